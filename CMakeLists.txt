@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.25)
+project(Stillgreen VERSION 0.1.0 LANGUAGES CXX)
+
+option(STILLGREEN_CONSOLE "Build stillgreen-console, which needs Qt 6" ON)
+option(STILLGREEN_TESTS "Build the tests, the evals and the benchmark" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Designated initialisers leave defaulted members out on purpose. GCC 12 raises the last two
+# falsely inside std::optional and std::string when it optimises.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
+
+# stillgreen_module(<name> SOURCES ... [USES ...] [PRIVATE ...])
+#
+# A static library that sees only its own folder and those of the modules it USES, so an
+# #include against the arrows of docs/architecture.md does not compile.
+function(stillgreen_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES;PRIVATE")
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(view ${PROJECT_BINARY_DIR}/include/${name})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+
+  add_library(${name} STATIC ${module_SOURCES})
+  target_include_directories(${name} PUBLIC ${view})
+  target_link_libraries(${name} PUBLIC ${module_USES} PRIVATE ${module_PRIVATE})
+endfunction()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(date REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(tl-expected REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+add_subdirectory(core)
+add_subdirectory(snapshots)
+add_subdirectory(app/workspace)
+add_subdirectory(app/cli)
+
+if(STILLGREEN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

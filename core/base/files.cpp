@@ -1,0 +1,120 @@
+#include "core/base/files.h"
+
+#include "core/base/descriptor.h"
+#include "core/base/encoding.h"
+#include "core/base/limits.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace stillgreen {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string displayName(const std::string& path) {
+    return path == "-" ? "standard input" : path;
+}
+
+Failure tooLarge(const std::string& name) {
+    return fail(
+        {.code = ProblemCode::Limit,
+         .message = fmt::format("the input is larger than the limit of {} GiB", limits::fileBytes >> 30U),
+         .where = {.file = name},
+         .help = "Split it into smaller files."});
+}
+
+Result<void> writeInPlace(const std::string& path, std::string_view bytes) {
+    const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!device || !writeAll(device.number(), bytes))
+        return fail(systemProblem("write", path));
+    return {};
+}
+
+} // namespace
+
+Result<std::string> readBytes(const std::string& path) {
+    const std::string name = displayName(path);
+    const Descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status {};
+    if (!file || ::fstat(file.number(), &status) != 0)
+        return fail(systemProblem("read", name));
+    if (static_cast<std::size_t>(status.st_size) > limits::fileBytes)
+        return tooLarge(name);
+
+    // The spare room shows the end of a file without growing, and is the JSON parser's padding.
+    constexpr std::size_t spare = 4096;
+    std::string bytes(status.st_size + spare, '\0');
+    std::size_t filled = 0;
+    while (true) {
+        const ssize_t count = ::read(file.number(), &bytes[filled], bytes.size() - filled);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return fail(systemProblem("read", name));
+        filled += std::max<ssize_t>(count, 0);
+        if (filled > limits::fileBytes)
+            return tooLarge(name);
+        if (filled == bytes.size())
+            bytes.resize(std::min(2 * filled, limits::fileBytes + spare));
+    }
+    bytes.resize(filled);
+    return bytes;
+}
+
+Result<Input> readInput(const std::string& path) {
+    auto text = decodeText(TRY(readBytes(path)));
+    if (!text)
+        return fail(inFile(text.error(), displayName(path)));
+    return Input{displayName(path), std::move(*text)};
+}
+
+Result<void> replaceFile(const std::string& path, std::string_view bytes, Readers readers) {
+    struct stat old {};
+    const bool exists = ::stat(path.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return writeInPlace(path, bytes);
+
+    std::error_code error;
+    const fs::path target = exists ? fs::canonical(path, error) : fs::absolute(path, error);
+    static std::atomic<unsigned> serial{0};
+    const fs::path draft = target.parent_path() / fmt::format(".stillgreen-{}-{}.tmp", ::getpid(), serial++);
+    ::unlink(draft.c_str());
+    const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                 readers == Readers::OwnerOnly ? 0600 : 0666));
+    if (!file || (exists && ::fchmod(file.number(), old.st_mode & 0777U) != 0) ||
+        !writeAll(file.number(), bytes) || ::fsync(file.number()) != 0 ||
+        ::rename(draft.c_str(), target.c_str()) != 0) {
+        Problem problem = systemProblem("write", path);
+        ::unlink(draft.c_str());
+        return fail(std::move(problem));
+    }
+    const Descriptor folder(::open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    if (folder)
+        ::fsync(folder.number());
+    return {};
+}
+
+Problem systemProblem(std::string_view action, std::string_view path) {
+    const int cause = errno;
+    return {.code = ProblemCode::Io,
+            .message = fmt::format("cannot {}: {}", action, std::strerror(cause)),
+            .where = {.file = std::string(path)},
+            .help = cause == ENOSPC ? "Free some disk space and try again."
+                                    : "Check the path and its permissions."};
+}
+
+std::string environmentValue(const char* name) {
+    const char* const value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+} // namespace stillgreen

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <string>
+#include <string_view>
+
+namespace stillgreen {
+
+/// Decoded text, and the name by which messages call it.
+struct Input {
+    std::string name;
+    std::string text;
+};
+
+/// The bytes of a file as stored; `-` is standard input.
+[[nodiscard]] Result<std::string> readBytes(const std::string& path);
+
+/// The one way in for every file: `readBytes`, then `decodeText`.
+[[nodiscard]] Result<Input> readInput(const std::string& path);
+
+enum class Readers { Everyone, OwnerOnly };
+
+/// Replaces the file whole and durably, or leaves it as it was. A link is followed, the old
+/// permissions are kept, and a device or pipe is simply written to.
+[[nodiscard]] Result<void> replaceFile(const std::string& path, std::string_view bytes,
+                                       Readers readers = Readers::Everyone);
+
+/// The problem of a failed system call, from `errno`: "cannot <action>: <reason>".
+[[nodiscard]] Problem systemProblem(std::string_view action, std::string_view path);
+
+/// The value of an environment variable, or empty.
+[[nodiscard]] std::string environmentValue(const char* name);
+
+} // namespace stillgreen

@@ -1,0 +1,40 @@
+#include "core/base/id_index.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+
+std::size_t IdIndex::slotOf(std::string_view id) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = std::hash<std::string_view>{}(id)&mask;
+    while (slots_[slot] != vacant && ids_[slots_[slot]] != id)
+        slot = (slot + 1) & mask;
+    return slot;
+}
+
+void IdIndex::add(std::string_view id) {
+    std::uint32_t& slot = slots_[slotOf(id)];
+    if (slot == vacant)
+        slot = static_cast<std::uint32_t>(ids_.size());
+    else if (!duplicate_)
+        duplicate_ = {id, slot, ids_.size()};
+    ids_.push_back(id);
+}
+
+std::optional<std::size_t> IdIndex::find(std::string_view id) const {
+    const std::uint32_t position = slots_[slotOf(id)];
+    return position != vacant ? std::optional<std::size_t>(position) : std::nullopt;
+}
+
+Problem duplicateIdProblem(const IdIndex::Duplicate& twice, std::string_view list, std::string_view key) {
+    const std::string prefix = list.empty() ? std::string() : fmt::format("{}.", list);
+    return {.code = ProblemCode::DuplicateId,
+            .message = fmt::format("the {} {} comes twice, here and at {}{}", key, inQuotes(twice.id), prefix,
+                                   twice.first),
+            .where = {.path = fmt::format("{}{}.{}", prefix, twice.second, key)},
+            .help = "Remove one of the two, or give it an id of its own."};
+}
+
+} // namespace stillgreen

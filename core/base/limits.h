@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+/// Input past any of these is refused with the code `limit`. docs/limits.md has a row for each.
+namespace stillgreen::limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+inline constexpr std::size_t fileBytes = 1024 * mebibyte;
+inline constexpr std::size_t nesting = 128;
+inline constexpr std::size_t textBytes = 4 * mebibyte;
+
+} // namespace stillgreen::limits

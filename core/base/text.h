@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stillgreen {
+
+constexpr bool isDigit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+constexpr bool isAsciiLetter(char character) {
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
+/// Whether a byte of UTF-8 continues a character rather than starting one.
+constexpr bool isContinuation(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+[[nodiscard]] std::string asciiLower(std::string_view text);
+
+/// The parts between each `separator`, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+
+/// The runs of characters between white space.
+[[nodiscard]] std::vector<std::string_view> words(std::string_view text);
+
+/// The whole of `text` as a decimal number, which may be negative.
+[[nodiscard]] std::optional<std::int64_t> parseInteger(std::string_view text);
+
+/// Whether `text` is a scheme, a colon and something more.
+[[nodiscard]] bool isAbsoluteUrl(std::string_view text);
+
+/// At most `bytes` of `text`, cut between characters, with an ellipsis if it was cut.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes);
+
+/// A value for a message: in double quotes, and shortened if long.
+[[nodiscard]] std::string inQuotes(std::string_view text);
+
+/// `text` as one word of a shell command, quoted if it needs to be.
+[[nodiscard]] std::string shellWord(std::string_view text);
+
+/// "1 lane", "2 lanes".
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+
+/// "a, b and c". Past `most` items: "a, b and 7 more".
+[[nodiscard]] std::string listed(std::span<const std::string> items, std::string_view conjunction = "and",
+                                 std::size_t most = 8);
+
+/// `Did you mean "x"?` for the candidate nearest to `typed`, or `otherwise` when none is near.
+[[nodiscard]] std::string didYouMean(std::string_view typed, std::span<const std::string_view> candidates,
+                                     std::string_view otherwise = {});
+
+} // namespace stillgreen

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/evidence/verdict.h"
+#include "core/time/instant.h"
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace stillgreen {
+
+/// A lane as a snapshot declares it, with one due time.
+struct DueLane {
+    std::string id;
+    std::string label;
+    Instant dueAt;
+
+    bool operator==(const DueLane&) const = default;
+};
+
+/// A claim, in a form a program can check, that a dashboard gave this verdict on these lanes.
+struct SummaryAssertion {
+    Instant observedAt;
+    Verdict verdict = Verdict::Attention;
+    std::vector<DueLane> lanes;
+
+    bool operator==(const SummaryAssertion&) const = default;
+};
+
+/// The same for how one run ended.
+struct ReceiptAssertion {
+    std::string laneId;
+    Instant observedAt;
+    Outcome outcome = Outcome::Failed;
+
+    bool operator==(const ReceiptAssertion&) const = default;
+};
+
+using Assertion = std::variant<SummaryAssertion, ReceiptAssertion>;
+
+struct Source {
+    std::string id;
+    std::string label;
+    std::string url; ///< Absolute, in any scheme, so never safe to open unseen.
+    Instant observedAt;
+    std::string contentHash; ///< SHA-256 in hex, or empty.
+
+    bool operator==(const Source&) const = default;
+};
+
+struct Claim {
+    std::string text;
+    std::vector<std::string> sourceIds;
+    std::optional<Assertion> operational;
+
+    bool operator==(const Claim&) const = default;
+};
+
+/// A piece of context with an owner, sources, claims and an end to its validity.
+struct Record {
+    std::string id;
+    std::string title;
+    std::string summary;
+    std::string content;
+    std::vector<std::string> tags;
+    std::string owner;
+    Instant updatedAt;
+    Instant validUntil; ///< The last instant at which it is valid.
+    std::vector<Source> sources;
+    std::vector<Claim> claims;
+
+    /// Null if the record declares no such source.
+    const Source* source(std::string_view sourceId) const;
+
+    bool operator==(const Record&) const = default;
+};
+
+/// What stood where a record should have, and why it could not be read as one.
+struct MalformedRecord {
+    std::string id;           ///< Its own if it has one, else its place.
+    std::size_t position = 0; ///< Among the records and malformed ones that it came with.
+    Problem problem;          ///< Its path is inside the record.
+};
+
+} // namespace stillgreen

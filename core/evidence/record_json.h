@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/evidence/quality.h"
+#include "core/json/reader.h"
+#include "core/json/writer.h"
+
+/// Records and their parts as JSON, in the snapshot format's shapes. Each `read` throws a Refusal.
+namespace stillgreen {
+
+[[nodiscard]] Record readRecord(const json::Value& value);
+[[nodiscard]] Quality readQuality(const json::Value& value);
+
+/// One lane or more.
+[[nodiscard]] std::vector<DueLane> readDueLanes(const json::Value& value);
+
+/// Any outcome but `skipped`.
+[[nodiscard]] Outcome readReceiptOutcome(const json::Value& value);
+
+[[nodiscard]] Json toJson(const Record& record);
+[[nodiscard]] Json toJson(const Source& source);
+[[nodiscard]] Json toJson(const DueLane& lane);
+[[nodiscard]] Json toJson(const Issue& issue);
+[[nodiscard]] Json toJson(const Quality& quality);
+
+} // namespace stillgreen

@@ -1,0 +1,272 @@
+#include "core/json/reader.h"
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/json/syntax.h"
+#include "core/time/duration.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace stillgreen::json {
+
+namespace dom = simdjson::dom;
+
+struct Document::Parsed {
+    dom::parser parser;
+    dom::document document;
+};
+
+struct Value::Access {
+    static dom::element element(const Value& value) { return std::bit_cast<dom::element>(value.element_); }
+
+    static Value make(const Document* document, dom::element element) {
+        Value value;
+        value.element_ = std::bit_cast<decltype(element_)>(element);
+        value.document_ = document;
+        return value;
+    }
+
+    static Value child(const Value& parent, dom::element element, std::string_view key,
+                       std::size_t index = 0) {
+        Value value = make(parent.document_, element);
+        value.parent_ = &parent;
+        value.key_ = key;
+        value.index_ = index;
+        return value;
+    }
+
+    [[noreturn]] static void refuseKind(const Value& value, std::string_view expected) {
+        const std::string found = value.is(Kind::Object)  ? "an object"
+                                  : value.is(Kind::Array) ? "a list"
+                                                          : shortened(simdjson::minify(element(value)), 120);
+        value.refuse(fmt::format("expected {}, found {}", expected, found), "Correct the value.");
+    }
+
+    template <class Wanted>
+    static Wanted as(const Value& value, std::string_view expected) {
+        Wanted wanted{};
+        if (element(value).get(wanted) != simdjson::SUCCESS)
+            refuseKind(value, expected);
+        return wanted;
+    }
+
+    static dom::object object(const Value& value) { return as<dom::object>(value, "an object"); }
+    static dom::array array(const Value& value) { return as<dom::array>(value, "a list"); }
+};
+
+Kind Value::kind() const {
+    switch (Access::element(*this).type()) {
+    case dom::element_type::NULL_VALUE: return Kind::Null;
+    case dom::element_type::BOOL: return Kind::Boolean;
+    case dom::element_type::STRING: return Kind::String;
+    case dom::element_type::ARRAY: return Kind::Array;
+    case dom::element_type::OBJECT: return Kind::Object;
+    default: return Kind::Number;
+    }
+}
+
+std::string_view Value::textOrEmpty() const {
+    const auto text = Access::as<std::string_view>(*this, "text");
+    if (text.size() > limits::textBytes)
+        refuse({.code = ProblemCode::Limit,
+                .message = fmt::format("a text of {} bytes is over the limit of {} MiB", text.size(),
+                                       limits::textBytes / limits::mebibyte),
+                .help = "Shorten it, and link to the whole from a source."});
+    return text;
+}
+
+std::string_view Value::text() const {
+    const std::string_view text = textOrEmpty();
+    if (text.empty())
+        Access::refuseKind(*this, "text that is not empty");
+    return text;
+}
+
+bool Value::boolean() const {
+    return Access::as<bool>(*this, "true or false");
+}
+
+std::int64_t Value::integer() const {
+    return Access::as<std::int64_t>(*this, "a whole number");
+}
+
+Instant Value::instant() const {
+    const auto text = Access::as<std::string_view>(*this, "a time such as \"2026-07-28T09:10:00Z\"");
+    return orRefuse(parseInstant(text, document_->assumed_));
+}
+
+Duration Value::duration() const {
+    return orRefuse(parseDuration(Access::as<std::string_view>(*this, "a duration such as \"10m\"")));
+}
+
+std::size_t Value::indexIn(std::span<const std::string_view> names) const {
+    const std::string_view name = textOrEmpty();
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        refuse(fmt::format("expected one of {}, found {}", fmt::join(names, ", "), inQuotes(name)),
+               didYouMean(name, names, "Use one of those values."));
+    return found - names.begin();
+}
+
+void Value::allowKeys(std::initializer_list<std::string_view> keys) const {
+    std::uint64_t seen = 0;
+    for (const auto [key, element] : Access::object(*this)) {
+        const auto* const found = std::ranges::find(keys, key);
+        if (found == keys.end())
+            Access::child(*this, element, key)
+                .refuse(fmt::format("unknown key {}", inQuotes(key)),
+                        didYouMean(key, keys,
+                                   fmt::format("Remove it. The keys here are {}.", fmt::join(keys, ", "))));
+        const std::uint64_t bit = std::uint64_t{1} << (found - keys.begin());
+        if ((seen & bit) != 0)
+            Access::child(*this, element, key)
+                .refuse(fmt::format("the key {} comes twice", inQuotes(key)),
+                        "Keep only the one that is right.");
+        seen |= bit;
+    }
+}
+
+std::optional<Value> Value::find(std::string_view key) const& {
+    const dom::object object = Access::object(*this);
+    for (auto member = object.begin(), end = object.end(); member != end; ++member)
+        if (member.key_equals(key))
+            return Access::child(*this, member.value(), member.key());
+    return std::nullopt;
+}
+
+Value Value::at(std::string_view key) const& {
+    if (const std::optional<Value> member = find(key))
+        return *member;
+    Access::child(*this, Access::element(*this), key)
+        .refuse(fmt::format("the key {} is missing", inQuotes(key)), "Add it: it is required.");
+}
+
+bool Value::has(std::string_view key) const {
+    return is(Kind::Object) && find(key);
+}
+
+std::size_t Value::size() const {
+    return Access::array(*this).size();
+}
+
+void Value::forEachItem(const std::function<void(const Value&)>& visit) const {
+    std::size_t index = 0;
+    for (const dom::element item : Access::array(*this))
+        visit(Access::child(*this, item, {}, index++));
+}
+
+void Value::forEachMember(const std::function<void(std::string_view, const Value&)>& visit) const {
+    for (const auto [key, element] : Access::object(*this))
+        visit(key, Access::child(*this, element, key));
+}
+
+void Value::refuse(std::string message, std::string help) const {
+    refuse({.code = ProblemCode::Schema, .message = std::move(message), .help = std::move(help)});
+}
+
+void Value::refuse(Problem problem) const {
+    const std::string here = path();
+    const std::string& below = problem.where.path;
+    problem.where = {.file = document_->file_,
+                     .line = document_->line_,
+                     .path = here + (here.empty() || below.empty() ? "" : ".") + below};
+    throw Refusal(std::move(problem));
+}
+
+std::string Value::path() const {
+    if (parent_ == nullptr)
+        return {};
+    const std::string above = parent_->path();
+    return above + (above.empty() ? "" : ".") +
+           (key_.data() != nullptr ? shortened(key_, 120) : std::to_string(index_));
+}
+
+Document::Document(std::string file, const Zone* assumed)
+    : parsed_(std::make_unique<Parsed>()), file_(std::move(file)), assumed_(assumed) {}
+
+Document::~Document() = default;
+
+namespace {
+
+Result<void> parseInto(dom::parser& parser, dom::document& document, std::string_view text, bool padded) {
+    simdjson::error_code error = simdjson::SUCCESS;
+    // simdjson counts the document itself as a level.
+    if (parser.capacity() == 0)
+        error = parser.allocate(text.size(), limits::nesting + 1);
+    if (error == simdjson::SUCCESS)
+        error = parser.parse_into_document(document, text.data(), text.size(), !padded).error();
+    switch (error) {
+    case simdjson::SUCCESS: return {};
+    case simdjson::DEPTH_ERROR:
+        return fail(ProblemCode::Limit,
+                    fmt::format("the JSON is nested over {} levels deep", limits::nesting),
+                    "Check that this is the file you meant.");
+    case simdjson::MEMALLOC:
+        return fail(ProblemCode::Limit, "there is not enough memory to read this",
+                    "Split it into smaller files.");
+    default: return fail(explainSyntax(text, simdjson::error_message(error)));
+    }
+}
+
+} // namespace
+
+Result<void> Document::parse(const std::string& text) {
+    line_ = 0;
+    dom::parser parser;
+    const bool padded = text.capacity() - text.size() >= simdjson::SIMDJSON_PADDING;
+    if (auto parsed = parseInto(parser, parsed_->document, text, padded); !parsed)
+        return fail(inFile(parsed.error(), file_));
+    return {};
+}
+
+Result<void> Document::parsePart(std::string_view text, std::size_t line) {
+    line_ = line;
+    Result<void> parsed = parseInto(parsed_->parser, parsed_->document, text, false);
+    if (!parsed) {
+        Location& where = parsed.error().where;
+        where.file = file_;
+        where.line = line + std::max<std::size_t>(where.line, 1) - 1;
+    }
+    return parsed;
+}
+
+Value Document::root() const {
+    return Value::Access::make(this, parsed_->document.root());
+}
+
+std::optional<Sequence::Part> Sequence::next() {
+    for (; !rest_.empty() && static_cast<unsigned char>(rest_.front()) <= ' '; rest_.remove_prefix(1))
+        line_ += rest_.front() == '\n' ? 1 : 0;
+    if (rest_.empty())
+        return std::nullopt;
+
+    const std::size_t firstLine = line_;
+    std::size_t end = 0;
+    int depth = 0;
+    for (bool inString = false, done = false; !done && end < rest_.size(); ++end) {
+        const char character = rest_[end];
+        if (character == '\n') {
+            // No JSON string spans lines, so a line cut inside one ends its text there.
+            if (inString || depth == 0)
+                break;
+            ++line_;
+        } else if (inString && character == '\\') {
+            ++end;
+        } else if (character == '"') {
+            inString = !inString;
+        } else if (!inString && (character == '{' || character == '[')) {
+            ++depth;
+        } else if (!inString && (character == '}' || character == ']')) {
+            done = --depth <= 0;
+        }
+    }
+    const Part part{rest_.substr(0, end), firstLine};
+    rest_.remove_prefix(part.text.size());
+    return part;
+}
+
+} // namespace stillgreen::json

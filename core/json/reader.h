@@ -1,0 +1,146 @@
+#pragma once
+
+#include "core/base/files.h"
+#include "core/time/instant.h"
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <vector>
+
+/// The one decoder for JSON that comes from outside. It hides simdjson and tracks the path, so that
+/// code which reads a format says only what it expects.
+namespace stillgreen::json {
+
+class Document;
+
+enum class Kind { Null, Boolean, Number, String, Array, Object };
+
+/// A value in a Document. An accessor that meets anything else than it expects throws a Refusal
+/// that names the file, the path and both values: call them under `catching`.
+///
+/// A Value refers to the Value it came from, and must not outlive it.
+class Value {
+public:
+    Kind kind() const;
+    bool is(Kind wanted) const { return kind() == wanted; }
+
+    /// A string that is not empty.
+    std::string_view text() const;
+    std::string string() const { return std::string(text()); }
+    std::string_view textOrEmpty() const;
+    bool boolean() const;
+    std::int64_t integer() const;
+    Instant instant() const;
+    Duration duration() const;
+
+    template <Named Enum>
+    Enum choice() const {
+        return static_cast<Enum>(indexIn(allNames<Enum>));
+    }
+    std::size_t indexIn(std::span<const std::string_view> names) const;
+
+    /// Refuses an object with any other key, or with one key twice.
+    void allowKeys(std::initializer_list<std::string_view> keys) const;
+
+    // A member of a temporary would outlive the Value that it refers to.
+    Value at(std::string_view key) const&;
+    Value at(std::string_view key) const&& = delete;
+    std::optional<Value> find(std::string_view key) const&;
+    std::optional<Value> find(std::string_view key) const&& = delete;
+
+    /// False, not a refusal, when this is no object.
+    bool has(std::string_view key) const;
+
+    /// The member `key` through `decode`, unless it is absent or null.
+    template <class Decode>
+    auto maybe(std::string_view key, Decode decode) const {
+        const std::optional<Value> member = find(key);
+        return member && !member->is(Kind::Null) ? std::optional(std::invoke(decode, *member)) : std::nullopt;
+    }
+
+    /// The length of an array.
+    std::size_t size() const;
+    void forEachItem(const std::function<void(const Value&)>& visit) const;
+    void forEachMember(const std::function<void(std::string_view, const Value&)>& visit) const;
+
+    template <class Decode>
+    auto list(Decode decode) const {
+        std::vector<std::invoke_result_t<Decode, const Value&>> items;
+        items.reserve(size());
+        forEachItem([&](const Value& item) { items.push_back(std::invoke(decode, item)); });
+        return items;
+    }
+
+    /// The value of `result`, or a refusal with its problem placed here.
+    template <class Parsed>
+    Parsed orRefuse(Result<Parsed> result) const {
+        if (!result)
+            refuse(std::move(result.error()));
+        return std::move(*result);
+    }
+
+    [[noreturn]] void refuse(std::string message, std::string help = {}) const;
+    [[noreturn]] void refuse(Problem problem) const;
+
+    /// As `records.3.validUntil`; empty for the root.
+    std::string path() const;
+
+private:
+    friend class Document;
+    struct Access;
+    Value() = default;
+
+    std::array<std::uintptr_t, 2> element_{}; ///< simdjson's handle, kept opaque for its header's weight.
+    const Document* document_ = nullptr;
+    const Value* parent_ = nullptr;
+    std::string_view key_; ///< Null for an item of an array.
+    std::size_t index_ = 0;
+};
+
+/// Holds one parsed JSON text. Parsing again reuses its memory and invalidates its Values.
+class Document {
+public:
+    /// `file` is the name for messages. Times with no offset are read in `assumed`, if given.
+    explicit Document(std::string file = {}, const Zone* assumed = nullptr);
+    Document(const Document&) = delete;
+    Document& operator=(const Document&) = delete;
+    ~Document();
+
+    /// Parses a whole file. Frees the parser's working memory, so `text` may go as well.
+    [[nodiscard]] Result<void> parse(const std::string& text);
+
+    /// Parses one of many small texts, which begins on `line` of the file.
+    [[nodiscard]] Result<void> parsePart(std::string_view text, std::size_t line = 0);
+
+    Value root() const;
+
+private:
+    friend class Value;
+    struct Parsed;
+    std::unique_ptr<Parsed> parsed_;
+    std::string file_;
+    const Zone* assumed_;
+    std::size_t line_ = 0;
+};
+
+/// Walks JSON texts that follow one another, as in JSON Lines, whether or not each keeps to a line.
+class Sequence {
+public:
+    explicit Sequence(std::string_view text) : rest_(text) {}
+
+    struct Part {
+        std::string_view text;
+        std::size_t line = 0;
+    };
+
+    /// The next text, which may not be valid JSON; empty at the end.
+    std::optional<Part> next();
+
+private:
+    std::string_view rest_;
+    std::size_t line_ = 1;
+};
+
+} // namespace stillgreen::json

@@ -1,0 +1,40 @@
+#include "core/json/writer.h"
+
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+
+std::string json::pretty(const Json& value) {
+    return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string json::compact(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json toJson(Instant instant) {
+    return formatInstant(instant);
+}
+
+Json toJson(const std::optional<Instant>& instant) {
+    return instant ? toJson(*instant) : Json();
+}
+
+Json toJson(const Problem& problem) {
+    const auto numberOrNull = [](std::size_t number) { return number > 0 ? Json(number) : Json(); };
+    const Location& where = problem.where;
+    return {{"code", nameOf(problem.code)},
+            {"message", problem.message},
+            {"where",
+             {{"file", textOrNull(where.file)},
+              {"line", numberOrNull(where.line)},
+              {"column", numberOrNull(where.column)},
+              {"path", textOrNull(where.path)}}},
+            {"help", textOrNull(problem.help)}};
+}
+
+Json textOrNull(std::string_view text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+} // namespace stillgreen

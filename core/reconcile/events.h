@@ -1,0 +1,111 @@
+#pragma once
+
+#include "core/evidence/quality.h"
+#include "core/time/schedule.h"
+
+#include <variant>
+
+/// What can be known about lanes. Every verdict is a function of a set of these and an instant.
+namespace stillgreen {
+
+struct LaneSettings {
+    std::string label; ///< Empty if the id serves.
+    Schedule schedule;
+    Duration grace = std::chrono::minutes(10);   ///< To start, or to report if no start is sent.
+    Duration maxRuntime = std::chrono::hours(1); ///< To finish, once started.
+    Duration early = std::chrono::minutes(5);    ///< For a fast clock.
+    std::optional<Duration> minRuntime;          ///< A quicker success is suspect.
+    std::optional<Duration> validFor;            ///< How long after its end a success vouches.
+    bool maySkip = false;
+
+    bool operator==(const LaneSettings&) const = default;
+};
+
+/// How long a success vouches on a lane that has neither a schedule nor `validFor`.
+inline constexpr Duration unscheduledValidity = std::chrono::days(7);
+
+/// A lane's settings from `at` on, whole: nothing carries over from an earlier declaration.
+struct Declaration {
+    std::string lane;
+    Instant at;
+    LaneSettings settings;
+    bool dated = true; ///< False if `at` is only when it was read.
+
+    bool operator==(const Declaration&) const = default;
+};
+
+/// One execution of a lane, or a report of its start or its end alone. It has a start, an end, or both.
+struct Run {
+    std::string lane;
+    std::string id; ///< Reports with one lane and id are one run. May be empty.
+    std::optional<Instant> startedAt;
+    std::optional<Instant> endedAt;
+    Outcome outcome = Outcome::Failed; ///< Means nothing without `endedAt`.
+    std::optional<Instant> scheduledAt;
+    std::optional<Instant> validUntil;
+    std::optional<std::int64_t> exitCode;
+    std::string host;
+    std::string url;
+    std::string summary;
+    std::string output;
+    std::string recordId;         ///< The receipt's record, when the run comes from a snapshot.
+    bool recordHasErrors = false; ///< That record is invalid, so a success in it vouches for nothing.
+
+    Instant anchor() const { return startedAt ? *startedAt : *endedAt; }
+    Instant endOrNever() const { return endedAt.value_or(never); }
+    bool isOpenAt(Instant instant) const { return anchor() <= instant && instant < endOrNever(); }
+    bool isSkipped() const { return endedAt && outcome == Outcome::Skipped; }
+
+    /// Finished by `instant`, and not skipped.
+    bool isResultAt(Instant instant) const { return endOrNever() <= instant && outcome != Outcome::Skipped; }
+
+    auto operator<=>(const Run&) const = default;
+};
+
+/// Something said of a lane at an instant.
+struct Mark {
+    enum class Kind {
+        Pause,
+        Resume,
+        Retire,
+        Seen, ///< An import listed the lane's runs up to here.
+    };
+
+    Kind kind = Kind::Seen;
+    std::string lane;
+    Instant at;
+    Instant until = never; ///< When a pause ends by itself.
+
+    bool operator==(const Mark&) const = default;
+};
+
+/// Somebody's aggregate verdict. It is compared with the lanes' states, and never feeds them.
+struct Dashboard {
+    std::string name;
+    Verdict verdict = Verdict::Attention;
+    Instant observedAt;
+    Validity validity;
+    std::string recordId; ///< When it comes from a snapshot.
+
+    bool operator==(const Dashboard&) const = default;
+};
+
+/// For a dashboard that does not say how long it is valid.
+inline constexpr Duration dashboardValidity = std::chrono::minutes(15);
+
+/// Runs and dashboards were pruned up to here, so no earlier instant can be verified.
+struct Horizon {
+    Instant at;
+
+    bool operator==(const Horizon&) const = default;
+};
+
+using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon>;
+
+/// The latest instant that the event claims has happened.
+[[nodiscard]] Instant instantOf(const Event& event);
+
+/// Empty for an event about no one lane.
+[[nodiscard]] std::string_view laneOf(const Event& event);
+
+} // namespace stillgreen

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/reconcile/lane.h"
+
+namespace stillgreen {
+
+/// The lanes and dashboards that one question is about, whether they came from a snapshot, event
+/// files or a ledger.
+struct Fleet {
+    std::string question = "Are all lanes healthy?";
+    std::vector<Lane> lanes;
+    std::vector<Dashboard> dashboards; ///< Oldest first; at one instant, attention last.
+    Instant horizon = dawn;            ///< No earlier instant can be verified.
+
+    /// Null if there is none.
+    const Lane* lane(std::string_view id) const;
+
+    /// The newest observed by `instant`, or null.
+    const Dashboard* dashboardAt(Instant instant) const;
+
+    /// The nearest instant at which a lane or a dashboard has an event.
+    Instant eventAfter(Instant instant) const;  ///< Or `never`.
+    Instant eventBefore(Instant instant) const; ///< Or `dawn`.
+};
+
+/// The fleet that `events` describe, with its lanes in the order of their ids. The order of the
+/// events and any duplicates make no difference.
+[[nodiscard]] Result<Fleet> fleetFrom(std::vector<Event> events);
+
+/// Whether `declaration` adds to what `known` says of its lane: not if it is there already, or is
+/// undated and repeats the current settings. Differing from another at one instant is a problem.
+[[nodiscard]] Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> marks,
+                                  const Declaration& declaration);
+
+} // namespace stillgreen

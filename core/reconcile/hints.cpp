@@ -1,0 +1,40 @@
+#include "core/reconcile/hints.h"
+
+namespace stillgreen {
+
+using namespace std::chrono_literals;
+
+std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
+    using QuarterHours = std::chrono::duration<std::int64_t, std::ratio<900>>;
+    const Schedule& schedule = lane.settingsAt(asOf).schedule;
+    const auto results = lane.resultsBy(asOf);
+    if (schedule.kind() != Schedule::Kind::Clock || results.size() < recentResults)
+        return std::nullopt;
+
+    std::optional<Duration> shared;
+    for (const Run* run : results.last(recentResults)) {
+        const Duration late = run->anchor() - schedule.before(run->anchor() + tick);
+        const Duration early = schedule.after(run->anchor(), dawn) - run->anchor();
+        const Duration away = late <= early ? late : -early;
+        const Duration offset = std::chrono::round<QuarterHours>(away);
+        if (abs(offset) < 30min || abs(offset) > 14h || abs(away - offset) > 5min ||
+            shared.value_or(offset) != offset)
+            return std::nullopt;
+        shared = offset;
+    }
+    return shared;
+}
+
+bool keepsSkipping(const LaneVerdict& verdict) {
+    return verdict.skippedInARow > 3;
+}
+
+const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf) {
+    const auto results = verdict.lane->resultsBy(asOf);
+    if (verdict.state() != LaneState::NotDue || results.empty() ||
+        results.back()->outcome == Outcome::Success)
+        return nullptr;
+    return results.back();
+}
+
+} // namespace stillgreen

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/reconcile/judge.h"
+
+/// Things worth telling a lane's owner that leave its state alone.
+namespace stillgreen {
+
+/// How many of a lane's newest results a hint or an export looks at.
+inline constexpr std::size_t recentResults = 3;
+
+/// The offset by which the recent runs all missed their due times, if it looks like a zone's.
+[[nodiscard]] std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf);
+
+[[nodiscard]] bool keepsSkipping(const LaneVerdict& verdict);
+
+/// The last result of a lane that is not due, if it did not succeed; else null.
+[[nodiscard]] const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf);
+
+} // namespace stillgreen

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/reconcile/lane.h"
+
+namespace stillgreen {
+
+/// In the order in which lanes are shown: trouble first.
+enum class LaneState { Attention, Missing, Healthy, NotDue };
+
+constexpr auto namesOf(LaneState /*tag*/) {
+    return nameList("attention", "missing", "healthy", "not_due");
+}
+
+/// Why a lane is in its state. docs/verdicts.md gives the rule for each.
+enum class Reason {
+    Unobserved,
+    Paused,
+    Hung,
+    Missed,
+    New,
+    Failed,
+    PreservedLocal,
+    TooShort,
+    InvalidEvidence,
+    Expired,
+    Succeeded,
+};
+
+constexpr auto namesOf(Reason /*tag*/) {
+    return nameList("unobserved", "paused", "hung", "missed", "new", "failed", "preserved_local", "too_short",
+                    "invalid_evidence", "expired", "succeeded");
+}
+
+[[nodiscard]] LaneState stateOf(Reason reason);
+
+constexpr bool isTrouble(LaneState state) {
+    return state == LaneState::Attention || state == LaneState::Missing;
+}
+
+/// What the evidence says of one lane at one instant. It points into the Lane, which must outlive it.
+struct LaneVerdict {
+    const Lane* lane = nullptr;
+    Reason reason = Reason::Unobserved;
+
+    const Run* deciding = nullptr; ///< The finished run that speaks for the lane, if one does.
+    const Run* open = nullptr;     ///< The run that is hung, else the newest open one.
+    bool openIsWrittenOff = false; ///< A later run has finished, so the open one no longer counts.
+
+    /// The due time that the reason is about: the one missed, the one met, or the first to come.
+    std::optional<Instant> dueAt;
+    std::optional<Instant> nextDueAt;
+    Instant validUntil = never;  ///< The end of the deciding run's validity.
+    Instant pausedUntil = never; ///< Only while paused.
+    std::size_t skippedInARow = 0;
+
+    /// When time alone would next change the state, and the reason.
+    Instant holdsUntil = never;
+    Instant reasonHoldsUntil = never;
+    Reason next = Reason::Unobserved; ///< The reason at `holdsUntil`, if that ever comes.
+
+    LaneState state() const { return stateOf(reason); }
+    bool running() const { return open != nullptr; }
+};
+
+/// Judges `lane` as it stood at `asOf`: later events make no difference. Reads neither clock nor disk.
+[[nodiscard]] LaneVerdict judge(const Lane& lane, Instant asOf);
+
+} // namespace stillgreen

@@ -1,0 +1,152 @@
+#include "core/reconcile/lane.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace stillgreen {
+namespace {
+
+/// The leading items of a sorted list whose `time` is not after `instant`.
+template <class Item, class Time = std::identity>
+std::span<const Item> upTo(const std::vector<Item>& items, Instant instant, Time time = {}) {
+    return {items.begin(), std::ranges::upper_bound(items, instant, {}, time)};
+}
+
+} // namespace
+
+Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
+           std::vector<Run> runs)
+    : id_(std::move(id)), declarations_(std::move(declarations)), marks_(std::move(marks)),
+      runs_(std::move(runs)) {
+    std::ranges::sort(declarations_, {}, &Declaration::at);
+    std::ranges::sort(marks_, {}, [](const Mark& mark) { return std::pair(mark.at, mark.kind); });
+    const auto byAnchor = [](const Run& left, const Run& right) {
+        return left.anchor() != right.anchor() ? left.anchor() < right.anchor() : left < right;
+    };
+    if (!std::ranges::is_sorted(runs_, byAnchor))
+        std::ranges::sort(runs_, byAnchor);
+
+    for (const Declaration& declaration : declarations_)
+        eventTimes_.push_back(declaration.at);
+    for (const Mark& mark : marks_) {
+        eventTimes_.push_back(mark.at);
+        if (mark.kind == Mark::Kind::Seen)
+            seen_.push_back(mark.at);
+    }
+    std::erase_if(marks_, [](const Mark& mark) { return mark.kind == Mark::Kind::Seen; });
+
+    Instant latestEnd = dawn;
+    for (const Run& run : runs_) {
+        latestEnd = std::max(latestEnd, run.endedAt.value_or(dawn));
+        latestEndSoFar_.push_back(latestEnd);
+        if (run.startedAt)
+            eventTimes_.push_back(*run.startedAt);
+        if (!run.endedAt) {
+            unfinished_.push_back(&run);
+            continue;
+        }
+        ends_.push_back(*run.endedAt);
+        if (!run.isSkipped())
+            results_.push_back(&run);
+    }
+    std::ranges::sort(results_, [](const Run* left, const Run* right) {
+        return std::tie(left->endedAt, right->outcome, left) < std::tie(right->endedAt, left->outcome, right);
+    });
+    std::ranges::copy_if(results_, std::back_inserter(successes_),
+                         [](const Run* run) { return run->outcome == Outcome::Success; });
+    std::ranges::sort(ends_);
+    eventTimes_.insert(eventTimes_.end(), ends_.begin(), ends_.end());
+    std::ranges::sort(eventTimes_);
+}
+
+bool Lane::existsAt(Instant instant) const {
+    const auto declared = upTo(declarations_, instant, &Declaration::at);
+    const Instant lastDeclared = declared.empty() ? dawn : declared.back().at;
+    const bool retired = std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
+        return mark.kind == Mark::Kind::Retire && mark.at > lastDeclared;
+    });
+    return !retired && (!declared.empty() || (!runs_.empty() && runs_.front().anchor() <= instant));
+}
+
+const LaneSettings& Lane::settingsAt(Instant instant) const {
+    static const LaneSettings defaults;
+    if (declarations_.empty())
+        return defaults;
+    const auto declared = upTo(declarations_, instant, &Declaration::at);
+    return (declared.empty() ? declarations_.front() : declared.back()).settings;
+}
+
+const std::string& Lane::labelAt(Instant instant) const {
+    const std::string& label = settingsAt(instant).label;
+    return label.empty() ? id_ : label;
+}
+
+Instant Lane::scheduleChangedBy(Instant instant) const {
+    Instant changed = dawn;
+    const Schedule* current = nullptr;
+    for (const Declaration& declaration : upTo(declarations_, instant, &Declaration::at)) {
+        const Schedule& schedule = declaration.settings.schedule;
+        if (current != nullptr && schedule != *current)
+            changed = declaration.at;
+        if (current != nullptr || schedule.kind() != Schedule::Kind::None)
+            current = &schedule;
+    }
+    return changed;
+}
+
+std::vector<Span> Lane::pausesKnownAt(Instant instant) const {
+    std::vector<Span> pauses;
+    for (const Mark& mark : upTo(marks_, instant, &Mark::at)) {
+        const bool paused = !pauses.empty() && mark.at <= pauses.back().to;
+        if (mark.kind == Mark::Kind::Pause && paused)
+            pauses.back().to = std::max(pauses.back().to, mark.until);
+        else if (mark.kind == Mark::Kind::Pause)
+            pauses.push_back({mark.at, mark.until});
+        else if (mark.kind == Mark::Kind::Resume && paused)
+            pauses.back().to = mark.at;
+    }
+    return pauses;
+}
+
+std::optional<Instant> Lane::lastSeenBy(Instant instant) const {
+    const auto seen = upTo(seen_, instant);
+    return seen.empty() ? std::nullopt : std::optional(seen.back());
+}
+
+std::span<const Run* const> Lane::resultsBy(Instant instant) const {
+    return upTo(results_, instant, &Run::endOrNever);
+}
+
+const Run* Lane::lastSuccessBy(Instant instant) const {
+    const auto successes = upTo(successes_, instant, &Run::endOrNever);
+    return successes.empty() ? nullptr : successes.back();
+}
+
+std::size_t Lane::countEnded(Instant from, Instant to) const {
+    return upTo(ends_, to).size() - upTo(ends_, std::min(from, to)).size();
+}
+
+std::vector<const Run*> Lane::runsDuring(Instant from, Instant to) const {
+    const Run* const first = runs_.data() + upTo(latestEndSoFar_, from - tick).size();
+    std::vector<const Run*> found(unfinished_.begin(), std::ranges::lower_bound(unfinished_, first));
+    std::erase_if(found, [&](const Run* run) { return run->anchor() > to; });
+    for (const Run& run : std::span(first, runs_.data() + runs_.size())) {
+        if (run.anchor() > to)
+            break;
+        if (run.endOrNever() >= from)
+            found.push_back(&run);
+    }
+    return found;
+}
+
+Instant Lane::eventAfter(Instant instant) const {
+    const auto next = std::ranges::upper_bound(eventTimes_, instant);
+    return next != eventTimes_.end() ? *next : never;
+}
+
+Instant Lane::eventBefore(Instant instant) const {
+    const auto earlier = upTo(eventTimes_, instant - tick);
+    return earlier.empty() ? dawn : earlier.back();
+}
+
+} // namespace stillgreen

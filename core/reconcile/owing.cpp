@@ -1,0 +1,131 @@
+#include "core/reconcile/owing.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace stillgreen {
+namespace {
+
+/// How long before `due` a run may start and still count for it.
+Duration allowanceBefore(Instant due, const LaneSettings& settings) {
+    const Schedule& schedule = settings.schedule;
+    const Duration gap = schedule.timing().every ? *schedule.timing().every : due - schedule.before(due);
+    return std::min(settings.early, gap / 4);
+}
+
+/// The runs around one instant, sorted by what they can do for a due time. Each list is in the
+/// order of the runs' anchors.
+struct NearbyRuns {
+    std::vector<const Run*> all;
+    std::vector<const Run*> results;
+    std::vector<const Run*> open;
+    std::vector<const Run*> skipped;
+
+    NearbyRuns(const Lane& lane, const LaneSettings& settings, Instant asOf) {
+        const auto finished = lane.resultsBy(asOf);
+        all = lane.runsDuring(finished.empty() ? dawn
+                                               : relevantSince(finished.back()->anchor(),
+                                                               finished.back()->scheduledAt, settings.early),
+                              asOf);
+        for (const Run* run : all)
+            (run->isOpenAt(asOf) ? open : run->isSkipped() ? skipped : results).push_back(run);
+    }
+};
+
+const Run* decidingRun(std::span<const Run* const> results, const LaneSettings& settings) {
+    if (results.size() <= 1)
+        return results.empty() ? nullptr : results.front();
+    return std::ranges::max(results, {}, [&](const Run* run) {
+        return std::tuple(slotOf(*run, settings), run->anchor(), run->endedAt,
+                          -static_cast<int>(run->outcome));
+    });
+}
+
+std::span<const Run* const> anchoredIn(std::span<const Run* const> runs, Span span) {
+    return {std::ranges::lower_bound(runs, span.from, {}, &Run::anchor),
+            std::ranges::lower_bound(runs, span.to, {}, &Run::anchor)};
+}
+
+/// A later result writes off an open run: whatever became of it, the work has been done since.
+bool isWrittenOff(const Run& open, std::span<const Run* const> results, const LaneSettings& settings) {
+    const Instant slot = slotOf(open, settings);
+    return std::ranges::any_of(anchoredIn(results, {open.anchor() + settings.maxRuntime, never}),
+                               [&](const Run* result) { return slotOf(*result, settings) >= slot; });
+}
+
+struct Excuse {
+    Instant through; ///< It covers every due time up to here, so the search can leap.
+    bool isSkip = false;
+};
+
+std::optional<Excuse> excuseFor(Instant due, const NearbyRuns& runs, std::span<const Span> pauses,
+                                const LaneSettings& settings, Instant asOf) {
+    if (const auto pause = std::ranges::upper_bound(pauses, due, {}, &Span::to);
+        pause != pauses.end() && pause->contains(due))
+        return Excuse{pause->to - tick};
+    if (runs.open.empty() && !settings.maySkip)
+        return std::nullopt;
+
+    const Span window{due - allowanceBefore(due, settings), due + settings.grace};
+    if (const auto started = anchoredIn(runs.open, window); !started.empty())
+        return Excuse{std::max(due, started.back()->anchor())};
+    if (!settings.maySkip)
+        return std::nullopt;
+
+    const auto wasGoing = [&](const Run* run) { return run->isOpenAt(std::min(due, asOf)); };
+    if (!anchoredIn(runs.skipped, window).empty() ||
+        std::ranges::any_of(anchoredIn(runs.all, {due - settings.maxRuntime + tick, due}), wasGoing))
+        return Excuse{due, true};
+    return std::nullopt;
+}
+
+} // namespace
+
+Instant slotOf(const Run& run, const LaneSettings& settings) {
+    Instant slot = run.anchor();
+    if (const Schedule& schedule = settings.schedule; schedule.kind() == Schedule::Kind::Clock) {
+        const Instant next = schedule.after(slot, dawn);
+        const bool earlyForNext =
+            next - slot <= settings.early && next - slot <= allowanceBefore(next, settings);
+        slot = earlyForNext ? next : schedule.before(slot + tick);
+    }
+    return std::min(slot, run.scheduledAt.value_or(never));
+}
+
+Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Duration early) {
+    return scheduledAt ? std::min(anchor, *scheduledAt - early) : anchor;
+}
+
+Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    const NearbyRuns runs(lane, settings, asOf);
+
+    Owing owing{.deciding = decidingRun(runs.results, settings)};
+    if (!runs.open.empty())
+        owing.newestOpen = runs.open.back();
+    if (const auto standing = std::ranges::find_if_not(
+            runs.open, [&](const Run* open) { return isWrittenOff(*open, runs.results, settings); });
+        standing != runs.open.end())
+        owing.overdue = *standing;
+
+    if (owing.deciding != nullptr)
+        owing.origin = slotOf(*owing.deciding, settings);
+    else if (!lane.declarations().empty())
+        owing.origin = lane.declarations().front().at;
+    owing.origin = std::max(owing.origin, lane.scheduleChangedBy(asOf));
+
+    std::size_t dueTimesSkipped = 0;
+    owing.firstOwed = settings.schedule.after(owing.origin, owing.origin);
+    while (owing.firstOwed < never) {
+        const auto excuse = excuseFor(owing.firstOwed, runs, pauses, settings, asOf);
+        if (!excuse)
+            break;
+        dueTimesSkipped += excuse->isSkip && owing.firstOwed <= asOf ? 1 : 0;
+        owing.firstOwed = settings.schedule.after(excuse->through, owing.origin);
+    }
+    const Instant decided = owing.deciding != nullptr ? owing.deciding->anchor() : dawn;
+    owing.skippedInARow = std::max(dueTimesSkipped, anchoredIn(runs.skipped, {decided, never}).size());
+    return owing;
+}
+
+} // namespace stillgreen

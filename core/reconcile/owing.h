@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/reconcile/lane.h"
+
+/// Which due times a recurring lane's runs have met, and which it still owes.
+namespace stillgreen {
+
+/// The due time that a run answers to: the latest that it was not too early for, or its own
+/// `scheduledAt` if that is earlier. Without a Clock schedule, its anchor takes the due time's place.
+[[nodiscard]] Instant slotOf(const Run& run, const LaneSettings& settings);
+
+/// Given any finished, unskipped run of a lane: no run that ended before the returned instant can
+/// affect the lane's state once that one has finished. `early` is the lane's allowance, or more.
+/// This is what lets a lane be judged, and a ledger be read or pruned, without its whole history.
+[[nodiscard]] Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Duration early);
+
+/// What the evidence up to one instant says that a lane owes.
+struct Owing {
+    const Run* deciding = nullptr; ///< The result with the greatest slot, then anchor, then end.
+    Instant origin = never;        ///< Due times after this are owed.
+    Instant firstOwed = never;     ///< The first of them that nothing excuses. It may lie ahead.
+    const Run* overdue = nullptr;  ///< The oldest open run that no later result has written off.
+    const Run* newestOpen = nullptr;
+    std::size_t skippedInARow = 0; ///< Due times or runs skipped since the deciding run.
+};
+
+/// `pauses` are the lane's as known at `asOf`.
+[[nodiscard]] Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf);
+
+} // namespace stillgreen

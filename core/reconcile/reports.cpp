@@ -1,0 +1,101 @@
+#include "core/reconcile/reports.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace stillgreen {
+namespace {
+
+/// By id, then in time order, with a start ahead of an end and a worse end ahead of a better.
+bool comesBefore(const Run& left, const Run& right) {
+    const auto key = [](const Run& run) {
+        return std::tuple(std::string_view(run.id), run.anchor(), run.endedAt.has_value(), run.outcome);
+    };
+    const auto order = key(left) <=> key(right);
+    return order != 0 ? order < 0 : left < right;
+}
+
+/// The report whose end stands comes first: the worst, and of equals the earliest.
+bool outranks(const Run& left, const Run& right) {
+    const auto key = [](const Run& run) { return std::tuple(!run.endedAt, run.outcome, run.endedAt); };
+    const auto order = key(left) <=> key(right);
+    return order != 0 ? order < 0 : left < right;
+}
+
+void keepEarliest(std::optional<Instant>& kept, const std::optional<Instant>& other) {
+    if (other && (!kept || *other < *kept))
+        kept = other;
+}
+
+void fillIfEmpty(std::string& kept, const std::string& other) {
+    if (kept.empty())
+        kept = other;
+}
+
+} // namespace
+
+void groupReports(std::span<const Run> reports,
+                  const std::function<void(std::span<const std::size_t>)>& visit) {
+    std::vector<std::size_t> order(reports.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    const auto reportAt = [&](std::size_t position) -> const Run& { return reports[position]; };
+    std::ranges::stable_sort(order, comesBefore, reportAt);
+    order.erase(std::ranges::unique(order, {}, reportAt).begin(), order.end());
+
+    std::vector<std::size_t> openStarts;
+    for (auto first = order.begin(), last = first; first != order.end(); first = last) {
+        const Run& report = reports[*last++];
+        while (!report.id.empty() && last != order.end() && reports[*last].id == report.id)
+            ++last;
+
+        if (report.id.empty() && !report.endedAt) {
+            openStarts.push_back(*first);
+        } else if (report.id.empty() && !report.startedAt && !openStarts.empty()) {
+            visit(std::array{openStarts.back(), *first});
+            openStarts.pop_back();
+        } else {
+            visit(std::span(first, last));
+        }
+    }
+    for (const std::size_t start : openStarts)
+        visit(std::array{start});
+}
+
+Run mergeReports(std::span<const Run> reports, std::span<const std::size_t> group) {
+    if (group.size() == 1)
+        return reports[group.front()];
+    std::vector<std::size_t> ranked(group.begin(), group.end());
+    std::ranges::sort(ranked, outranks,
+                      [&](std::size_t position) -> const Run& { return reports[position]; });
+
+    Run run = reports[ranked.front()];
+    for (const std::size_t position : std::span(ranked).subspan(1)) {
+        const Run& other = reports[position];
+        keepEarliest(run.startedAt, other.startedAt);
+        keepEarliest(run.scheduledAt, other.scheduledAt);
+        fillIfEmpty(run.host, other.host);
+        fillIfEmpty(run.url, other.url);
+        // What an overruled end said of itself does not describe the end that stands.
+        if (other.endedAt && other.outcome != run.outcome)
+            continue;
+        keepEarliest(run.validUntil, other.validUntil);
+        fillIfEmpty(run.summary, other.summary);
+        fillIfEmpty(run.output, other.output);
+        run.exitCode = run.exitCode ? run.exitCode : other.exitCode;
+    }
+    // A start reported after the end must not reopen a finished run.
+    if (run.startedAt)
+        run.startedAt = std::min(*run.startedAt, run.endOrNever());
+    return run;
+}
+
+std::vector<Run> runsFrom(std::span<const Run> reports) {
+    std::vector<Run> runs;
+    runs.reserve(reports.size());
+    groupReports(reports,
+                 [&](std::span<const std::size_t> group) { runs.push_back(mergeReports(reports, group)); });
+    return runs;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/time/pattern.h"
+
+#include <span>
+
+namespace stillgreen {
+
+/// Every `step`th number from `first` to `last`.
+struct Range {
+    int first = 0;
+    int last = 0;
+    int step = 1;
+    bool openEnded = false; ///< Written as `4/2`, with no end of its own.
+};
+
+/// One field of a cron or OnCalendar expression. Both write lists of values, ranges and steps.
+/// Its functions throw a Refusal that names the field.
+struct Field {
+    std::string_view name;
+    int least = 0;
+    int most = 0;
+    std::span<const std::string_view> names; ///< For the values from `least` on, in lower case.
+
+    /// A number, a name, or a name's first three letters.
+    int value(std::string_view text) const;
+
+    /// `*`, `a`, or `a<dash>b`, each with an optional `/step`.
+    Range range(std::string_view text, std::string_view dash) const;
+
+    /// Ranges with commas between them.
+    NumberSet set(std::string_view text, std::string_view dash) const;
+
+    [[noreturn]] void refuse(std::string_view fault, std::string help) const;
+};
+
+[[nodiscard]] NumberSet toSet(const Range& range);
+
+} // namespace stillgreen

@@ -1,0 +1,141 @@
+#include "core/time/on_calendar.h"
+
+#include "core/base/text.h"
+#include "core/time/field.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+namespace stillgreen {
+namespace {
+
+constexpr std::string_view dots = "..";
+
+constexpr auto weekdayNames =
+    nameList("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday");
+
+constexpr Field weekdayField{"weekday", 1, 7, weekdayNames};
+constexpr Field yearField{"year", Pattern::firstYear, Pattern::lastYear};
+constexpr Field monthField{"month", 1, 12};
+constexpr Field dayField{"day", 1, 31};
+constexpr Field hourField{"hour", 0, 23};
+constexpr Field minuteField{"minute", 0, 59};
+constexpr Field secondField{"second", 0, 59};
+
+constexpr auto shorthands = nameList("minutely", "hourly", "daily", "weekly", "monthly", "quarterly",
+                                     "semiannually", "semi-annually", "biannually", "yearly", "annually");
+constexpr auto expansions = nameList("*:*", "*:00", "00:00", "Mon", "*-01", "01,04,07,10-01", "01,07-01",
+                                     "01,07-01", "01,07-01", "01-01", "01-01");
+
+[[noreturn]] void refuse(std::string message, std::string_view nearMiss = {}) {
+    throw Refusal(
+        {.code = ProblemCode::Schedule,
+         .message = std::move(message),
+         .help = didYouMean(nearMiss, shorthands, "Write it like 'Mon..Fri *-*-* 09:30', or 'daily'.")});
+}
+
+NumberSet readWeekdays(std::string_view text) {
+    if (text.ends_with(','))
+        text.remove_suffix(1);
+    NumberSet set = 0;
+    for (const std::string_view item : split(text, ","))
+        set |= weekdayField.set(item, item.find('-') != std::string_view::npos ? "-" : dots);
+    return (set & only(7)) != 0 ? set | only(0) : set;
+}
+
+void readYears(std::string_view text, Pattern& pattern) {
+    for (const std::string_view written : split(text, ",")) {
+        std::string item(written);
+        if (const auto shortYear = parseInteger(item); shortYear && item.size() == 2)
+            item.insert(0, *shortYear < 70 ? "20" : "19");
+        const Range range = yearField.range(item, dots);
+        for (int year = range.first; year <= range.last; year += range.step)
+            pattern.years.set(year - Pattern::firstYear);
+    }
+}
+
+/// Counting from the month's end, a step still runs forwards in time: `~07/2` is 7, 5, 3 and 1.
+NumberSet readDaysFromEnd(std::string_view text) {
+    NumberSet set = 0;
+    for (const std::string_view item : split(text, ",")) {
+        const Range range = dayField.range(item, dots);
+        const int nearestEnd = range.openEnded ? 1 : range.first;
+        const int furthest =
+            range.openEnded ? range.first : range.last - (range.last - range.first) % range.step;
+        for (int day = furthest; day >= nearestEnd; day -= range.step)
+            set |= only(day);
+    }
+    return set;
+}
+
+void readDate(std::string_view text, Pattern& pattern) {
+    const std::size_t beforeDay = text.find_last_of("-~");
+    const auto parts = split(text.substr(0, beforeDay), "-");
+    if (beforeDay == std::string_view::npos || parts.size() > 2)
+        refuse(fmt::format("{} is neither a date nor a time", inQuotes(text)));
+    if (parts.size() == 2 && parts.front() != "*")
+        readYears(parts.front(), pattern);
+    pattern.months = monthField.set(parts.back(), dots);
+
+    const std::string_view days = text.substr(beforeDay + 1);
+    pattern.days = text[beforeDay] == '-' ? dayField.set(days, dots) : 0;
+    pattern.daysFromEnd = text[beforeDay] == '~' ? readDaysFromEnd(days) : 0;
+}
+
+void readTime(std::string_view text, Pattern& pattern) {
+    const auto parts = split(text, ":");
+    if (parts.size() > 3)
+        refuse(fmt::format("the time {} has more than three parts", inQuotes(text)));
+    pattern.hours = hourField.set(parts[0], dots);
+    pattern.minutes = minuteField.set(parts[1], dots);
+    if (parts.size() == 3)
+        pattern.seconds = secondField.set(parts[2], dots);
+}
+
+bool startsWithWeekday(std::string_view word) {
+    return std::ranges::any_of(weekdayNames, [lower = asciiLower(word)](std::string_view name) {
+        return lower.starts_with(name.substr(0, 3));
+    });
+}
+
+} // namespace
+
+Result<Pattern> parseOnCalendar(std::string_view expression, const Zone& zone) {
+    return catching([&] {
+        const auto all = words(expression);
+        std::deque<std::string_view> rest(all.begin(), all.end());
+        if (rest.empty())
+            refuse("the expression is empty");
+
+        Pattern pattern{.days = everyNumber, .weekdays = everyNumber, .zone = zone};
+        if (rest.size() > 1 && isAsciiLetter(rest.back().front())) {
+            pattern.zone = orRefuse(Zone::named(asciiLower(rest.back()) == "utc" ? "UTC" : rest.back()));
+            rest.pop_back();
+        }
+        if (const auto* word = std::ranges::find(shorthands, asciiLower(rest.front()));
+            word != shorthands.end() && rest.size() == 1)
+            rest.front() = expansions.at(word - shorthands.begin());
+
+        const auto take = [&] {
+            const std::string_view word = rest.front();
+            rest.pop_front();
+            return word;
+        };
+        if (startsWithWeekday(rest.front()))
+            pattern.weekdays = readWeekdays(take());
+        else if (isAsciiLetter(rest.front().front()))
+            refuse(fmt::format("{} is neither a weekday nor a word such as daily", inQuotes(rest.front())),
+                   rest.front());
+        if (!rest.empty() && rest.front().find(':') == std::string_view::npos)
+            readDate(take(), pattern);
+        if (!rest.empty() && rest.front().find(':') != std::string_view::npos)
+            readTime(take(), pattern);
+        if (!rest.empty())
+            refuse(fmt::format("{} is left over after the date and time", inQuotes(rest.front())));
+        return pattern;
+    });
+}
+
+} // namespace stillgreen

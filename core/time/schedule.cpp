@@ -1,0 +1,78 @@
+#include "core/time/schedule.h"
+
+#include "core/base/text.h"
+#include "core/time/on_calendar.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+namespace {
+
+Result<Pattern> checked(Result<Pattern> pattern, std::string_view key, std::string_view expression) {
+    if (pattern && !pattern->canMatch())
+        pattern = fail(ProblemCode::Schedule,
+                       "the day field names no day that those months have, so it is never due",
+                       "For the last day of a month, write L in cron or ~01 in a calendar.");
+    if (pattern)
+        return pattern;
+    pattern.error().message = fmt::format("in {}, {}", inQuotes(expression), pattern.error().message);
+    return fail(atPath(pattern.error(), key));
+}
+
+} // namespace
+
+Result<Schedule> Schedule::from(Timing timing) {
+    const int kinds = int{!timing.cron.empty()} + int{!timing.calendar.empty()} +
+                      int{timing.every.has_value()} + int{timing.dueAt.has_value()};
+    if (kinds > 1)
+        return fail(ProblemCode::Schedule, "a lane has one kind of schedule, and this has several",
+                    "Keep one of cron, calendar, every and dueAt.");
+    if (timing.every && *timing.every <= Duration::zero())
+        return fail(
+            {ProblemCode::Schedule, "an interval cannot be zero", {.path = "every"}, "Write it like 15m."});
+    auto zone = Zone::named(timing.tz);
+    if (!zone)
+        return fail(atPath(zone.error(), "tz"));
+
+    Schedule schedule;
+    for (const std::string& text : timing.cron)
+        schedule.patterns_.push_back(TRY(checked(parseCron(text, timing.dialect, *zone), "cron", text)));
+    for (const std::string& text : timing.calendar)
+        schedule.patterns_.push_back(TRY(checked(parseOnCalendar(text, *zone), "calendar", text)));
+    schedule.zone_ = schedule.patterns_.size() == 1 ? schedule.patterns_.front().zone : *zone;
+    schedule.timing_ = std::move(timing);
+    return schedule;
+}
+
+Schedule Schedule::once(Instant dueAt) {
+    Schedule schedule;
+    schedule.timing_.dueAt = dueAt;
+    return schedule;
+}
+
+Schedule::Kind Schedule::kind() const {
+    return !patterns_.empty() ? Kind::Clock
+           : timing_.every    ? Kind::Interval
+           : timing_.dueAt    ? Kind::Once
+                              : Kind::None;
+}
+
+Instant Schedule::after(Instant instant, Instant origin) const {
+    if (timing_.dueAt)
+        return *timing_.dueAt > instant ? *timing_.dueAt : never;
+    if (const auto every = timing_.every)
+        return std::min(never, origin + *every * ((std::max(instant, origin) - origin) / *every + 1));
+    Instant first = never;
+    for (const Pattern& pattern : patterns_)
+        first = std::min(first, pattern.after(instant));
+    return first;
+}
+
+Instant Schedule::before(Instant instant) const {
+    Instant last = dawn;
+    for (const Pattern& pattern : patterns_)
+        last = std::max(last, pattern.before(instant));
+    return last;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,142 @@
+#include "core/time/zone.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/time/zone_tail.h"
+
+#include <date/tz.h>
+#include <date/tz_private.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+namespace stillgreen {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view systemFolder = "/usr/share/zoneinfo";
+
+fs::path zoneFolder() {
+    const std::string chosen = environmentValue("TZDIR");
+    return chosen.empty() ? fs::path(systemFolder) : fs::absolute(chosen);
+}
+
+/// A name comes from users' files, so it must not be able to leave the zone folder.
+bool isZoneName(std::string_view name) {
+    const auto allowed = [](char each) {
+        return isAsciiLetter(each) || isDigit(each) || each == '/' || each == '_' || each == '+' ||
+               each == '-';
+    };
+    return !name.empty() && isAsciiLetter(name.front()) && std::ranges::all_of(name, allowed);
+}
+
+Failure unknownZone(std::string_view name) {
+    std::vector<std::string> known;
+    std::error_code error;
+    const fs::path folder = zoneFolder();
+    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        std::string candidate = entry->path().lexically_relative(folder);
+        if (!entry->is_directory(error) && candidate.front() >= 'A' && candidate.front() <= 'Z')
+            known.push_back(std::move(candidate));
+    }
+    std::ranges::sort(known);
+    const auto city = std::ranges::find_if(known, [ending = '/' + asciiLower(name)](const std::string& each) {
+        return asciiLower(each).ends_with(ending);
+    });
+    const std::vector<std::string_view> candidates(known.begin(), known.end());
+    return fail(ProblemCode::Schedule, fmt::format("there is no time zone {}", inQuotes(name)),
+                didYouMean(city != known.end() ? *city : name, candidates,
+                           "Use an IANA name such as Europe/Berlin or UTC."));
+}
+
+Instant clamped(date::sys_seconds instant) {
+    return std::clamp<Instant>(instant, dawn, never);
+}
+
+} // namespace
+
+/// date-tz gives the changes that a zone file lists. It ignores the rule that ends the file, which
+/// governs everything after them: from 2038 in a full file, and today in a slim one.
+struct Zone::Rules {
+    std::string name;
+    date::time_zone listed;
+    ZoneTail tail;
+};
+
+Result<Zone> Zone::named(std::string_view name) {
+    if (name == "UTC")
+        return Zone();
+    static std::mutex mutex;
+    static std::map<std::string, Zone, std::less<>> loaded;
+    const std::scoped_lock lock(mutex);
+    if (const auto found = loaded.find(name); found != loaded.end())
+        return found->second;
+
+    if (!isZoneName(name))
+        return unknownZone(name);
+    const fs::path file = zoneFolder() / name;
+    const Result<std::string> bytes = readBytes(file);
+    const std::optional<ZoneTail> tail = bytes ? ZoneTail::read(*bytes) : std::nullopt;
+    if (!tail)
+        return unknownZone(name);
+
+    // date::locate_zone would list the whole database first, and knows nothing of $TZDIR.
+    date::time_zone listed(file.lexically_relative(systemFolder), date::detail::undocumented{});
+    Zone zone;
+    zone.rules_ = std::make_shared<const Rules>(Rules{std::string(name), std::move(listed), *tail});
+    return loaded.emplace(name, zone).first->second;
+}
+
+Result<Zone> Zone::local() {
+    std::string name = environmentValue("TZ");
+    if (name.starts_with(':'))
+        name.erase(0, 1);
+    if (name.empty() || name == "/etc/localtime") {
+        std::error_code error;
+        if (!fs::exists("/etc/localtime", error))
+            return Zone();
+        name = fs::read_symlink("/etc/localtime", error);
+        if (error)
+            name = trimmed(readBytes("/etc/timezone").value_or("/etc/localtime"));
+    }
+    if (constexpr std::string_view folder = "zoneinfo/"; name.find(folder) != std::string::npos)
+        name.erase(0, name.find(folder) + folder.size());
+    if (auto zone = named(name == "Etc/UTC" ? "UTC" : name))
+        return zone;
+    return fail(ProblemCode::Schedule,
+                fmt::format("this machine's zone, {}, has no IANA name", inQuotes(name)),
+                "Name the zone with --tz, such as --tz Europe/Berlin.");
+}
+
+const std::string& Zone::name() const {
+    static const std::string utc = "UTC";
+    return rules_ ? rules_->name : utc;
+}
+
+ZonePeriod Zone::periodAt(Instant instant) const {
+    if (!rules_)
+        return {};
+    if (instant >= rules_->tail.begins())
+        return rules_->tail.periodAt(instant);
+    const date::sys_info info = rules_->listed.get_info(instant);
+    return {{clamped(info.begin), std::min(clamped(info.end), rules_->tail.begins())}, info.offset};
+}
+
+std::vector<Instant> Zone::instantsAt(LocalTime local) const {
+    constexpr std::chrono::days beyondAnyOffset{1};
+    const Instant asUtc{local.time_since_epoch()};
+    std::vector<Instant> instants;
+    for (Instant probe = asUtc - beyondAnyOffset; probe < std::min(never, asUtc + beyondAnyOffset);) {
+        const ZonePeriod period = periodAt(probe);
+        if (period.span.contains(period.toInstant(local)))
+            instants.push_back(period.toInstant(local));
+        probe = period.span.to;
+    }
+    return instants;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/time/instant.h"
+
+#include <memory>
+#include <vector>
+
+namespace stillgreen {
+
+/// A stretch of time in which a zone's clocks keep one offset from UTC.
+struct ZonePeriod {
+    Span span{dawn, never};
+    Duration offset{0};
+
+    LocalTime toLocal(Instant instant) const { return LocalTime{instant.time_since_epoch() + offset}; }
+    Instant toInstant(LocalTime local) const { return Instant{local.time_since_epoch() - offset}; }
+};
+
+/// An IANA time zone. A cheap value that any thread may use; the default one is UTC.
+class Zone {
+public:
+    Zone() = default;
+
+    /// Looks in `$TZDIR`, else the system's zone folder. An unknown name comes with a suggestion.
+    [[nodiscard]] static Result<Zone> named(std::string_view name);
+
+    /// This machine's zone, from `$TZ` or `/etc/localtime`.
+    [[nodiscard]] static Result<Zone> local();
+
+    const std::string& name() const;
+    ZonePeriod periodAt(Instant instant) const;
+    LocalTime toLocal(Instant instant) const { return periodAt(instant).toLocal(instant); }
+
+    /// When the clocks show `local`, in order: never inside a gap, twice in a repeated hour.
+    std::vector<Instant> instantsAt(LocalTime local) const;
+
+private:
+    struct Rules;
+    std::shared_ptr<const Rules> rules_;
+};
+
+} // namespace stillgreen
