@@ -1,0 +1,92 @@
+#include "app/cli/call.h"
+
+#include "core/base/text.h"
+#include "core/time/duration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::cli {
+namespace {
+
+Failure badValue(std::string_view name, Problem problem) {
+    if (problem.code == ProblemCode::Schema)
+        problem.code = ProblemCode::Usage;
+    return fail(atPath(std::move(problem), name));
+}
+
+template <class Value>
+Result<std::optional<Value>> given(std::string_view name, Result<Value> parsed) {
+    if (!parsed)
+        return badValue(name, parsed.error());
+    return *parsed;
+}
+
+} // namespace
+
+int exitStatusOf(Standing standing) {
+    return standing == Standing::Healthy     ? exitFine
+           : standing == Standing::Attention ? exitAttention
+                                             : exitUnverified;
+}
+
+Result<Call> Call::from(Values values, std::vector<std::string> program) {
+    Call call;
+    call.values_ = std::move(values);
+    call.program_ = std::move(program);
+    call.reading_.now = clockNow();
+    if (const std::string zone = call.text("--tz"); call.has("--tz"))
+        call.reading_.zone = TRY(given("--tz", zone == "local" ? Zone::local() : Zone::named(zone)));
+    call.asOf_ = TRY(call.instant("--as-of"));
+    call.format_ = TRY(call.choice("--format", Format::Text));
+    if (call.has("--json"))
+        call.format_ = Format::Json;
+    return call;
+}
+
+std::string Call::text(std::string_view name) const {
+    return has(name) ? list(name).back() : std::string();
+}
+
+std::vector<std::string> Call::list(std::string_view name) const {
+    const auto found = values_.find(name);
+    return found != values_.end() ? found->second : std::vector<std::string>();
+}
+
+Result<std::optional<Instant>> Call::instant(std::string_view name) const {
+    if (!has(name))
+        return std::nullopt;
+    return text(name) == "now" ? now() : given(name, parseInstant(text(name), reading_.assumedZone()));
+}
+
+Result<std::optional<Duration>> Call::duration(std::string_view name) const {
+    if (!has(name))
+        return std::nullopt;
+    return given(name, parseDuration(text(name)));
+}
+
+Result<std::optional<std::int64_t>> Call::integer(std::string_view name, std::int64_t least,
+                                                  std::int64_t most) const {
+    const auto number = parseInteger(text(name));
+    if (has(name) && (!number || *number < least || *number > most))
+        return badValue(name, {.message = fmt::format("expected a whole number from {} to {}, found {}",
+                                                      least, most, inQuotes(text(name)))});
+    return number;
+}
+
+Result<std::size_t> Call::indexIn(std::string_view name, std::span<const std::string_view> choices) const {
+    const auto found = std::ranges::find(choices, text(name));
+    if (found == choices.end())
+        return badValue(name, {.message = fmt::format("expected one of {}, found {}",
+                                                      fmt::join(choices, ", "), inQuotes(text(name))),
+                               .help = didYouMean(text(name), choices)});
+    return found - choices.begin();
+}
+
+Result<int> Call::answer(const Report& report, int exitStatus) const {
+    TRY(write(report, format_));
+    return exitStatus;
+}
+
+} // namespace stillgreen::cli

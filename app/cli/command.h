@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/cli/call.h"
+
+#include <span>
+
+namespace stillgreen::cli {
+
+struct Option {
+    enum class Count { Optional, Required, Any, AtLeastOne };
+
+    std::string_view name;  ///< `--tz`, `-o,--output`, or `FILE` for a positional argument.
+    std::string_view value; ///< What to call a flag's value in help; empty for a switch.
+    std::string_view help;
+    Count count = Count::Optional;
+
+    bool isPositional() const { return !name.starts_with('-'); }
+    bool repeats() const { return count == Count::Any || count == Count::AtLeastOne; }
+    bool isRequired() const { return count == Count::Required || count == Count::AtLeastOne; }
+
+    /// The name by which a Call knows it: the long one.
+    std::string_view key() const { return name.substr(name.find(',') + 1); }
+};
+
+/// A row of the one table that feeds dispatch, parsing, help and suggestions.
+struct Command {
+    std::string_view name; ///< One word, or a group and a word: `lane add`.
+    std::string_view summary;
+    std::string_view details;
+    std::string_view example;
+    std::vector<Option> options;
+    Result<int> (*run)(const Call&) = nullptr;
+    bool takesProgram = false; ///< What follows `--` is a program to run.
+};
+
+[[nodiscard]] std::span<const Command> commands();
+
+/// These work before or after the name of any command.
+[[nodiscard]] std::span<const Option> globalOptions();
+
+// Each is defined in commands/, in the file of its name.
+Command demoCommand();
+Command diffCommand();
+Command exportCommand();
+Command openCommand();
+Command statusCommand();
+Command validateCommand();
+Command verifyCommand();
+
+} // namespace stillgreen::cli

@@ -1,0 +1,27 @@
+#include "app/cli/command.h"
+#include "app/workspace/comparison.h"
+
+namespace stillgreen::cli {
+namespace {
+
+Result<int> run(const Call& call) {
+    const Workspace before = TRY(Workspace::ofFile(call.text("A"), call.reading()));
+    const Workspace after = TRY(Workspace::ofFile(call.text("B"), call.reading()));
+    const Comparison comparison = TRY(compare(before, call.statusQuery(), after, call.statusQuery()));
+    return call.answer(report(comparison), comparison.differs() ? exitAttention : exitFine);
+}
+
+} // namespace
+
+Command diffCommand() {
+    return {.name = "diff",
+            .summary = "Show what changed between two snapshots.",
+            .details = "Each is judged at its own instant, unless --as-of is given. Like diff(1), it exits 1 "
+                       "if they differ.",
+            .example = "stillgreen diff morning.json evening.json",
+            .options = {{"A", "", "The earlier snapshot.", Option::Count::Required},
+                        {"B", "", "The later one.", Option::Count::Required}},
+            .run = run};
+}
+
+} // namespace stillgreen::cli

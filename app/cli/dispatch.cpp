@@ -1,0 +1,59 @@
+#include "app/cli/dispatch.h"
+
+#include "app/cli/help.h"
+#include "app/cli/parser.h"
+
+#include <algorithm>
+#include <new>
+
+namespace stillgreen::cli {
+namespace {
+
+/// Whether `flag` stands before any `--`, for what must be known even if parsing fails.
+bool mentions(const std::vector<std::string>& arguments, std::string_view flag) {
+    const auto end = std::ranges::find(arguments, "--");
+    return std::find(arguments.begin(), end, flag) != end;
+}
+
+Result<int> run(std::vector<std::string> arguments) {
+    if (mentions(arguments, "--version"))
+        return write("stillgreen " STILLGREEN_VERSION "\n").map([] { return exitFine; });
+
+    bool wantsHelp = mentions(arguments, "--help") || mentions(arguments, "-h");
+    if (!arguments.empty() && arguments.front() == "help") {
+        arguments.erase(arguments.begin());
+        wantsHelp = true;
+    }
+    const Selection selection = TRY(selectCommand(arguments));
+    if (selection.command == nullptr) {
+        if (!wantsHelp && !arguments.empty())
+            return fail(ProblemCode::Usage, "no command was given", "`stillgreen --help` lists them.");
+        TRY(write(toTerminal(overviewHelp(selection.group), wantsColour(Stream::Out))));
+        return wantsHelp ? exitFine : exitProblem;
+    }
+    if (wantsHelp)
+        return write(toTerminal(commandHelp(*selection.command), wantsColour(Stream::Out))).map([] {
+            return exitFine;
+        });
+
+    const Call call = TRY(parseCall(*selection.command, std::move(arguments)));
+    return selection.command->run(call);
+}
+
+} // namespace
+
+int dispatch(std::vector<std::string> arguments) {
+    const bool json = mentions(arguments, "--json");
+    Result<int> status = exitProblem;
+    try {
+        status = run(std::move(arguments));
+    } catch (const std::bad_alloc&) {
+        status = fail(ProblemCode::Limit, "there is not enough memory for this input",
+                      "Split it into smaller files.");
+    }
+    if (!status)
+        showProblem(status.error(), json);
+    return status.value_or(exitProblem);
+}
+
+} // namespace stillgreen::cli

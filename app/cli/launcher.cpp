@@ -1,0 +1,45 @@
+#include "app/cli/launcher.h"
+
+#include <filesystem>
+
+#include <unistd.h>
+
+namespace stillgreen::cli {
+
+bool hasDisplay() {
+    return !environmentValue("DISPLAY").empty() || !environmentValue("WAYLAND_DISPLAY").empty();
+}
+
+Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
+    if (!hasDisplay() && environmentValue("QT_QPA_PLATFORM").empty())
+        return {.message = "there is no display to open the console on",
+                .help = "Use `stillgreen status`, or draw the window with `stillgreen-console FILE "
+                        "--screenshot OUT.png`."};
+
+    constexpr const char* program = "stillgreen-console";
+    for (const char* option : {"--as-of", "--tz", "--db"})
+        if (call.has(option))
+            arguments.insert(arguments.begin(), {option, call.text(option)});
+    arguments.insert(arguments.begin(), program);
+
+    std::error_code error;
+    const std::filesystem::path beside =
+        std::filesystem::read_symlink("/proc/self/exe", error).replace_filename(program);
+    const std::vector<char*> pointers = argumentPointers(arguments);
+    ::execv(beside.c_str(), pointers.data());
+    ::execvp(program, pointers.data());
+    Problem problem = systemProblem("start", program);
+    problem.help = "Build or install the console beside stillgreen, or on the PATH.";
+    return problem;
+}
+
+std::vector<char*> argumentPointers(std::vector<std::string>& arguments) {
+    std::vector<char*> pointers;
+    pointers.reserve(arguments.size() + 1);
+    for (std::string& argument : arguments)
+        pointers.push_back(argument.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+} // namespace stillgreen::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/cli/call.h"
+
+namespace stillgreen::cli {
+
+[[nodiscard]] bool hasDisplay();
+
+/// Replaces this process with stillgreen-console, a program of its own so that this one needs no
+/// Qt. It gets the call's global options, then `arguments`. Returns only if that cannot be done.
+[[nodiscard]] Problem becomeConsole(const Call& call, std::vector<std::string> arguments);
+
+/// `arguments` as exec takes them. They must outlive the result.
+[[nodiscard]] std::vector<char*> argumentPointers(std::vector<std::string>& arguments);
+
+} // namespace stillgreen::cli

@@ -1,0 +1,107 @@
+#include "app/cli/parser.h"
+
+#include "core/base/text.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+namespace stillgreen::cli {
+namespace {
+
+/// Removes and returns the first argument that is neither a flag nor a global flag's value.
+std::optional<std::string> takeWord(std::vector<std::string>& arguments) {
+    for (auto argument = arguments.begin(); argument < arguments.end() && *argument != "--"; ++argument) {
+        if (!argument->starts_with('-')) {
+            std::string word = std::move(*argument);
+            arguments.erase(argument);
+            return word;
+        }
+        const auto global = std::ranges::find(globalOptions(), *argument, &Option::name);
+        if (global != globalOptions().end() && !global->value.empty() && argument + 1 != arguments.end())
+            ++argument;
+    }
+    return std::nullopt;
+}
+
+std::string seeHelp(const Command& command) {
+    return fmt::format("See `stillgreen {} --help`.", command.name);
+}
+
+CLI::Option* declare(CLI::App& app, const Option& option) {
+    const std::string name(option.name);
+    if (!option.isPositional() && option.value.empty())
+        return app.add_flag(name);
+    CLI::Option* declared = app.add_option(name)->required(option.isRequired());
+    if (option.repeats() && option.isPositional())
+        declared->expected(1, -1)->allow_extra_args();
+    if (option.repeats())
+        declared->take_all();
+    return declared;
+}
+
+Failure unexpected(const Command& command, std::span<const Option> options, std::string_view argument) {
+    std::vector<std::string_view> flags;
+    for (const Option& option : options)
+        if (!option.isPositional() && argument.starts_with('-'))
+            flags.push_back(option.key());
+    return fail(ProblemCode::Usage, fmt::format("`{}` does not take {}", command.name, inQuotes(argument)),
+                didYouMean(argument.substr(0, argument.find('=')), flags, seeHelp(command)));
+}
+
+} // namespace
+
+Result<Selection> selectCommand(std::vector<std::string>& arguments) {
+    Selection selection;
+    while (const auto word = takeWord(arguments)) {
+        const std::string name = selection.group.empty() ? *word : selection.group + ' ' + *word;
+        std::vector<std::string_view> names;
+        for (const Command& command : commands()) {
+            if (command.name == name)
+                return Selection{&command};
+            if (command.name.starts_with(name + ' '))
+                selection.group = name;
+            names.push_back(selection.group.empty() ? words(command.name).front() : command.name);
+        }
+        if (selection.group != name)
+            return fail(ProblemCode::Usage, fmt::format("there is no command {}", inQuotes(name)),
+                        didYouMean(name, names, "`stillgreen --help` lists the commands."));
+    }
+    return selection;
+}
+
+Result<Call> parseCall(const Command& command, std::vector<std::string> arguments) {
+    std::vector<std::string> program;
+    if (const auto dashes = std::ranges::find(arguments, "--");
+        command.takesProgram && dashes != arguments.end()) {
+        program.assign(dashes + 1, arguments.end());
+        arguments.erase(dashes, arguments.end());
+    }
+
+    std::vector<Option> options = command.options;
+    options.insert(options.end(), globalOptions().begin(), globalOptions().end());
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras();
+    std::vector<CLI::Option*> declared;
+    declared.reserve(options.size());
+    for (const Option& option : options)
+        declared.push_back(declare(app, option));
+
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::ParseError& error) {
+        return fail(ProblemCode::Usage, error.what(), seeHelp(command));
+    }
+    for (const std::string& extra : app.remaining())
+        if (extra != "--")
+            return unexpected(command, options, extra);
+
+    Call::Values values;
+    for (std::size_t index = 0; index < options.size(); ++index)
+        if (declared[index]->count() > 0)
+            values.emplace(options[index].key(), declared[index]->results());
+    return Call::from(std::move(values), std::move(program));
+}
+
+} // namespace stillgreen::cli

@@ -1,0 +1,54 @@
+#include "app/cli/streams.h"
+
+#include "core/base/descriptor.h"
+#include "core/base/files.h"
+
+#include <nlohmann/json.hpp>
+
+#include <unistd.h>
+
+namespace stillgreen::cli {
+namespace {
+
+void writeError(std::vector<Line> lines) {
+    // There is nowhere left to report a failure to write here.
+    std::ignore =
+        writeAll(STDERR_FILENO, toTerminal(Page().paragraph(std::move(lines)), wantsColour(Stream::Error)));
+}
+
+} // namespace
+
+bool wantsColour(Stream stream) {
+    return ::isatty(static_cast<int>(stream)) == 1 && environmentValue("NO_COLOR").empty() &&
+           environmentValue("TERM") != "dumb";
+}
+
+Result<void> write(std::string_view text) {
+    if (!writeAll(STDOUT_FILENO, text))
+        return fail(systemProblem("write", "standard output"));
+    return {};
+}
+
+Result<void> write(const Report& report, Format format) {
+    switch (format) {
+    case Format::Json: return write(json::pretty(report.json()));
+    case Format::Markdown: return write(toMarkdown(report.page()));
+    default: return write(toTerminal(report.page(), wantsColour(Stream::Out)));
+    }
+}
+
+void remark(std::string_view text) {
+    writeError({Line("stillgreen: ", Tone::Muted).add(text)});
+}
+
+void showProblem(const Problem& problem, bool json) {
+    std::vector<Line> lines{
+        Line("error", Tone::Bad).add(" [" + std::string(nameOf(problem.code)) + "]: " + describe(problem))};
+    if (!problem.help.empty())
+        lines.emplace_back("  " + problem.help);
+    writeError(std::move(lines));
+    if (json)
+        std::ignore = write(json::pretty({{"error", toJson(problem)}}));
+}
+
+} // namespace stillgreen::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/workspace/reports/report.h"
+
+/// The process's own streams. Results go to standard output, and everything else to standard error.
+namespace stillgreen::cli {
+
+enum class Stream { Out = 1, Error = 2 };
+
+enum class Format { Text, Markdown, Json };
+
+constexpr auto namesOf(Format /*tag*/) {
+    return nameList("text", "markdown", "json");
+}
+
+/// Only on a terminal, and not under `NO_COLOR`.
+[[nodiscard]] bool wantsColour(Stream stream);
+
+/// Writes to standard output. A result that cannot be written is a problem, not a success.
+[[nodiscard]] Result<void> write(std::string_view text);
+
+[[nodiscard]] Result<void> write(const Report& report, Format format);
+
+/// A line on standard error.
+void remark(std::string_view text);
+
+/// On standard error, and if `json` is set, as the one document on standard output too.
+void showProblem(const Problem& problem, bool json);
+
+} // namespace stillgreen::cli

@@ -1,0 +1,94 @@
+#include "app/workspace/comparison.h"
+
+#include "core/base/id_index.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// Calls `visit` with each item of either list and its namesake in the other, or null.
+template <class Item, class Id, class Visit>
+void pairUp(const std::vector<Item>& before, const std::vector<Item>& after, Id idOf, Visit visit) {
+    const IdIndex earlier(before, idOf);
+    std::vector<bool> kept(before.size());
+    for (const Item& item : after) {
+        const auto position = earlier.find(std::invoke(idOf, item));
+        if (position)
+            kept[*position] = true;
+        visit(position ? &before[*position] : nullptr, &item);
+    }
+    for (std::size_t position = 0; position < before.size(); ++position)
+        if (!kept[position])
+            visit(&before[position], nullptr);
+}
+
+Change changeBetween(const LaneVerdict& before, Instant beforeAt, const LaneVerdict& after, Instant afterAt) {
+    if (before.state() != after.state())
+        return Change::State;
+    const bool sameRun = before.deciding != nullptr && after.deciding != nullptr
+                             ? *before.deciding == *after.deciding
+                             : before.deciding == after.deciding;
+    const bool same = sameRun && before.reason == after.reason && before.dueAt == after.dueAt &&
+                      before.lane->labelAt(beforeAt) == after.lane->labelAt(afterAt);
+    return same ? Change::None : Change::Evidence;
+}
+
+void compareLanes(Comparison& comparison) {
+    const Assessment& before = comparison.before.assessment;
+    const Assessment& after = comparison.after.assessment;
+    const auto idOf = [](const LaneVerdict& verdict) -> std::string_view { return verdict.lane->id(); };
+    pairUp(before.lanes, after.lanes, idOf, [&](const LaneVerdict* old, const LaneVerdict* current) {
+        if (old == nullptr)
+            comparison.lanes.push_back({Change::Added, std::nullopt, *current});
+        else if (current == nullptr)
+            comparison.lanes.push_back({Change::Removed, *old, std::nullopt});
+        else
+            comparison.lanes.push_back(
+                {changeBetween(*old, before.asOf, *current, after.asOf), *old, *current});
+    });
+    std::ranges::stable_sort(comparison.lanes, {}, &Comparison::LanePair::change);
+}
+
+void compareRecords(const RecordSet& before, const RecordSet& after, Comparison& comparison) {
+    if (&before == &after)
+        return;
+    pairUp(before.records, after.records, &Record::id, [&](const Record* old, const Record* current) {
+        if (old == nullptr)
+            comparison.addedRecords.push_back(current->id);
+        else if (current == nullptr)
+            comparison.removedRecords.push_back(old->id);
+        else if (*old != *current)
+            comparison.editedRecords.push_back(current->id);
+    });
+}
+
+} // namespace
+
+const std::string& Comparison::labelOf(const LanePair& pair) const {
+    return pair.after ? pair.after->lane->labelAt(after.assessment.asOf)
+                      : pair.before->lane->labelAt(before.assessment.asOf);
+}
+
+std::size_t Comparison::changedLanes() const {
+    return lanes.size() - std::ranges::count(lanes, Change::None, &LanePair::change);
+}
+
+bool Comparison::differs() const {
+    return changedLanes() > 0 || before.assessment.naive != after.assessment.naive ||
+           before.assessment.recencyOnly() != after.assessment.recencyOnly() || !addedRecords.empty() ||
+           !removedRecords.empty() || !editedRecords.empty();
+}
+
+Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery, const Workspace& after,
+                           const StatusQuery& afterQuery) {
+    Comparison comparison;
+    comparison.before = TRY(statusOf(before, beforeQuery));
+    comparison.after = TRY(statusOf(after, afterQuery));
+    compareLanes(comparison);
+    if (before.snapshot() != nullptr && after.snapshot() != nullptr)
+        compareRecords(*before.snapshot()->records(), *after.snapshot()->records(), comparison);
+    return comparison;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/workspace/status.h"
+
+namespace stillgreen {
+
+/// Largest first.
+enum class Change { State, Added, Removed, Evidence, None };
+
+constexpr auto namesOf(Change /*tag*/) {
+    return nameList("state", "added", "removed", "evidence", "none");
+}
+
+/// Two answers, lane by lane: of two snapshots, or of one source at two instants.
+struct Comparison {
+    struct LanePair {
+        Change change = Change::None;
+        std::optional<LaneVerdict> before;
+        std::optional<LaneVerdict> after;
+
+        const std::string& id() const { return (after ? after : before)->lane->id(); }
+    };
+
+    Status before;
+    Status after;
+    std::vector<LanePair> lanes; ///< Every lane of either, the largest changes first.
+
+    std::vector<std::string> addedRecords;
+    std::vector<std::string> removedRecords;
+    std::vector<std::string> editedRecords;
+
+    const std::string& labelOf(const LanePair& pair) const;
+    std::size_t changedLanes() const;
+
+    /// Whether a verdict, a lane or a record differs. The instants alone do not count.
+    bool differs() const;
+};
+
+[[nodiscard]] Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery,
+                                         const Workspace& after, const StatusQuery& afterQuery);
+
+} // namespace stillgreen

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/workspace/reports/page.h"
+#include "core/json/writer.h"
+
+#include <functional>
+
+namespace stillgreen {
+
+/// A result in both of its forms, for people and for programs. Only the one asked for is built. It
+/// refers to the result, which must outlive it.
+struct Report {
+    std::function<Page()> page;
+    std::function<Json()> json;
+};
+
+class Snapshot;
+struct Comparison;
+struct Status;
+struct Validation;
+
+[[nodiscard]] Report report(const Status& status);
+[[nodiscard]] Report report(const Comparison& comparison);
+[[nodiscard]] Report report(const Validation& validation);
+
+/// That a snapshot was verified.
+[[nodiscard]] Report report(const Snapshot& snapshot);
+
+} // namespace stillgreen

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "app/workspace/reports/report.h"
+#include "app/workspace/status.h"
+
+/// Parts that several reports share.
+namespace stillgreen {
+
+[[nodiscard]] Json laneJson(const LaneVerdict& verdict, const Times& times);
+[[nodiscard]] Json toJson(const FalseGreen& falseGreen);
+
+[[nodiscard]] Line stateLine(Reason reason);
+
+/// `08:15 to 09:10 (55 min): docs-build and weekly-report`
+[[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
+                                                         const Times& times);
+
+} // namespace stillgreen

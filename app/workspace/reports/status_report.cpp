@@ -1,0 +1,145 @@
+#include "app/workspace/reports/shapes.h"
+#include "app/workspace/words/answers.h"
+#include "app/workspace/words/cautions.h"
+#include "app/workspace/words/lanes.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "snapshots/diagnostic/draft.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+namespace {
+
+/// A page names this many cautions or spans; the JSON has them all.
+constexpr std::size_t mostListed = 10;
+
+std::vector<std::string> capped(std::vector<std::string> items) {
+    if (const std::size_t count = items.size(); count > mostListed + 1) {
+        items.resize(mostListed);
+        items.push_back(fmt::format("And {} more.", count - mostListed));
+    }
+    return items;
+}
+
+Page statusPage(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    const Answers answers = answersFor(status);
+    const std::string doubt = answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag;
+    const bool replay = status.takenAt && *status.takenAt != assessment.asOf;
+
+    Page page;
+    page.heading(assessment.fleet->question)
+        .line({fmt::format("As of {}, from {}{}", status.times.full(assessment.asOf), status.source,
+                           replay ? " (a replay)" : ""),
+               Tone::Muted})
+        .table({.rows = {{"Naive",
+                          nameOf(assessment.naive),
+                          {"(" + answers.naiveSource + doubt + ")", Tone::Muted}},
+                         {"Recency-only",
+                          nameOf(assessment.recencyOnly()),
+                          {"(the same, distrusted when stale)", Tone::Muted}},
+                         {{"Governed", Tone::Strong},
+                          {standingInWords(assessment.standing), toneOf(assessment.standing)},
+                          "(" + answers.governed + ")"}}})
+        .bullets("Why", answers.why);
+
+    Page::Table lanes{{"State", "Lane", "Reason", "Receipt"}};
+    for (const LaneVerdict* verdict : status.troubleFirst()) {
+        lanes.rows.push_back({stateLine(verdict->reason), verdict->lane->labelAt(assessment.asOf),
+                              laneDetail(*verdict, status.times)});
+        if (status.takenAt)
+            lanes.rows.back().emplace_back(verdict->deciding != nullptr ? verdict->deciding->recordId : "",
+                                           Tone::Muted);
+    }
+    if (!status.takenAt)
+        lanes.header.pop_back();
+
+    std::vector<std::string> cautions;
+    for (Caution& caution : cautionsFor(status))
+        cautions.push_back(std::move(caution.message));
+    page.table(std::move(lanes))
+        .bullets("False green", capped(falseGreenInWords(status.falseGreen, status.times)))
+        .bullets("Cautions", capped(std::move(cautions)))
+        .line(answers.holds);
+    return page;
+}
+
+Json dashboardJson(const Assessment& assessment) {
+    const Dashboard* dashboard = assessment.dashboard;
+    if (dashboard == nullptr)
+        return nullptr;
+    return {{"name", dashboard->name},
+            {"verdict", nameOf(dashboard->verdict)},
+            {"observedAt", toJson(dashboard->observedAt)},
+            {"validUntil", toJson(dashboard->validity.until)},
+            {"stale", assessment.dashboardIsStale()}};
+}
+
+Json statusJson(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    const Answers answers = answersFor(status);
+    const auto cautionJson = [](const Caution& caution) -> Json {
+        return {{"code", caution.code}, {"lane", textOrNull(caution.lane)}, {"message", caution.message}};
+    };
+    return {{"question", assessment.fleet->question},
+            {"asOf", toJson(assessment.asOf)},
+            {"naiveVerdict", nameOf(assessment.naive)},
+            {"recencyVerdict", nameOf(assessment.recencyOnly())},
+            {"governedVerdict", nameOf(assessment.governed())},
+            {"standing", nameOf(assessment.standing)},
+            {"headline", answers.governed},
+            {"holdsUntil", toJson(unlessNever(assessment.holdsUntil))},
+            {"why", answers.why},
+            {"cautions", json::arrayOf(cautionsFor(status), cautionJson)},
+            {"falseGreen", status.takenAt ? json::arrayOf(status.falseGreen) : Json()},
+            {"dashboard", dashboardJson(assessment)},
+            {"lanes", json::arrayOf(status.troubleFirst(), [&](const LaneVerdict* verdict) {
+                 return laneJson(*verdict, status.times);
+             })}};
+}
+
+} // namespace
+
+Json laneJson(const LaneVerdict& verdict, const Times& times) {
+    const Run* deciding = verdict.deciding;
+    const Run* success = verdict.lane->lastSuccessBy(times.asOf);
+    return {{"id", verdict.lane->id()},
+            {"label", verdict.lane->labelAt(times.asOf)},
+            {"state", nameOf(verdict.state())},
+            {"reason", nameOf(verdict.reason)},
+            {"detail", laneDetail(verdict, times)},
+            {"running", verdict.running()},
+            {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
+            {"dueAt", toJson(verdict.dueAt)},
+            {"nextDueAt", toJson(verdict.nextDueAt)},
+            {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
+            {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
+            {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
+}
+
+Json toJson(const FalseGreen& falseGreen) {
+    return {{"from", toJson(falseGreen.span.from)},
+            {"to", toJson(falseGreen.span.to)},
+            {"ongoing", falseGreen.ongoing},
+            {"lanes", falseGreen.lanes}};
+}
+
+Line stateLine(Reason reason) {
+    return {stateInWords(stateOf(reason)), toneOf(reason)};
+}
+
+std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans, const Times& times) {
+    std::vector<std::string> lines;
+    for (const auto& [span, lanes, ongoing] : spans)
+        lines.push_back(fmt::format("{} to {} ({}{}): {}", times.brief(span.from), times.brief(span.to),
+                                    lengthInWords(span.to - span.from), ongoing ? ", and counting" : "",
+                                    listed(lanes)));
+    return lines;
+}
+
+Report report(const Status& status) {
+    return {[&] { return statusPage(status); }, [&] { return statusJson(status); }};
+}
+
+} // namespace stillgreen

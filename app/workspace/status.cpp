@@ -1,0 +1,56 @@
+#include "app/workspace/status.h"
+
+#include "core/base/text.h"
+#include "snapshots/diagnostic/from_assessment.h"
+#include "snapshots/diagnostic/writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+
+std::vector<const LaneVerdict*> Status::troubleFirst() const {
+    std::vector<const LaneVerdict*> lanes;
+    lanes.reserve(assessment.lanes.size());
+    for (const LaneVerdict& verdict : assessment.lanes)
+        lanes.push_back(&verdict);
+    std::ranges::stable_sort(lanes, {}, &LaneVerdict::state);
+    return lanes;
+}
+
+Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
+    const Instant asOf = workspace.instant(query.asOf, query.now);
+    const auto fleet = TRY(workspace.fleet(asOf, asOf));
+    TRY(requireLanes(*fleet, query.lanes));
+
+    Status status{assess(fleet, asOf, query.lanes), {asOf, query.zone}, workspace.name(), query.now};
+    if (const Snapshot* snapshot = workspace.snapshot()) {
+        status.takenAt = snapshot->scenario().asOf;
+        status.falseGreen =
+            historyOf(*fleet, snapshot->scenario().summary.observedAt, asOf, query.lanes).falseGreen;
+    }
+    return status;
+}
+
+Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf) {
+    if (const Snapshot* own = workspace.snapshot();
+        own != nullptr && own->scenario().summary.observedAt <= asOf)
+        return snapshotText(*own, asOf);
+    const auto fleet = TRY(workspace.fleet(asOf, asOf));
+    return snapshotText(TRY(snapshotOf(assess(fleet, asOf))), asOf);
+}
+
+Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) {
+    const auto unknown =
+        std::ranges::find_if(ids, [&](const std::string& id) { return fleet.lane(id) == nullptr; });
+    if (unknown == ids.end())
+        return {};
+    std::vector<std::string_view> known;
+    for (const Lane& lane : fleet.lanes)
+        known.emplace_back(lane.id());
+    return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
+                didYouMean(*unknown, known, "`stillgreen status` lists the lanes."));
+}
+
+} // namespace stillgreen

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/workspace/words/times.h"
+#include "app/workspace/workspace.h"
+#include "core/reconcile/assessment.h"
+#include "core/reconcile/history.h"
+
+namespace stillgreen {
+
+struct StatusQuery {
+    std::optional<Instant> asOf;
+    Instant now;
+    std::vector<std::string> lanes; ///< Only these; all if empty.
+    Zone zone;                      ///< In which sentences give times.
+};
+
+/// An assessment, ready to be put into words.
+struct Status {
+    Assessment assessment;
+    Times times;
+    std::string source;
+    Instant now;
+    std::optional<Instant> takenAt;     ///< A snapshot's own instant.
+    std::vector<FalseGreen> falseGreen; ///< For a snapshot: from its dashboard up to the instant judged.
+
+    /// The lanes with trouble first, and otherwise in their own order.
+    std::vector<const LaneVerdict*> troubleFirst() const;
+};
+
+[[nodiscard]] Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query);
+
+/// The text of a snapshot file that agrees with the status at `asOf`.
+[[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf);
+
+/// Refuses an id that `fleet` does not have, and suggests one that it has.
+[[nodiscard]] Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids);
+
+} // namespace stillgreen

@@ -1,0 +1,154 @@
+#include "app/workspace/words/answers.h"
+
+#include "app/workspace/words/lanes.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// `3 newer run receipts supersede it`, or empty.
+std::string supersession(const Assessment& assessment) {
+    const std::size_t count = assessment.newerReceipts;
+    if (count == 0)
+        return {};
+    return fmt::format("{}{} newer {} it", count, count == mostNewerReceiptsCounted ? " or more" : "",
+                       count == 1 ? "receipt supersedes" : "receipts supersede");
+}
+
+void describeNaive(const Status& status, Answers& answers) {
+    const Assessment& assessment = status.assessment;
+    const Dashboard* dashboard = assessment.dashboard;
+    if (dashboard == nullptr) {
+        answers.naiveSource = "what a list of last results shows";
+        answers.naiveDetail = {"There is no dashboard at this instant.",
+                               "Such a list cannot see a run that never came."};
+        answers.why.push_back(
+            fmt::format("There is no dashboard, so the naive answer is that of a list of last results: {}.",
+                        assessment.naive == Verdict::Healthy ? "none is a failure, however old they are"
+                                                             : "one of them is not a success"));
+        return;
+    }
+
+    const QualityState quality = dashboard->validity.stateAt(assessment.asOf);
+    const std::string until = status.times.brief(dashboard->validity.until);
+    const std::string superseded = supersession(assessment);
+    std::string age = "valid until " + until;
+    std::string predicate = "is " + age;
+    if (quality == QualityState::Invalid) {
+        age = "but its record is invalid";
+        predicate = "has an invalid record";
+    } else if (quality == QualityState::Degraded) {
+        age = "expired " + status.times.ago(dashboard->validity.until);
+        predicate = "expired at " + until;
+    }
+
+    answers.naiveSource = "what the dashboard says";
+    if (assessment.dashboardIsStale())
+        answers.naiveFlag = quality == QualityState::Invalid ? "invalid" : "out of date";
+    answers.naiveDetail = {fmt::format("Observed {}, {}.", status.times.brief(dashboard->observedAt), age),
+                           superseded.empty() ? "No receipt is newer." : superseded + "."};
+    answers.why.push_back(fmt::format("The dashboard {}, {} {}.", predicate,
+                                      superseded.empty() == (quality == QualityState::Valid) ? "and" : "but",
+                                      superseded.empty() ? "no receipt is newer" : superseded));
+}
+
+std::string describeRecency(const Assessment& assessment) {
+    const bool agrees = assessment.recencyOnly() == assessment.governed();
+    if (assessment.recencyOnly() == Verdict::Healthy)
+        return assessment.standing == Standing::Healthy
+                   ? "A recency-only check would say “healthy” too."
+                   : "A recency-only check would say “healthy”, which the evidence does not support.";
+    return agrees ? "A recency-only check would say “attention” too, but could not say which lanes."
+                  : "A recency-only check would say “attention”, though no lane needs it.";
+}
+
+std::string headline(const Assessment& assessment) {
+    const std::size_t due = assessment.dueCount();
+    const std::size_t trouble = assessment.troubleCount();
+    if (due == 0)
+        return assessment.lanes.empty() ? "There are no lanes" : "No lane is due";
+    if (trouble > 0)
+        return fmt::format("{} of {} {} attention", trouble, counted(due, "due lane"),
+                           trouble == 1 ? "needs" : "need");
+    return due == 1 ? "The 1 due lane is healthy" : fmt::format("All {} due lanes are healthy", due);
+}
+
+std::string describeTrouble(std::span<const LaneVerdict* const> trouble, Instant asOf) {
+    constexpr std::size_t mostNamed = 3;
+    std::vector<std::string> sentences;
+    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), mostNamed)))
+        sentences.push_back(
+            fmt::format("{} {}.", verdict->lane->labelAt(asOf), lanePredicate(verdict->reason)));
+    if (trouble.size() > mostNamed)
+        sentences.push_back(fmt::format("And {} more.", trouble.size() - mostNamed));
+    return fmt::to_string(fmt::join(sentences, " "));
+}
+
+std::string describeHold(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    if (assessment.holdsUntil == never)
+        return "Holds until new evidence arrives.";
+    const auto first = std::ranges::find(assessment.lanes, assessment.holdsUntil, &LaneVerdict::holdsUntil);
+    return fmt::format("Holds until {}, when {}, unless new evidence arrives.",
+                       status.times.brief(assessment.holdsUntil), nextChange(*first, assessment.asOf));
+}
+
+void explainLanes(const Status& status, std::span<const LaneVerdict* const> trouble,
+                  std::vector<std::string>& why) {
+    constexpr std::size_t mostExplained = 8;
+    const Instant asOf = status.assessment.asOf;
+    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), mostExplained))) {
+        const Run* run = verdict->state() == LaneState::Attention ? verdict->deciding : nullptr;
+        why.push_back(
+            fmt::format("{}: {}{}.", verdict->lane->labelAt(asOf), laneDetail(*verdict, status.times),
+                        run != nullptr && !run->recordId.empty() ? " (" + run->recordId + ")" : ""));
+    }
+    if (trouble.size() > mostExplained)
+        why.push_back(
+            fmt::format("Also in trouble: {}.", counted(trouble.size() - mostExplained, "more lane")));
+    if (status.assessment.standing == Standing::Healthy)
+        why.emplace_back("Every due lane has a successful run whose receipt is current.");
+
+    for (const Reason reason : {Reason::New, Reason::Paused}) {
+        std::vector<std::string> labels;
+        for (const LaneVerdict& verdict : status.assessment.lanes)
+            if (verdict.reason == reason)
+                labels.push_back(verdict.lane->labelAt(asOf));
+        if (!labels.empty())
+            why.push_back(fmt::format("{} {} {}, so {} not counted as failed.", listed(labels, "and", 4),
+                                      labels.size() == 1 ? "is" : "are",
+                                      reason == Reason::New ? "not due" : "paused",
+                                      labels.size() == 1 ? "it is" : "they are"));
+    }
+}
+
+} // namespace
+
+Answers answersFor(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    const std::vector<const LaneVerdict*> lanes = status.troubleFirst();
+    const auto trouble = std::span(lanes).first(assessment.troubleCount());
+
+    Answers answers{.recency = describeRecency(assessment),
+                    .governed = headline(assessment),
+                    .holds = describeHold(status)};
+    describeNaive(status, answers);
+    explainLanes(status, trouble, answers.why);
+    if (assessment.standing == Standing::Attention)
+        answers.governedDetail = describeTrouble(trouble, assessment.asOf);
+    else if (assessment.standing == Standing::Healthy)
+        answers.governedDetail = "Each has a successful run whose receipt is current.";
+    else
+        answers.governedDetail = "Nothing has failed, but nothing vouches for “healthy” either.";
+    return answers;
+}
+
+std::string_view standingInWords(Standing standing) {
+    return standing == Standing::Unverified ? "cannot be verified" : nameOf(standing);
+}
+
+} // namespace stillgreen

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/workspace/status.h"
+
+namespace stillgreen {
+
+/// Something the reader should know that leaves the verdict alone.
+struct Caution {
+    std::string_view code; ///< Stable, for programs.
+    std::string lane;      ///< Empty when it is about the whole answer.
+    std::string message;
+};
+
+/// Those about the whole answer first, then lane by lane.
+[[nodiscard]] std::vector<Caution> cautionsFor(const Status& status);
+
+[[nodiscard]] std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times);
+
+} // namespace stillgreen

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/workspace/words/times.h"
+#include "app/workspace/words/tone.h"
+#include "snapshots/record_set.h"
+
+namespace stillgreen {
+
+/// One step from a lane towards the source that vouches for it.
+struct Link {
+    std::string_view kind; ///< `Schedule`, `Receipt`, `Claim`, `Source`, …
+    std::string title;
+    std::string detail;
+    Tone tone = Tone::Muted; ///< Of the detail.
+    std::string recordId;    ///< The record that the title names, if any.
+    std::string url;         ///< The address that the title names, if any. It may be in any scheme.
+};
+
+/// How we know what a lane's verdict says.
+struct Chain {
+    std::vector<Link> links;
+    std::string_view textHeading; ///< `Output` for a run's own, `Record` for its record's content.
+    std::string text;
+};
+
+[[nodiscard]] Chain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times);
+[[nodiscard]] Chain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times& times);
+
+/// `current · valid until 29 Jul 08:40`
+[[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
+
+} // namespace stillgreen

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/time/zone.h"
+
+namespace stillgreen {
+
+/// Puts times into words for a reader who is looking at `asOf`.
+struct Times {
+    Instant asOf;
+    Zone zone;
+
+    /// As short as the distance from `asOf` allows: `08:40`, `29 Jul 08:40`, `3 Jan 2027 08:40`.
+    std::string brief(Instant instant) const;
+
+    /// `2026-07-28 08:40:00 UTC`
+    std::string full(Instant instant) const;
+
+    /// `1 h 15 min ago`, before `asOf`.
+    std::string ago(Instant instant) const;
+};
+
+/// Its two largest units: `45 s`, `1 h 15 min`, `3 d 4 h`.
+[[nodiscard]] std::string lengthInWords(Duration duration);
+
+/// `28 Jul`
+[[nodiscard]] std::string dayInWords(std::chrono::year_month_day date);
+
+} // namespace stillgreen

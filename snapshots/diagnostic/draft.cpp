@@ -1,0 +1,92 @@
+#include "snapshots/diagnostic/draft.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+namespace {
+
+/// For evidence that has no address of its own.
+std::string urnFor(std::string_view recordId) {
+    std::string urn = "urn:stillgreen:";
+    for (const char byte : recordId) {
+        if (isAsciiLetter(byte) || isDigit(byte) ||
+            std::string_view("-._:@/").find(byte) != std::string_view::npos)
+            urn += byte;
+        else
+            urn += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+    return urn;
+}
+
+std::string_view pastTense(Outcome outcome) {
+    constexpr auto phrases = nameList("failed", "finished without publishing", "succeeded", "was skipped");
+    return phrases.at(static_cast<std::size_t>(outcome));
+}
+
+} // namespace
+
+std::string receiptId(const Run& run) {
+    return run.recordId.empty() ? run.lane + '@' + formatInstant(*run.endedAt) : run.recordId;
+}
+
+Record receiptRecord(const Run& run, std::string_view label, Instant validUntil) {
+    const std::string id = receiptId(run);
+    const std::string statement =
+        fmt::format("{} {} at {}{}.", label, pastTense(run.outcome), formatInstant(*run.endedAt),
+                    run.exitCode.value_or(0) != 0 ? fmt::format(", with exit status {}", *run.exitCode) : "");
+    return {.id = id,
+            .title = fmt::format("{} run receipt", label),
+            .summary = run.summary.empty() ? statement : run.summary,
+            .content = run.output.empty() ? "No output was recorded." : run.output,
+            .tags = {"run-receipt", run.lane, std::string(nameOf(run.outcome))},
+            .owner = run.host.empty() ? run.lane : run.host,
+            .updatedAt = *run.endedAt,
+            .validUntil = std::clamp(validUntil, dawn, never - tick),
+            .sources = {{"run",
+                         run.id.empty() ? fmt::format("Run of {}", label)
+                                        : fmt::format("Run {} of {}", run.id, label),
+                         isAbsoluteUrl(run.url) ? run.url : urnFor(id), *run.endedAt}},
+            .claims = {{statement, {"run"}, ReceiptAssertion{run.lane, *run.endedAt, run.outcome}}}};
+}
+
+SnapshotDraft::SnapshotDraft(std::string question, Instant asOf) : scenario_{std::move(question), asOf} {}
+
+void SnapshotDraft::addLane(DueLane lane) {
+    scenario_.lanes.push_back(std::move(lane));
+}
+
+void SnapshotDraft::addReceipt(Record record) {
+    const auto& assertion = std::get<ReceiptAssertion>(*record.claims.front().operational);
+    scenario_.receipts.push_back({record.id, assertion.laneId, assertion.observedAt, assertion.outcome});
+    records_.push_back(std::move(record));
+}
+
+Result<Snapshot> SnapshotDraft::finish(const Dashboard& dashboard, std::string about) && {
+    if (scenario_.lanes.empty())
+        return fail(
+            ProblemCode::NoLanes,
+            fmt::format("there is no lane at {}, and a snapshot needs one", formatInstant(scenario_.asOf)),
+            "Declare a lane first, or choose a later instant.");
+    const std::string id = dashboard.recordId.empty() ? "dashboard" : dashboard.recordId;
+    const std::string statement = fmt::format("{} said {} at {}.", dashboard.name, nameOf(dashboard.verdict),
+                                              formatInstant(dashboard.observedAt));
+    scenario_.summary = {id, dashboard.observedAt, dashboard.verdict};
+    records_.front() = {
+        .id = id,
+        .title = dashboard.name,
+        .summary = statement,
+        .content = std::move(about),
+        .tags = {"dashboard"},
+        .owner = dashboard.name,
+        .updatedAt = dashboard.observedAt,
+        .validUntil = std::min(dashboard.validity.until, never - tick),
+        .sources = {{"dashboard", dashboard.name, urnFor(id), dashboard.observedAt}},
+        .claims = {{statement,
+                    {"dashboard"},
+                    SummaryAssertion{dashboard.observedAt, dashboard.verdict, scenario_.lanes}}}};
+    return Snapshot::from(std::move(scenario_), std::move(records_));
+}
+
+} // namespace stillgreen

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/reconcile/events.h"
+#include "snapshots/diagnostic/snapshot.h"
+
+namespace stillgreen {
+
+/// The record that stands for a run that has ended. `label` is its lane's.
+[[nodiscard]] Record receiptRecord(const Run& run, std::string_view label, Instant validUntil);
+
+/// The id of that record: the run's own if it came with one, else made of its lane and end.
+[[nodiscard]] std::string receiptId(const Run& run);
+
+/// Builds a snapshot from lanes, runs and a dashboard, writing a record for each of the last two.
+class SnapshotDraft {
+public:
+    SnapshotDraft(std::string question, Instant asOf);
+
+    void addLane(DueLane lane);
+
+    /// `record` is a `receiptRecord`, which the caller may have reworded.
+    void addReceipt(Record record);
+
+    /// `about` describes the dashboard in its record.
+    [[nodiscard]] Result<Snapshot> finish(const Dashboard& dashboard, std::string about) &&;
+
+private:
+    Scenario scenario_;
+    std::vector<Record> records_{1}; ///< The first is kept for the dashboard.
+};
+
+} // namespace stillgreen

@@ -1,0 +1,49 @@
+#include "snapshots/diagnostic/snapshot.h"
+
+namespace stillgreen {
+namespace {
+
+Fleet fleetOf(const Scenario& scenario, std::span<const Record> records, const Binding& binding) {
+    std::vector<std::vector<std::size_t>> receiptsOfLane(scenario.lanes.size());
+    for (std::size_t index = 0; index < scenario.receipts.size(); ++index)
+        receiptsOfLane[binding.receiptLanes[index]].push_back(index);
+
+    Fleet fleet{.question = scenario.question};
+    fleet.lanes.reserve(scenario.lanes.size());
+    for (std::size_t index = 0; index < scenario.lanes.size(); ++index) {
+        const DueLane& lane = scenario.lanes[index];
+        std::vector<Run> runs;
+        runs.reserve(receiptsOfLane[index].size());
+        for (const std::size_t position : receiptsOfLane[index]) {
+            const Scenario::Receipt& receipt = scenario.receipts[position];
+            const Validity validity = validityOf(records[binding.receipts[position]]);
+            runs.push_back({.lane = lane.id,
+                            .endedAt = receipt.observedAt,
+                            .outcome = receipt.outcome,
+                            .validUntil = validity.until,
+                            .recordId = receipt.recordId,
+                            .recordHasErrors = validity.hasErrors});
+        }
+        const Declaration declaration{
+            lane.id, dawn, {.label = lane.label, .schedule = Schedule::once(lane.dueAt)}};
+        fleet.lanes.emplace_back(lane.id, std::vector{declaration}, std::vector<Mark>{}, std::move(runs));
+    }
+
+    const Record& summary = records[binding.summary];
+    fleet.dashboards.push_back({summary.title, scenario.summary.verdict, scenario.summary.observedAt,
+                                validityOf(summary), summary.id});
+    return fleet;
+}
+
+} // namespace
+
+Result<Snapshot> Snapshot::from(Scenario scenario, std::vector<Record> records) {
+    Snapshot snapshot;
+    snapshot.binding_ = TRY(bindEvidence(scenario, records));
+    snapshot.fleet_ = std::make_shared<const Fleet>(fleetOf(scenario, records, snapshot.binding_));
+    snapshot.records_ = std::make_shared<const RecordSet>(RecordSet{std::move(records)});
+    snapshot.scenario_ = std::move(scenario);
+    return snapshot;
+}
+
+} // namespace stillgreen
