@@ -50,7 +50,12 @@ add_subdirectory(snapshots)
 add_subdirectory(app/workspace)
 add_subdirectory(app/cli)
 
+if(STILLGREEN_CONSOLE)
+  add_subdirectory(ui)
+endif()
+
 if(STILLGREEN_TESTS)
   enable_testing()
+  add_subdirectory(evals)
   add_subdirectory(tests)
 endif()

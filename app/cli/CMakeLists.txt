@@ -10,3 +10,11 @@ set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_DEFINITIONS STILLGRE
 add_executable(stillgreen main.cpp)
 target_link_libraries(stillgreen PRIVATE cli)
 install(TARGETS stillgreen)
+
+# Half of the time for a large file goes to page faults and malloc. mimalloc, on huge pages, saves
+# most of that. The program is the same without it.
+find_package(mimalloc QUIET)
+if(mimalloc_FOUND)
+  target_link_libraries(stillgreen PRIVATE mimalloc)
+  target_compile_definitions(stillgreen PRIVATE STILLGREEN_MIMALLOC)
+endif()

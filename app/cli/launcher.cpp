@@ -25,21 +25,12 @@ Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
     std::error_code error;
     const std::filesystem::path beside =
         std::filesystem::read_symlink("/proc/self/exe", error).replace_filename(program);
-    const std::vector<char*> pointers = argumentPointers(arguments);
+    const std::vector<char*> pointers = execList(arguments);
     ::execv(beside.c_str(), pointers.data());
     ::execvp(program, pointers.data());
     Problem problem = systemProblem("start", program);
     problem.help = "Build or install the console beside stillgreen, or on the PATH.";
     return problem;
-}
-
-std::vector<char*> argumentPointers(std::vector<std::string>& arguments) {
-    std::vector<char*> pointers;
-    pointers.reserve(arguments.size() + 1);
-    for (std::string& argument : arguments)
-        pointers.push_back(argument.data());
-    pointers.push_back(nullptr);
-    return pointers;
 }
 
 } // namespace stillgreen::cli

@@ -10,7 +10,4 @@ namespace stillgreen::cli {
 /// Qt. It gets the call's global options, then `arguments`. Returns only if that cannot be done.
 [[nodiscard]] Problem becomeConsole(const Call& call, std::vector<std::string> arguments);
 
-/// `arguments` as exec takes them. They must outlive the result.
-[[nodiscard]] std::vector<char*> argumentPointers(std::vector<std::string>& arguments);
-
 } // namespace stillgreen::cli

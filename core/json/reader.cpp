@@ -25,7 +25,7 @@ struct Value::Access {
 
     static Value make(const Document* document, dom::element element) {
         Value value;
-        value.element_ = std::bit_cast<decltype(element_)>(element);
+        value.element_ = std::bit_cast<Handle>(element);
         value.document_ = document;
         return value;
     }
@@ -114,8 +114,10 @@ std::size_t Value::indexIn(std::span<const std::string_view> names) const {
 
 void Value::allowKeys(std::initializer_list<std::string_view> keys) const {
     std::uint64_t seen = 0;
+    const auto* expected = keys.begin();
     for (const auto [key, element] : Access::object(*this)) {
-        const auto* const found = std::ranges::find(keys, key);
+        const auto* const found =
+            expected != keys.end() && *expected == key ? expected : std::ranges::find(keys, key);
         if (found == keys.end())
             Access::child(*this, element, key)
                 .refuse(fmt::format("unknown key {}", inQuotes(key)),
@@ -127,15 +129,23 @@ void Value::allowKeys(std::initializer_list<std::string_view> keys) const {
                 .refuse(fmt::format("the key {} comes twice", inQuotes(key)),
                         "Keep only the one that is right.");
         seen |= bit;
+        expected = found + 1;
     }
 }
 
 std::optional<Value> Value::find(std::string_view key) const& {
     const dom::object object = Access::object(*this);
-    for (auto member = object.begin(), end = object.end(); member != end; ++member)
-        if (member.key_equals(key))
-            return Access::child(*this, member.value(), member.key());
-    return std::nullopt;
+    using Member = dom::object::iterator;
+    const Member end = object.end();
+    Member member = nextMember_ != Handle{} ? std::bit_cast<Member>(nextMember_) : end;
+    if (member == end || !member.key_equals(key))
+        for (member = object.begin(); member != end && !member.key_equals(key);)
+            ++member;
+    if (member == end)
+        return std::nullopt;
+    const Value found = Access::child(*this, member.value(), member.key());
+    nextMember_ = std::bit_cast<Handle>(++member);
+    return found;
 }
 
 Value Value::at(std::string_view key) const& {

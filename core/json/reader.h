@@ -20,7 +20,7 @@ enum class Kind { Null, Boolean, Number, String, Array, Object };
 /// A value in a Document. An accessor that meets anything else than it expects throws a Refusal
 /// that names the file, the path and both values: call them under `catching`.
 ///
-/// A Value refers to the Value it came from, and must not outlive it.
+/// A Value refers to the Value it came from, and must not outlive it. It is for one thread.
 class Value {
 public:
     Kind kind() const;
@@ -92,7 +92,10 @@ private:
     struct Access;
     Value() = default;
 
-    std::array<std::uintptr_t, 2> element_{}; ///< simdjson's handle, kept opaque for its header's weight.
+    using Handle = std::array<std::uintptr_t, 2>; ///< One of simdjson's, kept opaque for its header's weight.
+
+    Handle element_{};
+    mutable Handle nextMember_{}; ///< Keys are mostly asked for in the order they were written.
     const Document* document_ = nullptr;
     const Value* parent_ = nullptr;
     std::string_view key_; ///< Null for an item of an array.

@@ -151,4 +151,16 @@ std::string_view standingInWords(Standing standing) {
     return standing == Standing::Unverified ? "cannot be verified" : nameOf(standing);
 }
 
+std::string dashboardName(const Assessment& assessment) {
+    return assessment.dashboard != nullptr ? assessment.dashboard->name : "Dashboard";
+}
+
+std::string dashboardDetail(const Status& status) {
+    const Dashboard* dashboard = status.assessment.dashboard;
+    if (dashboard == nullptr)
+        return "had said nothing yet";
+    return fmt::format("said {} at {}", nameOf(dashboard->verdict),
+                       status.times.brief(dashboard->observedAt));
+}
+
 } // namespace stillgreen

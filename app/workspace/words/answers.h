@@ -24,4 +24,8 @@ struct Answers {
 /// `healthy`, `attention`, or `cannot be verified` when no lane is due.
 [[nodiscard]] std::string_view standingInWords(Standing standing);
 
+/// For the dashboard's row among the lanes: its name, and `said healthy at 07:30`.
+[[nodiscard]] std::string dashboardName(const Assessment& assessment);
+[[nodiscard]] std::string dashboardDetail(const Status& status);
+
 } // namespace stillgreen

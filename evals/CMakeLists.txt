@@ -1,0 +1,16 @@
+find_package(benchmark REQUIRED)
+
+add_subdirectory(harness)
+
+add_executable(stillgreen-eval
+  runner/case.cpp runner/given.cpp runner/main.cpp runner/matching.cpp runner/scoreboard.cpp)
+target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stillgreen-eval PRIVATE harness workspace)
+
+add_executable(stillgreen-bench bench/large_snapshot.cpp bench/main.cpp bench/ratios.cpp bench/snapshot_bench.cpp)
+target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark simdjson::simdjson)
+add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse)
+
+add_executable(stillgreen-bench-parse bench/bare_parse.cpp)
+target_link_libraries(stillgreen-bench-parse PRIVATE simdjson::simdjson)

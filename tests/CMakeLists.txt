@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# The tests' own code is not worth optimising, and compiles twice as fast without.
+add_compile_options(-O0)
+
+add_library(test-support STATIC support/properties.cpp support/sandbox.cpp support/values.cpp)
+target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test-support PUBLIC harness workspace GTest::gmock rapidcheck)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.cpp core/*.cpp evals/*.cpp retrieval/*.cpp snapshots/*.cpp)
+add_executable(stillgreen-tests ${sources})
+target_link_libraries(stillgreen-tests PRIVATE cli test-support GTest::gtest_main)
+add_dependencies(stillgreen-tests stillgreen stillgreen-eval)
+gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST)
+
+if(OFF)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+  file(GLOB sources CONFIGURE_DEPENDS ui/*.cpp)
+  add_executable(stillgreen-console-tests ${sources})
+  target_link_libraries(stillgreen-console-tests PRIVATE test-support ui Qt6::Test)
+  add_dependencies(stillgreen-console-tests stillgreen stillgreen-console)
+  gtest_discover_tests(stillgreen-console-tests DISCOVERY_MODE PRE_TEST)
+endif()

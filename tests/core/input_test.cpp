@@ -1,0 +1,107 @@
+#include "core/base/encoding.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/json/reader.h"
+#include "tests/support/sandbox.h"
+
+#include <filesystem>
+
+namespace stillgreen {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(Encoding, EveryWayOfSavingGivesTheSameText) {
+    for (const std::string& bytes : {"a\né😀"s, "\xEF\xBB\xBF"s + "a\r\né😀", "a\ré😀"s,
+                                     "\xFF\xFE"
+                                     "a\0\r\0\n\0\xE9\0\x3D\xD8\0\xDE"s,
+                                     "\xFE\xFF\0a\0\n\0\xE9\xD8\x3D\xDE\0"s, "a\0\n\0\xE9\0\x3D\xD8\0\xDE"s})
+        EXPECT_EQ(orRefuse(decodeText(bytes)), "a\né😀");
+}
+
+TEST(Encoding, WhatCannotBeDecodedIsLocated) {
+    EXPECT_EQ(describe(problemOf(decodeText("ok\né Z\xFCrich"))), "line 2:4: the byte 0xFC is not UTF-8");
+    EXPECT_THAT(problemOf(decodeText("\x7F"
+                                     "ELF\2\1\0"s))
+                    .message,
+                HasSubstr("binary"));
+    EXPECT_THAT(problemOf(decodeText("\xFF\xFE"
+                                     "a\0\x3D\xD8"s))
+                    .message,
+                HasSubstr("half a character"));
+    EXPECT_THAT(problemOf(decodeText("\xFF\xFE"
+                                     "a\0b"s))
+                    .message,
+                HasSubstr("ends inside"));
+}
+
+TEST(Text, IsCutBetweenCharacters) {
+    EXPECT_EQ(shortened("aéb", 2), "a…");
+    EXPECT_EQ(repairUtf8("a\xFFz"), "a\uFFFDz");
+}
+
+TEST(Text, SuggestsOnlyWhatIsNear) {
+    const auto names = nameList("status", "verify");
+    EXPECT_EQ(didYouMean("stauts", names), "Did you mean \"status\"?");
+    EXPECT_EQ(didYouMean("import", names, "no"), "no");
+}
+
+TEST(Text, ListsReadLikeSentences) {
+    const std::vector<std::string> items{"a", "b", "c", "d"};
+    EXPECT_EQ(listed(items), "a, b, c and d");
+    EXPECT_EQ(listed(items, "or", 2), "a, b or 2 more");
+}
+
+TEST(Json, NestingIsRefusedJustPastTheLimit) {
+    const auto nested = [](std::size_t depth) {
+        return std::string(depth, '[') + "1" + std::string(depth, ']');
+    };
+    EXPECT_TRUE(json::Document().parse(nested(limits::nesting)));
+    EXPECT_EQ(problemOf(json::Document().parse(nested(limits::nesting + 1))).code, ProblemCode::Limit);
+    EXPECT_EQ(problemOf(json::Document().parse(nested(1'000'000))).code, ProblemCode::Limit);
+}
+
+TEST(Json, TextIsRefusedJustPastTheLimit) {
+    const auto read = [](std::size_t bytes) {
+        json::Document document;
+        orRefuse(document.parse('"' + std::string(bytes, 'x') + '"'));
+        return catching([&] { return document.root().text().size(); });
+    };
+    EXPECT_EQ(orRefuse(read(limits::textBytes)), limits::textBytes);
+    EXPECT_EQ(problemOf(read(limits::textBytes + 1)).code, ProblemCode::Limit);
+}
+
+TEST(Json, ACutOffFileSaysSo) {
+    const Problem problem = problemOf(json::Document("f.json").parse("{\n \"a\": [1,"));
+    EXPECT_EQ(problem.where.line, 2U);
+    EXPECT_THAT(problem.help, HasSubstr("cut off"));
+}
+
+TEST(Json, ASequenceSplitsTextsWhereverTheirLinesFall) {
+    json::Sequence sequence("{\"a\":\"}\\\"\"}\n\n{\n\"b\":[1]\n}{}");
+    std::vector<std::pair<std::string_view, std::size_t>> parts;
+    while (const auto part = sequence.next())
+        parts.emplace_back(part->text, part->line);
+    EXPECT_THAT(parts, ElementsAre(std::pair("{\"a\":\"}\\\"\"}", 1), std::pair("{\n\"b\":[1]\n}", 3),
+                                   std::pair("{}", 5)));
+}
+
+TEST(Files, AnOversizedFileIsRefusedUnread) {
+    const Sandbox box;
+    std::filesystem::resize_file(box.write("huge", ""), limits::fileBytes + 1);
+    EXPECT_EQ(problemOf(readInput(box.path("huge"))).code, ProblemCode::Limit);
+}
+
+TEST(Files, ReplacingFollowsALinkAndKeepsPermissions) {
+    namespace fs = std::filesystem;
+    const Sandbox box;
+    fs::permissions(box.write("target", "old"), fs::perms::owner_read | fs::perms::owner_write);
+    fs::create_symlink("target", box.path("link"));
+    orRefuse(replaceFile(box.path("link"), "new"));
+    EXPECT_EQ(box.read("target"), "new");
+    EXPECT_TRUE(fs::is_symlink(box.path("link")));
+    EXPECT_EQ(fs::status(box.path("target")).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+} // namespace
+} // namespace stillgreen
