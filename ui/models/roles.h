@@ -1,0 +1,14 @@
+#pragma once
+
+#include <Qt>
+
+namespace stillgreen::ui {
+
+/// What every model offers beside its display text.
+enum Role {
+    KeyRole = Qt::UserRole, ///< Names a row across refreshes.
+    DetailRole,             ///< A second line.
+    GlyphRole,              ///< A Glyph, or null.
+};
+
+} // namespace stillgreen::ui

@@ -1,0 +1,29 @@
+#include "ui/text.h"
+
+#include "app/workspace/reports/page.h"
+#include "core/base/text.h"
+
+#include <QDesktopServices>
+#include <QUrl>
+
+namespace stillgreen::ui {
+
+QString shown(std::string_view text) {
+    constexpr std::size_t longest = 600;
+    return qt(printable(shortened(text, longest)));
+}
+
+QString toolTipOf(const QString& text) {
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+bool isWebUrl(const QString& url) {
+    const QUrl parsed(url);
+    return !parsed.host().isEmpty() && (parsed.scheme() == "http" || parsed.scheme() == "https");
+}
+
+bool openInBrowser(const QString& url) {
+    return isWebUrl(url) && QDesktopServices::openUrl(QUrl(url));
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QString>
+
+#include <string_view>
+
+/// Qt guesses whether a string is markup. Users' text goes through these, so that it stays text.
+namespace stillgreen::ui {
+
+[[nodiscard]] inline QString qt(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+/// For a label or a cell: on one line, of bounded length, with control codes spelled out.
+[[nodiscard]] QString shown(std::string_view text);
+
+[[nodiscard]] QString toolTipOf(const QString& text);
+
+/// Opens `url` in the browser, but only if it is http or https.
+bool openInBrowser(const QString& url);
+[[nodiscard]] bool isWebUrl(const QString& url);
+
+} // namespace stillgreen::ui

@@ -1,0 +1,101 @@
+#include "ui/theme/glyphs.h"
+
+#include <QPainter>
+
+namespace stillgreen::ui {
+namespace {
+
+/// Each is drawn on a square of this many units.
+constexpr double side = 20;
+
+QPen stroke(const QColor& colour, double width) {
+    return {colour, width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin};
+}
+
+void paintSolid(QPainter& painter, Glyph glyph, const QColor& colour) {
+    painter.setPen(stroke(colour, 2));
+    painter.setBrush(colour);
+    if (glyph == Glyph::Check)
+        painter.drawEllipse(QPointF(10, 10), 8.5, 8.5);
+    else if (glyph == Glyph::Cross)
+        painter.drawRoundedRect(QRectF(2, 2, 16, 16), 3, 3);
+    else
+        painter.drawPolygon(QPolygonF({{10, 2}, {19, 18}, {1, 18}}));
+
+    painter.setPen(stroke(tokens().surface, 2.2));
+    if (glyph == Glyph::Check)
+        painter.drawPolyline(QPolygonF({{6, 10.4}, {9, 13.2}, {14.2, 7.2}}));
+    else if (glyph == Glyph::Cross)
+        painter.drawLines(QList<QLineF>{{6.7, 6.7, 13.3, 13.3}, {13.3, 6.7, 6.7, 13.3}});
+    else
+        painter.drawLines(QList<QLineF>{{10, 7.6, 10, 11.8}, {10, 15.3, 10, 15.4}});
+}
+
+void paintRinged(QPainter& painter, Glyph glyph, const QColor& colour) {
+    painter.setPen(stroke(colour, glyph == Glyph::Absent ? 2.4 : 1.8));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawEllipse(QPointF(10, 10), 8.2, 8.2);
+    if (glyph == Glyph::Absent) {
+        painter.drawLine(QLineF(4.6, 15.4, 15.4, 4.6));
+    } else if (glyph == Glyph::Clock) {
+        painter.drawPolyline(QPolygonF({{10, 5.5}, {10, 10.3}, {13.6, 10.3}}));
+    } else if (glyph == Glyph::Pause) {
+        painter.drawLines(QList<QLineF>{{8, 7, 8, 13}, {12, 7, 12, 13}});
+    } else {
+        painter.drawArc(QRectF(7.4, 5.4, 5.2, 5), 170 * 16, -260 * 16);
+        painter.drawLines(QList<QLineF>{{10, 10.5, 10, 11.3}, {10, 14.3, 10, 14.4}});
+    }
+}
+
+} // namespace
+
+Glyph glyphOf(Reason reason) {
+    switch (reason) {
+    case Reason::Succeeded: return Glyph::Check;
+    case Reason::Failed: return Glyph::Cross;
+    case Reason::Missed:
+    case Reason::Hung: return Glyph::Absent;
+    case Reason::New: return Glyph::Clock;
+    case Reason::Paused: return Glyph::Pause;
+    case Reason::Unobserved: return Glyph::Unknown;
+    default: return Glyph::Warning;
+    }
+}
+
+Glyph glyphOf(Standing standing) {
+    return standing == Standing::Healthy     ? Glyph::Check
+           : standing == Standing::Attention ? Glyph::Cross
+                                             : Glyph::Unknown;
+}
+
+Glyph glyphOf(QualityState quality) {
+    return quality == QualityState::Valid      ? Glyph::Check
+           : quality == QualityState::Degraded ? Glyph::Warning
+                                               : Glyph::Cross;
+}
+
+void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {
+    constexpr std::array tones{Tone::Warning, Tone::Good,  Tone::Bad,  Tone::Bad,
+                               Tone::Warning, Tone::Muted, Tone::Muted};
+    const QColor colour = tokens().ink(tones.at(static_cast<std::size_t>(glyph)));
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.translate(box.topLeft());
+    painter.scale(box.width() / side, box.height() / side);
+    if (glyph == Glyph::Check || glyph == Glyph::Cross || glyph == Glyph::Warning)
+        paintSolid(painter, glyph, colour);
+    else
+        paintRinged(painter, glyph, colour);
+    painter.restore();
+}
+
+QIcon iconOf(Glyph glyph) {
+    QPixmap pixmap(128, 128);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    paintGlyph(painter, pixmap.rect(), glyph);
+    painter.end();
+    return {pixmap};
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QTableView>
+
+#include <functional>
+#include <optional>
+
+namespace stillgreen::ui {
+
+/// A table whose selection and scroll position survive a refresh, because it knows rows by their
+/// KeyRole. It always has a row selected if it has any.
+class KeyedTable : public QTableView {
+public:
+    explicit KeyedTable(QAbstractItemModel* model);
+
+    /// Called when another row is selected, or the rows have changed.
+    std::function<void()> onCurrent;
+
+    /// Shown in place of rows while there are none.
+    void setEmptyText(QString text);
+
+    /// Forgets the user's choice, so that the row `preferred` is selected until the next one.
+    void startAfresh(int preferred = 0);
+    bool select(const QString& key);
+
+protected:
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QModelIndex rowWith(const QString& key) const;
+    void restore();
+
+    std::optional<QString> chosen_;
+    QString emptyText_;
+    int preferred_ = 0;
+    int scroll_ = 0;
+    bool restoring_ = false;
+};
+
+} // namespace stillgreen::ui

@@ -1,0 +1,140 @@
+#include "ui/widgets/labels.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyle>
+#include <QToolTip>
+
+namespace stillgreen::ui {
+namespace {
+
+constexpr QChar zeroWidthSpace(0x200B);
+
+/// A label wraps only between words, so a very long one is given places to break.
+QString breakable(const QString& text) {
+    constexpr int longestRun = 28;
+    QString result;
+    int run = 0;
+    for (const QChar character : text) {
+        run = character.isSpace() || character == '-' || character == '/' ? 0 : run + 1;
+        if (run > longestRun && !character.isLowSurrogate() && !character.isMark()) {
+            result += zeroWidthSpace;
+            run = longestRun - 4;
+        }
+        result += character;
+    }
+    return result;
+}
+
+} // namespace
+
+void setLook(QWidget& widget, const char* property, const QVariant& value) {
+    if (widget.property(property) == value)
+        return;
+    widget.setProperty(property, value);
+    widget.style()->unpolish(&widget);
+    widget.style()->polish(&widget);
+    widget.update();
+}
+
+Label::Label(Type type, Tone tone, std::string_view text) {
+    setTextFormat(Qt::PlainText);
+    setWordWrap(true);
+    setAlignment(Qt::AlignLeft | Qt::AlignAbsolute | Qt::AlignVCenter);
+    setFont(fontFor(type));
+    setProperty("tone", static_cast<int>(tone));
+    setText(shown(text));
+}
+
+void Label::present(std::string_view text) {
+    presentLines({std::string(text)});
+}
+
+void Label::presentLines(const std::vector<std::string>& lines) {
+    QStringList parts;
+    for (const std::string& line : lines)
+        parts << (wordWrap() ? breakable(shown(line)) : shown(line));
+    setText(parts.join('\n'));
+    // Showing a widget that has no parent yet would open it as a window.
+    if (parentWidget() != nullptr || text().isEmpty())
+        setHidden(text().isEmpty());
+}
+
+void Label::setTone(Tone tone) {
+    setLook(*this, "tone", static_cast<int>(tone));
+}
+
+void Label::setLink(std::function<void()> action) {
+    action_ = std::move(action);
+    setTone(action_ ? Tone::Marked : Tone::Plain);
+    setCursor(action_ ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    setFocusPolicy(action_ ? Qt::TabFocus : Qt::NoFocus);
+}
+
+QSize Label::minimumSizeHint() const {
+    return {std::min(40, sizeHint().width()), fontMetrics().height()};
+}
+
+void Label::mouseReleaseEvent(QMouseEvent* event) {
+    // Copied, because following the link may give this label another.
+    if (const auto action = action_;
+        action && event->button() == Qt::LeftButton && rect().contains(event->pos()))
+        action();
+}
+
+void Label::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    if (const auto action = action_;
+        action && (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space))
+        action();
+    else
+        QLabel::keyPressEvent(event);
+}
+
+void Label::paintEvent(QPaintEvent* event) {
+    if (hasFocus() && action_)
+        QPainter(this).fillRect(rect(), tokens().accentSoft);
+    QLabel::paintEvent(event);
+}
+
+OneLine::OneLine(Type type, Tone tone, std::string_view text) : Label(type, tone, text) {
+    setWordWrap(false);
+}
+
+void OneLine::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.setPen(tokens().ink(static_cast<Tone>(property("tone").toInt())));
+    const bool fits = sizeHint().width() <= width();
+    painter.drawText(contentsRect(), static_cast<int>(alignment()),
+                     fits ? text()
+                          : fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+}
+
+bool OneLine::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip || !toolTip().isEmpty() || sizeHint().width() <= width())
+        return Label::event(event);
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), toolTipOf(text()), this);
+    return true;
+}
+
+Pill::Pill(Tone tone) : Label(Type::Caption, tone) {
+    setWordWrap(false);
+    setProperty("role", "pill");
+    setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+}
+
+GlyphView::GlyphView(int size, Glyph glyph) : glyph_(glyph) {
+    setFixedSize(size, size);
+}
+
+void GlyphView::setGlyph(Glyph glyph) {
+    glyph_ = glyph;
+    update();
+}
+
+void GlyphView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintGlyph(painter, rect(), glyph_);
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QFrame>
+
+#include <functional>
+
+class QPushButton;
+class QScrollArea;
+
+/// Lets a page's constructor read like its layout.
+namespace stillgreen::ui {
+
+/// A widget or a layout, and its share of any spare room. With neither, a spring.
+struct Item {
+    QWidget* widget = nullptr;
+    QLayout* layout = nullptr;
+    int stretch = 1;
+
+    Item() = default;
+    Item(QWidget* child, int share = 0) : widget(child), stretch(share) {}
+    Item(QLayout* child, int share = 0) : layout(child), stretch(share) {}
+};
+
+inline const Item spring;
+
+QBoxLayout* row(std::initializer_list<Item> items, int spacing = 8, QMargins margins = {});
+QBoxLayout* column(std::initializer_list<Item> items, int spacing = 8, QMargins margins = {});
+
+/// `role` is one that the style sheet knows: `card`, `bar` or `panel`.
+QFrame* frame(const char* role, QLayout* layout);
+
+/// Scrolls `content` up and down, on a panel's ground.
+QScrollArea* scrolling(QLayout* content);
+
+QPushButton* button(const QString& text, std::function<void()> action);
+
+/// A button that follows `action`: it triggers it, and is enabled when it is.
+QPushButton* button(const QString& text, QAction* action);
+
+/// Gives a widget the name by which a screen reader, and a test, knows it.
+template <class Widget>
+Widget* named(const char* name, Widget* widget) {
+    widget->setObjectName(name);
+    widget->setAccessibleName(name);
+    return widget;
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QPlainTextEdit>
+
+#include <string_view>
+
+namespace stillgreen::ui {
+
+/// Text of any length to read and copy. It is as tall as its text, up to a limit, and then scrolls.
+class TextBox : public QPlainTextEdit {
+public:
+    TextBox();
+
+    /// Hides the box while `text` is empty.
+    void present(std::string_view text);
+
+private:
+    std::string text_;
+};
+
+} // namespace stillgreen::ui
