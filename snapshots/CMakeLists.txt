@@ -14,5 +14,5 @@ stillgreen_module(snapshots
   SOURCES
     diagnostic/binding.cpp diagnostic/draft.cpp diagnostic/from_assessment.cpp diagnostic/reader.cpp
     diagnostic/snapshot.cpp diagnostic/stored_assessment.cpp diagnostic/writer.cpp
-    evidence_file.cpp record_set.cpp samples.cpp
+    event_file.cpp evidence_file.cpp record_set.cpp samples.cpp
   USES core)

@@ -1,6 +1,7 @@
 #include "snapshots/evidence_file.h"
 
 #include "snapshots/diagnostic/reader.h"
+#include "snapshots/event_file.h"
 
 namespace stillgreen {
 namespace {
@@ -26,16 +27,21 @@ Result<Snapshot> verified(ParsedJson document, std::string_view name) {
 } // namespace
 
 Result<FileContent> readEvidence(Input input, const ReadOptions& options) {
-    ParsedJson document = TRY(parse(input, options));
+    Result<ParsedJson> parsed = parse(input, options);
+    if (!parsed && beginsWithEvent(input.text))
+        return TRY(readEventLines(input, options));
+    ParsedJson document = TRY(std::move(parsed));
     const json::Value root = document->root();
     if (looksLikeSnapshot(root))
         return TRY(verified(std::move(document), input.name));
+    if (looksLikeEventList(root))
+        return TRY(readEventList(root, options));
     if (looksLikeRecords(root))
         return TRY(readRecordSet(root));
     return fail({.code = ProblemCode::UnknownFormat,
                  .message = "this is JSON, but in no format that Stillgreen reads",
                  .where = {.file = input.name},
-                 .help = "It reads snapshots and lists of records."});
+                 .help = "It reads snapshots, lists of records, and events, each of which has a \"type\"."});
 }
 
 Result<Snapshot> readSnapshotFile(Input input, const ReadOptions& options) {

@@ -2,20 +2,14 @@
 
 #include "core/base/files.h"
 #include "snapshots/diagnostic/snapshot.h"
+#include "snapshots/read_options.h"
 
 #include <variant>
 
 namespace stillgreen {
 
-struct ReadOptions {
-    std::optional<Zone> zone; ///< For times written with no offset; without it they are refused.
-    Instant now;              ///< Dates what is undated, and bounds what may claim to have happened.
-
-    const Zone* assumedZone() const { return zone ? &*zone : nullptr; }
-};
-
 /// What a file turned out to hold.
-using FileContent = std::variant<Snapshot, RecordSet>;
+using FileContent = std::variant<Snapshot, RecordSet, std::vector<Event>>;
 
 /// Tells the format from the content, and reads it. A snapshot comes back verified.
 [[nodiscard]] Result<FileContent> readEvidence(Input input, const ReadOptions& options);

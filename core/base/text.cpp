@@ -80,6 +80,18 @@ bool isAbsoluteUrl(std::string_view text) {
            rest != "//";
 }
 
+std::string percentEncoded(std::string_view text) {
+    std::string encoded;
+    for (const char byte : text) {
+        if (isAsciiLetter(byte) || isDigit(byte) ||
+            std::string_view("-._:@/").find(byte) != std::string_view::npos)
+            encoded += byte;
+        else
+            encoded += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+    return encoded;
+}
+
 std::string shortened(std::string_view text, std::size_t bytes) {
     if (text.size() <= bytes)
         return std::string(text);

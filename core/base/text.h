@@ -38,6 +38,9 @@ constexpr bool isContinuation(char byte) {
 /// Whether `text` is a scheme, a colon and something more.
 [[nodiscard]] bool isAbsoluteUrl(std::string_view text);
 
+/// `text` as the path of a URL.
+[[nodiscard]] std::string percentEncoded(std::string_view text);
+
 /// At most `bytes` of `text`, cut between characters, with an ellipsis if it was cut.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes);
 

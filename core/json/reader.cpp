@@ -163,6 +163,12 @@ std::size_t Value::size() const {
     return Access::array(*this).size();
 }
 
+std::optional<Value> Value::firstItem() const {
+    const dom::array array = Access::array(*this);
+    return array.begin() != array.end() ? std::optional(Access::child(*this, *array.begin(), {}))
+                                        : std::nullopt;
+}
+
 void Value::forEachItem(const std::function<void(const Value&)>& visit) const {
     std::size_t index = 0;
     for (const dom::element item : Access::array(*this))

@@ -62,6 +62,7 @@ public:
 
     /// The length of an array.
     std::size_t size() const;
+    std::optional<Value> firstItem() const;
     void forEachItem(const std::function<void(const Value&)>& visit) const;
     void forEachMember(const std::function<void(std::string_view, const Value&)>& visit) const;
 

@@ -12,6 +12,14 @@ std::string json::compact(const Json& value) {
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+void json::appendQuoted(std::string& json, std::string_view text) {
+    const auto isPlain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+    if (std::ranges::all_of(text, isPlain))
+        json.append(1, '"').append(text).append(1, '"');
+    else
+        json += compact(text);
+}
+
 Json toJson(Instant instant) {
     return formatInstant(instant);
 }

@@ -17,6 +17,9 @@ namespace json {
 /// On one line, with no newline.
 [[nodiscard]] std::string compact(const Json& value);
 
+/// Appends `text` as a JSON string.
+void appendQuoted(std::string& json, std::string_view text);
+
 } // namespace json
 
 [[nodiscard]] Json toJson(Instant instant);

@@ -9,6 +9,15 @@ bool Assessment::dashboardIsStale() const {
            (newerReceipts > 0 || dashboard->validity.stateAt(asOf) != QualityState::Valid);
 }
 
+Instant Assessment::nextChange() const {
+    Instant next = fleet->eventAfter(asOf);
+    if (dashboard != nullptr && dashboard->validity.until >= asOf)
+        next = std::min(next, dashboard->validity.until + tick);
+    for (const LaneVerdict& verdict : lanes)
+        next = std::min(next, verdict.reasonHoldsUntil);
+    return next;
+}
+
 std::size_t Assessment::count(LaneState state) const {
     return std::ranges::count(lanes, state, &LaneVerdict::state);
 }

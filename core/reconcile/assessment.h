@@ -45,6 +45,9 @@ struct Assessment {
     bool isFalseGreen() const { return naive == Verdict::Healthy && governed() == Verdict::Attention; }
     bool dashboardIsStale() const;
 
+    /// The next instant at which any reason or answer can differ: an event of the fleet, or a deadline.
+    Instant nextChange() const;
+
     std::size_t count(LaneState state) const;
     std::size_t troubleCount() const { return count(LaneState::Attention) + count(LaneState::Missing); }
     std::size_t dueCount() const { return lanes.size() - count(LaneState::NotDue); }

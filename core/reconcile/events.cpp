@@ -11,7 +11,7 @@ Instant instantOf(const Event& event) {
                       event);
 }
 
-std::string_view laneOf(const Event& event) {
+std::string_view subjectOf(const Event& event) {
     return std::visit(
         [](const auto& each) -> std::string_view {
             if constexpr (requires { each.lane; })

@@ -53,6 +53,7 @@ struct Run {
 
     Instant anchor() const { return startedAt ? *startedAt : *endedAt; }
     Instant endOrNever() const { return endedAt.value_or(never); }
+    Duration length() const { return endOrNever() - anchor(); }
     bool isOpenAt(Instant instant) const { return anchor() <= instant && instant < endOrNever(); }
     bool isSkipped() const { return endedAt && outcome == Outcome::Skipped; }
 
@@ -105,7 +106,7 @@ using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon>;
 /// The latest instant that the event claims has happened.
 [[nodiscard]] Instant instantOf(const Event& event);
 
-/// Empty for an event about no one lane.
-[[nodiscard]] std::string_view laneOf(const Event& event);
+/// The lane that the event is about; empty if it is about no one lane.
+[[nodiscard]] std::string_view subjectOf(const Event& event);
 
 } // namespace stillgreen

@@ -49,7 +49,7 @@ Reason resultOf(const Run& run, const LaneSettings& settings) {
     if (run.outcome != Outcome::Success)
         return run.outcome == Outcome::Failed ? Reason::Failed : Reason::PreservedLocal;
     if (settings.schedule.kind() != Schedule::Kind::Once && settings.minRuntime && run.startedAt &&
-        *run.endedAt - *run.startedAt < *settings.minRuntime)
+        run.length() < *settings.minRuntime)
         return Reason::TooShort;
     return run.recordHasErrors ? Reason::InvalidEvidence : Reason::Succeeded;
 }

@@ -13,14 +13,14 @@ bool comesBefore(const Run& left, const Run& right) {
         return std::tuple(std::string_view(run.id), run.anchor(), run.endedAt.has_value(), run.outcome);
     };
     const auto order = key(left) <=> key(right);
-    return order != 0 ? order < 0 : left < right;
+    return std::is_neq(order) ? std::is_lt(order) : left < right;
 }
 
 /// The report whose end stands comes first: the worst, and of equals the earliest.
 bool outranks(const Run& left, const Run& right) {
     const auto key = [](const Run& run) { return std::tuple(!run.endedAt, run.outcome, run.endedAt); };
     const auto order = key(left) <=> key(right);
-    return order != 0 ? order < 0 : left < right;
+    return std::is_neq(order) ? std::is_lt(order) : left < right;
 }
 
 void keepEarliest(std::optional<Instant>& kept, const std::optional<Instant>& other) {

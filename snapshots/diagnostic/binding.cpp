@@ -105,8 +105,8 @@ public:
 
         const auto* wanted = std::get_if<Wanted>(&*claim.operational);
         if (wanted == nullptr)
-            unbound(receipt_ ? "asserts the kind \"summary\", where the scenario needs \"receipt\""
-                             : "asserts the kind \"receipt\", where the scenario needs \"summary\"");
+            unbound(receipt_ ? "asserts a summary, where the scenario needs a receipt"
+                             : "asserts a receipt, where the scenario needs a summary");
         return *wanted;
     }
 

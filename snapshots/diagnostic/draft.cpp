@@ -9,15 +9,7 @@ namespace {
 
 /// For evidence that has no address of its own.
 std::string urnFor(std::string_view recordId) {
-    std::string urn = "urn:stillgreen:";
-    for (const char byte : recordId) {
-        if (isAsciiLetter(byte) || isDigit(byte) ||
-            std::string_view("-._:@/").find(byte) != std::string_view::npos)
-            urn += byte;
-        else
-            urn += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
-    }
-    return urn;
+    return "urn:stillgreen:" + percentEncoded(recordId);
 }
 
 std::string_view pastTense(Outcome outcome) {

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace stillgreen {
 namespace {
 
@@ -32,7 +34,7 @@ Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
         record.summary =
             verdict.reason == Reason::TooShort
                 ? fmt::format("This run took {}, less than the minimum of {}, so it vouches for nothing.",
-                              formatDuration(*run.endedAt - *run.startedAt),
+                              formatDuration(run.length()),
                               formatDuration(*verdict.lane->settingsAt(asOf).minRuntime))
                 : "This run's own record had errors, so it vouches for nothing.";
     }
@@ -52,10 +54,10 @@ void addLane(const LaneVerdict& verdict, Instant asOf, SnapshotDraft& draft) {
     }
     const auto results = lane.resultsBy(asOf);
     const auto recent = results.last(std::min(results.size(), recentResults));
-    for (auto run = recent.rbegin(); run != recent.rend(); ++run) {
-        if (*(*run)->endedAt < limit) {
-            draft.addReceipt(receiptRecord(**run, lane.labelAt(asOf), limit - tick));
-            limit = *(*run)->endedAt;
+    for (const Run* run : std::views::reverse(recent)) {
+        if (*run->endedAt < limit) {
+            draft.addReceipt(receiptRecord(*run, lane.labelAt(asOf), limit - tick));
+            limit = *run->endedAt;
         }
     }
 }

@@ -1,0 +1,34 @@
+#include "core/base/folders.h"
+
+#include "core/base/files.h"
+
+#include <cerrno>
+#include <filesystem>
+
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace stillgreen {
+
+std::string homeFolder() {
+    if (std::string home = environmentValue("HOME"); !home.empty())
+        return home;
+    const passwd* account = ::getpwuid(::geteuid());
+    return account != nullptr ? account->pw_dir : "/";
+}
+
+std::string userFolder(const char* variable, std::string_view fallback) {
+    std::string folder = environmentValue(variable);
+    return folder.starts_with('/') ? folder : (std::filesystem::path(homeFolder()) / fallback).string();
+}
+
+bool makePrivateFolder(const std::string& path) {
+    const auto make = [&] { return ::mkdir(path.c_str(), 0700) == 0 || errno == EEXIST; };
+    if (make())
+        return true;
+    const std::string parent = std::filesystem::path(path).parent_path();
+    return errno == ENOENT && !parent.empty() && parent != path && makePrivateFolder(parent) && make();
+}
+
+} // namespace stillgreen

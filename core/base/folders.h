@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+/// The user's folders. They are found in a crontab's bare environment too.
+namespace stillgreen {
+
+/// `$HOME`, else the account's own.
+[[nodiscard]] std::string homeFolder();
+
+/// The XDG `variable` if it is set to an absolute path, else `fallback` below the home folder.
+[[nodiscard]] std::string userFolder(const char* variable, std::string_view fallback);
+
+/// Creates `path` and any folders above it, for their owner alone. On failure `errno` says why.
+[[nodiscard]] bool makePrivateFolder(const std::string& path);
+
+} // namespace stillgreen

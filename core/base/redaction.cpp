@@ -1,0 +1,94 @@
+#include "core/base/redaction.h"
+
+#include "core/base/names.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+/// A secret's place, counted from the end of the word that announced it.
+struct Secret {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+bool isNameCharacter(char character) {
+    return isAsciiLetter(character) || isDigit(character) || character == '_' || character == '-';
+}
+
+bool isHeader(std::string_view lowerName) {
+    return lowerName.ends_with("authorization") || lowerName.ends_with("cookie");
+}
+
+std::size_t skip(std::string_view text, std::size_t from, std::string_view characters) {
+    return std::min(text.find_first_not_of(characters, from), text.size());
+}
+
+std::size_t stop(std::string_view text, std::size_t from, std::string_view characters) {
+    return std::min(text.find_first_of(characters, from), text.size());
+}
+
+Secret valueAt(std::string_view rest, std::size_t begin, std::string_view enders) {
+    if (begin >= rest.size() || (rest[begin] != '"' && rest[begin] != '\''))
+        return {begin, stop(rest, begin, enders)};
+    std::size_t end = begin + 1;
+    while (end < rest.size() && rest[end] != rest[begin] && rest[end] != '\n')
+        end += rest[end] == '\\' ? 2 : 1;
+    return {begin + 1, std::min(end, rest.size())};
+}
+
+Secret secretAfter(std::string_view word, std::string_view rest) {
+    if (rest.starts_with("://")) {
+        const std::size_t at = rest.substr(0, stop(rest, 3, "/ \t\n\"'")).rfind('@');
+        return at != none ? Secret{3, at} : Secret{};
+    }
+    if (const std::size_t lineEnd = stop(rest, 0, "\n");
+        word == "-----BEGIN" && rest.substr(0, lineEnd).find("PRIVATE KEY") != none)
+        return {std::min(lineEnd + 1, rest.size()), std::min(rest.find("\n-----END", lineEnd), rest.size())};
+
+    const std::string name = asciiLower(word);
+    if (name == "bearer" && rest.starts_with(' '))
+        return valueAt(rest, skip(rest, 0, " "), " \t\n\"'");
+    if (!namesSecret(name))
+        return {};
+    const std::size_t separator = skip(rest, skip(rest, 0, "\"'\\"), " \t");
+    if (separator < rest.size() && (rest[separator] == '=' || rest[separator] == ':')) {
+        // After a colon, as in a header or YAML, the value may hold spaces.
+        const bool toLineEnd = isHeader(name) || rest[separator] == ':';
+        return valueAt(rest, skip(rest, separator + 1, "=> \t"), toLineEnd ? "\n" : " \t\n&");
+    }
+    return word.starts_with('-') && rest.starts_with(' ') ? valueAt(rest, skip(rest, 0, " "), " \t\n")
+                                                          : Secret{};
+}
+
+} // namespace
+
+bool namesSecret(std::string_view name) {
+    const std::string lower = asciiLower(name);
+    return isHeader(lower) ||
+           std::ranges::any_of(nameList("token", "secret", "passw", "passphrase", "key"),
+                               [&](std::string_view shape) { return lower.find(shape) != none; });
+}
+
+std::string redacted(std::string_view text) {
+    std::string kept;
+    while (!text.empty()) {
+        const auto length =
+            std::max<std::size_t>(1, std::ranges::find_if_not(text, isNameCharacter) - text.begin());
+        const std::string_view word = text.substr(0, length);
+        text.remove_prefix(length);
+        kept += word;
+        if (const Secret secret = isNameCharacter(word.front()) ? secretAfter(word, text) : Secret{};
+            secret.begin < secret.end) {
+            kept.append(text.substr(0, secret.begin)).append(redactedMark);
+            text.remove_prefix(secret.end);
+        }
+    }
+    return kept;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stillgreen {
+
+inline constexpr std::string_view redactedMark = "[redacted]";
+
+/// Whether a name has the shape of a secret's: `*token*`, `*secret*`, `*password*`, `*key*`,
+/// authorization or cookie.
+[[nodiscard]] bool namesSecret(std::string_view name);
+
+/// `text` without the values of such names (`name=value`, `name: value`, `--name value`), bearer
+/// tokens, the user info of URLs, and private keys. It goes by shape, so it can miss a secret that
+/// stands alone and can hide what is none. Applying it twice changes nothing more.
+[[nodiscard]] std::string redacted(std::string_view text);
+
+} // namespace stillgreen

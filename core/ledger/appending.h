@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/ledger/store.h"
+
+namespace stillgreen {
+
+struct Appended {
+    std::size_t stored = 0;
+    std::size_t known = 0;                    ///< Left out, because the ledger had them already.
+    std::vector<std::string> undeclaredLanes; ///< Those that these runs brought into being.
+};
+
+/// Stores the events that are new, and brings the index of runs up to date. Inside a write transaction.
+Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress = {});
+
+} // namespace stillgreen

@@ -1,0 +1,23 @@
+#include "core/ledger/decoder.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+
+Event StoredEventDecoder::decode(Sequence sequence, std::string_view body) {
+    Result<Event> event = catching([&] {
+        orRefuse(document_.parsePart(body));
+        return readEvent(document_.root(), dawn);
+    });
+    if (!event)
+        refuse(sequence, event.error().message);
+    return std::move(*event);
+}
+
+void StoredEventDecoder::refuse(Sequence sequence, std::string_view cause) {
+    throw Refusal({.code = ProblemCode::Storage,
+                   .message = fmt::format("event {} of the ledger cannot be read: {}", sequence, cause),
+                   .help = "`stillgreen dump` shows every event as it is stored."});
+}
+
+} // namespace stillgreen

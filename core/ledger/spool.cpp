@@ -1,0 +1,92 @@
+#include "core/ledger/spool.h"
+
+#include "core/base/folders.h"
+#include "core/ledger/event_json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace stillgreen {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// In a shared folder anybody could have made this one, to plant events or to read them.
+bool isTrusted(const std::string& folder) {
+    struct stat own {};
+    struct stat parent {};
+    return ::lstat(folder.c_str(), &own) == 0 && S_ISDIR(own.st_mode) &&
+           ::stat((folder + "/..").c_str(), &parent) == 0 &&
+           ((parent.st_mode & S_IWOTH) == 0 || own.st_uid == ::geteuid());
+}
+
+/// FNV-1a. A name, not a fingerprint: starting OpenSSL would cost every `run` milliseconds.
+std::string shortName(std::string_view text) {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char byte : text)
+        hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+    return fmt::format("{:016x}", hash);
+}
+
+} // namespace
+
+Spool::Spool(const std::string& ledgerPath) {
+    std::error_code error;
+    std::string ledger = fs::weakly_canonical(fs::absolute(ledgerPath, error), error);
+    if (error)
+        ledger = fs::absolute(ledgerPath, error).lexically_normal();
+    // The places do not depend on XDG variables, which a crontab lacks and a shell may have.
+    const std::string name = shortName(ledger);
+    folders_ = {ledger + ".spool", fmt::format("{}/.local/state/stillgreen/spool/{}", homeFolder(), name),
+                fmt::format("/tmp/stillgreen-spool-{}-{}", ::geteuid(), name)};
+}
+
+Result<std::string> Spool::add(const Event& event) const {
+    const std::string line = eventLine(event) + '\n';
+    std::optional<Problem> first;
+    for (const std::string& folder : folders_) {
+        const std::string file = fmt::format("{}/{}.jsonl", folder, shortName(line));
+        const Result<void> written = makePrivateFolder(folder) && isTrusted(folder)
+                                         ? replaceFile(file, line, Readers::OwnerOnly)
+                                         : fail(systemProblem("create", folder));
+        if (written)
+            return file;
+        first = first.value_or(written.error());
+    }
+    return fail(*first);
+}
+
+std::vector<std::string> Spool::files() const {
+    std::vector<std::string> found;
+    for (const std::string& folder : folders_) {
+        if (!isTrusted(folder))
+            continue;
+        std::error_code error;
+        for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+            if (entry->path().extension() == ".jsonl")
+                found.push_back(entry->path());
+    }
+    std::ranges::sort(found);
+    return found;
+}
+
+Result<std::optional<Event>> Spool::read(const std::string& file) {
+    const Result<Input> input = readInput(file);
+    if (std::error_code error; !input && !fs::exists(file, error))
+        return std::nullopt;
+    json::Document document(file);
+    const std::string text = TRY(input).text;
+    TRY(document.parse(text));
+    return catching([&] { return std::optional(readEvent(document.root(), dawn)); });
+}
+
+void Spool::remove(const std::string& file) {
+    ::unlink(file.c_str());
+}
+
+} // namespace stillgreen

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "core/time/instant.h"
+
+#include <map>
+#include <memory>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+/// As much of SQLite as the ledger needs. Failures are thrown as a Refusal that names the file.
+namespace stillgreen::sqlite {
+
+class Connection;
+
+/// The rows of one execution of a statement.
+class Rows {
+public:
+    Rows(const Connection& connection, sqlite3_stmt* statement)
+        : connection_(connection), statement_(statement) {}
+    Rows(const Rows&) = delete;
+    Rows& operator=(const Rows&) = delete;
+    ~Rows();
+
+    /// Moves to the next row, or to the first. False after the last.
+    bool next();
+
+    bool isNull(int column) const;
+    std::int64_t integer(int column) const;
+    Instant instant(int column) const { return Instant(Duration(integer(column))); }
+
+    /// Valid until `next`.
+    std::string_view text(int column) const;
+
+private:
+    const Connection& connection_;
+    sqlite3_stmt* statement_;
+};
+
+class Connection {
+public:
+    enum class Mode {
+        ReadWrite,
+        Unchanging, ///< For a file that cannot be written, so that nothing is created beside it.
+    };
+
+    /// The file must exist. `patience` is how long to wait for other processes, in all, at each step.
+    Connection(std::string path, Mode mode, Duration patience);
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection();
+
+    const std::string& path() const { return path_; }
+
+    /// Runs any number of statements.
+    void execute(const char* sql);
+    void rollBack() noexcept;
+    void useWriteAheadLog();
+
+    /// Whether closing may fold the write-ahead log into the file.
+    void allowCheckpointOnClose(bool allow);
+
+    /// `sql` must be a literal, since it is prepared once and known by its address. Text arguments
+    /// must outlive the rows.
+    template <class... Arguments>
+    [[nodiscard]] Rows query(const char* sql, const Arguments&... arguments) {
+        sqlite3_stmt* statement = prepared(sql);
+        [[maybe_unused]] int index = 0;
+        (bind(statement, ++index, arguments), ...);
+        return {*this, statement};
+    }
+
+    template <class... Arguments>
+    void run(const char* sql, const Arguments&... arguments) {
+        query(sql, arguments...).next();
+    }
+
+    /// The first column of the first row; 0 if there is none.
+    template <class... Arguments>
+    std::int64_t integer(const char* sql, const Arguments&... arguments) {
+        Rows rows = query(sql, arguments...);
+        return rows.next() ? rows.integer(0) : 0;
+    }
+
+    std::int64_t lastRowId() const;
+
+    [[noreturn]] void refuse(int status) const;
+
+private:
+    struct Closer {
+        void operator()(sqlite3* handle) const;
+    };
+
+    sqlite3_stmt* prepared(const char* sql);
+    void check(int status) const;
+    bool waitForTurn(int attempts);
+
+    void bind(sqlite3_stmt* statement, int index, std::int64_t number) const;
+    void bind(sqlite3_stmt* statement, int index, std::string_view text) const;
+    void bind(sqlite3_stmt* statement, int index, std::optional<Instant> instant) const;
+
+    std::string path_;
+    Duration patience_;
+    std::chrono::steady_clock::time_point deadline_;
+    std::unique_ptr<sqlite3, Closer> handle_;
+    std::map<const char*, sqlite3_stmt*> statements_;
+};
+
+[[nodiscard]] std::string version();
+
+} // namespace stillgreen::sqlite

@@ -1,0 +1,135 @@
+#include "core/ledger/sqlite_file.h"
+
+#include "core/base/descriptor.h"
+#include "core/base/folders.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace stillgreen {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// "StGr"
+constexpr std::int64_t applicationId = 0x53744772;
+
+// Times are Unix milliseconds. `runs` and `run_lanes` are derived from the events of kind 'run'.
+constexpr const char* schema = R"(
+CREATE TABLE events (
+    sequence INTEGER PRIMARY KEY,
+    kind     TEXT NOT NULL,
+    subject  TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    body     TEXT NOT NULL
+);
+CREATE INDEX events_by_kind ON events (kind, subject, at) WHERE kind != 'run';
+
+CREATE TABLE runs (
+    lane      TEXT NOT NULL,
+    outcome   INTEGER NOT NULL, -- 0 failed, 1 preserved_local, 2 success, 3 skipped, 4 open
+    ended     INTEGER NOT NULL, -- the year 10000 while open
+    reports   TEXT NOT NULL,    -- the sequences of its events, with spaces between
+    anchor    INTEGER NOT NULL,
+    scheduled INTEGER,
+    id        TEXT NOT NULL,
+    PRIMARY KEY (lane, outcome, ended, reports)
+) WITHOUT ROWID;
+CREATE INDEX runs_by_id ON runs (lane, id) WHERE id != '';
+
+CREATE TABLE run_lanes (
+    lane    TEXT PRIMARY KEY,
+    longest INTEGER NOT NULL -- of its finished runs, to bound the search for those open at an instant
+) WITHOUT ROWID;
+)";
+
+[[noreturn]] void refuse(ProblemCode code, const std::string& path, std::string message, std::string help) {
+    throw Refusal({code, std::move(message), {.file = path}, std::move(help)});
+}
+
+[[noreturn]] void refuseAbsent(const std::string& path) {
+    refuse(ProblemCode::NoLedger, path, "there is no ledger here",
+           "Check the path, or begin one: stillgreen lane add backup --cron '0 2 * * *', then stillgreen run "
+           "backup -- COMMAND");
+}
+
+/// SQLite gives the files beside a database its permissions, so they are private too.
+void createPrivately(const std::string& path) {
+    const auto create = [&] {
+        return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    };
+    if (!makePrivateFolder(fs::absolute(path).parent_path()) || (!create() && errno != EEXIST) ||
+        ::access(path.c_str(), W_OK) != 0) {
+        Problem problem = systemProblem("write the ledger", path);
+        problem.code = ProblemCode::Storage;
+        throw Refusal(std::move(problem));
+    }
+}
+
+/// True for a ledger that we can read, and false for an empty database.
+bool isLedger(sqlite::Connection& connection) {
+    sqlite::Rows row =
+        connection.query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                         "FROM pragma_application_id, pragma_user_version");
+    row.next();
+    if (row.integer(0) == 0 && row.integer(1) == 0 && row.integer(2) == 0)
+        return false;
+    if (row.integer(0) != applicationId)
+        refuse(ProblemCode::Storage, connection.path(),
+               "this is a SQLite database, but not a Stillgreen ledger",
+               "Check the path. The file was left as it is.");
+    if (row.integer(1) != ledgerFormatVersion)
+        refuse(ProblemCode::UnsupportedVersion, connection.path(),
+               fmt::format("this ledger has format version {}, and this release knows only version {}",
+                           row.integer(1), ledgerFormatVersion),
+               "Upgrade Stillgreen. The file was left as it is.");
+    return true;
+}
+
+void initialise(sqlite::Connection& connection) {
+    connection.useWriteAheadLog();
+    connection.execute("BEGIN IMMEDIATE");
+    // Another process may have got there first.
+    if (!isLedger(connection))
+        connection.execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
+                                       applicationId, ledgerFormatVersion)
+                               .c_str());
+    connection.execute("COMMIT");
+}
+
+} // namespace
+
+std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Store::Access access,
+                                                   Duration patience) {
+    std::error_code error;
+    if (access == Store::Access::Write)
+        createPrivately(path);
+    else if (fs::status(path, error).type() == fs::file_type::not_found)
+        refuseAbsent(path);
+
+    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+    const bool hasLog = fs::exists(real.string() + "-wal", error);
+    const bool writable =
+        ::access(real.c_str(), W_OK) == 0 && ::access(real.parent_path().c_str(), W_OK) == 0;
+    using Mode = sqlite::Connection::Mode;
+    auto connection = std::make_unique<sqlite::Connection>(
+        path, writable || hasLog || access == Store::Access::Write ? Mode::ReadWrite : Mode::Unchanging,
+        patience);
+
+    connection->allowCheckpointOnClose(!hasLog);
+    const bool ready = isLedger(*connection);
+    connection->allowCheckpointOnClose(true);
+    if (!ready && access == Store::Access::Read)
+        refuseAbsent(path);
+    connection->execute(
+        "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864");
+    if (!ready)
+        initialise(*connection);
+    return connection;
+}
+
+} // namespace stillgreen
