@@ -5,7 +5,7 @@ include(GoogleTest)
 # The tests' own code is not worth optimising, and compiles twice as fast without.
 add_compile_options(-O0)
 
-add_library(test-support STATIC support/properties.cpp support/sandbox.cpp support/values.cpp)
+add_library(test-support STATIC support/fleets.cpp support/properties.cpp support/sandbox.cpp support/values.cpp)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC harness workspace GTest::gmock rapidcheck)
 

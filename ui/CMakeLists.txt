@@ -16,5 +16,4 @@ target_compile_definitions(ui PUBLIC QT_NO_KEYWORDS)
 
 add_executable(stillgreen-console main.cpp)
 target_link_libraries(stillgreen-console PRIVATE ui)
-target_compile_definitions(stillgreen-console PRIVATE STILLGREEN_VERSION="${PROJECT_VERSION}")
 install(TARGETS stillgreen-console)

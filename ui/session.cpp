@@ -7,7 +7,7 @@ void Session::open(const std::string& path, std::optional<Instant> asOf) {
     opening_.start(
         [path, asOf]() -> Result<Opened> {
             const Instant now = clockNow();
-            Workspace workspace = TRY(Workspace::ofFile(path, {.now = now}));
+            Workspace workspace = TRY(Workspace::ofFiles(std::array{path}, {.now = now}));
             Status status = TRY(statusOf(workspace, {asOf, now}));
             return Opened{std::move(workspace), std::move(status)};
         },

@@ -1,11 +1,12 @@
 stillgreen_module(cli
   SOURCES
-    call.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp streams.cpp
+    call.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp streams.cpp timing_options.cpp
     commands/demo.cpp commands/diff.cpp commands/export.cpp commands/open.cpp commands/status.cpp
     commands/validate.cpp commands/verify.cpp
+    commands/doctor.cpp commands/dump.cpp commands/history.cpp commands/import.cpp commands/lane.cpp
+    commands/prune.cpp commands/report.cpp commands/run.cpp commands/schedule.cpp commands/watch.cpp
   USES workspace
   PRIVATE CLI11::CLI11)
-set_source_files_properties(dispatch.cpp PROPERTIES COMPILE_DEFINITIONS STILLGREEN_VERSION="${PROJECT_VERSION}")
 
 add_executable(stillgreen main.cpp)
 target_link_libraries(stillgreen PRIVATE cli)

@@ -1,5 +1,6 @@
 #include "app/cli/call.h"
 
+#include "app/workspace/reports/ledger_reports.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
 
@@ -32,6 +33,10 @@ int exitStatusOf(Standing standing) {
 }
 
 Result<Call> Call::from(Values values, std::vector<std::string> program) {
+    for (const auto& [name, texts] : values)
+        if (std::ranges::count(texts, "") > 0)
+            return badValue(name, {.message = "the value is empty",
+                                   .help = "If it comes from a variable, check that it is set."});
     Call call;
     call.values_ = std::move(values);
     call.program_ = std::move(program);
@@ -68,11 +73,21 @@ Result<std::optional<Duration>> Call::duration(std::string_view name) const {
 
 Result<std::optional<std::int64_t>> Call::integer(std::string_view name, std::int64_t least,
                                                   std::int64_t most) const {
-    const auto number = parseInteger(text(name));
-    if (has(name) && (!number || *number < least || *number > most))
-        return badValue(name, {.message = fmt::format("expected a whole number from {} to {}, found {}",
-                                                      least, most, inQuotes(text(name)))});
-    return number;
+    const std::vector<std::int64_t> numbers = TRY(integers(name, least, most));
+    return numbers.empty() ? std::nullopt : std::optional(numbers.back());
+}
+
+Result<std::vector<std::int64_t>> Call::integers(std::string_view name, std::int64_t least,
+                                                 std::int64_t most) const {
+    std::vector<std::int64_t> numbers;
+    for (const std::string& written : list(name)) {
+        const auto number = parseInteger(written);
+        if (!number || *number < least || *number > most)
+            return badValue(name, {.message = fmt::format("expected a whole number from {} to {}, found {}",
+                                                          least, most, inQuotes(written))});
+        numbers.push_back(*number);
+    }
+    return numbers;
 }
 
 Result<std::size_t> Call::indexIn(std::string_view name, std::span<const std::string_view> choices) const {
@@ -84,9 +99,26 @@ Result<std::size_t> Call::indexIn(std::string_view name, std::span<const std::st
     return found - choices.begin();
 }
 
+Result<Workspace> Call::workspace(std::string_view name) const {
+    if (!has(name))
+        return Workspace::of(ledger());
+    return Workspace::ofFiles(list(name), reading_);
+}
+
+Result<Instant> Call::happenedAt() const {
+    return TRY(instant("--at")).value_or(asOf_.value_or(now()));
+}
+
 Result<int> Call::answer(const Report& report, int exitStatus) const {
     TRY(write(report, format_));
     return exitStatus;
+}
+
+Result<int> Call::record(const Event& event) const {
+    const Recorded recorded = TRY(recordEvent(ledger(), event, now()));
+    if (!recorded.hint.empty())
+        remark(recorded.hint);
+    return answer(report(recorded));
 }
 
 } // namespace stillgreen::cli

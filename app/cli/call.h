@@ -32,6 +32,8 @@ public:
     [[nodiscard]] Result<std::optional<Duration>> duration(std::string_view name) const;
     [[nodiscard]] Result<std::optional<std::int64_t>> integer(std::string_view name, std::int64_t least,
                                                               std::int64_t most) const;
+    [[nodiscard]] Result<std::vector<std::int64_t>> integers(std::string_view name, std::int64_t least,
+                                                             std::int64_t most) const;
 
     template <Named Enum>
     [[nodiscard]] Result<Enum> choice(std::string_view name, Enum otherwise) const {
@@ -50,8 +52,19 @@ public:
     Zone zone() const { return reading_.zone.value_or(Zone()); }
     StatusQuery statusQuery() const { return {asOf_, now(), list("--lane"), zone()}; }
 
+    Ledger ledger() const { return Ledger(text("--db")); }
+
+    /// The files that the argument `name` gives, or the ledger if there are none.
+    [[nodiscard]] Result<Workspace> workspace(std::string_view name = "FILE") const;
+
+    /// When something that is being recorded happened: `--at`, else `--as-of`, else now.
+    [[nodiscard]] Result<Instant> happenedAt() const;
+
     /// Writes the report in the format asked for, and passes `exitStatus` on.
     [[nodiscard]] Result<int> answer(const Report& report, int exitStatus = exitFine) const;
+
+    /// Stores one event in the ledger, and answers with that.
+    [[nodiscard]] Result<int> record(const Event& event) const;
 
 private:
     [[nodiscard]] Result<std::size_t> indexIn(std::string_view name,

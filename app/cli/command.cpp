@@ -4,17 +4,23 @@ namespace stillgreen::cli {
 
 std::span<const Command> commands() {
     static const std::vector<Command> table{
-        demoCommand(),   openCommand(), statusCommand(),   verifyCommand(),
-        exportCommand(), diffCommand(), validateCommand(),
+        demoCommand(),       openCommand(),       statusCommand(),   historyCommand(),  watchCommand(),
+        runCommand(),        reportCommand(),     laneAddCommand(),  laneListCommand(), lanePauseCommand(),
+        laneResumeCommand(), laneRetireCommand(), scheduleCommand(), verifyCommand(),   exportCommand(),
+        diffCommand(),       validateCommand(),   importCommand(),   dumpCommand(),     pruneCommand(),
+        doctorCommand(),
     };
     return table;
 }
 
 std::span<const Option> globalOptions() {
     static constexpr std::array options{
+        Option{"--db", "FILE",
+               "The ledger. By default $STILLGREEN_DB, else ~/.local/share/stillgreen/ledger.db."},
         Option{"--as-of", "TIME",
                "The instant to judge, or `now`. By default the file's own, else the clock."},
-        Option{"--tz", "ZONE", "The zone of times written without one, and in which text shows times."},
+        Option{"--tz", "ZONE",
+               "An IANA zone, or `local`: for schedules, for times that lack one, and for display."},
         Option{"--json", "", "Write one JSON document, also on failure."},
         Option{"--format", "FORMAT", "text (the default), markdown or json."},
     };

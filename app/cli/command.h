@@ -22,6 +22,11 @@ struct Option {
     std::string_view key() const { return name.substr(name.find(',') + 1); }
 };
 
+inline constexpr Option evidenceFiles{
+    "FILE", "", "A snapshot, or event files; `-` is standard input. By default, the ledger.",
+    Option::Count::Any};
+inline constexpr Option laneFilter{"--lane", "ID", "Only this lane. May be repeated.", Option::Count::Any};
+
 /// A row of the one table that feeds dispatch, parsing, help and suggestions.
 struct Command {
     std::string_view name; ///< One word, or a group and a word: `lane add`.
@@ -41,10 +46,24 @@ struct Command {
 // Each is defined in commands/, in the file of its name.
 Command demoCommand();
 Command diffCommand();
+Command doctorCommand();
+Command dumpCommand();
 Command exportCommand();
+Command historyCommand();
+Command importCommand();
+Command laneAddCommand();
+Command laneListCommand();
+Command lanePauseCommand();
+Command laneResumeCommand();
+Command laneRetireCommand();
 Command openCommand();
+Command pruneCommand();
+Command reportCommand();
+Command runCommand();
+Command scheduleCommand();
 Command statusCommand();
 Command validateCommand();
 Command verifyCommand();
+Command watchCommand();
 
 } // namespace stillgreen::cli

@@ -2,6 +2,7 @@
 
 #include "app/cli/help.h"
 #include "app/cli/parser.h"
+#include "core/base/version.h"
 
 #include <algorithm>
 #include <new>
@@ -17,7 +18,7 @@ bool mentions(const std::vector<std::string>& arguments, std::string_view flag) 
 
 Result<int> run(std::vector<std::string> arguments) {
     if (mentions(arguments, "--version"))
-        return write("stillgreen " STILLGREEN_VERSION "\n").map([] { return exitFine; });
+        return write("stillgreen " + std::string(version()) + "\n").map([] { return exitFine; });
 
     bool wantsHelp = mentions(arguments, "--help") || mentions(arguments, "-h");
     if (!arguments.empty() && arguments.front() == "help") {
@@ -51,9 +52,10 @@ int dispatch(std::vector<std::string> arguments) {
         status = fail(ProblemCode::Limit, "there is not enough memory for this input",
                       "Split it into smaller files.");
     }
-    if (!status)
-        showProblem(status.error(), json);
-    return status.value_or(exitProblem);
+    if (status)
+        return *status;
+    showProblem(status.error(), json);
+    return status.error().code == ProblemCode::Pruned ? exitUnverified : exitProblem;
 }
 
 } // namespace stillgreen::cli

@@ -3,6 +3,7 @@
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <unistd.h>
@@ -37,8 +38,30 @@ Result<void> write(const Report& report, Format format) {
     }
 }
 
+std::string jsonLine(const Report& report) {
+    return json::compact(report.json()) + '\n';
+}
+
 void remark(std::string_view text) {
     writeError({Line("stillgreen: ", Tone::Muted).add(text)});
+}
+
+ProgressBar::~ProgressBar() {
+    if (!drawn_.empty())
+        std::ignore = writeAll(STDERR_FILENO, '\r' + std::string(drawn_.size(), ' ') + '\r');
+}
+
+Progress ProgressBar::progress() {
+    if (::isatty(STDERR_FILENO) != 1)
+        return {};
+    return {[this](std::string_view stage, double done) {
+        constexpr int width = 30;
+        std::string bar =
+            fmt::format("\r{:8} [{:{}}] {:3.0f}%", stage,
+                        std::string(static_cast<std::size_t>(done * width), '#'), width, done * 100);
+        if (bar != drawn_)
+            std::ignore = writeAll(STDERR_FILENO, drawn_ = std::move(bar));
+    }};
 }
 
 void showProblem(const Problem& problem, bool json) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workspace/reports/report.h"
+#include "core/base/progress.h"
 
 /// The process's own streams. Results go to standard output, and everything else to standard error.
 namespace stillgreen::cli {
@@ -21,8 +22,26 @@ constexpr auto namesOf(Format /*tag*/) {
 
 [[nodiscard]] Result<void> write(const Report& report, Format format);
 
+/// The report as JSON on one line, with its newline.
+[[nodiscard]] std::string jsonLine(const Report& report);
+
 /// A line on standard error.
 void remark(std::string_view text);
+
+/// Draws a bar on standard error if that is a terminal, and clears it when destroyed.
+class ProgressBar {
+public:
+    ProgressBar() = default;
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar();
+
+    /// Valid while this exists.
+    Progress progress();
+
+private:
+    std::string drawn_;
+};
 
 /// On standard error, and if `json` is set, as the one document on standard output too.
 void showProblem(const Problem& problem, bool json);

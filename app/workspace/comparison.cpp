@@ -34,22 +34,6 @@ Change changeBetween(const LaneVerdict& before, Instant beforeAt, const LaneVerd
     return same ? Change::None : Change::Evidence;
 }
 
-void compareLanes(Comparison& comparison) {
-    const Assessment& before = comparison.before.assessment;
-    const Assessment& after = comparison.after.assessment;
-    const auto idOf = [](const LaneVerdict& verdict) -> std::string_view { return verdict.lane->id(); };
-    pairUp(before.lanes, after.lanes, idOf, [&](const LaneVerdict* old, const LaneVerdict* current) {
-        if (old == nullptr)
-            comparison.lanes.push_back({Change::Added, std::nullopt, *current});
-        else if (current == nullptr)
-            comparison.lanes.push_back({Change::Removed, *old, std::nullopt});
-        else
-            comparison.lanes.push_back(
-                {changeBetween(*old, before.asOf, *current, after.asOf), *old, *current});
-    });
-    std::ranges::stable_sort(comparison.lanes, {}, &Comparison::LanePair::change);
-}
-
 void compareRecords(const RecordSet& before, const RecordSet& after, Comparison& comparison) {
     if (&before == &after)
         return;
@@ -80,12 +64,27 @@ bool Comparison::differs() const {
            !removedRecords.empty() || !editedRecords.empty();
 }
 
+std::vector<Comparison::LanePair> pairLanes(const Assessment& before, const Assessment& after) {
+    std::vector<Comparison::LanePair> lanes;
+    const auto idOf = [](const LaneVerdict& verdict) -> std::string_view { return verdict.lane->id(); };
+    pairUp(before.lanes, after.lanes, idOf, [&](const LaneVerdict* old, const LaneVerdict* current) {
+        if (old == nullptr)
+            lanes.push_back({Change::Added, std::nullopt, *current});
+        else if (current == nullptr)
+            lanes.push_back({Change::Removed, *old, std::nullopt});
+        else
+            lanes.push_back({changeBetween(*old, before.asOf, *current, after.asOf), *old, *current});
+    });
+    std::ranges::stable_sort(lanes, {}, &Comparison::LanePair::change);
+    return lanes;
+}
+
 Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery, const Workspace& after,
                            const StatusQuery& afterQuery) {
     Comparison comparison;
     comparison.before = TRY(statusOf(before, beforeQuery));
     comparison.after = TRY(statusOf(after, afterQuery));
-    compareLanes(comparison);
+    comparison.lanes = pairLanes(comparison.before.assessment, comparison.after.assessment);
     if (before.snapshot() != nullptr && after.snapshot() != nullptr)
         compareRecords(*before.snapshot()->records(), *after.snapshot()->records(), comparison);
     return comparison;

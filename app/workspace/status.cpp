@@ -1,10 +1,7 @@
 #include "app/workspace/status.h"
 
-#include "core/base/text.h"
 #include "snapshots/diagnostic/from_assessment.h"
 #include "snapshots/diagnostic/writer.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -21,8 +18,7 @@ std::vector<const LaneVerdict*> Status::troubleFirst() const {
 
 Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
     const Instant asOf = workspace.instant(query.asOf, query.now);
-    const auto fleet = TRY(workspace.fleet(asOf, asOf));
-    TRY(requireLanes(*fleet, query.lanes));
+    const auto fleet = TRY(workspace.fleet({asOf, asOf, query.lanes}));
 
     Status status{assess(fleet, asOf, query.lanes), {asOf, query.zone}, workspace.name(), query.now};
     if (const Snapshot* snapshot = workspace.snapshot()) {
@@ -37,20 +33,8 @@ Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf) {
     if (const Snapshot* own = workspace.snapshot();
         own != nullptr && own->scenario().summary.observedAt <= asOf)
         return snapshotText(*own, asOf);
-    const auto fleet = TRY(workspace.fleet(asOf, asOf));
+    const auto fleet = TRY(workspace.fleet({asOf, asOf}));
     return snapshotText(TRY(snapshotOf(assess(fleet, asOf))), asOf);
-}
-
-Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) {
-    const auto unknown =
-        std::ranges::find_if(ids, [&](const std::string& id) { return fleet.lane(id) == nullptr; });
-    if (unknown == ids.end())
-        return {};
-    std::vector<std::string_view> known;
-    for (const Lane& lane : fleet.lanes)
-        known.emplace_back(lane.id());
-    return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
-                didYouMean(*unknown, known, "`stillgreen status` lists the lanes."));
 }
 
 } // namespace stillgreen

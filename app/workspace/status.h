@@ -32,7 +32,4 @@ struct Status {
 /// The text of a snapshot file that agrees with the status at `asOf`.
 [[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf);
 
-/// Refuses an id that `fleet` does not have, and suggests one that it has.
-[[nodiscard]] Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids);
-
 } // namespace stillgreen

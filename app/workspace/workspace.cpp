@@ -1,18 +1,61 @@
 #include "app/workspace/workspace.h"
 
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace stillgreen {
 
-Result<Workspace> Workspace::ofFile(const std::string& path, const ReadOptions& options) {
-    return of(TRY(readInput(path)), options);
+namespace {
+
+Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) {
+    const auto unknown =
+        std::ranges::find_if(ids, [&](const std::string& id) { return fleet.lane(id) == nullptr; });
+    if (unknown == ids.end())
+        return {};
+    std::vector<std::string_view> known;
+    for (const Lane& lane : fleet.lanes)
+        known.emplace_back(lane.id());
+    return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
+                didYouMean(*unknown, known, "`stillgreen status` lists the lanes."));
+}
+
+} // namespace
+
+Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const ReadOptions& options) {
+    if (paths.size() == 1)
+        return of(TRY(readInput(paths.front())), options);
+    return of(TRY(readEventFiles(paths, options)), listed(paths, "and", 2));
 }
 
 Result<Workspace> Workspace::of(Input input, const ReadOptions& options) {
+    std::string name = input.name;
+    FileContent content = TRY(readEvidence(std::move(input), options));
+    return of(std::move(content), std::move(name));
+}
+
+Result<Workspace> Workspace::of(FileContent content, std::string name) {
+    if (auto* snapshot = std::get_if<Snapshot>(&content))
+        return of(std::move(*snapshot), std::move(name));
     Workspace workspace;
-    workspace.name_ = input.name;
-    FileContent evidence = TRY(readEvidence(std::move(input), options));
-    if (auto* snapshot = std::get_if<Snapshot>(&evidence))
-        return of(std::move(*snapshot), workspace.name_);
-    workspace.records_ = std::make_shared<const RecordSet>(std::get<RecordSet>(std::move(evidence)));
+    workspace.name_ = std::move(name);
+    if (auto* records = std::get_if<RecordSet>(&content)) {
+        workspace.records_ = std::make_shared<const RecordSet>(std::move(*records));
+        return workspace;
+    }
+    Result<Fleet> fleet = fleetFrom(std::get<std::vector<Event>>(std::move(content)));
+    if (!fleet)
+        return fail(inFile(fleet.error(), workspace.name_));
+    workspace.fleet_ = std::make_shared<const Fleet>(std::move(*fleet));
+    return workspace;
+}
+
+Workspace Workspace::of(Ledger ledger) {
+    Workspace workspace;
+    workspace.name_ = ledger.path();
+    workspace.ledger_ = std::make_shared<const Ledger>(std::move(ledger));
     return workspace;
 }
 
@@ -29,17 +72,49 @@ Instant Workspace::instant(std::optional<Instant> asked, Instant now) const {
     return asked.value_or(snapshot_ ? snapshot_->scenario().asOf : now);
 }
 
-Result<std::shared_ptr<const Fleet>> Workspace::fleet(Instant /*from*/, Instant /*to*/) const {
-    if (!fleet_)
+Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) const {
+    std::shared_ptr<const Fleet> fleet = fleet_;
+    if (ledger_)
+        fleet = std::make_shared<const Fleet>(TRY(ledger_->read(interest)));
+    if (!fleet)
         return fail({ProblemCode::NoLanes,
                      "this holds records, but no lanes to judge",
                      {.file = name_},
                      "Use `stillgreen validate` on it."});
-    return fleet_;
+    if (interest.to < fleet->horizon)
+        return fail({ProblemCode::Pruned,
+                     fmt::format("{} cannot be verified: what came before {} was pruned",
+                                 formatInstant(interest.to), formatInstant(fleet->horizon)),
+                     {.file = name_},
+                     "Ask about a later instant, or open a dump that was made before the pruning."});
+    TRY(requireLanes(*fleet, interest.lanes));
+    return fleet;
 }
 
 Result<std::shared_ptr<const RecordSet>> Workspace::records() const {
     return records_;
+}
+
+Result<std::vector<Event>> readEventFiles(std::span<const std::string> paths, const ReadOptions& options) {
+    std::vector<Event> all;
+    for (const std::string& path : paths) {
+        Input input = TRY(readInput(path));
+        const std::string name = input.name;
+        FileContent content = TRY(readEvidence(std::move(input), options));
+        auto* events = std::get_if<std::vector<Event>>(&content);
+        if (events == nullptr)
+            return fail({ProblemCode::UnknownFormat,
+                         fmt::format("expected events, found {}",
+                                     std::holds_alternative<Snapshot>(content) ? "a snapshot" : "records"),
+                         {.file = name},
+                         "Only event files can be imported or judged together. Open this one by itself."});
+        if (all.empty())
+            all = std::move(*events);
+        else
+            all.insert(all.end(), std::make_move_iterator(events->begin()),
+                       std::make_move_iterator(events->end()));
+    }
+    return all;
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ledger/ledger.h"
 #include "snapshots/evidence_file.h"
 
 namespace stillgreen {
@@ -8,29 +9,43 @@ namespace stillgreen {
 /// front end calls. A cheap value that any thread may use.
 class Workspace {
 public:
-    /// `-` is standard input.
-    [[nodiscard]] static Result<Workspace> ofFile(const std::string& path, const ReadOptions& options);
+    /// Several files must all hold events. `-` is standard input.
+    [[nodiscard]] static Result<Workspace> ofFiles(std::span<const std::string> paths,
+                                                   const ReadOptions& options);
     [[nodiscard]] static Result<Workspace> of(Input input, const ReadOptions& options);
     [[nodiscard]] static Workspace of(Snapshot snapshot, std::string name);
+
+    /// Reads nothing yet: each operation reads what it needs, as the ledger then stands.
+    [[nodiscard]] static Workspace of(Ledger ledger);
 
     const std::string& name() const { return name_; }
 
     /// Null unless this is one snapshot.
     const Snapshot* snapshot() const { return snapshot_.get(); }
 
+    /// Null unless this is a ledger.
+    const Ledger* ledger() const { return ledger_.get(); }
+
     /// The instant to judge: the one asked for, else the file's own, else `now`.
     Instant instant(std::optional<Instant> asked, Instant now) const;
 
-    /// Enough of the fleet to judge any instant from `from` to `to`.
-    [[nodiscard]] Result<std::shared_ptr<const Fleet>> fleet(Instant from, Instant to) const;
+    /// Enough of the fleet to judge what `interest` asks about. A lane that is not there is refused.
+    [[nodiscard]] Result<std::shared_ptr<const Fleet>> fleet(const Interest& interest) const;
 
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> records() const;
 
 private:
+    [[nodiscard]] static Result<Workspace> of(FileContent content, std::string name);
+
     std::string name_;
+    std::shared_ptr<const Ledger> ledger_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Fleet> fleet_;
-    std::shared_ptr<const RecordSet> records_;
+    std::shared_ptr<const RecordSet> records_ = std::make_shared<const RecordSet>();
 };
+
+/// The events of several files together. A file of any other kind is refused.
+[[nodiscard]] Result<std::vector<Event>> readEventFiles(std::span<const std::string> paths,
+                                                        const ReadOptions& options);
 
 } // namespace stillgreen

@@ -5,8 +5,8 @@ namespace stillgreen::cli {
 namespace {
 
 Result<int> run(const Call& call) {
-    const Workspace before = TRY(Workspace::ofFile(call.text("A"), call.reading()));
-    const Workspace after = TRY(Workspace::ofFile(call.text("B"), call.reading()));
+    const Workspace before = TRY(call.workspace("A"));
+    const Workspace after = TRY(call.workspace("B"));
     const Comparison comparison = TRY(compare(before, call.statusQuery(), after, call.statusQuery()));
     return call.answer(report(comparison), comparison.differs() ? exitAttention : exitFine);
 }

@@ -5,8 +5,8 @@ namespace stillgreen::cli {
 namespace {
 
 Result<Workspace> open(const Call& call) {
-    if (!call.has("--scenario") && !call.has("--records") && call.has("FILE"))
-        return Workspace::ofFile(call.text("FILE"), call.reading());
+    if (!call.has("--scenario") && !call.has("--records"))
+        return call.workspace();
     if (!call.has("--scenario") || !call.has("--records") || call.has("FILE"))
         return fail(ProblemCode::Usage, "--scenario and --records go together, and take the place of FILE",
                     "See `stillgreen export --help`.");
@@ -35,9 +35,10 @@ Result<int> run(const Call& call) {
 Command exportCommand() {
     return {.name = "export",
             .summary = "Write a snapshot: one answer and the evidence behind it.",
-            .example = "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
+            .example = "stillgreen export -o now.json\n"
+                       "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
                        "stillgreen export --scenario scenario.json --records records.json",
-            .options = {{"FILE", "", "A snapshot; `-` is standard input."},
+            .options = {evidenceFiles,
                         {"-o,--output", "FILE",
                          "Replace this file, whole or not at all. By default, standard output."},
                         {"--scenario", "FILE", "Build the snapshot from this scenario and --records."},

@@ -4,7 +4,7 @@ namespace stillgreen::cli {
 namespace {
 
 Result<int> run(const Call& call) {
-    const Workspace workspace = TRY(Workspace::ofFile(call.text("FILE"), call.reading()));
+    const Workspace workspace = TRY(call.workspace());
     const Status status = TRY(statusOf(workspace, call.statusQuery()));
     return call.answer(report(status), exitStatusOf(status.assessment.standing));
 }
@@ -16,9 +16,8 @@ Command statusCommand() {
             .summary = "Show the naive answer beside the governed one, and why.",
             .details =
                 "Exits 0 if every due lane is healthy, 1 if one needs attention, and 3 if none is due.",
-            .example = "stillgreen status snapshot.json --as-of 2026-07-28T08:20:00Z",
-            .options = {{"FILE", "", "A snapshot; `-` is standard input.", Option::Count::Required},
-                        {"--lane", "ID", "Judge only this lane. May be repeated.", Option::Count::Any}},
+            .example = "stillgreen status\nstillgreen status snapshot.json --as-of 2026-07-28T08:20:00Z",
+            .options = {evidenceFiles, laneFilter},
             .run = run};
 }
 

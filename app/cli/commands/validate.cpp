@@ -5,7 +5,7 @@ namespace stillgreen::cli {
 namespace {
 
 Result<int> run(const Call& call) {
-    const Workspace workspace = TRY(Workspace::ofFile(call.text("FILE"), call.reading()));
+    const Workspace workspace = TRY(call.workspace());
     const Validation validation = TRY(validate(workspace, workspace.instant(call.asOf(), call.now())));
     return call.answer(report(validation), validation.passes()          ? exitFine
                                            : validation.records.empty() ? exitUnverified

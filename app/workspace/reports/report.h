@@ -16,12 +16,16 @@ struct Report {
 
 class Snapshot;
 struct Comparison;
+struct Chronicle;
+struct Transition;
 struct Status;
 struct Validation;
 
 [[nodiscard]] Report report(const Status& status);
 [[nodiscard]] Report report(const Comparison& comparison);
 [[nodiscard]] Report report(const Validation& validation);
+[[nodiscard]] Report report(const Chronicle& chronicle);
+[[nodiscard]] Report report(const Transition& transition);
 
 /// That a snapshot was verified.
 [[nodiscard]] Report report(const Snapshot& snapshot);

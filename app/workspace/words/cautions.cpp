@@ -10,7 +10,13 @@ namespace stillgreen {
 std::vector<Caution> cautionsFor(const Status& status) {
     const Assessment& assessment = status.assessment;
     std::vector<Caution> cautions;
-    if (assessment.standing == Standing::Unverified)
+    if (assessment.lanes.empty())
+        cautions.push_back({"no_lanes",
+                            {},
+                            "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
+                            "backup --cron '0 2 * * *'`, "
+                            "then put `stillgreen run backup --` in front of the job."});
+    else if (assessment.standing == Standing::Unverified)
         cautions.push_back(
             {"nothing_due", {}, "No lane is due, so nothing vouches for “healthy”: it cannot be verified."});
     if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)

@@ -44,6 +44,7 @@ constexpr Wording wordingOf(Reason reason) {
 
 std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     const std::string ended = verdict.deciding != nullptr ? times.brief(*verdict.deciding->endedAt) : "";
+    const Duration took = verdict.deciding != nullptr ? verdict.deciding->length() : Duration();
     const std::string due = verdict.dueAt ? times.brief(*verdict.dueAt) : "";
     switch (verdict.reason) {
     case Reason::Unobserved:
@@ -60,9 +61,7 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
                                            : fmt::format("due {}, within its grace", due);
     case Reason::Failed: return "failed at " + ended;
     case Reason::PreservedLocal: return fmt::format("finished {}, not published", ended);
-    case Reason::TooShort:
-        return fmt::format("finished {} after only {}", ended,
-                           lengthInWords(*verdict.deciding->endedAt - verdict.deciding->anchor()));
+    case Reason::TooShort: return fmt::format("finished {} after only {}", ended, lengthInWords(took));
     case Reason::InvalidEvidence: return fmt::format("succeeded at {}, receipt invalid", ended);
     case Reason::Expired:
         return fmt::format("succeeded at {}, expired {}", ended, times.brief(verdict.validUntil));

@@ -1,0 +1,33 @@
+#include "app/cli/command.h"
+#include "app/workspace/chronicle.h"
+
+namespace stillgreen::cli {
+namespace {
+
+Result<int> run(const Call& call) {
+    StatusQuery query = call.statusQuery();
+    if (const auto to = TRY(call.instant("--to")))
+        query.asOf = to;
+    const auto from = TRY(call.instant("--from"));
+    const Workspace workspace = TRY(call.workspace());
+    const Chronicle chronicle = TRY(chronicleOf(workspace, from, query));
+    if (from && *from < chronicle.history.from)
+        remark("what came before " + formatInstant(chronicle.history.from) +
+               " was pruned, and cannot be verified");
+    return call.answer(report(chronicle));
+}
+
+} // namespace
+
+Command historyCommand() {
+    return {.name = "history",
+            .summary = "Show each lane's changes, and when the naive answer was falsely green.",
+            .example = "stillgreen history --from 2026-07-01T00:00Z --lane backup",
+            .options = {evidenceFiles,
+                        {"--from", "TIME", "By default, the beginning."},
+                        {"--to", "TIME", "By default, the instant that `status` would judge."},
+                        laneFilter},
+            .run = run};
+}
+
+} // namespace stillgreen::cli

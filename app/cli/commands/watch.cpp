@@ -1,0 +1,60 @@
+#include "app/cli/command.h"
+#include "app/workspace/watcher.h"
+
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+namespace stillgreen::cli {
+namespace {
+
+/// A hook that fails is reported, and the watch goes on.
+void runHook(const std::string& command, const std::string& input) {
+    std::FILE* hook = ::popen(command.c_str(), "we");
+    if (hook == nullptr)
+        return remark(describe(systemProblem("start", "--exec")));
+    // A hook need not read its input.
+    const auto usual = std::signal(SIGPIPE, SIG_IGN);
+    std::fwrite(input.data(), 1, input.size(), hook);
+    if (::pclose(hook) != 0)
+        remark("the --exec command failed: " + command);
+    std::signal(SIGPIPE, usual);
+}
+
+Result<int> run(const Call& call) {
+    if (call.asOf())
+        return fail(ProblemCode::Usage, "`watch` follows the clock, so it takes no --as-of",
+                    "For the past, use `stillgreen history`.");
+    const bool json = call.format() == Format::Json;
+    // With --json, nothing else may reach standard output.
+    const std::string hook = (json ? "exec >&2; " : "") + call.text("--exec");
+
+    Watcher watcher(call.ledger(), call.statusQuery());
+    for (bool first = true;; first = false) {
+        for (const Transition& transition : watcher.look(clockNow())) {
+            if (first && !transition.after)
+                return fail(transition.after.error());
+            const Report change = report(transition);
+            TRY(json ? write(jsonLine(change)) : write(change, call.format()));
+            if (!first && call.has("--exec"))
+                runHook(hook, jsonLine(change));
+        }
+        std::this_thread::sleep_for(std::min(Watcher::interval, watcher.nextChange() - clockNow()));
+    }
+}
+
+} // namespace
+
+Command watchCommand() {
+    return {.name = "watch",
+            .summary = "Print the answer, then each change as it happens.",
+            .details = "It wakes for a new event, and when time alone changes a lane. With --json, each "
+                       "change is one line.",
+            .example = "stillgreen watch --exec 'jq -r .headline | mail -s Stillgreen ops@example.com'",
+            .options = {{"--exec", "COMMAND",
+                         "A shell command to run at each change, with the change as JSON on its input."},
+                        laneFilter},
+            .run = run};
+}
+
+} // namespace stillgreen::cli

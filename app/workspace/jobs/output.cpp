@@ -1,0 +1,120 @@
+#include "app/workspace/jobs/output.h"
+
+#include "core/base/encoding.h"
+#include "core/base/files.h"
+#include "core/base/redaction.h"
+#include "core/base/text.h"
+
+#include <cerrno>
+#include <csignal>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace stillgreen {
+namespace {
+
+/// More is kept than is stored, so that a secret's name is still there when its value is.
+constexpr std::size_t keptBytes = 4 * OutputTail::storedBytes;
+
+/// A secret that is printed without its name has no shape, but we may know it from the environment.
+std::string withoutEnvironmentSecrets(std::string text) {
+    constexpr std::size_t shortestSecret = 8;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view variable = *entry;
+        const std::string_view value = variable.substr(variable.find('=') + 1);
+        if (value.size() < shortestSecret || !namesSecret(variable.substr(0, variable.find('='))))
+            continue;
+        for (auto at = text.find(value); at != std::string::npos;
+             at = text.find(value, at + redactedMark.size()))
+            text.replace(at, value.size(), redactedMark);
+    }
+    return text;
+}
+
+} // namespace
+
+void OutputTail::add(std::string_view bytes) {
+    const std::scoped_lock lock(mutex_);
+    cut_ = cut_ || bytes_.size() + bytes.size() > keptBytes;
+    bytes_ += bytes.substr(bytes.size() - std::min(bytes.size(), keptBytes));
+    bytes_.erase(0, bytes_.size() - std::min(bytes_.size(), keptBytes));
+}
+
+std::string OutputTail::text() const {
+    const std::scoped_lock lock(mutex_);
+    std::string raw = bytes_;
+    std::erase(raw, '\0');
+    const std::string safe = redacted(withoutEnvironmentSecrets(repairUtf8(raw)));
+    std::string_view tail = safe;
+    if (!cut_ && tail.size() <= storedBytes)
+        return std::string(trimmed(tail));
+
+    constexpr std::string_view ellipsis = "…";
+    tail.remove_prefix(tail.size() - std::min(tail.size(), storedBytes - ellipsis.size()));
+    while (!tail.empty() && isContinuation(tail.front()))
+        tail.remove_prefix(1);
+    return std::string(ellipsis).append(trimmed(tail));
+}
+
+OutputPump::OutputPump(Descriptor pipe, int destination, OutputTail& tail)
+    : pipe_(std::move(pipe)), destination_(destination), tail_(tail), stop_(::eventfd(0, EFD_CLOEXEC)),
+      thread_(&OutputPump::pump, this) {}
+
+OutputPump::~OutputPump() {
+    ::eventfd_write(stop_.number(), 1);
+    thread_.join();
+}
+
+void OutputPump::pump() {
+    std::array<pollfd, 2> watched{{{pipe_.number(), POLLIN}, {stop_.number(), POLLIN}}};
+    while (watched[1].revents == 0)
+        if (::poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents != 0 && pass() == 0)
+            return;
+
+    int waiting = 0;
+    ::ioctl(pipe_.number(), FIONREAD, &waiting);
+    while (waiting > 0 && pipe_)
+        waiting -= static_cast<int>(pass());
+    releaseBackgroundWriters();
+}
+
+std::size_t OutputPump::pass() {
+    std::array<char, 65536> buffer;
+    const ssize_t count = ::read(pipe_.number(), buffer.data(), buffer.size());
+    const std::string_view bytes(buffer.data(), std::max<ssize_t>(count, 0));
+    tail_.add(bytes);
+    // If our reader has gone, the job should meet a closed pipe, as it would have without us.
+    if (bytes.empty() || (!writeAll(destination_, bytes) && errno == EPIPE))
+        pipe_.close();
+    return pipe_ ? bytes.size() : 0;
+}
+
+/// Closing the pipe would kill a background child at its next write, so `cat` is left to drain it.
+void OutputPump::releaseBackgroundWriters() {
+    pollfd state{pipe_.number(), POLLIN};
+    if (!pipe_ || (::poll(&state, 1, 0) > 0 && (state.revents & POLLHUP) != 0))
+        return;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, pipe_.number(), STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    std::vector<std::string> cat{"/bin/cat"};
+    ::posix_spawn(nullptr, cat.front().c_str(), &actions, &attributes, execList(cat).data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+}
+
+} // namespace stillgreen

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/base/descriptor.h"
+
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace stillgreen {
+
+/// The end of a job's output, in bounded memory however much it prints. Any thread may add to it.
+class OutputTail {
+public:
+    /// The most that `text` returns.
+    static constexpr std::size_t storedBytes = 4096;
+
+    void add(std::string_view bytes);
+
+    /// Valid UTF-8, with secrets redacted.
+    std::string text() const;
+
+private:
+    mutable std::mutex mutex_;
+    std::string bytes_;
+    bool cut_ = false;
+};
+
+/// Copies a pipe to one of this process's streams, and into a tail. It has a thread of its own, so
+/// that a slow reader delays neither signals nor the time limit.
+class OutputPump {
+public:
+    OutputPump(Descriptor pipe, int destination, OutputTail& tail);
+    OutputPump(const OutputPump&) = delete;
+    OutputPump& operator=(const OutputPump&) = delete;
+
+    /// For when the job has ended: passes on what is in the pipe by now, and does not wait for a
+    /// background child that still holds it open.
+    ~OutputPump();
+
+private:
+    void pump();
+
+    /// Returns the number of bytes passed on; 0 when there will be no more.
+    std::size_t pass();
+    void releaseBackgroundWriters();
+
+    Descriptor pipe_;
+    int destination_;
+    OutputTail& tail_;
+    Descriptor stop_;
+    std::thread thread_;
+};
+
+} // namespace stillgreen

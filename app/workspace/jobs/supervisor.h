@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/time/instant.h"
+
+#include <csignal>
+#include <vector>
+
+namespace stillgreen {
+
+struct JobEnd {
+    Instant at;
+    int exitStatus = 0; ///< As a shell gives it: 128 plus a signal, 127 if not found, 126 if it cannot run.
+    int signal = 0;     ///< The one that killed or interrupted it, if any.
+    bool timedOut = false;
+    bool started = true;
+    std::string output; ///< A bounded, redacted tail.
+};
+
+/// Runs a job as though nothing stood in front of it: the same streams, signals and exit status.
+///
+/// Making one holds back the signals that are forwarded, for the rest of this process's life. So
+/// one that comes while the start is being recorded still reaches the job, and one that comes
+/// while the end is being recorded cannot lose the receipt. The process must have no other threads.
+class Supervisor {
+public:
+    Supervisor();
+
+    /// At `timeout` the job is asked to stop, and a few seconds later made to.
+    JobEnd run(std::vector<std::string> command, std::optional<Duration> timeout);
+
+private:
+    [[noreturn]] void becomeJob(std::vector<std::string>& command, int out, int error, int failure) const;
+    void await(pid_t job, std::optional<Duration> timeout, JobEnd& end) const;
+
+    sigset_t awaited_{};
+    sigset_t originalMask_{};
+
+    /// A job in a group of its own can be stopped whole, but cannot read from a terminal.
+    bool ownGroup_ = true;
+};
+
+} // namespace stillgreen

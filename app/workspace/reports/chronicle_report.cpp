@@ -1,0 +1,66 @@
+#include "app/workspace/chronicle.h"
+#include "app/workspace/reports/shapes.h"
+#include "app/workspace/words/lanes.h"
+#include "core/json/array.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+namespace {
+
+Page chroniclePage(const Chronicle& chronicle) {
+    constexpr std::size_t mostChanges = 20;
+    const History& history = chronicle.history;
+    const Times& times = chronicle.times;
+    Page page;
+    page.line({fmt::format("From {} to {}", times.full(history.from), times.full(history.to)), Tone::Muted});
+
+    for (const auto& [lane, changes] : history.lanes) {
+        Page::Table table;
+        const std::size_t first = changes.size() - std::min(changes.size(), mostChanges);
+        for (std::size_t index = first; index < changes.size(); ++index) {
+            const auto& [at, reason] = changes[index];
+            const Instant until = index + 1 < changes.size() ? changes[index + 1].at : history.to;
+            table.rows.push_back({"  " + times.brief(at),
+                                  reason ? stateLine(*reason) : Line("retired", Tone::Muted),
+                                  reason ? reasonInWords(*reason) : "",
+                                  {"for " + lengthInWords(until - at), Tone::Muted}});
+        }
+        page.heading(lane->labelAt(history.to) +
+                     (first > 0 ? fmt::format(" (the last {} of {} changes; --json has all)", mostChanges,
+                                              changes.size())
+                                : ""))
+            .table(std::move(table));
+    }
+    page.bullets("False green", falseGreenInWords(history.falseGreen, times));
+    if (history.falseGreen.empty())
+        page.line(history.lanes.empty() ? "There were no lanes."
+                                        : "The naive answer was never falsely green.");
+    return page;
+}
+
+Json chronicleJson(const Chronicle& chronicle) {
+    const History& history = chronicle.history;
+    const auto changeJson = [](const LaneChange& change) -> Json {
+        return {{"at", toJson(change.at)},
+                {"state", change.reason ? Json(nameOf(stateOf(*change.reason))) : Json()},
+                {"reason", change.reason ? nameOf(*change.reason) : "retired"}};
+    };
+    const auto historyJson = [&](const LaneHistory& each) -> Json {
+        return {{"id", each.lane->id()},
+                {"label", each.lane->labelAt(history.to)},
+                {"changes", json::arrayOf(each.changes, changeJson)}};
+    };
+    return {{"from", toJson(history.from)},
+            {"to", toJson(history.to)},
+            {"lanes", json::arrayOf(history.lanes, historyJson)},
+            {"falseGreen", json::arrayOf(history.falseGreen)}};
+}
+
+} // namespace
+
+Report report(const Chronicle& chronicle) {
+    return {[&] { return chroniclePage(chronicle); }, [&] { return chronicleJson(chronicle); }};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,93 @@
+#include "app/workspace/reports/ledger_reports.h"
+
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+
+Report report(const Recorded& recorded) {
+    return {[&] { return Page().line(recorded.sentence); },
+            [&]() -> Json {
+                return {{"stored", recorded.isNew}, {"event", Json::parse(eventLine(recorded.event))}};
+            }};
+}
+
+Report report(const Imported& imported) {
+    const auto& appended = imported.appended;
+    return {[&] {
+                return Page().line(fmt::format(
+                    "Read {} of {}. {}", counted(imported.events, "event"), counted(imported.lanes, "lane"),
+                    appended ? fmt::format("Stored {}; the ledger had the other {} already.",
+                                           appended->stored, appended->known)
+                             : "Nothing was stored: this was a dry run."));
+            },
+            [&]() -> Json {
+                return {{"format", "events"},
+                        {"events", imported.events},
+                        {"lanes", imported.lanes},
+                        {"stored", appended ? appended->stored : 0},
+                        {"known", appended ? Json(appended->known) : Json()},
+                        {"dryRun", !appended}};
+            }};
+}
+
+Report report(const Ledger::Pruned& pruned, bool dryRun) {
+    return {[&, dryRun] {
+                if (pruned.runs + pruned.dashboards == 0)
+                    return Page().line(
+                        fmt::format("There is nothing to prune before {}.", formatInstant(pruned.horizon)));
+                return Page().line(fmt::format(
+                    "{} {} and {}. No instant before {} {} be verified.", dryRun ? "Would remove" : "Removed",
+                    counted(pruned.runs, "run"), counted(pruned.dashboards, "dashboard"),
+                    formatInstant(pruned.horizon), dryRun ? "could then" : "can now"));
+            },
+            [&, dryRun]() -> Json {
+                return {{"horizon", toJson(pruned.horizon)},
+                        {"runs", pruned.runs},
+                        {"dashboards", pruned.dashboards},
+                        {"dryRun", dryRun}};
+            }};
+}
+
+Report report(const Ledger::Health& health, const Ledger& ledger) {
+    const StoreHealth& store = health.store;
+    const Result<Zone> zone = Zone::local();
+    const std::string zoneName = zone ? zone->name() : zone.error().message;
+    return {[&, zoneName] {
+                const bool created = store.formatVersion > 0;
+                return Page()
+                    .table(
+                        {.rows = {{"Stillgreen", version()},
+                                  {"Ledger", ledger.path()},
+                                  {"Format", created ? fmt::format("version {}, on {}", store.formatVersion,
+                                                                   store.engine)
+                                                     : "not created yet"},
+                                  {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
+                                                        counted(store.runs, "run"))},
+                                  {"Pruned", health.horizon > dawn ? "before " + formatInstant(health.horizon)
+                                                                   : "never"},
+                                  {"Zone", zoneName},
+                                  {"Integrity", store.faults.empty() ? Line("ok", Tone::Good)
+                                                                     : Line("damaged", Tone::Bad)}}})
+                    .bullets("Faults", store.faults)
+                    .bullets("Spooled, for the next command that writes to deliver", health.spooled);
+            },
+            [&, zoneName]() -> Json {
+                return {{"ok", store.faults.empty()},
+                        {"version", version()},
+                        {"ledger", ledger.path()},
+                        {"formatVersion", store.formatVersion},
+                        {"engine", store.engine},
+                        {"events", store.events},
+                        {"runs", store.runs},
+                        {"horizon", health.horizon > dawn ? toJson(health.horizon) : Json()},
+                        {"zone", zoneName},
+                        {"faults", store.faults},
+                        {"spooled", health.spooled}};
+            }};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/workspace/recording.h"
+#include "app/workspace/reports/report.h"
+
+namespace stillgreen {
+
+[[nodiscard]] Report report(const Recorded& recorded);
+[[nodiscard]] Report report(const Imported& imported);
+[[nodiscard]] Report report(const Ledger::Pruned& pruned, bool dryRun);
+[[nodiscard]] Report report(const Ledger::Health& health, const Ledger& ledger);
+
+} // namespace stillgreen

@@ -1,0 +1,46 @@
+#include "app/workspace/watcher.h"
+
+namespace stillgreen {
+
+std::vector<Transition> Watcher::look(Instant now) {
+    std::vector<Transition> transitions;
+    const Result<void> caughtUp = catchUp(now, transitions);
+    if (!caughtUp && !failing_)
+        transitions.push_back({now, std::exchange(current_, std::nullopt), fail(caughtUp.error())});
+    failing_ = !caughtUp;
+    if (failing_)
+        nextChange_ = never;
+    return transitions;
+}
+
+Result<void> Watcher::catchUp(Instant now, std::vector<Transition>& transitions) {
+    // Before reading, so that an event that arrives meanwhile is noticed at the next look.
+    std::string revision = TRY(workspace_.ledger()->revision());
+    if (current_ && revision == revision_ && current_->now <= now && now < nextChange_)
+        return {};
+
+    const Instant since = current_ ? std::min(current_->now, now) : now;
+    const auto fleet = TRY(workspace_.fleet({since, now + clockTolerance, query_.lanes}));
+    for (Instant at = std::max(since, fleet->horizon);; at = nextChange_) {
+        Status status{assess(fleet, at, query_.lanes), {at, query_.zone}, workspace_.name(), now};
+        nextChange_ = status.assessment.nextChange();
+        moveTo(std::move(status), transitions);
+        if (nextChange_ > now)
+            break;
+    }
+    revision_ = std::move(revision);
+    return {};
+}
+
+void Watcher::moveTo(Status status, std::vector<Transition>& transitions) {
+    std::vector<Comparison::LanePair> lanes =
+        pairLanes(current_ ? current_->assessment : Assessment(), status.assessment);
+    std::erase_if(lanes, [](const Comparison::LanePair& pair) {
+        return pair.before && pair.after && pair.before->reason == pair.after->reason;
+    });
+    if (!current_ || !lanes.empty() || current_->assessment.naive != status.assessment.naive)
+        transitions.push_back({status.assessment.asOf, current_, status, std::move(lanes)});
+    current_ = std::move(status);
+}
+
+} // namespace stillgreen

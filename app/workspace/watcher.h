@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/workspace/comparison.h"
+
+namespace stillgreen {
+
+/// The answer becoming another.
+struct Transition {
+    Instant at;
+    std::optional<Status> before;            ///< Empty for the first answer, and after a problem.
+    Result<Status> after;                    ///< A problem when the ledger can no longer be read.
+    std::vector<Comparison::LanePair> lanes; ///< Those whose reason changed.
+};
+
+/// Follows a ledger. It keeps no clock and never sleeps: its owner asks it to look.
+class Watcher {
+public:
+    /// How often to look for new events. A look that finds none reads one number.
+    static constexpr Duration interval = std::chrono::milliseconds(200);
+
+    Watcher(Ledger ledger, StatusQuery query)
+        : workspace_(Workspace::of(std::move(ledger))), query_(std::move(query)) {}
+
+    /// Every change since the last look, in order, even one that has been undone since. The first
+    /// look gives the answer as it stands.
+    [[nodiscard]] std::vector<Transition> look(Instant now);
+
+    /// When time alone will next change something.
+    Instant nextChange() const { return nextChange_; }
+
+private:
+    Result<void> catchUp(Instant now, std::vector<Transition>& transitions);
+    void moveTo(Status status, std::vector<Transition>& transitions);
+
+    Workspace workspace_;
+    StatusQuery query_;
+    std::string revision_;
+    std::optional<Status> current_;
+    bool failing_ = false;
+    Instant nextChange_ = never;
+};
+
+} // namespace stillgreen

@@ -1,0 +1,119 @@
+#include "core/ledger/ledger.h"
+#include "core/ledger/sqlite.h"
+#include "evals/bench/ratios.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int lanes = 10'000;
+constexpr const char* asOfText = "2026-07-28T00:00:30Z";
+
+Instant lastDue() {
+    return orRefuse(parseInstant(asOfText)) - 30s;
+}
+
+Declaration declaration(int lane, const char* cron, Instant at) {
+    return {fmt::format("lane-{}", lane),
+            at,
+            {.schedule = orRefuse(Schedule::from({.cron = {cron}, .tz = "Europe/Berlin"}))}};
+}
+
+Run runOf(int lane, int age, Instant start) {
+    return {fmt::format("lane-{}", lane), fmt::format("run-{}", age), start, start + 20s,
+            (lane + age) % 23 == 0 ? Outcome::Failed : Outcome::Success};
+}
+
+/// In time order, as a history is written.
+void forEachRun(int runsPerLane, const std::function<void(const Run&)>& visit) {
+    for (int age = runsPerLane - 1; age >= 0; --age)
+        for (int lane = 0; lane < lanes; ++lane)
+            visit(runOf(lane, age, lastDue() - age * 1h));
+}
+
+std::string hourlyHistory(int runsPerLane) {
+    std::string lines;
+    for (int lane = 0; lane < lanes; ++lane)
+        lines += eventLine(declaration(lane, "@hourly", lastDue() - runsPerLane * 1h)) + '\n';
+    forEachRun(runsPerLane, [&](const Run& run) { lines += eventLine(run) + '\n'; });
+    return lines;
+}
+
+/// One table and one index, in one transaction, with the ledger's own durability and cache.
+void bareInsert(const std::string& path, std::span<const Run> runs) {
+    sqlite::Connection db(path, sqlite::Connection::Mode::ReadWrite, 1s);
+    db.execute(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; BEGIN;"
+        "CREATE TABLE runs (lane, id, started, ended, outcome); CREATE INDEX by_lane ON runs (lane, ended)");
+    for (const Run& run : runs)
+        db.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", run.lane, run.id, run.startedAt, run.endedAt,
+               nameOf(run.outcome));
+    db.execute("COMMIT");
+}
+
+std::function<void()> status(const std::string& ledger) {
+    return [ledger] { runStillgreen({"status", "--db", ledger, "--as-of", asOfText}); };
+}
+
+void measureHistory(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const std::string events = scratch.write("long.jsonl", hourlyHistory(100));
+    std::vector<Run> runs;
+    forEachRun(100, [&](const Run& run) { runs.push_back(run); });
+    const auto imports =
+        medianSeconds(3, {[&] {
+                              runStillgreen({"import", events, "--db", scratch.write("long.db", "")});
+                          },
+                          [&] { bareInsert(scratch.write("bare.db", ""), runs); }});
+    record(state, {"import, 1,000,000 runs", imports[0], "a bare indexed insert", imports[1], 4});
+
+    runStillgreen(
+        {"import", scratch.write("short.jsonl", hourlyHistory(10)), "--db", scratch.path("short.db")});
+    const auto seconds =
+        medianSeconds(15, {status(scratch.path("long.db")), status(scratch.path("short.db"))});
+    record(state, {"status, 10,000 lanes and 1,000,000 runs", seconds[0], "100,000 runs", seconds[1], 1.5});
+}
+
+void measureSilence(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const auto ledgerEnding = [&](const char* name, Instant last) {
+        std::vector<Event> events;
+        for (int lane = 0; lane < lanes; ++lane) {
+            events.emplace_back(declaration(lane, "* * * * *", last - 1h));
+            for (int age = 0; age < 10; ++age)
+                events.emplace_back(runOf(lane, age, last - age * 1min));
+        }
+        orRefuse(Ledger(scratch.path(name)).append(std::move(events), lastDue() + 1min));
+        return scratch.path(name);
+    };
+    const auto seconds =
+        medianSeconds(15, {status(ledgerEnding("silent.db", lastDue() - std::chrono::days(5 * 365))),
+                           status(ledgerEnding("healthy.db", lastDue()))});
+    record(state, {"status, minutely lanes silent for five years", seconds[0], "the same lanes up to date",
+                   seconds[1], 1});
+}
+
+void measureWrapper(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const std::string bare = scratch.path("bare.db");
+    runProgram({"sqlite3", bare, "PRAGMA journal_mode = WAL; CREATE TABLE t (x)"});
+    const auto twoInserts = [&] {
+        for (int count = 0; count < 2; ++count)
+            runProgram({"sqlite3", bare, "PRAGMA synchronous = FULL; INSERT INTO t VALUES (1)"});
+    };
+    const auto seconds =
+        medianSeconds(101, {[&] {
+                                runStillgreen({"run", "x", "--db", scratch.path("ledger.db"), "--", "true"});
+                            },
+                            twoInserts});
+    record(state, {"run x -- true", seconds[0], "two inserts by the sqlite3 shell", seconds[1], 4});
+}
+
+const bool added = add("ledger/history", measureHistory) && add("ledger/silence", measureSilence) &&
+                   add("ledger/run", measureWrapper);
+
+} // namespace
+} // namespace stillgreen::bench

@@ -1,0 +1,166 @@
+#include "app/workspace/chronicle.h"
+#include "tests/support/fleets.h"
+#include "tests/support/properties.h"
+#include "tests/support/sandbox.h"
+
+#include <filesystem>
+
+namespace stillgreen {
+namespace {
+
+Instant later() {
+    return at("2026-08-01T00:00Z");
+}
+
+/// In any order and in several transactions, as events really arrive.
+Ledger ledgerOf(std::vector<Event> events, const Sandbox& box) {
+    Ledger ledger(box.path("ledger.db"));
+    shuffle(events);
+    for (auto first = events.begin(); first != events.end();) {
+        const auto last = first + std::min<std::ptrdiff_t>(anyInt(1, 25), events.end() - first);
+        orRefuse(ledger.append({first, last}, later()));
+        first = last;
+    }
+    return ledger;
+}
+
+std::string dumpOf(const Ledger& ledger) {
+    std::string lines;
+    orRefuse(ledger.dump([&](std::string_view line) { lines.append(line) += '\n'; }));
+    return lines;
+}
+
+TEST(LedgerProperty, AnswersAsTheWholeListOfEventsDoes) {
+    checkProperty(60, [] {
+        const Sandbox box;
+        const std::vector<Event> events = anyEvents();
+        const Ledger ledger = ledgerOf(events, box);
+        const Workspace file = opened(linesOf(events));
+        for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += 25min)
+            require(statusText(Workspace::of(ledger), asOf) == statusText(file, asOf),
+                    formatInstant(asOf) + "\n" + linesOf(events));
+
+        const Instant from = anyMoment();
+        const auto changes = [&](const Workspace& workspace) {
+            std::vector<std::vector<LaneChange>> all;
+            for (const LaneHistory& lane : orRefuse(chronicleOf(workspace, from, {from + 3h})).history.lanes)
+                all.push_back(lane.changes);
+            return all;
+        };
+        require(changes(Workspace::of(ledger)) == changes(file), "the same history\n" + linesOf(events));
+        require(orRefuse(ledger.append(events, later())).stored == 0, "nothing is stored twice");
+        require(orRefuse(ledger.examine()).store.faults.empty(), "the index is whole");
+    });
+}
+
+TEST(LedgerProperty, PruningThenDumpingChangesNoLaterAnswer) {
+    checkProperty(60, [] {
+        const Sandbox box;
+        const std::vector<Event> events = anyEvents();
+        const Ledger ledger = ledgerOf(events, box);
+        const Instant horizon = anyMoment();
+        const Ledger::Pruned pruned = orRefuse(ledger.prune(horizon, false));
+        const Workspace whole = opened(linesOf(events));
+        const Workspace dumped = opened(dumpOf(ledger));
+        // How many receipts supersede a dashboard is in the text too, so it is compared as well.
+        for (Instant asOf = horizon; asOf < at("14:00"); asOf += 35min)
+            require(statusText(Workspace::of(ledger), asOf) == statusText(whole, asOf) &&
+                        statusText(dumped, asOf) == statusText(whole, asOf),
+                    formatInstant(horizon) + " " + formatInstant(asOf) + "\n" + linesOf(events));
+        if (pruned.runs + pruned.dashboards > 0)
+            require(problemOf(statusOf(dumped, {horizon - tick})).code == ProblemCode::Pruned,
+                    "unverifiable before the horizon");
+    });
+}
+
+struct LedgerFile : testing::Test {
+    Sandbox box;
+    Ledger ledger{box.path("data/ledger.db")};
+
+    Result<Appended> addRun(Instant end) const {
+        return ledger.append({stillgreen::Run{.lane = "job", .endedAt = end, .outcome = Outcome::Success}},
+                             later());
+    }
+};
+
+TEST_F(LedgerFile, OnlyAWriteCreatesItAndOnlyItsOwnerReadsIt) {
+    namespace fs = std::filesystem;
+    EXPECT_EQ(problemOf(ledger.read({later(), later()})).code, ProblemCode::NoLedger);
+    EXPECT_EQ(problemOf(ledger.prune(later(), false)).code, ProblemCode::NoLedger);
+    EXPECT_FALSE(box.has("data"));
+    orRefuse(addRun(at("01:00")));
+    EXPECT_EQ(fs::status(ledger.path()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(LedgerFile, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
+    std::vector<Event> events;
+    for (int minute = 0; minute < 2000; ++minute)
+        events.emplace_back(stillgreen::Run{.lane = "job",
+                                            .endedAt = at("00:00") + minute * 1min,
+                                            .outcome = minute == 0 ? Outcome::Success : Outcome::Failed});
+    orRefuse(ledger.append(events, later()));
+    for (const Instant asOf : {at("12:00"), later()}) {
+        const Fleet fleet = orRefuse(ledger.read({asOf, asOf}));
+        EXPECT_EQ(fleet.lanes.at(0).runs().size(), 4U);
+        EXPECT_EQ(fleet.lanes.at(0).lastSuccessBy(asOf)->endedAt, at("00:00"));
+    }
+    EXPECT_EQ(orRefuse(ledger.prune(later(), false)).runs, 1996U);
+}
+
+TEST_F(LedgerFile, ARefusedEventTakesItsWholeBatchWithIt) {
+    orRefuse(ledger.append({Declaration{"job", at("00:00")}}, later()));
+    const std::string before = dumpOf(ledger);
+    const Mark pause{Mark::Kind::Pause, "job", at("01:00")};
+    EXPECT_EQ(
+        problemOf(ledger.append({pause, Declaration{"job", at("00:00"), {.maySkip = true}}}, later())).code,
+        ProblemCode::AmbiguousTie);
+    EXPECT_EQ(problemOf(addRun(later() + 5min + tick)).code, ProblemCode::FutureEvent);
+    EXPECT_EQ(dumpOf(ledger), before);
+}
+
+TEST_F(LedgerFile, AnUndatedDeclarationCountsOnlyIfItChangesSomething) {
+    const auto declare = [&](Instant now, bool maySkip) {
+        return orRefuse(ledger.append({Declaration{"job", now, {.maySkip = maySkip}, false}}, now)).stored;
+    };
+    EXPECT_EQ(declare(at("01:00"), false), 1U);
+    EXPECT_EQ(declare(at("02:00"), false), 0U);
+    EXPECT_EQ(declare(at("03:00"), true), 1U);
+    orRefuse(ledger.append({Mark{Mark::Kind::Retire, "job", at("04:00")}}, later()));
+    EXPECT_EQ(declare(at("05:00"), true), 1U);
+}
+
+TEST_F(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
+    orRefuse(addRun(at("01:00")));
+    ASSERT_EQ(box.shell("sqlite3 data/ledger.db 'PRAGMA user_version = 2' && sqlite3 data/other.db 'CREATE "
+                        "TABLE t (x)'")
+                  .status,
+              0);
+    box.write("data/notes.txt", std::string(2000, 'x'));
+    const std::string before = box.shell("sha256sum data/*").out;
+    EXPECT_EQ(problemOf(addRun(at("02:00"))).code, ProblemCode::UnsupportedVersion);
+    EXPECT_THAT(problemOf(Ledger(box.path("data/other.db")).append({}, later())).message,
+                HasSubstr("not a Stillgreen ledger"));
+    EXPECT_THAT(problemOf(Ledger(box.path("data/notes.txt")).append({}, later())).message,
+                HasSubstr("not a database"));
+    EXPECT_EQ(box.shell("sha256sum data/*").out, before);
+}
+
+TEST_F(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
+    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v1");
+    const Ledger old(box.write("old.db", orRefuse(readBytes(fixture + ".db"))));
+    const std::string events = orRefuse(readBytes(fixture + ".jsonl"));
+    EXPECT_EQ(dumpOf(old), events);
+    EXPECT_THAT(orRefuse(old.examine()).store.faults, IsEmpty());
+    EXPECT_EQ(statusText(Workspace::of(old), at("09:00")), statusText(opened(events), at("09:00")));
+    EXPECT_EQ(pick(statusText(Workspace::of(old), at("09:00")), {"/lanes/*/reason"}),
+              "failed hung unobserved succeeded paused");
+
+    orRefuse(old.append(
+        {stillgreen::Run{.lane = "sync", .id = "s1", .endedAt = at("08:59"), .outcome = Outcome::Failed}},
+        later()));
+    EXPECT_EQ(pick(statusText(Workspace::of(old), at("09:00")), {"/lanes/*/running"}),
+              "false false false false false");
+}
+
+} // namespace
+} // namespace stillgreen

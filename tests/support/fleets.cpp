@@ -1,0 +1,102 @@
+#include "tests/support/fleets.h"
+
+#include "app/workspace/reports/report.h"
+#include "tests/support/properties.h"
+#include "tests/support/values.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace stillgreen {
+namespace {
+
+LaneSettings anySettings() {
+    Timing timing;
+    const int kind = anyInt(0, 9);
+    if (kind < 6)
+        timing.cron = {anyOf({"0 * * * *", "*/15 * * * *", "30 */2 * * *", "0,10 3,7 * * *"})};
+    else if (kind < 8)
+        timing.every = anyOf({20min, 60min});
+    else if (kind < 9)
+        timing.dueAt = anyMoment();
+
+    LaneSettings settings{.schedule = orRefuse(Schedule::from(timing))};
+    settings.grace = anyOf({10min, 5min, 90min});
+    settings.maxRuntime = anyOf({60min, 20min});
+    settings.early = anyOf({5min, 0min, 15min});
+    settings.maySkip = oneIn(3);
+    if (oneIn(5))
+        settings.minRuntime = 5min;
+    if (oneIn(4))
+        settings.validFor = 40min;
+    return settings;
+}
+
+void addRun(const std::string& lane, std::vector<Event>& events) {
+    Run start{.lane = lane, .id = oneIn(3) ? "" : std::to_string(anyInt(0, 40)), .startedAt = anyMoment()};
+    if (oneIn(6))
+        start.scheduledAt = *start.startedAt - anyInt(-2, 30) * 5min;
+    Run whole = start;
+    whole.endedAt = *start.startedAt + anyOf({0min, 5min, 5min, 25min, 70min, 200min});
+    whole.outcome = anyOf({Outcome::Success, Outcome::Success, Outcome::Success, Outcome::Failed,
+                           Outcome::PreservedLocal, Outcome::Skipped});
+    Run end = whole;
+    end.startedAt.reset();
+
+    const int shape = anyInt(0, 9);
+    if (shape < 5)
+        events.emplace_back(whole);
+    if (shape >= 5 && shape < 9)
+        events.emplace_back(end);
+    if (shape >= 7)
+        events.emplace_back(start);
+}
+
+} // namespace
+
+Instant anyMoment() {
+    return at("00:00") + anyInt(0, 144) * 5min;
+}
+
+std::vector<Event> anyEvents() {
+    using Kind = Mark::Kind;
+    std::vector<Event> events;
+    for (int number = anyInt(1, 3); number > 0; --number) {
+        const std::string lane = "lane-" + std::to_string(number);
+        std::set<Instant> declared;
+        for (int count = anyOf({1, 1, 2, 3, 0}); count > 0; --count)
+            declared.insert(count == 1 && !oneIn(4) ? at("00:00") : anyMoment());
+        for (const Instant moment : declared)
+            events.emplace_back(Declaration{lane, moment, anySettings()});
+        for (int count = anyInt(0, 14); count > 0; --count)
+            addRun(lane, events);
+        for (int count = anyOf({0, 0, 1, 3}); count > 0; --count) {
+            Mark mark{anyOf({Kind::Pause, Kind::Pause, Kind::Resume, Kind::Seen, Kind::Seen, Kind::Retire}),
+                      lane, anyMoment()};
+            if (mark.kind == Kind::Pause && !oneIn(4))
+                mark.until = mark.at + anyInt(0, 30) * 5min;
+            events.emplace_back(mark);
+        }
+    }
+    for (int count = anyOf({0, 1, 4}); count > 0; --count) {
+        const Instant observed = anyMoment();
+        events.emplace_back(
+            Dashboard{"board", anyOf({Verdict::Healthy, Verdict::Attention}), observed, {observed + 1h}});
+    }
+    events.emplace_back(Declaration{"constant", at("00:00")});
+    return events;
+}
+
+std::string linesOf(const std::vector<Event>& events) {
+    std::string lines;
+    for (const Event& event : events)
+        lines += eventLine(event) + '\n';
+    return lines;
+}
+
+std::string statusText(const Workspace& workspace, Instant asOf) {
+    return json::pretty(report(orRefuse(statusOf(workspace, {asOf, asOf}))).json());
+}
+
+} // namespace stillgreen

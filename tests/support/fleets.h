@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/workspace/status.h"
+
+/// Generated histories of recurring lanes, for use inside a property.
+namespace stillgreen {
+
+/// Within the twelve hours that generated events lie in, on a grid so that instants often coincide.
+Instant anyMoment();
+
+/// Up to three lanes with every kind of event: changed schedules, pauses, overlapping, hung and
+/// repeated runs, reports with and without ids, and dashboards.
+std::vector<Event> anyEvents();
+
+std::string linesOf(const std::vector<Event>& events);
+
+/// All that `status --json` says, but for the name of the source.
+std::string statusText(const Workspace& workspace, Instant asOf);
+
+} // namespace stillgreen
