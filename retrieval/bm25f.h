@@ -1,0 +1,89 @@
+#pragma once
+
+#include "core/evidence/record.h"
+
+#include <cmath>
+#include <cstdint>
+
+/// The score. Every searcher computes it with these functions and adds the terms in the query's
+/// order, so that all agree to the last bit and a tie in one is a tie in all.
+namespace stillgreen::retrieval {
+
+enum class Field { Title, Tags, Summary, Content, Claims };
+
+constexpr auto namesOf(Field /*tag*/) {
+    return nameList("title", "tags", "summary", "content", "claims");
+}
+
+inline constexpr std::size_t fieldCount = allNames<Field>.size();
+
+template <class Value>
+using PerField = std::array<Value, fieldCount>;
+
+/// Of one term in a record, or of all its kept tokens.
+using Counts = PerField<std::uint32_t>;
+
+inline constexpr PerField<double> fieldWeights{5, 4, 3, 1, 1};
+inline constexpr double k1 = 1.2;
+inline constexpr double b = 0.75;
+
+/// Calls `visit` with each text of `record`, and its field's position.
+template <class Visit>
+void forEachText(const Record& record, Visit visit) {
+    const auto in = [](Field field) { return static_cast<std::size_t>(field); };
+    visit(in(Field::Title), record.title);
+    for (const std::string& tag : record.tags)
+        visit(in(Field::Tags), tag);
+    visit(in(Field::Summary), record.summary);
+    visit(in(Field::Content), record.content);
+    for (const Claim& claim : record.claims)
+        visit(in(Field::Claims), claim.text);
+}
+
+/// What the score needs to know of the whole collection.
+struct Totals {
+    std::size_t records = 0;
+    PerField<std::uint64_t> tokens{};
+
+    double meanLength(std::size_t field) const {
+        return tokens[field] > 0 ? static_cast<double>(tokens[field]) / static_cast<double>(records) : 1;
+    }
+
+    void add(const Counts& lengths) {
+        ++records;
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            tokens[field] += lengths[field];
+    }
+};
+
+class Scorer {
+public:
+    explicit Scorer(const Totals& totals) : records_(static_cast<double>(totals.records)) {
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            slopes_[field] = b / totals.meanLength(field);
+    }
+
+    double idf(std::size_t recordsWithTerm) const {
+        const auto frequency = static_cast<double>(recordsWithTerm);
+        return std::log(1 + (records_ - frequency + 0.5) / (frequency + 0.5));
+    }
+
+    /// One field's part in a term's frequency.
+    double frequency(std::size_t field, std::uint32_t count, std::uint32_t length) const {
+        return fieldWeights[field] * count / (1 - b + slopes_[field] * length);
+    }
+
+    /// `tf / (k1 + tf)`, which is below 1. A term's score is this times its idf.
+    double saturation(const Counts& counts, const Counts& lengths) const {
+        double sum = 0;
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            sum += frequency(field, counts[field], lengths[field]);
+        return sum / (k1 + sum);
+    }
+
+private:
+    double records_;
+    PerField<double> slopes_{};
+};
+
+} // namespace stillgreen::retrieval

@@ -1,0 +1,108 @@
+#include "retrieval/excerpt.h"
+
+#include "core/base/text.h"
+#include "retrieval/tokens.h"
+
+#include <algorithm>
+
+namespace stillgreen::retrieval {
+namespace {
+
+constexpr std::size_t passageBytes = 150;
+constexpr std::size_t leadInBytes = 30;
+
+struct Match {
+    Excerpt::Mark place;
+    std::size_t term = 0;
+};
+
+struct Passage {
+    std::string_view text;
+    std::vector<Match> matches;
+    std::size_t begin = 0;
+    std::size_t distinctTerms = 0;
+};
+
+Passage bestPassage(std::string_view text, const Query& query) {
+    Passage passage{text};
+    std::vector<Match>& matches = passage.matches;
+    tokenise(text, [&](const Token& token) {
+        if (const auto term = std::ranges::find(query.terms, token.term); term != query.terms.end())
+            matches.push_back(
+                {{token.begin, token.end}, static_cast<std::size_t>(term - query.terms.begin())});
+    });
+
+    std::vector<int> inside(query.terms.size());
+    std::size_t distinct = 0;
+    for (auto first = matches.begin(), last = first; first != matches.end(); ++first) {
+        for (; last != matches.end() && last->place.begin < first->place.begin + passageBytes - leadInBytes;
+             ++last)
+            distinct += inside[last->term]++ == 0 ? 1 : 0;
+        if (distinct > passage.distinctTerms) {
+            passage.distinctTerms = distinct;
+            passage.begin = text.size() <= passageBytes
+                                ? 0
+                                : first->place.begin - std::min(first->place.begin, leadInBytes);
+        }
+        distinct -= --inside[first->term] == 0 ? 1 : 0;
+    }
+    return passage;
+}
+
+/// The start of the next word if one is near, else of the next character.
+std::size_t boundaryFrom(std::string_view text, std::size_t offset) {
+    constexpr std::size_t reach = 16;
+    if (offset == 0 || offset >= text.size())
+        return std::min(offset, text.size());
+    if (const std::size_t space = text.substr(offset, reach).find_first_of(" \n");
+        space != std::string_view::npos)
+        return offset + space + 1;
+    while (offset < text.size() && isContinuation(text[offset]))
+        ++offset;
+    return offset;
+}
+
+Excerpt cut(const Passage& passage) {
+    constexpr std::string_view ellipsis = "…";
+    const std::size_t begin = boundaryFrom(passage.text, passage.begin);
+    const std::size_t end = boundaryFrom(passage.text, passage.begin + passageBytes);
+    const std::size_t lead = begin > 0 ? ellipsis.size() : 0;
+
+    Excerpt excerpt{std::string(ellipsis.substr(0, lead)).append(passage.text.substr(begin, end - begin))};
+    std::ranges::replace(excerpt.text, '\n', ' ');
+    if (end < passage.text.size())
+        excerpt.text += ellipsis;
+    for (const Match& match : passage.matches) {
+        if (match.place.begin < begin || match.place.begin >= end)
+            continue;
+        const Excerpt::Mark mark{match.place.begin - begin + lead,
+                                 std::min(match.place.end, end) - begin + lead};
+        // Pairs of characters overlap.
+        if (!excerpt.marks.empty() && mark.begin <= excerpt.marks.back().end)
+            excerpt.marks.back().end = mark.end;
+        else
+            excerpt.marks.push_back(mark);
+    }
+    return excerpt;
+}
+
+} // namespace
+
+Excerpt excerptOf(std::string_view text, const Query& query) {
+    return cut(bestPassage(text, query));
+}
+
+Excerpt excerptOf(const Record& record, const Query& query) {
+    Passage best{record.summary};
+    Passage heading;
+    forEachText(record, [&](std::size_t field, std::string_view text) {
+        Passage& kept = static_cast<Field>(field) == Field::Title || static_cast<Field>(field) == Field::Tags
+                            ? heading
+                            : best;
+        if (Passage passage = bestPassage(text, query); passage.distinctTerms > kept.distinctTerms)
+            kept = std::move(passage);
+    });
+    return cut(best.distinctTerms == 0 && heading.distinctTerms > 0 ? heading : best);
+}
+
+} // namespace stillgreen::retrieval

@@ -1,0 +1,34 @@
+#include "retrieval/index.h"
+
+namespace stillgreen::retrieval {
+
+Index Index::with(Records records) const {
+    Index grown = *this;
+    for (std::span<const Record> rest = *records; !rest.empty();) {
+        const std::size_t count = std::min(rest.size(), Segment::mostRecords);
+        const Totals& added =
+            grown.segments_.emplace_back(std::make_shared<const Segment>(rest.first(count)))->totals();
+        grown.totals_.records += added.records;
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            grown.totals_.tokens[field] += added.tokens[field];
+        rest = rest.subspan(count);
+    }
+    grown.owners_.push_back(std::move(records));
+    return grown;
+}
+
+std::size_t Index::recordsWith(std::string_view term) const {
+    std::size_t count = 0;
+    for (const auto& segment : segments_)
+        count += segment->postings(term).places.size();
+    return count;
+}
+
+std::size_t Index::bytes() const {
+    std::size_t sum = 0;
+    for (const auto& segment : segments_)
+        sum += segment->bytes();
+    return sum;
+}
+
+} // namespace stillgreen::retrieval

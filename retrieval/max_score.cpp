@@ -1,0 +1,138 @@
+#include "retrieval/max_score.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace stillgreen::retrieval {
+namespace {
+
+/// A segment's ceilings were worked out with its own mean lengths. Where the collection's are
+/// greater by some factor, a frequency, and so a saturation, is greater by at most that factor.
+double ceilingCorrection(const Totals& segment, const Totals& collection) {
+    double factor = 1;
+    for (std::size_t field = 0; field < fieldCount; ++field)
+        if (segment.tokens[field] > 0)
+            factor = std::max(factor, collection.meanLength(field) / segment.meanLength(field));
+    return factor;
+}
+
+} // namespace
+
+MaxScore::MaxScore(const Index& index, const Request& request)
+    : index_(index), request_(request), scorer_(index.totals()) {
+    const std::vector<std::string>& terms = request.query.terms;
+    std::vector<std::size_t> recordsWith(terms.size());
+    std::size_t blocks = 0;
+    for (const auto& segment : index.segments()) {
+        for (std::size_t term = 0; term < terms.size(); ++term) {
+            recordsWith[term] += postings_.emplace_back(segment->postings(terms[term])).places.size();
+            blocks += postings_.back().blocks.size();
+        }
+    }
+    for (const std::size_t count : recordsWith)
+        idfs_.push_back(scorer_.idf(count));
+    runs_.reserve(blocks);
+    for (std::uint32_t segment = 0; segment < index.segments().size(); ++segment)
+        surveySegment(segment);
+}
+
+void MaxScore::surveySegment(std::uint32_t segment) {
+    const double correction = ceilingCorrection(index_.segments()[segment]->totals(), index_.totals());
+    std::array<Window, Segment::mostRecords / Segment::windowSize> windows{};
+    // Last term first, so that each window's runs come out in the query's order.
+    for (auto term = static_cast<std::uint32_t>(idfs_.size()); term-- > 0;) {
+        std::uint32_t first = 0;
+        for (const Segment::Block& block : postingsOf(segment, term).blocks) {
+            Window& window = windows[block.window];
+            const auto count = static_cast<std::uint32_t>(block.postings());
+            const double bound = idfs_[term] * std::min(1.0, block.greatestSaturation() * correction);
+            runs_.push_back({term, first, count, window.firstRun, bound});
+            window = {window.bound + bound, segment, block.window, static_cast<std::uint32_t>(runs_.size())};
+            first += count;
+        }
+    }
+    std::ranges::copy_if(windows, std::back_inserter(windows_),
+                         [](const Window& window) { return window.firstRun != 0; });
+}
+
+std::vector<Hit> MaxScore::best(std::size_t limit, std::optional<QualityState> tier) {
+    TopK top(limit);
+    std::ranges::make_heap(windows_, {}, &Window::bound);
+    for (auto end = windows_.end(); end != windows_.begin() && top.mayEnter(windows_.front().bound); --end) {
+        searchWindow(windows_.front(), tier, top);
+        std::ranges::pop_heap(windows_.begin(), end, {}, &Window::bound);
+    }
+    return std::move(top).take();
+}
+
+/// Orders the window's runs by their bounds, and returns how many of the weakest cannot reach the
+/// threshold together.
+std::size_t MaxScore::splitOffWeakRuns(const Window& window, const TopK& top) {
+    byTerm_.clear();
+    for (std::uint32_t run = window.firstRun; run != 0; run = byTerm_.back().next)
+        byTerm_.push_back(runs_[run - 1]);
+    byBound_ = byTerm_;
+    std::ranges::sort(byBound_, {}, &Run::bound);
+
+    boundOfWeakest_.assign(1, 0.0);
+    for (const Run& run : byBound_) {
+        if (top.mayEnter(boundOfWeakest_.back() + run.bound))
+            break;
+        boundOfWeakest_.push_back(boundOfWeakest_.back() + run.bound);
+    }
+    return boundOfWeakest_.size() - 1;
+}
+
+void MaxScore::searchWindow(const Window& window, std::optional<QualityState> tier, TopK& top) {
+    const Segment& segment = *index_.segments()[window.segment];
+    const std::size_t base = window.number * Segment::windowSize;
+    const auto stateAt = [&](std::uint8_t place) {
+        return segment.validity(base + place).stateAt(request_.asOf);
+    };
+    const std::size_t weak = splitOffWeakRuns(window, top);
+
+    proposed_.clear();
+    for (const Run& run : std::span(byBound_).subspan(weak)) {
+        const auto places = postingsOf(window.segment, run.term).places;
+        for (std::size_t posting = run.first; posting < run.first + run.count; ++posting) {
+            const std::uint8_t place = places[posting];
+            if (partial_[place] == 0)
+                proposed_.push_back(place);
+            partial_[place] += scoreOf(window, run, posting);
+        }
+    }
+
+    for (const std::uint8_t place : proposed_) {
+        double known = std::exchange(partial_[place], 0);
+        if (!top.mayEnter(known + boundOfWeakest_[weak]) || (tier && stateAt(place) != *tier))
+            continue;
+        std::size_t unknown = weak;
+        while (unknown > 0 && top.mayEnter(known + boundOfWeakest_[unknown]))
+            known += lookUp(window, byBound_[--unknown], place);
+        const Record& record = segment.records()[base + place];
+        if (unknown > 0 || !top.mayEnter(known) || (request_.accepts && !request_.accepts(record)))
+            continue;
+
+        // Again, in the query's order, to give the very number that the definition does.
+        double score = 0;
+        for (const Run& run : byTerm_)
+            score += lookUp(window, run, place);
+        top.offer({&record, score, stateAt(place)});
+    }
+}
+
+double MaxScore::scoreOf(const Window& window, const Run& run, std::size_t posting) const {
+    const Segment::Postings& postings = postingsOf(window.segment, run.term);
+    const Counts& lengths = index_.segments()[window.segment]->lengths(window.number * Segment::windowSize +
+                                                                       postings.places[posting]);
+    return idfs_[run.term] * scorer_.saturation(postings.counts(posting), lengths);
+}
+
+/// Zero if the record at `place` lacks the run's term.
+double MaxScore::lookUp(const Window& window, const Run& run, std::uint8_t place) const {
+    const auto places = postingsOf(window.segment, run.term).places.subspan(run.first, run.count);
+    const auto* found = static_cast<const std::uint8_t*>(std::memchr(places.data(), place, places.size()));
+    return found != nullptr ? scoreOf(window, run, run.first + (found - places.data())) : 0;
+}
+
+} // namespace stillgreen::retrieval

@@ -1,0 +1,111 @@
+#include "retrieval/tokens.h"
+
+#include "core/base/encoding.h"
+#include "core/base/names.h"
+#include "core/base/text.h"
+#include "retrieval/folding.h"
+
+#include <algorithm>
+
+namespace stillgreen::retrieval {
+namespace {
+
+using Visit = std::function<void(const Token&)>;
+using Kind = Character::Kind;
+
+/// A word of up to four bytes as one number, since no stop word is longer.
+constexpr std::uint32_t packed(std::string_view word) {
+    std::uint32_t number = 0;
+    for (const char byte : word)
+        number = number << 8U | static_cast<unsigned char>(byte);
+    return number;
+}
+
+constexpr auto stopWords = [] {
+    constexpr auto list = nameList("a", "an", "and", "are", "as", "at", "be", "but", "by", "for", "from",
+                                   "has", "have", "in", "is", "it", "its", "of", "on", "or", "that", "the",
+                                   "this", "to", "was", "were", "will", "with");
+    std::array<std::uint32_t, list.size()> numbers{};
+    std::ranges::transform(list, numbers.begin(), packed);
+    return numbers;
+}();
+
+bool isStopWord(std::string_view written, std::string_view folded) {
+    if (folded.size() > sizeof(std::uint32_t) || std::ranges::count(stopWords, packed(folded)) == 0)
+        return false;
+    return written.size() < 2 || std::ranges::any_of(written, [](char letter) { return letter >= 'a'; });
+}
+
+/// What each byte is to the ASCII scanner.
+enum ByteClass : std::uint8_t { Breaks = 0, Plain = 1, Capital = 2, Beyond = 4 };
+
+constexpr auto byteClasses = [] {
+    std::array<ByteClass, 256> classes{};
+    for (std::size_t value = 0; value < classes.size(); ++value) {
+        const auto byte = static_cast<char>(value);
+        classes[value] = !isAscii(byte)                         ? Beyond
+                         : byte >= 'A' && byte <= 'Z'           ? Capital
+                         : isAsciiLetter(byte) || isDigit(byte) ? Plain
+                                                                : Breaks;
+    }
+    return classes;
+}();
+
+std::string textOf(std::span<const Character> characters) {
+    std::string text;
+    for (const Character& character : characters)
+        appendCharacter(text, character.code);
+    return text;
+}
+
+void visitRun(std::span<const Character> run, std::size_t offset, const Visit& visit) {
+    if (run.front().kind == Kind::Word) {
+        const std::string written = textOf(run);
+        // Before the accents go, so that "thé" is not taken for "the".
+        if (const std::string folded = caseFolded(written); !isStopWord(written, folded))
+            visit({withoutAccents(folded), offset + run.front().begin, offset + run.back().end});
+        return;
+    }
+    for (std::size_t first = 0; first == 0 || first + 1 < run.size(); ++first) {
+        const auto pair = run.subspan(first, std::min<std::size_t>(2, run.size()));
+        visit({textOf(pair), offset + pair.front().begin, offset + pair.back().end});
+    }
+}
+
+void tokeniseBeyondAscii(std::string_view text, std::size_t offset, const Visit& visit) {
+    const std::vector<Character> characters = normalise(text);
+    for (auto first = characters.begin(), last = first; first != characters.end(); first = last) {
+        const Kind kind = first->kind;
+        last = std::find_if(first + 1, characters.end(), [&](const Character& next) {
+            return next.kind != kind && (next.kind != Kind::Mark || kind != Kind::Word);
+        });
+        if (kind == Kind::Word || kind == Kind::Unspaced)
+            visitRun({first, last}, offset, visit);
+    }
+}
+
+} // namespace
+
+void tokenise(std::string_view text, const Visit& visit) {
+    const auto classAt = [&](std::size_t index) {
+        return byteClasses[static_cast<unsigned char>(text[index])];
+    };
+    for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+        unsigned seen = Breaks;
+        for (end = begin; end < text.size() && classAt(end) != Breaks; ++end)
+            seen |= classAt(end);
+
+        const std::string_view written = text.substr(begin, end - begin);
+        if (seen == Plain) {
+            if (!isStopWord(written, written))
+                visit({written, begin, end});
+        } else if ((seen & Beyond) != 0) {
+            tokeniseBeyondAscii(written, begin, visit);
+        } else if (seen != Breaks) {
+            if (const std::string folded = asciiLower(written); !isStopWord(written, folded))
+                visit({folded, begin, end});
+        }
+    }
+}
+
+} // namespace stillgreen::retrieval

@@ -1,0 +1,104 @@
+#include "retrieval/ranking.h"
+#include "tests/support/properties.h"
+#include "tests/support/values.h"
+
+namespace stillgreen::retrieval {
+namespace {
+
+/// Few words and few lengths, so that ties are common; and `verbosity` shifts the mean lengths.
+std::vector<Record> randomRecords(int count, int verbosity, std::mt19937& random) {
+    const auto text = [&](int most) {
+        std::string words;
+        for (auto left = random() % (most + 1); left > 0; --left)
+            words +=
+                (random() % 2 == 0 ? "W" : "w") + std::to_string(random() % 30 * (random() % 30) / 30) + ' ';
+        return words;
+    };
+    std::vector<Record> records;
+    for (; count > 0; --count) {
+        records.push_back({.id = std::to_string(random()) + '-' + std::to_string(random()),
+                           .title = text(2),
+                           .summary = text(verbosity / 3),
+                           .content = text(verbosity),
+                           .tags = {text(verbosity / 8)},
+                           .owner = random() % 5 == 0 ? "ann" : "ops",
+                           .validUntil = at("00:00") + static_cast<int>(random() % 10) * 1h});
+        if (random() % 10 != 0)
+            records.back().sources.emplace_back();
+    }
+    return records;
+}
+
+Index::Records shared(std::vector<Record> records) {
+    return std::make_shared<const std::vector<Record>>(std::move(records));
+}
+
+bool same(const std::vector<Hit>& left, const std::vector<Hit>& right) {
+    const auto key = [](const Hit& hit) { return std::tuple(hit.record->id, hit.score, hit.state); };
+    return std::ranges::equal(left, right, {}, key, key);
+}
+
+TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
+    checkProperty(40, [] {
+        std::mt19937 random(anyInt(0, 1'000'000));
+        Index index;
+        std::vector<Record> all;
+        for (int batch = anyInt(1, 3); batch > 0; --batch) {
+            const auto records =
+                shared(randomRecords(anyOf({0, 3, 300, 1200}), anyOf({0, 2, 12, 60}), random));
+            all.insert(all.end(), records->begin(), records->end());
+            index = index.with(records);
+        }
+        for (int round = 0; round < 10; ++round) {
+            std::string text;
+            for (int terms = anyInt(1, 5); terms > 0; --terms)
+                text += " w" + std::to_string(anyInt(0, 30));
+            Request request{orRefuse(Query::parse(text)), at("00:00") + anyInt(0, 10) * 1h,
+                            anyOf<std::size_t>({1, 5, 20, 200})};
+            request.byScoreAlone = oneIn(5);
+            if (oneIn(6))
+                request.quality = anyOf({QualityState::Valid, QualityState::Degraded, QualityState::Invalid});
+            if (oneIn(4))
+                request.accepts = [](const Record& record) { return record.owner == "ann"; };
+            require(same(rank(index, request), rankExhaustively(all, request)), text);
+        }
+    });
+}
+
+TEST(Ranking, IsExactAcrossAFullSegment) {
+    std::mt19937 random(1);
+    const auto records = shared(randomRecords(Segment::mostRecords + 300, 3, random));
+    const Index index = Index().with(records);
+    const Request request{{{"w0", "w27"}}, at("05:00"), 20};
+    EXPECT_EQ(index.segments().size(), 2U);
+    EXPECT_TRUE(rank(index, request) == rankExhaustively(*records, request));
+}
+
+TEST(Ranking, TheScoreIsTheFormulaAndItsExplanationAddsUp) {
+    const auto records = shared({{.id = "a", .title = "disk quota", .content = "disk full now"},
+                                 {.id = "b", .title = "other", .content = "text"}});
+    const Index index = Index().with(records);
+    const Query query{{"disk", "absent"}};
+    const double inTitle = 5 / (0.25 + 0.75 * 2 / 1.5);
+    const double tf = inTitle + 1 / (0.25 + 0.75 * 3 / 2);
+    const double expected = std::log(2.0) * tf / (1.2 + tf);
+    EXPECT_NEAR(rank(index, {query, dawn, 5}).at(0).score, expected, 1e-12);
+
+    const std::vector<TermScore> parts = explain(index, query, records->front());
+    ASSERT_EQ(parts.size(), 1U);
+    EXPECT_NEAR(parts[0].scores[0], expected * inTitle / tf, 1e-12);
+    EXPECT_NEAR(parts[0].scores[0] + parts[0].scores[3], expected, 1e-12);
+}
+
+TEST(Index, AViewIsUnchangedByRecordsAddedLater) {
+    const Index first = Index().with(shared({{.id = "a", .title = "disk"}}));
+    const Request request{{{"disk"}}, dawn, 5};
+    const std::vector<Hit> before = rank(first, request);
+    const Index second = first.with(shared({{.id = "b", .title = "disk"}}));
+    EXPECT_TRUE(rank(first, request) == before);
+    EXPECT_EQ(rank(second, request).size(), 2U);
+    EXPECT_EQ(second.segments().front(), first.segments().front());
+}
+
+} // namespace
+} // namespace stillgreen::retrieval
