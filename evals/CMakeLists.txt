@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+pkg_check_modules(xapian REQUIRED IMPORTED_TARGET xapian-core)
 
 add_subdirectory(harness)
 
@@ -7,9 +8,10 @@ add_executable(stillgreen-eval
 target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-eval PRIVATE harness workspace)
 
-add_executable(stillgreen-bench bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp bench/snapshot_bench.cpp)
+add_executable(stillgreen-bench bench/corpus.cpp bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
+  bench/search_bench.cpp bench/snapshot_bench.cpp)
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark SQLite::SQLite3 simdjson::simdjson)
+target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
 add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse)
 
 add_executable(stillgreen-bench-parse bench/bare_parse.cpp)

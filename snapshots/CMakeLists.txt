@@ -14,5 +14,7 @@ stillgreen_module(snapshots
   SOURCES
     diagnostic/binding.cpp diagnostic/draft.cpp diagnostic/from_assessment.cpp diagnostic/reader.cpp
     diagnostic/snapshot.cpp diagnostic/stored_assessment.cpp diagnostic/writer.cpp
-    event_file.cpp evidence_file.cpp record_set.cpp samples.cpp
-  USES core)
+    documents/document.cpp documents/folder.cpp documents/front_matter.cpp
+    event_file.cpp evidence_file.cpp record_set.cpp run_receipts.cpp samples.cpp
+  USES core
+  PRIVATE yaml-cpp)

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/evidence/record.h"
+#include "core/evidence/ingestion.h"
+
+#include <map>
 
 namespace stillgreen {
 
@@ -13,8 +15,14 @@ struct RecordSet {
     std::vector<Record> records;
     std::vector<MalformedRecord> malformed;
 
-    /// Null if there is none.
+    std::map<std::string, IngestionReceipt, std::less<>> receipts; ///< Of those that came from documents.
+    std::vector<std::string> notes; ///< What was skipped or ignored there, and why.
+
+    void add(IngestedRecord ingested);
+
+    /// Each is null if there is none.
     const Record* find(std::string_view id) const;
+    const IngestionReceipt* receiptOf(std::string_view id) const;
 };
 
 /// Whether `root` is a list of records, an object with such a list under `records`, or one record.

@@ -1,10 +1,10 @@
 stillgreen_module(cli
   SOURCES
     call.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp streams.cpp timing_options.cpp
-    commands/demo.cpp commands/diff.cpp commands/export.cpp commands/open.cpp commands/status.cpp
-    commands/validate.cpp commands/verify.cpp
-    commands/doctor.cpp commands/dump.cpp commands/history.cpp commands/import.cpp commands/lane.cpp
-    commands/prune.cpp commands/report.cpp commands/run.cpp commands/schedule.cpp commands/watch.cpp
+    commands/demo.cpp commands/diff.cpp commands/doctor.cpp commands/dump.cpp commands/export.cpp
+    commands/history.cpp commands/import.cpp commands/ingest.cpp commands/lane.cpp commands/open.cpp
+    commands/prune.cpp commands/report.cpp commands/run.cpp commands/schedule.cpp commands/search.cpp
+    commands/show.cpp commands/status.cpp commands/validate.cpp commands/verify.cpp commands/watch.cpp
   USES workspace
   PRIVATE CLI11::CLI11)
 

@@ -33,10 +33,6 @@ int exitStatusOf(Standing standing) {
 }
 
 Result<Call> Call::from(Values values, std::vector<std::string> program) {
-    for (const auto& [name, texts] : values)
-        if (std::ranges::count(texts, "") > 0)
-            return badValue(name, {.message = "the value is empty",
-                                   .help = "If it comes from a variable, check that it is set."});
     Call call;
     call.values_ = std::move(values);
     call.program_ = std::move(program);

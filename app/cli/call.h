@@ -52,6 +52,9 @@ public:
     Zone zone() const { return reading_.zone.value_or(Zone()); }
     StatusQuery statusQuery() const { return {asOf_, now(), list("--lane"), zone()}; }
 
+    /// The instant at which `workspace` is to be judged, and the zone to speak in.
+    Times timesFor(const Workspace& workspace) const { return {workspace.instant(asOf_, now()), zone()}; }
+
     Ledger ledger() const { return Ledger(text("--db")); }
 
     /// The files that the argument `name` gives, or the ledger if there are none.

@@ -7,8 +7,8 @@ std::span<const Command> commands() {
         demoCommand(),       openCommand(),       statusCommand(),   historyCommand(),  watchCommand(),
         runCommand(),        reportCommand(),     laneAddCommand(),  laneListCommand(), lanePauseCommand(),
         laneResumeCommand(), laneRetireCommand(), scheduleCommand(), verifyCommand(),   exportCommand(),
-        diffCommand(),       validateCommand(),   importCommand(),   dumpCommand(),     pruneCommand(),
-        doctorCommand(),
+        diffCommand(),       searchCommand(),     showCommand(),     validateCommand(), ingestCommand(),
+        importCommand(),     dumpCommand(),       pruneCommand(),    doctorCommand(),
     };
     return table;
 }

@@ -25,6 +25,9 @@ struct Option {
 inline constexpr Option evidenceFiles{
     "FILE", "", "A snapshot, or event files; `-` is standard input. By default, the ledger.",
     Option::Count::Any};
+inline constexpr Option recordSource{
+    "--in", "FILE|DIR",
+    "A snapshot, a file of records or events, or a folder of Markdown. By default, the ledger."};
 inline constexpr Option laneFilter{"--lane", "ID", "Only this lane. May be repeated.", Option::Count::Any};
 
 /// A row of the one table that feeds dispatch, parsing, help and suggestions.
@@ -36,6 +39,7 @@ struct Command {
     std::vector<Option> options;
     Result<int> (*run)(const Call&) = nullptr;
     bool takesProgram = false; ///< What follows `--` is a program to run.
+    bool takesText = false;    ///< Its positional arguments are any text, even empty or with a leading dash.
 };
 
 [[nodiscard]] std::span<const Command> commands();
@@ -51,6 +55,7 @@ Command dumpCommand();
 Command exportCommand();
 Command historyCommand();
 Command importCommand();
+Command ingestCommand();
 Command laneAddCommand();
 Command laneListCommand();
 Command lanePauseCommand();
@@ -61,6 +66,8 @@ Command pruneCommand();
 Command reportCommand();
 Command runCommand();
 Command scheduleCommand();
+Command searchCommand();
+Command showCommand();
 Command statusCommand();
 Command validateCommand();
 Command verifyCommand();

@@ -77,6 +77,12 @@ Result<Call> parseCall(const Command& command, std::vector<std::string> argument
         arguments.erase(dashes, arguments.end());
     }
 
+    // Such a command has no short flags, so `-word` can only be text. A space keeps it so.
+    for (std::string& argument : arguments)
+        if (command.takesText && argument.size() > 1 && argument[0] == '-' && argument[1] != '-' &&
+            !parseInteger(argument))
+            argument.insert(0, " ");
+
     std::vector<Option> options = command.options;
     options.insert(options.end(), globalOptions().begin(), globalOptions().end());
     CLI::App app;
@@ -98,9 +104,16 @@ Result<Call> parseCall(const Command& command, std::vector<std::string> argument
             return unexpected(command, options, extra);
 
     Call::Values values;
-    for (std::size_t index = 0; index < options.size(); ++index)
-        if (declared[index]->count() > 0)
-            values.emplace(options[index].key(), declared[index]->results());
+    for (std::size_t index = 0; index < options.size(); ++index) {
+        const Option& option = options[index];
+        const std::vector<std::string>& given = declared[index]->results();
+        if (std::ranges::count(given, "") > 0 && !(command.takesText && option.isPositional()))
+            return fail({.message = "the value is empty",
+                         .where = {.path = std::string(option.key())},
+                         .help = "If it comes from a variable, check that it is set."});
+        if (!given.empty())
+            values.emplace(option.key(), given);
+    }
     return Call::from(std::move(values), std::move(program));
 }
 

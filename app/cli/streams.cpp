@@ -46,6 +46,10 @@ void remark(std::string_view text) {
     writeError({Line("stillgreen: ", Tone::Muted).add(text)});
 }
 
+void remarkAll(const std::vector<std::string>& lines) {
+    std::ranges::for_each(lines, remark);
+}
+
 ProgressBar::~ProgressBar() {
     if (!drawn_.empty())
         std::ignore = writeAll(STDERR_FILENO, '\r' + std::string(drawn_.size(), ' ') + '\r');
@@ -69,6 +73,11 @@ void showProblem(const Problem& problem, bool json) {
         Line("error", Tone::Bad).add(" [" + std::string(nameOf(problem.code)) + "]: " + describe(problem))};
     if (!problem.help.empty())
         lines.emplace_back("  " + problem.help);
+    for (const Problem& detail : problem.details) {
+        lines.emplace_back("  " + describe(detail));
+        if (!detail.help.empty())
+            lines.emplace_back("    " + detail.help, Tone::Muted);
+    }
     writeError(std::move(lines));
     if (json)
         std::ignore = write(json::pretty({{"error", toJson(problem)}}));

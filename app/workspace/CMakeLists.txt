@@ -1,9 +1,10 @@
 stillgreen_module(workspace
   SOURCES
-    chronicle.cpp comparison.cpp recording.cpp status.cpp validation.cpp watcher.cpp workspace.cpp
+    chronicle.cpp comparison.cpp ingestion.cpp record_view.cpp recording.cpp search.cpp status.cpp
+    validation.cpp watcher.cpp workspace.cpp
     jobs/output.cpp jobs/supervisor.cpp jobs/wrapped_run.cpp
-    reports/chronicle_report.cpp reports/ledger_reports.cpp reports/schedule_reports.cpp reports/watch_report.cpp
-    reports/comparison_report.cpp reports/markdown.cpp reports/page.cpp reports/status_report.cpp
-    reports/terminal.cpp reports/validation_report.cpp
+    reports/chronicle_report.cpp reports/comparison_report.cpp reports/ledger_reports.cpp reports/markdown.cpp
+    reports/page.cpp reports/record_reports.cpp reports/schedule_reports.cpp reports/search_report.cpp
+    reports/status_report.cpp reports/terminal.cpp reports/validation_report.cpp reports/watch_report.cpp
     words/answers.cpp words/cautions.cpp words/chain.cpp words/lanes.cpp words/times.cpp
-  USES snapshots)
+  USES retrieval snapshots)

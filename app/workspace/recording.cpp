@@ -59,7 +59,8 @@ Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> 
     std::vector<Event> events = TRY(readEventFiles(paths, options));
     std::unordered_set<std::string_view> lanes;
     for (const Event& event : events)
-        lanes.insert(subjectOf(event));
+        if (kindOf(event) != EventKind::Record)
+            lanes.insert(subjectOf(event));
     lanes.erase("");
 
     Imported imported{lanes.size(), events.size()};

@@ -8,10 +8,14 @@ struct Validation {
     struct Entry {
         std::string id;
         Quality quality;
+        Location document; ///< Its file and line, if that is not simply what was validated.
     };
 
+    std::shared_ptr<const RecordSet> set;
     Instant asOf;
     std::vector<Entry> records; ///< In their own order, the malformed ones too.
+    std::optional<Duration> horizon;
+    std::vector<const Record*> expiring; ///< Those that lapse within the horizon: by owner, soonest first.
 
     std::size_t count(QualityState state) const;
 
@@ -19,6 +23,7 @@ struct Validation {
     bool passes() const { return !records.empty() && count(QualityState::Valid) == records.size(); }
 };
 
-[[nodiscard]] Result<Validation> validate(const Workspace& workspace, Instant asOf);
+[[nodiscard]] Result<Validation> validate(const Workspace& workspace, Instant asOf,
+                                          std::optional<Duration> horizon = {});
 
 } // namespace stillgreen

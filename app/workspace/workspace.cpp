@@ -1,6 +1,8 @@
 #include "app/workspace/workspace.h"
 
 #include "core/base/text.h"
+#include "snapshots/documents/folder.h"
+#include "snapshots/run_receipts.h"
 
 #include <fmt/core.h>
 
@@ -9,6 +11,13 @@
 namespace stillgreen {
 
 namespace {
+
+std::shared_ptr<const RecordSet> setOf(std::span<const RecordVersion> versions) {
+    auto set = std::make_shared<RecordSet>();
+    for (const RecordVersion& version : versions)
+        set->add(*version.content);
+    return set;
+}
 
 Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) {
     const auto unknown =
@@ -25,6 +34,8 @@ Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) 
 } // namespace
 
 Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const ReadOptions& options) {
+    if (paths.size() == 1 && holdsDocuments(paths.front()))
+        return of(TRY(readDocuments(paths.front(), options)).set, paths.front());
     if (paths.size() == 1)
         return of(TRY(readInput(paths.front())), options);
     return of(TRY(readEventFiles(paths, options)), listed(paths, "and", 2));
@@ -45,7 +56,9 @@ Result<Workspace> Workspace::of(FileContent content, std::string name) {
         workspace.records_ = std::make_shared<const RecordSet>(std::move(*records));
         return workspace;
     }
-    Result<Fleet> fleet = fleetFrom(std::get<std::vector<Event>>(std::move(content)));
+    auto& events = std::get<std::vector<Event>>(content);
+    workspace.records_ = setOf(currentRecords(events));
+    Result<Fleet> fleet = fleetFrom(std::move(events));
     if (!fleet)
         return fail(inFile(fleet.error(), workspace.name_));
     workspace.fleet_ = std::make_shared<const Fleet>(std::move(*fleet));
@@ -80,7 +93,7 @@ Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) 
         return fail({ProblemCode::NoLanes,
                      "this holds records, but no lanes to judge",
                      {.file = name_},
-                     "Use `stillgreen validate` on it."});
+                     "Use `stillgreen validate` or `stillgreen search --in` on it."});
     if (interest.to < fleet->horizon)
         return fail({ProblemCode::Pruned,
                      fmt::format("{} cannot be verified: what came before {} was pruned",
@@ -92,7 +105,16 @@ Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) 
 }
 
 Result<std::shared_ptr<const RecordSet>> Workspace::records() const {
-    return records_;
+    return ledger_ ? setOf(TRY(ledger_->records())) : records_;
+}
+
+Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
+    if (snapshot_ || (!fleet_ && !ledger_))
+        return records_;
+    auto set = std::make_shared<RecordSet>(*TRY(records()));
+    const auto whole = TRY(fleet({dawn, never}));
+    std::ranges::move(runReceipts(*whole), std::back_inserter(set->records));
+    return set;
 }
 
 Result<std::vector<Event>> readEventFiles(std::span<const std::string> paths, const ReadOptions& options) {

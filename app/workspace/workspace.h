@@ -9,7 +9,7 @@ namespace stillgreen {
 /// front end calls. A cheap value that any thread may use.
 class Workspace {
 public:
-    /// Several files must all hold events. `-` is standard input.
+    /// One file of any kind, a folder of Markdown, or several files of events. `-` is standard input.
     [[nodiscard]] static Result<Workspace> ofFiles(std::span<const std::string> paths,
                                                    const ReadOptions& options);
     [[nodiscard]] static Result<Workspace> of(Input input, const ReadOptions& options);
@@ -33,6 +33,9 @@ public:
     [[nodiscard]] Result<std::shared_ptr<const Fleet>> fleet(const Interest& interest) const;
 
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> records() const;
+
+    /// The same, and a record for each finished run that has none. It reads a ledger whole.
+    [[nodiscard]] Result<std::shared_ptr<const RecordSet>> recordsAndReceipts() const;
 
 private:
     [[nodiscard]] static Result<Workspace> of(FileContent content, std::string name);

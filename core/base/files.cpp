@@ -83,8 +83,7 @@ Result<void> replaceFile(const std::string& path, std::string_view bytes, Reader
     if (exists && !S_ISREG(old.st_mode))
         return writeInPlace(path, bytes);
 
-    std::error_code error;
-    const fs::path target = exists ? fs::canonical(path, error) : fs::absolute(path, error);
+    const fs::path target = realPath(path);
     static std::atomic<unsigned> serial{0};
     const fs::path draft = target.parent_path() / fmt::format(".stillgreen-{}-{}.tmp", ::getpid(), serial++);
     ::unlink(draft.c_str());
@@ -101,6 +100,13 @@ Result<void> replaceFile(const std::string& path, std::string_view bytes, Reader
     if (folder)
         ::fsync(folder.number());
     return {};
+}
+
+std::string realPath(const std::string& path) {
+    std::error_code error;
+    const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
+    const fs::path real = fs::weakly_canonical(absolute, error);
+    return error ? absolute.lexically_normal() : real;
 }
 
 Problem systemProblem(std::string_view action, std::string_view path) {

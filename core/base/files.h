@@ -27,6 +27,9 @@ enum class Readers { Everyone, OwnerOnly };
 [[nodiscard]] Result<void> replaceFile(const std::string& path, std::string_view bytes,
                                        Readers readers = Readers::Everyone);
 
+/// The absolute path with its links resolved, as far as it exists.
+[[nodiscard]] std::string realPath(const std::string& path);
+
 /// The problem of a failed system call, from `errno`: "cannot <action>: <reason>".
 [[nodiscard]] Problem systemProblem(std::string_view action, std::string_view path);
 

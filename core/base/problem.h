@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 namespace stillgreen {
 
@@ -29,13 +30,14 @@ enum class ProblemCode {
     NoLedger,
     Pruned,
     Storage,
+    InvalidRecord,
 };
 
 constexpr auto namesOf(ProblemCode /*tag*/) {
     return nameList("usage", "io", "limit", "unknown_format", "syntax", "unsupported_version", "schema",
                     "duplicate_id", "future_summary", "ambiguous_tie", "unknown_lane", "missing_record",
                     "unbound_assertion", "assessment_mismatch", "schedule", "future_event", "no_lanes",
-                    "no_ledger", "pruned", "storage");
+                    "no_ledger", "pruned", "storage", "invalid_record");
 }
 
 /// Where a problem lies. Each part is empty or zero when it is not known.
@@ -51,7 +53,8 @@ struct Problem {
     ProblemCode code = ProblemCode::Usage;
     std::string message; ///< What was found and what was expected.
     Location where;
-    std::string help; ///< What to do about it.
+    std::string help;             ///< What to do about it.
+    std::vector<Problem> details; ///< When it stands for several, each of them.
 };
 
 /// `file:line:column, at path`, leaving out what is unknown.

@@ -14,6 +14,10 @@ constexpr bool isDigit(char character) {
     return character >= '0' && character <= '9';
 }
 
+constexpr bool isAscii(char byte) {
+    return static_cast<unsigned char>(byte) < 0x80U;
+}
+
 constexpr bool isAsciiLetter(char character) {
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
 }

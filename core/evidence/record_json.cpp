@@ -109,6 +109,13 @@ Quality readQuality(const Value& value) {
     return {value.at("state").choice<QualityState>(), value.at("issues").list(readIssue)};
 }
 
+IngestionReceipt readIngestionReceipt(const Value& value) {
+    value.allowKeys(
+        {"recordId", "documentPath", "contentSha256", "byteLength", "declaredSourceIds", "recordUpdatedAt"});
+    return {value.at("documentPath").string(), readHash(value.at("contentSha256")),
+            static_cast<std::size_t>(value.at("byteLength").integer())};
+}
+
 std::vector<DueLane> readDueLanes(const Value& value) {
     if (value.size() == 0)
         value.refuse("expected at least one lane, found none", "Declare the lanes that are expected to run.");
@@ -158,6 +165,16 @@ Json toJson(const Issue& issue) {
 
 Json toJson(const Quality& quality) {
     return {{"state", nameOf(quality.state)}, {"issues", json::arrayOf(quality.issues)}};
+}
+
+Json toJson(const IngestionReceipt& receipt, const Record& record) {
+    return {
+        {"recordId", record.id},
+        {"documentPath", receipt.documentPath},
+        {"contentSha256", receipt.contentSha256},
+        {"byteLength", receipt.byteLength},
+        {"declaredSourceIds", json::arrayOf(record.sources, [](const Source& source) { return source.id; })},
+        {"recordUpdatedAt", toJson(record.updatedAt)}};
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
 #include "core/json/reader.h"
 #include "core/json/writer.h"
@@ -9,6 +10,7 @@ namespace stillgreen {
 
 [[nodiscard]] Record readRecord(const json::Value& value);
 [[nodiscard]] Quality readQuality(const json::Value& value);
+[[nodiscard]] IngestionReceipt readIngestionReceipt(const json::Value& value);
 
 /// One lane or more.
 [[nodiscard]] std::vector<DueLane> readDueLanes(const json::Value& value);
@@ -21,5 +23,8 @@ namespace stillgreen {
 [[nodiscard]] Json toJson(const DueLane& lane);
 [[nodiscard]] Json toJson(const Issue& issue);
 [[nodiscard]] Json toJson(const Quality& quality);
+
+/// A receipt is written with a few facts of its record, so that it can stand alone.
+[[nodiscard]] Json toJson(const IngestionReceipt& receipt, const Record& record);
 
 } // namespace stillgreen

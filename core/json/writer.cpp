@@ -31,14 +31,17 @@ Json toJson(const std::optional<Instant>& instant) {
 Json toJson(const Problem& problem) {
     const auto numberOrNull = [](std::size_t number) { return number > 0 ? Json(number) : Json(); };
     const Location& where = problem.where;
-    return {{"code", nameOf(problem.code)},
-            {"message", problem.message},
-            {"where",
-             {{"file", textOrNull(where.file)},
-              {"line", numberOrNull(where.line)},
-              {"column", numberOrNull(where.column)},
-              {"path", textOrNull(where.path)}}},
-            {"help", textOrNull(problem.help)}};
+    Json json{{"code", nameOf(problem.code)},
+              {"message", problem.message},
+              {"where",
+               {{"file", textOrNull(where.file)},
+                {"line", numberOrNull(where.line)},
+                {"column", numberOrNull(where.column)},
+                {"path", textOrNull(where.path)}}},
+              {"help", textOrNull(problem.help)}};
+    for (const Problem& detail : problem.details)
+        json["details"].push_back(toJson(detail));
+    return json;
 }
 
 Json textOrNull(std::string_view text) {

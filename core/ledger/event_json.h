@@ -7,10 +7,10 @@
 namespace stillgreen {
 
 /// An event's `type`.
-enum class EventKind { Pause, Resume, Retire, Seen, Lane, Run, Dashboard, Horizon };
+enum class EventKind { Pause, Resume, Retire, Seen, Lane, Run, Dashboard, Horizon, Record };
 
 constexpr auto namesOf(EventKind /*tag*/) {
-    return nameList("pause", "resume", "retire", "seen", "lane", "run", "dashboard", "horizon");
+    return nameList("pause", "resume", "retire", "seen", "lane", "run", "dashboard", "horizon", "record");
 }
 
 [[nodiscard]] EventKind kindOf(const Event& event);

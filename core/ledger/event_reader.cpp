@@ -1,6 +1,7 @@
 #include "core/ledger/event_json.h"
 
 #include "core/base/text.h"
+#include "core/evidence/record_json.h"
 
 #include <fmt/core.h>
 
@@ -85,6 +86,19 @@ Dashboard readDashboard(const Value& value) {
     return dashboard;
 }
 
+RecordVersion readRecordVersion(const Value& value) {
+    value.allowKeys({"type", "id", "at", "collection", "record", "receipt", "retired"});
+    RecordVersion version{value.at("id").string(), value.at("at").instant(), value.at("collection").string()};
+    if (value.maybe("retired", &Value::boolean).value_or(false))
+        return version;
+    version.content = std::make_shared<const IngestedRecord>(
+        IngestedRecord{readRecord(value.at("record")), readIngestionReceipt(value.at("receipt"))});
+    if (version.content->record.id != version.id)
+        value.refuse(fmt::format("this event is about {}, but holds the record {}", inQuotes(version.id),
+                                 inQuotes(version.content->record.id)));
+    return version;
+}
+
 Failure backwards(std::string_view what, Instant begins, Instant ends) {
     return fail(ProblemCode::Schema,
                 fmt::format("this {} ends at {}, before it begins at {}", what, formatInstant(ends),
@@ -99,6 +113,7 @@ Event readEvent(const Value& value, Instant now) {
     case EventKind::Lane: return readDeclaration(value, now);
     case EventKind::Run: return readRun(value);
     case EventKind::Dashboard: return readDashboard(value);
+    case EventKind::Record: return readRecordVersion(value);
     case EventKind::Horizon: value.allowKeys({"type", "at"}); return Horizon{value.at("at").instant()};
     default: return readMark(value, static_cast<Mark::Kind>(kind));
     }

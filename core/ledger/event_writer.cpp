@@ -1,10 +1,10 @@
 #include "core/ledger/event_json.h"
 
 #include "core/base/overloaded.h"
-#include "core/json/writer.h"
+#include "core/evidence/record_json.h"
 #include "core/time/duration.h"
 
-#include <algorithm>
+#include <nlohmann/json.hpp>
 
 namespace stillgreen {
 namespace {
@@ -118,6 +118,16 @@ void write(const Dashboard& dashboard, LineWriter& line) {
     line.put("validUntil", dashboard.validity.until);
 }
 
+void write(const RecordVersion& version, LineWriter& line) {
+    line.put("id", version.id);
+    line.put("at", version.at);
+    line.put("collection", version.collection);
+    if (!version.content)
+        return line.raw("retired", "true");
+    line.raw("record", json::compact(toJson(version.content->record)));
+    line.raw("receipt", json::compact(toJson(version.content->receipt, version.content->record)));
+}
+
 void write(const Horizon& horizon, LineWriter& line) {
     line.put("at", horizon.at);
 }
@@ -129,6 +139,7 @@ EventKind kindOf(const Event& event) {
                                  [](const Run&) { return EventKind::Run; },
                                  [](const Mark& mark) { return static_cast<EventKind>(mark.kind); },
                                  [](const Dashboard&) { return EventKind::Dashboard; },
+                                 [](const RecordVersion&) { return EventKind::Record; },
                                  [](const Horizon&) { return EventKind::Horizon; }},
                       event);
 }

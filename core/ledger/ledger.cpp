@@ -132,6 +132,14 @@ Result<Fleet> Ledger::read(const Interest& interest) const {
     return fleetFrom(std::move(events));
 }
 
+Result<std::vector<RecordVersion>> Ledger::records() const {
+    std::vector<Event> versions;
+    TRY(readWithSpool([&](Store& store) {
+        store.eventsOfKind(EventKind::Record, std::nullopt, StoredEventDecoder().into(versions));
+    }));
+    return currentRecords(versions);
+}
+
 Result<std::string> Ledger::revision() const {
     Sequence last = 0;
     const std::size_t spooled = TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); })).size();

@@ -33,6 +33,9 @@ public:
     /// A fleet that judges each instant of the interest as the whole ledger would.
     [[nodiscard]] Result<Fleet> read(const Interest& interest) const;
 
+    /// The records that have been ingested and not retired.
+    [[nodiscard]] Result<std::vector<RecordVersion>> records() const;
+
     /// Differs whenever what `read` would return may have.
     [[nodiscard]] Result<std::string> revision() const;
 

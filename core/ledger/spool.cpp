@@ -36,10 +36,7 @@ std::string shortName(std::string_view text) {
 } // namespace
 
 Spool::Spool(const std::string& ledgerPath) {
-    std::error_code error;
-    std::string ledger = fs::weakly_canonical(fs::absolute(ledgerPath, error), error);
-    if (error)
-        ledger = fs::absolute(ledgerPath, error).lexically_normal();
+    const std::string ledger = realPath(ledgerPath);
     // The places do not depend on XDG variables, which a crontab lacks and a shell may have.
     const std::string name = shortName(ledger);
     folders_ = {ledger + ".spool", fmt::format("{}/.local/state/stillgreen/spool/{}", homeFolder(), name),

@@ -111,7 +111,7 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
     else if (fs::status(path, error).type() == fs::file_type::not_found)
         refuseAbsent(path);
 
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+    const fs::path real = realPath(path);
     const bool hasLog = fs::exists(real.string() + "-wal", error);
     const bool writable =
         ::access(real.c_str(), W_OK) == 0 && ::access(real.parent_path().c_str(), W_OK) == 0;

@@ -47,7 +47,8 @@ std::size_t visitEvents(sqlite::Rows rows, const Store::EventVisitor& visit) {
     return count;
 }
 
-// The conditions `kind != 'run'` and `id != ''` are what let SQLite use the partial indexes.
+// The conditions `kind != 'run'` and `id != ''` are what let SQLite use the partial indexes, and
+// `+sequence` keeps it from scanning the table to save a sort.
 class SqliteStore final : public Store {
 public:
     explicit SqliteStore(std::unique_ptr<sqlite::Connection> connection) : db_(std::move(connection)) {}
@@ -93,15 +94,16 @@ public:
     void eventsOfKind(EventKind kind, std::optional<std::string_view> subject,
                       const EventVisitor& visit) override {
         if (subject)
+            visitEvents(db_->query("SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ? AND "
+                                   "subject = ? ORDER BY +sequence",
+                                   nameOf(kind), *subject),
+                        visit);
+        else
             visitEvents(
                 db_->query(
-                    "SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ? AND subject = ?",
-                    nameOf(kind), *subject),
+                    "SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ? ORDER BY +sequence",
+                    nameOf(kind)),
                 visit);
-        else
-            visitEvents(db_->query("SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ?",
-                                   nameOf(kind)),
-                        visit);
     }
 
     void eventsInForce(EventKind kind, std::span<const std::string> subjects, Instant from, Instant to,

@@ -68,7 +68,7 @@ public:
     virtual void allEvents(const EventVisitor& visit) = 0;
     virtual void events(std::span<const Sequence> events, const EventVisitor& visit) = 0;
 
-    /// The events of any kind but Run about `subject`, or about anything.
+    /// The events of any kind but Run about `subject`, or about anything; in sequence order.
     virtual void eventsOfKind(EventKind kind, std::optional<std::string_view> subject,
                               const EventVisitor& visit) = 0;
 

@@ -2,6 +2,8 @@
 
 #include "core/base/overloaded.h"
 
+#include <map>
+
 namespace stillgreen {
 
 Instant instantOf(const Event& event) {
@@ -16,10 +18,24 @@ std::string_view subjectOf(const Event& event) {
         [](const auto& each) -> std::string_view {
             if constexpr (requires { each.lane; })
                 return each.lane;
+            else if constexpr (requires { each.id; })
+                return each.id;
             else
                 return {};
         },
         event);
+}
+
+std::vector<RecordVersion> currentRecords(std::span<const Event> events) {
+    std::map<std::string_view, const RecordVersion*> last;
+    for (const Event& event : events)
+        if (const auto* version = std::get_if<RecordVersion>(&event))
+            last[version->id] = version;
+    std::vector<RecordVersion> current;
+    for (const auto& [id, version] : last)
+        if (version->content)
+            current.push_back(*version);
+    return current;
 }
 
 } // namespace stillgreen

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
 #include "core/time/schedule.h"
 
+#include <span>
 #include <variant>
 
 /// What can be known about lanes. Every verdict is a function of a set of these and an instant.
@@ -101,12 +103,23 @@ struct Horizon {
     bool operator==(const Horizon&) const = default;
 };
 
-using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon>;
+/// A record as it was ingested. Unlike the other events, these count in their order: the last stands.
+struct RecordVersion {
+    std::string id;
+    Instant at;
+    std::string collection;                        ///< The folder that it belongs to.
+    std::shared_ptr<const IngestedRecord> content; ///< Null once its file is gone.
+};
+
+using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion>;
+
+/// The last version of each record that has not been retired, in the order of their ids.
+[[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const Event> events);
 
 /// The latest instant that the event claims has happened.
 [[nodiscard]] Instant instantOf(const Event& event);
 
-/// The lane that the event is about; empty if it is about no one lane.
+/// The lane or record that the event is about, or empty.
 [[nodiscard]] std::string_view subjectOf(const Event& event);
 
 } // namespace stillgreen

@@ -66,7 +66,8 @@ Result<Fleet> fleetFrom(std::vector<Event> events) {
                        [&](Run& each) { byLane[each.lane].reports.push_back(std::move(each)); },
                        [&](Mark& each) { byLane[each.lane].marks.push_back(std::move(each)); },
                        [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
-                       [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); }},
+                       [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
+                       [](RecordVersion&) {}},
             event);
     events = {};
 

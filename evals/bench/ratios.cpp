@@ -45,7 +45,7 @@ std::string ratioTable() {
         table.rows.push_back(
             {ratio.what, withUnit(ratio.ours, ratio.unit),
              fmt::format("{}: {}", ratio.baselineName, withUnit(ratio.baseline, ratio.unit)),
-             fmt::format("{:.2f}", quotient),
+             fmt::format("{:.3g}", quotient),
              fmt::format("≤ {}{}", ratio.target, quotient <= ratio.target ? "" : ", missed")});
     }
     return toMarkdown(Page().table(std::move(table)));

@@ -1,6 +1,7 @@
 #include "evals/runner/case.h"
 
 #include "app/workspace/reports/report.h"
+#include "app/workspace/search.h"
 #include "app/workspace/status.h"
 #include "app/workspace/validation.h"
 #include "core/json/reader.h"
@@ -38,6 +39,15 @@ Result<Json> perform(const std::string& operation, const Json& each) {
         return report(TRY(statusOf(workspace, query))).json();
     if (operation == "validate")
         return report(TRY(validate(workspace, workspace.instant(query.asOf, query.now)))).json();
+    if (operation == "search") {
+        const Library library = TRY(libraryOf(workspace));
+        const auto limit =
+            each.contains("limit") ? std::optional<std::int64_t>(each.at("limit")) : std::nullopt;
+        return report(TRY(search(library, {textIn(each, "query"),
+                                           {instantIn(each, "asOf")},
+                                           SearchQuery::boundedLimit(limit)})))
+            .json();
+    }
     throw Refusal({.code = ProblemCode::Schema, .message = "there is no operation " + operation});
 }
 

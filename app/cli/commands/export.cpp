@@ -18,7 +18,7 @@ Result<Workspace> open(const Call& call) {
 
 Result<int> run(const Call& call) {
     const Workspace workspace = TRY(open(call));
-    const std::string text = TRY(exportSnapshot(workspace, workspace.instant(call.asOf(), call.now())));
+    const std::string text = TRY(exportSnapshot(workspace, call.timesFor(workspace).asOf));
     const std::string output = call.text("--output");
     const bool toFile = call.has("--output") && output != "-";
     if (toFile) {

@@ -6,7 +6,9 @@ namespace {
 
 Result<int> run(const Call& call) {
     const Workspace workspace = TRY(call.workspace());
-    const Validation validation = TRY(validate(workspace, workspace.instant(call.asOf(), call.now())));
+    const auto horizon = TRY(call.duration("--expiring"));
+    const Validation validation = TRY(validate(workspace, call.timesFor(workspace).asOf, horizon));
+    remarkAll(validation.set->notes);
     return call.answer(report(validation), validation.passes()          ? exitFine
                                            : validation.records.empty() ? exitUnverified
                                                                         : exitAttention);
@@ -15,13 +17,14 @@ Result<int> run(const Call& call) {
 } // namespace
 
 Command validateCommand() {
-    return {
-        .name = "validate",
-        .summary = "Check records for missing sources, unsupported claims and expiry.",
-        .details = "Exits 0 if every record is valid, 1 if one is not, and 3 if there are none.",
-        .example = "stillgreen validate records.json --as-of now",
-        .options = {{"FILE", "", "A list of records, one record, or a snapshot.", Option::Count::Required}},
-        .run = run};
+    return {.name = "validate",
+            .summary = "Check records for missing sources, unsupported claims and expiry.",
+            .details = "Exits 0 if every record is valid, 1 if one is not, and 3 if there are none.",
+            .example = "stillgreen validate handbook/ --expiring 30d",
+            .options = {{"FILE", "",
+                         "A folder of Markdown, a file of records, or a snapshot. By default, the ledger."},
+                        {"--expiring", "DURATION", "Also list, by owner, what will lapse within this time."}},
+            .run = run};
 }
 
 } // namespace stillgreen::cli

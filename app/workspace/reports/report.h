@@ -16,6 +16,9 @@ struct Report {
 
 class Snapshot;
 struct Comparison;
+struct Ingestion;
+struct RecordView;
+struct SearchResult;
 struct Chronicle;
 struct Transition;
 struct Status;
@@ -26,6 +29,9 @@ struct Validation;
 [[nodiscard]] Report report(const Validation& validation);
 [[nodiscard]] Report report(const Chronicle& chronicle);
 [[nodiscard]] Report report(const Transition& transition);
+[[nodiscard]] Report report(const SearchResult& result);
+[[nodiscard]] Report report(const RecordView& view);
+[[nodiscard]] Report report(const Ingestion& ingestion);
 
 /// That a snapshot was verified.
 [[nodiscard]] Report report(const Snapshot& snapshot);

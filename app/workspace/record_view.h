@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/workspace/words/times.h"
+#include "app/workspace/workspace.h"
+
+namespace stillgreen {
+
+/// One record, with what is needed to trace it.
+struct RecordView {
+    std::shared_ptr<const RecordSet> set;
+    const Record* record = nullptr;
+    Times times;
+};
+
+/// An id that is not there is refused, with the cause if a malformed record has it.
+[[nodiscard]] Result<RecordView> viewRecord(const Workspace& workspace, std::string_view id,
+                                            const Times& times);
+
+/// The claims of `record` that name `source`.
+[[nodiscard]] std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record);
+
+} // namespace stillgreen

@@ -1,0 +1,127 @@
+#include "core/base/text.h"
+#include "core/evidence/record_json.h"
+#include "core/ledger/sqlite.h"
+#include "evals/bench/corpus.h"
+#include "evals/bench/ratios.h"
+#include "retrieval/ranking.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <xapian.h>
+
+#include <filesystem>
+
+namespace stillgreen::bench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr int top = 20;
+
+/// Contentless, so that its file holds the index and nothing else; and with no journal to slow it.
+void buildFts5(const std::string& path, std::span<const Record> records) {
+    sqlite::Connection db(path, sqlite::Connection::Mode::ReadWrite, {});
+    db.execute(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536; BEGIN;"
+        "CREATE VIRTUAL TABLE records USING fts5(title, tags, summary, content, claims, content = '')");
+    for (const Record& record : records)
+        db.run("INSERT INTO records VALUES (?, ?, ?, ?, ?)", record.title, record.tags.front(),
+               record.summary, record.content, record.claims.front().text);
+    db.execute("COMMIT");
+}
+
+/// With the fields' weights as term frequencies and no positions, which is how Xapian is quickest.
+Xapian::Database buildXapian(const std::string& path, std::span<const Record> records) {
+    Xapian::WritableDatabase database(path, Xapian::DB_CREATE | Xapian::DB_NO_TERMLIST | Xapian::DB_NO_SYNC |
+                                                Xapian::DB_DANGEROUS);
+    for (const Record& record : records) {
+        Xapian::Document document;
+        retrieval::forEachText(record, [&](std::size_t field, std::string_view text) {
+            for (const std::string_view word : split(text, " "))
+                document.add_term(std::string(word),
+                                  static_cast<Xapian::termcount>(retrieval::fieldWeights.at(field)));
+        });
+        database.add_document(document);
+    }
+    database.close();
+    return Xapian::Database(path);
+}
+
+std::string recordsFile(std::span<const Record> records) {
+    std::string text = "[";
+    for (const Record& record : records)
+        text.append(json::compact(toJson(record))) += ',';
+    text.back() = ']';
+    return text;
+}
+
+/// The time of each query, after one pass over them all to warm the caches.
+std::vector<double> latencies(std::span<const Words> queries,
+                              const std::function<std::size_t(const Words&)>& run) {
+    std::ranges::for_each(queries, run);
+    std::vector<double> seconds;
+    for (const Words& query : queries)
+        seconds.push_back(secondsOf([&] { benchmark::DoNotOptimize(run(query)); }));
+    return seconds;
+}
+
+void measureQueries(benchmark::State& state, std::string_view size, const retrieval::Index& index,
+                    const Xapian::Database& xapian, const std::string& fts5File) {
+    Corpus corpus;
+    std::vector<Words> queries(1000);
+    std::ranges::generate(queries, [&] { return corpus.query(); });
+
+    const auto ours = latencies(queries, [&, asOf = Corpus::asOf()](const Words& query) {
+        return rank(index,
+                    {orRefuse(retrieval::Query::parse(fmt::to_string(fmt::join(query, " ")))), asOf, top})
+            .size();
+    });
+    Xapian::Enquire enquire(xapian);
+    enquire.set_weighting_scheme(Xapian::BM25Weight(retrieval::k1, 0, 1, retrieval::b, 0.5));
+    const auto theirs = latencies(queries, [&](const Words& query) {
+        enquire.set_query({Xapian::Query::OP_OR, query.begin(), query.end()});
+        return enquire.get_mset(0, top).size();
+    });
+    record(state,
+           {fmt::format("query p50, {}", size), quantile(ours, 0.5), "Xapian", quantile(theirs, 0.5), 0.5});
+    record(state,
+           {fmt::format("query p99, {}", size), quantile(ours, 0.99), "Xapian", quantile(theirs, 0.99), 0.5});
+
+    // FTS5 scores every match, so a few queries are all that there is time for.
+    constexpr std::size_t few = 30;
+    sqlite::Connection db(fts5File, sqlite::Connection::Mode::ReadWrite, {});
+    const auto fts5 = latencies(std::span(queries).first(few), [&](const Words& query) {
+        return db.integer("SELECT count(*) FROM (SELECT rowid FROM records WHERE records MATCH ? ORDER BY "
+                          "bm25(records, 5, 4, 3, 1, 1) LIMIT ?)",
+                          fmt::to_string(fmt::join(query, " OR ")), std::int64_t{top});
+    });
+    record(state, {fmt::format("first {} queries p50, {}", few, size),
+                   quantile({ours.begin(), ours.begin() + few}, 0.5), "FTS5", quantile(fts5, 0.5), 0.5});
+}
+
+void measure(benchmark::State& state, int count, std::string_view size, int rounds) {
+    const harness::Scratch scratch;
+    const auto records = std::make_shared<const std::vector<Record>>(Corpus().records(count));
+    const std::string file = scratch.write("records.json", recordsFile(*records));
+    const std::string query = fmt::to_string(fmt::join(Corpus().query(), " "));
+
+    retrieval::Index index;
+    const auto seconds = medianSeconds(rounds, {[&] { buildFts5(scratch.write("fts5.db", ""), *records); },
+                                                [&] { index = retrieval::Index().with(records); },
+                                                [&] {
+                                                    runStillgreen({"search", query, "--in", file});
+                                                }});
+    record(state, {fmt::format("index build, {}", size), seconds[1], "FTS5's build", seconds[0], 1});
+    record(state, {fmt::format("index memory, {}", size), static_cast<double>(index.bytes()), "FTS5's file",
+                   static_cast<double>(std::filesystem::file_size(scratch.path("fts5.db"))), 1, Unit::Bytes});
+    record(state, {fmt::format("whole search --in, {}", size), seconds[2], "FTS5's build", seconds[0], 1.25});
+    measureQueries(state, size, index, buildXapian(scratch.path("xapian"), *records),
+                   scratch.path("fts5.db"));
+}
+
+const bool added =
+    add("search/100k", [](benchmark::State& state) { measure(state, 100'000, "100,000 records", 3); }) &&
+    add("search/1M", [](benchmark::State& state) { measure(state, 1'000'000, "1,000,000 records", 1); });
+
+} // namespace
+} // namespace stillgreen::bench

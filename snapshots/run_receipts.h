@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/evidence/record.h"
+#include "core/reconcile/fleet.h"
+
+namespace stillgreen {
+
+/// A record for each finished run, so that runs can be searched and shown like any other evidence.
+/// Each is valid for as long as it spoke for its lane: until the next result, or until the lane
+/// would have changed without one.
+[[nodiscard]] std::vector<Record> runReceipts(const Fleet& fleet);
+
+} // namespace stillgreen
