@@ -1,35 +1,91 @@
+#include "app/workspace/reports/page.h"
+#include "core/base/version.h"
 #include "ui/main_window.h"
+#include "ui/pages/evidence_page.h"
+#include "ui/shell/preferences.h"
+#include "ui/start.h"
+#include "ui/text.h"
 #include "ui/theme/style.h"
 
 #include <QApplication>
-#include <QCommandLineParser>
+#include <QBuffer>
+#include <QTemporaryDir>
 
-int main(int argc, char** argv) {
-    using namespace stillgreen;
-    if (std::any_of(argv, argv + argc,
-                    [](std::string_view word) { return word.starts_with("--screenshot"); }))
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(argc, argv);
-    QCommandLineParser parser;
-    parser.addHelpOption();
-    parser.addOptions({{"screenshot", "Draw the window into this file and exit.", "OUT.png"},
-                       {"size", "The window's size.", "WxH", "1440x880"},
-                       {"theme", "light or dark.", "THEME", "light"}});
-    parser.process(application);
+namespace {
 
-    ui::prepareStyle();
-    ui::applyTheme(fromName<ui::Theme>(parser.value("theme").toStdString()).value_or(ui::desktopTheme()));
-    ui::Session session;
-    ui::MainWindow window(session);
-    window.resize(parser.value("size").section('x', 0, 0).toInt(),
-                  parser.value("size").section('x', 1).toInt());
+using namespace stillgreen;
+using namespace stillgreen::ui;
+
+constexpr int exitProblem = 2;
+
+bool hasDisplay() {
+    return std::ranges::any_of(nameList("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"),
+                               [](std::string_view name) { return !environmentValue(name.data()).empty(); });
+}
+
+int complain(const Problem& problem) {
+    std::fprintf(stderr, "stillgreen-console: %s\n%s\n", printable(describe(problem)).c_str(),
+                 printable(problem.help).c_str());
+    return exitProblem;
+}
+
+/// A refused file is drawn like any other state of the window, and is a failure all the same.
+Result<int> takeScreenshot(MainWindow& window, Session& session, const QString& path) {
+    std::optional<Problem> refusal;
+    const QObject listener;
+    QObject::connect(&session, &Session::failed, &listener,
+                     [&](const std::string&, const Problem& problem) { refusal = problem; });
+    window.settle();
+    QBuffer png;
+    window.grab().save(&png, "PNG");
+    TRY(replaceFile(path.toStdString(), png.data().toStdString()));
+    return refusal ? Result<int>(fail(*refusal)) : 0;
+}
+
+Result<int> run(bool displayed) {
+    const Start start = TRY(parseStart(QApplication::arguments()));
+    const bool screenshot = !start.screenshot.isEmpty();
+    if (!screenshot && !displayed)
+        return fail(ProblemCode::Usage, "there is no display to open the console on",
+                    "Draw it into a file with --screenshot OUT.png.");
+
+    // A screenshot neither depends on what the user last did, nor leaves a trace.
+    const auto scratch = screenshot ? std::make_unique<QTemporaryDir>() : nullptr;
+    Preferences preferences(scratch ? scratch->filePath("console.ini") : Preferences::usualFile());
+    prepareStyle();
+    applyTheme(start.theme.value_or(preferences.theme().value_or(desktopTheme())));
+
+    Session session(start.zone);
+    MainWindow window(session, preferences);
+    if (start.zone)
+        session.setZone(*start.zone);
+    window.resize(start.size.value_or(window.size()));
     window.show();
-    if (!parser.positionalArguments().isEmpty())
-        session.open(parser.positionalArguments().front().toStdString());
-    if (!parser.isSet("screenshot"))
-        return QApplication::exec();
-    while (session.busy())
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    QApplication::processEvents();
-    return window.grab().save(parser.value("screenshot")) ? 0 : 2;
+    const auto applyStart = [&] {
+        if (start.now)
+            session.showNow();
+        window.evidence().setQuery(start.query);
+        window.showPage(start.page.value_or(start.query.isEmpty() ? window.page() : PageId::Evidence));
+    };
+    QObject::connect(&session, &Session::opened, &window, applyStart, Qt::SingleShotConnection);
+    if (start.origin)
+        session.open(*start.origin, start.asOf);
+    return screenshot ? takeScreenshot(window, session, start.screenshot) : QApplication::exec();
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const bool displayed = hasDisplay();
+    if (!displayed || std::any_of(argv, argv + argc,
+                                  [](std::string_view word) { return word.starts_with("--screenshot"); }))
+        drawWithoutDisplay();
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("stillgreen-console");
+    QApplication::setApplicationVersion(qt(version()));
+    const Result<int> status = run(displayed);
+    return status ? *status : complain(status.error());
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "stillgreen-console: %s\n", error.what());
+    return exitProblem;
 }

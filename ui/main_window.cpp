@@ -1,69 +1,160 @@
 #include "ui/main_window.h"
 
+#include "app/workspace/words/answers.h"
+#include "core/base/text.h"
+#include "ui/pages/compare_page.h"
+#include "ui/pages/evidence_page.h"
 #include "ui/pages/overview_page.h"
+#include "ui/pages/welcome_page.h"
+#include "ui/shell/menus.h"
+#include "ui/shell/preferences.h"
+#include "ui/shell/tray.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/layouts.h"
 
+#include <QCoreApplication>
 #include <QDropEvent>
-#include <QFileDialog>
-#include <QMenuBar>
 #include <QMimeData>
-#include <QPushButton>
 #include <QStackedWidget>
 #include <QStatusBar>
 
 namespace stillgreen::ui {
+namespace {
 
-MainWindow::MainWindow(Session& session) : session_(session) {
+QStringList localFilesOf(const QDropEvent& event) {
+    QStringList paths;
+    for (const QUrl& url : event.mimeData()->urls())
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Session& session, Preferences& preferences)
+    : session_(session), preferences_(preferences),
+      sidebar_(new Sidebar(session, [this](PageId page) { showPage(page); })),
+      banner_(named("Problem", new Banner)), lostBanner_(named("Lost evidence", new Banner)),
+      pages_(new QStackedWidget), overview_(new OverviewPage(session,
+                                                             [this](const std::string& id) {
+                                                                 showPage(PageId::Evidence);
+                                                                 evidence_->showRecord(id);
+                                                             })),
+      evidence_(new EvidencePage(session)), compare_(new ComparePage(session)),
+      contents_(new OneLine(Type::Small, Tone::Muted)), zone_(new OneLine(Type::Small, Tone::Muted)),
+      tray_(new Tray(session, *this)) {
+    const auto* menus = new Menus(*this, session, preferences);
+    bar_ = new TopBar(session, menus->barActions);
+    for (QWidget* page :
+         std::array<QWidget*, 4>{overview_, evidence_, compare_,
+                                 new WelcomePage(session, menus->barActions.open, menus->openLedger)})
+        pages_->addWidget(page);
+    setCentralWidget(frame(
+        "page",
+        column({bar_, {row({sidebar_, rule(), {column({banner_, lostBanner_, {pages_, 1}}, 0), 1}}, 0), 1}},
+               0)));
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->setContentsMargins(10, 0, 10, 0);
+    statusBar()->addWidget(contents_);
+    statusBar()->addPermanentWidget(zone_);
+    connectSession();
+
+    setWindowTitle("Stillgreen");
+    setWindowIcon(applicationIcon());
     setAcceptDrops(true);
-    QMenu* file = menuBar()->addMenu("&File");
-    QAction* open = file->addAction("&Open…", QKeySequence::Open, this, &MainWindow::chooseFile);
-    QAction* save = file->addAction("&Export…", QKeySequence("Ctrl+E"), this, &MainWindow::chooseExport);
-    file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-    save->setEnabled(false);
+    setMinimumSize(smallest);
+    if (!restoreGeometry(preferences.geometry()))
+        resize(usual);
+    tray_->setWanted(preferences.trayIcon());
+    showPage(PageId::Welcome);
+}
 
-    auto* name = new OneLine(Type::Emphasis);
-    auto* asOf = new OneLine(Type::Body, Tone::Muted);
-    auto* banner = new Banner;
-    auto* pages = new QStackedWidget;
-    auto* nothing = new Label(Type::Body, Tone::Muted, "Open a snapshot, or drop one here.");
-    nothing->setAlignment(Qt::AlignCenter);
-    pages->addWidget(nothing);
-    pages->addWidget(new OverviewPage(session));
-    QFrame* bar = frame(
-        "bar", row({button("Open…", open), name, spring, asOf, button("Export…", save)}, 12, {12, 8, 12, 8}));
-    setCentralWidget(frame("page", column({bar, banner, {pages, 1}}, 0)));
-
-    connect(&session, &Session::failed, banner, &Banner::present);
-    connect(&session, &Session::done, this,
-            [this](const std::string& what) { statusBar()->showMessage(shown(what)); });
-    connect(&session, &Session::statusChanged, this, [=, this] {
-        const Status& status = *session_.status();
-        name->present(status.source);
-        asOf->present("As of " + status.times.full(status.assessment.asOf));
-        banner->hide();
-        save->setEnabled(true);
-        pages->setCurrentIndex(1);
+void MainWindow::connectSession() {
+    constexpr int messageMilliseconds = 8000;
+    connect(&session_, &Session::failed, banner_, &Banner::present);
+    connect(&session_, &Session::done, this,
+            [this](const std::string& what) { statusBar()->showMessage(shown(what), messageMilliseconds); });
+    connect(&session_, &Session::compareRequested, this, [this] { pageOnceOpen_ = PageId::Compare; });
+    connect(&session_, &Session::opened, this, [this] {
+        banner_->hide();
+        preferences_.remember(session_.origin());
+        const bool onlyRecords =
+            session_.scene()->fleet->lanes.empty() &&
+            (!session_.records().records.empty() || !session_.scene()->workspace.hasLanes());
+        showPage(std::exchange(pageOnceOpen_, std::nullopt)
+                     .value_or(onlyRecords ? PageId::Evidence : PageId::Overview));
     });
+    connect(&session_, &Session::changed, this, &MainWindow::present);
+}
+
+void MainWindow::present() {
+    const Status& status = *session_.status();
+    const bool hasLanes = session_.scene()->workspace.hasLanes();
+    const Standing standing = session_.lost() ? Standing::Unverified : status.assessment.standing;
+    // The title is seen from the task bar, where a replay's answer would pass for the present one.
+    const bool isPresent = hasLanes && session_.moment() == Session::Moment::Now;
+    setWindowTitle((isPresent ? qt(standingInWords(standing)) + " · " : "") +
+                   shown(shortNameOf(status.source)) + " · Stillgreen");
+    contents_->present(counted(status.assessment.lanes.size(), "lane") + " · " +
+                       counted(session_.records().records.size(), "record"));
+    zone_->present("Times in " + status.times.zone.name());
+    if (session_.lost())
+        lostBanner_->present("This can no longer be read. What is on show is how it last stood.",
+                             *session_.lost());
+    else
+        lostBanner_->hide();
+}
+
+void MainWindow::open(const QStringList& paths) {
+    std::vector<std::string> names;
+    for (const QString& path : paths)
+        names.push_back(path.toStdString());
+    if (!names.empty())
+        session_.open(Origin::ofPaths(std::move(names)));
+}
+
+void MainWindow::showPage(PageId page) {
+    pages_->setCurrentIndex(static_cast<int>(session_.scene() ? page : PageId::Welcome));
+    pages_->currentWidget()->setFocus();
+    sidebar_->setVisible(session_.scene() != nullptr);
+    sidebar_->setCurrent(page);
+}
+
+PageId MainWindow::page() const {
+    return static_cast<PageId>(pages_->currentIndex());
+}
+
+void MainWindow::focusSearch() {
+    if (page() == PageId::Overview)
+        return overview_->focusFilter();
+    showPage(PageId::Evidence);
+    evidence_->focusQuery();
+}
+
+void MainWindow::focusInstant() {
+    bar_->focusInstant();
+}
+
+void MainWindow::settle() {
+    while (session_.busy() || evidence_->busy() || compare_->busy())
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    // A change of text asks for a new layout, and that may ask for another.
+    for (int round = 0; round < 3; ++round)
+        QCoreApplication::processEvents();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    if (event->mimeData()->urls().value(0).isLocalFile())
+    if (!localFilesOf(*event).isEmpty())
         event->acceptProposedAction();
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    session_.open(event->mimeData()->urls().value(0).toLocalFile().toStdString());
+    open(localFilesOf(*event));
 }
 
-void MainWindow::chooseFile() {
-    if (const QString path = QFileDialog::getOpenFileName(this, "Open"); !path.isEmpty())
-        session_.open(path.toStdString());
-}
-
-void MainWindow::chooseExport() {
-    if (const QString path = QFileDialog::getSaveFileName(this, "Export", "snapshot.json"); !path.isEmpty())
-        session_.exportTo(path.toStdString());
+void MainWindow::closeEvent(QCloseEvent* event) {
+    preferences_.setGeometry(saveGeometry());
+    QMainWindow::closeEvent(event);
 }
 
 } // namespace stillgreen::ui

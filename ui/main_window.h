@@ -1,24 +1,66 @@
 #pragma once
 
-#include "ui/session.h"
+#include "ui/shell/sidebar.h"
 
 #include <QMainWindow>
 
+class QStackedWidget;
+
 namespace stillgreen::ui {
 
+class Banner;
+class ComparePage;
+class EvidencePage;
+class Label;
+class OverviewPage;
+class Preferences;
+class TopBar;
+class Tray;
+
+/// Puts the pages and the shell around them together. The session and preferences must outlive it.
 class MainWindow : public QMainWindow {
 public:
-    explicit MainWindow(Session& session);
+    static constexpr QSize smallest{1024, 640};
+    static constexpr QSize usual{1440, 880};
+
+    MainWindow(Session& session, Preferences& preferences);
+
+    void open(const QStringList& paths);
+    void showPage(PageId page);
+    PageId page() const;
+    void focusSearch();
+    void focusInstant();
+
+    OverviewPage& overview() { return *overview_; }
+    EvidencePage& evidence() { return *evidence_; }
+    Tray& tray() { return *tray_; }
+
+    /// Runs the event loop until no background work is left. For screenshots, tests and the benchmark.
+    void settle();
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
 
 private:
-    void chooseFile();
-    void chooseExport();
+    void connectSession();
+    void present();
 
     Session& session_;
+    Preferences& preferences_;
+    TopBar* bar_ = nullptr;
+    Sidebar* sidebar_;
+    Banner* banner_;
+    Banner* lostBanner_;
+    QStackedWidget* pages_;
+    OverviewPage* overview_;
+    EvidencePage* evidence_;
+    ComparePage* compare_;
+    Label* contents_;
+    Label* zone_;
+    Tray* tray_;
+    std::optional<PageId> pageOnceOpen_;
 };
 
 } // namespace stillgreen::ui

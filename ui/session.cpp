@@ -1,44 +1,236 @@
 #include "ui/session.h"
 
-namespace stillgreen::ui {
+#include "app/workspace/recording.h"
+#include "app/workspace/reports/report.h"
 
-void Session::open(const std::string& path, std::optional<Instant> asOf) {
-    using Opened = std::pair<Workspace, Status>;
-    opening_.start(
-        [path, asOf]() -> Result<Opened> {
-            const Instant now = clockNow();
-            Workspace workspace = TRY(Workspace::ofFiles(std::array{path}, {.now = now}));
-            Status status = TRY(statusOf(workspace, {asOf, now}));
-            return Opened{std::move(workspace), std::move(status)};
-        },
-        [this](Result<Opened> opened) {
-            if (!opened) {
-                Q_EMIT failed(status_ ? "That could not be opened. The window still shows " +
-                                            workspace_.name() + "."
+#include <QThreadPool>
+
+namespace stillgreen::ui {
+namespace {
+
+constexpr std::chrono::seconds tickInterval{1};
+
+/// A little more than is asked for, so that panning does not read the ledger again at every pixel.
+Instant withMargin(Instant from) {
+    return std::max(dawn, from - openingReach / 4);
+}
+
+} // namespace
+
+Session::Session(std::optional<Zone> assumed) : assumed_(std::move(assumed)) {
+    clock_.setSingleShot(true);
+    clock_.setTimerType(Qt::PreciseTimer);
+    connect(&clock_, &QTimer::timeout, this, &Session::onClock);
+}
+
+Session::Loaded Session::load(const Origin& origin, const ReadOptions& options, Instant from) {
+    Loaded loaded{origin.revision()};
+    loaded.scene = [&]() -> Result<std::shared_ptr<const Scene>> {
+        Workspace workspace = TRY(origin.open(options));
+        loaded.records = TRY(workspace.records());
+        return std::make_shared<const Scene>(TRY(sceneOf(std::move(workspace), from)));
+    }();
+    return loaded;
+}
+
+void Session::open(Origin origin, std::optional<Instant> asOf) {
+    ReadOptions options = readOptions();
+    progress_ = std::make_shared<std::atomic<double>>(-1);
+    options.progress = {[progress = progress_](std::string_view, double share) { *progress = share; }};
+    const Instant from = withMargin(asOf.value_or(options.now) - openingReach);
+
+    opening_.cancel();
+    opening_.start([=] { return load(origin, options, from); },
+                   [=, this](Loaded loaded) {
+                       Q_EMIT openingChanged();
+                       if (!loaded.scene && loaded.scene.error().code == ProblemCode::UnknownFormat &&
+                           origin.names.size() == 2) {
+                           open({Origin::Kind::Files, {origin.names.back()}}, asOf);
+                           Q_EMIT compareRequested(origin.names.front());
+                       } else if (!loaded.scene) {
+                           Q_EMIT failed(
+                               scene_ ? "That could not be opened, so the window shows what it did before."
                                       : "That could not be opened.",
-                              opened.error());
+                               loaded.scene.error());
+                       } else {
+                           following_.cancel();
+                           origin_ = origin;
+                           wantedFrom_ = from;
+                           chosen_ = asOf.value_or(options.now);
+                           moment_ = asOf                                      ? Moment::Chosen
+                                     : (*loaded.scene)->workspace.ownInstant() ? Moment::Saved
+                                                                               : Moment::Now;
+                           accept(std::move(loaded));
+                           Q_EMIT opened();
+                           Q_EMIT changed();
+                       }
+                   });
+    Q_EMIT openingChanged();
+}
+
+void Session::cancelOpening() {
+    opening_.cancel();
+    Q_EMIT openingChanged();
+}
+
+void Session::accept(Loaded loaded) {
+    revision_ = std::move(loaded.revision);
+    lost_.reset();
+    // Freeing a large scene takes long enough to be felt, so it is left to a worker, once the pages
+    // have let go of it too.
+    auto old = std::make_shared<std::tuple<decltype(scene_), decltype(records_), decltype(status_)>>(
+        scene_, records_, status_);
+    QTimer::singleShot(0, this, [old] { QThreadPool::globalInstance()->start([old] { *old = {}; }); });
+    scene_ = std::move(*loaded.scene);
+    records_ = std::move(loaded.records);
+    judge();
+}
+
+void Session::follow() {
+    if (following_.busy())
+        return;
+    following_.start(
+        [origin = origin_, options = readOptions(), known = revision_, from = wantedFrom_,
+         wantsMore = wantedFrom_ < scene_->readFrom && !lost_]() -> std::optional<Loaded> {
+            return wantsMore || origin.revision() != known ? std::optional(load(origin, options, from))
+                                                           : std::nullopt;
+        },
+        [this](std::optional<Loaded> loaded) {
+            if (!loaded)
                 return;
+            if (loaded->scene) {
+                accept(std::move(*loaded));
+            } else {
+                // A ledger may be out of reach for a moment and then be as it was, so it is tried again.
+                revision_ = origin_.kind == Origin::Kind::Ledger ? "" : loaded->revision;
+                lost_ = loaded->scene.error();
             }
-            workspace_ = std::move(opened->first);
-            records_ = *workspace_.records();
-            status_ = std::make_shared<const Status>(std::move(opened->second));
-            Q_EMIT statusChanged();
+            Q_EMIT changed();
+        });
+}
+
+void Session::onClock() {
+    bool answerChanged = false;
+    if (moment_ == Moment::Now) {
+        answerChanged = clockNow() >= status_->assessment.nextChange();
+        judge();
+    }
+    if (!clock_.isActive())
+        clock_.start(tickInterval);
+    if (answerChanged)
+        Q_EMIT changed();
+    Q_EMIT ticked();
+    follow();
+}
+
+void Session::judge() {
+    const Instant now = clockNow();
+    const Instant wanted = moment_ == Moment::Now      ? now
+                           : moment_ == Moment::Chosen ? chosen_
+                                                       : scene_->workspace.instant({}, now);
+    // Before what has been read, or was pruned, nothing can be judged; the window shows the nearest that can.
+    const Instant asOf = std::max({wanted, scene_->readFrom, scene_->fleet->horizon});
+    status_ = std::make_shared<const Status>(scene_->statusAt(asOf, now, zone_));
+    if (moment_ == Moment::Now)
+        clock_.start(std::clamp<Duration>(status_->assessment.nextChange() - now, tick, tickInterval));
+    else if (!clock_.isActive())
+        clock_.start(tickInterval);
+}
+
+void Session::showInstant(Instant instant) {
+    moment_ = Moment::Chosen;
+    chosen_ = std::clamp(instant, dawn + tick, never - tick);
+    if (chosen_ < scene_->fleet->horizon)
+        Q_EMIT done("What came before " + status_->times.full(scene_->fleet->horizon) +
+                    " was pruned, and cannot be verified.");
+    reachBackTo(chosen_);
+    judge();
+    Q_EMIT changed();
+}
+
+void Session::showNow() {
+    moment_ = Moment::Now;
+    judge();
+    Q_EMIT changed();
+}
+
+void Session::resetTime() {
+    moment_ = scene_->workspace.ownInstant() ? Moment::Saved : Moment::Now;
+    judge();
+    Q_EMIT changed();
+}
+
+void Session::stepToEvent(bool forwards) {
+    const Instant asOf = status_->assessment.asOf;
+    if (const Instant step = forwards ? scene_->stepAfter(asOf) : scene_->stepBefore(asOf);
+        step > dawn && step < never)
+        showInstant(step);
+}
+
+void Session::setZone(Zone zone) {
+    zone_ = std::move(zone);
+    if (!scene_)
+        return;
+    judge();
+    Q_EMIT changed();
+}
+
+void Session::reachBackTo(Instant instant) {
+    if (instant >= wantedFrom_ || scene_->readFrom == dawn)
+        return;
+    wantedFrom_ = withMargin(instant);
+    follow();
+}
+
+void Session::act(std::function<Result<std::string>()> work, std::string failure,
+                  std::function<void(const std::string&)> use) {
+    // Unlike a view, an action is never overtaken by the next, so each has a job of its own.
+    std::erase_if(actions_, [](const LatestJob& job) { return !job.busy(); });
+    actions_.emplace_back().start(std::move(work), [this, failure = std::move(failure),
+                                                    use = std::move(use)](const Result<std::string>& result) {
+        if (result)
+            use(*result);
+        else
+            Q_EMIT failed(failure, result.error());
+    });
+}
+
+void Session::mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length) {
+    const Instant now = clockNow();
+    act(
+        [ledger = *scene_->workspace.ledger(),
+         event = Mark{kind, lane, now, length ? now + *length : never}] {
+            return recordEvent(ledger, event, event.at).map([](const Recorded& recorded) {
+                return recorded.sentence;
+            });
+        },
+        "The ledger could not be changed.",
+        [this](const std::string& sentence) {
+            Q_EMIT done(sentence);
+            follow();
         });
 }
 
 void Session::exportTo(const std::string& path) {
-    exporting_.start(
-        [workspace = workspace_, asOf = status_->assessment.asOf, path] {
-            return exportSnapshot(workspace, asOf).and_then([&](const std::string& text) {
-                return replaceFile(path, text);
-            });
+    act(
+        [workspace = scene_->workspace, asOf = status_->assessment.asOf, path]() -> Result<std::string> {
+            const std::string text = TRY(exportSnapshot(workspace, asOf));
+            TRY(replaceFile(path, text));
+            return "Exported to " + path;
         },
-        [this, path](const Result<void>& written) {
-            if (written)
-                Q_EMIT done("Exported to " + path);
-            else
-                Q_EMIT failed("The snapshot could not be exported.", written.error());
-        });
+        "The snapshot could not be exported.",
+        [this](const std::string& sentence) { Q_EMIT done(sentence); });
+}
+
+void Session::makeReport(bool markdown, std::function<void(const std::string&)> use) {
+    act(
+        [workspace = scene_->workspace, query = StatusQuery{status_->assessment.asOf, clockNow(), {}, zone_},
+         markdown]() -> Result<std::string> {
+            const Status status = TRY(statusOf(workspace, query));
+            const Page page = report(status).page();
+            return markdown ? toMarkdown(page) : toTerminal(page, false);
+        },
+        "The report could not be made.", std::move(use));
 }
 
 } // namespace stillgreen::ui

@@ -1,40 +1,125 @@
 #pragma once
 
-#include "app/workspace/status.h"
+#include "app/workspace/origin.h"
+#include "app/workspace/scene.h"
 #include "ui/jobs.h"
 
-#include <QObject>
+#include <QTimer>
+
+#include <algorithm>
+#include <atomic>
+#include <list>
 
 namespace stillgreen::ui {
 
-/// What the window shows: an opened workspace, and its status at one instant. Every page reads the
-/// same immutable status, so that none can disagree with another.
+/// What the window shows: an opened scene, which it follows, and its status at one instant. Every
+/// page reads the same immutable status, so that none can disagree with another.
 class Session : public QObject {
     Q_OBJECT
 
 public:
-    /// Reads in the background. What is on show stays until the new file has been accepted.
-    void open(const std::string& path, std::optional<Instant> asOf = {});
+    /// Which instant is on show.
+    enum class Moment {
+        Saved,  ///< The file's own.
+        Now,    ///< The clock's, and moving with it.
+        Chosen, ///< A replay.
+    };
+
+    /// `assumed` is the zone of times that files give without one.
+    explicit Session(std::optional<Zone> assumed = {});
+
+    /// Reads in the background. What is on show stays until the new evidence has been accepted.
+    void open(Origin origin, std::optional<Instant> asOf = {});
+    void cancelOpening();
+    bool isOpening() const { return opening_.busy(); }
+
+    /// From 0 to 1 while opening; negative when that cannot be told.
+    double progress() const { return *progress_; }
+
+    /// Until this is false, more is about to change. For screenshots and tests.
+    bool busy() const {
+        return opening_.busy() || following_.busy() || std::ranges::any_of(actions_, &LatestJob::busy);
+    }
+
+    void showInstant(Instant instant);
+    void showNow();
+    void resetTime();
+    void stepToEvent(bool forwards);
+    void setZone(Zone zone);
+
+    /// Has a ledger read back to `instant`, if it has not been yet.
+    void reachBackTo(Instant instant);
+
+    /// Pauses or resumes a lane of a ledger, from now.
+    void mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length = {});
     void exportTo(const std::string& path);
 
-    bool busy() const { return opening_.busy() || exporting_.busy(); }
+    /// Hands the status report at the instant shown to `use`, once it has been made.
+    void makeReport(bool markdown, std::function<void(const std::string&)> use);
 
-    /// Null until something has been opened.
+    /// These two are null until something has been opened.
+    const std::shared_ptr<const Scene>& scene() const { return scene_; }
     const std::shared_ptr<const Status>& status() const { return status_; }
-    const Workspace& workspace() const { return workspace_; }
+
+    const Origin& origin() const { return origin_; }
     const RecordSet& records() const { return *records_; }
+    Moment moment() const { return moment_; }
+    const Zone& zone() const { return zone_; }
+    ReadOptions readOptions() const { return {assumed_, clockNow()}; }
+
+    /// Set while the evidence on show can no longer be read. Its answer must not be presented as true.
+    const std::optional<Problem>& lost() const { return lost_; }
 
 Q_SIGNALS:
-    void statusChanged();
+    void openingChanged();
+
+    /// Other evidence than before; `changed` follows.
+    void opened();
+
+    /// The evidence, the instant or the answer has changed.
+    void changed();
+
+    /// A second has passed. If the moment is Now, the status has moved on with the same answer.
+    void ticked();
+
+    /// Two snapshots were opened at once. The later is on show, and this is the earlier.
+    void compareRequested(const std::string& path);
+
     void failed(const std::string& what, const stillgreen::Problem& problem);
     void done(const std::string& what);
 
 private:
-    LatestJob opening_;
-    LatestJob exporting_;
-    Workspace workspace_;
-    std::shared_ptr<const Status> status_;
+    struct Loaded {
+        std::string revision;
+        Result<std::shared_ptr<const Scene>> scene;
+        std::shared_ptr<const RecordSet> records;
+    };
+
+    static Loaded load(const Origin& origin, const ReadOptions& options, Instant from);
+    void accept(Loaded loaded);
+    void follow();
+    void onClock();
+    void judge();
+    void act(std::function<Result<std::string>()> work, std::string failure,
+             std::function<void(const std::string&)> use);
+
+    std::optional<Zone> assumed_;
+    Zone zone_;
+    Origin origin_;
+    std::string revision_;
+    Instant wantedFrom_ = never;
+    std::shared_ptr<const Scene> scene_;
     std::shared_ptr<const RecordSet> records_;
+    std::shared_ptr<const Status> status_;
+    std::optional<Problem> lost_;
+    Moment moment_ = Moment::Now;
+    Instant chosen_;
+
+    std::shared_ptr<std::atomic<double>> progress_ = std::make_shared<std::atomic<double>>(-1);
+    LatestJob opening_;
+    LatestJob following_;
+    std::list<LatestJob> actions_;
+    QTimer clock_;
 };
 
 } // namespace stillgreen::ui

@@ -13,6 +13,10 @@ QString shown(std::string_view text) {
     return qt(printable(shortened(text, longest)));
 }
 
+std::string shortNameOf(const std::string& source) {
+    return qt(source).section('/', -1, -1, QString::SectionSkipEmpty).toStdString();
+}
+
 QString toolTipOf(const QString& text) {
     return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
 }

@@ -14,6 +14,9 @@ namespace stillgreen::ui {
 /// For a label or a cell: on one line, of bounded length, with control codes spelled out.
 [[nodiscard]] QString shown(std::string_view text);
 
+/// A source's name without the folders that lead to it.
+[[nodiscard]] std::string shortNameOf(const std::string& source);
+
 [[nodiscard]] QString toolTipOf(const QString& text);
 
 /// Opens `url` in the browser, but only if it is http or https.

@@ -1,5 +1,6 @@
 #include "app/cli/call.h"
 
+#include "app/workspace/origin.h"
 #include "app/workspace/reports/ledger_reports.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
@@ -98,7 +99,7 @@ Result<std::size_t> Call::indexIn(std::string_view name, std::span<const std::st
 Result<Workspace> Call::workspace(std::string_view name) const {
     if (!has(name))
         return Workspace::of(ledger());
-    return Workspace::ofFiles(list(name), reading_);
+    return Origin::ofPaths(list(name)).open(reading_);
 }
 
 Result<Instant> Call::happenedAt() const {

@@ -1,7 +1,7 @@
 stillgreen_module(workspace
   SOURCES
-    chronicle.cpp comparison.cpp ingestion.cpp record_view.cpp recording.cpp search.cpp status.cpp
-    validation.cpp watcher.cpp workspace.cpp
+    chronicle.cpp comparison.cpp ingestion.cpp origin.cpp record_view.cpp recording.cpp scene.cpp
+    search.cpp status.cpp validation.cpp watcher.cpp workspace.cpp
     jobs/output.cpp jobs/supervisor.cpp jobs/wrapped_run.cpp
     reports/chronicle_report.cpp reports/comparison_report.cpp reports/ledger_reports.cpp reports/markdown.cpp
     reports/page.cpp reports/record_reports.cpp reports/schedule_reports.cpp reports/search_report.cpp

@@ -12,10 +12,7 @@ Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant>
                                                     formatInstant(to), formatInstant(*from)));
     const auto fleet = TRY(workspace.fleet({from.value_or(dawn), to, query.lanes}));
 
-    const Snapshot* snapshot = workspace.snapshot();
-    const Instant first =
-        snapshot != nullptr ? snapshot->scenario().summary.observedAt : fleet->eventAfter(dawn);
-    const Instant begins = std::clamp(from.value_or(first), fleet->horizon, to);
+    const Instant begins = std::clamp(from.value_or(workspace.beginning(*fleet)), fleet->horizon, to);
     return Chronicle{fleet, historyOf(*fleet, begins, to, query.lanes), {to, query.zone}};
 }
 

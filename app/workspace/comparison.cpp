@@ -1,8 +1,11 @@
 #include "app/workspace/comparison.h"
 
 #include "core/base/id_index.h"
+#include "core/base/text.h"
 
 #include <algorithm>
+
+#include <fmt/core.h>
 
 namespace stillgreen {
 namespace {
@@ -56,6 +59,20 @@ const std::string& Comparison::labelOf(const LanePair& pair) const {
 
 std::size_t Comparison::changedLanes() const {
     return lanes.size() - std::ranges::count(lanes, Change::None, &LanePair::change);
+}
+
+std::string Comparison::summary() const {
+    return differs() ? fmt::format("{} of {} changed.", changedLanes(), counted(lanes.size(), "lane"))
+                     : "Nothing changed.";
+}
+
+std::vector<std::string> Comparison::recordChanges() const {
+    std::vector<std::string> lines;
+    for (const auto& [verb, ids] :
+         {std::pair{"Added", &addedRecords}, {"Removed", &removedRecords}, {"Edited", &editedRecords}})
+        if (!ids->empty())
+            lines.push_back(fmt::format("{}: {}", verb, listed(*ids)));
+    return lines;
 }
 
 bool Comparison::differs() const {

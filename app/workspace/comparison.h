@@ -11,6 +11,11 @@ constexpr auto namesOf(Change /*tag*/) {
     return nameList("state", "added", "removed", "evidence", "none");
 }
 
+constexpr std::string_view changeInWords(Change change) {
+    return nameList("its state changed", "added", "removed", "the same state, on other evidence", "unchanged")
+        .at(static_cast<std::size_t>(change));
+}
+
 /// Two answers, lane by lane: of two snapshots, or of one source at two instants.
 struct Comparison {
     struct LanePair {
@@ -31,6 +36,12 @@ struct Comparison {
 
     const std::string& labelOf(const LanePair& pair) const;
     std::size_t changedLanes() const;
+
+    /// `2 of 4 lanes changed.`
+    std::string summary() const;
+
+    /// `Edited: a and b`, and the same for added and removed records.
+    std::vector<std::string> recordChanges() const;
 
     /// Whether a verdict, a lane or a record differs. The instants alone do not count.
     bool differs() const;

@@ -23,8 +23,7 @@ Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
     Status status{assess(fleet, asOf, query.lanes), {asOf, query.zone}, workspace.name(), query.now};
     if (const Snapshot* snapshot = workspace.snapshot()) {
         status.takenAt = snapshot->scenario().asOf;
-        status.falseGreen =
-            historyOf(*fleet, snapshot->scenario().summary.observedAt, asOf, query.lanes).falseGreen;
+        status.falseGreen = historyOf(*fleet, workspace.beginning(*fleet), asOf, query.lanes).falseGreen;
     }
     return status;
 }

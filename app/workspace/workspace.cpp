@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "snapshots/documents/folder.h"
 #include "snapshots/run_receipts.h"
+#include "snapshots/samples.h"
 
 #include <fmt/core.h>
 
@@ -65,6 +66,14 @@ Result<Workspace> Workspace::of(FileContent content, std::string name) {
     return workspace;
 }
 
+Result<Workspace> Workspace::ofSample(std::string_view name) {
+    const Sample sample = TRY(sampleNamed(name));
+    Workspace workspace = TRY(of(sample.input(), {.now = never}));
+    if (!workspace.ownInstant_)
+        workspace.ownInstant_ = workspace.fleet_->eventBefore(never);
+    return workspace;
+}
+
 Workspace Workspace::of(Ledger ledger) {
     Workspace workspace;
     workspace.name_ = ledger.path();
@@ -76,13 +85,18 @@ Workspace Workspace::of(Snapshot snapshot, std::string name) {
     Workspace workspace;
     workspace.name_ = std::move(name);
     workspace.fleet_ = snapshot.fleet();
+    workspace.ownInstant_ = snapshot.scenario().asOf;
     workspace.records_ = snapshot.records();
     workspace.snapshot_ = std::make_shared<const Snapshot>(std::move(snapshot));
     return workspace;
 }
 
 Instant Workspace::instant(std::optional<Instant> asked, Instant now) const {
-    return asked.value_or(snapshot_ ? snapshot_->scenario().asOf : now);
+    return asked.value_or(ownInstant_.value_or(now));
+}
+
+Instant Workspace::beginning(const Fleet& fleet) const {
+    return snapshot_ ? snapshot_->scenario().summary.observedAt : fleet.eventAfter(dawn);
 }
 
 Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) const {
@@ -109,7 +123,7 @@ Result<std::shared_ptr<const RecordSet>> Workspace::records() const {
 }
 
 Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
-    if (snapshot_ || (!fleet_ && !ledger_))
+    if (snapshot_ || !hasLanes())
         return records_;
     auto set = std::make_shared<RecordSet>(*TRY(records()));
     const auto whole = TRY(fleet({dawn, never}));

@@ -15,6 +15,9 @@ public:
     [[nodiscard]] static Result<Workspace> of(Input input, const ReadOptions& options);
     [[nodiscard]] static Workspace of(Snapshot snapshot, std::string name);
 
+    /// A sample is a story set at an instant of its own: if it is no snapshot, that of its last event.
+    [[nodiscard]] static Result<Workspace> ofSample(std::string_view name);
+
     /// Reads nothing yet: each operation reads what it needs, as the ledger then stands.
     [[nodiscard]] static Workspace of(Ledger ledger);
 
@@ -25,6 +28,15 @@ public:
 
     /// Null unless this is a ledger.
     const Ledger* ledger() const { return ledger_.get(); }
+
+    /// False where there are only records.
+    bool hasLanes() const { return fleet_ || ledger_; }
+
+    /// Empty for evidence that is judged by the clock.
+    std::optional<Instant> ownInstant() const { return ownInstant_; }
+
+    /// Where its history begins: with a snapshot's dashboard, or else the first event of `fleet`.
+    Instant beginning(const Fleet& fleet) const;
 
     /// The instant to judge: the one asked for, else the file's own, else `now`.
     Instant instant(std::optional<Instant> asked, Instant now) const;
@@ -41,6 +53,7 @@ private:
     [[nodiscard]] static Result<Workspace> of(FileContent content, std::string name);
 
     std::string name_;
+    std::optional<Instant> ownInstant_;
     std::shared_ptr<const Ledger> ledger_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Fleet> fleet_;

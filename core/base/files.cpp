@@ -102,6 +102,14 @@ Result<void> replaceFile(const std::string& path, std::string_view bytes, Reader
     return {};
 }
 
+std::string stampOf(const std::string& path) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0)
+        return {};
+    return fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                       status.st_mtim.tv_nsec);
+}
+
 std::string realPath(const std::string& path) {
     std::error_code error;
     const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);

@@ -27,6 +27,9 @@ enum class Readers { Everyone, OwnerOnly };
 [[nodiscard]] Result<void> replaceFile(const std::string& path, std::string_view bytes,
                                        Readers readers = Readers::Everyone);
 
+/// Differs once the file has been written or replaced. Empty if it is not there.
+[[nodiscard]] std::string stampOf(const std::string& path);
+
 /// The absolute path with its links resolved, as far as it exists.
 [[nodiscard]] std::string realPath(const std::string& path);
 

@@ -62,7 +62,7 @@ std::vector<const LaneVerdict*> LaneModel::rowsOf(const Status& status) const {
     });
     if (holdOrder_)
         keepOrder(rows, rows_);
-    if (!status.assessment.fleet->dashboards.empty())
+    if (!status.assessment.fleet->dashboards.empty() && (filter_.isEmpty() || !rows.empty()))
         rows.insert(rows.begin(), nullptr);
     return rows;
 }

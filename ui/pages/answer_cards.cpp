@@ -23,14 +23,21 @@ void AnswerCards::present(const Assessment& assessment, const Answers& answers) 
     naiveFlag_->present(answers.naiveFlag);
     naiveDetail_->presentLines(answers.naiveDetail);
 
-    const Tone tone = toneOf(assessment.standing);
+    const Tone tone = toneOf(answers.standing);
     setLook(*governedCard_, "tone", static_cast<int>(tone));
     governedCaption_->setTone(tone);
-    glyph_->setGlyph(glyphOf(assessment.standing));
+    glyph_->setGlyph(glyphOf(answers.standing));
     governed_->present(answers.governed);
     governedDetail_->present(answers.governedDetail);
     holds_->present(answers.holds);
     recency_->present(answers.recency);
+}
+
+void AnswerCards::setCompact(bool compact) {
+    for (Label* answer : {naive_, governed_})
+        answer->setFont(fontFor(compact ? Type::Heading : Type::Answer));
+    for (Label* detail : {naiveDetail_, governedDetail_, holds_})
+        detail->setFont(fontFor(compact ? Type::Small : Type::Body));
 }
 
 } // namespace stillgreen::ui

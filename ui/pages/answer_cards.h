@@ -11,6 +11,9 @@ public:
     AnswerCards();
     void present(const Assessment& assessment, const Answers& answers);
 
+    /// Smaller type, for a narrow window.
+    void setCompact(bool compact);
+
 private:
     Label* naiveCaption_ = new OneLine(Type::Caption, Tone::Muted);
     Label* naive_ = new OneLine(Type::Answer, Tone::Muted);

@@ -5,52 +5,80 @@
 #include "app/workspace/words/lanes.h"
 #include "ui/widgets/layouts.h"
 
+#include <QMenu>
+#include <QPushButton>
 #include <QScrollArea>
 
 namespace stillgreen::ui {
 
-Inspector::Inspector(Session& session) : session_(session) {
-    setLayout(column(
-        {named("Inspector", scrolling(column({column({row({glyph_, {title_, 1}}, 10), summary_, cautions_}),
-                                              column({chainHeading_, chain_}, 10),
-                                              column({textHeading_, named("Output", text_)}), spring},
-                                             22, {18, 20, 18, 18})))}));
+Inspector::Inspector(Session& session, std::function<void(const std::string& id)> showRecord)
+    : session_(session), pause_(named("Pause", new QPushButton("Pause…"))),
+      resume_(button("Resume", [this] { session_.mark(Mark::Kind::Resume, lane_); })) {
+    chain_->onRecord = std::move(showRecord);
+    buildPauseMenu();
+    setLayout(column({named(
+        "Inspector",
+        scrolling(column(
+            {column({row({glyph_, {title_, 1}}, 10), summary_, cautions_, row({pause_, resume_, spring})}),
+             column({chainHeading_, chain_}, 10), column({textHeading_, named("Output", text_)}),
+             column({runsHeading_, named("Recent runs", runs_)}, 4), spring},
+            20, {18, 20, 18, 18})))}));
+}
+
+void Inspector::buildPauseMenu() {
+    using Length = std::optional<Duration>;
+    auto* menu = new QMenu(pause_);
+    for (const auto& [text, length] : {std::pair<const char*, Length>{"For an &hour", std::chrono::hours(1)},
+                                       {"For a &day", std::chrono::days(1)},
+                                       {"&Until resumed", std::nullopt}})
+        menu->addAction(text, this,
+                        [this, chosen = length] { session_.mark(Mark::Kind::Pause, laneToPause_, chosen); });
+    // The selection may move while the menu is open.
+    connect(menu, &QMenu::aboutToShow, this, [this] { laneToPause_ = lane_; });
+    pause_->setMenu(menu);
 }
 
 void Inspector::presentLane(const LaneVerdict& verdict) {
     const Times& times = session_.status()->times;
     glyph_->setGlyph(glyphOf(verdict.reason));
-    glyph_->show();
+
     title_->present(verdict.lane->labelAt(times.asOf));
     summary_->present(laneSummary(verdict));
     summary_->setTone(toneOf(verdict.reason));
-    std::vector<std::string> cautions;
-    for (Caution& caution : cautionsFor(verdict, times))
-        cautions.push_back(std::move(caution.message));
-    cautions_->presentLines(cautions);
-    present(chainFor(verdict, session_.records(), times));
+    cautions_->presentLines(messagesOf(cautionsFor(verdict, times)));
+    present(chainFor(verdict, session_.records(), times), &verdict);
 }
 
 void Inspector::presentDashboard() {
     const Status& status = *session_.status();
     const Dashboard* dashboard = status.assessment.dashboard;
-    presentNothing();
     title_->present(dashboardName(status.assessment));
     summary_->presentLines(answersFor(status).naiveDetail);
-    if (dashboard != nullptr)
-        present(chainFor(*dashboard, session_.records(), status.times));
+    present(dashboard != nullptr ? chainFor(*dashboard, session_.records(), status.times) : Chain(), nullptr);
 }
 
 void Inspector::presentNothing() {
-    glyph_->hide();
     title_->present("");
     summary_->present("Select a lane to see how we know its state.");
-    summary_->setTone(Tone::Muted);
-    cautions_->present("");
-    present({});
+    present({}, nullptr);
 }
 
-void Inspector::present(const Chain& chain) {
+void Inspector::present(const Chain& chain, const LaneVerdict* verdict) {
+    glyph_->setVisible(verdict != nullptr);
+    if (verdict == nullptr) {
+        summary_->setTone(Tone::Muted);
+        cautions_->present("");
+    }
+    // A pause takes effect now, so it is offered only while now is on show.
+    const bool changeable = verdict != nullptr && session_.scene()->workspace.ledger() != nullptr &&
+                            session_.moment() == Session::Moment::Now;
+    lane_ = changeable ? verdict->lane->id() : "";
+    pause_->setVisible(changeable && verdict->reason != Reason::Paused);
+    resume_->setVisible(changeable && verdict->reason == Reason::Paused);
+    const bool hasRuns = runs_->present(verdict != nullptr ? verdict->lane : nullptr,
+                                        verdict != nullptr ? session_.status()->times : Times());
+    runsHeading_->present(hasRuns ? "RECENT RUNS" : "");
+
     chainHeading_->present(chain.links.empty() ? "" : "HOW WE KNOW");
     chain_->present(chain.links);
     textHeading_->present(chain.text.empty() ? "" : qt(chain.textHeading).toUpper().toStdString());

@@ -2,21 +2,25 @@
 
 #include "ui/session.h"
 #include "ui/widgets/chain_view.h"
+#include "ui/widgets/recent_runs.h"
 #include "ui/widgets/text_box.h"
+
+class QPushButton;
 
 namespace stillgreen::ui {
 
 /// How we know what one row of the overview says: from lane to receipt to claim to source.
 class Inspector : public QWidget {
 public:
-    explicit Inspector(Session& session);
+    Inspector(Session& session, std::function<void(const std::string& id)> showRecord);
 
     void presentLane(const LaneVerdict& verdict);
     void presentDashboard();
     void presentNothing();
 
 private:
-    void present(const Chain& chain);
+    void buildPauseMenu();
+    void present(const Chain& chain, const LaneVerdict* verdict);
 
     Session& session_;
     GlyphView* glyph_ = new GlyphView(20);
@@ -27,6 +31,12 @@ private:
     ChainView* chain_ = new ChainView;
     Label* textHeading_ = new OneLine(Type::Caption, Tone::Muted);
     TextBox* text_ = new TextBox;
+    Label* runsHeading_ = new OneLine(Type::Caption, Tone::Muted);
+    RecentRuns* runs_ = new RecentRuns;
+    QPushButton* pause_;
+    QPushButton* resume_;
+    std::string lane_;
+    std::string laneToPause_;
 };
 
 } // namespace stillgreen::ui

@@ -4,18 +4,28 @@
 
 #include <QWidget>
 
+class QLineEdit;
+
 namespace stillgreen::ui {
 
 class AnswerCards;
 class Inspector;
-class KeyedTable;
 class Label;
 class LaneModel;
+class Legend;
+class TimelineTable;
 
 /// Whether things are fine, why the dashboard disagrees, and where to look.
 class OverviewPage : public QWidget {
 public:
-    explicit OverviewPage(Session& session);
+    /// `showRecord` is where a link to a record leads.
+    OverviewPage(Session& session, std::function<void(const std::string& id)> showRecord);
+
+    TimelineTable& timeline() { return *table_; }
+    void focusFilter();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     QWidget* buildLanesCard();
@@ -25,10 +35,14 @@ private:
     Session& session_;
     Label* question_;
     AnswerCards* cards_;
-    LaneModel* model_;
-    KeyedTable* table_;
-    Label* why_;
     Label* cautions_;
+    QLineEdit* filter_;
+    Label* hint_;
+    LaneModel* model_;
+    TimelineTable* table_;
+    Legend* legend_;
+    Label* why_;
+    QWidget* whyBox_ = new QWidget;
     Inspector* inspector_;
 };
 

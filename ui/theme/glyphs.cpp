@@ -74,6 +74,11 @@ Glyph glyphOf(QualityState quality) {
                                                : Glyph::Cross;
 }
 
+Glyph glyphOf(Outcome outcome) {
+    return std::array{Glyph::Cross, Glyph::Warning, Glyph::Check, Glyph::Pause}.at(
+        static_cast<std::size_t>(outcome));
+}
+
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {
     constexpr std::array tones{Tone::Warning, Tone::Good,  Tone::Bad,  Tone::Bad,
                                Tone::Warning, Tone::Muted, Tone::Muted};
@@ -94,6 +99,22 @@ QIcon iconOf(Glyph glyph) {
     pixmap.fill(Qt::transparent);
     QPainter painter(&pixmap);
     paintGlyph(painter, pixmap.rect(), glyph);
+    painter.end();
+    return {pixmap};
+}
+
+QIcon applicationIcon() {
+    QPixmap pixmap(256, 256);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.scale(pixmap.width() / side, pixmap.height() / side);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(tokens().good);
+    painter.drawRoundedRect(QRectF(0.5, 0.5, 19, 19), 4.5, 4.5);
+    painter.setPen(stroke(tokens().surface, 1.6));
+    painter.drawArc(QRectF(3.6, 3.6, 12.8, 12.8), 90 * 16, -290 * 16);
+    painter.drawPolyline(QPolygonF({{7.2, 10.3}, {9.3, 12.3}, {13, 8}}));
     painter.end();
     return {pixmap};
 }

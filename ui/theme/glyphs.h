@@ -14,9 +14,13 @@ enum class Glyph { Unknown, Check, Cross, Absent, Warning, Clock, Pause };
 [[nodiscard]] Glyph glyphOf(Reason reason);
 [[nodiscard]] Glyph glyphOf(Standing standing);
 [[nodiscard]] Glyph glyphOf(QualityState quality);
+[[nodiscard]] Glyph glyphOf(Outcome outcome);
 
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph);
 
 [[nodiscard]] QIcon iconOf(Glyph glyph);
+
+/// A clock face that is running out, around a tick.
+[[nodiscard]] QIcon applicationIcon();
 
 } // namespace stillgreen::ui

@@ -15,7 +15,7 @@ QFrame[role="bar"] { background: $surface; border-bottom: 1px solid $border; }
 QFrame[role="panel"], QScrollArea[role="panel"] { background: $surface; border: none; }
 QFrame[role="card"] { background: $surface; border: 1px solid $border; border-radius: 8px; }
 QLabel[role="pill"] { border-radius: 8px; padding: 2px 9px; }
-QSplitter::handle { background: $border; }
+QFrame[role="rule"] { background: $border; }
 QMenuBar { background: $surface; border-bottom: 1px solid $border; padding: 1px 4px; }
 QMenuBar::item { padding: 4px 10px; background: transparent; }
 QMenuBar::item:selected { background: $accentSoft; border-radius: 4px; }
@@ -31,6 +31,8 @@ QPushButton:checked, QPushButton:pressed { background: $accentSoft; color: $acce
 QPushButton:focus, QLineEdit:focus, QPlainTextEdit:focus { border-color: $accent; }
 QPushButton[role="primary"] { background: $accent; border-color: $accent; color: $surface; }
 QPushButton[role="primary"]:focus { border-color: $text; }
+QPushButton[role="page"] { border-color: transparent; text-align: left; padding: 7px 12px; }
+QPushButton[role="page"]:focus { border-color: $accent; }
 QPushButton:disabled, QLineEdit:disabled { background: $window; border-color: $border; color: $muted; }
 QLineEdit[invalid="true"] { border-color: $bad; }
 QPlainTextEdit { background: $window; border: 1px solid $border; border-radius: 6px; padding: 4px; }
@@ -80,6 +82,16 @@ QPalette palette(const Tokens& colours) {
 }
 
 } // namespace
+
+void drawWithoutDisplay() {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform warns of every window-system feature that it lacks.
+    qInstallMessageHandler(
+        [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message) {
+            if (!message.startsWith("This plugin does not support") && !message.startsWith("QStandardPaths"))
+                std::fprintf(stderr, "%s\n", qPrintable(message));
+        });
+}
 
 void prepareStyle() {
     desktop = QApplication::palette().window().color().lightness() < 128 ? Theme::Dark : Theme::Light;

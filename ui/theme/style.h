@@ -4,6 +4,9 @@
 
 namespace stillgreen::ui {
 
+/// Has Qt draw into memory. Before the application object is made.
+void drawWithoutDisplay();
+
 /// Chooses the application's style and font. Once, before any widget exists.
 void prepareStyle();
 

@@ -15,7 +15,7 @@ Banner::Banner() {
     detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     setLayout(column({card}, 0, {20, 12, 20, 0}));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    named("Problem", this)->hide();
+    hide();
 }
 
 void Banner::present(std::string_view what, const Problem& problem) {

@@ -40,6 +40,12 @@ QFrame* frame(const char* role, QLayout* layout) {
     return made;
 }
 
+QFrame* rule() {
+    QFrame* line = frame("rule", row({}));
+    line->setFixedWidth(1);
+    return line;
+}
+
 QScrollArea* scrolling(QLayout* content) {
     auto* area = new QScrollArea;
     area->setProperty("role", "panel");

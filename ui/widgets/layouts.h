@@ -30,6 +30,9 @@ QBoxLayout* column(std::initializer_list<Item> items, int spacing = 8, QMargins 
 /// `role` is one that the style sheet knows: `card`, `bar` or `panel`.
 QFrame* frame(const char* role, QLayout* layout);
 
+/// An upright line between two parts of the window.
+QFrame* rule();
+
 /// Scrolls `content` up and down, on a panel's ground.
 QScrollArea* scrolling(QLayout* content);
 

@@ -4,7 +4,7 @@
 #include "ui/text.h"
 #include "ui/theme/tokens.h"
 
-#include <QAbstractTextDocumentLayout>
+#include <QTextBlock>
 
 namespace stillgreen::ui {
 
@@ -12,14 +12,22 @@ TextBox::TextBox() {
     setReadOnly(true);
     setTabChangesFocus(true);
     setFont(fontFor(Type::Code));
-    // This layout measures its height in lines.
-    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-            [this](const QSizeF& size) {
-                constexpr int mostLines = 12;
-                setFixedHeight(std::min(static_cast<int>(size.height()), mostLines) *
-                                   (fontMetrics().lineSpacing() + 1) +
-                               22);
-            });
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+}
+
+void TextBox::resizeEvent(QResizeEvent* event) {
+    QPlainTextEdit::resizeEvent(event);
+    fitHeight();
+}
+
+void TextBox::fitHeight() {
+    constexpr double mostLines = 12;
+    const double tallest = mostLines * fontMetrics().lineSpacing();
+    double needed = 0;
+    for (QTextBlock block = document()->begin(); block.isValid() && needed < tallest; block = block.next())
+        needed += blockBoundingRect(block).height();
+    setFixedHeight(static_cast<int>(std::min(needed, tallest) + document()->documentMargin()) +
+                   2 * frameWidth() + 2);
 }
 
 void TextBox::present(std::string_view text) {
@@ -30,6 +38,7 @@ void TextBox::present(std::string_view text) {
     if (kept != text_) {
         text_ = std::move(kept);
         setPlainText(qt(text_));
+        fitHeight();
     }
 }
 

@@ -14,7 +14,12 @@ public:
     /// Hides the box while `text` is empty.
     void present(std::string_view text);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void fitHeight();
+
     std::string text_;
 };
 

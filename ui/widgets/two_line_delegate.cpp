@@ -22,10 +22,10 @@ void TwoLineDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
         box.setLeft(box.left() + glyphSize + 12);
     }
 
-    const auto write = [&](const QString& text, Type type, Tone tone, int alignment) {
+    const auto write = [&](const QString& text, Type type, Tone tone, Qt::Alignment alignment) {
         painter->setFont(fontFor(type));
         painter->setPen(tokens().ink(tone));
-        painter->drawText(box, Qt::AlignLeft | Qt::AlignAbsolute | alignment,
+        painter->drawText(box, static_cast<int>(Qt::AlignLeft | Qt::AlignAbsolute | alignment),
                           painter->fontMetrics().elidedText(text, Qt::ElideRight, box.width()));
     };
     const QString detail = index.data(DetailRole).toString();

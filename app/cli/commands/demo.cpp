@@ -1,18 +1,22 @@
 #include "app/cli/command.h"
+#include "app/cli/launcher.h"
 #include "snapshots/samples.h"
 
 namespace stillgreen::cli {
 namespace {
 
 Result<int> run(const Call& call) {
-    const Sample sample =
-        TRY(sampleNamed(call.has("SAMPLE") ? call.text("SAMPLE") : std::string(defaultSample)));
-    const Workspace workspace = TRY(Workspace::of(sample.input(), call.reading()));
+    const std::string name = call.has("SAMPLE") ? call.text("SAMPLE") : std::string(defaultSample);
+    const Workspace workspace = TRY(Workspace::ofSample(name));
     StatusQuery query = call.statusQuery();
     // A sample is a story set at its own instant, so its age by today's clock is beside the point.
     query.now = workspace.instant(query.asOf, query.now);
     const Status status = TRY(statusOf(workspace, query));
-    return call.answer(report(status));
+    TRY(call.answer(report(status)));
+    // A week of lanes is there to be looked at, and a table does it little justice.
+    if (name == "fleet" && hasDisplay() && call.format() == Format::Text)
+        remark(describe(becomeConsole(call, {"--sample", name})));
+    return exitFine;
 }
 
 } // namespace
@@ -20,10 +24,12 @@ Result<int> run(const Call& call) {
 Command demoCommand() {
     return {.name = "demo",
             .summary = "Judge a built-in sample: a green dashboard that its evidence has left behind.",
-            .example = "stillgreen demo\nstillgreen demo expired-receipt",
-            .options = {{"SAMPLE", "",
-                         "stale-dashboard (the default), all-healthy, expired-receipt, overtaken-dashboard "
-                         "or self-contradicting."}},
+            .details = "The sample `fleet` also opens in the console, if there is a display.",
+            .example = "stillgreen demo\nstillgreen demo fleet",
+            .options =
+                {{"SAMPLE", "",
+                  "stale-dashboard (the default), fleet, all-healthy, expired-receipt, overtaken-dashboard "
+                  "or self-contradicting."}},
             .run = run};
 }
 

@@ -16,7 +16,9 @@ Command openCommand() {
     return {.name = "open",
             .summary = "Open the console.",
             .example = "stillgreen open snapshot.json",
-            .options = {{"FILE", "", "What to show in it.", Option::Count::Any}},
+            .options = {{"FILE", "",
+                         "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one.",
+                         Option::Count::Any}},
             .run = run};
 }
 

@@ -11,7 +11,6 @@
 #include <cstring>
 #include <random>
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace stillgreen {
@@ -32,15 +31,6 @@ std::string newRunId() {
 std::string hostName() {
     std::array<char, 256> name{};
     return ::gethostname(name.data(), name.size() - 1) == 0 ? repairUtf8(name.data()) : "";
-}
-
-/// Differs once the file has been written or replaced. Empty if it is not there.
-std::string stampOf(const std::string& path) {
-    struct stat status {};
-    if (::stat(path.c_str(), &status) != 0)
-        return {};
-    return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                       status.st_mtim.tv_nsec);
 }
 
 /// True if the report reached the ledger itself.

@@ -2,10 +2,8 @@
 #include "app/workspace/reports/shapes.h"
 #include "app/workspace/words/answers.h"
 #include "app/workspace/words/lanes.h"
-#include "core/base/text.h"
-#include "core/json/array.h"
 
-#include <fmt/core.h>
+#include "core/json/array.h"
 
 namespace stillgreen {
 namespace {
@@ -37,20 +35,7 @@ Page comparisonPage(const Comparison& comparison) {
             lanes.rows.push_back({comparison.labelOf(pair), sideLine(pair.before, comparison.before.times),
                                   sideLine(pair.after, comparison.after.times)});
 
-    std::vector<std::string> records;
-    const auto addRecords = [&](std::string_view verb, const std::vector<std::string>& ids) {
-        if (!ids.empty())
-            records.push_back(fmt::format("{}: {}", verb, listed(ids)));
-    };
-    addRecords("Added", comparison.addedRecords);
-    addRecords("Removed", comparison.removedRecords);
-    addRecords("Edited", comparison.editedRecords);
-
-    page.table(std::move(lanes))
-        .bullets("Records", std::move(records))
-        .line(comparison.differs() ? fmt::format("{} of {} changed.", comparison.changedLanes(),
-                                                 counted(comparison.lanes.size(), "lane"))
-                                   : "Nothing changed.");
+    page.table(std::move(lanes)).bullets("Records", comparison.recordChanges()).line(comparison.summary());
     return page;
 }
 

@@ -42,7 +42,7 @@ Page statusPage(const Status& status) {
                          {{"Governed", Tone::Strong},
                           {standingInWords(assessment.standing), toneOf(assessment.standing)},
                           "(" + answers.governed + ")"}}})
-        .bullets("Why", answers.why);
+        .bullets("Why", answers.why());
 
     Page::Table lanes{{"State", "Lane", "Reason", "Receipt"}};
     for (const LaneVerdict* verdict : status.troubleFirst()) {
@@ -55,12 +55,9 @@ Page statusPage(const Status& status) {
     if (!status.takenAt)
         lanes.header.pop_back();
 
-    std::vector<std::string> cautions;
-    for (Caution& caution : cautionsFor(status))
-        cautions.push_back(std::move(caution.message));
     page.table(std::move(lanes))
         .bullets("False green", capped(falseGreenInWords(status.falseGreen, status.times)))
-        .bullets("Cautions", capped(std::move(cautions)))
+        .bullets("Cautions", capped(messagesOf(cautionsFor(status))))
         .line(answers.holds);
     return page;
 }
@@ -90,7 +87,7 @@ Json statusJson(const Status& status) {
             {"standing", nameOf(assessment.standing)},
             {"headline", answers.governed},
             {"holdsUntil", toJson(unlessNever(assessment.holdsUntil))},
-            {"why", answers.why},
+            {"why", answers.why()},
             {"cautions", json::arrayOf(cautionsFor(status), cautionJson)},
             {"falseGreen", status.takenAt ? json::arrayOf(status.falseGreen) : Json()},
             {"dashboard", dashboardJson(assessment)},

@@ -26,10 +26,10 @@ void describeNaive(const Status& status, Answers& answers) {
         answers.naiveSource = "what a list of last results shows";
         answers.naiveDetail = {"There is no dashboard at this instant.",
                                "Such a list cannot see a run that never came."};
-        answers.why.push_back(
+        answers.whyNaive =
             fmt::format("There is no dashboard, so the naive answer is that of a list of last results: {}.",
                         assessment.naive == Verdict::Healthy ? "none is a failure, however old they are"
-                                                             : "one of them is not a success"));
+                                                             : "one of them is not a success");
         return;
     }
 
@@ -51,9 +51,9 @@ void describeNaive(const Status& status, Answers& answers) {
         answers.naiveFlag = quality == QualityState::Invalid ? "invalid" : "out of date";
     answers.naiveDetail = {fmt::format("Observed {}, {}.", status.times.brief(dashboard->observedAt), age),
                            superseded.empty() ? "No receipt is newer." : superseded + "."};
-    answers.why.push_back(fmt::format("The dashboard {}, {} {}.", predicate,
-                                      superseded.empty() == (quality == QualityState::Valid) ? "and" : "but",
-                                      superseded.empty() ? "no receipt is newer" : superseded));
+    answers.whyNaive = fmt::format("The dashboard {}, {} {}.", predicate,
+                                   superseded.empty() == (quality == QualityState::Valid) ? "and" : "but",
+                                   superseded.empty() ? "no receipt is newer" : superseded);
 }
 
 std::string describeRecency(const Assessment& assessment) {
@@ -112,7 +112,10 @@ void explainLanes(const Status& status, std::span<const LaneVerdict* const> trou
             fmt::format("Also in trouble: {}.", counted(trouble.size() - mostExplained, "more lane")));
     if (status.assessment.standing == Standing::Healthy)
         why.emplace_back("Every due lane has a successful run whose receipt is current.");
+}
 
+void explainUncounted(const Status& status, std::vector<std::string>& why) {
+    const Instant asOf = status.assessment.asOf;
     for (const Reason reason : {Reason::New, Reason::Paused}) {
         std::vector<std::string> labels;
         for (const LaneVerdict& verdict : status.assessment.lanes)
@@ -128,22 +131,39 @@ void explainLanes(const Status& status, std::span<const LaneVerdict* const> trou
 
 } // namespace
 
-Answers answersFor(const Status& status) {
+std::vector<std::string> Answers::why() const {
+    std::vector<std::string> all{whyNaive};
+    all.insert(all.end(), whyLanes.begin(), whyLanes.end());
+    all.insert(all.end(), whyUncounted.begin(), whyUncounted.end());
+    return all;
+}
+
+Answers answersFor(const Status& status, bool evidenceLost) {
     const Assessment& assessment = status.assessment;
     const std::vector<const LaneVerdict*> lanes = status.troubleFirst();
     const auto trouble = std::span(lanes).first(assessment.troubleCount());
 
     Answers answers{.recency = describeRecency(assessment),
+                    .standing = assessment.standing,
                     .governed = headline(assessment),
                     .holds = describeHold(status)};
     describeNaive(status, answers);
-    explainLanes(status, trouble, answers.why);
+    explainLanes(status, trouble, answers.whyLanes);
+    explainUncounted(status, answers.whyUncounted);
     if (assessment.standing == Standing::Attention)
         answers.governedDetail = describeTrouble(trouble, assessment.asOf);
     else if (assessment.standing == Standing::Healthy)
         answers.governedDetail = "Each has a successful run whose receipt is current.";
     else
         answers.governedDetail = "Nothing has failed, but nothing vouches for “healthy” either.";
+    if (evidenceLost) {
+        answers.standing = Standing::Unverified;
+        answers.governedDetail =
+            "The evidence can no longer be read. When it last was: " + answers.governed + '.';
+        answers.governed = "Cannot be verified";
+        answers.holds.clear();
+        answers.recency.clear();
+    }
     return answers;
 }
 
@@ -161,6 +181,22 @@ std::string dashboardDetail(const Status& status) {
         return "had said nothing yet";
     return fmt::format("said {} at {}", nameOf(dashboard->verdict),
                        status.times.brief(dashboard->observedAt));
+}
+
+std::string verificationInWords(const Workspace& workspace) {
+    const Snapshot* snapshot = workspace.snapshot();
+    if (snapshot == nullptr)
+        return {};
+    return fmt::format("Recomputed from {}; matches the stored answer",
+                       counted(snapshot->records()->records.size(), "record"));
+}
+
+std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until) {
+    std::size_t count = 0;
+    Duration total{0};
+    for (; count < spans.size() && spans[count].span.from <= until; ++count)
+        total += std::min(spans[count].span.to, until) - spans[count].span.from;
+    return count == 0 ? "none" : fmt::format("{} in {}", lengthInWords(total), counted(count, "span"));
 }
 
 } // namespace stillgreen

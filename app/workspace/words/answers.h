@@ -12,14 +12,21 @@ struct Answers {
 
     std::string recency;
 
+    Standing standing = Standing::Unverified;
     std::string governed; ///< `2 of 3 due lanes need attention`
     std::string governedDetail;
     std::string holds;
 
-    std::vector<std::string> why;
+    std::string whyNaive;
+    std::vector<std::string> whyLanes; ///< Those in trouble; it repeats what a table of lanes shows.
+    std::vector<std::string> whyUncounted;
+
+    /// The three together.
+    std::vector<std::string> why() const;
 };
 
-[[nodiscard]] Answers answersFor(const Status& status);
+/// `evidenceLost` says that the status's source can no longer be read, so that it vouches for nothing.
+[[nodiscard]] Answers answersFor(const Status& status, bool evidenceLost = false);
 
 /// `healthy`, `attention`, or `cannot be verified` when no lane is due.
 [[nodiscard]] std::string_view standingInWords(Standing standing);
@@ -27,5 +34,11 @@ struct Answers {
 /// For the dashboard's row among the lanes: its name, and `said healthy at 07:30`.
 [[nodiscard]] std::string dashboardName(const Assessment& assessment);
 [[nodiscard]] std::string dashboardDetail(const Status& status);
+
+/// `Recomputed from 4 records; matches the stored answer`, or empty for what is no snapshot.
+[[nodiscard]] std::string verificationInWords(const Workspace& workspace);
+
+/// `1 h 2 min in 2 spans`, of those up to `until`.
+[[nodiscard]] std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until);
 
 } // namespace stillgreen

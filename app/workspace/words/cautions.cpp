@@ -7,7 +7,7 @@
 
 namespace stillgreen {
 
-std::vector<Caution> cautionsFor(const Status& status) {
+std::vector<Caution> overallCautions(const Status& status) {
     const Assessment& assessment = status.assessment;
     std::vector<Caution> cautions;
     if (assessment.lanes.empty())
@@ -26,7 +26,12 @@ std::vector<Caution> cautionsFor(const Status& status) {
                                         "does not say how things stand now.",
                                         lengthInWords(status.now - *status.takenAt),
                                         status.times.full(assessment.holdsUntil))});
-    for (const LaneVerdict& verdict : assessment.lanes)
+    return cautions;
+}
+
+std::vector<Caution> cautionsFor(const Status& status) {
+    std::vector<Caution> cautions = overallCautions(status);
+    for (const LaneVerdict& verdict : status.assessment.lanes)
         for (Caution& caution : cautionsFor(verdict, status.times))
             cautions.push_back(std::move(caution));
     return cautions;
@@ -58,6 +63,13 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
     if (lane.settingsAt(times.asOf).schedule.kind() == Schedule::Kind::None)
         add("no_schedule", "has no schedule, so a missed run cannot be seen.");
     return cautions;
+}
+
+std::vector<std::string> messagesOf(std::vector<Caution> cautions) {
+    std::vector<std::string> messages;
+    for (Caution& caution : cautions)
+        messages.push_back(std::move(caution.message));
+    return messages;
 }
 
 } // namespace stillgreen

@@ -11,9 +11,13 @@ struct Caution {
     std::string message;
 };
 
+[[nodiscard]] std::vector<Caution> overallCautions(const Status& status);
+
 /// Those about the whole answer first, then lane by lane.
 [[nodiscard]] std::vector<Caution> cautionsFor(const Status& status);
 
 [[nodiscard]] std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times);
+
+[[nodiscard]] std::vector<std::string> messagesOf(std::vector<Caution> cautions);
 
 } // namespace stillgreen

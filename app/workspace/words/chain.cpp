@@ -1,7 +1,9 @@
 #include "app/workspace/words/chain.h"
 
+#include "app/workspace/record_view.h"
 #include "app/workspace/words/lanes.h"
 #include "core/base/overloaded.h"
+#include "core/base/text.h"
 #include "core/time/duration.h"
 
 #include <fmt/core.h>
@@ -21,26 +23,36 @@ std::string assertionInWords(const Assertion& assertion, const Times& times) {
                       assertion);
 }
 
+Link sourceLink(const Source& source, const Record& record, const Times& times) {
+    return {.kind = "Source",
+            .title = source.label,
+            .detail = fmt::format("observed {} · {}", times.brief(source.observedAt), record.owner),
+            .url = source.url};
+}
+
+void addErrors(const Quality& quality, std::vector<Link>& links) {
+    for (const Issue& issue : quality.issues)
+        if (issue.severity == Severity::Error)
+            links.push_back({"Issue", issue.message, issue.path, Tone::Bad});
+}
+
+void addClaim(const Claim& claim, const Record& record, const Times& times, std::vector<Link>& links) {
+    links.push_back(
+        {"Claim", claim.text, claim.operational ? assertionInWords(*claim.operational, times) : ""});
+    for (const std::string& id : claim.sourceIds)
+        if (const Source* source = record.source(id))
+            links.push_back(sourceLink(*source, record, times));
+}
+
 void followRecord(const Record& record, std::string_view kind, const Times& times, Chain& chain) {
     const Quality quality = qualityAt(record, times.asOf);
     chain.links.push_back({kind, record.id, validityInWords(validityOf(record), times),
                            quality.state == QualityState::Valid ? Tone::Muted : toneOf(quality.state),
                            record.id});
-    for (const Issue& issue : quality.issues)
-        if (issue.severity == Severity::Error)
-            chain.links.push_back({"Issue", issue.message, issue.path, Tone::Bad});
-    for (const Claim& claim : record.claims) {
-        if (!claim.operational)
-            continue;
-        chain.links.push_back({"Claim", claim.text, assertionInWords(*claim.operational, times)});
-        for (const std::string& id : claim.sourceIds)
-            if (const Source* source = record.source(id))
-                chain.links.push_back(
-                    {.kind = "Source",
-                     .title = source->label,
-                     .detail = fmt::format("observed {} · {}", times.brief(source->observedAt), record.owner),
-                     .url = source->url});
-    }
+    addErrors(quality, chain.links);
+    for (const Claim& claim : record.claims)
+        if (claim.operational)
+            addClaim(claim, record, times, chain.links);
     chain.textHeading = "Record";
     chain.text = record.content;
 }
@@ -121,6 +133,24 @@ Chain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times
              fmt::format("Said {} at {}", nameOf(dashboard.verdict), times.brief(dashboard.observedAt)),
              validityInWords(dashboard.validity, times)});
     return chain;
+}
+
+std::vector<Link> traceOf(const Record& record, const RecordSet& records, const Times& times) {
+    std::vector<Link> links;
+    addErrors(qualityAt(record, times.asOf), links);
+    for (const Claim& claim : record.claims)
+        addClaim(claim, record, times, links);
+    for (const Source& source : record.sources) {
+        if (claimsSupportedBy(source, record).empty()) {
+            links.push_back(sourceLink(source, record, times));
+            links.back().kind = "Source of no claim";
+        }
+    }
+    if (const IngestionReceipt* receipt = records.receiptOf(record.id))
+        links.push_back(
+            {"Ingested from", receipt->documentPath,
+             fmt::format("{} · SHA-256 {}", counted(receipt->byteLength, "byte"), receipt->contentSha256)});
+    return links;
 }
 
 std::string validityInWords(const Validity& validity, const Times& times) {

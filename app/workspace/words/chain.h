@@ -26,6 +26,9 @@ struct Chain {
 [[nodiscard]] Chain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times);
 [[nodiscard]] Chain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times& times);
 
+/// A record's issues, each claim followed by its sources, and the document that it came from.
+[[nodiscard]] std::vector<Link> traceOf(const Record& record, const RecordSet& records, const Times& times);
+
 /// `current · valid until 29 Jul 08:40`
 [[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
 

@@ -20,6 +20,11 @@ constexpr Tone toneOf(QualityState state) {
                                              : Tone::Bad;
 }
 
+constexpr Tone toneOf(Outcome outcome) {
+    return std::array{Tone::Bad, Tone::Warning, Tone::Good, Tone::Muted}.at(
+        static_cast<std::size_t>(outcome));
+}
+
 /// Red is for a lane whose work was not done; amber, for one whose work is in doubt.
 constexpr Tone toneOf(Reason reason) {
     switch (reason) {

@@ -1,0 +1,54 @@
+#include "app/workspace/origin.h"
+
+#include <filesystem>
+#include <fstream>
+
+namespace stillgreen {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isDatabase(const std::string& path) {
+    constexpr std::string_view signature = "SQLite format 3";
+    std::string opening(signature.size(), '\0');
+    std::error_code error;
+    return fs::is_regular_file(path, error) &&
+           std::ifstream(path).read(opening.data(), std::ssize(opening)) && opening == signature;
+}
+
+} // namespace
+
+Origin Origin::ofPaths(std::vector<std::string> paths) {
+    return {paths.size() == 1 && isDatabase(paths.front()) ? Kind::Ledger : Kind::Files, std::move(paths)};
+}
+
+Result<Workspace> Origin::open(const ReadOptions& options) const {
+    switch (kind) {
+    case Kind::Ledger: return Workspace::of(Ledger(names.front()));
+    case Kind::Sample: return Workspace::ofSample(names.front());
+    default: return Workspace::ofFiles(names, options);
+    }
+}
+
+std::string Origin::revision() const {
+    if (kind == Kind::Ledger)
+        return Ledger(names.front()).revision().value_or("unreadable");
+    std::string stamps;
+    for (const std::string& path : kind == Kind::Files ? names : std::vector<std::string>()) {
+        std::error_code error;
+        // A pipe can be read only once.
+        if (fs::is_other(path, error))
+            continue;
+        stamps += stampOf(path);
+        for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+             entry.increment(error)) {
+            if (entry->path().filename().string().starts_with('.'))
+                entry.disable_recursion_pending();
+            else
+                stamps += stampOf(entry->path());
+        }
+    }
+    return stamps;
+}
+
+} // namespace stillgreen

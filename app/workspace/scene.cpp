@@ -1,0 +1,59 @@
+#include "app/workspace/scene.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+
+Status Scene::statusAt(Instant asOf, Instant now, const Zone& zone) const {
+    const Snapshot* snapshot = workspace.snapshot();
+    return {assess(fleet, asOf),
+            {asOf, zone},
+            workspace.name(),
+            now,
+            snapshot != nullptr ? std::optional(snapshot->scenario().asOf) : std::nullopt};
+}
+
+std::span<const LaneChange> Scene::changesOf(const Lane& lane) const {
+    // The histories are in the order of the fleet's lanes.
+    const auto found = std::ranges::lower_bound(history.lanes, &lane, {}, &LaneHistory::lane);
+    return found != history.lanes.end() && found->lane == &lane ? found->changes
+                                                                : std::span<const LaneChange>();
+}
+
+Instant Scene::stepAfter(Instant instant) const {
+    Instant step = fleet->eventAfter(instant);
+    for (const LaneHistory& lane : history.lanes)
+        if (const auto next = std::ranges::upper_bound(lane.changes, instant, {}, &LaneChange::at);
+            next != lane.changes.end())
+            step = std::min(step, next->at);
+    return step;
+}
+
+Instant Scene::stepBefore(Instant instant) const {
+    Instant step = fleet->eventBefore(instant);
+    for (const LaneHistory& lane : history.lanes)
+        if (const auto next = std::ranges::lower_bound(lane.changes, instant, {}, &LaneChange::at);
+            next != lane.changes.begin())
+            step = std::max(step, std::prev(next)->at);
+    return step;
+}
+
+Span Scene::openingView(Instant asOf) const {
+    const Instant first = std::max(fleet->eventAfter(dawn), asOf - openingReach);
+    const Duration length = std::max<Duration>(asOf - std::min(first, asOf), std::chrono::minutes(20));
+    return {asOf - length - length / 16, asOf + length / 8};
+}
+
+Result<Scene> sceneOf(Workspace workspace, Instant from) {
+    Scene scene{.fleet = std::make_shared<const Fleet>(),
+                .readFrom = workspace.ledger() != nullptr ? from : dawn};
+    if (workspace.hasLanes())
+        scene.fleet = TRY(workspace.fleet({scene.readFrom, never}));
+    scene.history = historyOf(
+        *scene.fleet, std::max({scene.readFrom, scene.fleet->horizon, workspace.beginning(*scene.fleet)}),
+        never - tick);
+    scene.workspace = std::move(workspace);
+    return scene;
+}
+
+} // namespace stillgreen

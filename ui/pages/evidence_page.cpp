@@ -1,0 +1,210 @@
+#include "ui/pages/evidence_page.h"
+
+#include "ui/pages/record_panel.h"
+#include "ui/widgets/keyed_table.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/match_delegate.h"
+
+#include <QButtonGroup>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace stillgreen::ui {
+namespace {
+
+constexpr std::size_t pageSize = 50;
+constexpr int anyQuality = allNames<QualityState>.size();
+
+/// The search's own remarks, then what the source set aside.
+std::vector<std::string> remarksOn(const SearchResult& result) {
+    constexpr std::size_t most = 4;
+    std::vector<std::string> lines = result.remarks;
+    for (const MalformedRecord& record : result.library.set->malformed)
+        lines.push_back(describe(record.problem));
+    lines.insert(lines.end(), result.library.set->notes.begin(), result.library.set->notes.end());
+    if (const std::size_t count = lines.size(); count > most) {
+        lines.resize(most - 1);
+        lines.push_back("And " + std::to_string(count - lines.size()) +
+                        " more, which `stillgreen validate` lists.");
+    }
+    return lines;
+}
+
+} // namespace
+
+EvidencePage::EvidencePage(Session& session)
+    : session_(session), limit_(pageSize), query_(field("Search records and run receipts")),
+      tag_(field("Tag")), owner_(field("Owner")), lane_(field("Lane")), quality_(new QButtonGroup(this)),
+      byScore_(named("Order by score alone", new QPushButton("Order by score alone"))),
+      remarks_(named("Remarks", new Label(Type::Small, Tone::Warning))), model_(new MatchModel),
+      table_(named("Matches", new KeyedTable(model_))), more_(button("Show more",
+                                                                     [this] {
+                                                                         limit_ += pageSize;
+                                                                         runSearch();
+                                                                     })),
+      panel_(new RecordPanel) {
+    table_->setItemDelegate(new MatchDelegate(model_));
+    table_->horizontalHeader()->hide();
+    table_->verticalHeader()->setDefaultSectionSize(MatchDelegate::rowHeight());
+    table_->onCurrent = [this] { presentRecord(); };
+    setLayout(row({{column({new OneLine(Type::Title, Tone::Plain, "Evidence"),
+                            buildFilters(),
+                            remarks_,
+                            {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1},
+                            more_},
+                           10, {20, 12, 20, 14}),
+                    1},
+                   rule(),
+                   panel_},
+                  0));
+    more_->hide();
+    setFocusProxy(query_);
+
+    connect(query_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
+    connect(&session, &Session::opened, this, [this] {
+        library_.reset();
+        searching_.cancel();
+        indexing_.cancel();
+        model_->setResult({});
+        clearFilters();
+    });
+    connect(&session, &Session::changed, this, &EvidencePage::refresh);
+    connect(&session, &Session::ticked, this, [this] {
+        // A record can lapse at any second, and no lane need change when it does.
+        if (session_.moment() == Session::Moment::Now && !busy())
+            refresh();
+    });
+}
+
+QLineEdit* EvidencePage::field(const char* name) {
+    QLineEdit* made = named(name, new QLineEdit);
+    made->setPlaceholderText(name);
+    made->setClearButtonEnabled(true);
+    connect(made, &QLineEdit::textChanged, this, &EvidencePage::startOver);
+    return made;
+}
+
+QLayout* EvidencePage::buildFilters() {
+    QBoxLayout* qualities = row({}, 4);
+    for (const auto& [id, text] : {std::pair{anyQuality, "All"},
+                                   {static_cast<int>(QualityState::Valid), "Valid"},
+                                   {static_cast<int>(QualityState::Degraded), "Degraded"},
+                                   {static_cast<int>(QualityState::Invalid), "Invalid"}}) {
+        auto* choice = named(text, new QPushButton(text));
+        choice->setCheckable(true);
+        choice->setChecked(id == anyQuality);
+        quality_->addButton(choice, id);
+        qualities->addWidget(choice);
+    }
+    byScore_->setCheckable(true);
+    byScore_->setToolTip("Ignore freshness, to see what it changed.");
+    connect(quality_, &QButtonGroup::idToggled, this, &EvidencePage::startOver);
+    connect(byScore_, &QPushButton::toggled, this, &EvidencePage::startOver);
+    return column({query_, row({qualities, spring, byScore_}), row({tag_, owner_, lane_})});
+}
+
+void EvidencePage::setQuery(const QString& text) {
+    query_->setText(text);
+}
+
+void EvidencePage::focusQuery() {
+    query_->setFocus();
+    query_->selectAll();
+}
+
+void EvidencePage::showRecord(const std::string& id) {
+    clearFilters();
+    linked_ = id;
+    refresh();
+}
+
+void EvidencePage::clearFilters() {
+    for (QLineEdit* each : {query_, tag_, owner_, lane_})
+        each->clear();
+    quality_->button(anyQuality)->setChecked(true);
+    startOver();
+}
+
+void EvidencePage::showEvent(QShowEvent* /*event*/) {
+    refresh();
+}
+
+void EvidencePage::resizeEvent(QResizeEvent* /*event*/) {
+    panel_->setFixedWidth(std::clamp(width() / 3, 280, 460));
+}
+
+void EvidencePage::startOver() {
+    limit_ = pageSize;
+    fresh_ = true;
+    linked_.clear();
+    runSearch();
+}
+
+void EvidencePage::refresh() {
+    if (!isVisible() || !session_.scene())
+        return;
+    if (indexed_.lock() != session_.scene() && !indexing_.busy()) {
+        indexed_ = session_.scene();
+        table_->setEmptyText("Indexing…");
+        indexing_.start([workspace = session_.scene()->workspace] { return libraryOf(workspace); },
+                        [this](Result<Library> library) {
+                            if (!library)
+                                return present(fail(library.error()));
+                            library_ = std::move(*library);
+                            refresh();
+                        });
+    }
+    runSearch();
+}
+
+void EvidencePage::runSearch() {
+    if (!library_ || !isVisible())
+        return;
+    const auto textOf = [](const QLineEdit* edit) { return edit->text().trimmed().toStdString(); };
+    SearchQuery query{.text = textOf(query_),
+                      .times = session_.status()->times,
+                      .limit = limit_,
+                      .owner = textOf(owner_),
+                      .lane = textOf(lane_),
+                      .byScoreAlone = byScore_->isChecked()};
+    if (!textOf(tag_).empty())
+        query.tags = {textOf(tag_)};
+    if (quality_->checkedId() != anyQuality)
+        query.quality = static_cast<QualityState>(quality_->checkedId());
+    searching_.start([library = *library_,
+                      query] { return query.text.empty() ? browse(library, query) : search(library, query); },
+                     [this](Result<SearchResult> result) { present(std::move(result)); });
+}
+
+void EvidencePage::present(Result<SearchResult> result) {
+    remarks_->presentLines(result ? remarksOn(*result) : std::vector{describe(result.error())});
+    more_->setVisible(result && result->matches.size() == limit_);
+    table_->setEmptyText(
+        result && result->library.set->records.empty()
+            ? "There are no records here yet. `stillgreen ingest DIR` stores a folder of Markdown."
+            : "Nothing matches. Words match whole, so try another form of the word, or fewer filters.");
+    const std::string linked = std::exchange(linked_, {});
+    model_->setResult(result ? std::move(*result) : SearchResult());
+    if (std::exchange(fresh_, false))
+        table_->startAfresh();
+    // A linked record that is not among those listed is shown all the same, with none selected.
+    if (!linked.empty() && !table_->select(qt(linked))) {
+        table_->selectionModel()->clear();
+        linked_ = linked;
+        presentRecord();
+    }
+}
+
+void EvidencePage::presentRecord() {
+    static const RecordSet none;
+    const SearchResult& result = model_->result();
+    const RecordSet& set = result.library.set ? *result.library.set : none;
+    const QModelIndex current = table_->currentIndex();
+    if (current.isValid())
+        linked_.clear();
+    panel_->present(current.isValid() ? model_->matchAt(current.row()).hit.record : set.find(linked_), set,
+                    result.query.times);
+}
+
+} // namespace stillgreen::ui

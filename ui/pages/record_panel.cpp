@@ -1,0 +1,43 @@
+#include "ui/pages/record_panel.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/layouts.h"
+
+#include <QScrollArea>
+
+namespace stillgreen::ui {
+
+RecordPanel::RecordPanel() {
+    setLayout(column({named(
+        "Record", scrolling(column({column({row({glyph_, {title_, 1}}, 10), validity_, summary_, facts_}),
+                                    named("Content", content_), column({traceHeading_, trace_}, 10), spring},
+                                   18, {18, 20, 18, 18})))}));
+}
+
+void RecordPanel::present(const Record* record, const RecordSet& set, const Times& times) {
+    constexpr std::size_t mostLinks = 100;
+    const Record none{.summary = "Select a record to see its claims and their sources."};
+    const Record& shownRecord = record != nullptr ? *record : none;
+    const Validity validity = validityOf(shownRecord);
+    const std::vector<Link> links = record != nullptr ? traceOf(*record, set, times) : std::vector<Link>();
+
+    glyph_->setVisible(record != nullptr);
+    glyph_->setGlyph(glyphOf(validity.stateAt(times.asOf)));
+    title_->present(shownRecord.title);
+    validity_->present(record != nullptr ? validityInWords(validity, times) : "");
+    validity_->setTone(toneOf(validity.stateAt(times.asOf)));
+    summary_->present(shownRecord.summary);
+    if (record != nullptr)
+        facts_->presentLines({record->id,
+                              "Owner " + record->owner + " · updated " + times.brief(record->updatedAt),
+                              record->tags.empty() ? "No tags" : "Tagged " + listed(record->tags)});
+    else
+        facts_->present("");
+    content_->present(shownRecord.content);
+    traceHeading_->present(links.empty()              ? ""
+                           : links.size() > mostLinks ? "HOW IT KNOWS (THE FIRST 100)"
+                                                      : "HOW IT KNOWS");
+    trace_->present(std::span(links).first(std::min(links.size(), mostLinks)));
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/widgets/chain_view.h"
+#include "ui/widgets/text_box.h"
+
+namespace stillgreen::ui {
+
+/// One record: its validity, its issues, its claims with their sources, and where it came from.
+class RecordPanel : public QWidget {
+public:
+    RecordPanel();
+
+    /// `record` may be null.
+    void present(const Record* record, const RecordSet& set, const Times& times);
+
+private:
+    GlyphView* glyph_ = new GlyphView(20);
+    Label* title_ = new Label(Type::Heading);
+    Label* validity_ = new Label;
+    Label* summary_ = new Label;
+    Label* facts_ = new Label(Type::Small, Tone::Muted);
+    TextBox* content_ = new TextBox;
+    Label* traceHeading_ = new OneLine(Type::Caption, Tone::Muted);
+    ChainView* trace_ = new ChainView;
+};
+
+} // namespace stillgreen::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/shell/top_bar.h"
+
+class QMenu;
+
+namespace stillgreen::ui {
+
+class MainWindow;
+class Preferences;
+
+/// Every command of the window, with its menu entry and its shortcut.
+class Menus : public QObject {
+public:
+    Menus(MainWindow& window, Session& session, Preferences& preferences);
+
+    TopBar::Actions barActions{};
+    QAction* openLedger = nullptr;
+
+private:
+    enum class Needs { Nothing, Evidence, Lanes };
+
+    QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, Needs needs,
+                 std::function<void()> work);
+    void buildFile();
+    void buildView();
+    void buildGo();
+    void buildHelp();
+    void listRecent(QMenu* menu);
+    void copyReport(bool markdown);
+    void saveTimeline();
+    void useLocalTime(bool local);
+
+    MainWindow& window_;
+    Session& session_;
+    Preferences& preferences_;
+};
+
+} // namespace stillgreen::ui

@@ -1,0 +1,39 @@
+#include "ui/shell/preferences.h"
+
+#include "core/base/folders.h"
+#include "ui/text.h"
+
+#include <QFileInfo>
+
+namespace stillgreen::ui {
+
+QString Preferences::usualFile() {
+    return qt(userFolder("XDG_CONFIG_HOME", ".config") + "/stillgreen/console.ini");
+}
+
+void Preferences::setTheme(Theme theme) {
+    settings_.setValue("theme", qt(nameOf(theme)));
+}
+
+QList<QStringList> Preferences::recent() const {
+    QList<QStringList> entries;
+    for (int index = 0; settings_.contains("recent/" + QString::number(index)); ++index)
+        entries << settings_.value("recent/" + QString::number(index)).toStringList();
+    return entries;
+}
+
+void Preferences::remember(const Origin& origin) {
+    constexpr int most = 8;
+    if (origin.kind == Origin::Kind::Sample || origin.names.front() == "-")
+        return;
+    QStringList paths;
+    for (const std::string& name : origin.names)
+        paths << QFileInfo(qt(name)).absoluteFilePath();
+    QList<QStringList> entries = recent();
+    entries.removeAll(paths);
+    entries.prepend(paths);
+    for (int index = 0; index < std::min<qsizetype>(entries.size(), most); ++index)
+        settings_.setValue("recent/" + QString::number(index), entries[index]);
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/workspace/origin.h"
+#include "ui/theme/tokens.h"
+
+#include <QSettings>
+
+namespace stillgreen::ui {
+
+/// What the console remembers from one start to the next.
+class Preferences {
+public:
+    explicit Preferences(const QString& file) : settings_(file, QSettings::IniFormat) {}
+
+    /// In the user's configuration folder.
+    static QString usualFile();
+
+    std::optional<Theme> theme() const {
+        return fromName<Theme>(settings_.value("theme").toString().toStdString());
+    }
+    void setTheme(Theme theme);
+
+    bool localTime() const { return settings_.value("localTime").toBool(); }
+    void setLocalTime(bool on) { settings_.setValue("localTime", on); }
+
+    bool trayIcon() const { return settings_.value("trayIcon").toBool(); }
+    void setTrayIcon(bool on) { settings_.setValue("trayIcon", on); }
+
+    QByteArray geometry() const { return settings_.value("geometry").toByteArray(); }
+    void setGeometry(const QByteArray& geometry) { settings_.setValue("geometry", geometry); }
+
+    /// The paths that were opened together, the latest first.
+    QList<QStringList> recent() const;
+    void remember(const Origin& origin);
+
+private:
+    QSettings settings_;
+};
+
+} // namespace stillgreen::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/session.h"
+#include "ui/widgets/instant_field.h"
+#include "ui/widgets/labels.h"
+
+#include <QTimer>
+
+class QProgressBar;
+class QPushButton;
+
+namespace stillgreen::ui {
+
+/// What is open, which instant is on show, and the ways in and out.
+class TopBar : public QFrame {
+public:
+    struct Actions {
+        QAction* open;
+        QAction* now;
+        QAction* resetTime;
+        QAction* copyReport;
+        QAction* exportSnapshot;
+    };
+
+    TopBar(Session& session, const Actions& actions);
+
+    void focusInstant();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void present();
+    void presentOpening();
+
+    Session& session_;
+    Label* name_ = new OneLine(Type::Emphasis);
+    QWidget* verified_ = new QWidget;
+    Label* verification_ = new OneLine(Type::Small, Tone::Muted);
+    QWidget* opening_ = new QWidget;
+    QProgressBar* progress_;
+    QTimer progressTimer_;
+    QWidget* timeAndExport_ = new QWidget;
+    Pill* moment_ = new Pill;
+    InstantField* instant_ = new InstantField;
+    Label* zone_ = new OneLine(Type::Small, Tone::Muted);
+    QPushButton* now_;
+    QPushButton* reset_;
+};
+
+} // namespace stillgreen::ui

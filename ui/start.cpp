@@ -1,0 +1,90 @@
+#include "ui/start.h"
+
+#include "core/base/text.h"
+#include "ui/main_window.h"
+#include "ui/text.h"
+
+#include <QCommandLineParser>
+
+namespace stillgreen::ui {
+namespace {
+
+template <Named Enum>
+Result<Enum> choice(const std::string& text, const char* option) {
+    if (const auto value = fromName<Enum>(text))
+        return *value;
+    const std::vector<std::string> names(allNames<Enum>.begin(), allNames<Enum>.end());
+    return fail({.message = "expected " + listed(names, "or") + ", found " + inQuotes(text),
+                 .where = {.path = option}});
+}
+
+Result<QSize> parseSize(const QString& text) {
+    constexpr QSize largest(8192, 8192);
+    const QSize size(text.section('x', 0, 0).toInt(), text.section('x', 1).toInt());
+    if (size.expandedTo(MainWindow::smallest).boundedTo(largest) != size)
+        return fail(
+            {.message = "expected a size from 1024x640 to 8192x8192, found " + inQuotes(text.toStdString()),
+             .where = {.path = "--size"}});
+    return size;
+}
+
+std::optional<Origin> originOf(const QCommandLineParser& parser) {
+    std::vector<std::string> paths;
+    for (const QString& path : parser.positionalArguments())
+        paths.push_back(path.toStdString());
+    if (!paths.empty())
+        return Origin::ofPaths(std::move(paths));
+    if (parser.isSet("sample"))
+        return Origin{Origin::Kind::Sample, {parser.value("sample").toStdString()}};
+
+    const Ledger ledger(parser.value("db").toStdString());
+    const Result<std::string> revision = ledger.revision();
+    if (!parser.isSet("db") && !revision && revision.error().code == ProblemCode::NoLedger)
+        return std::nullopt;
+    return Origin{Origin::Kind::Ledger, {ledger.path()}};
+}
+
+} // namespace
+
+Result<Start> parseStart(const QStringList& arguments) {
+    QCommandLineParser parser;
+    parser.setApplicationDescription(
+        "Shows what the evidence supports, beside what the dashboard says.\n"
+        "Example: stillgreen-console snapshot.json --screenshot overview.png --theme dark");
+    parser.addPositionalArgument(
+        "FILE", "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one.",
+        "[FILE...]");
+    parser.addOptions(
+        {{"db", "Open this ledger.", "FILE"},
+         {"sample", "Open a built-in sample, such as fleet.", "NAME"},
+         {"as-of", "The instant to show, or now.", "TIME"},
+         {"tz", "The zone of times that lack one, and in which times are shown.", "ZONE"},
+         {"page", "overview, evidence, compare or welcome.", "PAGE"},
+         {"query", "What the Evidence page searches for.", "TEXT"},
+         {"theme", "light or dark.", "THEME"},
+         {"size", "The window's size, from 1024x640.", "WxH"},
+         {"screenshot", "Draw the window into this file, with no display, and exit.", "OUT.png"}});
+    parser.addHelpOption();
+    parser.addVersionOption();
+    if (!parser.parse(arguments))
+        return fail(ProblemCode::Usage, parser.errorText().toStdString(), "See `stillgreen-console --help`.");
+    parser.process(arguments);
+
+    const auto text = [&](const char* option) { return parser.value(option).toStdString(); };
+    Start start{
+        .origin = originOf(parser), .query = parser.value("query"), .screenshot = parser.value("screenshot")};
+    if (parser.isSet("tz"))
+        start.zone = TRY(text("tz") == "local" ? Zone::local() : Zone::named(text("tz")));
+    start.now = text("as-of") == "now";
+    if (parser.isSet("as-of") && !start.now)
+        start.asOf = TRY(parseInstant(text("as-of"), start.zone ? &*start.zone : nullptr));
+    if (parser.isSet("page"))
+        start.page = TRY(choice<PageId>(text("page"), "--page"));
+    if (parser.isSet("theme"))
+        start.theme = TRY(choice<Theme>(text("theme"), "--theme"));
+    if (parser.isSet("size"))
+        start.size = TRY(parseSize(parser.value("size")));
+    return start;
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/workspace/origin.h"
+#include "ui/shell/sidebar.h"
+#include "ui/theme/tokens.h"
+
+#include <QSize>
+
+namespace stillgreen::ui {
+
+/// What the console's command line asks for.
+struct Start {
+    std::optional<Origin> origin;
+    std::optional<Instant> asOf;
+    bool now = false; ///< Follow the clock, even in a file that has an instant of its own.
+    std::optional<Zone> zone;
+    std::optional<PageId> page;
+    std::optional<Theme> theme;
+    std::optional<QSize> size;
+    QString query;
+    QString screenshot;
+};
+
+/// Exits the process for `--help` and `--version`.
+[[nodiscard]] Result<Start> parseStart(const QStringList& arguments);
+
+} // namespace stillgreen::ui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/reconcile/lane.h"
+#include "ui/timeline/time_scale.h"
+
+namespace stillgreen::ui {
+
+/// One run, or several of one outcome that touch on the screen.
+struct Bar {
+    std::optional<Outcome> outcome; ///< Empty for a run that never ended.
+    double left = 0;
+    double right = 0;
+    bool instantaneous = false; ///< Its one run has no start, so it has no length either.
+};
+
+/// The runs in view, in the order in which to paint them: the worse later, so that a failure is
+/// never hidden by a success in the same pixel. An unfinished run reaches to `until`, or to the
+/// next run's start.
+[[nodiscard]] std::vector<Bar> barsOf(const Lane& lane, const TimeScale& scale, Instant until);
+
+/// The due times in view, by the schedule in force at each; none if they would crowd.
+[[nodiscard]] std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale);
+
+} // namespace stillgreen::ui

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QWidget>
+
+namespace stillgreen::ui {
+
+/// Says in words what each mark of the timeline means. It leaves out what there is no room for.
+class Legend : public QWidget {
+public:
+    Legend();
+
+    /// How much false green there has been.
+    void setFalseGreen(const QString& total);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QString falseGreen_;
+};
+
+} // namespace stillgreen::ui

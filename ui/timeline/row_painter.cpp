@@ -1,0 +1,201 @@
+#include "ui/timeline/row_painter.h"
+
+#include "ui/text.h"
+#include "ui/theme/glyphs.h"
+#include "ui/timeline/bars.h"
+
+#include <QPainter>
+
+namespace stillgreen::ui {
+namespace {
+
+QColor faded(QColor colour, float opacity) {
+    colour.setAlphaF(opacity);
+    return colour;
+}
+
+class RowPainter {
+public:
+    RowPainter(QPainter& painter, const QRectF& cell, const TimelineFrame& frame)
+        : painter_(painter), cell_(cell), frame_(frame), scale_(frame.scale), middle_(cell.center().y()) {}
+
+    void ground() {
+        for (const TimeScale::Tick& each : frame_.ticks)
+            painter_.fillRect(QRectF(std::round(scale_.xOf(each.at)), cell_.top(), 1, cell_.height()),
+                              faded(tokens().border, 0.6F));
+        const std::vector<FalseGreen>& spans = frame_.scene->history.falseGreen;
+        auto span = std::ranges::upper_bound(spans, scale_.view.from, {},
+                                             [](const FalseGreen& each) { return each.span.to; });
+        for (; span != spans.end() && span->span.from < std::min(scale_.view.to, frame_.knownUntil); ++span)
+            paintFalseGreen(painter_,
+                            box(span->span.from, std::min(span->span.to, frame_.knownUntil), cell_.height()));
+    }
+
+    void dashboards() {
+        const std::vector<Dashboard>& all = frame_.scene->fleet->dashboards;
+        const Dashboard* first = frame_.scene->fleet->dashboardAt(scale_.view.from);
+        std::vector<Band> bands;
+        for (const Dashboard& each :
+             std::span(first != nullptr ? first : all.data(), all.data() + all.size())) {
+            if (each.observedAt > scale_.view.to)
+                break;
+            const Instant replaced = &each != &all.back() ? (&each)[1].observedAt : never;
+            const Instant expired =
+                std::clamp(each.validity.hasErrors ? dawn : each.validity.until, each.observedAt, replaced);
+            const bool green = each.verdict == Verdict::Healthy;
+            extend(bands, {{each.observedAt, expired},
+                           green ? Tone::Good : Tone::Bad,
+                           green ? "said healthy" : "said attention"});
+            extend(bands, {{expired, std::min(replaced, frame_.knownUntil)},
+                           Tone::Muted,
+                           green ? "expired, still showing green" : "expired"});
+        }
+        std::ranges::for_each(bands, [&](const Band& band) { paintBand(band); });
+    }
+
+    void lane(const LaneVerdict& verdict) {
+        const Lane& lane = *verdict.lane;
+        for (const Span& pause : lane.pausesKnownAt(never))
+            paintBand({pause, Tone::Muted, "paused"});
+        missingSpans(lane);
+
+        const std::vector<Bar> bars = barsOf(lane, scale_, frame_.knownUntil);
+        // A snapshot's few marks have room to be large; among real runs they would drown the bars.
+        const bool sparse =
+            lane.settingsAt(never).schedule.kind() == Schedule::Kind::Once && bars.size() <= 12;
+        std::vector<Instant> dueTimes = dueTimesOf(lane, scale_);
+        if (verdict.nextDueAt && lane.settingsAt(never).schedule.kind() == Schedule::Kind::Interval)
+            dueTimes.push_back(*verdict.nextDueAt);
+        for (const Instant due : dueTimes)
+            paintDueMark(painter_, {scale_.xOf(due), sparse ? middle_ : middle_ + 14}, sparse ? 6 : 3);
+        for (const Bar& bar : bars)
+            paintBar(bar, sparse);
+
+        if (verdict.reason == Reason::New && verdict.nextDueAt > scale_.view.to)
+            write(cell_.adjusted(0, 0, -10, 0), qt(frame_.status->times.brief(*verdict.nextDueAt)) + " →",
+                  Tone::Muted, Qt::AlignRight);
+    }
+
+    /// What lies beyond the cursor was not known then, so it is veiled.
+    void cursor() {
+        const double x = std::round(scale_.xOf(frame_.status->assessment.asOf));
+        if (frame_.status->assessment.asOf < frame_.knownUntil)
+            painter_.fillRect(QRectF(x, cell_.top(), cell_.right() - x, cell_.height() - 1),
+                              faded(tokens().surface, 0.55F));
+        painter_.fillRect(QRectF(x - 1, cell_.top(), 2, cell_.height()), tokens().accent);
+    }
+
+private:
+    struct Band {
+        Span span;
+        Tone tone;
+        std::string_view label;
+    };
+
+    static void extend(std::vector<Band>& bands, const Band& band) {
+        if (band.span.from >= band.span.to)
+            return;
+        if (!bands.empty() && bands.back().label == band.label && bands.back().span.to == band.span.from)
+            bands.back().span.to = band.span.to;
+        else
+            bands.push_back(band);
+    }
+
+    QRectF box(Instant from, Instant to, double height) const {
+        const double left = scale_.xOf(from);
+        return {left, middle_ - height / 2, std::max(1.0, scale_.xOf(to) - left), height};
+    }
+
+    void write(const QRectF& area, const QString& text, Tone tone, Qt::Alignment alignment) {
+        painter_.setFont(fontFor(Type::Caption));
+        painter_.setPen(tokens().ink(tone));
+        if (painter_.fontMetrics().horizontalAdvance(text) <= area.width())
+            painter_.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter), text);
+    }
+
+    void paintBand(const Band& band) {
+        const QRectF area = box(band.span.from, band.span.to, 20);
+        painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
+        painter_.setBrush(tokens().ground(band.tone));
+        painter_.drawRoundedRect(area, 3, 3);
+        write(area.intersected(cell_).adjusted(7, 0, -3, 0), qt(band.label), band.tone, Qt::AlignLeft);
+    }
+
+    void missingSpans(const Lane& lane) {
+        const auto changes = frame_.scene->changesOf(lane);
+        auto change = std::ranges::upper_bound(changes, scale_.view.from, {}, &LaneChange::at);
+        change -= change != changes.begin() ? 1 : 0;
+        for (; change != changes.end() && change->at < std::min(scale_.view.to, frame_.knownUntil);
+             ++change) {
+            const Instant until =
+                std::min(frame_.knownUntil, change + 1 != changes.end() ? change[1].at : never);
+            if (change->reason && stateOf(*change->reason) == LaneState::Missing)
+                paintMissing(painter_, {scale_.xOf(change->at), middle_, scale_.xOf(until), middle_});
+        }
+    }
+
+    void paintBar(const Bar& bar, bool sparse) {
+        const bool bad = bar.outcome == Outcome::Failed || bar.outcome == Outcome::PreservedLocal;
+        const bool glyphAlone = sparse && bar.instantaneous && bar.outcome != Outcome::Skipped;
+        if (!glyphAlone)
+            paintRunBar(painter_, {bar.left, middle_ - 7, bar.right - bar.left, 14}, bar.outcome);
+        if (!bad && !glyphAlone)
+            return;
+        const double size = glyphAlone ? 18 : 12;
+        paintGlyph(painter_,
+                   {(glyphAlone ? bar.left : bar.right - 1.5) - size / 2,
+                    glyphAlone ? middle_ - size / 2 : middle_ - 21, size, size},
+                   glyphOf(*bar.outcome));
+    }
+
+    QPainter& painter_;
+    QRectF cell_;
+    const TimelineFrame& frame_;
+    const TimeScale& scale_;
+    double middle_;
+};
+
+} // namespace
+
+void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
+                      const LaneVerdict* verdict) {
+    painter.save();
+    painter.setClipRect(cell, Qt::IntersectClip);
+    RowPainter row(painter, cell, frame);
+    row.ground();
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (verdict != nullptr)
+        row.lane(*verdict);
+    else
+        row.dashboards();
+    row.cursor();
+    painter.restore();
+}
+
+void paintFalseGreen(QPainter& painter, const QRectF& box) {
+    painter.fillRect(box, faded(tokens().bad, 0.07F));
+    painter.fillRect(box, QBrush(faded(tokens().bad, 0.3F), Qt::BDiagPattern));
+}
+
+void paintDueMark(QPainter& painter, QPointF centre, double radius) {
+    painter.setPen(QPen(radius > 4 ? tokens().text : tokens().muted, radius > 4 ? 1.4 : 1));
+    painter.setBrush(tokens().surface);
+    painter.drawPolygon(QPolygonF({{0, -radius}, {radius, 0}, {0, radius}, {-radius, 0}}).translated(centre));
+}
+
+void paintRunBar(QPainter& painter, const QRectF& box, std::optional<Outcome> outcome) {
+    if (outcome) {
+        painter.fillRect(box, tokens().ink(toneOf(*outcome)));
+        return;
+    }
+    painter.setPen(QPen(tokens().accent, 1.2));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(box);
+}
+
+void paintMissing(QPainter& painter, const QLineF& line) {
+    painter.setPen(QPen(tokens().bad, 2, Qt::DotLine, Qt::FlatCap));
+    painter.drawLine(line);
+}
+
+} // namespace stillgreen::ui

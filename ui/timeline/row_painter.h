@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/workspace/scene.h"
+#include "ui/timeline/time_scale.h"
+
+#include <QLineF>
+#include <QRectF>
+
+class QPainter;
+
+namespace stillgreen::ui {
+
+/// What every row of the timeline is painted from.
+struct TimelineFrame {
+    const Scene* scene = nullptr;
+    const Status* status = nullptr;
+    TimeScale scale;
+    std::vector<TimeScale::Tick> ticks;
+    Instant knownUntil; ///< The evidence's own instant, or the cursor if that is later.
+};
+
+/// `verdict` is null for the dashboard's row.
+void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
+                      const LaneVerdict* verdict);
+
+/// The marks that the legend explains.
+void paintFalseGreen(QPainter& painter, const QRectF& box);
+void paintDueMark(QPainter& painter, QPointF centre, double radius);
+void paintRunBar(QPainter& painter, const QRectF& box, std::optional<Outcome> outcome);
+void paintMissing(QPainter& painter, const QLineF& line);
+
+} // namespace stillgreen::ui
