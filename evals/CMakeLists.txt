@@ -14,5 +14,11 @@ target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
 add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse)
 
+if(STILLGREEN_CONSOLE)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+  target_sources(stillgreen-bench PRIVATE bench/console_bench.cpp)
+  target_link_libraries(stillgreen-bench PRIVATE ui)
+endif()
+
 add_executable(stillgreen-bench-parse bench/bare_parse.cpp)
 target_link_libraries(stillgreen-bench-parse PRIVATE simdjson::simdjson)

@@ -15,7 +15,7 @@ target_link_libraries(stillgreen-tests PRIVATE cli test-support GTest::gtest_mai
 add_dependencies(stillgreen-tests stillgreen stillgreen-eval)
 gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST)
 
-if(OFF)
+if(STILLGREEN_CONSOLE)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
   file(GLOB sources CONFIGURE_DEPENDS ui/*.cpp)
   add_executable(stillgreen-console-tests ${sources})

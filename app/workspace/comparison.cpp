@@ -62,8 +62,11 @@ std::size_t Comparison::changedLanes() const {
 }
 
 std::string Comparison::summary() const {
-    return differs() ? fmt::format("{} of {} changed.", changedLanes(), counted(lanes.size(), "lane"))
-                     : "Nothing changed.";
+    const std::size_t sameState = std::ranges::count(lanes, Change::Evidence, &LanePair::change);
+    if (!differs())
+        return "Nothing changed.";
+    return fmt::format("{} of {} changed state{}.", changedLanes() - sameState, counted(lanes.size(), "lane"),
+                       sameState > 0 ? fmt::format("; {} kept it on other evidence", sameState) : "");
 }
 
 std::vector<std::string> Comparison::recordChanges() const {

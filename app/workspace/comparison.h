@@ -37,7 +37,7 @@ struct Comparison {
     const std::string& labelOf(const LanePair& pair) const;
     std::size_t changedLanes() const;
 
-    /// `2 of 4 lanes changed.`
+    /// `2 of 4 lanes changed state.`
     std::string summary() const;
 
     /// `Edited: a and b`, and the same for added and removed records.

@@ -9,8 +9,10 @@ AnswerCards::AnswerCards() {
     naive_->setObjectName("Naive answer");
     governed_->setObjectName("Governed answer");
     QFrame* naiveCard =
-        frame("card", column({naiveCaption_, row({naive_, naiveFlag_, spring}, 12), naiveDetail_, spring}, 5,
-                             padding));
+        frame("card",
+              column({row({new OneLine(Type::Caption, Tone::Muted, "NAIVE ANSWER"), naiveSource_, spring}, 3),
+                      row({naive_, naiveFlag_, spring}, 12), naiveDetail_, spring},
+                     5, padding));
     governedCard_ = frame("card", column({governedCaption_, row({glyph_, {governed_, 1}}, 10),
                                           column({governedDetail_, holds_}, 2), spring},
                                          5, padding));
@@ -18,7 +20,7 @@ AnswerCards::AnswerCards() {
 }
 
 void AnswerCards::present(const Assessment& assessment, const Answers& answers) {
-    naiveCaption_->present("NAIVE ANSWER · " + answers.naiveSource);
+    naiveSource_->present(compact_ ? "" : "· " + answers.naiveSource);
     naive_->present(assessment.naive == Verdict::Healthy ? "Healthy" : "Attention");
     naiveFlag_->present(answers.naiveFlag);
     naiveDetail_->presentLines(answers.naiveDetail);
@@ -34,6 +36,7 @@ void AnswerCards::present(const Assessment& assessment, const Answers& answers) 
 }
 
 void AnswerCards::setCompact(bool compact) {
+    compact_ = compact;
     for (Label* answer : {naive_, governed_})
         answer->setFont(fontFor(compact ? Type::Heading : Type::Answer));
     for (Label* detail : {naiveDetail_, governedDetail_, holds_})

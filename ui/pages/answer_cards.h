@@ -15,7 +15,7 @@ public:
     void setCompact(bool compact);
 
 private:
-    Label* naiveCaption_ = new OneLine(Type::Caption, Tone::Muted);
+    Label* naiveSource_ = new OneLine(Type::Caption, Tone::Muted);
     Label* naive_ = new OneLine(Type::Answer, Tone::Muted);
     Pill* naiveFlag_ = new Pill(Tone::Warning);
     Label* naiveDetail_ = new Label(Type::Body, Tone::Muted);
@@ -29,6 +29,7 @@ private:
     Label* holds_ = new Label(Type::Body, Tone::Muted);
 
     Label* recency_ = new OneLine(Type::Small, Tone::Muted);
+    bool compact_ = false;
 };
 
 } // namespace stillgreen::ui

@@ -71,6 +71,8 @@ void OverviewPage::resizeEvent(QResizeEvent* /*event*/) {
     cards_->setCompact(narrow);
     hint_->setVisible(!narrow);
     whyBox_->setVisible(height() > 680);
+    if (session_.status())
+        present();
 }
 
 void OverviewPage::present() {

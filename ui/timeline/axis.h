@@ -9,7 +9,10 @@ namespace stillgreen::ui {
 /// The timeline's header: round times, and the cursor's handle.
 class Axis : public QHeaderView {
 public:
-    explicit Axis(const TimelineFrame& frame) : QHeaderView(Qt::Horizontal), frame_(frame) {}
+    Axis() : QHeaderView(Qt::Horizontal) {}
+
+    /// Before it is shown.
+    void setFrame(const TimelineFrame* frame) { frame_ = frame; }
 
     QSize sizeHint() const override;
 
@@ -17,7 +20,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    const TimelineFrame& frame_;
+    const TimelineFrame* frame_ = nullptr;
 };
 
 } // namespace stillgreen::ui

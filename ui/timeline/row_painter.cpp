@@ -76,13 +76,16 @@ public:
                   Tone::Muted, Qt::AlignRight);
     }
 
-    /// What lies beyond the cursor was not known then, so it is veiled.
+    /// Beneath the marks, so that it hides no failure.
     void cursor() {
-        const double x = std::round(scale_.xOf(frame_.status->assessment.asOf));
+        painter_.fillRect(QRectF(cursorX() - 1, cell_.top(), 2, cell_.height()), tokens().accent);
+    }
+
+    /// What lies beyond the cursor was not known then.
+    void veil() {
         if (frame_.status->assessment.asOf < frame_.knownUntil)
-            painter_.fillRect(QRectF(x, cell_.top(), cell_.right() - x, cell_.height() - 1),
+            painter_.fillRect(QRectF(QPointF(cursorX() + 1, cell_.top()), cell_.bottomRight()),
                               faded(tokens().surface, 0.55F));
-        painter_.fillRect(QRectF(x - 1, cell_.top(), 2, cell_.height()), tokens().accent);
     }
 
 private:
@@ -101,16 +104,21 @@ private:
             bands.push_back(band);
     }
 
+    double cursorX() const { return std::round(scale_.xOf(frame_.status->assessment.asOf)); }
+
     QRectF box(Instant from, Instant to, double height) const {
         const double left = scale_.xOf(from);
         return {left, middle_ - height / 2, std::max(1.0, scale_.xOf(to) - left), height};
     }
 
-    void write(const QRectF& area, const QString& text, Tone tone, Qt::Alignment alignment) {
+    /// Only if it fits, and says whether it did.
+    bool write(const QRectF& area, const QString& text, Tone tone, Qt::Alignment alignment) {
         painter_.setFont(fontFor(Type::Caption));
         painter_.setPen(tokens().ink(tone));
-        if (painter_.fontMetrics().horizontalAdvance(text) <= area.width())
+        const bool fits = painter_.fontMetrics().horizontalAdvance(text) <= area.width();
+        if (fits)
             painter_.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter), text);
+        return fits;
     }
 
     void paintBand(const Band& band) {
@@ -118,7 +126,9 @@ private:
         painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
         painter_.setBrush(tokens().ground(band.tone));
         painter_.drawRoundedRect(area, 3, 3);
-        write(area.intersected(cell_).adjusted(7, 0, -3, 0), qt(band.label), band.tone, Qt::AlignLeft);
+        if (!write(area.intersected(cell_).adjusted(7, 0, -3, 0), qt(band.label), band.tone, Qt::AlignLeft) &&
+            band.tone == Tone::Bad)
+            paintGlyph(painter_, {area.center() - QPointF(6, 6), QSizeF(12, 12)}, Glyph::Cross);
     }
 
     void missingSpans(const Lane& lane) {
@@ -163,12 +173,13 @@ void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame
     painter.setClipRect(cell, Qt::IntersectClip);
     RowPainter row(painter, cell, frame);
     row.ground();
+    row.cursor();
     painter.setRenderHint(QPainter::Antialiasing);
     if (verdict != nullptr)
         row.lane(*verdict);
     else
         row.dashboards();
-    row.cursor();
+    row.veil();
     painter.restore();
 }
 

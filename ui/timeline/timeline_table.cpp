@@ -29,9 +29,9 @@ private:
 } // namespace
 
 TimelineTable::TimelineTable(Session& session, LaneModel* model)
-    : KeyedTable(model), session_(session), model_(model) {
+    : KeyedTable(model, new Axis), session_(session), model_(model) {
     frame_.scale.view = {dawn, dawn + TimeScale::shortest};
-    setHorizontalHeader(new Axis(frame_));
+    static_cast<Axis*>(horizontalHeader())->setFrame(&frame_);
     horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     horizontalHeader()->viewport()->installEventFilter(this);
     horizontalHeader()->show();

@@ -11,7 +11,9 @@
 
 namespace stillgreen::ui {
 
-KeyedTable::KeyedTable(QAbstractItemModel* model) {
+KeyedTable::KeyedTable(QAbstractItemModel* model, QHeaderView* header) {
+    if (header != nullptr)
+        setHorizontalHeader(header);
     model->setParent(this);
     QTableView::setModel(model);
     setItemDelegate(new TwoLineDelegate(this));

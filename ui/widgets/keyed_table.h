@@ -11,7 +11,9 @@ namespace stillgreen::ui {
 /// KeyRole. It always has a row selected if it has any.
 class KeyedTable : public QTableView {
 public:
-    explicit KeyedTable(QAbstractItemModel* model);
+    /// A `header` of one's own has to be given here. Set later, it would clear the selection after each
+    /// reset of the model, just when that had been restored.
+    explicit KeyedTable(QAbstractItemModel* model, QHeaderView* header = nullptr);
 
     /// Called when another row is selected, or the rows have changed.
     std::function<void()> onCurrent;

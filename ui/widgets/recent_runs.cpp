@@ -40,7 +40,7 @@ void RecentRuns::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.setFont(fontFor(Type::Small));
     const double barLeft = 28 + painter.fontMetrics().horizontalAdvance("28 May 00:00");
-    const double barRoom = width() - barLeft - painter.fontMetrics().horizontalAdvance(" 00 min 00 s");
+    const double barRoom = width() - barLeft - painter.fontMetrics().horizontalAdvance("00 min 00 s") - 10;
     double longest = 1;
     for (const Row& row : rows_)
         longest = std::max(longest, row.seconds);

@@ -1,0 +1,322 @@
+#include "tests/support/sandbox.h"
+#include "ui/main_window.h"
+#include "ui/models/roles.h"
+#include "ui/pages/overview_page.h"
+#include "ui/shell/preferences.h"
+#include "ui/shell/tray.h"
+#include "ui/timeline/timeline_table.h"
+#include "ui/widgets/labels.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QClipboard>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QScrollBar>
+#include <QTest>
+
+namespace stillgreen::ui {
+namespace {
+
+/// Drives the real window with keys and clicks, and reads it as a user would.
+struct Console : testing::Test {
+    Sandbox box;
+    Preferences preferences{qt(box.path("console.ini"))};
+    Session session;
+    MainWindow window{session, preferences};
+
+    void SetUp() override {
+        window.show();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
+        for (QTableView* table : window.findChildren<QTableView*>())
+            new QAbstractItemModelTester(table->model(),
+                                         QAbstractItemModelTester::FailureReportingMode::Fatal, table);
+    }
+
+    template <class Widget = QWidget>
+    Widget& find(const char* name) {
+        for (auto* widget : window.findChildren<Widget*>(name))
+            if (widget->isVisible())
+                return *widget;
+        throw std::runtime_error(std::string("nothing visible is called ") + name);
+    }
+
+    /// Every visible label below `widget`, a line each.
+    static std::string textIn(const QWidget& widget) {
+        std::string text;
+        for (const QLabel* label : widget.findChildren<QLabel*>())
+            if (label->isVisible())
+                text += label->text().remove(QChar(0x200B)).toStdString() + '\n';
+        return text;
+    }
+
+    std::string label(const char* name) { return find<QLabel>(name).text().toStdString(); }
+
+    std::string keysIn(const char* table) {
+        const QAbstractItemModel& model = *find<QTableView>(table).model();
+        QStringList keys;
+        for (int row = 0; row < model.rowCount(); ++row)
+            keys << model.index(row, 0).data(KeyRole).toString();
+        return keys.join(' ').trimmed().toStdString();
+    }
+
+    void open(const std::string& path) {
+        window.open({qt(path)});
+        window.settle();
+    }
+
+    void click(const char* name) {
+        QTest::mouseClick(&find(name), Qt::LeftButton);
+        window.settle();
+    }
+
+    void press(const char* keys) {
+        QTest::keySequence(QApplication::focusWidget(), QKeySequence(keys));
+        window.settle();
+    }
+
+    void type(const char* text) {
+        QTest::keyClicks(QApplication::focusWidget(), text);
+        window.settle();
+    }
+
+    /// Types `path` into the file dialog that `keys` open.
+    void answerDialog(const char* keys, const std::string& path) {
+        QTimer::singleShot(0, &window, [&path] {
+            auto* field = QApplication::activeModalWidget()->findChild<QLineEdit*>("fileNameEdit");
+            field->setText(qt(path));
+            QTest::keyClick(field, Qt::Key_Return);
+        });
+        press(keys);
+        window.activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
+    }
+
+    bool becomes(const std::string& answer) {
+        return QTest::qWaitFor([&] { return label("Governed answer") == answer; }, 30'000);
+    }
+
+    void openLedger(const std::string& script) {
+        ASSERT_EQ(box.shell("set -e; export STILLGREEN_DB=l.db; " + script).status, 0);
+        open(box.path("l.db"));
+    }
+};
+
+TEST_F(Console, WelcomesWithSamplesThatOpenFromTheKeyboard) {
+    EXPECT_THAT(textIn(window), HasSubstr("Connect a first job"));
+    press("Tab");
+    press("Return");
+    EXPECT_EQ(label("Governed answer"), "3 of 18 due lanes need attention");
+}
+
+TEST_F(Console, OpensByDialogAndTracesALaneToItsSource) {
+    answerDialog("Ctrl+O", samplePath("stale-dashboard"));
+    EXPECT_EQ(label("Naive answer"), "Healthy");
+    EXPECT_EQ(label("Governed answer"), "2 of 3 due lanes need attention");
+    EXPECT_EQ(keysIn("Lanes"), "docs-build weekly-report nightly-export data-sync");
+    EXPECT_THAT(textIn(find("Inspector")),
+                testing::ContainsRegex("docs-build-receipt.*stopped at link check.*Docs Build run log"));
+    window.overview().setFocus();
+    press("Down");
+    EXPECT_THAT(textIn(find("Inspector")), HasSubstr("finished but was not published"));
+    EXPECT_EQ(preferences.recent().value(0).value(0).toStdString(), samplePath("stale-dashboard"));
+}
+
+TEST_F(Console, ARefusedDropShowsItsProblemAndLeavesThePreviousFile) {
+    open(samplePath("all-healthy"));
+    QMimeData files;
+    files.setUrls({QUrl::fromLocalFile(qt(samplePath("self-contradicting")))});
+    QDragEnterEvent enter({}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QDropEvent drop({}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QApplication::sendEvent(&window, &enter);
+    QApplication::sendEvent(&window, &drop);
+    window.settle();
+    EXPECT_THAT(textIn(find("Problem")), HasSubstr("scenario.receipts.1.outcome"));
+    EXPECT_EQ(label("Governed answer"), "All 3 due lanes are healthy");
+}
+
+TEST_F(Console, CancelKeepsWhatWasOnShow) {
+    open(samplePath("all-healthy"));
+    window.open({qt(samplePath("stale-dashboard"))});
+    click("Cancel");
+    QTest::qWait(200);
+    EXPECT_EQ(label("Source"), "all-healthy.json");
+}
+
+TEST_F(Console, ReplaysByKeyByDragAndByTyping) {
+    open(samplePath("stale-dashboard"));
+    EXPECT_EQ(label("Moment"), "AS SAVED");
+    press("Left");
+    press("Left");
+    EXPECT_EQ(session.status()->assessment.asOf, at("08:40"));
+    EXPECT_EQ(label("Moment"), "REPLAY");
+
+    TimelineTable& table = window.overview().timeline();
+    const auto pointAt = [&](const char* time) {
+        return QPoint(qRound(table.frame().scale.xOf(at(time))), 10);
+    };
+    QTest::mousePress(table.viewport(), Qt::LeftButton, {}, pointAt("08:40"));
+    QTest::mouseMove(table.viewport(), pointAt("08:10"));
+    EXPECT_EQ(label("Governed answer"), "The 1 due lane is healthy");
+    EXPECT_EQ(keysIn("Lanes"), "docs-build weekly-report nightly-export data-sync")
+        << "rows keep their places under the pointer";
+    QTest::mouseRelease(table.viewport(), Qt::LeftButton, {}, pointAt("08:10"));
+    EXPECT_EQ(keysIn("Lanes"), "nightly-export docs-build weekly-report data-sync");
+
+    press("Ctrl+T");
+    type("2026-07-28 07:40");
+    press("Return");
+    EXPECT_EQ(label("Governed answer"), "No lane is due");
+    for (const QWidget* widget : window.overview().findChildren<QWidget*>()) {
+        const auto* shape = dynamic_cast<const GlyphView*>(widget);
+        EXPECT_TRUE(shape == nullptr || !shape->isVisible() || shape->glyph() != Glyph::Check)
+            << "nothing vouches for green";
+    }
+    click("Reset time");
+    EXPECT_EQ(session.status()->assessment.asOf, at("09:10"));
+}
+
+TEST_F(Console, FiltersAndZooms) {
+    open(samplePath("stale-dashboard"));
+    const Duration whole = window.overview().timeline().frame().scale.length();
+    press("+");
+    EXPECT_TRUE(window.overview().timeline().frame().scale.length() == whole / 2);
+    click("Only problems");
+    EXPECT_EQ(keysIn("Lanes"), "docs-build weekly-report");
+    press("Ctrl+F");
+    type("WEEK");
+    EXPECT_EQ(keysIn("Lanes"), "weekly-report");
+}
+
+TEST_F(Console, SearchesAsYouTypeAndShowsWhatFreshnessChanged) {
+    open(harness::sourcePath("snapshots/samples/handbook"));
+    session.showInstant(at("09:00"));
+    type("retention");
+    EXPECT_EQ(keysIn("Matches"), "backup-retention backup-retention-2025");
+    EXPECT_THAT(label("Remarks"), HasSubstr("outscored the first hit"));
+    EXPECT_THAT(textIn(find("Record")),
+                testing::ContainsRegex("kept for 90 days.*Audit findings.*policies/backup-retention.md"));
+    click("Order by score alone");
+    EXPECT_EQ(keysIn("Matches"), "backup-retention-2025 backup-retention");
+    click("Valid");
+    EXPECT_EQ(keysIn("Matches"), "backup-retention");
+}
+
+TEST_F(Console, AReceiptLinksToItsRecord) {
+    open(samplePath("stale-dashboard"));
+    for (QLabel* each : find("Inspector").findChildren<QLabel*>())
+        if (each->text() == "docs-build-receipt")
+            QTest::mouseClick(each, Qt::LeftButton);
+    window.settle();
+    EXPECT_THAT(textIn(find("Record")), testing::StartsWith("Docs Build run receipt"));
+}
+
+TEST_F(Console, ComparesTwoSnapshotsOrTwoInstants) {
+    window.open({qt(samplePath("all-healthy")), qt(samplePath("stale-dashboard"))});
+    window.settle();
+    EXPECT_EQ(label("Summary"), "2 of 4 lanes changed state.");
+    click("This source");
+    find<QLineEdit>("Before").setText("2026-07-28 09:00");
+    QTest::keyClick(&find("Before"), Qt::Key_Return);
+    window.settle();
+    EXPECT_EQ(label("Summary"), "1 of 4 lanes changed state.");
+    EXPECT_THAT(keysIn("Comparison"), testing::StartsWith("weekly-report"));
+}
+
+TEST_F(Console, ExportsCopiesAndSavesTheInstantShown) {
+    open(samplePath("stale-dashboard"));
+    press("Left");
+    answerDialog("Ctrl+E", box.path("out.json"));
+    EXPECT_EQ(box.ask({"verify", "out.json"}, {"/asOf"}), "2026-07-28T09:05:00Z");
+    press("Ctrl+Shift+M");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                testing::StartsWith("## Are all scheduled automations healthy?\n\nAs of 2026-07-28 09:05"));
+    answerDialog("Ctrl+Shift+S", box.path("timeline.png"));
+    EXPECT_GT(QImage(qt(box.path("timeline.png"))).height(), 400);
+}
+
+TEST_F(Console, FollowsALedgerAndTheClockAndKeepsItsPlace) {
+    openLedger("for n in $(seq 10 49); do stillgreen report job-$n success; done");
+    std::vector<std::string> notices;
+    window.tray().notify = [&](const QString& title, const QString&) {
+        notices.push_back(title.toStdString());
+    };
+    window.tray().setWanted(true);
+    TimelineTable& table = window.overview().timeline();
+    table.select("job-30");
+    const int scroll = table.verticalScrollBar()->value();
+    ASSERT_GT(scroll, 0);
+
+    box.run({"report", "job-45", "success", "--valid-for", "2s", "--db", "l.db"});
+    EXPECT_TRUE(becomes("1 of 40 due lanes needs attention"));
+    EXPECT_EQ(label("Moment"), "● NOW");
+    EXPECT_EQ(table.currentIndex().data(KeyRole).toString().toStdString(), "job-30");
+    EXPECT_EQ(table.verticalScrollBar()->value(), scroll);
+    EXPECT_TRUE(QTest::qWaitFor([&] { return !notices.empty(); }, 30'000));
+    EXPECT_THAT(notices, ElementsAre("1 of 40 due lanes needs attention"));
+}
+
+TEST_F(Console, PausesAndResumesALaneOfALedger) {
+    openLedger("stillgreen report job failed");
+    Q_EMIT find("Pause").findChild<QMenu*>()->aboutToShow();
+    find("Pause").findChild<QMenu*>()->actions().back()->trigger();
+    EXPECT_TRUE(becomes("No lane is due"));
+    EXPECT_EQ(box.ask({"status", "--db", "l.db"}, {"/lanes/0/reason"}), "paused");
+    click("Resume");
+    EXPECT_TRUE(becomes("1 of 1 due lane needs attention"));
+}
+
+TEST_F(Console, ReadsALedgerFurtherBackWhenAskedTo) {
+    openLedger("for d in 01 02 03 04 05; do stillgreen report job success --at 2025-03-${d}T10:00Z; done");
+    session.showInstant(at("2025-03-01T12:00Z"));
+    EXPECT_TRUE(becomes("The 1 due lane is healthy"));
+    EXPECT_EQ(session.status()->assessment.asOf, at("2025-03-01T12:00Z"));
+}
+
+TEST_F(Console, StopsShowingGreenWhenItsFileCanNoLongerBeRead) {
+    open(box.write("live.json", sampleText("all-healthy")));
+    box.write("live.json", "{");
+    EXPECT_TRUE(becomes("Cannot be verified"));
+    box.write("live.json", sampleText("stale-dashboard"));
+    EXPECT_TRUE(becomes("2 of 3 due lanes need attention"));
+}
+
+TEST_F(Console, UsersTextStaysTextAndCannotWidenTheWindow) {
+    const std::string name = "<b>שלום</b> " + std::string(500, 'W');
+    open(box.write("odd.jsonl", eventLine(Declaration{"job", at("00:00"), {.label = name}})));
+    EXPECT_THAT(textIn(find("Inspector")), HasSubstr("<b>שלום</b>"));
+    EXPECT_LE(window.minimumSizeHint().width(), MainWindow::usual.width());
+    for (const QLabel* each : window.centralWidget()->findChildren<QLabel*>())
+        EXPECT_EQ(each->textFormat(), Qt::PlainText);
+    EXPECT_THAT(find<QTableView>("Lanes").model()->index(0, 0).data(Qt::ToolTipRole).toString().toStdString(),
+                HasSubstr("&lt;b&gt;"));
+    EXPECT_TRUE(isWebUrl("https://example.com/log"));
+    EXPECT_FALSE(isWebUrl("file:///etc/passwd") || isWebUrl("javascript:alert(1)"));
+}
+
+TEST_F(Console, RemembersItsTheme) {
+    press("Ctrl+Shift+D");
+    EXPECT_EQ(preferences.theme(), Theme::Dark);
+    EXPECT_LT(window.grab().toImage().pixelColor(5, 300).lightness(), 64);
+    press("Ctrl+Shift+D");
+}
+
+TEST(ConsoleProgram, DrawsEveryPageWithNoDisplayAndLeavesNoTrace) {
+    const Sandbox box;
+    for (const std::string_view page : allNames<PageId>) {
+        const std::string name(page);
+        const Finished drawn =
+            box.shell("stillgreen-console --sample fleet --size 1024x640 --theme dark --screenshot " + name +
+                      ".png --page " + name);
+        EXPECT_EQ(drawn.status, 0) << drawn.err;
+        EXPECT_TRUE(QImage(qt(box.path(name + ".png"))).size() == MainWindow::smallest);
+    }
+    EXPECT_EQ(box.shell("sha256sum *.png | cut -c1-64 | sort -u | wc -l").out, "4\n");
+    EXPECT_FALSE(box.has(".config/stillgreen"));
+    EXPECT_EQ(box.shell("stillgreen-console absent.json --screenshot refused.png").status, 2);
+    EXPECT_THAT(box.shell("stillgreen-console --page audit --screenshot x.png").err,
+                HasSubstr("expected overview, evidence"));
+}
+
+} // namespace
+} // namespace stillgreen::ui
