@@ -156,6 +156,7 @@ Result<void> Ledger::dump(const std::function<void(std::string_view line)>& writ
 }
 
 Result<Ledger::Pruned> Ledger::prune(Instant horizon, bool dryRun) const {
+    // Opening it to write would create a ledger that is not there.
     TRY(revision());
     Pruned pruned;
     TRY(transact(dryRun ? Access::Read : Access::Write,

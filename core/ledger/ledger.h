@@ -14,7 +14,7 @@ namespace stillgreen {
 class Ledger {
 public:
     /// How long a writer ordinarily waits its turn.
-    static constexpr Duration usualPatience = std::chrono::minutes(2);
+    static constexpr Duration usualPatience = std::chrono::seconds(25);
 
     /// `chosen` if it is not empty, else `$STILLGREEN_DB`, else the user's data folder.
     explicit Ledger(const std::string& chosen = {});

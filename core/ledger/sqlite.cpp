@@ -1,12 +1,13 @@
 #include "core/ledger/sqlite.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
 
 #include <cstring>
-#include <filesystem>
+
 #include <thread>
 
 namespace stillgreen::sqlite {
@@ -58,8 +59,8 @@ void Connection::Closer::operator()(sqlite3* handle) const {
 Connection::Connection(std::string path, Mode mode, Duration patience)
     : path_(std::move(path)), patience_(patience) {
     // As a URI of an absolute path, no file's name can mean anything special, as `:memory:` would.
-    const std::string uri = "file://" + percentEncoded(std::filesystem::absolute(path_).string()) +
-                            (mode == Mode::Unchanging ? "?immutable=1" : "");
+    const std::string uri =
+        "file://" + percentEncoded(realPath(path_)) + (mode == Mode::Unchanging ? "?immutable=1" : "");
     sqlite3* handle = nullptr;
     const int status = sqlite3_open_v2(
         uri.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);

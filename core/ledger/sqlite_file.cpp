@@ -62,7 +62,7 @@ void createPrivately(const std::string& path) {
     const auto create = [&] {
         return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     };
-    if (!makePrivateFolder(fs::absolute(path).parent_path()) || (!create() && errno != EEXIST) ||
+    if (!makePrivateFolder(fs::path(realPath(path)).parent_path()) || (!create() && errno != EEXIST) ||
         ::access(path.c_str(), W_OK) != 0) {
         Problem problem = systemProblem("write the ledger", path);
         problem.code = ProblemCode::Storage;
