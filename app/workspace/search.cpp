@@ -22,7 +22,12 @@ bool isAboutLane(const Record& record, std::string_view lane) {
            });
 }
 
-bool passesFilters(const Record& record, const SearchQuery& query) {
+bool passesFilters(const Record& record, const SearchQuery& query, const Library& library) {
+    // In a replay, a run that had not yet ended has no receipt.
+    if (library.hasRuns && record.updatedAt > query.times.asOf &&
+        library.set->receiptOf(record.id) == nullptr)
+        return false;
+
     using retrieval::caseFolded;
     const auto hasTag = [&](const std::string& tag) {
         return std::ranges::count(record.tags, caseFolded(tag), caseFolded) > 0;
@@ -50,7 +55,8 @@ SearchResult resultOf(const Library& library, const SearchQuery& query, const re
 
 Result<Library> libraryOf(const Workspace& workspace) {
     const std::shared_ptr<const RecordSet> set = TRY(workspace.recordsAndReceipts());
-    return Library{set, retrieval::Index().with({set, &set->records})};
+    return Library{set, retrieval::Index().with({set, &set->records}),
+                   workspace.hasLanes() && workspace.snapshot() == nullptr};
 }
 
 std::size_t SearchQuery::boundedLimit(std::optional<std::int64_t> asked) {
@@ -63,7 +69,7 @@ Result<SearchResult> search(const Library& library, const SearchQuery& query) {
                                .quality = query.quality,
                                .byScoreAlone = query.byScoreAlone};
     request.query = TRY(retrieval::Query::parse(query.text));
-    request.accepts = [&](const Record& record) { return passesFilters(record, query); };
+    request.accepts = [&](const Record& record) { return passesFilters(record, query, library); };
     const std::vector<Hit> hits = rank(library.index, request);
     SearchResult result = resultOf(library, query, request.query, hits);
     if (request.query.terms.empty())
@@ -90,7 +96,7 @@ SearchResult browse(const Library& library, const SearchQuery& query) {
     for (const auto& segment : library.index.segments()) {
         for (std::size_t index = 0; index < segment->records().size(); ++index) {
             const Hit hit{&segment->records()[index], 0, segment->validity(index).stateAt(query.times.asOf)};
-            if (hit.state == query.quality.value_or(hit.state) && passesFilters(*hit.record, query))
+            if (hit.state == query.quality.value_or(hit.state) && passesFilters(*hit.record, query, library))
                 hits.push_back(hit);
         }
     }

@@ -12,6 +12,7 @@ namespace stillgreen {
 struct Library {
     std::shared_ptr<const RecordSet> set;
     retrieval::Index index;
+    bool hasRuns = false; ///< Whether the records that came from no document stand for runs.
 };
 
 [[nodiscard]] Result<Library> libraryOf(const Workspace& workspace);

@@ -53,6 +53,7 @@ TEST_F(Knowledge, TheLedgerIsSearchedWithItsRunsOutput) {
               receipt + " valid");
     EXPECT_EQ(box.ask({"show", receipt}, {"/record/content"}), "zeppelin overflow");
     EXPECT_EQ(box.ask({"search", "失敗"}, {"/matches/*/id"}), "docs-build-runbook");
+    EXPECT_EQ(box.ask({"search", "zeppelin", "--as-of", "2026-07-28T09:00Z"}, {"/matches"}), "[]");
     box.run({"run", "export", "--", "true"});
     EXPECT_EQ(box.ask({"search", "zeppelin"}, {"/matches/0/state"}), "degraded");
 }

@@ -30,8 +30,11 @@ Sidebar::Sidebar(Session& session, const std::function<void(PageId)>& showPage) 
 }
 
 void Sidebar::setCurrent(PageId page) {
-    if (QAbstractButton* entry = buttons_.button(static_cast<int>(page)))
-        entry->setChecked(true);
+    // An exclusive group cannot be left with none checked, as the welcome page needs.
+    buttons_.setExclusive(false);
+    for (QAbstractButton* entry : buttons_.buttons())
+        entry->setChecked(buttons_.id(entry) == static_cast<int>(page));
+    buttons_.setExclusive(true);
 }
 
 } // namespace stillgreen::ui
