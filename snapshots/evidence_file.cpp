@@ -45,7 +45,13 @@ Result<FileContent> readEvidence(Input input, const ReadOptions& options) {
 }
 
 Result<Snapshot> readSnapshotFile(Input input, const ReadOptions& options) {
-    ParsedJson document = TRY(parse(input, options));
+    Result<ParsedJson> parsed = parse(input, options);
+    if (!parsed && beginsWithEvent(input.text))
+        return fail({ProblemCode::UnknownFormat,
+                     "expected a snapshot, found events",
+                     {.file = input.name},
+                     "`stillgreen status` judges them, and `stillgreen export` makes a snapshot of them."});
+    ParsedJson document = TRY(std::move(parsed));
     return verified(std::move(document), input.name);
 }
 

@@ -45,7 +45,9 @@ Failure unexpected(const Command& command, std::span<const Option> options, std:
         if (!option.isPositional() && argument.starts_with('-'))
             flags.push_back(option.key());
     return fail(ProblemCode::Usage, fmt::format("`{}` does not take {}", command.name, inQuotes(argument)),
-                didYouMean(argument.substr(0, argument.find('=')), flags, seeHelp(command)));
+                didYouMean(argument.substr(0, argument.find('=')), flags,
+                           command.takesProgram ? "Put `--` before the command to run. " + seeHelp(command)
+                                                : seeHelp(command)));
 }
 
 } // namespace

@@ -48,9 +48,13 @@ Result<std::string> Spool::add(const Event& event) const {
     std::optional<Problem> first;
     for (const std::string& folder : folders_) {
         const std::string file = fmt::format("{}/{}.jsonl", folder, shortName(line));
-        const Result<void> written = makePrivateFolder(folder) && isTrusted(folder)
-                                         ? replaceFile(file, line, Readers::OwnerOnly)
-                                         : fail(systemProblem("create", folder));
+        const auto write = [&] {
+            return makePrivateFolder(folder) && isTrusted(folder)
+                       ? replaceFile(file, line, Readers::OwnerOnly)
+                       : fail(systemProblem("create", folder));
+        };
+        // Twice, because another process may remove the folder just then, having emptied it.
+        const Result<void> written = write().or_else([&](const Problem&) { return write(); });
         if (written)
             return file;
         first = first.value_or(written.error());
@@ -67,6 +71,9 @@ std::vector<std::string> Spool::files() const {
         for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
             if (entry->path().extension() == ".jsonl")
                 found.push_back(entry->path());
+        // A spool that cannot be listed may hold a failure. Reading it as a file reports why.
+        if (error && error != std::errc::no_such_file_or_directory)
+            found.push_back(folder);
     }
     std::ranges::sort(found);
     return found;
@@ -84,6 +91,7 @@ Result<std::optional<Event>> Spool::read(const std::string& file) {
 
 void Spool::remove(const std::string& file) {
     ::unlink(file.c_str());
+    ::rmdir(fs::path(file).parent_path().c_str());
 }
 
 } // namespace stillgreen

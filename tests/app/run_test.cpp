@@ -147,6 +147,13 @@ TEST_F(Wrapper, WhereNothingCanBeCreatedItSpoolsElsewhere) {
     EXPECT_EQ(box.ask({"status", "--db", box.path("file/ledger.db")}, {"/lanes/0/reason"}), "failed");
 }
 
+TEST_F(Wrapper, ASpoolThatCannotBeReadIsNeverGreen) {
+    box.run({"run", "job", "--", "true"});
+    box.write(std::string(ledgerFile) + ".spool/receipt.jsonl", "{");
+    EXPECT_EQ(box.run({"status"}).status, 2);
+    EXPECT_EQ(box.run({"run", "job", "--", "true"}).err, "");
+}
+
 TEST_F(Wrapper, ADamagedLedgerStopsNoJobAndIsNotMadeWorse) {
     const std::string garbage(8192, 'x');
     box.write(ledgerFile, garbage);
