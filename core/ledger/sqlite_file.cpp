@@ -70,6 +70,15 @@ void createPrivately(const std::string& path) {
     }
 }
 
+/// Even to read, SQLite makes files beside the database. Where it cannot, nobody else is likely to
+/// be writing either, and the ledger can still be read as a file that does not change.
+bool canKeepLog(const fs::path& file) {
+    constexpr std::uintmax_t roomForLogIndex = 65536;
+    std::error_code error;
+    return ::access(file.c_str(), W_OK) == 0 && ::access(file.parent_path().c_str(), W_OK) == 0 &&
+           fs::space(file, error).free >= roomForLogIndex;
+}
+
 /// True for a ledger that we can read, and false for an empty database.
 bool isLedger(sqlite::Connection& connection) {
     sqlite::Rows row =
@@ -112,12 +121,11 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
         refuseAbsent(path);
 
     const fs::path real = realPath(path);
-    const bool hasLog = fs::exists(real.string() + "-wal", error);
-    const bool writable =
-        ::access(real.c_str(), W_OK) == 0 && ::access(real.parent_path().c_str(), W_OK) == 0;
+    const bool hasLog = fs::file_size(real.string() + "-wal", error) > 0 && !error;
     using Mode = sqlite::Connection::Mode;
     auto connection = std::make_unique<sqlite::Connection>(
-        path, writable || hasLog || access == Store::Access::Write ? Mode::ReadWrite : Mode::Unchanging,
+        path,
+        hasLog || access == Store::Access::Write || canKeepLog(real) ? Mode::ReadWrite : Mode::Unchanging,
         patience);
 
     connection->allowCheckpointOnClose(!hasLog);

@@ -24,8 +24,8 @@ void describeNaive(const Status& status, Answers& answers) {
     const Dashboard* dashboard = assessment.dashboard;
     if (dashboard == nullptr) {
         answers.naiveSource = "what a list of last results shows";
-        answers.naiveDetail = {"There is no dashboard at this instant.",
-                               "Such a list cannot see a run that never came."};
+        answers.naiveDetail = {"With no dashboard, this is a list of last results.",
+                               "It cannot see a run that never came."};
         answers.whyNaive =
             fmt::format("There is no dashboard, so the naive answer is that of a list of last results: {}.",
                         assessment.naive == Verdict::Healthy ? "none is a failure, however old they are"
