@@ -37,7 +37,8 @@ Result<Record> recordFrom(const DocumentParts& parts, const Zone* assumed, std::
         else
             ignoredKeys.push_back(key);
     }
-    if (fields.contains("id") && fields["id"].is_string() && fields["id"] != "")
+    if (fields.contains("id") && fields["id"].is_string() &&
+        !fields["id"].get_ref<const std::string&>().empty())
         id = fields["id"];
     if (parts.body.empty())
         return fail({ProblemCode::Schema,

@@ -305,9 +305,9 @@ TEST(ConsoleProgram, DrawsEveryPageWithNoDisplayAndLeavesNoTrace) {
     const Sandbox box;
     for (const std::string_view page : allNames<PageId>) {
         const std::string name(page);
-        const Finished drawn =
-            box.shell("stillgreen-console --sample fleet --size 1024x640 --theme dark --screenshot " + name +
-                      ".png --page " + name);
+        const Finished drawn = box.shell("page=" + name +
+                                         "; stillgreen-console --sample fleet --size 1024x640 --theme dark "
+                                         "--screenshot $page.png --page $page");
         EXPECT_EQ(drawn.status, 0) << drawn.err;
         EXPECT_TRUE(QImage(qt(box.path(name + ".png"))).size() == MainWindow::smallest);
     }

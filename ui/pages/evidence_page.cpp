@@ -81,7 +81,7 @@ QLineEdit* EvidencePage::field(const char* name) {
     QLineEdit* made = named(name, new QLineEdit);
     made->setPlaceholderText(name);
     made->setClearButtonEnabled(true);
-    connect(made, &QLineEdit::textChanged, this, &EvidencePage::startOver);
+    connect(made, &QLineEdit::textChanged, this, [this] { startOver(); });
     return made;
 }
 
