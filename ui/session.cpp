@@ -40,31 +40,30 @@ void Session::open(Origin origin, std::optional<Instant> asOf) {
     const Instant from = withMargin(asOf.value_or(options.now) - openingReach);
 
     opening_.cancel();
-    opening_.start([=] { return load(origin, options, from); },
-                   [=, this](Loaded loaded) {
-                       Q_EMIT openingChanged();
-                       if (!loaded.scene && loaded.scene.error().code == ProblemCode::UnknownFormat &&
-                           origin.names.size() == 2) {
-                           open({Origin::Kind::Files, {origin.names.back()}}, asOf);
-                           Q_EMIT compareRequested(origin.names.front());
-                       } else if (!loaded.scene) {
-                           Q_EMIT failed(
-                               scene_ ? "That could not be opened, so the window shows what it did before."
-                                      : "That could not be opened.",
-                               loaded.scene.error());
-                       } else {
-                           following_.cancel();
-                           origin_ = origin;
-                           wantedFrom_ = from;
-                           chosen_ = asOf.value_or(options.now);
-                           moment_ = asOf                                      ? Moment::Chosen
-                                     : (*loaded.scene)->workspace.ownInstant() ? Moment::Saved
-                                                                               : Moment::Now;
-                           accept(std::move(loaded));
-                           Q_EMIT opened();
-                           Q_EMIT changed();
-                       }
-                   });
+    auto work = [=] { return load(origin, options, from); };
+    opening_.start(std::move(work), [=, this, origin = std::move(origin)](Loaded loaded) {
+        Q_EMIT openingChanged();
+        if (!loaded.scene && loaded.scene.error().code == ProblemCode::UnknownFormat &&
+            origin.names.size() == 2) {
+            open({Origin::Kind::Files, {origin.names.back()}}, asOf);
+            Q_EMIT compareRequested(origin.names.front());
+        } else if (!loaded.scene) {
+            Q_EMIT failed(scene_ ? "That could not be opened, so the window shows what it did before."
+                                 : "That could not be opened.",
+                          loaded.scene.error());
+        } else {
+            following_.cancel();
+            origin_ = origin;
+            wantedFrom_ = from;
+            chosen_ = asOf.value_or(options.now);
+            moment_ = asOf                                      ? Moment::Chosen
+                      : (*loaded.scene)->workspace.ownInstant() ? Moment::Saved
+                                                                : Moment::Now;
+            accept(std::move(loaded));
+            Q_EMIT opened();
+            Q_EMIT changed();
+        }
+    });
     Q_EMIT openingChanged();
 }
 
