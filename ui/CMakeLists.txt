@@ -5,7 +5,7 @@ qt_wrap_cpp(signals session.h)
 
 stillgreen_module(ui
   SOURCES
-    jobs.cpp main_window.cpp session.cpp start.cpp text.cpp ${signals}
+    jobs.cpp main_window.cpp pictures.cpp session.cpp start.cpp text.cpp ${signals}
     models/comparison_model.cpp models/lane_model.cpp models/match_model.cpp
     pages/answer_cards.cpp pages/compare_page.cpp pages/evidence_page.cpp pages/inspector.cpp
     pages/overview_page.cpp pages/record_panel.cpp pages/welcome_page.cpp

@@ -1,14 +1,15 @@
 #include "app/workspace/reports/page.h"
+#include "core/base/folders.h"
 #include "core/base/version.h"
 #include "ui/main_window.h"
 #include "ui/pages/evidence_page.h"
+#include "ui/pictures.h"
 #include "ui/shell/preferences.h"
 #include "ui/start.h"
 #include "ui/text.h"
 #include "ui/theme/style.h"
 
 #include <QApplication>
-#include <QBuffer>
 #include <QTemporaryDir>
 
 namespace {
@@ -17,11 +18,6 @@ using namespace stillgreen;
 using namespace stillgreen::ui;
 
 constexpr int exitProblem = 2;
-
-bool hasDisplay() {
-    return std::ranges::any_of(nameList("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"),
-                               [](std::string_view name) { return !environmentValue(name.data()).empty(); });
-}
 
 int complain(const Problem& problem) {
     std::fprintf(stderr, "stillgreen-console: %s\n%s\n", printable(describe(problem)).c_str(),
@@ -36,9 +32,7 @@ Result<int> takeScreenshot(MainWindow& window, Session& session, const QString& 
     QObject::connect(&session, &Session::failed, &listener,
                      [&](const std::string&, const Problem& problem) { refusal = problem; });
     window.settle();
-    QBuffer png;
-    window.grab().save(&png, "PNG");
-    TRY(replaceFile(path.toStdString(), png.data().toStdString()));
+    TRY(savePicture(window.grab().toImage(), path.toStdString()));
     return refusal ? Result<int>(fail(*refusal)) : 0;
 }
 
@@ -76,7 +70,7 @@ Result<int> run(bool displayed) {
 } // namespace
 
 int main(int argc, char** argv) try {
-    const bool displayed = hasDisplay();
+    const bool displayed = hasDisplay() || !environmentValue("QT_QPA_PLATFORM").empty();
     if (!displayed || std::any_of(argv, argv + argc,
                                   [](std::string_view word) { return word.starts_with("--screenshot"); }))
         drawWithoutDisplay();

@@ -1,14 +1,12 @@
 #include "app/cli/launcher.h"
 
-#include <filesystem>
+#include "core/base/folders.h"
 
 #include <unistd.h>
 
-namespace stillgreen::cli {
+#include <filesystem>
 
-bool hasDisplay() {
-    return !environmentValue("DISPLAY").empty() || !environmentValue("WAYLAND_DISPLAY").empty();
-}
+namespace stillgreen::cli {
 
 Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
     if (!hasDisplay() && environmentValue("QT_QPA_PLATFORM").empty())

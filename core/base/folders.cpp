@@ -2,12 +2,12 @@
 
 #include "core/base/files.h"
 
-#include <cerrno>
-#include <filesystem>
-
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
 
 namespace stillgreen {
 
@@ -29,6 +29,10 @@ bool makePrivateFolder(const std::string& path) {
         return true;
     const std::string parent = std::filesystem::path(path).parent_path();
     return errno == ENOENT && !parent.empty() && parent != path && makePrivateFolder(parent) && make();
+}
+
+bool hasDisplay() {
+    return !environmentValue("DISPLAY").empty() || !environmentValue("WAYLAND_DISPLAY").empty();
 }
 
 } // namespace stillgreen

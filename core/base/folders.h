@@ -2,7 +2,7 @@
 
 #include <string>
 
-/// The user's folders. They are found in a crontab's bare environment too.
+/// The user's folders and desktop. The folders are found in a crontab's bare environment too.
 namespace stillgreen {
 
 /// `$HOME`, else the account's own.
@@ -13,5 +13,8 @@ namespace stillgreen {
 
 /// Creates `path` and any folders above it, for their owner alone. On failure `errno` says why.
 [[nodiscard]] bool makePrivateFolder(const std::string& path);
+
+/// Whether there is a desktop to open a window on.
+[[nodiscard]] bool hasDisplay();
 
 } // namespace stillgreen

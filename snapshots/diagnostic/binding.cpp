@@ -2,6 +2,7 @@
 
 #include "core/base/id_index.h"
 #include "core/base/text.h"
+#include "snapshots/diagnostic/show.h"
 
 #include <fmt/core.h>
 
@@ -67,17 +68,9 @@ void refuseTies(std::span<const Scenario::Receipt> receipts) {
            "Add the record, or correct the id.");
 }
 
-std::string show(const std::string& text) {
-    return inQuotes(text);
-}
-std::string show(Instant instant) {
-    return formatInstant(instant);
-}
+using diagnostic::show;
 std::string show(std::size_t count) {
     return counted(count, "lane");
-}
-std::string show(Named auto value) {
-    return inQuotes(nameOf(value));
 }
 
 /// Holds one statement of the scenario against the record that it names.

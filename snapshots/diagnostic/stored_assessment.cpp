@@ -3,6 +3,7 @@
 #include "core/base/id_index.h"
 #include "core/base/text.h"
 #include "core/reconcile/assessment.h"
+#include "snapshots/diagnostic/show.h"
 
 #include <fmt/core.h>
 
@@ -11,18 +12,11 @@
 namespace stillgreen {
 namespace {
 
-std::string show(const std::string& text) {
-    return inQuotes(text);
-}
-std::string show(Instant instant) {
-    return formatInstant(instant);
-}
+using diagnostic::show;
 std::string show(bool flag) {
     return flag ? "true" : "false";
 }
-std::string show(Named auto value) {
-    return inQuotes(nameOf(value));
-}
+
 std::string show(const Issue& issue) {
     return fmt::format("the {} {} at {}", nameOf(issue.severity), nameOf(issue.code), issue.path);
 }

@@ -277,6 +277,9 @@ TEST_F(Console, StopsShowingGreenWhenItsFileCanNoLongerBeRead) {
     open(box.write("live.json", sampleText("all-healthy")));
     box.write("live.json", "{");
     EXPECT_TRUE(becomes("Cannot be verified"));
+    press("Ctrl+3");
+    EXPECT_THAT(textIn(window), testing::AllOf(HasSubstr("AFTER"), Not(HasSubstr("are healthy"))));
+    press("Ctrl+1");
     box.write("live.json", sampleText("stale-dashboard"));
     EXPECT_TRUE(becomes("2 of 3 due lanes need attention"));
 }

@@ -33,10 +33,6 @@ void keepOrder(std::vector<const LaneVerdict*>& rows, const std::vector<const La
 
 } // namespace
 
-void LaneModel::setStatus(std::shared_ptr<const Status> status) {
-    present(std::move(status));
-}
-
 void LaneModel::setFilter(const QString& text, bool onlyProblems) {
     filter_ = text.trimmed();
     onlyProblems_ = onlyProblems;

@@ -13,7 +13,7 @@ public:
     enum Column { Name, Timeline, ColumnCount };
 
     /// The model is reset only if its rows are others, or in another order.
-    void setStatus(std::shared_ptr<const Status> status);
+    void present(std::shared_ptr<const Status> status);
     void setFilter(const QString& text, bool onlyProblems);
 
     /// While set, rows keep their places, so that they do not jump under the pointer.
@@ -31,7 +31,6 @@ public:
 
 private:
     std::vector<const LaneVerdict*> rowsOf(const Status& status) const;
-    void present(std::shared_ptr<const Status> status);
 
     std::shared_ptr<const Status> status_;
     std::vector<const LaneVerdict*> rows_;

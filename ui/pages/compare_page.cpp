@@ -15,11 +15,11 @@ QWidget* ComparePage::Side::card(const char* caption, QLayout* controls) const {
                                 8, {16, 12, 16, 12}));
 }
 
-void ComparePage::Side::present(const Status& status) const {
+void ComparePage::Side::present(const Status& status, bool evidenceLost) const {
+    const Answers answers = answersFor(status, evidenceLost);
     source->present(shortNameOf(status.source));
     instant->present(status.times);
-    glyph->setGlyph(glyphOf(status.assessment.standing));
-    const Answers answers = answersFor(status);
+    glyph->setGlyph(glyphOf(answers.standing));
     governed->present(answers.governed);
     naive->present("Naive: " + std::string(nameOf(status.assessment.naive)) + " · " + answers.naiveSource);
 }
@@ -108,7 +108,7 @@ void ComparePage::present(Result<Comparison> comparison) {
         side->governed->present("");
         side->naive->present("");
         if (comparison)
-            side->present((*comparison).*status);
+            side->present((*comparison).*status, session_.lost() && (side == &after_ || !other_));
     }
     model_->setComparison(comparison ? std::move(*comparison) : Comparison());
 }

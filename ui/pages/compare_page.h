@@ -32,7 +32,7 @@ private:
         Label* naive = new OneLine(Type::Small, Tone::Muted);
 
         QWidget* card(const char* caption, QLayout* controls) const;
-        void present(const Status& status) const;
+        void present(const Status& status, bool evidenceLost) const;
     };
 
     void refresh();

@@ -91,7 +91,7 @@ void OverviewPage::present() {
                              ? "There are only records here. The Evidence page searches them."
                          : status.assessment.lanes.empty() ? "There are no lanes at this instant."
                                                            : "No lane passes the filter.");
-    model_->setStatus(session_.status());
+    model_->present(session_.status());
     table_->present();
 }
 

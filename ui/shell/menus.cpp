@@ -3,12 +3,12 @@
 #include "core/base/version.h"
 #include "ui/main_window.h"
 #include "ui/pages/overview_page.h"
+#include "ui/pictures.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/tray.h"
 #include "ui/theme/style.h"
 #include "ui/timeline/timeline_table.h"
 
-#include <QBuffer>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QGuiApplication>
@@ -153,9 +153,7 @@ void Menus::saveTimeline() {
             .toStdString();
     if (path.empty())
         return;
-    QBuffer png;
-    window_.overview().timeline().picture().save(&png, "PNG");
-    if (const Result<void> saved = replaceFile(path, png.data().toStdString()))
+    if (const Result<void> saved = savePicture(window_.overview().timeline().picture(), path))
         Q_EMIT session_.done("Saved the timeline to " + path);
     else
         Q_EMIT session_.failed("The timeline could not be saved.", saved.error());

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/launcher.h"
+#include "core/base/folders.h"
 #include "snapshots/samples.h"
 
 namespace stillgreen::cli {
