@@ -8,7 +8,8 @@ add_executable(stillgreen-eval
 target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-eval PRIVATE harness workspace)
 
-add_executable(stillgreen-bench bench/corpus.cpp bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
+add_executable(stillgreen-bench 
+  bench/corpus.cpp bench/import_bench.cpp bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
   bench/search_bench.cpp bench/snapshot_bench.cpp)
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)

@@ -1,14 +1,29 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/time/written_time.h"
 #include "core/time/zone.h"
+
+#include <map>
+#include <optional>
+#include <string>
 
 namespace stillgreen {
 
 struct ReadOptions {
-    std::optional<Zone> zone; ///< For times written with no offset; without it they are refused.
+    std::optional<Zone> zone; ///< For times and schedules that name none.
     Instant now;              ///< Dates what is undated, and bounds what may claim to have happened.
     Progress progress;
+
+    // The rest is for other systems' files.
+    std::string format;                ///< An importer's name; else it is told from the content.
+    std::optional<Instant> capturedAt; ///< Else when the file was last written, or now.
+    std::optional<Duration> validFor;  ///< Of a dashboard.
+    std::optional<DateOrder> dateOrder;
+    std::map<std::string, std::string> columns; ///< The heading that a table has for each role.
+    std::string prefix;                         ///< For the id of each lane.
+    bool all = false;                           ///< Work that is not scheduled makes lanes too.
+    bool skipBad = false;
 
     const Zone* assumedZone() const { return zone ? &*zone : nullptr; }
 };

@@ -49,10 +49,10 @@ Result<int> run(bool displayed) {
     prepareStyle();
     applyTheme(start.theme.value_or(preferences.theme().value_or(desktopTheme())));
 
-    Session session(start.zone);
+    Session session(start.reading);
     MainWindow window(session, preferences);
-    if (start.zone)
-        session.setZone(*start.zone);
+    if (start.reading.zone)
+        session.setZone(*start.reading.zone);
     window.resize(start.size.value_or(window.size()));
     window.show();
     const auto applyStart = [&] {

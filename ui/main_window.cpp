@@ -1,6 +1,8 @@
 #include "ui/main_window.h"
 
+#include "app/workspace/reports/page.h"
 #include "app/workspace/words/answers.h"
+#include "app/workspace/words/readings.h"
 #include "core/base/text.h"
 #include "ui/pages/compare_page.h"
 #include "ui/pages/evidence_page.h"
@@ -11,6 +13,7 @@
 #include "ui/shell/tray.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/text_box.h"
 
 #include <QCoreApplication>
 #include <QDropEvent>
@@ -41,8 +44,8 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
                                                                  evidence_->showRecord(id);
                                                              })),
       evidence_(new EvidencePage(session)), compare_(new ComparePage(session)),
-      contents_(new OneLine(Type::Small, Tone::Muted)), zone_(new OneLine(Type::Small, Tone::Muted)),
-      tray_(new Tray(session, *this)) {
+      contents_(new OneLine(Type::Small, Tone::Muted)), readings_(named("Read as", new OneLine(Type::Small))),
+      zone_(new OneLine(Type::Small, Tone::Muted)), tray_(new Tray(session, *this)) {
     const auto* menus = new Menus(*this, session, preferences);
     bar_ = new TopBar(session, menus->barActions);
     for (QWidget* page :
@@ -56,6 +59,8 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
     statusBar()->setSizeGripEnabled(false);
     statusBar()->setContentsMargins(10, 0, 10, 0);
     statusBar()->addWidget(contents_);
+    statusBar()->addWidget(readings_);
+    readings_->hide();
     statusBar()->addPermanentWidget(zone_);
     connectSession();
 
@@ -71,7 +76,7 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
 
 void MainWindow::connectSession() {
     constexpr int messageMilliseconds = 8000;
-    connect(&session_, &Session::failed, banner_, &Banner::present);
+    connect(&session_, &Session::failed, this, &MainWindow::presentProblem);
     connect(&session_, &Session::done, this,
             [this](const std::string& what) { statusBar()->showMessage(shown(what), messageMilliseconds); });
     connect(&session_, &Session::compareRequested, this, [this] { pageOnceOpen_ = PageId::Compare; });
@@ -87,6 +92,40 @@ void MainWindow::connectSession() {
     connect(&session_, &Session::changed, this, &MainWindow::present);
 }
 
+void MainWindow::presentProblem(const std::string& what, const Problem& problem) {
+    banner_->present(what, problem);
+    // The flags that settle an ambiguous time, for those who have no command line at hand.
+    if (contains(problem.help, "--tz")) {
+        banner_->offer("They are in UTC", [this] { session_.retryWith(Zone(), {}); });
+        if (const Result<Zone> local = Zone::local())
+            banner_->offer("They are in local time", [this, zone = *local] { session_.retryWith(zone, {}); });
+    } else if (contains(problem.help, "--date-order dmy")) {
+        banner_->offer("The day comes first", [this] { session_.retryWith({}, DateOrder::DayFirst); });
+        banner_->offer("The month comes first", [this] { session_.retryWith({}, DateOrder::MonthFirst); });
+    }
+}
+
+void MainWindow::presentReadings() {
+    std::vector<std::string> titles;
+    std::string account;
+    std::size_t remarks = 0;
+    for (const Reading& reading : *session_.scene()->workspace.readings()) {
+        if (!isWorthTelling(reading))
+            continue;
+        if (std::ranges::count(titles, reading.title) == 0)
+            titles.emplace_back(reading.title);
+        account += printable(readingInWords(reading)) + '\n';
+        for (const auto& lines : {remarksOn(reading), reading.linesToPaste})
+            for (const std::string& line : lines)
+                account += "  " + printable(line) + '\n';
+        remarks += remarksOn(reading).size();
+    }
+    readings_->present(titles.empty() ? ""
+                                      : "Read as " + listed(titles) +
+                                            (remarks > 0 ? " · " + counted(remarks, "note") : ""));
+    readings_->setLink([this, account] { showText(*this, "How the files were read", account); });
+}
+
 void MainWindow::present() {
     const Status& status = *session_.status();
     const bool hasLanes = session_.scene()->workspace.hasLanes();
@@ -98,6 +137,7 @@ void MainWindow::present() {
     contents_->present(counted(status.assessment.lanes.size(), "lane") + " · " +
                        counted(session_.records().records.size(), "record"));
     zone_->present("Times in " + status.times.zone.name());
+    presentReadings();
     if (session_.lost())
         lostBanner_->present("This can no longer be read. What is on show is how it last stood.",
                              *session_.lost());

@@ -46,6 +46,8 @@ protected:
 private:
     void connectSession();
     void present();
+    void presentProblem(const std::string& what, const Problem& problem);
+    void presentReadings();
 
     Session& session_;
     Preferences& preferences_;
@@ -58,6 +60,7 @@ private:
     EvidencePage* evidence_;
     ComparePage* compare_;
     Label* contents_;
+    Label* readings_;
     Label* zone_;
     Tray* tray_;
     std::optional<PageId> pageOnceOpen_;

@@ -17,14 +17,21 @@ Instant withMargin(Instant from) {
 
 } // namespace
 
-Session::Session(std::optional<Zone> assumed) : assumed_(std::move(assumed)) {
+Session::Session(ReadOptions reading) : reading_(std::move(reading)) {
     clock_.setSingleShot(true);
     clock_.setTimerType(Qt::PreciseTimer);
     connect(&clock_, &QTimer::timeout, this, &Session::onClock);
 }
 
-Session::Loaded Session::load(const Origin& origin, const ReadOptions& options, Instant from) {
-    Loaded loaded{origin.revision()};
+ReadOptions Session::readOptions() const {
+    ReadOptions options = reading_;
+    options.now = clockNow();
+    return options;
+}
+
+Session::Loaded Session::load(const Origin& origin, std::string revision, const ReadOptions& options,
+                              Instant from) {
+    Loaded loaded{std::move(revision)};
     loaded.scene = [&]() -> Result<std::shared_ptr<const Scene>> {
         Workspace workspace = TRY(origin.open(options));
         loaded.records = TRY(workspace.records());
@@ -34,20 +41,21 @@ Session::Loaded Session::load(const Origin& origin, const ReadOptions& options, 
 }
 
 void Session::open(Origin origin, std::optional<Instant> asOf) {
+    if (origin.isPairOfSnapshots()) {
+        Q_EMIT compareRequested(origin.names.front());
+        origin.names.erase(origin.names.begin());
+    }
     ReadOptions options = readOptions();
     progress_ = std::make_shared<std::atomic<double>>(-1);
     options.progress = {[progress = progress_](std::string_view, double share) { *progress = share; }};
     const Instant from = withMargin(asOf.value_or(options.now) - openingReach);
 
     opening_.cancel();
-    auto work = [=] { return load(origin, options, from); };
+    auto work = [=] { return load(origin, origin.revision(), options, from); };
     opening_.start(std::move(work), [=, this, origin = std::move(origin)](Loaded loaded) {
         Q_EMIT openingChanged();
-        if (!loaded.scene && loaded.scene.error().code == ProblemCode::UnknownFormat &&
-            origin.names.size() == 2) {
-            open({Origin::Kind::Files, {origin.names.back()}}, asOf);
-            Q_EMIT compareRequested(origin.names.front());
-        } else if (!loaded.scene) {
+        if (!loaded.scene) {
+            refused_ = origin;
             Q_EMIT failed(scene_ ? "That could not be opened, so the window shows what it did before."
                                  : "That could not be opened.",
                           loaded.scene.error());
@@ -65,6 +73,12 @@ void Session::open(Origin origin, std::optional<Instant> asOf) {
         }
     });
     Q_EMIT openingChanged();
+}
+
+void Session::retryWith(std::optional<Zone> zone, std::optional<DateOrder> order) {
+    reading_.zone = zone ? std::move(zone) : reading_.zone;
+    reading_.dateOrder = order ? order : reading_.dateOrder;
+    open(refused_);
 }
 
 void Session::cancelOpening() {
@@ -91,8 +105,10 @@ void Session::follow() {
     following_.start(
         [origin = origin_, options = readOptions(), known = revision_, from = wantedFrom_,
          wantsMore = wantedFrom_ < scene_->readFrom && !lost_]() -> std::optional<Loaded> {
-            return wantsMore || origin.revision() != known ? std::optional(load(origin, options, from))
-                                                           : std::nullopt;
+            std::string revision = origin.revision();
+            return wantsMore || revision != known
+                       ? std::optional(load(origin, std::move(revision), options, from))
+                       : std::nullopt;
         },
         [this](std::optional<Loaded> loaded) {
             if (!loaded)

@@ -25,12 +25,13 @@ public:
         Chosen, ///< A replay.
     };
 
-    /// `assumed` is the zone of times that files give without one.
-    explicit Session(std::optional<Zone> assumed = {});
+    explicit Session(ReadOptions reading = {});
 
     /// Reads in the background. What is on show stays until the new evidence has been accepted.
     void open(Origin origin, std::optional<Instant> asOf = {});
     void cancelOpening();
+    /// Tries again what was last refused, now with a zone or an order for its ambiguous times.
+    void retryWith(std::optional<Zone> zone, std::optional<DateOrder> order);
     bool isOpening() const { return opening_.busy(); }
 
     /// From 0 to 1 while opening; negative when that cannot be told.
@@ -65,7 +66,7 @@ public:
     const RecordSet& records() const { return *records_; }
     Moment moment() const { return moment_; }
     const Zone& zone() const { return zone_; }
-    ReadOptions readOptions() const { return {assumed_, clockNow()}; }
+    ReadOptions readOptions() const;
 
     /// Set while the evidence on show can no longer be read. Its answer must not be presented as true.
     const std::optional<Problem>& lost() const { return lost_; }
@@ -95,7 +96,7 @@ private:
         std::shared_ptr<const RecordSet> records;
     };
 
-    static Loaded load(const Origin& origin, const ReadOptions& options, Instant from);
+    static Loaded load(const Origin& origin, std::string revision, const ReadOptions& options, Instant from);
     void accept(Loaded loaded);
     void follow();
     void onClock();
@@ -103,9 +104,10 @@ private:
     void act(std::function<Result<std::string>()> work, std::string failure,
              std::function<void(const std::string&)> use);
 
-    std::optional<Zone> assumed_;
+    ReadOptions reading_;
     Zone zone_;
     Origin origin_;
+    Origin refused_;
     std::string revision_;
     Instant wantedFrom_ = never;
     std::shared_ptr<const Scene> scene_;

@@ -1,5 +1,6 @@
 #include "ui/start.h"
 
+#include "app/workspace/reading_flags.h"
 #include "core/base/text.h"
 #include "ui/main_window.h"
 #include "ui/text.h"
@@ -11,11 +12,7 @@ namespace {
 
 template <Named Enum>
 Result<Enum> choice(const std::string& text, const char* option) {
-    if (const auto value = fromName<Enum>(text))
-        return *value;
-    const std::vector<std::string> names(allNames<Enum>.begin(), allNames<Enum>.end());
-    return fail({.message = "expected " + listed(names, "or") + ", found " + inQuotes(text),
-                 .where = {.path = option}});
+    return parseChoice<Enum>(text).map_error([&](const Problem& problem) { return atPath(problem, option); });
 }
 
 Result<QSize> parseSize(const QString& text) {
@@ -26,6 +23,18 @@ Result<QSize> parseSize(const QString& text) {
             {.message = "expected a size from 1024x640 to 8192x8192, found " + inQuotes(text.toStdString()),
              .where = {.path = "--size"}});
     return size;
+}
+
+Result<ReadOptions> readingOf(const QCommandLineParser& parser) {
+    ReadOptions options{.now = clockNow()};
+    if (parser.isSet("tz"))
+        options.zone = TRY(zoneCalled(parser.value("tz").toStdString()));
+    std::map<std::string, std::vector<std::string>, std::less<>> given;
+    for (const ReadingFlag& flag : readingFlags)
+        if (const QString name = qt(flag.name.substr(2)); parser.isSet(name))
+            for (const QString& value : flag.value.empty() ? QStringList("") : parser.values(name))
+                given[std::string(flag.name)].push_back(value.toStdString());
+    return withReadingFlags(std::move(options), given);
 }
 
 std::optional<Origin> originOf(const QCommandLineParser& parser) {
@@ -64,6 +73,8 @@ Result<Start> parseStart(const QStringList& arguments) {
          {"theme", "light or dark.", "THEME"},
          {"size", "The window's size, from 1024x640.", "WxH"},
          {"screenshot", "Draw the window into this file, with no display, and exit.", "OUT.png"}});
+    for (const ReadingFlag& flag : readingFlags)
+        parser.addOption({qt(flag.name.substr(2)), qt(flag.help), qt(flag.value)});
     parser.addHelpOption();
     parser.addVersionOption();
     if (!parser.parse(arguments))
@@ -73,11 +84,10 @@ Result<Start> parseStart(const QStringList& arguments) {
     const auto text = [&](const char* option) { return parser.value(option).toStdString(); };
     Start start{
         .origin = originOf(parser), .query = parser.value("query"), .screenshot = parser.value("screenshot")};
-    if (parser.isSet("tz"))
-        start.zone = TRY(text("tz") == "local" ? Zone::local() : Zone::named(text("tz")));
+    start.reading = TRY(readingOf(parser));
     start.now = text("as-of") == "now";
     if (parser.isSet("as-of") && !start.now)
-        start.asOf = TRY(parseInstant(text("as-of"), start.zone ? &*start.zone : nullptr));
+        start.asOf = TRY(parseInstant(text("as-of"), start.reading.assumedZone()));
     if (parser.isSet("page"))
         start.page = TRY(choice<PageId>(text("page"), "--page"));
     if (parser.isSet("theme"))

@@ -13,7 +13,7 @@ struct Start {
     std::optional<Origin> origin;
     std::optional<Instant> asOf;
     bool now = false; ///< Follow the clock, even in a file that has an instant of its own.
-    std::optional<Zone> zone;
+    ReadOptions reading;
     std::optional<PageId> page;
     std::optional<Theme> theme;
     std::optional<QSize> size;

@@ -1,6 +1,7 @@
 #include "app/cli/call.h"
 
 #include "app/workspace/origin.h"
+#include "app/workspace/reading_flags.h"
 #include "app/workspace/reports/ledger_reports.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
@@ -39,7 +40,7 @@ Result<Call> Call::from(Values values, std::vector<std::string> program) {
     call.program_ = std::move(program);
     call.reading_.now = clockNow();
     if (const std::string zone = call.text("--tz"); call.has("--tz"))
-        call.reading_.zone = TRY(given("--tz", zone == "local" ? Zone::local() : Zone::named(zone)));
+        call.reading_.zone = TRY(given("--tz", zoneCalled(zone)));
     call.asOf_ = TRY(call.instant("--as-of"));
     call.format_ = TRY(call.choice("--format", Format::Text));
     if (call.has("--json"))
@@ -88,18 +89,17 @@ Result<std::vector<std::int64_t>> Call::integers(std::string_view name, std::int
 }
 
 Result<std::size_t> Call::indexIn(std::string_view name, std::span<const std::string_view> choices) const {
-    const auto found = std::ranges::find(choices, text(name));
-    if (found == choices.end())
-        return badValue(name, {.message = fmt::format("expected one of {}, found {}",
-                                                      fmt::join(choices, ", "), inQuotes(text(name))),
-                               .help = didYouMean(text(name), choices)});
-    return found - choices.begin();
+    return *TRY(given(name, positionAmong(choices, text(name))));
+}
+
+Result<ReadOptions> Call::importing() const {
+    return withReadingFlags(reading_, values_);
 }
 
 Result<Workspace> Call::workspace(std::string_view name) const {
     if (!has(name))
         return Workspace::of(ledger());
-    return Origin::ofPaths(list(name)).open(reading_);
+    return Origin::ofPaths(list(name)).open(TRY(importing()));
 }
 
 Result<Instant> Call::happenedAt() const {

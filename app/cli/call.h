@@ -49,6 +49,8 @@ public:
     std::optional<Instant> asOf() const { return asOf_; }
     Format format() const { return format_; }
     const ReadOptions& reading() const { return reading_; }
+    /// The same with the flags for other systems' files, for a command that takes those.
+    [[nodiscard]] Result<ReadOptions> importing() const;
     Zone zone() const { return reading_.zone.value_or(Zone()); }
     StatusQuery statusQuery() const { return {asOf_, now(), list("--lane"), zone()}; }
 

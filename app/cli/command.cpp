@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
 
+#include "app/workspace/reading_flags.h"
+
 namespace stillgreen::cli {
 
 std::span<const Command> commands() {
@@ -13,6 +15,13 @@ std::span<const Command> commands() {
     return table;
 }
 
+std::vector<Option> withReadingOptions(std::vector<Option> options) {
+    for (const auto& [name, value, help] : readingFlags)
+        options.push_back(
+            {name, value, help, name == "--column" ? Option::Count::Any : Option::Count::Optional});
+    return options;
+}
+
 std::span<const Option> globalOptions() {
     static constexpr std::array options{
         Option{"--db", "FILE",
@@ -22,7 +31,8 @@ std::span<const Option> globalOptions() {
         Option{"--tz", "ZONE",
                "An IANA zone, or `local`: for schedules, for times that lack one, and for display."},
         Option{"--json", "", "Write one JSON document, also on failure."},
-        Option{"--format", "FORMAT", "text (the default), markdown or json."},
+        Option{"--format", "FORMAT",
+               "text (the default), markdown or json; csv for status and history; dot for stale."},
     };
     return options;
 }

@@ -23,7 +23,7 @@ struct Option {
 };
 
 inline constexpr Option evidenceFiles{
-    "FILE", "", "A snapshot, or event files; `-` is standard input. By default, the ledger.",
+    "FILE", "", "Any files that `import` reads; `-` is standard input. By default, the ledger.",
     Option::Count::Any};
 inline constexpr Option recordSource{
     "--in", "FILE|DIR",
@@ -40,7 +40,11 @@ struct Command {
     Result<int> (*run)(const Call&) = nullptr;
     bool takesProgram = false; ///< What follows `--` is a program to run.
     bool takesText = false;    ///< Its positional arguments are any text, even empty or with a leading dash.
+    std::optional<Format> extraFormat; ///< One that it writes beside text, Markdown and JSON.
 };
+
+/// `options`, and those that say how files are read.
+[[nodiscard]] std::vector<Option> withReadingOptions(std::vector<Option> options);
 
 [[nodiscard]] std::span<const Command> commands();
 

@@ -1,10 +1,11 @@
 #include "app/cli/launcher.h"
 
+#include "app/workspace/reading_flags.h"
 #include "core/base/folders.h"
 
-#include <unistd.h>
-
 #include <filesystem>
+
+#include <unistd.h>
 
 namespace stillgreen::cli {
 
@@ -18,6 +19,10 @@ Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
     for (const char* option : {"--as-of", "--tz", "--db"})
         if (call.has(option))
             arguments.insert(arguments.begin(), {option, call.text(option)});
+    for (const ReadingFlag& flag : readingFlags)
+        for (const std::string& value : call.list(flag.name))
+            arguments.insert(arguments.begin(),
+                             std::string(flag.name) + (flag.value.empty() ? "" : '=' + value));
     arguments.insert(arguments.begin(), program);
 
     std::error_code error;

@@ -116,7 +116,12 @@ Result<Call> parseCall(const Command& command, std::vector<std::string> argument
         if (!given.empty())
             values.emplace(option.key(), given);
     }
-    return Call::from(std::move(values), std::move(program));
+    Call call = TRY(Call::from(std::move(values), std::move(program)));
+    if (call.format() > Format::Json && call.format() != command.extraFormat)
+        return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(call.format())),
+                     .where = {.path = "--format"},
+                     .help = seeHelp(command)});
+    return call;
 }
 
 } // namespace stillgreen::cli

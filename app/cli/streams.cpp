@@ -33,6 +33,8 @@ Result<void> write(std::string_view text) {
 Result<void> write(const Report& report, Format format) {
     switch (format) {
     case Format::Json: return write(json::pretty(report.json()));
+    case Format::Csv: return write(report.csv());
+    case Format::Dot: return write(report.dot());
     case Format::Markdown: return write(toMarkdown(report.page()));
     default: return write(toTerminal(report.page(), wantsColour(Stream::Out)));
     }

@@ -8,10 +8,10 @@ namespace stillgreen::cli {
 
 enum class Stream { Out = 1, Error = 2 };
 
-enum class Format { Text, Markdown, Json };
+enum class Format { Text, Markdown, Json, Csv, Dot };
 
 constexpr auto namesOf(Format /*tag*/) {
-    return nameList("text", "markdown", "json");
+    return nameList("text", "markdown", "json", "csv", "dot");
 }
 
 /// Only on a terminal, and not under `NO_COLOR`.

@@ -1,5 +1,8 @@
 #include "app/workspace/origin.h"
 
+#include "core/base/text.h"
+
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -28,6 +31,17 @@ Result<Workspace> Origin::open(const ReadOptions& options) const {
     case Kind::Sample: return Workspace::ofSample(names.front());
     default: return Workspace::ofFiles(names, options);
     }
+}
+
+bool Origin::isPairOfSnapshots() const {
+    return kind == Kind::Files && names.size() == 2 &&
+           std::ranges::all_of(names, [](const std::string& path) {
+               std::error_code error;
+               const auto stream =
+                   fs::is_regular_file(path, error) ? TextStream::open(path) : fail(Problem());
+               return stream && (contains(stream->opening(), snapshotFormat) ||
+                                 contains(stream->opening(), "\"decisionPrevented\""));
+           });
 }
 
 std::string Origin::revision() const {

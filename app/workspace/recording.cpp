@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
-
 namespace stillgreen {
 namespace {
 
@@ -52,23 +50,6 @@ Result<Recorded> recordEvent(const Ledger& ledger, const Event& event, Instant n
     if (!appended.undeclaredLanes.empty())
         recorded.hint = undeclaredLaneHint(appended.undeclaredLanes.front());
     return recorded;
-}
-
-Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
-                             const ReadOptions& options, bool dryRun) {
-    std::vector<Event> events = TRY(readEventFiles(paths, options));
-    std::unordered_set<std::string_view> lanes;
-    for (const Event& event : events)
-        if (kindOf(event) != EventKind::Record)
-            lanes.insert(subjectOf(event));
-    lanes.erase("");
-
-    Imported imported{lanes.size(), events.size()};
-    if (dryRun)
-        TRY(fleetFrom(std::move(events)));
-    else
-        imported.appended = TRY(ledger.append(std::move(events), options.now, options.progress));
-    return imported;
 }
 
 std::string undeclaredLaneHint(std::string_view lane) {

@@ -10,7 +10,9 @@ Status Scene::statusAt(Instant asOf, Instant now, const Zone& zone) const {
             {asOf, zone},
             workspace.name(),
             now,
-            snapshot != nullptr ? std::optional(snapshot->scenario().asOf) : std::nullopt};
+            snapshot != nullptr ? std::optional(snapshot->scenario().asOf) : std::nullopt,
+            {},
+            workspace.readings()};
 }
 
 std::span<const LaneChange> Scene::changesOf(const Lane& lane) const {

@@ -21,6 +21,7 @@ Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
     const auto fleet = TRY(workspace.fleet({asOf, asOf, query.lanes}));
 
     Status status{assess(fleet, asOf, query.lanes), {asOf, query.zone}, workspace.name(), query.now};
+    status.readings = workspace.readings();
     if (const Snapshot* snapshot = workspace.snapshot()) {
         status.takenAt = snapshot->scenario().asOf;
         status.falseGreen = historyOf(*fleet, workspace.beginning(*fleet), asOf, query.lanes).falseGreen;

@@ -22,6 +22,7 @@ struct Status {
     Instant now;
     std::optional<Instant> takenAt;     ///< A snapshot's own instant.
     std::vector<FalseGreen> falseGreen; ///< For a snapshot: from its dashboard up to the instant judged.
+    std::shared_ptr<const std::vector<Reading>> readings; ///< Null, or how its files were read.
 
     /// The lanes with trouble first, and otherwise in their own order.
     std::vector<const LaneVerdict*> troubleFirst() const;

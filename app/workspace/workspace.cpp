@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "snapshots/documents/folder.h"
+#include "snapshots/importers/joining.h"
 #include "snapshots/run_receipts.h"
 #include "snapshots/samples.h"
 
@@ -13,10 +14,10 @@ namespace stillgreen {
 
 namespace {
 
-std::shared_ptr<const RecordSet> setOf(std::span<const RecordVersion> versions) {
-    auto set = std::make_shared<RecordSet>();
+RecordSet setOf(std::span<const RecordVersion> versions) {
+    RecordSet set;
     for (const RecordVersion& version : versions)
-        set->add(*version.content);
+        set.add(*version.content);
     return set;
 }
 
@@ -38,28 +39,42 @@ Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const R
     if (paths.size() == 1 && holdsDocuments(paths.front()))
         return of(TRY(readDocuments(paths.front(), options)).set, paths.front());
     if (paths.size() == 1)
-        return of(TRY(readInput(paths.front())), options);
-    return of(TRY(readEventFiles(paths, options)), listed(paths, "and", 2));
+        return of(TRY(TextStream::open(paths.front())), options);
+    std::vector<std::string> names;
+    std::ranges::transform(paths, std::back_inserter(names), displayName);
+    return of(TRY(readAllFindings(paths, options)), listed(names, "and", 2));
 }
 
 Result<Workspace> Workspace::of(Input input, const ReadOptions& options) {
-    std::string name = input.name;
-    FileContent content = TRY(readEvidence(std::move(input), options));
-    return of(std::move(content), std::move(name));
+    return of(TextStream(std::move(input)), options);
 }
 
-Result<Workspace> Workspace::of(FileContent content, std::string name) {
+Result<Workspace> Workspace::of(TextStream stream, const ReadOptions& options) {
+    std::string name = stream.name();
+    FileContent content = TRY(readEvidence(std::move(stream), options));
     if (auto* snapshot = std::get_if<Snapshot>(&content))
         return of(std::move(*snapshot), std::move(name));
+    if (auto* records = std::get_if<RecordSet>(&content))
+        return of(std::move(*records), std::move(name));
+    std::vector<Findings> files;
+    files.push_back(std::get<Findings>(std::move(content)));
+    return of(std::move(files), std::move(name));
+}
+
+Workspace Workspace::of(RecordSet records, std::string name) {
     Workspace workspace;
     workspace.name_ = std::move(name);
-    if (auto* records = std::get_if<RecordSet>(&content)) {
-        workspace.records_ = std::make_shared<const RecordSet>(std::move(*records));
-        return workspace;
-    }
-    auto& events = std::get<std::vector<Event>>(content);
-    workspace.records_ = setOf(currentRecords(events));
-    Result<Fleet> fleet = fleetFrom(std::move(events));
+    workspace.records_ = std::make_shared<const RecordSet>(std::move(records));
+    return workspace;
+}
+
+Result<Workspace> Workspace::of(std::vector<Findings> files, std::string name) {
+    importers::Joined joined = TRY(importers::join(std::move(files)));
+    Workspace workspace = of(setOf(currentRecords(joined.events)), std::move(name));
+    workspace.ownInstant_ = joined.ownInstant;
+    workspace.capturedAt_ = joined.capturedAt;
+    workspace.readings_ = std::make_shared<const std::vector<Reading>>(std::move(joined.readings));
+    Result<Fleet> fleet = fleetFrom(std::move(joined.events));
     if (!fleet)
         return fail(inFile(fleet.error(), workspace.name_));
     workspace.fleet_ = std::make_shared<const Fleet>(std::move(*fleet));
@@ -92,7 +107,8 @@ Workspace Workspace::of(Snapshot snapshot, std::string name) {
 }
 
 Instant Workspace::instant(std::optional<Instant> asked, Instant now) const {
-    return asked.value_or(ownInstant_.value_or(now));
+    return asked.value_or(
+        ownInstant_.value_or(capturedAt_ <= now + clockTolerance ? std::max(now, capturedAt_) : now));
 }
 
 Instant Workspace::beginning(const Fleet& fleet) const {
@@ -119,38 +135,26 @@ Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) 
 }
 
 Result<std::shared_ptr<const RecordSet>> Workspace::records() const {
-    return ledger_ ? setOf(TRY(ledger_->records())) : records_;
+    return ledger_ ? std::make_shared<const RecordSet>(setOf(TRY(ledger_->records()))) : records_;
 }
 
 Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
     if (snapshot_ || !hasLanes())
         return records_;
-    auto set = std::make_shared<RecordSet>(*TRY(records()));
+    auto set = std::make_shared<RecordSet>(ledger_ ? setOf(TRY(ledger_->records())) : *records_);
     const auto whole = TRY(fleet({dawn, never}));
     std::ranges::move(runReceipts(*whole), std::back_inserter(set->records));
     return set;
 }
 
-Result<std::vector<Event>> readEventFiles(std::span<const std::string> paths, const ReadOptions& options) {
-    std::vector<Event> all;
+Result<std::vector<Findings>> readAllFindings(std::span<const std::string> paths,
+                                              const ReadOptions& options) {
+    std::vector<Findings> files;
     for (const std::string& path : paths) {
-        Input input = TRY(readInput(path));
-        const std::string name = input.name;
-        FileContent content = TRY(readEvidence(std::move(input), options));
-        auto* events = std::get_if<std::vector<Event>>(&content);
-        if (events == nullptr)
-            return fail({ProblemCode::UnknownFormat,
-                         fmt::format("expected events, found {}",
-                                     std::holds_alternative<Snapshot>(content) ? "a snapshot" : "records"),
-                         {.file = name},
-                         "Only event files can be imported or judged together. Open this one by itself."});
-        if (all.empty())
-            all = std::move(*events);
-        else
-            all.insert(all.end(), std::make_move_iterator(events->begin()),
-                       std::make_move_iterator(events->end()));
+        TextStream stream = TRY(TextStream::open(path));
+        files.push_back(TRY(readFindings(std::move(stream), options)));
     }
-    return all;
+    return files;
 }
 
 } // namespace stillgreen

@@ -9,7 +9,7 @@ namespace stillgreen {
 /// front end calls. A cheap value that any thread may use.
 class Workspace {
 public:
-    /// One file of any kind, a folder of Markdown, or several files of events. `-` is standard input.
+    /// One file of any kind, a folder of Markdown, or several files together. `-` is standard input.
     [[nodiscard]] static Result<Workspace> ofFiles(std::span<const std::string> paths,
                                                    const ReadOptions& options);
     [[nodiscard]] static Result<Workspace> of(Input input, const ReadOptions& options);
@@ -29,6 +29,10 @@ public:
     /// Null unless this is a ledger.
     const Ledger* ledger() const { return ledger_.get(); }
 
+    /// How its files were read, unless it is one snapshot or holds only records.
+
+    const std::shared_ptr<const std::vector<Reading>>& readings() const { return readings_; }
+
     /// False where there are only records.
     bool hasLanes() const { return fleet_ || ledger_; }
 
@@ -38,7 +42,8 @@ public:
     /// Where its history begins: with a snapshot's dashboard, or else the first event of `fleet`.
     Instant beginning(const Fleet& fleet) const;
 
-    /// The instant to judge: the one asked for, else the file's own, else `now`.
+    /// The instant to judge: the one asked for, else the file's own, else `now`. A pipe may bring
+    /// events from after the clock was read, and `now` then moves up to them.
     Instant instant(std::optional<Instant> asked, Instant now) const;
 
     /// Enough of the fleet to judge what `interest` asks about. A lane that is not there is refused.
@@ -50,18 +55,21 @@ public:
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> recordsAndReceipts() const;
 
 private:
-    [[nodiscard]] static Result<Workspace> of(FileContent content, std::string name);
+    [[nodiscard]] static Result<Workspace> of(TextStream stream, const ReadOptions& options);
+    [[nodiscard]] static Workspace of(RecordSet records, std::string name);
+    [[nodiscard]] static Result<Workspace> of(std::vector<Findings> files, std::string name);
 
     std::string name_;
     std::optional<Instant> ownInstant_;
+    Instant capturedAt_ = dawn;
+    std::shared_ptr<const std::vector<Reading>> readings_ = std::make_shared<const std::vector<Reading>>();
     std::shared_ptr<const Ledger> ledger_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Fleet> fleet_;
     std::shared_ptr<const RecordSet> records_ = std::make_shared<const RecordSet>();
 };
 
-/// The events of several files together. A file of any other kind is refused.
-[[nodiscard]] Result<std::vector<Event>> readEventFiles(std::span<const std::string> paths,
-                                                        const ReadOptions& options);
+[[nodiscard]] Result<std::vector<Findings>> readAllFindings(std::span<const std::string> paths,
+                                                            const ReadOptions& options);
 
 } // namespace stillgreen

@@ -8,6 +8,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+
+#include <iconv.h>
 
 namespace stillgreen {
 namespace {
@@ -85,13 +88,43 @@ std::size_t firstInvalidByte(std::string_view bytes) {
     return offset;
 }
 
-} // namespace
+/// With no early exit, so that the compiler can take many bytes at a step.
+bool isPlainAscii(std::string_view bytes) {
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        bits |= word;
+    }
+    return (bits & 0x8080808080808080U) == 0 && std::ranges::all_of(bytes, isAscii);
+}
 
-Result<std::string> decodeText(std::string bytes) {
-    if (const auto order = utf16Order(bytes))
-        bytes = TRY(fromUtf16(bytes, *order));
-    if (constexpr std::string_view mark = "\xEF\xBB\xBF"; bytes.starts_with(mark))
-        bytes.erase(0, mark.size());
+bool holdsUtf8Sequence(std::string_view bytes) {
+    utf8proc_int32_t character = 0;
+    for (; !bytes.empty(); bytes.remove_prefix(1))
+        if (!isAscii(bytes.front()) && peekCharacter(bytes, character) > 1)
+            return true;
+    return false;
+}
+
+/// Empty if a byte means nothing there either.
+std::optional<std::string> fromWindows1252(std::string& bytes) {
+    iconv_t converter = ::iconv_open("UTF-8", "WINDOWS-1252");
+    if (reinterpret_cast<std::intptr_t>(converter) == -1)
+        return std::nullopt;
+    std::string text(3 * bytes.size(), '\0');
+    char* from = bytes.data();
+    char* to = text.data();
+    std::size_t unread = bytes.size();
+    std::size_t room = text.size();
+    ::iconv(converter, &from, &unread, &to, &room);
+    ::iconv_close(converter);
+    text.resize(text.size() - room);
+    return unread == 0 ? std::optional(std::move(text)) : std::nullopt;
+}
+
+Result<std::string> tidied(std::string bytes) {
+    if (bytes.starts_with(byteOrderMark))
+        bytes.erase(0, byteOrderMark.size());
     normaliseLineEnds(bytes);
 
     const std::string_view text = bytes;
@@ -103,9 +136,52 @@ Result<std::string> decodeText(std::string bytes) {
         return undecodable(
             text.substr(0, offset),
             fmt::format("the byte 0x{:02X} is not UTF-8", static_cast<unsigned char>(text[offset])),
-            "The file may be in a legacy encoding such as Windows-1252. Save it as UTF-8.");
+            "The file may be in a legacy encoding, or in two at once. Save it as UTF-8.");
     }
     return bytes;
+}
+
+} // namespace
+
+Result<std::string> decodeText(std::string bytes) {
+    if (const auto order = utf16Order(bytes))
+        bytes = TRY(fromUtf16(bytes, *order));
+    return tidied(std::move(bytes));
+}
+
+TextDecoder::TextDecoder(std::string_view opening) : utf16_(utf16Order(opening)) {}
+
+std::size_t TextDecoder::wholeLinesIn(std::string_view bytes) const {
+    if (!utf16_)
+        return bytes.rfind('\n') + 1;
+    const std::string_view lineEnd(*utf16_ == std::endian::little ? "\n\0" : "\0\n", 2);
+    std::size_t end = bytes.size() & ~std::size_t{1};
+    while (end > 0 && bytes.substr(end - 2, 2) != lineEnd)
+        end -= 2;
+    return end;
+}
+
+Result<std::string> TextDecoder::decode(std::string bytes) {
+    if (utf16_)
+        return tidied(TRY(fromUtf16(bytes, *utf16_)));
+    if (isUtf8(bytes)) {
+        unicode_ = unicode_ || !isPlainAscii(bytes);
+    } else if (!unicode_ && !holdsUtf8Sequence(bytes)) {
+        if (auto text = fromWindows1252(bytes)) {
+            legacy_ = true;
+            bytes = std::move(*text);
+        }
+    }
+    return tidied(std::move(bytes));
+}
+
+std::string TextDecoder::preview(std::string_view bytes) const {
+    const std::size_t lines = wholeLinesIn(bytes);
+    for (const std::size_t length :
+         {bytes.size(), bytes.size() - std::min<std::size_t>(bytes.size(), 2), lines})
+        if (auto text = TextDecoder(*this).decode(std::string(bytes.substr(0, length))))
+            return std::move(*text);
+    return repairUtf8(bytes);
 }
 
 bool isUtf8(std::string_view bytes) {

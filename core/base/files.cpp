@@ -1,8 +1,8 @@
 #include "core/base/files.h"
 
+#include "core/base/byte_stream.h"
 #include "core/base/descriptor.h"
 #include "core/base/encoding.h"
-#include "core/base/limits.h"
 
 #include <fmt/core.h>
 
@@ -20,18 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string displayName(const std::string& path) {
-    return path == "-" ? "standard input" : path;
-}
-
-Failure tooLarge(const std::string& name) {
-    return fail(
-        {.code = ProblemCode::Limit,
-         .message = fmt::format("the input is larger than the limit of {} GiB", limits::fileBytes >> 30U),
-         .where = {.file = name},
-         .help = "Split it into smaller files."});
-}
-
 Result<void> writeInPlace(const std::string& path, std::string_view bytes) {
     const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!device || !writeAll(device.number(), bytes))
@@ -42,31 +30,9 @@ Result<void> writeInPlace(const std::string& path, std::string_view bytes) {
 } // namespace
 
 Result<std::string> readBytes(const std::string& path) {
-    const std::string name = displayName(path);
-    const Descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status {};
-    if (!file || ::fstat(file.number(), &status) != 0)
-        return fail(systemProblem("read", name));
-    if (static_cast<std::size_t>(status.st_size) > limits::fileBytes)
-        return tooLarge(name);
-
-    // The spare room shows the end of a file without growing, and is the JSON parser's padding.
-    constexpr std::size_t spare = 4096;
-    std::string bytes(status.st_size + spare, '\0');
-    std::size_t filled = 0;
-    while (true) {
-        const ssize_t count = ::read(file.number(), &bytes[filled], bytes.size() - filled);
-        if (count == 0)
-            break;
-        if (count < 0 && errno != EINTR)
-            return fail(systemProblem("read", name));
-        filled += std::max<ssize_t>(count, 0);
-        if (filled > limits::fileBytes)
-            return tooLarge(name);
-        if (filled == bytes.size())
-            bytes.resize(std::min(2 * filled, limits::fileBytes + spare));
-    }
-    bytes.resize(filled);
+    ByteStream file = TRY(ByteStream::open(path));
+    std::string bytes;
+    TRY(file.readRest(bytes));
     return bytes;
 }
 

@@ -17,7 +17,7 @@ struct Input {
 /// The bytes of a file as stored; `-` is standard input.
 [[nodiscard]] Result<std::string> readBytes(const std::string& path);
 
-/// The one way in for every file: `readBytes`, then `decodeText`.
+/// `readBytes`, then `decodeText`. Evidence comes in by a TextStream instead.
 [[nodiscard]] Result<Input> readInput(const std::string& path);
 
 enum class Readers { Everyone, OwnerOnly };

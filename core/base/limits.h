@@ -12,5 +12,7 @@ inline constexpr std::size_t nesting = 128;
 inline constexpr std::size_t textBytes = 4 * mebibyte;
 inline constexpr std::size_t frontMatterBytes = 4 * mebibyte;
 inline constexpr std::size_t queryTerms = 256;
+inline constexpr std::size_t columns = 16384;
+inline constexpr std::size_t messageBytes = 16 * mebibyte;
 
 } // namespace stillgreen::limits

@@ -31,13 +31,23 @@ enum class ProblemCode {
     Pruned,
     Storage,
     InvalidRecord,
+    NothingFound,
+    SourceError,
+    AmbiguousTime,
+    UnknownPremise,
+    PremiseNotCurrent,
+    NotFound,
+    Forbidden,
+    Probe,
 };
 
 constexpr auto namesOf(ProblemCode /*tag*/) {
     return nameList("usage", "io", "limit", "unknown_format", "syntax", "unsupported_version", "schema",
                     "duplicate_id", "future_summary", "ambiguous_tie", "unknown_lane", "missing_record",
                     "unbound_assertion", "assessment_mismatch", "schedule", "future_event", "no_lanes",
-                    "no_ledger", "pruned", "storage", "invalid_record");
+                    "no_ledger", "pruned", "storage", "invalid_record", "nothing_found", "source_error",
+                    "ambiguous_time", "unknown_premise", "premise_not_current", "not_found", "forbidden",
+                    "probe");
 }
 
 /// Where a problem lies. Each part is empty or zero when it is not known.

@@ -41,11 +41,27 @@ Secret valueAt(std::string_view rest, std::size_t begin, std::string_view enders
     return {begin + 1, std::min(end, rest.size())};
 }
 
+/// Whoever has the address of a ping or a webhook can call it, so all of its path is a secret.
+bool isCapability(std::string_view url) {
+    const std::string lower = asciiLower(url);
+    return std::ranges::any_of(nameList("hc-ping.", "hchk.io", "/ping/", "//ping.", "hooks.", "/webhook",
+                                        "/api/push/", "/heartbeat/", "//heartbeat.", "nosnch.in",
+                                        "cronitor.link"),
+                               [&](std::string_view shape) { return contains(lower, shape); });
+}
+
+/// `url` begins with `://`.
+Secret secretInUrl(std::string_view url) {
+    const std::size_t path = stop(url, 3, "/");
+    const std::size_t at = url.substr(0, path).rfind('@');
+    if (path + 1 < url.size() && isCapability(url))
+        return {at != none ? 3 : path + 1, url.size()};
+    return at != none ? Secret{3, at} : Secret{};
+}
+
 Secret secretAfter(std::string_view word, std::string_view rest) {
-    if (rest.starts_with("://")) {
-        const std::size_t at = rest.substr(0, stop(rest, 3, "/ \t\n\"'")).rfind('@');
-        return at != none ? Secret{3, at} : Secret{};
-    }
+    if (rest.starts_with("://"))
+        return secretInUrl(rest.substr(0, stop(rest, 3, " \t\n\"'")));
     if (const std::size_t lineEnd = stop(rest, 0, "\n");
         word == "-----BEGIN" && rest.substr(0, lineEnd).find("PRIVATE KEY") != none)
         return {std::min(lineEnd + 1, rest.size()), std::min(rest.find("\n-----END", lineEnd), rest.size())};

@@ -1,9 +1,11 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 
 namespace stillgreen {
@@ -147,6 +149,26 @@ std::string didYouMean(std::string_view typed, std::span<const std::string_view>
         }
     }
     return help;
+}
+
+bool isOneOf(std::string_view word, std::string_view list) {
+    return std::ranges::count(words(list), word) > 0;
+}
+
+std::optional<double> parseNumber(std::string_view text) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() && std::isfinite(number) ? std::optional(number)
+                                                                              : std::nullopt;
+}
+
+Result<std::size_t> positionAmong(std::span<const std::string_view> choices, std::string_view typed) {
+    const auto found = std::ranges::find(choices, typed);
+    if (found == choices.end())
+        return fail(ProblemCode::Schema,
+                    fmt::format("expected one of {}, found {}", fmt::join(choices, ", "), inQuotes(typed)),
+                    didYouMean(typed, choices, "Use one of those values."));
+    return found - choices.begin();
 }
 
 } // namespace stillgreen

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/result.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -30,6 +32,13 @@ constexpr bool isContinuation(char byte) {
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 [[nodiscard]] std::string asciiLower(std::string_view text);
 
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+/// Whether `word` is among the space-separated `list`.
+[[nodiscard]] bool isOneOf(std::string_view word, std::string_view list);
+
 /// The parts between each `separator`, empty ones included.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 
@@ -38,6 +47,9 @@ constexpr bool isContinuation(char byte) {
 
 /// The whole of `text` as a decimal number, which may be negative.
 [[nodiscard]] std::optional<std::int64_t> parseInteger(std::string_view text);
+
+/// The same for a finite number that may have a fraction.
+[[nodiscard]] std::optional<double> parseNumber(std::string_view text);
 
 /// Whether `text` is a scheme, a colon and something more.
 [[nodiscard]] bool isAbsoluteUrl(std::string_view text);
@@ -64,5 +76,14 @@ constexpr bool isContinuation(char byte) {
 /// `Did you mean "x"?` for the candidate nearest to `typed`, or `otherwise` when none is near.
 [[nodiscard]] std::string didYouMean(std::string_view typed, std::span<const std::string_view> candidates,
                                      std::string_view otherwise = {});
+
+/// The position of `typed` among `choices`, or a problem that lists them.
+[[nodiscard]] Result<std::size_t> positionAmong(std::span<const std::string_view> choices,
+                                                std::string_view typed);
+
+template <Named Enum>
+[[nodiscard]] Result<Enum> parseChoice(std::string_view typed) {
+    return static_cast<Enum>(TRY(positionAmong(allNames<Enum>, typed)));
+}
 
 } // namespace stillgreen

@@ -42,7 +42,7 @@ struct Value::Access {
     [[noreturn]] static void refuseKind(const Value& value, std::string_view expected) {
         const std::string found = value.is(Kind::Object)  ? "an object"
                                   : value.is(Kind::Array) ? "a list"
-                                                          : shortened(simdjson::minify(element(value)), 120);
+                                                          : shortened(value.json(), 120);
         value.refuse(fmt::format("expected {}, found {}", expected, found), "Correct the value.");
     }
 
@@ -104,12 +104,15 @@ Duration Value::duration() const {
 }
 
 std::size_t Value::indexIn(std::span<const std::string_view> names) const {
-    const std::string_view name = textOrEmpty();
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end())
-        refuse(fmt::format("expected one of {}, found {}", fmt::join(names, ", "), inQuotes(name)),
-               didYouMean(name, names, "Use one of those values."));
-    return found - names.begin();
+    return orRefuse(positionAmong(names, textOrEmpty()));
+}
+
+double Value::number() const {
+    return Access::as<double>(*this, "a number");
+}
+
+std::string Value::json() const {
+    return simdjson::minify(Access::element(*this));
 }
 
 void Value::allowKeys(std::initializer_list<std::string_view> keys) const {
@@ -252,37 +255,6 @@ Result<void> Document::parsePart(std::string_view text, std::size_t line) {
 
 Value Document::root() const {
     return Value::Access::make(this, parsed_->document.root());
-}
-
-std::optional<Sequence::Part> Sequence::next() {
-    for (; !rest_.empty() && static_cast<unsigned char>(rest_.front()) <= ' '; rest_.remove_prefix(1))
-        line_ += rest_.front() == '\n' ? 1 : 0;
-    if (rest_.empty())
-        return std::nullopt;
-
-    const std::size_t firstLine = line_;
-    std::size_t end = 0;
-    int depth = 0;
-    for (bool inString = false, done = false; !done && end < rest_.size(); ++end) {
-        const char character = rest_[end];
-        if (character == '\n') {
-            // No JSON string spans lines, so a line cut inside one ends its text there.
-            if (inString || depth == 0)
-                break;
-            ++line_;
-        } else if (inString && character == '\\') {
-            ++end;
-        } else if (character == '"') {
-            inString = !inString;
-        } else if (!inString && (character == '{' || character == '[')) {
-            ++depth;
-        } else if (!inString && (character == '}' || character == ']')) {
-            done = --depth <= 0;
-        }
-    }
-    const Part part{rest_.substr(0, end), firstLine};
-    rest_.remove_prefix(part.text.size());
-    return part;
 }
 
 } // namespace stillgreen::json

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/time/instant.h"
 
 #include <cstdint>
@@ -32,6 +33,7 @@ public:
     std::string_view textOrEmpty() const;
     bool boolean() const;
     std::int64_t integer() const;
+    double number() const;
     Instant instant() const;
     Duration duration() const;
 
@@ -40,6 +42,14 @@ public:
         return static_cast<Enum>(indexIn(allNames<Enum>));
     }
     std::size_t indexIn(std::span<const std::string_view> names) const;
+    /// The same for what people type: in any case, and with spaces around it.
+    template <Named Enum>
+    Enum looseChoice() const {
+        return orRefuse(parseChoice<Enum>(asciiLower(trimmed(textOrEmpty()))));
+    }
+
+    /// The value as JSON, on one line.
+    std::string json() const;
 
     /// Refuses an object with any other key, or with one key twice.
     void allowKeys(std::initializer_list<std::string_view> keys) const;
@@ -59,6 +69,13 @@ public:
         const std::optional<Value> member = find(key);
         return member && !member->is(Kind::Null) ? std::optional(std::invoke(decode, *member)) : std::nullopt;
     }
+
+    /// The text of the member `key`; empty if that is absent or null.
+    std::string_view textAt(std::string_view key) const {
+        return maybe(key, &Value::textOrEmpty).value_or("");
+    }
+    /// False if the member is absent or null.
+    bool flagAt(std::string_view key) const { return maybe(key, &Value::boolean).value_or(false); }
 
     /// The length of an array.
     std::size_t size() const;
@@ -127,24 +144,6 @@ private:
     std::string file_;
     const Zone* assumed_;
     std::size_t line_ = 0;
-};
-
-/// Walks JSON texts that follow one another, as in JSON Lines, whether or not each keeps to a line.
-class Sequence {
-public:
-    explicit Sequence(std::string_view text) : rest_(text) {}
-
-    struct Part {
-        std::string_view text;
-        std::size_t line = 0;
-    };
-
-    /// The next text, which may not be valid JSON; empty at the end.
-    std::optional<Part> next();
-
-private:
-    std::string_view rest_;
-    std::size_t line_ = 1;
 };
 
 } // namespace stillgreen::json

@@ -7,10 +7,11 @@
 namespace stillgreen {
 
 /// An event's `type`.
-enum class EventKind { Pause, Resume, Retire, Seen, Lane, Run, Dashboard, Horizon, Record };
+enum class EventKind { Pause, Resume, Retire, Seen, Lane, Run, Dashboard, Horizon, Record, Alias };
 
 constexpr auto namesOf(EventKind /*tag*/) {
-    return nameList("pause", "resume", "retire", "seen", "lane", "run", "dashboard", "horizon", "record");
+    return nameList("pause", "resume", "retire", "seen", "lane", "run", "dashboard", "horizon", "record",
+                    "alias");
 }
 
 [[nodiscard]] EventKind kindOf(const Event& event);

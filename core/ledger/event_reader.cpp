@@ -11,7 +11,7 @@ namespace {
 using json::Value;
 
 std::string optionalText(const Value& object, std::string_view key) {
-    return std::string(object.maybe(key, &Value::textOrEmpty).value_or(""));
+    return std::string(object.textAt(key));
 }
 
 std::vector<std::string> oneOrMany(const Value& value) {
@@ -28,7 +28,7 @@ Declaration readDeclaration(const Value& value, Instant now) {
                   value.maybe("calendar", oneOrMany).value_or(std::vector<std::string>()),
                   value.maybe("every", &Value::duration), value.maybe("dueAt", &Value::instant)};
     timing.tz = value.maybe("tz", &Value::string).value_or(timing.tz);
-    timing.dialect = value.maybe("dialect", &Value::choice<CronDialect>).value_or(timing.dialect);
+    timing.dialect = value.maybe("dialect", &Value::looseChoice<CronDialect>).value_or(timing.dialect);
 
     LaneSettings& settings = declaration.settings;
     settings.label = optionalText(value, "label");
@@ -51,7 +51,7 @@ Run readRun(const Value& value) {
                      "exitCode", "host", "url", "summary", "output"});
     Run run{value.at("lane").string(), value.maybe("run", readRunId).value_or(""),
             value.maybe("startedAt", &Value::instant), value.maybe("endedAt", &Value::instant)};
-    const auto outcome = value.maybe("outcome", &Value::choice<Outcome>);
+    const auto outcome = value.maybe("outcome", &Value::looseChoice<Outcome>);
     if (run.endedAt.has_value() != outcome.has_value() || (!run.startedAt && !run.endedAt))
         value.refuse(fmt::format("this run has no {}", run.endedAt ? "outcome"
                                                        : outcome   ? "endedAt"
@@ -79,7 +79,7 @@ Mark readMark(const Value& value, Mark::Kind kind) {
 
 Dashboard readDashboard(const Value& value) {
     value.allowKeys({"type", "name", "verdict", "observedAt", "validUntil"});
-    Dashboard dashboard{value.at("name").string(), value.at("verdict").choice<Verdict>(),
+    Dashboard dashboard{value.at("name").string(), value.at("verdict").looseChoice<Verdict>(),
                         value.at("observedAt").instant()};
     dashboard.validity.until =
         value.maybe("validUntil", &Value::instant).value_or(dashboard.observedAt + dashboardValidity);
@@ -89,7 +89,7 @@ Dashboard readDashboard(const Value& value) {
 RecordVersion readRecordVersion(const Value& value) {
     value.allowKeys({"type", "id", "at", "collection", "record", "receipt", "retired"});
     RecordVersion version{value.at("id").string(), value.at("at").instant(), value.at("collection").string()};
-    if (value.maybe("retired", &Value::boolean).value_or(false))
+    if (value.flagAt("retired"))
         return version;
     version.content = std::make_shared<const IngestedRecord>(
         IngestedRecord{readRecord(value.at("record")), readIngestionReceipt(value.at("receipt"))});
@@ -97,6 +97,14 @@ RecordVersion readRecordVersion(const Value& value) {
         value.refuse(fmt::format("this event is about {}, but holds the record {}", inQuotes(version.id),
                                  inQuotes(version.content->record.id)));
     return version;
+}
+
+Alias readAlias(const Value& value) {
+    value.allowKeys({"type", "lane", "at", "system", "place", "owner", "number", "path", "name"});
+    return {value.at("lane").string(),
+            value.at("at").instant(),
+            {value.at("system").string(), optionalText(value, "place"), optionalText(value, "owner"),
+             optionalText(value, "number"), optionalText(value, "path"), optionalText(value, "name")}};
 }
 
 Failure backwards(std::string_view what, Instant begins, Instant ends) {
@@ -109,11 +117,12 @@ Failure backwards(std::string_view what, Instant begins, Instant ends) {
 } // namespace
 
 Event readEvent(const Value& value, Instant now) {
-    switch (const auto kind = value.at("type").choice<EventKind>()) {
+    switch (const auto kind = value.at("type").looseChoice<EventKind>()) {
     case EventKind::Lane: return readDeclaration(value, now);
     case EventKind::Run: return readRun(value);
     case EventKind::Dashboard: return readDashboard(value);
     case EventKind::Record: return readRecordVersion(value);
+    case EventKind::Alias: return readAlias(value);
     case EventKind::Horizon: value.allowKeys({"type", "at"}); return Horizon{value.at("at").instant()};
     default: return readMark(value, static_cast<Mark::Kind>(kind));
     }

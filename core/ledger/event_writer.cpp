@@ -128,6 +128,17 @@ void write(const RecordVersion& version, LineWriter& line) {
     line.raw("receipt", json::compact(toJson(version.content->receipt, version.content->record)));
 }
 
+void write(const Alias& alias, LineWriter& line) {
+    line.put("lane", alias.lane);
+    line.put("at", alias.at);
+    line.put("system", alias.identity.system);
+    line.put("place", alias.identity.place);
+    line.put("owner", alias.identity.owner);
+    line.put("number", alias.identity.number);
+    line.put("path", alias.identity.path);
+    line.put("name", alias.identity.name);
+}
+
 void write(const Horizon& horizon, LineWriter& line) {
     line.put("at", horizon.at);
 }
@@ -140,6 +151,7 @@ EventKind kindOf(const Event& event) {
                                  [](const Mark& mark) { return static_cast<EventKind>(mark.kind); },
                                  [](const Dashboard&) { return EventKind::Dashboard; },
                                  [](const RecordVersion&) { return EventKind::Record; },
+                                 [](const Alias&) { return EventKind::Alias; },
                                  [](const Horizon&) { return EventKind::Horizon; }},
                       event);
 }

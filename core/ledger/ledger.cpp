@@ -140,6 +140,14 @@ Result<std::vector<RecordVersion>> Ledger::records() const {
     return currentRecords(versions);
 }
 
+Result<std::vector<Alias>> Ledger::aliases() const {
+    std::vector<Alias> aliases;
+    TRY(readWithSpool([&](Store& store) {
+        store.eventsOfKind(EventKind::Alias, std::nullopt, StoredEventDecoder().into(aliases));
+    }));
+    return aliases;
+}
+
 Result<std::string> Ledger::revision() const {
     Sequence last = 0;
     const std::size_t spooled = TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); })).size();

@@ -36,6 +36,8 @@ public:
     /// The records that have been ingested and not retired.
     [[nodiscard]] Result<std::vector<RecordVersion>> records() const;
 
+    [[nodiscard]] Result<std::vector<Alias>> aliases() const;
+
     /// Differs whenever what `read` would return may have.
     [[nodiscard]] Result<std::string> revision() const;
 

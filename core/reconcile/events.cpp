@@ -13,17 +13,20 @@ Instant instantOf(const Event& event) {
                       event);
 }
 
-std::string_view subjectOf(const Event& event) {
+std::string_view laneOf(const Event& event) {
     return std::visit(
         [](const auto& each) -> std::string_view {
             if constexpr (requires { each.lane; })
                 return each.lane;
-            else if constexpr (requires { each.id; })
-                return each.id;
             else
                 return {};
         },
         event);
+}
+
+std::string_view subjectOf(const Event& event) {
+    const auto* version = std::get_if<RecordVersion>(&event);
+    return version != nullptr ? version->id : laneOf(event);
 }
 
 std::vector<RecordVersion> currentRecords(std::span<const Event> events) {

@@ -111,13 +111,35 @@ struct RecordVersion {
     std::shared_ptr<const IngestedRecord> content; ///< Null once its file is gone.
 };
 
-using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion>;
+/// What another system knows a job by. Its files each tell some of this, so a part may be empty.
+struct Identity {
+    std::string system;
+    std::string place; ///< A repository or a host.
+    std::string owner; ///< A service manager.
+    std::string number;
+    std::string path;
+    std::string name;
+
+    bool operator==(const Identity&) const = default;
+};
+
+/// Remembers which job a lane stands for, so that later imports find the same lane. The last stands.
+struct Alias {
+    std::string lane;
+    Instant at;
+    Identity identity;
+};
+
+using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias>;
 
 /// The last version of each record that has not been retired, in the order of their ids.
 [[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const Event> events);
 
 /// The latest instant that the event claims has happened.
 [[nodiscard]] Instant instantOf(const Event& event);
+
+/// The lane that the event is about, or empty.
+[[nodiscard]] std::string_view laneOf(const Event& event);
 
 /// The lane or record that the event is about, or empty.
 [[nodiscard]] std::string_view subjectOf(const Event& event);

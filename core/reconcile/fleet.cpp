@@ -67,7 +67,7 @@ Result<Fleet> fleetFrom(std::vector<Event> events) {
                        [&](Mark& each) { byLane[each.lane].marks.push_back(std::move(each)); },
                        [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
                        [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
-                       [](RecordVersion&) {}},
+                       [](auto& /*bears on no verdict*/) {}},
             event);
     events = {};
 

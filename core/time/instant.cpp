@@ -137,6 +137,12 @@ Result<Instant> parseInstant(std::string_view text, const Zone* assumed) {
     return instant;
 }
 
+Result<Instant> fromUnixSeconds(double count) {
+    if (!(count >= 0 && count < duration<double>(never.time_since_epoch()).count()))
+        return fail(ProblemCode::Schema, fmt::format("{} is not a time in Unix seconds", count));
+    return Instant(floor<Duration>(round<microseconds>(duration<double>(count))));
+}
+
 std::string formatInstant(Instant instant) {
     return formatLocal(LocalTime{instant.time_since_epoch()}) + 'Z';
 }

@@ -43,6 +43,9 @@ struct Span {
 /// read in `assumed`, and refused if that is null or the time is not one instant there.
 [[nodiscard]] Result<Instant> parseInstant(std::string_view text, const Zone* assumed = nullptr);
 
+/// For a count of seconds since 1970, as other systems give it.
+[[nodiscard]] Result<Instant> fromUnixSeconds(double count);
+
 /// RFC 3339 in UTC, with milliseconds only when they are not zero.
 [[nodiscard]] std::string formatInstant(Instant instant);
 

@@ -34,7 +34,7 @@ Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
         record.summary =
             verdict.reason == Reason::TooShort
                 ? fmt::format("This run took {}, less than the minimum of {}, so it vouches for nothing.",
-                              formatDuration(run.length()),
+                              formatDuration(std::chrono::floor<std::chrono::seconds>(run.length())),
                               formatDuration(*verdict.lane->settingsAt(asOf).minRuntime))
                 : "This run's own record had errors, so it vouches for nothing.";
     }

@@ -2,6 +2,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/json/reader.h"
+#include "core/json/sequence.h"
 #include "tests/support/sandbox.h"
 
 #include <filesystem>
@@ -78,12 +79,12 @@ TEST(Json, ACutOffFileSaysSo) {
 }
 
 TEST(Json, ASequenceSplitsTextsWhereverTheirLinesFall) {
-    json::Sequence sequence("{\"a\":\"}\\\"\"}\n\n{\n\"b\":[1]\n}{}");
-    std::vector<std::pair<std::string_view, std::size_t>> parts;
-    while (const auto part = sequence.next())
-        parts.emplace_back(part->text, part->line);
-    EXPECT_THAT(parts, ElementsAre(std::pair("{\"a\":\"}\\\"\"}", 1), std::pair("{\n\"b\":[1]\n}", 3),
-                                   std::pair("{}", 5)));
+    TextStream stream({"test", "{\"a\":\"}\\\"\"}\n\n{\n\"b\":[1]\n}{}\n{\"cut\":1\n{\"c\":2}"});
+    std::vector<std::string> texts;
+    json::forEachText(
+        stream, nullptr, [&](const json::Value& value) { texts.push_back(value.json()); },
+        [&](const Problem& problem) { texts.push_back("line " + std::to_string(problem.where.line)); });
+    EXPECT_THAT(texts, ElementsAre("{\"a\":\"}\\\"\"}", "{\"b\":[1]}", "{}", "line 6", "{\"c\":2}"));
 }
 
 TEST(Files, AnOversizedFileIsRefusedUnread) {

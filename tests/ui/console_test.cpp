@@ -12,6 +12,7 @@
 #include <QClipboard>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QTest>
 
@@ -297,6 +298,20 @@ TEST_F(Console, UsersTextStaysTextAndCannotWidenTheWindow) {
     EXPECT_FALSE(isWebUrl("file:///etc/passwd") || isWebUrl("javascript:alert(1)"));
 }
 
+TEST_F(Console, OpensATableWithAStatusPageAndAsksWhatIsAmbiguous) {
+    window.open({qt(box.write("runs.csv", "Task;Result;End\nbackup;Error;03/07/2026 02:00\n")),
+                 qt(box.write("page.json", R"({"status":{"indicator":"none"}})"))});
+    window.settle();
+    click("The day comes first");
+    click("They are in UTC");
+    EXPECT_EQ(label("Naive answer"), "Healthy");
+    EXPECT_EQ(label("Governed answer"), "1 of 1 due lane needs attention");
+    click("Read as");
+    EXPECT_THAT(
+        QApplication::activeWindow()->findChildren<QPlainTextEdit*>().back()->toPlainText().toStdString(),
+        HasSubstr("with 1 lane and 1 run"));
+}
+
 TEST_F(Console, RemembersItsTheme) {
     press("Ctrl+Shift+D");
     EXPECT_EQ(preferences.theme(), Theme::Dark);
@@ -317,8 +332,8 @@ TEST(ConsoleProgram, DrawsEveryPageWithNoDisplayAndLeavesNoTrace) {
     EXPECT_EQ(box.shell("sha256sum *.png | cut -c1-64 | sort -u | wc -l").out, "4\n");
     EXPECT_FALSE(box.has(".config/stillgreen"));
     EXPECT_EQ(box.shell("stillgreen-console absent.json --screenshot refused.png").status, 2);
-    EXPECT_THAT(box.shell("stillgreen-console --page audit --screenshot x.png").err,
-                HasSubstr("expected overview, evidence"));
+    EXPECT_THAT(box.shell("stillgreen-console --page audti --screenshot x.png").err,
+                HasSubstr("expected one of overview, evidence"));
 }
 
 } // namespace

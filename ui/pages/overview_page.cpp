@@ -27,7 +27,8 @@ OverviewPage::OverviewPage(Session& session, std::function<void(const std::strin
 
     connect(&session, &Session::opened, this, [this] {
         filter_->clear();
-        present();
+        model_->present(session_.status());
+        table_->present();
         table_->fit();
         // The first lane, which is the worst, rather than the dashboard above it.
         table_->startAfresh(session_.scene()->fleet->dashboards.empty() ? 0 : 1);

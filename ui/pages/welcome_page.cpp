@@ -64,8 +64,9 @@ WelcomePage::WelcomePage(Session& session, QAction* openFiles, QAction* openLedg
                            "Stillgreen shows what the evidence supports, beside what the dashboard says.")},
                 4),
          row({open,
-              {new OneLine(Type::Body, Tone::Muted,
-                           "or drop a snapshot, event files, a Markdown folder or a ledger here."),
+              {new OneLine(
+                   Type::Body, Tone::Muted,
+                   "or drop a scheduler's export, a CSV, a snapshot, a Markdown folder or a ledger here."),
                1}},
              10),
          row({{samplesCard(session), 4}, {firstJobCard(openLedger), 5}}, 14)},

@@ -4,11 +4,13 @@
 
 #include <QPushButton>
 
+#include <memory>
+
 namespace stillgreen::ui {
 
-Banner::Banner() {
+Banner::Banner() : offers_(row({spring})) {
     QFrame* card = frame("card", row({column({new GlyphView(20, Glyph::Cross), spring}),
-                                      {column({what_, detail_}, 2), 1},
+                                      {column({what_, detail_, offers_}, 2), 1},
                                       column({button("Dismiss", [this] { hide(); }), spring})},
                                      12, {14, 10, 14, 10}));
     card->setProperty("tone", static_cast<int>(Tone::Bad));
@@ -19,12 +21,21 @@ Banner::Banner() {
 }
 
 void Banner::present(std::string_view what, const Problem& problem) {
+    while (offers_->count() > 1) {
+        const std::unique_ptr<QLayoutItem> old(offers_->takeAt(0));
+        old->widget()->hide();
+        old->widget()->deleteLater();
+    }
     what_->present(what);
     std::vector lines{describe(problem)};
     if (!problem.help.empty())
         lines.push_back(problem.help);
     detail_->presentLines(lines);
     show();
+}
+
+void Banner::offer(const char* text, std::function<void()> action) {
+    offers_->insertWidget(offers_->count() - 1, button(text, std::move(action)));
 }
 
 } // namespace stillgreen::ui

@@ -3,7 +3,10 @@
 #include "core/base/text.h"
 #include "ui/text.h"
 #include "ui/theme/tokens.h"
+#include "ui/widgets/layouts.h"
 
+#include <QDialog>
+#include <QPushButton>
 #include <QTextBlock>
 
 namespace stillgreen::ui {
@@ -40,6 +43,18 @@ void TextBox::present(std::string_view text) {
         setPlainText(qt(text_));
         fitHeight();
     }
+}
+
+void showText(QWidget& parent, const QString& title, std::string_view text) {
+    auto* dialog = new QDialog(&parent);
+    auto* box = new QPlainTextEdit(qt(text));
+    box->setReadOnly(true);
+    dialog->setLayout(
+        column({box, row({spring, button("Close", [dialog] { dialog->close(); })})}, 10, {14, 14, 14, 14}));
+    dialog->setWindowTitle(title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->resize(820, 380);
+    dialog->show();
 }
 
 } // namespace stillgreen::ui

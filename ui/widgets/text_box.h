@@ -23,4 +23,7 @@ private:
     std::string text_;
 };
 
+/// Opens a window of its own for `text`.
+void showText(QWidget& parent, const QString& title, std::string_view text);
+
 } // namespace stillgreen::ui

@@ -33,17 +33,18 @@ Result<int> run(const Call& call) {
 } // namespace
 
 Command exportCommand() {
-    return {.name = "export",
-            .summary = "Write a snapshot: one answer and the evidence behind it.",
-            .example = "stillgreen export -o now.json\n"
-                       "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
-                       "stillgreen export --scenario scenario.json --records records.json",
-            .options = {evidenceFiles,
-                        {"-o,--output", "FILE",
-                         "Replace this file, whole or not at all. By default, standard output."},
-                        {"--scenario", "FILE", "Build the snapshot from this scenario and --records."},
-                        {"--records", "FILE", "The list of records that the scenario cites."}},
-            .run = run};
+    return {
+        .name = "export",
+        .summary = "Write a snapshot: one answer and the evidence behind it.",
+        .example = "stillgreen export -o now.json\n"
+                   "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
+                   "stillgreen export --scenario scenario.json --records records.json",
+        .options = withReadingOptions(
+            {evidenceFiles,
+             {"-o,--output", "FILE", "Replace this file, whole or not at all. By default, standard output."},
+             {"--scenario", "FILE", "Build the snapshot from this scenario and --records."},
+             {"--records", "FILE", "The list of records that the scenario cites."}}),
+        .run = run};
 }
 
 } // namespace stillgreen::cli

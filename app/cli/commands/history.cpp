@@ -23,11 +23,13 @@ Command historyCommand() {
     return {.name = "history",
             .summary = "Show each lane's changes, and when the naive answer was falsely green.",
             .example = "stillgreen history --from 2026-07-01T00:00Z --lane backup",
-            .options = {evidenceFiles,
-                        {"--from", "TIME", "By default, the beginning."},
-                        {"--to", "TIME", "By default, the instant that `status` would judge."},
-                        laneFilter},
-            .run = run};
+            .options =
+                withReadingOptions({evidenceFiles,
+                                    {"--from", "TIME", "By default, the beginning."},
+                                    {"--to", "TIME", "By default, the instant that `status` would judge."},
+                                    laneFilter}),
+            .run = run,
+            .extraFormat = Format::Csv};
 }
 
 } // namespace stillgreen::cli

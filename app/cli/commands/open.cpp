@@ -16,9 +16,10 @@ Command openCommand() {
     return {.name = "open",
             .summary = "Open the console.",
             .example = "stillgreen open snapshot.json",
-            .options = {{"FILE", "",
-                         "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one.",
-                         Option::Count::Any}},
+            .options = withReadingOptions(
+                {{"FILE", "",
+                  "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one.",
+                  Option::Count::Any}}),
             .run = run};
 }
 

@@ -4,8 +4,8 @@ namespace stillgreen::cli {
 namespace {
 
 Result<int> run(const Call& call) {
-    Input input = TRY(readInput(call.text("FILE")));
-    const Snapshot snapshot = TRY(readSnapshotFile(std::move(input), call.reading()));
+    TextStream stream = TRY(TextStream::open(call.text("FILE")));
+    const Snapshot snapshot = TRY(readSnapshotFile(std::move(stream), call.reading()));
     return call.answer(report(snapshot));
 }
 

@@ -39,13 +39,28 @@ Page chroniclePage(const Chronicle& chronicle) {
     return page;
 }
 
+Json changeJson(const LaneChange& change) {
+    return {{"at", toJson(change.at)},
+            {"state", change.reason ? Json(nameOf(stateOf(*change.reason))) : Json()},
+            {"reason", change.reason ? nameOf(*change.reason) : "retired"}};
+}
+
+std::string chronicleCsv(const History& history) {
+    Json rows = Json::array();
+    for (const auto& [lane, changes] : history.lanes) {
+        for (std::size_t index = 0; index < changes.size(); ++index) {
+            rows.push_back(changeJson(changes[index]));
+            rows.back().update(
+                {{"lane", lane->id()},
+                 {"label", lane->labelAt(history.to)},
+                 {"until", toJson(index + 1 < changes.size() ? changes[index + 1].at : history.to)}});
+        }
+    }
+    return csvOf(rows, nameList("lane", "label", "at", "until", "state", "reason"));
+}
+
 Json chronicleJson(const Chronicle& chronicle) {
     const History& history = chronicle.history;
-    const auto changeJson = [](const LaneChange& change) -> Json {
-        return {{"at", toJson(change.at)},
-                {"state", change.reason ? Json(nameOf(stateOf(*change.reason))) : Json()},
-                {"reason", change.reason ? nameOf(*change.reason) : "retired"}};
-    };
     const auto historyJson = [&](const LaneHistory& each) -> Json {
         return {{"id", each.lane->id()},
                 {"label", each.lane->labelAt(history.to)},
@@ -60,7 +75,8 @@ Json chronicleJson(const Chronicle& chronicle) {
 } // namespace
 
 Report report(const Chronicle& chronicle) {
-    return {[&] { return chroniclePage(chronicle); }, [&] { return chronicleJson(chronicle); }};
+    return {[&] { return chroniclePage(chronicle); }, [&] { return chronicleJson(chronicle); },
+            [&] { return chronicleCsv(chronicle.history); }};
 }
 
 } // namespace stillgreen

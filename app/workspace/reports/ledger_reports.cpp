@@ -15,25 +15,6 @@ Report report(const Recorded& recorded) {
             }};
 }
 
-Report report(const Imported& imported) {
-    const auto& appended = imported.appended;
-    return {[&] {
-                return Page().line(fmt::format(
-                    "Read {} of {}. {}", counted(imported.events, "event"), counted(imported.lanes, "lane"),
-                    appended ? fmt::format("Stored {}; the ledger had the other {} already.",
-                                           appended->stored, appended->known)
-                             : "Nothing was stored: this was a dry run."));
-            },
-            [&]() -> Json {
-                return {{"format", "events"},
-                        {"events", imported.events},
-                        {"lanes", imported.lanes},
-                        {"stored", appended ? appended->stored : 0},
-                        {"known", appended ? Json(appended->known) : Json()},
-                        {"dryRun", !appended}};
-            }};
-}
-
 Report report(const Ledger::Pruned& pruned, bool dryRun) {
     return {[&, dryRun] {
                 if (pruned.runs + pruned.dashboards == 0)

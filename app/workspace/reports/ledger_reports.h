@@ -6,7 +6,7 @@
 namespace stillgreen {
 
 [[nodiscard]] Report report(const Recorded& recorded);
-[[nodiscard]] Report report(const Imported& imported);
+
 [[nodiscard]] Report report(const Ledger::Pruned& pruned, bool dryRun);
 [[nodiscard]] Report report(const Ledger::Health& health, const Ledger& ledger);
 

@@ -15,4 +15,10 @@ namespace stillgreen {
 [[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
                                                          const Times& times);
 
+[[nodiscard]] Json toJson(const Reading& reading);
+void addReading(Page& page, const Reading& reading);
+
+/// A row for each object of `objects`, with a column for each of `keys`.
+[[nodiscard]] std::string csvOf(const Json& objects, std::span<const std::string_view> keys);
+
 } // namespace stillgreen

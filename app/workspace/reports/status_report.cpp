@@ -2,9 +2,11 @@
 #include "app/workspace/words/answers.h"
 #include "app/workspace/words/cautions.h"
 #include "app/workspace/words/lanes.h"
+#include "app/workspace/words/readings.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
 #include "snapshots/diagnostic/draft.h"
+#include "snapshots/tables/rows.h"
 
 #include <fmt/core.h>
 
@@ -20,6 +22,10 @@ std::vector<std::string> capped(std::vector<std::string> items) {
         items.push_back(fmt::format("And {} more.", count - mostListed));
     }
     return items;
+}
+
+std::span<const Reading> readingsOf(const Status& status) {
+    return status.readings ? *status.readings : std::span<const Reading>();
 }
 
 Page statusPage(const Status& status) {
@@ -57,9 +63,11 @@ Page statusPage(const Status& status) {
 
     page.table(std::move(lanes))
         .bullets("False green", capped(falseGreenInWords(status.falseGreen, status.times)))
-        .bullets("Cautions", capped(messagesOf(cautionsFor(status))))
-        .line(answers.holds);
-    return page;
+        .bullets("Cautions", capped(messagesOf(cautionsFor(status))));
+    for (const Reading& reading : readingsOf(status))
+        if (isWorthTelling(reading))
+            addReading(page, reading);
+    return page.line(answers.holds);
 }
 
 Json dashboardJson(const Assessment& assessment) {
@@ -73,27 +81,33 @@ Json dashboardJson(const Assessment& assessment) {
             {"stale", assessment.dashboardIsStale()}};
 }
 
+Json lanesJson(const Status& status) {
+    return json::arrayOf(status.troubleFirst(),
+                         [&](const LaneVerdict* verdict) { return laneJson(*verdict, status.times); });
+}
+
 Json statusJson(const Status& status) {
     const Assessment& assessment = status.assessment;
     const Answers answers = answersFor(status);
     const auto cautionJson = [](const Caution& caution) -> Json {
         return {{"code", caution.code}, {"lane", textOrNull(caution.lane)}, {"message", caution.message}};
     };
-    return {{"question", assessment.fleet->question},
-            {"asOf", toJson(assessment.asOf)},
-            {"naiveVerdict", nameOf(assessment.naive)},
-            {"recencyVerdict", nameOf(assessment.recencyOnly())},
-            {"governedVerdict", nameOf(assessment.governed())},
-            {"standing", nameOf(assessment.standing)},
-            {"headline", answers.governed},
-            {"holdsUntil", toJson(unlessNever(assessment.holdsUntil))},
-            {"why", answers.why()},
-            {"cautions", json::arrayOf(cautionsFor(status), cautionJson)},
-            {"falseGreen", status.takenAt ? json::arrayOf(status.falseGreen) : Json()},
-            {"dashboard", dashboardJson(assessment)},
-            {"lanes", json::arrayOf(status.troubleFirst(), [&](const LaneVerdict* verdict) {
-                 return laneJson(*verdict, status.times);
-             })}};
+    Json answer{{"question", assessment.fleet->question},
+                {"asOf", toJson(assessment.asOf)},
+                {"naiveVerdict", nameOf(assessment.naive)},
+                {"recencyVerdict", nameOf(assessment.recencyOnly())},
+                {"governedVerdict", nameOf(assessment.governed())},
+                {"standing", nameOf(assessment.standing)},
+                {"headline", answers.governed},
+                {"holdsUntil", toJson(unlessNever(assessment.holdsUntil))},
+                {"why", answers.why()},
+                {"cautions", json::arrayOf(cautionsFor(status), cautionJson)},
+                {"falseGreen", status.takenAt ? json::arrayOf(status.falseGreen) : Json()},
+                {"dashboard", dashboardJson(assessment)},
+                {"lanes", lanesJson(status)}};
+    if (std::ranges::any_of(readingsOf(status), isWorthTelling))
+        answer["files"] = json::arrayOf(readingsOf(status));
+    return answer;
 }
 
 } // namespace
@@ -135,8 +149,28 @@ std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans, co
     return lines;
 }
 
+std::string csvOf(const Json& objects, std::span<const std::string_view> keys) {
+    std::string text = tables::csvLine(std::vector<std::string>(keys.begin(), keys.end()));
+    for (const Json& object : objects) {
+        std::vector<std::string> cells;
+        for (const std::string_view key : keys) {
+            const Json& value = object.at(std::string(key));
+            cells.push_back(value.is_string() ? printable(value.get<std::string>())
+                            : value.is_null() ? ""
+                                              : value.dump());
+        }
+        text += tables::csvLine(cells);
+    }
+    return text;
+}
+
 Report report(const Status& status) {
-    return {[&] { return statusPage(status); }, [&] { return statusJson(status); }};
+    return {[&] { return statusPage(status); }, [&] { return statusJson(status); },
+            [&] {
+                return csvOf(lanesJson(status),
+                             nameList("id", "label", "state", "reason", "detail", "running", "outcome",
+                                      "dueAt", "nextDueAt", "lastSuccessAt", "holdsUntil"));
+            }};
 }
 
 } // namespace stillgreen

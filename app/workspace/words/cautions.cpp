@@ -19,6 +19,12 @@ std::vector<Caution> overallCautions(const Status& status) {
     else if (assessment.standing == Standing::Unverified)
         cautions.push_back(
             {"nothing_due", {}, "No lane is due, so nothing vouches for “healthy”: it cannot be verified."});
+    for (const Reading& reading : status.readings ? *status.readings : std::span<const Reading>())
+        if (!reading.skipped.empty())
+            cautions.push_back({"skipped_input",
+                                {},
+                                fmt::format("{} of {} could not be read, and may have held a failure.",
+                                            counted(reading.skipped.size(), "part"), reading.file)});
     if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)
         cautions.push_back({"answer_expired",
                             {},

@@ -1,0 +1,43 @@
+#include "app/workspace/importing.h"
+
+#include "snapshots/importers/joining.h"
+
+#include <span>
+#include <unordered_set>
+
+namespace stillgreen {
+namespace {
+
+template <class Value>
+Result<Value> emptyIfAbsent(Result<Value> result) {
+    return !result && result.error().code == ProblemCode::NoLedger ? Value() : std::move(result);
+}
+
+} // namespace
+
+Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
+                             const ReadOptions& options, bool dryRun) {
+    const importers::Memory memory{[&] { return emptyIfAbsent(ledger.aliases()); },
+                                   [&](const std::vector<std::string>& lanes, Instant from) {
+                                       return emptyIfAbsent(ledger.read({from, never, lanes}));
+                                   }};
+    std::vector<Findings> files = TRY(readAllFindings(paths, options));
+    importers::Joined joined = TRY(importers::join(std::move(files), memory));
+
+    Imported imported{.events = joined.events.size() + joined.known, .readings = std::move(joined.readings)};
+    std::unordered_set<std::string_view> lanes;
+    for (const Event& event : joined.events)
+        lanes.insert(laneOf(event));
+    imported.lanes = lanes.size() - lanes.count("");
+    for (const Reading& reading : imported.readings)
+        imported.runs += reading.runs;
+    if (dryRun) {
+        TRY(fleetFrom(std::move(joined.events)));
+    } else {
+        imported.appended = TRY(ledger.append(std::move(joined.events), options.now, options.progress));
+        imported.appended->known += joined.known;
+    }
+    return imported;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,30 @@
+#include "app/workspace/words/readings.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+
+std::string readingInWords(const Reading& reading) {
+    std::vector<std::string> gave;
+    if (reading.lanes > 0)
+        gave = {counted(reading.lanes, "lane"), counted(reading.runs, "run")};
+    if (reading.dashboards > 0)
+        gave.push_back(counted(reading.dashboards, "dashboard"));
+    return fmt::format("{}: read as {}, with {}.", reading.file, reading.title,
+                       gave.empty() ? "no lane" : listed(gave));
+}
+
+std::vector<std::string> remarksOn(const Reading& reading) {
+    std::vector<std::string> remarks = reading.notes;
+    for (const Problem& problem : reading.skipped)
+        remarks.push_back("Skipped " + describe(problem));
+    return remarks;
+}
+
+bool isWorthTelling(const Reading& reading) {
+    return reading.format != "events" || !reading.notes.empty() || !reading.skipped.empty();
+}
+
+} // namespace stillgreen

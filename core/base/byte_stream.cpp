@@ -1,0 +1,74 @@
+#include "core/base/byte_stream.h"
+
+#include "core/base/files.h"
+#include "core/base/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace stillgreen {
+namespace {
+
+Failure tooLarge(const std::string& name) {
+    return fail(
+        {.code = ProblemCode::Limit,
+         .message = fmt::format("the input is larger than the limit of {} GiB", limits::fileBytes >> 30U),
+         .where = {.file = name},
+         .help = "Split it into smaller files."});
+}
+
+} // namespace
+
+std::string displayName(const std::string& path) {
+    return path == "-" ? "standard input" : path;
+}
+
+Result<ByteStream> ByteStream::open(const std::string& path) {
+    ByteStream stream;
+    stream.name_ = displayName(path);
+    stream.file_ = Descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status {};
+    if (!stream.file_ || ::fstat(stream.file_.number(), &status) != 0)
+        return fail(systemProblem("read", stream.name_));
+    stream.size_ = status.st_size;
+    if (stream.size_ > limits::fileBytes)
+        return tooLarge(stream.name_);
+    if (path != "-" && S_ISREG(status.st_mode))
+        stream.modifiedAt_ = std::chrono::system_clock::from_time_t(status.st_mtim.tv_sec) +
+                             std::chrono::nanoseconds(status.st_mtim.tv_nsec);
+    return stream;
+}
+
+Result<void> ByteStream::read(std::string& bytes, std::size_t count) {
+    std::size_t filled = bytes.size();
+    bytes.resize(filled + (file_ ? count : 0));
+    while (file_ && filled < bytes.size()) {
+        const ssize_t got = ::read(file_.number(), &bytes[filled], bytes.size() - filled);
+        if (got < 0 && errno != EINTR)
+            return fail(systemProblem("read", name_));
+        if (got == 0)
+            file_.close();
+        filled += std::max<ssize_t>(got, 0);
+        position_ += std::max<ssize_t>(got, 0);
+        if (position_ > limits::fileBytes)
+            return tooLarge(name_);
+    }
+    bytes.resize(filled);
+    return {};
+}
+
+Result<void> ByteStream::readRest(std::string& bytes) {
+    // The spare room shows the end of a file without growing, and is the JSON parser's padding.
+    constexpr std::size_t spare = 4096;
+    while (file_)
+        TRY(read(bytes, spare + std::min(size_ >= position_ ? size_ - position_ : position_,
+                                         limits::fileBytes - position_)));
+    return {};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/base/byte_stream.h"
+#include "core/base/encoding.h"
+#include "core/base/files.h"
+
+#include <string>
+
+namespace stillgreen {
+
+/// The one way in for evidence: decoded text, to be taken whole or some lines at a time.
+class TextStream {
+public:
+    /// `-` is standard input.
+    [[nodiscard]] static Result<TextStream> open(const std::string& path);
+    explicit TextStream(Input input);
+
+    const std::string& name() const { return name_; }
+    const ByteStream& file() const { return file_; }
+    bool isLegacy() const { return decoder_.isLegacy(); }
+
+    /// How the text begins, to tell its format by. It may stop in the middle of a line.
+    const std::string& opening() const { return opening_; }
+
+    /// Whether all of it has been taken.
+    bool ended() const { return file_.ended() && pending_.empty(); }
+
+    /// About a mebibyte of whole lines; the last of the text may lack its line end.
+    [[nodiscard]] Result<std::string> nextLines();
+    [[nodiscard]] Result<std::string> rest();
+
+private:
+    TextStream() = default;
+    void lookAtOpening();
+    Result<std::string> decoded(std::string bytes);
+
+    std::string name_;
+    ByteStream file_;
+    TextDecoder decoder_;
+    std::string opening_;
+    std::string pending_; ///< Bytes that have been read and not yet decoded.
+    std::size_t linesTaken_ = 0;
+};
+
+} // namespace stillgreen

@@ -1,0 +1,169 @@
+#include "snapshots/importers/cron_command.h"
+
+#include "core/base/redaction.h"
+#include "core/base/sha256.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::importers {
+namespace {
+
+constexpr std::string_view operators = ";&|()<>";
+
+/// Words as a shell splits them, with their quotes. Each operator is a word of its own.
+std::vector<std::string_view> shellWords(std::string_view command) {
+    std::vector<std::string_view> found;
+    for (command = trimmed(command); !command.empty();
+         command = trimmed(command.substr(found.back().size()))) {
+        std::size_t end = 0;
+        for (char quote = 0; end < command.size(); ++end) {
+            const char character = command[end];
+            if (quote == 0 && (character == ' ' || character == '\t' || contains(operators, {&character, 1})))
+                break;
+            if (character == '\\' && quote != '\'')
+                ++end;
+            else if (character == quote || (quote == 0 && (character == '"' || character == '\'')))
+                quote = quote == 0 ? character : '\0';
+        }
+        found.push_back(command.substr(0, std::max<std::size_t>(end, 1)));
+    }
+    return found;
+}
+
+std::string unquoted(std::string_view word) {
+    std::string text(word);
+    std::erase_if(text, [](char character) { return character == '"' || character == '\''; });
+    return text;
+}
+
+bool isAssignment(std::string_view word) {
+    const std::string_view name = word.substr(0, word.find('='));
+    return name.size() < word.size() && !name.empty() && std::ranges::all_of(name, [](char each) {
+               return isAsciiLetter(each) || isDigit(each) || each == '_';
+           });
+}
+
+/// The first unescaped `%` ends the command, and what follows is its input.
+std::size_t lengthBeforeInput(std::string_view command) {
+    std::size_t end = 0;
+    while (end < command.size() && command[end] != '%')
+        end += command[end] == '\\' ? 2 : 1;
+    return std::min(end, command.size());
+}
+
+/// The first program that does more than prepare for another.
+std::string programOf(std::string_view command) {
+    bool skipping = false;
+    for (const std::string_view word : shellWords(command)) {
+        std::string name = unquoted(word.substr(word.rfind('/') + 1));
+        if (contains(operators, word))
+            skipping = word == "<" || word == ">";
+        else if (isOneOf(name, "cd test [ [[ . source export sleep command if") || word.starts_with('#'))
+            skipping = true;
+        else if (!skipping && !name.empty() && (isAsciiLetter(name.front()) || contains(word, "/")) &&
+                 !isAssignment(word) && !name.ends_with(".lock") && !word.starts_with('-') &&
+                 !isOneOf(name, "nice ionice env exec nohup flock timeout chronic sudo then sh bash python "
+                                "python3 perl php ruby node run-parts"))
+            return name;
+    }
+    return {};
+}
+
+/// A long run of letters and digits that no word would be.
+bool holdsToken(std::string_view text) {
+    constexpr std::size_t shortestToken = 12;
+    std::size_t length = 0;
+    bool hasDigit = false;
+    for (const char character : text) {
+        length = isAsciiLetter(character) || isDigit(character) ? length + 1 : 0;
+        hasDigit = length > 0 && (hasDigit || isDigit(character));
+        if (length >= shortestToken && hasDigit)
+            return true;
+    }
+    return false;
+}
+
+/// How much of a word may be shown.
+std::size_t harmlessLength(std::string_view word, std::string_view previous, bool takesPassword) {
+    if (isAssignment(word) && !isOneOf(word.substr(0, word.find('=')), "if of bs"))
+        return word.find('=') + 1;
+    if (contains(word, ":") && (previous == "-u" || previous == "--user"))
+        return 0;
+    if (takesPassword && (word.starts_with("-p") || previous == "-p"))
+        return word.starts_with("-p") ? 2 : 0;
+    if (const std::size_t scheme = word.find("://"); scheme != std::string_view::npos)
+        if (const std::size_t path = word.find_first_of("/?", scheme + 3);
+            path < word.size() && holdsToken(word.substr(path)))
+            return path + 1;
+    return word.size();
+}
+
+} // namespace
+
+std::string laneReportedTo(std::string_view command) {
+    const std::vector<std::string_view> all = shellWords(command);
+    auto word = std::ranges::find_if(
+        all, [](std::string_view each) { return ('/' + unquoted(each)).ends_with("/stillgreen"); });
+    std::vector<std::string> positional;
+    while (word != all.end() && ++word != all.end() && *word != "--") {
+        if (!word->starts_with('-'))
+            positional.push_back(unquoted(*word));
+        else if (*word != "--json" && !contains(*word, "="))
+            ++word;
+    }
+    return positional.size() >= 2 && positional.front() == "run" ? positional[1] : "";
+}
+
+std::string laneNamedAfter(std::string_view command, std::string_view user) {
+    constexpr std::size_t longestName = 40;
+    std::string name = asciiLower(programOf(command.substr(0, lengthBeforeInput(command))));
+    if (const std::size_t dot = name.rfind('.');
+        dot != std::string::npos && isOneOf(name.substr(dot + 1), "sh py php pl rb js job"))
+        name.erase(dot);
+    std::ranges::replace_if(
+        name, [](char each) { return !isAsciiLetter(each) && !isDigit(each) && each != '_'; }, '-');
+    const std::string hash =
+        sha256(fmt::format("{}\n{}", user, fmt::join(shellWords(command), " "))).substr(0, 8);
+    return (name.empty() || holdsToken(name) ? "job" : name.substr(0, longestName)) + '-' + hash;
+}
+
+std::string wrapped(std::string_view command, std::string_view lane) {
+    const std::string_view program = trimmed(command.substr(0, lengthBeforeInput(command)));
+    const std::vector<std::string_view> all = shellWords(program);
+    const bool needsShell =
+        all.empty() || isAssignment(all.front()) ||
+        std::ranges::any_of(all, [](std::string_view word) { return contains(operators, word); });
+    return fmt::format("stillgreen run {} -- {}{}", lane,
+                       needsShell ? "\"$SHELL\" -c " + shellWord(program) : std::string(program),
+                       command.substr(lengthBeforeInput(command)));
+}
+
+std::string withoutSecrets(std::string_view command) {
+    const bool takesPassword =
+        contains(command, "mysql") || contains(command, "mariadb") || contains(command, "sshpass");
+    std::string kept;
+    std::string_view previous = command.substr(0, 0);
+    for (const std::string_view word : shellWords(command)) {
+        kept.append(previous.end(), word.begin());
+        const bool isScript = word.size() > 2 && contains(word, " ") && word.front() == word.back() &&
+                              (word.front() == '"' || word.front() == '\'');
+        const std::size_t shown = harmlessLength(word, previous, takesPassword);
+        if (isScript)
+            kept += word.front() + withoutSecrets(word.substr(1, word.size() - 2)) + word.back();
+        else if (shown < word.size())
+            kept.append(word.substr(0, shown))
+                .append(redactedMark)
+                .append(shown > 0 && word.front() == word.back() && !isAsciiLetter(word.front())
+                            ? word.substr(0, 1)
+                            : "");
+        else
+            kept += word;
+        previous = word;
+    }
+    return redacted(kept);
+}
+
+} // namespace stillgreen::importers

@@ -1,0 +1,52 @@
+#include "core/json/sequence.h"
+#include "core/ledger/event_json.h"
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+bool recognisesDocument(const Value& root) {
+    return root.has("events")
+               ? !root.has("results")
+               : itselfOrFirstHas(root, "type") && !itselfOrFirstHas(root, "claims") && !root.has("title");
+}
+
+void readDocument(const Value& root, Findings& findings) {
+    const Instant now = findings.options().now;
+    forEachEntry(root, "events", findings, [&](const Value& value) {
+        Event event = readEvent(value, findings.options().capturedAt.value_or(now));
+        if (const Result<void> plausible = requirePlausible(event, now); !plausible)
+            value.refuse(plausible.error());
+        findings.events.push_back(std::move(event));
+    });
+}
+
+bool recognisesText(const TextStream& stream, const ReadOptions& /*options*/) {
+    json::Document first;
+    return first.parsePart(json::firstTextOf(stream.opening())) && first.root().has("type") &&
+           recognisesDocument(first.root());
+}
+
+void readText(TextStream& stream, Findings& findings) {
+    constexpr std::size_t usualEventBytes = 128;
+    constexpr std::size_t eventsPerReport = 4096;
+    findings.events.reserve(stream.file().size() / usualEventBytes);
+    json::forEachText(
+        stream, findings.options().assumedZone(),
+        [&](const Value& value) {
+            readDocument(value, findings);
+            if (findings.events.size() % eventsPerReport == 0)
+                findings.options().progress("Reading", stream.file().position(), stream.file().size());
+        },
+        [&](Problem problem) { findings.reject(std::move(problem)); });
+}
+
+} // namespace
+
+const Importer events{"events",     "Stillgreen events", recognisesDocument,
+                      readDocument, recognisesText,      readText};
+
+} // namespace stillgreen::importers

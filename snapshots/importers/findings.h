@@ -1,0 +1,97 @@
+#pragma once
+
+#include "core/reconcile/events.h"
+#include "snapshots/read_options.h"
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stillgreen {
+
+/// What one file says of one job. Which lane that is, and what is new to a ledger, is decided later.
+struct FoundJob {
+    std::string lane;  ///< Unless its identity leads to another.
+    Identity identity; ///< Empty where the lane's id says it all.
+
+    std::optional<LaneSettings> settings; ///< Only from a file that gives schedules.
+    bool addsToSchedule = false;          ///< Another file may give it more due times.
+    std::optional<bool> paused;
+
+    /// Why it may not be scheduled work. It then needs another file to show that it is, or `--all`.
+    std::string doubt;
+
+    bool isHistory = false; ///< The file lists its runs, even if there are none.
+    std::vector<Run> runs;
+    bool reusesIds = false;      ///< A run that is tried again keeps its id.
+    std::vector<Run> secondHand; ///< Ends of runs that may be known already, under another id.
+};
+
+/// How one file was read, for its reader to be told.
+struct Reading {
+    std::string file;
+    std::string_view format; ///< The importer's name.
+    std::string_view title;
+    std::size_t lanes = 0;
+    std::size_t runs = 0;
+    std::size_t dashboards = 0;
+    std::vector<std::string> notes;        ///< What was left out or assumed, and why.
+    std::vector<Problem> skipped;          ///< Under `--skip-bad`.
+    std::vector<std::string> linesToPaste; ///< A crontab's jobs with `stillgreen run` in front.
+};
+
+/// What an importer makes of one file.
+class Findings {
+public:
+    Findings(std::string file, ReadOptions options);
+
+    const ReadOptions& options() const { return options_; }
+
+    Reading reading;
+    std::deque<FoundJob> jobs;
+    std::vector<Event> events;      ///< Those that need no more work.
+    std::optional<Verdict> verdict; ///< Of a dashboard that does not say when it was read.
+    std::string dashboardName;
+    Instant capturedAt = dawn; ///< An importer may set the earliest that it can be.
+    Instant oldestRun = never;
+    bool knowsCapture = false;         ///< The file says itself when it was made.
+    std::optional<Instant> ownInstant; ///< The instant that the file asks about.
+
+    /// The job of that name, added if it is new. `key` tells jobs of one name apart.
+    FoundJob& job(std::string_view name, std::string_view key = {});
+
+    /// Checks a run, redacts it, and links it to this file if it has no link. Throws a Refusal.
+    Run checked(Run run, std::size_t line = 0);
+
+    void note(std::string text);
+    /// Counts something that was left out. Those for one reason share a note, which names a few.
+    void leaveOut(std::string_view noun, std::string_view why, std::string_view name = {});
+
+    /// Runs `work` on one row or item. Its Refusal ends the import, unless bad ones are to be skipped.
+    void attempt(const std::function<void()>& work, std::size_t line = 0);
+    void reject(Problem problem);
+
+    /// The zone of schedules that name none: `--tz`, else `usual`, with a note.
+    std::string zoneOfSchedules(const Zone& usual);
+
+    /// Turns what was left out into notes.
+    void finishNotes();
+
+private:
+    struct Omission {
+        std::size_t count = 0;
+        std::set<std::string> names;
+    };
+
+    ReadOptions options_;
+    std::string link_;
+    std::map<std::string, std::size_t, std::less<>> positions_;
+    std::map<std::pair<std::string, std::string>, Omission> omissions_;
+};
+
+} // namespace stillgreen

@@ -1,0 +1,40 @@
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+#include <algorithm>
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+bool recognises(const Value& root) {
+    return itselfOrFirstHas(root, "key") && itselfOrFirstHas(root, "results");
+}
+
+void read(const Value& root, Findings& findings) {
+    bool hasResult = false;
+    const auto readEndpoint = [&](const Value& endpoint) {
+        bool healthy = false;
+        Instant newest = dawn;
+        // The results are oldest first, and may have no time.
+        if (const auto results = endpoint.find("results"); results && !results->is(json::Kind::Null))
+            results->forEachItem([&](const Value& result) {
+                const Instant at = timeAt(result, "timestamp").value_or(newest);
+                healthy = at >= newest ? result.flagAt("success") : healthy;
+                newest = std::max(newest, at);
+                hasResult = true;
+            });
+        addToDashboard(findings, "Gatus", healthy);
+        findings.capturedAt = std::max(findings.capturedAt, newest);
+    };
+    root.is(json::Kind::Array) ? root.forEachItem(readEndpoint) : readEndpoint(root);
+    if (!hasResult)
+        refuseEmptyDashboard(root, "no endpoint in this Gatus list has a result");
+}
+
+} // namespace
+
+const Importer gatus{"gatus", "a Gatus list", recognises, read};
+
+} // namespace stillgreen::importers

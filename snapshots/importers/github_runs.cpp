@@ -1,0 +1,120 @@
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+/// The REST API and `gh run list` call the same things by different names.
+struct Keys {
+    std::string_view id, attempt, workflow, created, started, updated, url;
+};
+constexpr Keys rest{"id",         "run_attempt", "workflow_id", "created_at", "run_started_at",
+                    "updated_at", "html_url"};
+constexpr Keys cli{"databaseId", "attempt", "workflowDatabaseId", "createdAt", "startedAt",
+                   "updatedAt",  "url"};
+
+bool recognises(const Value& root) {
+    return std::ranges::any_of(nameList("workflow_runs", "workflow_id", "workflowName", "workflowDatabaseId",
+                                        "databaseId", "conclusion"),
+                               [&](std::string_view key) { return itselfOrFirstHas(root, key); });
+}
+
+/// `owner/name`, from https://github.com/owner/name/actions/runs/1.
+std::string repositoryOf(std::string_view url) {
+    const std::vector<std::string_view> parts = split(url.substr(0, url.find("/actions/runs/")), "/");
+    return contains(url, "/actions/runs/") && parts.size() >= 5
+               ? fmt::format("{}/{}", parts[parts.size() - 2], parts.back())
+               : "";
+}
+
+FoundJob& workflowOf(const Value& entry, const Keys& keys, Findings& findings) {
+    const std::string_view path = entry.textAt("path");
+    Identity identity{.system = "github",
+                      .place = repositoryOf(entry.textAt(keys.url)),
+                      .number = idAt(entry, keys.workflow),
+                      .path = std::string(path.substr(0, path.find('@'))),
+                      .name = idAt(entry, entry.textAt("workflowName").empty() ? "name" : "workflowName")};
+    const std::string key = !identity.number.empty() ? identity.number
+                            : !identity.path.empty() ? identity.path
+                                                     : identity.name;
+    if (key.empty())
+        entry.refuse("this run does not say which workflow it belongs to",
+                     "Add workflowName to the fields after --json.");
+    FoundJob& job = findings.job(identity.name.empty() ? key : identity.name, identity.place + ' ' + key);
+    if (!std::exchange(job.isHistory, true)) {
+        job.identity = std::move(identity);
+        job.reusesIds = true;
+        job.doubt = "no run was started by a schedule";
+    } else if (identity.name != job.identity.name && !job.identity.path.empty()) {
+        // With `run-name`, the REST API gives each run's title in place of the workflow's name.
+        job.identity.name.clear();
+        job.lane = job.identity.path;
+    }
+    return job;
+}
+
+Run runOf(const Value& entry, const Keys& keys) {
+    const std::string status = wordAt(entry, "status");
+    const std::string conclusion = wordAt(entry, "conclusion");
+    const auto created = timeAt(entry, keys.created);
+    const auto updated = timeAt(entry, keys.updated);
+    Run run{.id = idAt(entry, keys.id),
+            .startedAt = timeAt(entry, keys.started),
+            .scheduledAt = created,
+            .url = std::string(entry.textAt(keys.url))};
+    run.startedAt = run.startedAt ? run.startedAt : created;
+    if (!run.startedAt && !updated)
+        entry.refuse("this run has no time",
+                     "Add createdAt, startedAt and updatedAt to the fields after --json.");
+    if (!entry.has("conclusion") && (status.empty() || status == "completed"))
+        entry.refuse("this run does not say how it ended", "Add conclusion to the fields after --json.");
+    if (run.id.empty())
+        run.id = formatInstant(created.value_or(run.startedAt ? *run.startedAt : *updated));
+    if (const auto attempt = parseInteger(idAt(entry, keys.attempt)); attempt > 1)
+        run.id += fmt::format(".{}", *attempt);
+
+    if (status.empty() ? conclusion.empty()
+                       : isOneOf(status, "requested queued pending waiting in_progress")) {
+        run.startedAt = run.startedAt ? run.startedAt : updated;
+        return run;
+    }
+    run.endedAt = std::max(updated.value_or(dawn), run.startedAt.value_or(dawn));
+    const std::string& word = status.empty() || status == "completed" ? conclusion : status;
+    run.outcome = word == "success"                  ? Outcome::Success
+                  : isOneOf(word, "skipped neutral") ? Outcome::Skipped
+                                                     : Outcome::Failed;
+    if (word != "success")
+        run.summary = fmt::format("GitHub says {}.", inQuotes(word));
+    return run;
+}
+
+void readRun(const Value& entry, Findings& findings) {
+    const Keys& keys = entry.has("workflow_id") || entry.has("created_at") ? rest : cli;
+    const std::string event = wordAt(entry, "event");
+    Run run = runOf(entry, keys);
+    run = entry.orRefuse(catching([&] { return findings.checked(std::move(run)); }));
+    FoundJob& job = workflowOf(entry, keys, findings);
+    if (event.empty() || event == "schedule")
+        job.doubt.clear();
+    if (event.empty() || isOneOf(event, "schedule workflow_dispatch") || findings.options().all)
+        job.runs.push_back(std::move(run));
+    else
+        findings.leaveOut("run", "a schedule did not start them; --all takes them too", event);
+}
+
+void read(const Value& root, Findings& findings) {
+    forEachEntry(root, "workflow_runs", findings, [&](const Value& entry) { readRun(entry, findings); });
+}
+
+} // namespace
+
+const Importer githubRuns{"github-runs", "GitHub Actions runs", recognises, read};
+
+} // namespace stillgreen::importers

@@ -1,0 +1,105 @@
+#include "core/base/limits.h"
+#include "snapshots/importers/importer.h"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace stillgreen::importers {
+namespace {
+
+/// GitHub starts scheduled runs late, by over an hour when it is busy, and lets a job run for six.
+constexpr Duration grace = std::chrono::hours(2);
+constexpr Duration maxRuntime = std::chrono::hours(6);
+
+bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
+    return std::ranges::any_of(split(stream.opening(), "\n"), [](std::string_view line) {
+        return contains(line, ":") && isOneOf(line.substr(0, line.find(':')), R"(on "on" 'on')");
+    });
+}
+
+/// Null, and not an error, for whatever is not there.
+YAML::Node member(const YAML::Node& map, const char* key) {
+    return map.IsMap() && map[key] ? map[key] : YAML::Node();
+}
+
+std::size_t lineOf(const YAML::Mark& mark) {
+    return std::max(mark.line, 0) + std::size_t{1};
+}
+
+/// As the runs give it: from `.github` on. Empty for a file that lies elsewhere.
+std::string pathInRepository(const std::string& file) {
+    const std::string path = realPath(file);
+    const std::size_t folder = path.rfind(".github/workflows/");
+    return folder != std::string::npos ? path.substr(folder) : "";
+}
+
+Timing timingOf(const YAML::Node& entries, Findings& findings) {
+    Timing timing;
+    for (const YAML::Node& entry : entries) {
+        findings.attempt(
+            [&] {
+                const std::string cron = member(entry, "cron").Scalar();
+                const std::string zone = member(entry, "timezone").as<std::string>("UTC");
+                const Timing one{.cron = {cron}, .tz = member(entry, "timezone").IsScalar() ? zone : "UTC"};
+                orRefuse(Schedule::from(one));
+                if (!timing.cron.empty() && one.tz != timing.tz)
+                    return findings.leaveOut("schedule", "a lane has one zone, and the first was taken",
+                                             cron);
+                timing.cron.push_back(cron);
+                timing.tz = one.tz;
+            },
+            lineOf(entry.Mark()));
+    }
+    return timing;
+}
+
+void readWorkflow(const YAML::Node& workflow, Findings& findings) {
+    const std::string path = pathInRepository(findings.reading.file);
+    // GitHub calls a workflow with no name by its path.
+    const std::string name =
+        member(workflow, "name").IsScalar() ? member(workflow, "name").Scalar()
+        : path.empty()
+            ? ".github/workflows/" + std::filesystem::path(findings.reading.file).filename().string()
+            : path;
+    const YAML::Node entries = member(member(workflow, "on"), "schedule");
+    if (entries.IsScalar() || entries.IsMap())
+        throw Refusal({ProblemCode::Schema,
+                       "expected a list under on.schedule",
+                       {.line = lineOf(entries.Mark())},
+                       "Write each entry like - cron: '0 2 * * *'"});
+    const Timing timing = timingOf(entries, findings);
+    if (timing.cron.empty() && !findings.options().all)
+        return findings.leaveOut("workflow", "it has no schedule", name);
+    FoundJob& job = findings.job(name);
+    job.identity = {.system = "github", .path = path, .name = name};
+    job.settings = {.label = name,
+                    .schedule = orRefuse(Schedule::from(timing)),
+                    .grace = grace,
+                    .maxRuntime = maxRuntime};
+}
+
+void read(TextStream& stream, Findings& findings) {
+    const std::string text = orRefuse(stream.rest());
+    if (text.size() > limits::textBytes)
+        throw Refusal({.code = ProblemCode::Limit,
+                       .message = fmt::format("a workflow file is over the limit of {} MiB",
+                                              limits::textBytes / limits::mebibyte)});
+    try {
+        readWorkflow(YAML::Load(text), findings);
+    } catch (const YAML::Exception& error) {
+        throw Refusal({ProblemCode::Syntax,
+                       "not YAML: " + error.msg,
+                       {.line = lineOf(error.mark)},
+                       "Correct it there."});
+    }
+}
+
+} // namespace
+
+const Importer githubWorkflow{
+    .name = "github-workflow", .title = "a GitHub workflow", .recognisesText = recognises, .readText = read};
+
+} // namespace stillgreen::importers

@@ -1,0 +1,35 @@
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+#include <algorithm>
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+bool recognises(const Value& root) {
+    return root.has("checks") || root.has("pings") || itselfOrFirstHas(root, "n_pings");
+}
+
+// A check's uuid and URLs let anyone ping it, so nothing is read but its status and last ping.
+void read(const Value& root, Findings& findings) {
+    if (root.has("pings"))
+        root.refuse({.code = ProblemCode::NothingFound,
+                     .message = "these are the pings of one check, and do not say which",
+                     .help = "Give the list of checks, from /api/v3/checks/."});
+    const Value checks = root.has("checks") ? root.at("checks") : root;
+    const auto readCheck = [&](const Value& check) {
+        addToDashboard(findings, "Healthchecks", wordAt(check, "status") == "up");
+        findings.capturedAt = std::max(findings.capturedAt, timeAt(check, "last_ping").value_or(dawn));
+    };
+    checks.is(json::Kind::Array) ? checks.forEachItem(readCheck) : readCheck(checks);
+    if (!findings.verdict)
+        refuseEmptyDashboard(root, "this Healthchecks list has no check");
+}
+
+} // namespace
+
+const Importer healthchecks{"healthchecks", "a Healthchecks list", recognises, read};
+
+} // namespace stillgreen::importers

@@ -1,0 +1,15 @@
+#include "snapshots/importers/importer.h"
+
+#include <array>
+#include <span>
+
+namespace stillgreen::importers {
+
+std::span<const Importer> all() {
+    static const std::array table{
+        runList, snapshot,   events,  githubRuns, kubernetes,    airflow, statuspage,     healthchecks,
+        gatus,   prometheus, journal, timer,      systemCrontab, crontab, githubWorkflow, csv};
+    return table;
+}
+
+} // namespace stillgreen::importers

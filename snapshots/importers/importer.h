@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/text_stream.h"
+#include "core/json/reader.h"
+#include "snapshots/importers/findings.h"
+
+#include <span>
+#include <string_view>
+
+/// Other systems' files. Each importer is a pure function from a file's text to findings, and throws
+/// a Refusal for a file that it cannot read.
+namespace stillgreen::importers {
+
+/// A row of the one table. A format is read either as JSON documents or as a stream of lines.
+struct Importer {
+    std::string_view name; ///< For `--as`.
+    std::string_view title;
+
+    bool (*recognisesDocument)(const json::Value& root) = nullptr;
+    /// Called for each document of the file, such as each page of an answer.
+    void (*readDocument)(const json::Value& root, Findings& findings) = nullptr;
+
+    bool (*recognisesText)(const TextStream& stream, const ReadOptions& options) = nullptr;
+    void (*readText)(TextStream& stream, Findings& findings) = nullptr;
+};
+
+/// In the order in which they are tried.
+[[nodiscard]] std::span<const Importer> all();
+
+// Each is defined in the file of its name.
+extern const Importer airflow;
+extern const Importer crontab;
+extern const Importer csv;
+extern const Importer events;
+extern const Importer gatus;
+extern const Importer githubRuns;
+extern const Importer githubWorkflow;
+extern const Importer healthchecks;
+extern const Importer journal;
+extern const Importer kubernetes;
+extern const Importer prometheus;
+extern const Importer runList;
+extern const Importer snapshot;
+extern const Importer statuspage;
+extern const Importer systemCrontab;
+extern const Importer timer;
+
+} // namespace stillgreen::importers

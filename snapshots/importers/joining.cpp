@@ -1,0 +1,242 @@
+#include "snapshots/importers/joining.h"
+
+#include "core/base/text.h"
+#include "snapshots/importers/lane_names.h"
+#include "snapshots/importers/run_filter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+#include <span>
+#include <unordered_set>
+
+namespace stillgreen::importers {
+namespace {
+
+struct Mention {
+    FoundJob* job;
+    Findings* file;
+};
+
+/// The due times of both, if one lane can have them.
+bool addTo(LaneSettings& settings, const LaneSettings& more) {
+    Timing timing = settings.schedule.timing();
+    const Timing& other = more.schedule.timing();
+    for (const auto list : {&Timing::cron, &Timing::calendar}) {
+        std::vector<std::string>& expressions = timing.*list;
+        expressions.insert(expressions.end(), (other.*list).begin(), (other.*list).end());
+        // In order, so that moving lines about is no change of schedule.
+        std::ranges::sort(expressions);
+        expressions.erase(std::ranges::unique(expressions).begin(), expressions.end());
+    }
+    const Result<Schedule> both = Schedule::from(timing);
+    if (!both || other.tz != timing.tz || other.every != timing.every)
+        return false;
+    settings.schedule = *both;
+    settings.grace = std::max(settings.grace, more.grace);
+    return true;
+}
+
+/// Turns what several files say of one lane into events.
+class LaneJoiner {
+public:
+    LaneJoiner(const std::string& id, std::span<const Mention> mentions, const Lane* known, Joined& joined)
+        : id_(id), mentions_(mentions), known_(known), joined_(joined) {}
+
+    void addSchedules() {
+        std::vector<Declaration> declarations;
+        for (const auto& [job, file] : mentions_) {
+            if (!job->settings)
+                continue;
+            if (job->addsToSchedule && !declarations.empty()) {
+                declarations.back().at = file->capturedAt;
+                if (!addTo(declarations.back().settings, *job->settings))
+                    file->leaveOut("schedule", "a lane has one zone and one kind of schedule", id_);
+            } else if (job->settings->schedule.kind() == Schedule::Kind::Once && recurs()) {
+                file->leaveOut("due time", "the lane has a recurring schedule already", id_);
+            } else {
+                declarations.push_back({id_, freeInstant(*job->settings, *file), *job->settings, false});
+                setPause(job->paused, declarations.back());
+            }
+        }
+        joined_.events.insert(joined_.events.end(), declarations.begin(), declarations.end());
+    }
+
+    /// A history that does not list the lane has looked at it only if a due time lies within it.
+    void noteAbsenceFrom(const Findings& history) {
+        const auto& [job, file] = mentions_.back();
+        if (!job->settings ||
+            std::ranges::any_of(mentions_, [](const Mention& each) { return each.job->isHistory; }) ||
+            history.jobs.empty() || !history.jobs.front().isHistory || job->identity.system.empty() ||
+            history.jobs.front().identity.system != job->identity.system)
+            return;
+        const bool looked =
+            job->settings->schedule.after(history.oldestRun, history.oldestRun) + job->settings->grace <=
+            history.capturedAt;
+        joined_.events.emplace_back(
+            Mark{Mark::Kind::Seen, id_,
+                 looked ? history.capturedAt : std::min(file->capturedAt, history.capturedAt)});
+    }
+
+    void addRuns() {
+        RunFilter filter(known_);
+        for (const auto list : {&FoundJob::runs, &FoundJob::secondHand}) {
+            for (const auto& [job, file] : mentions_) {
+                for (Run& run : job->*list) {
+                    run.lane = id_;
+                    const bool isNew = list == &FoundJob::runs ? filter.admit(run, job->reusesIds)
+                                                               : filter.admitSecondHand(run);
+                    file->reading.runs += isNew || list == &FoundJob::runs ? 1 : 0;
+                    joined_.known += isNew ? 0 : 1;
+                    if (isNew)
+                        joined_.events.emplace_back(std::move(run));
+                }
+                job->*list = std::vector<Run>();
+            }
+        }
+        for (const auto& [job, file] : mentions_)
+            if (job->isHistory)
+                joined_.events.emplace_back(Mark{Mark::Kind::Seen, id_, file->capturedAt});
+    }
+
+private:
+    bool recurs() const {
+        const auto isRecurring = [](const LaneSettings& settings) {
+            return settings.schedule.kind() == Schedule::Kind::Clock ||
+                   settings.schedule.kind() == Schedule::Kind::Interval;
+        };
+        return (known_ != nullptr && isRecurring(known_->settingsAt(never))) ||
+               std::ranges::any_of(mentions_, [&](const Mention& each) {
+                   return each.job->settings && isRecurring(*each.job->settings);
+               });
+    }
+
+    /// The same file, read with other options, must not collide with its earlier self.
+    Instant freeInstant(const LaneSettings& settings, const Findings& file) const {
+        Instant at = file.capturedAt;
+        if (known_ != nullptr && !file.options().capturedAt)
+            for (const Declaration& each : known_->declarations())
+                at += each.at == at && each.settings != settings ? tick : Duration::zero();
+        return at;
+    }
+
+    /// An import's pause begins together with a declaration. Only such a pause is ended by another.
+    void setPause(std::optional<bool> paused, Declaration& declaration) {
+        const std::vector<Span> pauses =
+            known_ != nullptr ? known_->pausesKnownAt(declaration.at) : std::vector<Span>();
+        const bool isPaused = !pauses.empty() && pauses.back().to == never;
+        const bool wasImported =
+            isPaused && std::ranges::count(known_->declarations(), pauses.back().from, &Declaration::at) > 0;
+        if (paused == true && !isPaused) {
+            declaration.dated = true;
+            joined_.events.emplace_back(Mark{Mark::Kind::Pause, id_, declaration.at});
+        } else if (paused == false && (wasImported || pausedHere_)) {
+            joined_.events.emplace_back(Mark{Mark::Kind::Resume, id_, declaration.at});
+        }
+        pausedHere_ = paused.value_or(pausedHere_);
+    }
+
+    const std::string& id_;
+    std::span<const Mention> mentions_;
+    const Lane* known_;
+    Joined& joined_;
+    bool pausedHere_ = false;
+};
+
+void countOwnEvents(Findings& file) {
+    std::unordered_set<std::string_view> lanes;
+    for (const Event& event : file.events) {
+        lanes.insert(laneOf(event));
+        file.reading.runs += std::holds_alternative<Run>(event) ? 1 : 0;
+        file.reading.dashboards += std::holds_alternative<Dashboard>(event) ? 1 : 0;
+    }
+    file.reading.lanes += lanes.size() - lanes.count("");
+}
+
+Result<void> joinJobs(std::span<Findings> files, const Memory& memory, Joined& joined) {
+    const std::vector<Alias> aliases = nameLanes(files, TRY(memory.aliases()));
+    std::map<std::string, std::vector<Mention>> lanes;
+    Instant from = never;
+    for (Findings& file : files) {
+        from = std::min(from, file.capturedAt);
+        for (FoundJob& job : file.jobs) {
+            lanes[job.lane].push_back({&job, &file});
+            for (const auto list : {&FoundJob::runs, &FoundJob::secondHand})
+                for (const Run& run : job.*list)
+                    from = std::min({from, run.anchor(), run.scheduledAt.value_or(never)});
+        }
+    }
+    const auto ids = std::views::keys(lanes);
+    const Fleet fleet = TRY(memory.fleet({ids.begin(), ids.end()}, from));
+
+    std::set<std::pair<const Findings*, std::string_view>> counted;
+    for (const auto& [id, mentions] : lanes) {
+        const auto found = std::ranges::lower_bound(fleet.lanes, id, {}, &Lane::id);
+        const Lane* known = found != fleet.lanes.end() && found->id() == id ? &*found : nullptr;
+        const bool isWanted = known != nullptr || std::ranges::any_of(mentions, [](const Mention& each) {
+                                  return each.job->doubt.empty() || each.file->options().all;
+                              });
+        for (const auto& [job, file] : mentions) {
+            if (!isWanted)
+                file->leaveOut("job", job->doubt + "; --all takes it too", id);
+            else if (counted.emplace(file, id).second)
+                ++file->reading.lanes;
+        }
+        if (!isWanted)
+            continue;
+        LaneJoiner lane(id, mentions, known, joined);
+        lane.addSchedules();
+        lane.addRuns();
+        for (const Findings& file : files)
+            lane.noteAbsenceFrom(file);
+        if (const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::lane);
+            alias != aliases.end() && alias->lane == id)
+            joined.events.emplace_back(*alias);
+    }
+    return {};
+}
+
+Failure nothingFound(std::span<const Reading> readings) {
+    std::vector<Problem> reasons;
+    for (const Reading& reading : readings) {
+        Problem& reason = reasons.emplace_back(
+            Problem{ProblemCode::NothingFound,
+                    fmt::format("read as {}, this gives no lane, run or dashboard", reading.title),
+                    {.file = reading.file},
+                    fmt::to_string(fmt::join(reading.notes, " "))});
+        reason.details = reading.skipped;
+    }
+    reasons.front().details.insert(reasons.front().details.end(), reasons.begin() + 1, reasons.end());
+    return fail(reasons.front());
+}
+
+} // namespace
+
+Result<Joined> join(std::vector<Findings> files, const Memory& memory) {
+    Joined joined;
+    std::ranges::stable_sort(files, {}, &Findings::capturedAt);
+    for (Findings& file : files) {
+        countOwnEvents(file);
+        if (joined.events.empty())
+            joined.events = std::move(file.events);
+        else
+            std::ranges::move(file.events, std::back_inserter(joined.events));
+    }
+    if (std::ranges::any_of(files, [](const Findings& file) { return !file.jobs.empty(); }))
+        TRY(joinJobs(files, memory, joined));
+    for (Findings& file : files) {
+        file.finishNotes();
+        joined.readings.push_back(std::move(file.reading));
+        joined.capturedAt = std::max(joined.capturedAt, file.capturedAt);
+    }
+    if (files.size() == 1)
+        joined.ownInstant = files.front().ownInstant;
+    if (joined.events.empty())
+        return nothingFound(joined.readings);
+    return joined;
+}
+
+} // namespace stillgreen::importers

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/reconcile/fleet.h"
+#include "snapshots/importers/findings.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace stillgreen::importers {
+
+/// Several files as one list of events.
+struct Joined {
+    std::vector<Event> events;
+    std::size_t known = 0; ///< Left out of `events`, because the ledger knew as much.
+    std::vector<Reading> readings;
+    Instant capturedAt = dawn; ///< The latest of the files'.
+    std::optional<Instant> ownInstant;
+};
+
+/// What a ledger knows already. With no ledger, nothing.
+struct Memory {
+    std::function<Result<std::vector<Alias>>()> aliases = [] { return std::vector<Alias>(); };
+    /// These lanes, from that instant on.
+    std::function<Result<Fleet>(const std::vector<std::string>& lanes, Instant from)> fleet =
+        [](const std::vector<std::string>&, Instant) { return Fleet(); };
+};
+
+/// Puts each job's schedule and history on one lane, and keeps only scheduled work. Files that
+/// give nothing at all between them are refused, with the reasons.
+[[nodiscard]] Result<Joined> join(std::vector<Findings> files, const Memory& memory = {});
+
+} // namespace stillgreen::importers

@@ -1,0 +1,103 @@
+#include "snapshots/importers/lane_names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <ranges>
+#include <span>
+
+namespace stillgreen::importers {
+namespace {
+
+constexpr std::array scopes{&Identity::place, &Identity::owner};
+/// The most telling first.
+constexpr std::array keys{&Identity::number, &Identity::path, &Identity::name};
+
+bool isSameJob(const Identity& left, const Identity& right) {
+    const auto bothHave = [&](auto part) { return !(left.*part).empty() && !(right.*part).empty(); };
+    const auto* key = std::ranges::find_if(keys, bothHave);
+    return left.system == right.system && key != keys.end() && left.**key == right.**key &&
+           std::ranges::none_of(scopes,
+                                [&](auto scope) { return bothHave(scope) && left.*scope != right.*scope; });
+}
+
+class Namer {
+public:
+    explicit Namer(std::span<const Alias> known) {
+        for (const Alias& alias : known)
+            identities_[alias.lane] = alias.identity;
+    }
+
+    void name(FoundJob& job, Findings& file) {
+        const std::string& prefix = file.options().prefix;
+        job.lane.insert(0, prefix);
+        if (job.identity.system.empty())
+            return;
+        job.identity.system += prefix.empty() ? "" : ' ' + prefix;
+        std::vector<std::string> matches;
+        for (const auto& [lane, identity] : identities_)
+            if (isSameJob(identity, job.identity))
+                matches.push_back(lane);
+        job.lane = matches.empty() ? unusedName(job) : matches.front();
+        if (matches.size() > 1)
+            file.note(fmt::format("Several lanes have the name of {}. This file does not tell them apart, so "
+                                  "it went to the first.",
+                                  job.lane));
+
+        Identity& identity = identities_[job.lane];
+        const Identity before = identity;
+        identity.system = job.identity.system;
+        for (const auto part :
+             {&Identity::place, &Identity::owner, &Identity::number, &Identity::path, &Identity::name})
+            // A schedule's own file knows the name best: a history may give a run's title for it.
+            if (!(job.identity.*part).empty() && ((identity.*part).empty() || job.settings))
+                identity.*part = job.identity.*part;
+        if (identity != before)
+            learnt_[job.lane] = {job.lane, file.capturedAt, identity};
+    }
+
+    std::vector<Alias> learnt() const {
+        const auto aliases = std::views::values(learnt_);
+        return {aliases.begin(), aliases.end()};
+    }
+
+private:
+    /// Where another job has the name, what differs between the two tells them apart.
+    std::string unusedName(const FoundJob& job) const {
+        std::string lane = job.lane;
+        for (const auto part :
+             {&Identity::place, &Identity::owner, &Identity::path, &Identity::number, &Identity::system})
+            if (const auto taken = identities_.find(lane); taken != identities_.end() &&
+                                                           !(job.identity.*part).empty() &&
+                                                           taken->second.*part != job.identity.*part)
+                lane += " (" + job.identity.*part + ')';
+        return lane;
+    }
+
+    std::map<std::string, Identity> identities_;
+    std::map<std::string, Alias> learnt_;
+};
+
+} // namespace
+
+std::vector<Alias> nameLanes(std::span<Findings> files, std::span<const Alias> known) {
+    std::vector<std::pair<FoundJob*, Findings*>> jobs;
+    for (Findings& file : files)
+        for (FoundJob& job : file.jobs)
+            jobs.emplace_back(&job, &file);
+    // Schedules have the first claim to a name, then scheduled work. The files' order has no say.
+    std::ranges::stable_sort(jobs, {}, [](const auto& each) {
+        const FoundJob& job = *each.first;
+        return std::tuple(
+            !job.settings, !job.doubt.empty(),
+            std::tie(job.identity.place, job.identity.owner, job.identity.path, job.identity.number));
+    });
+    Namer namer(known);
+    for (const auto& [job, file] : jobs)
+        namer.name(*job, *file);
+    return namer.learnt();
+}
+
+} // namespace stillgreen::importers

@@ -1,0 +1,57 @@
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+#include <algorithm>
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+constexpr std::string_view name = "Prometheus";
+
+bool recognises(const Value& root) {
+    return root.has("data") && root.at("data").has("resultType");
+}
+
+/// A sample is `[seconds, "text"]`. As with `up`, only 1 is healthy.
+bool readSample(const Value& sample, Findings& findings) {
+    bool healthy = false;
+    sample.forEachItem([&](const Value& part) {
+        if (part.is(json::Kind::Number))
+            findings.capturedAt =
+                std::max(findings.capturedAt, part.orRefuse(fromUnixSeconds(part.number())));
+        else
+            healthy = part.is(json::Kind::String) && parseNumber(part.textOrEmpty()) == 1;
+    });
+    findings.knowsCapture = true;
+    return healthy;
+}
+
+void readSeries(const Value& series, Findings& findings) {
+    bool healthy = series.has("value") && readSample(series.at("value"), findings);
+    if (const auto samples = series.find("values"))
+        samples->forEachItem([&](const Value& sample) { healthy = readSample(sample, findings); });
+    const Value labels = series.at("metric");
+    addToDashboard(findings, name,
+                   healthy && !labels.textAt("__name__").starts_with("ALERTS") && !labels.has("alertstate"));
+}
+
+void read(const Value& root, Findings& findings) {
+    if (wordAt(root, "status") != "success")
+        refuseIfErrorBody(root);
+    const Value data = root.at("data");
+    const Value result = data.at("result");
+    if (result.is(json::Kind::Null) || result.size() == 0)
+        refuseEmptyDashboard(root, "this Prometheus query found no series");
+    if (isOneOf(data.textAt("resultType"), "scalar string"))
+        addToDashboard(findings, name, readSample(result, findings));
+    else
+        result.forEachItem([&](const Value& series) { readSeries(series, findings); });
+}
+
+} // namespace
+
+const Importer prometheus{"prometheus", "a Prometheus answer", recognises, read};
+
+} // namespace stillgreen::importers

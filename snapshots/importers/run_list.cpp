@@ -1,0 +1,60 @@
+#include "core/evidence/record_json.h"
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+bool recognises(const Value& root) {
+    return root.has("format") && root.at("format").is(json::Kind::String) &&
+           root.textAt("format").starts_with("context-layer-trajectory-adapter/");
+}
+
+void readRun(const Value& entry, const Value& root, Duration validity, Findings& findings) {
+    entry.at("schema_version").indexIn(nameList("trajectory-run-v1", "run-record/v1"));
+    const Value task = entry.at("task");
+    const Value result = entry.at("result");
+    const std::string state = wordAt(result, "state");
+    Run run{.id = entry.at("run_id").string(),
+            .endedAt = entry.at("ended_at").instant(),
+            .summary = std::string(result.textAt("summary"))};
+    run.outcome = isOneOf(state, "complete completed success succeeded") ? Outcome::Success
+                  : isOneOf(state, "blocked error failed failure")       ? Outcome::Failed
+                                                                         : Outcome::PreservedLocal;
+    run.validUntil = *run.endedAt + validity;
+    if (const std::string_view base = root.textAt("sourceBaseUrl"); !base.empty())
+        run.url = std::string(base) + percentEncoded(run.id);
+    run = entry.orRefuse(catching([&] { return findings.checked(std::move(run)); }));
+    FoundJob& job = findings.job(task.at("lane").text());
+    job.isHistory = true;
+    job.runs.push_back(std::move(run));
+}
+
+void read(const Value& root, Findings& findings) {
+    root.at("format").indexIn(nameList("context-layer-trajectory-adapter/v1"));
+    const Value hours = root.at("validityHours");
+    if (hours.number() <= 0 || hours.number() > 1e5)
+        hours.refuse("expected a number of hours from 0 to 100,000, found " + hours.json());
+    const auto validity =
+        std::chrono::round<Duration>(std::chrono::duration<double, std::ratio<3600>>(hours.number()));
+
+    findings.ownInstant = findings.capturedAt = root.at("asOf").instant();
+    findings.knowsCapture = true;
+    for (const DueLane& lane : readDueLanes(root.at("lanes")))
+        findings.job(lane.id).settings = {.label = lane.label, .schedule = Schedule::once(lane.dueAt)};
+    const Value summary = root.at("summary");
+    findings.events.emplace_back(Dashboard{"Summary",
+                                           summary.at("verdict").looseChoice<Verdict>(),
+                                           summary.at("observedAt").instant(),
+                                           {summary.at("validUntil").instant()}});
+    root.at("runs").forEachItem(
+        [&](const Value& entry) { findings.attempt([&] { readRun(entry, root, validity, findings); }); });
+}
+
+} // namespace
+
+const Importer runList{"run-list", "a Context Layer Lab run list", recognises, read};
+
+} // namespace stillgreen::importers

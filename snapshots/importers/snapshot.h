@@ -1,0 +1,11 @@
+#pragma once
+
+#include "snapshots/diagnostic/snapshot.h"
+#include "snapshots/importers/findings.h"
+
+namespace stillgreen::importers {
+
+/// A snapshot as events, for a ledger or to be judged with other files.
+void addSnapshot(const Snapshot& verified, Findings& findings);
+
+} // namespace stillgreen::importers

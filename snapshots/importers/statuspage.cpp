@@ -1,0 +1,33 @@
+#include "snapshots/importers/foreign_json.h"
+#include "snapshots/importers/importer.h"
+
+namespace stillgreen::importers {
+namespace {
+
+using json::Value;
+
+bool recognises(const Value& root) {
+    return root.has("status") && root.at("status").has("indicator");
+}
+
+void read(const Value& root, Findings& findings) {
+    std::string name = "Statuspage";
+    if (const auto page = root.find("page"); page && page->has("name") && !page->textAt("name").empty())
+        name = page->textAt("name");
+    addToDashboard(findings, name, wordAt(root.at("status"), "indicator") == "none");
+
+    // The parts of a page can disagree with its headline. Maintenance that is only planned is no trouble.
+    for (const auto& [key, harmless] : {std::pair{"components", "operational"},
+                                        {"incidents", "resolved postmortem"},
+                                        {"scheduled_maintenances", "scheduled completed"}})
+        if (const auto list = root.find(key); list && !list->is(json::Kind::Null))
+            list->forEachItem([&, fine = harmless](const Value& part) {
+                addToDashboard(findings, name, isOneOf(wordAt(part, "status"), fine));
+            });
+}
+
+} // namespace
+
+const Importer statuspage{"statuspage", "a status page", recognises, read};
+
+} // namespace stillgreen::importers

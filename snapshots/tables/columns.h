@@ -1,0 +1,70 @@
+#pragma once
+
+#include "snapshots/tables/rows.h"
+
+#include <array>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stillgreen::tables {
+
+/// What a column of a table of runs can hold. The names are those that `--column` takes.
+enum class Role {
+    Lane,
+    Outcome,
+    ExitCode,
+    Succeeded,
+    Start,
+    End,
+    Date,
+    Duration,
+    Scheduled,
+    Run,
+    Url,
+    Summary,
+    Host
+};
+
+constexpr auto namesOf(Role /*tag*/) {
+    return nameList("lane", "outcome", "exit-code", "succeeded", "start", "end", "date", "duration",
+                    "scheduled", "run", "url", "summary", "host");
+}
+
+/// Which columns of a header have which role.
+class Columns {
+public:
+    /// `chosen` gives the heading for a role's name. Other roles go by their usual headings.
+    Columns(const Row& header, const std::map<std::string, std::string>& chosen);
+
+    /// The likeliest first.
+    std::span<const std::size_t> with(Role role) const {
+        return positions_.at(static_cast<std::size_t>(role));
+    }
+    bool has(Role role) const { return !with(role).empty(); }
+
+    /// The row's cell in the likeliest column; empty if there is none, or it says `N/A` or the like.
+    std::string_view cell(const Row& row, Role role) const;
+
+    const Row& header() const { return header_; }
+    std::size_t rolesFound() const;
+
+    /// A role that a table of runs needs or that was chosen, and that no column has.
+    std::optional<Role> missing() const;
+
+private:
+    Row header_;
+    std::array<std::vector<std::size_t>, allNames<Role>.size()> positions_;
+    std::optional<Role> chosenButAbsent_;
+};
+
+/// Whether a cell is empty, or says that it is.
+[[nodiscard]] bool isBlank(std::string_view cell);
+
+/// In lower case, with only its letters and digits, and without any unit in brackets.
+[[nodiscard]] std::string simplified(std::string_view text);
+
+} // namespace stillgreen::tables

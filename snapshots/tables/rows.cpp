@@ -1,0 +1,96 @@
+#include "snapshots/tables/rows.h"
+
+#include "core/base/encoding.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace stillgreen::tables {
+namespace {
+
+/// Also without no-break spaces, and the mark of a file that was joined on.
+std::string_view withoutPadding(std::string_view text) {
+    for (std::size_t length = 0; length != text.size();) {
+        length = text.size();
+        text = trimmed(text);
+        for (const std::string_view padding : {std::string_view("\u00A0"), byteOrderMark}) {
+            text.remove_prefix(text.starts_with(padding) ? padding.size() : 0);
+            text.remove_suffix(text.ends_with(padding) ? padding.size() : 0);
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+void RowSplitter::add(std::string_view text) {
+    for (const char character : text) {
+        const bool justClosed = std::exchange(justClosed_, false);
+        line_ += character == '\n' ? 1 : 0;
+        if (character == '"' && (quoted_ || justClosed)) {
+            // Two quotes in a row stand for one.
+            cell_.append(justClosed ? 1 : 0, '"');
+            justClosed_ = std::exchange(quoted_, justClosed);
+        } else if (character == '"' && cell_.size() < 16 && (withoutPadding(cell_).empty() || cell_ == "=")) {
+            cell_.clear();
+            quoted_ = true;
+        } else if (!quoted_ && character == delimiter_) {
+            endCell();
+        } else if (!quoted_ && character == '\n') {
+            endRow();
+        } else {
+            cell_ += character;
+        }
+        if (cell_.size() > limits::textBytes || row_.cells.size() > limits::columns)
+            throw Refusal({ProblemCode::Limit,
+                           fmt::format("this row is over the limit of {} cells, or of {} MiB a cell",
+                                       limits::columns, limits::textBytes / limits::mebibyte),
+                           {.line = row_.line},
+                           "Look for a quote that is never closed."});
+    }
+}
+
+void RowSplitter::finish() {
+    if (quoted_)
+        throw Refusal({ProblemCode::Syntax,
+                       "a quote in this row is never closed",
+                       {.line = row_.line},
+                       "The file may have been cut off."});
+    endRow();
+}
+
+void RowSplitter::endCell() {
+    row_.cells.emplace_back(withoutPadding(cell_));
+    cell_.clear();
+}
+
+void RowSplitter::endRow() {
+    endCell();
+    if (!std::ranges::all_of(row_.cells, &std::string::empty))
+        visit_(row_);
+    row_.cells.clear();
+    row_.line = line_;
+}
+
+std::string csvLine(std::span<const std::string> cells) {
+    std::string line;
+    for (const std::string& cell : cells) {
+        const std::string_view opening = withoutPadding(cell);
+        const bool isFormula = opening.find_first_of("=+-@") == 0 || cell.find_first_of("\t\r\n") == 0;
+        // Where a spreadsheet splits at semicolons or tabs, text after one would begin a cell.
+        const bool needsQuotes = isFormula || cell.find_first_of(",;\t\"\r\n") != std::string::npos;
+        line += needsQuotes ? (isFormula ? "\"'" : "\"") : "";
+        for (const char character : cell)
+            line.append(character == '"' ? 2 : 1, character);
+        line += needsQuotes ? "\"," : ",";
+    }
+    line.pop_back();
+    return line + "\r\n";
+}
+
+} // namespace stillgreen::tables

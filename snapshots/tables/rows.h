@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// CSV and TSV, as spreadsheets and people save them.
+namespace stillgreen::tables {
+
+struct Row {
+    std::vector<std::string> cells; ///< Without the spaces around them.
+    std::size_t line = 0;           ///< On which it begins.
+};
+
+/// Splits text into rows, a part at a time. Empty rows are passed over. Throws a Refusal.
+class RowSplitter {
+public:
+    RowSplitter(char delimiter, std::function<void(const Row&)> visit)
+        : delimiter_(delimiter), visit_(std::move(visit)) {}
+
+    void add(std::string_view text);
+    /// Refuses a quote that was never closed.
+    void finish();
+
+private:
+    void endCell();
+    void endRow();
+
+    char delimiter_;
+    std::function<void(const Row&)> visit_;
+    Row row_{{}, 1};
+    std::string cell_;
+    std::size_t line_ = 1;
+    bool quoted_ = false;
+    bool justClosed_ = false;
+};
+
+/// One line of CSV, with its line end. A cell that a spreadsheet would take for a formula gets an
+/// apostrophe in front.
+[[nodiscard]] std::string csvLine(std::span<const std::string> cells);
+
+} // namespace stillgreen::tables

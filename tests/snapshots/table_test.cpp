@@ -1,0 +1,119 @@
+#include "core/time/written_time.h"
+#include "tests/support/sandbox.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+using namespace std::string_literals;
+
+constexpr const char* clean = "job,status,start,end\n"
+                              "café,success,2026-07-28T02:00:00Z,2026-07-28T02:05:00Z\n"
+                              "export,failed,2026-07-03T14:00:00Z,2026-07-03T14:30:00Z\n";
+
+/// Each run's lane, times and outcome, or the problem.
+std::string runsIn(std::string text, ReadOptions options = {.zone = Zone()}) {
+    options.now = at("2026-08-01T00:00Z");
+    const Result<Workspace> workspace = Workspace::of({"runs", std::move(text)}, options);
+    if (!workspace)
+        return describe(workspace.error()) + ' ' + workspace.error().help;
+    std::string runs;
+    for (const auto fleet = orRefuse(workspace->fleet({dawn, never})); const Lane& lane : fleet->lanes)
+        for (const Run& run : lane.runs())
+            runs += fmt::format("{} {} {} {};", lane.id(), formatInstant(run.anchor()),
+                                run.endedAt ? formatInstant(*run.endedAt) : "",
+                                run.endedAt ? nameOf(run.outcome) : "open");
+    return runs;
+}
+
+TEST(Table, ReadsTheSameHoweverItWasSaved) {
+    const std::string expected = "café 2026-07-28T02:00:00Z 2026-07-28T02:05:00Z success;export "
+                                 "2026-07-03T14:00:00Z 2026-07-03T14:30:00Z failed;";
+    std::string utf16 = "\xFF\xFE";
+    for (const char byte : replaced(clean, "é", "\xE9"))
+        utf16 += {byte, '\0'};
+    for (
+        const std::string& text :
+        {std::string(clean), utf16, replaced(clean, "é", "\xE9"), "\xEF\xBB\xBF"s + clean + clean,
+         "sep=;\r\nNightly jobs; week 31;;\r\n;;;\r\n End ; Result ;TASK; Start Time \r\n28.07.2026 02:05;OK;café;28.07.2026 02:00\r\n\r\n03.07.2026 14:30; Error ;export;03.07.2026 14:00"s,
+         "Name\tExit code\tStarted\tFinished\ncafé\t0\t7/28/26 2:00 AM\t7/28/26 2:05 AM\nexport\t0x1\t7/3/26 2:00 PM\t7/3/26 2:30 PM\n"s,
+         "job,note,date,start,end,passed\n\"café\", \"a \"\"b\"\",\nc\" ,28 Jul 2026,02:00,02:05,yes\nexport,,\"July 3, 2026\",14:00,14:30,0\n"s,
+         "workflow,status,conclusion,start,duration\ncafé,completed,success,1785204000,300\nexport,completed,timed_out,46206.583333333,0:30:00\n"s})
+        EXPECT_EQ(runsIn(text), expected) << text;
+}
+
+TEST(Table, AnAmbiguousTimeNamesTheFlagThatSettlesIt) {
+    const std::string text = "job,status,end\nx,ok,03/07/2026 14:00\n";
+    EXPECT_THAT(runsIn(text), testing::MatchesRegex("runs:2, at end: .*03/07/2026.*--date-order dmy.*"));
+    EXPECT_THAT(runsIn(text, {.dateOrder = DateOrder::DayFirst}), HasSubstr("--tz"));
+    EXPECT_THAT(
+        runsIn(text, {.zone = orRefuse(Zone::named("Europe/Berlin")), .dateOrder = DateOrder::MonthFirst}),
+        HasSubstr("2026-03-07T13:00:00Z"));
+    EXPECT_THAT(runsIn(text + "y,ok,13/07/2026 14:00\ny,ok,07/13/2026 14:00\n"), HasSubstr("--date-order"));
+    EXPECT_THAT(runsIn(replaced(text, "end", "End (UTC)"), {.dateOrder = DateOrder::DayFirst}),
+                HasSubstr("2026-07-03T14:00:00Z"));
+}
+
+TEST(Table, ANameKeepsItsLaneWhenItIsTypedAnotherWay) {
+    const std::string rows = "café,ok,,2026-07-27 02:00\nX,ok,,2026-07-26 02:00\n";
+    for (const char* typed : {"CAFÉ", "cafe\u0301", "café."})
+        EXPECT_EQ(runsIn(clean + replaced(rows, "X", typed)), runsIn(clean + replaced(rows, "X", "café")));
+}
+
+TEST(Table, AColumnCanBeNamed) {
+    const std::string text = replaced(clean, "job", "Aufgabe");
+    EXPECT_THAT(runsIn(text),
+                testing::MatchesRegex(".*headings are Aufgabe, status.*--column lane=HEADING.*"));
+    EXPECT_EQ(runsIn(text, {.columns = {{"lane", "aufgabe"}}}), runsIn(clean));
+}
+
+TEST(Table, NoDoubtfulRowReadsAsASuccess) {
+    const auto row = [](const char* cells) { return runsIn("job,status,exit code,start,end\nx,"s + cells); };
+    EXPECT_THAT(row("ok,3,2026-07-28 02:00,2026-07-28 02:05"), HasSubstr("failed"));
+    EXPECT_THAT(row("OK (with errors),,2026-07-28 02:00,2026-07-28 02:05"), HasSubstr("failed"));
+    EXPECT_THAT(row("running,0,2026-07-28 02:00,"), HasSubstr("open"));
+    EXPECT_THAT(row(",,2026-07-28 02:00,2026-07-28 02:05"), HasSubstr("runs:2: this row does not say how"));
+    EXPECT_THAT(row("ok,0,2026-07-28 02:00,2026-07-28 02:05,extra"), HasSubstr("6 cells"));
+    EXPECT_THAT(row("ok,0,2026-07-28 02:00,\"2026-07"), HasSubstr("never closed"));
+    EXPECT_THAT(row("ok,0,2026-02-30 02:00,"), HasSubstr("does not exist"));
+}
+
+TEST(Table, SkippedRowsAreListedAndTheAnswerOwnsUpToThem) {
+    const Sandbox box;
+    box.write("runs.csv", clean + "late,ok,yesterday,\n"s);
+    EXPECT_EQ(box.ask({"import", "runs.csv"}, {"/error/where/line", "/error/where/path"}), "4 start");
+    EXPECT_FALSE(box.has(".local"));
+    EXPECT_EQ(
+        box.ask({"status", "runs.csv", "--skip-bad"}, {"/files/0/skipped/*/where/line", "/cautions/0/code"}),
+        "4 skipped_input");
+    box.run({"import", "runs.csv", "--skip-bad"});
+    EXPECT_THAT(box.run({"dump"}).out, HasSubstr("/runs.csv#line=3"));
+}
+
+TEST(Table, TextThatGoesOutCannotBecomeAFormula) {
+    const Sandbox box;
+    box.write("runs.csv", replaced(clean, "export", R"cell("=HYPERLINK(""x"")")cell"));
+    for (const char* command : {"status", "history"})
+        EXPECT_THAT(box.run({command, "runs.csv", "--format", "csv"}).out,
+                    HasSubstr("\r\n\"'=HYPERLINK(\"\"x\"\")\",\"'=HYPERLINK"));
+    EXPECT_EQ(box.run({"import", "runs.csv", "--format", "csv"}).status, 2);
+    EXPECT_FALSE(box.has(".local"));
+}
+
+TEST(WrittenTime, ManySpellingsNameOneInstant) {
+    for (const char* text :
+         {"2026/7/28 9:10", "Tue Jul 28 11:10:00 CEST 2026", "Tue, 28 Jul 2026 04:10:00 -0500",
+          "28-Jul-26 9:10 a.m.", "20260728T091000Z", "28th July 2026 at 10:10 GMT+1", "1785229800000",
+          "28/07/2026 14:40:00,0 +05:30", "46231,381944444"})
+        EXPECT_EQ(orRefuse(orRefuse(WrittenTime::parse(text))
+                               .resolve(DateOrder::MonthFirst, &static_cast<const Zone&>(Zone()))),
+                  at("09:10"))
+            << text;
+    for (const char* text :
+         {"", "2026-07-28", "09:10", "17", "28 Juk 2026 09:10", "2026-07-28 13:10 PM", "2026-07-28 25:00"})
+        EXPECT_FALSE(WrittenTime::parse(text)) << text;
+}
+
+} // namespace
+} // namespace stillgreen
