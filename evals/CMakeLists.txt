@@ -4,12 +4,14 @@ pkg_check_modules(xapian REQUIRED IMPORTED_TARGET xapian-core)
 add_subdirectory(harness)
 
 add_executable(stillgreen-eval
-  runner/case.cpp runner/given.cpp runner/main.cpp runner/matching.cpp runner/scoreboard.cpp)
+  runner/case.cpp runner/given.cpp runner/guard_case.cpp runner/main.cpp runner/matching.cpp runner/scoreboard.cpp)
 target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-eval PRIVATE harness workspace)
+add_dependencies(stillgreen-eval stillgreen)
 
 add_executable(stillgreen-bench 
-  bench/corpus.cpp bench/import_bench.cpp bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
+  bench/corpus.cpp bench/decisions_bench.cpp bench/import_bench.cpp
+  bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
   bench/search_bench.cpp bench/snapshot_bench.cpp)
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)

@@ -5,14 +5,18 @@ include(GoogleTest)
 # The tests' own code is not worth optimising, and compiles twice as fast without.
 add_compile_options(-O0)
 
-add_library(test-support STATIC support/fleets.cpp support/properties.cpp support/sandbox.cpp support/values.cpp)
+add_library(test-support STATIC
+  support/fleets.cpp support/node.cpp support/properties.cpp support/sandbox.cpp support/values.cpp)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC harness workspace GTest::gmock rapidcheck)
 
+add_executable(stillgreen-example ../docs/examples/guarded_refund.cpp)
+target_link_libraries(stillgreen-example PRIVATE Stillgreen::stillgreen)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.cpp core/*.cpp evals/*.cpp retrieval/*.cpp snapshots/*.cpp)
 add_executable(stillgreen-tests ${sources})
-target_link_libraries(stillgreen-tests PRIVATE cli test-support GTest::gtest_main)
-add_dependencies(stillgreen-tests stillgreen stillgreen-eval)
+target_link_libraries(stillgreen-tests PRIVATE cli embed test-support GTest::gtest_main)
+add_dependencies(stillgreen-tests stillgreen stillgreen-eval stillgreen-example)
 gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST)
 
 if(STILLGREEN_CONSOLE)

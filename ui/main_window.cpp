@@ -4,7 +4,9 @@
 #include "app/workspace/words/answers.h"
 #include "app/workspace/words/readings.h"
 #include "core/base/text.h"
+#include "ui/pages/audit_page.h"
 #include "ui/pages/compare_page.h"
+#include "ui/pages/decisions_page.h"
 #include "ui/pages/evidence_page.h"
 #include "ui/pages/overview_page.h"
 #include "ui/pages/welcome_page.h"
@@ -38,18 +40,22 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
     : session_(session), preferences_(preferences),
       sidebar_(new Sidebar(session, [this](PageId page) { showPage(page); })),
       banner_(named("Problem", new Banner)), lostBanner_(named("Lost evidence", new Banner)),
-      pages_(new QStackedWidget), overview_(new OverviewPage(session,
-                                                             [this](const std::string& id) {
-                                                                 showPage(PageId::Evidence);
-                                                                 evidence_->showRecord(id);
-                                                             })),
+      pages_(new QStackedWidget), overview_(new OverviewPage(session, {[this](const std::string& id) {
+                                                                           showPage(PageId::Evidence);
+                                                                           evidence_->showRecord(id);
+                                                                       },
+                                                                       [this](const std::string& label) {
+                                                                           showPage(PageId::Decisions);
+                                                                           decisions_->showDecision(label);
+                                                                       }})),
       evidence_(new EvidencePage(session)), compare_(new ComparePage(session)),
+      decisions_(new DecisionsPage(session)), audit_(new AuditPage(session)),
       contents_(new OneLine(Type::Small, Tone::Muted)), readings_(named("Read as", new OneLine(Type::Small))),
       zone_(new OneLine(Type::Small, Tone::Muted)), tray_(new Tray(session, *this)) {
     const auto* menus = new Menus(*this, session, preferences);
     bar_ = new TopBar(session, menus->barActions);
     for (QWidget* page :
-         std::array<QWidget*, 4>{overview_, evidence_, compare_,
+         std::array<QWidget*, 6>{overview_, evidence_, compare_, decisions_, audit_,
                                  new WelcomePage(session, menus->barActions.open, menus->openLedger)})
         pages_->addWidget(page);
     setCentralWidget(frame(
@@ -86,8 +92,11 @@ void MainWindow::connectSession() {
         const bool onlyRecords =
             session_.scene()->fleet->lanes.empty() &&
             (!session_.records().records.empty() || !session_.scene()->workspace.hasLanes());
+        const bool onlyDecisions = session_.scene()->fleet->lanes.empty() && !session_.decisions().empty();
         showPage(std::exchange(pageOnceOpen_, std::nullopt)
-                     .value_or(onlyRecords ? PageId::Evidence : PageId::Overview));
+                     .value_or(onlyRecords     ? PageId::Evidence
+                               : onlyDecisions ? PageId::Decisions
+                                               : PageId::Overview));
     });
     connect(&session_, &Session::changed, this, &MainWindow::present);
 }
@@ -176,7 +185,7 @@ void MainWindow::focusInstant() {
 }
 
 void MainWindow::settle() {
-    while (session_.busy() || evidence_->busy() || compare_->busy())
+    while (session_.busy() || evidence_->busy() || compare_->busy() || decisions_->busy() || audit_->busy())
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
     // A change of text asks for a new layout, and that may ask for another.
     for (int round = 0; round < 3; ++round)

@@ -8,8 +8,10 @@ class QStackedWidget;
 
 namespace stillgreen::ui {
 
+class AuditPage;
 class Banner;
 class ComparePage;
+class DecisionsPage;
 class EvidencePage;
 class Label;
 class OverviewPage;
@@ -59,6 +61,8 @@ private:
     OverviewPage* overview_;
     EvidencePage* evidence_;
     ComparePage* compare_;
+    DecisionsPage* decisions_;
+    AuditPage* audit_;
     Label* contents_;
     Label* readings_;
     Label* zone_;

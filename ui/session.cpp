@@ -1,5 +1,6 @@
 #include "ui/session.h"
 
+#include "app/workspace/decisions/guarding.h"
 #include "app/workspace/recording.h"
 #include "app/workspace/reports/report.h"
 
@@ -35,6 +36,7 @@ Session::Loaded Session::load(const Origin& origin, std::string revision, const 
     loaded.scene = [&]() -> Result<std::shared_ptr<const Scene>> {
         Workspace workspace = TRY(origin.open(options));
         loaded.records = TRY(workspace.records());
+        loaded.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
         return std::make_shared<const Scene>(TRY(sceneOf(std::move(workspace), from)));
     }();
     return loaded;
@@ -68,6 +70,7 @@ void Session::open(Origin origin, std::optional<Instant> asOf) {
                       : (*loaded.scene)->workspace.ownInstant() ? Moment::Saved
                                                                 : Moment::Now;
             accept(std::move(loaded));
+            listen();
             Q_EMIT opened();
             Q_EMIT changed();
         }
@@ -91,17 +94,33 @@ void Session::accept(Loaded loaded) {
     lost_.reset();
     // Freeing a large scene takes long enough to be felt, so it is left to a worker, once the pages
     // have let go of it too.
-    auto old = std::make_shared<std::tuple<decltype(scene_), decltype(records_), decltype(status_)>>(
-        scene_, records_, status_);
+    auto old = std::make_shared<std::array<std::shared_ptr<const void>, 4>>();
+    *old = {scene_, records_, decisions_, status_};
     QTimer::singleShot(0, this, [old] { QThreadPool::globalInstance()->start([old] { *old = {}; }); });
     scene_ = std::move(*loaded.scene);
     records_ = std::move(loaded.records);
+    decisions_ = std::move(loaded.decisions);
     judge();
+}
+
+void Session::listen() {
+    const Ledger* ledger = scene_->workspace.ledger();
+    if (ledger == nullptr || !ledger->engine().tellsOfChanges())
+        return listening_.cancel();
+    // In short spells, since closing the window waits for the one in hand.
+    listening_.start([own = *ledger] { return own.engine().awaitChange(std::chrono::milliseconds(300)); },
+                     [this](bool mayHaveChanged) {
+                         followAgain_ = followAgain_ || mayHaveChanged;
+                         if (followAgain_)
+                             follow();
+                         listen();
+                     });
 }
 
 void Session::follow() {
     if (following_.busy())
         return;
+    followAgain_ = false;
     following_.start(
         [origin = origin_, options = readOptions(), known = revision_, from = wantedFrom_,
          wantsMore = wantedFrom_ < scene_->readFrom && !lost_]() -> std::optional<Loaded> {
@@ -210,20 +229,29 @@ void Session::act(std::function<Result<std::string>()> work, std::string failure
     });
 }
 
-void Session::mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length) {
-    const Instant now = clockNow();
-    act(
-        [ledger = *scene_->workspace.ledger(),
-         event = Mark{kind, lane, now, length ? now + *length : never}] {
-            return recordEvent(ledger, event, event.at).map([](const Recorded& recorded) {
-                return recorded.sentence;
-            });
-        },
+void Session::change(std::function<Result<std::string>(const Ledger&)> work) {
+    act([ledger = *scene_->workspace.ledger(), work = std::move(work)] { return work(ledger); },
         "The ledger could not be changed.",
         [this](const std::string& sentence) {
             Q_EMIT done(sentence);
             follow();
         });
+}
+
+void Session::mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length) {
+    const Instant now = clockNow();
+    change([event = Mark{kind, lane, now, length ? now + *length : never}](const Ledger& ledger) {
+        return recordEvent(ledger, event, event.at).map([](const Recorded& recorded) {
+            return recorded.sentence;
+        });
+    });
+}
+
+void Session::approve(const std::string& request) {
+    change([request](const Ledger& ledger) {
+        return stillgreen::approve(ledger, request, approvalValidity, clockNow())
+            .map([](const Approval& approval) { return "Approved, for one run: " + approval.action; });
+    });
 }
 
 void Session::exportTo(const std::string& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/decisions/staleness.h"
 #include "app/workspace/origin.h"
 #include "app/workspace/scene.h"
 #include "ui/jobs.h"
@@ -53,6 +54,7 @@ public:
 
     /// Pauses or resumes a lane of a ledger, from now.
     void mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length = {});
+    void approve(const std::string& request);
     void exportTo(const std::string& path);
 
     /// Hands the status report at the instant shown to `use`, once it has been made.
@@ -64,6 +66,7 @@ public:
 
     const Origin& origin() const { return origin_; }
     const RecordSet& records() const { return *records_; }
+    const DecisionsByPremise& decisions() const { return *decisions_; }
     Moment moment() const { return moment_; }
     const Zone& zone() const { return zone_; }
     ReadOptions readOptions() const;
@@ -94,11 +97,14 @@ private:
         std::string revision;
         Result<std::shared_ptr<const Scene>> scene;
         std::shared_ptr<const RecordSet> records;
+        std::shared_ptr<const DecisionsByPremise> decisions;
     };
 
     static Loaded load(const Origin& origin, std::string revision, const ReadOptions& options, Instant from);
     void accept(Loaded loaded);
     void follow();
+    void listen();
+    void change(std::function<Result<std::string>(const Ledger&)> work);
     void onClock();
     void judge();
     void act(std::function<Result<std::string>()> work, std::string failure,
@@ -112,6 +118,7 @@ private:
     Instant wantedFrom_ = never;
     std::shared_ptr<const Scene> scene_;
     std::shared_ptr<const RecordSet> records_;
+    std::shared_ptr<const DecisionsByPremise> decisions_;
     std::shared_ptr<const Status> status_;
     std::optional<Problem> lost_;
     Moment moment_ = Moment::Now;
@@ -120,6 +127,8 @@ private:
     std::shared_ptr<std::atomic<double>> progress_ = std::make_shared<std::atomic<double>>(-1);
     LatestJob opening_;
     LatestJob following_;
+    LatestJob listening_;
+    bool followAgain_ = false;
     std::list<LatestJob> actions_;
     QTimer clock_;
 };

@@ -50,7 +50,7 @@ std::optional<Origin> originOf(const QCommandLineParser& parser) {
     const Result<std::string> revision = ledger.revision();
     if (!parser.isSet("db") && !revision && revision.error().code == ProblemCode::NoLedger)
         return std::nullopt;
-    return Origin{Origin::Kind::Ledger, {ledger.path()}};
+    return Origin{Origin::Kind::Ledger, {ledger.location()}};
 }
 
 } // namespace
@@ -68,7 +68,7 @@ Result<Start> parseStart(const QStringList& arguments) {
          {"sample", "Open a built-in sample, such as fleet.", "NAME"},
          {"as-of", "The instant to show, or now.", "TIME"},
          {"tz", "The zone of times that lack one, and in which times are shown.", "ZONE"},
-         {"page", "overview, evidence, compare or welcome.", "PAGE"},
+         {"page", "overview, evidence, compare, decisions, audit or welcome.", "PAGE"},
          {"query", "What the Evidence page searches for.", "TEXT"},
          {"theme", "light or dark.", "THEME"},
          {"size", "The window's size, from 1024x640.", "WxH"},

@@ -1,10 +1,13 @@
 stillgreen_module(cli
   SOURCES
-    call.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp streams.cpp timing_options.cpp
-    commands/demo.cpp commands/diff.cpp commands/doctor.cpp commands/dump.cpp commands/export.cpp
-    commands/history.cpp commands/import.cpp commands/ingest.cpp commands/lane.cpp commands/open.cpp
-    commands/prune.cpp commands/report.cpp commands/run.cpp commands/schedule.cpp commands/search.cpp
-    commands/show.cpp commands/status.cpp commands/validate.cpp commands/verify.cpp commands/watch.cpp
+    call.cpp check_options.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp stories.cpp streams.cpp
+    timing_options.cpp
+    commands/approve.cpp commands/audit.cpp commands/check.cpp commands/commit.cpp commands/decide.cpp
+    commands/demo.cpp commands/diff.cpp commands/doctor.cpp commands/dump.cpp commands/export.cpp commands/fact.cpp
+    commands/guard.cpp commands/history.cpp commands/import.cpp commands/ingest.cpp commands/lane.cpp
+    commands/observe.cpp commands/open.cpp commands/prune.cpp commands/report.cpp commands/run.cpp
+    commands/schedule.cpp commands/search.cpp commands/show.cpp commands/stale.cpp commands/status.cpp
+    commands/trust.cpp commands/validate.cpp commands/verify.cpp commands/watch.cpp
   USES workspace
   PRIVATE CLI11::CLI11)
 

@@ -11,6 +11,7 @@ inline constexpr int exitFine = 0;
 inline constexpr int exitAttention = 1;
 inline constexpr int exitProblem = 2;
 inline constexpr int exitUnverified = 3;
+inline constexpr int exitBlocked = 75;
 
 [[nodiscard]] int exitStatusOf(Standing standing);
 

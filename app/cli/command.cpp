@@ -6,11 +6,14 @@ namespace stillgreen::cli {
 
 std::span<const Command> commands() {
     static const std::vector<Command> table{
-        demoCommand(),       openCommand(),       statusCommand(),   historyCommand(),  watchCommand(),
-        runCommand(),        reportCommand(),     laneAddCommand(),  laneListCommand(), lanePauseCommand(),
-        laneResumeCommand(), laneRetireCommand(), scheduleCommand(), verifyCommand(),   exportCommand(),
-        diffCommand(),       searchCommand(),     showCommand(),     validateCommand(), ingestCommand(),
-        importCommand(),     dumpCommand(),       pruneCommand(),    doctorCommand(),
+        demoCommand(),       openCommand(),        statusCommand(),   historyCommand(),  watchCommand(),
+        runCommand(),        reportCommand(),      laneAddCommand(),  laneListCommand(), lanePauseCommand(),
+        laneResumeCommand(), laneRetireCommand(),  scheduleCommand(), verifyCommand(),   exportCommand(),
+        diffCommand(),       searchCommand(),      showCommand(),     validateCommand(), ingestCommand(),
+        factAddCommand(),    factRetractCommand(), factListCommand(), observeCommand(),  decideCommand(),
+        retireCommand(),     staleCommand(),       checkCommand(),    guardCommand(),    approveCommand(),
+        trustCommand(),      auditCommand(),       commitCommand(),   logCommand(),      changesCommand(),
+        importCommand(),     dumpCommand(),        pruneCommand(),    doctorCommand(),
     };
     return table;
 }
@@ -24,8 +27,9 @@ std::vector<Option> withReadingOptions(std::vector<Option> options) {
 
 std::span<const Option> globalOptions() {
     static constexpr std::array options{
-        Option{"--db", "FILE",
-               "The ledger. By default $STILLGREEN_DB, else ~/.local/share/stillgreen/ledger.db."},
+        Option{"--db", "FILE|URL",
+               "The ledger: a file, or postgresql://…. By default $STILLGREEN_DB, else "
+               "~/.local/share/stillgreen/ledger.db."},
         Option{"--as-of", "TIME",
                "The instant to judge, or `now`. By default the file's own, else the clock."},
         Option{"--tz", "ZONE",

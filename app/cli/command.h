@@ -41,6 +41,7 @@ struct Command {
     bool takesProgram = false; ///< What follows `--` is a program to run.
     bool takesText = false;    ///< Its positional arguments are any text, even empty or with a leading dash.
     std::optional<Format> extraFormat; ///< One that it writes beside text, Markdown and JSON.
+    bool usesClock = false;            ///< It acts now, so --as-of is refused.
 };
 
 /// `options`, and those that say how files are read.
@@ -51,12 +52,22 @@ struct Command {
 /// These work before or after the name of any command.
 [[nodiscard]] std::span<const Option> globalOptions();
 
-// Each is defined in commands/, in the file of its name.
+// Each is defined in commands/, in the file of its name or of its closest kin.
+Command approveCommand();
+Command auditCommand();
+Command changesCommand();
+Command checkCommand();
+Command commitCommand();
+Command decideCommand();
 Command demoCommand();
 Command diffCommand();
 Command doctorCommand();
 Command dumpCommand();
 Command exportCommand();
+Command factAddCommand();
+Command factListCommand();
+Command factRetractCommand();
+Command guardCommand();
 Command historyCommand();
 Command importCommand();
 Command ingestCommand();
@@ -65,14 +76,19 @@ Command laneListCommand();
 Command lanePauseCommand();
 Command laneResumeCommand();
 Command laneRetireCommand();
+Command logCommand();
+Command observeCommand();
 Command openCommand();
 Command pruneCommand();
 Command reportCommand();
+Command retireCommand();
 Command runCommand();
 Command scheduleCommand();
 Command searchCommand();
 Command showCommand();
+Command staleCommand();
 Command statusCommand();
+Command trustCommand();
 Command validateCommand();
 Command verifyCommand();
 Command watchCommand();

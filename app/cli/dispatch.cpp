@@ -17,15 +17,16 @@ bool mentions(const std::vector<std::string>& arguments, std::string_view flag) 
 }
 
 Result<int> run(std::vector<std::string> arguments) {
-    if (mentions(arguments, "--version"))
-        return write("stillgreen " + std::string(version()) + "\n").map([] { return exitFine; });
-
     bool wantsHelp = mentions(arguments, "--help") || mentions(arguments, "-h");
     if (!arguments.empty() && arguments.front() == "help") {
         arguments.erase(arguments.begin());
         wantsHelp = true;
     }
     const Selection selection = TRY(selectCommand(arguments));
+    if (mentions(arguments, "--version") &&
+        (selection.command == nullptr ||
+         std::ranges::count(selection.command->options, "--version", &Option::name) == 0))
+        return write("stillgreen " + std::string(version()) + "\n").map([] { return exitFine; });
     if (selection.command == nullptr) {
         if (!wantsHelp && !arguments.empty())
             return fail(ProblemCode::Usage, "no command was given", "`stillgreen --help` lists them.");

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stillgreen::cli {
 namespace {
@@ -117,6 +118,9 @@ Result<Call> parseCall(const Command& command, std::vector<std::string> argument
             values.emplace(option.key(), given);
     }
     Call call = TRY(Call::from(std::move(values), std::move(program)));
+    if (command.usesClock && call.asOf())
+        return fail({.message = fmt::format("`{}` goes by the clock, so it takes no --as-of", command.name),
+                     .help = "For another instant, use `status`, `history`, `stale` or `check`."});
     if (call.format() > Format::Json && call.format() != command.extraFormat)
         return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(call.format())),
                      .where = {.path = "--format"},

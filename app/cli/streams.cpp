@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <unistd.h>
@@ -12,9 +13,7 @@ namespace stillgreen::cli {
 namespace {
 
 void writeError(std::vector<Line> lines) {
-    // There is nowhere left to report a failure to write here.
-    std::ignore =
-        writeAll(STDERR_FILENO, toTerminal(Page().paragraph(std::move(lines)), wantsColour(Stream::Error)));
+    remark(Page().paragraph(std::move(lines)));
 }
 
 } // namespace
@@ -48,8 +47,14 @@ void remark(std::string_view text) {
     writeError({Line("stillgreen: ", Tone::Muted).add(text)});
 }
 
+void remark(const Page& page) {
+    // There is nowhere left to report a failure to write here.
+    std::ignore = writeAll(STDERR_FILENO, toTerminal(page, wantsColour(Stream::Error)));
+}
+
 void remarkAll(const std::vector<std::string>& lines) {
-    std::ranges::for_each(lines, remark);
+    for (const std::string& line : lines)
+        remark(line);
 }
 
 ProgressBar::~ProgressBar() {

@@ -27,6 +27,7 @@ constexpr auto namesOf(Format /*tag*/) {
 
 /// A line on standard error.
 void remark(std::string_view text);
+void remark(const Page& page);
 void remarkAll(const std::vector<std::string>& lines);
 
 /// Draws a bar on standard error if that is a terminal, and clears it when destroyed.

@@ -1,6 +1,9 @@
 #include "app/workspace/importing.h"
 
+#include "core/base/text.h"
 #include "snapshots/importers/joining.h"
+
+#include <fmt/format.h>
 
 #include <span>
 #include <unordered_set>
@@ -36,6 +39,10 @@ Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> 
     } else {
         imported.appended = TRY(ledger.append(std::move(joined.events), options.now, options.progress));
         imported.appended->known += joined.known;
+        if (const std::size_t left = imported.appended->auditLeftOut; left > 0)
+            imported.readings.back().notes.push_back(fmt::format(
+                "Left out {} of another audit: a chain can be imported only into a ledger that has none.",
+                counted(left, "line")));
     }
     return imported;
 }

@@ -1,28 +1,24 @@
 #include "app/workspace/origin.h"
 
 #include "core/base/text.h"
+#include "snapshots/database_file.h"
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 namespace stillgreen {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool isDatabase(const std::string& path) {
-    constexpr std::string_view signature = "SQLite format 3";
-    std::string opening(signature.size(), '\0');
-    std::error_code error;
-    return fs::is_regular_file(path, error) &&
-           std::ifstream(path).read(opening.data(), std::ssize(opening)) && opening == signature;
+bool isLedger(const std::string& path) {
+    return isServerLocation(path) || databaseKindOf(path) == DatabaseKind::Other;
 }
 
 } // namespace
 
 Origin Origin::ofPaths(std::vector<std::string> paths) {
-    return {paths.size() == 1 && isDatabase(paths.front()) ? Kind::Ledger : Kind::Files, std::move(paths)};
+    return {paths.size() == 1 && isLedger(paths.front()) ? Kind::Ledger : Kind::Files, std::move(paths)};
 }
 
 Result<Workspace> Origin::open(const ReadOptions& options) const {

@@ -11,7 +11,7 @@ struct Origin {
     Kind kind = Kind::Files;
     std::vector<std::string> names; ///< The paths, or the sample's name.
 
-    /// One path that holds a SQLite database is taken for a ledger.
+    /// One URL, or one path that holds a SQLite database other than foghorn's, is taken for a ledger.
     [[nodiscard]] static Origin ofPaths(std::vector<std::string> paths);
 
     [[nodiscard]] Result<Workspace> open(const ReadOptions& options) const;

@@ -13,6 +13,14 @@ std::vector<Transition> Watcher::look(Instant now) {
     return transitions;
 }
 
+void Watcher::wait(Instant now) const {
+    // A look that finds nothing reads one number. Even a server that tells of changes is looked at now
+    // and then, because one that has fallen silent tells of nothing.
+    Engine& engine = workspace_.ledger()->engine();
+    const Duration interval(engine.tellsOfChanges() ? 2000 : 200);
+    engine.awaitChange(std::clamp(nextChange_ - now, Duration::zero(), interval));
+}
+
 Result<void> Watcher::catchUp(Instant now, std::vector<Transition>& transitions) {
     // Before reading, so that an event that arrives meanwhile is noticed at the next look.
     std::string revision = TRY(workspace_.ledger()->revision());

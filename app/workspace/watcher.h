@@ -12,18 +12,18 @@ struct Transition {
     std::vector<Comparison::LanePair> lanes; ///< Those whose reason changed.
 };
 
-/// Follows a ledger. It keeps no clock and never sleeps: its owner asks it to look.
+/// Follows a ledger. It keeps no clock: its owner asks it to look, and to wait.
 class Watcher {
 public:
-    /// How often to look for new events. A look that finds none reads one number.
-    static constexpr Duration interval = std::chrono::milliseconds(200);
-
     Watcher(Ledger ledger, StatusQuery query)
         : workspace_(Workspace::of(std::move(ledger))), query_(std::move(query)) {}
 
     /// Every change since the last look, in order, even one that has been undone since. The first
     /// look gives the answer as it stands.
     [[nodiscard]] std::vector<Transition> look(Instant now);
+
+    /// Returns when it is time to look again.
+    void wait(Instant now) const;
 
     /// When time alone will next change something.
     Instant nextChange() const { return nextChange_; }

@@ -1,12 +1,15 @@
 #include "app/workspace/workspace.h"
 
 #include "core/base/text.h"
+#include "core/decisions/reasoning.h"
+#include "snapshots/database_file.h"
 #include "snapshots/documents/folder.h"
 #include "snapshots/importers/joining.h"
 #include "snapshots/run_receipts.h"
 #include "snapshots/samples.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -33,13 +36,34 @@ Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) 
                 didYouMean(*unknown, known, "`stillgreen status` lists the lanes."));
 }
 
+template <class Wanted>
+std::shared_ptr<const std::vector<Wanted>> allOf(std::span<const Event> events) {
+    auto found = std::make_shared<std::vector<Wanted>>();
+    for (const Event& event : events)
+        if (const auto* wanted = std::get_if<Wanted>(&event))
+            found->push_back(*wanted);
+    return found;
+}
+
+Result<TextStream> openEvidence(const std::string& path) {
+    switch (databaseKindOf(path)) {
+    case DatabaseKind::None: return TextStream::open(path);
+    case DatabaseKind::Foghorn: return TextStream(TRY(exportOfFoghorn(path)));
+    case DatabaseKind::Other: break;
+    }
+    return fail({ProblemCode::UnknownFormat,
+                 "this is a SQLite database, and not foghorn's",
+                 {.file = path},
+                 "If it is a ledger, pipe in `stillgreen dump --db " + shellWord(path) + "`."});
+}
+
 } // namespace
 
 Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const ReadOptions& options) {
     if (paths.size() == 1 && holdsDocuments(paths.front()))
         return of(TRY(readDocuments(paths.front(), options)).set, paths.front());
     if (paths.size() == 1)
-        return of(TRY(TextStream::open(paths.front())), options);
+        return of(TRY(openEvidence(paths.front())), options);
     std::vector<std::string> names;
     std::ranges::transform(paths, std::back_inserter(names), displayName);
     return of(TRY(readAllFindings(paths, options)), listed(names, "and", 2));
@@ -70,7 +94,11 @@ Workspace Workspace::of(RecordSet records, std::string name) {
 
 Result<Workspace> Workspace::of(std::vector<Findings> files, std::string name) {
     importers::Joined joined = TRY(importers::join(std::move(files)));
-    Workspace workspace = of(setOf(currentRecords(joined.events)), std::move(name));
+    const auto versions = allOf<RecordVersion>(joined.events);
+    Workspace workspace = of(setOf(currentRecords(*versions)), std::move(name));
+    workspace.versions_ = versions;
+    workspace.entries_ = allOf<EntryPointer>(joined.events);
+    TRY(requireDistinctFacts(*workspace.entries_));
     workspace.ownInstant_ = joined.ownInstant;
     workspace.capturedAt_ = joined.capturedAt;
     workspace.readings_ = std::make_shared<const std::vector<Reading>>(std::move(joined.readings));
@@ -147,11 +175,22 @@ Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
     return set;
 }
 
+Result<std::vector<RecordVersion>> Workspace::recordVersions() const {
+    return ledger_ ? ledger_->recordVersions() : *versions_;
+}
+
+Result<Workspace::Entries> Workspace::entries(const std::function<Entries(EntryStore&)>& select) const {
+    Entries selected = *entries_;
+    if (ledger_)
+        TRY(ledger_->readEntries([&](EntryStore& store) { selected = select(store); }));
+    return selected;
+}
+
 Result<std::vector<Findings>> readAllFindings(std::span<const std::string> paths,
                                               const ReadOptions& options) {
     std::vector<Findings> files;
     for (const std::string& path : paths) {
-        TextStream stream = TRY(TextStream::open(path));
+        TextStream stream = TRY(openEvidence(path));
         files.push_back(TRY(readFindings(std::move(stream), options)));
     }
     return files;

@@ -53,6 +53,12 @@ public:
 
     /// The same, and a record for each finished run that has none. It reads a ledger whole.
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> recordsAndReceipts() const;
+    /// Every version of every record that was ingested, in order.
+    [[nodiscard]] Result<std::vector<RecordVersion>> recordVersions() const;
+
+    using Entries = std::vector<std::shared_ptr<const Entry>>;
+    /// Of a ledger, the facts, decisions and their kin that `select` picks. Of files, all of them.
+    [[nodiscard]] Result<Entries> entries(const std::function<Entries(EntryStore&)>& select) const;
 
 private:
     [[nodiscard]] static Result<Workspace> of(TextStream stream, const ReadOptions& options);
@@ -66,6 +72,9 @@ private:
     std::shared_ptr<const Ledger> ledger_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Fleet> fleet_;
+    std::shared_ptr<const Entries> entries_ = std::make_shared<const Entries>();
+    std::shared_ptr<const std::vector<RecordVersion>> versions_ =
+        std::make_shared<const std::vector<RecordVersion>>();
     std::shared_ptr<const RecordSet> records_ = std::make_shared<const RecordSet>();
 };
 

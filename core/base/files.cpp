@@ -5,6 +5,7 @@
 #include "core/base/encoding.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <cerrno>
@@ -79,8 +80,14 @@ std::string stampOf(const std::string& path) {
 std::string realPath(const std::string& path) {
     std::error_code error;
     const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
-    const fs::path real = fs::weakly_canonical(absolute, error);
-    return error ? absolute.lexically_normal() : real;
+    fs::path real = fs::weakly_canonical(absolute, error);
+    real = error ? absolute.lexically_normal() : real;
+    return real.has_filename() || !real.has_relative_path() ? real : real.parent_path();
+}
+
+bool isWithin(std::string_view path, std::string_view folder) {
+    return path.starts_with(folder) &&
+           (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
 }
 
 Problem systemProblem(std::string_view action, std::string_view path) {

@@ -33,6 +33,9 @@ enum class Readers { Everyone, OwnerOnly };
 /// The absolute path with its links resolved, as far as it exists.
 [[nodiscard]] std::string realPath(const std::string& path);
 
+/// Whether `path` is `folder` or lies below it, going by their text alone.
+[[nodiscard]] bool isWithin(std::string_view path, std::string_view folder);
+
 /// The problem of a failed system call, from `errno`: "cannot <action>: <reason>".
 [[nodiscard]] Problem systemProblem(std::string_view action, std::string_view path);
 

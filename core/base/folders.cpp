@@ -2,12 +2,12 @@
 
 #include "core/base/files.h"
 
+#include <cerrno>
+#include <filesystem>
+
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <cerrno>
-#include <filesystem>
 
 namespace stillgreen {
 
@@ -16,6 +16,11 @@ std::string homeFolder() {
         return home;
     const passwd* account = ::getpwuid(::geteuid());
     return account != nullptr ? account->pw_dir : "/";
+}
+
+std::string userName() {
+    const passwd* account = ::getpwuid(::geteuid());
+    return account != nullptr ? account->pw_name : std::to_string(::geteuid());
 }
 
 std::string userFolder(const char* variable, std::string_view fallback) {

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 /// The user's folders and desktop. The folders are found in a crontab's bare environment too.
 namespace stillgreen {
 
 /// `$HOME`, else the account's own.
 [[nodiscard]] std::string homeFolder();
+
+/// The account's name, else its number.
+[[nodiscard]] std::string userName();
 
 /// The XDG `variable` if it is set to an absolute path, else `fallback` below the home folder.
 [[nodiscard]] std::string userFolder(const char* variable, std::string_view fallback);

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stillgreen {
 
@@ -16,6 +17,7 @@ std::size_t IdIndex::slotOf(std::string_view id) const {
 
 void IdIndex::add(std::string_view id) {
     std::uint32_t& slot = slots_[slotOf(id)];
+    repeats_.push_back(slot != vacant);
     if (slot == vacant)
         slot = static_cast<std::uint32_t>(ids_.size());
     else if (!duplicate_)

@@ -3,6 +3,7 @@
 #include "core/base/problem.h"
 
 #include <bit>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -33,6 +34,8 @@ public:
     std::optional<std::size_t> find(std::string_view id) const;
 
     const std::optional<Duplicate>& duplicate() const { return duplicate_; }
+    /// Whether an item before the one at `position` has its id.
+    bool isRepeat(std::size_t position) const { return repeats_[position]; }
 
 private:
     static constexpr std::uint32_t vacant = ~std::uint32_t{0};
@@ -41,6 +44,7 @@ private:
     std::size_t slotOf(std::string_view id) const;
 
     std::vector<std::string_view> ids_;
+    std::vector<bool> repeats_;
     std::vector<std::uint32_t> slots_{vacant};
     std::optional<Duplicate> duplicate_;
 };

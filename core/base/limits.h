@@ -10,6 +10,7 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 inline constexpr std::size_t fileBytes = 1024 * mebibyte;
 inline constexpr std::size_t nesting = 128;
 inline constexpr std::size_t textBytes = 4 * mebibyte;
+inline constexpr std::size_t labelBytes = 512;
 inline constexpr std::size_t frontMatterBytes = 4 * mebibyte;
 inline constexpr std::size_t queryTerms = 256;
 inline constexpr std::size_t columns = 16384;

@@ -1,5 +1,6 @@
 #include "core/base/redaction.h"
 
+#include "core/base/encoding.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
 
@@ -105,6 +106,35 @@ std::string redacted(std::string_view text) {
         }
     }
     return kept;
+}
+
+bool carriesSecret(std::string_view url) {
+    const Secret inAddress = secretInUrl(url.substr(std::min(url.find("://"), url.size())));
+    const auto parameters = split(url.substr(std::min(stop(url, 0, "?#") + 1, url.size())), "&");
+    return inAddress.begin < inAddress.end || std::ranges::any_of(parameters, [](std::string_view parameter) {
+               const std::string name = asciiLower(parameter.substr(0, parameter.find('=')));
+               return namesSecret(name) || isOneOf(name, "sig auth") || contains(name, "signature");
+           });
+}
+
+std::string redactedCommand(std::span<const std::string> arguments) {
+    std::string line;
+    std::string_view flag;
+    for (const std::string& argument : arguments) {
+        // In an argument of its own, a value runs to the end, spaces and all.
+        const std::string_view name = std::string_view(argument).substr(0, argument.find('='));
+        const bool isSecretName = namesSecret(name) && std::ranges::all_of(name, isNameCharacter);
+        const bool isValue = namesSecret(flag) || (isOneOf(flag, "-u --user") && contains(argument, ":"));
+        const std::string shown = isValue ? std::string(redactedMark)
+                                  : isSecretName && name != argument
+                                      ? std::string(name).append("=").append(redactedMark)
+                                      : redacted(repairUtf8(argument));
+        line += (line.empty() ? "" : " ") + shellWord(shown);
+        flag = argument.starts_with('-') && std::ranges::all_of(argument, isNameCharacter)
+                   ? std::string_view(argument)
+                   : std::string_view();
+    }
+    return line;
 }
 
 } // namespace stillgreen

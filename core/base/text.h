@@ -56,6 +56,8 @@ inline bool contains(std::string_view text, std::string_view part) {
 
 /// `text` as the path of a URL.
 [[nodiscard]] std::string percentEncoded(std::string_view text);
+/// A `%` that no two hex digits follow is left as it is.
+[[nodiscard]] std::string percentDecoded(std::string_view text);
 
 /// At most `bytes` of `text`, cut between characters, with an ellipsis if it was cut.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes);

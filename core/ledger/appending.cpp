@@ -1,46 +1,192 @@
 #include "core/ledger/appending.h"
 
+#include "core/decisions/reasoning.h"
 #include "core/ledger/decoder.h"
 #include "core/reconcile/fleet.h"
 #include "core/reconcile/reports.h"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <set>
 #include <unordered_map>
 
 namespace stillgreen {
 namespace {
 
-class Appender {
+/// Both appenders read all that they need before they write, so that an engine across a network
+/// makes as few trips for a million events as for one.
+
+/// Stores the events that are not runs.
+class StandingAppender {
 public:
-    explicit Appender(Store& store) : store_(store) {}
+    StandingAppender(Store& store, Appended& appended) : store_(store), appended_(appended) {}
 
-    Appended appended;
-
-    void addOther(const Event& event) {
-        const auto* declaration = std::get_if<Declaration>(&event);
-        if (declaration != nullptr ? isNew(*declaration) : !isStored(event))
-            store(event);
+    void add(std::span<const Event* const> events) {
+        readRelated(events);
+        for (const Event* event : events) {
+            const std::string line = eventLine(*event);
+            if (!isNew(*event, line))
+                continue;
+            storeEvent(store_, *event, line);
+            ++appended_.stored;
+            remember(*event);
+        }
     }
 
-    /// New reports can join or re-pair runs that are already indexed, so those runs are taken apart
-    /// and grouped again together with them.
-    void addReports(const std::string& lane, std::vector<Run> fresh) {
-        const bool isFirst = !store_.hasHadRuns(lane);
-        if (isFirst && known<Declaration>(EventKind::Lane, lane).empty())
-            appended.undeclaredLanes.push_back(lane);
+private:
+    void readRelated(std::span<const Event* const> events) {
+        std::set<std::string> declared;
+        std::set<EventKey> keys;
+        std::vector<EntryPointer> facts;
+        std::set<std::string> factIds;
+        for (const Event* event : events) {
+            if (kindOf(*event) == EventKind::Lane)
+                declared.emplace(laneOf(*event));
+            else
+                keys.insert({kindOf(*event), subjectOf(*event), instantOf(*event)});
+            if (kindOf(*event) == EventKind::Fact)
+                factIds.emplace(facts.emplace_back(std::get<EntryPointer>(*event))->id());
+        }
+        for (const EventKind kind : {EventKind::Lane, EventKind::Retire})
+            store_.eventsAbout(
+                kind, std::vector(declared.begin(), declared.end()),
+                [&](Sequence sequence, std::string_view body) { remember(decoder_.decode(sequence, body)); });
+        store_.eventsAt(std::vector(keys.begin(), keys.end()),
+                        [&](Sequence, std::string_view body) { ++storedLines_[std::string(body)]; });
 
-        const std::vector<RunRow> touched = isFirst ? std::vector<RunRow>() : runsTouchedBy(lane, fresh);
-        std::vector<Sequence> sequences;
-        for (const RunRow& run : touched)
-            sequences.insert(sequences.end(), run.reports.begin(), run.reports.end());
-        std::ranges::sort(sequences);
+        std::vector<EntryPointer> namesakes;
+        store_.eventsWithId(std::vector(factIds.begin(), factIds.end()), decoder_.into(namesakes));
+        namesakes.insert(namesakes.end(), facts.begin(), facts.end());
+        orRefuse(requireDistinctFacts(namesakes));
+        if (std::ranges::count(keys, EventKind::Audit, &EventKey::kind) > 0)
+            store_.lastEvents(EventKind::Audit, 1, [&](Sequence, std::string_view) { hasAudit_ = true; });
+    }
+
+    void remember(const Event& event) {
+        if (const auto* declaration = std::get_if<Declaration>(&event))
+            lanes_[declaration->lane].first.push_back(*declaration);
+        else if (kindOf(event) == EventKind::Retire)
+            lanes_[std::string(laneOf(event))].second.push_back(std::get<Mark>(event));
+    }
+
+    bool isNew(const Event& event, const std::string& line) {
+        if (const auto* declaration = std::get_if<Declaration>(&event)) {
+            const auto& [declarations, retirements] = lanes_[declaration->lane];
+            return orRefuse(addsTo(declarations, retirements, *declaration));
+        }
+        int& copies = storedLines_[line];
+        if (!std::holds_alternative<EntryPointer>(event))
+            return copies++ == 0;
+        // Entries count in their order, so a line that comes twice is stored twice.
+        if (copies-- > 0)
+            return false;
+        const bool wouldFork = hasAudit_ && kindOf(event) == EventKind::Audit;
+        appended_.auditLeftOut += wouldFork ? 1 : 0;
+        return !wouldFork;
+    }
+
+    Store& store_;
+    Appended& appended_;
+    StoredEventDecoder decoder_;
+    std::map<std::string, std::pair<std::vector<Declaration>, std::vector<Mark>>> lanes_;
+    std::unordered_map<std::string, int> storedLines_;
+    bool hasAudit_ = false;
+};
+
+/// New reports can join or re-pair runs that are already indexed, so those runs are taken apart and
+/// grouped again together with them.
+class RunAppender {
+public:
+    RunAppender(Store& store, Appended& appended) : store_(store), appended_(appended) {}
+
+    void add(const std::map<std::string, std::vector<Run*>>& byLane, const Progress& progress) {
+        for (const auto& [id, reports] : byLane)
+            lanes_.push_back({id, reports});
+        readTouchedRuns();
+        readTheirReports();
+        // Lane by lane in order, so that the index is written from one end to the other.
+        for (std::size_t done = 0; LaneWork & lane : lanes_) {
+            regroup(std::exchange(lane, {}));
+            progress("Storing", ++done, lanes_.size());
+        }
+    }
+
+private:
+    struct LaneWork {
+        std::string_view id;
+        std::span<Run* const> fresh;
+        std::vector<RunRow> touched;
+        std::vector<Sequence> sequences; ///< Of the touched runs' reports, in order.
         std::vector<Run> reports;
-        store_.events(sequences, decoder_.into(reports));
-        reports.insert(reports.end(), std::make_move_iterator(fresh.begin()),
-                       std::make_move_iterator(fresh.end()));
+    };
 
-        const std::size_t storedBefore = appended.stored;
+    void readTouchedRuns() {
+        const auto ids =
+            std::views::transform(lanes_, [](const LaneWork& lane) { return std::string(lane.id); });
+        const std::vector<std::string> old = store_.lanesWithRuns(std::vector(ids.begin(), ids.end()));
+        std::vector<RunName> names;
+        std::vector<RunWindow> windows;
+        std::set<std::string> firstRuns;
+        for (const LaneWork& lane : lanes_) {
+            if (!std::ranges::binary_search(old, lane.id)) {
+                firstRuns.emplace(lane.id);
+                continue;
+            }
+            std::set<std::string_view> runIds;
+            Instant earliestWithoutId = never;
+            for (const Run* report : lane.fresh) {
+                if (report->id.empty())
+                    earliestWithoutId = std::min(earliestWithoutId, report->anchor());
+                else if (runIds.insert(report->id).second)
+                    names.push_back({lane.id, report->id});
+            }
+            if (earliestWithoutId < never)
+                windows.push_back({lane.id, earliestWithoutId});
+        }
+        store_.runsNamed(names, [&](std::size_t name, RunRow run) {
+            workFor(names[name].lane).touched.push_back(std::move(run));
+        });
+        store_.runsIn(windows, [&](std::size_t window, RunRow run) {
+            if (run.id.empty())
+                workFor(windows[window].lane).touched.push_back(std::move(run));
+        });
+        store_.eventsAbout(EventKind::Lane, std::vector(firstRuns.begin(), firstRuns.end()),
+                           [&](Sequence sequence, std::string_view body) {
+                               firstRuns.erase(decoder_.decodeAs<Declaration>(sequence, body).lane);
+                           });
+        appended_.undeclaredLanes.assign(firstRuns.begin(), firstRuns.end());
+    }
+
+    void readTheirReports() {
+        std::vector<Sequence> sequences;
+        for (const LaneWork& lane : lanes_)
+            for (const RunRow& run : lane.touched)
+                sequences.insert(sequences.end(), run.reports.begin(), run.reports.end());
+        std::ranges::sort(sequences);
+        store_.events(sequences, [&](Sequence sequence, std::string_view body) {
+            auto report = decoder_.decodeAs<Run>(sequence, body);
+            LaneWork& lane = workFor(report.lane);
+            lane.sequences.push_back(sequence);
+            lane.reports.push_back(std::move(report));
+        });
+    }
+
+    LaneWork& workFor(std::string_view id) {
+        const auto found = std::ranges::lower_bound(lanes_, id, {}, &LaneWork::id);
+        if (found == lanes_.end() || found->id != id)
+            throw Refusal({.code = ProblemCode::Storage,
+                           .message = "the ledger is damaged: a run is filed under another lane"});
+        return *found;
+    }
+
+    void regroup(LaneWork lane) {
+        std::vector<Run>& reports = lane.reports;
+        reports.reserve(reports.size() + lane.fresh.size());
+        for (Run* report : lane.fresh)
+            reports.push_back(std::move(*report));
+
+        const std::size_t storedBefore = appended_.stored;
         std::vector<RunRow> regrouped;
         groupReports(reports, [&](std::span<const std::size_t> group) {
             const Run run = mergeReports(reports, group);
@@ -48,100 +194,55 @@ public:
                 RunRow{run.id, run.anchor(), run.endOrNever(),
                        run.endedAt ? std::optional(run.outcome) : std::nullopt, run.scheduledAt});
             for (const std::size_t position : group)
-                row.reports.push_back(position < sequences.size() ? sequences[position]
-                                                                  : store(std::move(reports[position])));
+                row.reports.push_back(position < lane.sequences.size() ? lane.sequences[position]
+                                                                       : store(std::move(reports[position])));
         });
-        if (appended.stored > storedBefore) {
-            store_.removeRuns(lane, touched);
-            store_.addRuns(lane, regrouped);
+        if (appended_.stored > storedBefore) {
+            store_.removeRuns(lane.id, lane.touched);
+            store_.addRuns(lane.id, regrouped);
         }
     }
 
-private:
-    Sequence store(const Event& event) {
-        ++appended.stored;
-        return store_.append({kindOf(event), subjectOf(event), instantOf(event), eventLine(event)});
-    }
-
-    template <class Wanted>
-    std::vector<Wanted> known(EventKind kind, std::string_view lane) {
-        std::vector<Wanted> events;
-        store_.eventsOfKind(kind, lane, decoder_.into(events));
-        return events;
-    }
-
-    bool isNew(const Declaration& declaration) {
-        return orRefuse(addsTo(known<Declaration>(EventKind::Lane, declaration.lane),
-                               known<Mark>(EventKind::Retire, declaration.lane), declaration));
-    }
-
-    bool isStored(const Event& event) {
-        bool found = false;
-        store_.eventsInForce(
-            kindOf(event), std::array{std::string(subjectOf(event))}, instantOf(event), instantOf(event),
-            [&, line = eventLine(event)](Sequence, std::string_view body) { found = found || body == line; });
-        return found;
-    }
-
-    std::vector<RunRow> runsTouchedBy(const std::string& lane, std::span<const Run> fresh) {
-        std::vector<std::string_view> ids;
-        Instant earliestWithoutId = never;
-        for (const Run& report : fresh) {
-            if (report.id.empty())
-                earliestWithoutId = std::min(earliestWithoutId, report.anchor());
-            else
-                ids.emplace_back(report.id);
-        }
-        std::ranges::sort(ids);
-        ids.erase(std::ranges::unique(ids).begin(), ids.end());
-
-        std::vector<RunRow> runs = store_.runsNamed(lane, ids);
-        if (earliestWithoutId < never)
-            store_.runsIn(std::array{RunWindow{lane, earliestWithoutId}}, [&](std::size_t, RunRow run) {
-                if (run.id.empty())
-                    runs.push_back(std::move(run));
-            });
-        return runs;
+    Sequence store(const Event& report) {
+        ++appended_.stored;
+        return storeEvent(store_, report, eventLine(report));
     }
 
     Store& store_;
+    Appended& appended_;
     StoredEventDecoder decoder_;
+    std::vector<LaneWork> lanes_;
 };
 
 } // namespace
 
+Sequence storeEvent(Store& store, const Event& event, std::string_view line) {
+    const auto* entry = std::get_if<EntryPointer>(&event);
+    return store.append(
+        {{kindOf(event), subjectOf(event), instantOf(event)}, line, entry != nullptr ? (*entry)->id() : ""});
+}
+
 Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress) {
-    Appender appender(store);
     std::unordered_map<std::string_view, std::vector<Run*>> reportsByLane;
-    std::vector<const Event*> undated;
-    std::size_t done = events.size();
+    std::vector<const Event*> standing;
     for (Event& event : events) {
-        if (auto* report = std::get_if<Run>(&event)) {
+        if (auto* report = std::get_if<Run>(&event))
             reportsByLane[report->lane].push_back(report);
-            --done;
-        } else if (const auto* declaration = std::get_if<Declaration>(&event);
-                   declaration != nullptr && !declaration->dated) {
-            undated.push_back(&event);
-        } else {
-            appender.addOther(event);
-        }
+        else
+            standing.push_back(&event);
     }
     // Whether an undated declaration repeats the current settings depends on all the dated events.
-    for (const Event* event : undated)
-        appender.addOther(*event);
+    std::ranges::stable_partition(standing, [](const Event* event) {
+        const auto* declaration = std::get_if<Declaration>(event);
+        return declaration == nullptr || declaration->dated;
+    });
 
-    // Lane by lane in order, so that the index is written from one end to the other.
-    const std::map<std::string, std::vector<Run*>> lanes(reportsByLane.begin(), reportsByLane.end());
-    for (const auto& [lane, reports] : lanes) {
-        std::vector<Run> fresh;
-        fresh.reserve(reports.size());
-        for (Run* report : reports)
-            fresh.push_back(std::move(*report));
-        appender.addReports(lane, std::move(fresh));
-        progress("Storing", done += reports.size(), events.size());
-    }
-    appender.appended.known = events.size() - appender.appended.stored;
-    return std::move(appender.appended);
+    Appended appended;
+    StandingAppender(store, appended).add(standing);
+    if (!reportsByLane.empty())
+        RunAppender(store, appended).add({reportsByLane.begin(), reportsByLane.end()}, progress);
+    appended.known = events.size() - appended.stored - appended.auditLeftOut;
+    return appended;
 }
 
 } // namespace stillgreen

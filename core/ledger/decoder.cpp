@@ -1,6 +1,9 @@
 #include "core/ledger/decoder.h"
 
+#include "core/ledger/entry_json.h"
+
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stillgreen {
 
@@ -12,6 +15,13 @@ Event StoredEventDecoder::decode(Sequence sequence, std::string_view body) {
     if (!event)
         refuse(sequence, event.error().message);
     return std::move(*event);
+}
+
+EntryPointer StoredEventDecoder::decodeEntry(Sequence sequence, std::string_view body, EventKind kind) {
+    auto entry = decodeAs<EntryPointer>(sequence, body);
+    if (kindOf(*entry) != kind)
+        refuse(sequence, misfiled);
+    return entry;
 }
 
 void StoredEventDecoder::refuse(Sequence sequence, std::string_view cause) {

@@ -9,21 +9,30 @@ class StoredEventDecoder {
 public:
     Event decode(Sequence sequence, std::string_view body);
 
+    /// For an event that has to be of that type.
+    template <class Wanted>
+    Wanted decodeAs(Sequence sequence, std::string_view body) {
+        Event event = decode(sequence, body);
+        if constexpr (std::is_same_v<Wanted, Event>)
+            return event;
+        else if (auto* wanted = std::get_if<Wanted>(&event))
+            return std::move(*wanted);
+        refuse(sequence, misfiled);
+    }
+
+    std::shared_ptr<const Entry> decodeEntry(Sequence sequence, std::string_view body, EventKind kind);
+
     /// A visitor that adds each event to `events`, which all have to be of that type.
     template <class Wanted>
     Store::EventVisitor into(std::vector<Wanted>& events) {
         return [this, &events](Sequence sequence, std::string_view body) {
-            Event event = decode(sequence, body);
-            if constexpr (std::is_same_v<Wanted, Event>)
-                events.push_back(std::move(event));
-            else if (auto* wanted = std::get_if<Wanted>(&event))
-                events.push_back(std::move(*wanted));
-            else
-                refuse(sequence, "it is not of the kind that it is filed under");
+            events.push_back(decodeAs<Wanted>(sequence, body));
         };
     }
 
 private:
+    static constexpr std::string_view misfiled = "it is not of the kind that it is filed under";
+
     [[noreturn]] static void refuse(Sequence sequence, std::string_view cause);
 
     json::Document document_;

@@ -7,11 +7,31 @@
 namespace stillgreen {
 
 /// An event's `type`.
-enum class EventKind { Pause, Resume, Retire, Seen, Lane, Run, Dashboard, Horizon, Record, Alias };
+enum class EventKind {
+    Pause,
+    Resume,
+    Retire,
+    Seen,
+    Lane,
+    Run,
+    Dashboard,
+    Horizon,
+    Record,
+    Alias,
+    Log,
+    Fact,
+    Decision,
+    Observation,
+    Sighting,
+    Commit,
+    Approval,
+    Audit
+};
 
 constexpr auto namesOf(EventKind /*tag*/) {
     return nameList("pause", "resume", "retire", "seen", "lane", "run", "dashboard", "horizon", "record",
-                    "alias");
+                    "alias", "log", "fact", "decision", "observation", "sighting", "commit", "approval",
+                    "audit");
 }
 
 [[nodiscard]] EventKind kindOf(const Event& event);

@@ -1,9 +1,10 @@
-#include "core/ledger/event_json.h"
-
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
+#include "core/ledger/entry_json.h"
+#include "core/ledger/event_json.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stillgreen {
 namespace {
@@ -123,8 +124,13 @@ Event readEvent(const Value& value, Instant now) {
     case EventKind::Dashboard: return readDashboard(value);
     case EventKind::Record: return readRecordVersion(value);
     case EventKind::Alias: return readAlias(value);
+    case EventKind::Log:
+        value.allowKeys({"type", "lane", "at", "output"});
+        return LogLine{value.at("lane").string(), value.at("at").instant(), optionalText(value, "output")};
     case EventKind::Horizon: value.allowKeys({"type", "at"}); return Horizon{value.at("at").instant()};
-    default: return readMark(value, static_cast<Mark::Kind>(kind));
+    default:
+        return kind >= EventKind::Fact ? Event(readEntry(value, kind))
+                                       : readMark(value, static_cast<Mark::Kind>(kind));
     }
 }
 
@@ -133,6 +139,8 @@ Result<void> requirePlausible(const Event& event, Instant now) {
         return backwards("run", run->anchor(), *run->endedAt);
     if (const auto* mark = std::get_if<Mark>(&event); mark != nullptr && mark->until < mark->at)
         return backwards("pause", mark->at, mark->until);
+    if (const auto* entry = std::get_if<EntryPointer>(&event))
+        TRY(requireSound(**entry));
     if (const Instant at = instantOf(event); at > now + clockTolerance)
         return fail(
             ProblemCode::FutureEvent,

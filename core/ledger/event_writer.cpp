@@ -1,7 +1,7 @@
-#include "core/ledger/event_json.h"
-
 #include "core/base/overloaded.h"
 #include "core/evidence/record_json.h"
+#include "core/ledger/entry_json.h"
+#include "core/ledger/event_json.h"
 #include "core/time/duration.h"
 
 #include <nlohmann/json.hpp>
@@ -139,6 +139,12 @@ void write(const Alias& alias, LineWriter& line) {
     line.put("name", alias.identity.name);
 }
 
+void write(const LogLine& log, LineWriter& line) {
+    line.put("lane", log.lane);
+    line.put("at", log.at);
+    line.put("output", log.output);
+}
+
 void write(const Horizon& horizon, LineWriter& line) {
     line.put("at", horizon.at);
 }
@@ -152,14 +158,20 @@ EventKind kindOf(const Event& event) {
                                  [](const Dashboard&) { return EventKind::Dashboard; },
                                  [](const RecordVersion&) { return EventKind::Record; },
                                  [](const Alias&) { return EventKind::Alias; },
+                                 [](const LogLine&) { return EventKind::Log; },
+                                 [](const EntryPointer& entry) { return kindOf(*entry); },
                                  [](const Horizon&) { return EventKind::Horizon; }},
                       event);
 }
 
 std::string eventLine(const Event& event) {
-    LineWriter line(kindOf(event));
-    std::visit([&](const auto& each) { write(each, line); }, event);
-    return std::move(line).finish();
+    return std::visit(Overloaded{[](const EntryPointer& entry) { return json::compact(toJson(*entry)); },
+                                 [&](const auto& each) {
+                                     LineWriter line(kindOf(event));
+                                     write(each, line);
+                                     return std::move(line).finish();
+                                 }},
+                      event);
 }
 
 } // namespace stillgreen

@@ -3,9 +3,15 @@
 #include "core/base/folders.h"
 #include "core/base/redaction.h"
 #include "core/ledger/decoder.h"
-#include "core/ledger/sqlite_store.h"
+#include "core/ledger/entry_store.h"
+#include "core/ledger/postgres_engine.h"
+#include "core/ledger/sqlite_engine.h"
+#include "core/postgres/url.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace stillgreen {
 namespace {
@@ -21,6 +27,8 @@ std::string resolve(const std::string& chosen) {
 }
 
 void redact(Event& event) {
+    if (auto* log = std::get_if<LogLine>(&event))
+        log->output = redacted(log->output);
     if (auto* run = std::get_if<Run>(&event))
         for (std::string* text : {&run->url, &run->summary, &run->output})
             if (!text->empty())
@@ -41,6 +49,9 @@ Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
                                 unneeded.push_back(sequence);
                         });
     pruned.dashboards = unneeded.size();
+    store.eventsInForce(EventKind::Log, needed.lanes, dawn, horizon,
+                        [&](Sequence sequence, std::string_view) { unneeded.push_back(sequence); });
+    pruned.logLines = unneeded.size() - pruned.dashboards;
 
     for (const std::string& lane : needed.lanes) {
         std::vector<RunRow> runs;
@@ -57,7 +68,7 @@ Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
     if (!dryRun && !unneeded.empty()) {
         // First, so that the greatest sequence is never removed and so never given out twice.
         const Event mark = Horizon{horizon};
-        store.append({EventKind::Horizon, {}, horizon, eventLine(mark)});
+        storeEvent(store, mark, eventLine(mark));
         store.removeEvents(unneeded);
     }
     return pruned;
@@ -65,23 +76,51 @@ Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
 
 } // namespace
 
-Ledger::Ledger(const std::string& chosen) : path_(resolve(chosen)), spool_(path_) {}
+Ledger::Ledger(const std::string& chosen) : location_(resolve(chosen)) {
+    const bool isServer = isServerLocation(location_);
+    path_ = isServer ? postgres::withoutPassword(location_) : location_;
+    engine_ = isServer ? postgresEngine(location_) : sqliteEngine(location_);
+    spool_ = isServer ? Spool::forServer(path_) : Spool::beside(path_);
+}
+
+Ledger Ledger::inMemory() {
+    return Ledger(memoryEngine());
+}
+
+Ledger Ledger::until(Deadline deadline) const {
+    Ledger copy = *this;
+    copy.deadline_ = deadline;
+    return copy;
+}
+
+std::vector<std::string> Ledger::files() const {
+    std::vector<std::string> files;
+    if (!path_.empty() && !isServerLocation(path_))
+        for (const char* suffix : {"", "-wal", "-shm", "-journal", ".spool"})
+            files.push_back(realPath(path_) + suffix);
+    return files;
+}
 
 Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& work,
                               Duration patience) const {
-    const std::unique_ptr<Store> store = TRY(openSqliteStore(path_, access, patience));
-    return store->transact(access, [&] { work(*store); }).map_error([&](const Problem& problem) {
-        return problem.code == ProblemCode::Storage ? inFile(problem, path_) : problem;
+    constexpr Duration leastPatience{250};
+    if (deadline_)
+        patience = std::min(patience, std::max(deadline_->left(), leastPatience));
+    return engine_->transact(access, patience, work).map_error([&](const Problem& problem) {
+        const bool isItsOwn = problem.code == ProblemCode::Storage || problem.code == ProblemCode::NoLedger ||
+                              problem.code == ProblemCode::UnsupportedVersion;
+        return isItsOwn ? inFile(problem, path_) : problem;
     });
 }
 
-Result<std::vector<Event>> Ledger::readWithSpool(const std::function<void(Store&)>& work) const {
+Result<std::vector<Event>> Ledger::readWithSpool(const std::function<void(Store&)>& work,
+                                                 Duration patience) const {
     // The spool first: an event that is delivered meanwhile is then seen twice rather than never.
     std::vector<Event> spooled;
     for (const std::string& file : spool_.files())
         if (auto event = TRY(Spool::read(file)))
             spooled.push_back(std::move(*event));
-    if (auto done = transact(Access::Read, work);
+    if (auto done = transact(Access::Read, work, patience);
         !done && (spooled.empty() || done.error().code != ProblemCode::NoLedger))
         return fail(done.error());
     return spooled;
@@ -133,24 +172,59 @@ Result<Fleet> Ledger::read(const Interest& interest) const {
 }
 
 Result<std::vector<RecordVersion>> Ledger::records() const {
-    std::vector<Event> versions;
-    TRY(readWithSpool([&](Store& store) {
-        store.eventsOfKind(EventKind::Record, std::nullopt, StoredEventDecoder().into(versions));
-    }));
-    return currentRecords(versions);
+    return recordVersions().map(currentRecords);
+}
+
+Result<std::vector<RecordVersion>> Ledger::recordVersions() const {
+    std::vector<RecordVersion> versions;
+    TRY(readWithSpool(
+        [&](Store& store) { store.eventsOfKind(EventKind::Record, StoredEventDecoder().into(versions)); }));
+    return versions;
 }
 
 Result<std::vector<Alias>> Ledger::aliases() const {
     std::vector<Alias> aliases;
-    TRY(readWithSpool([&](Store& store) {
-        store.eventsOfKind(EventKind::Alias, std::nullopt, StoredEventDecoder().into(aliases));
-    }));
+    TRY(readWithSpool(
+        [&](Store& store) { store.eventsOfKind(EventKind::Alias, StoredEventDecoder().into(aliases)); }));
     return aliases;
 }
 
+Result<std::set<std::string>> Ledger::laneIds(std::span<const std::string> candidates) const {
+    std::set<std::string> ids;
+    std::vector<Declaration> declarations;
+    TRY(readWithSpool([&](Store& store) {
+        std::ranges::move(store.lanesWithRuns(candidates), std::inserter(ids, ids.end()));
+        StoredEventDecoder decoder;
+        if (candidates.empty())
+            store.eventsOfKind(EventKind::Lane, decoder.into(declarations));
+        store.eventsAbout(EventKind::Lane, candidates, decoder.into(declarations));
+    }));
+    for (const Declaration& declaration : declarations)
+        ids.insert(declaration.lane);
+    return ids;
+}
+
+Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) const {
+    TRY(readWithSpool([&](Store& store) {
+        EntryStore entries(store);
+        work(entries);
+    }));
+    return {};
+}
+
+Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) const {
+    return transact(Access::Write, [&](Store& store) {
+        EntryStore entries(store);
+        work(entries);
+    });
+}
+
 Result<std::string> Ledger::revision() const {
+    // Those who follow a ledger ask this, and have to learn soon that a server has fallen silent.
+    constexpr Duration patience = std::chrono::seconds(3);
     Sequence last = 0;
-    const std::size_t spooled = TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); })).size();
+    const std::size_t spooled =
+        TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); }, patience)).size();
     return std::to_string(last) + '+' + std::to_string(spooled);
 }
 
@@ -176,6 +250,10 @@ Result<Ledger::Health> Ledger::examine() const {
     Health health{.spooled = spool_.files()};
     TRY(readWithSpool([&](Store& store) {
         health.store = store.examine();
+        if (health.store.runEvents != health.store.indexedRunEvents)
+            health.store.faults.push_back(
+                fmt::format("there are {} run events, but the index of runs names {}", health.store.runEvents,
+                            health.store.indexedRunEvents));
         if (!health.store.faults.empty())
             return;
         StoredEventDecoder decoder;

@@ -1,25 +1,42 @@
 #pragma once
 
+#include "core/base/deadline.h"
 #include "core/ledger/appending.h"
+#include "core/ledger/engine.h"
 #include "core/ledger/selection.h"
 #include "core/ledger/spool.h"
 #include "core/reconcile/fleet.h"
 
+#include <set>
+
 namespace stillgreen {
+
+class EntryStore;
 
 /// The append-only history, together with whatever waits in its spool.
 ///
-/// It holds no connection: each operation opens one, so any thread or process may use a copy at
-/// any time. Only `append` and `prune` write, and only `append` creates the ledger.
+/// Any thread may use a copy at any time. Only `append` and `writeEntries` create the ledger.
 class Ledger {
 public:
     /// How long a writer ordinarily waits its turn.
     static constexpr Duration usualPatience = std::chrono::seconds(25);
 
-    /// `chosen` if it is not empty, else `$STILLGREEN_DB`, else the user's data folder.
+    /// `chosen` if it is not empty, else `$STILLGREEN_DB`, else the user's data folder. A URL names a
+    /// PostgreSQL database. Nothing is opened yet.
     explicit Ledger(const std::string& chosen = {});
 
+    /// An empty one that lasts as long as its copies do.
+    [[nodiscard]] static Ledger inMemory();
+
+    /// For people: its file, or its URL without the password. Empty in memory.
     const std::string& path() const { return path_; }
+    /// For opening it again. It may hold a password, so it is never shown or kept.
+    const std::string& location() const { return location_; }
+    /// The files that a write changes.
+    std::vector<std::string> files() const;
+    Engine& engine() const { return *engine_; }
+    /// A copy that waits for others only until `deadline`, and after that hardly at all.
+    [[nodiscard]] Ledger until(Deadline deadline) const;
 
     /// Stores all of `events` or none, durably, with any that were spooled. Those already there are
     /// left out. Secrets in a run's text are redacted first.
@@ -36,7 +53,17 @@ public:
     /// The records that have been ingested and not retired.
     [[nodiscard]] Result<std::vector<RecordVersion>> records() const;
 
+    /// Every version of every record, in order.
+    [[nodiscard]] Result<std::vector<RecordVersion>> recordVersions() const;
+
     [[nodiscard]] Result<std::vector<Alias>> aliases() const;
+    /// Of the lanes that were ever declared or run: those among `candidates`, in order, or all if there are
+    /// none.
+    [[nodiscard]] Result<std::set<std::string>> laneIds(std::span<const std::string> candidates = {}) const;
+
+    /// Each runs `work`, which may throw a Refusal, in one transaction.
+    [[nodiscard]] Result<void> readEntries(const std::function<void(EntryStore&)>& work) const;
+    [[nodiscard]] Result<void> writeEntries(const std::function<void(EntryStore&)>& work) const;
 
     /// Differs whenever what `read` would return may have.
     [[nodiscard]] Result<std::string> revision() const;
@@ -48,6 +75,7 @@ public:
         Instant horizon;
         std::size_t runs = 0;
         std::size_t dashboards = 0;
+        std::size_t logLines = 0;
     };
 
     /// Removes the runs and dashboards that no answer from `horizon` on depends on.
@@ -63,14 +91,20 @@ public:
     [[nodiscard]] Result<Health> examine() const;
 
 private:
+    explicit Ledger(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+
     [[nodiscard]] Result<void> transact(Store::Access access, const std::function<void(Store&)>& work,
                                         Duration patience = usualPatience) const;
 
     /// `work` on the store, and the spooled events; a ledger that so far is only a spool will do.
-    [[nodiscard]] Result<std::vector<Event>> readWithSpool(const std::function<void(Store&)>& work) const;
+    [[nodiscard]] Result<std::vector<Event>> readWithSpool(const std::function<void(Store&)>& work,
+                                                           Duration patience = usualPatience) const;
 
+    std::string location_;
     std::string path_;
+    std::shared_ptr<Engine> engine_;
     Spool spool_;
+    std::optional<Deadline> deadline_;
 };
 
 } // namespace stillgreen

@@ -36,9 +36,9 @@ private:
     void selectStanding() {
         for (const EventKind kind :
              {EventKind::Lane, EventKind::Pause, EventKind::Resume, EventKind::Retire, EventKind::Horizon})
-            store_.eventsOfKind(kind, std::nullopt, decoder_.into(selected_.standing));
+            store_.eventsOfKind(kind, decoder_.into(selected_.standing));
 
-        selected_.lanes = interest_.lanes.empty() ? store_.lanesWithRuns() : interest_.lanes;
+        selected_.lanes = interest_.lanes.empty() ? store_.lanesWithRuns({}) : interest_.lanes;
         for (const Event& event : selected_.standing) {
             if (const auto* declaration = std::get_if<Declaration>(&event)) {
                 greatestEarly_ = std::max(greatestEarly_, declaration->settings.early);

@@ -4,6 +4,7 @@
 #include "core/ledger/event_json.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -35,12 +36,19 @@ std::string shortName(std::string_view text) {
 
 } // namespace
 
-Spool::Spool(const std::string& ledgerPath) {
+Spool Spool::beside(const std::string& ledgerPath) {
     const std::string ledger = realPath(ledgerPath);
+    Spool spool = forServer(ledger);
+    spool.folders_.insert(spool.folders_.begin(), ledger + ".spool");
+    return spool;
+}
+
+Spool Spool::forServer(std::string_view name) {
     // The places do not depend on XDG variables, which a crontab lacks and a shell may have.
-    const std::string name = shortName(ledger);
-    folders_ = {ledger + ".spool", fmt::format("{}/.local/state/stillgreen/spool/{}", homeFolder(), name),
-                fmt::format("/tmp/stillgreen-spool-{}-{}", ::geteuid(), name)};
+    Spool spool;
+    spool.folders_ = {fmt::format("{}/.local/state/stillgreen/spool/{}", homeFolder(), shortName(name)),
+                      fmt::format("/tmp/stillgreen-spool-{}-{}", ::geteuid(), shortName(name))};
+    return spool;
 }
 
 Result<std::string> Spool::add(const Event& event) const {
@@ -59,7 +67,7 @@ Result<std::string> Spool::add(const Event& event) const {
             return file;
         first = first.value_or(written.error());
     }
-    return fail(*first);
+    return fail(first.value_or(Problem{ProblemCode::Storage, "a ledger in memory has no spool"}));
 }
 
 std::vector<std::string> Spool::files() const {

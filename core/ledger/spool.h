@@ -8,7 +8,11 @@ namespace stillgreen {
 /// ledger if it can; else in the user's state folder; else, as when that disk is full, in /tmp.
 class Spool {
 public:
-    explicit Spool(const std::string& ledgerPath);
+    /// One that takes nothing.
+    Spool() = default;
+    [[nodiscard]] static Spool beside(const std::string& ledgerPath);
+    /// For a server, which has no folder to lie beside. `name` must hold no secret.
+    [[nodiscard]] static Spool forServer(std::string_view name);
 
     /// Durably, in the first place that takes it. Returns the file.
     [[nodiscard]] Result<std::string> add(const Event& event) const;

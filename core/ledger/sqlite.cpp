@@ -4,10 +4,10 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <cstring>
-
 #include <thread>
 
 namespace stillgreen::sqlite {
@@ -59,11 +59,15 @@ void Connection::Closer::operator()(sqlite3* handle) const {
 Connection::Connection(std::string path, Mode mode, Duration patience)
     : path_(std::move(path)), patience_(patience) {
     // As a URI of an absolute path, no file's name can mean anything special, as `:memory:` would.
-    const std::string uri =
-        "file://" + percentEncoded(realPath(path_)) + (mode == Mode::Unchanging ? "?immutable=1" : "");
+    const std::string uri = mode == Mode::Memory ? ":memory:"
+                                                 : "file://" + percentEncoded(realPath(path_)) +
+                                                       (mode == Mode::Unchanging ? "?immutable=1" : "");
     sqlite3* handle = nullptr;
-    const int status = sqlite3_open_v2(
-        uri.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int status =
+        sqlite3_open_v2(uri.c_str(), &handle,
+                        (mode == Mode::ReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                            SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        nullptr);
     handle_.reset(handle);
     check(status);
     sqlite3_busy_handler(

@@ -2,6 +2,7 @@
 
 #include "core/time/instant.h"
 
+#include <cstdint>
 #include <map>
 #include <memory>
 
@@ -42,6 +43,8 @@ public:
     enum class Mode {
         ReadWrite,
         Unchanging, ///< For a file that cannot be written, so that nothing is created beside it.
+        ReadOnly,
+        Memory, ///< With no file.
     };
 
     /// The file must exist. `patience` is how long to wait for other processes, in all, at each step.
@@ -51,6 +54,7 @@ public:
     ~Connection();
 
     const std::string& path() const { return path_; }
+    void setPatience(Duration patience) { patience_ = patience; }
 
     /// Runs any number of statements.
     void execute(const char* sql);

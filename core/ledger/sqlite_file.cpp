@@ -2,8 +2,10 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/folders.h"
+#include "core/ledger/engine.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -19,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::int64_t applicationId = 0x53744772;
 
 // Times are Unix milliseconds. `runs` and `run_lanes` are derived from the events of kind 'run'.
-constexpr const char* schema = R"(
+constexpr const char* firstVersion = R"(
 CREATE TABLE events (
     sequence INTEGER PRIMARY KEY,
     kind     TEXT NOT NULL,
@@ -47,15 +49,14 @@ CREATE TABLE run_lanes (
 ) WITHOUT ROWID;
 )";
 
-[[noreturn]] void refuse(ProblemCode code, const std::string& path, std::string message, std::string help) {
-    throw Refusal({code, std::move(message), {.file = path}, std::move(help)});
-}
+constexpr const char* secondVersion = R"(
+ALTER TABLE events ADD COLUMN id TEXT;
+CREATE INDEX events_by_id ON events (id) WHERE id IS NOT NULL;
+CREATE INDEX events_in_order ON events (kind) WHERE kind != 'run';
+)";
 
-[[noreturn]] void refuseAbsent(const std::string& path) {
-    refuse(ProblemCode::NoLedger, path, "there is no ledger here",
-           "Check the path, or begin one: stillgreen lane add backup --cron '0 2 * * *', then stillgreen run "
-           "backup -- COMMAND");
-}
+/// Each leads from the format version that is its position to the next.
+constexpr std::array<const char*, ledgerFormatVersion> migrations{firstVersion, secondVersion};
 
 /// SQLite gives the files beside a database its permissions, so they are private too.
 void createPrivately(const std::string& path) {
@@ -79,35 +80,20 @@ bool canKeepLog(const fs::path& file) {
            fs::space(file, error).free >= roomForLogIndex;
 }
 
-/// True for a ledger that we can read, and false for an empty database.
-bool isLedger(sqlite::Connection& connection) {
+/// Zero for an empty database.
+int formatVersionOf(sqlite::Connection& connection) {
     sqlite::Rows row =
         connection.query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
                          "FROM pragma_application_id, pragma_user_version");
     row.next();
     if (row.integer(0) == 0 && row.integer(1) == 0 && row.integer(2) == 0)
-        return false;
+        return 0;
     if (row.integer(0) != applicationId)
-        refuse(ProblemCode::Storage, connection.path(),
-               "this is a SQLite database, but not a Stillgreen ledger",
-               "Check the path. The file was left as it is.");
-    if (row.integer(1) != ledgerFormatVersion)
-        refuse(ProblemCode::UnsupportedVersion, connection.path(),
-               fmt::format("this ledger has format version {}, and this release knows only version {}",
-                           row.integer(1), ledgerFormatVersion),
-               "Upgrade Stillgreen. The file was left as it is.");
-    return true;
-}
-
-void initialise(sqlite::Connection& connection) {
-    connection.useWriteAheadLog();
-    connection.execute("BEGIN IMMEDIATE");
-    // Another process may have got there first.
-    if (!isLedger(connection))
-        connection.execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
-                                       applicationId, ledgerFormatVersion)
-                               .c_str());
-    connection.execute("COMMIT");
+        throw Refusal({.code = ProblemCode::Storage,
+                       .message = "this is a SQLite database, but not a Stillgreen ledger",
+                       .help = "Check the path. The file was left as it is."});
+    requireKnownFormat(row.integer(1));
+    return static_cast<int>(row.integer(1));
 }
 
 } // namespace
@@ -118,7 +104,7 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
     if (access == Store::Access::Write)
         createPrivately(path);
     else if (fs::status(path, error).type() == fs::file_type::not_found)
-        refuseAbsent(path);
+        refuseAbsentLedger();
 
     const fs::path real = realPath(path);
     const bool hasLog = fs::file_size(real.string() + "-wal", error) > 0 && !error;
@@ -129,15 +115,27 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
         patience);
 
     connection->allowCheckpointOnClose(!hasLog);
-    const bool ready = isLedger(*connection);
+    const bool ready = formatVersionOf(*connection) > 0;
     connection->allowCheckpointOnClose(true);
     if (!ready && access == Store::Access::Read)
-        refuseAbsent(path);
+        refuseAbsentLedger();
     connection->execute(
         "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864");
     if (!ready)
-        initialise(*connection);
+        connection->useWriteAheadLog();
     return connection;
+}
+
+int prepareFormat(sqlite::Connection& connection, Store::Access access) {
+    const int found = formatVersionOf(connection);
+    if (access == Store::Access::Read || found == ledgerFormatVersion)
+        return found;
+    for (const char* migration : std::span(migrations).subspan(found))
+        connection.execute(migration);
+    connection.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", applicationId,
+                                   ledgerFormatVersion)
+                           .c_str());
+    return ledgerFormatVersion;
 }
 
 } // namespace stillgreen

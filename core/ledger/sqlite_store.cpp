@@ -1,7 +1,8 @@
 #include "core/ledger/sqlite_store.h"
 
 #include "core/base/text.h"
-#include "core/ledger/sqlite_file.h"
+#include "core/ledger/engine.h"
+#include "core/ledger/run_columns.h"
 
 #include <fmt/format.h>
 
@@ -10,33 +11,13 @@
 namespace stillgreen {
 namespace {
 
-constexpr std::int64_t stillOpen = 4;
-
-std::int64_t outcomeColumn(const RunRow& run) {
-    return run.outcome ? static_cast<std::int64_t>(*run.outcome) : stillOpen;
-}
-
-std::string reportsColumn(const RunRow& run) {
-    return fmt::to_string(fmt::join(run.reports, " "));
-}
-
+#define SELECT_OF_KIND "SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ?1 "
 #define SELECT_RUNS "SELECT id, anchor, ended, outcome, scheduled, reports FROM runs "
-
-RunRow runAt(const sqlite::Rows& rows) {
-    RunRow run{std::string(rows.text(0)), rows.instant(1), rows.instant(2)};
-    if (rows.integer(3) != stillOpen)
-        run.outcome = static_cast<Outcome>(rows.integer(3));
-    if (!rows.isNull(4))
-        run.scheduledAt = rows.instant(4);
-    for (const std::string_view sequence : words(rows.text(5)))
-        run.reports.push_back(parseInteger(sequence).value_or(0));
-    return run;
-}
 
 std::size_t visitRuns(sqlite::Rows rows, std::size_t request, const Store::RunVisitor& visit) {
     std::size_t count = 0;
     for (; rows.next(); ++count)
-        visit(request, runAt(rows));
+        visit(request, runIn(rows));
     return count;
 }
 
@@ -47,26 +28,15 @@ std::size_t visitEvents(sqlite::Rows rows, const Store::EventVisitor& visit) {
     return count;
 }
 
-// The conditions `kind != 'run'` and `id != ''` are what let SQLite use the partial indexes, and
-// `+sequence` keeps it from scanning the table to save a sort.
+// The conditions `kind != 'run'` and `id != ''` are what let SQLite use the partial indexes.
 class SqliteStore final : public Store {
 public:
-    explicit SqliteStore(std::unique_ptr<sqlite::Connection> connection) : db_(std::move(connection)) {}
-
-    Result<void> transact(Access access, const std::function<void()>& work) override {
-        Result<void> result = catching([&] {
-            db_->execute(access == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
-            work();
-            if (access == Access::Write)
-                db_->execute("COMMIT");
-        });
-        db_->rollBack();
-        return result;
-    }
+    SqliteStore(sqlite::Connection& connection, int formatVersion)
+        : db_(&connection), formatVersion_(formatVersion) {}
 
     Sequence append(const EventRow& event) override {
-        db_->run("INSERT INTO events (kind, subject, at, body) VALUES (?, ?, ?, ?)", nameOf(event.kind),
-                 event.subject, event.at, event.body);
+        db_->run("INSERT INTO events (kind, subject, at, body, id) VALUES (?, ?, ?, ?, nullif(?, ''))",
+                 nameOf(event.key.kind), event.key.subject, event.key.at, event.body, event.id);
         return db_->lastRowId();
     }
 
@@ -85,37 +55,49 @@ public:
         for (const Sequence sequence : events)
             if (visitEvents(db_->query("SELECT sequence, body FROM events WHERE sequence = ?", sequence),
                             visit) == 0)
-                throw Refusal({ProblemCode::Storage,
-                               fmt::format("the ledger is damaged: event {} is missing", sequence),
-                               {.file = db_->path()},
-                               "Move what is left to a new ledger with `dump` and `import`."});
+                refuseMissingEvent(sequence);
     }
 
-    void eventsOfKind(EventKind kind, std::optional<std::string_view> subject,
-                      const EventVisitor& visit) override {
-        if (subject)
-            visitEvents(db_->query("SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ? AND "
-                                   "subject = ? ORDER BY +sequence",
-                                   nameOf(kind), *subject),
+    void eventsOfKind(EventKind kind, const EventVisitor& visit) override {
+        visitEvents(db_->query(SELECT_OF_KIND "ORDER BY sequence", nameOf(kind)), visit);
+    }
+
+    void lastEvents(EventKind kind, std::size_t count, const EventVisitor& visit) override {
+        visitEvents(db_->query(SELECT_OF_KIND "ORDER BY sequence DESC LIMIT ?2", nameOf(kind),
+                               static_cast<std::int64_t>(count)),
+                    visit);
+    }
+
+    void eventsAbout(EventKind kind, std::span<const std::string> subjects,
+                     const EventVisitor& visit) override {
+        for (const std::string& subject : subjects)
+            visitEvents(db_->query(SELECT_OF_KIND "AND subject = ?2", nameOf(kind), subject), visit);
+    }
+
+    void eventsAt(std::span<const EventKey> keys, const EventVisitor& visit) override {
+        for (const EventKey& key : keys)
+            visitEvents(db_->query(SELECT_OF_KIND "AND subject = ?2 AND at = ?3", nameOf(key.kind),
+                                   key.subject, key.at),
                         visit);
-        else
+    }
+
+    void eventsWithId(std::span<const std::string> prefixes, const EventVisitor& visit) override {
+        // Version 1 has neither the column nor anything that would be in it.
+        for (const std::string& prefix : formatVersion_ > 1 ? prefixes : prefixes.first(0))
             visitEvents(
-                db_->query(
-                    "SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ? ORDER BY +sequence",
-                    nameOf(kind)),
+                db_->query("SELECT sequence, body FROM events WHERE id >= ?1 AND id < ?1 || x'ff'", prefix),
                 visit);
     }
 
     void eventsInForce(EventKind kind, std::span<const std::string> subjects, Instant from, Instant to,
                        const EventVisitor& visit) override {
         for (const std::string& subject : subjects)
-            visitEvents(
-                db_->query(
-                    "SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ?1 AND subject = ?2 "
-                    "AND at <= ?4 AND at >= coalesce((SELECT max(at) FROM events "
-                    "WHERE kind != 'run' AND kind = ?1 AND subject = ?2 AND at <= ?3), ?3)",
-                    nameOf(kind), subject, from, to),
-                visit);
+            visitEvents(db_->query(SELECT_OF_KIND
+                                   "AND subject = ?2 "
+                                   "AND at <= ?4 AND at >= coalesce((SELECT max(at) FROM events "
+                                   "WHERE kind != 'run' AND kind = ?1 AND subject = ?2 AND at <= ?3), ?3)",
+                                   nameOf(kind), subject, from, to),
+                        visit);
     }
 
     void addRuns(std::string_view lane, std::span<const RunRow> runs) override {
@@ -137,25 +119,22 @@ public:
                      outcomeColumn(run), run.end, reportsColumn(run));
     }
 
-    std::vector<std::string> lanesWithRuns() override {
+    std::vector<std::string> lanesWithRuns(std::span<const std::string> candidates) override {
         std::vector<std::string> lanes;
-        for (sqlite::Rows rows = db_->query("SELECT lane FROM run_lanes"); rows.next();)
-            lanes.emplace_back(rows.text(0));
+        if (candidates.empty())
+            for (sqlite::Rows rows = db_->query("SELECT lane FROM run_lanes ORDER BY lane"); rows.next();)
+                lanes.emplace_back(rows.text(0));
+        std::ranges::copy_if(candidates, std::back_inserter(lanes), [&](const std::string& lane) {
+            return db_->integer("SELECT 1 FROM run_lanes WHERE lane = ?", lane) == 1;
+        });
         return lanes;
     }
 
-    bool hasHadRuns(std::string_view lane) override {
-        return db_->integer("SELECT 1 FROM run_lanes WHERE lane = ?", lane) == 1;
-    }
-
-    std::vector<RunRow> runsNamed(std::string_view lane, std::span<const std::string_view> ids) override {
-        std::vector<RunRow> runs;
-        for (const std::string_view id : ids)
-            for (sqlite::Rows rows = db_->query(
-                     SELECT_RUNS "INDEXED BY runs_by_id WHERE id != '' AND lane = ? AND id = ?", lane, id);
-                 rows.next();)
-                runs.push_back(runAt(rows));
-        return runs;
+    void runsNamed(std::span<const RunName> names, const RunVisitor& visit) override {
+        for (std::size_t index = 0; index < names.size(); ++index)
+            visitRuns(db_->query(SELECT_RUNS "INDEXED BY runs_by_id WHERE id != '' AND lane = ? AND id = ?",
+                                 names[index].lane, names[index].id),
+                      index, visit);
     }
 
     void newestResults(std::span<const std::string> lanes, Instant instant, std::size_t count,
@@ -192,7 +171,7 @@ public:
     }
 
     StoreHealth examine() override {
-        StoreHealth health{"SQLite " + sqlite::version(), ledgerFormatVersion};
+        StoreHealth health{"SQLite " + sqlite::version(), formatVersion_};
         for (sqlite::Rows rows = db_->query("PRAGMA integrity_check(10)"); rows.next();)
             if (rows.text(0) != "ok")
                 health.faults.emplace_back(rows.text(0));
@@ -201,26 +180,21 @@ public:
 
         health.events = db_->integer("SELECT count(*) FROM events");
         health.runs = db_->integer("SELECT count(*) FROM runs");
-        const auto reported = db_->integer("SELECT count(*) FROM events WHERE kind = 'run'");
-        const auto indexed =
+        health.runEvents = db_->integer("SELECT count(*) FROM events WHERE kind = 'run'");
+        health.indexedRunEvents =
             db_->integer("SELECT sum(length(reports) - length(replace(reports, ' ', '')) + 1) FROM runs");
-        if (reported != indexed)
-            health.faults.push_back(
-                fmt::format("there are {} run events, but the index of runs names {}", reported, indexed));
         return health;
     }
 
 private:
-    std::unique_ptr<sqlite::Connection> db_;
+    sqlite::Connection* db_;
+    int formatVersion_;
 };
 
 } // namespace
 
-Result<std::unique_ptr<Store>> openSqliteStore(const std::string& path, Store::Access access,
-                                               Duration patience) {
-    return catching([&]() -> std::unique_ptr<Store> {
-        return std::make_unique<SqliteStore>(openLedgerFile(path, access, patience));
-    });
+std::unique_ptr<Store> sqliteStore(sqlite::Connection& connection, int formatVersion) {
+    return std::make_unique<SqliteStore>(connection, formatVersion);
 }
 
 } // namespace stillgreen

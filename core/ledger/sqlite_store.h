@@ -1,11 +1,11 @@
 #pragma once
 
+#include "core/ledger/sqlite.h"
 #include "core/ledger/store.h"
 
 namespace stillgreen {
 
-/// `patience` is how long to wait for other processes. Only writing creates the file.
-[[nodiscard]] Result<std::unique_ptr<Store>> openSqliteStore(const std::string& path, Store::Access access,
-                                                             Duration patience);
+/// The rows of a ledger of that format version, while `connection` is in a transaction.
+[[nodiscard]] std::unique_ptr<Store> sqliteStore(sqlite::Connection& connection, int formatVersion);
 
 } // namespace stillgreen

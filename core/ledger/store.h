@@ -9,12 +9,25 @@ namespace stillgreen {
 /// An event's place in the ledger. Each is greater than all before it.
 using Sequence = std::int64_t;
 
-/// An event as an engine holds it: a line of JSON, and the columns by which it is found.
-struct EventRow {
+/// The columns by which an event is found.
+struct EventKey {
     EventKind kind = EventKind::Run;
-    std::string_view subject; ///< The lane or record that it is about, if any.
+    std::string subject;
     Instant at;
-    std::string_view body;
+
+    auto operator<=>(const EventKey&) const = default;
+};
+
+/// An event as an engine holds it.
+struct EventRow {
+    EventKey key;
+    std::string_view body; ///< A line of JSON.
+    std::string_view id;   ///< Of an entry that has one.
+};
+
+struct RunName {
+    std::string_view lane;
+    std::string_view id;
 };
 
 /// A run in the derived index: where it lies in time, and which events report it.
@@ -39,6 +52,8 @@ struct StoreHealth {
     int formatVersion = 0;
     std::int64_t events = 0;
     std::int64_t runs = 0;
+    std::int64_t runEvents = 0;
+    std::int64_t indexedRunEvents = 0; ///< The same number, unless the index of runs is damaged.
     std::vector<std::string> faults;
 };
 
@@ -46,19 +61,16 @@ struct StoreHealth {
 /// which rows to ask for. Reads take many lanes at once, so that an engine across a network can
 /// answer in one trip.
 ///
-/// Every other function may be called only inside `transact`, and throws a Refusal when storage fails.
+/// One exists for the length of a transaction. Its functions throw a Refusal when storage fails.
 class Store {
 public:
     enum class Access { Read, Write };
     using EventVisitor = std::function<void(Sequence, std::string_view body)>;
 
-    /// `request` is the position of the lane or window that the row answers.
+    /// `request` is the position of the lane, name or window that the row answers.
     using RunVisitor = std::function<void(std::size_t request, RunRow)>;
 
     virtual ~Store() = default;
-
-    /// Runs `work` on one consistent state. A write is durable on return, or did not happen at all.
-    [[nodiscard]] virtual Result<void> transact(Access access, const std::function<void()>& work) = 0;
 
     virtual Sequence append(const EventRow& event) = 0;
     virtual void removeEvents(std::span<const Sequence> events) = 0;
@@ -68,10 +80,14 @@ public:
     virtual void allEvents(const EventVisitor& visit) = 0;
     virtual void events(std::span<const Sequence> events, const EventVisitor& visit) = 0;
 
-    /// The events of any kind but Run about `subject`, or about anything; in sequence order.
-    virtual void eventsOfKind(EventKind kind, std::optional<std::string_view> subject,
-                              const EventVisitor& visit) = 0;
-
+    // The next six are for any kind but Run.
+    /// In sequence order.
+    virtual void eventsOfKind(EventKind kind, const EventVisitor& visit) = 0;
+    virtual void lastEvents(EventKind kind, std::size_t count, const EventVisitor& visit) = 0;
+    virtual void eventsAbout(EventKind kind, std::span<const std::string> subjects,
+                             const EventVisitor& visit) = 0;
+    virtual void eventsAt(std::span<const EventKey> keys, const EventVisitor& visit) = 0;
+    virtual void eventsWithId(std::span<const std::string> prefixes, const EventVisitor& visit) = 0;
     /// For each subject, its events of that kind from the newest instant not after `from`, up to `to`.
     virtual void eventsInForce(EventKind kind, std::span<const std::string> subjects, Instant from,
                                Instant to, const EventVisitor& visit) = 0;
@@ -79,12 +95,10 @@ public:
     virtual void addRuns(std::string_view lane, std::span<const RunRow> runs) = 0;
     virtual void removeRuns(std::string_view lane, std::span<const RunRow> runs) = 0;
 
-    /// The lanes that have ever had a run.
-    virtual std::vector<std::string> lanesWithRuns() = 0;
-    virtual bool hasHadRuns(std::string_view lane) = 0;
-
-    virtual std::vector<RunRow> runsNamed(std::string_view lane, std::span<const std::string_view> ids) = 0;
-
+    /// The lanes that have ever had a run, in order: those among `candidates`, which are in
+    /// order too, or all if there are none.
+    virtual std::vector<std::string> lanesWithRuns(std::span<const std::string> candidates) = 0;
+    virtual void runsNamed(std::span<const RunName> names, const RunVisitor& visit) = 0;
     /// For each lane and each outcome but Skipped, the `count` runs that ended last by `instant`.
     virtual void newestResults(std::span<const std::string> lanes, Instant instant, std::size_t count,
                                const RunVisitor& visit) = 0;

@@ -1,6 +1,7 @@
 #include "core/reconcile/events.h"
 
 #include "core/base/overloaded.h"
+#include "core/decisions/entries.h"
 
 #include <map>
 
@@ -9,6 +10,7 @@ namespace stillgreen {
 Instant instantOf(const Event& event) {
     return std::visit(Overloaded{[](const Run& run) { return run.endedAt.value_or(run.anchor()); },
                                  [](const Dashboard& dashboard) { return dashboard.observedAt; },
+                                 [](const EntryPointer& entry) { return entry->at; },
                                  [](const auto& other) { return other.at; }},
                       event);
 }
@@ -24,16 +26,17 @@ std::string_view laneOf(const Event& event) {
         event);
 }
 
-std::string_view subjectOf(const Event& event) {
-    const auto* version = std::get_if<RecordVersion>(&event);
-    return version != nullptr ? version->id : laneOf(event);
+std::string subjectOf(const Event& event) {
+    return std::visit(Overloaded{[](const RecordVersion& version) { return version.id; },
+                                 [](const EntryPointer& entry) { return entry->subject(); },
+                                 [&](const auto& /*other*/) { return std::string(laneOf(event)); }},
+                      event);
 }
 
-std::vector<RecordVersion> currentRecords(std::span<const Event> events) {
+std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions) {
     std::map<std::string_view, const RecordVersion*> last;
-    for (const Event& event : events)
-        if (const auto* version = std::get_if<RecordVersion>(&event))
-            last[version->id] = version;
+    for (const RecordVersion& version : versions)
+        last[version.id] = &version;
     std::vector<RecordVersion> current;
     for (const auto& [id, version] : last)
         if (version->content)

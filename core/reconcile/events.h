@@ -82,6 +82,13 @@ struct Mark {
     bool operator==(const Mark&) const = default;
 };
 
+/// What a job had to say along the way. No verdict depends on it.
+struct LogLine {
+    std::string lane;
+    Instant at;
+    std::string output;
+};
+
 /// Somebody's aggregate verdict. It is compared with the lanes' states, and never feeds them.
 struct Dashboard {
     std::string name;
@@ -130,10 +137,14 @@ struct Alias {
     Identity identity;
 };
 
-using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias>;
+/// A fact, a decision or their kin, from core/decisions/entries.h. No verdict on a lane depends on one.
+struct Entry;
+
+using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine,
+                           std::shared_ptr<const Entry>>;
 
 /// The last version of each record that has not been retired, in the order of their ids.
-[[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const Event> events);
+[[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions);
 
 /// The latest instant that the event claims has happened.
 [[nodiscard]] Instant instantOf(const Event& event);
@@ -141,7 +152,7 @@ using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVer
 /// The lane that the event is about, or empty.
 [[nodiscard]] std::string_view laneOf(const Event& event);
 
-/// The lane or record that the event is about, or empty.
-[[nodiscard]] std::string_view subjectOf(const Event& event);
+/// The lane, the record or the entry's subject that the event is about, or empty.
+[[nodiscard]] std::string subjectOf(const Event& event);
 
 } // namespace stillgreen

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
@@ -18,7 +19,9 @@ std::vector<Ratio>& recorded() {
 
 std::string withUnit(double value, Unit unit) {
     if (unit == Unit::Bytes)
-        return fmt::format("{:.0f} MB", value / 1e6);
+        return value < 1e6 ? fmt::format("{:.0f} KB", value / 1e3) : fmt::format("{:.0f} MB", value / 1e6);
+    if (unit == Unit::Count)
+        return fmt::format("{:.0f}", value);
     return value >= 1 ? fmt::format("{:.3g} s", value) : fmt::format("{:.3g} ms", value * 1e3);
 }
 
@@ -79,6 +82,11 @@ std::string runProgram(std::vector<std::string> arguments) {
     if (const int status = process.wait(); status == 2 || status > 3)
         throw std::runtime_error(process.err());
     return process.err();
+}
+
+void runToSuccess(const harness::Launch& launch) {
+    if (harness::Process process(launch); process.wait() != 0)
+        throw std::runtime_error(process.out() + process.err());
 }
 
 void runStillgreen(std::vector<std::string> arguments) {

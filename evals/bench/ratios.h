@@ -9,7 +9,7 @@
 /// Every figure is a ratio to a baseline measured in the same run, so it means the same on any machine.
 namespace stillgreen::bench {
 
-enum class Unit { Seconds, Bytes };
+enum class Unit { Seconds, Bytes, Count };
 
 struct Ratio {
     std::string what;
@@ -39,6 +39,8 @@ bool add(const char* name, void (*measure)(benchmark::State&)) noexcept;
 
 /// Runs a program to its end and returns its standard error. Throws if it exits with a problem.
 std::string runProgram(std::vector<std::string> arguments);
+/// The same for one that has to exit 0.
+void runToSuccess(const harness::Launch& launch);
 
 void runStillgreen(std::vector<std::string> arguments);
 

@@ -1,2 +1,5 @@
-stillgreen_module(harness SOURCES places.cpp process.cpp USES core)
+stillgreen_module(harness 
+  SOURCES database.cpp home.cpp places.cpp process.cpp sockets.cpp web_server.cpp
+  USES core
+  PRIVATE PkgConfig::microhttpd)
 set_source_files_properties(places.cpp PROPERTIES COMPILE_DEFINITIONS STILLGREEN_SOURCE="${PROJECT_SOURCE_DIR}")

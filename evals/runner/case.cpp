@@ -6,6 +6,7 @@
 #include "app/workspace/validation.h"
 #include "core/json/reader.h"
 #include "evals/runner/given.h"
+#include "evals/runner/guard_case.h"
 #include "evals/runner/matching.h"
 
 #include <nlohmann/json.hpp>
@@ -29,6 +30,8 @@ void completeTimes(Json& value, const std::string& day) {
 
 /// What the command of that name would print with `--json`.
 Result<Json> perform(const std::string& operation, const Json& each) {
+    if (operation == "guard")
+        return playGuardCase(each);
     const Workspace workspace =
         TRY(Workspace::of(inputFor(each.at("given")), {.now = never - std::chrono::days(1)}));
     StatusQuery query{.now = dawn};
@@ -76,8 +79,10 @@ Result<void> runSuite(const std::filesystem::path& file, std::vector<CaseResult>
     try {
         Json suite = Json::parse(input.text);
         completeTimes(suite["cases"], suite.at("day"));
-        for (const Json& each : suite.at("cases"))
+        for (Json& each : suite.at("cases")) {
+            each.at("expect").update(suite.value("expect", Json::object()), true);
             results.push_back(runCase(file.stem(), suite.at("operation"), each));
+        }
         return {};
     } catch (const Refusal& refusal) {
         return fail(inFile(refusal.problem(), input.name));

@@ -32,6 +32,7 @@ extern const Importer airflow;
 extern const Importer crontab;
 extern const Importer csv;
 extern const Importer events;
+extern const Importer foghorn;
 extern const Importer gatus;
 extern const Importer githubRuns;
 extern const Importer githubWorkflow;

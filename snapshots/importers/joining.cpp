@@ -152,6 +152,7 @@ void countOwnEvents(Findings& file) {
         lanes.insert(laneOf(event));
         file.reading.runs += std::holds_alternative<Run>(event) ? 1 : 0;
         file.reading.dashboards += std::holds_alternative<Dashboard>(event) ? 1 : 0;
+        file.reading.entries += std::holds_alternative<std::shared_ptr<const Entry>>(event) ? 1 : 0;
     }
     file.reading.lanes += lanes.size() - lanes.count("");
 }
@@ -181,7 +182,7 @@ Result<void> joinJobs(std::span<Findings> files, const Memory& memory, Joined& j
                               });
         for (const auto& [job, file] : mentions) {
             if (!isWanted)
-                file->leaveOut("job", job->doubt + "; --all takes it too", id);
+                file->leaveOut("job", job->doubt + "; --all takes such work too", id);
             else if (counted.emplace(file, id).second)
                 ++file->reading.lanes;
         }

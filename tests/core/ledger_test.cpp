@@ -131,7 +131,7 @@ TEST_F(LedgerFile, AnUndatedDeclarationCountsOnlyIfItChangesSomething) {
 
 TEST_F(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
     orRefuse(addRun(at("01:00")));
-    ASSERT_EQ(box.shell("sqlite3 data/ledger.db 'PRAGMA user_version = 2' && sqlite3 data/other.db 'CREATE "
+    ASSERT_EQ(box.shell("sqlite3 data/ledger.db 'PRAGMA user_version = 3' && sqlite3 data/other.db 'CREATE "
                         "TABLE t (x)'")
                   .status,
               0);

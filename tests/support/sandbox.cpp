@@ -2,9 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <filesystem>
-#include <thread>
-
 namespace stillgreen {
 namespace {
 
@@ -20,21 +17,6 @@ void collect(const nlohmann::json& document, const std::string& pointer, std::st
 
 } // namespace
 
-harness::Launch Sandbox::launch(Arguments arguments, std::string input) const {
-    arguments.insert(arguments.begin(), harness::programPath("stillgreen"));
-    return {std::move(arguments),
-            std::move(input),
-            {{"HOME", path()},
-             {"TMPDIR", path()},
-             {"TZ", "UTC"},
-             {"PATH", harness::programPath("") + ":/usr/bin:/bin"}},
-            path()};
-}
-
-Finished Sandbox::run(Arguments arguments, std::string input) const {
-    return harness::runProcess(launch(std::move(arguments), std::move(input)));
-}
-
 std::string Sandbox::ask(Arguments arguments, const Arguments& pointers) const {
     arguments.insert(arguments.begin(), "--json");
     const Finished finished = run(std::move(arguments));
@@ -45,18 +27,11 @@ std::string Sandbox::ask(Arguments arguments, const Arguments& pointers) const {
     }
 }
 
-Finished Sandbox::shell(const std::string& script) const {
-    harness::Launch shell = launch({});
-    shell.arguments = {"/bin/sh", "-c", script};
-    return harness::runProcess(std::move(shell));
-}
-
-std::string Sandbox::read(std::string_view name) const {
-    return orRefuse(readBytes(path(name)));
-}
-
-bool Sandbox::has(std::string_view name) const {
-    return std::filesystem::exists(path(name));
+std::string Sandbox::must(Arguments arguments) const {
+    const Finished finished = run(std::move(arguments));
+    if (finished.status != 0)
+        throw std::runtime_error(finished.out + finished.err);
+    return finished.out;
 }
 
 std::string pick(const std::string& json, const std::vector<std::string>& pointers) {
@@ -65,12 +40,6 @@ std::string pick(const std::string& json, const std::vector<std::string>& pointe
     for (const std::string& pointer : pointers)
         collect(document, pointer, text);
     return text;
-}
-
-bool eventually(const std::function<bool()>& condition) {
-    for (int attempt = 0; attempt < 3000 && !condition(); ++attempt)
-        std::this_thread::sleep_for(10ms);
-    return condition();
 }
 
 } // namespace stillgreen

@@ -8,18 +8,21 @@
 #include <QMenu>
 #include <QPushButton>
 #include <QScrollArea>
+#include <fmt/format.h>
 
 namespace stillgreen::ui {
 
-Inspector::Inspector(Session& session, std::function<void(const std::string& id)> showRecord)
+Inspector::Inspector(Session& session, Destinations destinations)
     : session_(session), pause_(named("Pause", new QPushButton("Pause…"))),
       resume_(button("Resume", [this] { session_.mark(Mark::Kind::Resume, lane_); })) {
-    chain_->onRecord = std::move(showRecord);
+    chain_->onRecord = std::move(destinations.record);
+    decisions_->onRecord = std::move(destinations.decision);
     buildPauseMenu();
     setLayout(column({named(
         "Inspector",
         scrolling(column(
             {column({row({glyph_, {title_, 1}}, 10), summary_, cautions_, row({pause_, resume_, spring})}),
+             column({decisionsHeading_, named("Decisions on this lane", decisions_)}, 10),
              column({chainHeading_, chain_}, 10), column({textHeading_, named("Output", text_)}),
              column({runsHeading_, named("Recent runs", runs_)}, 4), spring},
             20, {18, 20, 18, 18})))}));
@@ -57,6 +60,26 @@ void Inspector::presentDashboard() {
     present(dashboard != nullptr ? chainFor(*dashboard, session_.records(), status.times) : Chain(), nullptr);
 }
 
+void Inspector::presentDecisions(const LaneVerdict* verdict) {
+    constexpr std::size_t mostListed = 8;
+    std::vector<Link> links;
+    std::size_t count = 0;
+    const Premise lane{PremiseKind::Lane, verdict != nullptr ? verdict->lane->id() : ""};
+    for (const auto [first, last] = session_.decisions().equal_range(lane);
+         const auto& [premise, decision] : std::ranges::subrange(first, last))
+        if (count++ < mostListed)
+            links.push_back({.kind = "Decision",
+                             .title = decision->label,
+                             .detail = decision->content,
+                             .recordId = decision->label});
+    decisionsHeading_->present(count == 0 ? ""
+                               : count > mostListed
+                                   ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostListed, count)
+                                   : "WHAT RESTS ON IT");
+    decisions_->setVisible(count > 0);
+    decisions_->present(links);
+}
+
 void Inspector::presentNothing() {
     title_->present("");
     summary_->present("Select a lane to see how we know its state.");
@@ -77,6 +100,7 @@ void Inspector::present(const Chain& chain, const LaneVerdict* verdict) {
     resume_->setVisible(changeable && verdict->reason == Reason::Paused);
     const bool hasRuns = runs_->present(verdict != nullptr ? verdict->lane : nullptr,
                                         verdict != nullptr ? session_.status()->times : Times());
+    presentDecisions(verdict);
     runsHeading_->present(hasRuns ? "RECENT RUNS" : "");
 
     chainHeading_->present(chain.links.empty() ? "" : "HOW WE KNOW");

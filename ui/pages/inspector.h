@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/pages/destinations.h"
 #include "ui/session.h"
 #include "ui/widgets/chain_view.h"
 #include "ui/widgets/recent_runs.h"
@@ -12,7 +13,7 @@ namespace stillgreen::ui {
 /// How we know what one row of the overview says: from lane to receipt to claim to source.
 class Inspector : public QWidget {
 public:
-    Inspector(Session& session, std::function<void(const std::string& id)> showRecord);
+    Inspector(Session& session, Destinations destinations);
 
     void presentLane(const LaneVerdict& verdict);
     void presentDashboard();
@@ -20,6 +21,7 @@ public:
 
 private:
     void buildPauseMenu();
+    void presentDecisions(const LaneVerdict* verdict);
     void present(const Chain& chain, const LaneVerdict* verdict);
 
     Session& session_;
@@ -33,6 +35,8 @@ private:
     TextBox* text_ = new TextBox;
     Label* runsHeading_ = new OneLine(Type::Caption, Tone::Muted);
     RecentRuns* runs_ = new RecentRuns;
+    Label* decisionsHeading_ = new OneLine(Type::Caption, Tone::Muted);
+    ChainView* decisions_ = new ChainView;
     QPushButton* pause_;
     QPushButton* resume_;
     std::string lane_;

@@ -12,12 +12,12 @@
 
 namespace stillgreen::ui {
 
-OverviewPage::OverviewPage(Session& session, std::function<void(const std::string& id)> showRecord)
+OverviewPage::OverviewPage(Session& session, Destinations destinations)
     : session_(session), question_(new OneLine(Type::Title)), cards_(new AnswerCards),
       cautions_(new Label(Type::Small, Tone::Warning)), filter_(named("Filter lanes", new QLineEdit)),
       hint_(new OneLine(Type::Small, Tone::Muted, "Drag to replay · Ctrl+wheel to zoom")),
       model_(new LaneModel), table_(named("Lanes", new TimelineTable(session, model_))), legend_(new Legend),
-      why_(new Label), inspector_(new Inspector(session, std::move(showRecord))) {
+      why_(new Label), inspector_(new Inspector(session, std::move(destinations))) {
     setLayout(row({{column({question_, cards_, cautions_, {buildLanesCard(), 1}}, 8, {20, 12, 20, 14}), 1},
                    rule(),
                    inspector_},

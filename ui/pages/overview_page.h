@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/pages/destinations.h"
 #include "ui/session.h"
 
 #include <QWidget>
@@ -19,7 +20,7 @@ class TimelineTable;
 class OverviewPage : public QWidget {
 public:
     /// `showRecord` is where a link to a record leads.
-    OverviewPage(Session& session, std::function<void(const std::string& id)> showRecord);
+    OverviewPage(Session& session, Destinations destinations);
 
     TimelineTable& timeline() { return *table_; }
     void focusFilter();

@@ -47,7 +47,7 @@ void Menus::buildFile() {
             window_.open({folder});
     });
     openLedger = add(menu, "Open my &ledger", {{"Ctrl+L"}}, Needs::Nothing, [this] {
-        session_.open({Origin::Kind::Ledger, {Ledger().path()}});
+        session_.open({Origin::Kind::Ledger, {Ledger().location()}});
     });
     QMenu* recent = menu->addMenu("Open &recent");
     recent->setObjectName("Recent");

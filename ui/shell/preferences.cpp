@@ -28,7 +28,7 @@ void Preferences::remember(const Origin& origin) {
         return;
     QStringList paths;
     for (const std::string& name : origin.names)
-        paths << QFileInfo(qt(name)).absoluteFilePath();
+        paths << (isServerLocation(name) ? qt(Ledger(name).path()) : QFileInfo(qt(name)).absoluteFilePath());
     QList<QStringList> entries = recent();
     entries.removeAll(paths);
     entries.prepend(paths);

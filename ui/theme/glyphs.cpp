@@ -79,6 +79,10 @@ Glyph glyphOf(Outcome outcome) {
         static_cast<std::size_t>(outcome));
 }
 
+Glyph glyphOf(Currency state) {
+    return state == Currency::Current ? Glyph::Check : isStale(state) ? Glyph::Cross : Glyph::Unknown;
+}
+
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {
     constexpr std::array tones{Tone::Warning, Tone::Good,  Tone::Bad,  Tone::Bad,
                                Tone::Warning, Tone::Muted, Tone::Muted};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/decisions/graph.h"
 #include "ui/theme/tokens.h"
 
 #include <QIcon>
@@ -15,6 +16,7 @@ enum class Glyph { Unknown, Check, Cross, Absent, Warning, Clock, Pause };
 [[nodiscard]] Glyph glyphOf(Standing standing);
 [[nodiscard]] Glyph glyphOf(QualityState quality);
 [[nodiscard]] Glyph glyphOf(Outcome outcome);
+[[nodiscard]] Glyph glyphOf(Currency state);
 
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph);
 

@@ -19,7 +19,7 @@ Result<int> run(const Call& call) {
         job.timeout.reset();
     job.unpublishedExits = TRY(exitStatuses(call, "--unpublished-exit"));
     job.skipExits = TRY(exitStatuses(call, "--skip-exit"));
-    return runAndRecord(job, call.ledger(), remark);
+    return runAndRecord(job, call.ledger(), [](std::string_view text) { remark(text); });
 }
 
 } // namespace

@@ -3,7 +3,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <thread>
 
 namespace stillgreen::cli {
 namespace {
@@ -22,9 +21,6 @@ void runHook(const std::string& command, const std::string& input) {
 }
 
 Result<int> run(const Call& call) {
-    if (call.asOf())
-        return fail(ProblemCode::Usage, "`watch` follows the clock, so it takes no --as-of",
-                    "For the past, use `stillgreen history`.");
     const bool json = call.format() == Format::Json;
     // With --json, nothing else may reach standard output.
     const std::string hook = (json ? "exec >&2; " : "") + call.text("--exec");
@@ -39,7 +35,7 @@ Result<int> run(const Call& call) {
             if (!first && call.has("--exec"))
                 runHook(hook, jsonLine(change));
         }
-        std::this_thread::sleep_for(std::min(Watcher::interval, watcher.nextChange() - clockNow()));
+        watcher.wait(clockNow());
     }
 }
 
@@ -54,7 +50,8 @@ Command watchCommand() {
             .options = {{"--exec", "COMMAND",
                          "A shell command to run at each change, with the change as JSON on its input."},
                         laneFilter},
-            .run = run};
+            .run = run,
+            .usesClock = true};
 }
 
 } // namespace stillgreen::cli

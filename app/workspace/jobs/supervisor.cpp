@@ -4,6 +4,7 @@
 #include "core/base/files.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstring>
@@ -73,13 +74,17 @@ Supervisor::Supervisor() : ownGroup_(!Descriptor(::open("/dev/tty", O_RDONLY | O
     ::pthread_sigmask(SIG_BLOCK, &held, &originalMask_);
 }
 
-JobEnd Supervisor::run(std::vector<std::string> command, std::optional<Duration> timeout) {
+JobEnd Supervisor::run(std::vector<std::string> command, std::optional<Duration> timeout,
+                       JobStreams streams) {
     const bool joined = streamsAreJoined();
     Pipe out;
     Pipe error;
     Pipe failure;
     const pid_t job = ::fork();
     int cause = job < 0 ? errno : 0;
+    if (job == 0 && streams != JobStreams::Watched)
+        becomeJob(command, streams == JobStreams::Inherited ? STDOUT_FILENO : STDERR_FILENO, STDERR_FILENO,
+                  failure.writer.number());
     if (job == 0)
         becomeJob(command, out.writer.number(), (joined ? out : error).writer.number(),
                   failure.writer.number());

@@ -16,17 +16,25 @@ struct JobEnd {
     std::string output; ///< A bounded, redacted tail.
 };
 
+enum class JobStreams {
+    Watched,   ///< Through pipes, so that the end of its output can be kept.
+    Inherited, ///< Ours, terminal and all.
+    ErrorOnly, ///< The same, but its standard output is our standard error.
+};
+
 /// Runs a job as though nothing stood in front of it: the same streams, signals and exit status.
 ///
 /// Making one holds back the signals that are forwarded, for the rest of this process's life. So
 /// one that comes while the start is being recorded still reaches the job, and one that comes
-/// while the end is being recorded cannot lose the receipt. The process must have no other threads.
+/// while the end is being recorded cannot lose the receipt. Any other thread must have all
+/// signals blocked.
 class Supervisor {
 public:
     Supervisor();
 
     /// At `timeout` the job is asked to stop, and a few seconds later made to.
-    JobEnd run(std::vector<std::string> command, std::optional<Duration> timeout);
+    JobEnd run(std::vector<std::string> command, std::optional<Duration> timeout,
+               JobStreams streams = JobStreams::Watched);
 
 private:
     [[noreturn]] void becomeJob(std::vector<std::string>& command, int out, int error, int failure) const;

@@ -6,6 +6,7 @@
 #include "core/time/duration.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -81,6 +82,8 @@ std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
 
 int runAndRecord(const Job& job, const Ledger& ledger, const Warn& warn) {
     Supervisor supervisor;
+    // A job may run for hours, and a server has only so many connections.
+    ledger.engine().keepConnections(false);
     std::vector<std::string> stampsBefore;
     std::ranges::transform(job.expected, std::back_inserter(stampsBefore), stampOf);
 

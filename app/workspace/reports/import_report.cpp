@@ -20,8 +20,8 @@ Page importPage(const Imported& imported) {
                 .paragraph({reading.linesToPaste.begin(), reading.linesToPaste.end()});
     }
     const auto& appended = imported.appended;
-    return page.line(fmt::format("Read {} of {}. {}", counted(imported.events, "event"),
-                                 counted(imported.lanes, "lane"),
+    return page.line(fmt::format("Read {}{}. {}", counted(imported.events, "event"),
+                                 imported.lanes > 0 ? " of " + counted(imported.lanes, "lane") : "",
                                  appended ? fmt::format("Stored {}; the other {} were known already.",
                                                         appended->stored, appended->known)
                                           : "Nothing was stored: this was a dry run."));

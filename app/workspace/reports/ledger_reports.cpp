@@ -4,6 +4,7 @@
 #include "core/base/version.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace stillgreen {
@@ -17,18 +18,21 @@ Report report(const Recorded& recorded) {
 
 Report report(const Ledger::Pruned& pruned, bool dryRun) {
     return {[&, dryRun] {
-                if (pruned.runs + pruned.dashboards == 0)
+                if (pruned.runs + pruned.dashboards + pruned.logLines == 0)
                     return Page().line(
                         fmt::format("There is nothing to prune before {}.", formatInstant(pruned.horizon)));
                 return Page().line(fmt::format(
                     "{} {} and {}. No instant before {} {} be verified.", dryRun ? "Would remove" : "Removed",
-                    counted(pruned.runs, "run"), counted(pruned.dashboards, "dashboard"),
-                    formatInstant(pruned.horizon), dryRun ? "could then" : "can now"));
+                    counted(pruned.runs, "run") +
+                        (pruned.logLines > 0 ? ", " + counted(pruned.logLines, "log line") : ""),
+                    counted(pruned.dashboards, "dashboard"), formatInstant(pruned.horizon),
+                    dryRun ? "could then" : "can now"));
             },
             [&, dryRun]() -> Json {
                 return {{"horizon", toJson(pruned.horizon)},
                         {"runs", pruned.runs},
                         {"dashboards", pruned.dashboards},
+                        {"logLines", pruned.logLines},
                         {"dryRun", dryRun}};
             }};
 }

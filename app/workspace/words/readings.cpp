@@ -12,6 +12,8 @@ std::string readingInWords(const Reading& reading) {
         gave = {counted(reading.lanes, "lane"), counted(reading.runs, "run")};
     if (reading.dashboards > 0)
         gave.push_back(counted(reading.dashboards, "dashboard"));
+    if (reading.entries > 0)
+        gave.push_back(counted(reading.entries, "change") + " to facts and decisions");
     return fmt::format("{}: read as {}, with {}.", reading.file, reading.title,
                        gave.empty() ? "no lane" : listed(gave));
 }

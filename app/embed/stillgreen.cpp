@@ -1,0 +1,159 @@
+#include "app/embed/stillgreen.h"
+
+#include "app/workspace/decisions/audit_trail.h"
+#include "app/workspace/decisions/deciding.h"
+#include "app/workspace/decisions/guarding.h"
+#include "app/workspace/reports/decision_reports.h"
+#include "app/workspace/words/causes.h"
+#include "core/base/text.h"
+#include "core/ledger/event_json.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <mutex>
+
+namespace stillgreen {
+namespace {
+
+// The public enums repeat ours in their order, so that the header needs no other.
+static_assert(static_cast<int>(State::Current) == static_cast<int>(Currency::Current) &&
+              static_cast<int>(State::StaleReasoning) == static_cast<int>(Currency::StaleReasoning));
+static_assert(static_cast<int>(OnStale::RequireApproval) == static_cast<int>(Policy::RequireApproval) &&
+              static_cast<int>(OnStale::Allow) == static_cast<int>(Policy::Allow));
+
+template <class Value>
+Value orThrow(Result<Value> result) {
+    if (!result)
+        throw Error(std::string(nameOf(result.error().code)), describe(result.error()));
+    return orRefuse(std::move(result));
+}
+
+Judgement judgementOf(const Checked& checked, Currency state, const Report& told) {
+    return {static_cast<State>(state), false, causesInWords(checked.causes(), checked.times),
+            checked.toDecideAgain,     {},    json::compact(told.json())};
+}
+
+} // namespace
+
+struct Guard::Parts {
+    explicit Parts(Ledger opened) : ledger(std::move(opened)) {}
+
+    CheckOptions options() {
+        const std::scoped_lock lock(mutex);
+        return {.now = clockNow(), .extraProbes = probes};
+    }
+
+    const Ledger ledger;
+    std::mutex mutex;
+    std::map<std::string, probes::Probe> probes;
+};
+
+Guard Guard::open(const std::string& ledger) {
+    return Guard(std::make_shared<Parts>(Ledger(ledger)));
+}
+
+Guard Guard::inMemory() {
+    return Guard(std::make_shared<Parts>(Ledger::inMemory()));
+}
+
+void Guard::addProbe(const std::string& name, Probe probe) {
+    const std::scoped_lock lock(parts_->mutex);
+    if (name.empty() || probes::builtInProbes().contains(name) || parts_->probes.contains(name))
+        orThrow(Result<void>(
+            fail(ProblemCode::Usage,
+                 fmt::format("a probe cannot be called {}: the name is taken or empty", inQuotes(name)))));
+    parts_->probes[name] = [probe = std::move(probe)](const probes::Request& request) -> probes::Sight {
+        const std::optional<std::string> content = probe(request.definition.target);
+        return {.bytes = content.value_or(""),
+                .summary = content ? counted(content->size(), "byte") : "not there",
+                .gone = !content};
+    };
+}
+
+Observed Guard::observe(const std::string& probe, const std::string& target, const ObserveOptions& options) {
+    ProbeDefinition definition{probe,
+                               target,
+                               options.root,
+                               options.ignore,
+                               options.named,
+                               options.query,
+                               options.parameters,
+                               options.ordered,
+                               options.resource,
+                               options.tool,
+                               options.arguments,
+                               options.unverifiable ? Strategy::Unverifiable : Strategy::Exact,
+                               options.select,
+                               options.version,
+                               options.maxAge,
+                               options.by};
+    definition.until = options.until ? std::chrono::floor<Duration>(*options.until) : never;
+    definition.timeout = options.timeout.value_or(definition.timeout);
+    auto [observation, bytes] =
+        orThrow(stillgreen::observe(parts_->ledger, std::move(definition), parts_->options()));
+    return {Premise{PremiseKind::Observation, observation.id}.reference(), std::move(bytes)};
+}
+
+std::string Guard::addFact(const std::string& subject, const std::string& predicate,
+                           const std::string& object, double confidence) {
+    const Noted noted = orThrow(
+        stillgreen::addFact(parts_->ledger, {{}, subject, predicate, object, confidence}, clockNow()));
+    return Premise{PremiseKind::Fact, std::string(noted.entry.id())}.reference();
+}
+
+std::string Guard::decide(const std::string& label, const std::string& content,
+                          const std::vector<std::string>& premises) {
+    orThrow(stillgreen::decide(parts_->ledger, {label, content, premises}, parts_->options()));
+    return Premise{PremiseKind::Decision, label}.reference();
+}
+
+void Guard::withdraw(const std::string& reference) {
+    orThrow(stillgreen::withdraw(parts_->ledger, reference, PremiseKind::Unknown, clockNow()));
+}
+
+Judgement Guard::check(const std::vector<std::string>& references) {
+    if (references.empty())
+        orThrow(Result<void>(fail(ProblemCode::Usage, "a check needs at least one premise")));
+    const Checked checked =
+        orThrow(stillgreen::check(Workspace::of(parts_->ledger), references, parts_->options()));
+    return judgementOf(checked, checked.state(), report(checked));
+}
+
+Judgement Guard::runIfCurrent(const std::vector<std::string>& references, const std::string& description,
+                              const std::function<void()>& action, const GuardOptions& options) {
+    CheckOptions checking = parts_->options();
+    checking.budget = options.budget.value_or(checking.budget);
+    Ruling ruling = orThrow(
+        rule(parts_->ledger, {references, static_cast<Policy>(options.policy), {description}}, checking));
+    if (ruling.allowed) {
+        try {
+            action();
+        } catch (...) {
+            std::ignore = recordExit(parts_->ledger, ruling, 1, clockNow());
+            throw;
+        }
+        // It has run. To throw now would have the caller think that it had not.
+        if (const Result<void> recorded = recordExit(parts_->ledger, ruling, 0, clockNow()); !recorded)
+            ruling.checked.warnings.push_back("its end is not in the audit: " + describe(recorded.error()));
+    }
+    Judgement judgement = judgementOf(ruling.checked, ruling.state(), report(ruling));
+    judgement.ran = ruling.allowed;
+    judgement.approvalId = ruling.approval ? ruling.approval->id : "";
+    if (ruling.failure)
+        judgement.causes.push_back(describe(*ruling.failure));
+    return judgement;
+}
+
+void Guard::approve(const std::string& approvalId) {
+    orThrow(stillgreen::approve(parts_->ledger, approvalId, approvalValidity, clockNow()));
+}
+
+std::vector<std::string> Guard::audit() const {
+    std::vector<std::string> lines;
+    for (const EntryPointer& entry : orThrow(auditOf(Workspace::of(parts_->ledger))).entries)
+        lines.push_back(eventLine(entry));
+    return lines;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,64 @@
+#include "core/base/secrets.h"
+
+#include "core/base/files.h"
+#include "core/base/folders.h"
+#include "core/base/sha256.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+
+#include <random>
+
+#include <unistd.h>
+
+namespace stillgreen {
+
+std::string configurationFolder() {
+    return userFolder("XDG_CONFIG_HOME", ".config") + "/stillgreen";
+}
+
+std::string randomHex(std::size_t bytes) {
+    std::random_device device("/dev/urandom");
+    std::string digits;
+    while (digits.size() < 2 * bytes)
+        digits += fmt::format("{:08x}", device());
+    return digits.substr(0, 2 * bytes);
+}
+
+std::string signatureOf(std::string_view text, std::string_view key) {
+    std::array<unsigned char, 32> digest{};
+    if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+             reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data(),
+             nullptr) == nullptr)
+        throw std::bad_alloc();
+    return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+bool isSameSecret(std::string_view left, std::string_view right) {
+    const std::string digest = sha256(left);
+    return CRYPTO_memcmp(digest.data(), sha256(right).data(), digest.size()) == 0;
+}
+
+Result<std::string> keptSecret(std::string_view name) {
+    const std::string file = fmt::format("{}/{}", configurationFolder(), name);
+    if (::access(file.c_str(), F_OK) != 0) {
+        const std::string draft = file + '.' + randomHex(4);
+        if (!makePrivateFolder(configurationFolder()))
+            return fail(systemProblem("create", configurationFolder()));
+        TRY(replaceFile(draft, randomHex(24) + '\n', Readers::OwnerOnly));
+        // Unlike a rename, a link leaves alone a secret that another process has just made.
+        std::ignore = ::link(draft.c_str(), file.c_str());
+        ::unlink(draft.c_str());
+    }
+    const Input input = TRY(readInput(file));
+    if (trimmed(input.text).empty())
+        return fail({ProblemCode::Io,
+                     "this key is empty",
+                     {.file = file},
+                     "Remove the file, and a new key is made."});
+    return std::string(trimmed(input.text));
+}
+
+} // namespace stillgreen

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/result.h"
+
+namespace stillgreen {
+
+/// `$XDG_CONFIG_HOME/stillgreen`. It may not exist.
+[[nodiscard]] std::string configurationFolder();
+
+/// Unpredictable, as twice that many hex digits.
+[[nodiscard]] std::string randomHex(std::size_t bytes);
+
+/// HMAC-SHA-256, in hex.
+[[nodiscard]] std::string signatureOf(std::string_view text, std::string_view key);
+
+/// In a time that tells nothing of either.
+[[nodiscard]] bool isSameSecret(std::string_view left, std::string_view right);
+
+/// The secret in the file `name` of the configuration folder. If there is none, one is made, for its
+/// owner alone; processes that do so at once all get the same.
+[[nodiscard]] Result<std::string> keptSecret(std::string_view name);
+
+} // namespace stillgreen

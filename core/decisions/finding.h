@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/base/names.h"
+#include "core/time/instant.h"
+
+namespace stillgreen {
+
+/// Indeterminate comes first so that a value nobody filled in never reads as current.
+enum class Answer { Indeterminate, Changed, Equivalent };
+
+constexpr auto namesOf(Answer /*tag*/) {
+    return nameList("indeterminate", "changed", "equivalent");
+}
+
+/// Why a premise has its answer. docs/decisions.md explains each.
+enum class Ground {
+    NotChecked,
+    Missing,
+    Cycle,
+    NoPremises,
+    NotDue,
+    Untrusted,
+    Declared,
+    Error,
+    // From here on, the premise is known not to hold.
+    Retracted,
+    Replaced,
+    Retired,
+    Differs,
+    Gone,
+    Expired,
+    Invalid,
+    Unhealthy,
+    Holds,
+};
+
+constexpr auto namesOf(Ground /*tag*/) {
+    return nameList("not_checked", "missing", "cycle", "no_premises", "not_due", "untrusted",
+                    "declared_unverifiable", "error", "retracted", "replaced", "retired", "differs", "gone",
+                    "expired", "invalid", "unhealthy", "holds");
+}
+
+constexpr Answer answerOf(Ground ground) {
+    return ground == Ground::Holds       ? Answer::Equivalent
+           : ground >= Ground::Retracted ? Answer::Changed
+                                         : Answer::Indeterminate;
+}
+
+/// What checking one premise found.
+struct Finding {
+    Ground ground = Ground::NotChecked;
+    std::string title; ///< What the premise is about, for people.
+    std::string was;
+    std::string now;
+    std::string detail;               ///< An error, or whatever else the ground leaves unsaid.
+    std::optional<Instant> changedAt; ///< Of a probed source, when the change was first seen.
+    double confidence = 1;
+    std::string fingerprint;      ///< Differs whenever what was found does. An approval is bound to it.
+    std::optional<Duration> took; ///< Only if a probe ran.
+    Instant holdsUntil = never;   ///< When time alone would next change it.
+
+    Answer answer() const { return answerOf(ground); }
+};
+
+} // namespace stillgreen

@@ -1,0 +1,178 @@
+#include "core/decisions/graph.h"
+
+namespace stillgreen {
+
+/// Carries each trouble up from its premise to all that rest on it.
+class PremiseGraph::Spread {
+public:
+    Spread(const PremiseGraph& graph, const std::map<Premise, Finding>& findings)
+        : nodes_(graph.nodes_), reaches_(nodes_.size()), brokenPremises_(nodes_.size()) {
+        for (std::uint32_t node = 0; node < nodes_.size(); ++node)
+            if (auto finding = graph.troubleOf(nodes_[node], findings))
+                troubles_.push_back({node, std::move(*finding)});
+        // The weightiest first, since a premise that has its fill of causes takes no more.
+        std::ranges::stable_sort(troubles_, std::ranges::greater{}, [](const Trouble& each) {
+            return std::pair(each.finding.answer(), each.finding.confidence);
+        });
+        for (std::uint32_t trouble = 0; trouble < troubles_.size(); ++trouble)
+            carryUp(trouble);
+        for (std::uint32_t node = 0; node < nodes_.size(); ++node)
+            if (isStale(stateOf(node)))
+                for (const std::uint32_t parent : nodes_[node].parents)
+                    ++brokenPremises_[parent];
+    }
+
+    Currency stateOf(std::uint32_t node) const {
+        if (reaches_[node].empty())
+            return Currency::Current;
+        if (troubles_[steps_[reaches_[node].front()].trouble].finding.answer() != Answer::Changed)
+            return Currency::Unverifiable;
+        return nodes_[node].premise->kind == PremiseKind::Decision ? Currency::StaleReasoning
+                                                                   : Currency::StaleSource;
+    }
+
+    Standpoint standpointOf(std::uint32_t node) const {
+        const Decision* decision = nodes_[node].decision;
+        Standpoint standpoint{*nodes_[node].premise,
+                              stateOf(node),
+                              {},
+                              decision != nullptr ? decision->premises.size() : 0,
+                              brokenPremises_[node]};
+        for (const std::size_t step : reaches_[node])
+            standpoint.causes.push_back(causeAt(step));
+        return standpoint;
+    }
+
+private:
+    struct Trouble {
+        std::uint32_t node = 0;
+        Finding finding;
+    };
+
+    /// A trouble arriving at a node.
+    struct Step {
+        std::uint32_t trouble = 0;
+        std::uint32_t node = 0;
+        std::size_t from = 0;
+        std::size_t height = 0;
+    };
+
+    void carryUp(std::uint32_t trouble) {
+        const auto arrive = [&](Step step) {
+            std::vector<std::size_t>& reaches = reaches_[step.node];
+            if (reaches.size() < mostCauses &&
+                (reaches.empty() || steps_[reaches.back()].trouble != trouble)) {
+                reaches.push_back(steps_.size());
+                steps_.push_back(step);
+            }
+        };
+        std::size_t next = steps_.size();
+        for (arrive({trouble, troubles_[trouble].node}); next < steps_.size(); ++next)
+            for (const std::uint32_t parent : nodes_[steps_[next].node].parents)
+                arrive({trouble, parent, next, steps_[next].height + 1});
+    }
+
+    Cause causeAt(std::size_t step) const {
+        const Trouble& trouble = troubles_[steps_[step].trouble];
+        Cause cause{.finding = trouble.finding};
+        for (; steps_[step].height > 0 && cause.path.size() + 1 < longestPath; step = steps_[step].from)
+            cause.path.push_back(*nodes_[steps_[step].node].premise);
+        cause.omitted = steps_[step].height;
+        cause.path.push_back(*nodes_[trouble.node].premise);
+        return cause;
+    }
+
+    const std::vector<Node>& nodes_;
+    std::vector<Trouble> troubles_;
+    std::vector<Step> steps_;
+    std::vector<std::vector<std::size_t>> reaches_; ///< For each node, the steps that arrived there.
+    std::vector<std::uint32_t> brokenPremises_;
+};
+
+PremiseGraph::PremiseGraph(const Reasoning& reasoning, std::vector<Premise> asked)
+    : reasoning_(reasoning), asked_(std::move(asked)) {
+    positions_.reserve(asked_.size());
+    nodes_.reserve(asked_.size());
+    for (const Premise& premise : asked_) {
+        const auto [node, isNew] = nodeFor(premise);
+        tops_.push_back(node);
+        if (isNew)
+            descendFrom(node);
+    }
+}
+
+std::pair<std::uint32_t, bool> PremiseGraph::nodeFor(const Premise& premise) {
+    const auto [position, isNew] = positions_.try_emplace(&premise, nodes_.size());
+    if (isNew)
+        nodes_.push_back({&premise, premise.kind == PremiseKind::Decision && reasoning_.stands(premise)
+                                        ? reasoning_.decision(premise.id)->as<Decision>()
+                                        : nullptr});
+    return {position->second, isNew};
+}
+
+// With a stack of its own, for a chain of decisions may be as long as the ledger.
+void PremiseGraph::descendFrom(std::uint32_t top) {
+    std::vector<std::pair<std::uint32_t, std::size_t>> stack{{top, 0}};
+    while (!stack.empty()) {
+        const auto [node, done] = stack.back();
+        const Decision* decision = nodes_[node].decision;
+        nodes_[node].beingVisited = decision != nullptr && done < decision->premises.size();
+        if (!nodes_[node].beingVisited) {
+            stack.pop_back();
+            continue;
+        }
+        const Premise& premise = decision->premises[stack.back().second++];
+        // Most premises are live facts, which can be the cause of nothing.
+        if (premise.kind == PremiseKind::Fact && reasoning_.stands(premise))
+            continue;
+        const auto [child, isNew] = nodeFor(premise);
+        nodes_[child].parents.push_back(node);
+        nodes_[child].closesCycle = nodes_[child].closesCycle || nodes_[child].beingVisited;
+        if (isNew)
+            stack.emplace_back(child, 0);
+    }
+}
+
+std::vector<Premise> PremiseGraph::reached(PremiseKind kind) const {
+    std::vector<Premise> premises;
+    for (const Node& node : nodes_)
+        if (node.premise->kind == kind)
+            premises.push_back(*node.premise);
+    return premises;
+}
+
+std::optional<Finding> PremiseGraph::troubleOf(const Node& node,
+                                               const std::map<Premise, Finding>& findings) const {
+    const Premise& premise = *node.premise;
+    if (node.decision != nullptr && !node.closesCycle && !node.decision->premises.empty())
+        return std::nullopt;
+    if (node.decision != nullptr)
+        return Finding{node.closesCycle ? Ground::Cycle : Ground::NoPremises, premise.id};
+    if (premise.kind == PremiseKind::Fact || premise.kind == PremiseKind::Decision)
+        return reasoning_.stands(premise) ? std::nullopt : std::optional(reasoning_.findingFor(premise));
+    const auto found = findings.find(premise);
+    if (found == findings.end())
+        return Finding{premise.kind == PremiseKind::Unknown ? Ground::Missing : Ground::NotChecked};
+    return found->second.ground == Ground::Holds ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<Standpoint> PremiseGraph::evaluate(const std::map<Premise, Finding>& findings) const {
+    const Spread spread(*this, findings);
+    std::vector<Standpoint> troubled;
+    for (const std::uint32_t top : tops_)
+        if (spread.stateOf(top) != Currency::Current)
+            troubled.push_back(spread.standpointOf(top));
+    return troubled;
+}
+
+std::vector<std::string> PremiseGraph::staleDecisions(const std::map<Premise, Finding>& findings) const {
+    const Spread spread(*this, findings);
+    std::vector<std::string> labels;
+    // What was reached last lies lowest, and has to be decided first.
+    for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;)
+        if (nodes_[node].decision != nullptr && isStale(spread.stateOf(node)))
+            labels.push_back(nodes_[node].decision->label);
+    return labels;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "core/decisions/reasoning.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace stillgreen {
+
+/// Best first, but for the default: a value nobody filled in never reads as current.
+enum class Currency { Unverifiable, Current, StaleSource, StaleReasoning };
+
+constexpr auto namesOf(Currency /*tag*/) {
+    return nameList("UNVERIFIABLE", "CURRENT", "STALE_SOURCE", "STALE_REASONING");
+}
+
+constexpr bool isStale(Currency state) {
+    return state >= Currency::StaleSource;
+}
+
+/// Stale outranks unverifiable, which outranks current.
+constexpr Currency worseOf(Currency left, Currency right) {
+    return left == Currency::Current ? right : right == Currency::Current ? left : std::max(left, right);
+}
+
+/// A premise at the bottom of the graph that does not hold, or cannot be verified.
+struct Cause {
+    std::vector<Premise> path; ///< From what was asked about down to that premise, by a shortest way.
+    std::size_t omitted = 0;   ///< Steps left out of a long path, before its last.
+    Finding finding;
+
+    const Premise& premise() const { return path.back(); }
+};
+
+/// How one of the premises that were asked about stands.
+struct Standpoint {
+    Premise premise;
+    Currency state = Currency::Unverifiable;
+    std::vector<Cause> causes; ///< The stale ones first, the most confident first.
+    std::size_t premises = 0;  ///< Of a decision, those that it rests on directly.
+    std::size_t brokenPremises = 0;
+};
+
+/// The one evaluator: everything that some premises rest on, each once. It reads no clock and no
+/// source. It refers to the Reasoning, which must outlive it.
+class PremiseGraph {
+public:
+    /// A premise keeps no more causes than this, and a path no more steps, so that the work stays
+    /// linear in the size of the graph.
+    static constexpr std::size_t mostCauses = 256;
+    static constexpr std::size_t longestPath = 100;
+
+    PremiseGraph(const Reasoning& reasoning, std::vector<Premise> asked);
+    PremiseGraph(const PremiseGraph&) = delete;
+    PremiseGraph& operator=(const PremiseGraph&) = delete;
+
+    /// Those of one kind that were reached. Lanes, records and observations are for the caller to check.
+    std::vector<Premise> reached(PremiseKind kind) const;
+
+    /// For each premise asked about that is not current, in their order. A lane, a record or an
+    /// observation that has no finding is unverifiable.
+    std::vector<Standpoint> evaluate(const std::map<Premise, Finding>& findings) const;
+
+    /// The labels of the decisions that were asked about, or lie below, and have a stale premise.
+    std::vector<std::string> staleDecisions(const std::map<Premise, Finding>& findings) const;
+
+private:
+    struct Node {
+        const Premise* premise = nullptr;
+        const Decision* decision = nullptr; ///< Only if it stands.
+        std::vector<std::uint32_t> parents;
+        bool beingVisited = false;
+        bool closesCycle = false;
+    };
+    class Spread;
+
+    /// The node, and whether it is new.
+    std::pair<std::uint32_t, bool> nodeFor(const Premise& premise);
+    void descendFrom(std::uint32_t top);
+    std::optional<Finding> troubleOf(const Node& node, const std::map<Premise, Finding>& findings) const;
+
+    struct ByValue {
+        std::size_t operator()(const Premise* premise) const { return std::hash<std::string>()(premise->id); }
+        bool operator()(const Premise* left, const Premise* right) const { return *left == *right; }
+    };
+
+    const Reasoning& reasoning_;
+    std::vector<Premise> asked_;
+    std::vector<std::uint32_t> tops_;
+    std::vector<Node> nodes_;
+    std::unordered_map<const Premise*, std::uint32_t, ByValue, ByValue> positions_;
+};
+
+} // namespace stillgreen

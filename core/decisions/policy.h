@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/decisions/graph.h"
+
+namespace stillgreen {
+
+/// What the guard does about an action whose premises are not current.
+enum class Policy { Block, Replan, RequireApproval, Warn, Allow };
+
+constexpr auto namesOf(Policy /*tag*/) {
+    return nameList("block", "replan", "require-approval", "warn", "allow");
+}
+
+/// `approved` says that an approval for this very action is being used up.
+constexpr bool mayRun(Currency state, Policy policy, bool approved) {
+    return state == Currency::Current || policy == Policy::Warn || policy == Policy::Allow ||
+           (policy == Policy::RequireApproval && approved);
+}
+
+/// How long a granted approval lasts, unless its giver says otherwise.
+inline constexpr Duration approvalValidity = std::chrono::minutes(15);
+
+} // namespace stillgreen

@@ -1,0 +1,44 @@
+#include "core/decisions/premise.h"
+
+#include "core/base/sha256.h"
+
+namespace stillgreen {
+namespace {
+
+bool hasVersions(PremiseKind kind) {
+    return kind == PremiseKind::Record || kind == PremiseKind::Decision;
+}
+
+} // namespace
+
+Premise Premise::fromReference(std::string_view text) {
+    const std::size_t colon = text.find(':');
+    const auto kind = fromName<PremiseKind>(text.substr(0, colon)).value_or(PremiseKind::Unknown);
+    if (colon == std::string_view::npos || kind == PremiseKind::Unknown)
+        return {.id = std::string(text)};
+    return {kind, std::string(text.substr(colon + 1))};
+}
+
+std::string Premise::reference() const {
+    return kind == PremiseKind::Unknown ? id : std::string(nameOf(kind)) + ':' + id;
+}
+
+Premise Premise::fromStored(std::string_view text) {
+    Premise premise = fromReference(text);
+    if (const std::size_t mark = hasVersions(premise.kind) ? premise.id.rfind('@') : std::string::npos;
+        mark != std::string::npos) {
+        premise.version = premise.id.substr(mark + 1);
+        premise.id.resize(mark);
+    }
+    return premise;
+}
+
+std::string Premise::stored() const {
+    return hasVersions(kind) ? reference() + '@' + version : reference();
+}
+
+std::string shortHash(std::string_view text) {
+    return sha256(text).substr(0, 16);
+}
+
+} // namespace stillgreen

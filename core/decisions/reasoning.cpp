@@ -1,0 +1,181 @@
+#include "core/decisions/reasoning.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+#include <set>
+#include <unordered_map>
+
+namespace stillgreen {
+namespace {
+
+const Fact& factIn(const Entry* entry) {
+    return *entry->as<Fact>();
+}
+
+bool shareTopic(const Fact& left, const Fact& right) {
+    return left.subject == right.subject && left.predicate == right.predicate;
+}
+
+} // namespace
+
+const Entry* Reasoning::Shelf::last(std::string_view key) const {
+    const auto position = index.find(key);
+    return position ? entries[*position] : nullptr;
+}
+
+std::vector<const Entry*> Reasoning::Shelf::standing() const {
+    std::vector<const Entry*> found;
+    for (std::size_t position = entries.size(); position-- > 0;)
+        if (!index.isRepeat(position))
+            found.push_back(entries[position]);
+    return found;
+}
+
+Reasoning::Reasoning(std::vector<EntryPointer> entries, Instant asOf) : entries_(std::move(entries)) {
+    const auto shelve = [&]<class Content>(Shelf& shelf, std::string Content::*key) {
+        for (const EntryPointer& entry : std::views::reverse(entries_))
+            if (entry->as<Content>() != nullptr && entry->at <= asOf)
+                shelf.entries.push_back(entry.get());
+        if (!std::ranges::is_sorted(shelf.entries, std::ranges::greater{}, &Entry::at))
+            std::ranges::stable_sort(shelf.entries, std::ranges::greater{}, &Entry::at);
+        shelf.index = IdIndex(shelf.entries, [&](const Entry* entry) -> std::string_view {
+            return entry->as<Content>()->*key;
+        });
+    };
+    shelve(facts_, &Fact::id);
+    shelve(decisions_, &Decision::label);
+    shelve(observations_, &Observation::id);
+    shelve(sightings_, &Sighting::observation);
+    shelve(approvals_, &Approval::id);
+    findReplacements();
+}
+
+void Reasoning::findReplacements() {
+    const std::vector<const Entry*>& facts = facts_.entries;
+    kin_.resize(facts.size());
+    // Open addressing: for each subject and predicate, the oldest entry that has been met so far.
+    std::vector<std::uint32_t> oldest(std::bit_ceil(2 * facts.size() + 1), Kin::none);
+    for (std::uint32_t position = 0; position < facts.size(); ++position) {
+        const Fact& fact = factIn(facts[position]);
+        const std::hash<std::string> hash;
+        std::size_t slot = (hash(fact.subject) * 31 + hash(fact.predicate)) % oldest.size();
+        while (oldest[slot] != Kin::none && !shareTopic(factIn(facts[oldest[slot]]), fact))
+            slot = (slot + 1) % oldest.size();
+        kin_[position].newest = position;
+        if (const std::uint32_t next = std::exchange(oldest[slot], position); next != Kin::none) {
+            const Fact& newer = factIn(facts[next]);
+            kin_[next].older = position;
+            kin_[position] = {.newest = kin_[next].newest,
+                              .replacedBy = newer.also || newer.retracted ? kin_[next].replacedBy : next};
+        }
+    }
+}
+
+bool Reasoning::isLive(std::size_t fact) const {
+    return kin_[fact].replacedBy == Kin::none && !facts_.index.isRepeat(fact) &&
+           !factIn(facts_.entries[fact]).retracted;
+}
+
+std::vector<const Entry*> Reasoning::liveFacts() const {
+    std::vector<const Entry*> live;
+    for (std::size_t position = facts_.entries.size(); position-- > 0;)
+        if (isLive(position))
+            live.push_back(facts_.entries[position]);
+    return live;
+}
+
+std::vector<const Entry*> Reasoning::liveDecisions() const {
+    std::vector<const Entry*> live = decisions_.standing();
+    std::erase_if(live, [](const Entry* entry) { return entry->as<Decision>()->retired; });
+    return live;
+}
+
+std::vector<Premise> Reasoning::withIdPrefix(std::string_view prefix) const {
+    std::set<Premise> found;
+    for (const auto& [shelf, kind] :
+         {std::pair{&facts_, PremiseKind::Fact}, {&observations_, PremiseKind::Observation}})
+        for (const Entry* entry : shelf->entries)
+            if (entry->id().starts_with(prefix))
+                found.insert({kind, std::string(entry->id())});
+    for (const Entry* entry : decisions_.entries)
+        if (const Decision& each = *entry->as<Decision>(); each.id.starts_with(prefix))
+            found.insert({PremiseKind::Decision, each.label, each.id});
+    return {found.begin(), found.end()};
+}
+
+bool Reasoning::stands(const Premise& premise) const {
+    if (premise.kind == PremiseKind::Fact) {
+        const auto position = facts_.index.find(premise.id);
+        return position && isLive(*position);
+    }
+    const Entry* entry = premise.kind == PremiseKind::Decision ? decision(premise.id) : nullptr;
+    return entry != nullptr && !entry->as<Decision>()->retired && entry->id() == premise.version;
+}
+
+Finding Reasoning::findingFor(const Premise& factOrDecision) const {
+    return factOrDecision.kind == PremiseKind::Fact ? findingForFact(factOrDecision.id)
+                                                    : findingForDecision(factOrDecision);
+}
+
+Finding Reasoning::findingForFact(std::string_view id) const {
+    const auto position = facts_.index.find(id);
+    if (!position)
+        return {Ground::Missing};
+    const Fact& own = factIn(facts_.entries[*position]);
+    Finding finding{.ground = Ground::Holds,
+                    .title = own.subject + ' ' + own.predicate,
+                    .was = own.object,
+                    .confidence = own.confidence};
+    std::vector<std::string> successors;
+    for (std::uint32_t next = kin_[*position].newest; next != Kin::none && kin_[next].replacedBy == Kin::none;
+         next = kin_[next].older)
+        if (isLive(next))
+            successors.push_back(factIn(facts_.entries[next]).object);
+    finding.now = finding.fingerprint = isLive(*position) ? own.object : listed(successors);
+    if (!isLive(*position)) {
+        finding.ground = own.retracted ? Ground::Retracted : Ground::Replaced;
+        finding.changedAt = facts_.entries[own.retracted ? *position : kin_[*position].replacedBy]->at;
+    }
+    return finding;
+}
+
+Finding Reasoning::findingForDecision(const Premise& premise) const {
+    const Entry* entry = decision(premise.id);
+    if (entry == nullptr)
+        return {Ground::Missing};
+    const Decision& last = *entry->as<Decision>();
+    Finding finding{.ground = Ground::Holds,
+                    .title = last.label,
+                    .was = last.content,
+                    .now = last.retired ? "" : last.content,
+                    .fingerprint = last.id};
+    if (stands(premise))
+        return finding;
+    finding.ground = last.retired ? Ground::Retired : Ground::Replaced;
+    finding.changedAt = entry->at;
+    const auto older = std::span(decisions_.entries).subspan(*decisions_.index.find(premise.id));
+    const auto version = std::ranges::find(older, premise.version, &Entry::id);
+    finding.was = version != older.end() ? (*version)->as<Decision>()->content : "";
+    return finding;
+}
+
+Result<void> requireDistinctFacts(std::span<const EntryPointer> entries) {
+    std::unordered_map<std::string_view, const Fact*> byId;
+    for (const EntryPointer& entry : entries) {
+        const auto* fact = entry->as<Fact>();
+        const Fact* first = fact != nullptr ? byId.try_emplace(fact->id, fact).first->second : nullptr;
+        if (first != fact && (!shareTopic(*first, *fact) || first->object != fact->object))
+            return fail(ProblemCode::DuplicateId,
+                        fmt::format("the fact {} would have the id {}, which {} has",
+                                    inQuotes(fact->sentence()), fact->id, inQuotes(first->sentence())),
+                        "An id is made from the three parts with | between them. Reword one part.");
+    }
+    return {};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/base/id_index.h"
+#include "core/decisions/entries.h"
+
+namespace stillgreen {
+
+/// How the facts, decisions, observations and approvals stand after some entries. Immutable.
+class Reasoning {
+public:
+    Reasoning() = default;
+    /// Takes the entries up to `asOf` by their times, and at one time in the order given.
+    explicit Reasoning(std::vector<EntryPointer> entries, Instant asOf = never);
+
+    /// The last entry about each, even if that ended it; null if there is none.
+    const Entry* fact(std::string_view id) const { return facts_.last(id); }
+    const Entry* decision(std::string_view label) const { return decisions_.last(label); }
+    const Entry* observation(std::string_view id) const { return observations_.last(id); }
+    const Entry* sighting(std::string_view observation) const { return sightings_.last(observation); }
+
+    /// Each oldest first.
+    std::vector<const Entry*> liveFacts() const;
+    std::vector<const Entry*> liveDecisions() const;
+    std::vector<const Entry*> observations() const { return observations_.standing(); }
+    std::vector<const Entry*> approvals() const { return approvals_.standing(); }
+
+    /// The facts, decisions and observations whose ids begin so, whether or not they still stand.
+    std::vector<Premise> withIdPrefix(std::string_view prefix) const;
+
+    /// Whether a fact is live, or a decision stands in the version that was relied on. It says
+    /// nothing of that decision's own premises, and is much quicker than `findingFor`.
+    bool stands(const Premise& premise) const;
+    Finding findingFor(const Premise& factOrDecision) const;
+
+private:
+    /// The entries of one kind, newest first.
+    struct Shelf {
+        std::vector<const Entry*> entries;
+        IdIndex index;
+
+        const Entry* last(std::string_view key) const;
+        std::vector<const Entry*> standing() const;
+    };
+
+    void findReplacements();
+    bool isLive(std::size_t fact) const;
+    Finding findingForFact(std::string_view id) const;
+    Finding findingForDecision(const Premise& premise) const;
+
+    std::vector<EntryPointer> entries_;
+    Shelf facts_;
+    Shelf decisions_;
+    Shelf observations_;
+    Shelf sightings_;
+    Shelf approvals_;
+    /// For each entry of `facts_`, the positions of others with its subject and predicate.
+    struct Kin {
+        static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+        std::uint32_t newest = none;
+        std::uint32_t older = none;      ///< The one just before it.
+        std::uint32_t replacedBy = none; ///< The first after it that replaces the others.
+    };
+    std::vector<Kin> kin_;
+};
+
+/// Refuses two different facts with one id, which `a|b c d` and `a b|c d` would be.
+[[nodiscard]] Result<void> requireDistinctFacts(std::span<const EntryPointer> entries);
+
+} // namespace stillgreen

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/json/reader.h"
+#include "core/json/writer.h"
+
+namespace stillgreen::json {
+
+/// On one line with its keys sorted, so that equal values give equal text.
+[[nodiscard]] std::string canonical(const Value& value);
+[[nodiscard]] std::string canonical(const Json& value);
+
+/// The canonical text of what a JSON pointer names; empty if that is not there.
+[[nodiscard]] std::optional<std::string> canonicalAt(const Value& root, std::string_view pointer);
+
+/// Whether `text` is a JSON pointer to something below the root.
+[[nodiscard]] bool isPointer(const std::string& text);
+
+} // namespace stillgreen::json

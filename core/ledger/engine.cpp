@@ -1,0 +1,42 @@
+#include "core/ledger/engine.h"
+
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+namespace stillgreen {
+
+bool Engine::awaitChange(Duration most) {
+    std::this_thread::sleep_for(most);
+    return false;
+}
+
+bool isServerLocation(std::string_view location) {
+    return isAbsoluteUrl(location) && location.substr(location.find(':')).starts_with("://");
+}
+
+void requireKnownFormat(std::int64_t version) {
+    if (version < 1 || version > ledgerFormatVersion)
+        throw Refusal({.code = ProblemCode::UnsupportedVersion,
+                       .message = fmt::format(
+                           "this ledger has format version {}, and this release knows only up to version {}",
+                           version, ledgerFormatVersion),
+                       .help = "Upgrade Stillgreen. The ledger was left as it is."});
+}
+
+void refuseAbsentLedger() {
+    throw Refusal({.code = ProblemCode::NoLedger,
+                   .message = "there is no ledger here",
+                   .help = "Check the path, or begin one: stillgreen lane add backup --cron '0 2 * * *', "
+                           "then stillgreen run backup -- COMMAND"});
+}
+
+void refuseMissingEvent(Sequence sequence) {
+    throw Refusal({.code = ProblemCode::Storage,
+                   .message = fmt::format("the ledger is damaged: event {} is missing", sequence),
+                   .help = "Move what is left to a new ledger with `dump` and `import`."});
+}
+
+} // namespace stillgreen

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/ledger/store.h"
+
+namespace stillgreen {
+
+/// Where a ledger is kept. Any thread may use one at any time.
+class Engine {
+public:
+    virtual ~Engine() = default;
+
+    /// Runs `work` on one consistent state. A write is durable on return, or did not happen at all;
+    /// writes take turns, so sequences follow the order of commits. `patience` is how long to wait
+    /// for other processes, or for a server. Only a write creates the ledger.
+    [[nodiscard]] virtual Result<void> transact(Store::Access access, Duration patience,
+                                                const std::function<void(Store&)>& work) = 0;
+
+    /// Whether `awaitChange` is told of a write at once. If not, a follower has to look often.
+    virtual bool tellsOfChanges() const { return false; }
+    /// Waits for `most`, or until the ledger may have changed, which it then says.
+    virtual bool awaitChange(Duration most);
+
+    /// Whether connections are kept between transactions. Saying no closes those that are idle.
+    virtual void keepConnections(bool keep) = 0;
+};
+
+/// Whether a ledger's location is a URL, and so meant for PostgreSQL.
+[[nodiscard]] bool isServerLocation(std::string_view location);
+
+/// Refuses a ledger of a later format than this release writes.
+void requireKnownFormat(std::int64_t version);
+[[noreturn]] void refuseAbsentLedger();
+[[noreturn]] void refuseMissingEvent(Sequence sequence);
+
+/// docs/ledger.md gives the format.
+inline constexpr int ledgerFormatVersion = 2;
+
+} // namespace stillgreen

@@ -1,0 +1,145 @@
+#include "core/ledger/entry_store.h"
+
+#include "core/decisions/audit.h"
+#include "core/decisions/reasoning.h"
+#include "core/json/tree.h"
+#include "core/ledger/appending.h"
+#include "core/ledger/entry_json.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace stillgreen {
+namespace {
+
+std::vector<EntryPointer> inOrder(const std::map<Sequence, EntryPointer>& found) {
+    const auto entries = std::views::values(found);
+    return {entries.begin(), entries.end()};
+}
+
+} // namespace
+
+Store::EventVisitor EntryStore::into(Found& found) {
+    return [this, &found](Sequence sequence, std::string_view body) {
+        if (!found.contains(sequence))
+            found.emplace(sequence, decoder_.decodeAs<EntryPointer>(sequence, body));
+    };
+}
+
+std::vector<EntryPointer> EntryStore::ofKinds(std::initializer_list<EventKind> kinds) {
+    std::vector<std::pair<Sequence, EntryPointer>> found;
+    for (const EventKind kind : kinds) {
+        const auto earlier = std::ssize(found);
+        store_.eventsOfKind(kind, [&](Sequence sequence, std::string_view body) {
+            found.emplace_back(sequence, decoder_.decodeEntry(sequence, body, kind));
+        });
+        std::ranges::inplace_merge(found, found.begin() + earlier, {}, &decltype(found)::value_type::first);
+    }
+    std::vector<EntryPointer> entries;
+    entries.reserve(found.size());
+    std::ranges::move(std::views::values(found), std::back_inserter(entries));
+    return entries;
+}
+
+std::vector<EntryPointer> EntryStore::readableOfKind(EventKind kind, std::size_t& unreadable) {
+    std::vector<EntryPointer> entries;
+    store_.eventsOfKind(kind, [&](Sequence sequence, std::string_view body) {
+        unreadable +=
+            catching([&] { entries.push_back(decoder_.decodeEntry(sequence, body, kind)); }) ? 0 : 1;
+    });
+    return entries;
+}
+
+std::vector<EntryPointer> EntryStore::about(EventKind kind, std::span<const std::string> subjects) {
+    Found found;
+    store_.eventsAbout(kind, subjects, into(found));
+    return inOrder(found);
+}
+
+std::vector<EntryPointer> EntryStore::withIdPrefix(const std::string& prefix) {
+    Found found;
+    store_.eventsWithId(std::array{prefix}, into(found));
+    return inOrder(found);
+}
+
+std::vector<EntryPointer> EntryStore::last(EventKind kind, std::size_t count) {
+    Found found;
+    store_.lastEvents(kind, count, [&](Sequence sequence, std::string_view body) {
+        found.emplace(sequence, decoder_.decodeEntry(sequence, body, kind));
+    });
+    return inOrder(found);
+}
+
+std::pair<EntryPointer, bool> EntryStore::head() {
+    Found found;
+    for (const EventKind kind : {EventKind::Commit, EventKind::Fact, EventKind::Decision})
+        store_.lastEvents(kind, 1, into(found));
+    const std::vector<EntryPointer> entries = inOrder(found);
+    const auto commit = std::ranges::find_if(
+        entries, [](const EntryPointer& entry) { return entry->as<Commit>() != nullptr; });
+    return {commit != entries.end() ? *commit : nullptr,
+            !entries.empty() && entries.back()->as<Commit>() == nullptr};
+}
+
+std::vector<EntryPointer> EntryStore::reachableFrom(std::vector<Premise> premises) {
+    Found found;
+    std::set<Premise> met;
+    while (!premises.empty()) {
+        std::vector<std::string> ids;
+        std::vector<std::string> labels;
+        for (const Premise& premise : std::exchange(premises, {})) {
+            if (premise.kind == PremiseKind::Lane || premise.kind == PremiseKind::Record ||
+                !met.insert(premise).second)
+                continue;
+            if (premise.kind == PremiseKind::Decision || premise.kind == PremiseKind::Unknown)
+                labels.push_back(premise.id);
+            if (premise.version.empty() && !premise.id.empty())
+                ids.push_back(premise.id);
+        }
+        Found level;
+        store_.eventsWithId(ids, into(level));
+        std::set<std::string> topics;
+        for (const auto& [sequence, entry] : level) {
+            if (entry->as<Fact>() != nullptr)
+                topics.insert(entry->subject());
+            else if (entry->as<Decision>() != nullptr)
+                labels.push_back(entry->subject());
+        }
+        store_.eventsAbout(EventKind::Fact, std::vector(topics.begin(), topics.end()), into(level));
+        store_.eventsAbout(EventKind::Decision, labels, into(level));
+
+        const Reasoning standing(inOrder(level));
+        for (const Entry* entry : standing.liveDecisions())
+            std::ranges::copy(entry->as<Decision>()->premises, std::back_inserter(premises));
+        found.merge(level);
+    }
+    return inOrder(found);
+}
+
+std::vector<EntryPointer> EntryStore::lastSightings(std::span<const std::string> observations, Instant asOf) {
+    Found found;
+    store_.eventsInForce(EventKind::Sighting, observations, asOf, asOf, into(found));
+    return inOrder(found);
+}
+
+Entry EntryStore::add(Entry entry) {
+    orRefuse(requireSound(entry));
+    Found related;
+    store_.eventsInForce(kindOf(entry), std::array{entry.subject()}, never, never, into(related));
+    for (const auto& [sequence, other] : related)
+        entry.at = std::max(entry.at, other->at);
+    append(std::make_shared<const Entry>(entry));
+    return entry;
+}
+
+void EntryStore::audit(AuditEvent event, const Json& details, Instant at) {
+    const std::vector<EntryPointer> before = last(EventKind::Audit, 1);
+    append(nextInChain(before.empty() ? nullptr : before.front().get(), event, json::canonical(details), at));
+}
+
+void EntryStore::append(const EntryPointer& entry) {
+    storeEvent(store_, entry, eventLine(entry));
+}
+
+} // namespace stillgreen

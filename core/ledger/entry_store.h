@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/decisions/entries.h"
+#include "core/json/writer.h"
+#include "core/ledger/decoder.h"
+#include "core/ledger/store.h"
+
+#include <map>
+
+namespace stillgreen {
+
+/// A ledger's facts, decisions, observations, commits, approvals and audit, inside one transaction.
+/// Lists are in the ledger's order. Its functions throw a Refusal.
+class EntryStore {
+public:
+    explicit EntryStore(Store& store) : store_(store) {}
+
+    std::vector<EntryPointer> ofKinds(std::initializer_list<EventKind> kinds);
+    /// Counts in `unreadable` those that are damaged, and goes on.
+    std::vector<EntryPointer> readableOfKind(EventKind kind, std::size_t& unreadable);
+    std::vector<EntryPointer> about(EventKind kind, std::span<const std::string> subjects);
+    std::vector<EntryPointer> withIdPrefix(const std::string& prefix);
+    /// The last `count` of a kind.
+    std::vector<EntryPointer> last(EventKind kind, std::size_t count);
+    /// The last commit, if there is one, and whether a fact or a decision came after it.
+    std::pair<EntryPointer, bool> head();
+
+    /// Enough to resolve these premises, and to judge them and all that they rest on. Their ids may
+    /// be prefixes. Its cost follows what it finds, and not the size of the ledger.
+    std::vector<EntryPointer> reachableFrom(std::vector<Premise> premises);
+    /// The last sighting of each of these observations, up to `asOf`.
+    std::vector<EntryPointer> lastSightings(std::span<const std::string> observations, Instant asOf);
+
+    /// Stores an entry so that it supersedes those about its subject, even if their clock was ahead.
+    /// Returns it as it was stored.
+    Entry add(Entry entry);
+    /// Adds to the audit's chain. `details` must hold no secret.
+    void audit(AuditEvent event, const Json& details, Instant at);
+
+private:
+    using Found = std::map<Sequence, EntryPointer>;
+
+    Store::EventVisitor into(Found& found);
+    void append(const EntryPointer& entry);
+
+    Store& store_;
+    StoredEventDecoder decoder_;
+};
+
+} // namespace stillgreen

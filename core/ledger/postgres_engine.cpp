@@ -1,0 +1,192 @@
+#include "core/ledger/postgres_engine.h"
+
+#include "core/base/text.h"
+#include "core/ledger/postgres_store.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+namespace stillgreen {
+namespace {
+
+using Access = Store::Access;
+using postgres::Connection;
+
+// The tables are SQLite's. What users name is `bytea`, since `text` cannot hold every character.
+constexpr const char* schema = R"(
+CREATE TABLE stillgreen.format (version integer NOT NULL);
+CREATE TABLE stillgreen.events (
+    sequence bigint PRIMARY KEY,
+    kind     text COLLATE "C" NOT NULL,
+    subject  bytea NOT NULL,
+    at       bigint NOT NULL,
+    body     text NOT NULL,
+    id       bytea NOT NULL
+);
+CREATE INDEX events_by_kind ON stillgreen.events (kind, subject, at) WHERE kind <> 'run';
+CREATE INDEX events_in_order ON stillgreen.events (kind, sequence) WHERE kind <> 'run';
+CREATE INDEX events_by_id ON stillgreen.events (id) WHERE id <> '';
+CREATE TABLE stillgreen.runs (
+    lane      bytea NOT NULL,
+    outcome   bigint NOT NULL,
+    ended     bigint NOT NULL,
+    reports   text NOT NULL,
+    anchor    bigint NOT NULL,
+    scheduled bigint,
+    id        bytea NOT NULL
+);
+CREATE INDEX runs_by_end ON stillgreen.runs (lane, outcome, ended);
+CREATE INDEX runs_by_id ON stillgreen.runs (lane, id) WHERE id <> '';
+CREATE TABLE stillgreen.run_lanes (lane bytea PRIMARY KEY, longest bigint NOT NULL);
+)";
+
+/// The catalogue is read as a table, because its cached lookups may not yet know of another's commit.
+constexpr const char* countTables = "SELECT count(*) FROM pg_class JOIN pg_namespace ON pg_namespace.oid = "
+                                    "relnamespace WHERE nspname = 'stillgreen' AND relname = 'format'";
+
+// Every statement is written for one of the indexes. These keep the planner to them while a table's
+// statistics lag behind an import, and from compiling a query that runs once.
+constexpr const char* planning = "SET LOCAL search_path = stillgreen; SET LOCAL jit = off; SET LOCAL "
+                                 "enable_seqscan = off; SET LOCAL enable_bitmapscan = off; "
+                                 "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET "
+                                 "LOCAL max_parallel_workers_per_gather = 0;";
+
+constexpr Duration longestConnecting = std::chrono::seconds(5);
+
+std::int64_t lastNumberOf(Connection& connection, const std::string& sql) {
+    std::int64_t number = 0;
+    connection.execute(sql,
+                       [&](const postgres::Row& row) { number = parseInteger(row.text(0)).value_or(0); });
+    return number;
+}
+
+void createSchema(Connection& connection) {
+    // Two hosts may begin at once. The number is "StGr".
+    if (lastNumberOf(
+            connection,
+            fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(1400129394); {}",
+                        countTables)) == 0) {
+        // Even IF NOT EXISTS needs the right to create a schema, which a role that was given one may lack.
+        if (lastNumberOf(connection, "SELECT count(*) FROM pg_namespace WHERE nspname = 'stillgreen'") == 0)
+            connection.execute("CREATE SCHEMA stillgreen");
+        connection.execute(
+            fmt::format("{} INSERT INTO stillgreen.format VALUES ({})", schema, ledgerFormatVersion));
+    }
+    connection.execute("COMMIT");
+}
+
+/// Writers take turns by one lock, which readers do not wait for. So no transaction can commit a
+/// sequence lower than one that has been seen, and the audit cannot fork.
+void begin(Connection& connection, Access access, Duration patience) {
+    const std::string opening =
+        access == Access::Read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                               : fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = "
+                                             "{}; SET LOCAL idle_in_transaction_session_timeout = '2min'; "
+                                             "SELECT set_config('synchronous_commit', 'on', true) WHERE "
+                                             "current_setting('synchronous_commit') = 'off'; "
+                                             "LOCK TABLE stillgreen.format IN EXCLUSIVE MODE;",
+                                             std::max(patience, tick).count());
+    // A little longer than the lock's limit, so that the server can say why.
+    connection.setPatience(patience + std::chrono::milliseconds(100));
+    requireKnownFormat(lastNumberOf(connection, opening + planning + "SELECT version FROM format"));
+}
+
+class PostgresEngine final : public Engine {
+public:
+    explicit PostgresEngine(std::string url) : url_(std::move(url)) {}
+
+    Result<void> transact(Access access, Duration patience,
+                          const std::function<void(Store&)>& work) override {
+        return catching([&] {
+            std::unique_ptr<Connection> connection = begun(access, patience);
+            usePostgresStore(*connection, work);
+            connection->execute(access == Access::Write ? "NOTIFY stillgreen; COMMIT" : "COMMIT");
+            const std::scoped_lock lock(mutex_);
+            if (keep_ && idle_.size() < mostIdle)
+                idle_.push_back(std::move(connection));
+        });
+    }
+
+    bool tellsOfChanges() const override { return true; }
+
+    bool awaitChange(Duration most) override {
+        const Deadline deadline(most);
+        const std::scoped_lock lock(listening_);
+        const bool wasListening = listener_ != nullptr;
+        const Result<bool> changed = catching([&] {
+            if (wasListening)
+                return listener_->awaitNotification(deadline);
+            listener_ = std::make_unique<Connection>(url_, longestConnecting);
+            listener_->execute("LISTEN stillgreen");
+            // Whatever happened before this, nobody told us.
+            return true;
+        });
+        if (changed)
+            return *changed;
+        listener_.reset();
+        return wasListening || Engine::awaitChange(deadline.left());
+    }
+
+    void keepConnections(bool keep) override {
+        const std::scoped_lock lock(mutex_);
+        keep_ = keep;
+        idle_.clear();
+    }
+
+private:
+    static constexpr std::size_t mostIdle = 4;
+
+    std::unique_ptr<Connection> begun(Access access, Duration patience) {
+        // One that lay idle may have been cut off since, which is no reason to fail.
+        const Deadline deadline(patience);
+        std::unique_ptr<Connection> connection = takeIdle();
+        if (connection) {
+            const Result<void> began = catching([&] { begin(*connection, access, patience); });
+            if (began)
+                return connection;
+            if (deadline.passed())
+                orRefuse(began);
+        }
+        connection = std::make_unique<Connection>(url_, std::min(patience, longestConnecting));
+        if (lastNumberOf(*connection, countTables) == 0) {
+            if (access == Access::Read)
+                refuseAbsentLedger();
+            createSchema(*connection);
+        }
+        begin(*connection, access, patience);
+        return connection;
+    }
+
+    std::unique_ptr<Connection> takeIdle() {
+        const std::scoped_lock lock(mutex_);
+        if (idle_.empty())
+            return nullptr;
+        std::unique_ptr<Connection> connection = std::move(idle_.back());
+        idle_.pop_back();
+        return connection;
+    }
+
+    std::string url_;
+    std::mutex mutex_;
+    bool keep_ = true;
+    std::vector<std::unique_ptr<Connection>> idle_;
+    std::mutex listening_;
+    std::unique_ptr<Connection> listener_;
+};
+
+} // namespace
+
+std::shared_ptr<Engine> postgresEngine(const std::string& url) {
+    static std::mutex mutex;
+    static std::map<std::string, std::weak_ptr<Engine>> engines;
+    const std::scoped_lock lock(mutex);
+    std::shared_ptr<Engine> engine = engines[url].lock();
+    if (!engine)
+        engines[url] = engine = std::make_shared<PostgresEngine>(url);
+    return engine;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,286 @@
+#include "core/ledger/postgres_store.h"
+
+#include "core/base/limits.h"
+#include "core/ledger/engine.h"
+#include "core/ledger/run_columns.h"
+
+#include <algorithm>
+#include <map>
+
+namespace stillgreen {
+namespace {
+
+using postgres::arrayOf;
+using postgres::Parameter;
+using postgres::parameter;
+using postgres::Row;
+using postgres::Type;
+using postgres::Values;
+
+// Each read is one statement: its requests go as arrays, and a lateral join answers each from an index.
+#define SELECT_OF_KIND "SELECT sequence, body FROM events WHERE kind <> 'run' AND kind = $1 "
+#define SELECT_RUNS "SELECT id, anchor, ended, outcome, scheduled, reports FROM runs "
+
+/// Writes wait here until there are many, a read needs them, or the transaction ends.
+class PendingWrites {
+public:
+    void addEvent(Sequence sequence, const EventRow& event) {
+        events_.row(6)
+            .add(sequence)
+            .add(nameOf(event.key.kind))
+            .add(event.key.subject)
+            .add(event.key.at)
+            .add(event.body)
+            .add(event.id);
+    }
+
+    void addRun(std::string_view lane, const RunRow& run) {
+        runs_.row(7)
+            .add(lane)
+            .add(outcomeColumn(run))
+            .add(run.end)
+            .add(reportsColumn(run))
+            .add(run.anchor)
+            .add(run.scheduledAt)
+            .add(run.id);
+        std::int64_t& longest = longest_[std::string(lane)];
+        if (run.outcome)
+            longest = std::max(longest, (run.end - run.anchor).count());
+    }
+
+    /// Only of a run that has been sent, since removals go first.
+    void removeRun(std::string_view lane, const RunRow& run) {
+        removedLanes_.add(lane);
+        removedOutcomes_.add(outcomeColumn(run));
+        removedEnds_.add(run.end);
+        removedReports_.add(reportsColumn(run));
+    }
+
+    bool isLarge() const {
+        return events_.bytes() + runs_.bytes() + removedReports_.bytes() > 8 * limits::mebibyte;
+    }
+
+    void send(postgres::Connection& connection) const {
+        if (removedLanes_.bytes() > 0)
+            connection.query("DELETE FROM runs WHERE ctid = ANY (ARRAY (SELECT found.ctid FROM unnest($1, "
+                             "$2, $3, $4) AS gone (l, o, e, r), "
+                             "LATERAL (SELECT ctid FROM runs WHERE lane = l AND outcome = o AND ended = e "
+                             "AND reports = r OFFSET 0) found))",
+                             {removedLanes_.asArray(Type::Bytes), removedOutcomes_.asArray(Type::Integer),
+                              removedEnds_.asArray(Type::Integer), removedReports_.asArray(Type::Text)});
+        if (events_.bytes() > 0)
+            connection.copy("COPY events FROM STDIN (FORMAT binary)", events_);
+        if (runs_.bytes() == 0)
+            return;
+        connection.copy("COPY runs FROM STDIN (FORMAT binary)", runs_);
+        using Longest = decltype(longest_)::value_type;
+        connection.query("INSERT INTO run_lanes SELECT * FROM unnest($1, $2) ON CONFLICT (lane) DO UPDATE "
+                         "SET longest = excluded.longest WHERE run_lanes.longest < excluded.longest",
+                         {arrayOf(Type::Bytes, longest_, &Longest::first),
+                          arrayOf(Type::Integer, longest_, &Longest::second)});
+    }
+
+private:
+    Values events_;
+    Values runs_;
+    std::map<std::string, std::int64_t> longest_;
+    Values removedLanes_;
+    Values removedOutcomes_;
+    Values removedEnds_;
+    Values removedReports_;
+};
+
+class PostgresStore final : public Store {
+public:
+    explicit PostgresStore(postgres::Connection& connection) : connection_(connection) {}
+
+    void flush() { std::exchange(pending_, {}).send(connection_); }
+
+    Sequence append(const EventRow& event) override {
+        last_ = lastSequence() + 1;
+        pending_.addEvent(*last_, event);
+        return *last_;
+    }
+
+    void removeEvents(std::span<const Sequence> events) override {
+        query("DELETE FROM events WHERE sequence = ANY ($1)", {arrayOf(Type::Integer, events)}, {});
+    }
+
+    Sequence lastSequence() override {
+        if (!last_)
+            last_ = integer("SELECT coalesce(max(sequence), 0) FROM events");
+        return *last_;
+    }
+
+    void allEvents(const EventVisitor& visit) override {
+        visitEvents("SELECT sequence, body FROM events ORDER BY sequence", {}, visit);
+    }
+
+    void events(std::span<const Sequence> events, const EventVisitor& visit) override {
+        if (events.empty())
+            return;
+        std::size_t found = 0;
+        visitEvents("SELECT sequence, body FROM events WHERE sequence = ANY ($1) ORDER BY sequence",
+                    {arrayOf(Type::Integer, events)}, [&](Sequence sequence, std::string_view body) {
+                        if (sequence != events[found])
+                            refuseMissingEvent(events[found]);
+                        ++found;
+                        visit(sequence, body);
+                    });
+        if (found < events.size())
+            refuseMissingEvent(events[found]);
+    }
+
+    void eventsOfKind(EventKind kind, const EventVisitor& visit) override {
+        visitEvents(SELECT_OF_KIND "ORDER BY kind, sequence", {postgres::text(nameOf(kind))}, visit);
+    }
+
+    void lastEvents(EventKind kind, std::size_t count, const EventVisitor& visit) override {
+        // As a range, the kind keeps the planner from walking back through all events for a rare one.
+        visitEvents("SELECT sequence, body FROM events WHERE kind <> 'run' AND kind BETWEEN $1 AND $1 ORDER "
+                    "BY kind DESC, sequence DESC LIMIT $2",
+                    {postgres::text(nameOf(kind)), parameter(static_cast<std::int64_t>(count))}, visit);
+    }
+
+    void eventsAbout(EventKind kind, std::span<const std::string> subjects,
+                     const EventVisitor& visit) override {
+        if (!subjects.empty())
+            visitEvents("SELECT found.* FROM unnest($2) AS s, LATERAL (" SELECT_OF_KIND
+                        "AND subject = s ORDER BY at) found",
+                        {postgres::text(nameOf(kind)), arrayOf(Type::Bytes, subjects)}, visit);
+    }
+
+    void eventsAt(std::span<const EventKey> keys, const EventVisitor& visit) override {
+        if (!keys.empty())
+            visitEvents(
+                "SELECT found.* FROM unnest($1, $2, $3) AS wanted (k, s, a), LATERAL (SELECT sequence, body "
+                "FROM events "
+                "WHERE kind <> 'run' AND kind = k AND subject = s AND at BETWEEN a AND a ORDER BY at) found",
+                {arrayOf(Type::Text, keys, [](const EventKey& key) { return nameOf(key.kind); }),
+                 arrayOf(Type::Bytes, keys, &EventKey::subject), arrayOf(Type::Integer, keys, &EventKey::at)},
+                visit);
+    }
+
+    void eventsWithId(std::span<const std::string> prefixes, const EventVisitor& visit) override {
+        if (!prefixes.empty())
+            visitEvents("SELECT found.* FROM unnest($1) AS p, LATERAL (SELECT sequence, body FROM events "
+                        "WHERE id <> '' AND id >= p AND id < p || decode('ff', 'hex') ORDER BY id) found",
+                        {arrayOf(Type::Bytes, prefixes)}, visit);
+    }
+
+    void eventsInForce(EventKind kind, std::span<const std::string> subjects, Instant from, Instant to,
+                       const EventVisitor& visit) override {
+        visitEvents(
+            "SELECT found.* FROM unnest($2) AS s, LATERAL (" SELECT_OF_KIND
+            "AND subject = s AND at <= $4 AND at >= coalesce((SELECT at FROM events "
+            "WHERE kind <> 'run' AND kind = $1 AND subject = s AND at <= $3 ORDER BY at DESC LIMIT 1), $3) "
+            "ORDER BY at) found",
+            {postgres::text(nameOf(kind)), arrayOf(Type::Bytes, subjects), parameter(from), parameter(to)},
+            visit);
+    }
+
+    void addRuns(std::string_view lane, std::span<const RunRow> runs) override {
+        for (const RunRow& run : runs)
+            pending_.addRun(lane, run);
+        if (pending_.isLarge())
+            flush();
+    }
+
+    void removeRuns(std::string_view lane, std::span<const RunRow> runs) override {
+        for (const RunRow& run : runs)
+            pending_.removeRun(lane, run);
+    }
+
+    std::vector<std::string> lanesWithRuns(std::span<const std::string> candidates) override {
+        std::vector<std::string> lanes;
+        query("SELECT lane FROM run_lanes WHERE cardinality($1) = 0 OR lane = ANY ($1) ORDER BY lane",
+              {arrayOf(Type::Bytes, candidates)}, [&](const Row& row) { lanes.emplace_back(row.text(0)); });
+        return lanes;
+    }
+
+    void runsNamed(std::span<const RunName> names, const RunVisitor& visit) override {
+        if (!names.empty())
+            visitRuns(
+                "SELECT found.*, n FROM unnest($1, $2) WITH ORDINALITY AS wanted (l, i, n), LATERAL "
+                "(" SELECT_RUNS "WHERE id <> '' AND lane = l AND id BETWEEN i AND i ORDER BY id) found",
+                {arrayOf(Type::Bytes, names, &RunName::lane), arrayOf(Type::Bytes, names, &RunName::id)},
+                visit);
+    }
+
+    void newestResults(std::span<const std::string> lanes, Instant instant, std::size_t count,
+                       const RunVisitor& visit) override {
+        visitRuns(
+            "SELECT found.*, n FROM unnest($1) WITH ORDINALITY AS wanted (l, n), generate_series(0, 2) AS o, "
+            "LATERAL (" SELECT_RUNS
+            "WHERE lane = l AND outcome = o AND ended <= $2 ORDER BY ended DESC LIMIT $3) found",
+            {arrayOf(Type::Bytes, lanes), parameter(instant), parameter(static_cast<std::int64_t>(count))},
+            visit);
+    }
+
+    void runsIn(std::span<const RunWindow> windows, const RunVisitor& visit) override {
+        if (!windows.empty())
+            visitRuns("SELECT found.*, n FROM unnest($1, $2, $3) WITH ORDINALITY AS wanted (l, f, a, n) JOIN "
+                      "run_lanes ON run_lanes.lane = l, generate_series(0, 4) AS o, LATERAL (" SELECT_RUNS
+                      "WHERE lane = l AND outcome = o AND anchor <= a AND ended BETWEEN f AND CASE WHEN o = "
+                      "4 THEN $4 ELSE a + longest END ORDER BY ended) found",
+                      {arrayOf(Type::Bytes, windows, &RunWindow::lane),
+                       arrayOf(Type::Integer, windows, &RunWindow::endedFrom),
+                       arrayOf(Type::Integer, windows, &RunWindow::anchoredBy), parameter(never)},
+                      visit);
+    }
+
+    void someRunsEnded(std::span<const std::string> lanes, Instant from, Instant to, std::size_t most,
+                       const RunVisitor& visit) override {
+        visitRuns("SELECT found.*, n FROM unnest($1) WITH ORDINALITY AS wanted (l, n), generate_series(0, 3) "
+                  "AS o, LATERAL (" SELECT_RUNS "WHERE lane = l AND outcome = o AND ended > $2 AND ended <= "
+                  "$3 ORDER BY ended LIMIT $4) found LIMIT $4",
+                  {arrayOf(Type::Bytes, lanes), parameter(from), parameter(to),
+                   parameter(static_cast<std::int64_t>(most))},
+                  visit);
+    }
+
+    StoreHealth examine() override {
+        return {"PostgreSQL " + connection_.serverVersion(),
+                ledgerFormatVersion,
+                integer("SELECT count(*) FROM events"),
+                integer("SELECT count(*) FROM runs"),
+                integer("SELECT count(*) FROM events WHERE kind = 'run'"),
+                integer("SELECT coalesce(sum(cardinality(string_to_array(reports, ' '))), 0) FROM runs")};
+    }
+
+private:
+    void query(const char* sql, const std::vector<Parameter>& parameters,
+               const postgres::Connection::Visitor& visit) {
+        flush();
+        connection_.query(sql, parameters, visit);
+    }
+
+    std::int64_t integer(const char* sql) {
+        std::int64_t number = 0;
+        query(sql, {}, [&](const Row& row) { number = row.integer(0); });
+        return number;
+    }
+
+    void visitEvents(const char* sql, const std::vector<Parameter>& parameters, const EventVisitor& visit) {
+        query(sql, parameters, [&](const Row& row) { visit(row.integer(0), row.text(1)); });
+    }
+
+    /// After a run's own columns comes the number of its request, from 1.
+    void visitRuns(const char* sql, const std::vector<Parameter>& parameters, const RunVisitor& visit) {
+        query(sql, parameters, [&](const Row& row) { visit(row.integer(6) - 1, runIn(row)); });
+    }
+
+    postgres::Connection& connection_;
+    PendingWrites pending_;
+    std::optional<Sequence> last_;
+};
+
+} // namespace
+
+void usePostgresStore(postgres::Connection& connection, const std::function<void(Store&)>& work) {
+    PostgresStore store(connection);
+    work(store);
+    store.flush();
+}
+
+} // namespace stillgreen

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/base/deadline.h"
+#include "core/base/result.h"
+
+#include <map>
+
+namespace stillgreen::http {
+
+struct Request {
+    std::string url;
+    std::vector<std::string> headers; ///< Each as `Name: value`.
+    std::optional<std::string> body;  ///< With one it is a POST, and otherwise a GET.
+    std::string authorities;          ///< A file of certificates to trust, in place of the usual ones.
+    Deadline deadline;
+    std::size_t mostBytes = 0; ///< Of the decoded answer.
+};
+
+struct Response {
+    int status = 0;
+    std::string body;
+    std::map<std::string, std::string> headers; ///< By their names in lower case.
+    std::string redirect;                       ///< Where a redirect leads. It is not followed.
+};
+
+/// One exchange over HTTP or HTTPS. A problem names at most the host, since the rest may be a secret.
+[[nodiscard]] Result<Response> exchange(const Request& request);
+
+/// `https://example.com:443`, the same however it is written. Empty unless it is an HTTP or HTTPS URL.
+[[nodiscard]] std::string originOf(const std::string& url);
+
+} // namespace stillgreen::http

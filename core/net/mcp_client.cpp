@@ -1,0 +1,179 @@
+#include "core/net/mcp_client.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <csignal>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace stillgreen::mcp {
+namespace {
+
+[[noreturn]] void refuse(std::string message) {
+    throw Refusal({.code = ProblemCode::Probe,
+                   .message = std::move(message),
+                   .help = "Try the server's command by hand."});
+}
+
+Json identity() {
+    return {{"name", "stillgreen"}, {"version", version()}};
+}
+
+/// Not all of ours, which may hold secrets that the server has no need of.
+std::vector<std::string> environmentFor(Launch& launch) {
+    for (const char* name : {"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER"})
+        if (const std::string value = environmentValue(name); !value.empty())
+            launch.environment.try_emplace(name, value);
+    std::vector<std::string> environment;
+    for (const auto& [name, value] : launch.environment)
+        environment.push_back(fmt::format("{}={}", name, value));
+    return environment;
+}
+
+} // namespace
+
+Client::Server::Server(Launch launch) {
+    // A socket and not a pipe, so that writing to a server that has gone raises no signal.
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw Refusal(systemProblem("start", launch.command.front()));
+    socket = Descriptor(ends[0]);
+    const Descriptor theirs(ends[1]);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, theirs.number(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, theirs.number(), STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+    std::vector<std::string> environment = environmentFor(launch);
+    const int cause = ::posix_spawnp(&process, launch.command.front().c_str(), &actions, &attributes,
+                                     execList(launch.command).data(), execList(environment).data());
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    errno = cause;
+    if (cause != 0)
+        throw Refusal(systemProblem("start", launch.command.front()));
+}
+
+Client::Server::~Server() {
+    // The end of its input asks it to stop. It gets a moment to do so.
+    ::shutdown(socket.number(), SHUT_WR);
+    std::ignore = Deadline(std::chrono::milliseconds(30)).await(socket.number(), POLLRDHUP);
+    ::kill(-process, SIGKILL);
+    ::waitpid(process, nullptr, 0);
+}
+
+Client::Client(Launch launch, Deadline deadline) : launch_(std::move(launch)), deadline_(deadline) {
+    server_.emplace(launch_);
+    negotiate();
+}
+
+void Client::negotiate() {
+    const Deadline halfway(deadline_.left() / 2);
+    const std::optional<json::Value> answer = ask("server/discover", Json::object(), halfway);
+    if (answer && answer->has("result"))
+        return;
+    // A server of the older kind may answer with any error, keep silent, or exit. One that knows
+    // only a later revision than ours may still shake hands.
+    if (!answer && !halfway.passed())
+        server_.emplace(launch_);
+    shakeHands();
+}
+
+void Client::shakeHands() {
+    stateless_ = false;
+    if (!request("initialize", {{"protocolVersion", handshakeRevisions.front()},
+                                {"capabilities", Json::object()},
+                                {"clientInfo", identity()}})
+             .has("result"))
+        refuse("the MCP server speaks no revision of the protocol that this release does");
+    send({{"jsonrpc", "2.0"}, {"method", "notifications/initialized"}});
+}
+
+json::Value Client::request(std::string_view method, Json parameters) {
+    const std::optional<json::Value> answer = ask(method, std::move(parameters), deadline_);
+    if (!answer)
+        refuse(fmt::format("the MCP server {} {}",
+                           deadline_.passed() ? "took too long to answer" : "stopped before it answered",
+                           method));
+    return *answer;
+}
+
+std::optional<json::Value> Client::ask(std::string_view method, Json parameters, Deadline deadline) {
+    if (stateless_)
+        parameters["_meta"] = {
+            {revisionKey, statelessRevision}, {capabilitiesKey, Json::object()}, {clientKey, identity()}};
+    send({{"jsonrpc", "2.0"}, {"id", ++lastId_}, {"method", method}, {"params", std::move(parameters)}});
+    while (receive(deadline)) {
+        const json::Value message = message_.root();
+        const std::string id = message.has("id") ? message.at("id").json() : "";
+        if (!message.has("method") && id == std::to_string(lastId_))
+            return message;
+        if (!message.has("method") || id.empty())
+            continue;
+        Json reply{{"jsonrpc", "2.0"}, {"id", Json::parse(id)}};
+        if (message.textAt("method") == "ping")
+            reply["result"] = Json::object();
+        else
+            reply["error"] = {{"code", ErrorCode::UnknownMethod}, {"message", "This client only reads."}};
+        send(reply);
+    }
+    return std::nullopt;
+}
+
+void Client::send(const Json& message) {
+    const std::string line = json::compact(message) + '\n';
+    // A failure here shows as the lack of an answer.
+    for (std::string_view rest = line; !rest.empty() && deadline_.await(server_->socket.number(), POLLOUT);) {
+        const ssize_t sent =
+            ::send(server_->socket.number(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (sent < 0 && errno != EAGAIN)
+            return;
+        rest.remove_prefix(std::max<ssize_t>(sent, 0));
+    }
+}
+
+/// Parses the next message, passing over any line that is not one.
+bool Client::receive(Deadline deadline) {
+    std::deque<std::string>& messages = server_->messages;
+    for (std::array<char, 65536> buffer; true;) {
+        for (; !messages.empty(); messages.pop_front()) {
+            if (message_.parsePart(messages.front()) && message_.root().has("jsonrpc")) {
+                messages.pop_front();
+                return true;
+            }
+        }
+        const ssize_t count = deadline.await(server_->socket.number(), POLLIN)
+                                  ? ::read(server_->socket.number(), buffer.data(), buffer.size())
+                                  : 0;
+        if (count <= 0)
+            return false;
+        server_->framer.feed(
+            {buffer.data(), static_cast<std::size_t>(count)}, [&](std::optional<std::string_view> line) {
+                if (!line)
+                    throw Refusal({ProblemCode::Limit, "the MCP server sent a message of over 16 MiB"});
+                messages.emplace_back(*line);
+            });
+    }
+}
+
+} // namespace stillgreen::mcp

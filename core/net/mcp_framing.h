@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/limits.h"
+#include "core/base/names.h"
+
+#include <functional>
+#include <string>
+
+namespace stillgreen::mcp {
+
+/// What our client and our server share of the Model Context Protocol.
+
+inline constexpr std::string_view statelessRevision = "2026-07-28";
+/// Newest first.
+inline constexpr auto handshakeRevisions = nameList("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05");
+
+/// Keys of `_meta` in the stateless revision.
+inline constexpr const char* revisionKey = "io.modelcontextprotocol/protocolVersion";
+inline constexpr const char* capabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
+inline constexpr const char* clientKey = "io.modelcontextprotocol/clientInfo";
+inline constexpr const char* serverKey = "io.modelcontextprotocol/serverInfo";
+
+enum class ErrorCode {
+    Parse = -32700,
+    InvalidRequest = -32600,
+    UnknownMethod = -32601,
+    InvalidParameters = -32602,
+    UnknownResource = -32002,
+    UnsupportedRevision = -32022,
+};
+
+/// Cuts a stream into messages, one to a line, and never holds more than one message's worth.
+class Framer {
+public:
+    /// Gets each line that is not blank, or nothing in place of one that is too long.
+    using Listener = std::function<void(std::optional<std::string_view>)>;
+
+    explicit Framer(std::size_t mostBytes = limits::messageBytes) : mostBytes_(mostBytes) {}
+
+    void feed(std::string_view bytes, const Listener& listener);
+
+private:
+    std::size_t mostBytes_;
+    std::string line_;
+    bool skipping_ = false;
+};
+
+} // namespace stillgreen::mcp

@@ -1,0 +1,176 @@
+#include "core/postgres/connection.h"
+
+#include "core/base/text.h"
+#include "core/postgres/url.h"
+#include "core/time/duration.h"
+
+#include <fmt/format.h>
+#include <libpq-fe.h>
+
+#include <algorithm>
+
+#include <poll.h>
+
+namespace stillgreen::postgres {
+namespace {
+
+[[noreturn]] void refuse(std::string_view message, std::string help = {}) {
+    throw Refusal({.code = ProblemCode::Storage,
+                   .message = fmt::format("PostgreSQL: {}", trimmed(message.substr(0, message.find('\n')))),
+                   .help = std::move(help)});
+}
+
+/// libpq's own message would quote the settings, password and all.
+void requireWellFormed(const std::string& settings) {
+    PQconninfoOption* options = PQconninfoParse(settings.c_str(), nullptr);
+    const bool parsed = options != nullptr;
+    PQconninfoFree(options);
+    if (!parsed || (contains(settings, "://") && !isUnambiguous(settings)))
+        refuse("this is not a connection that libpq can read",
+               "Write postgresql://USER@HOST:PORT/DATABASE, with %40 for an @ inside a part. Keep the "
+               "password in ~/.pgpass.");
+}
+
+std::string adviceFor(std::string_view state) {
+    if (state == "42501")
+        return "Connect as a role that may do this, or grant it to this one.";
+    return state == "55P03" ? "Another process holds the ledger. Try again when it has finished." : "";
+}
+
+} // namespace
+
+int Row::columns() const {
+    return PQnfields(result_);
+}
+
+bool Row::isNull(int column) const {
+    return PQgetisnull(result_, index_, column) == 1;
+}
+
+std::string_view Row::text(int column) const {
+    return {PQgetvalue(result_, index_, column),
+            static_cast<std::size_t>(PQgetlength(result_, index_, column))};
+}
+
+void Connection::Closer::operator()(pg_conn* handle) const {
+    PQfinish(handle);
+}
+
+void Connection::Closer::operator()(pg_result* result) const {
+    PQclear(result);
+}
+
+Connection::Connection(const std::string& settings, Duration patience) : patience_(patience) {
+    requireWellFormed(settings);
+    const std::array<const char*, 4> names{"fallback_application_name", "dbname", "client_encoding", nullptr};
+    const std::array<const char*, 4> values{"stillgreen", settings.c_str(), "UTF8", nullptr};
+    handle_.reset(PQconnectStartParams(names.data(), values.data(), 1));
+    require(PQstatus(handle_.get()) != CONNECTION_BAD);
+    PQsetNoticeProcessor(
+        handle_.get(), [](void*, const char*) {}, nullptr);
+
+    const Deadline deadline(patience);
+    for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle_.get())) {
+        require(step != PGRES_POLLING_FAILED);
+        await(step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline);
+    }
+    require(PQsetnonblocking(handle_.get(), 1) == 0);
+}
+
+void Connection::execute(const std::string& sql, const Visitor& visit) {
+    require(PQsendQuery(handle_.get(), sql.c_str()) == 1);
+    readRows(visit);
+}
+
+void Connection::query(const char* sql, const std::vector<Parameter>& parameters, const Visitor& visit) {
+    std::vector<Oid> types;
+    std::vector<const char*> values;
+    std::vector<int> lengths;
+    std::vector<int> formats;
+    for (const auto& [type, bytes] : parameters) {
+        types.push_back(static_cast<Oid>(type));
+        values.push_back(bytes.c_str());
+        lengths.push_back(static_cast<int>(bytes.size()));
+        formats.push_back(type == Type::Inferred ? 0 : 1);
+    }
+    require(PQsendQueryParams(handle_.get(), sql, static_cast<int>(types.size()), types.data(), values.data(),
+                              lengths.data(), formats.data(), 1) == 1);
+    readRows(visit);
+}
+
+void Connection::copy(const char* sql, const Values& rows) {
+    require(PQsendQuery(handle_.get(), sql) == 1);
+    flush();
+    nextResult();
+    constexpr std::size_t piece = std::size_t{1} << 16U;
+    const std::string bytes = rows.asCopy();
+    for (std::size_t done = 0; done < bytes.size(); done += piece) {
+        require(PQputCopyData(handle_.get(), bytes.data() + done,
+                              static_cast<int>(std::min(piece, bytes.size() - done))) == 1);
+        flush();
+    }
+    require(PQputCopyEnd(handle_.get(), nullptr) == 1);
+    readRows({});
+}
+
+bool Connection::awaitNotification(Deadline deadline) {
+    bool notified = false;
+    do {
+        require(PQconsumeInput(handle_.get()) == 1);
+        while (PGnotify* notification = PQnotifies(handle_.get())) {
+            PQfreemem(notification);
+            notified = true;
+        }
+    } while (!notified && deadline.await(PQsocket(handle_.get()), POLLIN));
+    return notified;
+}
+
+std::string Connection::serverVersion() const {
+    constexpr int major = 10'000;
+    return fmt::format("{}.{}", PQserverVersion(handle_.get()) / major,
+                       PQserverVersion(handle_.get()) % major);
+}
+
+void Connection::await(short events, Deadline deadline) const {
+    if (!deadline.await(PQsocket(handle_.get()), events))
+        refuse("no answer within " + formatDuration(patience_), "Check the server and the network.");
+}
+
+void Connection::flush() {
+    for (int unsent = PQflush(handle_.get()); unsent != 0; unsent = PQflush(handle_.get())) {
+        require(unsent > 0);
+        await(POLLIN | POLLOUT, Deadline(patience_));
+        require(PQconsumeInput(handle_.get()) == 1);
+    }
+}
+
+std::unique_ptr<pg_result, Connection::Closer> Connection::nextResult() {
+    while (PQisBusy(handle_.get()) == 1) {
+        await(POLLIN, Deadline(patience_));
+        require(PQconsumeInput(handle_.get()) == 1);
+    }
+    std::unique_ptr<pg_result, Closer> result(PQgetResult(handle_.get()));
+    if (result && PQresultStatus(result.get()) == PGRES_FATAL_ERROR) {
+        const char* message = PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
+        const char* state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
+        refuse(message != nullptr ? message : PQresultErrorMessage(result.get()),
+               adviceFor(state != nullptr ? state : ""));
+    }
+    return result;
+}
+
+void Connection::readRows(const Visitor& visit) {
+    PQsetSingleRowMode(handle_.get());
+    flush();
+    while (const auto result = nextResult())
+        for (int index = 0; visit && index < PQntuples(result.get()); ++index)
+            visit(Row(result.get(), index));
+}
+
+void Connection::require(bool succeeded) const {
+    if (!succeeded)
+        refuse(PQerrorMessage(handle_.get()),
+               "Check that the server is running, and the role, the password and the database.");
+}
+
+} // namespace stillgreen::postgres

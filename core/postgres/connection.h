@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/base/deadline.h"
+#include "core/base/result.h"
+#include "core/postgres/binary.h"
+
+#include <functional>
+#include <memory>
+#include <span>
+
+struct pg_conn;
+struct pg_result;
+
+/// As much of libpq as the ledger and the probe need, with a limit on every wait.
+namespace stillgreen::postgres {
+
+/// One row of an answer, valid while it is being visited.
+class Row {
+public:
+    Row(const pg_result* result, int index) : result_(result), index_(index) {}
+
+    int columns() const;
+    bool isNull(int column) const;
+    std::string_view text(int column) const;
+    std::int64_t integer(int column) const { return integerFrom(text(column)); }
+    Instant instant(int column) const { return Instant(Duration(integer(column))); }
+
+private:
+    const pg_result* result_;
+    int index_;
+};
+
+/// Failures are thrown as a Refusal with the code `storage`, and never repeat a password. After one,
+/// the connection is fit only to be destroyed, which rolls back.
+class Connection {
+public:
+    using Visitor = std::function<void(const Row&)>;
+
+    /// `settings` is a URL or a list of keywords, as libpq takes them.
+    Connection(const std::string& settings, Duration patience);
+
+    /// How long the server may stay silent at each step.
+    void setPatience(Duration patience) { patience_ = patience; }
+
+    /// Runs any number of statements. Their rows come as text.
+    void execute(const std::string& sql, const Visitor& visit = {});
+    /// Runs one statement. Its rows come in binary, and one at a time so that any number will do.
+    void query(const char* sql, const std::vector<Parameter>& parameters, const Visitor& visit = {});
+    /// Runs a `COPY … FROM STDIN (FORMAT binary)`.
+    void copy(const char* sql, const Values& rows);
+
+    /// True once a notification has come.
+    [[nodiscard]] bool awaitNotification(Deadline deadline);
+
+    std::string serverVersion() const;
+
+private:
+    struct Closer {
+        void operator()(pg_conn* handle) const;
+        void operator()(pg_result* result) const;
+    };
+
+    void await(short events, Deadline deadline) const;
+    void flush();
+    std::unique_ptr<pg_result, Closer> nextResult();
+    void readRows(const Visitor& visit);
+    void require(bool succeeded) const;
+
+    std::unique_ptr<pg_conn, Closer> handle_;
+    Duration patience_;
+};
+
+} // namespace stillgreen::postgres

@@ -1,0 +1,169 @@
+#include "core/probes/definitions.h"
+
+#include "core/base/encoding.h"
+#include "core/base/files.h"
+#include "core/base/redaction.h"
+#include "core/base/text.h"
+#include "core/json/tree.h"
+#include "core/net/http_client.h"
+#include "core/probes/sources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace stillgreen::probes {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require(bool holds, std::string_view message, std::string help = "See `stillgreen observe --help`.") {
+    if (!holds)
+        giveUp(std::string(message), std::move(help), ProblemCode::Usage);
+}
+
+void completeStrategy(ProbeDefinition& definition, Instant now) {
+    const bool attests = !definition.by.empty() || definition.until < never;
+    const Strategy implied = attests                       ? Strategy::Attestation
+                             : !definition.version.empty() ? Strategy::Version
+                             : !definition.select.empty()  ? Strategy::Fingerprint
+                                                           : Strategy::Exact;
+    require(int{attests} + int{!definition.version.empty()} + int{!definition.select.empty()} <= 1,
+            "--select, --version and --by are three strategies, and do not go together");
+    if (definition.strategy == Strategy::Exact ||
+        (definition.strategy == Strategy::Ttl && definition.maxAge && implied != Strategy::Exact))
+        definition.strategy = implied == Strategy::Exact && definition.maxAge ? Strategy::Ttl : implied;
+    constexpr auto needs = nameList("", "--select", "--version", "--max-age", "--by and --until",
+                                    "none of --select, --version and --by");
+    const bool isMet = definition.strategy == Strategy::Ttl ? definition.maxAge.has_value()
+                       : definition.strategy == Strategy::Unverifiable
+                           ? implied == Strategy::Exact
+                           : definition.strategy == implied &&
+                                 (!attests || (!definition.by.empty() && definition.until < never));
+    require(isMet, fmt::format("the strategy {} takes {}", nameOf(definition.strategy),
+                               needs.at(static_cast<std::size_t>(definition.strategy))));
+    require(definition.until > now, "--until has passed already");
+    for (const std::string& pointer : definition.select)
+        require(json::isPointer(pointer),
+                "expected a JSON pointer such as /price, found " + inQuotes(pointer));
+    require(definition.version.empty() || json::isPointer(definition.version) ||
+                (definition.probe == "http" && !definition.version.starts_with('/')),
+            "--version is a JSON pointer such as /revision, or over HTTP a header such as ETag");
+    if (definition.restricted && attests)
+        refuseCaller("by attestation, which would vouch in somebody's name");
+}
+
+/// Links are left as they are, so that pointing one elsewhere is a change.
+std::string absolute(const std::string& path) {
+    std::error_code error;
+    fs::path whole = fs::absolute(path, error);
+    whole = std::ranges::count(whole, "..") > 0 ? fs::path(realPath(whole)) : whole.lexically_normal();
+    return whole.has_filename() || !whole.has_relative_path() ? whole : whole.parent_path();
+}
+
+void completePaths(ProbeDefinition& definition) {
+    definition.target = absolute(definition.target);
+    if (definition.restricted)
+        Sources::load().callerRootOf(realPath(definition.target));
+    if (definition.probe == "git") {
+        require(definition.root.empty(), "--root is for files; the root of a Git path is its working tree");
+        definition.root = workingTreeOf(definition.target);
+    } else if (!definition.root.empty()) {
+        definition.root = absolute(definition.root);
+    } else if (const std::string here = absolute("."); isWithin(definition.target, here)) {
+        definition.root = here;
+    } else {
+        std::error_code error;
+        definition.root = fs::is_directory(definition.target, error)
+                              ? definition.target
+                              : fs::path(definition.target).parent_path().string();
+    }
+}
+
+void completeCall(ProbeDefinition& definition) {
+    require(int{!definition.resource.empty()} + int{!definition.tool.empty()} +
+                    int{!definition.named.empty()} ==
+                1,
+            "observing over MCP takes one of --resource, --tool and --named");
+    if (definition.arguments.empty())
+        return;
+    json::Document arguments("--arguments");
+    orRefuse(arguments.parse(definition.arguments));
+    require(!definition.tool.empty() && arguments.root().is(json::Kind::Object),
+            "--arguments is a JSON object for a --tool");
+    definition.arguments = json::canonical(arguments.root());
+}
+
+void completeSource(ProbeDefinition& definition) {
+    const std::string& probe = definition.probe;
+    const bool isPath = isOneOf(probe, "file git");
+    require(isPath || (definition.root.empty() && definition.ignore.empty()),
+            "--root and --ignore are for files and Git");
+    require(probe == "postgres" ||
+                (definition.query.empty() && definition.parameters.empty() && !definition.ordered),
+            "--query, --param and --ordered are for PostgreSQL");
+    require(probe == "mcp" || (definition.resource + definition.tool + definition.arguments).empty(),
+            "--resource, --tool and --arguments are for MCP");
+    require(isOneOf(probe, "postgres mcp") || definition.named.empty(), "--named is for PostgreSQL and MCP");
+    if (isPath)
+        completePaths(definition);
+    else if (probe == "postgres")
+        require(definition.query.empty() != definition.named.empty(),
+                "observing PostgreSQL takes either --query or --named");
+    else if (probe == "mcp")
+        completeCall(definition);
+    else if (probe == "http" && contains(definition.target, "://"))
+        require(!http::originOf(definition.target).empty(), "this is not an HTTP or HTTPS URL");
+}
+
+void requireStorable(const ProbeDefinition& definition) {
+    const bool isName = isOneOf(definition.probe, "postgres mcp");
+    require(!isName || (!contains(definition.target, "://") && !contains(definition.target, "=")),
+            "expected a name from sources.json, found a connection",
+            "Name it there, so that the ledger keeps only the name.");
+    for (const std::string& url : {definition.target, definition.resource})
+        require(!contains(url, "://") || !carriesSecret(url),
+                "this URL seems to carry a secret, which the ledger must not keep",
+                "Name it in sources.json, as a URL or a call, or put the secret in a header for its origin "
+                "there.");
+    require(redacted(definition.arguments) == definition.arguments,
+            "these arguments seem to carry a secret, which the ledger must not keep",
+            "Name the call in sources.json.");
+    require(!definition.target.empty() && !contains(definition.target, std::string_view("\0", 1)) &&
+                isUtf8(definition.target + definition.root + definition.query),
+            "the target is empty, or is not text in UTF-8");
+    require(definition.timeout > Duration::zero(), "--timeout has to be more than 0");
+}
+
+} // namespace
+
+Result<ProbeDefinition> completed(ProbeDefinition definition, Instant now) {
+    return catching([&] {
+        requireStorable(definition);
+        completeStrategy(definition, now);
+        completeSource(definition);
+        return definition;
+    });
+}
+
+std::optional<ProbeDefinition> definitionOnTheSpot(std::string_view reference) {
+    const std::size_t colon = reference.find(':');
+    const std::string kind = colon != std::string_view::npos ? asciiLower(reference.substr(0, colon)) : "";
+    if (isOneOf(kind, "file git"))
+        return ProbeDefinition{kind, std::string(reference.substr(colon + 1))};
+    if (isOneOf(kind, "http https"))
+        return ProbeDefinition{"http", std::string(reference)};
+    return std::nullopt;
+}
+
+std::string titleOf(const ProbeDefinition& definition) {
+    const std::string asked = definition.named + definition.query + definition.resource + definition.tool;
+    return fmt::format(
+        "{}{}{}{}",
+        definition.probe == "http" && contains(definition.target, "://") ? "" : definition.probe + ' ',
+        definition.target, asked.empty() ? "" : ": " + shortened(asked, 120),
+        definition.parameters.empty() ? "" : fmt::format(" ({})", fmt::join(definition.parameters, ", ")));
+}
+
+} // namespace stillgreen::probes

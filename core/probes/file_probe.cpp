@@ -1,0 +1,9 @@
+#include "core/probes/tree_walk.h"
+
+namespace stillgreen::probes {
+
+Sight probeFile(const Request& request) {
+    return walkTree(request);
+}
+
+} // namespace stillgreen::probes

@@ -1,0 +1,57 @@
+#include "core/base/text.h"
+#include "core/net/http_client.h"
+#include "core/probes/sources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::probes {
+
+Sight probeHttp(const Request& request) {
+    constexpr int mostRedirects = 10;
+    const ProbeDefinition& definition = request.definition;
+    const Sources sources = Sources::load();
+    std::string url = contains(definition.target, "://") ? definition.target
+                                                         : named("URL", definition.target, sources.urls);
+    const std::string firstOrigin = http::originOf(url);
+
+    bool hasLeft = false;
+    for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
+        const std::string origin = http::originOf(url);
+        if (origin.empty())
+            giveUp("this leads to something other than an HTTP or HTTPS URL");
+        if (definition.restricted && std::ranges::count(sources.callerOrigins, origin) == 0)
+            refuseCaller(origin);
+        http::Request get{.url = url,
+                          .deadline = request.deadline,
+                          .mostBytes = static_cast<std::size_t>(definition.maxFileBytes)};
+        hasLeft = hasLeft || origin != firstOrigin;
+        if (const auto settings = sources.origins.find(origin); settings != sources.origins.end()) {
+            get.authorities = settings->second.authorities;
+            if (!hasLeft)
+                get.headers = settings->second.headers;
+        }
+
+        http::Response response = orRefuse(http::exchange(get));
+        if (!response.redirect.empty()) {
+            url = std::move(response.redirect);
+            continue;
+        }
+        const std::string status = fmt::format("HTTP {}", response.status);
+        if (response.status == 404 || response.status == 410)
+            return {.summary = status, .gone = true};
+        if (response.status / 100 != 2)
+            giveUp("the server answered " + status);
+        const std::string summary = status + ", " + counted(response.body.size(), "byte");
+        // The address that was asked for is left out, so that a named one can get a new token.
+        return {std::move(response.body),
+                response.status == 200 && redirects == 0
+                    ? ""
+                    : fmt::format("{} {}", status, redirects > 0 ? url : ""),
+                summary, std::move(response.headers)};
+    }
+    giveUp(fmt::format("the server redirected more than {} times", mostRedirects));
+}
+
+} // namespace stillgreen::probes

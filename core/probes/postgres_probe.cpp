@@ -1,0 +1,80 @@
+#include "core/base/text.h"
+#include "core/postgres/connection.h"
+#include "core/probes/sources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::probes {
+namespace {
+
+/// As a JSON list, by position: columns may share a name, and NULL is not the empty string.
+std::string rowText(const postgres::Row& row) {
+    std::string text = "[";
+    for (int column = 0; column < row.columns(); ++column) {
+        text += column > 0 ? "," : "";
+        if (row.isNull(column))
+            text += "null";
+        else
+            json::appendQuoted(text, row.text(column));
+    }
+    return text + ']';
+}
+
+std::vector<std::string> rowsOf(const Request& request, const std::string& settings,
+                                const std::string& query) {
+    const ProbeDefinition& definition = request.definition;
+    const auto left = [&] { return std::max(request.deadline.left(), tick); };
+    postgres::Connection connection(settings, left());
+    // The same values are to give the same text, whoever asks and wherever.
+    connection.setPatience(left());
+    connection.execute(fmt::format("BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL timezone = "
+                                   "'UTC'; SET LOCAL datestyle = 'ISO, YMD'; "
+                                   "SET LOCAL intervalstyle = 'postgres'; SET LOCAL extra_float_digits = 3; "
+                                   "SET LOCAL bytea_output = 'hex'",
+                                   left().count()));
+    std::vector<postgres::Parameter> parameters;
+    for (const std::string& text : definition.parameters)
+        parameters.push_back({postgres::Type::Inferred, text});
+    // A cursor can be declared only for one statement that only reads.
+    connection.setPatience(left());
+    connection.query(("DECLARE observed NO SCROLL CURSOR FOR " + query).c_str(), parameters);
+
+    std::vector<std::string> rows;
+    std::int64_t bytes = 0;
+    connection.setPatience(left());
+    connection.execute("FETCH ALL FROM observed", [&](const postgres::Row& row) {
+        bytes += std::ssize(rows.emplace_back(rowText(row)));
+        if (bytes > definition.maxFileBytes)
+            giveUp("the rows are larger than " + counted(definition.maxFileBytes, "byte"),
+                   "Select fewer, or raise --max-file-bytes.", ProblemCode::Limit);
+    });
+    return rows;
+}
+
+} // namespace
+
+Sight probePostgres(const Request& request) {
+    const ProbeDefinition& definition = request.definition;
+    if (definition.restricted && definition.named.empty())
+        refuseCaller("SQL of their own");
+    const Sources sources = Sources::load();
+    const Sources::Database& database = named("PostgreSQL connection", definition.target, sources.databases);
+    const std::string query =
+        definition.named.empty() ? definition.query : named("query", definition.named, database.queries);
+
+    Result<std::vector<std::string>> rows =
+        catching([&] { return rowsOf(request, database.connection, query); });
+    if (!rows)
+        giveUp(rows.error().message,
+               rows.error().help.empty()
+                   ? "A query is one SELECT, with $1, $2 and so on for its --param values."
+                   : rows.error().help,
+               rows.error().code == ProblemCode::Limit ? ProblemCode::Limit : ProblemCode::Probe);
+    if (!definition.ordered)
+        std::ranges::sort(*rows);
+    return {.bytes = fmt::format("[{}]\n", fmt::join(*rows, ",\n")), .summary = counted(rows->size(), "row")};
+}
+
+} // namespace stillgreen::probes

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/deadline.h"
+#include "core/base/result.h"
+#include "core/decisions/probe_definition.h"
+
+#include <functional>
+#include <map>
+
+namespace stillgreen::probes {
+
+/// Reading sources. A probe only reads, compares content and never a time of modification, and
+/// throws a Refusal whenever it cannot tell.
+
+struct Request {
+    ProbeDefinition definition;
+    Deadline deadline;
+    /// Real paths that a folder is taken not to hold, because a check itself changes them.
+    std::vector<std::string> ownFiles;
+};
+
+/// What a probe read.
+struct Sight {
+    std::string bytes;   ///< The content, which `--print` writes and `--select` looks into.
+    std::string frame;   ///< Whatever else counts as a change, such as a status or the execute bit.
+    std::string summary; ///< For people, and with none of the content: `3 rows`.
+    std::map<std::string, std::string> headers;
+    bool gone = false; ///< The source is known not to be there.
+};
+
+using Probe = std::function<Sight(const Request&)>;
+
+// Each is defined in the file of its name.
+[[nodiscard]] Sight probeFile(const Request& request);
+[[nodiscard]] Sight probeGit(const Request& request);
+[[nodiscard]] Sight probeHttp(const Request& request);
+[[nodiscard]] Sight probeMcp(const Request& request);
+[[nodiscard]] Sight probePostgres(const Request& request);
+
+/// The top of the Git working tree that holds `path`. Throws a Refusal.
+[[nodiscard]] std::string workingTreeOf(const std::string& path);
+
+[[noreturn]] inline void giveUp(std::string message, std::string help = {},
+                                ProblemCode code = ProblemCode::Probe) {
+    throw Refusal({.code = code, .message = std::move(message), .help = std::move(help)});
+}
+
+} // namespace stillgreen::probes

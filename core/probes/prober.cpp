@@ -1,0 +1,238 @@
+#include "core/probes/prober.h"
+
+#include "core/base/files.h"
+#include "core/base/redaction.h"
+#include "core/base/text.h"
+#include "core/probes/definitions.h"
+#include "core/time/duration.h"
+
+#include <fmt/format.h>
+#include <openssl/crypto.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <thread>
+
+namespace stillgreen::probes {
+namespace {
+
+struct Reading {
+    Result<Essence> essence =
+        fail(ProblemCode::Probe, "the time budget was spent before its turn", "Allow more with --budget.");
+    std::string bytes;
+    std::optional<Duration> took;
+};
+
+Result<Probe> probeCalled(const std::string& name, const Prober& prober) {
+    std::map<std::string, Probe> all = builtInProbes();
+    all.insert(prober.extraProbes.begin(), prober.extraProbes.end());
+    if (const auto found = all.find(name); found != all.end())
+        return found->second;
+    return fail(ProblemCode::Usage, fmt::format("there is no probe {} in this program", inQuotes(name)),
+                "The probes are file, git, http, postgres and mcp.");
+}
+
+Reading read(const Probe& probe, const Request& request) noexcept {
+    Reading reading;
+    try {
+        Sight sight = probe(request);
+        reading.essence = essenceOf(sight, request.definition);
+        reading.bytes = std::move(sight.bytes);
+    } catch (const Refusal& refusal) {
+        reading.essence = fail(refusal.problem());
+    } catch (const std::exception& error) {
+        reading.essence = fail(ProblemCode::Probe, error.what());
+    } catch (...) {
+        reading.essence = fail(ProblemCode::Probe, "the probe threw something that is no exception");
+    }
+    return reading;
+}
+
+/// Runs each probe on a thread that nobody joins. Ours keep to their deadlines by themselves; one
+/// that is stuck in the kernel, or is not ours, is left behind.
+class Round {
+public:
+    Round(const Prober& prober, std::vector<const ProbeDefinition*> definitions, bool keepsBytes)
+        : prober_(prober), definitions_(std::move(definitions)), keepsBytes_(keepsBytes),
+          readings_(definitions_.size()) {
+        // A thread that was left behind may be using OpenSSL when the process exits.
+        OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+    }
+
+    std::vector<Reading> run(Deadline deadline, std::size_t workers) && {
+        for (std::size_t next = 0; true; collect()) {
+            while (next < definitions_.size() && running_.size() < workers && !deadline.passed())
+                start(next++, deadline);
+            if (running_.empty())
+                return std::move(readings_);
+        }
+    }
+
+private:
+    using Clock = Deadline::Clock;
+
+    /// Time for a probe that has met its deadline to say why, and to stop what it started.
+    static constexpr Duration grace{80};
+
+    struct Mailbox {
+        std::mutex mutex;
+        std::condition_variable arrived;
+        std::map<std::size_t, Reading> readings;
+    };
+
+    struct Running {
+        Clock::time_point since;
+        Duration allowed;
+    };
+
+    void start(std::size_t index, Deadline deadline) {
+        const ProbeDefinition& definition = *definitions_[index];
+        const Result<Probe> probe = probeCalled(definition.probe, prober_);
+        if (!probe) {
+            readings_[index].essence = fail(probe.error());
+            return;
+        }
+        const Running& running =
+            running_[index] = {Clock::now(), std::min(definition.timeout, deadline.left())};
+        Request request{definition, Deadline(running.allowed), prober_.ownFiles};
+        request.ownFiles.push_back(realPath(Signer::keyFile()));
+        std::thread([mailbox = mailbox_, index, probe = *probe, request = std::move(request)] {
+            // Signals are for the thread that supervises the action.
+            sigset_t all;
+            sigfillset(&all);
+            ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+            Reading reading = read(probe, request);
+            const std::scoped_lock lock(mailbox->mutex);
+            mailbox->readings[index] = std::move(reading);
+            mailbox->arrived.notify_one();
+        }).detach();
+    }
+
+    /// Waits until one has answered, or is past its time.
+    void collect() {
+        Clock::time_point soonest = Clock::time_point::max();
+        for (const auto& [index, running] : running_)
+            soonest = std::min<Clock::time_point>(soonest, running.since + running.allowed + grace);
+        std::unique_lock lock(mailbox_->mutex);
+        mailbox_->arrived.wait_until(lock, soonest, [&] { return !mailbox_->readings.empty(); });
+        std::map<std::size_t, Reading> arrived = std::exchange(mailbox_->readings, {});
+        std::erase_if(running_, [&](const auto& each) {
+            const auto& [index, running] = each;
+            const Duration took = std::chrono::floor<Duration>(Clock::now() - running.since);
+            Reading& reading = readings_[index];
+            if (arrived.contains(index))
+                reading = {std::move(arrived[index].essence),
+                           keepsBytes_ ? std::move(arrived[index].bytes) : ""};
+            else if (took >= running.allowed + grace)
+                reading.essence =
+                    fail(ProblemCode::Probe, "no answer within " + formatDuration(running.allowed));
+            else
+                return false;
+            reading.took = took;
+            return true;
+        });
+    }
+
+    const Prober& prober_;
+    std::vector<const ProbeDefinition*> definitions_;
+    bool keepsBytes_;
+    std::vector<Reading> readings_;
+    std::map<std::size_t, Running> running_;
+    std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+};
+
+Finding findingFrom(const Reading& reading, const Observation& observation) {
+    Finding finding = findingAbout(observation, Ground::Error);
+    finding.took = reading.took;
+    if (!reading.essence) {
+        finding.detail = redacted(describe(reading.essence.error()));
+        return finding;
+    }
+    const Essence& essence = *reading.essence;
+    finding.ground = !essence.lacks.empty()                           ? Ground::Gone
+                     : essence.fingerprint == observation.fingerprint ? Ground::Holds
+                                                                      : Ground::Differs;
+    finding.now = essence.summary;
+    finding.fingerprint = essence.fingerprint;
+    return finding;
+}
+
+} // namespace
+
+std::map<std::string, Probe> builtInProbes() {
+    return {{"file", probeFile},
+            {"git", probeGit},
+            {"http", probeHttp},
+            {"mcp", probeMcp},
+            {"postgres", probePostgres}};
+}
+
+Finding findingAbout(const Observation& observation, Ground ground, std::string detail) {
+    return {.ground = ground,
+            .title = titleOf(observation.definition),
+            .was = observation.summary,
+            .detail = std::move(detail)};
+}
+
+Result<Prober::Observed> Prober::observe(ProbeDefinition definition, Instant now) const {
+    TRY(probeCalled(definition.probe, *this));
+    definition = TRY(completed(std::move(definition), now));
+    Observed observed{{.observedAt = now, .definition = definition}};
+    Observation& observation = observed.observation;
+    if (definition.isProbed()) {
+        Reading reading =
+            std::move(Round(*this, {&definition}, true).run(Deadline(definition.timeout), 1).front());
+        const Essence essence = TRY(std::move(reading.essence));
+        if (!essence.lacks.empty())
+            return fail(
+                ProblemCode::NotFound,
+                fmt::format("{} cannot be observed: {}", titleOf(definition), essence.summary),
+                "Check it. What is not there cannot be a premise, or a mistyped name would hold for ever.");
+        observation.fingerprint = essence.fingerprint;
+        observation.summary = essence.summary;
+        observed.bytes = std::move(reading.bytes);
+    } else if (definition.strategy == Strategy::Attestation) {
+        observation.summary =
+            fmt::format("{} vouches until {}", definition.by, formatInstant(definition.until));
+    }
+    observation.id = shortHash(substanceOf(observation));
+    observation = TRY(signer.endorsed(observation));
+    return observed;
+}
+
+std::optional<Finding> Prober::findingUnprobed(const Observation& observation, Instant asOf) const {
+    const ProbeDefinition& definition = observation.definition;
+    if (observation.retracted)
+        return findingAbout(observation, Ground::Retracted);
+    const Instant lapses =
+        std::min(definition.until, definition.maxAge ? observation.observedAt + *definition.maxAge : never);
+    if (lapses < asOf) {
+        Finding finding = findingAbout(observation, Ground::Expired);
+        finding.changedAt = lapses;
+        return finding;
+    }
+    if (!signer.trusts(observation))
+        return findingAbout(observation, Ground::Untrusted,
+                            "`stillgreen trust " + observation.id + "` shows it and signs it");
+    if (definition.isProbed())
+        return std::nullopt;
+    Finding finding = findingAbout(
+        observation, definition.strategy == Strategy::Attestation ? Ground::Holds : Ground::Declared);
+    finding.holdsUntil = lapses;
+    return finding;
+}
+
+std::vector<Finding> Prober::probe(std::span<const Observation* const> observations, Deadline deadline,
+                                   std::size_t workers) const {
+    std::vector<const ProbeDefinition*> definitions;
+    for (const Observation* observation : observations)
+        definitions.push_back(&observation->definition);
+    std::vector<Finding> findings;
+    for (const Reading& reading : Round(*this, std::move(definitions), false).run(deadline, workers))
+        findings.push_back(findingFrom(reading, *observations[findings.size()]));
+    return findings;
+}
+
+} // namespace stillgreen::probes

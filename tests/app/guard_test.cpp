@@ -1,0 +1,157 @@
+#include "evals/harness/sockets.h"
+#include "evals/harness/web_server.h"
+#include "tests/support/sandbox.h"
+
+namespace stillgreen {
+namespace {
+
+struct GuardCommand : testing::Test {
+    Sandbox box;
+
+    void SetUp() override {
+        box.write("config", "1");
+        box.must({"decide", "lower", "x", "--on", "file:config"});
+        box.must({"decide", "upper", "x", "--on", "lower"});
+    }
+
+    int guard(const std::string& options = {}) {
+        return box.shell("rm -f ran; stillgreen guard upper " + options + " -- touch ran").status;
+    }
+};
+
+TEST_F(GuardCommand, StandsAsideWhileCurrent) {
+    const Finished finished =
+        box.run({"guard", "upper", "--", "sh", "-c", "cat; stillgreen audit | tail -n 1 >&2; exit 7"}, "in");
+    EXPECT_EQ(finished.status, 7);
+    EXPECT_EQ(finished.out, "in");
+    EXPECT_EQ(pick(finished.err, {"/event"}), "start");
+    EXPECT_EQ(box.ask({"audit"}, {"/entries/*/event", "/entries/4/details/exitStatus"}),
+              "observation check policy start exit 7");
+    EXPECT_EQ(
+        box.ask({"guard", "upper", "--", "echo", "noise"}, {"/allowed", "/exitStatus", "/premises/0/reason"}),
+        "true 0 holds");
+    EXPECT_EQ(box.run({"guard", "upper", "--", "no-such-program"}).status, 127);
+}
+
+TEST_F(GuardCommand, EachPolicyDoesWhatItSays) {
+    box.write("config", "2");
+    const Finished blocked = box.run({"guard", "upper", "--", "touch", "ran"});
+    EXPECT_EQ(blocked.status, 75);
+    EXPECT_EQ(blocked.out, "");
+    EXPECT_THAT(blocked.err, testing::ContainsRegex(
+                                 "config.* has changed.*decision:upper → decision:lower → observation:"));
+    EXPECT_EQ(
+        box.ask({"guard", "upper", "--policy", "replan", "--", "touch", "ran"}, {"/allowed", "/replan/*"}),
+        "false lower upper");
+    EXPECT_EQ(box.run({"guard", "typo", "--", "touch", "ran"}).status, 75);
+    EXPECT_FALSE(box.has("ran"));
+    EXPECT_THAT(box.run({"guard", "upper", "--policy", "warn", "--", "touch", "ran"}).err,
+                HasSubstr("Warning"));
+    EXPECT_TRUE(box.has("ran"));
+    EXPECT_EQ(box.run({"guard", "upper", "--policy", "allow", "--", "true"}).err, "");
+    EXPECT_EQ(pick(box.shell("stillgreen audit | tail -n 3 | head -n 1").out,
+                   {"/details/state", "/details/allowed"}),
+              "STALE_REASONING true");
+}
+
+TEST_F(GuardCommand, AnApprovalIsForOneRunOfOneCommandOnOneStateOfTheEvidence) {
+    const auto ask = [&](const std::string& token, const std::string& folder = ".") {
+        return pick(box.shell("cd " + folder +
+                              "; stillgreen guard upper --json --policy require-approval -- true --token " +
+                              token)
+                        .out,
+                    {"/allowed", "/approvalId"});
+    };
+    box.write("config", "2");
+    const std::string id = ask("one").substr(6);
+    EXPECT_EQ(box.ask({"approve"}, {"/pending/*/id"}), id);
+    EXPECT_EQ(ask("one"), "false " + id);
+    box.must({"approve", id.substr(0, 8)});
+    EXPECT_THAT(ask("two"), HasSubstr("false"));
+    EXPECT_THAT(ask("one", ".config"), HasSubstr("false"));
+    box.write("config", "3");
+    EXPECT_THAT(ask("one"), HasSubstr("false"));
+    box.write("config", "2");
+    EXPECT_EQ(ask("one"), "true " + id);
+    EXPECT_EQ(box.run({"approve", id}).status, 2);
+    box.must({"approve", ask("one").substr(6), "--for", "1ms"});
+    EXPECT_THAT(ask("one"), HasSubstr("false"));
+}
+
+TEST_F(GuardCommand, GuardsAtOnceShareOneApprovalAndKeepOneChain) {
+    box.write("config", "2");
+    const std::string command =
+        "stillgreen guard upper --json --policy require-approval -- sh -c 'echo x >> ran'";
+    box.must({"approve", pick(box.shell(command).out, {"/approvalId"})});
+    box.shell("for n in 1 2 3 4 5 6; do " + command + " & done; wait");
+    EXPECT_EQ(box.read("ran"), "x\n");
+    box.must({"audit", "--verify"});
+}
+
+TEST_F(GuardCommand, DoesNotRunWhatItCannotAuditWhateverThePolicy) {
+    harness::Process holder({{"sqlite3", box.path(".local/share/stillgreen/ledger.db"), "BEGIN IMMEDIATE",
+                              ".shell touch held; sleep 100"},
+                             {},
+                             {},
+                             box.path()});
+    ASSERT_TRUE(eventually([&] { return box.has("held"); }));
+    EXPECT_EQ(guard("--policy allow --budget 300ms"), 75);
+    EXPECT_FALSE(box.has("ran"));
+    EXPECT_THAT(box.run({"check", "upper", "--budget", "2s"}).err, HasSubstr("not in the audit"));
+}
+
+TEST_F(GuardCommand, KeepsNoSecretAndNoContent) {
+    box.write("secrets.env", "PLAIN=hunter0");
+    box.must({"observe", "file", "secrets.env"});
+    box.must({"guard", "upper", "--", "true", "--api-key", "hunter1 hunter2", "PASSWORD=hunter3 hunter4",
+              "https://me:hunter5@example.com/?token=hunter6", "-H", "Authorization: Basic hunter7", "-u",
+              "me:hunter8", "visible"});
+    EXPECT_THAT(box.run({"dump"}).out, testing::AllOf(Not(HasSubstr("hunter")), HasSubstr("visible")));
+    EXPECT_EQ(box.shell("stat -c %a .config/stillgreen/signing.key").out, "600\n");
+}
+
+TEST_F(GuardCommand, VerifyFindsTamperingInTheLedger) {
+    guard();
+    const std::string head = box.ask({"audit", "--verify"}, {"/head"});
+    const auto faultAfter = [&](const std::string& sql) {
+        box.shell("cp .local/share/stillgreen/ledger.db t.db; sqlite3 t.db \"" + sql + '"');
+        return box.ask({"audit", "--head", head, "--db", "t.db"}, {"/fault"});
+    };
+    EXPECT_EQ(faultAfter("SELECT 1"), "null");
+    EXPECT_EQ(faultAfter("UPDATE events SET body = replace(body, 'touch ran', 'true')"),
+              "entry 3 has been edited");
+    EXPECT_EQ(faultAfter("DELETE FROM events WHERE body ->> 'event' = 'check'"), "entry 2 is missing");
+    EXPECT_THAT(faultAfter("DELETE FROM events WHERE body ->> 'event' = 'exit'"), HasSubstr("tail was cut"));
+    EXPECT_THAT(faultAfter("UPDATE events SET body = '{' WHERE body ->> 'event' = 'check'"),
+                HasSubstr("cannot be read"));
+}
+
+TEST_F(GuardCommand, TheBudgetEndsACheckAndWhatWasNotReachedIsUnverifiable) {
+    harness::WebServer web;
+    web.put("/a", {"a"});
+    box.must({"decide", "remote", "x", "--on", web.url("/a"), "--on", web.url("/a?again")});
+    web.put("/a", {.body = "a", .delay = 1500ms});
+    EXPECT_THAT(box.ask({"guard", "remote", "--budget", "400ms", "--workers", "1", "--", "touch", "ran"},
+                        {"/state", "/causes/*/detail"}),
+                testing::AllOf(HasSubstr("UNVERIFIABLE"), HasSubstr("budget was spent")));
+    EXPECT_FALSE(box.has("ran"));
+}
+
+TEST(Examples, TheLibraryBlocksASecondRefundAndWritesNothing) {
+    const Sandbox box;
+    EXPECT_THAT(
+        box.shell("stillgreen-example; ls -A").out,
+        testing::MatchesRegex("refunded\nblocked: observation:[0-9a-f]+ .order A-17. has changed[^\n]*\n"));
+}
+
+TEST(Examples, ThePythonAgentActsOnWhatItRead) {
+    const Sandbox box;
+    box.write("config.json", R"({"target": "staging"})");
+    const Finished finished =
+        box.shell("python3 " + harness::sourcePath("docs/examples/agent.py") + " config.json");
+    EXPECT_EQ(finished.status, 0);
+    EXPECT_EQ(finished.err, "deploying to staging\n");
+}
+
+} // namespace
+} // namespace stillgreen

@@ -1,0 +1,77 @@
+#include "evals/harness/database.h"
+#include "evals/harness/web_server.h"
+#include "tests/ui/console.h"
+
+namespace stillgreen::ui {
+namespace {
+
+TEST_F(Console, ALanesInspectorLeadsToTheDecisionsOnItAndThePathIsDrawn) {
+    openLedger("stillgreen report backup success; stillgreen decide prune 'Backups are good' --on backup; "
+               "stillgreen decide shrink x --on prune;"
+               "stillgreen decide fine x --on $(stillgreen fact add a b c --json | jq -r .id); stillgreen "
+               "report backup failed");
+    EXPECT_THAT(textIn(find("Decisions on this lane")), HasSubstr("prune\nBackups are good"));
+    QTest::mouseClick(find("Decisions on this lane").findChildren<QLabel*>().at(1), Qt::LeftButton);
+    window.settle();
+    EXPECT_EQ(label("Staleness"), "2 of 3 decisions are stale");
+    EXPECT_EQ(keysIn("Decisions"), "prune shrink fine");
+    press("Down");
+    EXPECT_THAT(textIn(find("Decision")),
+                testing::AllOf(HasSubstr("Recommendation: archive"), HasSubstr("healthy → failed")));
+    EXPECT_EQ(find("Paths").accessibleDescription().toStdString(),
+              "decision:shrink → decision:prune → lane:backup. ");
+
+    box.shell("rm l.db");
+    EXPECT_TRUE(QTest::qWaitFor([&] { return label("Staleness") == "Cannot be verified"; }, 30'000));
+    EXPECT_EQ(keysIn("Decisions"), "");
+}
+
+TEST_F(Console, ProbesOnlyOnRecheckAndGrantsAnApproval) {
+    harness::WebServer web;
+    web.put("/quote", {"90"});
+    qputenv("XDG_CONFIG_HOME", box.path(".config").c_str());
+    box.must({"decide", "order", "x", "--on", web.url("/quote"), "--db", "l.db"});
+    web.put("/quote", {"118"});
+    const std::string guard = "stillgreen guard order --db l.db --policy require-approval -- true";
+    openLedger(guard + " || true");
+    web.takeRequests();
+    press("Ctrl+4");
+    EXPECT_EQ(label("Staleness"), "1 of 1 decision cannot be verified");
+    EXPECT_THAT(textIn(find("Decision")), HasSubstr("it was last checked at"));
+    EXPECT_THAT(web.takeRequests(), IsEmpty());
+    click("Re-check");
+    EXPECT_EQ(label("Staleness"), "1 of 1 decision is stale");
+    EXPECT_THAT(web.takeRequests(), ElementsAre("GET /quote"));
+
+    click("Approve");
+    EXPECT_EQ(box.shell(guard).status, 0);
+    press("Ctrl+5");
+    EXPECT_THAT(label("Chain"), HasSubstr("The chain verifies"));
+    const QAbstractItemModel& rulings = *find<QTableView>("Rulings").model();
+    EXPECT_EQ(
+        (rulings.index(0, 1).data().toString() + ' ' + rulings.index(1, 1).data().toString()).toStdString(),
+        "approved blocked");
+    box.shell("sqlite3 l.db \"DELETE FROM events WHERE body ->> 'number' = 2\"");
+    press("Ctrl+4");
+    press("Ctrl+5");
+    EXPECT_EQ(label("Chain"), "The chain does not verify: entry 2 is missing");
+}
+
+TEST_F(Console, FollowsATeamsLedgerThroughARestartAndKeepsItsPasswordToItself) {
+    harness::Database database;
+    box.environment = {{"STILLGREEN_DB", database.url()}};
+    box.must({"report", "backup", "success"});
+    open(database.url("postgres", "postgres:hunter"));
+    const std::string healthy = label("Governed answer");
+    database.crash();
+    EXPECT_TRUE(becomes("Cannot be verified"));
+    EXPECT_THAT(textIn(window) + window.windowTitle().toStdString(), Not(HasSubstr("hunter")));
+    database.start();
+    EXPECT_TRUE(becomes(healthy));
+    box.must({"report", "backup", "failed"});
+    EXPECT_TRUE(becomes("1 of 1 due lane needs attention"));
+    EXPECT_EQ(preferences.recent().value(0).value(0).toStdString(), database.url());
+}
+
+} // namespace
+} // namespace stillgreen::ui

@@ -1,0 +1,83 @@
+#include "ui/pages/alert_panel.h"
+
+#include "app/workspace/words/causes.h"
+#include "ui/widgets/layouts.h"
+
+#include <QBoxLayout>
+#include <QScrollArea>
+#include <fmt/format.h>
+
+namespace stillgreen::ui {
+namespace {
+
+constexpr std::size_t mostListed = 40;
+
+std::string_view captionOf(PremiseKind kind) {
+    return nameList("Premise", "Fact", "Observation", "Record", "Lane", "Decision")
+        .at(static_cast<std::size_t>(kind));
+}
+
+Link linkFor(const Cause& cause, const Times& times) {
+    const Finding& finding = cause.finding;
+    std::string detail = valuesInWords(finding);
+    for (const std::string& part :
+         {finding.detail, finding.changedAt ? "since " + times.brief(*finding.changedAt) : ""})
+        detail += detail.empty() || part.empty() ? part : " · " + part;
+    return {captionOf(cause.premise().kind),
+            fmt::format("{} {}", finding.title.empty() ? cause.premise().id : finding.title,
+                        groundInWords(finding.ground)),
+            detail, toneOf(finding.answer())};
+}
+
+} // namespace
+
+AlertPanel::AlertPanel() {
+    setLayout(column({named("Decision", scrolling(column({column({row({glyph_, {label_, 1}}, 10), content_}),
+                                                          column({recommendation_, advice_}, 2),
+                                                          named("Paths", paths_), causes_, spring},
+                                                         20, {18, 20, 18, 18})))}));
+    presentNothing();
+}
+
+void AlertPanel::presentHead(const Decision& decision, Currency state) {
+    glyph_->setVisible(!decision.label.empty());
+    glyph_->setGlyph(glyphOf(state));
+    label_->present(decision.label);
+    content_->present(decision.content);
+    recommendation_->setTone(toneOf(state));
+}
+
+void AlertPanel::present(const Alert& alert, const Times& times) {
+    const std::span<const Cause> causes = alert.standpoint.causes;
+    presentHead(alert.decision, alert.standpoint.state);
+    recommendation_->present(fmt::format("Recommendation: {}", nameOf(alert.recommendation())));
+    advice_->present(adviceInWords(alert));
+    paths_->present(causes);
+    std::vector<Link> links;
+    for (const Cause& cause : causes.first(std::min(causes.size(), mostListed)))
+        links.push_back(linkFor(cause, times));
+    if (causes.size() > mostListed)
+        links.push_back({"More", fmt::format("And {} more", causes.size() - mostListed),
+                         "`stillgreen stale` lists them all."});
+    causes_->present(links);
+}
+
+void AlertPanel::presentCurrent(const Decision& decision) {
+    presentHead(decision, Currency::Current);
+    recommendation_->present(decision.label.empty() ? "" : "Every premise holds");
+    advice_->present(decision.label.empty()
+                         ? "Select a decision to see what it rests on."
+                         : "That does not say that they are true, or the reasoning sound.");
+    paths_->present({});
+    std::vector<Link> links;
+    for (const Premise& premise :
+         std::span(decision.premises).first(std::min(decision.premises.size(), mostListed)))
+        links.push_back({captionOf(premise.kind), premise.id});
+    causes_->present(links);
+}
+
+void AlertPanel::presentNothing() {
+    presentCurrent({});
+}
+
+} // namespace stillgreen::ui

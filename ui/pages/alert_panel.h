@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/workspace/words/times.h"
+#include "core/decisions/alerts.h"
+#include "ui/widgets/chain_view.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/premise_paths.h"
+
+namespace stillgreen::ui {
+
+/// One decision: how it stands, the way from what broke, and what to do.
+class AlertPanel : public QWidget {
+public:
+    AlertPanel();
+
+    void present(const Alert& alert, const Times& times);
+    void presentCurrent(const Decision& decision);
+    void presentNothing();
+
+private:
+    void presentHead(const Decision& decision, Currency state);
+
+    GlyphView* glyph_ = new GlyphView(20);
+    Label* label_ = new Label(Type::Heading);
+    Label* content_ = new Label;
+    Label* recommendation_ = new Label(Type::Emphasis);
+    Label* advice_ = new Label(Type::Body, Tone::Muted);
+    PremisePaths* paths_ = new PremisePaths;
+    ChainView* causes_ = new ChainView;
+};
+
+} // namespace stillgreen::ui

@@ -1,0 +1,111 @@
+#include "ui/pages/audit_page.h"
+
+#include "app/workspace/words/causes.h"
+#include "core/base/text.h"
+#include "ui/widgets/keyed_table.h"
+#include "ui/widgets/layouts.h"
+
+#include <QBoxLayout>
+#include <fmt/format.h>
+
+namespace stillgreen::ui {
+namespace {
+
+RowModel::Row rowOf(const GuardedAction& action, const Times& times) {
+    const Currency state = fromName<Currency>(action.state).value_or(Currency::Unverifiable);
+    const bool wasCurrent = state == Currency::Current;
+    const std::string ruling = !action.allowed           ? "blocked"
+                               : wasCurrent              ? "allowed"
+                               : action.approval.empty() ? "allowed all the same"
+                                                         : "approved";
+    const std::string end = !action.allowed     ? ""
+                            : action.exitStatus ? fmt::format(" · exit status {}", *action.exitStatus)
+                                                : " · no end recorded";
+    return {std::to_string(action.number),
+            {{action.action, times.full(action.at),
+              !action.allowed ? Glyph::Absent
+              : wasCurrent    ? Glyph::Check
+                              : Glyph::Warning},
+             {ruling, "policy " + action.policy + end},
+             {std::string(currencyInWords(state)), listed(action.references)}}};
+}
+
+} // namespace
+
+AuditPage::AuditPage(Session& session)
+    : session_(session), table_(named("Rulings", new KeyedTable(model_))),
+      details_(named("Ruling", frame("card", column({action_, causes_}, 4, {16, 12, 16, 12})))) {
+    head_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    setLayout(column(
+        {new OneLine(Type::Title, Tone::Plain, "Audit"),
+         frame("card", row({glyph_, {column({named("Chain", chain_), head_}, 2), 1}}, 12, {16, 12, 16, 12})),
+         {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1},
+         details_},
+        10, {20, 12, 20, 14}));
+    setFocusProxy(table_);
+    details_->hide();
+    table_->setEmptyText("To guard a command:\nstillgreen guard lane:backup -- ./prune.sh");
+    table_->onCurrent = [this] { presentSelection(); };
+    connect(&session, &Session::opened, this, [this] { table_->startAfresh(); });
+    connect(&session, &Session::changed, this, &AuditPage::refresh);
+}
+
+void AuditPage::showEvent(QShowEvent* /*event*/) {
+    refresh();
+}
+
+void AuditPage::refresh() {
+    if (!isVisible() || !session_.scene())
+        return;
+    if (session_.lost()) {
+        reading_.cancel();
+        return present(fail(*session_.lost()));
+    }
+    reading_.start(
+        [workspace = session_.scene()->workspace] {
+            return auditOf(workspace).map([](const AuditTrail& trail) {
+                return Read{trail.chain, guardedActionsIn(trail)};
+            });
+        },
+        [this](Result<Read> read) { present(std::move(read)); });
+}
+
+void AuditPage::present(Result<Read> read) {
+    const ChainCheck chain = read ? read->chain : ChainCheck();
+    glyph_->setGlyph(!read                  ? Glyph::Unknown
+                     : !chain.fault.empty() ? Glyph::Cross
+                     : chain.entries == 0   ? Glyph::Clock
+                                            : Glyph::Check);
+    chain_->present(!read                  ? "Cannot be verified"
+                    : !chain.fault.empty() ? "The chain does not verify: " + chain.fault
+                    : chain.entries == 0   ? "The audit is empty"
+                                         : fmt::format("The chain verifies, up to entry {}", chain.entries));
+    head_->present(!read ? describe(read.error())
+                   : chain.head.empty()
+                       ? ""
+                       : "Head " + chain.head + ". Only a head kept elsewhere can show a cut tail.");
+    actions_ = read ? std::move(read->actions) : std::vector<GuardedAction>();
+    std::vector<RowModel::Row> rows;
+    for (const GuardedAction& action : actions_)
+        rows.push_back(rowOf(action, session_.status()->times));
+    model_->setRows(std::move(rows));
+}
+
+void AuditPage::presentSelection() {
+    constexpr std::size_t mostCauses = 6;
+    details_->setVisible(table_->currentIndex().isValid());
+    if (!table_->currentIndex().isValid())
+        return;
+    const GuardedAction& action = actions_.at(table_->currentIndex().row());
+    action_->present(fmt::format("Entry {}: {}", action.number, action.action));
+    std::vector<std::string> lines =
+        action.causes.empty() ? std::vector<std::string>{"Every premise was checked just before, and held."}
+                              : action.causes;
+    if (lines.size() > mostCauses + 1) {
+        lines.resize(mostCauses);
+        lines.push_back(fmt::format("And {} more.", action.causes.size() - mostCauses));
+    }
+    causes_->presentLines(lines);
+}
+
+} // namespace stillgreen::ui
