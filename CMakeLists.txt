@@ -57,6 +57,8 @@ add_subdirectory(core)
 add_subdirectory(retrieval)
 add_subdirectory(snapshots)
 add_subdirectory(app/workspace)
+add_subdirectory(app/mcp)
+add_subdirectory(app/http)
 add_subdirectory(app/cli)
 add_subdirectory(app/embed)
 

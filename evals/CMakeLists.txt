@@ -12,9 +12,10 @@ add_dependencies(stillgreen-eval stillgreen)
 add_executable(stillgreen-bench 
   bench/corpus.cpp bench/decisions_bench.cpp bench/import_bench.cpp
   bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
-  bench/search_bench.cpp bench/snapshot_bench.cpp)
+  bench/search_bench.cpp bench/server_bench.cpp bench/snapshot_bench.cpp)
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(stillgreen-bench PRIVATE harness workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
+target_link_libraries(stillgreen-bench PRIVATE
+  harness mcp workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
 add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse)
 
 if(STILLGREEN_CONSOLE)

@@ -5,10 +5,10 @@ stillgreen_module(cli
     commands/approve.cpp commands/audit.cpp commands/check.cpp commands/commit.cpp commands/decide.cpp
     commands/demo.cpp commands/diff.cpp commands/doctor.cpp commands/dump.cpp commands/export.cpp commands/fact.cpp
     commands/guard.cpp commands/history.cpp commands/import.cpp commands/ingest.cpp commands/lane.cpp
-    commands/observe.cpp commands/open.cpp commands/prune.cpp commands/report.cpp commands/run.cpp
-    commands/schedule.cpp commands/search.cpp commands/show.cpp commands/stale.cpp commands/status.cpp
+    commands/mcp.cpp commands/observe.cpp commands/open.cpp commands/prune.cpp commands/report.cpp commands/run.cpp
+    commands/schedule.cpp commands/search.cpp commands/serve.cpp commands/show.cpp commands/stale.cpp commands/status.cpp
     commands/trust.cpp commands/validate.cpp commands/verify.cpp commands/watch.cpp
-  USES workspace
+  USES http mcp workspace
   PRIVATE CLI11::CLI11)
 
 add_executable(stillgreen main.cpp)

@@ -13,7 +13,8 @@ std::span<const Command> commands() {
         factAddCommand(),    factRetractCommand(), factListCommand(), observeCommand(),  decideCommand(),
         retireCommand(),     staleCommand(),       checkCommand(),    guardCommand(),    approveCommand(),
         trustCommand(),      auditCommand(),       commitCommand(),   logCommand(),      changesCommand(),
-        importCommand(),     dumpCommand(),        pruneCommand(),    doctorCommand(),
+        mcpCommand(),        serveCommand(),       importCommand(),   dumpCommand(),     pruneCommand(),
+        doctorCommand(),
     };
     return table;
 }

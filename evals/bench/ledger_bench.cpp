@@ -1,8 +1,11 @@
 #include "core/ledger/ledger.h"
 #include "core/ledger/sqlite.h"
 #include "evals/bench/ratios.h"
+#include "evals/harness/database.h"
+#include "evals/harness/sockets.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stillgreen::bench {
 namespace {
@@ -77,6 +80,31 @@ void measureHistory(benchmark::State& state) {
     record(state, {"status, 10,000 lanes and 1,000,000 runs", seconds[0], "100,000 runs", seconds[1], 1.5});
 }
 
+void measurePostgres(benchmark::State& state) {
+    const harness::Scratch scratch;
+    harness::Database database(true);
+    const std::string events = scratch.write("long.jsonl", hourlyHistory(100));
+    const std::string file = scratch.path("long.db");
+    const auto importing = [&](const std::string& ledger) {
+        return secondsOf([&] { runStillgreen({"import", events, "--db", ledger}); });
+    };
+    record(state, {"import into PostgreSQL, 1,000,000 runs", importing(database.url()), "into SQLite",
+                   importing(file), 3});
+    const auto seconds = medianSeconds(9, {status(database.url()), status(file)});
+    record(state,
+           {"status on PostgreSQL, 10,000 lanes and 1,000,000 runs", seconds[0], "on SQLite", seconds[1], 3});
+
+    harness::CountingRelay relay(database.port());
+    const auto roundTrips = [&](std::string_view name) {
+        status(fmt::format("postgresql://postgres@127.0.0.1:{}/{}", relay.port(), name))();
+        return static_cast<double>(relay.takeRoundTrips());
+    };
+    database.execute("CREATE DATABASE small");
+    runStillgreen({"report", "one", "success", "--at", asOfText, "--db", database.url("small")});
+    record(state,
+           {"its round trips", roundTrips("postgres"), "with one lane", roundTrips("small"), 1, Unit::Count});
+}
+
 void measureSilence(benchmark::State& state) {
     const harness::Scratch scratch;
     const auto ledgerEnding = [&](const char* name, Instant last) {
@@ -113,7 +141,7 @@ void measureWrapper(benchmark::State& state) {
 }
 
 const bool added = add("ledger/history", measureHistory) && add("ledger/silence", measureSilence) &&
-                   add("ledger/run", measureWrapper);
+                   add("ledger/run", measureWrapper) && add("postgres", measurePostgres);
 
 } // namespace
 } // namespace stillgreen::bench

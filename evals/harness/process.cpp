@@ -60,6 +60,11 @@ std::string Process::err() const {
     return orRefuse(readBytes(streams_.path("err")));
 }
 
+double Process::peakBytes() const {
+    const std::string status = orRefuse(readBytes("/proc/" + std::to_string(id_) + "/status"));
+    return 1024 * std::stod(status.substr(status.find(':', status.find("VmHWM")) + 1));
+}
+
 int Process::wait() {
     int status = 0;
     while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {

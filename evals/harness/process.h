@@ -35,6 +35,8 @@ public:
     /// What it has written so far.
     std::string out() const;
     std::string err() const;
+    /// Its greatest resident size so far.
+    double peakBytes() const;
 
     /// Its exit status, as in Finished.
     int wait();

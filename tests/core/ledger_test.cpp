@@ -1,4 +1,5 @@
 #include "app/workspace/chronicle.h"
+#include "evals/harness/database.h"
 #include "tests/support/fleets.h"
 #include "tests/support/properties.h"
 #include "tests/support/sandbox.h"
@@ -12,9 +13,38 @@ Instant later() {
     return at("2026-08-01T00:00Z");
 }
 
+/// The same tests run on each engine.
+struct AnyLedger : testing::TestWithParam<std::string> {
+    Sandbox box;
+    std::optional<harness::Database> database;
+    Ledger ledger = fresh();
+
+    /// One that does not exist yet.
+    Ledger fresh() {
+        if (GetParam() == "SQLite") {
+            box.shell("rm -rf data");
+            return Ledger(box.path("data/ledger.db"));
+        }
+        if (!database)
+            database.emplace();
+        Ledger made(database->url());
+        made.engine().keepConnections(false);
+        database->execute("DROP SCHEMA IF EXISTS stillgreen CASCADE");
+        made.engine().keepConnections(true);
+        return made;
+    }
+
+    Result<Appended> addRun(Instant end) const {
+        return ledger.append({stillgreen::Run{.lane = "job", .endedAt = end, .outcome = Outcome::Success}},
+                             later());
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(, AnyLedger, testing::Values("SQLite", "PostgreSQL"),
+                         [](const auto& engine) { return engine.param; });
+
 /// In any order and in several transactions, as events really arrive.
-Ledger ledgerOf(std::vector<Event> events, const Sandbox& box) {
-    Ledger ledger(box.path("ledger.db"));
+Ledger ledgerOf(std::vector<Event> events, Ledger ledger) {
     shuffle(events);
     for (auto first = events.begin(); first != events.end();) {
         const auto last = first + std::min<std::ptrdiff_t>(anyInt(1, 25), events.end() - first);
@@ -30,11 +60,10 @@ std::string dumpOf(const Ledger& ledger) {
     return lines;
 }
 
-TEST(LedgerProperty, AnswersAsTheWholeListOfEventsDoes) {
-    checkProperty(60, [] {
-        const Sandbox box;
+TEST_P(AnyLedger, AnswersAsTheWholeListOfEventsDoes) {
+    checkProperty(60, [&] {
         const std::vector<Event> events = anyEvents();
-        const Ledger ledger = ledgerOf(events, box);
+        ledger = ledgerOf(events, fresh());
         const Workspace file = opened(linesOf(events));
         for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += 25min)
             require(statusText(Workspace::of(ledger), asOf) == statusText(file, asOf),
@@ -53,11 +82,10 @@ TEST(LedgerProperty, AnswersAsTheWholeListOfEventsDoes) {
     });
 }
 
-TEST(LedgerProperty, PruningThenDumpingChangesNoLaterAnswer) {
-    checkProperty(60, [] {
-        const Sandbox box;
+TEST_P(AnyLedger, PruningThenDumpingChangesNoLaterAnswer) {
+    checkProperty(60, [&] {
         const std::vector<Event> events = anyEvents();
-        const Ledger ledger = ledgerOf(events, box);
+        ledger = ledgerOf(events, fresh());
         const Instant horizon = anyMoment();
         const Ledger::Pruned pruned = orRefuse(ledger.prune(horizon, false));
         const Workspace whole = opened(linesOf(events));
@@ -73,17 +101,12 @@ TEST(LedgerProperty, PruningThenDumpingChangesNoLaterAnswer) {
     });
 }
 
-struct LedgerFile : testing::Test {
-    Sandbox box;
-    Ledger ledger{box.path("data/ledger.db")};
+struct LedgerFile : AnyLedger {};
 
-    Result<Appended> addRun(Instant end) const {
-        return ledger.append({stillgreen::Run{.lane = "job", .endedAt = end, .outcome = Outcome::Success}},
-                             later());
-    }
-};
+INSTANTIATE_TEST_SUITE_P(, LedgerFile, testing::Values("SQLite"),
+                         [](const auto& engine) { return engine.param; });
 
-TEST_F(LedgerFile, OnlyAWriteCreatesItAndOnlyItsOwnerReadsIt) {
+TEST_P(LedgerFile, OnlyAWriteCreatesItAndOnlyItsOwnerReadsIt) {
     namespace fs = std::filesystem;
     EXPECT_EQ(problemOf(ledger.read({later(), later()})).code, ProblemCode::NoLedger);
     EXPECT_EQ(problemOf(ledger.prune(later(), false)).code, ProblemCode::NoLedger);
@@ -92,7 +115,7 @@ TEST_F(LedgerFile, OnlyAWriteCreatesItAndOnlyItsOwnerReadsIt) {
     EXPECT_EQ(fs::status(ledger.path()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
-TEST_F(LedgerFile, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
+TEST_P(AnyLedger, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
     std::vector<Event> events;
     for (int minute = 0; minute < 2000; ++minute)
         events.emplace_back(stillgreen::Run{.lane = "job",
@@ -107,7 +130,7 @@ TEST_F(LedgerFile, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
     EXPECT_EQ(orRefuse(ledger.prune(later(), false)).runs, 1996U);
 }
 
-TEST_F(LedgerFile, ARefusedEventTakesItsWholeBatchWithIt) {
+TEST_P(AnyLedger, ARefusedEventTakesItsWholeBatchWithIt) {
     orRefuse(ledger.append({Declaration{"job", at("00:00")}}, later()));
     const std::string before = dumpOf(ledger);
     const Mark pause{Mark::Kind::Pause, "job", at("01:00")};
@@ -118,7 +141,7 @@ TEST_F(LedgerFile, ARefusedEventTakesItsWholeBatchWithIt) {
     EXPECT_EQ(dumpOf(ledger), before);
 }
 
-TEST_F(LedgerFile, AnUndatedDeclarationCountsOnlyIfItChangesSomething) {
+TEST_P(AnyLedger, AnUndatedDeclarationCountsOnlyIfItChangesSomething) {
     const auto declare = [&](Instant now, bool maySkip) {
         return orRefuse(ledger.append({Declaration{"job", now, {.maySkip = maySkip}, false}}, now)).stored;
     };
@@ -129,7 +152,32 @@ TEST_F(LedgerFile, AnUndatedDeclarationCountsOnlyIfItChangesSomething) {
     EXPECT_EQ(declare(at("05:00"), true), 1U);
 }
 
-TEST_F(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
+TEST_P(AnyLedger, KeepsAnyCharacterOfAName) {
+    const std::string name("a\0'\"\\%é", 8);
+    orRefuse(
+        ledger.append({Declaration{name, at("00:00")}, stillgreen::Run{name, name, at("01:00")}}, later()));
+    orRefuse(ledger.append({stillgreen::Run{name, name, {}, at("01:01"), Outcome::Success}}, later()));
+    EXPECT_THAT(orRefuse(ledger.laneIds()), ElementsAre(name));
+    EXPECT_EQ(orRefuse(ledger.read({later(), later()})).lane(name)->runs().size(), 1U);
+}
+
+TEST_P(AnyLedger, KeepsDecisionsCommitsAndApprovals) {
+    box.environment = {{"STILLGREEN_DB", ledger.location()}};
+    const std::string fact = box.ask({"fact", "add", "a", "is", "1"}, {"/id"});
+    box.must({"decide", "lower", "x", "--on", fact.substr(0, 5)});
+    box.must({"decide", "upper", "x", "--on", "lower"});
+    box.must({"commit", "-m", "first"});
+    EXPECT_EQ(box.run({"commit", "-m", "nothing"}).status, 2);
+    box.must({"fact", "add", "a", "is", "2"});
+    EXPECT_EQ(box.ask({"stale", "--since", "HEAD"}, {"/alerts/*/label", "/alerts/1/causes/0/newValue"}),
+              "lower upper 2");
+    const Sandbox::Arguments guard{"guard", "upper", "--policy", "require-approval", "--", "true"};
+    box.must({"approve", box.ask(guard, {"/approvalId"})});
+    box.must(guard);
+    EXPECT_EQ(box.ask({"audit", "--verify"}, {"/ok", "/entries"}), "true 9");
+}
+
+TEST_P(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
     orRefuse(addRun(at("01:00")));
     ASSERT_EQ(box.shell("sqlite3 data/ledger.db 'PRAGMA user_version = 3' && sqlite3 data/other.db 'CREATE "
                         "TABLE t (x)'")
@@ -145,7 +193,7 @@ TEST_F(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
     EXPECT_EQ(box.shell("sha256sum data/*").out, before);
 }
 
-TEST_F(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
+TEST_P(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
     const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v1");
     const Ledger old(box.write("old.db", orRefuse(readBytes(fixture + ".db"))));
     const std::string events = orRefuse(readBytes(fixture + ".jsonl"));
@@ -160,6 +208,8 @@ TEST_F(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
         later()));
     EXPECT_EQ(pick(statusText(Workspace::of(old), at("09:00")), {"/lanes/*/running"}),
               "false false false false false");
+    EXPECT_EQ(orRefuse(old.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_THAT(dumpOf(old), testing::StartsWith(events));
 }
 
 } // namespace

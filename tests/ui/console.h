@@ -4,6 +4,7 @@
 #include "ui/main_window.h"
 #include "ui/models/roles.h"
 #include "ui/shell/preferences.h"
+#include "ui/text.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>

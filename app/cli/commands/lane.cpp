@@ -1,4 +1,5 @@
 #include "app/cli/timing_options.h"
+#include "app/workspace/jobs/ping_key.h"
 #include "app/workspace/reports/schedule_reports.h"
 
 namespace stillgreen::cli {
@@ -24,7 +25,14 @@ Result<int> add(const Call& call) {
 
 Result<int> list(const Call& call) {
     const Status status = TRY(statusOf(Workspace::of(call.ledger()), call.statusQuery()));
-    return call.answer(laneListReport(status));
+    std::function<std::string(std::string_view)> pingUrlOf;
+    if (call.has("--urls") || call.has("--server")) {
+        const PingKey key = TRY(PingKey::load());
+        const std::string server =
+            call.has("--server") ? call.text("--server") : "http://" + std::string(usualListenAddress);
+        pingUrlOf = [=](std::string_view lane) { return key.urlOf(lane, server); };
+    }
+    return call.answer(laneListReport(status, pingUrlOf));
 }
 
 template <Mark::Kind kind>
@@ -59,10 +67,14 @@ Command laneAddCommand() {
 }
 
 Command laneListCommand() {
-    return {.name = "lane list",
-            .summary = "List the lanes with their schedules.",
-            .example = "stillgreen lane list --tz local",
-            .run = list};
+    return {
+        .name = "lane list",
+        .summary = "List the lanes with their schedules.",
+        .example =
+            "stillgreen lane list --tz local\nstillgreen lane list --urls --server https://green.example.com",
+        .options = {{"--urls", "", "Show the URL at which each lane takes pings. Whoever has it can report."},
+                    {"--server", "URL", "For those URLs. By default http://127.0.0.1:8377."}},
+        .run = list};
 }
 
 Command lanePauseCommand() {

@@ -19,30 +19,33 @@ Result<int> run(const Call& call) {
         job.timeout.reset();
     job.unpublishedExits = TRY(exitStatuses(call, "--unpublished-exit"));
     job.skipExits = TRY(exitStatuses(call, "--skip-exit"));
-    return runAndRecord(job, call.ledger(), [](std::string_view text) { remark(text); });
+    return runAndRecord(
+        job, call.has("--to") ? Destination::ofServer(call.text("--to")) : Destination::of(call.ledger()),
+        [](std::string_view text) { remark(text); });
 }
 
 } // namespace
 
 Command runCommand() {
-    return {.name = "run",
-            .summary = "Run a job, and record how it went.",
-            .details = "The job always runs, even if the ledger cannot be written. Its streams, signals and "
-                       "exit status pass through.",
-            .example = "stillgreen run backup -- restic backup /srv\n"
-                       "stillgreen run export --timeout 2h --expect /srv/out/orders.csv -- ./export.sh",
-            .options = {{"LANE", "", "The lane's id.", Option::Count::Required},
-                        {"--timeout", "DURATION",
-                         "Stop the job after this long, and record a failure. 0 means never."},
-                        {"--unpublished-exit", "N",
-                         "This exit status means finished but not published. May be repeated.",
-                         Option::Count::Any},
-                        {"--skip-exit", "N", "This one means skipped. May be repeated.", Option::Count::Any},
-                        {"--expect", "PATH",
-                         "A clean exit is not published unless it wrote this file. May be repeated.",
-                         Option::Count::Any}},
-            .run = run,
-            .takesProgram = true};
+    return {
+        .name = "run",
+        .summary = "Run a job, and record how it went.",
+        .details = "The job always runs, even if the ledger cannot be written. Its streams, signals and "
+                   "exit status pass through.",
+        .example = "stillgreen run backup -- restic backup /srv\n"
+                   "stillgreen run export --timeout 2h --expect /srv/out/orders.csv -- ./export.sh",
+        .options =
+            {{"LANE", "", "The lane's id.", Option::Count::Required},
+             {"--to", "URL",
+              "Report to a `stillgreen serve`, as http://HOST:PORT/ping/KEY, and not to a ledger."},
+             {"--timeout", "DURATION", "Stop the job after this long, and record a failure. 0 means never."},
+             {"--unpublished-exit", "N",
+              "This exit status means finished but not published. May be repeated.", Option::Count::Any},
+             {"--skip-exit", "N", "This one means skipped. May be repeated.", Option::Count::Any},
+             {"--expect", "PATH", "A clean exit is not published unless it wrote this file. May be repeated.",
+              Option::Count::Any}},
+        .run = run,
+        .takesProgram = true};
 }
 
 } // namespace stillgreen::cli

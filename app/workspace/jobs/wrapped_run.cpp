@@ -1,8 +1,8 @@
 #include "app/workspace/jobs/wrapped_run.h"
 
 #include "app/workspace/jobs/supervisor.h"
-#include "app/workspace/recording.h"
 #include "core/base/encoding.h"
+#include "core/base/secrets.h"
 #include "core/time/duration.h"
 
 #include <fmt/core.h>
@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <random>
 
 #include <unistd.h>
 
@@ -24,31 +23,25 @@ using Warn = std::function<void(std::string_view)>;
 constexpr Duration patienceAtStart = 700ms;
 constexpr Duration patienceAtEnd = 3s;
 
-std::string newRunId() {
-    std::random_device random;
-    return fmt::format("{:08x}{:08x}", random(), random());
-}
-
 std::string hostName() {
     std::array<char, 256> name{};
     return ::gethostname(name.data(), name.size() - 1) == 0 ? repairUtf8(name.data()) : "";
 }
 
-/// True if the report reached the ledger itself.
-bool deliver(const Run& report, const Ledger& ledger, Duration patience, const Warn& warn) {
-    const Result<Appended> appended = ledger.append({report}, instantOf(report), {}, patience);
-    if (appended) {
-        for (const std::string& lane : appended->undeclaredLanes)
-            warn(undeclaredLaneHint(lane));
+/// True if the report got through.
+bool deliver(const Run& report, const Destination& destination, Duration patience, const Warn& warn) {
+    const Result<std::vector<std::string>> hints = destination.deliver(report, patience);
+    if (hints) {
+        std::ranges::for_each(*hints, warn);
         return true;
     }
     const std::string_view what = report.endedAt ? "receipt" : "start";
-    if (const Result<std::string> file = ledger.spool(report))
+    if (const Result<std::string> file = destination.spool(report))
         warn(fmt::format("warning: {}. The {} is spooled in {}, for a later command to deliver.",
-                         describe(appended.error()), what, *file));
+                         describe(hints.error()), what, *file));
     else
         warn(fmt::format("warning: {}. The {} is lost, for it cannot be spooled either: {}.",
-                         describe(appended.error()), what, describe(file.error())));
+                         describe(hints.error()), what, describe(file.error())));
     return false;
 }
 
@@ -80,15 +73,13 @@ std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
 
 } // namespace
 
-int runAndRecord(const Job& job, const Ledger& ledger, const Warn& warn) {
+int runAndRecord(const Job& job, const Destination& destination, const Warn& warn) {
     Supervisor supervisor;
-    // A job may run for hours, and a server has only so many connections.
-    ledger.engine().keepConnections(false);
     std::vector<std::string> stampsBefore;
     std::ranges::transform(job.expected, std::back_inserter(stampsBefore), stampOf);
 
-    Run run{.lane = job.lane, .id = newRunId(), .startedAt = clockNow(), .host = hostName()};
-    const bool ledgerAnswers = deliver(run, ledger, patienceAtStart, warn);
+    Run run{.lane = job.lane, .id = randomHex(8), .startedAt = clockNow(), .host = hostName()};
+    const bool answers = deliver(run, destination, patienceAtStart, warn);
     JobEnd end = supervisor.run(job.command, job.timeout);
 
     // The receipt repeats the start, so that it is whole even if that report was lost.
@@ -98,7 +89,7 @@ int runAndRecord(const Job& job, const Ledger& ledger, const Warn& warn) {
     if (!end.started || end.timedOut)
         warn(end.started ? run.summary : end.output);
     run.output = std::move(end.output);
-    deliver(run, ledger, ledgerAnswers ? patienceAtEnd : patienceAtStart, warn);
+    deliver(run, destination, answers ? patienceAtEnd : patienceAtStart, warn);
     return end.exitStatus;
 }
 

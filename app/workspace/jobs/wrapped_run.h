@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ledger/ledger.h"
+#include "app/workspace/jobs/destination.h"
 
 namespace stillgreen {
 
@@ -13,10 +13,10 @@ struct Job {
     std::vector<std::string> expected; ///< Files that a success has to write.
 };
 
-/// Runs the job whatever state the ledger is in, records its start and end there or in the spool,
+/// Runs the job whatever state the destination is in, records its start and end there or in the spool,
 /// and returns its exit status. Whatever else there is to say goes to `warn`. It takes over the
 /// process's signals, as Supervisor says.
-[[nodiscard]] int runAndRecord(const Job& job, const Ledger& ledger,
+[[nodiscard]] int runAndRecord(const Job& job, const Destination& destination,
                                const std::function<void(std::string_view)>& warn);
 
 } // namespace stillgreen

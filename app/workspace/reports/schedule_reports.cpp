@@ -27,10 +27,13 @@ Report report(const Schedule& schedule, const std::vector<Instant>& times) {
             }};
 }
 
-Report laneListReport(const Status& status) {
+Report laneListReport(const Status& status,
+                      const std::function<std::string(std::string_view lane)>& pingUrlOf) {
     const Instant asOf = status.assessment.asOf;
     return {[&, asOf] {
                 Page::Table table{{"Lane", "Label", "Schedule", "Grace", "Next due", "State"}};
+                if (pingUrlOf)
+                    table.header.emplace_back("Ping URL");
                 for (const LaneVerdict& verdict : status.assessment.lanes) {
                     const LaneSettings& settings = verdict.lane->settingsAt(asOf);
                     table.rows.push_back(
@@ -38,6 +41,8 @@ Report laneListReport(const Status& status) {
                          formatDuration(settings.grace),
                          verdict.nextDueAt ? status.times.full(*verdict.nextDueAt) : "",
                          stateLine(verdict.reason).add(verdict.reason == Reason::Paused ? " (paused)" : "")});
+                    if (pingUrlOf)
+                        table.rows.back().emplace_back(pingUrlOf(verdict.lane->id()));
                 }
                 return table.rows.empty()
                            ? Page().line("There are no lanes. `stillgreen lane add` declares one.")
@@ -50,6 +55,8 @@ Report laneListReport(const Status& status) {
                         eventLine(Declaration{verdict.lane->id(), never, verdict.lane->settingsAt(asOf)}));
                     lane.erase("type");
                     lane.update(laneJson(verdict, status.times));
+                    if (pingUrlOf)
+                        lane["pingUrl"] = pingUrlOf(verdict.lane->id());
                     return lane;
                 };
                 return {{"asOf", toJson(asOf)}, {"lanes", json::arrayOf(status.assessment.lanes, entry)}};

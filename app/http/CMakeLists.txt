@@ -1,0 +1,4 @@
+stillgreen_module(http
+  SOURCES address.cpp daemon.cpp exchange.cpp pings.cpp rest.cpp router.cpp server.cpp
+  USES workspace
+  PRIVATE PkgConfig::microhttpd)

@@ -1,0 +1,186 @@
+#include "app/http/daemon.h"
+
+#include "core/base/encoding.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+
+#include <microhttpd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include <fcntl.h>
+#include <netdb.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace stillgreen::web {
+namespace {
+
+/// A request, from its head to the end of its reply.
+struct Exchange {
+    Request request;
+    Admission admission;
+    std::size_t bodyBytes = 0;
+    bool isAnswered = false;
+
+    std::size_t mostBytes() const { return admission.cutsBody ? limits::messageBytes : admission.keptBytes; }
+    Reply tooLarge() const {
+        return Reply::about({ProblemCode::Limit, "the body is larger than " + counted(mostBytes(), "byte")});
+    }
+};
+
+int socketOf(MHD_Connection* connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+std::string peerOf(MHD_Connection* connection) {
+    std::array<char, NI_MAXHOST> name{};
+    const sockaddr* address =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    ::getnameinfo(address, address->sa_family == AF_INET6 ? sizeof(sockaddr_in6) : sizeof(sockaddr_in),
+                  name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
+    return name.data();
+}
+
+Request headOf(MHD_Connection* connection, std::string_view path, const char* method) {
+    Request request{.method = method, .peer = peerOf(connection)};
+    for (const std::string_view part : split(path, "/"))
+        if (!part.empty())
+            request.path.push_back(repairUtf8(percentDecoded(part)));
+    const MHD_KeyValueIterator keep = [](void* into, MHD_ValueKind kind, const char* name,
+                                         const char* value) {
+        Request& own = *static_cast<Request*>(into);
+        const std::string_view text = value != nullptr ? value : "";
+        if (kind == MHD_HEADER_KIND)
+            own.headers.emplace(asciiLower(name), text);
+        else
+            own.query.emplace(percentDecoded(name), percentDecoded(text));
+        return MHD_YES;
+    };
+    for (const MHD_ValueKind kind : {MHD_HEADER_KIND, MHD_GET_ARGUMENT_KIND})
+        MHD_get_connection_values(connection, kind, keep, &request);
+    return request;
+}
+
+MHD_Result send(MHD_Connection* connection, Reply reply) {
+    MHD_Response* response =
+        MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
+    if (response == nullptr)
+        return MHD_NO;
+    // A green that a cache kept is what this program exists to prevent.
+    reply.headers.insert({{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
+    for (const auto& [name, value] : reply.headers)
+        MHD_add_response_header(response, name.c_str(), value.c_str());
+    const MHD_Result queued = MHD_queue_response(connection, reply.status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+} // namespace
+
+struct Daemon::Callbacks {
+    /// Called with the head, then with each piece of the body, then with none.
+    static MHD_Result onRequest(void* self, MHD_Connection* connection, const char* path, const char* method,
+                                const char* /*version*/, const char* piece, std::size_t* pieceBytes,
+                                void** state) noexcept try {
+        Daemon& daemon = *static_cast<Daemon*>(self);
+        if (*state == nullptr) {
+            *state = new Exchange{headOf(connection, path, method)};
+            return admit(daemon, connection, *static_cast<Exchange*>(*state));
+        }
+        Exchange& exchange = *static_cast<Exchange*>(*state);
+        if (*pieceBytes > 0) {
+            // No reply can be sent in the middle of a body, so the rest of a long one is read and dropped.
+            exchange.request.body.append(
+                piece, std::min(*pieceBytes, exchange.admission.keptBytes - exchange.request.body.size()));
+            exchange.bodyBytes += std::exchange(*pieceBytes, 0);
+            return MHD_YES;
+        }
+        exchange.isAnswered = true;
+        ++daemon.answering_;
+        daemon.setDeadline(socketOf(connection), std::nullopt);
+        Reply reply = exchange.bodyBytes > exchange.mostBytes() ? exchange.tooLarge()
+                                                                : daemon.router_.answer(exchange.request);
+        daemon.setDeadline(socketOf(connection), Deadline(clientTime));
+        return send(connection, std::move(reply));
+    } catch (const std::exception&) {
+        return MHD_NO;
+    }
+
+    static MHD_Result admit(Daemon& daemon, MHD_Connection* connection, Exchange& exchange) {
+        exchange.admission = daemon.router_.admit(exchange.request);
+        if (exchange.admission.refusal)
+            return send(connection, *exchange.admission.refusal);
+        const auto announced =
+            static_cast<std::size_t>(parseInteger(exchange.request.header("content-length")).value_or(0));
+        return announced > exchange.mostBytes() ? send(connection, exchange.tooLarge()) : MHD_YES;
+    }
+
+    static void onCompleted(void* self, MHD_Connection* /*connection*/, void** state,
+                            MHD_RequestTerminationCode /*why*/) {
+        const std::unique_ptr<Exchange> exchange(static_cast<Exchange*>(std::exchange(*state, nullptr)));
+        if (exchange && exchange->isAnswered)
+            --static_cast<Daemon*>(self)->answering_;
+    }
+
+    static void onConnection(void* self, MHD_Connection* connection, void** /*state*/,
+                             MHD_ConnectionNotificationCode code) {
+        static_cast<Daemon*>(self)->setDeadline(
+            socketOf(connection),
+            code == MHD_CONNECTION_NOTIFY_STARTED ? std::optional(Deadline(clientTime)) : std::nullopt);
+    }
+
+    /// A path is decoded only once it has been split, so that a lane's id may hold a slash.
+    static std::size_t leaveEncoded(void* /*self*/, MHD_Connection* /*connection*/, char* text) {
+        return std::strlen(text);
+    }
+};
+
+Daemon::Daemon(Descriptor socket, Router& router, Certificate certificate)
+    : router_(router), certificate_(std::move(certificate)) {
+    const bool isSecure = !certificate_.key.empty();
+    daemon_ = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC |
+            (isSecure ? MHD_USE_TLS : 0),
+        0, nullptr, nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
+        ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, mostConnections,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, headerBytes, MHD_OPTION_NOTIFY_COMPLETED, &Callbacks::onCompleted,
+        this, MHD_OPTION_NOTIFY_CONNECTION, &Callbacks::onConnection, this, MHD_OPTION_UNESCAPE_CALLBACK,
+        &Callbacks::leaveEncoded, this, isSecure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END,
+        certificate_.chain.c_str(), MHD_OPTION_HTTPS_MEM_KEY, certificate_.key.c_str(),
+        MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1", MHD_OPTION_END);
+    if (daemon_ == nullptr)
+        throw Refusal(
+            {.code = ProblemCode::Io,
+             .message = "the server could not be started",
+             .help =
+                 isSecure
+                     ? "Check that --cert and --key are PEM files that belong together, with no passphrase."
+                     : ""});
+}
+
+Daemon::~Daemon() {
+    const Descriptor listening(MHD_quiesce_daemon(daemon_));
+    for (const Deadline deadline(std::chrono::seconds(5)); answering_ > 0 && !deadline.passed();)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    MHD_stop_daemon(daemon_);
+}
+
+void Daemon::setDeadline(int socket, std::optional<Deadline> deadline) {
+    const std::scoped_lock lock(mutex_);
+    if (deadline)
+        deadlines_[socket] = *deadline;
+    else
+        deadlines_.erase(socket);
+}
+
+void Daemon::dropSlowClients() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [socket, deadline] : deadlines_)
+        if (deadline.passed())
+            ::shutdown(socket, SHUT_RDWR);
+}
+
+} // namespace stillgreen::web

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/base/result.h"
+#include "core/json/writer.h"
+
+#include <map>
+
+namespace stillgreen::web {
+
+/// A request and its reply, with nothing of the library that carries them.
+
+struct Request {
+    std::string method;
+    std::vector<std::string> path; ///< Its parts, decoded. A slash at the end adds none.
+    std::multimap<std::string, std::string> query;
+    std::map<std::string, std::string> headers; ///< By their names in lower case.
+    std::string peer;
+    std::string body;
+
+    /// Empty if it is absent.
+    std::string header(const std::string& name) const;
+    std::string parameter(const std::string& name) const;
+};
+
+struct Reply {
+    unsigned status = 200;
+    std::string body;
+    std::map<std::string, std::string> headers{{"Content-Type", "text/plain; charset=utf-8"}};
+
+    [[nodiscard]] static Reply of(const Json& value, unsigned status = 200);
+    /// With the status that its code implies, unless one is given.
+    [[nodiscard]] static Reply about(const Problem& problem, std::optional<unsigned> status = {});
+};
+
+/// What is decided from a request's head, before any of its body is kept.
+struct Admission {
+    std::optional<Reply> refusal;
+    std::size_t keptBytes = 0;
+    bool cutsBody = false; ///< A longer body is cut, and not refused.
+};
+
+} // namespace stillgreen::web

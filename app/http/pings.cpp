@@ -1,0 +1,146 @@
+#include "app/http/pings.h"
+
+#include "app/http/rest.h"
+#include "app/workspace/jobs/destination.h"
+#include "core/base/encoding.h"
+#include "core/base/limits.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
+#include "core/json/sequence.h"
+
+namespace stillgreen::web {
+namespace {
+
+Reply plain(unsigned status, std::string text) {
+    Reply reply{status, std::move(text)};
+    if (status / 100 == 2)
+        reply.headers["Ping-Body-Limit"] = std::to_string(Pings::bodyBytes);
+    return reply;
+}
+
+bool isSlug(std::string_view text) {
+    return text.size() <= limits::labelBytes && !text.empty() &&
+           text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
+}
+
+/// Empty for an action that the protocol does not have.
+std::optional<Event> eventFor(const std::string& lane, std::string_view action, const Request& request,
+                              Instant now) {
+    std::string output = repairUtf8(request.body);
+    std::erase(output, '\0');
+    if (action == "log")
+        return LogLine{lane, now, std::move(output)};
+
+    Run run{.lane = lane,
+            .id = asciiLower(request.parameter("rid")),
+            .exitCode = parseInteger(action),
+            .host = request.peer,
+            .output = std::move(output)};
+    // Without this, two alike in one millisecond would be taken for one.
+    if (run.id.empty())
+        run.url = "ping:" + randomHex(4);
+    (action == "start" ? run.startedAt : run.endedAt) = now;
+    run.outcome = action.empty() || run.exitCode == 0 ? Outcome::Success : Outcome::Failed;
+    const bool isKnown = run.exitCode ? *run.exitCode <= 255 && isDigit(action.front())
+                                      : action.empty() || isOneOf(action, "start fail");
+    return isKnown ? std::optional<Event>(std::move(run)) : std::nullopt;
+}
+
+} // namespace
+
+bool Pings::isEvents(const Request& request) const {
+    return request.method == "POST" && request.path.size() == 3 && request.path[2] == "events" &&
+           key_.matches(request.path[1]);
+}
+
+Admission Pings::admit(const Request& head) const {
+    if (!isOneOf(head.method, "GET HEAD POST"))
+        return {notAllowed(head, "GET, HEAD, POST")};
+    return isEvents(head) ? Admission{.keptBytes = mostEventBytes}
+                          : Admission{.keptBytes = bodyBytes, .cutsBody = true};
+}
+
+Reply Pings::answer(const Request& request) {
+    const Result<Reply> reply = isEvents(request) ? takeEvents(request) : takePing(request);
+    if (reply)
+        return *reply;
+    // The key lets its holder report, and not learn where the ledger is.
+    const unsigned status = Reply::about(reply.error()).status;
+    return status >= 500 ? plain(503, "the ledger cannot be written")
+                         : plain(status, describe(reply.error()));
+}
+
+Result<Reply> Pings::takeEvents(const Request& request) {
+    const Instant now = clockNow();
+    std::vector<Event> events;
+    TextStream lines({"the body", request.body});
+    TRY(catching([&] {
+        json::forEachText(
+            lines, nullptr,
+            [&](const json::Value& value) {
+                if (value.textAt("type") != nameOf(EventKind::Run))
+                    value.refuse({ProblemCode::Forbidden, "the ping key can only report runs"});
+                events.push_back(readEvent(value, now));
+            },
+            [](Problem problem) { throw Refusal(std::move(problem)); });
+    }));
+    if (events.empty())
+        return plain(400, "the body holds no run events");
+    TRY(writer_.append(std::move(events), now));
+    return plain(200, "OK");
+}
+
+Result<Reply> Pings::takePing(const Request& request) {
+    const Instant now = clockNow();
+    const std::span<const std::string> path = request.path;
+    const bool hasKey = path.size() >= 3 && key_.matches(path[1]);
+    const std::size_t actionAt = hasKey ? 3 : 2;
+    if (path.size() < 2 || path.size() > actionAt + 1 || (!hasKey && !isUuid(path[1])))
+        return plain(404, "not found");
+    const std::string lane = hasKey ? path[2] : TRY(laneOf(asciiLower(path[1])));
+    const std::optional<Event> event =
+        eventFor(lane, path.size() > actionAt ? path[actionAt] : "", request, now);
+    const bool isNew = !lane.empty() && !TRY(hasLane(lane));
+    if (!event || (isNew && !isSlug(lane)))
+        return plain(400, "invalid url format");
+    if (request.query.contains("rid") && !isUuid(request.parameter("rid")))
+        return plain(400, "invalid uuid format");
+    if (lane.empty() || (isNew && request.parameter("create") != "1"))
+        return plain(404, "not found");
+
+    std::vector<Event> events{*event};
+    // A run brings its lane into being by itself.
+    if (isNew && kindOf(*event) == EventKind::Log)
+        events.emplace_back(Declaration{.lane = lane, .at = now, .dated = false});
+    TRY(writer_.append(std::move(events), now));
+    return isNew ? plain(201, "Created") : plain(200, "OK");
+}
+
+Result<bool> Pings::hasLane(const std::string& lane) {
+    if (const std::scoped_lock lock(remembering_); lanes_.contains(lane))
+        return true;
+    std::set<std::string> found = TRY(ledger_.laneIds(std::array{lane}));
+    const std::scoped_lock lock(remembering_);
+    lanes_.merge(found);
+    return lanes_.contains(lane);
+}
+
+/// Empty if it is no lane's.
+Result<std::string> Pings::laneOf(const std::string& uuid) {
+    const auto known = [&] {
+        const std::scoped_lock lock(remembering_);
+        return byUuid_.contains(uuid) ? byUuid_[uuid] : "";
+    };
+    if (std::string lane = known(); !lane.empty())
+        return lane;
+    // Anybody can ask after a UUID that is not there. One at a time, they cannot slow the others much.
+    const std::scoped_lock turn(listing_);
+    std::map<std::string, std::string> all;
+    for (const std::string& lane : known().empty() ? TRY(ledger_.laneIds()) : std::set<std::string>())
+        all.emplace(key_.uuidOf(lane), lane);
+    if (const std::scoped_lock lock(remembering_); !all.empty())
+        byUuid_.swap(all);
+    return known();
+}
+
+} // namespace stillgreen::web

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/http/exchange.h"
+#include "app/workspace/jobs/group_writer.h"
+#include "app/workspace/jobs/ping_key.h"
+
+namespace stillgreen::web {
+
+/// Healthchecks' ping protocol, and the run events of `stillgreen run --to`. Any thread may use it.
+class Pings {
+public:
+    /// A longer body is cut.
+    static constexpr std::size_t bodyBytes = 10'000;
+
+    Pings(const Ledger& ledger, PingKey key) : ledger_(ledger), key_(std::move(key)), writer_(ledger) {}
+
+    [[nodiscard]] Admission admit(const Request& head) const;
+    /// It says 200 or 201 only once the event is durable.
+    [[nodiscard]] Reply answer(const Request& request);
+
+private:
+    bool isEvents(const Request& request) const;
+    Result<Reply> takeEvents(const Request& request);
+    Result<Reply> takePing(const Request& request);
+    Result<bool> hasLane(const std::string& lane);
+    Result<std::string> laneOf(const std::string& uuid);
+
+    Ledger ledger_;
+    PingKey key_;
+    GroupWriter writer_;
+
+    /// Lanes are never forgotten, so only a miss has to ask the ledger.
+    std::mutex remembering_;
+    std::set<std::string> lanes_;
+    std::map<std::string, std::string> byUuid_;
+    std::mutex listing_;
+};
+
+} // namespace stillgreen::web

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/http/pings.h"
+#include "app/workspace/operations/service.h"
+
+namespace stillgreen::web {
+
+/// Who may ask.
+struct Gate {
+    std::string token;              ///< If not empty, `/v1` and `/metrics` need it.
+    std::vector<std::string> hosts; ///< The names that it answers to, beside those of loopback.
+    bool answersToAnyHost = false;
+};
+
+/// Decides who may ask what, and hands each request to the part that answers it. Any thread may use it.
+class Router {
+public:
+    Router(Gate gate, Service& service, PingKey key)
+        : gate_(std::move(gate)), service_(service), pings_(service.ledger(), std::move(key)) {}
+
+    [[nodiscard]] Admission admit(const Request& head) const;
+    /// For a request that was admitted.
+    [[nodiscard]] Reply answer(const Request& request);
+
+private:
+    Gate gate_;
+    Service& service_;
+    Pings pings_;
+};
+
+} // namespace stillgreen::web

@@ -1,0 +1,74 @@
+#include "app/http/server.h"
+
+#include "app/http/address.h"
+#include "app/http/daemon.h"
+#include "core/base/files.h"
+
+#include <algorithm>
+
+#include <sys/socket.h>
+
+namespace stillgreen::web {
+namespace {
+
+Result<Certificate> certificateOf(const ServerOptions& options) {
+    if (options.certificateFile.empty() != options.keyFile.empty())
+        return fail(ProblemCode::Usage, "--cert and --key go together");
+    Certificate certificate;
+    if (!options.keyFile.empty()) {
+        certificate.chain = TRY(readInput(options.certificateFile)).text + '\n';
+        certificate.key = TRY(readInput(options.keyFile)).text + '\n';
+    }
+    return certificate;
+}
+
+/// A database may come up after us. A file that cannot be used now will not mend itself.
+Result<void> prepareLedger(const Ledger& ledger, const ServerListener& listener) {
+    const Result<Appended> created = ledger.append({}, clockNow(), {}, std::chrono::seconds(5));
+    if (!created && !isServerLocation(ledger.path()) && !ledger.revision())
+        return fail(created.error());
+    if (!created)
+        listener.warn("warning: pings get 503 until the ledger can be written: " + describe(created.error()));
+    return {};
+}
+
+} // namespace
+
+Result<void> serve(Service& service, const ServerOptions& options, const ServerListener& listener) {
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    ::pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+    std::signal(SIGPIPE, SIG_IGN);
+
+    Certificate certificate = TRY(certificateOf(options));
+    BoundSocket bound = TRY(bindTo(options.listen));
+    if (!bound.isLoopback && options.token.empty())
+        return fail(ProblemCode::Usage,
+                    "other hosts could reach " + bound.authority + ", so it needs a token",
+                    "Set STILLGREEN_TOKEN to a long random secret, as from `openssl rand -hex 24`.");
+    PingKey key = TRY(PingKey::load());
+    if (key.matches(options.token))
+        return fail(ProblemCode::Usage, "the token is the ping key, which every job knows",
+                    "Give STILLGREEN_TOKEN a secret of its own.");
+    if (!bound.isLoopback && certificate.key.empty())
+        listener.warn(
+            "warning: without --cert and --key, the token and the ping key cross the network in the clear");
+    if (::listen(bound.socket.number(), SOMAXCONN) != 0)
+        return fail(systemProblem("listen", bound.authority));
+    TRY(prepareLedger(service.ledger(), listener));
+
+    Gate gate{options.token, {}, !bound.isLoopback && options.hosts.empty()};
+    std::ranges::transform(options.hosts, std::back_inserter(gate.hosts), hostIn);
+    Router router(std::move(gate), service, std::move(key));
+    const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
+    return catching([&] {
+        Daemon daemon(std::move(bound.socket), router, std::move(certificate));
+        listener.listening(url);
+        for (const timespec second{1, 0}; ::sigtimedwait(&stops, nullptr, &second) < 0;)
+            daemon.dropSlowClients();
+    });
+}
+
+} // namespace stillgreen::web

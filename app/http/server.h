@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/workspace/operations/service.h"
+
+#include <csignal>
+
+namespace stillgreen::web {
+
+struct ServerOptions {
+    std::string listen;
+    std::vector<std::string> hosts;
+    std::string certificateFile;
+    std::string keyFile;
+    std::string token;
+};
+
+struct ServerListener {
+    std::function<void(const std::string& url)> listening;
+    std::function<void(const std::string& text)> warn;
+};
+
+/// Serves until SIGTERM or SIGINT, which it takes over. The process must have no other threads yet.
+[[nodiscard]] Result<void> serve(Service& service, const ServerOptions& options,
+                                 const ServerListener& listener);
+
+} // namespace stillgreen::web

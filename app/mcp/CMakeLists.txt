@@ -1,0 +1,1 @@
+stillgreen_module(mcp SOURCES bounding.cpp server.cpp USES workspace)

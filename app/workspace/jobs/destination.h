@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/ledger/ledger.h"
+
+namespace stillgreen {
+
+/// Where a wrapped run is reported.
+struct Destination {
+    /// Stores the report, and any that were spooled. Returns hints for the job's owner.
+    std::function<Result<std::vector<std::string>>(const Run& report, Duration patience)> deliver;
+    /// Keeps a report that could not be delivered, and returns its file.
+    std::function<Result<std::string>(const Run& report)> spool;
+
+    [[nodiscard]] static Destination of(const Ledger& ledger);
+    /// A `stillgreen serve`, as `http://host:8377/ping/KEY`, or with no path and the usual ping key.
+    /// Whatever is wrong with it shows on delivery, so that the job still runs.
+    [[nodiscard]] static Destination ofServer(const std::string& url);
+};
+
+/// The most that one post to `/ping/KEY/events` may hold.
+inline constexpr std::size_t mostEventBytes = std::size_t{1} << 20U;
+
+} // namespace stillgreen

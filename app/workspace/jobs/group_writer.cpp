@@ -1,0 +1,45 @@
+#include "app/workspace/jobs/group_writer.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+
+GroupWriter::GroupWriter(Ledger ledger) : ledger_(std::move(ledger)) {
+    ledger_.engine().keepConnections(true);
+}
+
+Result<void> GroupWriter::append(std::vector<Event> events, Instant now) {
+    // Clients give up after ten seconds or so, and should hear before that to try again.
+    constexpr Duration patience = std::chrono::seconds(4);
+    // Here, so that one caller's bad event cannot fail the others'.
+    for (const Event& event : events)
+        TRY(requirePlausible(event, now));
+
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Group> group = gathering_;
+    std::ranges::move(events, std::back_inserter(group->events));
+    group->now = std::max(group->now, now);
+    group->stirred.wait(lock, [&] { return group->result || !writing_; });
+    if (group->result)
+        return *group->result;
+
+    // Whoever finds nobody writing writes for all who have gathered.
+    gathering_ = std::make_shared<Group>();
+    writing_ = true;
+    lock.unlock();
+    Result<void> result = fail(ProblemCode::Limit, "there is not enough memory to store this");
+    try {
+        result =
+            ledger_.append(std::move(group->events), group->now, {}, patience).map([](const Appended&) {});
+    } catch (const std::bad_alloc&) {
+        // The others must still be woken.
+    }
+    lock.lock();
+    writing_ = false;
+    group->result = result;
+    group->stirred.notify_all();
+    gathering_->stirred.notify_one();
+    return result;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/result.h"
+
+namespace stillgreen {
+
+/// Where `serve` listens unless it is told otherwise.
+inline constexpr std::string_view usualListenAddress = "127.0.0.1:8377";
+
+/// The secret with which a job reports, and can do nothing else.
+class PingKey {
+public:
+    /// `$STILLGREEN_PING_KEY`, else the one in the configuration folder, which is made if need be.
+    [[nodiscard]] static Result<PingKey> load();
+
+    const std::string& text() const { return key_; }
+    bool matches(std::string_view offered) const;
+    /// It lets a job report for this lane alone, and tells nothing of the key.
+    std::string uuidOf(std::string_view lane) const;
+    /// `server` is such as `http://host:8377`.
+    std::string urlOf(std::string_view lane, std::string_view server) const;
+
+private:
+    std::string key_;
+};
+
+/// Hyphenated, in either case.
+[[nodiscard]] bool isUuid(std::string_view text);
+
+} // namespace stillgreen

@@ -1,0 +1,14 @@
+groups:
+  - name: stillgreen
+    rules:
+      - alert: LaneInTrouble
+        expr: stillgreen_lane_state{state=~"attention|missing"} == 1
+        annotations:
+          summary: "{{ $labels.lane }}: {{ $labels.state }}"
+      - alert: FalseGreen
+        expr: stillgreen_naive_healthy == 1 and stillgreen_governed_healthy == 0
+        for: 5m
+      # Without this one, a server that is down would look like a quiet night.
+      - alert: StillgreenUnheard
+        expr: absent(stillgreen_governed_healthy)
+        for: 5m

@@ -1,0 +1,95 @@
+#include "app/mcp/server.h"
+#include "core/base/text.h"
+#include "core/ledger/sqlite.h"
+#include "evals/bench/ratios.h"
+#include "evals/harness/served.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <thread>
+
+namespace stillgreen::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int clients = 32;
+
+void ping(const harness::Served& server, int from, int count) {
+    std::atomic<int> failures = 0;
+    std::vector<std::jthread> threads;
+    for (int client = 0; client < clients; ++client)
+        threads.emplace_back([&, client] {
+            harness::PingClient pinger(server.port());
+            for (int number = from / clients; number < (from + count) / clients; ++number)
+                failures += pinger.get(fmt::format("/ping/key/lane-{}?create=1&rid={}", client,
+                                                   harness::runIdOf(client, number))) /
+                                        100 ==
+                                    2
+                                ? 0
+                                : 1;
+        });
+    threads.clear();
+    if (failures > 0)
+        throw std::runtime_error("a ping was not acknowledged");
+}
+
+void measureRate(benchmark::State& state) {
+    constexpr int count = 8000;
+    harness::Home home;
+    home.environment = {{"STILLGREEN_PING_KEY", "key"}};
+    const harness::Served server(home);
+    sqlite::Connection bare(home.write("bare.db", ""), sqlite::Connection::Mode::ReadWrite, 1s);
+    bare.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)");
+    int sent = 0;
+    const auto seconds = medianSeconds(5, {[&] { ping(server, std::exchange(sent, sent + count), count); },
+                                           [&] {
+                                               for (int row = 0; row < count; ++row)
+                                                   bare.run("INSERT INTO t VALUES (?)", row);
+                                           }});
+    record(state, {"8,000 durable pings from 32 clients", seconds[0],
+                   "as many commits on one bare connection", seconds[1], 1});
+}
+
+void measureMemory(benchmark::State& state) {
+    harness::Home home;
+    home.environment = {{"STILLGREEN_PING_KEY", "key"}};
+    harness::Served server(home);
+    ping(server, 0, 100'000);
+    const double early = server.process().peakBytes();
+    ping(server, 100'000, 900'000);
+    record(state, {"peak memory after 1,000,000 pings", server.process().peakBytes(), "after 100,000", early,
+                   1.25, Unit::Bytes});
+}
+
+void measureWarmSearch(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const Ledger ledger(scratch.path("ledger.db"));
+    const Instant now = clockNow();
+    std::vector<Event> runs;
+    for (int index = 0; index < 100'000; ++index)
+        runs.emplace_back(Run{.lane = fmt::format("lane{}", index % 1000),
+                              .endedAt = now - index * 1s,
+                              .outcome = Outcome::Success});
+    orRefuse(ledger.append(std::move(runs), now));
+
+    Service service({ledger});
+    mcp::Server server(service);
+    const auto search = [&] {
+        if (!contains(
+                server.answer(
+                    R"({"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"search_context","arguments":{"query":"lane7"}}})"),
+                R"("isError":false)"))
+            throw std::runtime_error("the search failed");
+    };
+    const double cold = secondsOf(search);
+    record(state, {"a warm search_context, 100,000 receipts", medianSeconds(51, {search}).front(),
+                   "the first, which builds the index", cold, 0.05});
+}
+
+const bool added = add("server/rate", measureRate) && add("server/memory", measureMemory) &&
+                   add("server/search", measureWarmSearch);
+
+} // namespace
+} // namespace stillgreen::bench

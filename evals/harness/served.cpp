@@ -1,0 +1,61 @@
+#include "evals/harness/served.h"
+
+#include "core/base/text.h"
+#include "evals/harness/sockets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace stillgreen::harness {
+namespace {
+
+Home::Arguments serving(Home::Arguments arguments) {
+    arguments.insert(arguments.begin(), "serve");
+    if (std::ranges::count(arguments, "--listen") == 0)
+        arguments.insert(arguments.end(), {"--listen", "127.0.0.1:0"});
+    return arguments;
+}
+
+} // namespace
+
+Served::Served(const Home& home, Home::Arguments arguments)
+    : process_(home.launch(serving(std::move(arguments)))) {
+    if (!eventually([&] { return process_.out().ends_with('\n'); }))
+        throw std::runtime_error("the server did not start: " + process_.err());
+    url_ = words(process_.out()).back();
+}
+
+int Served::port() const {
+    return std::stoi(url_.substr(url_.rfind(':') + 1));
+}
+
+PingClient::PingClient(int port) : socket_(connectTo(port)) {}
+
+int PingClient::get(std::string_view path) {
+    const std::string request = fmt::format("GET {} HTTP/1.1\r\nHost: localhost\r\n\r\n", path);
+    if (::send(socket_.number(), request.data(), request.size(), MSG_NOSIGNAL) < 0)
+        return 0;
+    constexpr std::string_view lengthHeader = "Content-Length: ";
+    std::string reply;
+    for (std::array<char, 1024> buffer{}; true;) {
+        const ssize_t count = ::read(socket_.number(), buffer.data(), buffer.size());
+        if (count <= 0)
+            return 0;
+        reply.append(buffer.data(), count);
+        if (const std::size_t headEnd = reply.find("\r\n\r\n");
+            headEnd != std::string::npos &&
+            reply.size() >=
+                headEnd + 4 + std::stoul(reply.substr(reply.find(lengthHeader) + lengthHeader.size())))
+            return std::stoi(reply.substr(reply.find(' ')));
+    }
+}
+
+std::string runIdOf(int client, int number) {
+    return fmt::format("{:08x}-0000-4000-8000-{:012x}", client, number);
+}
+
+} // namespace stillgreen::harness

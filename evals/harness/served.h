@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/base/descriptor.h"
+#include "evals/harness/home.h"
+
+namespace stillgreen::harness {
+
+/// `stillgreen serve` on a port of its own, on loopback.
+class Served {
+public:
+    /// Returns once it listens.
+    explicit Served(const Home& home, Home::Arguments arguments = {});
+
+    std::string url(std::string_view path = {}) const { return url_ + std::string(path); }
+    int port() const;
+    Process& process() { return process_; }
+
+private:
+    Process process_;
+    std::string url_;
+};
+
+/// A client that costs next to nothing, and keeps its connection.
+class PingClient {
+public:
+    explicit PingClient(int port);
+
+    /// The reply's status, or 0 once the connection is lost.
+    int get(std::string_view path);
+
+private:
+    Descriptor socket_;
+};
+
+/// A `rid` that no other pair of numbers gives.
+[[nodiscard]] std::string runIdOf(int client, int number);
+
+} // namespace stillgreen::harness

@@ -1,0 +1,170 @@
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "evals/harness/web_server.h"
+#include "tests/support/node.h"
+#include "tests/support/sandbox.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+struct Mcp : testing::Test {
+    Sandbox box;
+    Sandbox::Arguments arguments{"mcp"};
+
+    /// The replies, as one JSON list.
+    std::string exchange(const std::string& messages) const {
+        const Finished finished = box.run(arguments, messages);
+        EXPECT_EQ(finished.status, 0) << finished.err;
+        return fmt::format("[{}]", fmt::join(split(trimmed(finished.out), "\n"), ","));
+    }
+
+    static std::string request(std::string_view method, std::string_view parameters = "{}") {
+        return fmt::format(R"({{"jsonrpc":"2.0","id":1,"method":"{}","params":{}}})"
+                           "\n",
+                           method, parameters);
+    }
+
+    std::string call(std::string_view tool, std::string_view values, Sandbox::Arguments pointers) const {
+        for (std::string& pointer : pointers)
+            pointer.insert(0, "/0/result/structuredContent");
+        return pick(
+            exchange(request("tools/call", fmt::format(R"({{"name":"{}","arguments":{}}})", tool, values))),
+            pointers);
+    }
+
+    void worksWithTheOfficialClient(const std::string& generation, const std::string& era) const {
+        const Finished finished = box.shell(fmt::format(
+            "{} {} {} stillgreen mcp --allow-write --in {}", nodeOfAtLeast(18),
+            harness::sourcePath("tests/node/client.js"), generation, samplePath("stale-dashboard")));
+        ASSERT_EQ(finished.status, 0) << finished.err;
+        EXPECT_EQ(
+            pick(finished.out, {"/era", "/tools", "/status/structuredContent/standing",
+                                "/stale/structuredContent/alerts/*/label", "/wrong/isError", "/unknown"}),
+            era + " 15 attention d true -32602");
+    }
+};
+
+TEST_F(Mcp, ServesTheOfficialClientThatShakesHands) {
+    REQUIRE_NODE(18)
+    worksWithTheOfficialClient("handshake", "legacy");
+}
+
+TEST_F(Mcp, ServesTheOfficialStatelessClient) {
+    REQUIRE_NODE(20)
+    worksWithTheOfficialClient("stateless", "modern");
+}
+
+TEST_F(Mcp, AgreesOnARevisionOrSaysWhichItKnows) {
+    const auto stateless = [](const char* revision, const char* more) {
+        return request("tools/list",
+                       fmt::format(R"({{"_meta":{{"io.modelcontextprotocol/protocolVersion":"{}"{}}}}})",
+                                   revision, more));
+    };
+    const char* capabilities = R"(,"io.modelcontextprotocol/clientCapabilities":{})";
+    EXPECT_EQ(
+        pick(
+            exchange(
+                request("initialize", R"({"protocolVersion":"1999-01-01"})") +
+                request("initialize", R"({"protocolVersion":"2025-03-26"})") +
+                R"([{"jsonrpc":"2.0","id":"a","method":"ping"},{"jsonrpc":"2.0","method":"notifications/initialized"}])"
+                "\n" +
+                stateless("2026-07-28", capabilities) + stateless("2030-01-01", capabilities) +
+                stateless("2026-07-28", "")),
+            {"/0/result/protocolVersion", "/1/result/protocolVersion", "/2/*/id", "/3/result/resultType",
+             "/4/error/code", "/4/error/data/supported/0", "/5/error/code"}),
+        "2025-11-25 2025-03-26 a complete -32022 2026-07-28 -32602");
+}
+
+TEST_F(Mcp, BadMessagesGetTheProtocolsErrorAndTheServerGoesOn) {
+    const std::string replies =
+        exchange("{broken\n[]\n7\n" + request("nothing") + request("tools/call", R"({"name":7})") +
+                 request("tools/call", R"({"name":"get_status","arguments":[]})") +
+                 request("tools/call", R"({"name":"record_fact"})") +
+                 std::string(limits::messageBytes + 1, 'x') + '\n' + std::string(100'000, '[') + "\n\r\n" +
+                 R"({"jsonrpc":"2.0","method":"nothing"})"
+                 "\n" +
+                 R"({"jsonrpc":"2.0","id":9,"method":"resources/list"})");
+    EXPECT_EQ(pick(replies, {"/*/error/code", "/9/id"}),
+              "-32700 -32600 -32600 -32601 -32602 -32602 -32602 -32600 -32700 -32601 9");
+    EXPECT_EQ(call("search_context", R"({"query":"a","limt":1})", {"/error/help"}),
+              "Did you mean \"limit\"?");
+    EXPECT_EQ(call("get_status", "{}", {"/error/code"}), "no_ledger");
+    EXPECT_EQ(box.run({"mcp", "--in", "typo"}).status, 2);
+}
+
+TEST_F(Mcp, AnswersAboutLanesAndRecordsWithItsInstantAndUntilWhenItHolds) {
+    arguments = {"mcp", "--in", samplePath("fleet"), "--as-of", "2026-07-28T09:10Z"};
+    EXPECT_EQ(
+        call("get_status", "{}", {""}),
+        pick(box.run({"status", samplePath("fleet"), "--as-of", "2026-07-28T09:10Z", "--json"}).out, {""}));
+    EXPECT_EQ(call("explain_lane", R"({"lane":"docs-build"})", {"/reason", "/asOf", "/evidence/0/kind"}),
+              "failed 2026-07-28T09:10:00Z Schedule");
+    EXPECT_EQ(call("search_context", R"({"query":"retention","limit":1,"asOf":null})", {"/matches/*/id"}),
+              "backup-retention");
+    const std::string source =
+        call("search_context", R"({"query":"escalation"})", {"/matches/0/sourceIds/0"});
+    EXPECT_EQ(call("explain_source", R"({"recordId":"on-call","sourceId":")" + source + "\"}",
+                   {"/source/id", "/state"}),
+              source + " valid");
+    EXPECT_THAT(
+        call("inspect_ingestion", R"({"recordId":"on-call"})", {"/receipt/documentPath", "/holdsUntil"}),
+        testing::MatchesRegex("policies/on-call.md 20.*"));
+    EXPECT_EQ(
+        call("validate_record", R"({"record":{"id":"x"}})", {"/state", "/issues/0/code", "/holdsUntil"}),
+        "invalid malformed_record null");
+    EXPECT_EQ(call("check_freshness", R"({"references":["lane:docs-build"]})", {"/state"}), "STALE_SOURCE");
+    EXPECT_EQ(call("check_freshness", R"({"references":[]})", {"/error/code"}), "schema");
+}
+
+TEST_F(Mcp, AResultIsBoundedWithItsTroubleKeptAndSaysWhatItLeftOut) {
+    std::string events;
+    for (int lane = 0; lane < 300; ++lane)
+        events += fmt::format(R"({{"type":"run","lane":"{}","endedAt":"2026-07-28T09:00Z","outcome":"{}"}})"
+                              "\n",
+                              lane, lane == 299 ? "failed" : "success");
+    arguments = {"mcp", "--in", box.write("events", events)};
+    EXPECT_EQ(call("get_status", R"({"asOf":"2026-07-28T09:10Z"})", {"/lanes/0/id", "/omitted/~1lanes"}),
+              "299 200");
+}
+
+TEST_F(Mcp, ACallerObservesOnlyWhatTheUserAllowsAndThatHoldsOnEveryCheck) {
+    arguments = {"mcp", "--allow-write"};
+    harness::WebServer allowed;
+    harness::WebServer other;
+    allowed.put("/away", {"", 302, {{"Location", other.url("/")}}});
+    box.shell("mkdir shared; echo open > shared/a; echo private > b; ln -s ../b shared/link");
+    const auto observing = [&](std::string_view probe, std::string_view target,
+                               const char* pointer = "/error/code") {
+        return call("observe", fmt::format(R"({{"probe":"{}","target":"{}","print":true}})", probe, target),
+                    {pointer});
+    };
+    EXPECT_EQ(observing("file", "shared/a"), "forbidden");
+    box.configureSources(
+        fmt::format(R"({{"callers": {{"roots": ["~/shared"], "origins": ["{}"]}}}})", allowed.url()));
+    EXPECT_EQ(observing("file", "shared/a", "/content"), "open\n");
+    for (const char* path : {"b", "shared/../b", "shared/link", "absent"})
+        EXPECT_EQ(observing("file", path), "forbidden") << path;
+    EXPECT_EQ(observing("http", allowed.url("/away")), "forbidden");
+    EXPECT_THAT(other.takeRequests(), IsEmpty());
+    EXPECT_EQ(call("observe", R"({"probe":"postgres","target":"db","query":"SELECT 1"})", {"/error/code"}),
+              "schema");
+    EXPECT_EQ(
+        call("record_decision", R"({"label":"d","content":"x","premises":["file:b"]})", {"/error/code"}),
+        "forbidden");
+
+    const std::string id = observing("file", "shared/a", "/id");
+    EXPECT_EQ(box.run({"check", id}).status, 0);
+    box.configureSources("{}");
+    EXPECT_EQ(box.run({"check", id}).status, 3);
+}
+
+TEST_F(Mcp, TheOpenAiFunctionsAreTheTools) {
+    EXPECT_EQ(
+        pick(box.must({"mcp", "--openai"}), {"/*/function/name", "/*/function/parameters"}),
+        pick(exchange(request("tools/list")), {"/0/result/tools/*/name", "/0/result/tools/*/inputSchema"}));
+}
+
+} // namespace
+} // namespace stillgreen
