@@ -35,7 +35,9 @@ function(stillgreen_module name)
   target_link_libraries(${name} PUBLIC ${module_USES} PRIVATE ${module_PRIVATE})
 endfunction()
 
+set(CMAKE_INSTALL_DOCDIR share/doc/stillgreen CACHE PATH "The manual")
 include(GNUInstallDirs)
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -71,3 +73,5 @@ if(STILLGREEN_TESTS)
   add_subdirectory(evals)
   add_subdirectory(tests)
 endif()
+
+include(.dev/packaging.cmake)

@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(fuzz)
+
 # The tests' own code is not worth optimising, and compiles twice as fast without.
 add_compile_options(-O0)
 
@@ -14,8 +16,8 @@ add_executable(stillgreen-example ../docs/examples/guarded_refund.cpp)
 target_link_libraries(stillgreen-example PRIVATE Stillgreen::stillgreen)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.cpp core/*.cpp evals/*.cpp retrieval/*.cpp snapshots/*.cpp)
-add_executable(stillgreen-tests ${sources})
-target_link_libraries(stillgreen-tests PRIVATE cli embed test-support GTest::gtest_main)
+add_executable(stillgreen-tests ${sources} fuzz/replay_test.cpp)
+target_link_libraries(stillgreen-tests PRIVATE cli embed fuzz-targets test-support GTest::gtest_main)
 add_dependencies(stillgreen-tests stillgreen stillgreen-eval stillgreen-example)
 gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST)
 

@@ -22,4 +22,6 @@ target_compile_definitions(ui PUBLIC QT_NO_KEYWORDS)
 
 add_executable(stillgreen-console main.cpp)
 target_link_libraries(stillgreen-console PRIVATE ui)
-install(TARGETS stillgreen-console)
+install(TARGETS stillgreen-console COMPONENT console)
+install(FILES stillgreen-console.desktop DESTINATION share/applications COMPONENT console)
+install(FILES stillgreen.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT console)

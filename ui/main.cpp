@@ -76,6 +76,7 @@ int main(int argc, char** argv) try {
         drawWithoutDisplay();
     const QApplication application(argc, argv);
     QApplication::setApplicationName("stillgreen-console");
+    QApplication::setDesktopFileName("stillgreen-console");
     QApplication::setApplicationVersion(qt(version()));
     const Result<int> status = run(displayed);
     return status ? *status : complain(status.error());

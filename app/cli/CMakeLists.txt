@@ -1,10 +1,11 @@
 stillgreen_module(cli
   SOURCES
-    call.cpp check_options.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp stories.cpp streams.cpp
-    timing_options.cpp
+    call.cpp check_options.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp reference.cpp
+    stories.cpp streams.cpp timing_options.cpp
     commands/approve.cpp commands/audit.cpp commands/check.cpp commands/commit.cpp commands/decide.cpp
     commands/demo.cpp commands/diff.cpp commands/doctor.cpp commands/dump.cpp commands/export.cpp commands/fact.cpp
-    commands/guard.cpp commands/history.cpp commands/import.cpp commands/ingest.cpp commands/lane.cpp
+    commands/generate.cpp commands/guard.cpp commands/history.cpp commands/import.cpp commands/ingest.cpp
+    commands/lane.cpp
     commands/mcp.cpp commands/observe.cpp commands/open.cpp commands/prune.cpp commands/report.cpp commands/run.cpp
     commands/schedule.cpp commands/search.cpp commands/serve.cpp commands/show.cpp commands/stale.cpp commands/status.cpp
     commands/trust.cpp commands/validate.cpp commands/verify.cpp commands/watch.cpp
@@ -13,12 +14,21 @@ stillgreen_module(cli
 
 add_executable(stillgreen main.cpp)
 target_link_libraries(stillgreen PRIVATE cli)
-install(TARGETS stillgreen)
+install(TARGETS stillgreen COMPONENT command)
+
+add_custom_command(TARGET stillgreen POST_BUILD
+  COMMAND stillgreen generate man | gzip -9n > stillgreen.1.gz
+  COMMAND stillgreen generate bash > stillgreen.bash
+  COMMAND stillgreen generate zsh > _stillgreen)
+set(made ${CMAKE_CURRENT_BINARY_DIR})
+install(FILES ${made}/stillgreen.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
+install(FILES ${made}/stillgreen.bash RENAME stillgreen DESTINATION share/bash-completion/completions COMPONENT command)
+install(FILES ${made}/_stillgreen DESTINATION share/zsh/vendor-completions COMPONENT command)
 
 # Half of the time for a large file goes to page faults and malloc. mimalloc, on huge pages, saves
-# most of that. The program is the same without it.
+# most of that. The program is the same without it, and a sanitizer has to see every allocation.
 find_package(mimalloc QUIET)
-if(mimalloc_FOUND)
+if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_link_libraries(stillgreen PRIVATE mimalloc)
   target_compile_definitions(stillgreen PRIVATE STILLGREEN_MIMALLOC)
 endif()

@@ -14,7 +14,7 @@ std::span<const Command> commands() {
         retireCommand(),     staleCommand(),       checkCommand(),    guardCommand(),    approveCommand(),
         trustCommand(),      auditCommand(),       commitCommand(),   logCommand(),      changesCommand(),
         mcpCommand(),        serveCommand(),       importCommand(),   dumpCommand(),     pruneCommand(),
-        doctorCommand(),
+        doctorCommand(),     generateCommand(),
     };
     return table;
 }

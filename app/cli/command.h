@@ -67,6 +67,7 @@ Command exportCommand();
 Command factAddCommand();
 Command factListCommand();
 Command factRetractCommand();
+Command generateCommand();
 Command guardCommand();
 Command historyCommand();
 Command importCommand();

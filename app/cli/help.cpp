@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace stillgreen::cli {
 namespace {
@@ -22,8 +23,10 @@ std::vector<Line> linesOf(std::string_view text, std::string_view indent = {}) {
     return lines;
 }
 
-std::string usage(const Command& command) {
-    std::string text = fmt::format("Usage: stillgreen {}", command.name);
+} // namespace
+
+std::string usageOf(const Command& command) {
+    std::string text = fmt::format("stillgreen {}", command.name);
     for (const Option& option : command.options) {
         const std::string name = fmt::format("{}{}", option.name, option.repeats() ? "..." : "");
         if (option.isPositional())
@@ -32,8 +35,6 @@ std::string usage(const Command& command) {
     return text + (command.takesProgram ? " [OPTIONS] -- COMMAND..." : " [OPTIONS]");
 }
 
-} // namespace
-
 Page overviewHelp(std::string_view group) {
     Page::Table table;
     for (const Command& command : commands())
@@ -41,20 +42,19 @@ Page overviewHelp(std::string_view group) {
             table.rows.push_back({fmt::format("  {}", command.name), command.summary});
 
     Page page;
-    page.paragraph({"Stillgreen says what the evidence supports, beside what the dashboard says.",
-                    "Usage: stillgreen COMMAND [OPTIONS]"})
+    page.paragraph({purpose, "Usage: stillgreen COMMAND [OPTIONS]"})
         .heading("Commands")
         .table(std::move(table))
         .heading("Options for every command")
         .table(optionTable(globalOptions()))
-        .paragraph({"Exit status: 0 fine, 1 attention, 2 bad usage, input or storage, 3 cannot be verified.",
+        .paragraph({fmt::format("Exit status: {}", exitStatuses),
                     "Start with `stillgreen demo`. `stillgreen COMMAND --help` says more, with an example."});
     return page;
 }
 
 Page commandHelp(const Command& command) {
     Page page;
-    page.paragraph({command.summary, usage(command)}).paragraph(linesOf(command.details));
+    page.paragraph({command.summary, "Usage: " + usageOf(command)}).paragraph(linesOf(command.details));
     if (!command.options.empty())
         page.heading("Arguments").table(optionTable(command.options));
     page.heading("Options for every command")

@@ -24,7 +24,7 @@ public:
     IdIndex() = default;
 
     template <class Items, class Id>
-    IdIndex(const Items& items, Id idOf) : slots_(std::bit_ceil(2 * items.size() + 1), vacant) {
+    IdIndex(const Items& items, Id idOf) : slots_(std::bit_ceil(2 * items.size() + 1)) {
         ids_.reserve(items.size());
         for (const auto& item : items)
             add(std::invoke(idOf, item));
@@ -40,12 +40,18 @@ public:
 private:
     static constexpr std::uint32_t vacant = ~std::uint32_t{0};
 
+    /// With part of its id's hash, so that passing over it need not fetch the id.
+    struct Slot {
+        std::uint32_t position = vacant;
+        std::uint32_t tag = 0;
+    };
+
     void add(std::string_view id);
-    std::size_t slotOf(std::string_view id) const;
+    std::size_t slotOf(std::string_view id, std::uint64_t hash) const;
 
     std::vector<std::string_view> ids_;
     std::vector<bool> repeats_;
-    std::vector<std::uint32_t> slots_{vacant};
+    std::vector<Slot> slots_{Slot()};
     std::optional<Duplicate> duplicate_;
 };
 

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace stillgreen {
 namespace {
 
@@ -25,7 +27,7 @@ Result<void> requireSound(const Fact& fact) {
     TRY(requireText("subject", fact.subject));
     TRY(requireText("predicate", fact.predicate));
     TRY(requireText("object", fact.object));
-    if (!(fact.confidence >= 0 && fact.confidence <= 1))
+    if (std::isnan(fact.confidence) || fact.confidence < 0 || fact.confidence > 1)
         return fail(ProblemCode::Schema,
                     fmt::format("expected a confidence from 0 to 1, found {}", fact.confidence));
     if (fact.id != fact.ownId())

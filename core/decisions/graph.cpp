@@ -116,8 +116,9 @@ void PremiseGraph::descendFrom(std::uint32_t top) {
     while (!stack.empty()) {
         const auto [node, done] = stack.back();
         const Decision* decision = nodes_[node].decision;
-        nodes_[node].beingVisited = decision != nullptr && done < decision->premises.size();
-        if (!nodes_[node].beingVisited) {
+        const bool hasMore = decision != nullptr && done < decision->premises.size();
+        nodes_[node].beingVisited = hasMore;
+        if (!hasMore) {
             stack.pop_back();
             continue;
         }

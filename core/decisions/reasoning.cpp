@@ -73,18 +73,21 @@ void Reasoning::findReplacements() {
             kin_[position] = {.newest = kin_[next].newest,
                               .replacedBy = newer.also || newer.retracted ? kin_[next].replacedBy : next};
         }
+        isLive_.push_back(kin_[position].replacedBy == Kin::none && !fact.retracted &&
+                          !facts_.index.isRepeat(position));
     }
 }
 
-bool Reasoning::isLive(std::size_t fact) const {
-    return kin_[fact].replacedBy == Kin::none && !facts_.index.isRepeat(fact) &&
-           !factIn(facts_.entries[fact]).retracted;
+bool Reasoning::restsOnLiveFactsAlone(const Decision& decision) const {
+    return !decision.premises.empty() && std::ranges::all_of(decision.premises, [&](const Premise& premise) {
+        return premise.kind == PremiseKind::Fact && stands(premise);
+    });
 }
 
 std::vector<const Entry*> Reasoning::liveFacts() const {
     std::vector<const Entry*> live;
     for (std::size_t position = facts_.entries.size(); position-- > 0;)
-        if (isLive(position))
+        if (isLive_[position])
             live.push_back(facts_.entries[position]);
     return live;
 }
@@ -111,7 +114,7 @@ std::vector<Premise> Reasoning::withIdPrefix(std::string_view prefix) const {
 bool Reasoning::stands(const Premise& premise) const {
     if (premise.kind == PremiseKind::Fact) {
         const auto position = facts_.index.find(premise.id);
-        return position && isLive(*position);
+        return position && isLive_[*position];
     }
     const Entry* entry = premise.kind == PremiseKind::Decision ? decision(premise.id) : nullptr;
     return entry != nullptr && !entry->as<Decision>()->retired && entry->id() == premise.version;
@@ -134,10 +137,10 @@ Finding Reasoning::findingForFact(std::string_view id) const {
     std::vector<std::string> successors;
     for (std::uint32_t next = kin_[*position].newest; next != Kin::none && kin_[next].replacedBy == Kin::none;
          next = kin_[next].older)
-        if (isLive(next))
+        if (isLive_[next])
             successors.push_back(factIn(facts_.entries[next]).object);
-    finding.now = finding.fingerprint = isLive(*position) ? own.object : listed(successors);
-    if (!isLive(*position)) {
+    finding.now = finding.fingerprint = isLive_[*position] ? own.object : listed(successors);
+    if (!isLive_[*position]) {
         finding.ground = own.retracted ? Ground::Retracted : Ground::Replaced;
         finding.changedAt = facts_.entries[own.retracted ? *position : kin_[*position].replacedBy]->at;
     }

@@ -31,6 +31,8 @@ public:
     /// nothing of that decision's own premises, and is much quicker than `findingFor`.
     bool stands(const Premise& premise) const;
     Finding findingFor(const Premise& factOrDecision) const;
+    /// True of most decisions, and shows them current with no graph.
+    bool restsOnLiveFactsAlone(const Decision& decision) const;
 
 private:
     /// The entries of one kind, newest first.
@@ -43,7 +45,7 @@ private:
     };
 
     void findReplacements();
-    bool isLive(std::size_t fact) const;
+
     Finding findingForFact(std::string_view id) const;
     Finding findingForDecision(const Premise& premise) const;
 
@@ -62,6 +64,7 @@ private:
         std::uint32_t replacedBy = none; ///< The first after it that replaces the others.
     };
     std::vector<Kin> kin_;
+    std::vector<bool> isLive_; ///< Worked out once, since it is asked for every premise of every decision.
 };
 
 /// Refuses two different facts with one id, which `a|b c d` and `a b|c d` would be.

@@ -7,8 +7,11 @@
 #include "core/ledger/entry_json.h"
 
 #include <algorithm>
+#include <deque>
+#include <future>
 #include <ranges>
 #include <set>
+#include <thread>
 
 namespace stillgreen {
 namespace {
@@ -17,6 +20,50 @@ std::vector<EntryPointer> inOrder(const std::map<Sequence, EntryPointer>& found)
     const auto entries = std::views::values(found);
     return {entries.begin(), entries.end()};
 }
+
+/// Decoding takes longer than reading, so a long list is decoded in batches on other threads.
+class BatchDecoder {
+public:
+    using Decoded = std::vector<std::pair<Sequence, EntryPointer>>;
+
+    BatchDecoder(EventKind kind, Decoded& into) : kind_(kind), into_(into) {}
+
+    void add(Sequence sequence, std::string_view body) {
+        constexpr std::size_t batchSize = 4096;
+        batch_.emplace_back(sequence, body);
+        if (batch_.size() < batchSize)
+            return;
+        running_.push_back(
+            std::async(std::launch::async | std::launch::deferred, decode, std::exchange(batch_, {}), kind_));
+        collect(std::thread::hardware_concurrency());
+    }
+
+    void finish() {
+        running_.push_back(std::async(std::launch::deferred, decode, std::move(batch_), kind_));
+        collect(0);
+    }
+
+private:
+    using Batch = std::vector<std::pair<Sequence, std::string>>;
+
+    static Decoded decode(const Batch& batch, EventKind kind) {
+        StoredEventDecoder decoder;
+        Decoded decoded;
+        for (const auto& [sequence, body] : batch)
+            decoded.emplace_back(sequence, decoder.decodeEntry(sequence, body, kind));
+        return decoded;
+    }
+
+    void collect(std::size_t leaveRunning) {
+        for (; running_.size() > leaveRunning; running_.pop_front())
+            std::ranges::move(running_.front().get(), std::back_inserter(into_));
+    }
+
+    EventKind kind_;
+    Decoded& into_;
+    Batch batch_;
+    std::deque<std::future<Decoded>> running_;
+};
 
 } // namespace
 
@@ -28,12 +75,13 @@ Store::EventVisitor EntryStore::into(Found& found) {
 }
 
 std::vector<EntryPointer> EntryStore::ofKinds(std::initializer_list<EventKind> kinds) {
-    std::vector<std::pair<Sequence, EntryPointer>> found;
+    BatchDecoder::Decoded found;
     for (const EventKind kind : kinds) {
         const auto earlier = std::ssize(found);
-        store_.eventsOfKind(kind, [&](Sequence sequence, std::string_view body) {
-            found.emplace_back(sequence, decoder_.decodeEntry(sequence, body, kind));
-        });
+        BatchDecoder decoder(kind, found);
+        store_.eventsOfKind(kind,
+                            [&](Sequence sequence, std::string_view body) { decoder.add(sequence, body); });
+        decoder.finish();
         std::ranges::inplace_merge(found, found.begin() + earlier, {}, &decltype(found)::value_type::first);
     }
     std::vector<EntryPointer> entries;

@@ -4,6 +4,9 @@
 #include "core/time/zone.h"
 
 #include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <cmath>
 
 namespace stillgreen {
 namespace {
@@ -138,7 +141,7 @@ Result<Instant> parseInstant(std::string_view text, const Zone* assumed) {
 }
 
 Result<Instant> fromUnixSeconds(double count) {
-    if (!(count >= 0 && count < duration<double>(never.time_since_epoch()).count()))
+    if (std::isnan(count) || count < 0 || count >= duration<double>(never.time_since_epoch()).count())
         return fail(ProblemCode::Schema, fmt::format("{} is not a time in Unix seconds", count));
     return Instant(floor<Duration>(round<microseconds>(duration<double>(count))));
 }

@@ -1,7 +1,4 @@
 // Refunds an order only if it is still as it was when the refund was decided.
-//
-//   find_package(Stillgreen REQUIRED)
-//   target_link_libraries(refund PRIVATE Stillgreen::stillgreen)
 
 #include <atomic>
 #include <iostream>

@@ -13,6 +13,9 @@ namespace stillgreen::harness {
 
 Process::Process(Launch launch) {
     launch.environment.try_emplace("PATH", "/usr/bin:/bin");
+    for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"})
+        if (const std::string value = environmentValue(name); !value.empty())
+            launch.environment.try_emplace(name, value);
     std::vector<std::string> environment;
     for (const auto& [name, value] : launch.environment)
         environment.push_back(std::string(name).append("=").append(value));

@@ -10,8 +10,9 @@ namespace stillgreen::harness {
 struct Launch {
     std::vector<std::string> arguments; ///< The first is the program, found on the PATH.
     std::string input;
-    std::map<std::string, std::string> environment; ///< All that it gets, beside a plain PATH.
-    std::string folder;                             ///< Where it runs, if not here.
+    std::map<std::string, std::string>
+        environment;    ///< All that it gets, beside a PATH and sanitizers' options.
+    std::string folder; ///< Where it runs, if not here.
 };
 
 struct Finished {

@@ -20,6 +20,8 @@ using tables::Columns;
 using tables::Role;
 using tables::Row;
 
+constexpr std::string_view delimiters = ",;\t|";
+
 struct Layout {
     char delimiter = ',';
     Columns columns;
@@ -33,7 +35,7 @@ std::optional<Layout> layoutOf(const TextStream& stream, const ReadOptions& opti
         return std::tuple(!columns.missing(), columns.missing() ? columns.rolesFound() : 0,
                           columns.missing() ? columns.header().cells.size() : 0);
     };
-    for (const char delimiter : {',', ';', '\t', '|'}) {
+    for (const char delimiter : delimiters) {
         tables::RowSplitter splitter(delimiter, [&](const Row& row) {
             if (row.line > mostTitleLines || row.cells.size() < 3)
                 return;
@@ -243,6 +245,9 @@ private:
 
 void read(TextStream& stream, Findings& findings) {
     const std::optional<Layout> layout = layoutOf(stream, findings.options());
+    // A header that is past a limit was passed over in the search, and is the better thing to report.
+    for (const char delimiter : !layout || layout->columns.missing() ? delimiters : "")
+        tables::RowSplitter(delimiter, [](const Row&) {}).add(stream.opening());
     if (!layout)
         throw Refusal({.code = ProblemCode::Schema,
                        .message = "this table has no header",

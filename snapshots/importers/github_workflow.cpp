@@ -42,7 +42,7 @@ Timing timingOf(const YAML::Node& entries, Findings& findings) {
         findings.attempt(
             [&] {
                 const std::string cron = member(entry, "cron").Scalar();
-                const std::string zone = member(entry, "timezone").as<std::string>("UTC");
+                const auto zone = member(entry, "timezone").as<std::string>("UTC");
                 const Timing one{.cron = {cron}, .tz = member(entry, "timezone").IsScalar() ? zone : "UTC"};
                 orRefuse(Schedule::from(one));
                 if (!timing.cron.empty() && one.tz != timing.tz)

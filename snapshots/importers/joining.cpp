@@ -127,7 +127,7 @@ private:
     void setPause(std::optional<bool> paused, Declaration& declaration) {
         const std::vector<Span> pauses =
             known_ != nullptr ? known_->pausesKnownAt(declaration.at) : std::vector<Span>();
-        const bool isPaused = !pauses.empty() && pauses.back().to == never;
+        const bool isPaused = known_ != nullptr && !pauses.empty() && pauses.back().to == never;
         const bool wasImported =
             isPaused && std::ranges::count(known_->declarations(), pauses.back().from, &Declaration::at) > 0;
         if (paused == true && !isPaused) {

@@ -90,7 +90,7 @@ void readEnd(const Value& status, Run& run) {
     status.at("conditions").forEachItem([&](const Value& condition) {
         const std::string type = wordAt(condition, "type");
         if (wordAt(condition, "status") != "true" ||
-            !(type == "failed" || (type == "complete" && !run.endedAt)))
+            (type != "failed" && (type != "complete" || run.endedAt)))
             return;
         run.outcome = type == "failed" ? Outcome::Failed : Outcome::Success;
         run.endedAt = type == "complete" ? timeAt(status, "completionTime") : std::nullopt;

@@ -44,7 +44,9 @@ Duration parseSpan(std::string_view text) {
         const std::string_view name = take("abcdefghijklmnopqrstuvwxyzM");
         const auto* unit = std::ranges::find_if(
             units, [&](const auto& each) { return isOneOf(name.empty() ? "s" : name, each.first); });
-        if (!count || unit == units.end() || (seconds += *count * unit->second) > 10 * units.back().second)
+        const bool isSpan = count && unit != units.end();
+        seconds += isSpan ? *count * unit->second : 0;
+        if (!isSpan || seconds > 10 * units.back().second)
             throw Refusal({.code = ProblemCode::Schema,
                            .message = "expected a time span of up to ten years, found " + inQuotes(text),
                            .help = "Write it like 5h 30min."});

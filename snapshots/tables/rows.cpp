@@ -46,7 +46,7 @@ void RowSplitter::add(std::string_view text) {
         } else {
             cell_ += character;
         }
-        if (cell_.size() > limits::textBytes || row_.cells.size() > limits::columns)
+        if (cell_.size() > limits::textBytes || row_.cells.size() >= limits::columns)
             throw Refusal({ProblemCode::Limit,
                            fmt::format("this row is over the limit of {} cells, or of {} MiB a cell",
                                        limits::columns, limits::textBytes / limits::mebibyte),

@@ -8,10 +8,10 @@ namespace {
 struct Decisions : testing::Test {
     Sandbox box;
 
-    std::string fact(const std::string& subject, const std::string& object) {
+    std::string fact(const std::string& subject, const std::string& object) const {
         return "fact:" + box.ask({"fact", "add", subject, "is", object}, {"/id"});
     }
-    std::string alerts() { return box.ask({"stale"}, {"/alerts/*/label"}); }
+    std::string alerts() const { return box.ask({"stale"}, {"/alerts/*/label"}); }
 };
 
 TEST_F(Decisions, AValueThatChangesWithNoRetractionIsStaleUntilItComesBack) {

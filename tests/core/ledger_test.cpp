@@ -212,5 +212,19 @@ TEST_P(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
     EXPECT_THAT(dumpOf(old), testing::StartsWith(events));
 }
 
+TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
+    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v2");
+    if (database)
+        database->execute(orRefuse(readBytes(fixture + ".sql")));
+    else
+        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
+    EXPECT_EQ(dumpOf(ledger), orRefuse(readBytes(fixture + ".jsonl")));
+    box.environment = {{"STILLGREEN_DB", ledger.location()}};
+    box.write(".config/stillgreen/signing.key", "fixture");
+    EXPECT_EQ(box.ask({"check", "vouched", "upper"}, {"/references/*/state"}), "CURRENT STALE_REASONING");
+    EXPECT_EQ(box.ask({"audit", "--verify"}, {"/ok", "/entries"}), "true 5");
+    EXPECT_THAT(orRefuse(ledger.examine()).store.faults, IsEmpty());
+}
+
 } // namespace
 } // namespace stillgreen

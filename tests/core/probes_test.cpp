@@ -25,7 +25,7 @@ struct Probes : testing::Test {
         return box.ask({"check", id}, {"/premises/0/reason"});
     }
 
-    std::string refusal(Sandbox::Arguments arguments) {
+    std::string refusal(Sandbox::Arguments arguments) const {
         arguments.insert(arguments.begin(), "observe");
         return box.ask(std::move(arguments), {"/error/code", "/error/message"});
     }

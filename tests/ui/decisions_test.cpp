@@ -43,7 +43,11 @@ TEST_F(Console, ProbesOnlyOnRecheckAndGrantsAnApproval) {
     EXPECT_EQ(label("Staleness"), "1 of 1 decision is stale");
     EXPECT_THAT(web.takeRequests(), ElementsAre("GET /quote"));
 
+    click("Approve…");
+    EXPECT_THAT(textIn(*QApplication::activeModalWidget()), HasSubstr("\n\ntrue\n\nIt was blocked because"));
     click("Approve");
+    window.activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
     EXPECT_EQ(box.shell(guard).status, 0);
     press("Ctrl+5");
     EXPECT_THAT(label("Chain"), HasSubstr("The chain verifies"));

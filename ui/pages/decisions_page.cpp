@@ -1,5 +1,6 @@
 #include "ui/pages/decisions_page.h"
 
+#include "app/workspace/reports/page.h"
 #include "app/workspace/words/causes.h"
 #include "core/base/text.h"
 #include "ui/models/roles.h"
@@ -10,6 +11,7 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QMessageBox>
 #include <QPushButton>
 #include <fmt/format.h>
 
@@ -51,10 +53,7 @@ DecisionsPage::DecisionsPage(Session& session)
     : session_(session), recheck_(button("Re-check", [this] { recheck(); })),
       approvalsTable_(named("Approvals", new KeyedTable(approvals_))),
       table_(named("Decisions", new KeyedTable(model_))) {
-    QPushButton* approve = button("Approve", [this] {
-        session_.approve(approvalsTable_->currentIndex().data(KeyRole).toString().toStdString());
-    });
-    approve->setToolTip("Let the selected command run once, if nothing else changes");
+    QPushButton* approve = button("Approve…", [this] { offerApproval(); });
     approvalsCard_ = frame("card", row({{approvalsTable_, 1}, approve}, 12, {1, 6, 14, 6}));
     approvalsCard_->hide();
     recheck_->setProperty("role", "primary");
@@ -147,8 +146,8 @@ void DecisionsPage::present(Result<Judged> judged) {
     judged_ = judged ? std::optional(std::move(*judged)) : std::nullopt;
     if (judged_) {
         const Staleness& staleness = judged_->staleness;
-        glyph_->setGlyph(staleness.decisions() == 0 ? Glyph::Clock : glyphOf(staleness.state()));
-        headline_->present(stalenessInWords(staleness.decisions(), staleness.staleCount(),
+        glyph_->setGlyph(staleness.decisions == 0 ? Glyph::Clock : glyphOf(staleness.state()));
+        headline_->present(stalenessInWords(staleness.decisions, staleness.staleCount(),
                                             staleness.alerts.size() - staleness.staleCount()));
         presentSources();
     } else {
@@ -188,14 +187,34 @@ void DecisionsPage::presentApprovals() {
     if (judged_ && isLive() && session_.scene()->workspace.ledger() != nullptr)
         for (const Entry& entry : judged_->approvals.pending)
             if (const auto* approval = entry.as<Approval>())
-                rows.push_back({approval->id,
-                                {{approval->action + "   in " + approval->folder, listed(approval->causes),
-                                  Glyph::Pause}}});
+                rows.push_back(
+                    {approval->id,
+                     {{approval->action,
+                       "in " + approval->folder + " · asked at " + session_.status()->times.brief(entry.at),
+                       Glyph::Pause}}});
     approvalsCard_->setVisible(!rows.empty());
     approvalsTable_->setFixedHeight(approvalsTable_->horizontalHeader()->sizeHint().height() +
                                     std::min(static_cast<int>(rows.size()), 3) *
                                         TwoLineDelegate::rowHeight());
     approvals_->setRows(std::move(rows));
+}
+
+/// A row shows only the start of a command, and may move under the pointer. This shows all of one.
+void DecisionsPage::offerApproval() {
+    const Approval& request =
+        *judged_->approvals.pending.at(approvalsTable_->currentIndex().row()).as<Approval>();
+    auto* question =
+        new QMessageBox(QMessageBox::Question, "Approve",
+                        qt(fmt::format("Let this run once, in {}?\n\n{}\n\nIt was blocked because {}.",
+                                       printable(request.folder), printable(request.action),
+                                       printable(listed(request.causes)))),
+                        QMessageBox::Cancel, this);
+    question->setTextFormat(Qt::PlainText);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(named("Approve", question->addButton("Approve", QMessageBox::AcceptRole)), &QPushButton::clicked,
+            this, [this, id = request.id] { session_.approve(id); });
+    question->setDefaultButton(QMessageBox::Cancel);
+    question->open();
 }
 
 void DecisionsPage::presentSelection() {

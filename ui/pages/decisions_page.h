@@ -37,6 +37,7 @@ private:
     void present(Result<Judged> judged);
     void presentSources();
     void presentApprovals();
+    void offerApproval();
     void presentSelection();
 
     Session& session_;

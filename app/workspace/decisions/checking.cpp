@@ -4,6 +4,7 @@
 #include "app/workspace/decisions/references.h"
 #include "core/json/array.h"
 #include "core/ledger/entry_store.h"
+#include "core/probes/definitions.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -48,6 +49,12 @@ public:
                                                options_.asOf.value_or(never)));
         for (const Premise& premise : graph_->reached(PremiseKind::Observation))
             checked_.findings[premise] = findingFor(premise);
+        for (const Premise& premise : graph_->reached(PremiseKind::Unknown))
+            if (probes::definitionOnTheSpot(premise.id))
+                checked_.findings[premise] = {
+                    .ground = Ground::Missing,
+                    .detail = "there is nothing to compare it with. Name the observation that `observe` made "
+                              "of it, or a decision that rests on it"};
         checked_.troubled = graph_->evaluate(checked_.findings);
         if (!references_.empty()) {
             checked_.decisions = graph_->reached(PremiseKind::Decision);
@@ -65,8 +72,9 @@ private:
         checked_.asked.clear();
         if (references_.empty())
             for (const Entry* entry : checked_.reasoning->liveDecisions())
-                checked_.asked.push_back(
-                    {PremiseKind::Decision, entry->as<Decision>()->label, std::string(entry->id())});
+                if (!checked_.reasoning->restsOnLiveFactsAlone(*entry->as<Decision>()))
+                    checked_.asked.push_back(
+                        {PremiseKind::Decision, entry->as<Decision>()->label, std::string(entry->id())});
         for (const std::string& reference : references_)
             if (Premise premise = TRY(resolve(reference, *checked_.reasoning, workspace_, now));
                 std::ranges::count(checked_.asked, premise) == 0)

@@ -24,6 +24,7 @@ struct CheckOptions {
 struct Checked {
     Times times;
     std::shared_ptr<const Reasoning> reasoning;
+    /// In a check of every decision, only those that could be anything but current.
     std::vector<Premise> asked;
     std::vector<Standpoint> troubled;    ///< Those of `asked` that are not current.
     std::map<Premise, Finding> findings; ///< Of each lane, record and observation that was reached.

@@ -20,6 +20,7 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
     const Instant committed = since.empty() ? dawn : TRY(commitCalled(workspace, since))->at;
     Staleness staleness;
     staleness.checked = TRY(check(workspace, {}, options));
+    staleness.decisions = staleness.checked.reasoning->liveDecisions().size();
     staleness.alerts = alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.reasoning);
     staleness.earlier = std::erase_if(staleness.alerts, [&](const Alert& alert) {
         return !since.empty() && alert.beganAt().value_or(never) <= committed;

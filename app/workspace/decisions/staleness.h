@@ -9,11 +9,12 @@ namespace stillgreen {
 struct Staleness {
     Checked checked;
     std::vector<Alert> alerts;
-    std::size_t earlier = 0; ///< Alerts that were left out, having begun before the commit asked about.
+    std::size_t decisions = 0; ///< All that stand.
+    std::size_t earlier = 0;   ///< Alerts that were left out, having begun before the commit asked about.
 
     /// Of the alerts that were kept.
     Currency state() const;
-    std::size_t decisions() const { return checked.asked.size(); }
+
     std::size_t staleCount() const;
 };
 

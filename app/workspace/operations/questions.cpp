@@ -116,7 +116,7 @@ RecordView viewFor(Service& service, const Value& arguments) {
         viewRecord(workspace, arguments.at("recordId").text(), timesFor(workspace, service, arguments)));
 }
 
-Json aboutRecord(const RecordView& view, Json more) {
+Json aboutRecord(const RecordView& view, const Json& more) {
     Json result{{"recordId", view.record->id}, {"title", view.record->title}};
     result.update(toJson(qualityAt(*view.record, view.times.asOf)));
     result.update(more);

@@ -89,8 +89,8 @@ Page checkedPage(const Checked& checked) {
 
 std::vector<std::string> currentLabels(const Staleness& staleness) {
     std::set<std::string> labels;
-    for (const Premise& premise : staleness.checked.asked)
-        labels.insert(premise.id);
+    for (const Entry* entry : staleness.checked.reasoning->liveDecisions())
+        labels.insert(entry->as<Decision>()->label);
     for (const Alert& alert : staleness.alerts)
         labels.erase(alert.decision.label);
     return {labels.begin(), labels.end()};
@@ -99,7 +99,7 @@ std::vector<std::string> currentLabels(const Staleness& staleness) {
 std::string headlineOf(const Staleness& staleness) {
     const std::size_t stale = staleness.staleCount();
     if (staleness.earlier == 0)
-        return stalenessInWords(staleness.decisions(), stale, staleness.alerts.size() - stale);
+        return stalenessInWords(staleness.decisions, stale, staleness.alerts.size() - stale);
     return fmt::format("{} began after that commit, and {} before it",
                        counted(staleness.alerts.size(), "alert"), staleness.earlier);
 }
@@ -142,7 +142,7 @@ Json stalenessJson(const Staleness& staleness, bool listsAll) {
                 {"asOf", toJson(times.asOf)},
                 {"holdsUntil", toJson(unlessNever(staleness.checked.holdsUntil()))},
                 {"headline", headlineOf(staleness)},
-                {"decisions", staleness.decisions()},
+                {"decisions", staleness.decisions},
                 {"alerts", json::arrayOf(staleness.alerts, alertJson)},
                 {"warnings", staleness.checked.warnings}};
     if (listsAll)

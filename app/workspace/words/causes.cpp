@@ -82,7 +82,7 @@ std::string adviceInWords(const Alert& alert) {
     case Recommendation::UpdateFact: return share + ": bring that up to date, and decide again.";
     case Recommendation::Verify: break;
     }
-    return "Nothing is known to have broken, but not all of it could be checked.";
+    return "Not all that it rests on could be checked just now.";
 }
 
 std::string stalenessInWords(std::size_t decisions, std::size_t stale, std::size_t unverifiable) {

@@ -1,0 +1,109 @@
+#include "core/base/text.h"
+#include "tests/support/sandbox.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <ranges>
+
+namespace stillgreen {
+namespace {
+
+std::string page(const std::string& path) {
+    return orRefuse(readBytes(harness::sourcePath(path)));
+}
+
+std::vector<std::string> blocksIn(const std::string& text, const std::string& language) {
+    std::vector<std::string> blocks;
+    for (const std::string_view part : split(text, "```"))
+        if (part.starts_with(language + '\n'))
+            blocks.emplace_back(part.substr(language.size()));
+    return blocks;
+}
+
+/// Types each line of a page's shell examples, with stand-ins for the reader's own programs and files.
+void typeExamplesOf(const std::string& path, std::size_t expectedLines) {
+    Sandbox box;
+    box.write("runs.csv", "job,status,end\nexport,ok,2026-07-28T08:00Z\n");
+    box.write("status-page.json", R"({"page": {"name": "Status"}, "status": {"indicator": "none"}})");
+    box.write(
+        "bin/kubectl",
+        R"(echo '{"kind": "List", "items": [{"kind": "CronJob", "metadata": {"name": "a", "namespace": "n"}, "spec": {"schedule": "0 2 * * *"}}]}')");
+    box.shell("chmod +x bin/kubectl; ln -s /bin/true bin/restic; ln -s /bin/true prune.sh");
+    std::size_t lines = 0;
+    for (const std::string& block : blocksIn(page(path), "sh")) {
+        for (const std::string_view line : split(trimmed(block), "\n")) {
+            // `./dev prove` types those that build and install, and the console has its own tests.
+            if (line.starts_with("./dev") || line.starts_with("sudo") || line.starts_with("stillgreen open"))
+                continue;
+            const Finished finished = box.shell(fmt::format("PATH=$PWD/bin:$PATH; {}", line));
+            EXPECT_THAT(finished.status, contains(line, "stillgreen status")
+                                             ? testing::Matcher<int>(testing::AnyOf(0, 1, 3))
+                                             : 0)
+                << line << '\n'
+                << finished.err;
+            ++lines;
+        }
+    }
+    EXPECT_EQ(lines, expectedLines);
+}
+
+TEST(Manual, TheReadmesExamplesWorkAsTyped) {
+    typeExamplesOf("README.md", 6);
+    EXPECT_EQ(pick(blocksIn(page("README.md"), "json").at(0),
+                   {"/mcpServers/stillgreen/command", "/mcpServers/stillgreen/args/0"}),
+              "stillgreen mcp");
+}
+
+TEST(Manual, TheExamplesOfDecisionsAndSourcesJsonWorkAsTyped) {
+    typeExamplesOf("docs/decisions.md", 5);
+    const Sandbox box;
+    box.configureSources(blocksIn(page("docs/probes.md"), "json").at(0));
+    EXPECT_EQ(box.ask({"observe", "postgres", "biling", "--named", "account"}, {"/error/help"}),
+              "Did you mean \"billing\"?");
+}
+
+TEST(Manual, TheCommandReferenceIsWhatTheCommandsSay) {
+    EXPECT_EQ(Sandbox().must({"generate", "markdown"}), page("docs/commands.md")) << "Run ./dev docs";
+}
+
+TEST(Manual, EveryLinkLeadsToAFile) {
+    std::vector<std::filesystem::path> pages{harness::sourcePath("README.md")};
+    for (const auto& entry : std::filesystem::directory_iterator(harness::sourcePath("docs")))
+        if (entry.path().extension() == ".md")
+            pages.push_back(entry.path());
+    for (const auto& path : pages) {
+        const std::string text = orRefuse(readBytes(path));
+        for (const std::string_view rest : split(text, "](") | std::views::drop(1))
+            EXPECT_TRUE(
+                rest.starts_with("http") ||
+                std::filesystem::exists(path.parent_path() / rest.substr(0, rest.find_first_of("#)"))))
+                << path << ": " << rest.substr(0, 40);
+    }
+}
+
+TEST(Manual, CompletionOffersCommandsThenTheirFlagsAndTheManPageRenders) {
+    const Sandbox box;
+    box.shell("for what in bash zsh man; do stillgreen generate $what > $what.txt; done");
+    const auto inBash = [&](const std::string& typed) {
+        return box
+            .shell("bash -c '. ./bash.txt; COMP_WORDS=(stillgreen " + typed +
+                   "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _stillgreen; echo ${COMPREPLY[*]}'")
+            .out;
+    };
+    EXPECT_EQ(inBash("sta"), "stale status\n");
+    EXPECT_EQ(inBash("--db x lane re"), "resume retire\n");
+    EXPECT_EQ(inBash("lane add backup --gr"), "--grace\n");
+    EXPECT_EQ(inBash("--db sta"), "\n");
+    EXPECT_THAT(
+        box.shell(
+               R"(zsh -fc '_describe() { print -l -- ${choices%%:*}; }; words=(stillgreen guard --) CURRENT=3 PREFIX=--; . ./zsh.txt')")
+            .out,
+        HasSubstr("--policy\n"));
+    const Finished man = box.shell("groff -k -man -Tutf8 -P-cbou -wall man.txt");
+    EXPECT_EQ(man.err, "");
+    EXPECT_THAT(man.out, HasSubstr("stillgreen guard lane:backup -- ./prune-old-backups.sh"));
+}
+
+} // namespace
+} // namespace stillgreen

@@ -1,0 +1,115 @@
+#include "tests/fuzz/targets.h"
+
+#include "app/mcp/server.h"
+#include "app/workspace/status.h"
+#include "core/base/encoding.h"
+#include "core/base/text.h"
+#include "core/net/mcp_framing.h"
+#include "core/time/duration.h"
+#include "core/time/written_time.h"
+#include "snapshots/documents/document.h"
+#include "snapshots/evidence_file.h"
+
+namespace stillgreen::fuzz {
+namespace {
+
+void require(bool holds, const char* promise) {
+    if (!holds)
+        throw std::logic_error(promise);
+}
+
+constexpr Instant now{std::chrono::sys_days{std::chrono::year{2026} / 10 / 24}};
+
+/// One whose clocks change by half an hour.
+const Zone& oddZone() {
+    static const Zone zone = orRefuse(Zone::named("Australia/Lord_Howe"));
+    return zone;
+}
+
+void times(std::string_view bytes) {
+    for (const Result<Instant>& instant : {parseInstant(bytes), parseInstant(bytes, &oddZone()),
+                                           WrittenTime::parse(bytes).and_then([](const WrittenTime& written) {
+                                               return written.resolve(DateOrder::DayFirst, &oddZone());
+                                           })})
+        require(!instant || parseInstant(formatInstant(*instant)).value_or(never) == *instant,
+                "a time that was read can be written and read back");
+}
+
+void durations(std::string_view bytes) {
+    const Result<Duration> duration = parseDuration(bytes);
+    require(!duration || parseDuration(formatDuration(*duration)).value_or(-tick) == *duration,
+            "a duration that was read can be written and read back");
+}
+
+void walk(Timing timing) {
+    timing.tz = oddZone().name();
+    const Result<Schedule> schedule = Schedule::from(std::move(timing));
+    if (!schedule)
+        return;
+    const Instant next = schedule->after(now, now);
+    require(next > now, "the next due time lies ahead");
+    require(next == never || (schedule->before(next) <= now && schedule->before(next + tick) == next),
+            "before and after agree");
+}
+
+void cron(std::string_view bytes) {
+    for (const CronDialect dialect : {CronDialect::Debian, CronDialect::Kubernetes})
+        walk({.cron = {std::string(bytes)}, .dialect = dialect});
+}
+
+void calendar(std::string_view bytes) {
+    walk({.calendar = {std::string(bytes)}});
+}
+
+/// Whatever is accepted can be judged.
+void readAs(const char* format, std::string_view bytes) {
+    const Result<std::string> text = decodeText(std::string(bytes));
+    const Result<Workspace> workspace = text.and_then([&](const std::string& decoded) {
+        return Workspace::of({"fuzz", decoded}, {.zone = oddZone(), .now = now, .format = format});
+    });
+    require(!workspace || statusOf(*workspace, {.now = now}).has_value(),
+            "a file that was accepted can be judged");
+}
+
+void frontMatter(std::string_view bytes) {
+    const DocumentReading reading = readDocument("fuzz.md", std::string(bytes), nullptr);
+    require(!reading.ingested || !reading.malformed, "a document is a record or is malformed, and not both");
+}
+
+void mcpFraming(std::string_view bytes) {
+    const auto frame = [&](std::size_t step) {
+        std::vector<std::optional<std::string>> messages;
+        mcp::Framer framer(400);
+        for (std::size_t done = 0; done < bytes.size(); done += step)
+            framer.feed(bytes.substr(done, step),
+                        [&](std::optional<std::string_view> line) { messages.emplace_back(line); });
+        return messages;
+    };
+    const auto messages = frame(7);
+    require(messages == frame(bytes.size()), "messages do not depend on how they were cut");
+
+    static Service service({.ledger = Ledger::inMemory(), .files = Origin{Origin::Kind::Sample, {"fleet"}}});
+    mcp::Server server(service);
+    for (const std::optional<std::string>& message : messages) {
+        const std::string reply = server.answer(message);
+        require(isUtf8(reply) && !contains(reply, "\n"), "a reply is one line of UTF-8");
+    }
+}
+
+} // namespace
+
+const std::map<std::string, Target>& targets() {
+    static const std::map<std::string, Target> all{
+        {"calendar", calendar},
+        {"cron", cron},
+        {"crontab", [](std::string_view bytes) { readAs("crontab", bytes); }},
+        {"csv", [](std::string_view bytes) { readAs("csv", bytes); }},
+        {"durations", durations},
+        {"front-matter", frontMatter},
+        {"mcp", mcpFraming},
+        {"snapshot", [](std::string_view bytes) { readAs("snapshot", bytes); }},
+        {"times", times}};
+    return all;
+}
+
+} // namespace stillgreen::fuzz
