@@ -37,21 +37,24 @@ std::vector<const Entry*> Reasoning::Shelf::standing() const {
 }
 
 Reasoning::Reasoning(std::vector<EntryPointer> entries, Instant asOf) : entries_(std::move(entries)) {
-    const auto shelve = [&]<class Content>(Shelf& shelf, std::string Content::*key) {
-        for (const EntryPointer& entry : std::views::reverse(entries_))
-            if (entry->as<Content>() != nullptr && entry->at <= asOf)
-                shelf.entries.push_back(entry.get());
+    // In the order of an entry's kinds of content. Commits and the audit bear on nothing here.
+    const std::array<Shelf*, std::variant_size_v<decltype(Entry::content)>> shelves{
+        &facts_, &decisions_, &observations_, &sightings_, nullptr, &approvals_, nullptr};
+    for (const EntryPointer& entry : std::views::reverse(entries_))
+        if (Shelf* shelf = shelves.at(entry->content.index()); shelf != nullptr && entry->at <= asOf)
+            shelf->entries.push_back(entry.get());
+    const auto index = [&]<class Content>(Shelf& shelf, std::string Content::*key) {
         if (!std::ranges::is_sorted(shelf.entries, std::ranges::greater{}, &Entry::at))
             std::ranges::stable_sort(shelf.entries, std::ranges::greater{}, &Entry::at);
         shelf.index = IdIndex(shelf.entries, [&](const Entry* entry) -> std::string_view {
             return entry->as<Content>()->*key;
         });
     };
-    shelve(facts_, &Fact::id);
-    shelve(decisions_, &Decision::label);
-    shelve(observations_, &Observation::id);
-    shelve(sightings_, &Sighting::observation);
-    shelve(approvals_, &Approval::id);
+    index(facts_, &Fact::id);
+    index(decisions_, &Decision::label);
+    index(observations_, &Observation::id);
+    index(sightings_, &Sighting::observation);
+    index(approvals_, &Approval::id);
     findReplacements();
 }
 

@@ -29,7 +29,8 @@ public:
     BatchDecoder(EventKind kind, Decoded& into) : kind_(kind), into_(into) {}
 
     void add(Sequence sequence, std::string_view body) {
-        constexpr std::size_t batchSize = 4096;
+        // Large, since each new thread has to fault in memory of its own.
+        constexpr std::size_t batchSize = 20'000;
         batch_.emplace_back(sequence, body);
         if (batch_.size() < batchSize)
             return;

@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <future>
+
 namespace stillgreen {
 namespace {
 
@@ -29,6 +31,23 @@ Result<std::shared_ptr<const Reasoning>> reasoningFor(const Workspace& workspace
     };
     std::vector<EntryPointer> entries = TRY(workspace.entries(select));
     return std::make_shared<const Reasoning>(std::move(entries), asOf);
+}
+
+/// Those that could be anything but current. Its time goes in waiting for memory, so a long list is halved.
+std::vector<Premise> doubtfulAmong(std::span<const Entry* const> decisions, const Reasoning& reasoning) {
+    constexpr std::size_t worthAThread = 30'000;
+    std::vector<Premise> doubtful;
+    if (const std::size_t half = decisions.size() / 2; half >= worthAThread) {
+        auto later = std::async(std::launch::async | std::launch::deferred, doubtfulAmong,
+                                decisions.subspan(half), std::cref(reasoning));
+        doubtful = doubtfulAmong(decisions.first(half), reasoning);
+        std::ranges::move(later.get(), std::back_inserter(doubtful));
+        return doubtful;
+    }
+    for (const Entry* entry : decisions)
+        if (const Decision& decision = *entry->as<Decision>(); !reasoning.restsOnLiveFactsAlone(decision))
+            doubtful.push_back({PremiseKind::Decision, decision.label, decision.id});
+    return doubtful;
 }
 
 class Examiner {
@@ -69,12 +88,9 @@ private:
         checked_.times = {workspace_.instant(options_.asOf, now), options_.zone};
         graph_.reset();
         checked_.reasoning = TRY(reasoningFor(workspace_, references_, options_.asOf.value_or(never)));
-        checked_.asked.clear();
-        if (references_.empty())
-            for (const Entry* entry : checked_.reasoning->liveDecisions())
-                if (!checked_.reasoning->restsOnLiveFactsAlone(*entry->as<Decision>()))
-                    checked_.asked.push_back(
-                        {PremiseKind::Decision, entry->as<Decision>()->label, std::string(entry->id())});
+        checked_.asked = references_.empty()
+                             ? doubtfulAmong(checked_.reasoning->liveDecisions(), *checked_.reasoning)
+                             : std::vector<Premise>();
         for (const std::string& reference : references_)
             if (Premise premise = TRY(resolve(reference, *checked_.reasoning, workspace_, now));
                 std::ranges::count(checked_.asked, premise) == 0)
