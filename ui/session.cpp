@@ -4,8 +4,6 @@
 #include "app/workspace/recording.h"
 #include "app/workspace/reports/report.h"
 
-#include <QThreadPool>
-
 namespace stillgreen::ui {
 namespace {
 
@@ -96,7 +94,13 @@ void Session::accept(Loaded loaded) {
     // have let go of it too.
     auto old = std::make_shared<std::array<std::shared_ptr<const void>, 4>>();
     *old = {scene_, records_, decisions_, status_};
-    QTimer::singleShot(0, this, [old] { QThreadPool::globalInstance()->start([old] { *old = {}; }); });
+    QTimer::singleShot(0, this, [old] {
+        const auto release = [old] {
+            *old = {};
+            return true;
+        };
+        LatestJob().start(release, [](bool) {});
+    });
     scene_ = std::move(*loaded.scene);
     records_ = std::move(loaded.records);
     decisions_ = std::move(loaded.decisions);
