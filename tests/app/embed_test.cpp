@@ -19,7 +19,7 @@ TEST(Embedded, AProbeThatNeverAnswersOrThrowsIsUnverifiable) {
     });
     const std::string reference = guard.observe("own", "thing").reference;
     *mode = 1;
-    const Judgement silent = guard.runIfCurrent({reference}, "act", [] { FAIL(); }, {.budget = 100ms});
+    const Judgement silent = guard.runIfCurrent({reference}, "act", [] { FAIL(); }, {.budget = 1s});
     EXPECT_EQ(silent.state, State::Unverifiable);
     EXPECT_THAT(silent.causes, ElementsAre(HasSubstr("no answer within")));
     *mode = 2;

@@ -129,7 +129,8 @@ TEST_F(GuardCommand, VerifyFindsTamperingInTheLedger) {
 TEST_F(GuardCommand, TheBudgetEndsACheckAndWhatWasNotReachedIsUnverifiable) {
     harness::WebServer web;
     web.put("/a", {"a"});
-    box.must({"decide", "remote", "x", "--on", web.url("/a"), "--on", web.url("/a?again")});
+    box.must(
+        {"decide", "remote", "x", "--on", web.url("/a"), "--on", web.url("/a?2"), "--on", web.url("/a?3")});
     web.put("/a", {.body = "a", .delay = 1500ms});
     EXPECT_THAT(box.ask({"guard", "remote", "--budget", "400ms", "--workers", "1", "--", "touch", "ran"},
                         {"/state", "/causes/*/detail"}),

@@ -9,8 +9,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <future>
-
 namespace stillgreen {
 namespace {
 
@@ -33,18 +31,10 @@ Result<std::shared_ptr<const Reasoning>> reasoningFor(const Workspace& workspace
     return std::make_shared<const Reasoning>(std::move(entries), asOf);
 }
 
-/// Those that could be anything but current. Its time goes in waiting for memory, so a long list is halved.
-std::vector<Premise> doubtfulAmong(std::span<const Entry* const> decisions, const Reasoning& reasoning) {
-    constexpr std::size_t worthAThread = 30'000;
+/// The standing decisions that could be anything but current.
+std::vector<Premise> doubtfulDecisions(const Reasoning& reasoning) {
     std::vector<Premise> doubtful;
-    if (const std::size_t half = decisions.size() / 2; half >= worthAThread) {
-        auto later = std::async(std::launch::async | std::launch::deferred, doubtfulAmong,
-                                decisions.subspan(half), std::cref(reasoning));
-        doubtful = doubtfulAmong(decisions.first(half), reasoning);
-        std::ranges::move(later.get(), std::back_inserter(doubtful));
-        return doubtful;
-    }
-    for (const Entry* entry : decisions)
+    for (const Entry* entry : reasoning.liveDecisions())
         if (const Decision& decision = *entry->as<Decision>(); !reasoning.restsOnLiveFactsAlone(decision))
             doubtful.push_back({PremiseKind::Decision, decision.label, decision.id});
     return doubtful;
@@ -88,9 +78,8 @@ private:
         checked_.times = {workspace_.instant(options_.asOf, now), options_.zone};
         graph_.reset();
         checked_.reasoning = TRY(reasoningFor(workspace_, references_, options_.asOf.value_or(never)));
-        checked_.asked = references_.empty()
-                             ? doubtfulAmong(checked_.reasoning->liveDecisions(), *checked_.reasoning)
-                             : std::vector<Premise>();
+        checked_.asked =
+            references_.empty() ? doubtfulDecisions(*checked_.reasoning) : std::vector<Premise>();
         for (const std::string& reference : references_)
             if (Premise premise = TRY(resolve(reference, *checked_.reasoning, workspace_, now));
                 std::ranges::count(checked_.asked, premise) == 0)
