@@ -56,10 +56,10 @@ void transform(std::string_view text, int flags, std::vector<Code>& codes) {
 /// The length of the first character together with those that combine with it.
 std::size_t clusterLength(std::string_view text) {
     // Putting marks in order is quadratic, and no real text has more than a few in a row.
-    constexpr int mostMarks = 30;
+    constexpr int maxMarks = 30;
     std::string_view rest = text;
     takeCharacter(rest);
-    for (int marks = 0; marks < mostMarks && !rest.empty(); ++marks) {
+    for (int marks = 0; marks < maxMarks && !rest.empty(); ++marks) {
         std::string_view after = rest;
         if (const auto next = static_cast<Code>(takeCharacter(after));
             kindOf(next) != Kind::Mark && !within(otherJoiners, next))

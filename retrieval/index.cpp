@@ -5,7 +5,7 @@ namespace stillgreen::retrieval {
 Index Index::with(Records records) const {
     Index grown = *this;
     for (std::span<const Record> rest = *records; !rest.empty();) {
-        const std::size_t count = std::min(rest.size(), Segment::mostRecords);
+        const std::size_t count = std::min(rest.size(), Segment::maxRecords);
         const Totals& added =
             grown.segments_.emplace_back(std::make_shared<const Segment>(rest.first(count)))->totals();
         grown.totals_.records += added.records;

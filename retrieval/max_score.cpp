@@ -38,7 +38,7 @@ MaxScore::MaxScore(const Index& index, const Request& request)
 
 void MaxScore::surveySegment(std::uint32_t segment) {
     const double correction = ceilingCorrection(index_.segments()[segment]->totals(), index_.totals());
-    std::array<Window, Segment::mostRecords / Segment::windowSize> windows{};
+    std::array<Window, Segment::maxRecords / Segment::windowSize> windows{};
     // Last term first, so that each window's runs come out in the query's order.
     for (auto term = static_cast<std::uint32_t>(idfs_.size()); term-- > 0;) {
         std::uint32_t first = 0;

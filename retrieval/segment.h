@@ -17,7 +17,7 @@ namespace stillgreen::retrieval {
 class Segment {
 public:
     static constexpr std::size_t windowSize = 256;
-    static constexpr std::size_t mostRecords = 256 * windowSize;
+    static constexpr std::size_t maxRecords = 256 * windowSize;
 
     struct Block {
         std::uint8_t window = 0;

@@ -32,7 +32,7 @@ Connection::Mode modeFor(const std::string& path) {
                                                     : Connection::Mode::ReadOnly;
 }
 
-constexpr Duration patience = std::chrono::seconds(5);
+constexpr Duration timeout = std::chrono::seconds(5);
 
 } // namespace
 
@@ -44,7 +44,7 @@ DatabaseKind databaseKindOf(const std::string& path) {
                                opening != signature)
         return DatabaseKind::None;
     const auto tables = catching([&] {
-        return Connection(path, modeFor(path), patience)
+        return Connection(path, modeFor(path), timeout)
             .integer("SELECT count(*) FROM sqlite_schema WHERE name IN ('commit_facts', 'decision_facts')");
     });
     return tables == 2 ? DatabaseKind::Foghorn : DatabaseKind::Other;
@@ -52,7 +52,7 @@ DatabaseKind databaseKindOf(const std::string& path) {
 
 Result<Input> exportOfFoghorn(const std::string& path) {
     return catching([&] {
-               Connection connection(path, modeFor(path), patience);
+               Connection connection(path, modeFor(path), timeout);
                sqlite::Rows row = connection.query(exportQuery);
                row.next();
                return Input{path, std::string(row.text(0))};

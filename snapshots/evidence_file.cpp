@@ -133,8 +133,9 @@ private:
         const auto modified = stream_.file().modifiedAt();
         const Instant written =
             modified ? std::min(options_.now, std::chrono::floor<Duration>(*modified)) : options_.now;
-        findings_.capturedAt = std::max(
-            findings_.capturedAt, options_.capturedAt.value_or(findings_.knowsCapture ? dawn : written));
+        findings_.capturedAt =
+            std::max(findings_.capturedAt,
+                     options_.capturedAt.value_or(findings_.knowsCapture ? distantPast : written));
         if (!findings_.verdict)
             return;
         const Dashboard dashboard{findings_.dashboardName,

@@ -11,7 +11,7 @@ constexpr std::chrono::seconds tickInterval{1};
 
 /// A little more than is asked for, so that panning does not read the ledger again at every pixel.
 Instant withMargin(Instant from) {
-    return std::max(dawn, from - openingReach / 4);
+    return std::max(distantPast, from - openingReach / 4);
 }
 
 } // namespace
@@ -177,7 +177,7 @@ void Session::judge() {
 
 void Session::showInstant(Instant instant) {
     moment_ = Moment::Chosen;
-    chosen_ = std::clamp(instant, dawn + tick, never - tick);
+    chosen_ = std::clamp(instant, distantPast + tick, never - tick);
     if (chosen_ < scene_->fleet->horizon)
         Q_EMIT done("What came before " + status_->times.full(scene_->fleet->horizon) +
                     " was pruned, and cannot be verified.");
@@ -201,7 +201,7 @@ void Session::resetTime() {
 void Session::stepToEvent(bool forwards) {
     const Instant asOf = status_->assessment.asOf;
     if (const Instant step = forwards ? scene_->stepAfter(asOf) : scene_->stepBefore(asOf);
-        step > dawn && step < never)
+        step > distantPast && step < never)
         showInstant(step);
 }
 
@@ -214,7 +214,7 @@ void Session::setZone(Zone zone) {
 }
 
 void Session::reachBackTo(Instant instant) {
-    if (instant >= wantedFrom_ || scene_->readFrom == dawn)
+    if (instant >= wantedFrom_ || scene_->readFrom == distantPast)
         return;
     wantedFrom_ = withMargin(instant);
     follow();

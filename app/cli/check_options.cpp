@@ -14,7 +14,7 @@ Result<CheckOptions> checkOptionsFrom(const Call& call) {
     if (call.text("--as-of") != "now")
         options.asOf = call.asOf();
     options.budget = TRY(call.duration("--budget")).value_or(options.budget);
-    options.workers = TRY(call.integer("--workers", 1, CheckOptions::mostWorkers)).value_or(options.workers);
+    options.workers = TRY(call.integer("--workers", 1, CheckOptions::maxWorkers)).value_or(options.workers);
     return options;
 }
 

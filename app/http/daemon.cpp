@@ -25,9 +25,9 @@ struct Exchange {
     std::size_t bodyBytes = 0;
     bool isAnswered = false;
 
-    std::size_t mostBytes() const { return admission.cutsBody ? limits::messageBytes : admission.keptBytes; }
+    std::size_t maxBytes() const { return admission.cutsBody ? limits::messageBytes : admission.keptBytes; }
     Reply tooLarge() const {
-        return Reply::about({ProblemCode::Limit, "the body is larger than " + counted(mostBytes(), "byte")});
+        return Reply::about({ProblemCode::Limit, "the body is larger than " + counted(maxBytes(), "byte")});
     }
 };
 
@@ -101,8 +101,8 @@ struct Daemon::Callbacks {
         exchange.isAnswered = true;
         ++daemon.answering_;
         daemon.setDeadline(socketOf(connection), std::nullopt);
-        Reply reply = exchange.bodyBytes > exchange.mostBytes() ? exchange.tooLarge()
-                                                                : daemon.router_.answer(exchange.request);
+        Reply reply = exchange.bodyBytes > exchange.maxBytes() ? exchange.tooLarge()
+                                                               : daemon.router_.answer(exchange.request);
         daemon.setDeadline(socketOf(connection), Deadline(clientTime));
         return send(connection, std::move(reply));
     } catch (const std::exception&) {
@@ -115,7 +115,7 @@ struct Daemon::Callbacks {
             return send(connection, *exchange.admission.refusal);
         const auto announced =
             static_cast<std::size_t>(parseInteger(exchange.request.header("content-length")).value_or(0));
-        return announced > exchange.mostBytes() ? send(connection, exchange.tooLarge()) : MHD_YES;
+        return announced > exchange.maxBytes() ? send(connection, exchange.tooLarge()) : MHD_YES;
     }
 
     static void onCompleted(void* self, MHD_Connection* /*connection*/, void** state,
@@ -145,7 +145,7 @@ Daemon::Daemon(Descriptor socket, Router& router, Certificate certificate)
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC |
             (isSecure ? MHD_USE_TLS : 0),
         0, nullptr, nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
-        ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, mostConnections,
+        ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, maxConnections,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, headerBytes, MHD_OPTION_NOTIFY_COMPLETED, &Callbacks::onCompleted,
         this, MHD_OPTION_NOTIFY_CONNECTION, &Callbacks::onConnection, this, MHD_OPTION_UNESCAPE_CALLBACK,
         &Callbacks::leaveEncoded, this, isSecure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END,

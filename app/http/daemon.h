@@ -23,7 +23,7 @@ struct Certificate {
 /// connection has a thread, so one that stalls holds up nobody else.
 class Daemon {
 public:
-    static constexpr unsigned mostConnections = 512;
+    static constexpr unsigned maxConnections = 512;
     static constexpr std::size_t headerBytes = 32'768;
     /// For a client to send a whole request, or to take a reply.
     static constexpr std::chrono::seconds clientTime{30};

@@ -56,7 +56,7 @@ bool Pings::isEvents(const Request& request) const {
 Admission Pings::admit(const Request& head) const {
     if (!isOneOf(head.method, "GET HEAD POST"))
         return {notAllowed(head, "GET, HEAD, POST")};
-    return isEvents(head) ? Admission{.keptBytes = mostEventBytes}
+    return isEvents(head) ? Admission{.keptBytes = maxEventBytes}
                           : Admission{.keptBytes = bodyBytes, .cutsBody = true};
 }
 

@@ -10,9 +10,9 @@
 namespace stillgreen::mcp {
 namespace {
 
-constexpr std::size_t mostItems = 100;
+constexpr std::size_t maxItems = 100;
 constexpr std::size_t longestText = 16'384;
-constexpr std::size_t mostBytes = 200'000;
+constexpr std::size_t maxBytes = 200'000;
 
 class Bounder {
 public:
@@ -27,7 +27,7 @@ public:
         } else if (value.is_array()) {
             // One item is always kept, so that a list that had some is never taken for empty.
             std::size_t kept = 0;
-            for (; kept < std::min(value.size(), mostItems) && (kept == 0 || bytes_ < mostBytes); ++kept)
+            for (; kept < std::min(value.size(), maxItems) && (kept == 0 || bytes_ < maxBytes); ++kept)
                 bound(value[kept], fmt::format("{}/{}", pointer, kept));
             if (kept < value.size())
                 omitted[pointer] = value.size() - kept;

@@ -41,14 +41,14 @@ Instant Scene::stepBefore(Instant instant) const {
 }
 
 Span Scene::openingView(Instant asOf) const {
-    const Instant first = std::max(fleet->eventAfter(dawn), asOf - openingReach);
+    const Instant first = std::max(fleet->eventAfter(distantPast), asOf - openingReach);
     const Duration length = std::max<Duration>(asOf - std::min(first, asOf), std::chrono::minutes(20));
     return {asOf - length - length / 16, asOf + length / 8};
 }
 
 Result<Scene> sceneOf(Workspace workspace, Instant from) {
     Scene scene{.fleet = std::make_shared<const Fleet>(),
-                .readFrom = workspace.ledger() != nullptr ? from : dawn};
+                .readFrom = workspace.ledger() != nullptr ? from : distantPast};
     if (workspace.hasLanes())
         scene.fleet = TRY(workspace.fleet({scene.readFrom, never}));
     scene.history = historyOf(

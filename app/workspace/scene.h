@@ -14,7 +14,7 @@ struct Scene {
     History history;
 
     /// The earliest instant that was read. Only of a ledger can there be more before it.
-    Instant readFrom = dawn;
+    Instant readFrom = distantPast;
 
     /// Without `falseGreen`, which the history has.
     Status statusAt(Instant asOf, Instant now, const Zone& zone) const;
@@ -24,7 +24,7 @@ struct Scene {
 
     /// The nearest instant at which something happens: an event, or a lane changing by time alone.
     Instant stepAfter(Instant instant) const;  ///< Or `never`.
-    Instant stepBefore(Instant instant) const; ///< Or `dawn`.
+    Instant stepBefore(Instant instant) const; ///< Or `distantPast`.
 
     /// What is worth seeing first of the time up to `asOf`.
     Span openingView(Instant asOf) const;

@@ -60,7 +60,7 @@ Result<Library> libraryOf(const Workspace& workspace) {
 }
 
 std::size_t SearchQuery::boundedLimit(std::optional<std::int64_t> asked) {
-    return std::clamp<std::int64_t>(asked.value_or(usualLimit), 1, greatestLimit);
+    return std::clamp<std::int64_t>(asked.value_or(defaultLimit), 1, maxLimit);
 }
 
 Result<SearchResult> search(const Library& library, const SearchQuery& query) {

@@ -18,15 +18,15 @@ struct Library {
 [[nodiscard]] Result<Library> libraryOf(const Workspace& workspace);
 
 struct SearchQuery {
-    static constexpr std::size_t usualLimit = 5;
-    static constexpr std::size_t greatestLimit = 20;
+    static constexpr std::size_t defaultLimit = 5;
+    static constexpr std::size_t maxLimit = 20;
 
     /// The limit for a caller that is not the console, whatever it asked for.
     static std::size_t boundedLimit(std::optional<std::int64_t> asked);
 
     std::string text;
     Times times;
-    std::size_t limit = usualLimit;
+    std::size_t limit = defaultLimit;
 
     /// Each filter that is set must hold. Tags and owners match in any case.
     std::optional<QualityState> quality;

@@ -140,7 +140,7 @@ Instant Workspace::instant(std::optional<Instant> asked, Instant now) const {
 }
 
 Instant Workspace::beginning(const Fleet& fleet) const {
-    return snapshot_ ? snapshot_->scenario().summary.observedAt : fleet.eventAfter(dawn);
+    return snapshot_ ? snapshot_->scenario().summary.observedAt : fleet.eventAfter(distantPast);
 }
 
 Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) const {
@@ -170,7 +170,7 @@ Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
     if (snapshot_ || !hasLanes())
         return records_;
     auto set = std::make_shared<RecordSet>(ledger_ ? setOf(TRY(ledger_->records())) : *records_);
-    const auto whole = TRY(fleet({dawn, never}));
+    const auto whole = TRY(fleet({distantPast, never}));
     std::ranges::move(runReceipts(*whole), std::back_inserter(set->records));
     return set;
 }

@@ -67,7 +67,7 @@ private:
 
     std::string name_;
     std::optional<Instant> ownInstant_;
-    Instant capturedAt_ = dawn;
+    Instant capturedAt_ = distantPast;
     std::shared_ptr<const std::vector<Reading>> readings_ = std::make_shared<const std::vector<Reading>>();
     std::shared_ptr<const Ledger> ledger_;
     std::shared_ptr<const Snapshot> snapshot_;

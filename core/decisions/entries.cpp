@@ -23,7 +23,7 @@ Result<void> requireText(std::string_view name, std::string_view text, std::size
     return {};
 }
 
-Result<void> requireSound(const Fact& fact) {
+Result<void> requireValid(const Fact& fact) {
     TRY(requireText("subject", fact.subject));
     TRY(requireText("predicate", fact.predicate));
     TRY(requireText("object", fact.object));
@@ -38,20 +38,20 @@ Result<void> requireSound(const Fact& fact) {
     return {};
 }
 
-Result<void> requireSound(const Decision& decision) {
+Result<void> requireValid(const Decision& decision) {
     TRY(requireText("label", decision.label, limits::labelBytes));
     return requireText("content", decision.content);
 }
 
-Result<void> requireSound(const Observation& observation) {
+Result<void> requireValid(const Observation& observation) {
     return requireText("target", observation.definition.target);
 }
 
-Result<void> requireSound(const Commit& commit) {
+Result<void> requireValid(const Commit& commit) {
     return requireText("message", commit.message);
 }
 
-Result<void> requireSound(const auto& /*other*/) {
+Result<void> requireValid(const auto& /*other*/) {
     return {};
 }
 
@@ -86,8 +86,8 @@ std::string_view Entry::id() const {
         content);
 }
 
-Result<void> requireSound(const Entry& entry) {
-    return std::visit([](const auto& each) { return requireSound(each); }, entry.content);
+Result<void> requireValid(const Entry& entry) {
+    return std::visit([](const auto& each) { return requireValid(each); }, entry.content);
 }
 
 } // namespace stillgreen

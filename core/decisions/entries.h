@@ -117,6 +117,6 @@ EntryPointer entryOf(Content content, Instant at) {
 }
 
 /// Refuses what could not be stored faithfully, or contradicts itself.
-[[nodiscard]] Result<void> requireSound(const Entry& entry);
+[[nodiscard]] Result<void> requireValid(const Entry& entry);
 
 } // namespace stillgreen

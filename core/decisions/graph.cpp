@@ -60,7 +60,7 @@ private:
     void carryUp(std::uint32_t trouble) {
         const auto arrive = [&](Step step) {
             std::vector<std::size_t>& reaches = reaches_[step.node];
-            if (reaches.size() < mostCauses &&
+            if (reaches.size() < maxCauses &&
                 (reaches.empty() || steps_[reaches.back()].trouble != trouble)) {
                 reaches.push_back(steps_.size());
                 steps_.push_back(step);

@@ -48,7 +48,7 @@ class PremiseGraph {
 public:
     /// A premise keeps no more causes than this, and a path no more steps, so that the work stays
     /// linear in the size of the graph.
-    static constexpr std::size_t mostCauses = 256;
+    static constexpr std::size_t maxCauses = 256;
     static constexpr std::size_t longestPath = 100;
 
     PremiseGraph(const Reasoning& reasoning, std::vector<Premise> asked);

@@ -10,7 +10,7 @@ namespace stillgreen {
 Event StoredEventDecoder::decode(Sequence sequence, std::string_view body) {
     Result<Event> event = catching([&] {
         orRefuse(document_.parsePart(body));
-        return readEvent(document_.root(), dawn);
+        return readEvent(document_.root(), distantPast);
     });
     if (!event)
         refuse(sequence, event.error().message);

@@ -10,9 +10,9 @@ public:
     virtual ~Engine() = default;
 
     /// Runs `work` on one consistent state. A write is durable on return, or did not happen at all;
-    /// writes take turns, so sequences follow the order of commits. `patience` is how long to wait
+    /// writes take turns, so sequences follow the order of commits. `timeout` is how long to wait
     /// for other processes, or for a server. Only a write creates the ledger.
-    [[nodiscard]] virtual Result<void> transact(Store::Access access, Duration patience,
+    [[nodiscard]] virtual Result<void> transact(Store::Access access, Duration timeout,
                                                 const std::function<void(Store&)>& work) = 0;
 
     /// Whether `awaitChange` is told of a write at once. If not, a follower has to look often.

@@ -173,7 +173,7 @@ std::vector<EntryPointer> EntryStore::lastSightings(std::span<const std::string>
 }
 
 Entry EntryStore::add(Entry entry) {
-    orRefuse(requireSound(entry));
+    orRefuse(requireValid(entry));
     Found related;
     store_.eventsInForce(kindOf(entry), std::array{entry.subject()}, never, never, into(related));
     for (const auto& [sequence, other] : related)

@@ -140,7 +140,7 @@ Result<void> requirePlausible(const Event& event, Instant now) {
     if (const auto* mark = std::get_if<Mark>(&event); mark != nullptr && mark->until < mark->at)
         return backwards("pause", mark->at, mark->until);
     if (const auto* entry = std::get_if<EntryPointer>(&event))
-        TRY(requireSound(**entry));
+        TRY(requireValid(**entry));
     if (const Instant at = instantOf(event); at > now + clockTolerance)
         return fail(
             ProblemCode::FutureEvent,

@@ -43,19 +43,19 @@ Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
     Ledger::Pruned pruned{horizon};
 
     std::vector<Sequence> unneeded;
-    store.eventsInForce(EventKind::Dashboard, std::array{std::string()}, dawn, horizon,
+    store.eventsInForce(EventKind::Dashboard, std::array{std::string()}, distantPast, horizon,
                         [&](Sequence sequence, std::string_view) {
                             if (!isNeeded(sequence))
                                 unneeded.push_back(sequence);
                         });
     pruned.dashboards = unneeded.size();
-    store.eventsInForce(EventKind::Log, needed.lanes, dawn, horizon,
+    store.eventsInForce(EventKind::Log, needed.lanes, distantPast, horizon,
                         [&](Sequence sequence, std::string_view) { unneeded.push_back(sequence); });
     pruned.logLines = unneeded.size() - pruned.dashboards;
 
     for (const std::string& lane : needed.lanes) {
         std::vector<RunRow> runs;
-        store.runsIn(std::array{RunWindow{lane, dawn, horizon}}, [&](std::size_t, RunRow run) {
+        store.runsIn(std::array{RunWindow{lane, distantPast, horizon}}, [&](std::size_t, RunRow run) {
             if (!isNeeded(run.reports.front())) {
                 unneeded.insert(unneeded.end(), run.reports.begin(), run.reports.end());
                 runs.push_back(std::move(run));
@@ -102,11 +102,11 @@ std::vector<std::string> Ledger::files() const {
 }
 
 Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& work,
-                              Duration patience) const {
-    constexpr Duration leastPatience{250};
+                              Duration timeout) const {
+    constexpr Duration minTimeout{250};
     if (deadline_)
-        patience = std::min(patience, std::max(deadline_->left(), leastPatience));
-    return engine_->transact(access, patience, work).map_error([&](const Problem& problem) {
+        timeout = std::min(timeout, std::max(deadline_->left(), minTimeout));
+    return engine_->transact(access, timeout, work).map_error([&](const Problem& problem) {
         const bool isItsOwn = problem.code == ProblemCode::Storage || problem.code == ProblemCode::NoLedger ||
                               problem.code == ProblemCode::UnsupportedVersion;
         return isItsOwn ? inFile(problem, path_) : problem;
@@ -114,20 +114,20 @@ Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& 
 }
 
 Result<std::vector<Event>> Ledger::readWithSpool(const std::function<void(Store&)>& work,
-                                                 Duration patience) const {
+                                                 Duration timeout) const {
     // The spool first: an event that is delivered meanwhile is then seen twice rather than never.
     std::vector<Event> spooled;
     for (const std::string& file : spool_.files())
         if (auto event = TRY(Spool::read(file)))
             spooled.push_back(std::move(*event));
-    if (auto done = transact(Access::Read, work, patience);
+    if (auto done = transact(Access::Read, work, timeout);
         !done && (spooled.empty() || done.error().code != ProblemCode::NoLedger))
         return fail(done.error());
     return spooled;
 }
 
 Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Progress& progress,
-                                Duration patience) const {
+                                Duration timeout) const {
     for (Event& event : events) {
         TRY(requirePlausible(event, now));
         redact(event);
@@ -149,7 +149,7 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
             appendEvents(store, std::move(spooled));
             appended = appendEvents(store, std::move(events), progress);
         },
-        patience));
+        timeout));
     std::ranges::for_each(delivered, Spool::remove);
     return appended;
 }
@@ -221,10 +221,10 @@ Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) 
 
 Result<std::string> Ledger::revision() const {
     // Those who follow a ledger ask this, and have to learn soon that a server has fallen silent.
-    constexpr Duration patience = std::chrono::seconds(3);
+    constexpr Duration timeout = std::chrono::seconds(3);
     Sequence last = 0;
     const std::size_t spooled =
-        TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); }, patience)).size();
+        TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); }, timeout)).size();
     return std::to_string(last) + '+' + std::to_string(spooled);
 }
 

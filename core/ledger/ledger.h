@@ -19,7 +19,7 @@ class EntryStore;
 class Ledger {
 public:
     /// How long a writer ordinarily waits its turn.
-    static constexpr Duration usualPatience = std::chrono::seconds(25);
+    static constexpr Duration defaultTimeout = std::chrono::seconds(25);
 
     /// `chosen` if it is not empty, else `$STILLGREEN_DB`, else the user's data folder. A URL names a
     /// PostgreSQL database. Nothing is opened yet.
@@ -42,7 +42,7 @@ public:
     /// left out. Secrets in a run's text are redacted first.
     [[nodiscard]] Result<Appended> append(std::vector<Event> events, Instant now,
                                           const Progress& progress = {},
-                                          Duration patience = usualPatience) const;
+                                          Duration timeout = defaultTimeout) const;
 
     /// Keeps an event that `append` could not store, for a later one to deliver. Returns its file.
     [[nodiscard]] Result<std::string> spool(Event event) const;
@@ -84,7 +84,7 @@ public:
     struct Health {
         StoreHealth store;
         std::vector<std::string> spooled;
-        Instant horizon = dawn;
+        Instant horizon = distantPast;
     };
 
     /// Checks the storage, and that every event can be read.
@@ -94,11 +94,11 @@ private:
     explicit Ledger(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
     [[nodiscard]] Result<void> transact(Store::Access access, const std::function<void(Store&)>& work,
-                                        Duration patience = usualPatience) const;
+                                        Duration timeout = defaultTimeout) const;
 
     /// `work` on the store, and the spooled events; a ledger that so far is only a spool will do.
     [[nodiscard]] Result<std::vector<Event>> readWithSpool(const std::function<void(Store&)>& work,
-                                                           Duration patience = usualPatience) const;
+                                                           Duration timeout = defaultTimeout) const;
 
     std::string location_;
     std::string path_;

@@ -80,7 +80,7 @@ void createSchema(Connection& connection) {
 
 /// Writers take turns by one lock, which readers do not wait for. So no transaction can commit a
 /// sequence lower than one that has been seen, and the audit cannot fork.
-void begin(Connection& connection, Access access, Duration patience) {
+void begin(Connection& connection, Access access, Duration timeout) {
     const std::string opening =
         access == Access::Read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
                                : fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = "
@@ -88,9 +88,9 @@ void begin(Connection& connection, Access access, Duration patience) {
                                              "SELECT set_config('synchronous_commit', 'on', true) WHERE "
                                              "current_setting('synchronous_commit') = 'off'; "
                                              "LOCK TABLE stillgreen.format IN EXCLUSIVE MODE;",
-                                             std::max(patience, tick).count());
+                                             std::max(timeout, tick).count());
     // A little longer than the lock's limit, so that the server can say why.
-    connection.setPatience(patience + std::chrono::milliseconds(100));
+    connection.setTimeout(timeout + std::chrono::milliseconds(100));
     requireKnownFormat(lastNumberOf(connection, opening + planning + "SELECT version FROM format"));
 }
 
@@ -98,14 +98,13 @@ class PostgresEngine final : public Engine {
 public:
     explicit PostgresEngine(std::string url) : url_(std::move(url)) {}
 
-    Result<void> transact(Access access, Duration patience,
-                          const std::function<void(Store&)>& work) override {
+    Result<void> transact(Access access, Duration timeout, const std::function<void(Store&)>& work) override {
         return catching([&] {
-            std::unique_ptr<Connection> connection = begun(access, patience);
+            std::unique_ptr<Connection> connection = begun(access, timeout);
             usePostgresStore(*connection, work);
             connection->execute(access == Access::Write ? "NOTIFY stillgreen; COMMIT" : "COMMIT");
             const std::scoped_lock lock(mutex_);
-            if (keep_ && idle_.size() < mostIdle)
+            if (keep_ && idle_.size() < maxIdle)
                 idle_.push_back(std::move(connection));
         });
     }
@@ -137,26 +136,26 @@ public:
     }
 
 private:
-    static constexpr std::size_t mostIdle = 4;
+    static constexpr std::size_t maxIdle = 4;
 
-    std::unique_ptr<Connection> begun(Access access, Duration patience) {
+    std::unique_ptr<Connection> begun(Access access, Duration timeout) {
         // One that lay idle may have been cut off since, which is no reason to fail.
-        const Deadline deadline(patience);
+        const Deadline deadline(timeout);
         std::unique_ptr<Connection> connection = takeIdle();
         if (connection) {
-            const Result<void> began = catching([&] { begin(*connection, access, patience); });
+            const Result<void> began = catching([&] { begin(*connection, access, timeout); });
             if (began)
                 return connection;
             if (deadline.passed())
                 orRefuse(began);
         }
-        connection = std::make_unique<Connection>(url_, std::min(patience, longestConnecting));
+        connection = std::make_unique<Connection>(url_, std::min(timeout, longestConnecting));
         if (lastNumberOf(*connection, countTables) == 0) {
             if (access == Access::Read)
                 refuseAbsentLedger();
             createSchema(*connection);
         }
-        begin(*connection, access, patience);
+        begin(*connection, access, timeout);
         return connection;
     }
 

@@ -68,7 +68,7 @@ private:
                 success != results.end())
                 keep(*success);
             windows.push_back({lanes[lane],
-                               results.empty() ? dawn
+                               results.empty() ? distantPast
                                                : relevantSince(results.front().anchor,
                                                                results.front().scheduledAt, greatestEarly_),
                                interest_.to});
@@ -85,7 +85,7 @@ private:
                                  first = std::min(first, instantOf(decoder_.decode(sequence, body)));
                              });
         if (first < interest_.from)
-            store_.someRunsEnded(selected_.lanes, first, interest_.from, mostNewerReceiptsCounted,
+            store_.someRunsEnded(selected_.lanes, first, interest_.from, maxNewerReceiptsCounted,
                                  [&](std::size_t, const RunRow& run) { keep(run); });
     }
 

@@ -94,7 +94,7 @@ Result<std::optional<Event>> Spool::read(const std::string& file) {
     json::Document document(file);
     const std::string text = TRY(input).text;
     TRY(document.parse(text));
-    return catching([&] { return std::optional(readEvent(document.root(), dawn)); });
+    return catching([&] { return std::optional(readEvent(document.root(), distantPast)); });
 }
 
 void Spool::remove(const std::string& file) {

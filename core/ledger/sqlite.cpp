@@ -56,8 +56,8 @@ void Connection::Closer::operator()(sqlite3* handle) const {
     sqlite3_close_v2(handle);
 }
 
-Connection::Connection(std::string path, Mode mode, Duration patience)
-    : path_(std::move(path)), patience_(patience) {
+Connection::Connection(std::string path, Mode mode, Duration timeout)
+    : path_(std::move(path)), timeout_(timeout) {
     // As a URI of an absolute path, no file's name can mean anything special, as `:memory:` would.
     const std::string uri = mode == Mode::Memory ? ":memory:"
                                                  : "file://" + percentEncoded(realPath(path_)) +
@@ -91,7 +91,7 @@ bool Connection::waitForTurn(int attempts) {
     // SQLite's own handler backs off to 100 ms, so that those who have waited longest lose most often.
     const auto now = std::chrono::steady_clock::now();
     if (attempts == 0)
-        deadline_ = now + patience_;
+        deadline_ = now + timeout_;
     if (now >= deadline_)
         return false;
     std::this_thread::sleep_for(std::chrono::microseconds(500 + now.time_since_epoch().count() % 2000));
@@ -109,7 +109,7 @@ void Connection::rollBack() noexcept {
 
 void Connection::useWriteAheadLog() {
     // Two processes that change the mode at once are told "busy" without the handler being asked.
-    const auto giveUpAt = std::chrono::steady_clock::now() + patience_;
+    const auto giveUpAt = std::chrono::steady_clock::now() + timeout_;
     int status = SQLITE_BUSY;
     do
         status = sqlite3_exec(handle_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);

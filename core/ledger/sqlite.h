@@ -47,14 +47,14 @@ public:
         Memory, ///< With no file.
     };
 
-    /// The file must exist. `patience` is how long to wait for other processes, in all, at each step.
-    Connection(std::string path, Mode mode, Duration patience);
+    /// The file must exist. `timeout` is how long to wait for other processes, in all, at each step.
+    Connection(std::string path, Mode mode, Duration timeout);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection();
 
     const std::string& path() const { return path_; }
-    void setPatience(Duration patience) { patience_ = patience; }
+    void setTimeout(Duration timeout) { timeout_ = timeout; }
 
     /// Runs any number of statements.
     void execute(const char* sql);
@@ -104,7 +104,7 @@ private:
     void bind(sqlite3_stmt* statement, int index, std::optional<Instant> instant) const;
 
     std::string path_;
-    Duration patience_;
+    Duration timeout_;
     std::chrono::steady_clock::time_point deadline_;
     std::unique_ptr<sqlite3, Closer> handle_;
     std::map<const char*, sqlite3_stmt*> statements_;

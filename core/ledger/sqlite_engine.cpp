@@ -28,13 +28,12 @@ class FileEngine final : public Engine {
 public:
     explicit FileEngine(std::string path) : path_(std::move(path)) {}
 
-    Result<void> transact(Access access, Duration patience,
-                          const std::function<void(Store&)>& work) override {
+    Result<void> transact(Access access, Duration timeout, const std::function<void(Store&)>& work) override {
         const ino_t file = identity();
         std::unique_ptr<sqlite::Connection> connection = access == Access::Write ? takeIdle(file) : nullptr;
         if (!connection)
-            connection = TRY(catching([&] { return openLedgerFile(path_, access, patience); }));
-        connection->setPatience(patience);
+            connection = TRY(catching([&] { return openLedgerFile(path_, access, timeout); }));
+        connection->setTimeout(timeout);
         TRY(transactOn(*connection, access, work));
 
         // One that was opened to read may take the file for unchanging, so it is not kept.
@@ -78,7 +77,7 @@ public:
         orRefuse(transactOn(connection_, Access::Write, [](Store&) {}));
     }
 
-    Result<void> transact(Access access, Duration /*patience*/,
+    Result<void> transact(Access access, Duration /*timeout*/,
                           const std::function<void(Store&)>& work) override {
         const std::scoped_lock lock(mutex_);
         return transactOn(connection_, access, work);

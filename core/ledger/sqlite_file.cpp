@@ -99,7 +99,7 @@ int formatVersionOf(sqlite::Connection& connection) {
 } // namespace
 
 std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Store::Access access,
-                                                   Duration patience) {
+                                                   Duration timeout) {
     std::error_code error;
     if (access == Store::Access::Write)
         createPrivately(path);
@@ -112,7 +112,7 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
     auto connection = std::make_unique<sqlite::Connection>(
         path,
         hasLog || access == Store::Access::Write || canKeepLog(real) ? Mode::ReadWrite : Mode::Unchanging,
-        patience);
+        timeout);
 
     connection->allowCheckpointOnClose(!hasLog);
     const bool ready = formatVersionOf(*connection) > 0;

@@ -15,12 +15,12 @@ namespace {
 
 struct Transfer {
     Response response;
-    std::size_t mostBytes = 0;
+    std::size_t maxBytes = 0;
 };
 
 std::size_t takeBody(char* bytes, std::size_t /*one*/, std::size_t count, void* destination) {
     Transfer& transfer = *static_cast<Transfer*>(destination);
-    if (transfer.response.body.size() + count > transfer.mostBytes)
+    if (transfer.response.body.size() + count > transfer.maxBytes)
         return 0;
     transfer.response.body.append(bytes, count);
     return count;
@@ -54,7 +54,7 @@ Result<Response> exchange(const Request& request) {
     std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, curl_slist_free_all);
     for (const std::string& header : request.headers)
         headers.reset(curl_slist_append(headers.release(), header.c_str()));
-    Transfer transfer{.mostBytes = request.mostBytes};
+    Transfer transfer{.maxBytes = request.maxBytes};
     std::array<char, CURL_ERROR_SIZE> error{};
 
     const auto set = [&](CURLoption option, auto value) { curl_easy_setopt(handle.get(), option, value); };
@@ -80,7 +80,7 @@ Result<Response> exchange(const Request& request) {
     const CURLcode code = curl_easy_perform(handle.get());
     if (code == CURLE_WRITE_ERROR)
         return fail(ProblemCode::Limit,
-                    fmt::format("the answer is larger than {}", counted(request.mostBytes, "byte")));
+                    fmt::format("the answer is larger than {}", counted(request.maxBytes, "byte")));
     if (code != CURLE_OK)
         return fail(ProblemCode::Io, error.front() != '\0' ? error.data() : curl_easy_strerror(code));
     readAnswer(handle.get(), transfer.response);

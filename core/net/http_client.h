@@ -13,7 +13,7 @@ struct Request {
     std::optional<std::string> body;  ///< With one it is a POST, and otherwise a GET.
     std::string authorities;          ///< A file of certificates to trust, in place of the usual ones.
     Deadline deadline;
-    std::size_t mostBytes = 0; ///< Of the decoded answer.
+    std::size_t maxBytes = 0; ///< Of the decoded answer.
 };
 
 struct Response {

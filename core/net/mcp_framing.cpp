@@ -8,7 +8,7 @@ void Framer::feed(std::string_view bytes, const Listener& listener) {
     while (!bytes.empty()) {
         const std::size_t end = bytes.find('\n');
         const std::string_view part = bytes.substr(0, end);
-        if (!skipping_ && line_.size() + part.size() > mostBytes_) {
+        if (!skipping_ && line_.size() + part.size() > maxBytes_) {
             skipping_ = true;
             line_ = std::string();
             listener(std::nullopt);

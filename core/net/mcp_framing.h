@@ -35,12 +35,12 @@ public:
     /// Gets each line that is not blank, or nothing in place of one that is too long.
     using Listener = std::function<void(std::optional<std::string_view>)>;
 
-    explicit Framer(std::size_t mostBytes = limits::messageBytes) : mostBytes_(mostBytes) {}
+    explicit Framer(std::size_t maxBytes = limits::messageBytes) : maxBytes_(maxBytes) {}
 
     void feed(std::string_view bytes, const Listener& listener);
 
 private:
-    std::size_t mostBytes_;
+    std::size_t maxBytes_;
     std::string line_;
     bool skipping_ = false;
 };

@@ -60,7 +60,7 @@ void Connection::Closer::operator()(pg_result* result) const {
     PQclear(result);
 }
 
-Connection::Connection(const std::string& settings, Duration patience) : patience_(patience) {
+Connection::Connection(const std::string& settings, Duration timeout) : timeout_(timeout) {
     requireWellFormed(settings);
     const std::array<const char*, 4> names{"fallback_application_name", "dbname", "client_encoding", nullptr};
     const std::array<const char*, 4> values{"stillgreen", settings.c_str(), "UTF8", nullptr};
@@ -69,7 +69,7 @@ Connection::Connection(const std::string& settings, Duration patience) : patienc
     PQsetNoticeProcessor(
         handle_.get(), [](void*, const char*) {}, nullptr);
 
-    const Deadline deadline(patience);
+    const Deadline deadline(timeout);
     for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle_.get())) {
         require(step != PGRES_POLLING_FAILED);
         await(step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline);
@@ -133,20 +133,20 @@ std::string Connection::serverVersion() const {
 
 void Connection::await(short events, Deadline deadline) const {
     if (!deadline.await(PQsocket(handle_.get()), events))
-        refuse("no answer within " + formatDuration(patience_), "Check the server and the network.");
+        refuse("no answer within " + formatDuration(timeout_), "Check the server and the network.");
 }
 
 void Connection::flush() {
     for (int unsent = PQflush(handle_.get()); unsent != 0; unsent = PQflush(handle_.get())) {
         require(unsent > 0);
-        await(POLLIN | POLLOUT, Deadline(patience_));
+        await(POLLIN | POLLOUT, Deadline(timeout_));
         require(PQconsumeInput(handle_.get()) == 1);
     }
 }
 
 std::unique_ptr<pg_result, Connection::Closer> Connection::nextResult() {
     while (PQisBusy(handle_.get()) == 1) {
-        await(POLLIN, Deadline(patience_));
+        await(POLLIN, Deadline(timeout_));
         require(PQconsumeInput(handle_.get()) == 1);
     }
     std::unique_ptr<pg_result, Closer> result(PQgetResult(handle_.get()));

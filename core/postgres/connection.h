@@ -37,10 +37,10 @@ public:
     using Visitor = std::function<void(const Row&)>;
 
     /// `settings` is a URL or a list of keywords, as libpq takes them.
-    Connection(const std::string& settings, Duration patience);
+    Connection(const std::string& settings, Duration timeout);
 
     /// How long the server may stay silent at each step.
-    void setPatience(Duration patience) { patience_ = patience; }
+    void setTimeout(Duration timeout) { timeout_ = timeout; }
 
     /// Runs any number of statements. Their rows come as text.
     void execute(const std::string& sql, const Visitor& visit = {});
@@ -67,7 +67,7 @@ private:
     void require(bool succeeded) const;
 
     std::unique_ptr<pg_conn, Closer> handle_;
-    Duration patience_;
+    Duration timeout_;
 };
 
 } // namespace stillgreen::postgres

@@ -9,7 +9,7 @@
 namespace stillgreen::probes {
 
 Sight probeHttp(const Request& request) {
-    constexpr int mostRedirects = 10;
+    constexpr int maxRedirects = 10;
     const ProbeDefinition& definition = request.definition;
     const Sources sources = Sources::load();
     std::string url = contains(definition.target, "://") ? definition.target
@@ -17,7 +17,7 @@ Sight probeHttp(const Request& request) {
     const std::string firstOrigin = http::originOf(url);
 
     bool hasLeft = false;
-    for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
+    for (int redirects = 0; redirects <= maxRedirects; ++redirects) {
         const std::string origin = http::originOf(url);
         if (origin.empty())
             giveUp("this leads to something other than an HTTP or HTTPS URL");
@@ -25,7 +25,7 @@ Sight probeHttp(const Request& request) {
             refuseCaller(origin);
         http::Request get{.url = url,
                           .deadline = request.deadline,
-                          .mostBytes = static_cast<std::size_t>(definition.maxFileBytes)};
+                          .maxBytes = static_cast<std::size_t>(definition.maxFileBytes)};
         hasLeft = hasLeft || origin != firstOrigin;
         if (const auto settings = sources.origins.find(origin); settings != sources.origins.end()) {
             get.authorities = settings->second.authorities;
@@ -51,7 +51,7 @@ Sight probeHttp(const Request& request) {
                     : fmt::format("{} {}", status, redirects > 0 ? url : ""),
                 summary, std::move(response.headers)};
     }
-    giveUp(fmt::format("the server redirected more than {} times", mostRedirects));
+    giveUp(fmt::format("the server redirected more than {} times", maxRedirects));
 }
 
 } // namespace stillgreen::probes

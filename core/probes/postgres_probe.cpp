@@ -28,7 +28,7 @@ std::vector<std::string> rowsOf(const Request& request, const std::string& setti
     const auto left = [&] { return std::max(request.deadline.left(), tick); };
     postgres::Connection connection(settings, left());
     // The same values are to give the same text, whoever asks and wherever.
-    connection.setPatience(left());
+    connection.setTimeout(left());
     connection.execute(fmt::format("BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL timezone = "
                                    "'UTC'; SET LOCAL datestyle = 'ISO, YMD'; "
                                    "SET LOCAL intervalstyle = 'postgres'; SET LOCAL extra_float_digits = 3; "
@@ -38,12 +38,12 @@ std::vector<std::string> rowsOf(const Request& request, const std::string& setti
     for (const std::string& text : definition.parameters)
         parameters.push_back({postgres::Type::Inferred, text});
     // A cursor can be declared only for one statement that only reads.
-    connection.setPatience(left());
+    connection.setTimeout(left());
     connection.query(("DECLARE observed NO SCROLL CURSOR FOR " + query).c_str(), parameters);
 
     std::vector<std::string> rows;
     std::int64_t bytes = 0;
-    connection.setPatience(left());
+    connection.setTimeout(left());
     connection.execute("FETCH ALL FROM observed", [&](const postgres::Row& row) {
         bytes += std::ssize(rows.emplace_back(rowText(row)));
         if (bytes > definition.maxFileBytes)

@@ -7,7 +7,7 @@ namespace stillgreen::probes {
 
 /// Observes sources, and checks observations against them.
 struct Prober {
-    static constexpr std::size_t usualWorkers = 8;
+    static constexpr std::size_t defaultWorkers = 8;
 
     Signer signer;
     std::vector<std::string> ownFiles;

@@ -36,7 +36,7 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
     for (const Lane& lane : fleet->lanes) {
         if (!only.empty() && std::ranges::find(only, lane.id()) == only.end())
             continue;
-        if (dashboard != nullptr && assessment.newerReceipts < mostNewerReceiptsCounted)
+        if (dashboard != nullptr && assessment.newerReceipts < maxNewerReceiptsCounted)
             assessment.newerReceipts += lane.countEnded(dashboard->observedAt, asOf);
         if (!lane.existsAt(asOf))
             continue;
@@ -48,7 +48,7 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
 
     if (dashboard != nullptr)
         assessment.naive = dashboard->verdict;
-    assessment.newerReceipts = std::min(assessment.newerReceipts, mostNewerReceiptsCounted);
+    assessment.newerReceipts = std::min(assessment.newerReceipts, maxNewerReceiptsCounted);
     if (assessment.dueCount() > 0)
         assessment.standing = assessment.troubleCount() > 0 ? Standing::Attention : Standing::Healthy;
     assessment.fleet = std::move(fleet);

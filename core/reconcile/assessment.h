@@ -19,7 +19,7 @@ constexpr auto namesOf(Standing /*tag*/) {
 }
 
 /// Newer receipts are counted up to here, so that an old dashboard costs no more than a fresh one.
-inline constexpr std::size_t mostNewerReceiptsCounted = 100;
+inline constexpr std::size_t maxNewerReceiptsCounted = 100;
 
 /// The three answers at one instant, and each lane's part in them. A value that keeps its fleet
 /// alive: copy it to any thread.

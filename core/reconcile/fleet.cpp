@@ -51,7 +51,7 @@ Instant Fleet::eventAfter(Instant instant) const {
 
 Instant Fleet::eventBefore(Instant instant) const {
     const Dashboard* earlier = dashboardAt(instant - tick);
-    Instant previous = earlier != nullptr ? earlier->observedAt : dawn;
+    Instant previous = earlier != nullptr ? earlier->observedAt : distantPast;
     for (const Lane& each : lanes)
         previous = std::max(previous, each.eventBefore(instant));
     return previous;

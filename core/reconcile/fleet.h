@@ -10,7 +10,7 @@ struct Fleet {
     std::string question = "Are all lanes healthy?";
     std::vector<Lane> lanes;
     std::vector<Dashboard> dashboards; ///< Oldest first; at one instant, attention last.
-    Instant horizon = dawn;            ///< No earlier instant can be verified.
+    Instant horizon = distantPast;     ///< No earlier instant can be verified.
 
     /// Null if there is none.
     const Lane* lane(std::string_view id) const;
@@ -20,7 +20,7 @@ struct Fleet {
 
     /// The nearest instant at which a lane or a dashboard has an event.
     Instant eventAfter(Instant instant) const;  ///< Or `never`.
-    Instant eventBefore(Instant instant) const; ///< Or `dawn`.
+    Instant eventBefore(Instant instant) const; ///< Or `distantPast`.
 };
 
 /// The fleet that `events` describe, with its lanes in the order of their ids. The order of the

@@ -14,7 +14,7 @@ std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
     std::optional<Duration> shared;
     for (const Run* run : results.last(recentResults)) {
         const Duration late = run->anchor() - schedule.before(run->anchor() + tick);
-        const Duration early = schedule.after(run->anchor(), dawn) - run->anchor();
+        const Duration early = schedule.after(run->anchor(), distantPast) - run->anchor();
         const Duration away = late <= early ? late : -early;
         const Duration offset = std::chrono::round<QuarterHours>(away);
         if (abs(offset) < 30min || abs(offset) > 14h || abs(away - offset) > 5min ||

@@ -10,7 +10,7 @@ namespace {
 /// The evidence up to one instant, reduced to deadlines. With no more evidence only the clock
 /// moves, so the same deadlines give the reason now and tell exactly when it will change.
 struct Outlook {
-    Instant pausedUntil = dawn;
+    Instant pausedUntil = distantPast;
     Instant hungAt = never;
     Instant unobservedAt = never;
     Instant missedAt = never;
@@ -115,7 +115,7 @@ Outlook outlookUnderOneSchedule(const Lane& lane, Instant asOf) {
 /// under the earlier schedule that was missed, if there is one.
 std::optional<Outlook> missBeforeScheduleChange(const Lane& lane, Instant asOf) {
     const auto results = lane.resultsBy(asOf);
-    const Instant lastResult = results.empty() ? dawn : *results.back()->endedAt;
+    const Instant lastResult = results.empty() ? distantPast : *results.back()->endedAt;
     for (Instant before = asOf; lane.settingsAt(before).schedule.kind() != Schedule::Kind::Once;) {
         before = lane.scheduleChangedBy(before) - tick;
         if (before < lastResult)
@@ -139,7 +139,7 @@ Instant dueTimeBehind(Reason reason, const Outlook& outlook, const LaneSettings&
         return outlook.owing.firstOwed;
     const Instant slot =
         slotOf(reason == Reason::Hung ? *outlook.owing.overdue : *outlook.owing.deciding, settings);
-    return slot > dawn ? slot : never;
+    return slot > distantPast ? slot : never;
 }
 
 } // namespace
@@ -172,7 +172,7 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
     const Owing& owing = outlook.owing;
     const Reason reason = outlook.reasonAt(asOf);
     const Instant owedNext =
-        std::max({asOf, owing.origin < never ? owing.origin : dawn, outlook.pausedUntil - tick});
+        std::max({asOf, owing.origin < never ? owing.origin : distantPast, outlook.pausedUntil - tick});
     const Instant holdsUntil = outlook.firstChangeAfter(asOf, stateOf);
     return {.lane = &lane,
             .reason = reason,

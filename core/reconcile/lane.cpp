@@ -35,9 +35,9 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
     }
     std::erase_if(marks_, [](const Mark& mark) { return mark.kind == Mark::Kind::Seen; });
 
-    Instant latestEnd = dawn;
+    Instant latestEnd = distantPast;
     for (const Run& run : runs_) {
-        latestEnd = std::max(latestEnd, run.endedAt.value_or(dawn));
+        latestEnd = std::max(latestEnd, run.endedAt.value_or(distantPast));
         latestEndSoFar_.push_back(latestEnd);
         if (run.startedAt)
             eventTimes_.push_back(*run.startedAt);
@@ -61,7 +61,7 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
 
 bool Lane::existsAt(Instant instant) const {
     const auto declared = upTo(declarations_, instant, &Declaration::at);
-    const Instant lastDeclared = declared.empty() ? dawn : declared.back().at;
+    const Instant lastDeclared = declared.empty() ? distantPast : declared.back().at;
     const bool retired = std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
         return mark.kind == Mark::Kind::Retire && mark.at > lastDeclared;
     });
@@ -82,7 +82,7 @@ const std::string& Lane::labelAt(Instant instant) const {
 }
 
 Instant Lane::scheduleChangedBy(Instant instant) const {
-    Instant changed = dawn;
+    Instant changed = distantPast;
     const Schedule* current = nullptr;
     for (const Declaration& declaration : upTo(declarations_, instant, &Declaration::at)) {
         const Schedule& schedule = declaration.settings.schedule;
@@ -146,7 +146,7 @@ Instant Lane::eventAfter(Instant instant) const {
 
 Instant Lane::eventBefore(Instant instant) const {
     const auto earlier = upTo(eventTimes_, instant - tick);
-    return earlier.empty() ? dawn : earlier.back();
+    return earlier.empty() ? distantPast : earlier.back();
 }
 
 } // namespace stillgreen

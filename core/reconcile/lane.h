@@ -28,7 +28,7 @@ public:
     const LaneSettings& settingsAt(Instant instant) const;
     const std::string& labelAt(Instant instant) const;
 
-    /// When the schedule or its zone last changed, or `dawn`. A lane's first schedule is no change.
+    /// When the schedule or its zone last changed, or `distantPast`. A lane's first schedule is no change.
     Instant scheduleChangedBy(Instant instant) const;
 
     /// The pauses as they were known at `instant`: merged, and in order.
@@ -48,7 +48,7 @@ public:
 
     /// The nearest instant at which something was declared, marked, started or ended.
     Instant eventAfter(Instant instant) const;  ///< Or `never`.
-    Instant eventBefore(Instant instant) const; ///< Or `dawn`.
+    Instant eventBefore(Instant instant) const; ///< Or `distantPast`.
 
     // Moving keeps the runs where they are, and the indexes that point at them; copying would not.
     Lane(Lane&&) = default;

@@ -23,7 +23,7 @@ struct NearbyRuns {
 
     NearbyRuns(const Lane& lane, const LaneSettings& settings, Instant asOf) {
         const auto finished = lane.resultsBy(asOf);
-        all = lane.runsDuring(finished.empty() ? dawn
+        all = lane.runsDuring(finished.empty() ? distantPast
                                                : relevantSince(finished.back()->anchor(),
                                                                finished.back()->scheduledAt, settings.early),
                               asOf);
@@ -84,7 +84,7 @@ std::optional<Excuse> excuseFor(Instant due, const NearbyRuns& runs, std::span<c
 Instant slotOf(const Run& run, const LaneSettings& settings) {
     Instant slot = run.anchor();
     if (const Schedule& schedule = settings.schedule; schedule.kind() == Schedule::Kind::Clock) {
-        const Instant next = schedule.after(slot, dawn);
+        const Instant next = schedule.after(slot, distantPast);
         const bool earlyForNext =
             next - slot <= settings.early && next - slot <= allowanceBefore(next, settings);
         slot = earlyForNext ? next : schedule.before(slot + tick);
@@ -123,7 +123,7 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
         dueTimesSkipped += excuse->isSkip && owing.firstOwed <= asOf ? 1 : 0;
         owing.firstOwed = settings.schedule.after(excuse->through, owing.origin);
     }
-    const Instant decided = owing.deciding != nullptr ? owing.deciding->anchor() : dawn;
+    const Instant decided = owing.deciding != nullptr ? owing.deciding->anchor() : distantPast;
     owing.skippedInARow = std::max(dueTimesSkipped, anchoredIn(runs.skipped, {decided, never}).size());
     return owing;
 }

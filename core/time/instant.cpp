@@ -135,7 +135,7 @@ Result<Instant> parseInstant(std::string_view text, const Zone* assumed) {
     const LocalTime local = local_days{date} + *timeOfDay;
     const Instant instant =
         offset ? Instant{local.time_since_epoch() - *offset} : TRY(resolve(text, local, assumed));
-    if (instant < dawn || instant >= never)
+    if (instant < distantPast || instant >= never)
         return fail(ProblemCode::Schema, fmt::format("{} is outside the years 0000 to 9999", inQuotes(text)));
     return instant;
 }

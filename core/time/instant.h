@@ -23,7 +23,7 @@ using LocalTime = std::chrono::local_time<Duration>;
 inline constexpr Duration tick{1};
 
 /// Before and after every instant that can be written, with room for arithmetic.
-inline constexpr Instant dawn{std::chrono::sys_days{std::chrono::year{0} / 1 / 1}};
+inline constexpr Instant distantPast{std::chrono::sys_days{std::chrono::year{0} / 1 / 1}};
 inline constexpr Instant never{std::chrono::sys_days{std::chrono::year{10000} / 1 / 1}};
 
 /// From `from` up to, but not including, `to`.

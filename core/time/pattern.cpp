@@ -94,7 +94,7 @@ LocalTime unchangedStart(const Zone& zone, const ZonePeriod& period) {
 }
 
 bool isDueAsGapEnds(const Pattern& pattern, const ZonePeriod& period) {
-    if (!pattern.dueAfterGap || period.span.from == dawn)
+    if (!pattern.dueAfterGap || period.span.from == distantPast)
         return false;
     const LocalTime gapStart = unchangedStart(pattern.zone, period);
     const LocalTime gapEnd = period.toLocal(period.span.from);
@@ -104,7 +104,7 @@ bool isDueAsGapEnds(const Pattern& pattern, const ZonePeriod& period) {
 /// The first reading in `period` that counts, which leaves out a repeated hour unless it is due again.
 LocalTime firstCounted(const Pattern& pattern, const ZonePeriod& period) {
     const LocalTime start = period.toLocal(period.span.from);
-    if (pattern.dueAgainInRepeat || period.span.from == dawn)
+    if (pattern.dueAgainInRepeat || period.span.from == distantPast)
         return start;
     return std::max(start, unchangedStart(pattern.zone, period));
 }
@@ -130,7 +130,7 @@ Instant Pattern::after(Instant instant) const {
 }
 
 Instant Pattern::before(Instant instant) const {
-    for (Instant from = instant - tick; from > dawn;) {
+    for (Instant from = instant - tick; from > distantPast;) {
         const ZonePeriod period = zone.periodAt(from);
         const auto match = nearestMatch(*this, period.toLocal(from), Backwards);
         if (!match)
@@ -141,7 +141,7 @@ Instant Pattern::before(Instant instant) const {
             return period.span.from;
         from = period.span.from - tick;
     }
-    return dawn;
+    return distantPast;
 }
 
 bool Pattern::canMatch() const {

@@ -42,7 +42,7 @@ struct Pattern {
     /// The first match after `instant`, or `never`.
     Instant after(Instant instant) const;
 
-    /// The last match before `instant`, or `dawn`.
+    /// The last match before `instant`, or `distantPast`.
     Instant before(Instant instant) const;
 
     /// Whether any date matches, in any year.

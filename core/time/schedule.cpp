@@ -69,7 +69,7 @@ Instant Schedule::after(Instant instant, Instant origin) const {
 }
 
 Instant Schedule::before(Instant instant) const {
-    Instant last = dawn;
+    Instant last = distantPast;
     for (const Pattern& pattern : patterns_)
         last = std::max(last, pattern.before(instant));
     return last;

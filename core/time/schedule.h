@@ -43,7 +43,7 @@ public:
     /// due at whole periods after `origin`, which the other kinds ignore.
     Instant after(Instant instant, Instant origin) const;
 
-    /// The last due time of a Clock schedule before `instant`, or `dawn`.
+    /// The last due time of a Clock schedule before `instant`, or `distantPast`.
     Instant before(Instant instant) const;
 
     bool operator==(const Schedule& other) const { return timing_ == other.timing_; }

@@ -54,7 +54,7 @@ Failure unknownZone(std::string_view name) {
 }
 
 Instant clamped(date::sys_seconds instant) {
-    return std::clamp<Instant>(instant, dawn, never);
+    return std::clamp<Instant>(instant, distantPast, never);
 }
 
 } // namespace

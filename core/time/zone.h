@@ -9,7 +9,7 @@ namespace stillgreen {
 
 /// A stretch of time in which a zone's clocks keep one offset from UTC.
 struct ZonePeriod {
-    Span span{dawn, never};
+    Span span{distantPast, never};
     Duration offset{0};
 
     LocalTime toLocal(Instant instant) const { return LocalTime{instant.time_since_epoch() + offset}; }

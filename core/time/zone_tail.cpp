@@ -102,10 +102,10 @@ std::optional<ZoneTail> ZoneTail::read(std::string_view file) {
     if (!tail.parse(trimmed(block->rest)))
         return std::nullopt;
 
-    tail.begins_ = dawn;
+    tail.begins_ = distantPast;
     if (const std::string_view times = block->changeTimes; !times.empty()) {
         const sys_seconds lastListed{seconds(bigEndian(times.substr(times.size() - timeBytes)))};
-        tail.begins_ = std::clamp(lastListed, floor<seconds>(dawn), floor<seconds>(never));
+        tail.begins_ = std::clamp(lastListed, floor<seconds>(distantPast), floor<seconds>(never));
     }
     return tail;
 }
@@ -128,7 +128,7 @@ bool ZoneTail::parse(std::string_view rule) {
 }
 
 ZonePeriod ZoneTail::periodAt(Instant instant) const {
-    ZonePeriod period{{dawn, never}, standard_};
+    ZonePeriod period{{distantPast, never}, standard_};
     if (daylight_) {
         const auto consider = [&](Instant change, Duration offsetAfter) {
             if (change > instant)

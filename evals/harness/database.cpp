@@ -26,7 +26,7 @@ std::string programsFolder() {
     return newest;
 }
 
-constexpr Duration patience = std::chrono::seconds(60);
+constexpr Duration timeout = std::chrono::seconds(60);
 
 } // namespace
 
@@ -72,7 +72,7 @@ std::string Database::url(std::string_view database, std::string_view user) cons
 
 std::string Database::execute(const std::string& sql, std::string_view database) const {
     std::string value;
-    postgres::Connection(url(database), patience).execute(sql, [&](const postgres::Row& row) {
+    postgres::Connection(url(database), timeout).execute(sql, [&](const postgres::Row& row) {
         value = row.text(0);
     });
     return value;

@@ -34,7 +34,7 @@ Result<Json> perform(const std::string& operation, const Json& each) {
         return playGuardCase(each);
     const Workspace workspace =
         TRY(Workspace::of(inputFor(each.at("given")), {.now = never - std::chrono::days(1)}));
-    StatusQuery query{.now = dawn};
+    StatusQuery query{.now = distantPast};
     if (each.contains("asOf"))
         query.asOf = instantIn(each, "asOf");
 

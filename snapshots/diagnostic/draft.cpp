@@ -35,7 +35,7 @@ Record receiptRecord(const Run& run, std::string_view label, Instant validUntil)
             .tags = {"run-receipt", run.lane, std::string(nameOf(run.outcome))},
             .owner = run.host.empty() ? run.lane : run.host,
             .updatedAt = *run.endedAt,
-            .validUntil = std::clamp(validUntil, dawn, never - tick),
+            .validUntil = std::clamp(validUntil, distantPast, never - tick),
             .sources = {{"run",
                          run.id.empty() ? fmt::format("Run of {}", label)
                                         : fmt::format("Run {} of {}", run.id, label),

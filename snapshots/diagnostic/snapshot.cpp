@@ -25,7 +25,7 @@ Fleet fleetOf(const Scenario& scenario, std::span<const Record> records, const B
                             .recordHasErrors = validity.hasErrors});
         }
         const Declaration declaration{
-            lane.id, dawn, {.label = lane.label, .schedule = Schedule::once(lane.dueAt)}};
+            lane.id, distantPast, {.label = lane.label, .schedule = Schedule::once(lane.dueAt)}};
         fleet.lanes.emplace_back(lane.id, std::vector{declaration}, std::vector<Mark>{}, std::move(runs));
     }
 

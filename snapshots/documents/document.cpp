@@ -76,7 +76,7 @@ DocumentReading readDocument(const std::string& path, std::string bytes, const Z
         reading.malformed = {.id = id, .problem = located(record.error())};
         return reading;
     }
-    for (const Issue& issue : qualityAt(*record, dawn).issues)
+    for (const Issue& issue : qualityAt(*record, distantPast).issues)
         reading.evidenceErrors.push_back(
             located({ProblemCode::InvalidRecord,
                      issue.message,

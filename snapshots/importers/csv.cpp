@@ -29,7 +29,7 @@ struct Layout {
 
 /// The row, under any delimiter, that reads most like a header. Titles may stand above it.
 std::optional<Layout> layoutOf(const TextStream& stream, const ReadOptions& options) {
-    constexpr std::size_t mostTitleLines = 50;
+    constexpr std::size_t maxTitleLines = 50;
     std::optional<Layout> best;
     const auto rank = [](const Columns& columns) {
         return std::tuple(!columns.missing(), columns.missing() ? columns.rolesFound() : 0,
@@ -37,7 +37,7 @@ std::optional<Layout> layoutOf(const TextStream& stream, const ReadOptions& opti
     };
     for (const char delimiter : delimiters) {
         tables::RowSplitter splitter(delimiter, [&](const Row& row) {
-            if (row.line > mostTitleLines || row.cells.size() < 3)
+            if (row.line > maxTitleLines || row.cells.size() < 3)
                 return;
             if (Columns columns(row, options.columns); !best || rank(columns) > rank(best->columns))
                 best = Layout{delimiter, std::move(columns)};

@@ -31,9 +31,9 @@ bool recognisesText(const TextStream& stream, const ReadOptions& /*options*/) {
 }
 
 void readText(TextStream& stream, Findings& findings) {
-    constexpr std::size_t usualEventBytes = 128;
+    constexpr std::size_t typicalEventBytes = 128;
     constexpr std::size_t eventsPerReport = 4096;
-    findings.events.reserve(stream.file().size() / usualEventBytes);
+    findings.events.reserve(stream.file().size() / typicalEventBytes);
     json::forEachText(
         stream, findings.options().assumedZone(),
         [&](const Value& value) {

@@ -58,7 +58,7 @@ public:
     std::vector<Event> events;      ///< Those that need no more work.
     std::optional<Verdict> verdict; ///< Of a dashboard that does not say when it was read.
     std::string dashboardName;
-    Instant capturedAt = dawn; ///< An importer may set the earliest that it can be.
+    Instant capturedAt = distantPast; ///< An importer may set the earliest that it can be.
     Instant oldestRun = never;
     bool knowsCapture = false;         ///< The file says itself when it was made.
     std::optional<Instant> ownInstant; ///< The instant that the file asks about.

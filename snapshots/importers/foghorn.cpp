@@ -35,7 +35,7 @@ public:
 
     void run() {
         std::ranges::stable_sort(commits_, {}, &ListedCommit::at);
-        const ListedCommit beginning{dawn};
+        const ListedCommit beginning{distantPast};
         const ListedCommit* previous = &beginning;
         std::set<std::string> committed;
         for (const ListedCommit& commit : commits_) {
@@ -80,7 +80,7 @@ private:
     }
 
     void keep(Entry entry, const Value& place) {
-        if (const Result<void> sound = requireSound(entry); !sound)
+        if (const Result<void> sound = requireValid(entry); !sound)
             place.refuse(sound.error());
         std::string id(entry.id());
         entries_.emplace(std::move(id), std::move(entry));

@@ -16,7 +16,7 @@ void read(const Value& root, Findings& findings) {
     bool hasResult = false;
     const auto readEndpoint = [&](const Value& endpoint) {
         bool healthy = false;
-        Instant newest = dawn;
+        Instant newest = distantPast;
         // The results are oldest first, and may have no time.
         if (const auto results = endpoint.find("results"); results && !results->is(json::Kind::Null))
             results->forEachItem([&](const Value& result) {

@@ -85,7 +85,7 @@ Run runOf(const Value& entry, const Keys& keys) {
         run.startedAt = run.startedAt ? run.startedAt : updated;
         return run;
     }
-    run.endedAt = std::max(updated.value_or(dawn), run.startedAt.value_or(dawn));
+    run.endedAt = std::max(updated.value_or(distantPast), run.startedAt.value_or(distantPast));
     const std::string& word = status.empty() || status == "completed" ? conclusion : status;
     run.outcome = word == "success"                  ? Outcome::Success
                   : isOneOf(word, "skipped neutral") ? Outcome::Skipped

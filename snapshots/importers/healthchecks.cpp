@@ -21,7 +21,7 @@ void read(const Value& root, Findings& findings) {
     const Value checks = root.has("checks") ? root.at("checks") : root;
     const auto readCheck = [&](const Value& check) {
         addToDashboard(findings, "Healthchecks", wordAt(check, "status") == "up");
-        findings.capturedAt = std::max(findings.capturedAt, timeAt(check, "last_ping").value_or(dawn));
+        findings.capturedAt = std::max(findings.capturedAt, timeAt(check, "last_ping").value_or(distantPast));
     };
     checks.is(json::Kind::Array) ? checks.forEachItem(readCheck) : readCheck(checks);
     if (!findings.verdict)

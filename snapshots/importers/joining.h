@@ -15,7 +15,7 @@ struct Joined {
     std::vector<Event> events;
     std::size_t known = 0; ///< Left out of `events`, because the ledger knew as much.
     std::vector<Reading> readings;
-    Instant capturedAt = dawn; ///< The latest of the files'.
+    Instant capturedAt = distantPast; ///< The latest of the files'.
     std::optional<Instant> ownInstant;
 };
 

@@ -195,7 +195,7 @@ TEST_F(Team, EveryAcknowledgedEventIsThereExactlyOnceAfterACrash) {
 
     box.must({"lane", "add", "b"});
     std::multiset<std::string> stored;
-    const Fleet fleet = orRefuse(Ledger(database.url()).read({dawn, never}));
+    const Fleet fleet = orRefuse(Ledger(database.url()).read({distantPast, never}));
     for (const stillgreen::Run& run : fleet.lane("a")->runs())
         stored.insert(run.output.empty() ? run.id : run.output);
     std::multiset<std::string> expected;

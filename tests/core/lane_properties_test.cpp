@@ -91,7 +91,7 @@ TEST(LaneProperty, TheJudgeAgreesWithThePlainRule) {
         const std::vector<Event> events = anyEvents();
         const auto fleet = fleetOf(events);
         for (const Lane& lane : fleet->lanes) {
-            const auto kind = lane.settingsAt(dawn).schedule.kind();
+            const auto kind = lane.settingsAt(distantPast).schedule.kind();
             if (lane.declarations().size() != 1 ||
                 (kind != Schedule::Kind::Clock && kind != Schedule::Kind::Interval))
                 continue;

@@ -11,7 +11,7 @@ std::string nextTimes(Timing timing, std::string_view after, int count) {
     const Schedule schedule = orRefuse(Schedule::from(std::move(timing)));
     std::string times;
     for (Instant due = at(after); count > 0; --count)
-        times += formatInstant(due = schedule.after(due, dawn)).substr(5, 11) + (count > 1 ? " " : "");
+        times += formatInstant(due = schedule.after(due, distantPast)).substr(5, 11) + (count > 1 ? " " : "");
     return times;
 }
 
@@ -51,7 +51,7 @@ TEST(OnCalendar, ReadsSystemdsForms) {
     EXPECT_EQ(next("Mon *-05~07/1", 1), "05-25T00:00");
     EXPECT_EQ(next("Fri..Sun 8..9:15", 3), "03-29T08:15 03-29T09:15 04-03T08:15");
     EXPECT_EQ(next("*-*-* 02:30 Europe/Berlin", 1), "03-30T00:30");
-    EXPECT_EQ(orRefuse(Schedule::from({.calendar = {"2020-01-01"}})).after(at("00:00"), dawn), never);
+    EXPECT_EQ(orRefuse(Schedule::from({.calendar = {"2020-01-01"}})).after(at("00:00"), distantPast), never);
 }
 
 TEST(Schedule, ARefusalNamesTheFieldAndSuggests) {
@@ -131,7 +131,7 @@ TEST(ScheduleProperty, BothDirectionsAgreeWithAWalkMinuteByMinute) {
         const Schedule schedule = orRefuse(Schedule::from({.cron = {cron}, .tz = zone.name()}));
         std::vector<Instant> forwards;
         std::vector<Instant> backwards;
-        for (Instant due = change - 30h; (due = schedule.after(due, dawn)) <= change + 30h;)
+        for (Instant due = change - 30h; (due = schedule.after(due, distantPast)) <= change + 30h;)
             forwards.push_back(due);
         for (Instant due = change + 30h + tick; (due = schedule.before(due)) > change - 30h;)
             backwards.insert(backwards.begin(), due);

@@ -67,7 +67,7 @@ TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
 
 TEST(Ranking, IsExactAcrossAFullSegment) {
     std::mt19937 random(1);
-    const auto records = shared(randomRecords(Segment::mostRecords + 300, 3, random));
+    const auto records = shared(randomRecords(Segment::maxRecords + 300, 3, random));
     const Index index = Index().with(records);
     const Request request{{{"w0", "w27"}}, at("05:00"), 20};
     EXPECT_EQ(index.segments().size(), 2U);
@@ -82,7 +82,7 @@ TEST(Ranking, TheScoreIsTheFormulaAndItsExplanationAddsUp) {
     const double inTitle = 5 / (0.25 + 0.75 * 2 / 1.5);
     const double tf = inTitle + 1 / (0.25 + 0.75 * 3 / 2);
     const double expected = std::log(2.0) * tf / (1.2 + tf);
-    EXPECT_NEAR(rank(index, {query, dawn, 5}).at(0).score, expected, 1e-12);
+    EXPECT_NEAR(rank(index, {query, distantPast, 5}).at(0).score, expected, 1e-12);
 
     const std::vector<TermScore> parts = explain(index, query, records->front());
     ASSERT_EQ(parts.size(), 1U);
@@ -92,7 +92,7 @@ TEST(Ranking, TheScoreIsTheFormulaAndItsExplanationAddsUp) {
 
 TEST(Index, AViewIsUnchangedByRecordsAddedLater) {
     const Index first = Index().with(shared({{.id = "a", .title = "disk"}}));
-    const Request request{{{"disk"}}, dawn, 5};
+    const Request request{{{"disk"}}, distantPast, 5};
     const std::vector<Hit> before = rank(first, request);
     const Index second = first.with(shared({{.id = "b", .title = "disk"}}));
     EXPECT_TRUE(rank(first, request) == before);

@@ -19,7 +19,7 @@ std::string runsIn(std::string text, ReadOptions options = {.zone = Zone()}) {
     if (!workspace)
         return describe(workspace.error()) + ' ' + workspace.error().help;
     std::string runs;
-    for (const auto fleet = orRefuse(workspace->fleet({dawn, never})); const Lane& lane : fleet->lanes)
+    for (const auto fleet = orRefuse(workspace->fleet({distantPast, never})); const Lane& lane : fleet->lanes)
         for (const Run& run : lane.runs())
             runs += fmt::format("{} {} {} {};", lane.id(), formatInstant(run.anchor()),
                                 run.endedAt ? formatInstant(*run.endedAt) : "",

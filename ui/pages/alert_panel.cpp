@@ -10,7 +10,7 @@
 namespace stillgreen::ui {
 namespace {
 
-constexpr std::size_t mostListed = 40;
+constexpr std::size_t maxListed = 40;
 
 std::string_view captionOf(PremiseKind kind) {
     return nameList("Premise", "Fact", "Observation", "Record", "Lane", "Decision")
@@ -54,10 +54,10 @@ void AlertPanel::present(const Alert& alert, const Times& times) {
     advice_->present(adviceInWords(alert));
     paths_->present(causes);
     std::vector<Link> links;
-    for (const Cause& cause : causes.first(std::min(causes.size(), mostListed)))
+    for (const Cause& cause : causes.first(std::min(causes.size(), maxListed)))
         links.push_back(linkFor(cause, times));
-    if (causes.size() > mostListed)
-        links.push_back({"More", fmt::format("And {} more", causes.size() - mostListed),
+    if (causes.size() > maxListed)
+        links.push_back({"More", fmt::format("And {} more", causes.size() - maxListed),
                          "`stillgreen stale` lists them all."});
     causes_->present(links);
 }
@@ -71,7 +71,7 @@ void AlertPanel::presentCurrent(const Decision& decision) {
     paths_->present({});
     std::vector<Link> links;
     for (const Premise& premise :
-         std::span(decision.premises).first(std::min(decision.premises.size(), mostListed)))
+         std::span(decision.premises).first(std::min(decision.premises.size(), maxListed)))
         links.push_back({captionOf(premise.kind), premise.id});
     causes_->present(links);
 }

@@ -92,7 +92,7 @@ void AuditPage::present(Result<Read> read) {
 }
 
 void AuditPage::presentSelection() {
-    constexpr std::size_t mostCauses = 6;
+    constexpr std::size_t maxCauses = 6;
     details_->setVisible(table_->currentIndex().isValid());
     if (!table_->currentIndex().isValid())
         return;
@@ -101,9 +101,9 @@ void AuditPage::presentSelection() {
     std::vector<std::string> lines =
         action.causes.empty() ? std::vector<std::string>{"Every premise was checked just before, and held."}
                               : action.causes;
-    if (lines.size() > mostCauses + 1) {
-        lines.resize(mostCauses);
-        lines.push_back(fmt::format("And {} more.", action.causes.size() - mostCauses));
+    if (lines.size() > maxCauses + 1) {
+        lines.resize(maxCauses);
+        lines.push_back(fmt::format("And {} more.", action.causes.size() - maxCauses));
     }
     causes_->presentLines(lines);
 }

@@ -45,8 +45,8 @@ private:
     LatestJob probing_;
     std::optional<Judged> judged_;
     std::map<Premise, Finding> probed_;
-    Instant probedAt_ = dawn;
-    Instant judgedAt_ = dawn;
+    Instant probedAt_ = distantPast;
+    Instant judgedAt_ = distantPast;
     std::optional<std::string> wanted_;
 
     GlyphView* glyph_ = new GlyphView(22);

@@ -61,20 +61,20 @@ void Inspector::presentDashboard() {
 }
 
 void Inspector::presentDecisions(const LaneVerdict* verdict) {
-    constexpr std::size_t mostListed = 8;
+    constexpr std::size_t maxListed = 8;
     std::vector<Link> links;
     std::size_t count = 0;
     const Premise lane{PremiseKind::Lane, verdict != nullptr ? verdict->lane->id() : ""};
     for (const auto [first, last] = session_.decisions().equal_range(lane);
          const auto& [premise, decision] : std::ranges::subrange(first, last))
-        if (count++ < mostListed)
+        if (count++ < maxListed)
             links.push_back({.kind = "Decision",
                              .title = decision->label,
                              .detail = decision->content,
                              .recordId = decision->label});
     decisionsHeading_->present(count == 0 ? ""
-                               : count > mostListed
-                                   ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostListed, count)
+                               : count > maxListed
+                                   ? fmt::format("WHAT RESTS ON IT ({} OF {})", maxListed, count)
                                    : "WHAT RESTS ON IT");
     decisions_->setVisible(count > 0);
     decisions_->present(links);

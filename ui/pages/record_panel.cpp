@@ -15,7 +15,7 @@ RecordPanel::RecordPanel() {
 }
 
 void RecordPanel::present(const Record* record, const RecordSet& set, const Times& times) {
-    constexpr std::size_t mostLinks = 100;
+    constexpr std::size_t maxLinks = 100;
     const Record none{.summary = "Select a record to see its claims and their sources."};
     const Record& shownRecord = record != nullptr ? *record : none;
     const Validity validity = validityOf(shownRecord);
@@ -34,10 +34,10 @@ void RecordPanel::present(const Record* record, const RecordSet& set, const Time
     else
         facts_->present("");
     content_->present(shownRecord.content);
-    traceHeading_->present(links.empty()              ? ""
-                           : links.size() > mostLinks ? "HOW IT KNOWS (THE FIRST 100)"
-                                                      : "HOW IT KNOWS");
-    trace_->present(std::span(links).first(std::min(links.size(), mostLinks)));
+    traceHeading_->present(links.empty()             ? ""
+                           : links.size() > maxLinks ? "HOW IT KNOWS (THE FIRST 100)"
+                                                     : "HOW IT KNOWS");
+    trace_->present(std::span(links).first(std::min(links.size(), maxLinks)));
 }
 
 } // namespace stillgreen::ui

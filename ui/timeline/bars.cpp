@@ -44,7 +44,7 @@ std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale) {
         const Instant until =
             std::min(scale.view.to, index + 1 < declarations.size() ? declarations[index + 1].at : never);
         for (Instant due = std::max(scale.view.from, declarations[index].at);
-             (due = schedule.after(due, dawn)) < until;) {
+             (due = schedule.after(due, distantPast)) < until;) {
             times.push_back(due);
             if (static_cast<double>(times.size()) * roomForEach > scale.width)
                 return {};

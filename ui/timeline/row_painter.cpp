@@ -40,8 +40,8 @@ public:
             if (each.observedAt > scale_.view.to)
                 break;
             const Instant replaced = &each != &all.back() ? (&each)[1].observedAt : never;
-            const Instant expired =
-                std::clamp(each.validity.hasErrors ? dawn : each.validity.until, each.observedAt, replaced);
+            const Instant expired = std::clamp(each.validity.hasErrors ? distantPast : each.validity.until,
+                                               each.observedAt, replaced);
             const bool green = each.verdict == Verdict::Healthy;
             extend(bands, {{each.observedAt, expired},
                            green ? Tone::Good : Tone::Bad,

@@ -30,7 +30,7 @@ private:
 
 TimelineTable::TimelineTable(Session& session, LaneModel* model)
     : KeyedTable(model, new Axis), session_(session), model_(model) {
-    frame_.scale.view = {dawn, dawn + TimeScale::shortest};
+    frame_.scale.view = {distantPast, distantPast + TimeScale::shortest};
     static_cast<Axis*>(horizontalHeader())->setFrame(&frame_);
     horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     horizontalHeader()->viewport()->installEventFilter(this);
@@ -66,7 +66,7 @@ void TimelineTable::setView(Span view) {
     frame_.ticks = frame_.scale.ticks(session_.zone(), 4.0 * fontMetrics().height());
     viewport()->update();
     horizontalHeader()->viewport()->update();
-    if (frame_.scene != nullptr && view.from > dawn)
+    if (frame_.scene != nullptr && view.from > distantPast)
         session_.reachBackTo(view.from);
 }
 
@@ -85,9 +85,9 @@ void TimelineTable::fit() {
 }
 
 QImage TimelineTable::picture() {
-    constexpr int mostRows = 300;
+    constexpr int maxRows = 300;
     constexpr int density = 2;
-    const int rows = std::min(model_->rowCount(), mostRows);
+    const int rows = std::min(model_->rowCount(), maxRows);
     const int top = horizontalHeader()->height();
     const int step = TwoLineDelegate::rowHeight();
     QImage image(QSize(viewport()->width(), top + rows * step) * density, QImage::Format_RGB32);

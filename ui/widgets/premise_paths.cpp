@@ -32,7 +32,7 @@ void paintArrow(QPainter& painter, QPointF from, QPointF to) {
 void PremisePaths::present(std::span<const Cause> causes) {
     layers_.clear();
     std::string description;
-    for (const Cause& cause : causes.first(std::min(causes.size(), mostCauses))) {
+    for (const Cause& cause : causes.first(std::min(causes.size(), maxCauses))) {
         add(cause);
         description += pathInWords(cause) + ". ";
     }
@@ -51,10 +51,10 @@ void PremisePaths::add(const Cause& cause) {
     boxes.back() = {boxes.back().key, finding.title.empty() ? cause.premise().id : finding.title,
                     fmt::format("{} {}", nameOf(cause.premise().kind), groundInWords(finding.ground)), glyph,
                     true};
-    if (boxes.size() > mostLayers) {
-        const std::size_t hidden = boxes.size() - mostLayers + 1 + cause.omitted;
-        boxes.erase(boxes.begin() + mostLayers - 2, boxes.end() - 2);
-        boxes[mostLayers - 2] = {"… " + boxes.back().key, fmt::format("{} more", hidden), "decisions", glyph};
+    if (boxes.size() > maxLayers) {
+        const std::size_t hidden = boxes.size() - maxLayers + 1 + cause.omitted;
+        boxes.erase(boxes.begin() + maxLayers - 2, boxes.end() - 2);
+        boxes[maxLayers - 2] = {"… " + boxes.back().key, fmt::format("{} more", hidden), "decisions", glyph};
     }
 
     layers_.resize(std::max(layers_.size(), boxes.size()));

@@ -13,8 +13,8 @@ namespace stillgreen::ui {
 class PremisePaths : public QWidget {
 public:
     /// More would not be legible. The causes are all listed in words beside it.
-    static constexpr std::size_t mostCauses = 3;
-    static constexpr std::size_t mostLayers = 5;
+    static constexpr std::size_t maxCauses = 3;
+    static constexpr std::size_t maxLayers = 5;
 
     /// Hides itself if there are no causes.
     void present(std::span<const Cause> causes);

@@ -24,8 +24,8 @@ void TextBox::resizeEvent(QResizeEvent* event) {
 }
 
 void TextBox::fitHeight() {
-    constexpr double mostLines = 12;
-    const double tallest = mostLines * fontMetrics().lineSpacing();
+    constexpr double maxLines = 12;
+    const double tallest = maxLines * fontMetrics().lineSpacing();
     double needed = 0;
     for (QTextBlock block = document()->begin(); block.isValid() && needed < tallest; block = block.next())
         needed += blockBoundingRect(block).height();

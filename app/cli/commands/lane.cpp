@@ -29,7 +29,7 @@ Result<int> list(const Call& call) {
     if (call.has("--urls") || call.has("--server")) {
         const PingKey key = TRY(PingKey::load());
         const std::string server =
-            call.has("--server") ? call.text("--server") : "http://" + std::string(usualListenAddress);
+            call.has("--server") ? call.text("--server") : "http://" + std::string(defaultListenAddress);
         pingUrlOf = [=](std::string_view lane) { return key.urlOf(lane, server); };
     }
     return call.answer(laneListReport(status, pingUrlOf));

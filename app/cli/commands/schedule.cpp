@@ -25,7 +25,7 @@ Result<int> run(const Call& call) {
     std::vector<Instant> times;
     for (Instant due = origin; times.size() < count; times.push_back(due)) {
         due = before ? schedule.before(due) : schedule.after(due, origin);
-        if (due == dawn || due == never)
+        if (due == distantPast || due == never)
             break;
     }
     return call.answer(report(schedule, times));

@@ -15,7 +15,7 @@ Result<int> run(const Call& call) {
     Service service(
         {.ledger = call.ledger(), .reading = call.reading(), .allowsWrites = call.has("--allow-write")});
     const web::ServerOptions options{
-        call.has("--listen") ? call.text("--listen") : std::string(usualListenAddress), call.list("--host"),
+        call.has("--listen") ? call.text("--listen") : std::string(defaultListenAddress), call.list("--host"),
         call.text("--cert"), call.text("--key"), environmentValue("STILLGREEN_TOKEN")};
     const auto announce = [&](const std::string& url) {
         std::ignore = write(call.format() == Format::Json ? json::compact({{"url", url}}) + '\n'

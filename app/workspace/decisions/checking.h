@@ -8,14 +8,14 @@
 namespace stillgreen {
 
 struct CheckOptions {
-    static constexpr std::size_t mostWorkers = 64;
+    static constexpr std::size_t maxWorkers = 64;
 
     Instant now;
     std::optional<Instant> asOf; ///< No source can be probed as it was or will be, so none is.
     Zone zone;
     bool offline = false;
     Duration budget = std::chrono::seconds(30);
-    std::size_t workers = probes::Prober::usualWorkers;
+    std::size_t workers = probes::Prober::defaultWorkers;
     std::map<std::string, probes::Probe> extraProbes;
     std::map<Premise, Finding> alreadyProbed; ///< Taken in place of a probe.
 };

@@ -61,7 +61,7 @@ Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition d
 
 Result<Noted> decide(const Ledger& ledger, const DecisionRequest& request, const CheckOptions& options) {
     Decision decision{.label = request.label, .content = request.content};
-    TRY(requireSound({options.now, decision}));
+    TRY(requireValid({options.now, decision}));
     if (request.references.empty())
         return fail(ProblemCode::Usage, "a decision needs at least one premise",
                     "Say what it rests on, as in --on lane:backup --on file:deploy.env");

@@ -38,7 +38,7 @@ bool markWithdrawn(Entry& entry) {
 Result<Noted> addFact(const Ledger& ledger, Fact fact, Instant now) {
     fact.id = fact.ownId();
     Noted noted{{now, fact}};
-    TRY(requireSound(noted.entry));
+    TRY(requireValid(noted.entry));
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         std::vector<EntryPointer> namesakes = entries.withIdPrefix(fact.id);
         namesakes.push_back(entryOf(fact, now));

@@ -13,7 +13,7 @@ namespace {
 /// When it last stopped being healthy, or was first in trouble.
 Result<std::optional<Instant>> troubleBegan(const Workspace& workspace, const Lane& lane, Instant asOf) {
     const Run* success = lane.lastSuccessBy(asOf);
-    const Instant from = success != nullptr ? *success->endedAt : dawn;
+    const Instant from = success != nullptr ? *success->endedAt : distantPast;
     const auto fleet = TRY(lanesAt(workspace, {lane.id()}, from, asOf));
     std::optional<Instant> began;
     for (const LaneHistory& history :
@@ -44,7 +44,7 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
     finding.now = verdict.state() == LaneState::Healthy ? finding.was : reasonInWords(verdict.reason);
     finding.fingerprint =
         fmt::format("{} {}", nameOf(verdict.reason),
-                    formatInstant(verdict.deciding != nullptr ? verdict.deciding->anchor() : dawn));
+                    formatInstant(verdict.deciding != nullptr ? verdict.deciding->anchor() : distantPast));
     if (verdict.state() == LaneState::Healthy)
         return finding;
     finding.detail = laneDetail(verdict, times);
@@ -106,7 +106,7 @@ Result<std::shared_ptr<const Fleet>> lanesAt(const Workspace& workspace, std::ve
                                              Instant from, Instant to) {
     if (workspace.ledger() != nullptr)
         return std::make_shared<const Fleet>(TRY(workspace.ledger()->read({from, to, std::move(ids)})));
-    return workspace.hasLanes() ? workspace.fleet({dawn, never}) : std::make_shared<const Fleet>();
+    return workspace.hasLanes() ? workspace.fleet({distantPast, never}) : std::make_shared<const Fleet>();
 }
 
 Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, std::span<const Premise> lanes,

@@ -17,7 +17,7 @@ std::size_t Staleness::staleCount() const {
 
 Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& options,
                               const std::string& since) {
-    const Instant committed = since.empty() ? dawn : TRY(commitCalled(workspace, since))->at;
+    const Instant committed = since.empty() ? distantPast : TRY(commitCalled(workspace, since))->at;
     Staleness staleness;
     staleness.checked = TRY(check(workspace, {}, options));
     staleness.decisions = staleness.checked.reasoning->liveDecisions().size();

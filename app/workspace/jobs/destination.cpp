@@ -29,7 +29,7 @@ Result<void> post(const std::string& url, std::string lines, Deadline deadline) 
                                                         .headers = {"Content-Type: application/x-ndjson"},
                                                         .body = std::move(lines),
                                                         .deadline = deadline,
-                                                        .mostBytes = limits::mebibyte}));
+                                                        .maxBytes = limits::mebibyte}));
     // Only our own answer shows that it is stored. A login page may say 200 too.
     if (response.status == 200 && response.body == "OK")
         return {};
@@ -44,7 +44,7 @@ void postSpooled(const std::string& url, const Spool& spool, Deadline deadline) 
     while (!waiting.empty() && !deadline.passed()) {
         std::string lines;
         std::vector<std::string> files;
-        for (; !waiting.empty() && lines.size() < mostEventBytes / 2; waiting.pop_back()) {
+        for (; !waiting.empty() && lines.size() < maxEventBytes / 2; waiting.pop_back()) {
             if (const std::optional<Event> event = Spool::read(waiting.back()).value_or(std::nullopt)) {
                 lines += eventLine(*event) + '\n';
                 files.push_back(waiting.back());
@@ -60,8 +60,8 @@ void postSpooled(const std::string& url, const Spool& spool, Deadline deadline) 
 Destination Destination::of(const Ledger& ledger) {
     // A job may run for hours, and a server has only so many connections.
     ledger.engine().keepConnections(false);
-    return {[ledger](const Run& report, Duration patience) {
-                return ledger.append({report}, instantOf(report), {}, patience).map([](Appended appended) {
+    return {[ledger](const Run& report, Duration timeout) {
+                return ledger.append({report}, instantOf(report), {}, timeout).map([](Appended appended) {
                     std::ranges::transform(appended.undeclaredLanes, appended.undeclaredLanes.begin(),
                                            undeclaredLaneHint);
                     return appended.undeclaredLanes;
@@ -73,8 +73,8 @@ Destination Destination::of(const Ledger& ledger) {
 Destination Destination::ofServer(const std::string& url) {
     // By its origin alone, so that what was spooled under a wrong key is delivered under the right one.
     const Spool spool = Spool::forServer(http::originOf(url));
-    return {[url, spool](const Run& report, Duration patience) -> Result<std::vector<std::string>> {
-                const Deadline deadline(patience);
+    return {[url, spool](const Run& report, Duration timeout) -> Result<std::vector<std::string>> {
+                const Deadline deadline(timeout);
                 const std::string events = TRY(eventsUrlOf(url));
                 TRY(post(events, eventLine(report) + '\n', deadline));
                 postSpooled(events, spool, deadline);

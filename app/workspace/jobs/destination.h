@@ -7,7 +7,7 @@ namespace stillgreen {
 /// Where a wrapped run is reported.
 struct Destination {
     /// Stores the report, and any that were spooled. Returns hints for the job's owner.
-    std::function<Result<std::vector<std::string>>(const Run& report, Duration patience)> deliver;
+    std::function<Result<std::vector<std::string>>(const Run& report, Duration timeout)> deliver;
     /// Keeps a report that could not be delivered, and returns its file.
     std::function<Result<std::string>(const Run& report)> spool;
 
@@ -18,6 +18,6 @@ struct Destination {
 };
 
 /// The most that one post to `/ping/KEY/events` may hold.
-inline constexpr std::size_t mostEventBytes = std::size_t{1} << 20U;
+inline constexpr std::size_t maxEventBytes = std::size_t{1} << 20U;
 
 } // namespace stillgreen

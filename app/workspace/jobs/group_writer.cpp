@@ -10,7 +10,7 @@ GroupWriter::GroupWriter(Ledger ledger) : ledger_(std::move(ledger)) {
 
 Result<void> GroupWriter::append(std::vector<Event> events, Instant now) {
     // Clients give up after ten seconds or so, and should hear before that to try again.
-    constexpr Duration patience = std::chrono::seconds(4);
+    constexpr Duration timeout = std::chrono::seconds(4);
     // Here, so that one caller's bad event cannot fail the others'.
     for (const Event& event : events)
         TRY(requirePlausible(event, now));
@@ -30,7 +30,7 @@ Result<void> GroupWriter::append(std::vector<Event> events, Instant now) {
     Result<void> result = fail(ProblemCode::Limit, "there is not enough memory to store this");
     try {
         result =
-            ledger_.append(std::move(group->events), group->now, {}, patience).map([](const Appended&) {});
+            ledger_.append(std::move(group->events), group->now, {}, timeout).map([](const Appended&) {});
     } catch (const std::bad_alloc&) {
         // The others must still be woken.
     }

@@ -18,7 +18,7 @@ public:
 private:
     struct Group {
         std::vector<Event> events;
-        Instant now = dawn;
+        Instant now = distantPast;
         std::optional<Result<void>> result;
         std::condition_variable stirred;
     };

@@ -5,7 +5,7 @@
 namespace stillgreen {
 
 /// Where `serve` listens unless it is told otherwise.
-inline constexpr std::string_view usualListenAddress = "127.0.0.1:8377";
+inline constexpr std::string_view defaultListenAddress = "127.0.0.1:8377";
 
 /// The secret with which a job reports, and can do nothing else.
 class PingKey {

@@ -20,8 +20,8 @@ using namespace std::chrono_literals;
 using Warn = std::function<void(std::string_view)>;
 
 /// The job must not wait long for its start to be recorded. Its end can wait a little more.
-constexpr Duration patienceAtStart = 700ms;
-constexpr Duration patienceAtEnd = 3s;
+constexpr Duration timeoutAtStart = 700ms;
+constexpr Duration timeoutAtEnd = 3s;
 
 std::string hostName() {
     std::array<char, 256> name{};
@@ -29,8 +29,8 @@ std::string hostName() {
 }
 
 /// True if the report got through.
-bool deliver(const Run& report, const Destination& destination, Duration patience, const Warn& warn) {
-    const Result<std::vector<std::string>> hints = destination.deliver(report, patience);
+bool deliver(const Run& report, const Destination& destination, Duration timeout, const Warn& warn) {
+    const Result<std::vector<std::string>> hints = destination.deliver(report, timeout);
     if (hints) {
         std::ranges::for_each(*hints, warn);
         return true;
@@ -79,7 +79,7 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
     std::ranges::transform(job.expected, std::back_inserter(stampsBefore), stampOf);
 
     Run run{.lane = job.lane, .id = randomHex(8), .startedAt = clockNow(), .host = hostName()};
-    const bool answers = deliver(run, destination, patienceAtStart, warn);
+    const bool answers = deliver(run, destination, timeoutAtStart, warn);
     JobEnd end = supervisor.run(job.command, job.timeout);
 
     // The receipt repeats the start, so that it is whole even if that report was lost.
@@ -89,7 +89,7 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
     if (!end.started || end.timedOut)
         warn(end.started ? run.summary : end.output);
     run.output = std::move(end.output);
-    deliver(run, destination, answers ? patienceAtEnd : patienceAtStart, warn);
+    deliver(run, destination, answers ? timeoutAtEnd : timeoutAtStart, warn);
     return end.exitStatus;
 }
 

@@ -9,7 +9,7 @@ namespace stillgreen {
 namespace {
 
 Page chroniclePage(const Chronicle& chronicle) {
-    constexpr std::size_t mostChanges = 20;
+    constexpr std::size_t maxChanges = 20;
     const History& history = chronicle.history;
     const Times& times = chronicle.times;
     Page page;
@@ -17,7 +17,7 @@ Page chroniclePage(const Chronicle& chronicle) {
 
     for (const auto& [lane, changes] : history.lanes) {
         Page::Table table;
-        const std::size_t first = changes.size() - std::min(changes.size(), mostChanges);
+        const std::size_t first = changes.size() - std::min(changes.size(), maxChanges);
         for (std::size_t index = first; index < changes.size(); ++index) {
             const auto& [at, reason] = changes[index];
             const Instant until = index + 1 < changes.size() ? changes[index + 1].at : history.to;
@@ -27,7 +27,7 @@ Page chroniclePage(const Chronicle& chronicle) {
                                   {"for " + lengthInWords(until - at), Tone::Muted}});
         }
         page.heading(lane->labelAt(history.to) +
-                     (first > 0 ? fmt::format(" (the last {} of {} changes; --json has all)", mostChanges,
+                     (first > 0 ? fmt::format(" (the last {} of {} changes; --json has all)", maxChanges,
                                               changes.size())
                                 : ""))
             .table(std::move(table));

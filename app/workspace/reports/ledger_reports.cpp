@@ -44,19 +44,19 @@ Report report(const Ledger::Health& health, const Ledger& ledger) {
     return {[&, zoneName] {
                 const bool created = store.formatVersion > 0;
                 return Page()
-                    .table(
-                        {.rows = {{"Stillgreen", version()},
-                                  {"Ledger", ledger.path()},
-                                  {"Format", created ? fmt::format("version {}, on {}", store.formatVersion,
-                                                                   store.engine)
-                                                     : "not created yet"},
-                                  {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
-                                                        counted(store.runs, "run"))},
-                                  {"Pruned", health.horizon > dawn ? "before " + formatInstant(health.horizon)
-                                                                   : "never"},
-                                  {"Zone", zoneName},
-                                  {"Integrity", store.faults.empty() ? Line("ok", Tone::Good)
-                                                                     : Line("damaged", Tone::Bad)}}})
+                    .table({.rows = {{"Stillgreen", version()},
+                                     {"Ledger", ledger.path()},
+                                     {"Format", created ? fmt::format("version {}, on {}",
+                                                                      store.formatVersion, store.engine)
+                                                        : "not created yet"},
+                                     {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
+                                                           counted(store.runs, "run"))},
+                                     {"Pruned", health.horizon > distantPast
+                                                    ? "before " + formatInstant(health.horizon)
+                                                    : "never"},
+                                     {"Zone", zoneName},
+                                     {"Integrity", store.faults.empty() ? Line("ok", Tone::Good)
+                                                                        : Line("damaged", Tone::Bad)}}})
                     .bullets("Faults", store.faults)
                     .bullets("Spooled, for the next command that writes to deliver", health.spooled);
             },
@@ -68,7 +68,7 @@ Report report(const Ledger::Health& health, const Ledger& ledger) {
                         {"engine", store.engine},
                         {"events", store.events},
                         {"runs", store.runs},
-                        {"horizon", health.horizon > dawn ? toJson(health.horizon) : Json()},
+                        {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
                         {"zone", zoneName},
                         {"faults", store.faults},
                         {"spooled", health.spooled}};

@@ -14,12 +14,12 @@ namespace stillgreen {
 namespace {
 
 /// A page names this many cautions or spans; the JSON has them all.
-constexpr std::size_t mostListed = 10;
+constexpr std::size_t maxListed = 10;
 
 std::vector<std::string> capped(std::vector<std::string> items) {
-    if (const std::size_t count = items.size(); count > mostListed + 1) {
-        items.resize(mostListed);
-        items.push_back(fmt::format("And {} more.", count - mostListed));
+    if (const std::size_t count = items.size(); count > maxListed + 1) {
+        items.resize(maxListed);
+        items.push_back(fmt::format("And {} more.", count - maxListed));
     }
     return items;
 }

@@ -15,7 +15,7 @@ std::string supersession(const Assessment& assessment) {
     const std::size_t count = assessment.newerReceipts;
     if (count == 0)
         return {};
-    return fmt::format("{}{} newer {} it", count, count == mostNewerReceiptsCounted ? " or more" : "",
+    return fmt::format("{}{} newer {} it", count, count == maxNewerReceiptsCounted ? " or more" : "",
                        count == 1 ? "receipt supersedes" : "receipts supersede");
 }
 
@@ -78,13 +78,13 @@ std::string headline(const Assessment& assessment) {
 }
 
 std::string describeTrouble(std::span<const LaneVerdict* const> trouble, Instant asOf) {
-    constexpr std::size_t mostNamed = 3;
+    constexpr std::size_t maxNamed = 3;
     std::vector<std::string> sentences;
-    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), mostNamed)))
+    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), maxNamed)))
         sentences.push_back(
             fmt::format("{} {}.", verdict->lane->labelAt(asOf), lanePredicate(verdict->reason)));
-    if (trouble.size() > mostNamed)
-        sentences.push_back(fmt::format("And {} more.", trouble.size() - mostNamed));
+    if (trouble.size() > maxNamed)
+        sentences.push_back(fmt::format("And {} more.", trouble.size() - maxNamed));
     return fmt::to_string(fmt::join(sentences, " "));
 }
 
@@ -99,17 +99,17 @@ std::string describeHold(const Status& status) {
 
 void explainLanes(const Status& status, std::span<const LaneVerdict* const> trouble,
                   std::vector<std::string>& why) {
-    constexpr std::size_t mostExplained = 8;
+    constexpr std::size_t maxExplained = 8;
     const Instant asOf = status.assessment.asOf;
-    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), mostExplained))) {
+    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), maxExplained))) {
         const Run* run = verdict->state() == LaneState::Attention ? verdict->deciding : nullptr;
         why.push_back(
             fmt::format("{}: {}{}.", verdict->lane->labelAt(asOf), laneDetail(*verdict, status.times),
                         run != nullptr && !run->recordId.empty() ? " (" + run->recordId + ")" : ""));
     }
-    if (trouble.size() > mostExplained)
+    if (trouble.size() > maxExplained)
         why.push_back(
-            fmt::format("Also in trouble: {}.", counted(trouble.size() - mostExplained, "more lane")));
+            fmt::format("Also in trouble: {}.", counted(trouble.size() - maxExplained, "more lane")));
     if (status.assessment.standing == Standing::Healthy)
         why.emplace_back("Every due lane has a successful run whose receipt is current.");
 }
