@@ -18,8 +18,8 @@ Result<CheckOptions> checkOptionsFrom(const Call& call) {
     return options;
 }
 
-int exitStatusOf(Currency state) {
-    return state == Currency::Current ? exitFine : isStale(state) ? exitAttention : exitUnverified;
+int exitStatusOf(Freshness state) {
+    return state == Freshness::Current ? exitFine : isStale(state) ? exitAttention : exitUnverified;
 }
 
 } // namespace stillgreen::cli

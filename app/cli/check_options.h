@@ -17,6 +17,6 @@ inline constexpr Option offlineSwitch{"--offline", "",
 
 [[nodiscard]] Result<CheckOptions> checkOptionsFrom(const Call& call);
 
-[[nodiscard]] int exitStatusOf(Currency state);
+[[nodiscard]] int exitStatusOf(Freshness state);
 
 } // namespace stillgreen::cli

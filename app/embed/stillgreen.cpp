@@ -17,8 +17,8 @@ namespace stillgreen {
 namespace {
 
 // The public enums repeat ours in their order, so that the header needs no other.
-static_assert(static_cast<int>(State::Current) == static_cast<int>(Currency::Current) &&
-              static_cast<int>(State::StaleReasoning) == static_cast<int>(Currency::StaleReasoning));
+static_assert(static_cast<int>(State::Current) == static_cast<int>(Freshness::Current) &&
+              static_cast<int>(State::StaleReasoning) == static_cast<int>(Freshness::StaleReasoning));
 static_assert(static_cast<int>(OnStale::RequireApproval) == static_cast<int>(Policy::RequireApproval) &&
               static_cast<int>(OnStale::Allow) == static_cast<int>(Policy::Allow));
 
@@ -29,7 +29,7 @@ Value orThrow(Result<Value> result) {
     return orRefuse(std::move(result));
 }
 
-Judgement judgementOf(const Checked& checked, Currency state, const Report& told) {
+Judgement judgementOf(const CheckResult& checked, Freshness state, const Report& told) {
     return {static_cast<State>(state), false, causesInWords(checked.causes(), checked.times),
             checked.toDecideAgain,     {},    json::compact(told.json())};
 }
@@ -63,7 +63,7 @@ void Guard::addProbe(const std::string& name, Probe probe) {
         orThrow(Result<void>(
             fail(ProblemCode::Usage,
                  fmt::format("a probe cannot be called {}: the name is taken or empty", inQuotes(name)))));
-    parts_->probes[name] = [probe = std::move(probe)](const probes::Request& request) -> probes::Sight {
+    parts_->probes[name] = [probe = std::move(probe)](const probes::Request& request) -> probes::ProbeResult {
         const std::optional<std::string> content = probe(request.definition.target);
         return {.bytes = content.value_or(""),
                 .summary = content ? counted(content->size(), "byte") : "not there",
@@ -97,7 +97,7 @@ Observed Guard::observe(const std::string& probe, const std::string& target, con
 
 std::string Guard::addFact(const std::string& subject, const std::string& predicate,
                            const std::string& object, double confidence) {
-    const Noted noted = orThrow(
+    const StoredEntry noted = orThrow(
         stillgreen::addFact(parts_->ledger, {{}, subject, predicate, object, confidence}, clockNow()));
     return Premise{PremiseKind::Fact, std::string(noted.entry.id())}.reference();
 }
@@ -115,7 +115,7 @@ void Guard::withdraw(const std::string& reference) {
 Judgement Guard::check(const std::vector<std::string>& references) {
     if (references.empty())
         orThrow(Result<void>(fail(ProblemCode::Usage, "a check needs at least one premise")));
-    const Checked checked =
+    const CheckResult checked =
         orThrow(stillgreen::check(Workspace::of(parts_->ledger), references, parts_->options()));
     return judgementOf(checked, checked.state(), report(checked));
 }

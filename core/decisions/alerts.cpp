@@ -5,9 +5,9 @@
 namespace stillgreen {
 namespace {
 
-double impactOf(const Standpoint& standpoint) {
+double impactOf(const PremiseStatus& status) {
     double intact = 1;
-    for (const Cause& cause : standpoint.causes)
+    for (const Cause& cause : status.causes)
         if (cause.finding.answer() == Answer::Changed)
             intact *= 1 - cause.finding.confidence;
     // Rounded, or a confidence of 0.9 would give an impact just short of critical.
@@ -18,12 +18,12 @@ double impactOf(const Standpoint& standpoint) {
 } // namespace
 
 Recommendation Alert::recommendation() const {
-    if (!isStale(standpoint.state))
+    if (!isStale(status.state))
         return Recommendation::Verify;
-    if (standpoint.brokenPremises == standpoint.premises)
+    if (status.brokenPremises == status.premises)
         return Recommendation::Archive;
-    return 2 * standpoint.brokenPremises > standpoint.premises ? Recommendation::ReEvaluate
-                                                               : Recommendation::UpdateFact;
+    return 2 * status.brokenPremises > status.premises ? Recommendation::ReEvaluate
+                                                       : Recommendation::UpdateFact;
 }
 
 Priority Alert::priority() const {
@@ -35,21 +35,21 @@ Priority Alert::priority() const {
 
 std::optional<Instant> Alert::beganAt() const {
     Instant first = never;
-    for (const Cause& cause : standpoint.causes)
+    for (const Cause& cause : status.causes)
         if (cause.finding.answer() == Answer::Changed)
             first = std::min(first, cause.finding.changedAt.value_or(never));
     return unlessNever(first);
 }
 
-std::vector<Alert> alertsFor(std::vector<Standpoint> decisions, const Reasoning& reasoning) {
+std::vector<Alert> alertsFor(std::vector<PremiseStatus> decisions, const EntryState& entryState) {
     std::vector<Alert> alerts;
-    for (Standpoint& standpoint : decisions) {
-        const Decision& decision = *reasoning.decision(standpoint.premise.id)->as<Decision>();
-        const double impact = impactOf(standpoint);
-        alerts.push_back({decision, std::move(standpoint), impact});
+    for (PremiseStatus& status : decisions) {
+        const Decision& decision = *entryState.decision(status.premise.id)->as<Decision>();
+        const double impact = impactOf(status);
+        alerts.push_back({decision, std::move(status), impact});
     }
     std::ranges::sort(alerts, {}, [](const Alert& alert) {
-        return std::tuple(-alert.impact, !isStale(alert.standpoint.state),
+        return std::tuple(-alert.impact, !isStale(alert.status.state),
                           std::string_view(alert.decision.label));
     });
     return alerts;

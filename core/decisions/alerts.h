@@ -24,7 +24,7 @@ constexpr auto namesOf(Priority /*tag*/) {
 /// A decision that is not current, and what to do about it.
 struct Alert {
     Decision decision;
-    Standpoint standpoint;
+    PremiseStatus status;
     double impact = 0; ///< 1 − Π(1 − confidence) over its broken root premises.
 
     Recommendation recommendation() const;
@@ -34,6 +34,7 @@ struct Alert {
 };
 
 /// By impact, then the stale before the unverifiable, then by label.
-[[nodiscard]] std::vector<Alert> alertsFor(std::vector<Standpoint> decisions, const Reasoning& reasoning);
+[[nodiscard]] std::vector<Alert> alertsFor(std::vector<PremiseStatus> decisions,
+                                           const EntryState& entryState);
 
 } // namespace stillgreen

@@ -13,7 +13,7 @@ constexpr auto namesOf(Answer /*tag*/) {
 }
 
 /// Why a premise has its answer. docs/decisions.md explains each.
-enum class Ground {
+enum class FindingReason {
     NotChecked,
     Missing,
     Cycle,
@@ -34,21 +34,21 @@ enum class Ground {
     Holds,
 };
 
-constexpr auto namesOf(Ground /*tag*/) {
+constexpr auto namesOf(FindingReason /*tag*/) {
     return nameList("not_checked", "missing", "cycle", "no_premises", "not_due", "untrusted",
                     "declared_unverifiable", "error", "retracted", "replaced", "retired", "differs", "gone",
                     "expired", "invalid", "unhealthy", "holds");
 }
 
-constexpr Answer answerOf(Ground ground) {
-    return ground == Ground::Holds       ? Answer::Equivalent
-           : ground >= Ground::Retracted ? Answer::Changed
-                                         : Answer::Indeterminate;
+constexpr Answer answerOf(FindingReason reason) {
+    return reason == FindingReason::Holds       ? Answer::Equivalent
+           : reason >= FindingReason::Retracted ? Answer::Changed
+                                                : Answer::Indeterminate;
 }
 
 /// What checking one premise found.
 struct Finding {
-    Ground ground = Ground::NotChecked;
+    FindingReason reason = FindingReason::NotChecked;
     std::string title; ///< What the premise is about, for people.
     std::string was;
     std::string now;
@@ -59,7 +59,7 @@ struct Finding {
     std::optional<Duration> took; ///< Only if a probe ran.
     Instant holdsUntil = never;   ///< When time alone would next change it.
 
-    Answer answer() const { return answerOf(ground); }
+    Answer answer() const { return answerOf(reason); }
 };
 
 } // namespace stillgreen

@@ -3,9 +3,9 @@
 namespace stillgreen {
 
 /// Carries each trouble up from its premise to all that rest on it.
-class PremiseGraph::Spread {
+class PremiseGraph::Propagation {
 public:
-    Spread(const PremiseGraph& graph, const std::map<Premise, Finding>& findings)
+    Propagation(const PremiseGraph& graph, const std::map<Premise, Finding>& findings)
         : nodes_(graph.nodes_), reaches_(nodes_.size()), brokenPremises_(nodes_.size()) {
         for (std::uint32_t node = 0; node < nodes_.size(); ++node)
             if (auto finding = graph.troubleOf(nodes_[node], findings))
@@ -22,25 +22,25 @@ public:
                     ++brokenPremises_[parent];
     }
 
-    Currency stateOf(std::uint32_t node) const {
+    Freshness stateOf(std::uint32_t node) const {
         if (reaches_[node].empty())
-            return Currency::Current;
+            return Freshness::Current;
         if (troubles_[steps_[reaches_[node].front()].trouble].finding.answer() != Answer::Changed)
-            return Currency::Unverifiable;
-        return nodes_[node].premise->kind == PremiseKind::Decision ? Currency::StaleReasoning
-                                                                   : Currency::StaleSource;
+            return Freshness::Unverifiable;
+        return nodes_[node].premise->kind == PremiseKind::Decision ? Freshness::StaleReasoning
+                                                                   : Freshness::StaleSource;
     }
 
-    Standpoint standpointOf(std::uint32_t node) const {
+    PremiseStatus statusOf(std::uint32_t node) const {
         const Decision* decision = nodes_[node].decision;
-        Standpoint standpoint{*nodes_[node].premise,
-                              stateOf(node),
-                              {},
-                              decision != nullptr ? decision->premises.size() : 0,
-                              brokenPremises_[node]};
+        PremiseStatus status{*nodes_[node].premise,
+                             stateOf(node),
+                             {},
+                             decision != nullptr ? decision->premises.size() : 0,
+                             brokenPremises_[node]};
         for (const std::size_t step : reaches_[node])
-            standpoint.causes.push_back(causeAt(step));
-        return standpoint;
+            status.causes.push_back(causeAt(step));
+        return status;
     }
 
 private:
@@ -89,8 +89,8 @@ private:
     std::vector<std::uint32_t> brokenPremises_;
 };
 
-PremiseGraph::PremiseGraph(const Reasoning& reasoning, std::vector<Premise> asked)
-    : reasoning_(reasoning), asked_(std::move(asked)) {
+PremiseGraph::PremiseGraph(const EntryState& entryState, std::vector<Premise> asked)
+    : entryState_(entryState), asked_(std::move(asked)) {
     positions_.reserve(asked_.size());
     nodes_.reserve(asked_.size());
     for (const Premise& premise : asked_) {
@@ -104,8 +104,8 @@ PremiseGraph::PremiseGraph(const Reasoning& reasoning, std::vector<Premise> aske
 std::pair<std::uint32_t, bool> PremiseGraph::nodeFor(const Premise& premise) {
     const auto [position, isNew] = positions_.try_emplace(&premise, nodes_.size());
     if (isNew)
-        nodes_.push_back({&premise, premise.kind == PremiseKind::Decision && reasoning_.stands(premise)
-                                        ? reasoning_.decision(premise.id)->as<Decision>()
+        nodes_.push_back({&premise, premise.kind == PremiseKind::Decision && entryState_.stands(premise)
+                                        ? entryState_.decision(premise.id)->as<Decision>()
                                         : nullptr});
     return {position->second, isNew};
 }
@@ -124,7 +124,7 @@ void PremiseGraph::descendFrom(std::uint32_t top) {
         }
         const Premise& premise = decision->premises[stack.back().second++];
         // Most premises are live facts, which can be the cause of nothing.
-        if (premise.kind == PremiseKind::Fact && reasoning_.stands(premise))
+        if (premise.kind == PremiseKind::Fact && entryState_.stands(premise))
             continue;
         const auto [child, isNew] = nodeFor(premise);
         nodes_[child].parents.push_back(node);
@@ -148,26 +148,27 @@ std::optional<Finding> PremiseGraph::troubleOf(const Node& node,
     if (node.decision != nullptr && !node.closesCycle && !node.decision->premises.empty())
         return std::nullopt;
     if (node.decision != nullptr)
-        return Finding{node.closesCycle ? Ground::Cycle : Ground::NoPremises, premise.id};
+        return Finding{node.closesCycle ? FindingReason::Cycle : FindingReason::NoPremises, premise.id};
     if (premise.kind == PremiseKind::Fact || premise.kind == PremiseKind::Decision)
-        return reasoning_.stands(premise) ? std::nullopt : std::optional(reasoning_.findingFor(premise));
+        return entryState_.stands(premise) ? std::nullopt : std::optional(entryState_.findingFor(premise));
     const auto found = findings.find(premise);
     if (found == findings.end())
-        return Finding{premise.kind == PremiseKind::Unknown ? Ground::Missing : Ground::NotChecked};
-    return found->second.ground == Ground::Holds ? std::nullopt : std::optional(found->second);
+        return Finding{premise.kind == PremiseKind::Unknown ? FindingReason::Missing
+                                                            : FindingReason::NotChecked};
+    return found->second.reason == FindingReason::Holds ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<Standpoint> PremiseGraph::evaluate(const std::map<Premise, Finding>& findings) const {
-    const Spread spread(*this, findings);
-    std::vector<Standpoint> troubled;
+std::vector<PremiseStatus> PremiseGraph::evaluate(const std::map<Premise, Finding>& findings) const {
+    const Propagation spread(*this, findings);
+    std::vector<PremiseStatus> troubled;
     for (const std::uint32_t top : tops_)
-        if (spread.stateOf(top) != Currency::Current)
-            troubled.push_back(spread.standpointOf(top));
+        if (spread.stateOf(top) != Freshness::Current)
+            troubled.push_back(spread.statusOf(top));
     return troubled;
 }
 
 std::vector<std::string> PremiseGraph::staleDecisions(const std::map<Premise, Finding>& findings) const {
-    const Spread spread(*this, findings);
+    const Propagation spread(*this, findings);
     std::vector<std::string> labels;
     // What was reached last lies lowest, and has to be decided first.
     for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;)

@@ -9,19 +9,19 @@
 namespace stillgreen {
 
 /// Best first, but for the default: a value nobody filled in never reads as current.
-enum class Currency { Unverifiable, Current, StaleSource, StaleReasoning };
+enum class Freshness { Unverifiable, Current, StaleSource, StaleReasoning };
 
-constexpr auto namesOf(Currency /*tag*/) {
+constexpr auto namesOf(Freshness /*tag*/) {
     return nameList("UNVERIFIABLE", "CURRENT", "STALE_SOURCE", "STALE_REASONING");
 }
 
-constexpr bool isStale(Currency state) {
-    return state >= Currency::StaleSource;
+constexpr bool isStale(Freshness state) {
+    return state >= Freshness::StaleSource;
 }
 
 /// Stale outranks unverifiable, which outranks current.
-constexpr Currency worseOf(Currency left, Currency right) {
-    return left == Currency::Current ? right : right == Currency::Current ? left : std::max(left, right);
+constexpr Freshness worseOf(Freshness left, Freshness right) {
+    return left == Freshness::Current ? right : right == Freshness::Current ? left : std::max(left, right);
 }
 
 /// A premise at the bottom of the graph that does not hold, or cannot be verified.
@@ -34,16 +34,16 @@ struct Cause {
 };
 
 /// How one of the premises that were asked about stands.
-struct Standpoint {
+struct PremiseStatus {
     Premise premise;
-    Currency state = Currency::Unverifiable;
+    Freshness state = Freshness::Unverifiable;
     std::vector<Cause> causes; ///< The stale ones first, the most confident first.
     std::size_t premises = 0;  ///< Of a decision, those that it rests on directly.
     std::size_t brokenPremises = 0;
 };
 
 /// The one evaluator: everything that some premises rest on, each once. It reads no clock and no
-/// source. It refers to the Reasoning, which must outlive it.
+/// source. It refers to the EntryState, which must outlive it.
 class PremiseGraph {
 public:
     /// A premise keeps no more causes than this, and a path no more steps, so that the work stays
@@ -51,7 +51,7 @@ public:
     static constexpr std::size_t maxCauses = 256;
     static constexpr std::size_t longestPath = 100;
 
-    PremiseGraph(const Reasoning& reasoning, std::vector<Premise> asked);
+    PremiseGraph(const EntryState& entryState, std::vector<Premise> asked);
     PremiseGraph(const PremiseGraph&) = delete;
     PremiseGraph& operator=(const PremiseGraph&) = delete;
 
@@ -60,7 +60,7 @@ public:
 
     /// For each premise asked about that is not current, in their order. A lane, a record or an
     /// observation that has no finding is unverifiable.
-    std::vector<Standpoint> evaluate(const std::map<Premise, Finding>& findings) const;
+    std::vector<PremiseStatus> evaluate(const std::map<Premise, Finding>& findings) const;
 
     /// The labels of the decisions that were asked about, or lie below, and have a stale premise.
     std::vector<std::string> staleDecisions(const std::map<Premise, Finding>& findings) const;
@@ -73,7 +73,7 @@ private:
         bool beingVisited = false;
         bool closesCycle = false;
     };
-    class Spread;
+    class Propagation;
 
     /// The node, and whether it is new.
     std::pair<std::uint32_t, bool> nodeFor(const Premise& premise);
@@ -85,7 +85,7 @@ private:
         bool operator()(const Premise* left, const Premise* right) const { return *left == *right; }
     };
 
-    const Reasoning& reasoning_;
+    const EntryState& entryState_;
     std::vector<Premise> asked_;
     std::vector<std::uint32_t> tops_;
     std::vector<Node> nodes_;

@@ -12,8 +12,8 @@ constexpr auto namesOf(Policy /*tag*/) {
 }
 
 /// `approved` says that an approval for this very action is being used up.
-constexpr bool mayRun(Currency state, Policy policy, bool approved) {
-    return state == Currency::Current || policy == Policy::Warn || policy == Policy::Allow ||
+constexpr bool mayRun(Freshness state, Policy policy, bool approved) {
+    return state == Freshness::Current || policy == Policy::Warn || policy == Policy::Allow ||
            (policy == Policy::RequireApproval && approved);
 }
 

@@ -23,12 +23,12 @@ bool shareTopic(const Fact& left, const Fact& right) {
 
 } // namespace
 
-const Entry* Reasoning::Shelf::last(std::string_view key) const {
+const Entry* EntryState::EntriesByKey::last(std::string_view key) const {
     const auto position = index.find(key);
     return position ? entries[*position] : nullptr;
 }
 
-std::vector<const Entry*> Reasoning::Shelf::standing() const {
+std::vector<const Entry*> EntryState::EntriesByKey::standing() const {
     std::vector<const Entry*> found;
     for (std::size_t position = entries.size(); position-- > 0;)
         if (!index.isRepeat(position))
@@ -36,17 +36,17 @@ std::vector<const Entry*> Reasoning::Shelf::standing() const {
     return found;
 }
 
-Reasoning::Reasoning(std::vector<EntryPointer> entries, Instant asOf) : entries_(std::move(entries)) {
+EntryState::EntryState(std::vector<EntryPointer> entries, Instant asOf) : entries_(std::move(entries)) {
     // In the order of an entry's kinds of content. Commits and the audit bear on nothing here.
-    const std::array<Shelf*, std::variant_size_v<decltype(Entry::content)>> shelves{
+    const std::array<EntriesByKey*, std::variant_size_v<decltype(Entry::content)>> shelves{
         &facts_, &decisions_, &observations_, &sightings_, nullptr, &approvals_, nullptr};
     for (const EntryPointer& entry : std::views::reverse(entries_))
-        if (Shelf* shelf = shelves.at(entry->content.index()); shelf != nullptr && entry->at <= asOf)
-            shelf->entries.push_back(entry.get());
-    const auto index = [&]<class Content>(Shelf& shelf, std::string Content::*key) {
-        if (!std::ranges::is_sorted(shelf.entries, std::ranges::greater{}, &Entry::at))
-            std::ranges::stable_sort(shelf.entries, std::ranges::greater{}, &Entry::at);
-        shelf.index = IdIndex(shelf.entries, [&](const Entry* entry) -> std::string_view {
+        if (EntriesByKey* byKey = shelves.at(entry->content.index()); byKey != nullptr && entry->at <= asOf)
+            byKey->entries.push_back(entry.get());
+    const auto index = [&]<class Content>(EntriesByKey& byKey, std::string Content::*key) {
+        if (!std::ranges::is_sorted(byKey.entries, std::ranges::greater{}, &Entry::at))
+            std::ranges::stable_sort(byKey.entries, std::ranges::greater{}, &Entry::at);
+        byKey.index = IdIndex(byKey.entries, [&](const Entry* entry) -> std::string_view {
             return entry->as<Content>()->*key;
         });
     };
@@ -58,36 +58,37 @@ Reasoning::Reasoning(std::vector<EntryPointer> entries, Instant asOf) : entries_
     findReplacements();
 }
 
-void Reasoning::findReplacements() {
+void EntryState::findReplacements() {
     const std::vector<const Entry*>& facts = facts_.entries;
-    kin_.resize(facts.size());
+    related_.resize(facts.size());
     // Open addressing: for each subject and predicate, the oldest entry that has been met so far.
-    std::vector<std::uint32_t> oldest(std::bit_ceil(2 * facts.size() + 1), Kin::none);
+    std::vector<std::uint32_t> oldest(std::bit_ceil(2 * facts.size() + 1), RelatedFacts::none);
     for (std::uint32_t position = 0; position < facts.size(); ++position) {
         const Fact& fact = factIn(facts[position]);
         const std::hash<std::string> hash;
         std::size_t slot = (hash(fact.subject) * 31 + hash(fact.predicate)) % oldest.size();
-        while (oldest[slot] != Kin::none && !shareTopic(factIn(facts[oldest[slot]]), fact))
+        while (oldest[slot] != RelatedFacts::none && !shareTopic(factIn(facts[oldest[slot]]), fact))
             slot = (slot + 1) % oldest.size();
-        kin_[position].newest = position;
-        if (const std::uint32_t next = std::exchange(oldest[slot], position); next != Kin::none) {
+        related_[position].newest = position;
+        if (const std::uint32_t next = std::exchange(oldest[slot], position); next != RelatedFacts::none) {
             const Fact& newer = factIn(facts[next]);
-            kin_[next].older = position;
-            kin_[position] = {.newest = kin_[next].newest,
-                              .replacedBy = newer.also || newer.retracted ? kin_[next].replacedBy : next};
+            related_[next].older = position;
+            related_[position] = {.newest = related_[next].newest,
+                                  .replacedBy =
+                                      newer.also || newer.retracted ? related_[next].replacedBy : next};
         }
-        isLive_.push_back(kin_[position].replacedBy == Kin::none && !fact.retracted &&
+        isLive_.push_back(related_[position].replacedBy == RelatedFacts::none && !fact.retracted &&
                           !facts_.index.isRepeat(position));
     }
 }
 
-bool Reasoning::restsOnLiveFactsAlone(const Decision& decision) const {
+bool EntryState::restsOnLiveFactsAlone(const Decision& decision) const {
     return !decision.premises.empty() && std::ranges::all_of(decision.premises, [&](const Premise& premise) {
         return premise.kind == PremiseKind::Fact && stands(premise);
     });
 }
 
-std::vector<const Entry*> Reasoning::liveFacts() const {
+std::vector<const Entry*> EntryState::liveFacts() const {
     std::vector<const Entry*> live;
     for (std::size_t position = facts_.entries.size(); position-- > 0;)
         if (isLive_[position])
@@ -95,17 +96,17 @@ std::vector<const Entry*> Reasoning::liveFacts() const {
     return live;
 }
 
-std::vector<const Entry*> Reasoning::liveDecisions() const {
+std::vector<const Entry*> EntryState::liveDecisions() const {
     std::vector<const Entry*> live = decisions_.standing();
     std::erase_if(live, [](const Entry* entry) { return entry->as<Decision>()->retired; });
     return live;
 }
 
-std::vector<Premise> Reasoning::withIdPrefix(std::string_view prefix) const {
+std::vector<Premise> EntryState::withIdPrefix(std::string_view prefix) const {
     std::set<Premise> found;
-    for (const auto& [shelf, kind] :
+    for (const auto& [byKey, kind] :
          {std::pair{&facts_, PremiseKind::Fact}, {&observations_, PremiseKind::Observation}})
-        for (const Entry* entry : shelf->entries)
+        for (const Entry* entry : byKey->entries)
             if (entry->id().starts_with(prefix))
                 found.insert({kind, std::string(entry->id())});
     for (const Entry* entry : decisions_.entries)
@@ -114,7 +115,7 @@ std::vector<Premise> Reasoning::withIdPrefix(std::string_view prefix) const {
     return {found.begin(), found.end()};
 }
 
-bool Reasoning::stands(const Premise& premise) const {
+bool EntryState::stands(const Premise& premise) const {
     if (premise.kind == PremiseKind::Fact) {
         const auto position = facts_.index.find(premise.id);
         return position && isLive_[*position];
@@ -123,46 +124,47 @@ bool Reasoning::stands(const Premise& premise) const {
     return entry != nullptr && !entry->as<Decision>()->retired && entry->id() == premise.version;
 }
 
-Finding Reasoning::findingFor(const Premise& factOrDecision) const {
+Finding EntryState::findingFor(const Premise& factOrDecision) const {
     return factOrDecision.kind == PremiseKind::Fact ? findingForFact(factOrDecision.id)
                                                     : findingForDecision(factOrDecision);
 }
 
-Finding Reasoning::findingForFact(std::string_view id) const {
+Finding EntryState::findingForFact(std::string_view id) const {
     const auto position = facts_.index.find(id);
     if (!position)
-        return {Ground::Missing};
+        return {FindingReason::Missing};
     const Fact& own = factIn(facts_.entries[*position]);
-    Finding finding{.ground = Ground::Holds,
+    Finding finding{.reason = FindingReason::Holds,
                     .title = own.subject + ' ' + own.predicate,
                     .was = own.object,
                     .confidence = own.confidence};
     std::vector<std::string> successors;
-    for (std::uint32_t next = kin_[*position].newest; next != Kin::none && kin_[next].replacedBy == Kin::none;
-         next = kin_[next].older)
+    for (std::uint32_t next = related_[*position].newest;
+         next != RelatedFacts::none && related_[next].replacedBy == RelatedFacts::none;
+         next = related_[next].older)
         if (isLive_[next])
             successors.push_back(factIn(facts_.entries[next]).object);
     finding.now = finding.fingerprint = isLive_[*position] ? own.object : listed(successors);
     if (!isLive_[*position]) {
-        finding.ground = own.retracted ? Ground::Retracted : Ground::Replaced;
-        finding.changedAt = facts_.entries[own.retracted ? *position : kin_[*position].replacedBy]->at;
+        finding.reason = own.retracted ? FindingReason::Retracted : FindingReason::Replaced;
+        finding.changedAt = facts_.entries[own.retracted ? *position : related_[*position].replacedBy]->at;
     }
     return finding;
 }
 
-Finding Reasoning::findingForDecision(const Premise& premise) const {
+Finding EntryState::findingForDecision(const Premise& premise) const {
     const Entry* entry = decision(premise.id);
     if (entry == nullptr)
-        return {Ground::Missing};
+        return {FindingReason::Missing};
     const Decision& last = *entry->as<Decision>();
-    Finding finding{.ground = Ground::Holds,
+    Finding finding{.reason = FindingReason::Holds,
                     .title = last.label,
                     .was = last.content,
                     .now = last.retired ? "" : last.content,
                     .fingerprint = last.id};
     if (stands(premise))
         return finding;
-    finding.ground = last.retired ? Ground::Retired : Ground::Replaced;
+    finding.reason = last.retired ? FindingReason::Retired : FindingReason::Replaced;
     finding.changedAt = entry->at;
     const auto older = std::span(decisions_.entries).subspan(*decisions_.index.find(premise.id));
     const auto version = std::ranges::find(older, premise.version, &Entry::id);

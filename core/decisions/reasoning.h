@@ -6,11 +6,11 @@
 namespace stillgreen {
 
 /// How the facts, decisions, observations and approvals stand after some entries. Immutable.
-class Reasoning {
+class EntryState {
 public:
-    Reasoning() = default;
+    EntryState() = default;
     /// Takes the entries up to `asOf` by their times, and at one time in the order given.
-    explicit Reasoning(std::vector<EntryPointer> entries, Instant asOf = never);
+    explicit EntryState(std::vector<EntryPointer> entries, Instant asOf = never);
 
     /// The last entry about each, even if that ended it; null if there is none.
     const Entry* fact(std::string_view id) const { return facts_.last(id); }
@@ -36,7 +36,7 @@ public:
 
 private:
     /// The entries of one kind, newest first.
-    struct Shelf {
+    struct EntriesByKey {
         std::vector<const Entry*> entries;
         IdIndex index;
 
@@ -50,20 +50,20 @@ private:
     Finding findingForDecision(const Premise& premise) const;
 
     std::vector<EntryPointer> entries_;
-    Shelf facts_;
-    Shelf decisions_;
-    Shelf observations_;
-    Shelf sightings_;
-    Shelf approvals_;
+    EntriesByKey facts_;
+    EntriesByKey decisions_;
+    EntriesByKey observations_;
+    EntriesByKey sightings_;
+    EntriesByKey approvals_;
     /// For each entry of `facts_`, the positions of others with its subject and predicate.
-    struct Kin {
+    struct RelatedFacts {
         static constexpr std::uint32_t none = ~std::uint32_t{0};
 
         std::uint32_t newest = none;
         std::uint32_t older = none;      ///< The one just before it.
         std::uint32_t replacedBy = none; ///< The first after it that replaces the others.
     };
-    std::vector<Kin> kin_;
+    std::vector<RelatedFacts> related_;
     std::vector<bool> isLive_; ///< Worked out once, since it is asked for every premise of every decision.
 };
 

@@ -158,7 +158,7 @@ std::vector<EntryPointer> EntryStore::reachableFrom(std::vector<Premise> premise
         store_.eventsAbout(EventKind::Fact, std::vector(topics.begin(), topics.end()), into(level));
         store_.eventsAbout(EventKind::Decision, labels, into(level));
 
-        const Reasoning standing(inOrder(level));
+        const EntryState standing(inOrder(level));
         for (const Entry* entry : standing.liveDecisions())
             std::ranges::copy(entry->as<Decision>()->premises, std::back_inserter(premises));
         found.merge(level);

@@ -5,13 +5,13 @@
 namespace stillgreen::probes {
 
 /// What a definition's strategy keeps of a sight.
-struct Essence {
+struct Digest {
     std::string fingerprint; ///< Of a plain file or body compared exactly, its SHA-256.
     std::string summary;     ///< It quotes only values that were selected, and no secret among them.
     std::string lacks;       ///< What should have been there and was not: the source, or a part of it.
 };
 
 /// Throws a Refusal if a pointer has no JSON to look into.
-[[nodiscard]] Essence essenceOf(const Sight& sight, const ProbeDefinition& definition);
+[[nodiscard]] Digest digestOf(const ProbeResult& probed, const ProbeDefinition& definition);
 
 } // namespace stillgreen::probes

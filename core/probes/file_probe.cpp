@@ -2,7 +2,7 @@
 
 namespace stillgreen::probes {
 
-Sight probeFile(const Request& request) {
+ProbeResult probeFile(const Request& request) {
     return walkTree(request);
 }
 

@@ -49,7 +49,7 @@ std::string workingTreeOf(const std::string& path) {
 
 // Git is asked only which files count. Their bytes are hashed as they lie in the working tree: its
 // status would miss an edit to a file that is assumed unchanged, and would run filters.
-Sight probeGit(const Request& request) {
+ProbeResult probeGit(const Request& request) {
     const std::string top = realPath(request.definition.root);
     const std::string target = realPath(request.definition.target);
     if (request.definition.restricted)
@@ -71,14 +71,14 @@ Sight probeGit(const Request& request) {
     };
     // Whoever names an ignored folder means what it holds.
     const bool takesAll = isIgnored(target, true);
-    Sight sight = walkTree(request, [&](const std::string& path, bool isFolder) {
+    ProbeResult probed = walkTree(request, [&](const std::string& path, bool isFolder) {
         return path.ends_with("/.git") || (!takesAll && isIgnored(path, isFolder));
     });
     if (const std::string commit = commitOf(repository.get(), top); target == top) {
-        sight.bytes.insert(0, "commit " + commit + '\n');
-        sight.summary += " at " + commit.substr(0, 8);
+        probed.bytes.insert(0, "commit " + commit + '\n');
+        probed.summary += " at " + commit.substr(0, 8);
     }
-    return sight;
+    return probed;
 }
 
 } // namespace stillgreen::probes

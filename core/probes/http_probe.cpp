@@ -8,7 +8,7 @@
 
 namespace stillgreen::probes {
 
-Sight probeHttp(const Request& request) {
+ProbeResult probeHttp(const Request& request) {
     constexpr int maxRedirects = 10;
     const ProbeDefinition& definition = request.definition;
     const Sources sources = Sources::load();

@@ -41,7 +41,7 @@ bool saysNotFound(const Value& answer) {
     return code == mcp::ErrorCode::InvalidParameters || code == mcp::ErrorCode::UnknownResource;
 }
 
-Sight sightOf(const Value& answer) {
+ProbeResult sightOf(const Value& answer) {
     requireResult(answer);
     const Value result = answer.at("result");
     if (result.flagAt("isError"))
@@ -58,7 +58,7 @@ Sight sightOf(const Value& answer) {
 
 } // namespace
 
-Sight probeMcp(const Request& request) {
+ProbeResult probeMcp(const Request& request) {
     const ProbeDefinition& definition = request.definition;
     if (definition.restricted && definition.named.empty())
         refuseCaller("a call of their own");
@@ -71,7 +71,7 @@ Sight probeMcp(const Request& request) {
     mcp::Client client(server.launch, request.deadline);
     if (call.tool.empty()) {
         const Value answer = client.request("resources/read", {{"uri", call.resource}});
-        return saysNotFound(answer) ? Sight{.summary = "not found", .gone = true} : sightOf(answer);
+        return saysNotFound(answer) ? ProbeResult{.summary = "not found", .gone = true} : sightOf(answer);
     }
     if (!isMarkedReadOnly(client, call.tool))
         giveUp(fmt::format("the tool {} is not marked read-only, so it is not called", inQuotes(call.tool)),

@@ -55,7 +55,7 @@ std::vector<std::string> rowsOf(const Request& request, const std::string& setti
 
 } // namespace
 
-Sight probePostgres(const Request& request) {
+ProbeResult probePostgres(const Request& request) {
     const ProbeDefinition& definition = request.definition;
     if (definition.restricted && definition.named.empty())
         refuseCaller("SQL of their own");

@@ -20,7 +20,7 @@ struct Request {
 };
 
 /// What a probe read.
-struct Sight {
+struct ProbeResult {
     std::string bytes;   ///< The content, which `--print` writes and `--select` looks into.
     std::string frame;   ///< Whatever else counts as a change, such as a status or the execute bit.
     std::string summary; ///< For people, and with none of the content: `3 rows`.
@@ -28,14 +28,14 @@ struct Sight {
     bool gone = false; ///< The source is known not to be there.
 };
 
-using Probe = std::function<Sight(const Request&)>;
+using Probe = std::function<ProbeResult(const Request&)>;
 
 // Each is defined in the file of its name.
-[[nodiscard]] Sight probeFile(const Request& request);
-[[nodiscard]] Sight probeGit(const Request& request);
-[[nodiscard]] Sight probeHttp(const Request& request);
-[[nodiscard]] Sight probeMcp(const Request& request);
-[[nodiscard]] Sight probePostgres(const Request& request);
+[[nodiscard]] ProbeResult probeFile(const Request& request);
+[[nodiscard]] ProbeResult probeGit(const Request& request);
+[[nodiscard]] ProbeResult probeHttp(const Request& request);
+[[nodiscard]] ProbeResult probeMcp(const Request& request);
+[[nodiscard]] ProbeResult probePostgres(const Request& request);
 
 /// The top of the Git working tree that holds `path`. Throws a Refusal.
 [[nodiscard]] std::string workingTreeOf(const std::string& path);

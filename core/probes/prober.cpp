@@ -19,7 +19,7 @@ namespace stillgreen::probes {
 namespace {
 
 struct Reading {
-    Result<Essence> essence =
+    Result<Digest> digest =
         fail(ProblemCode::Probe, "the time budget was spent before its turn", "Allow more with --budget.");
     std::string bytes;
     std::optional<Duration> took;
@@ -37,15 +37,15 @@ Result<Probe> probeCalled(const std::string& name, const Prober& prober) {
 Reading read(const Probe& probe, const Request& request) noexcept {
     Reading reading;
     try {
-        Sight sight = probe(request);
-        reading.essence = essenceOf(sight, request.definition);
-        reading.bytes = std::move(sight.bytes);
+        ProbeResult probed = probe(request);
+        reading.digest = digestOf(probed, request.definition);
+        reading.bytes = std::move(probed.bytes);
     } catch (const Refusal& refusal) {
-        reading.essence = fail(refusal.problem());
+        reading.digest = fail(refusal.problem());
     } catch (const std::exception& error) {
-        reading.essence = fail(ProblemCode::Probe, error.what());
+        reading.digest = fail(ProblemCode::Probe, error.what());
     } catch (...) {
-        reading.essence = fail(ProblemCode::Probe, "the probe threw something that is no exception");
+        reading.digest = fail(ProblemCode::Probe, "the probe threw something that is no exception");
     }
     return reading;
 }
@@ -91,7 +91,7 @@ private:
         const ProbeDefinition& definition = *definitions_[index];
         const Result<Probe> probe = probeCalled(definition.probe, prober_);
         if (!probe) {
-            readings_[index].essence = fail(probe.error());
+            readings_[index].digest = fail(probe.error());
             return;
         }
         const Running& running =
@@ -123,10 +123,10 @@ private:
             const Duration took = std::chrono::floor<Duration>(Clock::now() - running.since);
             Reading& reading = readings_[index];
             if (arrived.contains(index))
-                reading = {std::move(arrived[index].essence),
+                reading = {std::move(arrived[index].digest),
                            keepsBytes_ ? std::move(arrived[index].bytes) : ""};
             else if (took >= running.allowed + grace)
-                reading.essence =
+                reading.digest =
                     fail(ProblemCode::Probe, "no answer within " + formatDuration(running.allowed));
             else
                 return false;
@@ -144,18 +144,18 @@ private:
 };
 
 Finding findingFrom(const Reading& reading, const Observation& observation) {
-    Finding finding = findingAbout(observation, Ground::Error);
+    Finding finding = findingAbout(observation, FindingReason::Error);
     finding.took = reading.took;
-    if (!reading.essence) {
-        finding.detail = redacted(describe(reading.essence.error()));
+    if (!reading.digest) {
+        finding.detail = redacted(describe(reading.digest.error()));
         return finding;
     }
-    const Essence& essence = *reading.essence;
-    finding.ground = !essence.lacks.empty()                           ? Ground::Gone
-                     : essence.fingerprint == observation.fingerprint ? Ground::Holds
-                                                                      : Ground::Differs;
-    finding.now = essence.summary;
-    finding.fingerprint = essence.fingerprint;
+    const Digest& digest = *reading.digest;
+    finding.reason = !digest.lacks.empty()                           ? FindingReason::Gone
+                     : digest.fingerprint == observation.fingerprint ? FindingReason::Holds
+                                                                     : FindingReason::Differs;
+    finding.now = digest.summary;
+    finding.fingerprint = digest.fingerprint;
     return finding;
 }
 
@@ -169,8 +169,8 @@ std::map<std::string, Probe> builtInProbes() {
             {"postgres", probePostgres}};
 }
 
-Finding findingAbout(const Observation& observation, Ground ground, std::string detail) {
-    return {.ground = ground,
+Finding findingAbout(const Observation& observation, FindingReason reason, std::string detail) {
+    return {.reason = reason,
             .title = titleOf(observation.definition),
             .was = observation.summary,
             .detail = std::move(detail)};
@@ -184,20 +184,20 @@ Result<Prober::Observed> Prober::observe(ProbeDefinition definition, Instant now
     if (definition.isProbed()) {
         Reading reading =
             std::move(Round(*this, {&definition}, true).run(Deadline(definition.timeout), 1).front());
-        const Essence essence = TRY(std::move(reading.essence));
-        if (!essence.lacks.empty())
+        const Digest digest = TRY(std::move(reading.digest));
+        if (!digest.lacks.empty())
             return fail(
                 ProblemCode::NotFound,
-                fmt::format("{} cannot be observed: {}", titleOf(definition), essence.summary),
+                fmt::format("{} cannot be observed: {}", titleOf(definition), digest.summary),
                 "Check it. What is not there cannot be a premise, or a mistyped name would hold for ever.");
-        observation.fingerprint = essence.fingerprint;
-        observation.summary = essence.summary;
+        observation.fingerprint = digest.fingerprint;
+        observation.summary = digest.summary;
         observed.bytes = std::move(reading.bytes);
     } else if (definition.strategy == Strategy::Attestation) {
         observation.summary =
             fmt::format("{} vouches until {}", definition.by, formatInstant(definition.until));
     }
-    observation.id = shortHash(substanceOf(observation));
+    observation.id = shortHash(signedTextOf(observation));
     observation = TRY(signer.endorsed(observation));
     return observed;
 }
@@ -205,21 +205,22 @@ Result<Prober::Observed> Prober::observe(ProbeDefinition definition, Instant now
 std::optional<Finding> Prober::findingUnprobed(const Observation& observation, Instant asOf) const {
     const ProbeDefinition& definition = observation.definition;
     if (observation.retracted)
-        return findingAbout(observation, Ground::Retracted);
+        return findingAbout(observation, FindingReason::Retracted);
     const Instant lapses =
         std::min(definition.until, definition.maxAge ? observation.observedAt + *definition.maxAge : never);
     if (lapses < asOf) {
-        Finding finding = findingAbout(observation, Ground::Expired);
+        Finding finding = findingAbout(observation, FindingReason::Expired);
         finding.changedAt = lapses;
         return finding;
     }
     if (!signer.trusts(observation))
-        return findingAbout(observation, Ground::Untrusted,
+        return findingAbout(observation, FindingReason::Untrusted,
                             "`stillgreen trust " + observation.id + "` shows it and signs it");
     if (definition.isProbed())
         return std::nullopt;
-    Finding finding = findingAbout(
-        observation, definition.strategy == Strategy::Attestation ? Ground::Holds : Ground::Declared);
+    Finding finding =
+        findingAbout(observation, definition.strategy == Strategy::Attestation ? FindingReason::Holds
+                                                                               : FindingReason::Declared);
     finding.holdsUntil = lapses;
     return finding;
 }

@@ -32,7 +32,8 @@ struct Prober {
 };
 
 /// A finding that says what the observation is of, and what it saw.
-[[nodiscard]] Finding findingAbout(const Observation& observation, Ground ground, std::string detail = {});
+[[nodiscard]] Finding findingAbout(const Observation& observation, FindingReason reason,
+                                   std::string detail = {});
 
 /// The five, by their names.
 [[nodiscard]] std::map<std::string, Probe> builtInProbes();

@@ -28,7 +28,7 @@ public:
         : request_(request), definition_(request.definition), exclusion_(exclusion),
           root_(realPath(definition_.root)) {}
 
-    Sight run() {
+    ProbeResult run() {
         const fs::path target = definition_.target;
         const std::string real = realPath(target);
         if (definition_.restricted)
@@ -38,22 +38,22 @@ public:
         if (!status)
             return {.summary = "not there", .gone = true};
 
-        Sight sight;
+        ProbeResult probed;
         if (std::error_code error; fs::is_symlink(target, error))
-            sight.frame = "link " + fs::read_symlink(target, error).string() + '\n';
+            probed.frame = "link " + fs::read_symlink(target, error).string() + '\n';
         if (S_ISREG(status->st_mode)) {
-            sight.bytes = contentOf(real);
-            sight.frame += isExecutable(*status) ? "executable" : "";
-            sight.summary = counted(sight.bytes.size(), "byte");
+            probed.bytes = contentOf(real);
+            probed.frame += isExecutable(*status) ? "executable" : "";
+            probed.summary = counted(probed.bytes.size(), "byte");
         } else if (S_ISDIR(status->st_mode)) {
             addChildren(real, "");
-            sight.bytes = std::move(list_);
-            sight.frame += "folder";
-            sight.summary = counted(files_, "file");
+            probed.bytes = std::move(list_);
+            probed.frame += "folder";
+            probed.summary = counted(files_, "file");
         } else {
             return {.summary = "a pipe, a socket or a device", .gone = true};
         }
-        return sight;
+        return probed;
     }
 
 private:
@@ -196,7 +196,7 @@ private:
 
 } // namespace
 
-Sight walkTree(const Request& request, const Exclusion& exclusion) {
+ProbeResult walkTree(const Request& request, const Exclusion& exclusion) {
     return TreeWalk(request, exclusion).run();
 }
 

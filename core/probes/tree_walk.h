@@ -12,6 +12,6 @@ using Exclusion = std::function<bool(const std::string& path, bool isFolder)>;
 /// its target. A pipe or a device is never opened.
 ///
 /// With an `exclusion`, as in Git, a folder counts only through what it holds.
-[[nodiscard]] Sight walkTree(const Request& request, const Exclusion& exclusion = {});
+[[nodiscard]] ProbeResult walkTree(const Request& request, const Exclusion& exclusion = {});
 
 } // namespace stillgreen::probes

@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view keyName = "signing.key";
 
 std::string signedText(const Observation& observation) {
-    return observation.id + '\n' + substanceOf(observation);
+    return observation.id + '\n' + signedTextOf(observation);
 }
 
 } // namespace
@@ -50,7 +50,7 @@ bool Signer::trusts(const Observation& observation) const {
                                        [&](const std::string& each) { return isSameSecret(each, *ours); });
 }
 
-std::string substanceOf(const Observation& observation) {
+std::string signedTextOf(const Observation& observation) {
     return json::compact(Json::array(
         {toJson(observation.definition), toJson(observation.observedAt), observation.fingerprint}));
 }

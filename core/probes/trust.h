@@ -27,6 +27,6 @@ private:
 };
 
 /// All that an observation says, apart from its id and who trusts it.
-[[nodiscard]] std::string substanceOf(const Observation& observation);
+[[nodiscard]] std::string signedTextOf(const Observation& observation);
 
 } // namespace stillgreen::probes

@@ -37,11 +37,11 @@ struct Graph : testing::Test {
     }
 
     std::vector<Alert> alerts() const {
-        const Reasoning reasoning(entries);
+        const EntryState entryState(entries);
         std::vector<Premise> all;
-        for (const Entry* entry : reasoning.liveDecisions())
+        for (const Entry* entry : entryState.liveDecisions())
             all.push_back(on(entry->as<Decision>()->label));
-        return alertsFor(PremiseGraph(reasoning, all).evaluate({}), reasoning);
+        return alertsFor(PremiseGraph(entryState, all).evaluate({}), entryState);
     }
 };
 
@@ -58,18 +58,18 @@ TEST_F(Graph, FortyStackedDiamondsCountTheirOneRootOnce) {
     ASSERT_EQ(found.size(), 120U);
     EXPECT_EQ(found.back().decision.label, "top39");
     EXPECT_EQ(found.back().impact, 0.5);
-    ASSERT_EQ(found.back().standpoint.causes.size(), 1U);
-    EXPECT_EQ(found.back().standpoint.causes.front().path.size(), 81U);
+    ASSERT_EQ(found.back().status.causes.size(), 1U);
+    EXPECT_EQ(found.back().status.causes.front().path.size(), 81U);
 }
 
 TEST_F(Graph, AVeryLongChainIsFollowedToItsEnd) {
     Premise top = add(fact("root"), true);
     for (int level = 0; level < 50'000; ++level)
         top = decide(std::to_string(level), {top});
-    const Reasoning reasoning(entries);
-    const Cause cause = PremiseGraph(reasoning, {top}).evaluate({}).at(0).causes.at(0);
+    const EntryState entryState(entries);
+    const Cause cause = PremiseGraph(entryState, {top}).evaluate({}).at(0).causes.at(0);
     EXPECT_EQ(cause.path.size() + cause.omitted, 50'001U);
-    EXPECT_EQ(cause.finding.ground, Ground::Retracted);
+    EXPECT_EQ(cause.finding.reason, FindingReason::Retracted);
 }
 
 TEST_F(Graph, RecommendsByTheShareThatBrokeAndRanksByImpact) {
@@ -95,8 +95,8 @@ TEST_F(Graph, ACycleOrNoPremiseIsUnverifiableAndStaleOutranksThat) {
     decide("both", {on("a"), add(fact("gone"), true)});
     std::vector<std::string> lines;
     for (const Alert& alert : alerts())
-        lines.push_back(fmt::format("{} {} {}", alert.decision.label, nameOf(alert.standpoint.state),
-                                    nameOf(alert.standpoint.causes.back().finding.ground)));
+        lines.push_back(fmt::format("{} {} {}", alert.decision.label, nameOf(alert.status.state),
+                                    nameOf(alert.status.causes.back().finding.reason)));
     EXPECT_THAT(lines, ElementsAre("both STALE_REASONING cycle", "a UNVERIFIABLE cycle",
                                    "b UNVERIFIABLE cycle", "bare UNVERIFIABLE no_premises"));
 }
@@ -135,9 +135,9 @@ TEST_F(Graph, AgreesWithAPlainReplayAndAPlainSearch) {
         std::erase_if(troubles, [](const auto& each) { return each.second.empty(); });
         decltype(troubles) found;
         for (const Alert& alert : alerts()) {
-            for (const Cause& cause : alert.standpoint.causes)
+            for (const Cause& cause : alert.status.causes)
                 found[alert.decision.label].insert(cause.premise().id);
-            require(isStale(alert.standpoint.state) ==
+            require(isStale(alert.status.state) ==
                         std::ranges::any_of(found[alert.decision.label],
                                             [&](const std::string& id) { return known.contains(id); }),
                     "stale if a known fact broke");

@@ -25,7 +25,7 @@ Link linkFor(const Cause& cause, const Times& times) {
         detail += detail.empty() || part.empty() ? part : " · " + part;
     return {captionOf(cause.premise().kind),
             fmt::format("{} {}", finding.title.empty() ? cause.premise().id : finding.title,
-                        groundInWords(finding.ground)),
+                        findingReasonInWords(finding.reason)),
             detail, toneOf(finding.answer())};
 }
 
@@ -39,7 +39,7 @@ AlertPanel::AlertPanel() {
     presentNothing();
 }
 
-void AlertPanel::presentHead(const Decision& decision, Currency state) {
+void AlertPanel::presentHead(const Decision& decision, Freshness state) {
     glyph_->setVisible(!decision.label.empty());
     glyph_->setGlyph(glyphOf(state));
     label_->present(decision.label);
@@ -48,8 +48,8 @@ void AlertPanel::presentHead(const Decision& decision, Currency state) {
 }
 
 void AlertPanel::present(const Alert& alert, const Times& times) {
-    const std::span<const Cause> causes = alert.standpoint.causes;
-    presentHead(alert.decision, alert.standpoint.state);
+    const std::span<const Cause> causes = alert.status.causes;
+    presentHead(alert.decision, alert.status.state);
     recommendation_->present(fmt::format("Recommendation: {}", nameOf(alert.recommendation())));
     advice_->present(adviceInWords(alert));
     paths_->present(causes);
@@ -63,7 +63,7 @@ void AlertPanel::present(const Alert& alert, const Times& times) {
 }
 
 void AlertPanel::presentCurrent(const Decision& decision) {
-    presentHead(decision, Currency::Current);
+    presentHead(decision, Freshness::Current);
     recommendation_->present(decision.label.empty() ? "" : "Every premise holds");
     advice_->present(decision.label.empty()
                          ? "Select a decision to see what it rests on."

@@ -18,7 +18,7 @@ public:
     void presentNothing();
 
 private:
-    void presentHead(const Decision& decision, Currency state);
+    void presentHead(const Decision& decision, Freshness state);
 
     GlyphView* glyph_ = new GlyphView(20);
     Label* label_ = new Label(Type::Heading);

@@ -12,8 +12,8 @@ namespace stillgreen::ui {
 namespace {
 
 RowModel::Row rowOf(const GuardedAction& action, const Times& times) {
-    const Currency state = fromName<Currency>(action.state).value_or(Currency::Unverifiable);
-    const bool wasCurrent = state == Currency::Current;
+    const Freshness state = fromName<Freshness>(action.state).value_or(Freshness::Unverifiable);
+    const bool wasCurrent = state == Freshness::Current;
     const std::string ruling = !action.allowed           ? "blocked"
                                : wasCurrent              ? "allowed"
                                : action.approval.empty() ? "allowed all the same"
@@ -27,7 +27,7 @@ RowModel::Row rowOf(const GuardedAction& action, const Times& times) {
               : wasCurrent    ? Glyph::Check
                               : Glyph::Warning},
              {ruling, "policy " + action.policy + end},
-             {std::string(currencyInWords(state)), listed(action.references)}}};
+             {std::string(freshnessInWords(state)), listed(action.references)}}};
 }
 
 } // namespace

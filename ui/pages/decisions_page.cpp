@@ -27,19 +27,19 @@ std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
     std::vector<RowModel::Row> rows;
     std::set<std::string_view> alerted;
     for (const Alert& alert : staleness.alerts) {
-        const Currency state = alert.standpoint.state;
+        const Freshness state = alert.status.state;
         alerted.insert(alert.decision.label);
         rows.push_back(
             {alert.decision.label,
              {{alert.decision.label, alert.decision.content, glyphOf(state)},
               {isStale(state) ? fmt::format("stale · {}", nameOf(alert.priority()))
-                              : std::string(currencyInWords(state)),
+                              : std::string(freshnessInWords(state)),
                isStale(state)
                    ? fmt::format("impact {:.2f} · {}", alert.impact, nameOf(alert.recommendation()))
                    : "a premise " +
-                         std::string(groundInWords(alert.standpoint.causes.front().finding.ground))}}});
+                         std::string(findingReasonInWords(alert.status.causes.front().finding.reason))}}});
     }
-    for (const Entry* entry : staleness.checked.reasoning->liveDecisions())
+    for (const Entry* entry : staleness.checked.entryState->liveDecisions())
         if (const Decision& decision = *entry->as<Decision>(); !alerted.contains(decision.label))
             rows.push_back({decision.label,
                             {{decision.label, decision.content, Glyph::Check},
@@ -131,7 +131,7 @@ void DecisionsPage::recheck() {
          options = CheckOptions{.now = clockNow(), .zone = session_.zone()}] {
             return check(workspace, {}, options);
         },
-        [this](const Result<Checked>& checked) {
+        [this](const Result<CheckResult>& checked) {
             probed_ = checked ? checked->probed() : std::map<Premise, Finding>();
             probedAt_ = clockNow();
             if (!checked)
@@ -163,9 +163,9 @@ void DecisionsPage::present(Result<Judged> judged) {
 }
 
 void DecisionsPage::presentSources() {
-    const Checked& checked = judged_->staleness.checked;
+    const CheckResult& checked = judged_->staleness.checked;
     const auto unprobed = std::ranges::count_if(
-        checked.findings, [](const auto& each) { return each.second.ground == Ground::NotChecked; });
+        checked.findings, [](const auto& each) { return each.second.reason == FindingReason::NotChecked; });
     const std::size_t probed = checked.probed().size();
     recheck_->setEnabled(isLive() && !probing_.busy() && unprobed + probed > 0);
     if (probing_.busy())
@@ -226,7 +226,7 @@ void DecisionsPage::presentSelection() {
         panel_->present(staleness.alerts[current.row()], staleness.checked.times);
     else
         panel_->presentCurrent(
-            *staleness.checked.reasoning->decision(current.data(KeyRole).toString().toStdString())
+            *staleness.checked.entryState->decision(current.data(KeyRole).toString().toStdString())
                  ->as<Decision>());
 }
 

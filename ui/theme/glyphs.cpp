@@ -79,8 +79,8 @@ Glyph glyphOf(Outcome outcome) {
         static_cast<std::size_t>(outcome));
 }
 
-Glyph glyphOf(Currency state) {
-    return state == Currency::Current ? Glyph::Check : isStale(state) ? Glyph::Cross : Glyph::Unknown;
+Glyph glyphOf(Freshness state) {
+    return state == Freshness::Current ? Glyph::Check : isStale(state) ? Glyph::Cross : Glyph::Unknown;
 }
 
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {

@@ -16,7 +16,7 @@ enum class Glyph { Unknown, Check, Cross, Absent, Warning, Clock, Pause };
 [[nodiscard]] Glyph glyphOf(Standing standing);
 [[nodiscard]] Glyph glyphOf(QualityState quality);
 [[nodiscard]] Glyph glyphOf(Outcome outcome);
-[[nodiscard]] Glyph glyphOf(Currency state);
+[[nodiscard]] Glyph glyphOf(Freshness state);
 
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph);
 

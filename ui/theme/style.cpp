@@ -65,7 +65,7 @@ QString styleSheet(const Tokens& colours) {
                            QLabel[role="pill"][tone="%1"] { background: %3; }
                            QFrame[role="card"][tone="%1"] { background: %3; border-color: %2; })")
                     .arg(QString::number(static_cast<int>(tone)), colours.ink(tone).name(),
-                         colours.ground(tone).name());
+                         colours.reason(tone).name());
     return text;
 }
 

@@ -14,7 +14,7 @@ QColor Tokens::ink(Tone tone) const {
     return std::array{text, muted, text, good, warning, bad, accent}.at(static_cast<std::size_t>(tone));
 }
 
-QColor Tokens::ground(Tone tone) const {
+QColor Tokens::reason(Tone tone) const {
     return std::array{surface, window, surface, goodSoft, warningSoft, badSoft, accentSoft}.at(
         static_cast<std::size_t>(tone));
 }

@@ -31,7 +31,7 @@ struct Tokens {
 
     /// For text and shapes, and for the ground behind them.
     QColor ink(Tone tone) const;
-    QColor ground(Tone tone) const;
+    QColor reason(Tone tone) const;
 };
 
 /// Those of the current theme.

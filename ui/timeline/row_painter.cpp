@@ -19,7 +19,7 @@ public:
     RowPainter(QPainter& painter, const QRectF& cell, const TimelineFrame& frame)
         : painter_(painter), cell_(cell), frame_(frame), scale_(frame.scale), middle_(cell.center().y()) {}
 
-    void ground() {
+    void reason() {
         for (const TimeScale::Tick& each : frame_.ticks)
             painter_.fillRect(QRectF(std::round(scale_.xOf(each.at)), cell_.top(), 1, cell_.height()),
                               faded(tokens().border, 0.6F));
@@ -124,7 +124,7 @@ private:
     void paintBand(const Band& band) {
         const QRectF area = box(band.span.from, band.span.to, 20);
         painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
-        painter_.setBrush(tokens().ground(band.tone));
+        painter_.setBrush(tokens().reason(band.tone));
         painter_.drawRoundedRect(area, 3, 3);
         if (!write(area.intersected(cell_).adjusted(7, 0, -3, 0), qt(band.label), band.tone, Qt::AlignLeft) &&
             band.tone == Tone::Bad)
@@ -172,7 +172,7 @@ void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame
     painter.save();
     painter.setClipRect(cell, Qt::IntersectClip);
     RowPainter row(painter, cell, frame);
-    row.ground();
+    row.reason();
     row.cursor();
     painter.setRenderHint(QPainter::Antialiasing);
     if (verdict != nullptr)

@@ -44,7 +44,7 @@ int paintBadge(QPainter& painter, const QRect& line, QualityState state) {
     badge.moveRight(line.right());
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(tokens().ground(toneOf(state)));
+    painter.setBrush(tokens().reason(toneOf(state)));
     painter.drawRoundedRect(badge, 9, 9);
     paintGlyph(painter, QRectF(badge.left() + 7, badge.center().y() - 5, 12, 12), glyphOf(state));
     painter.setPen(tokens().ink(toneOf(state)));

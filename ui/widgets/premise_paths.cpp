@@ -49,8 +49,8 @@ void PremisePaths::add(const Cause& cause) {
     for (const Premise& step : cause.path)
         boxes.push_back({step.stored(), step.id, "decision", glyph});
     boxes.back() = {boxes.back().key, finding.title.empty() ? cause.premise().id : finding.title,
-                    fmt::format("{} {}", nameOf(cause.premise().kind), groundInWords(finding.ground)), glyph,
-                    true};
+                    fmt::format("{} {}", nameOf(cause.premise().kind), findingReasonInWords(finding.reason)),
+                    glyph, true};
     if (boxes.size() > maxLayers) {
         const std::size_t hidden = boxes.size() - maxLayers + 1 + cause.omitted;
         boxes.erase(boxes.begin() + maxLayers - 2, boxes.end() - 2);
@@ -82,7 +82,7 @@ QRectF PremisePaths::rectOf(std::size_t layer, std::size_t position) const {
 void PremisePaths::paintBox(QPainter& painter, const Box& box, const QRectF& rect) const {
     const Tone tone = box.glyph == Glyph::Cross ? Tone::Bad : Tone::Warning;
     painter.setPen(QPen(box.isCause ? tokens().ink(tone) : tokens().border, 1.2));
-    painter.setBrush(box.isCause ? tokens().ground(tone) : tokens().window);
+    painter.setBrush(box.isCause ? tokens().reason(tone) : tokens().window);
     painter.drawRoundedRect(rect, 7, 7);
     paintGlyph(painter, QRectF(rect.left() + 9, rect.center().y() - 8, 16, 16), box.glyph);
     const QRectF text = rect.adjusted(32, 6, -6, -7);

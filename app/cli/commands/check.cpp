@@ -6,7 +6,7 @@ namespace {
 
 Result<int> run(const Call& call) {
     const CheckOptions options = TRY(checkOptionsFrom(call));
-    const Checked checked = TRY(check(Workspace::of(call.ledger()), call.list("REF"), options));
+    const CheckResult checked = TRY(check(Workspace::of(call.ledger()), call.list("REF"), options));
     remarkAll(checked.warnings);
     return call.answer(report(checked), exitStatusOf(checked.state()));
 }

@@ -7,13 +7,14 @@ namespace {
 
 Result<int> runDecide(const Call& call) {
     const CheckOptions options = TRY(checkOptionsFrom(call));
-    const Noted noted =
+    const StoredEntry noted =
         TRY(decide(call.ledger(), {call.text("LABEL"), call.text("CONTENT"), call.list("--on")}, options));
     return call.answer(report(noted));
 }
 
 Result<int> runRetire(const Call& call) {
-    const Noted noted = TRY(withdraw(call.ledger(), call.text("LABEL"), PremiseKind::Decision, call.now()));
+    const StoredEntry noted =
+        TRY(withdraw(call.ledger(), call.text("LABEL"), PremiseKind::Decision, call.now()));
     return call.answer(report(noted));
 }
 

@@ -21,12 +21,12 @@ Result<int> add(const Call& call) {
                  .where = {.path = "--confidence"}});
         fact.confidence = *confidence;
     }
-    const Noted noted = TRY(addFact(call.ledger(), std::move(fact), call.now()));
+    const StoredEntry noted = TRY(addFact(call.ledger(), std::move(fact), call.now()));
     return call.answer(report(noted));
 }
 
 Result<int> retract(const Call& call) {
-    const Noted noted = TRY(withdraw(call.ledger(), call.text("ID"), PremiseKind::Fact, call.now()));
+    const StoredEntry noted = TRY(withdraw(call.ledger(), call.text("ID"), PremiseKind::Fact, call.now()));
     return call.answer(report(noted));
 }
 

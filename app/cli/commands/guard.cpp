@@ -14,7 +14,7 @@ Result<int> run(const Call& call) {
     const CheckOptions options = TRY(checkOptionsFrom(call));
     const Ledger ledger = call.ledger();
     Ruling ruling = TRY(rule(ledger, {call.list("REF"), policy, call.program()}, options));
-    if (!ruling.allowed || (ruling.state() != Currency::Current && policy != Policy::Allow))
+    if (!ruling.allowed || (ruling.state() != Freshness::Current && policy != Policy::Allow))
         remark(report(ruling).page());
 
     const bool json = call.format() == Format::Json;

@@ -11,7 +11,7 @@ namespace stillgreen::cli {
 namespace {
 
 /// At a terminal it asks. Anywhere else, naming the observation was the answer.
-bool isConfirmed(const Call& call, const Trusted& reviewed) {
+bool isConfirmed(const Call& call, const TrustReview& reviewed) {
     if (call.has("--yes") || reviewed.wasTrusted || ::isatty(STDIN_FILENO) != 1)
         return true;
     remark(report(reviewed).page());
@@ -21,7 +21,7 @@ bool isConfirmed(const Call& call, const Trusted& reviewed) {
 }
 
 Result<int> run(const Call& call) {
-    Trusted trusted = TRY(reviewObservation(call.ledger(), call.text("ID")));
+    TrustReview trusted = TRY(reviewObservation(call.ledger(), call.text("ID")));
     if (!call.has("--dry-run") && isConfirmed(call, trusted))
         trusted = TRY(trust(call.ledger(), trusted, call.now()));
     return call.answer(report(trusted), trusted.isTrusted ? exitFine : exitAttention);

@@ -12,8 +12,8 @@
 namespace stillgreen {
 namespace {
 
-Result<std::shared_ptr<const Reasoning>> reasoningFor(const Workspace& workspace,
-                                                      std::span<const std::string> references, Instant asOf) {
+Result<std::shared_ptr<const EntryState>>
+entryStateFor(const Workspace& workspace, std::span<const std::string> references, Instant asOf) {
     const auto select = [&](EntryStore& store) {
         std::vector<Premise> premises;
         std::ranges::transform(references, std::back_inserter(premises), Premise::fromReference);
@@ -28,28 +28,28 @@ Result<std::shared_ptr<const Reasoning>> reasoningFor(const Workspace& workspace
         return entries;
     };
     std::vector<EntryPointer> entries = TRY(workspace.entries(select));
-    return std::make_shared<const Reasoning>(std::move(entries), asOf);
+    return std::make_shared<const EntryState>(std::move(entries), asOf);
 }
 
 /// The standing decisions that could be anything but current.
-std::vector<Premise> doubtfulDecisions(const Reasoning& reasoning) {
+std::vector<Premise> doubtfulDecisions(const EntryState& entryState) {
     std::vector<Premise> doubtful;
-    for (const Entry* entry : reasoning.liveDecisions())
-        if (const Decision& decision = *entry->as<Decision>(); !reasoning.restsOnLiveFactsAlone(decision))
+    for (const Entry* entry : entryState.liveDecisions())
+        if (const Decision& decision = *entry->as<Decision>(); !entryState.restsOnLiveFactsAlone(decision))
             doubtful.push_back({PremiseKind::Decision, decision.label, decision.id});
     return doubtful;
 }
 
-class Examiner {
+class Checker {
 public:
-    Examiner(const Workspace& workspace, std::span<const std::string> references, const CheckOptions& options)
+    Checker(const Workspace& workspace, std::span<const std::string> references, const CheckOptions& options)
         : workspace_(workspace.ledger() != nullptr
                          ? Workspace::of(workspace.ledger()->until(Deadline(options.budget)))
                          : workspace),
           references_(references), options_(options), prober_(proberFor(workspace.ledger(), options)),
           probed_(options.alreadyProbed) {}
 
-    Result<Checked> run() && {
+    Result<CheckResult> run() && {
         TRY(read());
         if (!options_.offline && !options_.asOf && probe())
             TRY(read());
@@ -61,7 +61,7 @@ public:
         for (const Premise& premise : graph_->reached(PremiseKind::Unknown))
             if (probes::definitionOnTheSpot(premise.id))
                 checked_.findings[premise] = {
-                    .ground = Ground::Missing,
+                    .reason = FindingReason::Missing,
                     .detail = "there is nothing to compare it with. Name the observation that `observe` made "
                               "of it, or a decision that rests on it"};
         checked_.troubled = graph_->evaluate(checked_.findings);
@@ -77,14 +77,14 @@ private:
         const Instant now = options_.now + (options_.budget - deadline_.left());
         checked_.times = {workspace_.instant(options_.asOf, now), options_.zone};
         graph_.reset();
-        checked_.reasoning = TRY(reasoningFor(workspace_, references_, options_.asOf.value_or(never)));
+        checked_.entryState = TRY(entryStateFor(workspace_, references_, options_.asOf.value_or(never)));
         checked_.asked =
-            references_.empty() ? doubtfulDecisions(*checked_.reasoning) : std::vector<Premise>();
+            references_.empty() ? doubtfulDecisions(*checked_.entryState) : std::vector<Premise>();
         for (const std::string& reference : references_)
-            if (Premise premise = TRY(resolve(reference, *checked_.reasoning, workspace_, now));
+            if (Premise premise = TRY(resolve(reference, *checked_.entryState, workspace_, now));
                 std::ranges::count(checked_.asked, premise) == 0)
                 checked_.asked.push_back(std::move(premise));
-        graph_.emplace(*checked_.reasoning, checked_.asked);
+        graph_.emplace(*checked_.entryState, checked_.asked);
         return {};
     }
 
@@ -92,7 +92,7 @@ private:
     bool probe() {
         std::vector<const Observation*> observations;
         for (const Premise& premise : graph_->reached(PremiseKind::Observation))
-            if (const Entry* entry = checked_.reasoning->observation(premise.id);
+            if (const Entry* entry = checked_.entryState->observation(premise.id);
                 entry != nullptr && !probed_.contains(premise) &&
                 !prober_.findingUnprobed(*entry->as<Observation>(), checked_.times.asOf))
                 observations.push_back(entry->as<Observation>());
@@ -105,18 +105,19 @@ private:
     }
 
     Finding findingFor(const Premise& premise) const {
-        const Entry* entry = checked_.reasoning->observation(premise.id);
+        const Entry* entry = checked_.entryState->observation(premise.id);
         if (entry == nullptr)
-            return {Ground::Missing};
+            return {FindingReason::Missing};
         const Observation& observation = *entry->as<Observation>();
         if (auto finding = prober_.findingUnprobed(observation, checked_.times.asOf)) {
             finding->changedAt = observation.retracted ? entry->at : finding->changedAt;
             return *finding;
         }
-        const Entry* last = checked_.reasoning->sighting(premise.id);
+        const Entry* last = checked_.entryState->sighting(premise.id);
         const auto probed = probed_.find(premise);
         if (probed == probed_.end())
-            return probes::findingAbout(observation, Ground::NotChecked, lastCheckInWords(observation, last));
+            return probes::findingAbout(observation, FindingReason::NotChecked,
+                                        lastCheckInWords(observation, last));
         Finding finding = probed->second;
         if (finding.answer() == Answer::Changed && !finding.changedAt)
             finding.changedAt = (last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt)
@@ -138,31 +139,31 @@ private:
     Deadline deadline_{options_.budget};
     probes::Prober prober_;
     std::map<Premise, Finding> probed_;
-    Checked checked_;
+    CheckResult checked_;
     std::optional<PremiseGraph> graph_;
 };
 
 } // namespace
 
-Currency Checked::state() const {
-    Currency worst = Currency::Current;
-    for (const Standpoint& standpoint : troubled)
-        worst = worseOf(worst, standpoint.state);
+Freshness CheckResult::state() const {
+    Freshness worst = Freshness::Current;
+    for (const PremiseStatus& status : troubled)
+        worst = worseOf(worst, status.state);
     return worst;
 }
 
-Instant Checked::holdsUntil() const {
+Instant CheckResult::holdsUntil() const {
     Instant first = never;
     for (const auto& [premise, finding] : findings)
         first = std::min(first, finding.took ? times.asOf : finding.holdsUntil);
     return first;
 }
 
-std::vector<Cause> Checked::causes() const {
+std::vector<Cause> CheckResult::causes() const {
     std::vector<Cause> all;
     std::set<Premise> named;
-    for (const Standpoint& standpoint : troubled)
-        for (const Cause& cause : standpoint.causes)
+    for (const PremiseStatus& status : troubled)
+        for (const Cause& cause : status.causes)
             if (named.insert(cause.premise()).second)
                 all.push_back(cause);
     std::ranges::stable_partition(
@@ -170,7 +171,7 @@ std::vector<Cause> Checked::causes() const {
     return all;
 }
 
-std::map<Premise, Finding> Checked::probed() const {
+std::map<Premise, Finding> CheckResult::probed() const {
     std::map<Premise, Finding> ran = findings;
     std::erase_if(ran, [](const auto& each) { return !each.second.took; });
     return ran;
@@ -181,15 +182,15 @@ probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options) {
             ledger != nullptr ? ledger->files() : std::vector<std::string>(), options.extraProbes};
 }
 
-Result<Checked> examine(const Workspace& workspace, std::span<const std::string> references,
-                        const CheckOptions& options) {
-    return Examiner(workspace, references, options).run();
+Result<CheckResult> examine(const Workspace& workspace, std::span<const std::string> references,
+                            const CheckOptions& options) {
+    return Checker(workspace, references, options).run();
 }
 
-void recordCheck(EntryStore& entries, const Checked& checked, bool ofEveryDecision) {
+void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDecision) {
     for (const auto& [premise, finding] : checked.probed()) {
         // A probe that could not tell leaves standing what was known before.
-        const Entry* last = checked.reasoning->sighting(premise.id);
+        const Entry* last = checked.entryState->sighting(premise.id);
         const bool isUnknown = finding.answer() == Answer::Indeterminate && last != nullptr;
         entries.add(
             {checked.times.asOf, Sighting{premise.id, finding.answer(),
@@ -201,7 +202,7 @@ void recordCheck(EntryStore& entries, const Checked& checked, bool ofEveryDecisi
     const auto findingJson = [](const auto& each) -> Json {
         return {{"premise", storableReference(each.first)},
                 {"answer", nameOf(each.second.answer())},
-                {"reason", nameOf(each.second.ground)}};
+                {"reason", nameOf(each.second.reason)}};
     };
     entries.audit(AuditEvent::Check,
                   {{"references", ofEveryDecision ? Json() : json::arrayOf(checked.asked, storableReference)},
@@ -210,10 +211,10 @@ void recordCheck(EntryStore& entries, const Checked& checked, bool ofEveryDecisi
                   checked.times.asOf);
 }
 
-Result<Checked> check(const Workspace& workspace, std::span<const std::string> references,
-                      const CheckOptions& options) {
+Result<CheckResult> check(const Workspace& workspace, std::span<const std::string> references,
+                          const CheckOptions& options) {
     const Deadline deadline(options.budget);
-    Checked checked = TRY(examine(workspace, references, options));
+    CheckResult checked = TRY(examine(workspace, references, options));
     const bool isWorthRecording = !references.empty() || (!options.offline && !checked.probed().empty());
     if (workspace.ledger() == nullptr || options.asOf || !isWorthRecording)
         return checked;

@@ -21,18 +21,18 @@ struct CheckOptions {
 };
 
 /// How some premises stand, with all that they rest on.
-struct Checked {
+struct CheckResult {
     Times times;
-    std::shared_ptr<const Reasoning> reasoning;
+    std::shared_ptr<const EntryState> entryState;
     /// In a check of every decision, only those that could be anything but current.
     std::vector<Premise> asked;
-    std::vector<Standpoint> troubled;    ///< Those of `asked` that are not current.
+    std::vector<PremiseStatus> troubled; ///< Those of `asked` that are not current.
     std::map<Premise, Finding> findings; ///< Of each lane, record and observation that was reached.
     std::vector<Premise> decisions;      ///< Those that were reached.
     std::vector<std::string> toDecideAgain;
     std::vector<std::string> warnings;
 
-    Currency state() const;
+    Freshness state() const;
     /// When time alone would next change it. A probed source may change at any moment, so with one it is
     /// the instant of the check.
     Instant holdsUntil() const;
@@ -45,15 +45,15 @@ struct Checked {
 
 /// Checks `references`, or with none every decision, and stores nothing. The sources come first and
 /// the ledger last, so that what is quick to read is the freshest.
-[[nodiscard]] Result<Checked> examine(const Workspace& workspace, std::span<const std::string> references,
-                                      const CheckOptions& options);
+[[nodiscard]] Result<CheckResult> examine(const Workspace& workspace, std::span<const std::string> references,
+                                          const CheckOptions& options);
 
 /// Notes in the audit that a check was made, and what each probe answered.
-void recordCheck(EntryStore& entries, const Checked& checked, bool ofEveryDecision = false);
+void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDecision = false);
 
 /// `examine`, then `recordCheck`. A ledger that cannot be written gives a warning. A check of every
 /// decision is recorded only if it probed something.
-[[nodiscard]] Result<Checked> check(const Workspace& workspace, std::span<const std::string> references,
-                                    const CheckOptions& options);
+[[nodiscard]] Result<CheckResult> check(const Workspace& workspace, std::span<const std::string> references,
+                                        const CheckOptions& options);
 
 } // namespace stillgreen

@@ -16,13 +16,13 @@ bool isCommit(const EntryPointer& entry) {
     return entry->as<Commit>() != nullptr;
 }
 
-std::vector<const Entry*> liveIn(const Reasoning& reasoning) {
-    std::vector<const Entry*> live = reasoning.liveFacts();
-    std::ranges::copy(reasoning.liveDecisions(), std::back_inserter(live));
+std::vector<const Entry*> liveIn(const EntryState& entryState) {
+    std::vector<const Entry*> live = entryState.liveFacts();
+    std::ranges::copy(entryState.liveDecisions(), std::back_inserter(live));
     return live;
 }
 
-std::vector<Entry> onlyIn(const Reasoning& one, const Reasoning& other) {
+std::vector<Entry> onlyIn(const EntryState& one, const EntryState& other) {
     std::vector<Entry> entries;
     for (const Entry* entry : liveIn(one)) {
         const auto* decision = entry->as<Decision>();
@@ -93,12 +93,12 @@ Result<Changes> changesBetween(const Workspace& workspace, const std::string& fr
         changes.from = (*last)->id();
 
     const auto upTo = [&](const std::string& id) {
-        return Reasoning({entries.begin(), std::ranges::find_if(entries, [&](const EntryPointer& entry) {
-                              return isCommit(entry) && entry->id() == id;
-                          })});
+        return EntryState({entries.begin(), std::ranges::find_if(entries, [&](const EntryPointer& entry) {
+                               return isCommit(entry) && entry->id() == id;
+                           })});
     };
-    const Reasoning before = changes.from.empty() ? Reasoning() : upTo(changes.from);
-    const Reasoning after = upTo(changes.to);
+    const EntryState before = changes.from.empty() ? EntryState() : upTo(changes.from);
+    const EntryState after = upTo(changes.to);
     changes.added = onlyIn(after, before);
     changes.removed = onlyIn(before, after);
     return changes;

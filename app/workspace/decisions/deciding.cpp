@@ -23,15 +23,15 @@ void storeObservation(EntryStore& entries, const Observation& observation, Audit
                   now);
 }
 
-Result<void> requireUsable(const Checked& checked, const std::string& label) {
+Result<void> requireUsable(const CheckResult& checked, const std::string& label) {
     if (std::ranges::count(checked.decisions, label, &Premise::id) > 0)
         return fail(ProblemCode::Usage,
                     fmt::format("the decision {} would rest on the one that it replaces", inQuotes(label)),
                     "Give it another label, or that one's own premises.");
     std::vector<Problem> problems;
     for (const Cause& cause : checked.causes()) {
-        const bool isUnknown = cause.finding.ground == Ground::Missing && cause.path.size() == 1;
-        if (cause.finding.ground != Ground::Declared)
+        const bool isUnknown = cause.finding.reason == FindingReason::Missing && cause.path.size() == 1;
+        if (cause.finding.reason != FindingReason::Declared)
             problems.push_back(
                 {.code = isUnknown ? ProblemCode::UnknownPremise : ProblemCode::PremiseNotCurrent,
                  .message = causeInWords(cause, checked.times)});
@@ -59,7 +59,8 @@ Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition d
     return observed;
 }
 
-Result<Noted> decide(const Ledger& ledger, const DecisionRequest& request, const CheckOptions& options) {
+Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
+                           const CheckOptions& options) {
     Decision decision{.label = request.label, .content = request.content};
     TRY(requireValid({options.now, decision}));
     if (request.references.empty())
@@ -80,7 +81,7 @@ Result<Noted> decide(const Ledger& ledger, const DecisionRequest& request, const
         decision.premises.push_back({PremiseKind::Observation, observations.back().id});
     }
     if (!references.empty()) {
-        const Checked checked = TRY(examine(Workspace::of(ledger), references, options));
+        const CheckResult checked = TRY(examine(Workspace::of(ledger), references, options));
         TRY(requireUsable(checked, request.label));
         decision.premises.insert(decision.premises.end(), checked.asked.begin(), checked.asked.end());
     }
@@ -88,11 +89,11 @@ Result<Noted> decide(const Ledger& ledger, const DecisionRequest& request, const
     decision.premises.erase(std::ranges::unique(decision.premises).begin(), decision.premises.end());
     decision.id = decision.ownId();
 
-    Noted noted{{options.now, decision}};
+    StoredEntry noted{{options.now, decision}};
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         for (const Observation& observation : observations)
             storeObservation(entries, observation, AuditEvent::Observation, options.now);
-        const Reasoning before(entries.about(EventKind::Decision, std::array{decision.label}));
+        const EntryState before(entries.about(EventKind::Decision, std::array{decision.label}));
         noted.isNew = !before.stands({PremiseKind::Decision, decision.label, decision.id});
         for (const Entry* live : noted.isNew ? before.liveDecisions() : std::vector<const Entry*>())
             noted.replaced.push_back(*live);
@@ -101,25 +102,25 @@ Result<Noted> decide(const Ledger& ledger, const DecisionRequest& request, const
     return noted;
 }
 
-Result<Trusted> reviewObservation(const Ledger& ledger, const std::string& id) {
+Result<TrustReview> reviewObservation(const Ledger& ledger, const std::string& id) {
     const Premise written{PremiseKind::Observation, Premise::fromReference(id).id};
-    const Reasoning reasoning(TRY(Workspace::of(ledger).entries(
+    const EntryState entryState(TRY(Workspace::of(ledger).entries(
         [&](EntryStore& entries) { return entries.reachableFrom({written}); })));
-    const Entry* entry = reasoning.observation(TRY(resolveEntry(written.reference(), reasoning)).id);
+    const Entry* entry = entryState.observation(TRY(resolveEntry(written.reference(), entryState)).id);
     if (entry == nullptr)
         return fail(ProblemCode::NotFound, "there is no observation " + inQuotes(written.id),
                     "`stillgreen stale` names those that are not trusted.");
     const bool isTrusted = proberFor(&ledger, {}).signer.trusts(*entry->as<Observation>());
-    return Trusted{*entry->as<Observation>(), isTrusted, isTrusted};
+    return TrustReview{*entry->as<Observation>(), isTrusted, isTrusted};
 }
 
-Result<Trusted> trust(const Ledger& ledger, Trusted reviewed, Instant now) {
+Result<TrustReview> trust(const Ledger& ledger, TrustReview reviewed, Instant now) {
     if (reviewed.wasTrusted)
         return reviewed;
     reviewed.observation = TRY(proberFor(&ledger, {}).signer.endorsed(reviewed.observation));
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         // It may have been retracted while its reader was thinking.
-        const Reasoning current(entries.about(EventKind::Observation, std::array{reviewed.observation.id}));
+        const EntryState current(entries.about(EventKind::Observation, std::array{reviewed.observation.id}));
         if (const Entry* last = current.observation(reviewed.observation.id))
             reviewed.observation.retracted = last->as<Observation>()->retracted;
         storeObservation(entries, reviewed.observation, AuditEvent::Trust, now);

@@ -18,19 +18,19 @@ struct DecisionRequest {
 
 /// Stores the decision with its new observations, or nothing. Every premise has to hold, unless it
 /// was declared unverifiable.
-[[nodiscard]] Result<Noted> decide(const Ledger& ledger, const DecisionRequest& request,
-                                   const CheckOptions& options);
+[[nodiscard]] Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
+                                         const CheckOptions& options);
 
 /// An observation as it stands, for its reader to decide whether to trust it.
-struct Trusted {
+struct TrustReview {
     Observation observation;
     bool wasTrusted = false;
     bool isTrusted = false;
 };
 
-[[nodiscard]] Result<Trusted> reviewObservation(const Ledger& ledger, const std::string& id);
+[[nodiscard]] Result<TrustReview> reviewObservation(const Ledger& ledger, const std::string& id);
 
 /// Signs the very observation that was reviewed, whatever the ledger has come to hold since.
-[[nodiscard]] Result<Trusted> trust(const Ledger& ledger, Trusted reviewed, Instant now);
+[[nodiscard]] Result<TrustReview> trust(const Ledger& ledger, TrustReview reviewed, Instant now);
 
 } // namespace stillgreen

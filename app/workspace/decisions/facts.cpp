@@ -10,11 +10,11 @@ namespace stillgreen {
 namespace {
 
 /// Null for a kind that cannot be withdrawn.
-const Entry* lastEntryOf(const Premise& premise, const Reasoning& reasoning) {
+const Entry* lastEntryOf(const Premise& premise, const EntryState& entryState) {
     switch (premise.kind) {
-    case PremiseKind::Fact: return reasoning.fact(premise.id);
-    case PremiseKind::Decision: return reasoning.decision(premise.id);
-    case PremiseKind::Observation: return reasoning.observation(premise.id);
+    case PremiseKind::Fact: return entryState.fact(premise.id);
+    case PremiseKind::Decision: return entryState.decision(premise.id);
+    case PremiseKind::Observation: return entryState.observation(premise.id);
     default: return nullptr;
     }
 }
@@ -35,16 +35,16 @@ bool markWithdrawn(Entry& entry) {
 
 } // namespace
 
-Result<Noted> addFact(const Ledger& ledger, Fact fact, Instant now) {
+Result<StoredEntry> addFact(const Ledger& ledger, Fact fact, Instant now) {
     fact.id = fact.ownId();
-    Noted noted{{now, fact}};
+    StoredEntry noted{{now, fact}};
     TRY(requireValid(noted.entry));
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         std::vector<EntryPointer> namesakes = entries.withIdPrefix(fact.id);
         namesakes.push_back(entryOf(fact, now));
         orRefuse(requireDistinctFacts(namesakes));
 
-        const Reasoning before(entries.about(EventKind::Fact, std::array{noted.entry.subject()}));
+        const EntryState before(entries.about(EventKind::Fact, std::array{noted.entry.subject()}));
         for (const Entry* live : before.liveFacts()) {
             const Fact& other = *live->as<Fact>();
             if (other.id == fact.id)
@@ -58,15 +58,16 @@ Result<Noted> addFact(const Ledger& ledger, Fact fact, Instant now) {
     return noted;
 }
 
-Result<Noted> withdraw(const Ledger& ledger, const std::string& reference, PremiseKind usual, Instant now) {
+Result<StoredEntry> withdraw(const Ledger& ledger, const std::string& reference, PremiseKind usual,
+                             Instant now) {
     TRY(ledger.revision());
     Premise written = Premise::fromReference(reference);
     written.kind = written.kind == PremiseKind::Unknown ? usual : written.kind;
-    Noted noted;
+    StoredEntry noted;
     TRY(ledger.writeEntries([&](EntryStore& entries) {
-        const Reasoning reasoning(entries.reachableFrom({written}));
-        const Premise premise = orRefuse(resolveEntry(written.reference(), reasoning));
-        const Entry* last = lastEntryOf(premise, reasoning);
+        const EntryState entryState(entries.reachableFrom({written}));
+        const Premise premise = orRefuse(resolveEntry(written.reference(), entryState));
+        const Entry* last = lastEntryOf(premise, entryState);
         if (last == nullptr)
             throw Refusal({.code = ProblemCode::NotFound,
                            .message = fmt::format("there is no {} {} to withdraw", nameOf(written.kind),
@@ -75,7 +76,7 @@ Result<Noted> withdraw(const Ledger& ledger, const std::string& reference, Premi
                                    "decisions. A lane is ended with `stillgreen lane retire`."});
         noted.entry = *last;
         noted.isNew =
-            markWithdrawn(noted.entry) && (premise.kind != PremiseKind::Fact || reasoning.stands(premise));
+            markWithdrawn(noted.entry) && (premise.kind != PremiseKind::Fact || entryState.stands(premise));
         if (noted.isNew)
             noted.entry = entries.add({now, noted.entry.content});
     }));
@@ -84,11 +85,11 @@ Result<Noted> withdraw(const Ledger& ledger, const std::string& reference, Premi
 
 Result<FactList> listFacts(const Workspace& workspace, std::string_view subject, std::string_view predicate,
                            std::optional<Instant> asOf, std::size_t most) {
-    const Reasoning reasoning(
+    const EntryState entryState(
         TRY(workspace.entries([](EntryStore& entries) { return entries.ofKinds({EventKind::Fact}); })),
         asOf.value_or(never));
     FactList list;
-    for (const Entry* entry : reasoning.liveFacts()) {
+    for (const Entry* entry : entryState.liveFacts()) {
         const Fact& fact = *entry->as<Fact>();
         if ((subject.empty() || fact.subject == subject) &&
             (predicate.empty() || fact.predicate == predicate) && list.total++ < most)

@@ -6,19 +6,19 @@
 namespace stillgreen {
 
 /// A fact, a decision or an observation as it was stored, or found to be stored already.
-struct Noted {
+struct StoredEntry {
     Entry entry;
     bool isNew = true;
     std::vector<Entry> replaced;
 };
 
 /// Its id is worked out here.
-[[nodiscard]] Result<Noted> addFact(const Ledger& ledger, Fact fact, Instant now);
+[[nodiscard]] Result<StoredEntry> addFact(const Ledger& ledger, Fact fact, Instant now);
 
 /// Retracts a fact or an observation, or retires a decision. A `reference` that names no kind is
 /// taken for one of the `usual` kind.
-[[nodiscard]] Result<Noted> withdraw(const Ledger& ledger, const std::string& reference, PremiseKind usual,
-                                     Instant now);
+[[nodiscard]] Result<StoredEntry> withdraw(const Ledger& ledger, const std::string& reference,
+                                           PremiseKind usual, Instant now);
 
 struct FactList {
     std::vector<Entry> facts; ///< The live ones, oldest first.

@@ -18,7 +18,7 @@ namespace stillgreen {
 namespace {
 
 /// Everything that an approval is for. Each part has its length, so that none can pass for another.
-std::string circumstancesOf(const GuardRequest& request, const Checked& checked) {
+std::string circumstancesOf(const GuardRequest& request, const CheckResult& checked) {
     std::string text;
     const auto add = [&](std::string_view part) { text += fmt::format("{} {}\n", part.size(), part); };
     add(realPath("."));
@@ -30,7 +30,7 @@ std::string circumstancesOf(const GuardRequest& request, const Checked& checked)
     for (const Cause& cause : checked.causes())
         findings.emplace(cause.premise(), cause.finding);
     for (const auto& [premise, finding] : findings)
-        add(fmt::format("{} {} {}", premise.stored(), nameOf(finding.ground), finding.fingerprint));
+        add(fmt::format("{} {} {}", premise.stored(), nameOf(finding.reason), finding.fingerprint));
     return text;
 }
 
@@ -48,7 +48,7 @@ void storeApproval(EntryStore& entries, const Approval& approval, Instant now) {
 /// ruling, so that two guards cannot use the same.
 Approval approvalFor(EntryStore& entries, const std::string& binding, const Ruling& ruling) {
     const Instant now = ruling.checked.times.asOf;
-    const Reasoning earlier(entries.about(EventKind::Approval, std::array{binding}));
+    const EntryState earlier(entries.about(EventKind::Approval, std::array{binding}));
     for (const Entry* entry : earlier.approvals()) {
         Approval approval = *entry->as<Approval>();
         if (approval.stage == Approval::Stage::Pending)
@@ -73,9 +73,9 @@ Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, c
                             Ruling& ruling) {
     const Deadline deadline(options.budget);
     ruling.checked = TRY(examine(Workspace::of(ledger), request.references, options));
-    const Checked& checked = ruling.checked;
+    const CheckResult& checked = ruling.checked;
     const bool needsApproval =
-        request.policy == Policy::RequireApproval && checked.state() != Currency::Current;
+        request.policy == Policy::RequireApproval && checked.state() != Freshness::Current;
     const std::string binding =
         needsApproval ? TRY(proberFor(&ledger, options).signer.sign(circumstancesOf(request, checked))) : "";
 
@@ -125,10 +125,10 @@ Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, In
 }
 
 Result<Approvals> pendingApprovals(const Workspace& workspace) {
-    const Reasoning reasoning(
+    const EntryState entryState(
         TRY(workspace.entries([](EntryStore& entries) { return entries.ofKinds({EventKind::Approval}); })));
     Approvals approvals;
-    for (const Entry* entry : reasoning.approvals())
+    for (const Entry* entry : entryState.approvals())
         if (entry->as<Approval>()->stage == Approval::Stage::Pending)
             approvals.pending.push_back(*entry);
     return approvals;
@@ -138,8 +138,8 @@ Result<Approval> approve(const Ledger& ledger, const std::string& id, Duration v
     TRY(ledger.revision());
     Approval approval;
     TRY(ledger.writeEntries([&](EntryStore& entries) {
-        const Reasoning reasoning(entries.withIdPrefix(id));
-        const std::vector<const Entry*> found = reasoning.approvals();
+        const EntryState entryState(entries.withIdPrefix(id));
+        const std::vector<const Entry*> found = entryState.approvals();
         const std::string help = "`stillgreen approve` lists the requests that are waiting.";
         if (found.size() != 1)
             throw Refusal({.code = ProblemCode::NotFound,

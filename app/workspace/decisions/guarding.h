@@ -16,13 +16,13 @@ struct Ruling {
     std::string id; ///< Ties its entries in the audit together.
     Policy policy = Policy::Block;
     std::string action; ///< Redacted.
-    Checked checked;
+    CheckResult checked;
     bool allowed = false;
     std::optional<Approval> approval; ///< The one that was requested, or used up.
     std::optional<Problem> failure;   ///< The ledger could not be read, or the audit written.
     std::optional<int> exitStatus;
 
-    Currency state() const { return failure ? Currency::Unverifiable : checked.state(); }
+    Freshness state() const { return failure ? Freshness::Unverifiable : checked.state(); }
 };
 
 /// Checks, and writes the ruling durably, with the action's start if it is allowed. If that cannot be

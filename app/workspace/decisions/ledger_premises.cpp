@@ -27,16 +27,17 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
                            const Times& times) {
     const Lane* lane = fleet.lane(id);
     if (lane == nullptr)
-        return Finding{Ground::Missing};
-    Finding finding{.ground = Ground::Holds, .title = lane->labelAt(times.asOf), .was = "healthy"};
+        return Finding{FindingReason::Missing};
+    Finding finding{.reason = FindingReason::Holds, .title = lane->labelAt(times.asOf), .was = "healthy"};
     if (times.asOf < fleet.horizon)
-        return Finding{
-            .ground = Ground::Error, .title = finding.title, .detail = "its runs of that time were pruned"};
+        return Finding{.reason = FindingReason::Error,
+                       .title = finding.title,
+                       .detail = "its runs of that time were pruned"};
     if (!lane->existsAt(times.asOf)) {
         for (const Mark& mark : lane->marks())
             if (mark.kind == Mark::Kind::Retire && mark.at <= times.asOf)
                 finding.changedAt = mark.at;
-        finding.ground = finding.changedAt ? Ground::Retired : Ground::Missing;
+        finding.reason = finding.changedAt ? FindingReason::Retired : FindingReason::Missing;
         return finding;
     }
     const LaneVerdict verdict = judge(*lane, times.asOf);
@@ -48,10 +49,10 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
     if (verdict.state() == LaneState::Healthy)
         return finding;
     finding.detail = laneDetail(verdict, times);
-    finding.ground = verdict.state() == LaneState::NotDue || verdict.reason == Reason::Unobserved
-                         ? Ground::NotDue
-                         : Ground::Unhealthy;
-    if (finding.ground == Ground::Unhealthy)
+    finding.reason = verdict.state() == LaneState::NotDue || verdict.reason == Reason::Unobserved
+                         ? FindingReason::NotDue
+                         : FindingReason::Unhealthy;
+    if (finding.reason == FindingReason::Unhealthy)
         finding.changedAt = TRY(troubleBegan(workspace, *lane, times.asOf));
     return finding;
 }
@@ -59,8 +60,8 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
 /// `versions` are all of one record's, in order.
 Finding findingFor(const Premise& premise, std::span<const RecordVersion* const> versions, Instant asOf) {
     if (versions.empty())
-        return {Ground::Missing};
-    Finding finding{.ground = Ground::Retired};
+        return {FindingReason::Missing};
+    Finding finding{.reason = FindingReason::Retired};
     for (const RecordVersion* version : versions) {
         const bool isReliedOn = version->content && versionOf(version->content->record) == premise.version;
         finding.changedAt =
@@ -76,15 +77,15 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
     const Quality quality = qualityAt(record, asOf);
     finding.now = record.summary;
     finding.fingerprint = versionOf(record);
-    finding.ground = finding.changedAt                         ? Ground::Differs
-                     : quality.state == QualityState::Valid    ? Ground::Holds
-                     : quality.state == QualityState::Degraded ? Ground::Expired
-                                                               : Ground::Invalid;
-    if (finding.ground == Ground::Holds)
+    finding.reason = finding.changedAt                         ? FindingReason::Differs
+                     : quality.state == QualityState::Valid    ? FindingReason::Holds
+                     : quality.state == QualityState::Degraded ? FindingReason::Expired
+                                                               : FindingReason::Invalid;
+    if (finding.reason == FindingReason::Holds)
         finding.holdsUntil = record.validUntil + tick;
-    if (finding.ground == Ground::Expired)
+    if (finding.reason == FindingReason::Expired)
         finding.changedAt = record.validUntil + tick;
-    if (finding.ground == Ground::Invalid)
+    if (finding.reason == FindingReason::Invalid)
         finding.detail = quality.issues.front().message;
     return finding;
 }

@@ -18,12 +18,13 @@ bool mayBe(const Premise& written, PremiseKind kind) {
 }
 
 /// Whole names first. Only if there is none does it count as a prefix.
-Result<Premise> choose(const Premise& written, std::vector<Premise> candidates, const Reasoning& reasoning) {
-    if (const Entry* decision = reasoning.decision(written.id);
+Result<Premise> choose(const Premise& written, std::vector<Premise> candidates,
+                       const EntryState& entryState) {
+    if (const Entry* decision = entryState.decision(written.id);
         decision != nullptr && mayBe(written, PremiseKind::Decision))
         candidates.push_back({PremiseKind::Decision, written.id, std::string(decision->id())});
     if (candidates.empty() && written.id.size() >= shortestPrefix)
-        std::ranges::copy_if(reasoning.withIdPrefix(written.id), std::back_inserter(candidates),
+        std::ranges::copy_if(entryState.withIdPrefix(written.id), std::back_inserter(candidates),
                              [&](const Premise& each) { return mayBe(written, each.kind); });
     if (candidates.size() <= 1)
         return candidates.empty() ? written : candidates.front();
@@ -36,12 +37,12 @@ Result<Premise> choose(const Premise& written, std::vector<Premise> candidates, 
 
 } // namespace
 
-Result<Premise> resolveEntry(const std::string& reference, const Reasoning& reasoning) {
-    return choose(Premise::fromReference(reference), {}, reasoning);
+Result<Premise> resolveEntry(const std::string& reference, const EntryState& entryState) {
+    return choose(Premise::fromReference(reference), {}, entryState);
 }
 
-Result<Premise> resolve(const std::string& reference, const Reasoning& reasoning, const Workspace& workspace,
-                        Instant now) {
+Result<Premise> resolve(const std::string& reference, const EntryState& entryState,
+                        const Workspace& workspace, Instant now) {
     const Premise written = Premise::fromReference(reference);
     std::vector<Premise> candidates;
     if (written.kind == PremiseKind::Unknown &&
@@ -52,7 +53,7 @@ Result<Premise> resolve(const std::string& reference, const Reasoning& reasoning
         if (const Record* record = records->find(written.id))
             candidates.push_back({PremiseKind::Record, written.id, versionOf(*record)});
     }
-    return choose(written, std::move(candidates), reasoning);
+    return choose(written, std::move(candidates), entryState);
 }
 
 std::string storableReference(const Premise& premise) {

@@ -5,14 +5,14 @@
 
 namespace stillgreen {
 
-Currency Staleness::state() const {
-    return alerts.empty()     ? Currency::Current
-           : staleCount() > 0 ? Currency::StaleReasoning
-                              : Currency::Unverifiable;
+Freshness Staleness::state() const {
+    return alerts.empty()     ? Freshness::Current
+           : staleCount() > 0 ? Freshness::StaleReasoning
+                              : Freshness::Unverifiable;
 }
 
 std::size_t Staleness::staleCount() const {
-    return std::ranges::count_if(alerts, [](const Alert& alert) { return isStale(alert.standpoint.state); });
+    return std::ranges::count_if(alerts, [](const Alert& alert) { return isStale(alert.status.state); });
 }
 
 Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& options,
@@ -20,8 +20,9 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
     const Instant committed = since.empty() ? distantPast : TRY(commitCalled(workspace, since))->at;
     Staleness staleness;
     staleness.checked = TRY(check(workspace, {}, options));
-    staleness.decisions = staleness.checked.reasoning->liveDecisions().size();
-    staleness.alerts = alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.reasoning);
+    staleness.decisions = staleness.checked.entryState->liveDecisions().size();
+    staleness.alerts =
+        alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.entryState);
     staleness.earlier = std::erase_if(staleness.alerts, [&](const Alert& alert) {
         return !since.empty() && alert.beganAt().value_or(never) <= committed;
     });
@@ -31,11 +32,11 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
 Result<DecisionsByPremise> decisionsByPremise(const Workspace& workspace) {
     Workspace::Entries entries =
         TRY(workspace.entries([](EntryStore& store) { return store.ofKinds({EventKind::Decision}); }));
-    const auto reasoning = std::make_shared<const Reasoning>(std::move(entries));
+    const auto entryState = std::make_shared<const EntryState>(std::move(entries));
     DecisionsByPremise byPremise;
-    for (const Entry* entry : reasoning->liveDecisions())
+    for (const Entry* entry : entryState->liveDecisions())
         for (const Premise& premise : entry->as<Decision>()->premises)
-            byPremise.emplace(premise, std::shared_ptr<const Decision>(reasoning, entry->as<Decision>()));
+            byPremise.emplace(premise, std::shared_ptr<const Decision>(entryState, entry->as<Decision>()));
     return byPremise;
 }
 

@@ -7,13 +7,13 @@ namespace stillgreen {
 
 /// The decisions that no longer hold, or cannot be verified.
 struct Staleness {
-    Checked checked;
+    CheckResult checked;
     std::vector<Alert> alerts;
     std::size_t decisions = 0; ///< All that stand.
     std::size_t earlier = 0;   ///< Alerts that were left out, having begun before the commit asked about.
 
     /// Of the alerts that were kept.
-    Currency state() const;
+    Freshness state() const;
 
     std::size_t staleCount() const;
 };

@@ -14,14 +14,14 @@ namespace stillgreen {
 namespace {
 
 Json findingJson(const Premise& premise, const Finding& finding) {
-    const Currency stale =
-        premise.kind == PremiseKind::Decision ? Currency::StaleReasoning : Currency::StaleSource;
+    const Freshness stale =
+        premise.kind == PremiseKind::Decision ? Freshness::StaleReasoning : Freshness::StaleSource;
     return {{"premise", storableReference(premise)},
             {"title", textOrNull(finding.title)},
-            {"state", nameOf(finding.answer() == Answer::Equivalent ? Currency::Current
+            {"state", nameOf(finding.answer() == Answer::Equivalent ? Freshness::Current
                              : finding.answer() == Answer::Changed  ? stale
-                                                                    : Currency::Unverifiable)},
-            {"reason", nameOf(finding.ground)},
+                                                                    : Freshness::Unverifiable)},
+            {"reason", nameOf(finding.reason)},
             {"oldValue", textOrNull(finding.was)},
             {"newValue", textOrNull(finding.now)},
             {"changedAt", toJson(finding.changedAt)},
@@ -49,12 +49,12 @@ std::vector<std::string> causeLines(std::span<const Cause> causes, const Times& 
     return lines;
 }
 
-Currency stateOf(const Premise& asked, const Checked& checked) {
-    const auto found = std::ranges::find(checked.troubled, asked, &Standpoint::premise);
-    return found != checked.troubled.end() ? found->state : Currency::Current;
+Freshness stateOf(const Premise& asked, const CheckResult& checked) {
+    const auto found = std::ranges::find(checked.troubled, asked, &PremiseStatus::premise);
+    return found != checked.troubled.end() ? found->state : Freshness::Current;
 }
 
-Json checkedJson(const Checked& checked) {
+Json checkedJson(const CheckResult& checked) {
     return {
         {"state", nameOf(checked.state())},
         {"asOf", toJson(checked.times.asOf)},
@@ -71,7 +71,7 @@ Json checkedJson(const Checked& checked) {
         {"warnings", checked.warnings}};
 }
 
-Page checkedPage(const Checked& checked) {
+Page checkedPage(const CheckResult& checked) {
     Page::Table asked;
     for (const Premise& premise : checked.asked)
         asked.rows.push_back({{nameOf(stateOf(premise, checked)), toneOf(stateOf(premise, checked))},
@@ -89,7 +89,7 @@ Page checkedPage(const Checked& checked) {
 
 std::vector<std::string> currentLabels(const Staleness& staleness) {
     std::set<std::string> labels;
-    for (const Entry* entry : staleness.checked.reasoning->liveDecisions())
+    for (const Entry* entry : staleness.checked.entryState->liveDecisions())
         labels.insert(entry->as<Decision>()->label);
     for (const Alert& alert : staleness.alerts)
         labels.erase(alert.decision.label);
@@ -109,7 +109,7 @@ Page stalenessPage(const Staleness& staleness, bool listsAll) {
     Page::Table table{{"Decision", "State", "Impact", "Priority", "Recommendation"}};
     for (const Alert& alert : staleness.alerts)
         table.rows.push_back({alert.decision.label,
-                              {nameOf(alert.standpoint.state), toneOf(alert.standpoint.state)},
+                              {nameOf(alert.status.state), toneOf(alert.status.state)},
                               fmt::format("{:.2f}", alert.impact),
                               nameOf(alert.priority()),
                               nameOf(alert.recommendation())});
@@ -118,7 +118,7 @@ Page stalenessPage(const Staleness& staleness, bool listsAll) {
         .line({"As of " + times.full(times.asOf), Tone::Muted})
         .table(std::move(table));
     for (const Alert& alert : staleness.alerts) {
-        std::vector<std::string> lines = causeLines(alert.standpoint.causes, times, 2);
+        std::vector<std::string> lines = causeLines(alert.status.causes, times, 2);
         lines.push_back(adviceInWords(alert));
         page.bullets(alert.decision.label + ": " + shortened(alert.decision.content, 200), std::move(lines));
     }
@@ -131,12 +131,12 @@ Json stalenessJson(const Staleness& staleness, bool listsAll) {
         return {{"label", alert.decision.label},
                 {"id", alert.decision.id},
                 {"content", alert.decision.content},
-                {"state", nameOf(alert.standpoint.state)},
+                {"state", nameOf(alert.status.state)},
                 {"impact", alert.impact},
                 {"priority", nameOf(alert.priority())},
                 {"recommendation", nameOf(alert.recommendation())},
                 {"advice", adviceInWords(alert)},
-                {"causes", causesJson(alert.standpoint.causes, times)}};
+                {"causes", causesJson(alert.status.causes, times)}};
     };
     Json object{{"state", nameOf(staleness.state())},
                 {"asOf", toJson(times.asOf)},
@@ -155,10 +155,10 @@ std::vector<std::string> toReplan(const Ruling& ruling) {
 }
 
 Page rulingPage(const Ruling& ruling) {
-    const std::string_view verb = !ruling.allowed                       ? "Blocked"
-                                  : ruling.approval                     ? "Approved"
-                                  : ruling.state() == Currency::Current ? "Allowed"
-                                                                        : "Warning: running";
+    const std::string_view verb = !ruling.allowed                        ? "Blocked"
+                                  : ruling.approval                      ? "Approved"
+                                  : ruling.state() == Freshness::Current ? "Allowed"
+                                                                         : "Warning: running";
     std::vector<Line> lines{Line(verb, ruling.allowed ? Tone::Warning : Tone::Bad)
                                 .add(fmt::format(" {}: {}", ruling.action, nameOf(ruling.state())))};
     if (ruling.failure)
@@ -188,7 +188,7 @@ Json rulingJson(const Ruling& ruling) {
 
 } // namespace
 
-Report report(const Checked& checked) {
+Report report(const CheckResult& checked) {
     return {[&] { return checkedPage(checked); }, [&] { return checkedJson(checked); }};
 }
 

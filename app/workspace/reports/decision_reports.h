@@ -8,15 +8,15 @@ namespace stillgreen {
 struct Approvals;
 struct AuditTrail;
 struct Changes;
-struct Checked;
+struct CheckResult;
 struct CommitLog;
 struct FactList;
-struct Noted;
+struct StoredEntry;
 struct Ruling;
 struct Staleness;
-struct Trusted;
+struct TrustReview;
 
-[[nodiscard]] Report report(const Noted& noted);
+[[nodiscard]] Report report(const StoredEntry& noted);
 [[nodiscard]] Report report(const FactList& list);
 [[nodiscard]] Report commitReport(const Entry& commit);
 [[nodiscard]] Report report(const CommitLog& log);
@@ -24,9 +24,9 @@ struct Trusted;
 
 /// The JSON has the bytes too, if `withContent`.
 [[nodiscard]] Report report(const probes::Prober::Observed& observed, bool withContent);
-[[nodiscard]] Report report(const Trusted& trusted);
+[[nodiscard]] Report report(const TrustReview& trusted);
 
-[[nodiscard]] Report report(const Checked& checked);
+[[nodiscard]] Report report(const CheckResult& checked);
 /// With `listsAll`, it names the current decisions too.
 [[nodiscard]] Report report(const Staleness& staleness, bool listsAll = false);
 [[nodiscard]] Report report(const Ruling& ruling);

@@ -38,19 +38,20 @@ std::string dotOf(const Staleness& staleness) {
         return entry->second;
     };
     for (const Alert& alert : staleness.alerts)
-        declare(alert.standpoint.premise,
-                fmt::format("shape=box, color={}, label={}", colourOf(isStale(alert.standpoint.state)),
-                            labelOf({alert.decision.label,
-                                     fmt::format("{}, impact {:.2f}", nameOf(alert.standpoint.state),
-                                                 alert.impact)})));
+        declare(alert.status.premise,
+                fmt::format(
+                    "shape=box, color={}, label={}", colourOf(isStale(alert.status.state)),
+                    labelOf({alert.decision.label,
+                             fmt::format("{}, impact {:.2f}", nameOf(alert.status.state), alert.impact)})));
 
     std::set<std::string> edges;
     for (const Alert& alert : staleness.alerts) {
-        for (const auto& [path, omitted, finding] : alert.standpoint.causes) {
-            std::size_t below = declare(
-                path.back(), fmt::format("color={}, label={}", colourOf(finding.answer() == Answer::Changed),
-                                         labelOf({path.back().reference(), finding.title,
-                                                  groundInWords(finding.ground), valuesInWords(finding)})));
+        for (const auto& [path, omitted, finding] : alert.status.causes) {
+            std::size_t below =
+                declare(path.back(),
+                        fmt::format("color={}, label={}", colourOf(finding.answer() == Answer::Changed),
+                                    labelOf({path.back().reference(), finding.title,
+                                             findingReasonInWords(finding.reason), valuesInWords(finding)})));
             for (std::size_t step = path.size() - 1; step-- > 0;) {
                 const std::size_t above = declare(path[step], "shape=box, label=" + labelOf({path[step].id}));
                 edges.insert(fmt::format("  n{} -> n{}{};\n", std::exchange(below, above), above,

@@ -43,7 +43,7 @@ std::string entryInWords(const Entry& entry) {
         entry.content);
 }
 
-Page notedPage(const Noted& noted) {
+Page storedEntryPage(const StoredEntry& noted) {
     const Json stored = toJson(noted.entry);
     const std::string_view verb = stored.contains("retracted") ? "Retracted"
                                   : stored.contains("retired") ? "Retired"
@@ -82,8 +82,8 @@ Page::Table definitionTable(const ProbeDefinition& definition) {
 
 } // namespace
 
-Report report(const Noted& noted) {
-    return {[&] { return notedPage(noted); },
+Report report(const StoredEntry& noted) {
+    return {[&] { return storedEntryPage(noted); },
             [&] {
                 Json object = entryJson(noted.entry);
                 object["stored"] = noted.isNew;
@@ -163,7 +163,7 @@ Report report(const probes::Prober::Observed& observed, bool withContent) {
             }};
 }
 
-Report report(const Trusted& trusted) {
+Report report(const TrustReview& trusted) {
     const Observation& observation = trusted.observation;
     return {[&] {
                 return Page()

@@ -7,29 +7,29 @@
 
 namespace stillgreen {
 
-std::string_view currencyInWords(Currency state) {
-    return state == Currency::Current ? "current" : isStale(state) ? "stale" : "cannot be verified";
+std::string_view freshnessInWords(Freshness state) {
+    return state == Freshness::Current ? "current" : isStale(state) ? "stale" : "cannot be verified";
 }
 
-std::string_view groundInWords(Ground ground) {
-    switch (ground) {
-    case Ground::NotChecked: return "was not checked";
-    case Ground::Missing: return "is not in the ledger";
-    case Ground::Cycle: return "rests on itself";
-    case Ground::NoPremises: return "rests on nothing";
-    case Ground::NotDue: return "has no run that vouches for it";
-    case Ground::Untrusted: return "is not trusted";
-    case Ground::Declared: return "was declared unverifiable";
-    case Ground::Error: return "could not be checked";
-    case Ground::Retracted: return "was retracted";
-    case Ground::Replaced: return "was replaced";
-    case Ground::Retired: return "was retired";
-    case Ground::Differs: return "has changed";
-    case Ground::Gone: return "is gone";
-    case Ground::Expired: return "has expired";
-    case Ground::Invalid: return "is invalid";
-    case Ground::Unhealthy: return "is not healthy";
-    case Ground::Holds: break;
+std::string_view findingReasonInWords(FindingReason reason) {
+    switch (reason) {
+    case FindingReason::NotChecked: return "was not checked";
+    case FindingReason::Missing: return "is not in the ledger";
+    case FindingReason::Cycle: return "rests on itself";
+    case FindingReason::NoPremises: return "rests on nothing";
+    case FindingReason::NotDue: return "has no run that vouches for it";
+    case FindingReason::Untrusted: return "is not trusted";
+    case FindingReason::Declared: return "was declared unverifiable";
+    case FindingReason::Error: return "could not be checked";
+    case FindingReason::Retracted: return "was retracted";
+    case FindingReason::Replaced: return "was replaced";
+    case FindingReason::Retired: return "was retired";
+    case FindingReason::Differs: return "has changed";
+    case FindingReason::Gone: return "is gone";
+    case FindingReason::Expired: return "has expired";
+    case FindingReason::Invalid: return "is invalid";
+    case FindingReason::Unhealthy: return "is not healthy";
+    case FindingReason::Holds: break;
     }
     return "holds";
 }
@@ -61,7 +61,8 @@ std::string pathInWords(const Cause& cause) {
 std::string causeInWords(const Cause& cause, const Times& times) {
     const Finding& finding = cause.finding;
     const std::string more = finding.detail.empty() ? valuesInWords(finding) : finding.detail;
-    return fmt::format("{} {}{}{}", premiseInWords(cause.premise(), finding), groundInWords(finding.ground),
+    return fmt::format("{} {}{}{}", premiseInWords(cause.premise(), finding),
+                       findingReasonInWords(finding.reason),
                        finding.changedAt ? ", as of " + times.brief(*finding.changedAt) : "",
                        more.empty() ? "" : ": " + more);
 }
@@ -74,8 +75,8 @@ std::vector<std::string> causesInWords(std::span<const Cause> causes, const Time
 }
 
 std::string adviceInWords(const Alert& alert) {
-    const std::string share = fmt::format("{} of its {} broke", alert.standpoint.brokenPremises,
-                                          counted(alert.standpoint.premises, "premise"));
+    const std::string share = fmt::format("{} of its {} broke", alert.status.brokenPremises,
+                                          counted(alert.status.premises, "premise"));
     switch (alert.recommendation()) {
     case Recommendation::Archive: return "Nothing that it rested on holds: retire it, or decide afresh.";
     case Recommendation::ReEvaluate: return share + ": think it through again.";

@@ -8,8 +8,8 @@ namespace stillgreen {
 
 /// Premises and decisions in words. Their grounds were decided in core.
 
-constexpr Tone toneOf(Currency state) {
-    return state == Currency::Current ? Tone::Good : isStale(state) ? Tone::Bad : Tone::Warning;
+constexpr Tone toneOf(Freshness state) {
+    return state == Freshness::Current ? Tone::Good : isStale(state) ? Tone::Bad : Tone::Warning;
 }
 
 constexpr Tone toneOf(Answer answer) {
@@ -17,10 +17,10 @@ constexpr Tone toneOf(Answer answer) {
 }
 
 /// `current`, `stale`, `cannot be verified`
-[[nodiscard]] std::string_view currencyInWords(Currency state);
+[[nodiscard]] std::string_view freshnessInWords(Freshness state);
 
 /// To follow a premise's name: `was retracted`
-[[nodiscard]] std::string_view groundInWords(Ground ground);
+[[nodiscard]] std::string_view findingReasonInWords(FindingReason reason);
 
 /// `lane:backup`, `fact:69dbc0d1e01b4d35 (Redis is-appropriate-for)`
 [[nodiscard]] std::string premiseInWords(const Premise& premise, const Finding& finding);
