@@ -51,7 +51,7 @@ bool looksLikeJson(std::string_view opening) {
 class FileReader {
 public:
     FileReader(TextStream& stream, const ReadOptions& options)
-        : stream_(stream), options_(options), findings_(stream.name(), options) {}
+        : stream_(stream), options_(options), imported_(stream.name(), options) {}
 
     FileContent read() {
         const auto table = importers::all();
@@ -64,7 +64,7 @@ public:
         });
         importer_ = chosen != table.end() ? &*chosen : nullptr;
         if (importer_ != nullptr && importer_->readText != nullptr) {
-            importer_->readText(stream_, findings_);
+            importer_->readText(stream_, imported_);
             return finish();
         }
         std::string text = orRefuse(stream_.rest());
@@ -73,8 +73,8 @@ public:
         return readJson(std::move(text));
     }
 
-    Findings asFindings(const Snapshot& snapshot) {
-        importers::addSnapshot(snapshot, findings_);
+    ImportedFile asImportedFile(const Snapshot& snapshot) {
+        importers::addSnapshot(snapshot, imported_);
         return finish();
     }
 
@@ -91,7 +91,7 @@ private:
             TextStream pages({stream_.name(), std::move(text)});
             json::forEachText(
                 pages, options_.assumedZone(), [&](const json::Value& page) { readDocument(page); },
-                [&](Problem problem) { findings_.reject(std::move(problem)); });
+                [&](Problem problem) { imported_.reject(std::move(problem)); });
             return finish();
         }
         std::string().swap(text);
@@ -125,39 +125,39 @@ private:
         if (own != nullptr && own != importer_ && options_.format.empty())
             root.refuse(fmt::format("this holds {} after {}", own->title, importer_->title),
                         "Give each as a file of its own.");
-        importer_->readDocument(root, findings_);
+        importer_->readDocument(root, imported_);
     }
 
     /// A file was captured no earlier than its newest event, whatever its own date says.
-    void dateFindings() {
+    void setCaptureTime() {
         const auto modified = stream_.file().modifiedAt();
         const Instant written =
             modified ? std::min(options_.now, std::chrono::floor<Duration>(*modified)) : options_.now;
-        findings_.capturedAt =
-            std::max(findings_.capturedAt,
-                     options_.capturedAt.value_or(findings_.knowsCapture ? distantPast : written));
-        if (!findings_.verdict)
+        imported_.capturedAt =
+            std::max(imported_.capturedAt,
+                     options_.capturedAt.value_or(imported_.knowsCapture ? distantPast : written));
+        if (!imported_.verdict)
             return;
-        const Dashboard dashboard{findings_.dashboardName,
-                                  *findings_.verdict,
-                                  findings_.capturedAt,
-                                  {findings_.capturedAt + options_.validFor.value_or(dashboardValidity)}};
+        const Dashboard dashboard{imported_.dashboardName,
+                                  *imported_.verdict,
+                                  imported_.capturedAt,
+                                  {imported_.capturedAt + options_.validFor.value_or(dashboardValidity)}};
         orRefuse(requirePlausible(dashboard, options_.now));
-        findings_.events.emplace_back(dashboard);
+        imported_.events.emplace_back(dashboard);
     }
 
-    Findings finish() {
-        findings_.reading.format = importer_->name;
-        findings_.reading.title = importer_->title;
+    ImportedFile finish() {
+        imported_.reading.format = importer_->name;
+        imported_.reading.title = importer_->title;
         if (stream_.isLegacy())
-            findings_.note("It is not UTF-8, and was read as Windows-1252.");
-        dateFindings();
-        return std::move(findings_);
+            imported_.note("It is not UTF-8, and was read as Windows-1252.");
+        setCaptureTime();
+        return std::move(imported_);
     }
 
     TextStream& stream_;
     const ReadOptions& options_;
-    Findings findings_;
+    ImportedFile imported_;
     const Importer* importer_ = nullptr;
 };
 
@@ -172,21 +172,21 @@ Result<FileContent> readEvidence(TextStream stream, const ReadOptions& options) 
     return reading(stream, [&] { return FileReader(stream, options).read(); });
 }
 
-Result<Findings> readFindings(TextStream stream, const ReadOptions& options) {
+Result<ImportedFile> readImportedFile(TextStream stream, const ReadOptions& options) {
     return reading(stream, [&] {
         FileReader reader(stream, options);
         FileContent content = reader.read();
         if (const auto* snapshot = std::get_if<Snapshot>(&content))
-            return reader.asFindings(*snapshot);
+            return reader.asImportedFile(*snapshot);
         const auto* set = std::get_if<RecordSet>(&content);
         if (set == nullptr)
-            return std::get<Findings>(std::move(content));
+            return std::get<ImportedFile>(std::move(content));
         if (!set->records.empty() || !set->malformed.empty())
             throw Refusal(
                 {.code = ProblemCode::UnknownFormat,
                  .message = "expected lanes, runs or a dashboard, found records or a list of something else",
                  .help = "Open a file of records by itself. `stillgreen import --help` lists the formats."});
-        Findings nothing(stream.name(), options);
+        ImportedFile nothing(stream.name(), options);
         nothing.reading.title = "an empty list";
         return nothing;
     });
@@ -205,7 +205,7 @@ Result<Snapshot> readSnapshotFile(TextStream stream, const ReadOptions& options)
         return std::move(*snapshot);
     return fail({ProblemCode::Syntax,
                  "this holds several snapshots",
-                 {.file = std::get<Findings>(content).reading.file},
+                 {.file = std::get<ImportedFile>(content).reading.file},
                  "Give each a file of its own."});
 }
 

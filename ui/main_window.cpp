@@ -90,9 +90,9 @@ void MainWindow::connectSession() {
         banner_->hide();
         preferences_.remember(session_.origin());
         const bool onlyRecords =
-            session_.scene()->fleet->lanes.empty() &&
-            (!session_.records().records.empty() || !session_.scene()->workspace.hasLanes());
-        const bool onlyDecisions = session_.scene()->fleet->lanes.empty() && !session_.decisions().empty();
+            session_.timeline()->fleet->lanes.empty() &&
+            (!session_.records().records.empty() || !session_.timeline()->workspace.hasLanes());
+        const bool onlyDecisions = session_.timeline()->fleet->lanes.empty() && !session_.decisions().empty();
         showPage(std::exchange(pageOnceOpen_, std::nullopt)
                      .value_or(onlyRecords     ? PageId::Evidence
                                : onlyDecisions ? PageId::Decisions
@@ -118,7 +118,7 @@ void MainWindow::presentReadings() {
     std::vector<std::string> titles;
     std::string account;
     std::size_t remarks = 0;
-    for (const Reading& reading : *session_.scene()->workspace.readings()) {
+    for (const Reading& reading : *session_.timeline()->workspace.readings()) {
         if (!isWorthTelling(reading))
             continue;
         if (std::ranges::count(titles, reading.title) == 0)
@@ -137,7 +137,7 @@ void MainWindow::presentReadings() {
 
 void MainWindow::present() {
     const Status& status = *session_.status();
-    const bool hasLanes = session_.scene()->workspace.hasLanes();
+    const bool hasLanes = session_.timeline()->workspace.hasLanes();
     const Standing standing = session_.lost() ? Standing::Unverified : status.assessment.standing;
     // The title is seen from the task bar, where a replay's answer would pass for the present one.
     const bool isPresent = hasLanes && session_.moment() == Session::Moment::Now;
@@ -163,9 +163,9 @@ void MainWindow::open(const QStringList& paths) {
 }
 
 void MainWindow::showPage(PageId page) {
-    pages_->setCurrentIndex(static_cast<int>(session_.scene() ? page : PageId::Welcome));
+    pages_->setCurrentIndex(static_cast<int>(session_.timeline() ? page : PageId::Welcome));
     pages_->currentWidget()->setFocus();
-    sidebar_->setVisible(session_.scene() != nullptr);
+    sidebar_->setVisible(session_.timeline() != nullptr);
     sidebar_->setCurrent(page);
 }
 

@@ -31,11 +31,11 @@ ReadOptions Session::readOptions() const {
 Session::Loaded Session::load(const Origin& origin, std::string revision, const ReadOptions& options,
                               Instant from) {
     Loaded loaded{std::move(revision)};
-    loaded.scene = [&]() -> Result<std::shared_ptr<const Scene>> {
+    loaded.timeline = [&]() -> Result<std::shared_ptr<const Timeline>> {
         Workspace workspace = TRY(origin.open(options));
         loaded.records = TRY(workspace.records());
         loaded.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
-        return std::make_shared<const Scene>(TRY(sceneOf(std::move(workspace), from)));
+        return std::make_shared<const Timeline>(TRY(timelineOf(std::move(workspace), from)));
     }();
     return loaded;
 }
@@ -54,19 +54,19 @@ void Session::open(Origin origin, std::optional<Instant> asOf) {
     auto work = [=] { return load(origin, origin.revision(), options, from); };
     opening_.start(std::move(work), [=, this, origin = std::move(origin)](Loaded loaded) {
         Q_EMIT openingChanged();
-        if (!loaded.scene) {
+        if (!loaded.timeline) {
             refused_ = origin;
-            Q_EMIT failed(scene_ ? "That could not be opened, so the window shows what it did before."
-                                 : "That could not be opened.",
-                          loaded.scene.error());
+            Q_EMIT failed(timeline_ ? "That could not be opened, so the window shows what it did before."
+                                    : "That could not be opened.",
+                          loaded.timeline.error());
         } else {
             following_.cancel();
             origin_ = origin;
             wantedFrom_ = from;
             chosen_ = asOf.value_or(options.now);
-            moment_ = asOf                                      ? Moment::Chosen
-                      : (*loaded.scene)->workspace.ownInstant() ? Moment::Saved
-                                                                : Moment::Now;
+            moment_ = asOf                                         ? Moment::Chosen
+                      : (*loaded.timeline)->workspace.ownInstant() ? Moment::Saved
+                                                                   : Moment::Now;
             accept(std::move(loaded));
             listen();
             Q_EMIT opened();
@@ -93,7 +93,7 @@ void Session::accept(Loaded loaded) {
     // Freeing a large scene takes long enough to be felt, so it is left to a worker, once the pages
     // have let go of it too.
     auto old = std::make_shared<std::array<std::shared_ptr<const void>, 4>>();
-    *old = {scene_, records_, decisions_, status_};
+    *old = {timeline_, records_, decisions_, status_};
     QTimer::singleShot(0, this, [old] {
         const auto release = [old] {
             *old = {};
@@ -101,14 +101,14 @@ void Session::accept(Loaded loaded) {
         };
         LatestJob().start(release, [](bool) {});
     });
-    scene_ = std::move(*loaded.scene);
+    timeline_ = std::move(*loaded.timeline);
     records_ = std::move(loaded.records);
     decisions_ = std::move(loaded.decisions);
     judge();
 }
 
 void Session::listen() {
-    const Ledger* ledger = scene_->workspace.ledger();
+    const Ledger* ledger = timeline_->workspace.ledger();
     if (ledger == nullptr || !ledger->engine().tellsOfChanges())
         return listening_.cancel();
     // In short spells, since closing the window waits for the one in hand.
@@ -127,7 +127,7 @@ void Session::follow() {
     followAgain_ = false;
     following_.start(
         [origin = origin_, options = readOptions(), known = revision_, from = wantedFrom_,
-         wantsMore = wantedFrom_ < scene_->readFrom && !lost_]() -> std::optional<Loaded> {
+         wantsMore = wantedFrom_ < timeline_->readFrom && !lost_]() -> std::optional<Loaded> {
             std::string revision = origin.revision();
             return wantsMore || revision != known
                        ? std::optional(load(origin, std::move(revision), options, from))
@@ -136,12 +136,12 @@ void Session::follow() {
         [this](std::optional<Loaded> loaded) {
             if (!loaded)
                 return;
-            if (loaded->scene) {
+            if (loaded->timeline) {
                 accept(std::move(*loaded));
             } else {
                 // A ledger may be out of reach for a moment and then be as it was, so it is tried again.
                 revision_ = origin_.kind == Origin::Kind::Ledger ? "" : loaded->revision;
-                lost_ = loaded->scene.error();
+                lost_ = loaded->timeline.error();
             }
             Q_EMIT changed();
         });
@@ -165,10 +165,10 @@ void Session::judge() {
     const Instant now = clockNow();
     const Instant wanted = moment_ == Moment::Now      ? now
                            : moment_ == Moment::Chosen ? chosen_
-                                                       : scene_->workspace.instant({}, now);
+                                                       : timeline_->workspace.instant({}, now);
     // Before what has been read, or was pruned, nothing can be judged; the window shows the nearest that can.
-    const Instant asOf = std::max({wanted, scene_->readFrom, scene_->fleet->horizon});
-    status_ = std::make_shared<const Status>(scene_->statusAt(asOf, now, zone_));
+    const Instant asOf = std::max({wanted, timeline_->readFrom, timeline_->fleet->horizon});
+    status_ = std::make_shared<const Status>(timeline_->statusAt(asOf, now, zone_));
     if (moment_ == Moment::Now)
         clock_.start(std::clamp<Duration>(status_->assessment.nextChange() - now, tick, tickInterval));
     else if (!clock_.isActive())
@@ -178,8 +178,8 @@ void Session::judge() {
 void Session::showInstant(Instant instant) {
     moment_ = Moment::Chosen;
     chosen_ = std::clamp(instant, distantPast + tick, never - tick);
-    if (chosen_ < scene_->fleet->horizon)
-        Q_EMIT done("What came before " + status_->times.full(scene_->fleet->horizon) +
+    if (chosen_ < timeline_->fleet->horizon)
+        Q_EMIT done("What came before " + status_->times.full(timeline_->fleet->horizon) +
                     " was pruned, and cannot be verified.");
     reachBackTo(chosen_);
     judge();
@@ -193,28 +193,28 @@ void Session::showNow() {
 }
 
 void Session::resetTime() {
-    moment_ = scene_->workspace.ownInstant() ? Moment::Saved : Moment::Now;
+    moment_ = timeline_->workspace.ownInstant() ? Moment::Saved : Moment::Now;
     judge();
     Q_EMIT changed();
 }
 
 void Session::stepToEvent(bool forwards) {
     const Instant asOf = status_->assessment.asOf;
-    if (const Instant step = forwards ? scene_->stepAfter(asOf) : scene_->stepBefore(asOf);
+    if (const Instant step = forwards ? timeline_->stepAfter(asOf) : timeline_->stepBefore(asOf);
         step > distantPast && step < never)
         showInstant(step);
 }
 
 void Session::setZone(Zone zone) {
     zone_ = std::move(zone);
-    if (!scene_)
+    if (!timeline_)
         return;
     judge();
     Q_EMIT changed();
 }
 
 void Session::reachBackTo(Instant instant) {
-    if (instant >= wantedFrom_ || scene_->readFrom == distantPast)
+    if (instant >= wantedFrom_ || timeline_->readFrom == distantPast)
         return;
     wantedFrom_ = withMargin(instant);
     follow();
@@ -234,7 +234,7 @@ void Session::act(std::function<Result<std::string>()> work, std::string failure
 }
 
 void Session::change(std::function<Result<std::string>(const Ledger&)> work) {
-    act([ledger = *scene_->workspace.ledger(), work = std::move(work)] { return work(ledger); },
+    act([ledger = *timeline_->workspace.ledger(), work = std::move(work)] { return work(ledger); },
         "The ledger could not be changed.",
         [this](const std::string& sentence) {
             Q_EMIT done(sentence);
@@ -245,7 +245,7 @@ void Session::change(std::function<Result<std::string>(const Ledger&)> work) {
 void Session::mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length) {
     const Instant now = clockNow();
     change([event = Mark{kind, lane, now, length ? now + *length : never}](const Ledger& ledger) {
-        return recordEvent(ledger, event, event.at).map([](const Recorded& recorded) {
+        return recordEvent(ledger, event, event.at).map([](const StoredEvent& recorded) {
             return recorded.sentence;
         });
     });
@@ -260,7 +260,7 @@ void Session::approve(const std::string& request) {
 
 void Session::exportTo(const std::string& path) {
     act(
-        [workspace = scene_->workspace, asOf = status_->assessment.asOf, path]() -> Result<std::string> {
+        [workspace = timeline_->workspace, asOf = status_->assessment.asOf, path]() -> Result<std::string> {
             const std::string text = TRY(exportSnapshot(workspace, asOf));
             TRY(replaceFile(path, text));
             return "Exported to " + path;
@@ -271,7 +271,8 @@ void Session::exportTo(const std::string& path) {
 
 void Session::makeReport(bool markdown, std::function<void(const std::string&)> use) {
     act(
-        [workspace = scene_->workspace, query = StatusQuery{status_->assessment.asOf, clockNow(), {}, zone_},
+        [workspace = timeline_->workspace,
+         query = StatusQuery{status_->assessment.asOf, clockNow(), {}, zone_},
          markdown]() -> Result<std::string> {
             const Status status = TRY(statusOf(workspace, query));
             const Page page = report(status).page();

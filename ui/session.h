@@ -61,7 +61,7 @@ public:
     void makeReport(bool markdown, std::function<void(const std::string&)> use);
 
     /// These two are null until something has been opened.
-    const std::shared_ptr<const Scene>& scene() const { return scene_; }
+    const std::shared_ptr<const Timeline>& timeline() const { return timeline_; }
     const std::shared_ptr<const Status>& status() const { return status_; }
 
     const Origin& origin() const { return origin_; }
@@ -95,7 +95,7 @@ Q_SIGNALS:
 private:
     struct Loaded {
         std::string revision;
-        Result<std::shared_ptr<const Scene>> scene;
+        Result<std::shared_ptr<const Timeline>> timeline;
         std::shared_ptr<const RecordSet> records;
         std::shared_ptr<const DecisionsByPremise> decisions;
     };
@@ -116,7 +116,7 @@ private:
     Origin refused_;
     std::string revision_;
     Instant wantedFrom_ = never;
-    std::shared_ptr<const Scene> scene_;
+    std::shared_ptr<const Timeline> timeline_;
     std::shared_ptr<const RecordSet> records_;
     std::shared_ptr<const DecisionsByPremise> decisions_;
     std::shared_ptr<const Status> status_;

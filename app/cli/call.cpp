@@ -112,7 +112,7 @@ Result<int> Call::answer(const Report& report, int exitStatus) const {
 }
 
 Result<int> Call::record(const Event& event) const {
-    const Recorded recorded = TRY(recordEvent(ledger(), event, now()));
+    const StoredEvent recorded = TRY(recordEvent(ledger(), event, now()));
     if (!recorded.hint.empty())
         remark(recorded.hint);
     return answer(report(recorded));

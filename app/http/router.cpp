@@ -51,9 +51,9 @@ Reply metrics(const Ledger& ledger) {
 
 Admission Router::admit(const Request& head) const {
     // A page can have its own name lead here, but cannot hide that name.
-    if (const std::string host = hostIn(head.header("host")); !gate_.answersToAnyHost && !host.empty() &&
+    if (const std::string host = hostIn(head.header("host")); !access_.answersToAnyHost && !host.empty() &&
                                                               !isLoopbackName(host) &&
-                                                              std::ranges::count(gate_.hosts, host) == 0)
+                                                              std::ranges::count(access_.hosts, host) == 0)
         return refusal(403, "this server does not answer to " + inQuotes(host),
                        "If that is its name, as behind a proxy, start it with --host.");
     if (comesFromAnotherSite(head))
@@ -63,9 +63,9 @@ Admission Router::admit(const Request& head) const {
 
     const std::string offered = head.header("authorization");
     const std::string_view scheme = "bearer ";
-    if (!gate_.token.empty() && (isBelow(head, "v1") || isBelow(head, "metrics")) &&
+    if (!access_.token.empty() && (isBelow(head, "v1") || isBelow(head, "metrics")) &&
         !(asciiLower(offered).starts_with(scheme) &&
-          isSameSecret(trimmed(offered.substr(scheme.size())), gate_.token))) {
+          isSameSecret(trimmed(offered.substr(scheme.size())), access_.token))) {
         Admission refused = refusal(401, "this needs the server's token",
                                     "Send it as `Authorization: Bearer TOKEN`. The ping key will not do.");
         refused.refusal->headers["WWW-Authenticate"] = "Bearer";

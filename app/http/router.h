@@ -6,7 +6,7 @@
 namespace stillgreen::web {
 
 /// Who may ask.
-struct Gate {
+struct AccessPolicy {
     std::string token;              ///< If not empty, `/v1` and `/metrics` need it.
     std::vector<std::string> hosts; ///< The names that it answers to, beside those of loopback.
     bool answersToAnyHost = false;
@@ -15,15 +15,15 @@ struct Gate {
 /// Decides who may ask what, and hands each request to the part that answers it. Any thread may use it.
 class Router {
 public:
-    Router(Gate gate, Service& service, PingKey key)
-        : gate_(std::move(gate)), service_(service), pings_(service.ledger(), std::move(key)) {}
+    Router(AccessPolicy access, Service& service, PingKey key)
+        : access_(std::move(access)), service_(service), pings_(service.ledger(), std::move(key)) {}
 
     [[nodiscard]] Admission admit(const Request& head) const;
     /// For a request that was admitted.
     [[nodiscard]] Reply answer(const Request& request);
 
 private:
-    Gate gate_;
+    AccessPolicy access_;
     Service& service_;
     Pings pings_;
 };

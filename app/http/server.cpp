@@ -59,9 +59,9 @@ Result<void> serve(Service& service, const ServerOptions& options, const ServerL
         return fail(systemProblem("listen", bound.authority));
     TRY(prepareLedger(service.ledger(), listener));
 
-    Gate gate{options.token, {}, !bound.isLoopback && options.hosts.empty()};
-    std::ranges::transform(options.hosts, std::back_inserter(gate.hosts), hostIn);
-    Router router(std::move(gate), service, std::move(key));
+    AccessPolicy access{options.token, {}, !bound.isLoopback && options.hosts.empty()};
+    std::ranges::transform(options.hosts, std::back_inserter(access.hosts), hostIn);
+    Router router(std::move(access), service, std::move(key));
     const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
     return catching([&] {
         Daemon daemon(std::move(bound.socket), router, std::move(certificate));

@@ -20,12 +20,12 @@ Result<Value> emptyIfAbsent(Result<Value> result) {
 
 Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
                              const ReadOptions& options, bool dryRun) {
-    const importers::Memory memory{[&] { return emptyIfAbsent(ledger.aliases()); },
-                                   [&](const std::vector<std::string>& lanes, Instant from) {
-                                       return emptyIfAbsent(ledger.read({from, never, lanes}));
-                                   }};
-    std::vector<Findings> files = TRY(readAllFindings(paths, options));
-    importers::Joined joined = TRY(importers::join(std::move(files), memory));
+    const importers::KnownLanes known{[&] { return emptyIfAbsent(ledger.aliases()); },
+                                      [&](const std::vector<std::string>& lanes, Instant from) {
+                                          return emptyIfAbsent(ledger.read({from, never, lanes}));
+                                      }};
+    std::vector<ImportedFile> files = TRY(readImportedFiles(paths, options));
+    importers::Joined joined = TRY(importers::join(std::move(files), known));
 
     Imported imported{.events = joined.events.size() + joined.known, .readings = std::move(joined.readings)};
     std::unordered_set<std::string_view> lanes;

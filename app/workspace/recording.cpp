@@ -39,12 +39,12 @@ std::string sentenceFor(const auto& /*other*/) {
 
 } // namespace
 
-Result<Recorded> recordEvent(const Ledger& ledger, const Event& event, Instant now) {
+Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now) {
     if (const auto* mark = std::get_if<Mark>(&event))
         TRY(Workspace::of(ledger).fleet({now, now, {mark->lane}}));
     const Appended appended = TRY(ledger.append({event}, now));
 
-    Recorded recorded{event, appended.stored > 0, "Nothing changed: the ledger has that already."};
+    StoredEvent recorded{event, appended.stored > 0, "Nothing changed: the ledger has that already."};
     if (recorded.isNew)
         recorded.sentence = std::visit([](const auto& each) { return sentenceFor(each); }, event);
     if (!appended.undeclaredLanes.empty())

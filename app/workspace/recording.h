@@ -5,7 +5,7 @@
 namespace stillgreen {
 
 /// What was put into the ledger, in a sentence, and anything that its author should know.
-struct Recorded {
+struct StoredEvent {
     Event event;
     bool isNew = false; ///< False if the ledger had it already.
     std::string sentence;
@@ -13,7 +13,7 @@ struct Recorded {
 };
 
 /// Stores one event. A pause, a resumption or a retirement must be of a lane that is there.
-[[nodiscard]] Result<Recorded> recordEvent(const Ledger& ledger, const Event& event, Instant now);
+[[nodiscard]] Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now);
 
 /// For a lane that a run has just brought into being.
 [[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);

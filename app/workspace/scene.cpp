@@ -4,7 +4,7 @@
 
 namespace stillgreen {
 
-Status Scene::statusAt(Instant asOf, Instant now, const Zone& zone) const {
+Status Timeline::statusAt(Instant asOf, Instant now, const Zone& zone) const {
     const Snapshot* snapshot = workspace.snapshot();
     return {assess(fleet, asOf),
             {asOf, zone},
@@ -15,14 +15,14 @@ Status Scene::statusAt(Instant asOf, Instant now, const Zone& zone) const {
             workspace.readings()};
 }
 
-std::span<const LaneChange> Scene::changesOf(const Lane& lane) const {
+std::span<const LaneChange> Timeline::changesOf(const Lane& lane) const {
     // The histories are in the order of the fleet's lanes.
     const auto found = std::ranges::lower_bound(history.lanes, &lane, {}, &LaneHistory::lane);
     return found != history.lanes.end() && found->lane == &lane ? found->changes
                                                                 : std::span<const LaneChange>();
 }
 
-Instant Scene::stepAfter(Instant instant) const {
+Instant Timeline::stepAfter(Instant instant) const {
     Instant step = fleet->eventAfter(instant);
     for (const LaneHistory& lane : history.lanes)
         if (const auto next = std::ranges::upper_bound(lane.changes, instant, {}, &LaneChange::at);
@@ -31,7 +31,7 @@ Instant Scene::stepAfter(Instant instant) const {
     return step;
 }
 
-Instant Scene::stepBefore(Instant instant) const {
+Instant Timeline::stepBefore(Instant instant) const {
     Instant step = fleet->eventBefore(instant);
     for (const LaneHistory& lane : history.lanes)
         if (const auto next = std::ranges::lower_bound(lane.changes, instant, {}, &LaneChange::at);
@@ -40,22 +40,23 @@ Instant Scene::stepBefore(Instant instant) const {
     return step;
 }
 
-Span Scene::openingView(Instant asOf) const {
+Span Timeline::openingView(Instant asOf) const {
     const Instant first = std::max(fleet->eventAfter(distantPast), asOf - openingReach);
     const Duration length = std::max<Duration>(asOf - std::min(first, asOf), std::chrono::minutes(20));
     return {asOf - length - length / 16, asOf + length / 8};
 }
 
-Result<Scene> sceneOf(Workspace workspace, Instant from) {
-    Scene scene{.fleet = std::make_shared<const Fleet>(),
-                .readFrom = workspace.ledger() != nullptr ? from : distantPast};
+Result<Timeline> timelineOf(Workspace workspace, Instant from) {
+    Timeline timeline{.fleet = std::make_shared<const Fleet>(),
+                      .readFrom = workspace.ledger() != nullptr ? from : distantPast};
     if (workspace.hasLanes())
-        scene.fleet = TRY(workspace.fleet({scene.readFrom, never}));
-    scene.history = historyOf(
-        *scene.fleet, std::max({scene.readFrom, scene.fleet->horizon, workspace.beginning(*scene.fleet)}),
+        timeline.fleet = TRY(workspace.fleet({timeline.readFrom, never}));
+    timeline.history = historyOf(
+        *timeline.fleet,
+        std::max({timeline.readFrom, timeline.fleet->horizon, workspace.beginning(*timeline.fleet)}),
         never - tick);
-    scene.workspace = std::move(workspace);
-    return scene;
+    timeline.workspace = std::move(workspace);
+    return timeline;
 }
 
 } // namespace stillgreen

@@ -6,7 +6,7 @@ namespace stillgreen {
 
 /// A workspace held in memory with its history worked out, so that any instant from `history.from`
 /// on can be judged and drawn with no more reading. Immutable.
-struct Scene {
+struct Timeline {
     Workspace workspace;
     std::shared_ptr<const Fleet> fleet; ///< Empty, not null, where there are only records.
 
@@ -34,6 +34,6 @@ struct Scene {
 inline constexpr Duration openingReach = std::chrono::days(7);
 
 /// A ledger is read from `from` on, and anything else whole.
-[[nodiscard]] Result<Scene> sceneOf(Workspace workspace, Instant from);
+[[nodiscard]] Result<Timeline> timelineOf(Workspace workspace, Instant from);
 
 } // namespace stillgreen

@@ -22,10 +22,9 @@ bool isAboutLane(const Record& record, std::string_view lane) {
            });
 }
 
-bool passesFilters(const Record& record, const SearchQuery& query, const Library& library) {
+bool passesFilters(const Record& record, const SearchQuery& query, const SearchIndex& index) {
     // In a replay, a run that had not yet ended has no receipt.
-    if (library.hasRuns && record.updatedAt > query.times.asOf &&
-        library.set->receiptOf(record.id) == nullptr)
+    if (index.hasRuns && record.updatedAt > query.times.asOf && index.set->receiptOf(record.id) == nullptr)
         return false;
 
     using retrieval::caseFolded;
@@ -37,15 +36,15 @@ bool passesFilters(const Record& record, const SearchQuery& query, const Library
            (query.lane.empty() || isAboutLane(record, query.lane));
 }
 
-SearchResult resultOf(const Library& library, const SearchQuery& query, const retrieval::Query& terms,
+SearchResult resultOf(const SearchIndex& index, const SearchQuery& query, const retrieval::Query& terms,
                       std::span<const Hit> hits) {
-    SearchResult result{library, query};
+    SearchResult result{index, query};
     for (const Hit& hit : hits) {
         result.matches.push_back({hit, excerptOf(hit.record->title, terms), excerptOf(*hit.record, terms)});
         if (query.explain)
-            result.matches.back().explanation = explain(library.index, terms, *hit.record);
+            result.matches.back().explanation = explain(index.postings, terms, *hit.record);
     }
-    if (const std::size_t malformed = library.set->malformed.size(); malformed > 0)
+    if (const std::size_t malformed = index.set->malformed.size(); malformed > 0)
         result.remarks.push_back(
             fmt::format("{} could not be searched.", counted(malformed, "malformed record")));
     return result;
@@ -53,25 +52,25 @@ SearchResult resultOf(const Library& library, const SearchQuery& query, const re
 
 } // namespace
 
-Result<Library> libraryOf(const Workspace& workspace) {
+Result<SearchIndex> searchIndexOf(const Workspace& workspace) {
     const std::shared_ptr<const RecordSet> set = TRY(workspace.recordsAndReceipts());
-    return Library{set, retrieval::Index().with({set, &set->records}),
-                   workspace.hasLanes() && workspace.snapshot() == nullptr};
+    return SearchIndex{set, retrieval::Index().with({set, &set->records}),
+                       workspace.hasLanes() && workspace.snapshot() == nullptr};
 }
 
 std::size_t SearchQuery::boundedLimit(std::optional<std::int64_t> asked) {
     return std::clamp<std::int64_t>(asked.value_or(defaultLimit), 1, maxLimit);
 }
 
-Result<SearchResult> search(const Library& library, const SearchQuery& query) {
+Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) {
     retrieval::Request request{.asOf = query.times.asOf,
                                .limit = query.limit,
                                .quality = query.quality,
                                .byScoreAlone = query.byScoreAlone};
     request.query = TRY(retrieval::Query::parse(query.text));
-    request.accepts = [&](const Record& record) { return passesFilters(record, query, library); };
-    const std::vector<Hit> hits = rank(library.index, request);
-    SearchResult result = resultOf(library, query, request.query, hits);
+    request.accepts = [&](const Record& record) { return passesFilters(record, query, index); };
+    const std::vector<Hit> hits = rank(index.postings, request);
+    SearchResult result = resultOf(index, query, request.query, hits);
     if (request.query.terms.empty())
         result.remarks.emplace_back(
             "The query has no word to look for: words such as “the” are ignored unless written in capitals.");
@@ -80,7 +79,7 @@ Result<SearchResult> search(const Library& library, const SearchQuery& query) {
 
     request.limit = 1;
     request.byScoreAlone = true;
-    if (const Hit best = rank(library.index, request).front(); best.score > hits.front().score) {
+    if (const Hit best = rank(index.postings, request).front(); best.score > hits.front().score) {
         result.outscoredBy = best;
         result.remarks.insert(
             result.remarks.begin(),
@@ -91,12 +90,12 @@ Result<SearchResult> search(const Library& library, const SearchQuery& query) {
     return result;
 }
 
-SearchResult browse(const Library& library, const SearchQuery& query) {
+SearchResult browse(const SearchIndex& index, const SearchQuery& query) {
     std::vector<Hit> hits;
-    for (const auto& segment : library.index.segments()) {
-        for (std::size_t index = 0; index < segment->records().size(); ++index) {
-            const Hit hit{&segment->records()[index], 0, segment->validity(index).stateAt(query.times.asOf)};
-            if (hit.state == query.quality.value_or(hit.state) && passesFilters(*hit.record, query, library))
+    for (const auto& segment : index.postings.segments()) {
+        for (std::size_t at = 0; at < segment->records().size(); ++at) {
+            const Hit hit{&segment->records()[at], 0, segment->validity(at).stateAt(query.times.asOf)};
+            if (hit.state == query.quality.value_or(hit.state) && passesFilters(*hit.record, query, index))
                 hits.push_back(hit);
         }
     }
@@ -105,7 +104,7 @@ SearchResult browse(const Library& library, const SearchQuery& query) {
         hits, hits.begin() + std::ssize(shown), std::ranges::greater{}, [](const Hit& hit) {
             return std::tuple(hit.state, hit.record->updatedAt, std::string_view(hit.record->id));
         });
-    return resultOf(library, query, {}, shown);
+    return resultOf(index, query, {}, shown);
 }
 
 } // namespace stillgreen

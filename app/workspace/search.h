@@ -9,13 +9,13 @@ namespace stillgreen {
 
 /// A workspace's records and run receipts, indexed. A cheap, immutable value: build it once, and
 /// search it at any instant from any thread.
-struct Library {
+struct SearchIndex {
     std::shared_ptr<const RecordSet> set;
-    retrieval::Index index;
+    retrieval::Index postings;
     bool hasRuns = false; ///< Whether the records that came from no document stand for runs.
 };
 
-[[nodiscard]] Result<Library> libraryOf(const Workspace& workspace);
+[[nodiscard]] Result<SearchIndex> searchIndexOf(const Workspace& workspace);
 
 struct SearchQuery {
     static constexpr std::size_t defaultLimit = 5;
@@ -46,7 +46,7 @@ struct SearchResult {
         std::vector<retrieval::TermScore> explanation; ///< If it was asked for.
     };
 
-    Library library;
+    SearchIndex index;
     SearchQuery query;
     std::vector<Match> matches;
 
@@ -57,9 +57,9 @@ struct SearchResult {
     std::vector<std::string> remarks;
 };
 
-[[nodiscard]] Result<SearchResult> search(const Library& library, const SearchQuery& query);
+[[nodiscard]] Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query);
 
 /// For a console with nothing typed yet: the records that pass the filters, by quality, newest first.
-[[nodiscard]] SearchResult browse(const Library& library, const SearchQuery& query);
+[[nodiscard]] SearchResult browse(const SearchIndex& index, const SearchQuery& query);
 
 } // namespace stillgreen

@@ -66,7 +66,7 @@ Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const R
         return of(TRY(openEvidence(paths.front())), options);
     std::vector<std::string> names;
     std::ranges::transform(paths, std::back_inserter(names), displayName);
-    return of(TRY(readAllFindings(paths, options)), listed(names, "and", 2));
+    return of(TRY(readImportedFiles(paths, options)), listed(names, "and", 2));
 }
 
 Result<Workspace> Workspace::of(Input input, const ReadOptions& options) {
@@ -80,8 +80,8 @@ Result<Workspace> Workspace::of(TextStream stream, const ReadOptions& options) {
         return of(std::move(*snapshot), std::move(name));
     if (auto* records = std::get_if<RecordSet>(&content))
         return of(std::move(*records), std::move(name));
-    std::vector<Findings> files;
-    files.push_back(std::get<Findings>(std::move(content)));
+    std::vector<ImportedFile> files;
+    files.push_back(std::get<ImportedFile>(std::move(content)));
     return of(std::move(files), std::move(name));
 }
 
@@ -92,7 +92,7 @@ Workspace Workspace::of(RecordSet records, std::string name) {
     return workspace;
 }
 
-Result<Workspace> Workspace::of(std::vector<Findings> files, std::string name) {
+Result<Workspace> Workspace::of(std::vector<ImportedFile> files, std::string name) {
     importers::Joined joined = TRY(importers::join(std::move(files)));
     const auto versions = allOf<RecordVersion>(joined.events);
     Workspace workspace = of(setOf(currentRecords(*versions)), std::move(name));
@@ -186,12 +186,12 @@ Result<Workspace::Entries> Workspace::entries(const std::function<Entries(EntryS
     return selected;
 }
 
-Result<std::vector<Findings>> readAllFindings(std::span<const std::string> paths,
-                                              const ReadOptions& options) {
-    std::vector<Findings> files;
+Result<std::vector<ImportedFile>> readImportedFiles(std::span<const std::string> paths,
+                                                    const ReadOptions& options) {
+    std::vector<ImportedFile> files;
     for (const std::string& path : paths) {
         TextStream stream = TRY(openEvidence(path));
-        files.push_back(TRY(readFindings(std::move(stream), options)));
+        files.push_back(TRY(readImportedFile(std::move(stream), options)));
     }
     return files;
 }

@@ -63,7 +63,7 @@ public:
 private:
     [[nodiscard]] static Result<Workspace> of(TextStream stream, const ReadOptions& options);
     [[nodiscard]] static Workspace of(RecordSet records, std::string name);
-    [[nodiscard]] static Result<Workspace> of(std::vector<Findings> files, std::string name);
+    [[nodiscard]] static Result<Workspace> of(std::vector<ImportedFile> files, std::string name);
 
     std::string name_;
     std::optional<Instant> ownInstant_;
@@ -78,7 +78,7 @@ private:
     std::shared_ptr<const RecordSet> records_ = std::make_shared<const RecordSet>();
 };
 
-[[nodiscard]] Result<std::vector<Findings>> readAllFindings(std::span<const std::string> paths,
-                                                            const ReadOptions& options);
+[[nodiscard]] Result<std::vector<ImportedFile>> readImportedFiles(std::span<const std::string> paths,
+                                                                  const ReadOptions& options);
 
 } // namespace stillgreen

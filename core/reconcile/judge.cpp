@@ -9,7 +9,7 @@ namespace {
 
 /// The evidence up to one instant, reduced to deadlines. With no more evidence only the clock
 /// moves, so the same deadlines give the reason now and tell exactly when it will change.
-struct Outlook {
+struct Deadlines {
     Instant pausedUntil = distantPast;
     Instant hungAt = never;
     Instant unobservedAt = never;
@@ -65,62 +65,62 @@ Instant validityOf(const Run& run, const LaneSettings& settings) {
 }
 
 /// A lane with one due time is met by its newest receipt, if that is no older than the due time.
-void lookAtSingleDueTime(const Lane& lane, Instant dueAt, Instant asOf, Outlook& outlook) {
+void lookAtSingleDueTime(const Lane& lane, Instant dueAt, Instant asOf, Deadlines& deadlines) {
     const auto results = lane.resultsBy(asOf);
     if (!results.empty() && results.back()->endedAt >= dueAt)
-        outlook.owing.deciding = results.back();
+        deadlines.owing.deciding = results.back();
     else
-        outlook.missedAt = outlook.missedDue = outlook.owing.firstOwed = dueAt;
+        deadlines.missedAt = deadlines.missedDue = deadlines.owing.firstOwed = dueAt;
     if (const auto open = lane.runsDuring(asOf + tick, asOf); !open.empty())
-        outlook.owing.newestOpen = outlook.owing.overdue = open.back();
+        deadlines.owing.newestOpen = deadlines.owing.overdue = open.back();
 }
 
-void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant asOf, Outlook& outlook) {
+void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant asOf, Deadlines& deadlines) {
     const LaneSettings& settings = lane.settingsAt(asOf);
-    const Owing& owing = outlook.owing = owingAt(lane, pauses, asOf);
+    const Owing& owing = deadlines.owing = owingAt(lane, pauses, asOf);
     if (owing.overdue != nullptr)
-        outlook.hungAt = owing.overdue->anchor() + settings.maxRuntime;
+        deadlines.hungAt = owing.overdue->anchor() + settings.maxRuntime;
 
-    outlook.missedDue = owing.firstOwed;
-    outlook.missedAt = owing.firstOwed + settings.grace;
-    if (const auto seen = lane.lastSeenBy(asOf); seen && *seen < outlook.missedAt)
-        outlook.unobservedAt = outlook.missedAt;
+    deadlines.missedDue = owing.firstOwed;
+    deadlines.missedAt = owing.firstOwed + settings.grace;
+    if (const auto seen = lane.lastSeenBy(asOf); seen && *seen < deadlines.missedAt)
+        deadlines.unobservedAt = deadlines.missedAt;
     if (settings.schedule.kind() == Schedule::Kind::None && owing.deciding == nullptr &&
         !lane.declarations().empty())
-        outlook.missedAt =
+        deadlines.missedAt =
             lane.declarations().front().at + settings.validFor.value_or(unscheduledValidity) + tick;
 }
 
 /// The outlook under the settings in force at `asOf`, with no regard to earlier ones.
-Outlook outlookUnderOneSchedule(const Lane& lane, Instant asOf) {
-    Outlook outlook;
+Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
+    Deadlines deadlines;
     const std::vector<Span> pauses = lane.pausesKnownAt(asOf);
     if (!pauses.empty())
-        outlook.pausedUntil = pauses.back().to;
+        deadlines.pausedUntil = pauses.back().to;
 
     const LaneSettings& settings = lane.settingsAt(asOf);
     if (const auto dueAt = settings.schedule.timing().dueAt)
-        lookAtSingleDueTime(lane, *dueAt, asOf, outlook);
+        lookAtSingleDueTime(lane, *dueAt, asOf, deadlines);
     else
-        lookAtRecurrence(lane, pauses, asOf, outlook);
+        lookAtRecurrence(lane, pauses, asOf, deadlines);
 
-    if (const Run* deciding = outlook.owing.deciding) {
-        outlook.result = resultOf(*deciding, settings);
-        outlook.validUntil = validityOf(*deciding, settings);
+    if (const Run* deciding = deadlines.owing.deciding) {
+        deadlines.result = resultOf(*deciding, settings);
+        deadlines.validUntil = validityOf(*deciding, settings);
     }
-    return outlook;
+    return deadlines;
 }
 
 /// Editing the schedule does not erase a miss: it stands until a run finishes. Returns the outlook
 /// under the earlier schedule that was missed, if there is one.
-std::optional<Outlook> missBeforeScheduleChange(const Lane& lane, Instant asOf) {
+std::optional<Deadlines> missBeforeScheduleChange(const Lane& lane, Instant asOf) {
     const auto results = lane.resultsBy(asOf);
     const Instant lastResult = results.empty() ? distantPast : *results.back()->endedAt;
     for (Instant before = asOf; lane.settingsAt(before).schedule.kind() != Schedule::Kind::Once;) {
         before = lane.scheduleChangedBy(before) - tick;
         if (before < lastResult)
             break;
-        const Outlook earlier = outlookUnderOneSchedule(lane, before);
+        const Deadlines earlier = deadlinesUnderOneSchedule(lane, before);
         const Reason reason = earlier.reasonButForPause(before);
         if (reason == Reason::Missed || reason == Reason::Unobserved)
             return earlier;
@@ -130,15 +130,15 @@ std::optional<Outlook> missBeforeScheduleChange(const Lane& lane, Instant asOf) 
     return std::nullopt;
 }
 
-Instant dueTimeBehind(Reason reason, const Outlook& outlook, const LaneSettings& settings) {
+Instant dueTimeBehind(Reason reason, const Deadlines& deadlines, const LaneSettings& settings) {
     if (const auto dueAt = settings.schedule.timing().dueAt)
         return *dueAt;
     if (reason == Reason::Missed || reason == Reason::Unobserved)
-        return outlook.missedDue;
+        return deadlines.missedDue;
     if (stateOf(reason) == LaneState::NotDue || settings.schedule.kind() == Schedule::Kind::None)
-        return outlook.owing.firstOwed;
+        return deadlines.owing.firstOwed;
     const Instant slot =
-        slotOf(reason == Reason::Hung ? *outlook.owing.overdue : *outlook.owing.deciding, settings);
+        slotOf(reason == Reason::Hung ? *deadlines.owing.overdue : *deadlines.owing.deciding, settings);
     return slot > distantPast ? slot : never;
 }
 
@@ -162,31 +162,31 @@ LaneState stateOf(Reason reason) {
 }
 
 LaneVerdict judge(const Lane& lane, Instant asOf) {
-    Outlook outlook = outlookUnderOneSchedule(lane, asOf);
-    if (const auto earlier = missBeforeScheduleChange(lane, asOf); earlier && asOf < outlook.missedAt) {
-        outlook.missedAt = earlier->missedAt;
-        outlook.missedDue = earlier->missedDue;
+    Deadlines deadlines = deadlinesUnderOneSchedule(lane, asOf);
+    if (const auto earlier = missBeforeScheduleChange(lane, asOf); earlier && asOf < deadlines.missedAt) {
+        deadlines.missedAt = earlier->missedAt;
+        deadlines.missedDue = earlier->missedDue;
     }
 
     const LaneSettings& settings = lane.settingsAt(asOf);
-    const Owing& owing = outlook.owing;
-    const Reason reason = outlook.reasonAt(asOf);
+    const Owing& owing = deadlines.owing;
+    const Reason reason = deadlines.reasonAt(asOf);
     const Instant owedNext =
-        std::max({asOf, owing.origin < never ? owing.origin : distantPast, outlook.pausedUntil - tick});
-    const Instant holdsUntil = outlook.firstChangeAfter(asOf, stateOf);
+        std::max({asOf, owing.origin < never ? owing.origin : distantPast, deadlines.pausedUntil - tick});
+    const Instant holdsUntil = deadlines.firstChangeAfter(asOf, stateOf);
     return {.lane = &lane,
             .reason = reason,
             .deciding = owing.deciding,
             .open = reason == Reason::Hung ? owing.overdue : owing.newestOpen,
             .openIsWrittenOff = owing.newestOpen != nullptr && owing.overdue == nullptr,
-            .dueAt = unlessNever(dueTimeBehind(reason, outlook, settings)),
+            .dueAt = unlessNever(dueTimeBehind(reason, deadlines, settings)),
             .nextDueAt = unlessNever(settings.schedule.after(owedNext, owing.origin)),
-            .validUntil = outlook.validUntil,
-            .pausedUntil = reason == Reason::Paused ? outlook.pausedUntil : never,
+            .validUntil = deadlines.validUntil,
+            .pausedUntil = reason == Reason::Paused ? deadlines.pausedUntil : never,
             .skippedInARow = owing.skippedInARow,
             .holdsUntil = holdsUntil,
-            .reasonHoldsUntil = outlook.firstChangeAfter(asOf, std::identity{}),
-            .next = outlook.reasonAt(holdsUntil)};
+            .reasonHoldsUntil = deadlines.firstChangeAfter(asOf, std::identity{}),
+            .next = deadlines.reasonAt(holdsUntil)};
 }
 
 } // namespace stillgreen

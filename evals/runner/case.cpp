@@ -43,12 +43,12 @@ Result<Json> perform(const std::string& operation, const Json& each) {
     if (operation == "validate")
         return report(TRY(validate(workspace, workspace.instant(query.asOf, query.now)))).json();
     if (operation == "search") {
-        const Library library = TRY(libraryOf(workspace));
+        const SearchIndex index = TRY(searchIndexOf(workspace));
         const auto limit =
             each.contains("limit") ? std::optional<std::int64_t>(each.at("limit")) : std::nullopt;
-        return report(TRY(search(library, {textIn(each, "query"),
-                                           {instantIn(each, "asOf")},
-                                           SearchQuery::boundedLimit(limit)})))
+        return report(TRY(search(index, {textIn(each, "query"),
+                                         {instantIn(each, "asOf")},
+                                         SearchQuery::boundedLimit(limit)})))
             .json();
     }
     throw Refusal({.code = ProblemCode::Schema, .message = "there is no operation " + operation});

@@ -74,10 +74,11 @@ std::string show(std::size_t count) {
 }
 
 /// Holds one statement of the scenario against the record that it names.
-class Witness {
+class AssertionCheck {
 public:
     /// `receipt` is the statement's position among the receipts; none for the summary.
-    Witness(const Record& record, std::optional<std::size_t> receipt) : record_(record), receipt_(receipt) {}
+    AssertionCheck(const Record& record, std::optional<std::size_t> receipt)
+        : record_(record), receipt_(receipt) {}
 
     /// The record's one typed assertion, once it is known to have a source of its own instant.
     template <class Wanted>
@@ -129,25 +130,25 @@ private:
     std::optional<std::size_t> receipt_;
 };
 
-void checkSummary(const Scenario& scenario, const Witness& witness) {
-    const auto& asserted = witness.assertion<SummaryAssertion>();
-    witness.agrees("observedAt", scenario.summary.observedAt, asserted.observedAt);
-    witness.agrees("verdict", scenario.summary.verdict, asserted.verdict);
-    witness.agrees("lanes", scenario.lanes.size(), asserted.lanes.size(), "scenario.lanes");
+void checkSummary(const Scenario& scenario, const AssertionCheck& check) {
+    const auto& asserted = check.assertion<SummaryAssertion>();
+    check.agrees("observedAt", scenario.summary.observedAt, asserted.observedAt);
+    check.agrees("verdict", scenario.summary.verdict, asserted.verdict);
+    check.agrees("lanes", scenario.lanes.size(), asserted.lanes.size(), "scenario.lanes");
     if (const auto [stated, other] = std::ranges::mismatch(scenario.lanes, asserted.lanes);
         stated != scenario.lanes.end()) {
         const std::string path = fmt::format("scenario.lanes.{}.", stated - scenario.lanes.begin());
-        witness.agrees("id", stated->id, other->id, path + "id");
-        witness.agrees("label", stated->label, other->label, path + "label");
-        witness.agrees("dueAt", stated->dueAt, other->dueAt, path + "dueAt");
+        check.agrees("id", stated->id, other->id, path + "id");
+        check.agrees("label", stated->label, other->label, path + "label");
+        check.agrees("dueAt", stated->dueAt, other->dueAt, path + "dueAt");
     }
 }
 
-void checkReceipt(const Scenario::Receipt& receipt, const Witness& witness) {
-    const auto& asserted = witness.assertion<ReceiptAssertion>();
-    witness.agrees("laneId", receipt.laneId, asserted.laneId);
-    witness.agrees("observedAt", receipt.observedAt, asserted.observedAt);
-    witness.agrees("outcome", receipt.outcome, asserted.outcome);
+void checkReceipt(const Scenario::Receipt& receipt, const AssertionCheck& check) {
+    const auto& asserted = check.assertion<ReceiptAssertion>();
+    check.agrees("laneId", receipt.laneId, asserted.laneId);
+    check.agrees("observedAt", receipt.observedAt, asserted.observedAt);
+    check.agrees("outcome", receipt.outcome, asserted.outcome);
 }
 
 } // namespace
@@ -180,9 +181,9 @@ Result<Binding> bindEvidence(const Scenario& scenario, std::span<const Record> r
             binding.receipts.push_back(*record);
         }
 
-        checkSummary(scenario, Witness(records[binding.summary], std::nullopt));
+        checkSummary(scenario, AssertionCheck(records[binding.summary], std::nullopt));
         for (std::size_t index = 0; index < receipts.size(); ++index)
-            checkReceipt(receipts[index], Witness(records[binding.receipts[index]], index));
+            checkReceipt(receipts[index], AssertionCheck(records[binding.receipts[index]], index));
         return binding;
     });
 }

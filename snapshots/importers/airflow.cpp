@@ -17,7 +17,7 @@ bool recognises(const Value& root) {
     return root.has("dag_runs") || root.has("dags") || itselfOrFirstHas(root, "dag_id");
 }
 
-void readRun(const Value& entry, Findings& findings) {
+void readRun(const Value& entry, ImportedFile& imported) {
     const std::string dag = entry.at("dag_id").string();
     const std::string state = asciiLower(trimmed(entry.at("state").text()));
     Run run{.id = entry.at(entry.has("run_id") ? "run_id" : "dag_run_id").string(),
@@ -32,12 +32,12 @@ void readRun(const Value& entry, Findings& findings) {
         run.summary =
             isOneOf(state, "success failed") ? "" : fmt::format("Airflow says {}.", inQuotes(state));
     }
-    FoundJob& job = findings.job(dag);
+    FoundJob& job = imported.job(dag);
     job.isHistory = job.reusesIds = true;
     if (run.startedAt || run.endedAt)
-        job.runs.push_back(entry.orRefuse(catching([&] { return findings.checked(std::move(run)); })));
+        job.runs.push_back(entry.orRefuse(catching([&] { return imported.checked(std::move(run)); })));
     else
-        findings.leaveOut("run", "it has not started", dag);
+        imported.leaveOut("run", "it has not started", dag);
 }
 
 /// Python's way of writing one: `6:00:00`, or `2 days, 0:00:00`.
@@ -62,10 +62,10 @@ std::string scheduleText(const Value& dag) {
     return std::string(interval->textAt(interval->has("value") ? "value" : "__type"));
 }
 
-void readDag(const Value& dag, Findings& findings) {
+void readDag(const Value& dag, ImportedFile& imported) {
     const std::string id = dag.at("dag_id").string();
     if (dag.flagAt("is_stale") || dag.maybe("is_active", &Value::boolean) == false)
-        return findings.leaveOut("DAG", "its file is gone", id);
+        return imported.leaveOut("DAG", "its file is gone", id);
     const std::string text = scheduleText(dag);
     Timing timing{.every = parseTimedelta(text)};
     if (!timing.every && (text == "@quarterly" || parseCron(text, timing.dialect, Zone()))) {
@@ -73,23 +73,23 @@ void readDag(const Value& dag, Findings& findings) {
         // Only a DAG's details give its zone: `Europe/Berlin`, or `Timezone('Europe/Berlin')`.
         const std::vector<std::string_view> zone = split(dag.textAt("timezone"), "'");
         timing.tz =
-            zone.front().empty() ? findings.zoneOfSchedules(Zone()) : std::string(zone[zone.size() / 2]);
+            zone.front().empty() ? imported.zoneOfSchedules(Zone()) : std::string(zone[zone.size() / 2]);
     } else if (!timing.every && !text.empty()) {
-        findings.leaveOut("schedule", "it has no due times that can be worked out", id + ": " + text);
+        imported.leaveOut("schedule", "it has no due times that can be worked out", id + ": " + text);
     }
     const std::string_view label = dag.textAt("dag_display_name");
     LaneSettings settings{.label = std::string(label == id ? "" : label),
                           .schedule = dag.orRefuse(Schedule::from(timing)),
                           .maxRuntime = maxRuntime};
-    FoundJob& job = findings.job(id);
+    FoundJob& job = imported.job(id);
     job.settings = std::move(settings);
     job.paused = dag.flagAt("is_paused");
 }
 
-void read(const Value& root, Findings& findings) {
-    forEachEntry(root, root.has("dags") ? "dags" : "dag_runs", findings, [&](const Value& entry) {
+void read(const Value& root, ImportedFile& imported) {
+    forEachEntry(root, root.has("dags") ? "dags" : "dag_runs", imported, [&](const Value& entry) {
         (entry.has("dag_run_id") || entry.has("run_id") || root.has("dag_runs") ? readRun
-                                                                                : readDag)(entry, findings);
+                                                                                : readDag)(entry, imported);
     });
 }
 

@@ -46,14 +46,14 @@ bool recognisesSystemForm(const TextStream& stream, const ReadOptions& options) 
 
 class CrontabReader {
 public:
-    CrontabReader(Findings& findings, bool hasUsers) : findings_(findings), hasUsers_(hasUsers) {}
+    CrontabReader(ImportedFile& imported, bool hasUsers) : imported_(imported), hasUsers_(hasUsers) {}
 
     void read(std::string_view text) {
         std::size_t number = 0;
         for (const std::string_view written : split(text, "\n")) {
             ++number;
             if (const std::string_view line = trimmed(written); !line.empty() && !line.starts_with('#'))
-                findings_.attempt([&] { isSetting(line) ? readSetting(line) : readJob(line, number); },
+                imported_.attempt([&] { isSetting(line) ? readSetting(line) : readJob(line, number); },
                                   number);
         }
     }
@@ -68,7 +68,7 @@ private:
         if (name != "CRON_TZ")
             return;
         zone_ = value.empty() ? "" : orRefuse(Zone::named(value)).name();
-        findings_.note("CRON_TZ is followed, as cronie does. The cron of Debian and Ubuntu ignores it.");
+        imported_.note("CRON_TZ is followed, as cronie does. The cron of Debian and Ubuntu ignores it.");
     }
 
     /// cronie's `a~b` is one value, drawn when it starts: the job is due at the first, and may be late.
@@ -98,10 +98,10 @@ private:
         const std::string lane =
             reported.empty() ? laneNamedAfter(command, hasUsers_ ? fields[timeFields] : "") : reported;
         if (asciiLower(fields.front()) == "@reboot")
-            return findings_.leaveOut("job", "@reboot has no due times",
+            return imported_.leaveOut("job", "@reboot has no due times",
                                       fmt::format("{} on line {}", lane, number));
         if (!hasUsers_ && fields[leading] == "root")
-            findings_.note(
+            imported_.note(
                 "A command begins with “root”. If that is a user's name, give --as system-crontab.");
 
         Duration lateness = delay_;
@@ -111,35 +111,35 @@ private:
                 fmt::format("{} {} {} {} {}", withoutRandomRange(fields[0], 1min, 59, lateness),
                             withoutRandomRange(fields[1], 1h, 23, lateness), fields[2], fields[3], fields[4]);
         const Timing timing{.cron = {cron},
-                            .tz = zone_.empty() ? findings_.zoneOfSchedules(Zone::local().value_or(Zone()))
+                            .tz = zone_.empty() ? imported_.zoneOfSchedules(Zone::local().value_or(Zone()))
                                                 : zone_};
         LaneSettings settings{.schedule = orRefuse(Schedule::from(timing))};
         settings.grace += lateness;
-        FoundJob& job = findings_.job(lane, std::to_string(number));
+        FoundJob& job = imported_.job(lane, std::to_string(number));
         job.settings = std::move(settings);
         job.addsToSchedule = true;
         if (reported.empty())
             offerLine(line.substr(0, line.size() - command.size()), command,
-                      findings_.options().prefix + lane);
+                      imported_.options().prefix + lane);
     }
 
     void offerLine(std::string_view schedule, std::string_view command, const std::string& lane) {
         const std::string harmless = withoutSecrets(command);
         if (harmless != command)
-            findings_.note(
+            imported_.note(
                 fmt::format("Where a line to paste says {}, put back what your own line has.", redactedMark));
-        findings_.reading.linesToPaste.push_back(std::string(schedule) + wrapped(harmless, shellWord(lane)));
+        imported_.reading.linesToPaste.push_back(std::string(schedule) + wrapped(harmless, shellWord(lane)));
     }
 
-    Findings& findings_;
+    ImportedFile& imported_;
     bool hasUsers_;
     std::string zone_;
     Duration delay_{0};
 };
 
 template <bool hasUsers>
-void read(TextStream& stream, Findings& findings) {
-    CrontabReader(findings, hasUsers).read(orRefuse(stream.rest()));
+void read(TextStream& stream, ImportedFile& imported) {
+    CrontabReader(imported, hasUsers).read(orRefuse(stream.rest()));
 }
 
 } // namespace

@@ -65,8 +65,8 @@ Duration lengthOf(std::string_view text) {
 /// A date may be settled by one further down, so times become instants only once all are read.
 class TableReader {
 public:
-    TableReader(const Columns& columns, Findings& findings)
-        : columns_(columns), findings_(findings), zone_(findings.options().zone) {
+    TableReader(const Columns& columns, ImportedFile& imported)
+        : columns_(columns), imported_(imported), zone_(imported.options().zone) {
         for (const Role role : {Role::Start, Role::End, Role::Date})
             if (columns.has(role) && contains(asciiLower(headingOf(role)), "utc"))
                 zone_ = Zone();
@@ -76,16 +76,16 @@ public:
         const bool isComment =
             row.cells.front().starts_with('#') && row.cells.size() < columns_.header().cells.size();
         if (row.line > columns_.header().line && row.cells != columns_.header().cells && !isComment)
-            findings_.attempt([&] { rows_.push_back(entryOf(row)); }, row.line);
+            imported_.attempt([&] { rows_.push_back(entryOf(row)); }, row.line);
     }
 
     void finish() {
         const DateOrder order = settleTimes();
         if (!unknownWords_.empty())
-            findings_.note(fmt::format("An outcome that is not known counts as a failure: {}.",
+            imported_.note(fmt::format("An outcome that is not known counts as a failure: {}.",
                                        listed(std::vector(unknownWords_.begin(), unknownWords_.end()))));
         for (; !rows_.empty(); rows_.pop_front())
-            findings_.attempt([&] { addRun(rows_.front(), order); }, rows_.front().line);
+            imported_.attempt([&] { addRun(rows_.front(), order); }, rows_.front().line);
     }
 
 private:
@@ -182,7 +182,7 @@ private:
 
     DateOrder settleTimes() {
         std::vector<Problem> doubts;
-        const std::optional<DateOrder> chosen = findings_.options().dateOrder;
+        const std::optional<DateOrder> chosen = imported_.options().dateOrder;
         if (withoutOrder_ && !chosen && provenOrders_.size() != 1)
             doubts.push_back(*withoutOrder_);
         if (withoutZone_ && !zone_)
@@ -224,16 +224,16 @@ private:
             run.endedAt = std::exchange(run.startedAt, std::nullopt);
         const std::string lane = laneNames_.usual(run.lane);
         if (lane != run.lane)
-            findings_.note(
+            imported_.note(
                 fmt::format("{} is taken for another spelling of {}.", inQuotes(run.lane), inQuotes(lane)));
-        run = findings_.checked(std::move(run), entry.line);
-        FoundJob& job = findings_.job(lane);
+        run = imported_.checked(std::move(run), entry.line);
+        FoundJob& job = imported_.job(lane);
         job.isHistory = true;
         job.runs.push_back(std::move(run));
     }
 
     const Columns& columns_;
-    Findings& findings_;
+    ImportedFile& imported_;
     std::optional<Zone> zone_;
     std::deque<Entry> rows_;
     std::map<DateOrder, std::size_t> provenOrders_; ///< With the line that proves each.
@@ -243,8 +243,8 @@ private:
     tables::Spellings laneNames_;
 };
 
-void read(TextStream& stream, Findings& findings) {
-    const std::optional<Layout> layout = layoutOf(stream, findings.options());
+void read(TextStream& stream, ImportedFile& imported) {
+    const std::optional<Layout> layout = layoutOf(stream, imported.options());
     // A header that is past a limit was passed over in the search, and is the better thing to report.
     for (const char delimiter : !layout || layout->columns.missing() ? delimiters : "")
         tables::RowSplitter(delimiter, [](const Row&) {}).add(stream.opening());
@@ -258,14 +258,14 @@ void read(TextStream& stream, Findings& findings) {
                                    redacted(listed(layout->columns.header().cells, "and", 20))),
                        {.line = layout->columns.header().line},
                        fmt::format("Name it with --column {}=HEADING.", nameOf(*role))});
-    TableReader reader(layout->columns, findings);
+    TableReader reader(layout->columns, imported);
     tables::RowSplitter splitter(layout->delimiter, [&](const Row& row) { reader.read(row); });
     while (!stream.ended()) {
         splitter.add(orRefuse(stream.nextLines()));
-        findings.options().progress("Reading", stream.file().position(), stream.file().size());
+        imported.options().progress("Reading", stream.file().position(), stream.file().size());
     }
     if (const Result<void> finished = catching([&] { splitter.finish(); }); !finished)
-        finished.error().code == ProblemCode::Syntax ? findings.reject(finished.error())
+        finished.error().code == ProblemCode::Syntax ? imported.reject(finished.error())
                                                      : throw Refusal(finished.error());
     reader.finish();
 }

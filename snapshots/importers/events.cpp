@@ -14,13 +14,13 @@ bool recognisesDocument(const Value& root) {
                : itselfOrFirstHas(root, "type") && !itselfOrFirstHas(root, "claims") && !root.has("title");
 }
 
-void readDocument(const Value& root, Findings& findings) {
-    const Instant now = findings.options().now;
-    forEachEntry(root, "events", findings, [&](const Value& value) {
-        Event event = readEvent(value, findings.options().capturedAt.value_or(now));
+void readDocument(const Value& root, ImportedFile& imported) {
+    const Instant now = imported.options().now;
+    forEachEntry(root, "events", imported, [&](const Value& value) {
+        Event event = readEvent(value, imported.options().capturedAt.value_or(now));
         if (const Result<void> plausible = requirePlausible(event, now); !plausible)
             value.refuse(plausible.error());
-        findings.events.push_back(std::move(event));
+        imported.events.push_back(std::move(event));
     });
 }
 
@@ -30,18 +30,18 @@ bool recognisesText(const TextStream& stream, const ReadOptions& /*options*/) {
            recognisesDocument(first.root());
 }
 
-void readText(TextStream& stream, Findings& findings) {
+void readText(TextStream& stream, ImportedFile& imported) {
     constexpr std::size_t typicalEventBytes = 128;
     constexpr std::size_t eventsPerReport = 4096;
-    findings.events.reserve(stream.file().size() / typicalEventBytes);
+    imported.events.reserve(stream.file().size() / typicalEventBytes);
     json::forEachText(
-        stream, findings.options().assumedZone(),
+        stream, imported.options().assumedZone(),
         [&](const Value& value) {
-            readDocument(value, findings);
-            if (findings.events.size() % eventsPerReport == 0)
-                findings.options().progress("Reading", stream.file().position(), stream.file().size());
+            readDocument(value, imported);
+            if (imported.events.size() % eventsPerReport == 0)
+                imported.options().progress("Reading", stream.file().position(), stream.file().size());
         },
-        [&](Problem problem) { findings.reject(std::move(problem)); });
+        [&](Problem problem) { imported.reject(std::move(problem)); });
 }
 
 } // namespace

@@ -12,17 +12,17 @@
 
 namespace stillgreen {
 
-Findings::Findings(std::string file, ReadOptions options)
+ImportedFile::ImportedFile(std::string file, ReadOptions options)
     : reading{std::move(file)}, options_(std::move(options)),
       link_(reading.file == displayName("-") ? "stdin:-"
                                              : "file://" + percentEncoded(realPath(reading.file))) {}
 
-FoundJob& Findings::job(std::string_view name, std::string_view key) {
+FoundJob& ImportedFile::job(std::string_view name, std::string_view key) {
     const auto [entry, isNew] = positions_.try_emplace(std::string(key.empty() ? name : key), jobs.size());
     return isNew ? jobs.emplace_back(FoundJob{std::string(name)}) : jobs[entry->second];
 }
 
-Run Findings::checked(Run run, std::size_t line) {
+Run ImportedFile::checked(Run run, std::size_t line) {
     orRefuse(requirePlausible(run, options_.now));
     oldestRun = std::min(oldestRun, run.anchor());
     capturedAt = std::max(capturedAt, run.endedAt.value_or(run.anchor()));
@@ -33,26 +33,26 @@ Run Findings::checked(Run run, std::size_t line) {
     return run;
 }
 
-void Findings::note(std::string text) {
+void ImportedFile::note(std::string text) {
     if (std::ranges::count(reading.notes, text) == 0)
         reading.notes.push_back(std::move(text));
 }
 
-void Findings::leaveOut(std::string_view noun, std::string_view why, std::string_view name) {
+void ImportedFile::leaveOut(std::string_view noun, std::string_view why, std::string_view name) {
     Omission& omission = omissions_[{std::string(why), std::string(noun)}];
     ++omission.count;
     if (!name.empty())
         omission.names.emplace(name);
 }
 
-void Findings::attempt(const std::function<void()>& work, std::size_t line) {
+void ImportedFile::attempt(const std::function<void()>& work, std::size_t line) {
     if (Result<void> done = catching(work); !done) {
         done.error().where.line = std::max(done.error().where.line, line);
         reject(std::move(done.error()));
     }
 }
 
-void Findings::reject(Problem problem) {
+void ImportedFile::reject(Problem problem) {
     problem = inFile(std::move(problem), reading.file);
     if (options_.skipBad && problem.code != ProblemCode::Limit) {
         reading.skipped.push_back(std::move(problem));
@@ -63,7 +63,7 @@ void Findings::reject(Problem problem) {
     throw Refusal(std::move(problem));
 }
 
-std::string Findings::zoneOfSchedules(const Zone& usual) {
+std::string ImportedFile::zoneOfSchedules(const Zone& usual) {
     if (options_.zone)
         return options_.zone->name();
     note(
@@ -71,7 +71,7 @@ std::string Findings::zoneOfSchedules(const Zone& usual) {
     return usual.name();
 }
 
-void Findings::finishNotes() {
+void ImportedFile::finishNotes() {
     for (const auto& [reason, omission] : std::exchange(omissions_, {})) {
         const std::vector<std::string> names(omission.names.begin(), omission.names.end());
         note(fmt::format("Left out {}{}: {}.", counted(omission.count, reason.second),

@@ -47,9 +47,9 @@ struct Reading {
 };
 
 /// What an importer makes of one file.
-class Findings {
+class ImportedFile {
 public:
-    Findings(std::string file, ReadOptions options);
+    ImportedFile(std::string file, ReadOptions options);
 
     const ReadOptions& options() const { return options_; }
 

@@ -25,10 +25,10 @@ struct ListedCommit {
 /// Turns lists of what was live at each commit into the changes between them.
 class Replay {
 public:
-    Replay(const Value& root, Findings& findings) : findings_(findings) {
-        forEachEntry(root, "facts", findings, [&](const Value& value) { readFact(value); });
-        forEachEntry(root, "decisions", findings, [&](const Value& value) { readDecision(value); });
-        forEachEntry(root, "commits", findings, [&](const Value& value) { readCommit(value); });
+    Replay(const Value& root, ImportedFile& imported) : imported_(imported) {
+        forEachEntry(root, "facts", imported, [&](const Value& value) { readFact(value); });
+        forEachEntry(root, "decisions", imported, [&](const Value& value) { readDecision(value); });
+        forEachEntry(root, "commits", imported, [&](const Value& value) { readCommit(value); });
         keepLabelsApart();
         linkDecisions();
     }
@@ -51,7 +51,7 @@ public:
         }
         for (const auto& [id, entry] : entries_)
             if (!committed.contains(id))
-                findings_.leaveOut(entry.as<Fact>() != nullptr ? "fact" : "decision",
+                imported_.leaveOut(entry.as<Fact>() != nullptr ? "fact" : "decision",
                                    "in no commit, so it is not known whether it was still live", id);
     }
 
@@ -108,7 +108,7 @@ private:
             if (labels.insert(decision->label).second)
                 continue;
             decision->label += '~' + decision->id.substr(0, 8);
-            findings_.note(
+            imported_.note(
                 "Where decisions share a label, each but the oldest has the start of its id added to it.");
         }
     }
@@ -127,7 +127,7 @@ private:
     void add(const std::string& id, Span between, bool hasEnded) {
         const auto found = entries_.find(id);
         if (found == entries_.end())
-            return findings_.leaveOut("id", "a commit lists it, but the file does not hold it", id);
+            return imported_.leaveOut("id", "a commit lists it, but the file does not hold it", id);
         Entry entry = found->second;
         entry.at = std::clamp(entry.at, between.from, between.to);
         if (auto* fact = std::get_if<Fact>(&entry.content))
@@ -137,9 +137,9 @@ private:
         emit(std::move(entry));
     }
 
-    void emit(Entry entry) { findings_.events.emplace_back(std::make_shared<const Entry>(std::move(entry))); }
+    void emit(Entry entry) { imported_.events.emplace_back(std::make_shared<const Entry>(std::move(entry))); }
 
-    Findings& findings_;
+    ImportedFile& imported_;
     std::map<std::string, Entry> entries_;
     std::vector<ListedCommit> commits_;
 };
@@ -148,13 +148,13 @@ bool recognises(const Value& root) {
     return root.has("foghorn_export_version");
 }
 
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     if (const Value version = root.at("foghorn_export_version"); version.integer() != 1)
         version.refuse(
             {.code = ProblemCode::UnsupportedVersion,
              .message = fmt::format("this is version {} of foghorn's export, and only version 1 is known",
                                     version.integer())});
-    Replay(root, findings).run();
+    Replay(root, imported).run();
 }
 
 } // namespace

@@ -15,16 +15,16 @@ bool itselfOrFirstHas(const Value& root, std::string_view key) {
     return first && first->has(key);
 }
 
-void forEachEntry(const Value& root, std::string_view key, Findings& findings,
+void forEachEntry(const Value& root, std::string_view key, ImportedFile& imported,
                   const std::function<void(const Value&)>& read) {
     if (root.is(Kind::Array)) {
         // A list of entries, or of pages, as `gh api --slurp` writes them.
-        root.forEachItem([&](const Value& item) { forEachEntry(item, key, findings, read); });
+        root.forEachItem([&](const Value& item) { forEachEntry(item, key, imported, read); });
     } else if (root.has(key)) {
         if (const Value list = root.at(key); !list.is(Kind::Null))
-            forEachEntry(list, key, findings, read);
+            forEachEntry(list, key, imported, read);
     } else {
-        findings.attempt([&] { read(root); });
+        imported.attempt([&] { read(root); });
     }
 }
 
@@ -64,10 +64,10 @@ void refuseIfErrorBody(const Value& root) {
     }
 }
 
-void addToDashboard(Findings& findings, std::string_view dashboard, bool healthy) {
-    if (findings.dashboardName.empty())
-        findings.dashboardName = dashboard;
-    findings.verdict = healthy ? findings.verdict.value_or(Verdict::Healthy) : Verdict::Attention;
+void addToDashboard(ImportedFile& imported, std::string_view dashboard, bool healthy) {
+    if (imported.dashboardName.empty())
+        imported.dashboardName = dashboard;
+    imported.verdict = healthy ? imported.verdict.value_or(Verdict::Healthy) : Verdict::Attention;
 }
 
 void refuseEmptyDashboard(const Value& root, std::string_view why) {

@@ -15,7 +15,7 @@ namespace stillgreen::importers {
 [[nodiscard]] bool itselfOrFirstHas(const json::Value& root, std::string_view key);
 
 /// Attempts `read` on each item of the list that `root` is or has under `key`, else on `root` itself.
-void forEachEntry(const json::Value& root, std::string_view key, Findings& findings,
+void forEachEntry(const json::Value& root, std::string_view key, ImportedFile& imported,
                   const std::function<void(const json::Value&)>& read);
 
 /// Empty for a member that is absent, null, empty, or Go's zero time.
@@ -34,7 +34,7 @@ void forEachEntry(const json::Value& root, std::string_view key, Findings& findi
 void refuseIfErrorBody(const json::Value& root);
 
 /// Counts one part of a dashboard, which is healthy only if every part is.
-void addToDashboard(Findings& findings, std::string_view dashboard, bool healthy);
+void addToDashboard(ImportedFile& imported, std::string_view dashboard, bool healthy);
 
 /// Refuses a dashboard that has given no verdict.
 [[noreturn]] void refuseEmptyDashboard(const json::Value& root, std::string_view why);

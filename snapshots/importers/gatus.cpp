@@ -12,7 +12,7 @@ bool recognises(const Value& root) {
     return itselfOrFirstHas(root, "key") && itselfOrFirstHas(root, "results");
 }
 
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     bool hasResult = false;
     const auto readEndpoint = [&](const Value& endpoint) {
         bool healthy = false;
@@ -25,8 +25,8 @@ void read(const Value& root, Findings& findings) {
                 newest = std::max(newest, at);
                 hasResult = true;
             });
-        addToDashboard(findings, "Gatus", healthy);
-        findings.capturedAt = std::max(findings.capturedAt, newest);
+        addToDashboard(imported, "Gatus", healthy);
+        imported.capturedAt = std::max(imported.capturedAt, newest);
     };
     root.is(json::Kind::Array) ? root.forEachItem(readEndpoint) : readEndpoint(root);
     if (!hasResult)

@@ -34,7 +34,7 @@ std::string repositoryOf(std::string_view url) {
                : "";
 }
 
-FoundJob& workflowOf(const Value& entry, const Keys& keys, Findings& findings) {
+FoundJob& workflowOf(const Value& entry, const Keys& keys, ImportedFile& imported) {
     const std::string_view path = entry.textAt("path");
     Identity identity{.system = "github",
                       .place = repositoryOf(entry.textAt(keys.url)),
@@ -47,7 +47,7 @@ FoundJob& workflowOf(const Value& entry, const Keys& keys, Findings& findings) {
     if (key.empty())
         entry.refuse("this run does not say which workflow it belongs to",
                      "Add workflowName to the fields after --json.");
-    FoundJob& job = findings.job(identity.name.empty() ? key : identity.name, identity.place + ' ' + key);
+    FoundJob& job = imported.job(identity.name.empty() ? key : identity.name, identity.place + ' ' + key);
     if (!std::exchange(job.isHistory, true)) {
         job.identity = std::move(identity);
         job.reusesIds = true;
@@ -95,22 +95,22 @@ Run runOf(const Value& entry, const Keys& keys) {
     return run;
 }
 
-void readRun(const Value& entry, Findings& findings) {
+void readRun(const Value& entry, ImportedFile& imported) {
     const Keys& keys = entry.has("workflow_id") || entry.has("created_at") ? rest : cli;
     const std::string event = wordAt(entry, "event");
     Run run = runOf(entry, keys);
-    run = entry.orRefuse(catching([&] { return findings.checked(std::move(run)); }));
-    FoundJob& job = workflowOf(entry, keys, findings);
+    run = entry.orRefuse(catching([&] { return imported.checked(std::move(run)); }));
+    FoundJob& job = workflowOf(entry, keys, imported);
     if (event.empty() || event == "schedule")
         job.doubt.clear();
-    if (event.empty() || isOneOf(event, "schedule workflow_dispatch") || findings.options().all)
+    if (event.empty() || isOneOf(event, "schedule workflow_dispatch") || imported.options().all)
         job.runs.push_back(std::move(run));
     else
-        findings.leaveOut("run", "a schedule did not start them; --all takes them too", event);
+        imported.leaveOut("run", "a schedule did not start them; --all takes them too", event);
 }
 
-void read(const Value& root, Findings& findings) {
-    forEachEntry(root, "workflow_runs", findings, [&](const Value& entry) { readRun(entry, findings); });
+void read(const Value& root, ImportedFile& imported) {
+    forEachEntry(root, "workflow_runs", imported, [&](const Value& entry) { readRun(entry, imported); });
 }
 
 } // namespace

@@ -36,17 +36,17 @@ std::string pathInRepository(const std::string& file) {
     return folder != std::string::npos ? path.substr(folder) : "";
 }
 
-Timing timingOf(const YAML::Node& entries, Findings& findings) {
+Timing timingOf(const YAML::Node& entries, ImportedFile& imported) {
     Timing timing;
     for (const YAML::Node& entry : entries) {
-        findings.attempt(
+        imported.attempt(
             [&] {
                 const std::string cron = member(entry, "cron").Scalar();
                 const auto zone = member(entry, "timezone").as<std::string>("UTC");
                 const Timing one{.cron = {cron}, .tz = member(entry, "timezone").IsScalar() ? zone : "UTC"};
                 orRefuse(Schedule::from(one));
                 if (!timing.cron.empty() && one.tz != timing.tz)
-                    return findings.leaveOut("schedule", "a lane has one zone, and the first was taken",
+                    return imported.leaveOut("schedule", "a lane has one zone, and the first was taken",
                                              cron);
                 timing.cron.push_back(cron);
                 timing.tz = one.tz;
@@ -56,13 +56,13 @@ Timing timingOf(const YAML::Node& entries, Findings& findings) {
     return timing;
 }
 
-void readWorkflow(const YAML::Node& workflow, Findings& findings) {
-    const std::string path = pathInRepository(findings.reading.file);
+void readWorkflow(const YAML::Node& workflow, ImportedFile& imported) {
+    const std::string path = pathInRepository(imported.reading.file);
     // GitHub calls a workflow with no name by its path.
     const std::string name =
         member(workflow, "name").IsScalar() ? member(workflow, "name").Scalar()
         : path.empty()
-            ? ".github/workflows/" + std::filesystem::path(findings.reading.file).filename().string()
+            ? ".github/workflows/" + std::filesystem::path(imported.reading.file).filename().string()
             : path;
     const YAML::Node entries = member(member(workflow, "on"), "schedule");
     if (entries.IsScalar() || entries.IsMap())
@@ -70,10 +70,10 @@ void readWorkflow(const YAML::Node& workflow, Findings& findings) {
                        "expected a list under on.schedule",
                        {.line = lineOf(entries.Mark())},
                        "Write each entry like - cron: '0 2 * * *'"});
-    const Timing timing = timingOf(entries, findings);
-    if (timing.cron.empty() && !findings.options().all)
-        return findings.leaveOut("workflow", "it has no schedule", name);
-    FoundJob& job = findings.job(name);
+    const Timing timing = timingOf(entries, imported);
+    if (timing.cron.empty() && !imported.options().all)
+        return imported.leaveOut("workflow", "it has no schedule", name);
+    FoundJob& job = imported.job(name);
     job.identity = {.system = "github", .path = path, .name = name};
     job.settings = {.label = name,
                     .schedule = orRefuse(Schedule::from(timing)),
@@ -81,14 +81,14 @@ void readWorkflow(const YAML::Node& workflow, Findings& findings) {
                     .maxRuntime = maxRuntime};
 }
 
-void read(TextStream& stream, Findings& findings) {
+void read(TextStream& stream, ImportedFile& imported) {
     const std::string text = orRefuse(stream.rest());
     if (text.size() > limits::textBytes)
         throw Refusal({.code = ProblemCode::Limit,
                        .message = fmt::format("a workflow file is over the limit of {} MiB",
                                               limits::textBytes / limits::mebibyte)});
     try {
-        readWorkflow(YAML::Load(text), findings);
+        readWorkflow(YAML::Load(text), imported);
     } catch (const YAML::Exception& error) {
         throw Refusal({ProblemCode::Syntax,
                        "not YAML: " + error.msg,

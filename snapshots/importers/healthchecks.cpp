@@ -13,18 +13,18 @@ bool recognises(const Value& root) {
 }
 
 // A check's uuid and URLs let anyone ping it, so nothing is read but its status and last ping.
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     if (root.has("pings"))
         root.refuse({.code = ProblemCode::NothingFound,
                      .message = "these are the pings of one check, and do not say which",
                      .help = "Give the list of checks, from /api/v3/checks/."});
     const Value checks = root.has("checks") ? root.at("checks") : root;
     const auto readCheck = [&](const Value& check) {
-        addToDashboard(findings, "Healthchecks", wordAt(check, "status") == "up");
-        findings.capturedAt = std::max(findings.capturedAt, timeAt(check, "last_ping").value_or(distantPast));
+        addToDashboard(imported, "Healthchecks", wordAt(check, "status") == "up");
+        imported.capturedAt = std::max(imported.capturedAt, timeAt(check, "last_ping").value_or(distantPast));
     };
     checks.is(json::Kind::Array) ? checks.forEachItem(readCheck) : readCheck(checks);
-    if (!findings.verdict)
+    if (!imported.verdict)
         refuseEmptyDashboard(root, "this Healthchecks list has no check");
 }
 

@@ -18,10 +18,10 @@ struct Importer {
 
     bool (*recognisesDocument)(const json::Value& root) = nullptr;
     /// Called for each document of the file, such as each page of an answer.
-    void (*readDocument)(const json::Value& root, Findings& findings) = nullptr;
+    void (*readDocument)(const json::Value& root, ImportedFile& imported) = nullptr;
 
     bool (*recognisesText)(const TextStream& stream, const ReadOptions& options) = nullptr;
-    void (*readText)(TextStream& stream, Findings& findings) = nullptr;
+    void (*readText)(TextStream& stream, ImportedFile& imported) = nullptr;
 };
 
 /// In the order in which they are tried.

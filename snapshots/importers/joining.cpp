@@ -18,7 +18,7 @@ namespace {
 
 struct Mention {
     FoundJob* job;
-    Findings* file;
+    ImportedFile* file;
 };
 
 /// The due times of both, if one lane can have them.
@@ -66,7 +66,7 @@ public:
     }
 
     /// A history that does not list the lane has looked at it only if a due time lies within it.
-    void noteAbsenceFrom(const Findings& history) {
+    void noteAbsenceFrom(const ImportedFile& history) {
         const auto& [job, file] = mentions_.back();
         if (!job->settings ||
             std::ranges::any_of(mentions_, [](const Mention& each) { return each.job->isHistory; }) ||
@@ -115,7 +115,7 @@ private:
     }
 
     /// The same file, read with other options, must not collide with its earlier self.
-    Instant freeInstant(const LaneSettings& settings, const Findings& file) const {
+    Instant freeInstant(const LaneSettings& settings, const ImportedFile& file) const {
         Instant at = file.capturedAt;
         if (known_ != nullptr && !file.options().capturedAt)
             for (const Declaration& each : known_->declarations())
@@ -146,7 +146,7 @@ private:
     bool pausedHere_ = false;
 };
 
-void countOwnEvents(Findings& file) {
+void countOwnEvents(ImportedFile& file) {
     std::unordered_set<std::string_view> lanes;
     for (const Event& event : file.events) {
         lanes.insert(laneOf(event));
@@ -157,11 +157,11 @@ void countOwnEvents(Findings& file) {
     file.reading.lanes += lanes.size() - lanes.count("");
 }
 
-Result<void> joinJobs(std::span<Findings> files, const Memory& memory, Joined& joined) {
-    const std::vector<Alias> aliases = nameLanes(files, TRY(memory.aliases()));
+Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, Joined& joined) {
+    const std::vector<Alias> aliases = nameLanes(files, TRY(ledger.aliases()));
     std::map<std::string, std::vector<Mention>> lanes;
     Instant from = never;
-    for (Findings& file : files) {
+    for (ImportedFile& file : files) {
         from = std::min(from, file.capturedAt);
         for (FoundJob& job : file.jobs) {
             lanes[job.lane].push_back({&job, &file});
@@ -171,9 +171,9 @@ Result<void> joinJobs(std::span<Findings> files, const Memory& memory, Joined& j
         }
     }
     const auto ids = std::views::keys(lanes);
-    const Fleet fleet = TRY(memory.fleet({ids.begin(), ids.end()}, from));
+    const Fleet fleet = TRY(ledger.fleet({ids.begin(), ids.end()}, from));
 
-    std::set<std::pair<const Findings*, std::string_view>> counted;
+    std::set<std::pair<const ImportedFile*, std::string_view>> counted;
     for (const auto& [id, mentions] : lanes) {
         const auto found = std::ranges::lower_bound(fleet.lanes, id, {}, &Lane::id);
         const Lane* known = found != fleet.lanes.end() && found->id() == id ? &*found : nullptr;
@@ -191,7 +191,7 @@ Result<void> joinJobs(std::span<Findings> files, const Memory& memory, Joined& j
         LaneJoiner lane(id, mentions, known, joined);
         lane.addSchedules();
         lane.addRuns();
-        for (const Findings& file : files)
+        for (const ImportedFile& file : files)
             lane.noteAbsenceFrom(file);
         if (const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::lane);
             alias != aliases.end() && alias->lane == id)
@@ -216,19 +216,19 @@ Failure nothingFound(std::span<const Reading> readings) {
 
 } // namespace
 
-Result<Joined> join(std::vector<Findings> files, const Memory& memory) {
+Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger) {
     Joined joined;
-    std::ranges::stable_sort(files, {}, &Findings::capturedAt);
-    for (Findings& file : files) {
+    std::ranges::stable_sort(files, {}, &ImportedFile::capturedAt);
+    for (ImportedFile& file : files) {
         countOwnEvents(file);
         if (joined.events.empty())
             joined.events = std::move(file.events);
         else
             std::ranges::move(file.events, std::back_inserter(joined.events));
     }
-    if (std::ranges::any_of(files, [](const Findings& file) { return !file.jobs.empty(); }))
-        TRY(joinJobs(files, memory, joined));
-    for (Findings& file : files) {
+    if (std::ranges::any_of(files, [](const ImportedFile& file) { return !file.jobs.empty(); }))
+        TRY(joinJobs(files, ledger, joined));
+    for (ImportedFile& file : files) {
         file.finishNotes();
         joined.readings.push_back(std::move(file.reading));
         joined.capturedAt = std::max(joined.capturedAt, file.capturedAt);

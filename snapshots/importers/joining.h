@@ -20,7 +20,7 @@ struct Joined {
 };
 
 /// What a ledger knows already. With no ledger, nothing.
-struct Memory {
+struct KnownLanes {
     std::function<Result<std::vector<Alias>>()> aliases = [] { return std::vector<Alias>(); };
     /// These lanes, from that instant on.
     std::function<Result<Fleet>(const std::vector<std::string>& lanes, Instant from)> fleet =
@@ -29,6 +29,6 @@ struct Memory {
 
 /// Puts each job's schedule and history on one lane, and keeps only scheduled work. Files that
 /// give nothing at all between them are refused, with the reasons.
-[[nodiscard]] Result<Joined> join(std::vector<Findings> files, const Memory& memory = {});
+[[nodiscard]] Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger = {});
 
 } // namespace stillgreen::importers

@@ -43,7 +43,7 @@ std::string field(const Value& entry, std::string_view name) {
 
 class JournalReader {
 public:
-    explicit JournalReader(Findings& findings) : findings_(findings) {}
+    explicit JournalReader(ImportedFile& imported) : imported_(imported) {}
 
     void readEntry(const Value& entry) {
         const std::string message = field(entry, "MESSAGE_ID");
@@ -71,10 +71,10 @@ public:
                 continue;
             if (std::ranges::none_of(unit.runs,
                                      [](const auto& each) { return each.second.endedAt.has_value(); })) {
-                findings_.leaveOut("unit", "the journal never shows it end", name);
+                imported_.leaveOut("unit", "the journal never shows it end", name);
                 continue;
             }
-            FoundJob& job = findings_.job(name, fmt::format("{} {} {}", host, owner, name));
+            FoundJob& job = imported_.job(name, fmt::format("{} {} {}", host, owner, name));
             job.identity = {.system = "systemd", .place = host, .owner = owner, .name = name};
             job.isHistory = true;
             job.doubt =
@@ -85,8 +85,8 @@ public:
                 run.url = fmt::format("journal:{}/{}", percentEncoded(name), id);
                 if (run.startedAt)
                     run.startedAt = std::min(*run.startedAt, run.endOrNever());
-                findings_.attempt(
-                    [&, &each = run] { job.runs.push_back(findings_.checked(std::move(each))); });
+                imported_.attempt(
+                    [&, &each = run] { job.runs.push_back(imported_.checked(std::move(each))); });
             }
         }
     }
@@ -160,7 +160,7 @@ private:
         }
     }
 
-    Findings& findings_;
+    ImportedFile& imported_;
     std::map<std::tuple<std::string, std::string, std::string>, Unit> units_; ///< By host, manager and name.
 };
 
@@ -168,25 +168,25 @@ bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
     return contains(json::firstTextOf(stream.opening()), "\"__REALTIME_TIMESTAMP\"");
 }
 
-void read(TextStream& stream, Findings& findings) {
+void read(TextStream& stream, ImportedFile& imported) {
     constexpr std::size_t entriesPerReport = 4096;
-    JournalReader reader(findings);
+    JournalReader reader(imported);
     std::size_t entries = 0;
     const std::function<void(const Value&)> readEntry = [&](const Value& entry) {
         reader.readEntry(entry);
         if (++entries % entriesPerReport == 0)
-            findings.options().progress("Reading", stream.file().position(), stream.file().size());
+            imported.options().progress("Reading", stream.file().position(), stream.file().size());
     };
     json::forEachText(
         stream, nullptr,
         [&](const Value& value) {
             value.is(Kind::Array) ? value.forEachItem(readEntry)
-                                  : findings.attempt([&] { readEntry(value); });
+                                  : imported.attempt([&] { readEntry(value); });
         },
-        [&](Problem problem) { findings.reject(std::move(problem)); });
+        [&](Problem problem) { imported.reject(std::move(problem)); });
     reader.finish();
-    if (findings.jobs.empty())
-        findings.note(
+    if (imported.jobs.empty())
+        imported.note(
             "No entry is systemd's own about a service that ended. A job's output alone has no outcome.");
 }
 

@@ -25,7 +25,7 @@ std::string linkTo(const Value& metadata, std::string_view resource) {
                        metadata.textAt("name"));
 }
 
-Timing timingOf(const Value& spec, Findings& findings) {
+Timing timingOf(const Value& spec, ImportedFile& imported) {
     Timing timing{.tz = std::string(spec.textAt("timeZone")), .dialect = CronDialect::Kubernetes};
     const Value written = spec.at("schedule");
     std::string_view schedule = trimmed(written.text());
@@ -35,7 +35,7 @@ Timing timingOf(const Value& spec, Findings& findings) {
         schedule = trimmed(schedule.substr(first.size()));
     }
     if (timing.tz.empty())
-        timing.tz = findings.zoneOfSchedules(Zone());
+        timing.tz = imported.zoneOfSchedules(Zone());
     if (constexpr std::string_view every = "@every "; schedule.starts_with(every))
         timing.every = written.orRefuse(parseDuration(schedule.substr(every.size())));
     else
@@ -43,10 +43,10 @@ Timing timingOf(const Value& spec, Findings& findings) {
     return timing;
 }
 
-void readCronJob(const Value& object, Findings& findings) {
+void readCronJob(const Value& object, ImportedFile& imported) {
     const Value metadata = object.at("metadata");
     const Value spec = object.at("spec");
-    LaneSettings settings{.schedule = spec.orRefuse(Schedule::from(timingOf(spec, findings))),
+    LaneSettings settings{.schedule = spec.orRefuse(Schedule::from(timingOf(spec, imported))),
                           .maySkip = spec.textAt("concurrencyPolicy") == "Forbid"};
     settings.grace =
         std::max(settings.grace, secondsAt(spec, "startingDeadlineSeconds").value_or(Duration::zero()));
@@ -54,7 +54,7 @@ void readCronJob(const Value& object, Findings& findings) {
         if (const auto deadline = secondsAt(jobTemplate->at("spec"), "activeDeadlineSeconds"))
             settings.maxRuntime = *deadline + std::chrono::minutes(5);
 
-    FoundJob& job = findings.job(namespaceOf(metadata) + '/' + metadata.at("name").string());
+    FoundJob& job = imported.job(namespaceOf(metadata) + '/' + metadata.at("name").string());
     job.settings = std::move(settings);
     job.paused = spec.flagAt("suspend");
     const std::optional<Value> status = object.find("status");
@@ -63,7 +63,7 @@ void readCronJob(const Value& object, Findings& findings) {
             status && status->is(json::Kind::Object) ? timeAt(*status, "lastSuccessfulTime") : std::nullopt) {
         const auto scheduled = timeAt(*status, "lastScheduleTime");
         job.secondHand.push_back(
-            findings.checked({.id = "succeeded-" + formatInstant(*success),
+            imported.checked({.id = "succeeded-" + formatInstant(*success),
                               .endedAt = success,
                               .outcome = Outcome::Success,
                               .scheduledAt = scheduled <= success ? scheduled : std::nullopt,
@@ -101,7 +101,7 @@ void readEnd(const Value& status, Run& run) {
     });
 }
 
-void readJob(const Value& object, Findings& findings) {
+void readJob(const Value& object, ImportedFile& imported) {
     const Value metadata = object.at("metadata");
     const std::string name = metadata.at("name").string();
     const std::string owner = ownerOf(metadata);
@@ -111,7 +111,7 @@ void readJob(const Value& object, Findings& findings) {
         readEnd(*status, run);
     }
     if (!run.startedAt && !run.endedAt)
-        return findings.leaveOut("Job", "it has not started", name);
+        return imported.leaveOut("Job", "it has not started", name);
     if (const auto annotations = metadata.find("annotations");
         annotations && annotations->is(json::Kind::Object))
         run.scheduledAt = timeAt(*annotations, "batch.kubernetes.io/cronjob-scheduled-timestamp");
@@ -120,26 +120,26 @@ void readJob(const Value& object, Findings& findings) {
         !run.scheduledAt && !owner.empty() && slot > 20'000'000 && slot < 4'000'000'000)
         run.scheduledAt = Instant(std::chrono::seconds(*slot < 100'000'000 ? *slot * 60 : *slot));
 
-    run = object.orRefuse(catching([&] { return findings.checked(std::move(run)); }));
-    FoundJob& job = findings.job(namespaceOf(metadata) + '/' + (owner.empty() ? name : owner),
+    run = object.orRefuse(catching([&] { return imported.checked(std::move(run)); }));
+    FoundJob& job = imported.job(namespaceOf(metadata) + '/' + (owner.empty() ? name : owner),
                                  owner.empty() ? run.url : "");
     job.isHistory = true;
     job.doubt = owner.empty() ? "no CronJob owns it" : "";
     job.runs.push_back(std::move(run));
 }
 
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     // The items of a JobList or a CronJobList may have no kind of their own.
     std::string_view listed = root.has("kind") ? root.textAt("kind") : "";
     listed = listed.substr(0, listed.rfind("List"));
-    forEachEntry(root, "items", findings, [&](const Value& object) {
+    forEachEntry(root, "items", imported, [&](const Value& object) {
         const std::string_view kind = object.has("kind") ? object.textAt("kind") : listed;
         if (kind == "CronJob")
-            readCronJob(object, findings);
+            readCronJob(object, imported);
         else if (kind == "Job")
-            readJob(object, findings);
+            readJob(object, imported);
         else
-            findings.leaveOut("object", "only CronJobs and Jobs are read", kind);
+            imported.leaveOut("object", "only CronJobs and Jobs are read", kind);
     });
 }
 

@@ -30,7 +30,7 @@ public:
             identities_[alias.lane] = alias.identity;
     }
 
-    void name(FoundJob& job, Findings& file) {
+    void name(FoundJob& job, ImportedFile& file) {
         const std::string& prefix = file.options().prefix;
         job.lane.insert(0, prefix);
         if (job.identity.system.empty())
@@ -82,9 +82,9 @@ private:
 
 } // namespace
 
-std::vector<Alias> nameLanes(std::span<Findings> files, std::span<const Alias> known) {
-    std::vector<std::pair<FoundJob*, Findings*>> jobs;
-    for (Findings& file : files)
+std::vector<Alias> nameLanes(std::span<ImportedFile> files, std::span<const Alias> known) {
+    std::vector<std::pair<FoundJob*, ImportedFile*>> jobs;
+    for (ImportedFile& file : files)
         for (FoundJob& job : file.jobs)
             jobs.emplace_back(&job, &file);
     // Schedules have the first claim to a name, then scheduled work. The files' order has no say.

@@ -15,29 +15,29 @@ bool recognises(const Value& root) {
 }
 
 /// A sample is `[seconds, "text"]`. As with `up`, only 1 is healthy.
-bool readSample(const Value& sample, Findings& findings) {
+bool readSample(const Value& sample, ImportedFile& imported) {
     bool healthy = false;
     sample.forEachItem([&](const Value& part) {
         if (part.is(json::Kind::Number))
-            findings.capturedAt =
-                std::max(findings.capturedAt, part.orRefuse(fromUnixSeconds(part.number())));
+            imported.capturedAt =
+                std::max(imported.capturedAt, part.orRefuse(fromUnixSeconds(part.number())));
         else
             healthy = part.is(json::Kind::String) && parseNumber(part.textOrEmpty()) == 1;
     });
-    findings.knowsCapture = true;
+    imported.knowsCapture = true;
     return healthy;
 }
 
-void readSeries(const Value& series, Findings& findings) {
-    bool healthy = series.has("value") && readSample(series.at("value"), findings);
+void readSeries(const Value& series, ImportedFile& imported) {
+    bool healthy = series.has("value") && readSample(series.at("value"), imported);
     if (const auto samples = series.find("values"))
-        samples->forEachItem([&](const Value& sample) { healthy = readSample(sample, findings); });
+        samples->forEachItem([&](const Value& sample) { healthy = readSample(sample, imported); });
     const Value labels = series.at("metric");
-    addToDashboard(findings, name,
+    addToDashboard(imported, name,
                    healthy && !labels.textAt("__name__").starts_with("ALERTS") && !labels.has("alertstate"));
 }
 
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     if (wordAt(root, "status") != "success")
         refuseIfErrorBody(root);
     const Value data = root.at("data");
@@ -45,9 +45,9 @@ void read(const Value& root, Findings& findings) {
     if (result.is(json::Kind::Null) || result.size() == 0)
         refuseEmptyDashboard(root, "this Prometheus query found no series");
     if (isOneOf(data.textAt("resultType"), "scalar string"))
-        addToDashboard(findings, name, readSample(result, findings));
+        addToDashboard(imported, name, readSample(result, imported));
     else
-        result.forEachItem([&](const Value& series) { readSeries(series, findings); });
+        result.forEachItem([&](const Value& series) { readSeries(series, imported); });
 }
 
 } // namespace

@@ -12,7 +12,7 @@ bool recognises(const Value& root) {
            root.textAt("format").starts_with("context-layer-trajectory-adapter/");
 }
 
-void readRun(const Value& entry, const Value& root, Duration validity, Findings& findings) {
+void readRun(const Value& entry, const Value& root, Duration validity, ImportedFile& imported) {
     entry.at("schema_version").indexIn(nameList("trajectory-run-v1", "run-record/v1"));
     const Value task = entry.at("task");
     const Value result = entry.at("result");
@@ -26,13 +26,13 @@ void readRun(const Value& entry, const Value& root, Duration validity, Findings&
     run.validUntil = *run.endedAt + validity;
     if (const std::string_view base = root.textAt("sourceBaseUrl"); !base.empty())
         run.url = std::string(base) + percentEncoded(run.id);
-    run = entry.orRefuse(catching([&] { return findings.checked(std::move(run)); }));
-    FoundJob& job = findings.job(task.at("lane").text());
+    run = entry.orRefuse(catching([&] { return imported.checked(std::move(run)); }));
+    FoundJob& job = imported.job(task.at("lane").text());
     job.isHistory = true;
     job.runs.push_back(std::move(run));
 }
 
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     root.at("format").indexIn(nameList("context-layer-trajectory-adapter/v1"));
     const Value hours = root.at("validityHours");
     if (hours.number() <= 0 || hours.number() > 1e5)
@@ -40,17 +40,17 @@ void read(const Value& root, Findings& findings) {
     const auto validity =
         std::chrono::round<Duration>(std::chrono::duration<double, std::ratio<3600>>(hours.number()));
 
-    findings.ownInstant = findings.capturedAt = root.at("asOf").instant();
-    findings.knowsCapture = true;
+    imported.ownInstant = imported.capturedAt = root.at("asOf").instant();
+    imported.knowsCapture = true;
     for (const DueLane& lane : readDueLanes(root.at("lanes")))
-        findings.job(lane.id).settings = {.label = lane.label, .schedule = Schedule::once(lane.dueAt)};
+        imported.job(lane.id).settings = {.label = lane.label, .schedule = Schedule::once(lane.dueAt)};
     const Value summary = root.at("summary");
-    findings.events.emplace_back(Dashboard{"Summary",
+    imported.events.emplace_back(Dashboard{"Summary",
                                            summary.at("verdict").looseChoice<Verdict>(),
                                            summary.at("observedAt").instant(),
                                            {summary.at("validUntil").instant()}});
     root.at("runs").forEachItem(
-        [&](const Value& entry) { findings.attempt([&] { readRun(entry, root, validity, findings); }); });
+        [&](const Value& entry) { imported.attempt([&] { readRun(entry, root, validity, imported); }); });
 }
 
 } // namespace

@@ -12,30 +12,30 @@ Instant lastValidInstant(const Record& record, Instant observedAt) {
     return validity.hasErrors ? observedAt - tick : validity.until;
 }
 
-void read(const json::Value& root, Findings& findings) {
-    addSnapshot(orRefuse(verify(orRefuse(readSnapshot(root)))), findings);
+void read(const json::Value& root, ImportedFile& imported) {
+    addSnapshot(orRefuse(verify(orRefuse(readSnapshot(root)))), imported);
 }
 
 } // namespace
 
-void addSnapshot(const Snapshot& verified, Findings& findings) {
+void addSnapshot(const Snapshot& verified, ImportedFile& imported) {
     const Scenario& scenario = verified.scenario();
     const std::vector<Record>& records = verified.records()->records;
-    findings.capturedAt = scenario.asOf;
-    findings.knowsCapture = true;
+    imported.capturedAt = scenario.asOf;
+    imported.knowsCapture = true;
     for (const DueLane& lane : scenario.lanes)
-        findings.job(lane.id).settings = {.label = lane.label, .schedule = Schedule::once(lane.dueAt)};
+        imported.job(lane.id).settings = {.label = lane.label, .schedule = Schedule::once(lane.dueAt)};
 
     for (std::size_t index = 0; index < scenario.receipts.size(); ++index) {
         const Scenario::Receipt& receipt = scenario.receipts[index];
         const Record& record = records[verified.binding().receipts[index]];
         if (receipt.observedAt > scenario.asOf) {
-            findings.leaveOut("receipt", "it is later than the snapshot's own instant", record.id);
+            imported.leaveOut("receipt", "it is later than the snapshot's own instant", record.id);
             continue;
         }
-        findings.job(receipt.laneId)
+        imported.job(receipt.laneId)
             .secondHand.push_back(
-                findings.checked({.id = formatInstant(receipt.observedAt),
+                imported.checked({.id = formatInstant(receipt.observedAt),
                                   .endedAt = receipt.observedAt,
                                   .outcome = receipt.outcome,
                                   .validUntil = lastValidInstant(record, receipt.observedAt),
@@ -44,7 +44,7 @@ void addSnapshot(const Snapshot& verified, Findings& findings) {
                                   .output = record.content}));
     }
     const Record& summary = records[verified.binding().summary];
-    findings.events.emplace_back(Dashboard{summary.title,
+    imported.events.emplace_back(Dashboard{summary.title,
                                            scenario.summary.verdict,
                                            scenario.summary.observedAt,
                                            {lastValidInstant(summary, scenario.summary.observedAt)}});

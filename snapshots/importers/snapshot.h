@@ -6,6 +6,6 @@
 namespace stillgreen::importers {
 
 /// A snapshot as events, for a ledger or to be judged with other files.
-void addSnapshot(const Snapshot& verified, Findings& findings);
+void addSnapshot(const Snapshot& verified, ImportedFile& imported);
 
 } // namespace stillgreen::importers

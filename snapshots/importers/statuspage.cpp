@@ -10,11 +10,11 @@ bool recognises(const Value& root) {
     return root.has("status") && root.at("status").has("indicator");
 }
 
-void read(const Value& root, Findings& findings) {
+void read(const Value& root, ImportedFile& imported) {
     std::string name = "Statuspage";
     if (const auto page = root.find("page"); page && page->has("name") && !page->textAt("name").empty())
         name = page->textAt("name");
-    addToDashboard(findings, name, wordAt(root.at("status"), "indicator") == "none");
+    addToDashboard(imported, name, wordAt(root.at("status"), "indicator") == "none");
 
     // The parts of a page can disagree with its headline. Maintenance that is only planned is no trouble.
     for (const auto& [key, harmless] : {std::pair{"components", "operational"},
@@ -22,7 +22,7 @@ void read(const Value& root, Findings& findings) {
                                         {"scheduled_maintenances", "scheduled completed"}})
         if (const auto list = root.find(key); list && !list->is(json::Kind::Null))
             list->forEachItem([&, fine = harmless](const Value& part) {
-                addToDashboard(findings, name, isOneOf(wordAt(part, "status"), fine));
+                addToDashboard(imported, name, isOneOf(wordAt(part, "status"), fine));
             });
 }
 

@@ -75,23 +75,23 @@ void readSetting(std::string_view key, std::string_view value, TimerUnit& unit) 
     }
 }
 
-void addJob(const TimerUnit& unit, Findings& findings) {
+void addJob(const TimerUnit& unit, ImportedFile& imported) {
     const std::string name = std::filesystem::path(unit.path).stem();
     if (name.ends_with('@'))
-        return findings.leaveOut(
+        return imported.leaveOut(
             "timer", "it is a template; name one of its instances, as in timers.target.wants", name);
     if (!unit.hasTrigger)
-        return findings.leaveOut("timer", "it has no trigger, or is masked", name);
+        return imported.leaveOut("timer", "it has no trigger, or is masked", name);
     if (unit.service.empty() && unit.path == displayName("-"))
         throw Refusal({.code = ProblemCode::Schema,
                        .message = "this timer has no name to tell its service by",
                        .help = "Name its file, or pipe in `systemctl cat NAME.timer`."});
     if (unit.every && !unit.calendar.empty())
-        findings.leaveOut("interval", "a lane has one kind of schedule, and the calendar was taken", name);
+        imported.leaveOut("interval", "a lane has one kind of schedule, and the calendar was taken", name);
 
     Timing timing{.calendar = unit.calendar, .every = unit.calendar.empty() ? unit.every : std::nullopt};
     if (!unit.calendar.empty())
-        timing.tz = findings.zoneOfSchedules(Zone::local().value_or(Zone()));
+        timing.tz = imported.zoneOfSchedules(Zone::local().value_or(Zone()));
     // A timer does not start a service that is still running, or whose conditions are not met.
     LaneSettings settings{.schedule = orRefuse(Schedule::from(timing)), .maySkip = true};
     settings.grace +=
@@ -100,7 +100,7 @@ void addJob(const TimerUnit& unit, Findings& findings) {
     std::string service = unit.service.empty() ? name + ".service" : unit.service;
     if (const std::size_t instance = service.find("%i"); instance != std::string::npos)
         service.replace(instance, 2, name.substr(name.find('@') + 1));
-    FoundJob& job = findings.job(service, unit.path);
+    FoundJob& job = imported.job(service, unit.path);
     job.identity = {.system = "systemd",
                     .owner = contains(unit.path, "/systemd/system/") ? "system" : "",
                     .name = service};
@@ -113,7 +113,7 @@ bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
            (stream.name().ends_with(".timer") && trimmed(stream.opening()).empty());
 }
 
-void read(TextStream& stream, Findings& findings) {
+void read(TextStream& stream, ImportedFile& imported) {
     const std::string text = orRefuse(stream.rest());
     std::vector<TimerUnit> units{{stream.name()}};
     bool inTimer = false;
@@ -129,7 +129,7 @@ void read(TextStream& stream, Findings& findings) {
         else if (line.starts_with('['))
             inTimer = line == "[Timer]";
         else if (inTimer && equals != std::string_view::npos)
-            findings.attempt(
+            imported.attempt(
                 [&] {
                     readSetting(trimmed(line.substr(0, equals)), trimmed(line.substr(equals + 1)),
                                 units.back());
@@ -137,7 +137,7 @@ void read(TextStream& stream, Findings& findings) {
                 number);
     }
     for (const TimerUnit& unit : units)
-        addJob(unit, findings);
+        addJob(unit, imported);
 }
 
 } // namespace

@@ -17,7 +17,7 @@ std::string_view captionOf(PremiseKind kind) {
         .at(static_cast<std::size_t>(kind));
 }
 
-Link linkFor(const Cause& cause, const Times& times) {
+EvidenceLink linkFor(const Cause& cause, const Times& times) {
     const Finding& finding = cause.finding;
     std::string detail = valuesInWords(finding);
     for (const std::string& part :
@@ -53,7 +53,7 @@ void AlertPanel::present(const Alert& alert, const Times& times) {
     recommendation_->present(fmt::format("Recommendation: {}", nameOf(alert.recommendation())));
     advice_->present(adviceInWords(alert));
     paths_->present(causes);
-    std::vector<Link> links;
+    std::vector<EvidenceLink> links;
     for (const Cause& cause : causes.first(std::min(causes.size(), maxListed)))
         links.push_back(linkFor(cause, times));
     if (causes.size() > maxListed)
@@ -69,7 +69,7 @@ void AlertPanel::presentCurrent(const Decision& decision) {
                          ? "Select a decision to see what it rests on."
                          : "That does not say that they are true, or the reasoning sound.");
     paths_->present({});
-    std::vector<Link> links;
+    std::vector<EvidenceLink> links;
     for (const Premise& premise :
          std::span(decision.premises).first(std::min(decision.premises.size(), maxListed)))
         links.push_back({captionOf(premise.kind), premise.id});

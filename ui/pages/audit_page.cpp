@@ -55,14 +55,14 @@ void AuditPage::showEvent(QShowEvent* /*event*/) {
 }
 
 void AuditPage::refresh() {
-    if (!isVisible() || !session_.scene())
+    if (!isVisible() || !session_.timeline())
         return;
     if (session_.lost()) {
         reading_.cancel();
         return present(fail(*session_.lost()));
     }
     reading_.start(
-        [workspace = session_.scene()->workspace] {
+        [workspace = session_.timeline()->workspace] {
             return auditOf(workspace).map([](const AuditTrail& trail) {
                 return Read{trail.chain, guardedActionsIn(trail)};
             });

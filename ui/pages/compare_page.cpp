@@ -83,12 +83,12 @@ void ComparePage::showEvent(QShowEvent* /*event*/) {
 }
 
 void ComparePage::refresh() {
-    if (!isVisible() || !session_.scene())
+    if (!isVisible() || !session_.timeline())
         return;
-    const Workspace& current = session_.scene()->workspace;
+    const Workspace& current = session_.timeline()->workspace;
     const Instant asOf = session_.status()->assessment.asOf;
     if (!earlier_ && !other_)
-        earlier_ = std::max(asOf - std::chrono::days(1), std::min(asOf, session_.scene()->history.from));
+        earlier_ = std::max(asOf - std::chrono::days(1), std::min(asOf, session_.timeline()->history.from));
     sameSource_->setVisible(other_.has_value());
     comparing_.start(
         [before = other_.value_or(current), earlier = earlier_, current, asOf, now = clockNow(),

@@ -99,11 +99,11 @@ void DecisionsPage::showEvent(QShowEvent* /*event*/) {
 }
 
 bool DecisionsPage::isLive() const {
-    return session_.moment() == Session::Moment::Now && !session_.scene()->workspace.ownInstant();
+    return session_.moment() == Session::Moment::Now && !session_.timeline()->workspace.ownInstant();
 }
 
 void DecisionsPage::refresh() {
-    if (!isVisible() || !session_.scene())
+    if (!isVisible() || !session_.timeline())
         return;
     if (session_.lost()) {
         judging_.cancel();
@@ -117,7 +117,7 @@ void DecisionsPage::refresh() {
     else
         options.asOf = session_.status()->assessment.asOf;
     judging_.start(
-        [workspace = session_.scene()->workspace, options]() -> Result<Judged> {
+        [workspace = session_.timeline()->workspace, options]() -> Result<Judged> {
             Staleness staleness = TRY(stalenessOf(workspace, options));
             Approvals approvals = TRY(pendingApprovals(workspace));
             return Judged{std::move(staleness), std::move(approvals)};
@@ -127,7 +127,7 @@ void DecisionsPage::refresh() {
 
 void DecisionsPage::recheck() {
     probing_.start(
-        [workspace = session_.scene()->workspace,
+        [workspace = session_.timeline()->workspace,
          options = CheckOptions{.now = clockNow(), .zone = session_.zone()}] {
             return check(workspace, {}, options);
         },
@@ -184,7 +184,7 @@ void DecisionsPage::presentSources() {
 
 void DecisionsPage::presentApprovals() {
     std::vector<RowModel::Row> rows;
-    if (judged_ && isLive() && session_.scene()->workspace.ledger() != nullptr)
+    if (judged_ && isLive() && session_.timeline()->workspace.ledger() != nullptr)
         for (const Entry& entry : judged_->approvals.pending)
             if (const auto* approval = entry.as<Approval>())
                 rows.push_back(

@@ -20,9 +20,9 @@ constexpr int anyQuality = allNames<QualityState>.size();
 std::vector<std::string> remarksOn(const SearchResult& result) {
     constexpr std::size_t most = 4;
     std::vector<std::string> lines = result.remarks;
-    for (const MalformedRecord& record : result.library.set->malformed)
+    for (const MalformedRecord& record : result.index.set->malformed)
         lines.push_back(describe(record.problem));
-    lines.insert(lines.end(), result.library.set->notes.begin(), result.library.set->notes.end());
+    lines.insert(lines.end(), result.index.set->notes.begin(), result.index.set->notes.end());
     if (const std::size_t count = lines.size(); count > most) {
         lines.resize(most - 1);
         lines.push_back("And " + std::to_string(count - lines.size()) +
@@ -63,7 +63,7 @@ EvidencePage::EvidencePage(Session& session)
 
     connect(query_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
     connect(&session, &Session::opened, this, [this] {
-        library_.reset();
+        index_.reset();
         searching_.cancel();
         indexing_.cancel();
         model_->setResult({});
@@ -142,16 +142,16 @@ void EvidencePage::startOver() {
 }
 
 void EvidencePage::refresh() {
-    if (!isVisible() || !session_.scene())
+    if (!isVisible() || !session_.timeline())
         return;
-    if (indexed_.lock() != session_.scene() && !indexing_.busy()) {
-        indexed_ = session_.scene();
+    if (indexed_.lock() != session_.timeline() && !indexing_.busy()) {
+        indexed_ = session_.timeline();
         table_->setEmptyText("Indexing…");
-        indexing_.start([workspace = session_.scene()->workspace] { return libraryOf(workspace); },
-                        [this](Result<Library> library) {
-                            if (!library)
-                                return present(fail(library.error()));
-                            library_ = std::move(*library);
+        indexing_.start([workspace = session_.timeline()->workspace] { return searchIndexOf(workspace); },
+                        [this](Result<SearchIndex> index) {
+                            if (!index)
+                                return present(fail(index.error()));
+                            index_ = std::move(*index);
                             refresh();
                         });
     }
@@ -159,7 +159,7 @@ void EvidencePage::refresh() {
 }
 
 void EvidencePage::runSearch() {
-    if (!library_ || !isVisible())
+    if (!index_ || !isVisible())
         return;
     const auto textOf = [](const QLineEdit* edit) { return edit->text().trimmed().toStdString(); };
     SearchQuery query{.text = textOf(query_),
@@ -172,16 +172,16 @@ void EvidencePage::runSearch() {
         query.tags = {textOf(tag_)};
     if (quality_->checkedId() != anyQuality)
         query.quality = static_cast<QualityState>(quality_->checkedId());
-    searching_.start([library = *library_,
-                      query] { return query.text.empty() ? browse(library, query) : search(library, query); },
-                     [this](Result<SearchResult> result) { present(std::move(result)); });
+    searching_.start(
+        [index = *index_, query] { return query.text.empty() ? browse(index, query) : search(index, query); },
+        [this](Result<SearchResult> result) { present(std::move(result)); });
 }
 
 void EvidencePage::present(Result<SearchResult> result) {
     remarks_->presentLines(result ? remarksOn(*result) : std::vector{describe(result.error())});
     more_->setVisible(result && result->matches.size() == limit_);
     table_->setEmptyText(
-        result && result->library.set->records.empty()
+        result && result->index.set->records.empty()
             ? "There are no records here yet. `stillgreen ingest DIR` stores a folder of Markdown."
             : "Nothing matches. Words match whole, so try another form of the word, or fewer filters.");
     const std::string linked = std::exchange(linked_, {});
@@ -199,7 +199,7 @@ void EvidencePage::present(Result<SearchResult> result) {
 void EvidencePage::presentRecord() {
     static const RecordSet none;
     const SearchResult& result = model_->result();
-    const RecordSet& set = result.library.set ? *result.library.set : none;
+    const RecordSet& set = result.index.set ? *result.index.set : none;
     const QModelIndex current = table_->currentIndex();
     if (current.isValid())
         linked_.clear();

@@ -41,8 +41,8 @@ private:
     void presentRecord();
 
     Session& session_;
-    std::weak_ptr<const Scene> indexed_;
-    std::optional<Library> library_;
+    std::weak_ptr<const Timeline> indexed_;
+    std::optional<SearchIndex> index_;
     LatestJob indexing_;
     LatestJob searching_;
     std::size_t limit_ = 0;

@@ -57,12 +57,13 @@ void Inspector::presentDashboard() {
     const Dashboard* dashboard = status.assessment.dashboard;
     title_->present(dashboardName(status.assessment));
     summary_->presentLines(answersFor(status).naiveDetail);
-    present(dashboard != nullptr ? chainFor(*dashboard, session_.records(), status.times) : Chain(), nullptr);
+    present(dashboard != nullptr ? chainFor(*dashboard, session_.records(), status.times) : EvidenceChain(),
+            nullptr);
 }
 
 void Inspector::presentDecisions(const LaneVerdict* verdict) {
     constexpr std::size_t maxListed = 8;
-    std::vector<Link> links;
+    std::vector<EvidenceLink> links;
     std::size_t count = 0;
     const Premise lane{PremiseKind::Lane, verdict != nullptr ? verdict->lane->id() : ""};
     for (const auto [first, last] = session_.decisions().equal_range(lane);
@@ -86,14 +87,14 @@ void Inspector::presentNothing() {
     present({}, nullptr);
 }
 
-void Inspector::present(const Chain& chain, const LaneVerdict* verdict) {
+void Inspector::present(const EvidenceChain& chain, const LaneVerdict* verdict) {
     glyph_->setVisible(verdict != nullptr);
     if (verdict == nullptr) {
         summary_->setTone(Tone::Muted);
         cautions_->present("");
     }
     // A pause takes effect now, so it is offered only while now is on show.
-    const bool changeable = verdict != nullptr && session_.scene()->workspace.ledger() != nullptr &&
+    const bool changeable = verdict != nullptr && session_.timeline()->workspace.ledger() != nullptr &&
                             session_.moment() == Session::Moment::Now;
     lane_ = changeable ? verdict->lane->id() : "";
     pause_->setVisible(changeable && verdict->reason != Reason::Paused);

@@ -22,7 +22,7 @@ public:
 private:
     void buildPauseMenu();
     void presentDecisions(const LaneVerdict* verdict);
-    void present(const Chain& chain, const LaneVerdict* verdict);
+    void present(const EvidenceChain& chain, const LaneVerdict* verdict);
 
     Session& session_;
     GlyphView* glyph_ = new GlyphView(20);

@@ -31,7 +31,7 @@ OverviewPage::OverviewPage(Session& session, Destinations destinations)
         table_->present();
         table_->fit();
         // The first lane, which is the worst, rather than the dashboard above it.
-        table_->startAfresh(session_.scene()->fleet->dashboards.empty() ? 0 : 1);
+        table_->startAfresh(session_.timeline()->fleet->dashboards.empty() ? 0 : 1);
     });
     connect(&session, &Session::changed, this, &OverviewPage::present);
     connect(&session, &Session::ticked, this, [this] {
@@ -87,8 +87,9 @@ void OverviewPage::present() {
     for (const std::string& line : answers.whyUncounted)
         why.push_back("• " + line);
     why_->presentLines(why);
-    legend_->setFalseGreen(qt(falseGreenTotal(session_.scene()->history.falseGreen, status.assessment.asOf)));
-    table_->setEmptyText(!session_.scene()->workspace.hasLanes()
+    legend_->setFalseGreen(
+        qt(falseGreenTotal(session_.timeline()->history.falseGreen, status.assessment.asOf)));
+    table_->setEmptyText(!session_.timeline()->workspace.hasLanes()
                              ? "There are only records here. The Evidence page searches them."
                          : status.assessment.lanes.empty() ? "There are no lanes at this instant."
                                                            : "No lane passes the filter.");

@@ -19,7 +19,8 @@ void RecordPanel::present(const Record* record, const RecordSet& set, const Time
     const Record none{.summary = "Select a record to see its claims and their sources."};
     const Record& shownRecord = record != nullptr ? *record : none;
     const Validity validity = validityOf(shownRecord);
-    const std::vector<Link> links = record != nullptr ? traceOf(*record, set, times) : std::vector<Link>();
+    const std::vector<EvidenceLink> links =
+        record != nullptr ? traceOf(*record, set, times) : std::vector<EvidenceLink>();
 
     glyph_->setVisible(record != nullptr);
     glyph_->setGlyph(glyphOf(validity.stateAt(times.asOf)));

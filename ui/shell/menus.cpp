@@ -32,7 +32,7 @@ QAction* Menus::add(QMenu* menu, const QString& text, const QList<QKeySequence>&
     action->setShortcuts(keys);
     action->setEnabled(needs == Needs::Nothing);
     connect(&session_, &Session::opened, action, [=, this] {
-        action->setEnabled(needs != Needs::Lanes || session_.scene()->workspace.hasLanes());
+        action->setEnabled(needs != Needs::Lanes || session_.timeline()->workspace.hasLanes());
     });
     return action;
 }

@@ -61,7 +61,7 @@ void TopBar::present() {
         return;
     using Moment = Session::Moment;
     const Status& status = *session_.status();
-    const Workspace& workspace = session_.scene()->workspace;
+    const Workspace& workspace = session_.timeline()->workspace;
     const Moment moment = session_.moment();
     const bool lost = session_.lost().has_value();
 

@@ -32,10 +32,10 @@ void Tray::setWanted(bool wanted) {
 }
 
 void Tray::refresh() {
-    if (!wanted_ || !session_.scene())
+    if (!wanted_ || !session_.timeline())
         return;
     const Instant now = clockNow();
-    const Status status = session_.scene()->statusAt(now, now, session_.zone());
+    const Status status = session_.timeline()->statusAt(now, now, session_.zone());
     const Answers answers = answersFor(status, session_.lost().has_value());
     if (answer_ == answers.governed)
         return;

@@ -23,7 +23,7 @@ public:
         for (const TimeScale::Tick& each : frame_.ticks)
             painter_.fillRect(QRectF(std::round(scale_.xOf(each.at)), cell_.top(), 1, cell_.height()),
                               faded(tokens().border, 0.6F));
-        const std::vector<FalseGreen>& spans = frame_.scene->history.falseGreen;
+        const std::vector<FalseGreen>& spans = frame_.timeline->history.falseGreen;
         auto span = std::ranges::upper_bound(spans, scale_.view.from, {},
                                              [](const FalseGreen& each) { return each.span.to; });
         for (; span != spans.end() && span->span.from < std::min(scale_.view.to, frame_.knownUntil); ++span)
@@ -32,8 +32,8 @@ public:
     }
 
     void dashboards() {
-        const std::vector<Dashboard>& all = frame_.scene->fleet->dashboards;
-        const Dashboard* first = frame_.scene->fleet->dashboardAt(scale_.view.from);
+        const std::vector<Dashboard>& all = frame_.timeline->fleet->dashboards;
+        const Dashboard* first = frame_.timeline->fleet->dashboardAt(scale_.view.from);
         std::vector<Band> bands;
         for (const Dashboard& each :
              std::span(first != nullptr ? first : all.data(), all.data() + all.size())) {
@@ -132,7 +132,7 @@ private:
     }
 
     void missingSpans(const Lane& lane) {
-        const auto changes = frame_.scene->changesOf(lane);
+        const auto changes = frame_.timeline->changesOf(lane);
         auto change = std::ranges::upper_bound(changes, scale_.view.from, {}, &LaneChange::at);
         change -= change != changes.begin() ? 1 : 0;
         for (; change != changes.end() && change->at < std::min(scale_.view.to, frame_.knownUntil);

@@ -12,7 +12,7 @@ namespace stillgreen::ui {
 
 /// What every row of the timeline is painted from.
 struct TimelineFrame {
-    const Scene* scene = nullptr;
+    const Timeline* timeline = nullptr;
     const Status* status = nullptr;
     TimeScale scale;
     std::vector<TimeScale::Tick> ticks;

@@ -42,7 +42,7 @@ TimelineTable::TimelineTable(Session& session, LaneModel* model)
 }
 
 void TimelineTable::present() {
-    const Scene& scene = *session_.scene();
+    const Timeline& timeline = *session_.timeline();
     const Status& status = *session_.status();
     const Instant asOf = status.assessment.asOf;
     const Span view = frame_.scale.view;
@@ -50,9 +50,9 @@ void TimelineTable::present() {
                             (view.contains(cursor_) || session_.moment() != Session::Moment::Now) &&
                             asOf != cursor_;
     cursor_ = asOf;
-    frame_.scene = &scene;
+    frame_.timeline = &timeline;
     frame_.status = &status;
-    frame_.knownUntil = std::max(asOf, scene.workspace.instant({}, status.now));
+    frame_.knownUntil = std::max(asOf, timeline.workspace.instant({}, status.now));
     const Duration length = frame_.scale.length();
     setView(cursorLeft ? Span{asOf - length * 3 / 4, asOf + length / 4} : view);
 }
@@ -66,7 +66,7 @@ void TimelineTable::setView(Span view) {
     frame_.ticks = frame_.scale.ticks(session_.zone(), 4.0 * fontMetrics().height());
     viewport()->update();
     horizontalHeader()->viewport()->update();
-    if (frame_.scene != nullptr && view.from > distantPast)
+    if (frame_.timeline != nullptr && view.from > distantPast)
         session_.reachBackTo(view.from);
 }
 
@@ -81,7 +81,7 @@ void TimelineTable::pan(double shareOfWidth) {
 }
 
 void TimelineTable::fit() {
-    setView(session_.scene()->openingView(session_.status()->assessment.asOf));
+    setView(session_.timeline()->openingView(session_.status()->assessment.asOf));
 }
 
 QImage TimelineTable::picture() {
@@ -107,7 +107,7 @@ QImage TimelineTable::picture() {
 }
 
 bool TimelineTable::eventFilter(QObject* watched, QEvent* event) {
-    if (frame_.scene != nullptr && (watched == viewport() || watched == horizontalHeader()->viewport())) {
+    if (frame_.timeline != nullptr && (watched == viewport() || watched == horizontalHeader()->viewport())) {
         if (const auto* wheel = dynamic_cast<QWheelEvent*>(event); wheel != nullptr && handleWheel(*wheel))
             return true;
         if (const auto* mouse = dynamic_cast<QMouseEvent*>(event);

@@ -10,7 +10,7 @@ ChainView::ChainView() {
     setLayout(column({}, 14, {22, 0, 0, 0}));
 }
 
-void ChainView::present(std::span<const Link> links) {
+void ChainView::present(std::span<const EvidenceLink> links) {
     while (beads_.size() < links.size()) {
         const Bead& bead = beads_.emplace_back();
         bead.box->setLayout(column({bead.kind, bead.title, bead.detail}, 2));
@@ -21,7 +21,7 @@ void ChainView::present(std::span<const Link> links) {
         beads_[index].box->setVisible(index < shown_);
 
     for (std::size_t index = 0; index < shown_; ++index) {
-        const Link& link = links[index];
+        const EvidenceLink& link = links[index];
         const Bead& bead = beads_[index];
         const QString url = qt(link.url);
         bead.kind->present(link.kind);

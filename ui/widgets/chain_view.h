@@ -13,7 +13,7 @@ public:
     /// Makes each link that names a record lead to it.
     std::function<void(const std::string& recordId)> onRecord;
 
-    void present(std::span<const Link> links);
+    void present(std::span<const EvidenceLink> links);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

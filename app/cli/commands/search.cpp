@@ -22,10 +22,10 @@ Result<int> run(const Call& call) {
 
     const Workspace workspace = TRY(call.workspace("--in"));
     query.times = call.timesFor(workspace);
-    const Library library = TRY(libraryOf(workspace));
-    const SearchResult result = TRY(search(library, query));
-    remarkAll(library.set->notes);
-    for (const MalformedRecord& record : library.set->malformed)
+    const SearchIndex index = TRY(searchIndexOf(workspace));
+    const SearchResult result = TRY(search(index, query));
+    remarkAll(index.set->notes);
+    for (const MalformedRecord& record : index.set->malformed)
         remark("the record " + inQuotes(record.id) + " is malformed: " + describe(record.problem));
     return call.answer(report(result));
 }

@@ -82,8 +82,8 @@ Json explainLane(Service& service, const Value& arguments) {
                                      .message = "that lane was retired, or not yet declared, at " +
                                                 formatInstant(status.times.asOf)});
     const LaneVerdict& verdict = status.assessment.lanes.front();
-    const Chain chain = chainFor(verdict, *orRefuse(service.forLanes().records()), status.times);
-    const auto linkJson = [](const Link& link) -> Json {
+    const EvidenceChain chain = chainFor(verdict, *orRefuse(service.forLanes().records()), status.times);
+    const auto linkJson = [](const EvidenceLink& link) -> Json {
         return {{"kind", link.kind},
                 {"title", link.title},
                 {"detail", link.detail},
@@ -99,11 +99,11 @@ Json explainLane(Service& service, const Value& arguments) {
 }
 
 Json searchContext(Service& service, const Value& arguments) {
-    const Library library = service.library();
+    const SearchIndex index = service.index();
     const SearchQuery query{std::string(arguments.textAt("query")),
                             timesFor(service.forRecords(), service, arguments),
                             SearchQuery::boundedLimit(arguments.maybe("limit", &Value::integer))};
-    const SearchResult result = orRefuse(search(library, query));
+    const SearchResult result = orRefuse(search(index, query));
     Instant holdsUntil = never;
     for (const SearchResult::Match& match : result.matches)
         holdsUntil = std::min(holdsUntil, lapseOf(*match.hit.record, query.times.asOf));

@@ -32,13 +32,13 @@ Workspace Service::forDecisions() {
                : Workspace::of(ledger());
 }
 
-Library Service::library() {
+SearchIndex Service::index() {
     const std::scoped_lock lock(indexing_);
     std::string revision = settings_.files ? settings_.files->revision() : orRefuse(ledger().revision());
     if (!indexed_ || indexed_->first != revision) {
         indexed_.reset();
-        Library library = orRefuse(libraryOf(forRecords()));
-        indexed_.emplace(std::move(revision), std::move(library));
+        SearchIndex index = orRefuse(searchIndexOf(forRecords()));
+        indexed_.emplace(std::move(revision), std::move(index));
     }
     return indexed_->second;
 }

@@ -28,7 +28,7 @@ public:
     Workspace forLanes();
     Workspace forDecisions();
     /// Indexed again only if its evidence has changed.
-    Library library();
+    SearchIndex index();
 
 private:
     Workspace openFiles();
@@ -37,7 +37,7 @@ private:
     std::mutex opening_;
     std::optional<std::pair<std::string, Workspace>> opened_; ///< With its revision.
     std::mutex indexing_;
-    std::optional<std::pair<std::string, Library>> indexed_;
+    std::optional<std::pair<std::string, SearchIndex>> indexed_;
 };
 
 } // namespace stillgreen

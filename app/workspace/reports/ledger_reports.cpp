@@ -9,7 +9,7 @@
 
 namespace stillgreen {
 
-Report report(const Recorded& recorded) {
+Report report(const StoredEvent& recorded) {
     return {[&] { return Page().line(recorded.sentence); },
             [&]() -> Json {
                 return {{"stored", recorded.isNew}, {"event", Json::parse(eventLine(recorded.event))}};

@@ -5,7 +5,7 @@
 
 namespace stillgreen {
 
-[[nodiscard]] Report report(const Recorded& recorded);
+[[nodiscard]] Report report(const StoredEvent& recorded);
 
 [[nodiscard]] Report report(const Ledger::Pruned& pruned, bool dryRun);
 [[nodiscard]] Report report(const Ledger::Health& health, const Ledger& ledger);

@@ -61,7 +61,7 @@ Page searchPage(const SearchResult& result) {
     }
     if (result.matches.empty())
         page.line(
-            fmt::format("Nothing matches among {}.", counted(result.library.set->records.size(), "record")));
+            fmt::format("Nothing matches among {}.", counted(result.index.set->records.size(), "record")));
     return page.paragraph({result.remarks.begin(), result.remarks.end()});
 }
 
@@ -106,8 +106,8 @@ Json searchJson(const SearchResult& result) {
             {"outscoredBy",
              stale ? Json{{"id", stale->record->id}, {"score", stale->score}, {"state", nameOf(stale->state)}}
                    : Json()},
-            {"malformed", json::arrayOf(result.library.set->malformed, malformedJson)},
-            {"notes", result.library.set->notes}};
+            {"malformed", json::arrayOf(result.index.set->malformed, malformedJson)},
+            {"notes", result.index.set->notes}};
 }
 
 } // namespace

@@ -23,20 +23,21 @@ std::string assertionInWords(const Assertion& assertion, const Times& times) {
                       assertion);
 }
 
-Link sourceLink(const Source& source, const Record& record, const Times& times) {
+EvidenceLink sourceLink(const Source& source, const Record& record, const Times& times) {
     return {.kind = "Source",
             .title = source.label,
             .detail = fmt::format("observed {} · {}", times.brief(source.observedAt), record.owner),
             .url = source.url};
 }
 
-void addErrors(const Quality& quality, std::vector<Link>& links) {
+void addErrors(const Quality& quality, std::vector<EvidenceLink>& links) {
     for (const Issue& issue : quality.issues)
         if (issue.severity == Severity::Error)
             links.push_back({"Issue", issue.message, issue.path, Tone::Bad});
 }
 
-void addClaim(const Claim& claim, const Record& record, const Times& times, std::vector<Link>& links) {
+void addClaim(const Claim& claim, const Record& record, const Times& times,
+              std::vector<EvidenceLink>& links) {
     links.push_back(
         {"Claim", claim.text, claim.operational ? assertionInWords(*claim.operational, times) : ""});
     for (const std::string& id : claim.sourceIds)
@@ -44,7 +45,7 @@ void addClaim(const Claim& claim, const Record& record, const Times& times, std:
             links.push_back(sourceLink(*source, record, times));
 }
 
-void followRecord(const Record& record, std::string_view kind, const Times& times, Chain& chain) {
+void followRecord(const Record& record, std::string_view kind, const Times& times, EvidenceChain& chain) {
     const Quality quality = qualityAt(record, times.asOf);
     chain.links.push_back({kind, record.id, validityInWords(validityOf(record), times),
                            quality.state == QualityState::Valid ? Tone::Muted : toneOf(quality.state),
@@ -57,9 +58,9 @@ void followRecord(const Record& record, std::string_view kind, const Times& time
     chain.text = record.content;
 }
 
-Link runLink(std::string_view kind, const Run& run, const Times& times) {
+EvidenceLink runLink(std::string_view kind, const Run& run, const Times& times) {
     const bool open = run.isOpenAt(times.asOf);
-    Link link{.kind = kind, .url = run.url};
+    EvidenceLink link{.kind = kind, .url = run.url};
     link.title = open ? "Started " + times.brief(run.anchor())
                       : fmt::format("Run {} at {}", outcomeInWords(run.outcome), times.brief(*run.endedAt));
     const auto add = [&](const std::string& part) {
@@ -75,10 +76,10 @@ Link runLink(std::string_view kind, const Run& run, const Times& times) {
     return link;
 }
 
-Link scheduleLink(const LaneVerdict& verdict, const Times& times) {
+EvidenceLink scheduleLink(const LaneVerdict& verdict, const Times& times) {
     const LaneSettings& settings = verdict.lane->settingsAt(times.asOf);
-    Link link{"Schedule", verdict.dueAt ? "Due " + times.brief(*verdict.dueAt) : "No due time",
-              scheduleInWords(settings.schedule)};
+    EvidenceLink link{"Schedule", verdict.dueAt ? "Due " + times.brief(*verdict.dueAt) : "No due time",
+                      scheduleInWords(settings.schedule)};
     if (settings.schedule.kind() == Schedule::Kind::Once)
         link.detail = "its one declared due time";
     else if (settings.schedule.kind() != Schedule::Kind::None)
@@ -88,8 +89,8 @@ Link scheduleLink(const LaneVerdict& verdict, const Times& times) {
 
 } // namespace
 
-Chain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times) {
-    Chain chain{{scheduleLink(verdict, times)}};
+EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times) {
+    EvidenceChain chain{{scheduleLink(verdict, times)}};
     if (verdict.reason == Reason::Paused)
         chain.links.push_back(
             {"Pause",
@@ -123,8 +124,8 @@ Chain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times
     return chain;
 }
 
-Chain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times& times) {
-    Chain chain;
+EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times& times) {
+    EvidenceChain chain;
     if (const Record* record = dashboard.recordId.empty() ? nullptr : records.find(dashboard.recordId))
         followRecord(*record, "Record", times, chain);
     else
@@ -135,8 +136,8 @@ Chain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times
     return chain;
 }
 
-std::vector<Link> traceOf(const Record& record, const RecordSet& records, const Times& times) {
-    std::vector<Link> links;
+std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records, const Times& times) {
+    std::vector<EvidenceLink> links;
     addErrors(qualityAt(record, times.asOf), links);
     for (const Claim& claim : record.claims)
         addClaim(claim, record, times, links);

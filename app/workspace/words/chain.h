@@ -7,7 +7,7 @@
 namespace stillgreen {
 
 /// One step from a lane towards the source that vouches for it.
-struct Link {
+struct EvidenceLink {
     std::string_view kind; ///< `Schedule`, `Receipt`, `Claim`, `Source`, …
     std::string title;
     std::string detail;
@@ -17,17 +17,20 @@ struct Link {
 };
 
 /// How we know what a lane's verdict says.
-struct Chain {
-    std::vector<Link> links;
+struct EvidenceChain {
+    std::vector<EvidenceLink> links;
     std::string_view textHeading; ///< `Output` for a run's own, `Record` for its record's content.
     std::string text;
 };
 
-[[nodiscard]] Chain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times);
-[[nodiscard]] Chain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times& times);
+[[nodiscard]] EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records,
+                                     const Times& times);
+[[nodiscard]] EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records,
+                                     const Times& times);
 
 /// A record's issues, each claim followed by its sources, and the document that it came from.
-[[nodiscard]] std::vector<Link> traceOf(const Record& record, const RecordSet& records, const Times& times);
+[[nodiscard]] std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records,
+                                                const Times& times);
 
 /// `current · valid until 29 Jul 08:40`
 [[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
