@@ -90,7 +90,7 @@ void Session::cancelOpening() {
 void Session::accept(Loaded loaded) {
     revision_ = std::move(loaded.revision);
     lost_.reset();
-    // Freeing a large scene takes long enough to be felt, so it is left to a worker, once the pages
+    // Freeing a large timeline takes long enough to be felt, so it is left to a worker, once the pages
     // have let go of it too.
     auto old = std::make_shared<std::array<std::shared_ptr<const void>, 4>>();
     *old = {timeline_, records_, decisions_, status_};
@@ -111,7 +111,7 @@ void Session::listen() {
     const Ledger* ledger = timeline_->workspace.ledger();
     if (ledger == nullptr || !ledger->engine().tellsOfChanges())
         return listening_.cancel();
-    // In short spells, since closing the window waits for the one in hand.
+    // In short waits, since closing the window waits for the one in hand.
     listening_.start([own = *ledger] { return own.engine().awaitChange(std::chrono::milliseconds(300)); },
                      [this](bool mayHaveChanged) {
                          followAgain_ = followAgain_ || mayHaveChanged;

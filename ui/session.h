@@ -13,7 +13,7 @@
 
 namespace stillgreen::ui {
 
-/// What the window shows: an opened scene, which it follows, and its status at one instant. Every
+/// What the window shows: an opened timeline, which it follows, and its status at one instant. Every
 /// page reads the same immutable status, so that none can disagree with another.
 class Session : public QObject {
     Q_OBJECT

@@ -57,7 +57,7 @@ public:
     [[nodiscard]] Result<std::vector<RecordVersion>> recordVersions() const;
 
     using Entries = std::vector<std::shared_ptr<const Entry>>;
-    /// Of a ledger, the facts, decisions and their kin that `select` picks. Of files, all of them.
+    /// Of a ledger, the entries (facts, decisions and the like) that `select` picks. Of files, all of them.
     [[nodiscard]] Result<Entries> entries(const std::function<Entries(EntryStore&)>& select) const;
 
 private:

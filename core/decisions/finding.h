@@ -52,7 +52,7 @@ struct Finding {
     std::string title; ///< What the premise is about, for people.
     std::string was;
     std::string now;
-    std::string detail;               ///< An error, or whatever else the ground leaves unsaid.
+    std::string detail;               ///< An error, or whatever else the reason leaves unsaid.
     std::optional<Instant> changedAt; ///< Of a probed source, when the change was first seen.
     double confidence = 1;
     std::string fingerprint;      ///< Differs whenever what was found does. An approval is bound to it.

@@ -4,7 +4,7 @@
 
 namespace stillgreen::probes {
 
-/// What a definition's strategy keeps of a sight.
+/// What a definition's strategy keeps of what a probe read.
 struct Digest {
     std::string fingerprint; ///< Of a plain file or body compared exactly, its SHA-256.
     std::string summary;     ///< It quotes only values that were selected, and no secret among them.

@@ -7,7 +7,7 @@ namespace stillgreen::probes {
 /// Says whether a file or a folder, by its path, is to be left out.
 using Exclusion = std::function<bool(const std::string& path, bool isFolder)>;
 
-/// Reads the file or folder that a request names. A plain file's sight is its bytes; a folder's is a
+/// Reads the file or folder that a request names. A plain file gives its bytes; a folder gives a
 /// sorted list of what it holds, with kinds, execute bits and hashes. A link counts with its text and
 /// its target. A pipe or a device is never opened.
 ///

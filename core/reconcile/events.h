@@ -137,7 +137,7 @@ struct Alias {
     Identity identity;
 };
 
-/// A fact, a decision or their kin, from core/decisions/entries.h. No verdict on a lane depends on one.
+/// A fact, a decision or the like, from core/decisions/entries.h. No verdict on a lane depends on one.
 struct Entry;
 
 using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine,

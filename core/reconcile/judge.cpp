@@ -91,7 +91,7 @@ void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant as
             lane.declarations().front().at + settings.validFor.value_or(unscheduledValidity) + tick;
 }
 
-/// The outlook under the settings in force at `asOf`, with no regard to earlier ones.
+/// The deadlines under the settings in force at `asOf`, with no regard to earlier ones.
 Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
     Deadlines deadlines;
     const std::vector<Span> pauses = lane.pausesKnownAt(asOf);
@@ -111,7 +111,7 @@ Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
     return deadlines;
 }
 
-/// Editing the schedule does not erase a miss: it stands until a run finishes. Returns the outlook
+/// Editing the schedule does not erase a miss: it stands until a run finishes. Returns the deadlines
 /// under the earlier schedule that was missed, if there is one.
 std::optional<Deadlines> missBeforeScheduleChange(const Lane& lane, Instant asOf) {
     const auto results = lane.resultsBy(asOf);

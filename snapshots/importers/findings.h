@@ -40,7 +40,7 @@ struct Reading {
     std::size_t lanes = 0;
     std::size_t runs = 0;
     std::size_t dashboards = 0;
-    std::size_t entries = 0;               ///< Facts, decisions and their kin.
+    std::size_t entries = 0;               ///< Facts, decisions and the like.
     std::vector<std::string> notes;        ///< What was left out or assumed, and why.
     std::vector<Problem> skipped;          ///< Under `--skip-bad`.
     std::vector<std::string> linesToPaste; ///< A crontab's jobs with `stillgreen run` in front.

@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-/// Other systems' files. Each importer is a pure function from a file's text to findings, and throws
-/// a Refusal for a file that it cannot read.
+/// Other systems' files. Each importer is a pure function from a file's text to an ImportedFile, and
+/// throws a Refusal for a file that it cannot read.
 namespace stillgreen::importers {
 
 /// A row of the one table. A format is read either as JSON documents or as a stream of lines.

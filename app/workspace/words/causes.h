@@ -6,7 +6,7 @@
 
 namespace stillgreen {
 
-/// Premises and decisions in words. Their grounds were decided in core.
+/// Premises and decisions in words. Their reasons were decided in core.
 
 constexpr Tone toneOf(Freshness state) {
     return state == Freshness::Current ? Tone::Good : isStale(state) ? Tone::Bad : Tone::Warning;
