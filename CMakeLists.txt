@@ -18,19 +18,23 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
-# stillgreen_module(<name> SOURCES ... [USES ...] [PRIVATE ...])
+# stillgreen_module([USES ...] [PRIVATE ...])
 #
-# A static library that sees only its own folder and those of the modules it USES, so an
-# #include against the arrows of docs/architecture.md does not compile.
-function(stillgreen_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES;PRIVATE")
+# Makes this folder's sources, but for a main.cpp, a static library named after the folder: core/time
+# is core-time. It sees only its own headers and those of the modules it USES, so an #include against
+# the arrows of docs/architecture.md does not compile.
+function(stillgreen_module)
+  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "USES;PRIVATE")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE / - name ${folder})
   set(view ${PROJECT_BINARY_DIR}/include/${name})
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${view}/${parent})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
 
-  add_library(${name} STATIC ${module_SOURCES})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} PUBLIC ${module_USES} PRIVATE ${module_PRIVATE})
 endfunction()

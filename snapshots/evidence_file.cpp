@@ -1,7 +1,7 @@
 #include "snapshots/evidence_file.h"
 
+#include "core/events/event_json.h"
 #include "core/json/sequence.h"
-#include "core/ledger/event_json.h"
 #include "snapshots/diagnostic/reader.h"
 #include "snapshots/importers/foreign_json.h"
 #include "snapshots/importers/importer.h"

@@ -2,7 +2,7 @@
 
 #include "core/base/text_stream.h"
 #include "snapshots/diagnostic/snapshot.h"
-#include "snapshots/importers/findings.h"
+#include "snapshots/importers/imported_file.h"
 
 #include <string_view>
 #include <variant>

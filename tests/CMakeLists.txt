@@ -10,14 +10,14 @@ add_compile_options(-O0)
 add_library(test-support STATIC
   support/fleets.cpp support/node.cpp support/properties.cpp support/sandbox.cpp support/values.cpp)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test-support PUBLIC harness workspace GTest::gmock rapidcheck)
+target_link_libraries(test-support PUBLIC evals-harness app-workspace GTest::gmock rapidcheck)
 
 add_executable(stillgreen-example ../docs/examples/guarded_refund.cpp)
 target_link_libraries(stillgreen-example PRIVATE Stillgreen::stillgreen)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.cpp core/*.cpp evals/*.cpp retrieval/*.cpp snapshots/*.cpp)
 add_executable(stillgreen-tests ${sources} fuzz/replay_test.cpp)
-target_link_libraries(stillgreen-tests PRIVATE cli embed fuzz-targets test-support GTest::gtest_main)
+target_link_libraries(stillgreen-tests PRIVATE app-cli embed fuzz-targets test-support GTest::gtest_main)
 add_dependencies(stillgreen-tests stillgreen stillgreen-eval stillgreen-example)
 gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST)
 

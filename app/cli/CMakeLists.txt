@@ -1,19 +1,7 @@
-stillgreen_module(cli
-  SOURCES
-    call.cpp check_options.cpp command.cpp dispatch.cpp help.cpp launcher.cpp parser.cpp reference.cpp
-    stories.cpp streams.cpp timing_options.cpp
-    commands/approve.cpp commands/audit.cpp commands/check.cpp commands/commit.cpp commands/decide.cpp
-    commands/demo.cpp commands/diff.cpp commands/doctor.cpp commands/dump.cpp commands/export.cpp commands/fact.cpp
-    commands/generate.cpp commands/guard.cpp commands/history.cpp commands/import.cpp commands/ingest.cpp
-    commands/lane.cpp
-    commands/mcp.cpp commands/observe.cpp commands/open.cpp commands/prune.cpp commands/report.cpp commands/run.cpp
-    commands/schedule.cpp commands/search.cpp commands/serve.cpp commands/show.cpp commands/stale.cpp commands/status.cpp
-    commands/trust.cpp commands/validate.cpp commands/verify.cpp commands/watch.cpp
-  USES http mcp workspace
-  PRIVATE CLI11::CLI11)
+stillgreen_module(USES app-http app-mcp PRIVATE CLI11::CLI11)
 
 add_executable(stillgreen main.cpp)
-target_link_libraries(stillgreen PRIVATE cli)
+target_link_libraries(stillgreen PRIVATE app-cli)
 install(TARGETS stillgreen COMPONENT command)
 
 add_custom_command(TARGET stillgreen POST_BUILD

@@ -6,7 +6,7 @@
 #include "app/workspace/reports/decision_reports.h"
 #include "app/workspace/words/causes.h"
 #include "core/base/text.h"
-#include "core/ledger/event_json.h"
+#include "core/events/event_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,2 @@
-stillgreen_module(http
-  SOURCES address.cpp daemon.cpp exchange.cpp pings.cpp rest.cpp router.cpp server.cpp
-  USES workspace
-  PRIVATE PkgConfig::microhttpd)
+stillgreen_module(USES app-workspace PRIVATE PkgConfig::microhttpd)
 install(FILES stillgreen.service DESTINATION lib/systemd/system COMPONENT command)

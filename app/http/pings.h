@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/http/exchange.h"
-#include "app/workspace/jobs/group_writer.h"
 #include "app/workspace/jobs/ping_key.h"
+#include "core/ledger/group_writer.h"
 
 namespace stillgreen::web {
 

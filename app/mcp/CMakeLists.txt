@@ -1,1 +1,1 @@
-stillgreen_module(mcp SOURCES bounding.cpp server.cpp USES workspace)
+stillgreen_module(USES app-workspace)

@@ -1,7 +1,7 @@
 #include "app/workspace/workspace.h"
 
 #include "core/base/text.h"
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
 #include "snapshots/database_file.h"
 #include "snapshots/documents/folder.h"
 #include "snapshots/importers/joining.h"

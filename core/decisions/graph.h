@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "core/ledger/appending.h"
 
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
 #include "core/ledger/decoder.h"
 #include "core/reconcile/fleet.h"
 #include "core/reconcile/reports.h"

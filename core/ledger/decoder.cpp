@@ -1,6 +1,6 @@
 #include "core/ledger/decoder.h"
 
-#include "core/ledger/entry_json.h"
+#include "core/events/entry_json.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>

@@ -1,10 +1,10 @@
 #include "core/ledger/entry_store.h"
 
 #include "core/decisions/audit.h"
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
+#include "core/events/entry_json.h"
 #include "core/json/tree.h"
 #include "core/ledger/appending.h"
-#include "core/ledger/entry_json.h"
 
 #include <algorithm>
 #include <deque>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ledger/event_json.h"
+#include "core/events/event_json.h"
 
 #include <span>
 

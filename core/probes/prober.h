@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/probes/comparison.h"
+#include "core/probes/digest.h"
 #include "core/probes/trust.h"
 
 namespace stillgreen::probes {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/reconcile/events.h"
+#include "core/events/events.h"
 
 #include <span>
 

@@ -1,5 +1,5 @@
+#include "core/events/event_json.h"
 #include "core/json/sequence.h"
-#include "core/ledger/event_json.h"
 #include "snapshots/importers/foreign_json.h"
 #include "snapshots/importers/importer.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text_stream.h"
 #include "core/json/reader.h"
-#include "snapshots/importers/findings.h"
+#include "snapshots/importers/imported_file.h"
 
 #include <span>
 #include <string_view>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/reconcile/fleet.h"
-#include "snapshots/importers/findings.h"
+#include "snapshots/importers/imported_file.h"
 
 #include <functional>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshots/importers/findings.h"
+#include "snapshots/importers/imported_file.h"
 
 #include <span>
 #include <vector>

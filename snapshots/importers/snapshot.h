@@ -1,7 +1,7 @@
 #pragma once
 
 #include "snapshots/diagnostic/snapshot.h"
-#include "snapshots/importers/findings.h"
+#include "snapshots/importers/imported_file.h"
 
 namespace stillgreen::importers {
 

@@ -1,5 +1,5 @@
-#include "app/workspace/jobs/output.h"
 #include "core/ledger/sqlite.h"
+#include "core/process/output.h"
 #include "tests/support/sandbox.h"
 
 #include <csignal>

@@ -1,6 +1,6 @@
 add_library(fuzz-targets STATIC targets.cpp)
 target_include_directories(fuzz-targets PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(fuzz-targets PUBLIC mcp)
+target_link_libraries(fuzz-targets PUBLIC app-mcp)
 
 # Every build compiles the entry point, so that it is kept in step. Only the address preset can link it.
 add_library(fuzz-entry OBJECT fuzzer.cpp)

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/workspace/decisions/audit_trail.h"
 #include "app/workspace/reports/decision_reports.h"
-#include "core/ledger/event_json.h"
+#include "core/events/event_json.h"
 
 namespace stillgreen::cli {
 namespace {

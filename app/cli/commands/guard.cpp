@@ -1,7 +1,7 @@
 #include "app/cli/check_options.h"
 #include "app/workspace/decisions/guarding.h"
-#include "app/workspace/jobs/supervisor.h"
 #include "app/workspace/reports/decision_reports.h"
+#include "core/process/supervisor.h"
 
 namespace stillgreen::cli {
 namespace {

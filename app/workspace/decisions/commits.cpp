@@ -1,7 +1,7 @@
 #include "app/workspace/decisions/commits.h"
 
 #include "core/base/text.h"
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
 #include "core/ledger/entry_store.h"
 
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #include "app/workspace/decisions/references.h"
 #include "app/workspace/words/causes.h"
 #include "core/base/text.h"
-#include "core/ledger/entry_json.h"
+#include "core/events/entry_json.h"
 #include "core/ledger/entry_store.h"
 #include "core/probes/definitions.h"
 

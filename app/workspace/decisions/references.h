@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/workspace/workspace.h"
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
 
 namespace stillgreen {
 

@@ -1,8 +1,8 @@
 #include "app/workspace/jobs/wrapped_run.h"
 
-#include "app/workspace/jobs/supervisor.h"
 #include "core/base/encoding.h"
 #include "core/base/secrets.h"
+#include "core/process/supervisor.h"
 #include "core/time/duration.h"
 
 #include <fmt/core.h>

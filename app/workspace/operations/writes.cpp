@@ -4,7 +4,7 @@
 #include "app/workspace/recording.h"
 #include "app/workspace/reports/decision_reports.h"
 #include "app/workspace/reports/ledger_reports.h"
-#include "core/ledger/entry_json.h"
+#include "core/events/entry_json.h"
 
 #include <nlohmann/json.hpp>
 

@@ -6,8 +6,8 @@
 #include "core/base/encoding.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/events/entry_json.h"
 #include "core/json/array.h"
-#include "core/ledger/entry_json.h"
 #include "core/probes/definitions.h"
 
 #include <fmt/format.h>

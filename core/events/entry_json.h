@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/decisions/entries.h"
+#include "core/events/event_json.h"
 #include "core/json/writer.h"
-#include "core/ledger/event_json.h"
 
 namespace stillgreen {
 

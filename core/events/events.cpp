@@ -1,4 +1,4 @@
-#include "core/reconcile/events.h"
+#include "core/events/events.h"
 
 #include "core/base/overloaded.h"
 #include "core/decisions/entries.h"

@@ -1,4 +1,4 @@
-#include "core/decisions/reasoning.h"
+#include "core/decisions/entry_state.h"
 
 #include "core/base/text.h"
 

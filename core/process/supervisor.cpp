@@ -1,7 +1,7 @@
-#include "app/workspace/jobs/supervisor.h"
+#include "core/process/supervisor.h"
 
-#include "app/workspace/jobs/output.h"
 #include "core/base/files.h"
+#include "core/process/output.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/events/events.h"
 #include "core/json/reader.h"
-#include "core/reconcile/events.h"
 
 /// Events as lines of JSON: the form in which they are imported, stored, spooled and dumped.
 namespace stillgreen {

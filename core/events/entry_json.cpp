@@ -1,4 +1,4 @@
-#include "core/ledger/entry_json.h"
+#include "core/events/entry_json.h"
 
 #include "core/base/text.h"
 #include "core/json/array.h"

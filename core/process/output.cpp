@@ -1,4 +1,4 @@
-#include "app/workspace/jobs/output.h"
+#include "core/process/output.h"
 
 #include "core/base/encoding.h"
 #include "core/base/files.h"

@@ -1,4 +1,4 @@
-#include "core/probes/comparison.h"
+#include "core/probes/digest.h"
 
 #include "core/base/encoding.h"
 #include "core/base/redaction.h"

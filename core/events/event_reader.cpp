@@ -1,7 +1,7 @@
 #include "core/base/text.h"
+#include "core/events/entry_json.h"
+#include "core/events/event_json.h"
 #include "core/evidence/record_json.h"
-#include "core/ledger/entry_json.h"
-#include "core/ledger/event_json.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
-#include "snapshots/importers/findings.h"
+#include "snapshots/importers/imported_file.h"
 
 #include "core/base/byte_stream.h"
 #include "core/base/redaction.h"
-#include "core/ledger/event_json.h"
+#include "core/events/event_json.h"
 
 #include <fmt/format.h>
 

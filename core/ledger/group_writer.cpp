@@ -1,4 +1,4 @@
-#include "app/workspace/jobs/group_writer.h"
+#include "core/ledger/group_writer.h"
 
 #include <algorithm>
 

@@ -1,0 +1,1 @@
+stillgreen_module(USES core-postgres core-reconcile PRIVATE SQLite::SQLite3)

@@ -1,0 +1,1 @@
+stillgreen_module(USES core-json core-process PRIVATE CURL::libcurl)
