@@ -2,7 +2,7 @@
 
 #include "app/workspace/origin.h"
 #include "app/workspace/reading_flags.h"
-#include "app/workspace/reports/ledger_reports.h"
+#include "app/workspace/recording.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
 

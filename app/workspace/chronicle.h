@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/status.h"
 
 namespace stillgreen {
@@ -15,5 +16,13 @@ struct Chronicle {
 /// the first event, and never before what was pruned.
 [[nodiscard]] Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant> from,
                                             const StatusQuery& query);
+
+[[nodiscard]] Json toJson(const FalseGreen& falseGreen);
+
+/// `08:15 to 09:10 (55 min): docs-build and weekly-report`
+[[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
+                                                         const Times& times);
+
+[[nodiscard]] Report report(const Chronicle& chronicle);
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/status.h"
 
 namespace stillgreen {
@@ -51,5 +52,7 @@ struct Comparison {
 
 [[nodiscard]] Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery,
                                          const Workspace& after, const StatusQuery& afterQuery);
+
+[[nodiscard]] Report report(const Comparison& comparison);
 
 } // namespace stillgreen

@@ -1,10 +1,13 @@
 #include "app/workspace/importing.h"
 
+#include "app/workspace/words/readings.h"
 #include "core/base/text.h"
+#include "core/json/array.h"
 #include "snapshots/importers/joining.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 #include <unordered_set>
 
@@ -14,6 +17,38 @@ namespace {
 template <class Value>
 Result<Value> emptyIfAbsent(Result<Value> result) {
     return !result && result.error().code == ProblemCode::NoLedger ? Value() : std::move(result);
+}
+
+Page importPage(const Imported& imported) {
+    Page page;
+    for (const Reading& reading : imported.readings) {
+        if (isWorthTelling(reading))
+            addReading(page, reading);
+        if (!reading.linesToPaste.empty())
+            page.heading("To have each job report, put its line in place of the crontab's")
+                .paragraph({reading.linesToPaste.begin(), reading.linesToPaste.end()});
+    }
+    const auto& appended = imported.appended;
+    return page.line(fmt::format("Read {}{}. {}", counted(imported.events, "event"),
+                                 imported.lanes > 0 ? " of " + counted(imported.lanes, "lane") : "",
+                                 appended ? fmt::format("Stored {}; the other {} were known already.",
+                                                        appended->stored, appended->known)
+                                          : "Nothing was stored: this was a dry run."));
+}
+
+Json importJson(const Imported& imported) {
+    const auto& appended = imported.appended;
+    const std::string_view format = imported.readings.front().format;
+    const bool isMixed =
+        std::ranges::any_of(imported.readings, [&](const Reading& each) { return each.format != format; });
+    return {{"format", isMixed ? "mixed" : format},
+            {"events", imported.events},
+            {"lanes", imported.lanes},
+            {"runs", imported.runs},
+            {"stored", appended ? appended->stored : 0},
+            {"known", appended ? Json(appended->known) : Json()},
+            {"dryRun", !appended},
+            {"files", json::arrayOf(imported.readings)}};
 }
 
 } // namespace
@@ -45,6 +80,10 @@ Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> 
                 counted(left, "line")));
     }
     return imported;
+}
+
+Report report(const Imported& imported) {
+    return {[&] { return importPage(imported); }, [&] { return importJson(imported); }};
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/workspace.h"
 
 #include <optional>
@@ -20,5 +21,7 @@ struct Imported {
 /// Stores what all the files say, or nothing.
 [[nodiscard]] Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
                                            const ReadOptions& options, bool dryRun);
+
+[[nodiscard]] Report report(const Imported& imported);
 
 } // namespace stillgreen

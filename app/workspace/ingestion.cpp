@@ -1,6 +1,8 @@
 #include "app/workspace/ingestion.h"
 
 #include "core/base/text.h"
+#include "core/evidence/record_json.h"
+#include "core/json/array.h"
 #include "snapshots/documents/folder.h"
 
 #include <fmt/core.h>
@@ -20,6 +22,35 @@ Result<std::map<std::string, RecordVersion>> storedRecords(const Ledger& ledger,
     for (const RecordVersion& version : versions.value_or(std::vector<RecordVersion>()))
         byId.emplace(version.id, version);
     return byId;
+}
+
+Page ingestionPage(const Ingestion& ingestion) {
+    Page::Table changes;
+    for (const auto& [verb, ids] : {std::pair{"added", &ingestion.added},
+                                    {"updated", &ingestion.updated},
+                                    {"retired", &ingestion.retired}})
+        for (const std::string& id : *ids)
+            changes.rows.push_back({ingestion.stored ? verb : std::string("to be ") + verb, id});
+    const std::string_view outcome = !ingestion.drifted() ? "The ledger has them all already."
+                                     : ingestion.stored
+                                         ? "The ledger now matches the folder."
+                                         : "The ledger differs from the folder. Nothing was stored.";
+    return Page()
+        .table(std::move(changes))
+        .line(fmt::format("Read {}. {}", counted(ingestion.set.records.size(), "record"), outcome));
+}
+
+Json ingestionJson(const Ingestion& ingestion) {
+    const RecordSet& set = ingestion.set;
+    return {{"records", json::arrayOf(set.records)},
+            {"receipts",
+             json::arrayOf(set.records,
+                           [&](const Record& record) { return toJson(*set.receiptOf(record.id), record); })},
+            {"added", ingestion.added},
+            {"updated", ingestion.updated},
+            {"retired", ingestion.retired},
+            {"dryRun", !ingestion.stored},
+            {"notes", set.notes}};
 }
 
 } // namespace
@@ -66,6 +97,10 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
     if (ingestion.stored && !events.empty())
         TRY(ledger.append(std::move(events), options.now));
     return ingestion;
+}
+
+Report report(const Ingestion& ingestion) {
+    return {[&] { return ingestionPage(ingestion); }, [&] { return ingestionJson(ingestion); }};
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/workspace.h"
 
 namespace stillgreen {
@@ -31,5 +32,7 @@ struct Ingestion {
 /// problem lists every fault, and nothing is stored.
 [[nodiscard]] Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request,
                                        const ReadOptions& options);
+
+[[nodiscard]] Report report(const Ingestion& ingestion);
 
 } // namespace stillgreen

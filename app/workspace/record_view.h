@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/words/times.h"
 #include "app/workspace/workspace.h"
 
@@ -16,7 +17,6 @@ struct RecordView {
 [[nodiscard]] Result<RecordView> viewRecord(const Workspace& workspace, std::string_view id,
                                             const Times& times);
 
-/// The claims of `record` that name `source`.
-[[nodiscard]] std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record);
+[[nodiscard]] Report report(const RecordView& view);
 
 } // namespace stillgreen

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 namespace stillgreen {
 namespace {
@@ -56,6 +57,13 @@ std::string undeclaredLaneHint(std::string_view lane) {
     return fmt::format("the lane {} is new and has no schedule, so a missed run cannot be seen. Give it one: "
                        "stillgreen lane add {} --cron '0 2 * * *'",
                        inQuotes(lane), shellWord(lane));
+}
+
+Report report(const StoredEvent& recorded) {
+    return {[&] { return Page().line(recorded.sentence); },
+            [&]() -> Json {
+                return {{"stored", recorded.isNew}, {"event", Json::parse(eventLine(recorded.event))}};
+            }};
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/workspace.h"
 
 namespace stillgreen {
@@ -17,5 +18,7 @@ struct StoredEvent {
 
 /// For a lane that a run has just brought into being.
 [[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);
+
+[[nodiscard]] Report report(const StoredEvent& recorded);
 
 } // namespace stillgreen

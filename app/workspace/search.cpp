@@ -1,6 +1,5 @@
 #include "app/workspace/search.h"
 
-#include "app/workspace/words/chain.h"
 #include "core/base/text.h"
 #include "retrieval/folding.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/words/times.h"
 #include "app/workspace/workspace.h"
 #include "retrieval/excerpt.h"
@@ -61,5 +62,7 @@ struct SearchResult {
 
 /// For a console with nothing typed yet: the records that pass the filters, by quality, newest first.
 [[nodiscard]] SearchResult browse(const SearchIndex& index, const SearchQuery& query);
+
+[[nodiscard]] Report report(const SearchResult& result);
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/words/times.h"
 #include "app/workspace/workspace.h"
 #include "core/reconcile/assessment.h"
@@ -32,5 +33,7 @@ struct Status {
 
 /// The text of a snapshot file that agrees with the status at `asOf`.
 [[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf);
+
+[[nodiscard]] Report report(const Status& status);
 
 } // namespace stillgreen

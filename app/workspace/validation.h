@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/workspace.h"
 
 namespace stillgreen {
@@ -25,5 +26,7 @@ struct Validation {
 
 [[nodiscard]] Result<Validation> validate(const Workspace& workspace, Instant asOf,
                                           std::optional<Duration> horizon = {});
+
+[[nodiscard]] Report report(const Validation& validation);
 
 } // namespace stillgreen

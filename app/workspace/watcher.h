@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workspace/comparison.h"
+#include "app/workspace/reports/report.h"
 
 namespace stillgreen {
 
@@ -39,5 +40,7 @@ private:
     bool failing_ = false;
     Instant nextChange_ = never;
 };
+
+[[nodiscard]] Report report(const Transition& transition);
 
 } // namespace stillgreen

@@ -9,4 +9,12 @@ const Source* Record::source(std::string_view sourceId) const {
     return found != sources.end() ? &*found : nullptr;
 }
 
+std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record) {
+    std::vector<std::string> texts;
+    for (const Claim& claim : record.claims)
+        if (std::ranges::count(claim.sourceIds, source.id) > 0)
+            texts.push_back(claim.text);
+    return texts;
+}
+
 } // namespace stillgreen

@@ -75,6 +75,9 @@ struct Record {
     bool operator==(const Record&) const = default;
 };
 
+/// The claims of `record` that name `source`.
+[[nodiscard]] std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record);
+
 /// What stood where a record should have, and why it could not be read as one.
 struct MalformedRecord {
     std::string id;           ///< Its own if it has one, else its place.

@@ -4,7 +4,6 @@
 #include "app/workspace/operations/operation.h"
 #include "app/workspace/record_view.h"
 #include "app/workspace/reports/decision_reports.h"
-#include "app/workspace/reports/shapes.h"
 #include "app/workspace/status.h"
 #include "app/workspace/words/cautions.h"
 #include "app/workspace/words/chain.h"

@@ -3,7 +3,6 @@
 #include "app/workspace/operations/operation.h"
 #include "app/workspace/recording.h"
 #include "app/workspace/reports/decision_reports.h"
-#include "app/workspace/reports/ledger_reports.h"
 #include "core/events/entry_json.h"
 
 #include <nlohmann/json.hpp>

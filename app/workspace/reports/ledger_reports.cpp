@@ -9,13 +9,6 @@
 
 namespace stillgreen {
 
-Report report(const StoredEvent& recorded) {
-    return {[&] { return Page().line(recorded.sentence); },
-            [&]() -> Json {
-                return {{"stored", recorded.isNew}, {"event", Json::parse(eventLine(recorded.event))}};
-            }};
-}
-
 Report report(const Ledger::Pruned& pruned, bool dryRun) {
     return {[&, dryRun] {
                 if (pruned.runs + pruned.dashboards + pruned.logLines == 0)

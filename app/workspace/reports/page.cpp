@@ -1,8 +1,10 @@
 #include "app/workspace/reports/page.h"
 
 #include "core/base/encoding.h"
+#include "snapshots/tables/rows.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -57,6 +59,21 @@ std::string printable(std::string_view text) {
             appendCharacter(safe, character);
     }
     return safe;
+}
+
+std::string csvOf(const Json& objects, std::span<const std::string_view> keys) {
+    std::string text = tables::csvLine(std::vector<std::string>(keys.begin(), keys.end()));
+    for (const Json& object : objects) {
+        std::vector<std::string> cells;
+        for (const std::string_view key : keys) {
+            const Json& value = object.at(std::string(key));
+            cells.push_back(value.is_string() ? printable(value.get<std::string>())
+                            : value.is_null() ? ""
+                                              : value.dump());
+        }
+        text += tables::csvLine(cells);
+    }
+    return text;
 }
 
 } // namespace stillgreen

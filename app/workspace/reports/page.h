@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workspace/words/tone.h"
+#include "core/json/writer.h"
 
 #include <string>
 #include <variant>
@@ -61,5 +62,8 @@ struct Page {
 
 /// `text` on one line, with control codes and direction overrides spelled out, as `\x1b`.
 [[nodiscard]] std::string printable(std::string_view text);
+
+/// A row for each object of `objects`, with a column for each of `keys`.
+[[nodiscard]] std::string csvOf(const Json& objects, std::span<const std::string_view> keys);
 
 } // namespace stillgreen

@@ -17,28 +17,4 @@ struct Report {
     std::function<std::string()> dot;
 };
 
-class Snapshot;
-struct Comparison;
-struct Imported;
-struct Ingestion;
-struct RecordView;
-struct SearchResult;
-struct Chronicle;
-struct Transition;
-struct Status;
-struct Validation;
-
-[[nodiscard]] Report report(const Status& status);
-[[nodiscard]] Report report(const Comparison& comparison);
-[[nodiscard]] Report report(const Validation& validation);
-[[nodiscard]] Report report(const Chronicle& chronicle);
-[[nodiscard]] Report report(const Transition& transition);
-[[nodiscard]] Report report(const SearchResult& result);
-[[nodiscard]] Report report(const RecordView& view);
-[[nodiscard]] Report report(const Ingestion& ingestion);
-
-[[nodiscard]] Report report(const Imported& imported);
-/// That a snapshot was verified.
-[[nodiscard]] Report report(const Snapshot& snapshot);
-
 } // namespace stillgreen

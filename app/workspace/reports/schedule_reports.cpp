@@ -1,6 +1,5 @@
 #include "app/workspace/reports/schedule_reports.h"
 
-#include "app/workspace/reports/shapes.h"
 #include "app/workspace/words/lanes.h"
 #include "core/json/array.h"
 #include "core/time/duration.h"

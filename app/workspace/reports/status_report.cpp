@@ -1,12 +1,10 @@
-#include "app/workspace/reports/shapes.h"
+#include "app/workspace/chronicle.h"
 #include "app/workspace/words/answers.h"
 #include "app/workspace/words/cautions.h"
 #include "app/workspace/words/lanes.h"
 #include "app/workspace/words/readings.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
-#include "snapshots/diagnostic/draft.h"
-#include "snapshots/tables/rows.h"
 
 #include <fmt/core.h>
 
@@ -111,58 +109,6 @@ Json statusJson(const Status& status) {
 }
 
 } // namespace
-
-Json laneJson(const LaneVerdict& verdict, const Times& times) {
-    const Run* deciding = verdict.deciding;
-    const Run* success = verdict.lane->lastSuccessBy(times.asOf);
-    return {{"id", verdict.lane->id()},
-            {"label", verdict.lane->labelAt(times.asOf)},
-            {"state", nameOf(verdict.state())},
-            {"reason", nameOf(verdict.reason)},
-            {"detail", laneDetail(verdict, times)},
-            {"running", verdict.running()},
-            {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
-            {"dueAt", toJson(verdict.dueAt)},
-            {"nextDueAt", toJson(verdict.nextDueAt)},
-            {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
-            {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
-            {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
-}
-
-Json toJson(const FalseGreen& falseGreen) {
-    return {{"from", toJson(falseGreen.span.from)},
-            {"to", toJson(falseGreen.span.to)},
-            {"ongoing", falseGreen.ongoing},
-            {"lanes", falseGreen.lanes}};
-}
-
-Line stateLine(Reason reason) {
-    return {stateInWords(stateOf(reason)), toneOf(reason)};
-}
-
-std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans, const Times& times) {
-    std::vector<std::string> lines;
-    for (const auto& [span, lanes, ongoing] : spans)
-        lines.push_back(fmt::format("{} to {} ({}{}): {}", times.brief(span.from), times.brief(span.to),
-                                    lengthInWords(span.to - span.from), ongoing ? ", and counting" : "",
-                                    listed(lanes)));
-    return lines;
-}
-
-std::string csvOf(const Json& objects, std::span<const std::string_view> keys) {
-    std::string text = tables::csvLine(std::vector<std::string>(keys.begin(), keys.end()));
-    for (const Json& object : objects) {
-        std::vector<std::string> cells;
-        for (const std::string_view key : keys) {
-            const Json& value = object.at(std::string(key));
-            cells.push_back(value.is_string() ? printable(value.get<std::string>())
-                            : value.is_null() ? ""
-                                              : value.dump());
-        }
-        text += tables::csvLine(cells);
-    }
-    return text;
-}
 
 Report report(const Status& status) {
     return {[&] { return statusPage(status); }, [&] { return statusJson(status); },

@@ -1,12 +1,13 @@
 #include "app/workspace/words/chain.h"
 
-#include "app/workspace/record_view.h"
 #include "app/workspace/words/lanes.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace stillgreen {
 namespace {
@@ -152,14 +153,6 @@ std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records
             {"Ingested from", receipt->documentPath,
              fmt::format("{} · SHA-256 {}", counted(receipt->byteLength, "byte"), receipt->contentSha256)});
     return links;
-}
-
-std::string validityInWords(const Validity& validity, const Times& times) {
-    switch (validity.stateAt(times.asOf)) {
-    case QualityState::Valid: return "current · valid until " + times.brief(validity.until);
-    case QualityState::Degraded: return "expired " + times.brief(validity.until);
-    default: return "invalid: its claims lack support";
-    }
 }
 
 } // namespace stillgreen

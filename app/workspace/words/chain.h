@@ -32,7 +32,4 @@ struct EvidenceChain {
 [[nodiscard]] std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records,
                                                 const Times& times);
 
-/// `current · valid until 29 Jul 08:40`
-[[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
-
 } // namespace stillgreen

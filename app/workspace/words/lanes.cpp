@@ -1,8 +1,10 @@
 #include "app/workspace/words/lanes.h"
 
 #include "core/time/duration.h"
+#include "snapshots/diagnostic/draft.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace stillgreen {
 namespace {
@@ -126,6 +128,27 @@ std::string scheduleInWords(const Schedule& schedule) {
     return fmt::format("{} {} ({})", timing.cron.empty() ? "calendar" : "cron",
                        fmt::join(timing.cron.empty() ? timing.calendar : timing.cron, "; "),
                        schedule.zone().name());
+}
+
+Line stateLine(Reason reason) {
+    return {stateInWords(stateOf(reason)), toneOf(reason)};
+}
+
+Json laneJson(const LaneVerdict& verdict, const Times& times) {
+    const Run* deciding = verdict.deciding;
+    const Run* success = verdict.lane->lastSuccessBy(times.asOf);
+    return {{"id", verdict.lane->id()},
+            {"label", verdict.lane->labelAt(times.asOf)},
+            {"state", nameOf(verdict.state())},
+            {"reason", nameOf(verdict.reason)},
+            {"detail", laneDetail(verdict, times)},
+            {"running", verdict.running()},
+            {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
+            {"dueAt", toJson(verdict.dueAt)},
+            {"nextDueAt", toJson(verdict.nextDueAt)},
+            {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
+            {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
+            {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "app/workspace/words/times.h"
 #include "core/reconcile/judge.h"
 
@@ -27,5 +28,11 @@ namespace stillgreen {
 
 /// `cron 0 2 * * * (Europe/Berlin)`, `every 15m`
 [[nodiscard]] std::string scheduleInWords(const Schedule& schedule);
+
+/// The state, in the tone of its reason.
+[[nodiscard]] Line stateLine(Reason reason);
+
+/// One of the `lanes` of `status --json`.
+[[nodiscard]] Json laneJson(const LaneVerdict& verdict, const Times& times);
 
 } // namespace stillgreen

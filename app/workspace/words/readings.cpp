@@ -1,6 +1,7 @@
 #include "app/workspace/words/readings.h"
 
 #include "core/base/text.h"
+#include "core/json/array.h"
 
 #include <fmt/format.h>
 
@@ -27,6 +28,24 @@ std::vector<std::string> remarksOn(const Reading& reading) {
 
 bool isWorthTelling(const Reading& reading) {
     return reading.format != "events" || !reading.notes.empty() || !reading.skipped.empty();
+}
+
+void addReading(Page& page, const Reading& reading) {
+    std::vector<Line> lines{readingInWords(reading)};
+    for (const std::string& remark : remarksOn(reading))
+        lines.emplace_back("  " + remark, Tone::Muted);
+    page.paragraph(std::move(lines));
+}
+
+Json toJson(const Reading& reading) {
+    return {{"file", reading.file},
+            {"format", textOrNull(reading.format)},
+            {"lanes", reading.lanes},
+            {"runs", reading.runs},
+            {"dashboards", reading.dashboards},
+            {"notes", reading.notes},
+            {"skipped", json::arrayOf(reading.skipped)},
+            {"linesToPaste", reading.linesToPaste}};
 }
 
 } // namespace stillgreen

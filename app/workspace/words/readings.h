@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/reports/report.h"
 #include "snapshots/importers/imported_file.h"
 
 #include <string>
@@ -15,5 +16,8 @@ namespace stillgreen {
 
 /// Whether there is more to say than that Stillgreen's own events were read.
 [[nodiscard]] bool isWorthTelling(const Reading& reading);
+
+void addReading(Page& page, const Reading& reading);
+[[nodiscard]] Json toJson(const Reading& reading);
 
 } // namespace stillgreen

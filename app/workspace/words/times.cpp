@@ -49,4 +49,12 @@ std::string dayInWords(year_month_day date) {
     return fmt::format("{} {}", unsigned{date.day()}, months.at(unsigned{date.month()} - 1));
 }
 
+std::string validityInWords(const Validity& validity, const Times& times) {
+    switch (validity.stateAt(times.asOf)) {
+    case QualityState::Valid: return "current · valid until " + times.brief(validity.until);
+    case QualityState::Degraded: return "expired " + times.brief(validity.until);
+    default: return "invalid: its claims lack support";
+    }
+}
+
 } // namespace stillgreen

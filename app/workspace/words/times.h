@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/evidence/quality.h"
 #include "core/time/zone.h"
 
 namespace stillgreen {
@@ -24,5 +25,8 @@ struct Times {
 
 /// `28 Jul`
 [[nodiscard]] std::string dayInWords(std::chrono::year_month_day date);
+
+/// `current · valid until 29 Jul 08:40`
+[[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
 
 } // namespace stillgreen
