@@ -6,7 +6,7 @@ add_subdirectory(harness)
 add_executable(stillgreen-eval
   runner/case.cpp runner/given.cpp runner/guard_case.cpp runner/main.cpp runner/matching.cpp runner/scoreboard.cpp)
 target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(stillgreen-eval PRIVATE evals-harness app-workspace)
+target_link_libraries(stillgreen-eval PRIVATE evals-harness app-api)
 add_dependencies(stillgreen-eval stillgreen)
 
 add_executable(stillgreen-bench 
@@ -15,7 +15,7 @@ add_executable(stillgreen-bench
   bench/search_bench.cpp bench/server_bench.cpp bench/snapshot_bench.cpp)
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-bench PRIVATE
-  evals-harness app-mcp app-workspace benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
+  evals-harness app-mcp app-api benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
 add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse)
 
 if(STILLGREEN_CONSOLE)

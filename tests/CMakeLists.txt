@@ -10,7 +10,7 @@ add_compile_options(-O0)
 add_library(test-support STATIC
   support/fleets.cpp support/node.cpp support/properties.cpp support/sandbox.cpp support/values.cpp)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test-support PUBLIC evals-harness app-workspace GTest::gmock rapidcheck)
+target_link_libraries(test-support PUBLIC evals-harness app-api GTest::gmock rapidcheck)
 
 add_executable(stillgreen-example ../docs/examples/guarded_refund.cpp)
 target_link_libraries(stillgreen-example PRIVATE Stillgreen::stillgreen)

@@ -1,4 +1,4 @@
-#include "app/workspace/reports/page.h"
+#include "app/present/page.h"
 #include "core/base/folders.h"
 #include "core/base/version.h"
 #include "ui/main_window.h"

@@ -1,8 +1,8 @@
 #include "ui/main_window.h"
 
-#include "app/workspace/reports/page.h"
-#include "app/workspace/words/answers.h"
-#include "app/workspace/words/readings.h"
+#include "app/lanes/answers.h"
+#include "app/present/page.h"
+#include "app/present/readings.h"
 #include "core/base/text.h"
 #include "ui/pages/audit_page.h"
 #include "ui/pages/compare_page.h"

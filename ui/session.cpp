@@ -1,8 +1,8 @@
 #include "ui/session.h"
 
-#include "app/workspace/decisions/guarding.h"
-#include "app/workspace/recording.h"
-#include "app/workspace/reports/report.h"
+#include "app/decisions/guarding.h"
+#include "app/lanes/recording.h"
+#include "app/present/report.h"
 
 namespace stillgreen::ui {
 namespace {

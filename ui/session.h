@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/workspace/decisions/staleness.h"
+#include "app/decisions/staleness.h"
+#include "app/lanes/timeline.h"
 #include "app/workspace/origin.h"
-#include "app/workspace/scene.h"
 #include "ui/jobs.h"
 
 #include <QTimer>

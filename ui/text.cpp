@@ -1,6 +1,6 @@
 #include "ui/text.h"
 
-#include "app/workspace/reports/page.h"
+#include "app/present/page.h"
 #include "core/base/text.h"
 
 #include <QDesktopServices>

@@ -1,8 +1,8 @@
 #include "app/cli/call.h"
 
+#include "app/lanes/recording.h"
 #include "app/workspace/origin.h"
 #include "app/workspace/reading_flags.h"
-#include "app/workspace/recording.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/streams.h"
-#include "app/workspace/status.h"
+#include "app/lanes/status.h"
 
 #include <map>
 

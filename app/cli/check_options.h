@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "app/workspace/decisions/checking.h"
+#include "app/decisions/checking.h"
 
 namespace stillgreen::cli {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/reports/report.h"
+#include "app/present/report.h"
 #include "core/base/progress.h"
 
 /// The process's own streams. Results go to standard output, and everything else to standard error.

@@ -1,10 +1,10 @@
 #include "app/embed/stillgreen.h"
 
-#include "app/workspace/decisions/audit_trail.h"
-#include "app/workspace/decisions/deciding.h"
-#include "app/workspace/decisions/guarding.h"
-#include "app/workspace/reports/decision_reports.h"
-#include "app/workspace/words/causes.h"
+#include "app/decisions/audit_trail.h"
+#include "app/decisions/deciding.h"
+#include "app/decisions/guarding.h"
+#include "app/decisions/reports.h"
+#include "app/decisions/words.h"
 #include "core/base/text.h"
 #include "core/events/event_json.h"
 

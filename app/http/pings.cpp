@@ -1,7 +1,7 @@
 #include "app/http/pings.h"
 
 #include "app/http/rest.h"
-#include "app/workspace/jobs/destination.h"
+#include "app/runner/destination.h"
 #include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/secrets.h"

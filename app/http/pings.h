@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/http/exchange.h"
-#include "app/workspace/jobs/ping_key.h"
+#include "app/lanes/ping_key.h"
 #include "core/ledger/group_writer.h"
 
 namespace stillgreen::web {

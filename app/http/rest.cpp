@@ -1,6 +1,6 @@
 #include "app/http/rest.h"
 
-#include "app/workspace/operations/operation.h"
+#include "app/api/operation.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>

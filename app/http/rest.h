@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/api/service.h"
 #include "app/http/exchange.h"
-#include "app/workspace/operations/service.h"
 
 namespace stillgreen::web {
 

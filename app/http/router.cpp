@@ -1,9 +1,9 @@
 #include "app/http/router.h"
 
+#include "app/api/schemas.h"
 #include "app/http/address.h"
 #include "app/http/rest.h"
-#include "app/workspace/operations/schemas.h"
-#include "app/workspace/reports/metrics.h"
+#include "app/lanes/metrics.h"
 #include "core/base/limits.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/operations/service.h"
+#include "app/api/service.h"
 
 #include <csignal>
 

@@ -1,7 +1,7 @@
 #include "app/mcp/server.h"
 
+#include "app/api/schemas.h"
 #include "app/mcp/bounding.h"
-#include "app/workspace/operations/schemas.h"
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
 #include "core/base/text.h"

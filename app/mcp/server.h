@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/operations/operation.h"
+#include "app/api/operation.h"
 
 namespace stillgreen::mcp {
 

@@ -1,1 +1,1 @@
-stillgreen_module(USES core-probes core-process retrieval snapshots)
+stillgreen_module(USES retrieval snapshots)

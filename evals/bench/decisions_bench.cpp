@@ -1,4 +1,4 @@
-#include "app/workspace/decisions/staleness.h"
+#include "app/decisions/staleness.h"
 #include "core/decisions/entries.h"
 #include "core/ledger/sqlite.h"
 #include "evals/bench/ratios.h"

@@ -1,6 +1,6 @@
 #include "evals/bench/ratios.h"
 
-#include "app/workspace/reports/page.h"
+#include "app/present/page.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>

@@ -1,9 +1,9 @@
 #include "evals/runner/case.h"
 
-#include "app/workspace/reports/report.h"
-#include "app/workspace/search.h"
-#include "app/workspace/status.h"
-#include "app/workspace/validation.h"
+#include "app/lanes/status.h"
+#include "app/present/report.h"
+#include "app/records/search.h"
+#include "app/records/validation.h"
 #include "core/json/reader.h"
 #include "evals/runner/given.h"
 #include "evals/runner/guard_case.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/reports/page.h"
+#include "app/present/page.h"
 #include "evals/runner/case.h"
 
 #include <span>

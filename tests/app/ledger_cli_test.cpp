@@ -1,4 +1,4 @@
-#include "app/workspace/watcher.h"
+#include "app/lanes/watcher.h"
 #include "tests/support/sandbox.h"
 
 namespace stillgreen {

@@ -1,4 +1,4 @@
-#include "app/workspace/chronicle.h"
+#include "app/lanes/history.h"
 #include "evals/harness/database.h"
 #include "tests/support/fleets.h"
 #include "tests/support/properties.h"

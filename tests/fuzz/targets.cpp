@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
+#include "app/lanes/status.h"
 #include "app/mcp/server.h"
-#include "app/workspace/status.h"
 #include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/net/mcp_framing.h"

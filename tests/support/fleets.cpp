@@ -1,6 +1,6 @@
 #include "tests/support/fleets.h"
 
-#include "app/workspace/reports/report.h"
+#include "app/present/report.h"
 #include "tests/support/properties.h"
 #include "tests/support/values.h"
 

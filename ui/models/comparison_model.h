@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/comparison.h"
+#include "app/lanes/comparison.h"
 
 #include <QAbstractTableModel>
 

@@ -1,7 +1,7 @@
 #include "ui/models/lane_model.h"
 
-#include "app/workspace/words/answers.h"
-#include "app/workspace/words/lanes.h"
+#include "app/lanes/answers.h"
+#include "app/lanes/words.h"
 #include "ui/models/roles.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/status.h"
+#include "app/lanes/status.h"
 
 #include <QAbstractTableModel>
 

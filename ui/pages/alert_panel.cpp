@@ -1,6 +1,6 @@
 #include "ui/pages/alert_panel.h"
 
-#include "app/workspace/words/causes.h"
+#include "app/decisions/words.h"
 #include "ui/widgets/layouts.h"
 
 #include <QBoxLayout>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/words/times.h"
+#include "app/present/times.h"
 #include "core/decisions/alerts.h"
 #include "ui/widgets/chain_view.h"
 #include "ui/widgets/labels.h"

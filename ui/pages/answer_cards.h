@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/words/answers.h"
+#include "app/lanes/answers.h"
 #include "ui/widgets/labels.h"
 
 namespace stillgreen::ui {

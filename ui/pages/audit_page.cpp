@@ -1,6 +1,6 @@
 #include "ui/pages/audit_page.h"
 
-#include "app/workspace/words/causes.h"
+#include "app/decisions/words.h"
 #include "core/base/text.h"
 #include "ui/widgets/keyed_table.h"
 #include "ui/widgets/layouts.h"

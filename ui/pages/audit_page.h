@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/decisions/audit_trail.h"
+#include "app/decisions/audit_trail.h"
 #include "ui/models/row_model.h"
 #include "ui/session.h"
 #include "ui/widgets/labels.h"

@@ -1,7 +1,7 @@
 #include "ui/pages/decisions_page.h"
 
-#include "app/workspace/reports/page.h"
-#include "app/workspace/words/causes.h"
+#include "app/decisions/words.h"
+#include "app/present/page.h"
 #include "core/base/text.h"
 #include "ui/models/roles.h"
 #include "ui/text.h"

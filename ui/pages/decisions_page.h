@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/workspace/decisions/guarding.h"
-#include "app/workspace/decisions/staleness.h"
+#include "app/decisions/guarding.h"
+#include "app/decisions/staleness.h"
 #include "ui/models/row_model.h"
 #include "ui/pages/alert_panel.h"
 #include "ui/session.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/search.h"
+#include "app/records/search.h"
 #include "ui/session.h"
 
 #include <QWidget>

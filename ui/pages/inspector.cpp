@@ -1,8 +1,8 @@
 #include "ui/pages/inspector.h"
 
-#include "app/workspace/words/answers.h"
-#include "app/workspace/words/cautions.h"
-#include "app/workspace/words/lanes.h"
+#include "app/lanes/answers.h"
+#include "app/lanes/cautions.h"
+#include "app/lanes/words.h"
 #include "ui/widgets/layouts.h"
 
 #include <QMenu>

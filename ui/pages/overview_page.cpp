@@ -1,6 +1,6 @@
 #include "ui/pages/overview_page.h"
 
-#include "app/workspace/words/cautions.h"
+#include "app/lanes/cautions.h"
 #include "ui/pages/answer_cards.h"
 #include "ui/pages/inspector.h"
 #include "ui/timeline/legend.h"

@@ -1,6 +1,6 @@
 #include "ui/shell/top_bar.h"
 
-#include "app/workspace/words/answers.h"
+#include "app/lanes/answers.h"
 #include "ui/widgets/layouts.h"
 
 #include <QProgressBar>

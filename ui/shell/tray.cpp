@@ -1,6 +1,6 @@
 #include "ui/shell/tray.h"
 
-#include "app/workspace/words/answers.h"
+#include "app/lanes/answers.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
 

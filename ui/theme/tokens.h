@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/words/tone.h"
+#include "app/present/tone.h"
 
 #include <QColor>
 #include <QFont>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/scene.h"
+#include "app/lanes/timeline.h"
 #include "ui/timeline/time_scale.h"
 
 #include <QLineF>

@@ -1,6 +1,6 @@
 #include "ui/timeline/time_scale.h"
 
-#include "app/workspace/words/times.h"
+#include "app/present/times.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/words/chain.h"
+#include "app/lanes/evidence_chain.h"
 #include "ui/widgets/labels.h"
 
 namespace stillgreen::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workspace/words/times.h"
+#include "app/present/times.h"
 
 #include <QLineEdit>
 

@@ -1,6 +1,6 @@
 #include "ui/widgets/match_delegate.h"
 
-#include "app/workspace/words/chain.h"
+#include "app/lanes/evidence_chain.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
 #include "ui/widgets/two_line_delegate.h"

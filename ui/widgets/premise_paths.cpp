@@ -1,6 +1,6 @@
 #include "ui/widgets/premise_paths.h"
 
-#include "app/workspace/words/causes.h"
+#include "app/decisions/words.h"
 #include "ui/text.h"
 #include "ui/theme/tokens.h"
 #include "ui/widgets/two_line_delegate.h"

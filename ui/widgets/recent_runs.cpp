@@ -1,6 +1,6 @@
 #include "ui/widgets/recent_runs.h"
 
-#include "app/workspace/words/lanes.h"
+#include "app/lanes/words.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
 

@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "app/workspace/decisions/guarding.h"
-#include "app/workspace/reports/decision_reports.h"
+#include "app/decisions/guarding.h"
+#include "app/decisions/reports.h"
 
 namespace stillgreen::cli {
 namespace {

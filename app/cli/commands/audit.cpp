@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "app/workspace/decisions/audit_trail.h"
-#include "app/workspace/reports/decision_reports.h"
+#include "app/decisions/audit_trail.h"
+#include "app/decisions/reports.h"
 #include "core/events/event_json.h"
 
 namespace stillgreen::cli {

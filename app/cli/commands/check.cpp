@@ -1,5 +1,5 @@
 #include "app/cli/check_options.h"
-#include "app/workspace/reports/decision_reports.h"
+#include "app/decisions/reports.h"
 
 namespace stillgreen::cli {
 namespace {

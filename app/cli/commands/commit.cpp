@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "app/workspace/decisions/commits.h"
-#include "app/workspace/reports/decision_reports.h"
+#include "app/decisions/commits.h"
+#include "app/decisions/reports.h"
 
 #include <limits>
 

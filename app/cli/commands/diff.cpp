@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/comparison.h"
+#include "app/lanes/comparison.h"
 
 namespace stillgreen::cli {
 namespace {

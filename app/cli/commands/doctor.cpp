@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/reports/ledger_reports.h"
+#include "app/storage/reports.h"
 
 namespace stillgreen::cli {
 namespace {

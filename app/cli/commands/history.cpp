@@ -1,5 +1,5 @@
+#include "app/lanes/history.h"
 #include "app/cli/command.h"
-#include "app/workspace/chronicle.h"
 
 namespace stillgreen::cli {
 namespace {

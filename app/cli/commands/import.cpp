@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/importing.h"
+#include "app/sources/importing.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/ingestion.h"
+#include "app/records/ingestion.h"
 
 namespace stillgreen::cli {
 namespace {

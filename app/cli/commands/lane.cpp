@@ -1,6 +1,6 @@
 #include "app/cli/timing_options.h"
-#include "app/workspace/jobs/ping_key.h"
-#include "app/workspace/reports/schedule_reports.h"
+#include "app/lanes/ping_key.h"
+#include "app/lanes/schedule_reports.h"
 
 namespace stillgreen::cli {
 namespace {

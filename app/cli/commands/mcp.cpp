@@ -1,6 +1,6 @@
+#include "app/api/schemas.h"
 #include "app/cli/command.h"
 #include "app/mcp/server.h"
-#include "app/workspace/operations/schemas.h"
 
 #include <nlohmann/json.hpp>
 

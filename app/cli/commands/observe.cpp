@@ -1,6 +1,6 @@
 #include "app/cli/check_options.h"
-#include "app/workspace/decisions/deciding.h"
-#include "app/workspace/reports/decision_reports.h"
+#include "app/decisions/deciding.h"
+#include "app/decisions/reports.h"
 
 #include <limits>
 

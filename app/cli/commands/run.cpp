@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/jobs/wrapped_run.h"
+#include "app/runner/wrapped_run.h"
 
 namespace stillgreen::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "app/cli/timing_options.h"
-#include "app/workspace/reports/schedule_reports.h"
+#include "app/lanes/schedule_reports.h"
 
 namespace stillgreen::cli {
 namespace {

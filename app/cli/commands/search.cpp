@@ -1,4 +1,4 @@
-#include "app/workspace/search.h"
+#include "app/records/search.h"
 #include "app/cli/command.h"
 #include "core/base/text.h"
 

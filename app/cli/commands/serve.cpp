@@ -1,7 +1,7 @@
+#include "app/api/schemas.h"
 #include "app/cli/command.h"
 #include "app/http/server.h"
-#include "app/workspace/jobs/ping_key.h"
-#include "app/workspace/operations/schemas.h"
+#include "app/lanes/ping_key.h"
 #include "core/base/files.h"
 
 #include <nlohmann/json.hpp>

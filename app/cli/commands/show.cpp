@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/record_view.h"
+#include "app/records/record_view.h"
 
 namespace stillgreen::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/validation.h"
+#include "app/records/validation.h"
 
 namespace stillgreen::cli {
 namespace {

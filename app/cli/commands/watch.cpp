@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/workspace/watcher.h"
+#include "app/lanes/watcher.h"
 
 #include <csignal>
 #include <cstdio>

@@ -1,0 +1,69 @@
+#include "app/decisions/audit_trail.h"
+
+#include "core/ledger/entry_store.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+using json::Value;
+
+GuardedAction actionIn(const Entry& entry, const Value& details) {
+    const auto texts = [&](std::string_view key) { return details.at(key).list(&Value::string); };
+    return {entry.as<AuditRecord>()->number,
+            entry.at,
+            std::string(details.textAt("action")),
+            texts("references"),
+            details.at("state").string(),
+            details.at("policy").string(),
+            details.flagAt("allowed"),
+            std::string(details.textAt("approval")),
+            texts("causes"),
+            std::nullopt,
+            entry.as<AuditRecord>()->hash};
+}
+
+} // namespace
+
+Result<AuditTrail> auditOf(const Workspace& workspace, std::string_view knownHead) {
+    AuditTrail trail;
+    std::size_t unreadable = 0;
+    trail.entries = TRY(workspace.entries(
+        [&](EntryStore& entries) { return entries.readableOfKind(EventKind::Audit, unreadable); }));
+    std::erase_if(trail.entries,
+                  [](const EntryPointer& entry) { return entry->as<AuditRecord>() == nullptr; });
+    trail.chain = verifyChain(trail.entries, knownHead);
+    if (unreadable > 0)
+        trail.chain.fault = fmt::format("{} of its entries cannot be read", unreadable);
+    return trail;
+}
+
+std::vector<GuardedAction> guardedActionsIn(const AuditTrail& trail) {
+    std::vector<GuardedAction> actions;
+    std::map<std::string, std::size_t, std::less<>> positions;
+    json::Document document;
+    for (const EntryPointer& entry : trail.entries) {
+        const AuditRecord& record = *entry->as<AuditRecord>();
+        if ((record.event != AuditEvent::Policy && record.event != AuditEvent::Exit) ||
+            !document.parsePart(record.details))
+            continue;
+        // An entry of another shape was not written by a guard. `stillgreen audit` still shows it.
+        std::ignore = catching([&] {
+            const Value details = document.root();
+            const std::string guard(details.textAt("guard"));
+            if (record.event == AuditEvent::Policy) {
+                actions.push_back(actionIn(*entry, details));
+                positions[guard] = actions.size() - 1;
+            } else if (positions.contains(guard)) {
+                actions[positions[guard]].exitStatus = details.at("exitStatus").integer();
+            }
+        });
+    }
+    std::ranges::reverse(actions);
+    return actions;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,206 @@
+#include "app/decisions/guarding.h"
+#include "app/decisions/references.h"
+#include "app/decisions/reports.h"
+#include "app/decisions/staleness.h"
+#include "app/decisions/words.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "core/time/duration.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+Json findingJson(const Premise& premise, const Finding& finding) {
+    const Freshness stale =
+        premise.kind == PremiseKind::Decision ? Freshness::StaleReasoning : Freshness::StaleSource;
+    return {{"premise", storableReference(premise)},
+            {"title", textOrNull(finding.title)},
+            {"state", nameOf(finding.answer() == Answer::Equivalent ? Freshness::Current
+                             : finding.answer() == Answer::Changed  ? stale
+                                                                    : Freshness::Unverifiable)},
+            {"reason", nameOf(finding.reason)},
+            {"oldValue", textOrNull(finding.was)},
+            {"newValue", textOrNull(finding.now)},
+            {"changedAt", toJson(finding.changedAt)},
+            {"detail", textOrNull(finding.detail)},
+            {"probeMs", finding.took ? Json(finding.took->count()) : Json()}};
+}
+
+Json causesJson(std::span<const Cause> causes, const Times& times) {
+    return json::arrayOf(causes, [&](const Cause& cause) {
+        Json object = findingJson(cause.premise(), cause.finding);
+        object["confidence"] = cause.finding.confidence;
+        object["path"] = json::arrayOf(cause.path, storableReference);
+        object["omittedSteps"] = cause.omitted;
+        object["message"] = causeInWords(cause, times);
+        return object;
+    });
+}
+
+std::vector<std::string> causeLines(std::span<const Cause> causes, const Times& times,
+                                    std::size_t plainPath) {
+    std::vector<std::string> lines;
+    for (const Cause& cause : causes)
+        lines.push_back(causeInWords(cause, times) +
+                        (cause.path.size() > plainPath ? " [" + pathInWords(cause) + ']' : ""));
+    return lines;
+}
+
+Freshness stateOf(const Premise& asked, const CheckResult& checked) {
+    const auto found = std::ranges::find(checked.troubled, asked, &PremiseStatus::premise);
+    return found != checked.troubled.end() ? found->state : Freshness::Current;
+}
+
+Json checkedJson(const CheckResult& checked) {
+    return {
+        {"state", nameOf(checked.state())},
+        {"asOf", toJson(checked.times.asOf)},
+        {"holdsUntil", toJson(unlessNever(checked.holdsUntil()))},
+        {"causes", causesJson(checked.causes(), checked.times)},
+        {"references",
+         json::arrayOf(
+             checked.asked,
+             [&](const Premise& each) -> Json {
+                 return {{"reference", storableReference(each)}, {"state", nameOf(stateOf(each, checked))}};
+             })},
+        {"premises", json::arrayOf(checked.findings,
+                                   [](const auto& each) { return findingJson(each.first, each.second); })},
+        {"warnings", checked.warnings}};
+}
+
+Page checkedPage(const CheckResult& checked) {
+    Page::Table asked;
+    for (const Premise& premise : checked.asked)
+        asked.rows.push_back({{nameOf(stateOf(premise, checked)), toneOf(stateOf(premise, checked))},
+                              storableReference(premise)});
+    Page::Table probes{{"Probed", "Answer", "Took"}};
+    for (const auto& [premise, finding] : checked.probed())
+        probes.rows.push_back({finding.title,
+                               {nameOf(finding.answer()), toneOf(finding.answer())},
+                               fmt::format("{} ms", finding.took->count())});
+    return Page()
+        .table(std::move(asked))
+        .bullets("Why", causeLines(checked.causes(), checked.times, 1))
+        .table(std::move(probes));
+}
+
+std::vector<std::string> currentLabels(const Staleness& staleness) {
+    std::set<std::string> labels;
+    for (const Entry* entry : staleness.checked.entryState->liveDecisions())
+        labels.insert(entry->as<Decision>()->label);
+    for (const Alert& alert : staleness.alerts)
+        labels.erase(alert.decision.label);
+    return {labels.begin(), labels.end()};
+}
+
+std::string headlineOf(const Staleness& staleness) {
+    const std::size_t stale = staleness.staleCount();
+    if (staleness.earlier == 0)
+        return stalenessInWords(staleness.decisions, stale, staleness.alerts.size() - stale);
+    return fmt::format("{} began after that commit, and {} before it",
+                       counted(staleness.alerts.size(), "alert"), staleness.earlier);
+}
+
+Page stalenessPage(const Staleness& staleness, bool listsAll) {
+    const Times& times = staleness.checked.times;
+    Page::Table table{{"Decision", "State", "Impact", "Priority", "Recommendation"}};
+    for (const Alert& alert : staleness.alerts)
+        table.rows.push_back({alert.decision.label,
+                              {nameOf(alert.status.state), toneOf(alert.status.state)},
+                              fmt::format("{:.2f}", alert.impact),
+                              nameOf(alert.priority()),
+                              nameOf(alert.recommendation())});
+    Page page;
+    page.heading(headlineOf(staleness))
+        .line({"As of " + times.full(times.asOf), Tone::Muted})
+        .table(std::move(table));
+    for (const Alert& alert : staleness.alerts) {
+        std::vector<std::string> lines = causeLines(alert.status.causes, times, 2);
+        lines.push_back(adviceInWords(alert));
+        page.bullets(alert.decision.label + ": " + shortened(alert.decision.content, 200), std::move(lines));
+    }
+    return page.bullets("Current", listsAll ? currentLabels(staleness) : std::vector<std::string>());
+}
+
+Json stalenessJson(const Staleness& staleness, bool listsAll) {
+    const Times& times = staleness.checked.times;
+    const auto alertJson = [&](const Alert& alert) -> Json {
+        return {{"label", alert.decision.label},
+                {"id", alert.decision.id},
+                {"content", alert.decision.content},
+                {"state", nameOf(alert.status.state)},
+                {"impact", alert.impact},
+                {"priority", nameOf(alert.priority())},
+                {"recommendation", nameOf(alert.recommendation())},
+                {"advice", adviceInWords(alert)},
+                {"causes", causesJson(alert.status.causes, times)}};
+    };
+    Json object{{"state", nameOf(staleness.state())},
+                {"asOf", toJson(times.asOf)},
+                {"holdsUntil", toJson(unlessNever(staleness.checked.holdsUntil()))},
+                {"headline", headlineOf(staleness)},
+                {"decisions", staleness.decisions},
+                {"alerts", json::arrayOf(staleness.alerts, alertJson)},
+                {"warnings", staleness.checked.warnings}};
+    if (listsAll)
+        object["current"] = currentLabels(staleness);
+    return object;
+}
+
+std::vector<std::string> toReplan(const Ruling& ruling) {
+    return ruling.policy == Policy::Replan ? ruling.checked.toDecideAgain : std::vector<std::string>();
+}
+
+Page rulingPage(const Ruling& ruling) {
+    const std::string_view verb = !ruling.allowed                        ? "Blocked"
+                                  : ruling.approval                      ? "Approved"
+                                  : ruling.state() == Freshness::Current ? "Allowed"
+                                                                         : "Warning: running";
+    std::vector<Line> lines{Line(verb, ruling.allowed ? Tone::Warning : Tone::Bad)
+                                .add(fmt::format(" {}: {}", ruling.action, nameOf(ruling.state())))};
+    if (ruling.failure)
+        lines.emplace_back("  - no ruling could be recorded: " + describe(*ruling.failure));
+    for (const std::string& cause : causeLines(ruling.checked.causes(), ruling.checked.times, 1))
+        lines.emplace_back("  - " + cause);
+    if (const std::vector<std::string> labels = toReplan(ruling); !labels.empty())
+        lines.emplace_back("Decide again: " + listed(labels));
+    if (ruling.approval && !ruling.allowed)
+        lines.emplace_back("To let it run once: stillgreen approve " + ruling.approval->id);
+    return Page().paragraph(std::move(lines));
+}
+
+Json rulingJson(const Ruling& ruling) {
+    Json object = checkedJson(ruling.checked);
+    object.update({{"state", nameOf(ruling.state())},
+                   {"allowed", ruling.allowed},
+                   {"policy", nameOf(ruling.policy)},
+                   {"action", ruling.action},
+                   {"exitStatus", ruling.exitStatus ? Json(*ruling.exitStatus) : Json()},
+                   {"replan", toReplan(ruling)},
+                   {"approvalId", ruling.approval ? Json(ruling.approval->id) : Json()}});
+    if (ruling.failure)
+        object["error"] = toJson(*ruling.failure);
+    return object;
+}
+
+} // namespace
+
+Report report(const CheckResult& checked) {
+    return {[&] { return checkedPage(checked); }, [&] { return checkedJson(checked); }};
+}
+
+Report report(const Staleness& staleness, bool listsAll) {
+    return {[&, listsAll] { return stalenessPage(staleness, listsAll); },
+            [&, listsAll] { return stalenessJson(staleness, listsAll); },
+            {},
+            [&] { return dotOf(staleness); }};
+}
+
+Report report(const Ruling& ruling) {
+    return {[&] { return rulingPage(ruling); }, [&] { return rulingJson(ruling); }};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,228 @@
+#include "app/decisions/checking.h"
+
+#include "app/decisions/ledger_premises.h"
+#include "app/decisions/references.h"
+#include "core/json/array.h"
+#include "core/ledger/entry_store.h"
+#include "core/probes/definitions.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+Result<std::shared_ptr<const EntryState>>
+entryStateFor(const Workspace& workspace, std::span<const std::string> references, Instant asOf) {
+    const auto select = [&](EntryStore& store) {
+        std::vector<Premise> premises;
+        std::ranges::transform(references, std::back_inserter(premises), Premise::fromReference);
+        std::vector<EntryPointer> entries =
+            references.empty() ? store.ofKinds({EventKind::Fact, EventKind::Decision, EventKind::Observation})
+                               : store.reachableFrom(std::move(premises));
+        std::vector<std::string> observations;
+        for (const EntryPointer& entry : entries)
+            if (const auto* observation = entry->as<Observation>())
+                observations.push_back(observation->id);
+        std::ranges::move(store.lastSightings(observations, asOf), std::back_inserter(entries));
+        return entries;
+    };
+    std::vector<EntryPointer> entries = TRY(workspace.entries(select));
+    return std::make_shared<const EntryState>(std::move(entries), asOf);
+}
+
+/// The standing decisions that could be anything but current.
+std::vector<Premise> doubtfulDecisions(const EntryState& entryState) {
+    std::vector<Premise> doubtful;
+    for (const Entry* entry : entryState.liveDecisions())
+        if (const Decision& decision = *entry->as<Decision>(); !entryState.restsOnLiveFactsAlone(decision))
+            doubtful.push_back({PremiseKind::Decision, decision.label, decision.id});
+    return doubtful;
+}
+
+class Checker {
+public:
+    Checker(const Workspace& workspace, std::span<const std::string> references, const CheckOptions& options)
+        : workspace_(workspace.ledger() != nullptr
+                         ? Workspace::of(workspace.ledger()->until(Deadline(options.budget)))
+                         : workspace),
+          references_(references), options_(options), prober_(proberFor(workspace.ledger(), options)),
+          probed_(options.alreadyProbed) {}
+
+    Result<CheckResult> run() && {
+        TRY(read());
+        if (!options_.offline && !options_.asOf && probe())
+            TRY(read());
+        checked_.findings = TRY(ledgerFindings(workspace_, graph_->reached(PremiseKind::Lane),
+                                               graph_->reached(PremiseKind::Record), checked_.times,
+                                               options_.asOf.value_or(never)));
+        for (const Premise& premise : graph_->reached(PremiseKind::Observation))
+            checked_.findings[premise] = findingFor(premise);
+        for (const Premise& premise : graph_->reached(PremiseKind::Unknown))
+            if (probes::definitionOnTheSpot(premise.id))
+                checked_.findings[premise] = {
+                    .reason = FindingReason::Missing,
+                    .detail = "there is nothing to compare it with. Name the observation that `observe` made "
+                              "of it, or a decision that rests on it"};
+        checked_.troubled = graph_->evaluate(checked_.findings);
+        if (!references_.empty()) {
+            checked_.decisions = graph_->reached(PremiseKind::Decision);
+            checked_.toDecideAgain = graph_->staleDecisions(checked_.findings);
+        }
+        return std::move(checked_);
+    }
+
+private:
+    Result<void> read() {
+        const Instant now = options_.now + (options_.budget - deadline_.left());
+        checked_.times = {workspace_.instant(options_.asOf, now), options_.zone};
+        graph_.reset();
+        checked_.entryState = TRY(entryStateFor(workspace_, references_, options_.asOf.value_or(never)));
+        checked_.asked =
+            references_.empty() ? doubtfulDecisions(*checked_.entryState) : std::vector<Premise>();
+        for (const std::string& reference : references_)
+            if (Premise premise = TRY(resolve(reference, *checked_.entryState, workspace_, now));
+                std::ranges::count(checked_.asked, premise) == 0)
+                checked_.asked.push_back(std::move(premise));
+        graph_.emplace(*checked_.entryState, checked_.asked);
+        return {};
+    }
+
+    /// Whether there was anything to probe.
+    bool probe() {
+        std::vector<const Observation*> observations;
+        for (const Premise& premise : graph_->reached(PremiseKind::Observation))
+            if (const Entry* entry = checked_.entryState->observation(premise.id);
+                entry != nullptr && !probed_.contains(premise) &&
+                !prober_.findingUnprobed(*entry->as<Observation>(), checked_.times.asOf))
+                observations.push_back(entry->as<Observation>());
+        if (observations.empty())
+            return false;
+        std::vector<Finding> findings = prober_.probe(observations, deadline_, options_.workers);
+        for (std::size_t index = 0; index < findings.size(); ++index)
+            probed_[{PremiseKind::Observation, observations[index]->id}] = std::move(findings[index]);
+        return true;
+    }
+
+    Finding findingFor(const Premise& premise) const {
+        const Entry* entry = checked_.entryState->observation(premise.id);
+        if (entry == nullptr)
+            return {FindingReason::Missing};
+        const Observation& observation = *entry->as<Observation>();
+        if (auto finding = prober_.findingUnprobed(observation, checked_.times.asOf)) {
+            finding->changedAt = observation.retracted ? entry->at : finding->changedAt;
+            return *finding;
+        }
+        const Entry* last = checked_.entryState->sighting(premise.id);
+        const auto probed = probed_.find(premise);
+        if (probed == probed_.end())
+            return probes::findingAbout(observation, FindingReason::NotChecked,
+                                        lastCheckInWords(observation, last));
+        Finding finding = probed->second;
+        if (finding.answer() == Answer::Changed && !finding.changedAt)
+            finding.changedAt = (last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt)
+                                    .value_or(checked_.times.asOf);
+        return finding;
+    }
+
+    std::string lastCheckInWords(const Observation& observation, const Entry* sighting) const {
+        if (sighting == nullptr)
+            return "it was last read at " + checked_.times.brief(observation.observedAt) +
+                   ", when it was observed";
+        return fmt::format("it was last checked at {}, and was {}", checked_.times.brief(sighting->at),
+                           nameOf(sighting->as<Sighting>()->answer));
+    }
+
+    Workspace workspace_;
+    std::span<const std::string> references_;
+    const CheckOptions& options_;
+    Deadline deadline_{options_.budget};
+    probes::Prober prober_;
+    std::map<Premise, Finding> probed_;
+    CheckResult checked_;
+    std::optional<PremiseGraph> graph_;
+};
+
+} // namespace
+
+Freshness CheckResult::state() const {
+    Freshness worst = Freshness::Current;
+    for (const PremiseStatus& status : troubled)
+        worst = worseOf(worst, status.state);
+    return worst;
+}
+
+Instant CheckResult::holdsUntil() const {
+    Instant first = never;
+    for (const auto& [premise, finding] : findings)
+        first = std::min(first, finding.took ? times.asOf : finding.holdsUntil);
+    return first;
+}
+
+std::vector<Cause> CheckResult::causes() const {
+    std::vector<Cause> all;
+    std::set<Premise> named;
+    for (const PremiseStatus& status : troubled)
+        for (const Cause& cause : status.causes)
+            if (named.insert(cause.premise()).second)
+                all.push_back(cause);
+    std::ranges::stable_partition(
+        all, [](const Cause& cause) { return cause.finding.answer() == Answer::Changed; });
+    return all;
+}
+
+std::map<Premise, Finding> CheckResult::probed() const {
+    std::map<Premise, Finding> ran = findings;
+    std::erase_if(ran, [](const auto& each) { return !each.second.took; });
+    return ran;
+}
+
+probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options) {
+    return {ledger != nullptr && ledger->path().empty() ? probes::Signer::ephemeral() : probes::Signer(),
+            ledger != nullptr ? ledger->files() : std::vector<std::string>(), options.extraProbes};
+}
+
+Result<CheckResult> examine(const Workspace& workspace, std::span<const std::string> references,
+                            const CheckOptions& options) {
+    return Checker(workspace, references, options).run();
+}
+
+void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDecision) {
+    for (const auto& [premise, finding] : checked.probed()) {
+        // A probe that could not tell leaves standing what was known before.
+        const Entry* last = checked.entryState->sighting(premise.id);
+        const bool isUnknown = finding.answer() == Answer::Indeterminate && last != nullptr;
+        entries.add(
+            {checked.times.asOf, Sighting{premise.id, finding.answer(),
+                                          isUnknown ? last->as<Sighting>()->changedAt : finding.changedAt}});
+    }
+    std::map<Premise, Finding> findings = ofEveryDecision ? checked.probed() : checked.findings;
+    for (const Cause& cause : ofEveryDecision ? std::vector<Cause>() : checked.causes())
+        findings.emplace(cause.premise(), cause.finding);
+    const auto findingJson = [](const auto& each) -> Json {
+        return {{"premise", storableReference(each.first)},
+                {"answer", nameOf(each.second.answer())},
+                {"reason", nameOf(each.second.reason)}};
+    };
+    entries.audit(AuditEvent::Check,
+                  {{"references", ofEveryDecision ? Json() : json::arrayOf(checked.asked, storableReference)},
+                   {"state", nameOf(checked.state())},
+                   {"premises", json::arrayOf(findings, findingJson)}},
+                  checked.times.asOf);
+}
+
+Result<CheckResult> check(const Workspace& workspace, std::span<const std::string> references,
+                          const CheckOptions& options) {
+    const Deadline deadline(options.budget);
+    CheckResult checked = TRY(examine(workspace, references, options));
+    const bool isWorthRecording = !references.empty() || (!options.offline && !checked.probed().empty());
+    if (workspace.ledger() == nullptr || options.asOf || !isWorthRecording)
+        return checked;
+    if (const Result<void> recorded = workspace.ledger()->until(deadline).writeEntries(
+            [&](EntryStore& entries) { recordCheck(entries, checked, references.empty()); });
+        !recorded)
+        checked.warnings.push_back("this check is not in the audit: " + describe(recorded.error()));
+    return checked;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,107 @@
+#include "app/decisions/commits.h"
+
+#include "core/base/text.h"
+#include "core/decisions/entry_state.h"
+#include "core/ledger/entry_store.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace stillgreen {
+namespace {
+
+bool isCommit(const EntryPointer& entry) {
+    return entry->as<Commit>() != nullptr;
+}
+
+std::vector<const Entry*> liveIn(const EntryState& entryState) {
+    std::vector<const Entry*> live = entryState.liveFacts();
+    std::ranges::copy(entryState.liveDecisions(), std::back_inserter(live));
+    return live;
+}
+
+std::vector<Entry> onlyIn(const EntryState& one, const EntryState& other) {
+    std::vector<Entry> entries;
+    for (const Entry* entry : liveIn(one)) {
+        const auto* decision = entry->as<Decision>();
+        if (!other.stands(decision != nullptr ? Premise{PremiseKind::Decision, decision->label, decision->id}
+                                              : Premise{PremiseKind::Fact, std::string(entry->id())}))
+            entries.push_back(*entry);
+    }
+    return entries;
+}
+
+} // namespace
+
+Result<Entry> commit(const Ledger& ledger, const std::string& message, Instant now) {
+    // Opening it to write would create a ledger that is not there.
+    TRY(ledger.revision());
+    Entry made;
+    TRY(ledger.writeEntries([&](EntryStore& entries) {
+        const auto [head, hasChanges] = entries.head();
+        if (!hasChanges)
+            throw Refusal({.code = ProblemCode::NothingFound,
+                           .message = "there is nothing to commit",
+                           .help = "No fact or decision has changed since the last commit."});
+        const std::string parent(head ? head->id() : "");
+        made =
+            entries.add({now, Commit{shortHash(fmt::format("{}|{}|{}", parent, formatInstant(now), message)),
+                                     message, parent}});
+    }));
+    return made;
+}
+
+Result<CommitLog> commitLog(const Workspace& workspace, std::size_t most) {
+    CommitLog log;
+    log.commits =
+        TRY(workspace.entries([&](EntryStore& entries) { return entries.last(EventKind::Commit, most); }));
+    std::erase_if(log.commits, std::not_fn(isCommit));
+    std::ranges::reverse(log.commits);
+    log.commits.resize(std::min(most, log.commits.size()));
+    return log;
+}
+
+Result<EntryPointer> commitCalled(const Workspace& workspace, const std::string& name) {
+    std::vector<EntryPointer> commits = TRY(commitLog(workspace, std::numeric_limits<int>::max())).commits;
+    if (const auto back = name == "HEAD"              ? 0
+                          : name.starts_with("HEAD~") ? parseInteger(name.substr(5))
+                                                      : std::nullopt;
+        back && *back >= 0 && *back < std::ssize(commits))
+        return commits[*back];
+    std::erase_if(commits, [&](const EntryPointer& entry) { return !entry->id().starts_with(name); });
+    if (commits.size() == 1)
+        return commits.front();
+    return fail(commits.empty() ? ProblemCode::NotFound : ProblemCode::Usage,
+                fmt::format("{} {}", commits.empty() ? "there is no commit" : "several commits begin with",
+                            inQuotes(name)),
+                "`stillgreen log` lists them.");
+}
+
+Result<Changes> changesBetween(const Workspace& workspace, const std::string& from, const std::string& to) {
+    Changes changes;
+    if (!from.empty())
+        changes.from = TRY(commitCalled(workspace, from))->id();
+    if (!to.empty())
+        changes.to = TRY(commitCalled(workspace, to))->id();
+    const std::vector<EntryPointer> entries = TRY(workspace.entries([](EntryStore& store) {
+        return store.ofKinds({EventKind::Fact, EventKind::Decision, EventKind::Commit});
+    }));
+    if (const auto last = std::find_if(entries.rbegin(), entries.rend(), isCommit);
+        from.empty() && last != entries.rend())
+        changes.from = (*last)->id();
+
+    const auto upTo = [&](const std::string& id) {
+        return EntryState({entries.begin(), std::ranges::find_if(entries, [&](const EntryPointer& entry) {
+                               return isCommit(entry) && entry->id() == id;
+                           })});
+    };
+    const EntryState before = changes.from.empty() ? EntryState() : upTo(changes.from);
+    const EntryState after = upTo(changes.to);
+    changes.added = onlyIn(after, before);
+    changes.removed = onlyIn(before, after);
+    return changes;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,132 @@
+#include "app/decisions/deciding.h"
+
+#include "app/decisions/references.h"
+#include "app/decisions/words.h"
+#include "core/base/text.h"
+#include "core/events/entry_json.h"
+#include "core/ledger/entry_store.h"
+#include "core/probes/definitions.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+void storeObservation(EntryStore& entries, const Observation& observation, AuditEvent event, Instant now) {
+    entries.add({now, observation});
+    entries.audit(event,
+                  {{"observation", observation.id},
+                   {"source", probes::titleOf(observation.definition)},
+                   {"strategy", nameOf(observation.definition.strategy)},
+                   {"fingerprint", textOrNull(observation.fingerprint)}},
+                  now);
+}
+
+Result<void> requireUsable(const CheckResult& checked, const std::string& label) {
+    if (std::ranges::count(checked.decisions, label, &Premise::id) > 0)
+        return fail(ProblemCode::Usage,
+                    fmt::format("the decision {} would rest on the one that it replaces", inQuotes(label)),
+                    "Give it another label, or that one's own premises.");
+    std::vector<Problem> problems;
+    for (const Cause& cause : checked.causes()) {
+        const bool isUnknown = cause.finding.reason == FindingReason::Missing && cause.path.size() == 1;
+        if (cause.finding.reason != FindingReason::Declared)
+            problems.push_back(
+                {.code = isUnknown ? ProblemCode::UnknownPremise : ProblemCode::PremiseNotCurrent,
+                 .message = causeInWords(cause, checked.times)});
+    }
+    if (problems.empty())
+        return {};
+    Problem problem = problems.front();
+    problem.help = problem.code == ProblemCode::UnknownPremise
+                       ? "A premise is fact:ID, observation:ID, record:ID, lane:ID, decision:LABEL, "
+                         "file:PATH, git:PATH or a URL."
+                       : "A decision can rest only on what holds now. Nothing was stored.";
+    problem.details.assign(problems.begin() + 1, problems.end());
+    return fail(std::move(problem));
+}
+
+} // namespace
+
+Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,
+                                         const CheckOptions& options) {
+    probes::Prober::Observed observed =
+        TRY(proberFor(&ledger, options).observe(std::move(definition), options.now));
+    TRY(ledger.writeEntries([&](EntryStore& entries) {
+        storeObservation(entries, observed.observation, AuditEvent::Observation, options.now);
+    }));
+    return observed;
+}
+
+Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
+                           const CheckOptions& options) {
+    Decision decision{.label = request.label, .content = request.content};
+    TRY(requireValid({options.now, decision}));
+    if (request.references.empty())
+        return fail(ProblemCode::Usage, "a decision needs at least one premise",
+                    "Say what it rests on, as in --on lane:backup --on file:deploy.env");
+
+    std::vector<std::string> references;
+    std::vector<Observation> observations;
+    for (const std::string& reference : request.references) {
+        std::optional<ProbeDefinition> definition = probes::definitionOnTheSpot(reference);
+        if (!definition) {
+            references.push_back(reference);
+            continue;
+        }
+        definition->restricted = request.restricted;
+        observations.push_back(
+            TRY(proberFor(&ledger, options).observe(std::move(*definition), options.now)).observation);
+        decision.premises.push_back({PremiseKind::Observation, observations.back().id});
+    }
+    if (!references.empty()) {
+        const CheckResult checked = TRY(examine(Workspace::of(ledger), references, options));
+        TRY(requireUsable(checked, request.label));
+        decision.premises.insert(decision.premises.end(), checked.asked.begin(), checked.asked.end());
+    }
+    std::ranges::sort(decision.premises);
+    decision.premises.erase(std::ranges::unique(decision.premises).begin(), decision.premises.end());
+    decision.id = decision.ownId();
+
+    StoredEntry noted{{options.now, decision}};
+    TRY(ledger.writeEntries([&](EntryStore& entries) {
+        for (const Observation& observation : observations)
+            storeObservation(entries, observation, AuditEvent::Observation, options.now);
+        const EntryState before(entries.about(EventKind::Decision, std::array{decision.label}));
+        noted.isNew = !before.stands({PremiseKind::Decision, decision.label, decision.id});
+        for (const Entry* live : noted.isNew ? before.liveDecisions() : std::vector<const Entry*>())
+            noted.replaced.push_back(*live);
+        noted.entry = noted.isNew ? entries.add(noted.entry) : *before.decision(decision.label);
+    }));
+    return noted;
+}
+
+Result<TrustReview> reviewObservation(const Ledger& ledger, const std::string& id) {
+    const Premise written{PremiseKind::Observation, Premise::fromReference(id).id};
+    const EntryState entryState(TRY(Workspace::of(ledger).entries(
+        [&](EntryStore& entries) { return entries.reachableFrom({written}); })));
+    const Entry* entry = entryState.observation(TRY(resolveEntry(written.reference(), entryState)).id);
+    if (entry == nullptr)
+        return fail(ProblemCode::NotFound, "there is no observation " + inQuotes(written.id),
+                    "`stillgreen stale` names those that are not trusted.");
+    const bool isTrusted = proberFor(&ledger, {}).signer.trusts(*entry->as<Observation>());
+    return TrustReview{*entry->as<Observation>(), isTrusted, isTrusted};
+}
+
+Result<TrustReview> trust(const Ledger& ledger, TrustReview reviewed, Instant now) {
+    if (reviewed.wasTrusted)
+        return reviewed;
+    reviewed.observation = TRY(proberFor(&ledger, {}).signer.endorsed(reviewed.observation));
+    TRY(ledger.writeEntries([&](EntryStore& entries) {
+        // It may have been retracted while its reader was thinking.
+        const EntryState current(entries.about(EventKind::Observation, std::array{reviewed.observation.id}));
+        if (const Entry* last = current.observation(reviewed.observation.id))
+            reviewed.observation.retracted = last->as<Observation>()->retracted;
+        storeObservation(entries, reviewed.observation, AuditEvent::Trust, now);
+    }));
+    reviewed.isTrusted = true;
+    return reviewed;
+}
+
+} // namespace stillgreen

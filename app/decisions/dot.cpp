@@ -1,0 +1,65 @@
+#include "app/decisions/reports.h"
+#include "app/decisions/staleness.h"
+#include "app/decisions/words.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+std::string labelOf(std::initializer_list<std::string_view> lines) {
+    std::string label;
+    for (const std::string_view line : lines) {
+        label += label.empty() || line.empty() ? "" : "\\n";
+        // Graphviz reads entities even in a plain string.
+        for (const char character : printable(shortened(line, 120)))
+            label += character == '&'                        ? "&amp;"
+                     : character == '"' || character == '\\' ? std::string{'\\', character}
+                                                             : std::string{character};
+    }
+    return '"' + label + '"';
+}
+
+std::string_view colourOf(bool isBroken) {
+    return isBroken ? "firebrick" : "darkorange3";
+}
+
+} // namespace
+
+std::string dotOf(const Staleness& staleness) {
+    // Nodes go by numbers, so that users' text is only ever a label.
+    std::map<Premise, std::size_t> numbers;
+    std::string nodes;
+    const auto declare = [&](const Premise& premise, const std::string& attributes) {
+        const auto [entry, isNew] = numbers.try_emplace(premise, numbers.size());
+        if (isNew)
+            nodes += fmt::format("  n{} [{}];\n", entry->second, attributes);
+        return entry->second;
+    };
+    for (const Alert& alert : staleness.alerts)
+        declare(alert.status.premise,
+                fmt::format(
+                    "shape=box, color={}, label={}", colourOf(isStale(alert.status.state)),
+                    labelOf({alert.decision.label,
+                             fmt::format("{}, impact {:.2f}", nameOf(alert.status.state), alert.impact)})));
+
+    std::set<std::string> edges;
+    for (const Alert& alert : staleness.alerts) {
+        for (const auto& [path, omitted, finding] : alert.status.causes) {
+            std::size_t below =
+                declare(path.back(),
+                        fmt::format("color={}, label={}", colourOf(finding.answer() == Answer::Changed),
+                                    labelOf({path.back().reference(), finding.title,
+                                             findingReasonInWords(finding.reason), valuesInWords(finding)})));
+            for (std::size_t step = path.size() - 1; step-- > 0;) {
+                const std::size_t above = declare(path[step], "shape=box, label=" + labelOf({path[step].id}));
+                edges.insert(fmt::format("  n{} -> n{}{};\n", std::exchange(below, above), above,
+                                         omitted > 0 && step + 2 == path.size() ? " [style=dashed]" : ""));
+            }
+        }
+    }
+    return fmt::format("digraph stale {{\n  rankdir=LR;\n{}{}}}\n", nodes, fmt::join(edges, ""));
+}
+
+} // namespace stillgreen

@@ -1,0 +1,235 @@
+#include "app/decisions/audit_trail.h"
+#include "app/decisions/commits.h"
+#include "app/decisions/deciding.h"
+#include "app/decisions/guarding.h"
+#include "app/decisions/reports.h"
+#include "core/base/encoding.h"
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+#include "core/events/entry_json.h"
+#include "core/json/array.h"
+#include "core/probes/definitions.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+/// As it is stored, with its defaults spelled out.
+Json entryJson(const Entry& entry) {
+    Json object = toJson(entry);
+    object.erase("signatures");
+    if (const auto* fact = entry.as<Fact>())
+        object["confidence"] = fact->confidence;
+    if (const auto* decision = entry.as<Decision>())
+        object["premises"] = json::arrayOf(decision->premises, std::mem_fn(&Premise::reference));
+    if (const auto* commit = entry.as<Commit>())
+        object["parent"] = textOrNull(commit->parent);
+    return object;
+}
+
+std::string entryInWords(const Entry& entry) {
+    return std::visit(
+        Overloaded{[](const Fact& fact) { return fmt::format("fact:{} ({})", fact.id, fact.sentence()); },
+                   [](const Decision& decision) {
+                       return fmt::format("decision:{} ({})", decision.label,
+                                          shortened(decision.content, 200));
+                   },
+                   [](const Observation& each) {
+                       return fmt::format("observation:{} ({})", each.id, probes::titleOf(each.definition));
+                   },
+                   [](const auto& /*other*/) { return std::string(); }},
+        entry.content);
+}
+
+Page storedEntryPage(const StoredEntry& noted) {
+    const Json stored = toJson(noted.entry);
+    const std::string_view verb = stored.contains("retracted") ? "Retracted"
+                                  : stored.contains("retired") ? "Retired"
+                                                               : "Recorded";
+    std::vector<Line> lines{noted.isNew
+                                ? fmt::format("{} {}.", verb, entryInWords(noted.entry))
+                                : fmt::format("Nothing changed: {} {}.", entryInWords(noted.entry),
+                                              verb == "Recorded" ? "stands already" : "had ended already")};
+    if (const auto* decision = noted.entry.as<Decision>(); decision != nullptr && !decision->retired)
+        for (const Premise& premise : decision->premises)
+            lines.emplace_back("  rests on " + premise.reference(), Tone::Muted);
+    for (const Entry& old : noted.replaced)
+        lines.emplace_back("  replaces " + entryInWords(old), Tone::Muted);
+    return Page().paragraph(std::move(lines));
+}
+
+Json changesJson(const Changes& changes) {
+    Json object{{"from", textOrNull(changes.from)}, {"to", textOrNull(changes.to)}};
+    for (const auto& [name, entries] : {std::pair{"added", &changes.added}, {"removed", &changes.removed}}) {
+        Json& side = object[name] = {{"facts", Json::array()}, {"decisions", Json::array()}};
+        for (const Entry& entry : *entries)
+            side[entry.as<Fact>() != nullptr ? "facts" : "decisions"].push_back(entryJson(entry));
+    }
+    return object;
+}
+
+/// Every key, and none shortened, since this is what its reader is asked to trust.
+Page::Table definitionTable(const ProbeDefinition& definition) {
+    Page::Table table;
+    const Json keys = toJson(definition);
+    for (const auto& [key, value] : keys.items())
+        table.rows.push_back(
+            {"  " + key, value.is_string() ? value.get<std::string>() : json::compact(value)});
+    return table;
+}
+
+} // namespace
+
+Report report(const StoredEntry& noted) {
+    return {[&] { return storedEntryPage(noted); },
+            [&] {
+                Json object = entryJson(noted.entry);
+                object["stored"] = noted.isNew;
+                object["replaced"] = json::arrayOf(noted.replaced, entryJson);
+                return object;
+            }};
+}
+
+Report report(const FactList& list) {
+    return {[&] {
+                Page::Table table{{"Id", "Subject", "Predicate", "Object", "Confidence"}};
+                for (const Entry& entry : list.facts)
+                    if (const auto* fact = entry.as<Fact>())
+                        table.rows.push_back({fact->id, fact->subject, fact->predicate, fact->object,
+                                              fmt::to_string(fact->confidence)});
+                return list.facts.empty() ? Page().line("There are no such facts.")
+                                          : Page().table(std::move(table));
+            },
+            [&]() -> Json {
+                return {{"facts", json::arrayOf(list.facts, entryJson)}, {"total", list.total}};
+            }};
+}
+
+Report commitReport(const Entry& commit) {
+    return {[&] {
+                return Page().line(
+                    fmt::format("Committed {}: {}", commit.id(), commit.as<Commit>()->message));
+            },
+            [&] { return entryJson(commit); }};
+}
+
+Report report(const CommitLog& log) {
+    return {
+        [&] {
+            Page::Table table{{"Commit", "When", "Message"}};
+            for (const EntryPointer& entry : log.commits)
+                table.rows.push_back({entry->id(), formatInstant(entry->at), entry->as<Commit>()->message});
+            return log.commits.empty() ? Page().line("There are no commits.")
+                                       : Page().table(std::move(table));
+        },
+        [&]() -> Json {
+            return {{"commits", json::arrayOf(log.commits,
+                                              [](const EntryPointer& entry) { return entryJson(*entry); })}};
+        }};
+}
+
+Report report(const Changes& changes) {
+    return {[&] {
+                std::vector<Line> lines;
+                for (const Entry& entry : changes.removed)
+                    lines.push_back(Line("- ", Tone::Bad).add(entryInWords(entry)));
+                for (const Entry& entry : changes.added)
+                    lines.push_back(Line("+ ", Tone::Good).add(entryInWords(entry)));
+                const std::string span =
+                    fmt::format("from {} to {}", changes.from.empty() ? "the beginning" : changes.from,
+                                changes.to.empty() ? "now" : changes.to);
+                return lines.empty() ? Page().line("Nothing changed " + span + '.')
+                                     : Page().heading("Changes " + span).paragraph(std::move(lines));
+            },
+            [&] { return changesJson(changes); }};
+}
+
+Report report(const probes::Prober::Observed& observed, bool withContent) {
+    const Observation& observation = observed.observation;
+    return {[&] {
+                return Page().line(
+                    fmt::format("Recorded {}{}.", entryInWords({{}, observation}),
+                                observation.summary.empty() ? "" : ": " + observation.summary));
+            },
+            [&, withContent] {
+                Json object = entryJson({observation.observedAt, observation});
+                object["strategy"] = nameOf(observation.definition.strategy);
+                // JSON holds only text, and a lossy copy would not be what was fingerprinted.
+                if (withContent)
+                    object["content"] = isUtf8(observed.bytes) ? Json(observed.bytes) : Json();
+                return object;
+            }};
+}
+
+Report report(const TrustReview& trusted) {
+    const Observation& observation = trusted.observation;
+    return {[&] {
+                return Page()
+                    .heading(fmt::format("observation:{}, made at {}", observation.id,
+                                         formatInstant(observation.observedAt)))
+                    .table(definitionTable(observation.definition))
+                    .line(trusted.wasTrusted  ? "You trust it already."
+                          : trusted.isTrusted ? "Signed. Checks will now read this source in your name."
+                                              : "It is not trusted, and will not be probed.");
+            },
+            [&]() -> Json {
+                return {{"id", observation.id},
+                        {"definition", toJson(observation.definition)},
+                        {"trusted", trusted.isTrusted}};
+            }};
+}
+
+Report report(const Approval& granted) {
+    return {[&] {
+                return Page()
+                    .paragraph({fmt::format("Approved {}: {}", granted.id, granted.action),
+                                fmt::format("It may run once, in {}, until {}, if nothing else changes.",
+                                            granted.folder, formatInstant(granted.until))})
+                    .bullets("Although", granted.causes);
+            },
+            [&] {
+                return entryJson({clockNow(), granted});
+            }};
+}
+
+Report report(const Approvals& approvals) {
+    return {[&] {
+                Page page;
+                for (const Entry& entry : approvals.pending)
+                    page.bullets(fmt::format("{}  {}  (in {}, asked at {})", entry.id(),
+                                             entry.as<Approval>()->action, entry.as<Approval>()->folder,
+                                             formatInstant(entry.at)),
+                                 entry.as<Approval>()->causes);
+                return approvals.pending.empty() ? Page().line("No request is waiting.") : page;
+            },
+            [&]() -> Json {
+                return {{"pending", json::arrayOf(approvals.pending, entryJson)}};
+            }};
+}
+
+Report report(const AuditTrail& trail) {
+    const ChainCheck& chain = trail.chain;
+    return {
+        [&] {
+            if (!chain.fault.empty())
+                return Page().line(
+                    Line("The audit does not verify", Tone::Bad).add(": " + chain.fault + '.'));
+            if (chain.entries == 0)
+                return Page().line("The audit is empty.");
+            return Page().paragraph(
+                {Line("The audit verifies", Tone::Good).add(fmt::format(", up to entry {}.", chain.entries)),
+                 "Head: " + chain.head,
+                 {"Keep the head elsewhere: only --head can show a cut tail or a rewritten chain.",
+                  Tone::Muted}});
+        },
+        [&]() -> Json {
+            return {{"ok", chain.fault.empty()},
+                    {"entries", chain.entries},
+                    {"head", textOrNull(chain.head)},
+                    {"fault", textOrNull(chain.fault)}};
+        }};
+}
+
+} // namespace stillgreen

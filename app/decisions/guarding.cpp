@@ -1,0 +1,163 @@
+#include "app/decisions/guarding.h"
+
+#include "app/decisions/references.h"
+#include "app/decisions/words.h"
+#include "core/base/encoding.h"
+#include "core/base/files.h"
+#include "core/base/folders.h"
+#include "core/base/redaction.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "core/ledger/entry_store.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+/// Everything that an approval is for. Each part has its length, so that none can pass for another.
+std::string circumstancesOf(const GuardRequest& request, const CheckResult& checked) {
+    std::string text;
+    const auto add = [&](std::string_view part) { text += fmt::format("{} {}\n", part.size(), part); };
+    add(realPath("."));
+    add(std::to_string(request.action.size()));
+    std::ranges::for_each(request.action, add);
+    for (const Premise& premise : checked.asked)
+        add(premise.stored());
+    std::map<Premise, Finding> findings = checked.findings;
+    for (const Cause& cause : checked.causes())
+        findings.emplace(cause.premise(), cause.finding);
+    for (const auto& [premise, finding] : findings)
+        add(fmt::format("{} {} {}", premise.stored(), nameOf(finding.reason), finding.fingerprint));
+    return text;
+}
+
+void storeApproval(EntryStore& entries, const Approval& approval, Instant now) {
+    entries.add({now, approval});
+    entries.audit(AuditEvent::Approval,
+                  {{"approval", approval.id},
+                   {"stage", nameOf(approval.stage)},
+                   {"action", approval.action},
+                   {"by", textOrNull(approval.by)}},
+                  now);
+}
+
+/// Uses up a granted one, or else finds or makes a request. Inside the transaction that writes the
+/// ruling, so that two guards cannot use the same.
+Approval approvalFor(EntryStore& entries, const std::string& binding, const Ruling& ruling) {
+    const Instant now = ruling.checked.times.asOf;
+    const EntryState earlier(entries.about(EventKind::Approval, std::array{binding}));
+    for (const Entry* entry : earlier.approvals()) {
+        Approval approval = *entry->as<Approval>();
+        if (approval.stage == Approval::Stage::Pending)
+            return approval;
+        if (approval.stage == Approval::Stage::Granted && now <= approval.until) {
+            approval.stage = Approval::Stage::Used;
+            storeApproval(entries, approval, now);
+            return approval;
+        }
+    }
+    Approval request{randomHex(8),
+                     binding,
+                     Approval::Stage::Pending,
+                     ruling.action,
+                     repairUtf8(realPath(".")),
+                     causesInWords(ruling.checked.causes(), ruling.checked.times)};
+    storeApproval(entries, request, now);
+    return request;
+}
+
+Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options,
+                            Ruling& ruling) {
+    const Deadline deadline(options.budget);
+    ruling.checked = TRY(examine(Workspace::of(ledger), request.references, options));
+    const CheckResult& checked = ruling.checked;
+    const bool needsApproval =
+        request.policy == Policy::RequireApproval && checked.state() != Freshness::Current;
+    const std::string binding =
+        needsApproval ? TRY(proberFor(&ledger, options).signer.sign(circumstancesOf(request, checked))) : "";
+
+    return ledger.until(deadline).writeEntries([&](EntryStore& entries) {
+        recordCheck(entries, checked);
+        if (needsApproval)
+            ruling.approval = approvalFor(entries, binding, ruling);
+        ruling.allowed = mayRun(checked.state(), request.policy,
+                                ruling.approval && ruling.approval->stage == Approval::Stage::Used);
+        entries.audit(AuditEvent::Policy,
+                      {{"guard", ruling.id},
+                       {"action", ruling.action},
+                       {"references", json::arrayOf(checked.asked, storableReference)},
+                       {"state", nameOf(checked.state())},
+                       {"policy", nameOf(request.policy)},
+                       {"allowed", ruling.allowed},
+                       {"approval", ruling.approval ? Json(ruling.approval->id) : Json()},
+                       {"causes", causesInWords(checked.causes(), checked.times)}},
+                      checked.times.asOf);
+        if (ruling.allowed)
+            entries.audit(AuditEvent::Start, {{"guard", ruling.id}, {"action", ruling.action}},
+                          checked.times.asOf);
+    });
+}
+
+} // namespace
+
+Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options) {
+    if (request.references.empty())
+        return fail(ProblemCode::Usage, "a guard needs at least one premise");
+    Ruling ruling{randomHex(8), request.policy, redactedCommand(request.action)};
+    if (const Result<void> done = checkAndRecord(ledger, request, options, ruling); !done) {
+        if (done.error().code == ProblemCode::Usage || done.error().code == ProblemCode::NoLedger)
+            return fail(done.error());
+        ruling.failure = done.error();
+        ruling.allowed = false;
+        ruling.approval.reset();
+    }
+    return ruling;
+}
+
+Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, Instant now) {
+    ruling.exitStatus = exitStatus;
+    return ledger.writeEntries([&](EntryStore& entries) {
+        entries.audit(AuditEvent::Exit, {{"guard", ruling.id}, {"exitStatus", exitStatus}}, now);
+    });
+}
+
+Result<Approvals> pendingApprovals(const Workspace& workspace) {
+    const EntryState entryState(
+        TRY(workspace.entries([](EntryStore& entries) { return entries.ofKinds({EventKind::Approval}); })));
+    Approvals approvals;
+    for (const Entry* entry : entryState.approvals())
+        if (entry->as<Approval>()->stage == Approval::Stage::Pending)
+            approvals.pending.push_back(*entry);
+    return approvals;
+}
+
+Result<Approval> approve(const Ledger& ledger, const std::string& id, Duration validFor, Instant now) {
+    TRY(ledger.revision());
+    Approval approval;
+    TRY(ledger.writeEntries([&](EntryStore& entries) {
+        const EntryState entryState(entries.withIdPrefix(id));
+        const std::vector<const Entry*> found = entryState.approvals();
+        const std::string help = "`stillgreen approve` lists the requests that are waiting.";
+        if (found.size() != 1)
+            throw Refusal({.code = ProblemCode::NotFound,
+                           .message = fmt::format(
+                               "{} {}", found.empty() ? "there is no request" : "several requests begin with",
+                               inQuotes(id)),
+                           .help = help});
+        approval = *found.front()->as<Approval>();
+        if (approval.stage != Approval::Stage::Pending)
+            throw Refusal({.message = fmt::format("the request {} has been {} already", approval.id,
+                                                  nameOf(approval.stage)),
+                           .help = "An approval is for one run. Run the guard again to ask for another."});
+        approval.stage = Approval::Stage::Granted;
+        approval.by = userName();
+        approval.until = now + validFor;
+        storeApproval(entries, approval, now);
+    }));
+    return approval;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,136 @@
+#include "app/decisions/ledger_premises.h"
+
+#include "app/lanes/words.h"
+#include "core/reconcile/history.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// When it last stopped being healthy, or was first in trouble.
+Result<std::optional<Instant>> troubleBegan(const Workspace& workspace, const Lane& lane, Instant asOf) {
+    const Run* success = lane.lastSuccessBy(asOf);
+    const Instant from = success != nullptr ? *success->endedAt : distantPast;
+    const auto fleet = TRY(lanesAt(workspace, {lane.id()}, from, asOf));
+    std::optional<Instant> began;
+    for (const LaneHistory& history :
+         historyOf(*fleet, std::max(from, fleet->horizon), asOf, std::array{lane.id()}).lanes)
+        for (const auto& [at, reason] : history.changes)
+            began = reason && isTrouble(stateOf(*reason)) ? std::optional(began.value_or(at)) : std::nullopt;
+    return began;
+}
+
+Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const std::string& id,
+                           const Times& times) {
+    const Lane* lane = fleet.lane(id);
+    if (lane == nullptr)
+        return Finding{FindingReason::Missing};
+    Finding finding{.reason = FindingReason::Holds, .title = lane->labelAt(times.asOf), .was = "healthy"};
+    if (times.asOf < fleet.horizon)
+        return Finding{.reason = FindingReason::Error,
+                       .title = finding.title,
+                       .detail = "its runs of that time were pruned"};
+    if (!lane->existsAt(times.asOf)) {
+        for (const Mark& mark : lane->marks())
+            if (mark.kind == Mark::Kind::Retire && mark.at <= times.asOf)
+                finding.changedAt = mark.at;
+        finding.reason = finding.changedAt ? FindingReason::Retired : FindingReason::Missing;
+        return finding;
+    }
+    const LaneVerdict verdict = judge(*lane, times.asOf);
+    finding.holdsUntil = verdict.holdsUntil;
+    finding.now = verdict.state() == LaneState::Healthy ? finding.was : reasonInWords(verdict.reason);
+    finding.fingerprint =
+        fmt::format("{} {}", nameOf(verdict.reason),
+                    formatInstant(verdict.deciding != nullptr ? verdict.deciding->anchor() : distantPast));
+    if (verdict.state() == LaneState::Healthy)
+        return finding;
+    finding.detail = laneDetail(verdict, times);
+    finding.reason = verdict.state() == LaneState::NotDue || verdict.reason == Reason::Unobserved
+                         ? FindingReason::NotDue
+                         : FindingReason::Unhealthy;
+    if (finding.reason == FindingReason::Unhealthy)
+        finding.changedAt = TRY(troubleBegan(workspace, *lane, times.asOf));
+    return finding;
+}
+
+/// `versions` are all of one record's, in order.
+Finding findingFor(const Premise& premise, std::span<const RecordVersion* const> versions, Instant asOf) {
+    if (versions.empty())
+        return {FindingReason::Missing};
+    Finding finding{.reason = FindingReason::Retired};
+    for (const RecordVersion* version : versions) {
+        const bool isReliedOn = version->content && versionOf(version->content->record) == premise.version;
+        finding.changedAt =
+            isReliedOn ? std::nullopt : std::optional(finding.changedAt.value_or(version->at));
+        if (isReliedOn)
+            finding.was = version->content->record.summary;
+        if (version->content)
+            finding.title = version->content->record.title;
+    }
+    if (!versions.back()->content)
+        return finding;
+    const Record& record = versions.back()->content->record;
+    const Quality quality = qualityAt(record, asOf);
+    finding.now = record.summary;
+    finding.fingerprint = versionOf(record);
+    finding.reason = finding.changedAt                         ? FindingReason::Differs
+                     : quality.state == QualityState::Valid    ? FindingReason::Holds
+                     : quality.state == QualityState::Degraded ? FindingReason::Expired
+                                                               : FindingReason::Invalid;
+    if (finding.reason == FindingReason::Holds)
+        finding.holdsUntil = record.validUntil + tick;
+    if (finding.reason == FindingReason::Expired)
+        finding.changedAt = record.validUntil + tick;
+    if (finding.reason == FindingReason::Invalid)
+        finding.detail = quality.issues.front().message;
+    return finding;
+}
+
+} // namespace
+
+std::string versionOf(const Record& record) {
+    std::string text;
+    const auto add = [&](const std::string& part) { text += fmt::format("{} {}", part.size(), part); };
+    add(record.title);
+    add(record.summary);
+    add(record.content);
+    for (const Claim& claim : record.claims)
+        add(claim.text);
+    return shortHash(text);
+}
+
+Result<std::shared_ptr<const Fleet>> lanesAt(const Workspace& workspace, std::vector<std::string> ids,
+                                             Instant from, Instant to) {
+    if (workspace.ledger() != nullptr)
+        return std::make_shared<const Fleet>(TRY(workspace.ledger()->read({from, to, std::move(ids)})));
+    return workspace.hasLanes() ? workspace.fleet({distantPast, never}) : std::make_shared<const Fleet>();
+}
+
+Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, std::span<const Premise> lanes,
+                                                  std::span<const Premise> records, const Times& times,
+                                                  Instant knownBy) {
+    std::map<Premise, Finding> findings;
+    if (!lanes.empty()) {
+        std::vector<std::string> ids;
+        std::ranges::transform(lanes, std::back_inserter(ids), &Premise::id);
+        const auto fleet = TRY(lanesAt(workspace, std::move(ids), times.asOf, times.asOf));
+        for (const Premise& lane : lanes)
+            findings[lane] = TRY(findingFor(workspace, *fleet, lane.id, times));
+    }
+    if (!records.empty()) {
+        const std::vector<RecordVersion> all = TRY(workspace.recordVersions());
+        std::map<std::string_view, std::vector<const RecordVersion*>> byId;
+        for (const RecordVersion& version : all)
+            if (version.at <= knownBy)
+                byId[version.id].push_back(&version);
+        for (const Premise& record : records)
+            findings[record] = findingFor(record, byId[record.id], times.asOf);
+    }
+    return findings;
+}
+
+} // namespace stillgreen

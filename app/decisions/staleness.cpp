@@ -1,0 +1,43 @@
+#include "app/decisions/staleness.h"
+
+#include "app/decisions/commits.h"
+#include "core/ledger/entry_store.h"
+
+namespace stillgreen {
+
+Freshness Staleness::state() const {
+    return alerts.empty()     ? Freshness::Current
+           : staleCount() > 0 ? Freshness::StaleReasoning
+                              : Freshness::Unverifiable;
+}
+
+std::size_t Staleness::staleCount() const {
+    return std::ranges::count_if(alerts, [](const Alert& alert) { return isStale(alert.status.state); });
+}
+
+Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& options,
+                              const std::string& since) {
+    const Instant committed = since.empty() ? distantPast : TRY(commitCalled(workspace, since))->at;
+    Staleness staleness;
+    staleness.checked = TRY(check(workspace, {}, options));
+    staleness.decisions = staleness.checked.entryState->liveDecisions().size();
+    staleness.alerts =
+        alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.entryState);
+    staleness.earlier = std::erase_if(staleness.alerts, [&](const Alert& alert) {
+        return !since.empty() && alert.beganAt().value_or(never) <= committed;
+    });
+    return staleness;
+}
+
+Result<DecisionsByPremise> decisionsByPremise(const Workspace& workspace) {
+    Workspace::Entries entries =
+        TRY(workspace.entries([](EntryStore& store) { return store.ofKinds({EventKind::Decision}); }));
+    const auto entryState = std::make_shared<const EntryState>(std::move(entries));
+    DecisionsByPremise byPremise;
+    for (const Entry* entry : entryState->liveDecisions())
+        for (const Premise& premise : entry->as<Decision>()->premises)
+            byPremise.emplace(premise, std::shared_ptr<const Decision>(entryState, entry->as<Decision>()));
+    return byPremise;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/decisions/checking.h"
+#include "core/decisions/alerts.h"
+
+namespace stillgreen {
+
+/// The decisions that no longer hold, or cannot be verified.
+struct Staleness {
+    CheckResult checked;
+    std::vector<Alert> alerts;
+    std::size_t decisions = 0; ///< All that stand.
+    std::size_t earlier = 0;   ///< Alerts that were left out, having begun before the commit asked about.
+
+    /// Of the alerts that were kept.
+    Freshness state() const;
+
+    std::size_t staleCount() const;
+};
+
+/// With `since`, a commit, only the alerts that began after it, or of which that is not known.
+[[nodiscard]] Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& options,
+                                            const std::string& since = {});
+
+using DecisionsByPremise = std::multimap<Premise, std::shared_ptr<const Decision>>;
+
+/// The standing decisions that rest directly on each premise.
+[[nodiscard]] Result<DecisionsByPremise> decisionsByPremise(const Workspace& workspace);
+
+} // namespace stillgreen

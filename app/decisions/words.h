@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/present/times.h"
+#include "app/present/tone.h"
+#include "core/decisions/alerts.h"
+
+namespace stillgreen {
+
+/// Premises and decisions in words. Their reasons were decided in core.
+
+constexpr Tone toneOf(Freshness state) {
+    return state == Freshness::Current ? Tone::Good : isStale(state) ? Tone::Bad : Tone::Warning;
+}
+
+constexpr Tone toneOf(Answer answer) {
+    return answer == Answer::Equivalent ? Tone::Good : answer == Answer::Changed ? Tone::Bad : Tone::Warning;
+}
+
+/// `current`, `stale`, `cannot be verified`
+[[nodiscard]] std::string_view freshnessInWords(Freshness state);
+
+/// To follow a premise's name: `was retracted`
+[[nodiscard]] std::string_view findingReasonInWords(FindingReason reason);
+
+/// `lane:backup`, `fact:69dbc0d1e01b4d35 (Redis is-appropriate-for)`
+[[nodiscard]] std::string premiseInWords(const Premise& premise, const Finding& finding);
+
+/// `ok → failed`, or empty if there is no other value to show.
+[[nodiscard]] std::string valuesInWords(const Finding& finding);
+
+/// `decision:a → decision:b → lane:backup`
+[[nodiscard]] std::string pathInWords(const Cause& cause);
+
+/// One sentence with no full stop: the premise, what became of it and when, and both values.
+[[nodiscard]] std::string causeInWords(const Cause& cause, const Times& times);
+[[nodiscard]] std::vector<std::string> causesInWords(std::span<const Cause> causes, const Times& times);
+
+/// `Every premise broke: retire it, or decide it afresh.`
+[[nodiscard]] std::string adviceInWords(const Alert& alert);
+
+/// `2 of 5 decisions are stale, and 1 cannot be verified`
+[[nodiscard]] std::string stalenessInWords(std::size_t decisions, std::size_t stale,
+                                           std::size_t unverifiable);
+
+} // namespace stillgreen

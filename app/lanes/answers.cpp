@@ -1,0 +1,202 @@
+#include "app/lanes/answers.h"
+
+#include "app/lanes/words.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// `3 newer run receipts supersede it`, or empty.
+std::string supersession(const Assessment& assessment) {
+    const std::size_t count = assessment.newerReceipts;
+    if (count == 0)
+        return {};
+    return fmt::format("{}{} newer {} it", count, count == maxNewerReceiptsCounted ? " or more" : "",
+                       count == 1 ? "receipt supersedes" : "receipts supersede");
+}
+
+void describeNaive(const Status& status, Answers& answers) {
+    const Assessment& assessment = status.assessment;
+    const Dashboard* dashboard = assessment.dashboard;
+    if (dashboard == nullptr) {
+        answers.naiveSource = "what a list of last results shows";
+        answers.naiveDetail = {"With no dashboard, this is a list of last results.",
+                               "It cannot see a run that never came."};
+        answers.whyNaive =
+            fmt::format("There is no dashboard, so the naive answer is that of a list of last results: {}.",
+                        assessment.naive == Verdict::Healthy ? "none is a failure, however old they are"
+                                                             : "one of them is not a success");
+        return;
+    }
+
+    const QualityState quality = dashboard->validity.stateAt(assessment.asOf);
+    const std::string until = status.times.brief(dashboard->validity.until);
+    const std::string superseded = supersession(assessment);
+    std::string age = "valid until " + until;
+    std::string predicate = "is " + age;
+    if (quality == QualityState::Invalid) {
+        age = "but its record is invalid";
+        predicate = "has an invalid record";
+    } else if (quality == QualityState::Degraded) {
+        age = "expired " + status.times.ago(dashboard->validity.until);
+        predicate = "expired at " + until;
+    }
+
+    answers.naiveSource = "what the dashboard says";
+    if (assessment.dashboardIsStale())
+        answers.naiveFlag = quality == QualityState::Invalid ? "invalid" : "out of date";
+    answers.naiveDetail = {fmt::format("Observed {}, {}.", status.times.brief(dashboard->observedAt), age),
+                           superseded.empty() ? "No receipt is newer." : superseded + "."};
+    answers.whyNaive = fmt::format("The dashboard {}, {} {}.", predicate,
+                                   superseded.empty() == (quality == QualityState::Valid) ? "and" : "but",
+                                   superseded.empty() ? "no receipt is newer" : superseded);
+}
+
+std::string describeRecency(const Assessment& assessment) {
+    const bool agrees = assessment.recencyOnly() == assessment.governed();
+    if (assessment.recencyOnly() == Verdict::Healthy)
+        return assessment.standing == Standing::Healthy
+                   ? "A recency-only check would say “healthy” too."
+                   : "A recency-only check would say “healthy”, which the evidence does not support.";
+    return agrees ? "A recency-only check would say “attention” too, but could not say which lanes."
+                  : "A recency-only check would say “attention”, though no lane needs it.";
+}
+
+std::string headline(const Assessment& assessment) {
+    const std::size_t due = assessment.dueCount();
+    const std::size_t trouble = assessment.troubleCount();
+    if (due == 0)
+        return assessment.lanes.empty() ? "There are no lanes" : "No lane is due";
+    if (trouble > 0)
+        return fmt::format("{} of {} {} attention", trouble, counted(due, "due lane"),
+                           trouble == 1 ? "needs" : "need");
+    return due == 1 ? "The 1 due lane is healthy" : fmt::format("All {} due lanes are healthy", due);
+}
+
+std::string describeTrouble(std::span<const LaneVerdict* const> trouble, Instant asOf) {
+    constexpr std::size_t maxNamed = 3;
+    std::vector<std::string> sentences;
+    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), maxNamed)))
+        sentences.push_back(
+            fmt::format("{} {}.", verdict->lane->labelAt(asOf), lanePredicate(verdict->reason)));
+    if (trouble.size() > maxNamed)
+        sentences.push_back(fmt::format("And {} more.", trouble.size() - maxNamed));
+    return fmt::to_string(fmt::join(sentences, " "));
+}
+
+std::string describeHold(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    if (assessment.holdsUntil == never)
+        return "Holds until new evidence arrives.";
+    const auto first = std::ranges::find(assessment.lanes, assessment.holdsUntil, &LaneVerdict::holdsUntil);
+    return fmt::format("Holds until {}, when {}, unless new evidence arrives.",
+                       status.times.brief(assessment.holdsUntil), nextChange(*first, assessment.asOf));
+}
+
+void explainLanes(const Status& status, std::span<const LaneVerdict* const> trouble,
+                  std::vector<std::string>& why) {
+    constexpr std::size_t maxExplained = 8;
+    const Instant asOf = status.assessment.asOf;
+    for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), maxExplained))) {
+        const Run* run = verdict->state() == LaneState::Attention ? verdict->deciding : nullptr;
+        why.push_back(
+            fmt::format("{}: {}{}.", verdict->lane->labelAt(asOf), laneDetail(*verdict, status.times),
+                        run != nullptr && !run->recordId.empty() ? " (" + run->recordId + ")" : ""));
+    }
+    if (trouble.size() > maxExplained)
+        why.push_back(
+            fmt::format("Also in trouble: {}.", counted(trouble.size() - maxExplained, "more lane")));
+    if (status.assessment.standing == Standing::Healthy)
+        why.emplace_back("Every due lane has a successful run whose receipt is current.");
+}
+
+void explainUncounted(const Status& status, std::vector<std::string>& why) {
+    const Instant asOf = status.assessment.asOf;
+    for (const Reason reason : {Reason::New, Reason::Paused}) {
+        std::vector<std::string> labels;
+        for (const LaneVerdict& verdict : status.assessment.lanes)
+            if (verdict.reason == reason)
+                labels.push_back(verdict.lane->labelAt(asOf));
+        if (!labels.empty())
+            why.push_back(fmt::format("{} {} {}, so {} not counted as failed.", listed(labels, "and", 4),
+                                      labels.size() == 1 ? "is" : "are",
+                                      reason == Reason::New ? "not due" : "paused",
+                                      labels.size() == 1 ? "it is" : "they are"));
+    }
+}
+
+} // namespace
+
+std::vector<std::string> Answers::why() const {
+    std::vector<std::string> all{whyNaive};
+    all.insert(all.end(), whyLanes.begin(), whyLanes.end());
+    all.insert(all.end(), whyUncounted.begin(), whyUncounted.end());
+    return all;
+}
+
+Answers answersFor(const Status& status, bool evidenceLost) {
+    const Assessment& assessment = status.assessment;
+    const std::vector<const LaneVerdict*> lanes = status.troubleFirst();
+    const auto trouble = std::span(lanes).first(assessment.troubleCount());
+
+    Answers answers{.recency = describeRecency(assessment),
+                    .standing = assessment.standing,
+                    .governed = headline(assessment),
+                    .holds = describeHold(status)};
+    describeNaive(status, answers);
+    explainLanes(status, trouble, answers.whyLanes);
+    explainUncounted(status, answers.whyUncounted);
+    if (assessment.standing == Standing::Attention)
+        answers.governedDetail = describeTrouble(trouble, assessment.asOf);
+    else if (assessment.standing == Standing::Healthy)
+        answers.governedDetail = "Each has a successful run whose receipt is current.";
+    else
+        answers.governedDetail = "Nothing has failed, but nothing vouches for “healthy” either.";
+    if (evidenceLost) {
+        answers.standing = Standing::Unverified;
+        answers.governedDetail =
+            "The evidence can no longer be read. When it last was: " + answers.governed + '.';
+        answers.governed = "Cannot be verified";
+        answers.holds.clear();
+        answers.recency.clear();
+    }
+    return answers;
+}
+
+std::string_view standingInWords(Standing standing) {
+    return standing == Standing::Unverified ? "cannot be verified" : nameOf(standing);
+}
+
+std::string dashboardName(const Assessment& assessment) {
+    return assessment.dashboard != nullptr ? assessment.dashboard->name : "Dashboard";
+}
+
+std::string dashboardDetail(const Status& status) {
+    const Dashboard* dashboard = status.assessment.dashboard;
+    if (dashboard == nullptr)
+        return "had said nothing yet";
+    return fmt::format("said {} at {}", nameOf(dashboard->verdict),
+                       status.times.brief(dashboard->observedAt));
+}
+
+std::string verificationInWords(const Workspace& workspace) {
+    const Snapshot* snapshot = workspace.snapshot();
+    if (snapshot == nullptr)
+        return {};
+    return fmt::format("Recomputed from {}; matches the stored answer",
+                       counted(snapshot->records()->records.size(), "record"));
+}
+
+std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until) {
+    std::size_t count = 0;
+    Duration total{0};
+    for (; count < spans.size() && spans[count].span.from <= until; ++count)
+        total += std::min(spans[count].span.to, until) - spans[count].span.from;
+    return count == 0 ? "none" : fmt::format("{} in {}", lengthInWords(total), counted(count, "span"));
+}
+
+} // namespace stillgreen

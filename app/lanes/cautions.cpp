@@ -1,0 +1,81 @@
+#include "app/lanes/cautions.h"
+
+#include "core/base/text.h"
+#include "core/reconcile/hints.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+
+std::vector<Caution> overallCautions(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    std::vector<Caution> cautions;
+    if (assessment.lanes.empty())
+        cautions.push_back({"no_lanes",
+                            {},
+                            "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
+                            "backup --cron '0 2 * * *'`, "
+                            "then put `stillgreen run backup --` in front of the job."});
+    else if (assessment.standing == Standing::Unverified)
+        cautions.push_back(
+            {"nothing_due", {}, "No lane is due, so nothing vouches for “healthy”: it cannot be verified."});
+    for (const Reading& reading : status.readings ? *status.readings : std::span<const Reading>())
+        if (!reading.skipped.empty())
+            cautions.push_back({"skipped_input",
+                                {},
+                                fmt::format("{} of {} could not be read, and may have held a failure.",
+                                            counted(reading.skipped.size(), "part"), reading.file)});
+    if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)
+        cautions.push_back({"answer_expired",
+                            {},
+                            fmt::format("This snapshot is {} old, and this answer held only until {}. It "
+                                        "does not say how things stand now.",
+                                        lengthInWords(status.now - *status.takenAt),
+                                        status.times.full(assessment.holdsUntil))});
+    return cautions;
+}
+
+std::vector<Caution> cautionsFor(const Status& status) {
+    std::vector<Caution> cautions = overallCautions(status);
+    for (const LaneVerdict& verdict : status.assessment.lanes)
+        for (Caution& caution : cautionsFor(verdict, status.times))
+            cautions.push_back(std::move(caution));
+    return cautions;
+}
+
+std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times) {
+    const Lane& lane = *verdict.lane;
+    std::vector<Caution> cautions;
+    const auto add = [&](std::string_view code, std::string_view predicate) {
+        cautions.push_back({code, lane.id(), fmt::format("{} {}", lane.labelAt(times.asOf), predicate)});
+    };
+
+    if (const Run* run = uncountedFailure(verdict, times.asOf))
+        add("last_run_failed", fmt::format("is not due, but its last run {} at {}.",
+                                           run->outcome == Outcome::Failed ? "failed" : "went unpublished",
+                                           times.brief(*run->endedAt)));
+    if (verdict.reason == Reason::Hung)
+        add("hung_run",
+            fmt::format("has a run that never ended. If it is dead, close it: stillgreen report {} failed{}",
+                        shellWord(lane.id()),
+                        verdict.open->id.empty() ? "" : " --run " + shellWord(verdict.open->id)));
+    if (const auto offset = suspectedZoneOffset(lane, times.asOf))
+        add("zone_offset",
+            fmt::format("keeps running {} {} its due time. Is {} the zone that it really runs in?",
+                        lengthInWords(abs(*offset)), *offset > Duration::zero() ? "after" : "before",
+                        lane.settingsAt(times.asOf).schedule.zone().name()));
+    if (keepsSkipping(verdict))
+        add("keeps_skipping", fmt::format("has been skipped {} times in a row.", verdict.skippedInARow));
+    if (lane.settingsAt(times.asOf).schedule.kind() == Schedule::Kind::None)
+        add("no_schedule", "has no schedule, so a missed run cannot be seen.");
+    return cautions;
+}
+
+std::vector<std::string> messagesOf(std::vector<Caution> cautions) {
+    std::vector<std::string> messages;
+    for (Caution& caution : cautions)
+        messages.push_back(std::move(caution.message));
+    return messages;
+}
+
+} // namespace stillgreen

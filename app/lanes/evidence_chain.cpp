@@ -1,0 +1,158 @@
+#include "app/lanes/evidence_chain.h"
+
+#include "app/lanes/words.h"
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+#include "core/time/duration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+std::string assertionInWords(const Assertion& assertion, const Times& times) {
+    return std::visit(Overloaded{[&](const SummaryAssertion& summary) {
+                                     return fmt::format("typed: {} at {}", nameOf(summary.verdict),
+                                                        times.brief(summary.observedAt));
+                                 },
+                                 [&](const ReceiptAssertion& receipt) {
+                                     return fmt::format("typed: {} at {}", outcomeInWords(receipt.outcome),
+                                                        times.brief(receipt.observedAt));
+                                 }},
+                      assertion);
+}
+
+EvidenceLink sourceLink(const Source& source, const Record& record, const Times& times) {
+    return {.kind = "Source",
+            .title = source.label,
+            .detail = fmt::format("observed {} · {}", times.brief(source.observedAt), record.owner),
+            .url = source.url};
+}
+
+void addErrors(const Quality& quality, std::vector<EvidenceLink>& links) {
+    for (const Issue& issue : quality.issues)
+        if (issue.severity == Severity::Error)
+            links.push_back({"Issue", issue.message, issue.path, Tone::Bad});
+}
+
+void addClaim(const Claim& claim, const Record& record, const Times& times,
+              std::vector<EvidenceLink>& links) {
+    links.push_back(
+        {"Claim", claim.text, claim.operational ? assertionInWords(*claim.operational, times) : ""});
+    for (const std::string& id : claim.sourceIds)
+        if (const Source* source = record.source(id))
+            links.push_back(sourceLink(*source, record, times));
+}
+
+void followRecord(const Record& record, std::string_view kind, const Times& times, EvidenceChain& chain) {
+    const Quality quality = qualityAt(record, times.asOf);
+    chain.links.push_back({kind, record.id, validityInWords(validityOf(record), times),
+                           quality.state == QualityState::Valid ? Tone::Muted : toneOf(quality.state),
+                           record.id});
+    addErrors(quality, chain.links);
+    for (const Claim& claim : record.claims)
+        if (claim.operational)
+            addClaim(claim, record, times, chain.links);
+    chain.textHeading = "Record";
+    chain.text = record.content;
+}
+
+EvidenceLink runLink(std::string_view kind, const Run& run, const Times& times) {
+    const bool open = run.isOpenAt(times.asOf);
+    EvidenceLink link{.kind = kind, .url = run.url};
+    link.title = open ? "Started " + times.brief(run.anchor())
+                      : fmt::format("Run {} at {}", outcomeInWords(run.outcome), times.brief(*run.endedAt));
+    const auto add = [&](const std::string& part) {
+        link.detail += (link.detail.empty() ? "" : " · ") + part;
+    };
+    if (run.startedAt)
+        add((open ? "open for " : "took ") +
+            lengthInWords(std::min(times.asOf, run.endOrNever()) - *run.startedAt));
+    if (run.exitCode && !open)
+        add(fmt::format("exit status {}", *run.exitCode));
+    if (!run.host.empty())
+        add("on " + run.host);
+    return link;
+}
+
+EvidenceLink scheduleLink(const LaneVerdict& verdict, const Times& times) {
+    const LaneSettings& settings = verdict.lane->settingsAt(times.asOf);
+    EvidenceLink link{"Schedule", verdict.dueAt ? "Due " + times.brief(*verdict.dueAt) : "No due time",
+                      scheduleInWords(settings.schedule)};
+    if (settings.schedule.kind() == Schedule::Kind::Once)
+        link.detail = "its one declared due time";
+    else if (settings.schedule.kind() != Schedule::Kind::None)
+        link.detail += " · grace " + formatDuration(settings.grace);
+    return link;
+}
+
+} // namespace
+
+EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times) {
+    EvidenceChain chain{{scheduleLink(verdict, times)}};
+    if (verdict.reason == Reason::Paused)
+        chain.links.push_back(
+            {"Pause",
+             verdict.pausedUntil < never ? "Until " + times.brief(verdict.pausedUntil) : "Until resumed",
+             "due times in a pause are excused"});
+    if (verdict.running() && !verdict.openIsWrittenOff)
+        chain.links.push_back(runLink("Open run", *verdict.open, times));
+
+    const auto results = verdict.lane->resultsBy(times.asOf);
+    const Run* run = verdict.deciding != nullptr ? verdict.deciding
+                     : results.empty()           ? nullptr
+                                                 : results.back();
+    if (run == nullptr) {
+        chain.links.push_back({"Receipt", "None", "no run has finished"});
+        return chain;
+    }
+    const bool speaks = verdict.state() == LaneState::Healthy || verdict.state() == LaneState::Attention;
+    const std::string_view kind = speaks ? "Receipt" : "Earlier receipt";
+    if (const Record* record = run->recordId.empty() ? nullptr : records.find(run->recordId)) {
+        followRecord(*record, kind, times, chain);
+        return chain;
+    }
+
+    chain.links.push_back(runLink(kind, *run, times));
+    if (!run->summary.empty())
+        chain.links.push_back({"Claim", run->summary, "reported by the run"});
+    if (speaks && run->outcome == Outcome::Success && verdict.validUntil < never)
+        chain.links.push_back({"Validity", validityInWords({verdict.validUntil}, times)});
+    chain.textHeading = "Output";
+    chain.text = run->output;
+    return chain;
+}
+
+EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records, const Times& times) {
+    EvidenceChain chain;
+    if (const Record* record = dashboard.recordId.empty() ? nullptr : records.find(dashboard.recordId))
+        followRecord(*record, "Record", times, chain);
+    else
+        chain.links.push_back(
+            {"Verdict",
+             fmt::format("Said {} at {}", nameOf(dashboard.verdict), times.brief(dashboard.observedAt)),
+             validityInWords(dashboard.validity, times)});
+    return chain;
+}
+
+std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records, const Times& times) {
+    std::vector<EvidenceLink> links;
+    addErrors(qualityAt(record, times.asOf), links);
+    for (const Claim& claim : record.claims)
+        addClaim(claim, record, times, links);
+    for (const Source& source : record.sources) {
+        if (claimsSupportedBy(source, record).empty()) {
+            links.push_back(sourceLink(source, record, times));
+            links.back().kind = "Source of no claim";
+        }
+    }
+    if (const IngestionReceipt* receipt = records.receiptOf(record.id))
+        links.push_back(
+            {"Ingested from", receipt->documentPath,
+             fmt::format("{} · SHA-256 {}", counted(receipt->byteLength, "byte"), receipt->contentSha256)});
+    return links;
+}
+
+} // namespace stillgreen

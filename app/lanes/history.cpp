@@ -1,0 +1,111 @@
+#include "app/lanes/history.h"
+
+#include "app/lanes/words.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+namespace {
+
+Page chroniclePage(const Chronicle& chronicle) {
+    constexpr std::size_t maxChanges = 20;
+    const History& history = chronicle.history;
+    const Times& times = chronicle.times;
+    Page page;
+    page.line({fmt::format("From {} to {}", times.full(history.from), times.full(history.to)), Tone::Muted});
+
+    for (const auto& [lane, changes] : history.lanes) {
+        Page::Table table;
+        const std::size_t first = changes.size() - std::min(changes.size(), maxChanges);
+        for (std::size_t index = first; index < changes.size(); ++index) {
+            const auto& [at, reason] = changes[index];
+            const Instant until = index + 1 < changes.size() ? changes[index + 1].at : history.to;
+            table.rows.push_back({"  " + times.brief(at),
+                                  reason ? stateLine(*reason) : Line("retired", Tone::Muted),
+                                  reason ? reasonInWords(*reason) : "",
+                                  {"for " + lengthInWords(until - at), Tone::Muted}});
+        }
+        page.heading(lane->labelAt(history.to) +
+                     (first > 0 ? fmt::format(" (the last {} of {} changes; --json has all)", maxChanges,
+                                              changes.size())
+                                : ""))
+            .table(std::move(table));
+    }
+    page.bullets("False green", falseGreenInWords(history.falseGreen, times));
+    if (history.falseGreen.empty())
+        page.line(history.lanes.empty() ? "There were no lanes."
+                                        : "The naive answer was never falsely green.");
+    return page;
+}
+
+Json changeJson(const LaneChange& change) {
+    return {{"at", toJson(change.at)},
+            {"state", change.reason ? Json(nameOf(stateOf(*change.reason))) : Json()},
+            {"reason", change.reason ? nameOf(*change.reason) : "retired"}};
+}
+
+std::string chronicleCsv(const History& history) {
+    Json rows = Json::array();
+    for (const auto& [lane, changes] : history.lanes) {
+        for (std::size_t index = 0; index < changes.size(); ++index) {
+            rows.push_back(changeJson(changes[index]));
+            rows.back().update(
+                {{"lane", lane->id()},
+                 {"label", lane->labelAt(history.to)},
+                 {"until", toJson(index + 1 < changes.size() ? changes[index + 1].at : history.to)}});
+        }
+    }
+    return csvOf(rows, nameList("lane", "label", "at", "until", "state", "reason"));
+}
+
+Json chronicleJson(const Chronicle& chronicle) {
+    const History& history = chronicle.history;
+    const auto historyJson = [&](const LaneHistory& each) -> Json {
+        return {{"id", each.lane->id()},
+                {"label", each.lane->labelAt(history.to)},
+                {"changes", json::arrayOf(each.changes, changeJson)}};
+    };
+    return {{"from", toJson(history.from)},
+            {"to", toJson(history.to)},
+            {"lanes", json::arrayOf(history.lanes, historyJson)},
+            {"falseGreen", json::arrayOf(history.falseGreen)}};
+}
+
+} // namespace
+
+Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant> from,
+                              const StatusQuery& query) {
+    const Instant to = workspace.instant(query.asOf, query.now);
+    if (from > to)
+        return fail(ProblemCode::Usage, fmt::format("the history would end at {}, before it begins at {}",
+                                                    formatInstant(to), formatInstant(*from)));
+    const auto fleet = TRY(workspace.fleet({from.value_or(distantPast), to, query.lanes}));
+
+    const Instant begins = std::clamp(from.value_or(workspace.beginning(*fleet)), fleet->horizon, to);
+    return Chronicle{fleet, historyOf(*fleet, begins, to, query.lanes), {to, query.zone}};
+}
+
+Report report(const Chronicle& chronicle) {
+    return {[&] { return chroniclePage(chronicle); }, [&] { return chronicleJson(chronicle); },
+            [&] { return chronicleCsv(chronicle.history); }};
+}
+
+Json toJson(const FalseGreen& falseGreen) {
+    return {{"from", toJson(falseGreen.span.from)},
+            {"to", toJson(falseGreen.span.to)},
+            {"ongoing", falseGreen.ongoing},
+            {"lanes", falseGreen.lanes}};
+}
+
+std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans, const Times& times) {
+    std::vector<std::string> lines;
+    for (const auto& [span, lanes, ongoing] : spans)
+        lines.push_back(fmt::format("{} to {} ({}{}): {}", times.brief(span.from), times.brief(span.to),
+                                    lengthInWords(span.to - span.from), ongoing ? ", and counting" : "",
+                                    listed(lanes)));
+    return lines;
+}
+
+} // namespace stillgreen

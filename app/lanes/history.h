@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/lanes/status.h"
+#include "app/present/report.h"
+
+namespace stillgreen {
+
+/// A history, ready to be put into words.
+struct Chronicle {
+    std::shared_ptr<const Fleet> fleet;
+    History history;
+    Times times;
+};
+
+/// From `from` to the query's instant. By default it begins with a snapshot's dashboard, or else
+/// the first event, and never before what was pruned.
+[[nodiscard]] Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant> from,
+                                            const StatusQuery& query);
+
+[[nodiscard]] Json toJson(const FalseGreen& falseGreen);
+
+/// `08:15 to 09:10 (55 min): docs-build and weekly-report`
+[[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
+                                                         const Times& times);
+
+[[nodiscard]] Report report(const Chronicle& chronicle);
+
+} // namespace stillgreen

@@ -1,0 +1,57 @@
+#include "app/lanes/metrics.h"
+
+#include "core/base/encoding.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+std::string labelValue(std::string_view text) {
+    std::string escaped;
+    for (const char character : repairUtf8(text))
+        escaped += character == '\n'                       ? "\\n"
+                   : character == '\\' || character == '"' ? std::string{'\\', character}
+                                                           : std::string{character};
+    return escaped;
+}
+
+std::string seconds(Instant instant) {
+    return instant < never
+               ? fmt::format("{:.3f}", std::chrono::duration<double>(instant.time_since_epoch()).count())
+               : "+Inf";
+}
+
+} // namespace
+
+std::string metricsOf(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    std::string text;
+    std::string name;
+    const auto gauge = [&](std::string_view suffix, std::string_view help) {
+        name = fmt::format("stillgreen_{}", suffix);
+        text += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help);
+    };
+
+    gauge("naive_healthy", "1 if the dashboard, or the list of last results, says healthy.");
+    text += fmt::format("{} {:d}\n", name, assessment.naive == Verdict::Healthy);
+    gauge("governed_healthy", "1 if a lane is due and the evidence vouches for every one that is.");
+    text += fmt::format("{} {:d}\n", name, assessment.standing == Standing::Healthy);
+    gauge("holds_until_timestamp_seconds", "When time alone would next change a lane's state.");
+    text += fmt::format("{} {}\n", name, seconds(assessment.holdsUntil));
+
+    gauge("lane_state", "1 for the state that the lane is in, and 0 for the others.");
+    for (const LaneVerdict& verdict : assessment.lanes)
+        for (const std::string_view state : allNames<LaneState>)
+            text += fmt::format("{}{{lane=\"{}\",state=\"{}\"}} {:d}\n", name, labelValue(verdict.lane->id()),
+                                state, state == nameOf(verdict.state()));
+    gauge("lane_last_success_timestamp_seconds",
+          "When the lane's last success ended. Absent if it has had none.");
+    for (const LaneVerdict& verdict : assessment.lanes)
+        if (const Run* success = verdict.lane->lastSuccessBy(assessment.asOf))
+            text += fmt::format("{}{{lane=\"{}\"}} {}\n", name, labelValue(verdict.lane->id()),
+                                seconds(*success->endedAt));
+    return text;
+}
+
+} // namespace stillgreen

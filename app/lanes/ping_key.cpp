@@ -1,0 +1,43 @@
+#include "app/lanes/ping_key.h"
+
+#include "core/base/files.h"
+#include "core/base/secrets.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+
+Result<PingKey> PingKey::load() {
+    PingKey key;
+    key.key_ = environmentValue("STILLGREEN_PING_KEY");
+    if (key.key_.empty())
+        key.key_ = TRY(keptSecret("ping.key"));
+    return key;
+}
+
+bool PingKey::matches(std::string_view offered) const {
+    return isSameSecret(offered, key_);
+}
+
+std::string PingKey::uuidOf(std::string_view lane) const {
+    const std::string hex = signatureOf(lane, key_);
+    // With the marks of version 4, which is all that some clients accept.
+    return fmt::format("{}-{}-4{}-8{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3),
+                       hex.substr(15, 3), hex.substr(18, 12));
+}
+
+std::string PingKey::urlOf(std::string_view lane, std::string_view server) const {
+    return fmt::format("{}/ping/{}", server.substr(0, server.find_last_not_of('/') + 1), uuidOf(lane));
+}
+
+bool isUuid(std::string_view text) {
+    return std::ranges::equal(
+        text, std::string_view("00000000-0000-0000-0000-000000000000"), [](char found, char shape) {
+            return shape == '-' ? found == '-' : contains("0123456789abcdefABCDEF", {&found, 1});
+        });
+}
+
+} // namespace stillgreen

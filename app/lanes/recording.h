@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/present/report.h"
+#include "app/workspace/workspace.h"
+
+namespace stillgreen {
+
+/// What was put into the ledger, in a sentence, and anything that its author should know.
+struct StoredEvent {
+    Event event;
+    bool isNew = false; ///< False if the ledger had it already.
+    std::string sentence;
+    std::string hint;
+};
+
+/// Stores one event. A pause, a resumption or a retirement must be of a lane that is there.
+[[nodiscard]] Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now);
+
+/// For a lane that a run has just brought into being.
+[[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);
+
+[[nodiscard]] Report report(const StoredEvent& recorded);
+
+} // namespace stillgreen

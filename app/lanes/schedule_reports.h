@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/lanes/status.h"
+#include "app/present/report.h"
+
+namespace stillgreen {
+
+/// Due times, in the schedule's zone and in UTC.
+[[nodiscard]] Report report(const Schedule& schedule, const std::vector<Instant>& times);
+
+/// Each lane's settings and next due time, and its ping URL unless `pingUrlOf` is empty.
+[[nodiscard]] Report laneListReport(const Status& status,
+                                    const std::function<std::string(std::string_view lane)>& pingUrlOf);
+
+} // namespace stillgreen

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/present/report.h"
+#include "app/present/times.h"
+#include "app/workspace/workspace.h"
+#include "core/reconcile/assessment.h"
+#include "core/reconcile/history.h"
+
+namespace stillgreen {
+
+struct StatusQuery {
+    std::optional<Instant> asOf;
+    Instant now;
+    std::vector<std::string> lanes; ///< Only these; all if empty.
+    Zone zone;                      ///< In which sentences give times.
+};
+
+/// An assessment, ready to be put into words.
+struct Status {
+    Assessment assessment;
+    Times times;
+    std::string source;
+    Instant now;
+    std::optional<Instant> takenAt;     ///< A snapshot's own instant.
+    std::vector<FalseGreen> falseGreen; ///< For a snapshot: from its dashboard up to the instant judged.
+    std::shared_ptr<const std::vector<Reading>> readings; ///< Null, or how its files were read.
+
+    /// The lanes with trouble first, and otherwise in their own order.
+    std::vector<const LaneVerdict*> troubleFirst() const;
+};
+
+[[nodiscard]] Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query);
+
+/// The text of a snapshot file that agrees with the status at `asOf`.
+[[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf);
+
+[[nodiscard]] Report report(const Status& status);
+
+} // namespace stillgreen

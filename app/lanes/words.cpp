@@ -1,0 +1,154 @@
+#include "app/lanes/words.h"
+
+#include "core/time/duration.h"
+#include "snapshots/diagnostic/draft.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+struct Wording {
+    std::string_view word;
+    std::string_view predicate;
+    std::string_view summary;
+};
+
+constexpr Wording wordingOf(Reason reason) {
+    switch (reason) {
+    case Reason::Unobserved:
+        return {"not observed", "has not been looked at since it fell due",
+                "it fell due after the last import"};
+    case Reason::Paused: return {"paused", "is paused", "it is paused, so it does not count"};
+    case Reason::Hung:
+        return {"hung", "started and has not finished", "a run started and did not finish in time"};
+    case Reason::Missed: return {"missed", "missed its run", "no run has met its due time"};
+    case Reason::New: return {"not due yet", "is not due", "nothing is owed yet, so it does not count"};
+    case Reason::Failed: return {"failed", "failed", "its newest run failed"};
+    case Reason::PreservedLocal:
+        return {"not published", "finished but was not published",
+                "its newest run finished but was not published"};
+    case Reason::TooShort:
+        return {"too short", "finished too soon to be believed",
+                "its newest run finished too soon to be believed"};
+    case Reason::InvalidEvidence:
+        return {"invalid evidence", "has only an invalid receipt",
+                "its newest run succeeded, but the receipt is invalid"};
+    case Reason::Expired:
+        return {"expired", "has only an expired receipt",
+                "its newest run succeeded, but the receipt has expired"};
+    case Reason::Succeeded:
+        return {"succeeded", "succeeded", "its newest run succeeded, and the receipt is current"};
+    }
+    return {};
+}
+
+std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
+    const std::string ended = verdict.deciding != nullptr ? times.brief(*verdict.deciding->endedAt) : "";
+    const Duration took = verdict.deciding != nullptr ? verdict.deciding->length() : Duration();
+    const std::string due = verdict.dueAt ? times.brief(*verdict.dueAt) : "";
+    switch (verdict.reason) {
+    case Reason::Unobserved:
+        return fmt::format("due {}, last looked at {}", due,
+                           times.brief(*verdict.lane->lastSeenBy(times.asOf)));
+    case Reason::Paused:
+        return verdict.pausedUntil < never ? "paused until " + times.brief(verdict.pausedUntil) : "paused";
+    case Reason::Hung: return fmt::format("started {}, never finished", times.brief(verdict.open->anchor()));
+    case Reason::Missed: return verdict.dueAt ? "missed its run due " + due : "has never reported a run";
+    case Reason::New:
+        if (!verdict.dueAt)
+            return "no result yet";
+        return *verdict.dueAt > times.asOf ? "not due until " + due
+                                           : fmt::format("due {}, within its grace", due);
+    case Reason::Failed: return "failed at " + ended;
+    case Reason::PreservedLocal: return fmt::format("finished {}, not published", ended);
+    case Reason::TooShort: return fmt::format("finished {} after only {}", ended, lengthInWords(took));
+    case Reason::InvalidEvidence: return fmt::format("succeeded at {}, receipt invalid", ended);
+    case Reason::Expired:
+        return fmt::format("succeeded at {}, expired {}", ended, times.brief(verdict.validUntil));
+    case Reason::Succeeded: return "succeeded at " + ended;
+    }
+    return {};
+}
+
+} // namespace
+
+std::string_view stateInWords(LaneState state) {
+    return state == LaneState::NotDue ? "not due" : nameOf(state);
+}
+
+std::string_view reasonInWords(Reason reason) {
+    return wordingOf(reason).word;
+}
+
+std::string_view outcomeInWords(Outcome outcome) {
+    return nameList("failed", "not published", "succeeded", "skipped").at(static_cast<std::size_t>(outcome));
+}
+
+std::string laneDetail(const LaneVerdict& verdict, const Times& times) {
+    std::string detail = whatHappened(verdict, times);
+    if (verdict.running() && verdict.reason != Reason::Hung && !verdict.openIsWrittenOff)
+        return detail + " · running since " + times.brief(verdict.open->anchor());
+    if (verdict.dueAt && (verdict.reason == Reason::Failed || verdict.reason == Reason::Succeeded))
+        return detail + " · due " + times.brief(*verdict.dueAt);
+    return detail;
+}
+
+std::string_view lanePredicate(Reason reason) {
+    return wordingOf(reason).predicate;
+}
+
+std::string laneSummary(const LaneVerdict& verdict) {
+    constexpr auto openings = nameList("Needs attention", "Missing", "Healthy", "Not due");
+    return fmt::format("{}: {}.", openings.at(static_cast<std::size_t>(verdict.state())),
+                       wordingOf(verdict.reason).summary);
+}
+
+std::string nextChange(const LaneVerdict& verdict, Instant asOf) {
+    const std::string& label = verdict.lane->labelAt(asOf);
+    if (verdict.holdsUntil == verdict.pausedUntil)
+        return fmt::format("the pause of {} ends", label);
+    if (verdict.next == Reason::Expired)
+        return fmt::format("the receipt of {} expires", label);
+    if (verdict.next == Reason::Hung)
+        return fmt::format("{} will have run too long", label);
+    return fmt::format(
+        fmt::runtime(verdict.dueAt == verdict.holdsUntil ? "{} falls due" : "{} will be overdue"), label);
+}
+
+std::string scheduleInWords(const Schedule& schedule) {
+    const Timing& timing = schedule.timing();
+    if (timing.every)
+        return "every " + formatDuration(*timing.every);
+    if (timing.dueAt)
+        return "once, at " + formatInstant(*timing.dueAt);
+    if (schedule.kind() == Schedule::Kind::None)
+        return "no schedule";
+    return fmt::format("{} {} ({})", timing.cron.empty() ? "calendar" : "cron",
+                       fmt::join(timing.cron.empty() ? timing.calendar : timing.cron, "; "),
+                       schedule.zone().name());
+}
+
+Line stateLine(Reason reason) {
+    return {stateInWords(stateOf(reason)), toneOf(reason)};
+}
+
+Json laneJson(const LaneVerdict& verdict, const Times& times) {
+    const Run* deciding = verdict.deciding;
+    const Run* success = verdict.lane->lastSuccessBy(times.asOf);
+    return {{"id", verdict.lane->id()},
+            {"label", verdict.lane->labelAt(times.asOf)},
+            {"state", nameOf(verdict.state())},
+            {"reason", nameOf(verdict.reason)},
+            {"detail", laneDetail(verdict, times)},
+            {"running", verdict.running()},
+            {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
+            {"dueAt", toJson(verdict.dueAt)},
+            {"nextDueAt", toJson(verdict.nextDueAt)},
+            {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
+            {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
+            {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
+}
+
+} // namespace stillgreen

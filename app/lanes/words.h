@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/present/report.h"
+#include "app/present/times.h"
+#include "core/reconcile/judge.h"
+
+/// A lane's verdict in words. The reason was decided in core; nothing here works it out again.
+namespace stillgreen {
+
+/// `attention`, `not due`
+[[nodiscard]] std::string_view stateInWords(LaneState state);
+
+/// `failed`, `not published`
+[[nodiscard]] std::string_view reasonInWords(Reason reason);
+[[nodiscard]] std::string_view outcomeInWords(Outcome outcome);
+
+/// For a table: `failed at 08:40 · due 08:15`
+[[nodiscard]] std::string laneDetail(const LaneVerdict& verdict, const Times& times);
+
+/// To follow the lane's label in a sentence: `finished but was not published`
+[[nodiscard]] std::string_view lanePredicate(Reason reason);
+
+/// To stand alone: `Needs attention: its newest run failed.`
+[[nodiscard]] std::string laneSummary(const LaneVerdict& verdict);
+
+/// What happens at the lane's `holdsUntil`: `Data Sync falls due`
+[[nodiscard]] std::string nextChange(const LaneVerdict& verdict, Instant asOf);
+
+/// `cron 0 2 * * * (Europe/Berlin)`, `every 15m`
+[[nodiscard]] std::string scheduleInWords(const Schedule& schedule);
+
+/// The state, in the tone of its reason.
+[[nodiscard]] Line stateLine(Reason reason);
+
+/// One of the `lanes` of `status --json`.
+[[nodiscard]] Json laneJson(const LaneVerdict& verdict, const Times& times);
+
+} // namespace stillgreen

@@ -1,0 +1,93 @@
+#include "app/present/page.h"
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
+
+namespace stillgreen {
+namespace {
+
+std::string escaped(std::string_view text) {
+    std::string safe;
+    for (const char character : printable(text)) {
+        if (character == '<' || character == '>' || character == '&')
+            safe += character == '<' ? "&lt;" : character == '>' ? "&gt;" : "&amp;";
+        else if (std::string_view("\\`*_[]|#~$").find(character) != std::string_view::npos)
+            safe += {'\\', character};
+        else
+            safe += character;
+    }
+    return safe;
+}
+
+/// Text that opens a line could also open a list, a rule or a code block.
+std::string atLineStart(std::string_view markdown) {
+    std::string text(trimmed(markdown));
+    const std::size_t mark = text.find_first_not_of("0123456789");
+    const std::string_view openers = mark == 0 ? "-+=" : ".)";
+    if (mark != std::string::npos && openers.find(text[mark]) != std::string_view::npos)
+        text.insert(mark, "\\");
+    return text;
+}
+
+std::string inlined(const Line& line) {
+    std::string text;
+    for (const auto& [piece, tone] : line.pieces) {
+        const bool bold = (tone == Tone::Strong || tone == Tone::Bad || tone == Tone::Marked) &&
+                          !piece.empty() && trimmed(piece) == piece;
+        text += bold ? "**" + escaped(piece) + "**" : escaped(piece);
+    }
+    return text;
+}
+
+std::string tableText(const Page::Table& table) {
+    std::string text;
+    if (table.header.empty()) {
+        for (const std::vector<Line>& row : table.rows) {
+            text += "- " + atLineStart(inlined(row.front())) + ':';
+            for (const Line& cell : std::span(row).subspan(1))
+                text += ' ' + inlined(cell);
+            text += '\n';
+        }
+        return text;
+    }
+    std::string rule = "|";
+    text = "|";
+    for (const std::string& title : table.header) {
+        text += ' ' + escaped(title) + " |";
+        rule += " --- |";
+    }
+    text += '\n' + rule + '\n';
+    for (const std::vector<Line>& row : table.rows) {
+        text += '|';
+        for (const Line& cell : row)
+            text += ' ' + inlined(cell) + " |";
+        text += '\n';
+    }
+    return text;
+}
+
+} // namespace
+
+std::string toMarkdown(const Page& page) {
+    const Overloaded blockText{
+        [](const Page::Heading& heading) { return "## " + escaped(heading.text) + '\n'; },
+        [](const Page::Paragraph& paragraph) {
+            std::string text;
+            for (const Line& line : paragraph.lines)
+                text += (text.empty() ? "" : "\\\n") + atLineStart(inlined(line));
+            return text + '\n';
+        },
+        [](const Page::Bullets& bullets) {
+            std::string text = "### " + escaped(bullets.title) + "\n\n";
+            for (const std::string& item : bullets.items)
+                text += "- " + atLineStart(escaped(item)) + '\n';
+            return text;
+        },
+        [](const Page::Table& table) { return tableText(table); }};
+
+    std::string text;
+    for (const Page::Block& block : page.blocks)
+        text += (text.empty() ? "" : "\n") + std::visit(blockText, block);
+    return text;
+}
+
+} // namespace stillgreen

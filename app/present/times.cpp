@@ -1,0 +1,60 @@
+#include "app/present/times.h"
+
+#include <fmt/core.h>
+
+namespace stillgreen {
+
+using namespace std::chrono;
+
+std::string Times::brief(Instant instant) const {
+    const auto [date, time] = civil(zone.toLocal(instant));
+    const year_month_day today = civil(zone.toLocal(asOf)).date;
+    std::string text;
+    if (date != today)
+        text = dayInWords(date) + (date.year() != today.year() ? fmt::format(" {} ", int{date.year()}) : " ");
+    return text + fmt::format("{:02}:{:02}", time.hours().count(), time.minutes().count());
+}
+
+std::string Times::full(Instant instant) const {
+    const auto [date, time] = civil(zone.toLocal(instant));
+    return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02} {}", int{date.year()}, unsigned{date.month()},
+                       unsigned{date.day()}, time.hours().count(), time.minutes().count(),
+                       time.seconds().count(), zone.name());
+}
+
+std::string Times::ago(Instant instant) const {
+    return lengthInWords(asOf - instant) + " ago";
+}
+
+std::string lengthInWords(Duration duration) {
+    using Unit = std::pair<Duration, std::string_view>;
+    constexpr std::array units{Unit{days(1), "d"}, Unit{hours(1), "h"}, Unit{minutes(1), "min"},
+                               Unit{seconds(1), "s"}};
+    for (std::size_t index = 0; index < units.size(); ++index) {
+        const auto [unit, name] = units.at(index);
+        if (duration < unit)
+            continue;
+        std::string text = fmt::format("{} {}", duration / unit, name);
+        if (index + 1 < units.size() && duration % unit >= units.at(index + 1).first)
+            text += fmt::format(" {} {}", duration % unit / units.at(index + 1).first,
+                                units.at(index + 1).second);
+        return text;
+    }
+    return "under 1 s";
+}
+
+std::string dayInWords(year_month_day date) {
+    constexpr auto months =
+        nameList("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec");
+    return fmt::format("{} {}", unsigned{date.day()}, months.at(unsigned{date.month()} - 1));
+}
+
+std::string validityInWords(const Validity& validity, const Times& times) {
+    switch (validity.stateAt(times.asOf)) {
+    case QualityState::Valid: return "current · valid until " + times.brief(validity.until);
+    case QualityState::Degraded: return "expired " + times.brief(validity.until);
+    default: return "invalid: its claims lack support";
+    }
+}
+
+} // namespace stillgreen

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "app/present/report.h"
+#include "app/present/times.h"
+#include "app/workspace/workspace.h"
+#include "retrieval/excerpt.h"
+#include "retrieval/ranking.h"
+
+namespace stillgreen {
+
+/// A workspace's records and run receipts, indexed. A cheap, immutable value: build it once, and
+/// search it at any instant from any thread.
+struct SearchIndex {
+    std::shared_ptr<const RecordSet> set;
+    retrieval::Index postings;
+    bool hasRuns = false; ///< Whether the records that came from no document stand for runs.
+};
+
+[[nodiscard]] Result<SearchIndex> searchIndexOf(const Workspace& workspace);
+
+struct SearchQuery {
+    static constexpr std::size_t defaultLimit = 5;
+    static constexpr std::size_t maxLimit = 20;
+
+    /// The limit for a caller that is not the console, whatever it asked for.
+    static std::size_t boundedLimit(std::optional<std::int64_t> asked);
+
+    std::string text;
+    Times times;
+    std::size_t limit = defaultLimit;
+
+    /// Each filter that is set must hold. Tags and owners match in any case.
+    std::optional<QualityState> quality;
+    std::vector<std::string> tags;
+    std::string owner;
+    std::string lane;
+
+    bool byScoreAlone = false;
+    bool explain = false;
+};
+
+struct SearchResult {
+    struct Match {
+        retrieval::Hit hit;
+        retrieval::Excerpt title;
+        retrieval::Excerpt excerpt;
+        std::vector<retrieval::TermScore> explanation; ///< If it was asked for.
+    };
+
+    SearchIndex index;
+    SearchQuery query;
+    std::vector<Match> matches;
+
+    /// The best-scoring record, when its quality put it below the first match.
+    std::optional<retrieval::Hit> outscoredBy;
+
+    /// What the reader should be told beside the matches.
+    std::vector<std::string> remarks;
+};
+
+[[nodiscard]] Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query);
+
+/// For a console with nothing typed yet: the records that pass the filters, by quality, newest first.
+[[nodiscard]] SearchResult browse(const SearchIndex& index, const SearchQuery& query);
+
+[[nodiscard]] Report report(const SearchResult& result);
+
+} // namespace stillgreen

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/runner/destination.h"
+
+namespace stillgreen {
+
+struct Job {
+    std::string lane;
+    std::vector<std::string> command;
+    std::optional<Duration> timeout;
+    std::vector<int> unpublishedExits; ///< Exit statuses that mean `preserved_local`.
+    std::vector<int> skipExits;        ///< Those that mean `skipped`.
+    std::vector<std::string> expected; ///< Files that a success has to write.
+};
+
+/// Runs the job whatever state the destination is in, records its start and end there or in the spool,
+/// and returns its exit status. Whatever else there is to say goes to `warn`. It takes over the
+/// process's signals, as Supervisor says.
+[[nodiscard]] int runAndRecord(const Job& job, const Destination& destination,
+                               const std::function<void(std::string_view)>& warn);
+
+} // namespace stillgreen

@@ -1,0 +1,89 @@
+#include "app/sources/importing.h"
+
+#include "app/present/readings.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "snapshots/importers/joining.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <unordered_set>
+
+namespace stillgreen {
+namespace {
+
+template <class Value>
+Result<Value> emptyIfAbsent(Result<Value> result) {
+    return !result && result.error().code == ProblemCode::NoLedger ? Value() : std::move(result);
+}
+
+Page importPage(const Imported& imported) {
+    Page page;
+    for (const Reading& reading : imported.readings) {
+        if (isWorthTelling(reading))
+            addReading(page, reading);
+        if (!reading.linesToPaste.empty())
+            page.heading("To have each job report, put its line in place of the crontab's")
+                .paragraph({reading.linesToPaste.begin(), reading.linesToPaste.end()});
+    }
+    const auto& appended = imported.appended;
+    return page.line(fmt::format("Read {}{}. {}", counted(imported.events, "event"),
+                                 imported.lanes > 0 ? " of " + counted(imported.lanes, "lane") : "",
+                                 appended ? fmt::format("Stored {}; the other {} were known already.",
+                                                        appended->stored, appended->known)
+                                          : "Nothing was stored: this was a dry run."));
+}
+
+Json importJson(const Imported& imported) {
+    const auto& appended = imported.appended;
+    const std::string_view format = imported.readings.front().format;
+    const bool isMixed =
+        std::ranges::any_of(imported.readings, [&](const Reading& each) { return each.format != format; });
+    return {{"format", isMixed ? "mixed" : format},
+            {"events", imported.events},
+            {"lanes", imported.lanes},
+            {"runs", imported.runs},
+            {"stored", appended ? appended->stored : 0},
+            {"known", appended ? Json(appended->known) : Json()},
+            {"dryRun", !appended},
+            {"files", json::arrayOf(imported.readings)}};
+}
+
+} // namespace
+
+Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
+                             const ReadOptions& options, bool dryRun) {
+    const importers::KnownLanes known{[&] { return emptyIfAbsent(ledger.aliases()); },
+                                      [&](const std::vector<std::string>& lanes, Instant from) {
+                                          return emptyIfAbsent(ledger.read({from, never, lanes}));
+                                      }};
+    std::vector<ImportedFile> files = TRY(readImportedFiles(paths, options));
+    importers::Joined joined = TRY(importers::join(std::move(files), known));
+
+    Imported imported{.events = joined.events.size() + joined.known, .readings = std::move(joined.readings)};
+    std::unordered_set<std::string_view> lanes;
+    for (const Event& event : joined.events)
+        lanes.insert(laneOf(event));
+    imported.lanes = lanes.size() - lanes.count("");
+    for (const Reading& reading : imported.readings)
+        imported.runs += reading.runs;
+    if (dryRun) {
+        TRY(fleetFrom(std::move(joined.events)));
+    } else {
+        imported.appended = TRY(ledger.append(std::move(joined.events), options.now, options.progress));
+        imported.appended->known += joined.known;
+        if (const std::size_t left = imported.appended->auditLeftOut; left > 0)
+            imported.readings.back().notes.push_back(fmt::format(
+                "Left out {} of another audit: a chain can be imported only into a ledger that has none.",
+                counted(left, "line")));
+    }
+    return imported;
+}
+
+Report report(const Imported& imported) {
+    return {[&] { return importPage(imported); }, [&] { return importJson(imported); }};
+}
+
+} // namespace stillgreen

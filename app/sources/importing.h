@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/present/report.h"
+#include "app/workspace/workspace.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stillgreen {
+
+struct Imported {
+    std::size_t lanes = 0;
+    std::size_t runs = 0;
+    std::size_t events = 0;
+    std::vector<Reading> readings;
+    std::optional<Appended> appended; ///< Empty after a dry run.
+};
+
+/// Stores what all the files say, or nothing.
+[[nodiscard]] Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
+                                           const ReadOptions& options, bool dryRun);
+
+[[nodiscard]] Report report(const Imported& imported);
+
+} // namespace stillgreen
