@@ -1,6 +1,6 @@
 #include "snapshots/evidence_file.h"
 
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 #include "core/json/sequence.h"
 #include "snapshots/diagnostic/reader.h"
 #include "snapshots/importers/foreign_json.h"

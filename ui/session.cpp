@@ -242,7 +242,7 @@ void Session::change(std::function<Result<std::string>(const Ledger&)> work) {
         });
 }
 
-void Session::mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length) {
+void Session::mark(EventKind kind, const std::string& lane, std::optional<Duration> length) {
     const Instant now = clockNow();
     change([event = Mark{kind, lane, now, length ? now + *length : never}](const Ledger& ledger) {
         return recordEvent(ledger, event, event.at).map([](const StoredEvent& recorded) {

@@ -53,7 +53,7 @@ public:
     void reachBackTo(Instant instant);
 
     /// Pauses or resumes a lane of a ledger, from now.
-    void mark(Mark::Kind kind, const std::string& lane, std::optional<Duration> length = {});
+    void mark(EventKind kind, const std::string& lane, std::optional<Duration> length = {});
     void approve(const std::string& request);
     void exportTo(const std::string& path);
 

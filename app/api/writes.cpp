@@ -3,7 +3,7 @@
 #include "app/decisions/deciding.h"
 #include "app/decisions/reports.h"
 #include "app/lanes/recording.h"
-#include "core/events/entry_json.h"
+#include "core/events/probe_json.h"
 
 #include <nlohmann/json.hpp>
 

@@ -3,7 +3,6 @@
 #include "app/decisions/references.h"
 #include "app/decisions/words.h"
 #include "core/base/text.h"
-#include "core/events/entry_json.h"
 #include "core/ledger/entry_store.h"
 #include "core/probes/definitions.h"
 

@@ -6,7 +6,7 @@
 #include "core/base/encoding.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
-#include "core/events/entry_json.h"
+#include "core/events/probe_json.h"
 #include "core/json/array.h"
 #include "core/probes/definitions.h"
 
@@ -16,9 +16,13 @@
 namespace stillgreen {
 namespace {
 
+Json storedJson(const Entry& entry) {
+    return Json::parse(eventLine(std::make_shared<const Entry>(entry)));
+}
+
 /// As it is stored, with its defaults spelled out.
 Json entryJson(const Entry& entry) {
-    Json object = toJson(entry);
+    Json object = storedJson(entry);
     object.erase("signatures");
     if (const auto* fact = entry.as<Fact>())
         object["confidence"] = fact->confidence;
@@ -44,7 +48,7 @@ std::string entryInWords(const Entry& entry) {
 }
 
 Page storedEntryPage(const StoredEntry& noted) {
-    const Json stored = toJson(noted.entry);
+    const Json stored = storedJson(noted.entry);
     const std::string_view verb = stored.contains("retracted") ? "Retracted"
                                   : stored.contains("retired") ? "Retired"
                                                                : "Recorded";

@@ -6,7 +6,7 @@
 #include "app/decisions/reports.h"
 #include "app/decisions/words.h"
 #include "core/base/text.h"
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

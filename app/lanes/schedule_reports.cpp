@@ -51,8 +51,9 @@ Report laneListReport(const Status& status,
                 const auto entry = [&](const LaneVerdict& verdict) {
                     // The settings go by the keys of the event that declares them.
                     Json lane = Json::parse(
-                        eventLine(Declaration{verdict.lane->id(), never, verdict.lane->settingsAt(asOf)}));
+                        eventLine(Declaration{verdict.lane->id(), asOf, verdict.lane->settingsAt(asOf)}));
                     lane.erase("type");
+                    lane.erase("at");
                     lane.update(laneJson(verdict, status.times));
                     if (pingUrlOf)
                         lane["pingUrl"] = pingUrlOf(verdict.lane->id());

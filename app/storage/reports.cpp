@@ -11,21 +11,23 @@ namespace stillgreen {
 
 Report report(const Ledger::Pruned& pruned, bool dryRun) {
     return {[&, dryRun] {
-                if (pruned.runs + pruned.dashboards + pruned.logLines == 0)
+                if (std::ranges::none_of(pruned.removed, [](const auto& each) { return each.second > 0; }))
                     return Page().line(
                         fmt::format("There is nothing to prune before {}.", formatInstant(pruned.horizon)));
                 return Page().line(fmt::format(
                     "{} {} and {}. No instant before {} {} be verified.", dryRun ? "Would remove" : "Removed",
-                    counted(pruned.runs, "run") +
-                        (pruned.logLines > 0 ? ", " + counted(pruned.logLines, "log line") : ""),
-                    counted(pruned.dashboards, "dashboard"), formatInstant(pruned.horizon),
+                    counted(pruned.count(EventKind::Run), "run") +
+                        (pruned.count(EventKind::Log) > 0
+                             ? ", " + counted(pruned.count(EventKind::Log), "log line")
+                             : ""),
+                    counted(pruned.count(EventKind::Dashboard), "dashboard"), formatInstant(pruned.horizon),
                     dryRun ? "could then" : "can now"));
             },
             [&, dryRun]() -> Json {
                 return {{"horizon", toJson(pruned.horizon)},
-                        {"runs", pruned.runs},
-                        {"dashboards", pruned.dashboards},
-                        {"logLines", pruned.logLines},
+                        {"runs", pruned.count(EventKind::Run)},
+                        {"dashboards", pruned.count(EventKind::Dashboard)},
+                        {"logLines", pruned.count(EventKind::Log)},
                         {"dryRun", dryRun}};
             }};
 }

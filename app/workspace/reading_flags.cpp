@@ -1,6 +1,6 @@
 #include "app/workspace/reading_flags.h"
 
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 #include "core/time/duration.h"
 #include "snapshots/evidence_file.h"
 #include "snapshots/tables/columns.h"

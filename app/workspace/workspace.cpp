@@ -24,18 +24,6 @@ RecordSet setOf(std::span<const RecordVersion> versions) {
     return set;
 }
 
-Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) {
-    const auto unknown =
-        std::ranges::find_if(ids, [&](const std::string& id) { return fleet.lane(id) == nullptr; });
-    if (unknown == ids.end())
-        return {};
-    std::vector<std::string_view> known;
-    for (const Lane& lane : fleet.lanes)
-        known.emplace_back(lane.id());
-    return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
-                didYouMean(*unknown, known, "`stillgreen status` lists the lanes."));
-}
-
 template <class Wanted>
 std::shared_ptr<const std::vector<Wanted>> allOf(std::span<const Event> events) {
     auto found = std::make_shared<std::vector<Wanted>>();
@@ -194,6 +182,21 @@ Result<std::vector<ImportedFile>> readImportedFiles(std::span<const std::string>
         files.push_back(TRY(readImportedFile(std::move(stream), options)));
     }
     return files;
+}
+
+Result<void> Workspace::requireLanes(const Fleet& fleet, std::span<const std::string> ids) const {
+    const auto unknown =
+        std::ranges::find_if(ids, [&](const std::string& id) { return fleet.lane(id) == nullptr; });
+    if (unknown == ids.end())
+        return {};
+    // Of a ledger, the fleet holds only the lanes that were asked for.
+    std::set<std::string> known =
+        ledger_ ? ledger_->laneIds().value_or(std::set<std::string>()) : std::set<std::string>();
+    for (const Lane& lane : fleet.lanes)
+        known.insert(lane.id());
+    return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
+                didYouMean(*unknown, std::vector<std::string_view>(known.begin(), known.end()),
+                           "`stillgreen status` lists the lanes."));
 }
 
 } // namespace stillgreen

@@ -49,6 +49,9 @@ public:
     /// Enough of the fleet to judge what `interest` asks about. A lane that is not there is refused.
     [[nodiscard]] Result<std::shared_ptr<const Fleet>> fleet(const Interest& interest) const;
 
+    /// Refuses an id that is not in `fleet`, and suggests the nearest that this workspace has.
+    [[nodiscard]] Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) const;
+
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> records() const;
 
     /// The same, and a record for each finished run that has none. It reads a ledger whole.

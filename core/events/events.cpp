@@ -1,19 +1,8 @@
 #include "core/events/events.h"
 
-#include "core/base/overloaded.h"
-#include "core/decisions/entries.h"
-
 #include <map>
 
 namespace stillgreen {
-
-Instant instantOf(const Event& event) {
-    return std::visit(Overloaded{[](const Run& run) { return run.endedAt.value_or(run.anchor()); },
-                                 [](const Dashboard& dashboard) { return dashboard.observedAt; },
-                                 [](const EntryPointer& entry) { return entry->at; },
-                                 [](const auto& other) { return other.at; }},
-                      event);
-}
 
 std::string_view laneOf(const Event& event) {
     return std::visit(
@@ -24,13 +13,6 @@ std::string_view laneOf(const Event& event) {
                 return {};
         },
         event);
-}
-
-std::string subjectOf(const Event& event) {
-    return std::visit(Overloaded{[](const RecordVersion& version) { return version.id; },
-                                 [](const EntryPointer& entry) { return entry->subject(); },
-                                 [&](const auto& /*other*/) { return std::string(laneOf(event)); }},
-                      event);
 }
 
 std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/events/lane_settings.h"
 #include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
-#include "core/time/schedule.h"
 
 #include <span>
 #include <variant>
@@ -10,21 +10,27 @@
 /// What can be known about lanes. Every verdict is a function of a set of these and an instant.
 namespace stillgreen {
 
-struct LaneSettings {
-    std::string label; ///< Empty if the id serves.
-    Schedule schedule;
-    Duration grace = std::chrono::minutes(10);   ///< To start, or to report if no start is sent.
-    Duration maxRuntime = std::chrono::hours(1); ///< To finish, once started.
-    Duration early = std::chrono::minutes(5);    ///< For a fast clock.
-    std::optional<Duration> minRuntime;          ///< A quicker success is suspect.
-    std::optional<Duration> validFor;            ///< How long after its end a success vouches.
-    bool maySkip = false;
-
-    bool operator==(const LaneSettings&) const = default;
+/// Each has a row in event_kinds.cpp, which gives its name, its JSON and how a ledger treats it.
+enum class EventKind {
+    Pause,
+    Resume,
+    Retire,
+    Seen, ///< An import listed the lane's runs up to here.
+    Lane,
+    Run,
+    Dashboard,
+    Horizon,
+    Record,
+    Alias,
+    Log,
+    Fact,
+    Decision,
+    Observation,
+    Sighting,
+    Commit,
+    Approval,
+    Audit,
 };
-
-/// How long a success vouches on a lane that has neither a schedule nor `validFor`.
-inline constexpr Duration unscheduledValidity = std::chrono::days(7);
 
 /// A lane's settings from `at` on, whole: nothing carries over from an earlier declaration.
 struct Declaration {
@@ -67,14 +73,8 @@ struct Run {
 
 /// Something said of a lane at an instant.
 struct Mark {
-    enum class Kind {
-        Pause,
-        Resume,
-        Retire,
-        Seen, ///< An import listed the lane's runs up to here.
-    };
 
-    Kind kind = Kind::Seen;
+    EventKind kind = EventKind::Seen; ///< Pause, Resume, Retire or Seen.
     std::string lane;
     Instant at;
     Instant until = never; ///< When a pause ends by itself.
@@ -146,13 +146,7 @@ using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVer
 /// The last version of each record that has not been retired, in the order of their ids.
 [[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions);
 
-/// The latest instant that the event claims has happened.
-[[nodiscard]] Instant instantOf(const Event& event);
-
 /// The lane that the event is about, or empty.
 [[nodiscard]] std::string_view laneOf(const Event& event);
-
-/// The lane, the record or the entry's subject that the event is about, or empty.
-[[nodiscard]] std::string subjectOf(const Event& event);
 
 } // namespace stillgreen

@@ -115,11 +115,11 @@ std::string Value::json() const {
     return simdjson::minify(Access::element(*this));
 }
 
-void Value::allowKeys(std::initializer_list<std::string_view> keys) const {
+void Value::allowKeys(std::span<const std::string_view> keys) const {
     std::uint64_t seen = 0;
-    const auto* expected = keys.begin();
+    auto expected = keys.begin();
     for (const auto [key, element] : Access::object(*this)) {
-        const auto* const found =
+        const auto found =
             expected != keys.end() && *expected == key ? expected : std::ranges::find(keys, key);
         if (found == keys.end())
             Access::child(*this, element, key)

@@ -52,7 +52,10 @@ public:
     std::string json() const;
 
     /// Refuses an object with any other key, or with one key twice.
-    void allowKeys(std::initializer_list<std::string_view> keys) const;
+    void allowKeys(std::span<const std::string_view> keys) const;
+    void allowKeys(std::initializer_list<std::string_view> keys) const {
+        allowKeys(std::span(keys.begin(), keys.end()));
+    }
 
     // A member of a temporary would outlive the Value that it refers to.
     Value at(std::string_view key) const&;

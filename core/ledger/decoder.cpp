@@ -1,6 +1,6 @@
 #include "core/ledger/decoder.h"
 
-#include "core/events/entry_json.h"
+#include "core/decisions/entries.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>
@@ -19,7 +19,7 @@ Event StoredEventDecoder::decode(Sequence sequence, std::string_view body) {
 
 EntryPointer StoredEventDecoder::decodeEntry(Sequence sequence, std::string_view body, EventKind kind) {
     auto entry = decodeAs<EntryPointer>(sequence, body);
-    if (kindOf(*entry) != kind)
+    if (kindOf(entry) != kind)
         refuse(sequence, misfiled);
     return entry;
 }

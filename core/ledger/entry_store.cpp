@@ -2,7 +2,6 @@
 
 #include "core/decisions/audit.h"
 #include "core/decisions/entry_state.h"
-#include "core/events/entry_json.h"
 #include "core/json/tree.h"
 #include "core/ledger/appending.h"
 
@@ -175,7 +174,8 @@ std::vector<EntryPointer> EntryStore::lastSightings(std::span<const std::string>
 Entry EntryStore::add(Entry entry) {
     orRefuse(requireValid(entry));
     Found related;
-    store_.eventsInForce(kindOf(entry), std::array{entry.subject()}, never, never, into(related));
+    store_.eventsInForce(kindOf(std::make_shared<const Entry>(entry)), std::array{entry.subject()}, never,
+                         never, into(related));
     for (const auto& [sequence, other] : related)
         entry.at = std::max(entry.at, other->at);
     append(std::make_shared<const Entry>(entry));

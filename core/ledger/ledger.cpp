@@ -1,7 +1,6 @@
 #include "core/ledger/ledger.h"
 
 #include "core/base/folders.h"
-#include "core/base/redaction.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/entry_store.h"
 #include "core/ledger/postgres_engine.h"
@@ -26,44 +25,35 @@ std::string resolve(const std::string& chosen) {
                               : configured;
 }
 
-void redact(Event& event) {
-    if (auto* log = std::get_if<LogLine>(&event))
-        log->output = redacted(log->output);
-    if (auto* run = std::get_if<Run>(&event))
-        for (std::string* text : {&run->url, &run->summary, &run->output})
-            if (!text->empty())
-                *text = redacted(*text);
-}
-
 Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
     const SelectedEvents needed = selectEvents(store, {horizon, horizon});
-    const auto isNeeded = [&](Sequence sequence) {
-        return std::ranges::binary_search(needed.rest, sequence);
-    };
     Ledger::Pruned pruned{horizon};
-
     std::vector<Sequence> unneeded;
-    store.eventsInForce(EventKind::Dashboard, std::array{std::string()}, distantPast, horizon,
-                        [&](Sequence sequence, std::string_view) {
-                            if (!isNeeded(sequence))
-                                unneeded.push_back(sequence);
-                        });
-    pruned.dashboards = unneeded.size();
-    store.eventsInForce(EventKind::Log, needed.lanes, distantPast, horizon,
-                        [&](Sequence sequence, std::string_view) { unneeded.push_back(sequence); });
-    pruned.logLines = unneeded.size() - pruned.dashboards;
-
-    for (const std::string& lane : needed.lanes) {
+    const auto pruneRunsOf = [&](const std::string& lane) {
         std::vector<RunRow> runs;
         store.runsIn(std::array{RunWindow{lane, distantPast, horizon}}, [&](std::size_t, RunRow run) {
-            if (!isNeeded(run.reports.front())) {
+            if (!needed.has(run.reports.front())) {
                 unneeded.insert(unneeded.end(), run.reports.begin(), run.reports.end());
                 runs.push_back(std::move(run));
             }
         });
-        pruned.runs += runs.size();
+        pruned.removed[EventKind::Run] += runs.size();
         if (!dryRun)
             store.removeRuns(lane, runs);
+    };
+    for (const KindRules& rules : eventKinds()) {
+        if (rules.pruning == Pruning::Never)
+            continue;
+        if (rules.lookup == Lookup::RunIndex)
+            std::ranges::for_each(needed.lanes, pruneRunsOf);
+        else
+            store.eventsInForce(rules.kind, needed.subjectsOf(rules), distantPast, horizon,
+                                [&](Sequence sequence, std::string_view) {
+                                    if (!needed.has(sequence)) {
+                                        unneeded.push_back(sequence);
+                                        ++pruned.removed[rules.kind];
+                                    }
+                                });
     }
     if (!dryRun && !unneeded.empty()) {
         // First, so that the greatest sequence is never removed and so never given out twice.
@@ -163,9 +153,9 @@ Result<Fleet> Ledger::read(const Interest& interest) const {
     std::vector<Event> events;
     const std::vector<Event> spooled = TRY(readWithSpool([&](Store& store) {
         SelectedEvents selected = selectEvents(store, interest);
-        events = std::move(selected.standing);
-        events.reserve(events.size() + selected.rest.size());
-        store.events(selected.rest, StoredEventDecoder().into(events));
+        events = std::move(selected.events);
+        events.reserve(events.size() + selected.reports.size());
+        store.events(selected.reports, StoredEventDecoder().into(events));
     }));
     events.insert(events.end(), spooled.begin(), spooled.end());
     return fleetFrom(std::move(events));

@@ -7,6 +7,7 @@
 #include "core/ledger/spool.h"
 #include "core/reconcile/fleet.h"
 
+#include <map>
 #include <set>
 
 namespace stillgreen {
@@ -73,12 +74,12 @@ public:
 
     struct Pruned {
         Instant horizon;
-        std::size_t runs = 0;
-        std::size_t dashboards = 0;
-        std::size_t logLines = 0;
+        std::map<EventKind, std::size_t> removed; ///< A run counts once, however many events reported it.
+
+        std::size_t count(EventKind kind) const { return removed.contains(kind) ? removed.at(kind) : 0; }
     };
 
-    /// Removes the runs and dashboards that no answer from `horizon` on depends on.
+    /// Removes the events, of the kinds that may be pruned, that no answer from `horizon` on depends on.
     [[nodiscard]] Result<Pruned> prune(Instant horizon, bool dryRun) const;
 
     struct Health {

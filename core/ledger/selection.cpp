@@ -21,34 +21,52 @@ public:
     Selector(Store& store, const Interest& interest) : store_(store), interest_(interest) {}
 
     SelectedEvents select() && {
-        selectStanding();
+        selectWholeKinds();
+        selectInForce();
         selectRuns();
-        selectDashboards();
-        sortWithoutRepeats(selected_.rest);
+        selectNewerReceipts();
+        sortWithoutRepeats(selected_.sequences);
+        sortWithoutRepeats(selected_.reports);
         return std::move(selected_);
     }
 
 private:
     void keep(const RunRow& run) {
-        selected_.rest.insert(selected_.rest.end(), run.reports.begin(), run.reports.end());
+        selected_.reports.insert(selected_.reports.end(), run.reports.begin(), run.reports.end());
     }
 
-    void selectStanding() {
-        for (const EventKind kind :
-             {EventKind::Lane, EventKind::Pause, EventKind::Resume, EventKind::Retire, EventKind::Horizon})
-            store_.eventsOfKind(kind, decoder_.into(selected_.standing));
+    Store::EventVisitor keepEvent() {
+        return [this](Sequence sequence, std::string_view body) {
+            selected_.events.push_back(decoder_.decode(sequence, body));
+            selected_.sequences.push_back(sequence);
+        };
+    }
 
-        selected_.lanes = interest_.lanes.empty() ? store_.lanesWithRuns({}) : interest_.lanes;
-        for (const Event& event : selected_.standing) {
+    void selectWholeKinds() {
+        selected_.lanes = interest_.lanes;
+        sortWithoutRepeats(selected_.lanes);
+        for (const KindRules& rules : eventKinds()) {
+            if (rules.lookup == Lookup::All && rules.isAboutLane && !interest_.lanes.empty())
+                store_.eventsAbout(rules.kind, selected_.lanes, keepEvent());
+            else if (rules.lookup == Lookup::All)
+                store_.eventsOfKind(rules.kind, keepEvent());
+        }
+        if (interest_.lanes.empty())
+            selected_.lanes = store_.lanesWithRuns({});
+        for (const Event& event : selected_.events) {
             if (const auto* declaration = std::get_if<Declaration>(&event)) {
                 greatestEarly_ = std::max(greatestEarly_, declaration->settings.early);
-                if (interest_.lanes.empty())
-                    selected_.lanes.push_back(declaration->lane);
+                selected_.lanes.push_back(declaration->lane);
             }
         }
         sortWithoutRepeats(selected_.lanes);
-        store_.eventsInForce(EventKind::Seen, selected_.lanes, interest_.from, interest_.to,
-                             decoder_.into(selected_.standing));
+    }
+
+    void selectInForce() {
+        for (const KindRules& rules : eventKinds())
+            if (rules.lookup == Lookup::InForce)
+                store_.eventsInForce(rules.kind, selected_.subjectsOf(rules), interest_.from, interest_.to,
+                                     keepEvent());
     }
 
     /// Each lane's recent results and its last success, then all that its last result leaves relevant.
@@ -76,14 +94,12 @@ private:
         store_.runsIn(windows, [&](std::size_t, const RunRow& run) { keep(run); });
     }
 
-    /// Those in force, and as many of the receipts that supersede the first as are ever counted.
-    void selectDashboards() {
+    /// As many of the receipts that supersede the first dashboard as are ever counted.
+    void selectNewerReceipts() {
         Instant first = never;
-        store_.eventsInForce(EventKind::Dashboard, std::array{std::string()}, interest_.from, interest_.to,
-                             [&](Sequence sequence, std::string_view body) {
-                                 selected_.rest.push_back(sequence);
-                                 first = std::min(first, instantOf(decoder_.decode(sequence, body)));
-                             });
+        for (const Event& event : selected_.events)
+            if (const auto* dashboard = std::get_if<Dashboard>(&event))
+                first = std::min(first, dashboard->observedAt);
         if (first < interest_.from)
             store_.someRunsEnded(selected_.lanes, first, interest_.from, maxNewerReceiptsCounted,
                                  [&](std::size_t, const RunRow& run) { keep(run); });
@@ -100,6 +116,15 @@ private:
 
 SelectedEvents selectEvents(Store& store, const Interest& interest) {
     return Selector(store, interest).select();
+}
+
+bool SelectedEvents::has(Sequence sequence) const {
+    return std::ranges::binary_search(reports, sequence) || std::ranges::binary_search(sequences, sequence);
+}
+
+std::span<const std::string> SelectedEvents::subjectsOf(const KindRules& rules) const {
+    static const std::array<std::string, 1> noSubject;
+    return rules.isAboutLane ? std::span<const std::string>(lanes) : noSubject;
 }
 
 } // namespace stillgreen

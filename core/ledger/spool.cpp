@@ -1,7 +1,7 @@
 #include "core/ledger/spool.h"
 
 #include "core/base/folders.h"
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>

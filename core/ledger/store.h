@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 
 #include <span>
 

@@ -2,7 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/secrets.h"
-#include "core/events/entry_json.h"
+#include "core/events/probe_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -98,7 +98,7 @@ Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> ma
                                 inQuotes(declaration.lane), formatInstant(declaration.at)),
                     "Remove one, or give each its own \"at\".");
     const bool revives = std::ranges::any_of(marks, [&](const Mark& mark) {
-        return mark.kind == Mark::Kind::Retire && mark.at > current->at && mark.at <= declaration.at;
+        return mark.kind == EventKind::Retire && mark.at > current->at && mark.at <= declaration.at;
     });
     return current->at != declaration.at && (declaration.dated || !repeats || revives);
 }

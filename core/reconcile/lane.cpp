@@ -30,10 +30,10 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
         eventTimes_.push_back(declaration.at);
     for (const Mark& mark : marks_) {
         eventTimes_.push_back(mark.at);
-        if (mark.kind == Mark::Kind::Seen)
+        if (mark.kind == EventKind::Seen)
             seen_.push_back(mark.at);
     }
-    std::erase_if(marks_, [](const Mark& mark) { return mark.kind == Mark::Kind::Seen; });
+    std::erase_if(marks_, [](const Mark& mark) { return mark.kind == EventKind::Seen; });
 
     Instant latestEnd = distantPast;
     for (const Run& run : runs_) {
@@ -63,7 +63,7 @@ bool Lane::existsAt(Instant instant) const {
     const auto declared = upTo(declarations_, instant, &Declaration::at);
     const Instant lastDeclared = declared.empty() ? distantPast : declared.back().at;
     const bool retired = std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
-        return mark.kind == Mark::Kind::Retire && mark.at > lastDeclared;
+        return mark.kind == EventKind::Retire && mark.at > lastDeclared;
     });
     return !retired && (!declared.empty() || (!runs_.empty() && runs_.front().anchor() <= instant));
 }
@@ -98,11 +98,11 @@ std::vector<Span> Lane::pausesKnownAt(Instant instant) const {
     std::vector<Span> pauses;
     for (const Mark& mark : upTo(marks_, instant, &Mark::at)) {
         const bool paused = !pauses.empty() && mark.at <= pauses.back().to;
-        if (mark.kind == Mark::Kind::Pause && paused)
+        if (mark.kind == EventKind::Pause && paused)
             pauses.back().to = std::max(pauses.back().to, mark.until);
-        else if (mark.kind == Mark::Kind::Pause)
+        else if (mark.kind == EventKind::Pause)
             pauses.push_back({mark.at, mark.until});
-        else if (mark.kind == Mark::Kind::Resume && paused)
+        else if (mark.kind == EventKind::Resume && paused)
             pauses.back().to = mark.at;
     }
     return pauses;

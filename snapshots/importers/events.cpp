@@ -1,4 +1,4 @@
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 #include "core/json/sequence.h"
 #include "snapshots/importers/foreign_json.h"
 #include "snapshots/importers/importer.h"

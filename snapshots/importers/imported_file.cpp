@@ -2,7 +2,7 @@
 
 #include "core/base/byte_stream.h"
 #include "core/base/redaction.h"
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 
 #include <fmt/format.h>
 

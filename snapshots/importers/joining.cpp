@@ -77,7 +77,7 @@ public:
             job->settings->schedule.after(history.oldestRun, history.oldestRun) + job->settings->grace <=
             history.capturedAt;
         joined_.events.emplace_back(
-            Mark{Mark::Kind::Seen, id_,
+            Mark{EventKind::Seen, id_,
                  looked ? history.capturedAt : std::min(file->capturedAt, history.capturedAt)});
     }
 
@@ -99,7 +99,7 @@ public:
         }
         for (const auto& [job, file] : mentions_)
             if (job->isHistory)
-                joined_.events.emplace_back(Mark{Mark::Kind::Seen, id_, file->capturedAt});
+                joined_.events.emplace_back(Mark{EventKind::Seen, id_, file->capturedAt});
     }
 
 private:
@@ -132,9 +132,9 @@ private:
             isPaused && std::ranges::count(known_->declarations(), pauses.back().from, &Declaration::at) > 0;
         if (paused == true && !isPaused) {
             declaration.dated = true;
-            joined_.events.emplace_back(Mark{Mark::Kind::Pause, id_, declaration.at});
+            joined_.events.emplace_back(Mark{EventKind::Pause, id_, declaration.at});
         } else if (paused == false && (wasImported || pausedHere_)) {
-            joined_.events.emplace_back(Mark{Mark::Kind::Resume, id_, declaration.at});
+            joined_.events.emplace_back(Mark{EventKind::Resume, id_, declaration.at});
         }
         pausedHere_ = paused.value_or(pausedHere_);
     }

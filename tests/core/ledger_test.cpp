@@ -95,7 +95,7 @@ TEST_P(AnyLedger, PruningThenDumpingChangesNoLaterAnswer) {
             require(statusText(Workspace::of(ledger), asOf) == statusText(whole, asOf) &&
                         statusText(dumped, asOf) == statusText(whole, asOf),
                     formatInstant(horizon) + " " + formatInstant(asOf) + "\n" + linesOf(events));
-        if (pruned.runs + pruned.dashboards > 0)
+        if (pruned.count(EventKind::Run) + pruned.count(EventKind::Dashboard) > 0)
             require(problemOf(statusOf(dumped, {horizon - tick})).code == ProblemCode::Pruned,
                     "unverifiable before the horizon");
     });
@@ -127,13 +127,13 @@ TEST_P(AnyLedger, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
         EXPECT_EQ(fleet.lanes.at(0).runs().size(), 4U);
         EXPECT_EQ(fleet.lanes.at(0).lastSuccessBy(asOf)->endedAt, at("00:00"));
     }
-    EXPECT_EQ(orRefuse(ledger.prune(later(), false)).runs, 1996U);
+    EXPECT_EQ(orRefuse(ledger.prune(later(), false)).count(EventKind::Run), 1996U);
 }
 
 TEST_P(AnyLedger, ARefusedEventTakesItsWholeBatchWithIt) {
     orRefuse(ledger.append({Declaration{"job", at("00:00")}}, later()));
     const std::string before = dumpOf(ledger);
-    const Mark pause{Mark::Kind::Pause, "job", at("01:00")};
+    const Mark pause{EventKind::Pause, "job", at("01:00")};
     EXPECT_EQ(
         problemOf(ledger.append({pause, Declaration{"job", at("00:00"), {.maySkip = true}}}, later())).code,
         ProblemCode::AmbiguousTie);
@@ -148,7 +148,7 @@ TEST_P(AnyLedger, AnUndatedDeclarationCountsOnlyIfItChangesSomething) {
     EXPECT_EQ(declare(at("01:00"), false), 1U);
     EXPECT_EQ(declare(at("02:00"), false), 0U);
     EXPECT_EQ(declare(at("03:00"), true), 1U);
-    orRefuse(ledger.append({Mark{Mark::Kind::Retire, "job", at("04:00")}}, later()));
+    orRefuse(ledger.append({Mark{EventKind::Retire, "job", at("04:00")}}, later()));
     EXPECT_EQ(declare(at("05:00"), true), 1U);
 }
 

@@ -60,7 +60,6 @@ Instant anyMoment() {
 }
 
 std::vector<Event> anyEvents() {
-    using Kind = Mark::Kind;
     std::vector<Event> events;
     for (int number = anyInt(1, 3); number > 0; --number) {
         const std::string lane = "lane-" + std::to_string(number);
@@ -72,9 +71,10 @@ std::vector<Event> anyEvents() {
         for (int count = anyInt(0, 14); count > 0; --count)
             addRun(lane, events);
         for (int count = anyOf({0, 0, 1, 3}); count > 0; --count) {
-            Mark mark{anyOf({Kind::Pause, Kind::Pause, Kind::Resume, Kind::Seen, Kind::Seen, Kind::Retire}),
+            Mark mark{anyOf({EventKind::Pause, EventKind::Pause, EventKind::Resume, EventKind::Seen,
+                             EventKind::Seen, EventKind::Retire}),
                       lane, anyMoment()};
-            if (mark.kind == Kind::Pause && !oneIn(4))
+            if (mark.kind == EventKind::Pause && !oneIn(4))
                 mark.until = mark.at + anyInt(0, 30) * 5min;
             events.emplace_back(mark);
         }

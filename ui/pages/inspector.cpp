@@ -14,7 +14,7 @@ namespace stillgreen::ui {
 
 Inspector::Inspector(Session& session, Destinations destinations)
     : session_(session), pause_(named("Pause", new QPushButton("Pause…"))),
-      resume_(button("Resume", [this] { session_.mark(Mark::Kind::Resume, lane_); })) {
+      resume_(button("Resume", [this] { session_.mark(EventKind::Resume, lane_); })) {
     chain_->onRecord = std::move(destinations.record);
     decisions_->onRecord = std::move(destinations.decision);
     buildPauseMenu();
@@ -35,7 +35,7 @@ void Inspector::buildPauseMenu() {
                                        {"For a &day", std::chrono::days(1)},
                                        {"&Until resumed", std::nullopt}})
         menu->addAction(text, this,
-                        [this, chosen = length] { session_.mark(Mark::Kind::Pause, laneToPause_, chosen); });
+                        [this, chosen = length] { session_.mark(EventKind::Pause, laneToPause_, chosen); });
     // The selection may move while the menu is open.
     connect(menu, &QMenu::aboutToShow, this, [this] { laneToPause_ = lane_; });
     pause_->setMenu(menu);

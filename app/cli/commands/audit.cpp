@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/decisions/audit_trail.h"
 #include "app/decisions/reports.h"
-#include "core/events/event_json.h"
+#include "core/events/event_kinds.h"
 
 namespace stillgreen::cli {
 namespace {

@@ -35,7 +35,7 @@ Result<int> list(const Call& call) {
     return call.answer(laneListReport(status, pingUrlOf));
 }
 
-template <Mark::Kind kind>
+template <EventKind kind>
 Result<int> mark(const Call& call) {
     const Instant at = TRY(call.happenedAt());
     Instant until = TRY(call.instant("--until")).value_or(never);
@@ -85,7 +85,7 @@ Command lanePauseCommand() {
                         {"--until", "TIME", "When the pause ends."},
                         {"--for", "DURATION", "How long it lasts."},
                         takesEffect},
-            .run = mark<Mark::Kind::Pause>};
+            .run = mark<EventKind::Pause>};
 }
 
 Command laneResumeCommand() {
@@ -93,7 +93,7 @@ Command laneResumeCommand() {
             .summary = "End a lane's pause.",
             .example = "stillgreen lane resume backup",
             .options = {laneId, takesEffect},
-            .run = mark<Mark::Kind::Resume>};
+            .run = mark<EventKind::Resume>};
 }
 
 Command laneRetireCommand() {
@@ -101,7 +101,7 @@ Command laneRetireCommand() {
             .summary = "Leave a lane out until it is declared again. Its history stays.",
             .example = "stillgreen lane retire backup",
             .options = {laneId, takesEffect},
-            .run = mark<Mark::Kind::Retire>};
+            .run = mark<EventKind::Retire>};
 }
 
 } // namespace stillgreen::cli

@@ -1,0 +1,396 @@
+#include "core/events/event_kinds.h"
+
+#include "core/decisions/entries.h"
+#include "core/events/fields.h"
+#include "core/evidence/record_json.h"
+#include "core/json/tree.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+using namespace fields;
+using json::Value;
+
+/// A row of the table, as it is written.
+template <class Content>
+struct Row {
+    KindRules rules;
+    /// The columns by which both engines find it. With no subject, that column is empty.
+    std::function<std::string(const Content&)> subject;
+    std::function<Instant(const Content&)> at;
+    Fields<Content> fields;
+    /// Each is optional. The first runs after the fields are read, and the second before it is stored.
+    void (*complete)(Content&, const Value& object, Instant now) = nullptr;
+    Result<void> (*check)(const Content&) = nullptr;
+};
+
+/// The same, for an Event of whichever type.
+struct Codec {
+    KindRules rules;
+    std::vector<std::string_view> keys;
+    bool (*holds)(const Event&, EventKind) = nullptr;
+    std::function<std::string(const Event&)> subject;
+    std::function<Instant(const Event&)> at;
+    std::function<Event(const Value& object, Instant now)> read;
+    std::function<void(const Event&, std::string& line)> write;
+    std::function<void(Event&)> redact;
+    std::function<Result<void>(const Event&)> check;
+};
+
+template <class Content>
+Codec kind(const Row<Content>& row) {
+    const Field<Content> all = together(row.fields);
+    const auto of = [](const Event& event) -> const Content& { return std::get<Content>(event); };
+    Codec codec{row.rules, all.keys};
+    codec.keys.insert(codec.keys.begin(), "type");
+    codec.rules.isAboutLane = requires(Content content) {
+        content.lane;
+    };
+    codec.holds = [](const Event& event, [[maybe_unused]] EventKind wanted) {
+        const auto* content = std::get_if<Content>(&event);
+        if constexpr (std::same_as<Content, Mark>)
+            return content != nullptr && content->kind == wanted;
+        else
+            return content != nullptr;
+    };
+    codec.subject = [of, subject = row.subject](const Event& event) {
+        return subject ? subject(of(event)) : "";
+    };
+    codec.at = [of, at = row.at](const Event& event) { return at(of(event)); };
+    codec.read = [all, rules = row.rules, complete = row.complete](const Value& object, Instant now) {
+        Event event(std::in_place_type<Content>);
+        auto& content = std::get<Content>(event);
+        if constexpr (std::same_as<Content, Mark>)
+            content.kind = rules.kind;
+        all.read(content, object);
+        if (complete != nullptr)
+            complete(content, object, now);
+        return event;
+    };
+    codec.write = [of, all](const Event& event, std::string& line) { all.write(of(event), line); };
+    codec.redact = [all](Event& event) { all.redact(std::get<Content>(event)); };
+    codec.check = [of, check = row.check](const Event& event) {
+        return check != nullptr ? check(of(event)) : Result<void>();
+    };
+    return codec;
+}
+
+Codec markKind(EventKind which, std::string_view name, Lookup lookup) {
+    return kind<Mark>({{which, name, Scope::Lane, lookup},
+                       &Mark::lane,
+                       &Mark::at,
+                       {required("lane", &Mark::lane), required("at", &Mark::at)}});
+}
+
+/// An entry has its `at` first, and is filed under its own subject.
+template <class Content>
+Codec entryKind(EventKind which, std::string_view name, const Fields<Content>& members) {
+    const Field<Content> all = together(members);
+    const auto of = [](const Event& event) -> const Entry& { return *std::get<EntryPointer>(event); };
+    Codec codec{{which, name, Scope::Entries}, all.keys};
+    codec.keys.insert(codec.keys.begin(), {"type", "at"});
+    codec.holds = [](const Event& event, EventKind /*wanted*/) {
+        const auto* entry = std::get_if<EntryPointer>(&event);
+        return entry != nullptr && (*entry)->as<Content>() != nullptr;
+    };
+    codec.subject = [of](const Event& event) { return of(event).subject(); };
+    codec.at = [of](const Event& event) { return of(event).at; };
+    codec.read = [all](const Value& object, Instant /*now*/) -> Event {
+        const Instant at = object.at("at").instant();
+        Content content;
+        all.read(content, object);
+        if constexpr (requires { content.ownId(); })
+            if (content.id.empty())
+                content.id = content.ownId();
+        return entryOf(std::move(content), at);
+    };
+    codec.write = [of, all](const Event& event, std::string& line) {
+        write(withKey(line, "at"), of(event).at);
+        all.write(std::get<Content>(of(event).content), line);
+    };
+    codec.redact = [](Event& /*event*/) {};
+    codec.check = [of](const Event& event) { return requireValid(of(event)); };
+    return codec;
+}
+
+Result<void> requireInOrder(std::string_view what, Instant begins, Instant ends) {
+    if (ends >= begins)
+        return {};
+    return fail(ProblemCode::Schema,
+                fmt::format("this {} ends at {}, before it begins at {}", what, formatInstant(ends),
+                            formatInstant(begins)),
+                "Check both times and their zones.");
+}
+
+/// A list of one is written as that one.
+Field<WrittenSettings> oneOrMany(std::string_view key, std::vector<std::string> WrittenSettings::*member) {
+    Field<WrittenSettings> field = optional(
+        key, member, +[](const Value& value) {
+            return value.is(json::Kind::Array) ? value.list(&Value::string) : std::vector{value.string()};
+        });
+    field.write = [=, many = field.write](const WrittenSettings& settings, std::string& line) {
+        if ((settings.*member).size() == 1)
+            write(withKey(line, key), (settings.*member).front());
+        else
+            many(settings, line);
+    };
+    return field;
+}
+
+Field<Declaration> laneSettings() {
+    Fields<WrittenSettings> parts;
+    forEachSetting([&]<class Member, class Owner>(Member Owner::*own, const SettingName& name) {
+        Member WrittenSettings::*const member = own;
+        if constexpr (std::same_as<Member, std::vector<std::string>>)
+            parts.push_back(oneOrMany(name.key, member));
+        else
+            parts.push_back(name.key == "tz" ? defaulted(name.key, member, readNonEmpty<Member>)
+                                             : optional(name.key, member));
+    });
+    const Field<WrittenSettings> all = together(parts);
+    return {all.keys,
+            [all](Declaration& declaration, const Value& object) {
+                WrittenSettings written;
+                all.read(written, object);
+                declaration.settings = object.orRefuse(written.parsed());
+            },
+            [all](const Declaration& declaration, std::string& line) {
+                all.write(WrittenSettings::of(declaration.settings), line);
+            }};
+}
+
+void dateDeclaration(Declaration& declaration, const Value& object, Instant now) {
+    declaration.dated = object.maybe("at", &Value::instant).has_value();
+    declaration.at = declaration.dated ? declaration.at : now;
+}
+
+std::string readRunId(const Value& value) {
+    return value.is(json::Kind::Number) ? std::to_string(value.integer()) : std::string(value.textOrEmpty());
+}
+
+/// It goes with `endedAt`, so it has to follow the run's times.
+Field<Run> runOutcome() {
+    return {{"outcome"},
+            [](Run& run, const Value& object) {
+                const auto outcome = object.maybe("outcome", read<Outcome>);
+                if (run.endedAt.has_value() != outcome.has_value() || (!run.startedAt && !run.endedAt))
+                    object.refuse(fmt::format("this run has no {}", run.endedAt ? "outcome"
+                                                                    : outcome   ? "endedAt"
+                                                                                : "time"),
+                                  "A run has startedAt, or endedAt with outcome, or both.");
+                run.outcome = outcome.value_or(run.outcome);
+            },
+            [](const Run& run, std::string& line) {
+                if (run.endedAt)
+                    write(withKey(line, "outcome"), run.outcome);
+            }};
+}
+
+void limitValidity(Dashboard& dashboard, const Value& /*object*/, Instant /*now*/) {
+    if (dashboard.validity.until == never)
+        dashboard.validity.until = dashboard.observedAt + dashboardValidity;
+}
+
+Field<RecordVersion> recordContent() {
+    return {{"record", "receipt", "retired"},
+            [](RecordVersion& version, const Value& object) {
+                if (object.flagAt("retired"))
+                    return;
+                version.content = std::make_shared<const IngestedRecord>(IngestedRecord{
+                    readRecord(object.at("record")), readIngestionReceipt(object.at("receipt"))});
+                if (version.content->record.id != version.id)
+                    object.refuse(fmt::format("this event is about {}, but holds the record {}",
+                                              inQuotes(version.id), inQuotes(version.content->record.id)));
+            },
+            [](const RecordVersion& version, std::string& line) {
+                if (!version.content)
+                    return write(withKey(line, "retired"), true);
+                withKey(line, "record") += json::compact(toJson(version.content->record));
+                withKey(line, "receipt") +=
+                    json::compact(toJson(version.content->receipt, version.content->record));
+            }};
+}
+
+Field<AuditRecord> auditDetails() {
+    return {{"details"},
+            [](AuditRecord& record, const Value& object) {
+                record.details = json::canonical(object.at("details"));
+            },
+            [](const AuditRecord& record, std::string& line) { withKey(line, "details") += record.details; }};
+}
+
+// clang-format off
+std::vector<Codec> kindsAboutLanesAndRecords() {
+    return {
+        kind<Mark>({
+            .rules = {EventKind::Pause, "pause", Scope::Lane, Lookup::All},
+            .subject = &Mark::lane, .at = &Mark::at,
+            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("until", &Mark::until)},
+            .check = [](const Mark& pause) { return requireInOrder("pause", pause.at, pause.until); }}),
+        markKind(EventKind::Resume, "resume", Lookup::All),
+        markKind(EventKind::Retire, "retire", Lookup::All),
+        markKind(EventKind::Seen, "seen", Lookup::InForce),
+        kind<Declaration>({
+            .rules = {EventKind::Lane, "lane", Scope::Lane, Lookup::All},
+            .subject = &Declaration::lane, .at = &Declaration::at,
+            .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings()},
+            .complete = dateDeclaration}),
+        kind<Run>({
+            .rules = {EventKind::Run, "run", Scope::Lane, Lookup::RunIndex, Pruning::UnlessNeeded},
+            .subject = &Run::lane, .at = [](const Run& run) { return run.endedAt.value_or(run.anchor()); },
+            .fields = {required("lane", &Run::lane), optional("run", &Run::id, readRunId),
+                       optional("startedAt", &Run::startedAt), optional("endedAt", &Run::endedAt), runOutcome(),
+                       optional("scheduledAt", &Run::scheduledAt), optional("validUntil", &Run::validUntil),
+                       optional("exitCode", &Run::exitCode), optional("host", &Run::host),
+                       jobText("url", &Run::url), jobText("summary", &Run::summary),
+                       jobText("output", &Run::output)},
+            .check = [](const Run& run) { return requireInOrder("run", run.anchor(), run.endOrNever()); }}),
+        kind<Dashboard>({
+            .rules = {EventKind::Dashboard, "dashboard", Scope::Dashboards, Lookup::InForce, Pruning::UnlessNeeded},
+            .at = &Dashboard::observedAt,
+            .fields = {required("name", &Dashboard::name), required("verdict", &Dashboard::verdict),
+                       required("observedAt", &Dashboard::observedAt),
+                       flattened(&Dashboard::validity, {optional("validUntil", &Validity::until)})},
+            .complete = limitValidity}),
+        kind<Horizon>({
+            .rules = {EventKind::Horizon, "horizon", Scope::AllLanes, Lookup::All},
+            .at = &Horizon::at,
+            .fields = {required("at", &Horizon::at)}}),
+        kind<RecordVersion>({
+            .rules = {EventKind::Record, "record", Scope::Records},
+            .subject = &RecordVersion::id, .at = &RecordVersion::at,
+            .fields = {required("id", &RecordVersion::id), required("at", &RecordVersion::at),
+                       required("collection", &RecordVersion::collection), recordContent()}}),
+        kind<Alias>({
+            .rules = {EventKind::Alias, "alias"},
+            .subject = &Alias::lane, .at = &Alias::at,
+            .fields = {required("lane", &Alias::lane), required("at", &Alias::at),
+                       flattened(&Alias::identity, {
+                           required("system", &Identity::system), optional("place", &Identity::place),
+                           optional("owner", &Identity::owner), optional("number", &Identity::number),
+                           optional("path", &Identity::path), optional("name", &Identity::name)})}}),
+        kind<LogLine>({
+            .rules = {EventKind::Log, "log", Scope::Nothing, Lookup::None, Pruning::UnlessNeeded},
+            .subject = &LogLine::lane, .at = &LogLine::at,
+            .fields = {required("lane", &LogLine::lane), required("at", &LogLine::at),
+                       jobText("output", &LogLine::output)}}),
+    };
+}
+
+std::vector<Codec> kindsOfEntry() {
+    return {
+        entryKind<Fact>(EventKind::Fact, "fact", {
+            defaulted("id", &Fact::id), required("subject", &Fact::subject), required("predicate", &Fact::predicate),
+            required("object", &Fact::object), optional("confidence", &Fact::confidence),
+            optional("also", &Fact::also), optional("retracted", &Fact::retracted)}),
+        entryKind<Decision>(EventKind::Decision, "decision", {
+            defaulted("id", &Decision::id), required("label", &Decision::label),
+            required("content", &Decision::content), required("premises", &Decision::premises),
+            optional("retired", &Decision::retired)}),
+        entryKind<Observation>(EventKind::Observation, "observation", {
+            required("id", &Observation::id), required("observedAt", &Observation::observedAt),
+            required("definition", &Observation::definition), optional("fingerprint", &Observation::fingerprint),
+            optional("summary", &Observation::summary), defaulted("signatures", &Observation::signatures),
+            optional("retracted", &Observation::retracted)}),
+        entryKind<Sighting>(EventKind::Sighting, "sighting", {
+            required("observation", &Sighting::observation), required("answer", &Sighting::answer),
+            optional("changedAt", &Sighting::changedAt)}),
+        entryKind<Commit>(EventKind::Commit, "commit", {
+            required("id", &Commit::id), required("message", &Commit::message), optional("parent", &Commit::parent)}),
+        entryKind<Approval>(EventKind::Approval, "approval", {
+            required("id", &Approval::id), required("binding", &Approval::binding),
+            required("stage", &Approval::stage), defaulted("action", &Approval::action),
+            defaulted("folder", &Approval::folder), required("causes", &Approval::causes),
+            optional("by", &Approval::by), optional("until", &Approval::until)}),
+        entryKind<AuditRecord>(EventKind::Audit, "audit", {
+            required("number", &AuditRecord::number), required("event", &AuditRecord::event), auditDetails(),
+            optional("previous", &AuditRecord::previous), required("hash", &AuditRecord::hash)}),
+    };
+}
+// clang-format on
+
+struct Table {
+    std::vector<Codec> codecs = kindsAboutLanesAndRecords();
+    std::vector<KindRules> rules;
+    std::vector<std::string_view> names;
+
+    Table() {
+        std::ranges::move(kindsOfEntry(), std::back_inserter(codecs));
+        for (const Codec& codec : codecs) {
+            rules.push_back(codec.rules);
+            names.push_back(codec.rules.name);
+        }
+    }
+};
+
+const Table& table() {
+    // Never destroyed, since a thread may still be reading events while the program exits.
+    static const auto* const all = new Table;
+    return *all;
+}
+
+const Codec& codecOf(const Event& event) {
+    return *std::ranges::find_if(table().codecs,
+                                 [&](const Codec& codec) { return codec.holds(event, codec.rules.kind); });
+}
+
+} // namespace
+
+std::span<const KindRules> eventKinds() {
+    return table().rules;
+}
+
+const KindRules& rulesOf(EventKind kind) {
+    return *std::ranges::find(table().rules, kind, &KindRules::kind);
+}
+
+EventKind kindOf(const Event& event) {
+    return codecOf(event).rules.kind;
+}
+
+Instant instantOf(const Event& event) {
+    return codecOf(event).at(event);
+}
+
+std::string subjectOf(const Event& event) {
+    return codecOf(event).subject(event);
+}
+
+Event readEvent(const Value& value, Instant now) {
+    const Value type = value.at("type");
+    const Codec& codec =
+        table().codecs[type.orRefuse(positionAmong(table().names, asciiLower(trimmed(type.textOrEmpty()))))];
+    value.allowKeys(codec.keys);
+    return codec.read(value, now);
+}
+
+std::string eventLine(const Event& event) {
+    constexpr std::size_t typicalBytes = 160;
+    const Codec& codec = codecOf(event);
+    std::string line;
+    line.reserve(typicalBytes);
+    line.append(R"({"type":")").append(codec.rules.name) += '"';
+    codec.write(event, line);
+    line += '}';
+    return line;
+}
+
+void redact(Event& event) {
+    codecOf(event).redact(event);
+}
+
+Result<void> requirePlausible(const Event& event, Instant now) {
+    const Codec& codec = codecOf(event);
+    TRY(codec.check(event));
+    if (const Instant at = codec.at(event); at > now + clockTolerance)
+        return fail(
+            ProblemCode::FutureEvent,
+            fmt::format("this {} event is dated {}, over five minutes ahead of the clock, which says {}",
+                        codec.rules.name, formatInstant(at), formatInstant(now)),
+            "Check the time's zone, and the clock of the machine that wrote it.");
+    return {};
+}
+
+} // namespace stillgreen
