@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ledger/migrations.h"
 #include "core/ledger/store.h"
 
 namespace stillgreen {
@@ -31,8 +32,5 @@ public:
 void requireKnownFormat(std::int64_t version);
 [[noreturn]] void refuseAbsentLedger();
 [[noreturn]] void refuseMissingEvent(Sequence sequence);
-
-/// docs/ledger.md gives the format.
-inline constexpr int ledgerFormatVersion = 2;
 
 } // namespace stillgreen

@@ -15,34 +15,6 @@ namespace {
 using Access = Store::Access;
 using postgres::Connection;
 
-// The tables are SQLite's. What users name is `bytea`, since `text` cannot hold every character.
-constexpr const char* schema = R"(
-CREATE TABLE stillgreen.format (version integer NOT NULL);
-CREATE TABLE stillgreen.events (
-    sequence bigint PRIMARY KEY,
-    kind     text COLLATE "C" NOT NULL,
-    subject  bytea NOT NULL,
-    at       bigint NOT NULL,
-    body     text NOT NULL,
-    id       bytea NOT NULL
-);
-CREATE INDEX events_by_kind ON stillgreen.events (kind, subject, at) WHERE kind <> 'run';
-CREATE INDEX events_in_order ON stillgreen.events (kind, sequence) WHERE kind <> 'run';
-CREATE INDEX events_by_id ON stillgreen.events (id) WHERE id <> '';
-CREATE TABLE stillgreen.runs (
-    lane      bytea NOT NULL,
-    outcome   bigint NOT NULL,
-    ended     bigint NOT NULL,
-    reports   text NOT NULL,
-    anchor    bigint NOT NULL,
-    scheduled bigint,
-    id        bytea NOT NULL
-);
-CREATE INDEX runs_by_end ON stillgreen.runs (lane, outcome, ended);
-CREATE INDEX runs_by_id ON stillgreen.runs (lane, id) WHERE id <> '';
-CREATE TABLE stillgreen.run_lanes (lane bytea PRIMARY KEY, longest bigint NOT NULL);
-)";
-
 /// The catalogue is read as a table, because its cached lookups may not yet know of another's commit.
 constexpr const char* countTables = "SELECT count(*) FROM pg_class JOIN pg_namespace ON pg_namespace.oid = "
                                     "relnamespace WHERE nspname = 'stillgreen' AND relname = 'format'";
@@ -63,6 +35,14 @@ std::int64_t lastNumberOf(Connection& connection, const std::string& sql) {
     return number;
 }
 
+/// Inside a transaction that no other writer can enter.
+void migrate(Connection& connection, std::int64_t from) {
+    connection.execute("SET LOCAL search_path = stillgreen");
+    for (const Migration& migration : std::span(migrations).subspan(from))
+        connection.execute(migration.postgres);
+    connection.execute(fmt::format("UPDATE format SET version = {}", ledgerFormatVersion));
+}
+
 void createSchema(Connection& connection) {
     // Two hosts may begin at once. The number is "StGr".
     if (lastNumberOf(
@@ -72,8 +52,9 @@ void createSchema(Connection& connection) {
         // Even IF NOT EXISTS needs the right to create a schema, which a role that was given one may lack.
         if (lastNumberOf(connection, "SELECT count(*) FROM pg_namespace WHERE nspname = 'stillgreen'") == 0)
             connection.execute("CREATE SCHEMA stillgreen");
-        connection.execute(
-            fmt::format("{} INSERT INTO stillgreen.format VALUES ({})", schema, ledgerFormatVersion));
+        connection.execute("CREATE TABLE stillgreen.format (version integer NOT NULL); INSERT INTO "
+                           "stillgreen.format VALUES (0)");
+        migrate(connection, 0);
     }
     connection.execute("COMMIT");
 }
@@ -91,7 +72,10 @@ void begin(Connection& connection, Access access, Duration timeout) {
                                              std::max(timeout, tick).count());
     // A little longer than the lock's limit, so that the server can say why.
     connection.setTimeout(timeout + std::chrono::milliseconds(100));
-    requireKnownFormat(lastNumberOf(connection, opening + planning + "SELECT version FROM format"));
+    const std::int64_t version = lastNumberOf(connection, opening + planning + "SELECT version FROM format");
+    requireKnownFormat(version);
+    if (access == Access::Write && version < ledgerFormatVersion)
+        migrate(connection, version);
 }
 
 class PostgresEngine final : public Engine {

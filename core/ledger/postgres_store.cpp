@@ -241,7 +241,7 @@ public:
 
     StoreHealth examine() override {
         return {"PostgreSQL " + connection_.serverVersion(),
-                ledgerFormatVersion,
+                static_cast<int>(integer("SELECT version FROM format")),
                 integer("SELECT count(*) FROM events"),
                 integer("SELECT count(*) FROM runs"),
                 integer("SELECT count(*) FROM events WHERE kind = 'run'"),

@@ -20,44 +20,6 @@ namespace fs = std::filesystem;
 /// "StGr"
 constexpr std::int64_t applicationId = 0x53744772;
 
-// Times are Unix milliseconds. `runs` and `run_lanes` are derived from the events of kind 'run'.
-constexpr const char* firstVersion = R"(
-CREATE TABLE events (
-    sequence INTEGER PRIMARY KEY,
-    kind     TEXT NOT NULL,
-    subject  TEXT NOT NULL,
-    at       INTEGER NOT NULL,
-    body     TEXT NOT NULL
-);
-CREATE INDEX events_by_kind ON events (kind, subject, at) WHERE kind != 'run';
-
-CREATE TABLE runs (
-    lane      TEXT NOT NULL,
-    outcome   INTEGER NOT NULL, -- 0 failed, 1 preserved_local, 2 success, 3 skipped, 4 open
-    ended     INTEGER NOT NULL, -- the year 10000 while open
-    reports   TEXT NOT NULL,    -- the sequences of its events, with spaces between
-    anchor    INTEGER NOT NULL,
-    scheduled INTEGER,
-    id        TEXT NOT NULL,
-    PRIMARY KEY (lane, outcome, ended, reports)
-) WITHOUT ROWID;
-CREATE INDEX runs_by_id ON runs (lane, id) WHERE id != '';
-
-CREATE TABLE run_lanes (
-    lane    TEXT PRIMARY KEY,
-    longest INTEGER NOT NULL -- of its finished runs, to bound the search for those open at an instant
-) WITHOUT ROWID;
-)";
-
-constexpr const char* secondVersion = R"(
-ALTER TABLE events ADD COLUMN id TEXT;
-CREATE INDEX events_by_id ON events (id) WHERE id IS NOT NULL;
-CREATE INDEX events_in_order ON events (kind) WHERE kind != 'run';
-)";
-
-/// Each leads from the format version that is its position to the next.
-constexpr std::array<const char*, ledgerFormatVersion> migrations{firstVersion, secondVersion};
-
 /// SQLite gives the files beside a database its permissions, so they are private too.
 void createPrivately(const std::string& path) {
     const auto create = [&] {
@@ -130,8 +92,8 @@ int prepareFormat(sqlite::Connection& connection, Store::Access access) {
     const int found = formatVersionOf(connection);
     if (access == Store::Access::Read || found == ledgerFormatVersion)
         return found;
-    for (const char* migration : std::span(migrations).subspan(found))
-        connection.execute(migration);
+    for (const Migration& migration : std::span(migrations).subspan(found))
+        connection.execute(migration.sqlite);
     connection.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", applicationId,
                                    ledgerFormatVersion)
                            .c_str());
