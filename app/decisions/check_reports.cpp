@@ -1,5 +1,5 @@
 #include "app/decisions/guarding.h"
-#include "app/decisions/references.h"
+#include "app/decisions/ledger_premises.h"
 #include "app/decisions/reports.h"
 #include "app/decisions/staleness.h"
 #include "app/decisions/words.h"

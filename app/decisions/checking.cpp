@@ -1,7 +1,6 @@
 #include "app/decisions/checking.h"
 
 #include "app/decisions/ledger_premises.h"
-#include "app/decisions/references.h"
 #include "core/json/array.h"
 #include "core/ledger/entry_store.h"
 #include "core/probes/definitions.h"

@@ -1,6 +1,6 @@
 #include "app/decisions/deciding.h"
 
-#include "app/decisions/references.h"
+#include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
 #include "core/base/text.h"
 #include "core/ledger/entry_store.h"

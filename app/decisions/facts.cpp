@@ -1,6 +1,6 @@
 #include "app/decisions/facts.h"
 
-#include "app/decisions/references.h"
+#include "app/decisions/ledger_premises.h"
 #include "core/base/text.h"
 #include "core/ledger/entry_store.h"
 

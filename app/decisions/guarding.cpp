@@ -1,6 +1,6 @@
 #include "app/decisions/guarding.h"
 
-#include "app/decisions/references.h"
+#include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
 #include "core/base/encoding.h"
 #include "core/base/files.h"

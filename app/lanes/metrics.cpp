@@ -1,5 +1,4 @@
-#include "app/lanes/metrics.h"
-
+#include "app/lanes/status.h"
 #include "core/base/encoding.h"
 
 #include <fmt/format.h>

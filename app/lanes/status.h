@@ -36,4 +36,7 @@ struct Status {
 
 [[nodiscard]] Report report(const Status& status);
 
+/// In Prometheus's text format. docs/servers.md lists the metrics.
+[[nodiscard]] std::string metricsOf(const Status& status);
+
 } // namespace stillgreen

@@ -2,13 +2,14 @@
 
 #include "core/base/files.h"
 #include "core/base/folders.h"
-#include "core/base/sha256.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
+#include <openssl/sha.h>
 
+#include <array>
 #include <random>
 
 #include <unistd.h>
@@ -59,6 +60,12 @@ Result<std::string> keptSecret(std::string_view name) {
                      {.file = file},
                      "Remove the file, and a new key is made."});
     return std::string(trimmed(input.text));
+}
+
+std::string sha256(std::string_view bytes) {
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+    return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 } // namespace stillgreen

@@ -10,6 +10,9 @@ namespace stillgreen {
 /// Unpredictable, as twice that many hex digits.
 [[nodiscard]] std::string randomHex(std::size_t bytes);
 
+/// As 64 lower-case hex digits.
+[[nodiscard]] std::string sha256(std::string_view bytes);
+
 /// HMAC-SHA-256, in hex.
 [[nodiscard]] std::string signatureOf(std::string_view text, std::string_view key);
 

@@ -1,6 +1,6 @@
 #include "core/decisions/audit.h"
 
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "core/decisions/premise.h"
 
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 
 namespace stillgreen {
 namespace {

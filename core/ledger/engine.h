@@ -25,6 +25,14 @@ public:
     virtual void keepConnections(bool keep) = 0;
 };
 
+[[nodiscard]] std::shared_ptr<Engine> sqliteEngine(std::string path);
+
+/// An empty ledger that lasts as long as the engine does.
+[[nodiscard]] std::shared_ptr<Engine> memoryEngine();
+
+/// Those for one URL are one engine, and share its connections.
+[[nodiscard]] std::shared_ptr<Engine> postgresEngine(const std::string& url);
+
 /// Whether a ledger's location is a URL, and so meant for PostgreSQL.
 [[nodiscard]] bool isServerLocation(std::string_view location);
 

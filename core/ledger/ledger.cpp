@@ -3,8 +3,6 @@
 #include "core/base/folders.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/entry_store.h"
-#include "core/ledger/postgres_engine.h"
-#include "core/ledger/sqlite_engine.h"
 #include "core/postgres/url.h"
 
 #include <fmt/format.h>

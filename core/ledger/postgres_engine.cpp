@@ -1,6 +1,5 @@
-#include "core/ledger/postgres_engine.h"
-
 #include "core/base/text.h"
+#include "core/ledger/engine.h"
 #include "core/ledger/postgres_store.h"
 
 #include <fmt/format.h>

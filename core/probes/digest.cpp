@@ -2,7 +2,7 @@
 
 #include "core/base/encoding.h"
 #include "core/base/redaction.h"
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/json/tree.h"
 

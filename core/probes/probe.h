@@ -30,7 +30,7 @@ struct ProbeResult {
 
 using Probe = std::function<ProbeResult(const Request&)>;
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name, and the first in tree_walk.cpp.
 [[nodiscard]] ProbeResult probeFile(const Request& request);
 [[nodiscard]] ProbeResult probeGit(const Request& request);
 [[nodiscard]] ProbeResult probeHttp(const Request& request);

@@ -2,7 +2,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/probes/sources.h"
 
@@ -198,6 +198,10 @@ private:
 
 ProbeResult walkTree(const Request& request, const Exclusion& exclusion) {
     return TreeWalk(request, exclusion).run();
+}
+
+ProbeResult probeFile(const Request& request) {
+    return walkTree(request);
 }
 
 } // namespace stillgreen::probes

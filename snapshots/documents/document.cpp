@@ -1,7 +1,7 @@
 #include "snapshots/documents/document.h"
 
 #include "core/base/encoding.h"
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
 #include "snapshots/documents/front_matter.h"

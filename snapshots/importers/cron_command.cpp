@@ -1,7 +1,7 @@
 #include "snapshots/importers/cron_command.h"
 
 #include "core/base/redaction.h"
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>

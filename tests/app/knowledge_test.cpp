@@ -1,4 +1,4 @@
-#include "core/base/sha256.h"
+#include "core/base/secrets.h"
 #include "tests/support/sandbox.h"
 
 namespace stillgreen {
