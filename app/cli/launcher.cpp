@@ -2,10 +2,9 @@
 
 #include "app/workspace/reading_flags.h"
 #include "core/base/folders.h"
+#include "core/process/child.h"
 
 #include <filesystem>
-
-#include <unistd.h>
 
 namespace stillgreen::cli {
 
@@ -23,14 +22,14 @@ Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
         for (const std::string& value : call.list(flag.name))
             arguments.insert(arguments.begin(),
                              std::string(flag.name) + (flag.value.empty() ? "" : '=' + value));
-    arguments.insert(arguments.begin(), program);
 
     std::error_code error;
     const std::filesystem::path beside =
         std::filesystem::read_symlink("/proc/self/exe", error).replace_filename(program);
-    const std::vector<char*> pointers = execList(arguments);
-    ::execv(beside.c_str(), pointers.data());
-    ::execvp(program, pointers.data());
+    arguments.insert(arguments.begin(), beside);
+    process::replaceWith(arguments);
+    arguments.front() = program;
+    process::replaceWith(arguments);
     Problem problem = systemProblem("start", program);
     problem.help = "Build or install the console beside stillgreen, or on the PATH.";
     return problem;

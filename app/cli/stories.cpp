@@ -3,13 +3,12 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
+#include "core/process/child.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
-
-#include <sys/wait.h>
 
 namespace stillgreen::cli {
 namespace {
@@ -50,15 +49,12 @@ std::vector<Step> stepsOf(std::string_view story) {
 Result<void> perform(Step& step, const std::string& folder) {
     const std::string script =
         fmt::format("cd {} || exit; export STILLGREEN_DB=ledger.db XDG_CONFIG_HOME=\"$PWD/config\"; "
-                    "stillgreen() {{ {} \"$@\"; }}; exec 2>&1; {}",
+                    "stillgreen() {{ {} \"$@\"; }}; {}",
                     shellWord(folder), shellWord(realPath("/proc/self/exe")), step.command);
-    std::FILE* shell = ::popen(script.c_str(), "re");
-    if (shell == nullptr)
-        return fail(systemProblem("start", "/bin/sh"));
-    for (int byte = std::fgetc(shell); byte != EOF; byte = std::fgetc(shell))
-        step.output += static_cast<char>(byte);
-    const int status = ::pclose(shell);
-    step.exitStatus = WEXITSTATUS(status);
+    process::Finished finished = TRY(process::run(
+        process::shell(script), {.capturesOutput = true, .deadline = Deadline(std::chrono::minutes(1))}));
+    step.output = std::move(finished.output);
+    step.exitStatus = finished.exit.status;
     return {};
 }
 

@@ -104,13 +104,4 @@ std::string environmentValue(const char* name) {
     return value != nullptr ? value : "";
 }
 
-std::vector<char*> execList(std::vector<std::string>& strings) {
-    std::vector<char*> pointers;
-    pointers.reserve(strings.size() + 1);
-    for (std::string& each : strings)
-        pointers.push_back(each.data());
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
 } // namespace stillgreen

@@ -42,7 +42,4 @@ enum class Readers { Everyone, OwnerOnly };
 /// The value of an environment variable, or empty.
 [[nodiscard]] std::string environmentValue(const char* name);
 
-/// `strings` as exec and posix_spawn take them. They must outlive the result.
-[[nodiscard]] std::vector<char*> execList(std::vector<std::string>& strings);
-
 } // namespace stillgreen

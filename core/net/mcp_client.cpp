@@ -8,13 +8,10 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <csignal>
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace stillgreen::mcp {
@@ -30,20 +27,24 @@ Json identity() {
     return {{"name", "stillgreen"}, {"version", version()}};
 }
 
-/// Not all of ours, which may hold secrets that the server has no need of.
-std::vector<std::string> environmentFor(Launch& launch) {
+process::Command commandFor(Launch launch, int socket) {
+    // Not all of our environment, which may hold secrets that the server has no need of.
     for (const char* name : {"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER"})
         if (const std::string value = environmentValue(name); !value.empty())
             launch.environment.try_emplace(name, value);
-    std::vector<std::string> environment;
-    for (const auto& [name, value] : launch.environment)
-        environment.push_back(fmt::format("{}={}", name, value));
-    return environment;
+    return {.arguments = std::move(launch.command),
+            .environment = std::move(launch.environment),
+            .folder = std::move(launch.folder),
+            .input = socket,
+            .output = socket,
+            .error = process::noStream,
+            .closesOtherDescriptors = true,
+            .ownGroup = true};
 }
 
 } // namespace
 
-Client::Server::Server(Launch launch) {
+Client::Server::Server(const Launch& launch) {
     // A socket and not a pipe, so that writing to a server that has gone raises no signal.
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -51,26 +52,7 @@ Client::Server::Server(Launch launch) {
     socket = Descriptor(ends[0]);
     const Descriptor theirs(ends[1]);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, theirs.number(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, theirs.number(), STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-    std::vector<std::string> environment = environmentFor(launch);
-    const int cause = ::posix_spawnp(&process, launch.command.front().c_str(), &actions, &attributes,
-                                     execList(launch.command).data(), execList(environment).data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    errno = cause;
-    if (cause != 0)
+    if (!child.emplace(commandFor(launch, theirs.number())))
         throw Refusal(systemProblem("start", launch.command.front()));
 }
 
@@ -78,8 +60,6 @@ Client::Server::~Server() {
     // The end of its input asks it to stop. It gets a moment to do so.
     ::shutdown(socket.number(), SHUT_WR);
     std::ignore = Deadline(std::chrono::milliseconds(30)).await(socket.number(), POLLRDHUP);
-    ::kill(-process, SIGKILL);
-    ::waitpid(process, nullptr, 0);
 }
 
 Client::Client(Launch launch, Deadline deadline) : launch_(std::move(launch)), deadline_(deadline) {

@@ -5,6 +5,7 @@
 #include "core/json/reader.h"
 #include "core/json/writer.h"
 #include "core/net/mcp_framing.h"
+#include "core/process/child.h"
 
 #include <deque>
 #include <map>
@@ -29,12 +30,12 @@ public:
 
 private:
     struct Server {
-        int process = 0;
+        std::optional<process::Child> child;
         Descriptor socket;
         Framer framer;
         std::deque<std::string> messages;
 
-        explicit Server(Launch launch);
+        explicit Server(const Launch& launch);
         ~Server();
     };
 

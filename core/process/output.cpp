@@ -1,16 +1,14 @@
 #include "core/process/output.h"
 
 #include "core/base/encoding.h"
-#include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
+#include "core/process/child.h"
 
 #include <cerrno>
-#include <csignal>
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -99,22 +97,12 @@ void OutputPump::releaseBackgroundWriters() {
     pollfd state{pipe_.number(), POLLIN};
     if (!pipe_ || (::poll(&state, 1, 0) > 0 && (state.revents & POLLHUP) != 0))
         return;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, pipe_.number(), STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    std::vector<std::string> cat{"/bin/cat"};
-    ::posix_spawn(nullptr, cat.front().c_str(), &actions, &attributes, execList(cat).data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
+    process::Child({.arguments = {"/bin/cat"},
+                    .input = pipe_.number(),
+                    .output = process::noStream,
+                    .error = process::noStream,
+                    .closesOtherDescriptors = true})
+        .detach();
 }
 
 } // namespace stillgreen

@@ -1,6 +1,5 @@
 #include "core/process/supervisor.h"
 
-#include "core/base/files.h"
 #include "core/process/output.h"
 
 #include <fmt/core.h>
@@ -11,7 +10,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace stillgreen {
@@ -74,83 +72,67 @@ Supervisor::Supervisor() : ownGroup_(!Descriptor(::open("/dev/tty", O_RDONLY | O
     ::pthread_sigmask(SIG_BLOCK, &held, &originalMask_);
 }
 
-JobEnd Supervisor::run(std::vector<std::string> command, std::optional<Duration> timeout,
+JobEnd Supervisor::run(const std::vector<std::string>& command, std::optional<Duration> timeout,
                        JobStreams streams) {
-    const bool joined = streamsAreJoined();
     Pipe out;
     Pipe error;
-    Pipe failure;
-    const pid_t job = ::fork();
-    int cause = job < 0 ? errno : 0;
-    if (job == 0 && streams != JobStreams::Watched)
-        becomeJob(command, streams == JobStreams::Inherited ? STDOUT_FILENO : STDERR_FILENO, STDERR_FILENO,
-                  failure.writer.number());
-    if (job == 0)
-        becomeJob(command, out.writer.number(), (joined ? out : error).writer.number(),
-                  failure.writer.number());
-    for (Pipe* pipe : {&out, &error, &failure})
-        pipe->writer.close();
-    // This pipe closes when the job's program starts, and carries the cause if it does not.
-    std::ignore = ::read(failure.reader.number(), &cause, sizeof cause);
+    process::Command launch{.arguments = command, .ownGroup = ownGroup_, .blockedSignals = originalMask_};
+    if (streams == JobStreams::ErrorOnly)
+        launch.output = STDERR_FILENO;
+    if (streams == JobStreams::Watched && out.writer && error.writer) {
+        launch.output = out.writer.number();
+        launch.error = (streamsAreJoined() ? out : error).writer.number();
+    }
+    process::Child job(std::move(launch));
+    if (const int cause = errno; !job)
+        return {.at = clockNow(),
+                .exitStatus = cause == ENOENT ? 127 : 126,
+                .started = false,
+                .output = fmt::format("cannot run {}: {}", command.front(), std::strerror(cause))};
+    out.writer.close();
+    error.writer.close();
 
     JobEnd end;
     OutputTail tail;
-    if (job > 0) {
+    {
         const OutputPump outPump(std::move(out.reader), STDOUT_FILENO, tail);
         const OutputPump errorPump(std::move(error.reader), STDERR_FILENO, tail);
         await(job, timeout, end);
     }
     end.output = tail.text();
-    if (cause != 0)
-        end = {.at = clockNow(),
-               .exitStatus = cause == ENOENT ? 127 : 126,
-               .started = false,
-               .output = fmt::format("cannot run {}: {}", command.front(), std::strerror(cause))};
     return end;
 }
 
-void Supervisor::becomeJob(std::vector<std::string>& command, int out, int error, int failure) const {
-    if (ownGroup_)
-        ::setpgid(0, 0);
-    ::dup2(out, STDOUT_FILENO);
-    ::dup2(error, STDERR_FILENO);
-    ::pthread_sigmask(SIG_SETMASK, &originalMask_, nullptr);
-    ::execvp(command.front().c_str(), execList(command).data());
-    const int cause = errno;
-    std::ignore = ::write(failure, &cause, sizeof cause);
-    ::_exit(1);
-}
+void Supervisor::await(process::Child& job, std::optional<Duration> timeout, JobEnd& end) const {
 
-void Supervisor::await(pid_t job, std::optional<Duration> timeout, JobEnd& end) const {
-    const pid_t target = ownGroup_ ? -job : job;
     std::optional<Clock::time_point> deadline;
     if (timeout)
         deadline = Clock::now() + *timeout;
 
-    int status = 0;
-    while (::waitpid(job, &status, WNOHANG) == 0) {
+    while (!job.poll()) {
         siginfo_t details{};
         const int signal = takeSignal(awaited_, details, deadline);
         if (signal < 0 && errno == EAGAIN) {
             end.signal = std::exchange(end.timedOut, true) ? SIGKILL : SIGTERM;
-            ::kill(target, end.signal);
+            job.signal(end.signal);
             deadline = Clock::now() + timeToStop;
         } else if (signal > 0 && signal != SIGCHLD) {
             // What comes from the terminal has gone to the whole group already.
             if (ownGroup_ || details.si_code != SI_KERNEL)
-                ::kill(target, signal);
+                job.signal(signal);
             if (signal != SIGUSR1 && signal != SIGUSR2)
                 end.signal = signal;
         }
     }
     end.at = clockNow();
     if (end.timedOut && ownGroup_)
-        ::kill(target, SIGKILL);
+        job.signal(SIGKILL);
 
-    if (WIFSIGNALED(status))
-        end.signal = WTERMSIG(status);
+    const process::Exit exit = job.wait();
+    if (exit.signal != 0)
+        end.signal = exit.signal;
     // A job that was interrupted has not done its work, even if it tidied up and exited 0.
-    end.exitStatus = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    end.exitStatus = exit.status;
     if (end.exitStatus == 0 && end.signal != 0)
         end.exitStatus = 128 + end.signal;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/process/child.h"
 #include "core/time/instant.h"
 
 #include <csignal>
@@ -33,12 +34,11 @@ public:
     Supervisor();
 
     /// At `timeout` the job is asked to stop, and a few seconds later made to.
-    JobEnd run(std::vector<std::string> command, std::optional<Duration> timeout,
+    JobEnd run(const std::vector<std::string>& command, std::optional<Duration> timeout,
                JobStreams streams = JobStreams::Watched);
 
 private:
-    [[noreturn]] void becomeJob(std::vector<std::string>& command, int out, int error, int failure) const;
-    void await(pid_t job, std::optional<Duration> timeout, JobEnd& end) const;
+    void await(process::Child& job, std::optional<Duration> timeout, JobEnd& end) const;
 
     sigset_t awaited_{};
     sigset_t originalMask_{};

@@ -80,8 +80,8 @@ void measureLoading(benchmark::State& state, const harness::Scratch& scratch) {
 }
 
 void measure(benchmark::State& state) {
-    std::vector<std::string> arguments{"stillgreen-bench"};
-    std::vector<char*> pointers = execList(arguments);
+    std::string program = "stillgreen-bench";
+    std::array<char*, 2> pointers{program.data(), nullptr};
     int count = 1;
     ui::drawWithoutDisplay();
     const QApplication application(count, pointers.data());

@@ -1,13 +1,11 @@
 #include "evals/harness/process.h"
 
+#include "core/base/descriptor.h"
 #include "core/base/files.h"
 
-#include <cerrno>
 #include <csignal>
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 namespace stillgreen::harness {
 
@@ -16,43 +14,27 @@ Process::Process(Launch launch) {
     for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"})
         if (const std::string value = environmentValue(name); !value.empty())
             launch.environment.try_emplace(name, value);
-    std::vector<std::string> environment;
-    for (const auto& [name, value] : launch.environment)
-        environment.push_back(std::string(name).append("=").append(value));
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 0, streams_.write("in", launch.input).c_str(), O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, 1, streams_.write("out", "").c_str(), O_WRONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, 2, streams_.write("err", "").c_str(), O_WRONLY, 0);
-    if (!launch.folder.empty())
-        posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
-
+    const auto open = [&](const char* name, std::string_view content, int mode) {
+        return Descriptor(::open(streams_.write(name, content).c_str(), mode | O_CLOEXEC));
+    };
+    const Descriptor input = open("in", launch.input, O_RDONLY);
+    const Descriptor output = open("out", "", O_WRONLY);
+    const Descriptor error = open("err", "", O_WRONLY);
     // Whatever started the tests may have had signals ignored, which a child would inherit.
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-
-    errno = posix_spawnp(&id_, launch.arguments.front().c_str(), &actions, &attributes,
-                         execList(launch.arguments).data(), execList(environment).data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (id_ == 0)
+    if (!child_.emplace(process::Command{.arguments = launch.arguments,
+                                         .environment = launch.environment,
+                                         .folder = launch.folder,
+                                         .input = input.number(),
+                                         .output = output.number(),
+                                         .error = error.number(),
+                                         .ownGroup = true,
+                                         .resetsIgnoredSignals = true}))
         throw Refusal(systemProblem("start", launch.arguments.front()));
 }
 
-Process::~Process() {
-    if (!ended_) {
-        ::kill(-id_, SIGKILL);
-        wait();
-    }
-}
-
 void Process::signal(int number) const {
-    ::kill(id_, number);
+    ::kill(child_->id(), number);
 }
 
 std::string Process::out() const {
@@ -64,16 +46,12 @@ std::string Process::err() const {
 }
 
 double Process::peakBytes() const {
-    const std::string status = orRefuse(readBytes("/proc/" + std::to_string(id_) + "/status"));
+    const std::string status = orRefuse(readBytes("/proc/" + std::to_string(child_->id()) + "/status"));
     return 1024 * std::stod(status.substr(status.find(':', status.find("VmHWM")) + 1));
 }
 
 int Process::wait() {
-    int status = 0;
-    while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-    }
-    ended_ = true;
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return child_->wait().status;
 }
 
 Finished Process::finish() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/process/child.h"
 #include "evals/harness/places.h"
 
 #include <map>
@@ -26,9 +27,6 @@ struct Finished {
 class Process {
 public:
     explicit Process(Launch launch);
-    Process(const Process&) = delete;
-    Process& operator=(const Process&) = delete;
-    ~Process();
 
     /// To the process alone, not its group.
     void signal(int number) const;
@@ -45,8 +43,7 @@ public:
 
 private:
     Scratch streams_;
-    int id_ = 0;
-    bool ended_ = false;
+    std::optional<process::Child> child_;
 };
 
 inline Finished runProcess(Launch launch) {

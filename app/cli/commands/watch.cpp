@@ -1,23 +1,17 @@
 #include "app/cli/command.h"
 #include "app/lanes/watcher.h"
-
-#include <csignal>
-#include <cstdio>
+#include "core/process/child.h"
 
 namespace stillgreen::cli {
 namespace {
 
 /// A hook that fails is reported, and the watch goes on.
 void runHook(const std::string& command, const std::string& input) {
-    std::FILE* hook = ::popen(command.c_str(), "we");
-    if (hook == nullptr)
-        return remark(describe(systemProblem("start", "--exec")));
-    // A hook need not read its input.
-    const auto usual = std::signal(SIGPIPE, SIG_IGN);
-    std::fwrite(input.data(), 1, input.size(), hook);
-    if (::pclose(hook) != 0)
+    const Result<process::Finished> hook = process::run(process::shell(command), {.input = input});
+    if (!hook)
+        remark(describe(hook.error()));
+    else if (hook->exit.status != 0)
         remark("the --exec command failed: " + command);
-    std::signal(SIGPIPE, usual);
 }
 
 Result<int> run(const Call& call) {

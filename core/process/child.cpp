@@ -1,0 +1,160 @@
+#include "core/process/child.h"
+
+#include "core/base/descriptor.h"
+#include "core/base/files.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <thread>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+namespace stillgreen::process {
+namespace {
+
+/// `strings` as exec takes them. They must outlive the result.
+std::vector<char*> execList(std::vector<std::string>& strings) {
+    std::vector<char*> pointers;
+    pointers.reserve(strings.size() + 1);
+    for (std::string& each : strings)
+        pointers.push_back(each.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+/// Returns 0, or the cause as an `errno`.
+int spawn(pid_t& id, Command& command) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; const int descriptor : {command.input, command.output, command.error}) {
+        if (descriptor == noStream)
+            posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+        else if (descriptor != stream)
+            posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
+        ++stream;
+    }
+    if (command.closesOtherDescriptors)
+        posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    if (!command.folder.empty())
+        posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &command.blockedSignals);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes,
+                             static_cast<short>(POSIX_SPAWN_SETSIGMASK |
+                                                (command.ownGroup ? POSIX_SPAWN_SETPGROUP : 0) |
+                                                (command.resetsIgnoredSignals ? POSIX_SPAWN_SETSIGDEF : 0)));
+
+    std::vector<std::string> variables;
+    if (command.environment)
+        for (const auto& [name, value] : *command.environment)
+            variables.push_back(fmt::format("{}={}", name, value));
+    const int cause = ::posix_spawnp(&id, command.arguments.front().c_str(), &actions, &attributes,
+                                     execList(command.arguments).data(),
+                                     command.environment ? execList(variables).data() : environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+std::string contentOf(const Descriptor& file) {
+    std::string bytes(std::max<off_t>(::lseek(file.number(), 0, SEEK_END), 0), '\0');
+    bytes.resize(std::max<ssize_t>(::pread(file.number(), bytes.data(), bytes.size(), 0), 0));
+    return bytes;
+}
+
+} // namespace
+
+Child::Child(Command command) : ownGroup_(command.ownGroup) {
+    int cause = spawn(id_, command);
+    // A script with no `#!` line runs under a shell or cron, so it has to run under us.
+    if (cause == ENOEXEC) {
+        command.arguments.insert(command.arguments.begin(), {"/bin/sh", "-c", R"(exec "$0" "$@")"});
+        cause = spawn(id_, command);
+    }
+    if (cause != 0)
+        id_ = 0;
+    errno = cause;
+}
+
+Child::~Child() {
+    if (*this && !exit_) {
+        signal(SIGKILL);
+        wait();
+    }
+}
+
+void Child::signal(int number) const {
+    if (*this)
+        ::kill(ownGroup_ ? -id_ : id_, number);
+}
+
+std::optional<Exit> Child::reap(int options) {
+    constexpr int signalled = 128;
+    constexpr int unknown = 255;
+    for (int status = 0; !exit_;) {
+        const pid_t ended = ::waitpid(id_, &status, options);
+        if (ended == 0)
+            break;
+        if (ended > 0)
+            exit_ = WIFSIGNALED(status) ? Exit{signalled + WTERMSIG(status), WTERMSIG(status)}
+                                        : Exit{WEXITSTATUS(status)};
+        else if (errno != EINTR)
+            exit_ = Exit{unknown};
+    }
+    return exit_;
+}
+
+std::optional<Exit> Child::poll() {
+    return reap(WNOHANG);
+}
+
+std::optional<Exit> Child::waitUntil(Deadline deadline) {
+    while (!poll() && !deadline.passed())
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return exit_;
+}
+
+Exit Child::wait() {
+    return *reap(0);
+}
+
+Result<Finished> run(Command command, const RunOptions& options) {
+    // Files in memory and not pipes, so that neither side can be left waiting for the other.
+    const std::string program = command.arguments.front();
+    const Descriptor input(options.input ? ::memfd_create("input", MFD_CLOEXEC) : -1);
+    const Descriptor output(options.capturesOutput ? ::memfd_create("output", MFD_CLOEXEC) : -1);
+    if ((options.capturesOutput && !output) || (options.input && (!writeAll(input.number(), *options.input) ||
+                                                                  ::lseek(input.number(), 0, SEEK_SET) != 0)))
+        return fail(systemProblem("start", program));
+    if (input)
+        command.input = input.number();
+    if (output)
+        command.output = command.error = output.number();
+
+    Child child(std::move(command));
+    if (!child)
+        return fail(systemProblem("start", program));
+    if (options.deadline && !child.waitUntil(*options.deadline))
+        child.signal(SIGKILL);
+    const Exit exit = child.wait();
+    return Finished{exit, output ? contentOf(output) : ""};
+}
+
+Command shell(std::string script) {
+    return {{"/bin/sh", "-c", std::move(script)}};
+}
+
+void replaceWith(std::vector<std::string> arguments) {
+    ::execvp(arguments.front().c_str(), execList(arguments).data());
+}
+
+} // namespace stillgreen::process
