@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/net/url.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +17,8 @@ namespace stillgreen::web {
 Result<BoundSocket> bindTo(const std::string& address) {
     const std::size_t colon = address.rfind(':');
     const std::string port = address.substr(colon + 1);
-    const std::string host = colon == std::string::npos || colon == 0 ? "127.0.0.1" : hostIn(address);
+    const std::string host =
+        colon == std::string::npos || colon == 0 ? "127.0.0.1" : http::hostIn(address.substr(0, colon));
     const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (const auto number = parseInteger(port);
@@ -44,13 +46,6 @@ Result<BoundSocket> bindTo(const std::string& address) {
                                                    : fmt::format("{}:{}", name.data(), service.data());
     bound.isLoopback = isLoopbackName(name.data());
     return bound;
-}
-
-std::string hostIn(std::string_view authority) {
-    if (const std::size_t scheme = authority.find("://"); scheme != std::string_view::npos)
-        authority.remove_prefix(scheme + 3);
-    return asciiLower(authority.starts_with('[') ? authority.substr(1, authority.find(']') - 1)
-                                                 : authority.substr(0, authority.find(':')));
 }
 
 bool isLoopbackName(const std::string& host) {

@@ -15,9 +15,6 @@ struct BoundSocket {
 /// `address` is `HOST:PORT` or `[::1]:PORT`; a port alone is on 127.0.0.1.
 [[nodiscard]] Result<BoundSocket> bindTo(const std::string& address);
 
-/// The name in a `Host` header or an origin: in lower case, with no scheme, port or brackets.
-[[nodiscard]] std::string hostIn(std::string_view authority);
-
 /// Whether a name can lead only to this machine, whatever a name server says.
 [[nodiscard]] bool isLoopbackName(const std::string& host);
 

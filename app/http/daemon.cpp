@@ -3,6 +3,7 @@
 #include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/net/url.h"
 
 #include <microhttpd.h>
 
@@ -48,7 +49,7 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
     Request request{.method = method, .peer = peerOf(connection)};
     for (const std::string_view part : split(path, "/"))
         if (!part.empty())
-            request.path.push_back(repairUtf8(percentDecoded(part)));
+            request.path.push_back(repairUtf8(http::percentDecoded(part)));
     const MHD_KeyValueIterator keep = [](void* into, MHD_ValueKind kind, const char* name,
                                          const char* value) {
         Request& own = *static_cast<Request*>(into);
@@ -56,7 +57,7 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
         if (kind == MHD_HEADER_KIND)
             own.headers.emplace(asciiLower(name), text);
         else
-            own.query.emplace(percentDecoded(name), percentDecoded(text));
+            own.query.emplace(http::percentDecoded(name), http::percentDecoded(text));
         return MHD_YES;
     };
     for (const MHD_ValueKind kind : {MHD_HEADER_KIND, MHD_GET_ARGUMENT_KIND})

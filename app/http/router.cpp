@@ -8,6 +8,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/net/url.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -51,9 +52,9 @@ Reply metrics(const Ledger& ledger) {
 
 Admission Router::admit(const Request& head) const {
     // A page can have its own name lead here, but cannot hide that name.
-    if (const std::string host = hostIn(head.header("host")); !access_.answersToAnyHost && !host.empty() &&
-                                                              !isLoopbackName(host) &&
-                                                              std::ranges::count(access_.hosts, host) == 0)
+    if (const std::string host = http::hostIn(head.header("host"));
+        !access_.answersToAnyHost && !host.empty() && !isLoopbackName(host) &&
+        std::ranges::count(access_.hosts, host) == 0)
         return refusal(403, "this server does not answer to " + inQuotes(host),
                        "If that is its name, as behind a proxy, start it with --host.");
     if (comesFromAnotherSite(head))

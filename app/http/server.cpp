@@ -3,6 +3,7 @@
 #include "app/http/address.h"
 #include "app/http/daemon.h"
 #include "core/base/files.h"
+#include "core/net/url.h"
 
 #include <algorithm>
 
@@ -60,7 +61,7 @@ Result<void> serve(Service& service, const ServerOptions& options, const ServerL
     TRY(prepareLedger(service.ledger(), listener));
 
     AccessPolicy access{options.token, {}, !bound.isLoopback && options.hosts.empty()};
-    std::ranges::transform(options.hosts, std::back_inserter(access.hosts), hostIn);
+    std::ranges::transform(options.hosts, std::back_inserter(access.hosts), http::hostIn);
     Router router(std::move(access), service, std::move(key));
     const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
     return catching([&] {

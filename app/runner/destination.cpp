@@ -13,15 +13,16 @@
 namespace stillgreen {
 namespace {
 
-Result<std::string> eventsUrlOf(std::string url) {
+Result<std::string> eventsUrlOf(const std::string& url) {
     if (http::originOf(url).empty())
         return fail(ProblemCode::Usage, "--to is not an HTTP or HTTPS URL");
-    url.erase(url.find_last_not_of('/') + 1);
-    if (url.ends_with("/ping"))
-        url.erase(url.rfind('/'));
-    if (!contains(url.substr(url.find("://") + 3), "/ping/"))
-        url += "/ping/" + percentEncoded(TRY(PingKey::load()).text());
-    return url.ends_with("/events") ? url : url + "/events";
+    std::string path = http::pathOf(url);
+    path.erase(path.find_last_not_of('/') + 1);
+    if (path.ends_with("/ping"))
+        path.erase(path.rfind('/'));
+    if (!contains(path, "/ping/"))
+        path += "/ping/" + percentEncoded(TRY(PingKey::load()).text());
+    return http::withPath(url, path.ends_with("/events") ? path : path + "/events");
 }
 
 Result<void> post(const std::string& url, std::string lines, Deadline deadline) {

@@ -94,20 +94,6 @@ std::string percentEncoded(std::string_view text) {
     return encoded;
 }
 
-std::string percentDecoded(std::string_view text) {
-    std::string decoded;
-    for (std::size_t index = 0; index < text.size(); ++index) {
-        const std::string_view digits = text.substr(index + 1, 2);
-        unsigned char byte = 0;
-        const bool isEscape =
-            text[index] == '%' && digits.size() == 2 &&
-            std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr == digits.data() + 2;
-        decoded += isEscape ? static_cast<char>(byte) : text[index];
-        index += isEscape ? 2 : 0;
-    }
-    return decoded;
-}
-
 std::string shortened(std::string_view text, std::size_t bytes) {
     if (text.size() <= bytes)
         return std::string(text);

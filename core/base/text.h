@@ -51,13 +51,13 @@ inline bool contains(std::string_view text, std::string_view part) {
 /// The same for a finite number that may have a fraction.
 [[nodiscard]] std::optional<double> parseNumber(std::string_view text);
 
-/// Whether `text` is a scheme, a colon and something more.
+/// Whether `text` is a scheme, a colon and something more. Records cite sources such as `urn:x`, which
+/// libcurl does not take for URLs.
 [[nodiscard]] bool isAbsoluteUrl(std::string_view text);
 
-/// `text` as the path of a URL.
+/// `text` as the path of a URL. Stored fingerprints and links hold this very form, which differs from
+/// libcurl's in `:`, `@`, `/` and `~`.
 [[nodiscard]] std::string percentEncoded(std::string_view text);
-/// A `%` that no two hex digits follow is left as it is.
-[[nodiscard]] std::string percentDecoded(std::string_view text);
 
 /// At most `bytes` of `text`, cut between characters, with an ellipsis if it was cut.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes);

@@ -87,20 +87,4 @@ Result<Response> exchange(const Request& request) {
     return std::move(transfer.response);
 }
 
-std::string originOf(const std::string& url) {
-    const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-    if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK)
-        return {};
-    const auto part = [&](CURLUPart which) {
-        char* text = nullptr;
-        curl_url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
-        const std::unique_ptr<char, decltype(&curl_free)> owned(text, curl_free);
-        return asciiLower(text != nullptr ? text : "");
-    };
-    const std::string scheme = part(CURLUPART_SCHEME);
-    return isOneOf(scheme, "http https")
-               ? fmt::format("{}://{}:{}", scheme, part(CURLUPART_HOST), part(CURLUPART_PORT))
-               : "";
-}
-
 } // namespace stillgreen::http

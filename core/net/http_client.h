@@ -2,6 +2,7 @@
 
 #include "core/base/deadline.h"
 #include "core/base/result.h"
+#include "core/net/url.h"
 
 #include <map>
 
@@ -25,8 +26,5 @@ struct Response {
 
 /// One exchange over HTTP or HTTPS. A problem names at most the host, since the rest may be a secret.
 [[nodiscard]] Result<Response> exchange(const Request& request);
-
-/// `https://example.com:443`, the same however it is written. Empty unless it is an HTTP or HTTPS URL.
-[[nodiscard]] std::string originOf(const std::string& url);
 
 } // namespace stillgreen::http
