@@ -1,5 +1,6 @@
 #include "snapshots/importers/snapshot.h"
 
+#include "core/base/id_index.h"
 #include "snapshots/diagnostic/reader.h"
 #include "snapshots/importers/importer.h"
 
@@ -7,9 +8,19 @@ namespace stillgreen::importers {
 namespace {
 
 /// An event cannot say that its record has errors, but it can vouch for nothing.
-Instant lastValidInstant(const Record& record, Instant observedAt) {
-    const Validity validity = validityOf(record);
+Instant lastValidInstant(Validity validity, Instant observedAt) {
     return validity.hasErrors ? observedAt - tick : validity.until;
+}
+
+/// A receipt as a run that stands without its record.
+Run standalone(const Run& receipt, const Record& record) {
+    return {.id = formatInstant(*receipt.endedAt),
+            .endedAt = receipt.endedAt,
+            .outcome = receipt.outcome,
+            .validUntil = lastValidInstant(validityOf(record), *receipt.endedAt),
+            .url = record.sources.empty() ? "" : record.sources.front().url,
+            .summary = record.summary,
+            .output = record.content};
 }
 
 void read(const json::Value& root, ImportedFile& imported) {
@@ -19,35 +30,27 @@ void read(const json::Value& root, ImportedFile& imported) {
 } // namespace
 
 void addSnapshot(const Snapshot& verified, ImportedFile& imported) {
-    const Scenario& scenario = verified.scenario();
+    const Instant asOf = verified.scenario().asOf;
     const std::vector<Record>& records = verified.records()->records;
-    imported.capturedAt = scenario.asOf;
+    const IdIndex recordIds(records, &Record::id);
+    imported.capturedAt = asOf;
     imported.knowsCapture = true;
-    for (const DueLane& lane : scenario.lanes)
-        imported.job(lane.id).settings = {.label = lane.label, .schedule = Schedule::once(lane.dueAt)};
-
-    for (std::size_t index = 0; index < scenario.receipts.size(); ++index) {
-        const Scenario::Receipt& receipt = scenario.receipts[index];
-        const Record& record = records[verified.binding().receipts[index]];
-        if (receipt.observedAt > scenario.asOf) {
-            imported.leaveOut("receipt", "it is later than the snapshot's own instant", record.id);
-            continue;
+    for (const Lane& lane : verified.fleet()->lanes) {
+        FoundJob& job = imported.job(lane.id());
+        job.settings = lane.settingsAt(asOf);
+        for (const Run& receipt : lane.runs()) {
+            if (receipt.endedAt > asOf)
+                imported.leaveOut("receipt", "it is later than the snapshot's own instant", receipt.recordId);
+            else
+                job.secondHand.push_back(
+                    imported.checked(standalone(receipt, records[*recordIds.find(receipt.recordId)])));
         }
-        imported.job(receipt.laneId)
-            .secondHand.push_back(
-                imported.checked({.id = formatInstant(receipt.observedAt),
-                                  .endedAt = receipt.observedAt,
-                                  .outcome = receipt.outcome,
-                                  .validUntil = lastValidInstant(record, receipt.observedAt),
-                                  .url = record.sources.empty() ? "" : record.sources.front().url,
-                                  .summary = record.summary,
-                                  .output = record.content}));
     }
-    const Record& summary = records[verified.binding().summary];
-    imported.events.emplace_back(Dashboard{summary.title,
-                                           scenario.summary.verdict,
-                                           scenario.summary.observedAt,
-                                           {lastValidInstant(summary, scenario.summary.observedAt)}});
+    for (const Dashboard& dashboard : verified.fleet()->dashboards)
+        imported.events.emplace_back(Dashboard{dashboard.name,
+                                               dashboard.verdict,
+                                               dashboard.observedAt,
+                                               {lastValidInstant(dashboard.validity, dashboard.observedAt)}});
 }
 
 const Importer snapshot{"snapshot", "a snapshot", looksLikeSnapshot, read};
