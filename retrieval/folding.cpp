@@ -1,7 +1,7 @@
 #include "retrieval/folding.h"
 
-#include "core/base/encoding.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <utf8proc.h>
 

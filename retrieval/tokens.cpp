@@ -1,8 +1,8 @@
 #include "retrieval/tokens.h"
 
-#include "core/base/encoding.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "retrieval/folding.h"
 
 #include <algorithm>

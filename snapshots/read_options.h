@@ -14,6 +14,7 @@ struct ReadOptions {
     std::optional<Zone> zone; ///< For times and schedules that name none.
     Instant now;              ///< Dates what is undated, and bounds what may claim to have happened.
     Progress progress;
+    std::string encoding; ///< Of every file. If it is empty, that of each is detected.
 
     // The rest is for other systems' files.
     std::string format;                ///< An importer's name; else it is told from the content.

@@ -1,6 +1,7 @@
 #include "ui/start.h"
 
 #include "app/workspace/reading_flags.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "ui/main_window.h"
 #include "ui/text.h"
@@ -26,7 +27,9 @@ Result<QSize> parseSize(const QString& text) {
 }
 
 Result<ReadOptions> readingOf(const QCommandLineParser& parser) {
-    ReadOptions options{.now = clockNow()};
+    ReadOptions options{.now = clockNow(), .encoding = parser.value("encoding").toStdString()};
+    if (parser.isSet("encoding"))
+        TRY(requireKnownEncoding(options.encoding));
     if (parser.isSet("tz"))
         options.zone = TRY(zoneCalled(parser.value("tz").toStdString()));
     std::map<std::string, std::vector<std::string>, std::less<>> given;
@@ -68,6 +71,7 @@ Result<Start> parseStart(const QStringList& arguments) {
          {"sample", "Open a built-in sample, such as fleet.", "NAME"},
          {"as-of", "The instant to show, or now.", "TIME"},
          {"tz", "The zone of times that lack one, and in which times are shown.", "ZONE"},
+         {"encoding", "Of the files that are read. By default it is detected.", "NAME"},
          {"page", "overview, evidence, compare, decisions, audit or welcome.", "PAGE"},
          {"query", "What the Evidence page searches for.", "TEXT"},
          {"theme", "light or dark.", "THEME"},

@@ -3,6 +3,7 @@
 #include "app/lanes/recording.h"
 #include "app/workspace/origin.h"
 #include "app/workspace/reading_flags.h"
+#include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
 
@@ -41,6 +42,11 @@ Result<Call> Call::from(Values values, std::vector<std::string> program) {
     call.reading_.now = clockNow();
     if (const std::string zone = call.text("--tz"); call.has("--tz"))
         call.reading_.zone = TRY(given("--tz", zoneCalled(zone)));
+    call.reading_.encoding = call.text("--encoding");
+    if (const Result<void> known =
+            call.has("--encoding") ? requireKnownEncoding(call.reading_.encoding) : Result<void>();
+        !known)
+        return badValue("--encoding", known.error());
     call.asOf_ = TRY(call.instant("--as-of"));
     call.format_ = TRY(call.choice("--format", Format::Text));
     if (call.has("--json"))

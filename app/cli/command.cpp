@@ -35,6 +35,8 @@ std::span<const Option> globalOptions() {
                "The instant to judge, or `now`. By default the file's own, else the clock."},
         Option{"--tz", "ZONE",
                "An IANA zone, or `local`: for schedules, for times that lack one, and for display."},
+        Option{"--encoding", "NAME",
+               "Of the files that are read, such as windows-1251. By default it is detected."},
         Option{"--json", "", "Write one JSON document, also on failure."},
         Option{"--format", "FORMAT",
                "text (the default), markdown or json; csv for status and history; dot for stale."},

@@ -15,7 +15,7 @@ Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
                         "--screenshot OUT.png`."};
 
     constexpr const char* program = "stillgreen-console";
-    for (const char* option : {"--as-of", "--tz", "--db"})
+    for (const char* option : {"--as-of", "--tz", "--db", "--encoding"})
         if (call.has(option))
             arguments.insert(arguments.begin(), {option, call.text(option)});
     for (const ReadingFlag& flag : readingFlags)

@@ -2,12 +2,12 @@
 
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
-#include "core/base/encoding.h"
 #include "core/base/files.h"
 #include "core/base/folders.h"
 #include "core/base/redaction.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/json/array.h"
 #include "core/ledger/entry_store.h"
 

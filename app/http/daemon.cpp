@@ -1,8 +1,8 @@
 #include "app/http/daemon.h"
 
-#include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/net/url.h"
 
 #include <microhttpd.h>

@@ -2,10 +2,10 @@
 
 #include "app/http/rest.h"
 #include "app/runner/destination.h"
-#include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/json/sequence.h"
 
 namespace stillgreen::web {

@@ -1,5 +1,5 @@
 #include "app/lanes/status.h"
-#include "core/base/encoding.h"
+#include "core/base/utf8.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "app/present/page.h"
 
-#include "core/base/encoding.h"
+#include "core/base/utf8.h"
 #include "snapshots/tables/rows.h"
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
 #include "app/present/page.h"
-#include "core/base/encoding.h"
+#include "core/base/utf8.h"
 
 #include <algorithm>
 

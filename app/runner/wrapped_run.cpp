@@ -1,7 +1,7 @@
 #include "app/runner/wrapped_run.h"
 
-#include "core/base/encoding.h"
 #include "core/base/secrets.h"
+#include "core/base/utf8.h"
 #include "core/process/supervisor.h"
 #include "core/time/duration.h"
 

@@ -33,9 +33,9 @@ std::shared_ptr<const std::vector<Wanted>> allOf(std::span<const Event> events) 
     return found;
 }
 
-Result<TextStream> openEvidence(const std::string& path) {
+Result<TextStream> openEvidence(const std::string& path, const ReadOptions& options) {
     switch (databaseKindOf(path)) {
-    case DatabaseKind::None: return TextStream::open(path);
+    case DatabaseKind::None: return TextStream::open(path, options.encoding);
     case DatabaseKind::Foghorn: return TextStream(TRY(exportOfFoghorn(path)));
     case DatabaseKind::Other: break;
     }
@@ -51,7 +51,7 @@ Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const R
     if (paths.size() == 1 && holdsDocuments(paths.front()))
         return of(TRY(readDocuments(paths.front(), options)).set, paths.front());
     if (paths.size() == 1)
-        return of(TRY(openEvidence(paths.front())), options);
+        return of(TRY(openEvidence(paths.front(), options)), options);
     std::vector<std::string> names;
     std::ranges::transform(paths, std::back_inserter(names), displayName);
     return of(TRY(readImportedFiles(paths, options)), listed(names, "and", 2));
@@ -178,7 +178,7 @@ Result<std::vector<ImportedFile>> readImportedFiles(std::span<const std::string>
                                                     const ReadOptions& options) {
     std::vector<ImportedFile> files;
     for (const std::string& path : paths) {
-        TextStream stream = TRY(openEvidence(path));
+        TextStream stream = TRY(openEvidence(path, options));
         files.push_back(TRY(readImportedFile(std::move(stream), options)));
     }
     return files;

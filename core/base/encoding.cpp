@@ -1,21 +1,30 @@
 #include "core/base/encoding.h"
 
+#include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <fmt/core.h>
-#include <simdjson.h>
-#include <utf8proc.h>
+#include <uchardet.h>
 
 #include <algorithm>
-#include <bit>
+#include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include <iconv.h>
 
 namespace stillgreen {
 namespace {
 
-constexpr char32_t replacementCharacter = 0xFFFD;
+constexpr std::string_view utf8 = "UTF-8";
+constexpr std::string_view western = "Windows-1252";
+
+/// uchardet tells alphabets apart, but not the encodings of the Latin one in text as short as job
+/// names: it takes "José" in Windows-1252 for Mac Central European. So all of these are read as `western`.
+constexpr std::string_view latinEncodings =
+    "ISO-8859-1 ISO-8859-2 ISO-8859-3 ISO-8859-4 ISO-8859-9 ISO-8859-10 ISO-8859-13 ISO-8859-15 ISO-8859-16 "
+    "WINDOWS-1250 WINDOWS-1252 WINDOWS-1257 WINDOWS-1258 IBM852 IBM865 MAC-CENTRALEUROPE VISCII";
 
 Failure undecodable(std::string_view decodedSoFar, std::string message, std::string help) {
     return fail({.code = ProblemCode::Syntax,
@@ -24,41 +33,46 @@ Failure undecodable(std::string_view decodedSoFar, std::string message, std::str
                  .help = std::move(help)});
 }
 
-/// Every format we read starts with ASCII, so without a mark the zero bytes tell the order.
-std::optional<std::endian> utf16Order(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE"))
-        return std::endian::little;
-    if (bytes.starts_with("\xFE\xFF"))
-        return std::endian::big;
-    if (bytes.size() < 4 || (bytes[0] == 0) == (bytes[1] == 0) || (bytes[0] != 0 ? bytes[3] : bytes[2]) != 0)
-        return std::nullopt;
-    return bytes[0] == 0 ? std::endian::big : std::endian::little;
+/// With no early exit, so that the compiler can take many bytes at a step.
+bool isPlainAscii(std::string_view bytes) {
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        bits |= word;
+    }
+    return (bits & 0x8080808080808080U) == 0 && std::ranges::all_of(bytes, isAscii);
 }
 
-Result<std::string> fromUtf16(std::string_view bytes, std::endian order) {
-    const auto takeUnit = [&]() -> char32_t {
-        const auto first = static_cast<unsigned char>(bytes[0]);
-        const auto second = static_cast<unsigned char>(bytes[1]);
-        bytes.remove_prefix(2);
-        return order == std::endian::little ? second << 8U | first : first << 8U | second;
-    };
-    const auto isHigh = [](char32_t unit) { return (unit & 0xFC00U) == 0xD800U; };
-    const auto isLow = [](char32_t unit) { return (unit & 0xFC00U) == 0xDC00U; };
+std::size_t firstInvalidByte(std::string_view bytes) {
+    std::size_t offset = 0;
+    while (const std::size_t length = characterLength(bytes.substr(offset)))
+        offset += length;
+    return offset;
+}
 
-    std::string text;
-    text.reserve(bytes.size() / 2);
-    while (bytes.size() >= 2) {
-        const char32_t unit = takeUnit();
-        const char32_t second = isHigh(unit) && bytes.size() >= 2 ? takeUnit() : 0;
-        if (isLow(unit) || isHigh(unit) != isLow(second))
-            return undecodable(text, "the UTF-16 text holds half a character",
-                               "Save the file again as UTF-8.");
-        appendCharacter(text, isHigh(unit) ? 0x10000U + ((unit & 0x3FFU) << 10U | (second & 0x3FFU)) : unit);
-    }
-    if (!bytes.empty())
-        return undecodable(text, "the UTF-16 text ends inside a character",
-                           "The file is cut off: copy it again.");
-    return text;
+/// Of the bytes that are not ASCII, the share that lies in valid UTF-8 characters.
+double shareOfUtf8(std::string_view bytes) {
+    const auto others = std::ranges::count_if(bytes, std::not_fn(isAscii));
+    std::size_t valid = 0;
+    for (; !bytes.empty(); bytes.remove_prefix(1))
+        valid += isAscii(bytes.front()) ? 0 : characterLength(bytes);
+    return static_cast<double>(valid) / static_cast<double>(others);
+}
+
+/// Empty if uchardet cannot tell.
+std::string encodingOf(std::string_view bytes) {
+    const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
+    uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
+    uchardet_data_end(detector.get());
+    const std::string name = uchardet_get_charset(detector.get());
+    return isOneOf(name, latinEncodings) ? std::string(western) : name;
+}
+
+/// Null for a name that iconv does not know.
+std::shared_ptr<void> converterFrom(const std::string& encoding) {
+    iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
+    return reinterpret_cast<std::intptr_t>(converter) != -1 ? std::shared_ptr<void>(converter, ::iconv_close)
+                                                            : nullptr;
 }
 
 void normaliseLineEnds(std::string& text) {
@@ -74,155 +88,114 @@ void normaliseLineEnds(std::string& text) {
     text.resize(kept);
 }
 
-/// The length of the character that starts `text`, or a negative number if it is not UTF-8.
-utf8proc_ssize_t peekCharacter(std::string_view text, utf8proc_int32_t& character) {
-    return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                            &character);
+std::string tidied(std::string text) {
+    if (text.starts_with(byteOrderMark))
+        text.erase(0, byteOrderMark.size());
+    normaliseLineEnds(text);
+    return text;
 }
 
-std::size_t firstInvalidByte(std::string_view bytes) {
-    std::size_t offset = 0;
-    utf8proc_int32_t character = 0;
-    for (utf8proc_ssize_t length = 0; (length = peekCharacter(bytes.substr(offset), character)) > 0;)
-        offset += length;
-    return offset;
-}
-
-/// With no early exit, so that the compiler can take many bytes at a step.
-bool isPlainAscii(std::string_view bytes) {
-    std::uint64_t bits = 0;
-    for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
-        std::memcpy(&word, bytes.data(), sizeof word);
-        bits |= word;
-    }
-    return (bits & 0x8080808080808080U) == 0 && std::ranges::all_of(bytes, isAscii);
-}
-
-bool holdsUtf8Sequence(std::string_view bytes) {
-    utf8proc_int32_t character = 0;
-    for (; !bytes.empty(); bytes.remove_prefix(1))
-        if (!isAscii(bytes.front()) && peekCharacter(bytes, character) > 1)
-            return true;
-    return false;
-}
-
-/// Empty if a byte means nothing there either.
-std::optional<std::string> fromWindows1252(std::string& bytes) {
-    iconv_t converter = ::iconv_open("UTF-8", "WINDOWS-1252");
-    if (reinterpret_cast<std::intptr_t>(converter) == -1)
-        return std::nullopt;
-    std::string text(3 * bytes.size(), '\0');
-    char* from = bytes.data();
-    char* to = text.data();
-    std::size_t unread = bytes.size();
-    std::size_t room = text.size();
-    ::iconv(converter, &from, &unread, &to, &room);
-    ::iconv_close(converter);
-    text.resize(text.size() - room);
-    return unread == 0 ? std::optional(std::move(text)) : std::nullopt;
-}
-
-Result<std::string> tidied(std::string bytes) {
-    if (bytes.starts_with(byteOrderMark))
-        bytes.erase(0, byteOrderMark.size());
-    normaliseLineEnds(bytes);
-
-    const std::string_view text = bytes;
+Result<void> requireText(std::string_view text) {
     if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos)
         return undecodable(text.substr(0, zero), "this is binary data, not text: it holds a zero byte",
                            "Check that this is the file you meant.");
-    if (!isUtf8(text)) {
-        const std::size_t offset = firstInvalidByte(text);
-        return undecodable(
-            text.substr(0, offset),
-            fmt::format("the byte 0x{:02X} is not UTF-8", static_cast<unsigned char>(text[offset])),
-            "The file may be in a legacy encoding, or in two at once. Save it as UTF-8.");
-    }
-    return bytes;
+    if (isUtf8(text))
+        return {};
+    const std::size_t offset = firstInvalidByte(text);
+    return undecodable(
+        text.substr(0, offset),
+        fmt::format("the byte 0x{:02X} is not UTF-8", static_cast<unsigned char>(text[offset])),
+        "The file may be in a legacy encoding, or in two at once. Save it as UTF-8, or name its encoding "
+        "with --encoding.");
 }
 
 } // namespace
 
-Result<std::string> decodeText(std::string bytes) {
-    if (const auto order = utf16Order(bytes))
-        bytes = TRY(fromUtf16(bytes, *order));
-    return tidied(std::move(bytes));
-}
-
-TextDecoder::TextDecoder(std::string_view opening) : utf16_(utf16Order(opening)) {}
-
-std::size_t TextDecoder::wholeLinesIn(std::string_view bytes) const {
-    if (!utf16_)
-        return bytes.rfind('\n') + 1;
-    const std::string_view lineEnd(*utf16_ == std::endian::little ? "\n\0" : "\0\n", 2);
-    std::size_t end = bytes.size() & ~std::size_t{1};
-    while (end > 0 && bytes.substr(end - 2, 2) != lineEnd)
-        end -= 2;
-    return end;
-}
-
-Result<std::string> TextDecoder::decode(std::string bytes) {
-    if (utf16_)
-        return tidied(TRY(fromUtf16(bytes, *utf16_)));
-    if (isUtf8(bytes)) {
-        unicode_ = unicode_ || !isPlainAscii(bytes);
-    } else if (!unicode_ && !holdsUtf8Sequence(bytes)) {
-        if (auto text = fromWindows1252(bytes)) {
-            legacy_ = true;
-            bytes = std::move(*text);
-        }
+void TextDecoder::detect(std::string_view bytes) {
+    // uchardet knows UTF-16 only by its byte order mark. Every format that we read begins with ASCII.
+    if (bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0) && bytes[bytes[0] == 0 ? 2 : 3] == 0) {
+        encoding_ = bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
+        return;
     }
-    return tidied(std::move(bytes));
-}
-
-std::string TextDecoder::preview(std::string_view bytes) const {
-    const std::size_t lines = wholeLinesIn(bytes);
-    for (const std::size_t length :
-         {bytes.size(), bytes.size() - std::min<std::size_t>(bytes.size(), 2), lines})
-        if (auto text = TextDecoder(*this).decode(std::string(bytes.substr(0, length))))
-            return std::move(*text);
-    return repairUtf8(bytes);
-}
-
-bool isUtf8(std::string_view bytes) {
-    return simdjson::validate_utf8(bytes);
-}
-
-std::string repairUtf8(std::string_view bytes) {
+    if (isPlainAscii(bytes))
+        return;
+    encoding_ = utf8;
     if (isUtf8(bytes))
-        return std::string(bytes);
-    std::string text;
-    while (!bytes.empty())
-        appendCharacter(text, takeCharacter(bytes));
-    return text;
+        return;
+    const std::string named =
+        encodingOf(bytes.substr(bytes.rfind('\n', firstInvalidByte(bytes)) + 1, limits::mebibyte));
+    // A file that is partly UTF-8 is refused, since any guess would garble that part. Text in another
+    // alphabet holds some UTF-8 by chance, and Western text does not.
+    isGuess_ = legacy_ == Legacy::Guess && !named.empty() && !named.starts_with("UTF") &&
+               shareOfUtf8(bytes) <= (named == western ? 0 : 0.6);
+    if (isGuess_ || named.starts_with("UTF"))
+        encoding_ = named;
 }
 
-std::size_t displayWidth(std::string_view text) {
-    std::size_t width = 0;
-    while (!text.empty())
-        width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(takeCharacter(text)));
-    return width;
+bool TextDecoder::needsConverting() const {
+    return !encoding_.empty() && encoding_ != utf8;
 }
 
-Location locate(std::string_view text, std::size_t offset) {
-    const std::string_view before = text.substr(0, offset);
-    const std::string_view line = before.substr(before.rfind('\n') + 1);
-    return {.line = 1 + static_cast<std::size_t>(std::ranges::count(before, '\n')),
-            .column =
-                1 + line.size() - static_cast<std::size_t>(std::ranges::count_if(line, isContinuation))};
+Result<void> TextDecoder::convert(std::string& bytes, bool isLast) {
+    converter_ = converter_ ? converter_ : converterFrom(encoding_);
+    if (!converter_)
+        return requireKnownEncoding(encoding_);
+    std::string buffer(limits::mebibyte / 16, '\0');
+    char* from = bytes.data();
+    std::size_t unread = bytes.size();
+    int cause = E2BIG;
+    while (unread > 0 && cause == E2BIG) {
+        char* to = buffer.data();
+        std::size_t room = buffer.size();
+        ::iconv(converter_.get(), &from, &unread, &to, &room);
+        cause = errno;
+        converted_.append(buffer.data(), to);
+    }
+    bytes.erase(0, bytes.size() - unread);
+    if (unread > 0 && cause == EILSEQ)
+        return undecodable(converted_, fmt::format("the bytes here are not {}", encoding_),
+                           "Save the file again as UTF-8, or name its encoding with --encoding.");
+    if (unread > 0 && isLast)
+        return undecodable(converted_, fmt::format("the {} text ends inside a character", encoding_),
+                           "The file is cut off: copy it again.");
+    return {};
 }
 
-char32_t takeCharacter(std::string_view& text) {
-    utf8proc_int32_t character = 0;
-    const utf8proc_ssize_t length = peekCharacter(text, character);
-    text.remove_prefix(length > 0 ? length : 1);
-    return length > 0 ? static_cast<char32_t>(character) : replacementCharacter;
+Result<std::string> TextDecoder::take(std::string& bytes, bool isLast) {
+    const auto wholeLinesOf = [&](std::string_view text) {
+        return text.substr(0, isLast ? text.size() : text.rfind('\n') + 1);
+    };
+    if (encoding_.empty())
+        detect(wholeLinesOf(bytes));
+    if (needsConverting())
+        TRY(convert(bytes, isLast));
+    std::string& text = needsConverting() ? converted_ : bytes;
+    std::string unfinished = text.substr(wholeLinesOf(text).size());
+    text.resize(text.size() - unfinished.size());
+    std::string lines = tidied(std::exchange(text, std::move(unfinished)));
+    TRY(requireText(lines));
+    return lines;
 }
 
-void appendCharacter(std::string& text, char32_t character) {
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(character), bytes.data());
-    text.append(bytes.begin(), bytes.begin() + length);
+std::string TextDecoder::preview(std::string bytes, std::string encoding) {
+    TextDecoder decoder(std::move(encoding));
+    if (decoder.encoding_.empty())
+        decoder.detect(bytes);
+    if (!decoder.needsConverting())
+        return tidied(repairUtf8(bytes));
+    std::ignore = decoder.convert(bytes, false);
+    return tidied(std::move(decoder.converted_));
+}
+
+Result<std::string> decodeText(std::string bytes, std::string encoding) {
+    return TextDecoder(std::move(encoding), TextDecoder::Legacy::Refuse).take(bytes, true);
+}
+
+Result<void> requireKnownEncoding(const std::string& name) {
+    if (converterFrom(name))
+        return {};
+    return fail(ProblemCode::Usage, "there is no encoding " + inQuotes(name),
+                "Write it like windows-1251. `iconv --list` names them all.");
 }
 
 } // namespace stillgreen

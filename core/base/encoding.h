@@ -2,59 +2,48 @@
 
 #include "core/base/result.h"
 
-#include <bit>
-#include <optional>
+#include <memory>
 #include <string>
-#include <string_view>
 
 namespace stillgreen {
 
-/// Turns a file's bytes into UTF-8 with `\n` line ends. Reads UTF-8 and UTF-16, with or without a
-/// byte order mark. Anything else is refused with its line, because a guess could change a name.
-[[nodiscard]] Result<std::string> decodeText(std::string bytes);
-
-/// Does the same a few lines at a time, and also reads Windows-1252, in which spreadsheets save.
+/// Turns a file's bytes into UTF-8 with `\n` line ends, a part at a time. uchardet names the encoding
+/// of what is not UTF-8 already, and iconv converts it.
 class TextDecoder {
 public:
-    /// Tells the encoding from a file's first bytes.
-    explicit TextDecoder(std::string_view opening = {});
+    /// What to do with a file that is in no form of Unicode, if its encoding was not named.
+    enum class Legacy { Guess, Refuse };
 
-    /// How many of `bytes` make whole lines.
-    std::size_t wholeLinesIn(std::string_view bytes) const;
+    /// `encoding` is a name that iconv knows, or empty.
+    explicit TextDecoder(std::string encoding = {}, Legacy legacy = Legacy::Guess)
+        : encoding_(std::move(encoding)), legacy_(legacy) {}
 
-    /// The next whole lines of the file, or all that is left of it.
-    [[nodiscard]] Result<std::string> decode(std::string bytes);
+    /// Returns the whole lines that `bytes` complete, and leaves in `bytes` what has to be passed
+    /// again with the next part. With `isLast`, it returns all that is left.
+    [[nodiscard]] Result<std::string> take(std::string& bytes, bool isLast);
 
-    /// As much of `bytes` as can be made out, to tell a format by.
-    std::string preview(std::string_view bytes) const;
+    /// Decodes the start of a file, passing over what is invalid. Used only for format detection.
+    [[nodiscard]] static std::string preview(std::string bytes, std::string encoding);
 
-    /// Whether any of it had to be read as Windows-1252.
-    bool isLegacy() const { return legacy_; }
+    /// The legacy encoding that was guessed, which the user should be told of; else empty.
+    std::string guess() const { return isGuess_ ? encoding_ : ""; }
 
 private:
-    std::optional<std::endian> utf16_;
-    bool legacy_ = false;
-    bool unicode_ = false; ///< It has shown itself to be Unicode, so a stray byte is damage.
+    void detect(std::string_view bytes);
+    bool needsConverting() const;
+    Result<void> convert(std::string& bytes, bool isLast);
+
+    std::string encoding_; ///< Empty while there has been only ASCII.
+    Legacy legacy_;
+    bool isGuess_ = false;
+    std::shared_ptr<void> converter_;
+    std::string converted_; ///< A line that has not ended yet.
 };
 
-inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+/// A whole file, for a caller that has no way to tell of a guess: a legacy encoding has to be named.
+[[nodiscard]] Result<std::string> decodeText(std::string bytes, std::string encoding = {});
 
-/// `bytes` with U+FFFD for whatever is not UTF-8. For text that must be kept whatever it holds,
-/// such as a job's output.
-[[nodiscard]] std::string repairUtf8(std::string_view bytes);
-
-[[nodiscard]] bool isUtf8(std::string_view bytes);
-
-/// How many cells of a terminal `text` takes.
-[[nodiscard]] std::size_t displayWidth(std::string_view text);
-
-/// The line and column, counted in characters from 1, of the byte at `offset`.
-[[nodiscard]] Location locate(std::string_view text, std::size_t offset);
-
-/// Removes the first character of `text`, which must not be empty, and returns it. A byte that is
-/// not UTF-8 comes back as U+FFFD.
-char32_t takeCharacter(std::string_view& text);
-
-void appendCharacter(std::string& text, char32_t character);
+/// Refuses a name that iconv does not know.
+[[nodiscard]] Result<void> requireKnownEncoding(const std::string& name);
 
 } // namespace stillgreen

@@ -37,8 +37,8 @@ Result<std::string> readBytes(const std::string& path) {
     return bytes;
 }
 
-Result<Input> readInput(const std::string& path) {
-    auto text = decodeText(TRY(readBytes(path)));
+Result<Input> readInput(const std::string& path, const std::string& encoding) {
+    auto text = decodeText(TRY(readBytes(path)), encoding);
     if (!text)
         return fail(inFile(text.error(), displayName(path)));
     return Input{displayName(path), std::move(*text)};

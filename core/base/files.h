@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/encoding.h"
 #include "core/base/result.h"
 
 #include <string>
@@ -18,7 +19,7 @@ struct Input {
 [[nodiscard]] Result<std::string> readBytes(const std::string& path);
 
 /// `readBytes`, then `decodeText`. Evidence comes in by a TextStream instead.
-[[nodiscard]] Result<Input> readInput(const std::string& path);
+[[nodiscard]] Result<Input> readInput(const std::string& path, const std::string& encoding = {});
 
 enum class Readers { Everyone, OwnerOnly };
 

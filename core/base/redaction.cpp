@@ -1,8 +1,8 @@
 #include "core/base/redaction.h"
 
-#include "core/base/encoding.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <algorithm>
 

@@ -11,13 +11,13 @@ namespace stillgreen {
 /// The one way in for evidence: decoded text, to be taken whole or some lines at a time.
 class TextStream {
 public:
-    /// `-` is standard input.
-    [[nodiscard]] static Result<TextStream> open(const std::string& path);
+    /// `-` is standard input. With no `encoding`, it is detected.
+    [[nodiscard]] static Result<TextStream> open(const std::string& path, const std::string& encoding = {});
     explicit TextStream(Input input);
 
     const std::string& name() const { return name_; }
     const ByteStream& file() const { return file_; }
-    bool isLegacy() const { return decoder_.isLegacy(); }
+    std::string guessedEncoding() const { return decoder_.guess(); }
 
     /// How the text begins, to tell its format by. It may stop in the middle of a line.
     const std::string& opening() const { return opening_; }
@@ -31,8 +31,7 @@ public:
 
 private:
     TextStream() = default;
-    void lookAtOpening();
-    Result<std::string> decoded(std::string bytes);
+    Result<std::string> decodePending();
 
     std::string name_;
     ByteStream file_;

@@ -1,8 +1,8 @@
 #include "core/decisions/entries.h"
 
-#include "core/base/encoding.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,7 @@
 #include "core/json/sequence.h"
 
+#include "core/base/utf8.h"
+
 #include <algorithm>
 #include <functional>
 

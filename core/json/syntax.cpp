@@ -1,7 +1,7 @@
 #include "core/json/syntax.h"
 
-#include "core/base/encoding.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <nlohmann/json.hpp>
 

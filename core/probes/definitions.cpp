@@ -1,9 +1,9 @@
 #include "core/probes/definitions.h"
 
-#include "core/base/encoding.h"
 #include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/json/tree.h"
 #include "core/net/http_client.h"
 #include "core/probes/sources.h"

@@ -4,6 +4,7 @@
 #include "core/base/redaction.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/json/tree.h"
 
 #include <fmt/format.h>

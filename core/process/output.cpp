@@ -1,8 +1,8 @@
 #include "core/process/output.h"
 
-#include "core/base/encoding.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/process/child.h"
 
 #include <cerrno>

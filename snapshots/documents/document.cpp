@@ -3,6 +3,7 @@
 #include "core/base/encoding.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/evidence/record_json.h"
 #include "snapshots/documents/front_matter.h"
 
@@ -55,10 +56,11 @@ Result<Record> recordFrom(const DocumentParts& parts, const Zone* assumed, std::
 
 } // namespace
 
-DocumentReading readDocument(const std::string& path, std::string bytes, const Zone* assumed) {
+DocumentReading readDocument(const std::string& path, std::string bytes, const ReadOptions& options) {
+    const Zone* const assumed = options.assumedZone();
     DocumentReading reading;
     IngestionReceipt receipt{repairUtf8(path), sha256(bytes), bytes.size()};
-    const Result<std::string> text = decodeText(std::move(bytes));
+    const Result<std::string> text = decodeText(std::move(bytes), options.encoding);
     const auto parts = text.and_then(splitDocument);
     if (!parts)
         reading.malformed = {.id = path, .problem = parts.error()};

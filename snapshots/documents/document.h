@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/evidence/ingestion.h"
+#include "snapshots/read_options.h"
 
 namespace stillgreen {
 
@@ -13,6 +14,7 @@ struct DocumentReading {
 };
 
 /// `path` is relative to the folder, and `bytes` are the file as stored. Problems name no file.
-[[nodiscard]] DocumentReading readDocument(const std::string& path, std::string bytes, const Zone* assumed);
+[[nodiscard]] DocumentReading readDocument(const std::string& path, std::string bytes,
+                                           const ReadOptions& options);
 
 } // namespace stillgreen

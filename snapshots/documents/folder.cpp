@@ -161,7 +161,7 @@ Result<DocumentFolder> readDocuments(const std::string& path, const ReadOptions&
         Result<std::string> bytes = readBytes(file);
         collector.add(
             relative, file,
-            bytes ? readDocument(relative, std::move(*bytes), options.assumedZone())
+            bytes ? readDocument(relative, std::move(*bytes), options)
                   : DocumentReading{.malformed = MalformedRecord{.id = relative, .problem = bytes.error()}});
         options.progress("Reading", ++done, walker.files.size());
     }

@@ -1,3 +1,4 @@
+#include "core/base/utf8.h"
 #include "core/json/sequence.h"
 #include "snapshots/importers/foreign_json.h"
 #include "snapshots/importers/importer.h"

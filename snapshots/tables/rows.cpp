@@ -1,8 +1,8 @@
 #include "snapshots/tables/rows.h"
 
-#include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <fmt/format.h>
 

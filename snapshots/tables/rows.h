@@ -17,6 +17,9 @@ struct Row {
 };
 
 /// Splits text into rows, a part at a time. Empty rows are passed over. Throws a Refusal.
+///
+/// libcsv cannot take its place: it splits a spreadsheet's `="a,b"` at the comma, and after a cell
+/// typed as `"night" backup` it takes the following rows for part of that cell.
 class RowSplitter {
 public:
     RowSplitter(char delimiter, std::function<void(const Row&)> visit)

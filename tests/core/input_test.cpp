@@ -1,6 +1,7 @@
 #include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/json/reader.h"
 #include "core/json/sequence.h"
 #include "tests/support/sandbox.h"
@@ -29,11 +30,32 @@ TEST(Encoding, WhatCannotBeDecodedIsLocated) {
     EXPECT_THAT(problemOf(decodeText("\xFF\xFE"
                                      "a\0\x3D\xD8"s))
                     .message,
-                HasSubstr("half a character"));
+                HasSubstr("UTF-16 text ends inside"));
     EXPECT_THAT(problemOf(decodeText("\xFF\xFE"
                                      "a\0b"s))
                     .message,
                 HasSubstr("ends inside"));
+}
+
+TEST(Encoding, HalfACharacterInTheMiddleIsRefused) {
+    EXPECT_EQ(describe(problemOf(decodeText("\xFF\xFE"
+                                            "a\0\x3D\xD8"
+                                            "b\0"s))),
+              "line 1:2: the bytes here are not UTF-16");
+}
+
+TEST(Encoding, TextIsTheSameWhereverItsBytesAreCut) {
+    for (const std::string& bytes : {"a\r\nZ\xFCrich\r\nb"s, "a\nZürich\nb"s,
+                                     "\xFF\xFE"
+                                     "a\0\r\0\n\0Z\0\xFC\0r\0i\0c\0h\0\n\0b\0"s}) {
+        for (std::size_t cut = 0; cut <= bytes.size(); ++cut) {
+            TextDecoder decoder;
+            std::string pending = bytes.substr(0, cut);
+            const std::string first = orRefuse(decoder.take(pending, false));
+            pending += bytes.substr(cut);
+            EXPECT_EQ(first + orRefuse(decoder.take(pending, true)), "a\nZürich\nb") << cut;
+        }
+    }
 }
 
 TEST(Text, IsCutBetweenCharacters) {

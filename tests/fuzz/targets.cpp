@@ -4,6 +4,7 @@
 #include "app/mcp/server.h"
 #include "core/base/encoding.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/net/mcp_framing.h"
 #include "core/time/duration.h"
 #include "core/time/written_time.h"
@@ -72,7 +73,7 @@ void readAs(const char* format, std::string_view bytes) {
 }
 
 void frontMatter(std::string_view bytes) {
-    const DocumentReading reading = readDocument("fuzz.md", std::string(bytes), nullptr);
+    const DocumentReading reading = readDocument("fuzz.md", std::string(bytes), {});
     require(!reading.ingested || !reading.malformed, "a document is a record or is malformed, and not both");
 }
 

@@ -43,6 +43,50 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
         EXPECT_EQ(runsIn(text), expected) << text;
 }
 
+/// Saves a table of runs of these lanes in `encoding`, and returns what `status` says of it.
+std::string savedAs(const std::string& encoding, const std::vector<std::string>& lanes,
+                    const std::string& flags = {}) {
+    const Sandbox box;
+    std::string table = "job,status,end\n";
+    for (const std::string& lane : lanes)
+        table += lane + ",ok,2026-07-28T02:00Z\n";
+    box.write("utf8.csv", table);
+    return box
+        .shell(fmt::format("iconv -f utf-8 -t {} utf8.csv > runs.csv; stillgreen status runs.csv --json {}",
+                           encoding, flags))
+        .out;
+}
+
+TEST(Table, NamesInALegacyEncodingComeOutRight) {
+    const std::string russian = savedAs("windows-1251", {"выгрузка заказов", "резервная копия"});
+    EXPECT_EQ(pick(russian, {"/lanes/*/id"}), "выгрузка заказов резервная копия");
+    EXPECT_THAT(pick(russian, {"/files/0/notes/0"}), HasSubstr("read as WINDOWS-1251"));
+    EXPECT_EQ(pick(savedAs("shift_jis", {"バックアップ", "夜間処理"}), {"/lanes/*/id"}),
+              "バックアップ 夜間処理");
+    for (const char* western : {"José", "Zürich", "año", "blåbær", "cópia não", "50€"})
+        EXPECT_EQ(pick(savedAs("windows-1252", {western}), {"/lanes/0/id"}), western);
+}
+
+TEST(Table, AnEncodingCanBeNamed) {
+    EXPECT_EQ(pick(savedAs("windows-1250", {"księgowość"}, "--encoding windows-1250"), {"/lanes/0/id"}),
+              "księgowość");
+    EXPECT_EQ(pick(savedAs("utf-8", {"a"}, "--encoding klingon"), {"/error/code", "/error/where/path"}),
+              "usage --encoding");
+}
+
+TEST(Table, AFileInTwoEncodingsIsRefused) {
+    const std::string legacyRow = "caf\xE9,ok,,2026-07-27 02:00\n";
+    EXPECT_THAT(runsIn(clean + legacyRow), HasSubstr("runs:4:4: the byte 0xE9 is not UTF-8"));
+    EXPECT_THAT(runsIn(replaced(clean, "café", "резервная копия") + legacyRow),
+                HasSubstr("0xE9 is not UTF-8"));
+}
+
+// libcsv splits the first and the last of these at the comma, and takes all after the second for one cell.
+TEST(Table, QuotesAsSpreadsheetsAndPeopleWriteThemStayInTheirCell) {
+    for (const char* cell : {R"(="a,b")", R"("a,"b)", "\u00A0\"a,b\""})
+        EXPECT_EQ(runsIn(replaced(clean, "café", cell)), runsIn(replaced(clean, "café", R"("a,b")"))) << cell;
+}
+
 TEST(Table, AnAmbiguousTimeNamesTheFlagThatSettlesIt) {
     const std::string text = "job,status,end\nx,ok,03/07/2026 14:00\n";
     EXPECT_THAT(runsIn(text), testing::MatchesRegex("runs:2, at end: .*03/07/2026.*--date-order dmy.*"));

@@ -10,8 +10,8 @@ Result<Workspace> open(const Call& call) {
     if (!call.has("--scenario") || !call.has("--records") || call.has("FILE"))
         return fail(ProblemCode::Usage, "--scenario and --records go together, and take the place of FILE",
                     "See `stillgreen export --help`.");
-    const Input scenario = TRY(readInput(call.text("--scenario")));
-    const Input records = TRY(readInput(call.text("--records")));
+    const Input scenario = TRY(readInput(call.text("--scenario"), call.reading().encoding));
+    const Input records = TRY(readInput(call.text("--records"), call.reading().encoding));
     return Workspace::of(TRY(assembleSnapshot(scenario, records, call.reading().assumedZone())),
                          scenario.name);
 }

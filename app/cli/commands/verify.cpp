@@ -29,7 +29,7 @@ Report report(const Snapshot& snapshot) {
 }
 
 Result<int> run(const Call& call) {
-    TextStream stream = TRY(TextStream::open(call.text("FILE")));
+    TextStream stream = TRY(TextStream::open(call.text("FILE"), call.reading().encoding));
     const Snapshot snapshot = TRY(readSnapshotFile(std::move(stream), call.reading()));
     return call.answer(report(snapshot));
 }
