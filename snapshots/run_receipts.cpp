@@ -22,13 +22,13 @@ Instant lastValidInstant(const Lane& lane, const Run& run) {
 
 std::vector<Record> runReceipts(const Fleet& fleet) {
     std::vector<Record> records;
-    for (const Lane& lane : fleet.lanes) {
+    for (const LanePointer& lane : fleet.lanes) {
         std::map<Instant, int> endedAt;
-        for (const Run& run : lane.runs()) {
+        for (const Run& run : lane->runs()) {
             if (!run.endedAt)
                 continue;
             Record& record =
-                records.emplace_back(receiptRecord(run, lane.labelAt(never), lastValidInstant(lane, run)));
+                records.emplace_back(receiptRecord(run, lane->labelAt(never), lastValidInstant(*lane, run)));
             if (const int count = ++endedAt[*run.endedAt]; count > 1)
                 record.id += '#' + std::to_string(count);
         }

@@ -9,14 +9,13 @@
 namespace stillgreen {
 namespace {
 
-Page chroniclePage(const Chronicle& chronicle) {
+Page historyPage(const History& history, const Times& times) {
     constexpr std::size_t maxChanges = 20;
-    const History& history = chronicle.history;
-    const Times& times = chronicle.times;
+
     Page page;
     page.line({fmt::format("From {} to {}", times.full(history.from), times.full(history.to)), Tone::Muted});
 
-    for (const auto& [lane, changes] : history.lanes) {
+    for (const auto& [lane, changes, flips] : history.lanes) {
         Page::Table table;
         const std::size_t first = changes.size() - std::min(changes.size(), maxChanges);
         for (std::size_t index = first; index < changes.size(); ++index) {
@@ -46,9 +45,9 @@ Json changeJson(const LaneChange& change) {
             {"reason", change.reason ? nameOf(*change.reason) : "retired"}};
 }
 
-std::string chronicleCsv(const History& history) {
+std::string historyCsv(const History& history) {
     Json rows = Json::array();
-    for (const auto& [lane, changes] : history.lanes) {
+    for (const auto& [lane, changes, flips] : history.lanes) {
         for (std::size_t index = 0; index < changes.size(); ++index) {
             rows.push_back(changeJson(changes[index]));
             rows.back().update(
@@ -60,23 +59,22 @@ std::string chronicleCsv(const History& history) {
     return csvOf(rows, nameList("lane", "label", "at", "until", "state", "reason"));
 }
 
-Json chronicleJson(const Chronicle& chronicle) {
-    const History& history = chronicle.history;
-    const auto historyJson = [&](const LaneHistory& each) -> Json {
+Json historyJson(const History& history) {
+
+    const auto laneHistoryJson = [&](const LaneHistory& each) -> Json {
         return {{"id", each.lane->id()},
                 {"label", each.lane->labelAt(history.to)},
                 {"changes", json::arrayOf(each.changes, changeJson)}};
     };
     return {{"from", toJson(history.from)},
             {"to", toJson(history.to)},
-            {"lanes", json::arrayOf(history.lanes, historyJson)},
+            {"lanes", json::arrayOf(history.lanes, laneHistoryJson)},
             {"falseGreen", json::arrayOf(history.falseGreen)}};
 }
 
 } // namespace
 
-Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant> from,
-                              const StatusQuery& query) {
+Result<History> historyOf(const Workspace& workspace, std::optional<Instant> from, const StatusQuery& query) {
     const Instant to = workspace.instant(query.asOf, query.now);
     if (from > to)
         return fail(ProblemCode::Usage, fmt::format("the history would end at {}, before it begins at {}",
@@ -84,12 +82,14 @@ Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant>
     const auto fleet = TRY(workspace.fleet({from.value_or(distantPast), to, query.lanes}));
 
     const Instant begins = std::clamp(from.value_or(workspace.beginning(*fleet)), fleet->horizon, to);
-    return Chronicle{fleet, historyOf(*fleet, begins, to, query.lanes), {to, query.zone}};
+    return historyOf(*fleet, begins, to, query.lanes);
 }
 
-Report report(const Chronicle& chronicle) {
-    return {[&] { return chroniclePage(chronicle); }, [&] { return chronicleJson(chronicle); },
-            [&] { return chronicleCsv(chronicle.history); }};
+Report report(const History& history, const Zone& zone) {
+    return {[&, zone] {
+                return historyPage(history, {history.to, zone});
+            },
+            [&] { return historyJson(history); }, [&] { return historyCsv(history); }};
 }
 
 Json toJson(const FalseGreen& falseGreen) {

@@ -5,17 +5,10 @@
 
 namespace stillgreen {
 
-/// A history, ready to be put into words.
-struct Chronicle {
-    std::shared_ptr<const Fleet> fleet;
-    History history;
-    Times times;
-};
-
 /// From `from` to the query's instant. By default it begins with a snapshot's dashboard, or else
 /// the first event, and never before what was pruned.
-[[nodiscard]] Result<Chronicle> chronicleOf(const Workspace& workspace, std::optional<Instant> from,
-                                            const StatusQuery& query);
+[[nodiscard]] Result<History> historyOf(const Workspace& workspace, std::optional<Instant> from,
+                                        const StatusQuery& query);
 
 [[nodiscard]] Json toJson(const FalseGreen& falseGreen);
 
@@ -23,6 +16,6 @@ struct Chronicle {
 [[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
                                                          const Times& times);
 
-[[nodiscard]] Report report(const Chronicle& chronicle);
+[[nodiscard]] Report report(const History& history, const Zone& zone);
 
 } // namespace stillgreen

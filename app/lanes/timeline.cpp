@@ -16,10 +16,8 @@ Status Timeline::statusAt(Instant asOf, Instant now, const Zone& zone) const {
 }
 
 std::span<const LaneChange> Timeline::changesOf(const Lane& lane) const {
-    // The histories are in the order of the fleet's lanes.
-    const auto found = std::ranges::lower_bound(history.lanes, &lane, {}, &LaneHistory::lane);
-    return found != history.lanes.end() && found->lane == &lane ? found->changes
-                                                                : std::span<const LaneChange>();
+    const auto found = positions.find(&lane);
+    return found != positions.end() ? history.lanes[found->second].changes : std::span<const LaneChange>();
 }
 
 Instant Timeline::stepAfter(Instant instant) const {
@@ -55,6 +53,8 @@ Result<Timeline> timelineOf(Workspace workspace, Instant from) {
         *timeline.fleet,
         std::max({timeline.readFrom, timeline.fleet->horizon, workspace.beginning(*timeline.fleet)}),
         never - tick);
+    for (const LaneHistory& each : timeline.history.lanes)
+        timeline.positions.emplace(each.lane.get(), timeline.positions.size());
     timeline.workspace = std::move(workspace);
     return timeline;
 }

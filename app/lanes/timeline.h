@@ -2,6 +2,8 @@
 
 #include "app/lanes/status.h"
 
+#include <unordered_map>
+
 namespace stillgreen {
 
 /// A workspace held in memory with its history worked out, so that any instant from `history.from`
@@ -15,6 +17,7 @@ struct Timeline {
 
     /// The earliest instant that was read. Only of a ledger can there be more before it.
     Instant readFrom = distantPast;
+    std::unordered_map<const Lane*, std::size_t> positions; ///< Of each lane in the history.
 
     /// Without `falseGreen`, which the history has.
     Status statusAt(Instant asOf, Instant now, const Zone& zone) const;

@@ -192,8 +192,8 @@ Result<void> Workspace::requireLanes(const Fleet& fleet, std::span<const std::st
     // Of a ledger, the fleet holds only the lanes that were asked for.
     std::set<std::string> known =
         ledger_ ? ledger_->laneIds().value_or(std::set<std::string>()) : std::set<std::string>();
-    for (const Lane& lane : fleet.lanes)
-        known.insert(lane.id());
+    for (const LanePointer& lane : fleet.lanes)
+        known.insert(lane->id());
     return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
                 didYouMean(*unknown, std::vector<std::string_view>(known.begin(), known.end()),
                            "`stillgreen status` lists the lanes."));

@@ -33,7 +33,8 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
     const Dashboard* const dashboard = assessment.dashboard;
     assessment.lanes.reserve(only.empty() ? fleet->lanes.size() : only.size());
 
-    for (const Lane& lane : fleet->lanes) {
+    for (const LanePointer& shared : fleet->lanes) {
+        const Lane& lane = *shared;
         if (!only.empty() && std::ranges::find(only, lane.id()) == only.end())
             continue;
         if (dashboard != nullptr && assessment.newerReceipts < maxNewerReceiptsCounted)

@@ -19,21 +19,22 @@ struct LaneEvents {
     std::vector<Run> reports;
 };
 
-Result<Lane> laneFrom(const std::string& id, LaneEvents events) {
+Result<LanePointer> laneFrom(const std::string& id, LaneEvents events) {
     std::ranges::sort(events.declarations, {},
                       [](const Declaration& each) { return std::pair(!each.dated, each.at); });
     std::vector<Declaration> kept;
     for (Declaration& declaration : events.declarations)
         if (TRY(addsTo(kept, events.marks, declaration)))
             kept.push_back(std::move(declaration));
-    return Lane(id, std::move(kept), std::move(events.marks), runsFrom(events.reports));
+    return std::make_shared<const Lane>(id, std::move(kept), std::move(events.marks),
+                                        runsFrom(events.reports));
 }
 
 } // namespace
 
 const Lane* Fleet::lane(std::string_view id) const {
     const auto found = std::ranges::find(lanes, id, &Lane::id);
-    return found != lanes.end() ? &*found : nullptr;
+    return found != lanes.end() ? found->get() : nullptr;
 }
 
 const Dashboard* Fleet::dashboardAt(Instant instant) const {
@@ -44,16 +45,16 @@ const Dashboard* Fleet::dashboardAt(Instant instant) const {
 Instant Fleet::eventAfter(Instant instant) const {
     const auto later = std::ranges::upper_bound(dashboards, instant, {}, &Dashboard::observedAt);
     Instant next = later != dashboards.end() ? later->observedAt : never;
-    for (const Lane& each : lanes)
-        next = std::min(next, each.eventAfter(instant));
+    for (const LanePointer& each : lanes)
+        next = std::min(next, each->eventAfter(instant));
     return next;
 }
 
 Instant Fleet::eventBefore(Instant instant) const {
     const Dashboard* earlier = dashboardAt(instant - tick);
     Instant previous = earlier != nullptr ? earlier->observedAt : distantPast;
-    for (const Lane& each : lanes)
-        previous = std::max(previous, each.eventBefore(instant));
+    for (const LanePointer& each : lanes)
+        previous = std::max(previous, each->eventBefore(instant));
     return previous;
 }
 

@@ -4,11 +4,14 @@
 
 namespace stillgreen {
 
+/// A lane never changes, so a later fleet shares with an earlier one each lane that nothing touched.
+using LanePointer = std::shared_ptr<const Lane>;
+
 /// The lanes and dashboards that one question is about, whether they came from a snapshot, event
 /// files or a ledger.
 struct Fleet {
     std::string question = "Are all lanes healthy?";
-    std::vector<Lane> lanes;
+    std::vector<LanePointer> lanes;
     std::vector<Dashboard> dashboards; ///< Oldest first; at one instant, attention last.
     Instant horizon = distantPast;     ///< No earlier instant can be verified.
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace stillgreen {
 namespace {
@@ -18,30 +19,45 @@ struct Step {
     bool begins = false;
 };
 
-LaneHistory follow(const Lane& lane, std::size_t index, Instant from, Instant to, std::vector<Step>& steps) {
-    LaneHistory history{&lane};
+LaneHistory follow(const LanePointer& shared, Instant from, Instant to) {
+    const Lane& lane = *shared;
+    LaneHistory history{shared};
     std::optional<Reason> reason;
-    bool inTrouble = false;
-    bool red = false;
-    const auto note = [&](Instant at, Step::Kind kind, bool& was, bool is) {
-        if (std::exchange(was, is) != is)
-            steps.push_back({at, kind, index, is});
-    };
-
+    bool isRed = false;
     for (Instant at = from; at <= to;) {
         const auto verdict = lane.existsAt(at) ? std::optional(judge(lane, at)) : std::nullopt;
         if (const auto now = verdict ? std::optional(verdict->reason) : std::nullopt;
             std::exchange(reason, now) != now)
             history.changes.push_back({at, now});
-        note(at, Step::Kind::Trouble, inTrouble, verdict && isTrouble(verdict->state()));
-        note(at, Step::Kind::RedLastResult, red, verdict && !lastResultLooksGreen(lane, at));
+        if (const bool now = verdict && !lastResultLooksGreen(lane, at); std::exchange(isRed, now) != now)
+            history.lastResultFlips.push_back(at);
         at = std::min(lane.eventAfter(at), verdict ? verdict->reasonHoldsUntil : never);
     }
     return history;
 }
 
-std::vector<FalseGreen> falseGreenSpans(const Fleet& fleet, std::vector<Step> steps, Instant to) {
+std::vector<Step> stepsOf(const History& history, const Fleet& fleet) {
+    std::vector<Step> steps;
+    for (std::size_t lane = 0; lane < history.lanes.size(); ++lane) {
+        bool inTrouble = false;
+        for (const auto& [at, reason] : history.lanes[lane].changes)
+            if (const bool now = reason && isTrouble(stateOf(*reason)); std::exchange(inTrouble, now) != now)
+                steps.push_back({at, Step::Kind::Trouble, lane, now});
+        bool isRed = false;
+        for (const Instant at : history.lanes[lane].lastResultFlips) {
+            isRed = !isRed;
+            steps.push_back({at, Step::Kind::RedLastResult, lane, isRed});
+        }
+    }
+    for (const Dashboard& dashboard : fleet.dashboards)
+        if (dashboard.observedAt > history.from && dashboard.observedAt <= history.to)
+            steps.push_back({dashboard.observedAt});
     std::ranges::sort(steps, {}, &Step::at);
+    return steps;
+}
+
+std::vector<FalseGreen> falseGreenSpans(const History& history, const Fleet& fleet) {
+    const std::vector<Step> steps = stepsOf(history, fleet);
     std::vector<FalseGreen> spans;
     std::set<std::size_t> inTrouble;
     std::set<std::size_t> involved;
@@ -50,7 +66,7 @@ std::vector<FalseGreen> falseGreenSpans(const Fleet& fleet, std::vector<Step> st
     const auto close = [&](Instant at, bool ongoing) {
         FalseGreen& span = spans.emplace_back(FalseGreen{.span = {*began, at}, .ongoing = ongoing});
         for (const std::size_t lane : involved)
-            span.lanes.push_back(fleet.lanes[lane].id());
+            span.lanes.push_back(history.lanes[lane].lane->id());
         began.reset();
     };
 
@@ -81,26 +97,28 @@ std::vector<FalseGreen> falseGreenSpans(const Fleet& fleet, std::vector<Step> st
         }
     }
     if (began)
-        close(to, true);
+        close(history.to, true);
     return spans;
 }
 
 } // namespace
 
-History historyOf(const Fleet& fleet, Instant from, Instant to, std::span<const std::string> only) {
+History historyOf(const Fleet& fleet, Instant from, Instant to, std::span<const std::string> only,
+                  const History* earlier) {
+    std::unordered_map<const Lane*, const LaneHistory*> known;
+    if (earlier != nullptr && earlier->from == from && earlier->to == to)
+        for (const LaneHistory& each : earlier->lanes)
+            known.emplace(each.lane.get(), &each);
     History history{from, to};
-    std::vector<Step> steps;
-    for (std::size_t index = 0; index < fleet.lanes.size(); ++index) {
-        const Lane& lane = fleet.lanes[index];
-        if (!only.empty() && std::ranges::find(only, lane.id()) == only.end())
+    for (const LanePointer& lane : fleet.lanes) {
+        if (!only.empty() && std::ranges::find(only, lane->id()) == only.end())
             continue;
-        if (LaneHistory followed = follow(lane, index, from, to, steps); !followed.changes.empty())
+        const auto found = known.find(lane.get());
+        if (LaneHistory followed = found != known.end() ? *found->second : follow(lane, from, to);
+            !followed.changes.empty())
             history.lanes.push_back(std::move(followed));
     }
-    for (const Dashboard& dashboard : fleet.dashboards)
-        if (dashboard.observedAt > from && dashboard.observedAt <= to)
-            steps.push_back({dashboard.observedAt});
-    history.falseGreen = falseGreenSpans(fleet, std::move(steps), to);
+    history.falseGreen = falseGreenSpans(history, fleet);
     return history;
 }
 

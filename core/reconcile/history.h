@@ -14,8 +14,10 @@ struct LaneChange {
 };
 
 struct LaneHistory {
-    const Lane* lane = nullptr;
+    LanePointer lane;
     std::vector<LaneChange> changes; ///< The first is how it stood when the history begins, if it existed.
+    /// When a list of last results would turn the lane red, then green again, and so on.
+    std::vector<Instant> lastResultFlips;
 };
 
 /// A span in which the naive answer was healthy and the governed one was not.
@@ -25,7 +27,6 @@ struct FalseGreen {
     bool ongoing = false;           ///< It had not ended when the history does.
 };
 
-/// It points into the Fleet, which must outlive it.
 struct History {
     Instant from;
     Instant to;
@@ -34,8 +35,9 @@ struct History {
 };
 
 /// What happened from `from` to `to`, both included, to the lanes named in `only`, or to all.
-/// Exact: it judges at each instant at which something can change, and never samples.
+/// Exact: it judges at each instant at which something can change, and never samples. A lane that
+/// the fleet shares with an `earlier` history of the same span is not judged again.
 [[nodiscard]] History historyOf(const Fleet& fleet, Instant from, Instant to,
-                                std::span<const std::string> only = {});
+                                std::span<const std::string> only = {}, const History* earlier = nullptr);
 
 } // namespace stillgreen

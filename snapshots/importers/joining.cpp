@@ -176,7 +176,7 @@ Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, J
     std::set<std::pair<const ImportedFile*, std::string_view>> counted;
     for (const auto& [id, mentions] : lanes) {
         const auto found = std::ranges::lower_bound(fleet.lanes, id, {}, &Lane::id);
-        const Lane* known = found != fleet.lanes.end() && found->id() == id ? &*found : nullptr;
+        const Lane* known = found != fleet.lanes.end() && (*found)->id() == id ? found->get() : nullptr;
         const bool isWanted = known != nullptr || std::ranges::any_of(mentions, [](const Mention& each) {
                                   return each.job->doubt.empty() || each.file->options().all;
                               });

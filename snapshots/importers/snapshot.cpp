@@ -35,10 +35,10 @@ void addSnapshot(const Snapshot& verified, ImportedFile& imported) {
     const IdIndex recordIds(records, &Record::id);
     imported.capturedAt = asOf;
     imported.knowsCapture = true;
-    for (const Lane& lane : verified.fleet()->lanes) {
-        FoundJob& job = imported.job(lane.id());
-        job.settings = lane.settingsAt(asOf);
-        for (const Run& receipt : lane.runs()) {
+    for (const LanePointer& lane : verified.fleet()->lanes) {
+        FoundJob& job = imported.job(lane->id());
+        job.settings = lane->settingsAt(asOf);
+        for (const Run& receipt : lane->runs()) {
             if (receipt.endedAt > asOf)
                 imported.leaveOut("receipt", "it is later than the snapshot's own instant", receipt.recordId);
             else

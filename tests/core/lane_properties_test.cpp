@@ -90,7 +90,8 @@ TEST(LaneProperty, TheJudgeAgreesWithThePlainRule) {
     checkProperty(300, [] {
         const std::vector<Event> events = anyEvents();
         const auto fleet = fleetOf(events);
-        for (const Lane& lane : fleet->lanes) {
+        for (const LanePointer& shared : fleet->lanes) {
+            const Lane& lane = *shared;
             const auto kind = lane.settingsAt(distantPast).schedule.kind();
             if (lane.declarations().size() != 1 ||
                 (kind != Schedule::Kind::Clock && kind != Schedule::Kind::Interval))

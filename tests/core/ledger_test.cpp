@@ -72,7 +72,7 @@ TEST_P(AnyLedger, AnswersAsTheWholeListOfEventsDoes) {
         const Instant from = anyMoment();
         const auto changes = [&](const Workspace& workspace) {
             std::vector<std::vector<LaneChange>> all;
-            for (const LaneHistory& lane : orRefuse(chronicleOf(workspace, from, {from + 3h})).history.lanes)
+            for (const LaneHistory& lane : orRefuse(historyOf(workspace, from, {from + 3h})).lanes)
                 all.push_back(lane.changes);
             return all;
         };
@@ -124,8 +124,8 @@ TEST_P(AnyLedger, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
     orRefuse(ledger.append(events, later()));
     for (const Instant asOf : {at("12:00"), later()}) {
         const Fleet fleet = orRefuse(ledger.read({asOf, asOf}));
-        EXPECT_EQ(fleet.lanes.at(0).runs().size(), 4U);
-        EXPECT_EQ(fleet.lanes.at(0).lastSuccessBy(asOf)->endedAt, at("00:00"));
+        EXPECT_EQ(fleet.lanes.at(0)->runs().size(), 4U);
+        EXPECT_EQ(fleet.lanes.at(0)->lastSuccessBy(asOf)->endedAt, at("00:00"));
     }
     EXPECT_EQ(orRefuse(ledger.prune(later(), false)).count(EventKind::Run), 1996U);
 }

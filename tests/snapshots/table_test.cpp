@@ -19,9 +19,10 @@ std::string runsIn(std::string text, ReadOptions options = {.zone = Zone()}) {
     if (!workspace)
         return describe(workspace.error()) + ' ' + workspace.error().help;
     std::string runs;
-    for (const auto fleet = orRefuse(workspace->fleet({distantPast, never})); const Lane& lane : fleet->lanes)
-        for (const Run& run : lane.runs())
-            runs += fmt::format("{} {} {} {};", lane.id(), formatInstant(run.anchor()),
+    for (const auto fleet = orRefuse(workspace->fleet({distantPast, never}));
+         const LanePointer& lane : fleet->lanes)
+        for (const Run& run : lane->runs())
+            runs += fmt::format("{} {} {} {};", lane->id(), formatInstant(run.anchor()),
                                 run.endedAt ? formatInstant(*run.endedAt) : "",
                                 run.endedAt ? nameOf(run.outcome) : "open");
     return runs;

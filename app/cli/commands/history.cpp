@@ -10,11 +10,10 @@ Result<int> run(const Call& call) {
         query.asOf = to;
     const auto from = TRY(call.instant("--from"));
     const Workspace workspace = TRY(call.workspace());
-    const Chronicle chronicle = TRY(chronicleOf(workspace, from, query));
-    if (from && *from < chronicle.history.from)
-        remark("what came before " + formatInstant(chronicle.history.from) +
-               " was pruned, and cannot be verified");
-    return call.answer(report(chronicle));
+    const History history = TRY(historyOf(workspace, from, query));
+    if (from && *from < history.from)
+        remark("what came before " + formatInstant(history.from) + " was pruned, and cannot be verified");
+    return call.answer(report(history, call.zone()));
 }
 
 } // namespace
