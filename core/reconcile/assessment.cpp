@@ -18,8 +18,13 @@ Instant Assessment::nextChange() const {
     return next;
 }
 
-std::size_t Assessment::count(LaneState state) const {
-    return std::ranges::count(lanes, state, &LaneVerdict::state);
+void AssessmentSummary::conclude(const Dashboard* inForce, std::size_t redLastResults) {
+    naive = inForce != nullptr    ? inForce->verdict
+            : redLastResults == 0 ? Verdict::Healthy
+                                  : Verdict::Attention;
+    standing = dueCount() == 0      ? Standing::Unverified
+               : troubleCount() > 0 ? Standing::Attention
+                                    : Standing::Healthy;
 }
 
 const LaneVerdict* Assessment::lane(std::string_view id) const {
@@ -29,8 +34,9 @@ const LaneVerdict* Assessment::lane(std::string_view id) const {
 }
 
 Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<const std::string> only) {
-    Assessment assessment{.asOf = asOf, .dashboard = fleet->dashboardAt(asOf), .naive = Verdict::Healthy};
-    const Dashboard* const dashboard = assessment.dashboard;
+    const Dashboard* const dashboard = fleet->dashboardAt(asOf);
+    Assessment assessment{{}, {}, asOf, {}, dashboard};
+    std::size_t redLastResults = 0;
     assessment.lanes.reserve(only.empty() ? fleet->lanes.size() : only.size());
 
     for (const LanePointer& shared : fleet->lanes) {
@@ -43,15 +49,12 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
             continue;
         const LaneVerdict& verdict = assessment.lanes.emplace_back(judge(lane, asOf));
         assessment.holdsUntil = std::min(assessment.holdsUntil, verdict.holdsUntil);
-        if (dashboard == nullptr && !lastResultLooksGreen(lane, asOf))
-            assessment.naive = Verdict::Attention;
+        ++assessment.count(verdict.state());
+        redLastResults += lastResultLooksGreen(lane, asOf) ? 0 : 1;
     }
 
-    if (dashboard != nullptr)
-        assessment.naive = dashboard->verdict;
     assessment.newerReceipts = std::min(assessment.newerReceipts, maxNewerReceiptsCounted);
-    if (assessment.dueCount() > 0)
-        assessment.standing = assessment.troubleCount() > 0 ? Standing::Attention : Standing::Healthy;
+    assessment.conclude(dashboard, redLastResults);
     assessment.fleet = std::move(fleet);
     return assessment;
 }

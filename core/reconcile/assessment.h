@@ -21,17 +21,9 @@ constexpr auto namesOf(Standing /*tag*/) {
 /// Newer receipts are counted up to here, so that an old dashboard costs no more than a fresh one.
 inline constexpr std::size_t maxNewerReceiptsCounted = 100;
 
-/// The three answers at one instant, and each lane's part in them. A value that keeps its fleet
-/// alive: copy it to any thread.
-struct Assessment {
-    std::shared_ptr<const Fleet> fleet;
-    Instant asOf;
-    std::vector<LaneVerdict> lanes; ///< Those that exist at `asOf`, in the fleet's order.
-
-    /// Null if none was observed by `asOf`. The naive answer is then that of a list of last results.
-    const Dashboard* dashboard = nullptr;
-    std::size_t newerReceipts = 0; ///< Runs that ended after the dashboard was observed.
-
+/// What the lanes' states come to. Its size does not depend on how many there are.
+struct AssessmentSummary {
+    std::array<std::size_t, allNames<LaneState>.size()> lanesByState{};
     Verdict naive = Verdict::Attention;
     Standing standing = Standing::Unverified;
 
@@ -41,16 +33,34 @@ struct Assessment {
     Verdict governed() const {
         return standing == Standing::Attention ? Verdict::Attention : Verdict::Healthy;
     }
-    Verdict recencyOnly() const { return dashboardIsStale() ? Verdict::Attention : naive; }
     bool isFalseGreen() const { return naive == Verdict::Healthy && governed() == Verdict::Attention; }
+
+    std::size_t& count(LaneState state) { return lanesByState.at(static_cast<std::size_t>(state)); }
+    std::size_t count(LaneState state) const { return lanesByState.at(static_cast<std::size_t>(state)); }
+    std::size_t troubleCount() const { return count(LaneState::Attention) + count(LaneState::Missing); }
+    std::size_t dueCount() const { return troubleCount() + count(LaneState::Healthy); }
+
+    /// Sets both verdicts, once the lanes are counted. With no dashboard, the naive one is that of a
+    /// list of last results, in which `redLastResults` lanes do not look green.
+    void conclude(const Dashboard* inForce, std::size_t redLastResults);
+};
+
+/// The three answers at one instant, and each lane's part in them. A value that keeps its fleet
+/// alive: copy it to any thread.
+struct Assessment : AssessmentSummary {
+    std::shared_ptr<const Fleet> fleet;
+    Instant asOf;
+    std::vector<LaneVerdict> lanes; ///< Those that exist at `asOf`, in the fleet's order.
+
+    /// Null if none was observed by `asOf`. The naive answer is then that of a list of last results.
+    const Dashboard* dashboard = nullptr;
+    std::size_t newerReceipts = 0; ///< Runs that ended after the dashboard was observed.
+
+    Verdict recencyOnly() const { return dashboardIsStale() ? Verdict::Attention : naive; }
     bool dashboardIsStale() const;
 
     /// The next instant at which any reason or answer can differ: an event of the fleet, or a deadline.
     Instant nextChange() const;
-
-    std::size_t count(LaneState state) const;
-    std::size_t troubleCount() const { return count(LaneState::Attention) + count(LaneState::Missing); }
-    std::size_t dueCount() const { return lanes.size() - count(LaneState::NotDue); }
 
     /// Null if no such lane exists at `asOf`.
     const LaneVerdict* lane(std::string_view id) const;

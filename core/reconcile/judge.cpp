@@ -34,11 +34,23 @@ struct Deadlines {
         return result == Reason::Succeeded && instant > validUntil ? Reason::Expired : result;
     }
 
+    std::array<Instant, 5> all() const {
+        return {pausedUntil, hungAt, unobservedAt, missedAt, validUntil + tick};
+    }
+
+    Instant firstAfter(Instant asOf) const {
+        Instant first = never;
+        for (const Instant deadline : all())
+            if (deadline > asOf)
+                first = std::min(first, deadline);
+        return first;
+    }
+
     /// The first instant after `asOf` at which `aspect` of the reason differs.
     template <class Aspect>
     Instant firstChangeAfter(Instant asOf, Aspect aspect) const {
         Instant first = never;
-        for (const Instant deadline : {pausedUntil, hungAt, unobservedAt, missedAt, validUntil + tick})
+        for (const Instant deadline : all())
             if (deadline > asOf && deadline < first && aspect(reasonAt(deadline)) != aspect(reasonAt(asOf)))
                 first = deadline;
         return first;
@@ -163,6 +175,7 @@ LaneState stateOf(Reason reason) {
 
 LaneVerdict judge(const Lane& lane, Instant asOf) {
     Deadlines deadlines = deadlinesUnderOneSchedule(lane, asOf);
+    const Instant nextDeadline = deadlines.firstAfter(asOf);
     if (const auto earlier = missBeforeScheduleChange(lane, asOf); earlier && asOf < deadlines.missedAt) {
         deadlines.missedAt = earlier->missedAt;
         deadlines.missedDue = earlier->missedDue;
@@ -173,6 +186,7 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
     const Reason reason = deadlines.reasonAt(asOf);
     const Instant owedNext =
         std::max({asOf, owing.origin < never ? owing.origin : distantPast, deadlines.pausedUntil - tick});
+    const Instant nextDueAt = settings.schedule.after(owedNext, owing.origin);
     const Instant holdsUntil = deadlines.firstChangeAfter(asOf, stateOf);
     return {.lane = &lane,
             .reason = reason,
@@ -180,12 +194,13 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
             .open = reason == Reason::Hung ? owing.overdue : owing.newestOpen,
             .openIsWrittenOff = owing.newestOpen != nullptr && owing.overdue == nullptr,
             .dueAt = unlessNever(dueTimeBehind(reason, deadlines, settings)),
-            .nextDueAt = unlessNever(settings.schedule.after(owedNext, owing.origin)),
+            .nextDueAt = unlessNever(nextDueAt),
             .validUntil = deadlines.validUntil,
             .pausedUntil = reason == Reason::Paused ? deadlines.pausedUntil : never,
             .skippedInARow = owing.skippedInARow,
             .holdsUntil = holdsUntil,
             .reasonHoldsUntil = deadlines.firstChangeAfter(asOf, std::identity{}),
+            .unchangedUntil = std::min({nextDeadline, nextDueAt, lane.eventAfter(asOf)}),
             .next = deadlines.reasonAt(holdsUntil)};
 }
 

@@ -56,6 +56,8 @@ struct LaneVerdict {
     /// When time alone would next change the state, and the reason.
     Instant holdsUntil = never;
     Instant reasonHoldsUntil = never;
+    /// Before this, judging the same lane again gives the same verdict in every member.
+    Instant unchangedUntil = never;
     Reason next = Reason::Unobserved; ///< The reason at `holdsUntil`, if that ever comes.
 
     LaneState state() const { return stateOf(reason); }

@@ -1,0 +1,141 @@
+#include "core/reconcile/live_assessment.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace stillgreen {
+
+LiveAssessment::Transitions LiveAssessment::moveTo(Instant asOf) {
+    Transitions transitions;
+    beginStep(asOf);
+    endStep(transitions);
+    return transitions;
+}
+
+LiveAssessment::Transitions LiveAssessment::replaceAll(Fleet fleet, Instant asOf) {
+    const Fleet earlier = std::exchange(fleet_, std::move(fleet));
+    published_.reset();
+    std::unordered_map<std::string_view, LanePointer> unmatched;
+    for (const LanePointer& lane : earlier.lanes)
+        unmatched.emplace(lane->id(), lane);
+
+    Transitions transitions;
+    beginStep(asOf);
+    for (const LanePointer& lane : fleet_.lanes) {
+        const auto old = unmatched.extract(lane->id());
+        replace(old ? old.mapped() : nullptr, lane, transitions);
+    }
+    for (const auto& [id, gone] : unmatched)
+        replace(gone, nullptr, transitions);
+    endStep(transitions);
+    return transitions;
+}
+
+LiveAssessment::Transitions LiveAssessment::replaceSome(Fleet part, Instant asOf) {
+    fleet_.dashboards = std::move(part.dashboards);
+    published_.reset();
+
+    Transitions transitions;
+    beginStep(asOf);
+    for (const LanePointer& lane : part.lanes) {
+        auto place = std::ranges::lower_bound(fleet_.lanes, lane->id(), {}, &Lane::id);
+        if (place == fleet_.lanes.end() || (*place)->id() != lane->id())
+            place = fleet_.lanes.insert(place, nullptr);
+        replace(std::exchange(*place, lane), lane, transitions);
+    }
+    endStep(transitions);
+    return transitions;
+}
+
+Instant LiveAssessment::nextDeadline() const {
+    const auto dashboard = std::ranges::upper_bound(fleet_.dashboards, asOf_, {}, &Dashboard::observedAt);
+    return std::min(dashboard != fleet_.dashboards.end() ? dashboard->observedAt : never,
+                    deadlines_.empty() ? never : deadlines_.begin()->first);
+}
+
+Assessment LiveAssessment::assessment() {
+    if (!published_)
+        published_ = std::make_shared<const Fleet>(fleet_);
+    Assessment whole{summary_,
+                     published_,
+                     asOf_,
+                     {},
+                     published_->dashboardAt(asOf_),
+                     std::min(newerReceipts_, maxNewerReceiptsCounted)};
+    whole.lanes.reserve(fleet_.lanes.size());
+    for (const LanePointer& lane : fleet_.lanes)
+        if (const std::optional<LaneVerdict>& verdict = shares_.at(lane.get()).verdict)
+            whole.lanes.push_back(*verdict);
+    return whole;
+}
+
+void LiveAssessment::beginStep(Instant asOf) {
+    if (asOf < asOf_) {
+        deadlines_.clear();
+        for (auto& [lane, share] : shares_)
+            deadlines_.emplace(share.deadline = asOf, lane);
+    }
+    asOf_ = asOf;
+
+    // Receipts are counted from the dashboard in force, so another one means counting again.
+    const Dashboard* dashboard = fleet_.dashboardAt(asOf);
+    const Instant observedAt = dashboard != nullptr ? dashboard->observedAt : never;
+    if (std::exchange(dashboardObservedAt_, observedAt) == observedAt)
+        return;
+    newerReceipts_ = 0;
+    for (auto& [lane, share] : shares_) {
+        share.newerReceipts = lane->countEnded(observedAt, asOf);
+        newerReceipts_ += share.newerReceipts;
+    }
+}
+
+void LiveAssessment::endStep(Transitions& transitions) {
+    while (!deadlines_.empty() && deadlines_.begin()->first <= asOf_) {
+        const LanePointer lane = shares_.at(deadlines_.begin()->second).lane;
+        replace(lane, lane, transitions);
+    }
+    summary_.holdsUntil = holdsUntil_.empty() ? never : *holdsUntil_.begin();
+    summary_.conclude(fleet_.dashboardAt(asOf_), redLastResults_);
+}
+
+void LiveAssessment::replace(const LanePointer& old, const LanePointer& current, Transitions& transitions) {
+    const std::optional<Reason> before = old ? remove(*old) : std::nullopt;
+    const std::optional<LaneVerdict> after = current ? add(current) : std::nullopt;
+    if (before != (after ? std::optional(after->reason) : std::nullopt))
+        transitions.push_back({after ? current : old, before, after});
+}
+
+std::optional<Reason> LiveAssessment::remove(const Lane& lane) {
+    const auto removed = shares_.extract(&lane);
+    const Share& share = removed.mapped();
+    deadlines_.erase({share.deadline, &lane});
+    newerReceipts_ -= share.newerReceipts;
+    if (!share.verdict)
+        return std::nullopt;
+    --summary_.count(share.verdict->state());
+    redLastResults_ -= share.isRed ? 1 : 0;
+    holdsUntil_.erase(holdsUntil_.find(share.verdict->holdsUntil));
+    return share.verdict->reason;
+}
+
+std::optional<LaneVerdict> LiveAssessment::add(const LanePointer& lane) {
+    Share& share = shares_[lane.get()];
+    share = {.lane = lane,
+             .newerReceipts = lane->countEnded(dashboardObservedAt_, asOf_),
+             .deadline = lane->eventAfter(asOf_)};
+    newerReceipts_ += share.newerReceipts;
+    if (lane->existsAt(asOf_)) {
+        ++judgements_;
+        share.verdict = judge(*lane, asOf_);
+        share.deadline = share.verdict->unchangedUntil;
+        share.isRed = !lastResultLooksGreen(*lane, asOf_);
+        ++summary_.count(share.verdict->state());
+        redLastResults_ += share.isRed ? 1 : 0;
+        holdsUntil_.insert(share.verdict->holdsUntil);
+    }
+    if (share.deadline < never)
+        deadlines_.emplace(share.deadline, lane.get());
+    return share.verdict;
+}
+
+} // namespace stillgreen
