@@ -17,11 +17,29 @@ Index Index::with(Records records) const {
     return grown;
 }
 
+Index Index::without(std::span<const Record* const> records) const {
+    auto removed = removed_ ? *removed_ : std::unordered_set<const Record*>();
+    auto copies = std::make_shared<std::vector<Record>>();
+    for (const Record* record : records)
+        if (removed.insert(record).second)
+            copies->push_back(*record);
+    const Index before = removedCopies_ ? *removedCopies_ : Index();
+
+    Index shrunk = *this;
+    shrunk.removed_ = std::make_shared<const decltype(removed)>(std::move(removed));
+    shrunk.removedCopies_ = std::make_shared<const Index>(before.with(copies));
+    shrunk.totals_.records -= copies->size();
+    for (std::size_t field = 0; field < fieldCount; ++field)
+        shrunk.totals_.tokens[field] -=
+            shrunk.removedCopies_->totals_.tokens[field] - before.totals_.tokens[field];
+    return shrunk;
+}
+
 std::size_t Index::recordsWith(std::string_view term) const {
     std::size_t count = 0;
     for (const auto& segment : segments_)
         count += segment->postings(term).places.size();
-    return count;
+    return count - (removedCopies_ ? removedCopies_->recordsWith(term) : 0);
 }
 
 std::size_t Index::bytes() const {

@@ -21,16 +21,13 @@ double ceilingCorrection(const Totals& segment, const Totals& collection) {
 MaxScore::MaxScore(const Index& index, const Request& request)
     : index_(index), request_(request), scorer_(index.totals()) {
     const std::vector<std::string>& terms = request.query.terms;
-    std::vector<std::size_t> recordsWith(terms.size());
+
     std::size_t blocks = 0;
-    for (const auto& segment : index.segments()) {
-        for (std::size_t term = 0; term < terms.size(); ++term) {
-            recordsWith[term] += postings_.emplace_back(segment->postings(terms[term])).places.size();
-            blocks += postings_.back().blocks.size();
-        }
-    }
-    for (const std::size_t count : recordsWith)
-        idfs_.push_back(scorer_.idf(count));
+    for (const auto& segment : index.segments())
+        for (const std::string& term : terms)
+            blocks += postings_.emplace_back(segment->postings(term)).blocks.size();
+    for (const std::string& term : terms)
+        idfs_.push_back(scorer_.idf(index.recordsWith(term)));
     runs_.reserve(blocks);
     for (std::uint32_t segment = 0; segment < index.segments().size(); ++segment)
         surveySegment(segment);
@@ -110,7 +107,8 @@ void MaxScore::searchWindow(const Window& window, std::optional<QualityState> ti
         while (unknown > 0 && top.mayEnter(known + boundOfWeakest_[unknown]))
             known += lookUp(window, byBound_[--unknown], place);
         const Record& record = segment.records()[base + place];
-        if (unknown > 0 || !top.mayEnter(known) || (request_.accepts && !request_.accepts(record)))
+        if (unknown > 0 || !top.mayEnter(known) || !index_.holds(record) ||
+            (request_.accepts && !request_.accepts(record)))
             continue;
 
         // Again, in the query's order, to give the very number that the definition does.
