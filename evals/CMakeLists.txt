@@ -10,7 +10,7 @@ target_link_libraries(stillgreen-eval PRIVATE evals-harness app-api)
 add_dependencies(stillgreen-eval stillgreen)
 
 add_executable(stillgreen-bench 
-  bench/corpus.cpp bench/decisions_bench.cpp bench/import_bench.cpp
+  bench/corpus.cpp bench/decisions_bench.cpp bench/follower_bench.cpp bench/import_bench.cpp
   bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
   bench/search_bench.cpp bench/server_bench.cpp bench/snapshot_bench.cpp)
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})

@@ -28,16 +28,20 @@ ReadOptions Session::readOptions() const {
     return options;
 }
 
-Session::Loaded Session::load(const Origin& origin, std::string revision, const ReadOptions& options,
-                              Instant from) {
-    Loaded loaded{std::move(revision)};
-    loaded.timeline = [&]() -> Result<std::shared_ptr<const Timeline>> {
-        Workspace workspace = TRY(origin.open(options));
-        loaded.records = TRY(workspace.records());
-        loaded.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
-        return std::make_shared<const Timeline>(TRY(timelineOf(std::move(workspace), from)));
-    }();
-    return loaded;
+Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from) {
+    Follower& follower = *known.follower;
+    const Follower::Update update = TRY(follower.catchUp(from, std::max(from, clockNow())));
+    if (!update.anyChanged && known.records)
+        return std::nullopt;
+    const Workspace& workspace = follower.judged();
+    if (update.entriesChanged || !known.records)
+        known.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
+    if (update.recordsChanged || !known.records)
+        known.records = TRY(workspace.records());
+    known.timeline = std::make_shared<const Timeline>(
+        timelineOf(workspace, follower.live().assessment().fleet, from, known.timeline.get()));
+    known.live = std::make_shared<LiveAssessment>(follower.live());
+    return known;
 }
 
 void Session::open(Origin origin, std::optional<Instant> asOf) {
@@ -51,28 +55,30 @@ void Session::open(Origin origin, std::optional<Instant> asOf) {
     const Instant from = withMargin(asOf.value_or(options.now) - openingReach);
 
     opening_.cancel();
-    auto work = [=] { return load(origin, origin.revision(), options, from); };
-    opening_.start(std::move(work), [=, this, origin = std::move(origin)](Loaded loaded) {
-        Q_EMIT openingChanged();
-        if (!loaded.timeline) {
-            refused_ = origin;
-            Q_EMIT failed(timeline_ ? "That could not be opened, so the window shows what it did before."
-                                    : "That could not be opened.",
-                          loaded.timeline.error());
-        } else {
-            following_.cancel();
-            origin_ = origin;
-            wantedFrom_ = from;
-            chosen_ = asOf.value_or(options.now);
-            moment_ = asOf                                         ? Moment::Chosen
-                      : (*loaded.timeline)->workspace.ownInstant() ? Moment::Saved
-                                                                   : Moment::Now;
-            accept(std::move(loaded));
-            listen();
-            Q_EMIT opened();
-            Q_EMIT changed();
-        }
-    });
+    auto work = [=] { return load({std::make_shared<Follower>(origin, options)}, from); };
+    opening_.start(
+        std::move(work), [=, this, origin = std::move(origin)](Result<std::optional<Loaded>> loaded) {
+            Q_EMIT openingChanged();
+            if (!loaded) {
+                refused_ = origin;
+                Q_EMIT failed(shown_.timeline
+                                  ? "That could not be opened, so the window shows what it did before."
+                                  : "That could not be opened.",
+                              loaded.error());
+            } else {
+                following_.cancel();
+                origin_ = origin;
+                wantedFrom_ = from;
+                chosen_ = asOf.value_or(options.now);
+                moment_ = asOf                                          ? Moment::Chosen
+                          : (*loaded)->timeline->workspace.ownInstant() ? Moment::Saved
+                                                                        : Moment::Now;
+                accept(std::move(**loaded));
+                listen();
+                Q_EMIT opened();
+                Q_EMIT changed();
+            }
+        });
     Q_EMIT openingChanged();
 }
 
@@ -88,12 +94,11 @@ void Session::cancelOpening() {
 }
 
 void Session::accept(Loaded loaded) {
-    revision_ = std::move(loaded.revision);
     lost_.reset();
     // Freeing a large timeline takes long enough to be felt, so it is left to a worker, once the pages
     // have let go of it too.
-    auto old = std::make_shared<std::array<std::shared_ptr<const void>, 4>>();
-    *old = {timeline_, records_, decisions_, status_};
+    auto old = std::make_shared<std::pair<Loaded, std::shared_ptr<const Status>>>(
+        std::exchange(shown_, std::move(loaded)), status_);
     QTimer::singleShot(0, this, [old] {
         const auto release = [old] {
             *old = {};
@@ -101,14 +106,11 @@ void Session::accept(Loaded loaded) {
         };
         LatestJob().start(release, [](bool) {});
     });
-    timeline_ = std::move(*loaded.timeline);
-    records_ = std::move(loaded.records);
-    decisions_ = std::move(loaded.decisions);
     judge();
 }
 
 void Session::listen() {
-    const Ledger* ledger = timeline_->workspace.ledger();
+    const Ledger* ledger = shown_.timeline->workspace.ledger();
     if (ledger == nullptr || !ledger->engine().tellsOfChanges())
         return listening_.cancel();
     // In short waits, since closing the window waits for the one in hand.
@@ -125,26 +127,20 @@ void Session::follow() {
     if (following_.busy())
         return;
     followAgain_ = false;
-    following_.start(
-        [origin = origin_, options = readOptions(), known = revision_, from = wantedFrom_,
-         wantsMore = wantedFrom_ < timeline_->readFrom && !lost_]() -> std::optional<Loaded> {
-            std::string revision = origin.revision();
-            return wantsMore || revision != known
-                       ? std::optional(load(origin, std::move(revision), options, from))
-                       : std::nullopt;
-        },
-        [this](std::optional<Loaded> loaded) {
-            if (!loaded)
-                return;
-            if (loaded->timeline) {
-                accept(std::move(*loaded));
-            } else {
-                // A ledger may be out of reach for a moment and then be as it was, so it is tried again.
-                revision_ = origin_.kind == Origin::Kind::Ledger ? "" : loaded->revision;
-                lost_ = loaded->timeline.error();
-            }
-            Q_EMIT changed();
-        });
+    Loaded known = shown_;
+    // What a failed load was told had changed is forgotten, so nothing is kept from before it.
+    if (lost_)
+        known = {shown_.follower};
+    following_.start([known, from = wantedFrom_] { return load(known, from); },
+                     [this](Result<std::optional<Loaded>> loaded) {
+                         if (loaded ? !*loaded : lost_ && describe(*lost_) == describe(loaded.error()))
+                             return;
+                         if (loaded)
+                             accept(std::move(**loaded));
+                         else
+                             lost_ = loaded.error();
+                         Q_EMIT changed();
+                     });
 }
 
 void Session::onClock() {
@@ -165,10 +161,14 @@ void Session::judge() {
     const Instant now = clockNow();
     const Instant wanted = moment_ == Moment::Now      ? now
                            : moment_ == Moment::Chosen ? chosen_
-                                                       : timeline_->workspace.instant({}, now);
+                                                       : shown_.timeline->workspace.instant({}, now);
     // Before what has been read, or was pruned, nothing can be judged; the window shows the nearest that can.
-    const Instant asOf = std::max({wanted, timeline_->readFrom, timeline_->fleet->horizon});
-    status_ = std::make_shared<const Status>(timeline_->statusAt(asOf, now, zone_));
+    const Instant asOf = std::max({wanted, shown_.timeline->readFrom, shown_.timeline->fleet->horizon});
+    if (moment_ == Moment::Now)
+        shown_.live->moveTo(asOf);
+    status_ = std::make_shared<const Status>(
+        moment_ == Moment::Now ? statusOf(shown_.timeline->workspace, shown_.live->assessment(), now, zone_)
+                               : shown_.timeline->statusAt(asOf, now, zone_));
     if (moment_ == Moment::Now)
         clock_.start(std::clamp<Duration>(status_->assessment.nextChange() - now, tick, tickInterval));
     else if (!clock_.isActive())
@@ -178,8 +178,8 @@ void Session::judge() {
 void Session::showInstant(Instant instant) {
     moment_ = Moment::Chosen;
     chosen_ = std::clamp(instant, distantPast + tick, never - tick);
-    if (chosen_ < timeline_->fleet->horizon)
-        Q_EMIT done("What came before " + status_->times.full(timeline_->fleet->horizon) +
+    if (chosen_ < shown_.timeline->fleet->horizon)
+        Q_EMIT done("What came before " + status_->times.full(shown_.timeline->fleet->horizon) +
                     " was pruned, and cannot be verified.");
     reachBackTo(chosen_);
     judge();
@@ -193,28 +193,28 @@ void Session::showNow() {
 }
 
 void Session::resetTime() {
-    moment_ = timeline_->workspace.ownInstant() ? Moment::Saved : Moment::Now;
+    moment_ = shown_.timeline->workspace.ownInstant() ? Moment::Saved : Moment::Now;
     judge();
     Q_EMIT changed();
 }
 
 void Session::stepToEvent(bool forwards) {
     const Instant asOf = status_->assessment.asOf;
-    if (const Instant step = forwards ? timeline_->stepAfter(asOf) : timeline_->stepBefore(asOf);
+    if (const Instant step = forwards ? shown_.timeline->stepAfter(asOf) : shown_.timeline->stepBefore(asOf);
         step > distantPast && step < never)
         showInstant(step);
 }
 
 void Session::setZone(Zone zone) {
     zone_ = std::move(zone);
-    if (!timeline_)
+    if (!shown_.timeline)
         return;
     judge();
     Q_EMIT changed();
 }
 
 void Session::reachBackTo(Instant instant) {
-    if (instant >= wantedFrom_ || timeline_->readFrom == distantPast)
+    if (instant >= wantedFrom_ || shown_.timeline->readFrom == distantPast)
         return;
     wantedFrom_ = withMargin(instant);
     follow();
@@ -234,7 +234,7 @@ void Session::act(std::function<Result<std::string>()> work, std::string failure
 }
 
 void Session::change(std::function<Result<std::string>(const Ledger&)> work) {
-    act([ledger = *timeline_->workspace.ledger(), work = std::move(work)] { return work(ledger); },
+    act([ledger = *shown_.timeline->workspace.ledger(), work = std::move(work)] { return work(ledger); },
         "The ledger could not be changed.",
         [this](const std::string& sentence) {
             Q_EMIT done(sentence);
@@ -260,7 +260,8 @@ void Session::approve(const std::string& request) {
 
 void Session::exportTo(const std::string& path) {
     act(
-        [workspace = timeline_->workspace, asOf = status_->assessment.asOf, path]() -> Result<std::string> {
+        [workspace = shown_.timeline->workspace, asOf = status_->assessment.asOf,
+         path]() -> Result<std::string> {
             const std::string text = TRY(exportSnapshot(workspace, asOf));
             TRY(replaceFile(path, text));
             return "Exported to " + path;
@@ -271,7 +272,7 @@ void Session::exportTo(const std::string& path) {
 
 void Session::makeReport(bool markdown, std::function<void(const std::string&)> use) {
     act(
-        [workspace = timeline_->workspace,
+        [workspace = shown_.timeline->workspace,
          query = StatusQuery{status_->assessment.asOf, clockNow(), {}, zone_},
          markdown]() -> Result<std::string> {
             const Status status = TRY(statusOf(workspace, query));

@@ -61,12 +61,15 @@ public:
     void makeReport(bool markdown, std::function<void(const std::string&)> use);
 
     /// These two are null until something has been opened.
-    const std::shared_ptr<const Timeline>& timeline() const { return timeline_; }
+    const std::shared_ptr<const Timeline>& timeline() const { return shown_.timeline; }
     const std::shared_ptr<const Status>& status() const { return status_; }
 
+    /// Null until something has been opened. Any thread may ask it for the search index.
+    const std::shared_ptr<Follower>& follower() const { return shown_.follower; }
+
     const Origin& origin() const { return origin_; }
-    const RecordSet& records() const { return *records_; }
-    const DecisionsByPremise& decisions() const { return *decisions_; }
+    const RecordSet& records() const { return *shown_.records; }
+    const DecisionsByPremise& decisions() const { return *shown_.decisions; }
     Moment moment() const { return moment_; }
     const Zone& zone() const { return zone_; }
     ReadOptions readOptions() const;
@@ -93,14 +96,18 @@ Q_SIGNALS:
     void done(const std::string& what);
 
 private:
+    /// All that is known of the evidence on show.
     struct Loaded {
-        std::string revision;
-        Result<std::shared_ptr<const Timeline>> timeline;
+        std::shared_ptr<Follower> follower;
+        std::shared_ptr<const Timeline> timeline;
         std::shared_ptr<const RecordSet> records;
         std::shared_ptr<const DecisionsByPremise> decisions;
+        /// A copy of the follower's, which this thread moves with the clock while a worker reads.
+        std::shared_ptr<LiveAssessment> live;
     };
 
-    static Loaded load(const Origin& origin, std::string revision, const ReadOptions& options, Instant from);
+    /// On a worker. It keeps those parts of `known` that are still true, and is empty if all are.
+    static Result<std::optional<Loaded>> load(Loaded known, Instant from);
     void accept(Loaded loaded);
     void follow();
     void listen();
@@ -114,11 +121,9 @@ private:
     Zone zone_;
     Origin origin_;
     Origin refused_;
-    std::string revision_;
+
     Instant wantedFrom_ = never;
-    std::shared_ptr<const Timeline> timeline_;
-    std::shared_ptr<const RecordSet> records_;
-    std::shared_ptr<const DecisionsByPremise> decisions_;
+    Loaded shown_;
     std::shared_ptr<const Status> status_;
     std::optional<Problem> lost_;
     Moment moment_ = Moment::Now;

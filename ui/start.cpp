@@ -50,8 +50,8 @@ std::optional<Origin> originOf(const QCommandLineParser& parser) {
         return Origin{Origin::Kind::Sample, {parser.value("sample").toStdString()}};
 
     const Ledger ledger(parser.value("db").toStdString());
-    const Result<std::string> revision = ledger.revision();
-    if (!parser.isSet("db") && !revision && revision.error().code == ProblemCode::NoLedger)
+    const Result<void> readable = ledger.requireReadable();
+    if (!parser.isSet("db") && !readable && readable.error().code == ProblemCode::NoLedger)
         return std::nullopt;
     return Origin{Origin::Kind::Ledger, {ledger.location()}};
 }

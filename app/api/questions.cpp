@@ -8,6 +8,7 @@
 #include "app/lanes/status.h"
 #include "app/lanes/words.h"
 #include "app/records/record_view.h"
+#include "app/records/search.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
 #include "core/json/array.h"
@@ -81,7 +82,8 @@ Json explainLane(Service& service, const Value& arguments) {
                                      .message = "that lane was retired, or not yet declared, at " +
                                                 formatInstant(status.times.asOf)});
     const LaneVerdict& verdict = status.assessment.lanes.front();
-    const EvidenceChain chain = chainFor(verdict, *orRefuse(service.forLanes().records()), status.times);
+    const EvidenceChain chain =
+        chainFor(verdict, *orRefuse(orRefuse(service.forLanes().workspace()).records()), status.times);
     const auto linkJson = [](const EvidenceLink& link) -> Json {
         return {{"kind", link.kind},
                 {"title", link.title},
@@ -98,9 +100,9 @@ Json explainLane(Service& service, const Value& arguments) {
 }
 
 Json searchContext(Service& service, const Value& arguments) {
-    const SearchIndex index = service.index();
+    const SearchIndex index = orRefuse(service.forRecords().searchIndex());
     const SearchQuery query{std::string(arguments.textAt("query")),
-                            timesFor(service.forRecords(), service, arguments),
+                            timesFor(orRefuse(service.forRecords().workspace()), service, arguments),
                             SearchQuery::boundedLimit(arguments.maybe("limit", &Value::integer))};
     const SearchResult result = orRefuse(search(index, query));
     Instant holdsUntil = never;
@@ -110,7 +112,7 @@ Json searchContext(Service& service, const Value& arguments) {
 }
 
 RecordView viewFor(Service& service, const Value& arguments) {
-    const Workspace workspace = service.forRecords();
+    const Workspace workspace = orRefuse(service.forRecords().workspace());
     return orRefuse(
         viewRecord(workspace, arguments.at("recordId").text(), timesFor(workspace, service, arguments)));
 }
@@ -156,10 +158,11 @@ Json validateRecord(Service& service, const Value& arguments) {
 
 Json listLiveFacts(Service& service, const Value& arguments) {
     const std::optional<Instant> asOf = askedInstant(service, arguments);
-    return dated(report(orRefuse(listFacts(service.forDecisions(), arguments.textAt("subject"),
-                                           arguments.textAt("predicate"), asOf, limitIn(arguments))))
-                     .json(),
-                 asOf.value_or(clockNow()), never);
+    return dated(
+        report(orRefuse(listFacts(orRefuse(service.forDecisions().workspace()), arguments.textAt("subject"),
+                                  arguments.textAt("predicate"), asOf, limitIn(arguments))))
+            .json(),
+        asOf.value_or(clockNow()), never);
 }
 
 CheckOptions checkOptionsFor(const Service& service, const Value& arguments) {
@@ -170,7 +173,8 @@ CheckOptions checkOptionsFor(const Service& service, const Value& arguments) {
 }
 
 Json checkStale(Service& service, const Value& arguments) {
-    return report(orRefuse(stalenessOf(service.forDecisions(), checkOptionsFor(service, arguments),
+    return report(orRefuse(stalenessOf(orRefuse(service.forDecisions().workspace()),
+                                       checkOptionsFor(service, arguments),
                                        std::string(arguments.textAt("since")))))
         .json();
 }
@@ -179,17 +183,19 @@ Json checkFreshness(Service& service, const Value& arguments) {
     const std::vector<std::string> references = arguments.at("references").list(&Value::string);
     if (references.empty())
         arguments.at("references").refuse("expected at least one premise, found an empty list");
-    return report(orRefuse(check(service.forDecisions(), references, checkOptionsFor(service, arguments))))
+    return report(orRefuse(check(orRefuse(service.forDecisions().workspace()), references,
+                                 checkOptionsFor(service, arguments))))
         .json();
 }
 
 Json getSnapshot(Service& service, const Value& arguments) {
-    const Workspace workspace = service.forLanes();
+    const Workspace workspace = orRefuse(service.forLanes().workspace());
     return Json::parse(orRefuse(exportSnapshot(workspace, timesFor(workspace, service, arguments).asOf)));
 }
 
 Json listCommits(Service& service, const Value& arguments) {
-    return report(orRefuse(commitLog(service.forDecisions(), limitIn(arguments)))).json();
+    return report(orRefuse(commitLog(orRefuse(service.forDecisions().workspace()), limitIn(arguments))))
+        .json();
 }
 
 } // namespace

@@ -2,45 +2,21 @@
 
 namespace stillgreen {
 
-Workspace Service::openFiles() {
-    const std::scoped_lock lock(opening_);
-    if (std::string revision = settings_.files->revision(); !opened_ || opened_->first != revision) {
-        ReadOptions options = settings_.reading;
-        options.now = clockNow();
-        Workspace workspace = orRefuse(settings_.files->open(options));
-        opened_.emplace(std::move(revision), std::move(workspace));
-    }
-    return opened_->second;
+Service::Service(Settings settings) : settings_(std::move(settings)), ledger_(settings_.ledger) {
+    if (settings_.files)
+        files_.emplace(*settings_.files, settings_.reading);
 }
 
-Workspace Service::forRecords() {
-    return settings_.files ? openFiles() : Workspace::of(ledger());
+Follower& Service::forLanes() {
+    return files_ && orRefuse(files_->workspace()).hasLanes() ? *files_ : ledger_;
 }
 
-Workspace Service::forLanes() {
-    const Workspace workspace = forRecords();
-    return workspace.hasLanes() ? workspace : Workspace::of(ledger());
-}
-
-Workspace Service::forDecisions() {
+Follower& Service::forDecisions() {
     // A caller has to find again what it has recorded.
-    if (!settings_.files || settings_.allowsWrites)
-        return Workspace::of(ledger());
-    const Workspace workspace = openFiles();
-    return workspace.ledger() != nullptr || !orRefuse(workspace.entries({})).empty()
-               ? workspace
-               : Workspace::of(ledger());
-}
-
-SearchIndex Service::index() {
-    const std::scoped_lock lock(indexing_);
-    std::string revision = settings_.files ? settings_.files->revision() : orRefuse(ledger().revision());
-    if (!indexed_ || indexed_->first != revision) {
-        indexed_.reset();
-        SearchIndex index = orRefuse(searchIndexOf(forRecords()));
-        indexed_.emplace(std::move(revision), std::move(index));
-    }
-    return indexed_->second;
+    if (!files_ || settings_.allowsWrites)
+        return ledger_;
+    const Workspace workspace = orRefuse(files_->workspace());
+    return workspace.ledger() != nullptr || !orRefuse(workspace.entries({})).empty() ? *files_ : ledger_;
 }
 
 } // namespace stillgreen

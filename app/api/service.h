@@ -1,14 +1,11 @@
 #pragma once
 
-#include "app/records/search.h"
-#include "app/workspace/origin.h"
-
-#include <mutex>
+#include "app/workspace/follower.h"
 
 namespace stillgreen {
 
-/// The evidence that a server answers from, kept open between requests and read again when it has
-/// changed. Any thread may use it. Its functions throw a Refusal.
+/// The evidence that a server answers from, followed between requests.
+/// Any thread may use it. Its functions throw a Refusal.
 class Service {
 public:
     struct Settings {
@@ -19,25 +16,19 @@ public:
         bool allowsWrites = false;
     };
 
-    explicit Service(Settings settings) : settings_(std::move(settings)) {}
+    explicit Service(Settings settings);
 
     const Settings& settings() const { return settings_; }
     const Ledger& ledger() const { return settings_.ledger; }
 
-    Workspace forRecords();
-    Workspace forLanes();
-    Workspace forDecisions();
-    /// Indexed again only if its evidence has changed.
-    SearchIndex index();
+    Follower& forRecords() { return files_ ? *files_ : ledger_; }
+    Follower& forLanes();
+    Follower& forDecisions();
 
 private:
-    Workspace openFiles();
-
     Settings settings_;
-    std::mutex opening_;
-    std::optional<std::pair<std::string, Workspace>> opened_; ///< With its revision.
-    std::mutex indexing_;
-    std::optional<std::pair<std::string, SearchIndex>> indexed_;
+    Follower ledger_;
+    std::optional<Follower> files_;
 };
 
 } // namespace stillgreen

@@ -37,7 +37,7 @@ std::vector<Entry> onlyIn(const EntryState& one, const EntryState& other) {
 
 Result<Entry> commit(const Ledger& ledger, const std::string& message, Instant now) {
     // Opening it to write would create a ledger that is not there.
-    TRY(ledger.revision());
+    TRY(ledger.requireReadable());
     Entry made;
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         const auto [head, hasChanges] = entries.head();

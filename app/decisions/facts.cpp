@@ -60,7 +60,7 @@ Result<StoredEntry> addFact(const Ledger& ledger, Fact fact, Instant now) {
 
 Result<StoredEntry> withdraw(const Ledger& ledger, const std::string& reference, PremiseKind usual,
                              Instant now) {
-    TRY(ledger.revision());
+    TRY(ledger.requireReadable());
     Premise written = Premise::fromReference(reference);
     written.kind = written.kind == PremiseKind::Unknown ? usual : written.kind;
     StoredEntry noted;

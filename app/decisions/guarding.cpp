@@ -135,7 +135,7 @@ Result<Approvals> pendingApprovals(const Workspace& workspace) {
 }
 
 Result<Approval> approve(const Ledger& ledger, const std::string& id, Duration validFor, Instant now) {
-    TRY(ledger.revision());
+    TRY(ledger.requireReadable());
     Approval approval;
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         const EntryState entryState(entries.withIdPrefix(id));

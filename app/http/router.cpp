@@ -36,12 +36,12 @@ Admission refusal(unsigned status, std::string message, std::string help = {}) {
 
 Reply health(const Ledger& ledger) {
     // Anybody may ask this, so it does not say where the ledger is or what is wrong with it.
-    const bool isUp = ledger.revision().has_value();
+    const bool isUp = ledger.requireReadable().has_value();
     return Reply::of(Json{{"ok", isUp}, {"version", version()}}, isUp ? 200 : 503);
 }
 
-Reply metrics(const Ledger& ledger) {
-    const Result<Status> status = statusOf(Workspace::of(ledger), {.now = clockNow()});
+Reply metrics(Service& service) {
+    const Result<Status> status = statusOf(service.forLanes(), {.now = clockNow()});
     return status ? Reply{200,
                           metricsOf(*status),
                           {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}}
@@ -84,7 +84,7 @@ Reply Router::answer(const Request& request) {
     if (!isOneOf(request.method, "GET HEAD"))
         return notAllowed(request, "GET, HEAD");
     return path == "/health"    ? health(service_.ledger())
-           : path == "/metrics" ? metrics(service_.ledger())
+           : path == "/metrics" ? metrics(service_)
                                 : Reply::of(openApiDocument());
 }
 

@@ -26,7 +26,7 @@ Result<Certificate> certificateOf(const ServerOptions& options) {
 /// A database may come up after us. A file that cannot be used now will not mend itself.
 Result<void> prepareLedger(const Ledger& ledger, const ServerListener& listener) {
     const Result<Appended> created = ledger.append({}, clockNow(), {}, std::chrono::seconds(5));
-    if (!created && !isServerLocation(ledger.path()) && !ledger.revision())
+    if (!created && !isServerLocation(ledger.path()) && !ledger.requireReadable())
         return fail(created.error());
     if (!created)
         listener.warn("warning: pings get 503 until the ledger can be written: " + describe(created.error()));

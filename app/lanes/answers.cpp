@@ -66,17 +66,6 @@ std::string describeRecency(const Assessment& assessment) {
                   : "A recency-only check would say “attention”, though no lane needs it.";
 }
 
-std::string headline(const Assessment& assessment) {
-    const std::size_t due = assessment.dueCount();
-    const std::size_t trouble = assessment.troubleCount();
-    if (due == 0)
-        return assessment.lanes.empty() ? "There are no lanes" : "No lane is due";
-    if (trouble > 0)
-        return fmt::format("{} of {} {} attention", trouble, counted(due, "due lane"),
-                           trouble == 1 ? "needs" : "need");
-    return due == 1 ? "The 1 due lane is healthy" : fmt::format("All {} due lanes are healthy", due);
-}
-
 std::string describeTrouble(std::span<const LaneVerdict* const> trouble, Instant asOf) {
     constexpr std::size_t maxNamed = 3;
     std::vector<std::string> sentences;
@@ -145,7 +134,7 @@ Answers answersFor(const Status& status, bool evidenceLost) {
 
     Answers answers{.recency = describeRecency(assessment),
                     .standing = assessment.standing,
-                    .governed = headline(assessment),
+                    .governed = headlineOf(assessment),
                     .holds = describeHold(status)};
     describeNaive(status, answers);
     explainLanes(status, trouble, answers.whyLanes);
@@ -197,6 +186,17 @@ std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until) {
     for (; count < spans.size() && spans[count].span.from <= until; ++count)
         total += std::min(spans[count].span.to, until) - spans[count].span.from;
     return count == 0 ? "none" : fmt::format("{} in {}", lengthInWords(total), counted(count, "span"));
+}
+
+std::string headlineOf(const AssessmentSummary& summary) {
+    const std::size_t due = summary.dueCount();
+    const std::size_t trouble = summary.troubleCount();
+    if (due == 0)
+        return summary.count(LaneState::NotDue) == 0 ? "There are no lanes" : "No lane is due";
+    if (trouble > 0)
+        return fmt::format("{} of {} {} attention", trouble, counted(due, "due lane"),
+                           trouble == 1 ? "needs" : "need");
+    return due == 1 ? "The 1 due lane is healthy" : fmt::format("All {} due lanes are healthy", due);
 }
 
 } // namespace stillgreen

@@ -28,6 +28,9 @@ struct Answers {
 /// `evidenceLost` says that the status's source can no longer be read, so that it vouches for nothing.
 [[nodiscard]] Answers answersFor(const Status& status, bool evidenceLost = false);
 
+/// `2 of 3 due lanes need attention`
+[[nodiscard]] std::string headlineOf(const AssessmentSummary& summary);
+
 /// `healthy`, `attention`, or `cannot be verified` when no lane is due.
 [[nodiscard]] std::string_view standingInWords(Standing standing);
 

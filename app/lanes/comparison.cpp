@@ -110,6 +110,21 @@ Json comparisonJson(const Comparison& comparison) {
               {"edited", comparison.editedRecords}}}};
 }
 
+std::vector<Comparison::LanePair> pairLanes(const Assessment& before, const Assessment& after) {
+    std::vector<Comparison::LanePair> lanes;
+    const auto idOf = [](const LaneVerdict& verdict) -> std::string_view { return verdict.lane->id(); };
+    pairUp(before.lanes, after.lanes, idOf, [&](const LaneVerdict* old, const LaneVerdict* current) {
+        if (old == nullptr)
+            lanes.push_back({Change::Added, std::nullopt, *current});
+        else if (current == nullptr)
+            lanes.push_back({Change::Removed, *old, std::nullopt});
+        else
+            lanes.push_back({changeBetween(*old, before.asOf, *current, after.asOf), *old, *current});
+    });
+    std::ranges::stable_sort(lanes, {}, &Comparison::LanePair::change);
+    return lanes;
+}
+
 } // namespace
 
 const std::string& Comparison::labelOf(const LanePair& pair) const {
@@ -142,21 +157,6 @@ bool Comparison::differs() const {
     return changedLanes() > 0 || before.assessment.naive != after.assessment.naive ||
            before.assessment.recencyOnly() != after.assessment.recencyOnly() || !addedRecords.empty() ||
            !removedRecords.empty() || !editedRecords.empty();
-}
-
-std::vector<Comparison::LanePair> pairLanes(const Assessment& before, const Assessment& after) {
-    std::vector<Comparison::LanePair> lanes;
-    const auto idOf = [](const LaneVerdict& verdict) -> std::string_view { return verdict.lane->id(); };
-    pairUp(before.lanes, after.lanes, idOf, [&](const LaneVerdict* old, const LaneVerdict* current) {
-        if (old == nullptr)
-            lanes.push_back({Change::Added, std::nullopt, *current});
-        else if (current == nullptr)
-            lanes.push_back({Change::Removed, *old, std::nullopt});
-        else
-            lanes.push_back({changeBetween(*old, before.asOf, *current, after.asOf), *old, *current});
-    });
-    std::ranges::stable_sort(lanes, {}, &Comparison::LanePair::change);
-    return lanes;
 }
 
 Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery, const Workspace& after,

@@ -48,8 +48,6 @@ struct Comparison {
     bool differs() const;
 };
 
-[[nodiscard]] std::vector<Comparison::LanePair> pairLanes(const Assessment& before, const Assessment& after);
-
 [[nodiscard]] Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery,
                                          const Workspace& after, const StatusQuery& afterQuery);
 

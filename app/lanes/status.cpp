@@ -16,17 +16,35 @@ std::vector<const LaneVerdict*> Status::troubleFirst() const {
     return lanes;
 }
 
+Status statusOf(const Workspace& workspace, Assessment assessment, Instant now, const Zone& zone) {
+    const Snapshot* snapshot = workspace.snapshot();
+    const Times times{assessment.asOf, zone};
+    return {std::move(assessment),
+            times,
+            workspace.name(),
+            now,
+            snapshot != nullptr ? std::optional(snapshot->scenario().asOf) : std::nullopt,
+            {},
+            workspace.readings()};
+}
+
 Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
     const Instant asOf = workspace.instant(query.asOf, query.now);
     const auto fleet = TRY(workspace.fleet({asOf, asOf, query.lanes}));
-
-    Status status{assess(fleet, asOf, query.lanes), {asOf, query.zone}, workspace.name(), query.now};
-    status.readings = workspace.readings();
-    if (const Snapshot* snapshot = workspace.snapshot()) {
-        status.takenAt = snapshot->scenario().asOf;
+    Status status = statusOf(workspace, assess(fleet, asOf, query.lanes), query.now, query.zone);
+    if (workspace.snapshot() != nullptr)
         status.falseGreen = historyOf(*fleet, workspace.beginning(*fleet), asOf, query.lanes).falseGreen;
-    }
     return status;
+}
+
+Result<Status> statusOf(Follower& follower, const StatusQuery& query) {
+    const Workspace workspace = TRY(follower.workspace());
+    if (workspace.ledger() != nullptr && !query.asOf && query.lanes.empty()) {
+        // A horizon ahead of the clock is left to the plain read, which refuses it.
+        if (Assessment live = TRY(follower.assessNow()); live.fleet->horizon <= query.now)
+            return statusOf(workspace, std::move(live), query.now, query.zone);
+    }
+    return statusOf(workspace, query);
 }
 
 Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf) {

@@ -2,7 +2,7 @@
 
 #include "app/present/report.h"
 #include "app/present/times.h"
-#include "app/workspace/workspace.h"
+#include "app/workspace/follower.h"
 #include "core/reconcile/assessment.h"
 #include "core/reconcile/history.h"
 
@@ -30,6 +30,13 @@ struct Status {
 };
 
 [[nodiscard]] Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query);
+
+/// The same. Of a ledger, a query about every lane as it is now is answered from the live view.
+[[nodiscard]] Result<Status> statusOf(Follower& follower, const StatusQuery& query);
+
+/// For an assessment of the workspace that has been made already. It has no `falseGreen`.
+[[nodiscard]] Status statusOf(const Workspace& workspace, Assessment assessment, Instant now,
+                              const Zone& zone);
 
 /// The text of a snapshot file that agrees with the status at `asOf`.
 [[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf);

@@ -5,14 +5,7 @@
 namespace stillgreen {
 
 Status Timeline::statusAt(Instant asOf, Instant now, const Zone& zone) const {
-    const Snapshot* snapshot = workspace.snapshot();
-    return {assess(fleet, asOf),
-            {asOf, zone},
-            workspace.name(),
-            now,
-            snapshot != nullptr ? std::optional(snapshot->scenario().asOf) : std::nullopt,
-            {},
-            workspace.readings()};
+    return statusOf(workspace, assess(fleet, asOf), now, zone);
 }
 
 std::span<const LaneChange> Timeline::changesOf(const Lane& lane) const {
@@ -44,18 +37,14 @@ Span Timeline::openingView(Instant asOf) const {
     return {asOf - length - length / 16, asOf + length / 8};
 }
 
-Result<Timeline> timelineOf(Workspace workspace, Instant from) {
-    Timeline timeline{.fleet = std::make_shared<const Fleet>(),
-                      .readFrom = workspace.ledger() != nullptr ? from : distantPast};
-    if (workspace.hasLanes())
-        timeline.fleet = TRY(workspace.fleet({timeline.readFrom, never}));
-    timeline.history = historyOf(
-        *timeline.fleet,
-        std::max({timeline.readFrom, timeline.fleet->horizon, workspace.beginning(*timeline.fleet)}),
-        never - tick);
+Timeline timelineOf(Workspace workspace, std::shared_ptr<const Fleet> fleet, Instant from,
+                    const Timeline* earlier) {
+    const Instant readFrom = workspace.ledger() != nullptr ? from : distantPast;
+    History history = historyOf(*fleet, std::max({readFrom, fleet->horizon, workspace.beginning(*fleet)}),
+                                never - tick, {}, earlier != nullptr ? &earlier->history : nullptr);
+    Timeline timeline{std::move(workspace), std::move(fleet), std::move(history), readFrom};
     for (const LaneHistory& each : timeline.history.lanes)
         timeline.positions.emplace(each.lane.get(), timeline.positions.size());
-    timeline.workspace = std::move(workspace);
     return timeline;
 }
 

@@ -36,7 +36,9 @@ struct Timeline {
 /// How far back a ledger is read, and a timeline reaches, at first.
 inline constexpr Duration openingReach = std::chrono::days(7);
 
-/// A ledger is read from `from` on, and anything else whole.
-[[nodiscard]] Result<Timeline> timelineOf(Workspace workspace, Instant from);
+/// `fleet` is the workspace's: of a ledger from `from` on, and of anything else whole. The history of
+/// a lane that it shares with `earlier`, which may be null, is not worked out again.
+[[nodiscard]] Timeline timelineOf(Workspace workspace, std::shared_ptr<const Fleet> fleet, Instant from,
+                                  const Timeline* earlier);
 
 } // namespace stillgreen

@@ -1,32 +1,44 @@
 #include "app/lanes/watcher.h"
 
 #include "app/lanes/answers.h"
+#include "app/lanes/comparison.h"
 #include "app/lanes/words.h"
 #include "core/json/array.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace stillgreen {
 namespace {
 
+Change changeOf(const LaneTransition& lane) {
+    if (!lane.before || !lane.after)
+        return lane.after ? Change::Added : Change::Removed;
+    return stateOf(*lane.before) != lane.after->state() ? Change::State : Change::Evidence;
+}
+
+Standing standingAfter(const Transition& transition) {
+    return transition.after ? transition.after->standing : Standing::Unverified;
+}
+
 Page transitionPage(const Transition& transition) {
-    const Standing standing = transition.after ? transition.after->assessment.standing : Standing::Unverified;
-    std::vector<Line> lines{Line(formatInstant(transition.at) + "  ", Tone::Muted)
+    const Standing standing = standingAfter(transition);
+    std::vector<Line> lines{Line(formatInstant(transition.times.asOf) + "  ", Tone::Muted)
                                 .add(standingInWords(standing), toneOf(standing))};
     if (!transition.after) {
         lines.front().add(": " + describe(transition.after.error()));
         return Page().paragraph(std::move(lines));
     }
-
-    const Status& status = *transition.after;
     lines.front()
-        .add(": " + answersFor(status).governed)
-        .add(" (naive: " + std::string(nameOf(status.assessment.naive)) + ")", Tone::Muted);
-    for (const auto& [change, before, after] : transition.lanes) {
-        Line line("  " + (after ? after : before)->lane->labelAt(transition.at) + ": ");
+        .add(": " + headlineOf(*transition.after))
+        .add(" (naive: " + std::string(nameOf(transition.after->naive)) + ")", Tone::Muted);
+    for (const auto& [lane, before, after] : transition.lanes) {
+        Line line("  " + lane->labelAt(transition.times.asOf) + ": ");
         if (before)
-            line.add(std::string(stateInWords(before->state())) + " → ", Tone::Muted);
+            line.add(std::string(stateInWords(stateOf(*before))) + " → ", Tone::Muted);
         if (after)
             line.add(stateInWords(after->state()), toneOf(after->reason))
-                .add(", " + laneDetail(*after, status.times));
+                .add(", " + laneDetail(*after, transition.times));
         else
             line.add("retired");
         lines.push_back(std::move(line));
@@ -35,26 +47,23 @@ Page transitionPage(const Transition& transition) {
 }
 
 Json transitionJson(const Transition& transition) {
-    Json json{
-        {"at", toJson(transition.at)},
-        {"standing", nameOf(transition.after ? transition.after->assessment.standing : Standing::Unverified)},
-        {"previousStanding",
-         transition.before ? Json(nameOf(transition.before->assessment.standing)) : Json()}};
+    Json json{{"at", toJson(transition.times.asOf)},
+              {"standing", nameOf(standingAfter(transition))},
+              {"previousStanding", transition.before ? Json(nameOf(*transition.before)) : Json()}};
     if (!transition.after) {
         json["error"] = toJson(transition.after.error());
         return json;
     }
-
-    const Status& status = *transition.after;
-    json["governedVerdict"] = nameOf(status.assessment.governed());
-    json["naiveVerdict"] = nameOf(status.assessment.naive);
-    json["headline"] = answersFor(status).governed;
-    json["holdsUntil"] = toJson(unlessNever(status.assessment.holdsUntil));
-    json["lanes"] = json::arrayOf(transition.lanes, [&](const Comparison::LanePair& pair) {
-        Json lane = pair.after ? laneJson(*pair.after, status.times)
-                               : Json{{"id", pair.id()}, {"state", nullptr}, {"reason", "retired"}};
-        lane["previousState"] = pair.before ? Json(nameOf(pair.before->state())) : Json();
-        lane["previousReason"] = pair.before ? Json(nameOf(pair.before->reason)) : Json();
+    const AssessmentSummary& summary = *transition.after;
+    json["governedVerdict"] = nameOf(summary.governed());
+    json["naiveVerdict"] = nameOf(summary.naive);
+    json["headline"] = headlineOf(summary);
+    json["holdsUntil"] = toJson(unlessNever(summary.holdsUntil));
+    json["lanes"] = json::arrayOf(transition.lanes, [&](const LaneTransition& each) {
+        Json lane = each.after ? laneJson(*each.after, transition.times)
+                               : Json{{"id", each.lane->id()}, {"state", nullptr}, {"reason", "retired"}};
+        lane["previousState"] = each.before ? Json(nameOf(stateOf(*each.before))) : Json();
+        lane["previousReason"] = each.before ? Json(nameOf(*each.before)) : Json();
         return lane;
     });
     return json;
@@ -66,49 +75,52 @@ std::vector<Transition> Watcher::look(Instant now) {
     std::vector<Transition> transitions;
     const Result<void> caughtUp = catchUp(now, transitions);
     if (!caughtUp && !failing_)
-        transitions.push_back({now, std::exchange(current_, std::nullopt), fail(caughtUp.error())});
+        transitions.push_back({{now, query_.zone},
+                               told_ ? std::optional(told_->standing) : std::nullopt,
+                               fail(caughtUp.error())});
     failing_ = !caughtUp;
     if (failing_)
-        nextChange_ = never;
+        told_.reset();
     return transitions;
 }
 
-void Watcher::wait(Instant now) const {
-    // A look that finds nothing reads one number. Even a server that tells of changes is looked at now
-    // and then, because one that has fallen silent tells of nothing.
-    Engine& engine = workspace_.ledger()->engine();
+void Watcher::wait(Instant now) {
+    // Even a server that tells of changes is looked at now and then, because one that has fallen
+    // silent tells of nothing.
+    Engine& engine = ledger_.engine();
     const Duration interval(engine.tellsOfChanges() ? 2000 : 200);
-    engine.awaitChange(std::clamp(nextChange_ - now, Duration::zero(), interval));
+    engine.awaitChange(told_ ? std::clamp(follower_->live().nextDeadline() - now, Duration::zero(), interval)
+                             : interval);
 }
 
 Result<void> Watcher::catchUp(Instant now, std::vector<Transition>& transitions) {
-    // Before reading, so that an event that arrives meanwhile is noticed at the next look.
-    std::string revision = TRY(workspace_.ledger()->revision());
-    if (current_ && revision == revision_ && current_->now <= now && now < nextChange_)
-        return {};
-
-    const Instant since = current_ ? std::min(current_->now, now) : now;
-    const auto fleet = TRY(workspace_.fleet({since, now + clockTolerance, query_.lanes}));
-    for (Instant at = std::max(since, fleet->horizon);; at = nextChange_) {
-        Status status{assess(fleet, at, query_.lanes), {at, query_.zone}, workspace_.name(), now};
-        nextChange_ = status.assessment.nextChange();
-        moveTo(std::move(status), transitions);
-        if (nextChange_ > now)
-            break;
-    }
-    revision_ = std::move(revision);
+    if (!told_)
+        follower_.emplace(ledger_, query_.lanes);
+    LiveAssessment& live = follower_->live();
+    // Its instant stands still while nothing happens, so that events which were stored a little
+    // after their own times are still gone through one by one.
+    const Instant since = told_ ? std::min(live.asOf(), now) : now;
+    Follower::Update update = TRY(follower_->catchUp(since, since));
+    note(std::move(update.transitions), transitions);
+    const bool isMoving = update.anyChanged || live.nextDeadline() <= now;
+    while (live.nextDeadline() <= now)
+        note(live.moveTo(live.nextDeadline()), transitions);
+    if (isMoving)
+        live.moveTo(std::max(now, live.asOf()));
     return {};
 }
 
-void Watcher::moveTo(Status status, std::vector<Transition>& transitions) {
-    std::vector<Comparison::LanePair> lanes =
-        pairLanes(current_ ? current_->assessment : Assessment(), status.assessment);
-    std::erase_if(lanes, [](const Comparison::LanePair& pair) {
-        return pair.before && pair.after && pair.before->reason == pair.after->reason;
+void Watcher::note(std::vector<LaneTransition> lanes, std::vector<Transition>& transitions) {
+    const LiveAssessment& live = follower_->live();
+    std::ranges::sort(lanes, {}, [](const LaneTransition& each) {
+        return std::pair(changeOf(each), std::string_view(each.lane->id()));
     });
-    if (!current_ || !lanes.empty() || current_->assessment.naive != status.assessment.naive)
-        transitions.push_back({status.assessment.asOf, current_, status, std::move(lanes)});
-    current_ = std::move(status);
+    if (!told_ || !lanes.empty() || told_->naive != live.summary().naive)
+        transitions.push_back({{live.asOf(), query_.zone},
+                               told_ ? std::optional(told_->standing) : std::nullopt,
+                               live.summary(),
+                               std::move(lanes)});
+    told_ = live.summary();
 }
 
 Report report(const Transition& transition) {

@@ -51,12 +51,6 @@ SearchResult resultOf(const SearchIndex& index, const SearchQuery& query, const 
 
 } // namespace
 
-Result<SearchIndex> searchIndexOf(const Workspace& workspace) {
-    const std::shared_ptr<const RecordSet> set = TRY(workspace.recordsAndReceipts());
-    return SearchIndex{set, retrieval::Index().with({set, &set->records}),
-                       workspace.hasLanes() && workspace.snapshot() == nullptr};
-}
-
 std::size_t SearchQuery::boundedLimit(std::optional<std::int64_t> asked) {
     return std::clamp<std::int64_t>(asked.value_or(defaultLimit), 1, maxLimit);
 }
@@ -94,7 +88,8 @@ SearchResult browse(const SearchIndex& index, const SearchQuery& query) {
     for (const auto& segment : index.postings.segments()) {
         for (std::size_t at = 0; at < segment->records().size(); ++at) {
             const Hit hit{&segment->records()[at], 0, segment->validity(at).stateAt(query.times.asOf)};
-            if (hit.state == query.quality.value_or(hit.state) && passesFilters(*hit.record, query, index))
+            if (index.postings.holds(*hit.record) && hit.state == query.quality.value_or(hit.state) &&
+                passesFilters(*hit.record, query, index))
                 hits.push_back(hit);
         }
     }

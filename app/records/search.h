@@ -2,21 +2,11 @@
 
 #include "app/present/report.h"
 #include "app/present/times.h"
-#include "app/workspace/workspace.h"
+#include "app/workspace/search_index.h"
 #include "retrieval/excerpt.h"
 #include "retrieval/ranking.h"
 
 namespace stillgreen {
-
-/// A workspace's records and run receipts, indexed. A cheap, immutable value: build it once, and
-/// search it at any instant from any thread.
-struct SearchIndex {
-    std::shared_ptr<const RecordSet> set;
-    retrieval::Index postings;
-    bool hasRuns = false; ///< Whether the records that came from no document stand for runs.
-};
-
-[[nodiscard]] Result<SearchIndex> searchIndexOf(const Workspace& workspace);
 
 struct SearchQuery {
     static constexpr std::size_t defaultLimit = 5;

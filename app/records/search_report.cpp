@@ -60,8 +60,7 @@ Page searchPage(const SearchResult& result) {
         page.paragraph(std::move(lines)).table(explanationTable(explanation));
     }
     if (result.matches.empty())
-        page.line(
-            fmt::format("Nothing matches among {}.", counted(result.index.set->records.size(), "record")));
+        page.line(fmt::format("Nothing matches among {}.", counted(result.index.size(), "record")));
     return page.paragraph({result.remarks.begin(), result.remarks.end()});
 }
 

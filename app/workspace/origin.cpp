@@ -41,8 +41,7 @@ bool Origin::isPairOfSnapshots() const {
 }
 
 std::string Origin::revision() const {
-    if (kind == Kind::Ledger)
-        return Ledger(names.front()).revision().value_or("unreadable");
+
     std::string stamps;
     for (const std::string& path : kind == Kind::Files ? names : std::vector<std::string>()) {
         std::error_code error;

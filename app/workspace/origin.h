@@ -19,7 +19,7 @@ struct Origin {
     /// Whether it is two snapshots, which say more side by side than together.
     [[nodiscard]] bool isPairOfSnapshots() const;
 
-    /// Differs when the evidence may have changed, or can no longer be read. Take it before opening,
+    /// Differs when its files may have changed, or can no longer be read. Take it before opening,
     /// so that a change made meanwhile is noticed next time.
     [[nodiscard]] std::string revision() const;
 };

@@ -8,12 +8,30 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 namespace stillgreen {
 namespace {
 
 using Access = Store::Access;
+
+constexpr Sequence beforeAll = std::numeric_limits<Sequence>::min();
+
+/// Those who follow a ledger have to learn soon that its server has fallen silent.
+constexpr Duration pollTimeout = std::chrono::seconds(3);
+
+std::vector<Event> eventsFor(Store& store, std::span<const Event> spooled, const Interest& interest) {
+    SelectedEvents selected = selectEvents(store, interest);
+    std::vector<Event> events = std::move(selected.events);
+    events.reserve(events.size() + selected.reports.size());
+    store.events(selected.reports, StoredEventDecoder().into(events));
+    std::ranges::copy_if(spooled, std::back_inserter(events), [&](const Event& event) {
+        return interest.lanes.empty() || laneOf(event).empty() ||
+               std::ranges::binary_search(selected.lanes, laneOf(event));
+    });
+    return events;
+}
 
 std::string resolve(const std::string& chosen) {
     if (!chosen.empty())
@@ -101,17 +119,21 @@ Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& 
     });
 }
 
-Result<std::vector<Event>> Ledger::readWithSpool(const std::function<void(Store&)>& work,
-                                                 Duration timeout) const {
+Result<void> Ledger::readWithSpool(const std::function<void(Store&, std::span<const Event>)>& work,
+                                   Duration timeout) const {
     // The spool first: an event that is delivered meanwhile is then seen twice rather than never.
     std::vector<Event> spooled;
     for (const std::string& file : spool_.files())
         if (auto event = TRY(Spool::read(file)))
             spooled.push_back(std::move(*event));
-    if (auto done = transact(Access::Read, work, timeout);
-        !done && (spooled.empty() || done.error().code != ProblemCode::NoLedger))
-        return fail(done.error());
-    return spooled;
+    const auto withSpool = [&](Store& store) { work(store, spooled); };
+    const Result<void> done = transact(Access::Read, withSpool, timeout);
+    const bool isOnlySpool = !done && !spooled.empty() && done.error().code == ProblemCode::NoLedger;
+    return isOnlySpool ? memoryEngine()->transact(Access::Read, timeout, withSpool) : done;
+}
+
+Result<void> Ledger::readStore(const std::function<void(Store&)>& work) const {
+    return readWithSpool([&](Store& store, std::span<const Event>) { work(store); });
 }
 
 Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Progress& progress,
@@ -149,14 +171,37 @@ Result<std::string> Ledger::spool(Event event) const {
 
 Result<Fleet> Ledger::read(const Interest& interest) const {
     std::vector<Event> events;
-    const std::vector<Event> spooled = TRY(readWithSpool([&](Store& store) {
-        SelectedEvents selected = selectEvents(store, interest);
-        events = std::move(selected.events);
-        events.reserve(events.size() + selected.reports.size());
-        store.events(selected.reports, StoredEventDecoder().into(events));
-    }));
-    events.insert(events.end(), spooled.begin(), spooled.end());
+    TRY(readWithSpool(
+        [&](Store& store, std::span<const Event> spooled) { events = eventsFor(store, spooled, interest); }));
     return fleetFrom(std::move(events));
+}
+
+Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
+    Feed feed;
+    TRY(readWithSpool(
+        [&](Store& store, std::span<const Event> spooled) { feed = feedAfter(store, position, spooled); },
+        pollTimeout));
+    return feed;
+}
+
+Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position, const Interest& interest) const {
+    Changed changed;
+    std::optional<std::vector<Event>> events;
+    TRY(readWithSpool([&](Store& store, std::span<const Event> spooled) {
+        changed.feed = feedAfter(store, position, spooled);
+        Interest part = interest;
+        if (!changed.feed.startsOver) {
+            part.lanes = lanesToReadAgain(store, changed.feed, interest);
+            if (part.lanes.empty() && !changed.feed.touches(Scope::Dashboards))
+                return;
+            // An empty list would mean every lane, and no lane has an empty id.
+            part.lanes.resize(std::max<std::size_t>(part.lanes.size(), 1));
+        }
+        events = eventsFor(store, spooled, part);
+    }));
+    if (events)
+        changed.fleet = TRY(fleetFrom(std::move(*events)));
+    return changed;
 }
 
 Result<std::vector<RecordVersion>> Ledger::records() const {
@@ -165,14 +210,14 @@ Result<std::vector<RecordVersion>> Ledger::records() const {
 
 Result<std::vector<RecordVersion>> Ledger::recordVersions() const {
     std::vector<RecordVersion> versions;
-    TRY(readWithSpool(
+    TRY(readStore(
         [&](Store& store) { store.eventsOfKind(EventKind::Record, StoredEventDecoder().into(versions)); }));
     return versions;
 }
 
 Result<std::vector<Alias>> Ledger::aliases() const {
     std::vector<Alias> aliases;
-    TRY(readWithSpool(
+    TRY(readStore(
         [&](Store& store) { store.eventsOfKind(EventKind::Alias, StoredEventDecoder().into(aliases)); }));
     return aliases;
 }
@@ -180,7 +225,7 @@ Result<std::vector<Alias>> Ledger::aliases() const {
 Result<std::set<std::string>> Ledger::laneIds(std::span<const std::string> candidates) const {
     std::set<std::string> ids;
     std::vector<Declaration> declarations;
-    TRY(readWithSpool([&](Store& store) {
+    TRY(readStore([&](Store& store) {
         std::ranges::move(store.lanesWithRuns(candidates), std::inserter(ids, ids.end()));
         StoredEventDecoder decoder;
         if (candidates.empty())
@@ -193,7 +238,7 @@ Result<std::set<std::string>> Ledger::laneIds(std::span<const std::string> candi
 }
 
 Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) const {
-    TRY(readWithSpool([&](Store& store) {
+    TRY(readStore([&](Store& store) {
         EntryStore entries(store);
         work(entries);
     }));
@@ -207,19 +252,13 @@ Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) 
     });
 }
 
-Result<std::string> Ledger::revision() const {
-    // Those who follow a ledger ask this, and have to learn soon that a server has fallen silent.
-    constexpr Duration timeout = std::chrono::seconds(3);
-    Sequence last = 0;
-    const std::size_t spooled =
-        TRY(readWithSpool([&](Store& store) { last = store.lastSequence(); }, timeout)).size();
-    return std::to_string(last) + '+' + std::to_string(spooled);
+Result<void> Ledger::requireReadable() const {
+    return readWithSpool([](Store& store, std::span<const Event>) { store.lastSequence(); }, pollTimeout);
 }
 
 Result<void> Ledger::dump(const std::function<void(std::string_view line)>& write) const {
-    const std::vector<Event> spooled = TRY(readWithSpool(
-        [&](Store& store) { store.allEvents([&](Sequence, std::string_view body) { write(body); }); }));
-    return catching([&] {
+    return readWithSpool([&](Store& store, std::span<const Event> spooled) {
+        store.eventsAfter(beforeAll, [&](Sequence, std::string_view body) { write(body); });
         for (const Event& event : spooled)
             write(eventLine(event));
     });
@@ -227,7 +266,7 @@ Result<void> Ledger::dump(const std::function<void(std::string_view line)>& writ
 
 Result<Ledger::Pruned> Ledger::prune(Instant horizon, bool dryRun) const {
     // Opening it to write would create a ledger that is not there.
-    TRY(revision());
+    TRY(requireReadable());
     Pruned pruned;
     TRY(transact(dryRun ? Access::Read : Access::Write,
                  [&](Store& store) { pruned = removeUnneeded(store, horizon, dryRun); }));
@@ -236,7 +275,8 @@ Result<Ledger::Pruned> Ledger::prune(Instant horizon, bool dryRun) const {
 
 Result<Ledger::Health> Ledger::examine() const {
     Health health{.spooled = spool_.files()};
-    TRY(readWithSpool([&](Store& store) {
+    TRY(requireReadable());
+    const Result<void> examined = transact(Access::Read, [&](Store& store) {
         health.store = store.examine();
         if (health.store.runEvents != health.store.indexedRunEvents)
             health.store.faults.push_back(
@@ -245,11 +285,14 @@ Result<Ledger::Health> Ledger::examine() const {
         if (!health.store.faults.empty())
             return;
         StoredEventDecoder decoder;
-        store.allEvents([&](Sequence sequence, std::string_view body) {
+        store.eventsAfter(beforeAll, [&](Sequence sequence, std::string_view body) {
             if (const Event event = decoder.decode(sequence, body); kindOf(event) == EventKind::Horizon)
                 health.horizon = std::max(health.horizon, instantOf(event));
         });
-    }));
+    });
+    // It was readable, so a ledger that is absent is one that so far is only a spool.
+    if (!examined && examined.error().code != ProblemCode::NoLedger)
+        return fail(examined.error());
     return health;
 }
 

@@ -3,7 +3,7 @@
 #include "core/base/deadline.h"
 #include "core/ledger/appending.h"
 #include "core/ledger/engine.h"
-#include "core/ledger/selection.h"
+#include "core/ledger/feed.h"
 #include "core/ledger/spool.h"
 #include "core/reconcile/fleet.h"
 
@@ -66,8 +66,21 @@ public:
     [[nodiscard]] Result<void> readEntries(const std::function<void(EntryStore&)>& work) const;
     [[nodiscard]] Result<void> writeEntries(const std::function<void(EntryStore&)>& work) const;
 
-    /// Differs whenever what `read` would return may have.
-    [[nodiscard]] Result<std::string> revision() const;
+    /// Refuses a ledger that is absent or out of reach, within a few seconds.
+    [[nodiscard]] Result<void> requireReadable() const;
+
+    /// The events after a position. It gives up as soon as `requireReadable` does.
+    [[nodiscard]] Result<Feed> eventsAfter(const FeedPosition& position) const;
+
+    struct Changed {
+        Feed feed;
+        /// If the feed starts over, all of the interest. Otherwise the lanes that changed, and the
+        /// dashboards; or nothing if neither did.
+        std::optional<Fleet> fleet;
+    };
+
+    /// The events after a position, and what they changed of an interest, both from one state of the ledger.
+    [[nodiscard]] Result<Changed> readChanges(const FeedPosition& position, const Interest& interest) const;
 
     /// Every event as a line of JSON, in order. `write` may throw a Refusal to stop.
     [[nodiscard]] Result<void> dump(const std::function<void(std::string_view line)>& write) const;
@@ -97,9 +110,13 @@ private:
     [[nodiscard]] Result<void> transact(Store::Access access, const std::function<void(Store&)>& work,
                                         Duration timeout = defaultTimeout) const;
 
-    /// `work` on the store, and the spooled events; a ledger that so far is only a spool will do.
-    [[nodiscard]] Result<std::vector<Event>> readWithSpool(const std::function<void(Store&)>& work,
-                                                           Duration timeout = defaultTimeout) const;
+    /// Runs `work` on the store and the spooled events. For a ledger that so far is only a spool, the store
+    /// is empty.
+    [[nodiscard]] Result<void> readWithSpool(const std::function<void(Store&, std::span<const Event>)>& work,
+                                             Duration timeout = defaultTimeout) const;
+
+    /// The same for work that has no use for the spool.
+    [[nodiscard]] Result<void> readStore(const std::function<void(Store&)>& work) const;
 
     std::string location_;
     std::string path_;

@@ -112,8 +112,9 @@ public:
         return *last_;
     }
 
-    void allEvents(const EventVisitor& visit) override {
-        visitEvents("SELECT sequence, body FROM events ORDER BY sequence", {}, visit);
+    void eventsAfter(Sequence sequence, const EventVisitor& visit) override {
+        visitEvents("SELECT sequence, body FROM events WHERE sequence > $1 ORDER BY sequence",
+                    {parameter(sequence)}, visit);
     }
 
     void events(std::span<const Sequence> events, const EventVisitor& visit) override {

@@ -47,8 +47,10 @@ public:
 
     Sequence lastSequence() override { return db_->integer("SELECT max(sequence) FROM events"); }
 
-    void allEvents(const EventVisitor& visit) override {
-        visitEvents(db_->query("SELECT sequence, body FROM events ORDER BY sequence"), visit);
+    void eventsAfter(Sequence sequence, const EventVisitor& visit) override {
+        visitEvents(
+            db_->query("SELECT sequence, body FROM events WHERE sequence > ? ORDER BY sequence", sequence),
+            visit);
     }
 
     void events(std::span<const Sequence> events, const EventVisitor& visit) override {

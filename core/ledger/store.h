@@ -77,7 +77,7 @@ public:
     virtual Sequence lastSequence() = 0;
 
     /// In sequence order.
-    virtual void allEvents(const EventVisitor& visit) = 0;
+    virtual void eventsAfter(Sequence sequence, const EventVisitor& visit) = 0;
     virtual void events(std::span<const Sequence> events, const EventVisitor& visit) = 0;
 
     // The next six are for any kind but Run.

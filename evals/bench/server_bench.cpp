@@ -86,6 +86,25 @@ void measureWarmSearch(benchmark::State& state) {
     const double cold = secondsOf(search);
     record(state, {"a warm search_context, 100,000 receipts", medianSeconds(51, {search}).front(),
                    "the first, which builds the index", cold, 0.05});
+
+    int writes = 0;
+    const auto afterWriting = [&](const std::function<Event()>& event) {
+        std::vector<double> seconds;
+        for (int round = 0; round < 51; ++round) {
+            ++writes;
+            orRefuse(ledger.append({event()}, clockNow()));
+            seconds.push_back(secondsOf(search));
+        }
+        return quantile(seconds, 0.5);
+    };
+    record(state, {"the same after a write that changes no record", afterWriting([&] {
+                       return LogLine{"lane7", now + writes * 1ms, "hello"};
+                   }),
+                   "the first", cold, 0.05});
+    record(state, {"the same after a new run", afterWriting([&] {
+                       return Run{.lane = fmt::format("lane{}", writes), .endedAt = now + writes * 1ms};
+                   }),
+                   "the first", cold, 0.05});
 }
 
 const bool added = add("server/rate", measureRate) && add("server/memory", measureMemory) &&

@@ -114,15 +114,16 @@ TEST_F(LedgerCli, AWatcherMissesNoChangeBetweenLooksAndOwnsUpToALostLedger) {
     givenAnHourlyLane();
     const Ledger ledger(box.path(".local/share/stillgreen/ledger.db"));
     Watcher watcher(ledger, {});
-    EXPECT_EQ(watcher.look(at("01:30")).size(), 1U);
-    EXPECT_EQ(watcher.nextChange(), at("02:10"));
+    const std::vector<Transition> first = watcher.look(at("01:30"));
+    ASSERT_EQ(first.size(), 1U);
+    EXPECT_EQ(first.front().after->holdsUntil, at("02:10"));
     EXPECT_THAT(watcher.look(at("01:31")), IsEmpty());
 
     given("stillgreen report job failed --at 2026-07-28T01:40Z; stillgreen report job success --at "
           "2026-07-28T01:41Z");
     std::vector<Instant> changes;
     for (const Transition& transition : watcher.look(at("03:00")))
-        changes.push_back(transition.at);
+        changes.push_back(transition.times.asOf);
     EXPECT_THAT(changes, ElementsAre(at("01:40"), at("01:41"), at("02:10")));
 
     given("rm -r .local");

@@ -127,7 +127,7 @@ TEST_F(Team, AFollowerIsToldOfACommitAndMissesNoneThatWasSlow) {
     add("first");
     EXPECT_TRUE(ledger.engine().awaitChange(1ms));
     EXPECT_FALSE(ledger.engine().awaitChange(1ms));
-    const std::string before = orRefuse(ledger.revision());
+    const FeedPosition before = orRefuse(ledger.eventsAfter({})).position;
 
     // The quick writer has to wait for the slow one, so that no later sequence is seen before an earlier.
     std::jthread quick;
@@ -136,11 +136,12 @@ TEST_F(Team, AFollowerIsToldOfACommitAndMissesNoneThatWasSlow) {
         quick = std::jthread(add, "quick");
         EXPECT_TRUE(eventually(
             [&] { return database.execute("SELECT count(*) FROM pg_locks WHERE NOT granted") == "1"; }));
-        EXPECT_EQ(orRefuse(ledger.revision()), before);
+        EXPECT_TRUE(orRefuse(ledger.eventsAfter(before)).isEmpty());
     }));
     quick.join();
     EXPECT_TRUE(ledger.engine().awaitChange(20s));
     EXPECT_EQ(box.ask({"dump"}, {"/events/*/lane"}), "first slow quick");
+    EXPECT_THAT(orRefuse(ledger.eventsAfter(before)).lanes(), ElementsAre("quick", "slow"));
 }
 
 TEST_F(Team, StatusMakesAsManyTripsForAThousandLanesAsForOne) {

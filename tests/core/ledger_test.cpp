@@ -1,39 +1,14 @@
 #include "app/lanes/history.h"
-#include "evals/harness/database.h"
 #include "tests/support/fleets.h"
+#include "tests/support/ledgers.h"
 #include "tests/support/properties.h"
-#include "tests/support/sandbox.h"
 
 #include <filesystem>
 
 namespace stillgreen {
 namespace {
 
-Instant later() {
-    return at("2026-08-01T00:00Z");
-}
-
-/// The same tests run on each engine.
-struct AnyLedger : testing::TestWithParam<std::string> {
-    Sandbox box;
-    std::optional<harness::Database> database;
-    Ledger ledger = fresh();
-
-    /// One that does not exist yet.
-    Ledger fresh() {
-        if (GetParam() == "SQLite") {
-            box.shell("rm -rf data");
-            return Ledger(box.path("data/ledger.db"));
-        }
-        if (!database)
-            database.emplace();
-        Ledger made(database->url());
-        made.engine().keepConnections(false);
-        database->execute("DROP SCHEMA IF EXISTS stillgreen CASCADE");
-        made.engine().keepConnections(true);
-        return made;
-    }
-
+struct AnyLedger : OnEachEngine {
     Result<Appended> addRun(Instant end) const {
         return ledger.append({stillgreen::Run{.lane = "job", .endedAt = end, .outcome = Outcome::Success}},
                              later());

@@ -147,7 +147,7 @@ void EvidencePage::refresh() {
     if (indexed_.lock() != session_.timeline() && !indexing_.busy()) {
         indexed_ = session_.timeline();
         table_->setEmptyText("Indexing…");
-        indexing_.start([workspace = session_.timeline()->workspace] { return searchIndexOf(workspace); },
+        indexing_.start([follower = session_.follower()] { return follower->searchIndex(); },
                         [this](Result<SearchIndex> index) {
                             if (!index)
                                 return present(fail(index.error()));
@@ -181,7 +181,7 @@ void EvidencePage::present(Result<SearchResult> result) {
     remarks_->presentLines(result ? remarksOn(*result) : std::vector{describe(result.error())});
     more_->setVisible(result && result->matches.size() == limit_);
     table_->setEmptyText(
-        result && result->index.set->records.empty()
+        result && result->index.size() == 0
             ? "There are no records here yet. `stillgreen ingest DIR` stores a folder of Markdown."
             : "Nothing matches. Words match whole, so try another form of the word, or fewer filters.");
     const std::string linked = std::exchange(linked_, {});
@@ -203,8 +203,9 @@ void EvidencePage::presentRecord() {
     const QModelIndex current = table_->currentIndex();
     if (current.isValid())
         linked_.clear();
-    panel_->present(current.isValid() ? model_->matchAt(current.row()).hit.record : set.find(linked_), set,
-                    result.query.times);
+    panel_->present(current.isValid() ? model_->matchAt(current.row()).hit.record
+                                      : result.index.find(linked_),
+                    set, result.query.times);
 }
 
 } // namespace stillgreen::ui

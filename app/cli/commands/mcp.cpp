@@ -19,7 +19,7 @@ Result<int> run(const Call& call) {
                      call.reading(), call.text("--as-of") != "now" ? call.asOf() : std::nullopt,
                      call.has("--allow-write")});
     // A mistyped path should stop the server, and not merely fail each call.
-    TRY(catching([&] { service.forRecords(); }));
+    TRY(service.forRecords().workspace());
     TRY(mcp::Server(service).serve(STDIN_FILENO, STDOUT_FILENO));
     return exitFine;
 }

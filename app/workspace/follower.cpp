@@ -1,0 +1,103 @@
+#include "app/workspace/follower.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+
+Follower::Follower(Ledger ledger, std::vector<std::string> lanes)
+    : ledger_(std::move(ledger)), lanes_(std::move(lanes)), origin_(), reading_(),
+      judged_(Workspace::of(*ledger_)) {}
+
+Follower::Follower(Origin origin, ReadOptions reading)
+    : ledger_(origin.kind == Origin::Kind::Ledger ? std::optional(Ledger(origin.names.front()))
+                                                  : std::nullopt),
+      origin_(std::move(origin)), reading_(std::move(reading)),
+      judged_(ledger_ ? Workspace::of(*ledger_) : Workspace()) {}
+
+Result<Follower::Opened> Follower::openFiles() {
+    const std::scoped_lock lock(opening_);
+    if (std::string revision = origin_.revision(); !opened_ || opened_->revision != revision) {
+        ReadOptions options = reading_;
+        options.now = clockNow();
+        Workspace workspace = TRY(origin_.open(options));
+        opened_ = {std::move(revision), std::move(workspace)};
+    }
+    return *opened_;
+}
+
+Result<Workspace> Follower::workspace() {
+    return ledger_ ? Workspace::of(*ledger_) : TRY(openFiles()).workspace;
+}
+
+Result<SearchIndex> Follower::searchIndex() {
+    const std::scoped_lock lock(indexing_);
+    if (ledger_)
+        return indexer_.update(*ledger_);
+    const Opened opened = TRY(openFiles());
+    if (!indexedFiles_ || indexedFiles_->first != opened.revision) {
+        indexedFiles_.reset();
+        SearchIndex index = TRY(searchIndexOf(opened.workspace));
+        indexedFiles_.emplace(opened.revision, std::move(index));
+    }
+    return indexedFiles_->second;
+}
+
+Result<Assessment> Follower::assessNow() {
+    // The clock is read in turn, so that callers who overtake one another do not move time backwards.
+    const std::scoped_lock lock(judging_);
+    const Instant now = clockNow();
+    TRY(catchUp(now, now));
+    return live_.assessment();
+}
+
+Result<Follower::Update> Follower::catchUp(Instant from, Instant asOf) {
+    return ledger_ ? catchUpWithLedger(from, asOf) : catchUpWithFiles(asOf);
+}
+
+Result<Follower::Update> Follower::catchUpWithLedger(Instant from, Instant asOf) {
+    if (from < from_)
+        position_ = {};
+    // A look that finds nothing reads one row, and soon tells of a server that has fallen silent.
+    if (TRY(ledger_->eventsAfter(position_)).isEmpty())
+        return Update{.transitions = live_.moveTo(std::max(asOf, live_.horizon()))};
+
+    const Interest interest{from, never, lanes_};
+    Ledger::Changed changed = TRY(ledger_->readChanges(position_, interest));
+    // A lane is gone only if it was all in the spool and that was emptied by hand, which is rare.
+    const auto isGone = [&](const std::string& lane) {
+        return (lanes_.empty() || std::ranges::count(lanes_, lane) > 0) &&
+               !std::ranges::binary_search(changed.fleet->lanes, lane, {}, &Lane::id);
+    };
+    if (changed.fleet && std::ranges::any_of(changed.feed.lanes(), isGone))
+        changed = TRY(ledger_->readChanges({}, interest));
+    if (changed.feed.startsOver)
+        TRY(judged_.requireLanes(*changed.fleet, lanes_));
+
+    Update update{true, changed.feed.touches(Scope::Records), changed.feed.touches(Scope::Entries)};
+    asOf = std::max(asOf, changed.fleet ? changed.fleet->horizon : live_.horizon());
+    update.transitions = !changed.fleet            ? live_.moveTo(asOf)
+                         : changed.feed.startsOver ? live_.replaceAll(std::move(*changed.fleet), asOf)
+                                                   : live_.replaceSome(std::move(*changed.fleet), asOf);
+    position_ = std::move(changed.feed.position);
+    from_ = from;
+    return update;
+}
+
+Result<Follower::Update> Follower::catchUpWithFiles(Instant asOf) {
+    if (std::string revision = origin_.revision(); revision != judgedRevision_) {
+        judgedRevision_ = std::move(revision);
+        const Result<Opened> opened = openFiles();
+        unreadable_ = opened ? std::nullopt : std::optional(opened.error());
+        if (opened) {
+            judged_ = opened->workspace;
+            Fleet fleet = judged_.hasLanes() ? *TRY(judged_.fleet({distantPast, never})) : Fleet();
+            asOf = std::max(asOf, fleet.horizon);
+            return Update{true, true, true, live_.replaceAll(std::move(fleet), asOf)};
+        }
+    }
+    if (unreadable_)
+        return fail(*unreadable_);
+    return Update{.transitions = live_.moveTo(std::max(asOf, live_.horizon()))};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,84 @@
+#include "core/ledger/feed.h"
+
+#include "core/ledger/decoder.h"
+#include "core/reconcile/assessment.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+using Spooled = std::map<std::string, Event>;
+
+void addThoseOnlyIn(const Spooled& one, const Spooled& other, std::vector<Event>& events) {
+    for (const auto& [line, event] : one)
+        if (!other.contains(line))
+            events.push_back(event);
+}
+
+} // namespace
+
+bool Feed::touches(Scope scope) const {
+    return startsOver || std::ranges::any_of(events, [&](const Event& event) {
+               return rulesOf(kindOf(event)).scope == scope;
+           });
+}
+
+std::set<std::string> Feed::lanes() const {
+    std::set<std::string> touched;
+    for (const Event& event : events)
+        if (rulesOf(kindOf(event)).scope == Scope::Lane)
+            touched.emplace(laneOf(event));
+    return touched;
+}
+
+Feed feedAfter(Store& store, const FeedPosition& position, std::span<const Event> spooled) {
+    const Sequence last = store.lastSequence();
+    const Sequence known = position.sequence.value_or(0);
+    Feed feed{{last}, !position.sequence || last < known || last - known > Feed::maxEvents};
+
+    std::string lineAtPosition;
+    StoredEventDecoder decoder;
+    store.eventsAfter((feed.startsOver ? last : known) - 1, [&](Sequence sequence, std::string_view body) {
+        if (sequence == known)
+            lineAtPosition = body;
+        else if (!feed.startsOver)
+            feed.events.push_back(decoder.decode(sequence, body));
+        if (sequence == last)
+            feed.position.lastLine = body;
+    });
+
+    for (const Event& event : spooled)
+        feed.position.spooled.emplace(eventLine(event), event);
+    addThoseOnlyIn(feed.position.spooled, position.spooled, feed.events);
+    addThoseOnlyIn(position.spooled, feed.position.spooled, feed.events);
+
+    feed.startsOver = lineAtPosition != position.lastLine || feed.touches(Scope::AllLanes);
+    if (feed.startsOver)
+        feed.events.clear();
+    return feed;
+}
+
+std::vector<std::string> lanesToReadAgain(Store& store, const Feed& feed, const Interest& interest) {
+    std::set<std::string> lanes = feed.lanes();
+    if (!interest.lanes.empty())
+        std::erase_if(lanes,
+                      [&](const std::string& lane) { return std::ranges::count(interest.lanes, lane) == 0; });
+    // A dashboard that arrives late may be superseded by runs that were not worth reading until now.
+    if (feed.touches(Scope::Dashboards)) {
+        Instant observedAt = never;
+        store.eventsInForce(EventKind::Dashboard, std::array{std::string()}, interest.from, interest.from,
+                            [&](Sequence sequence, std::string_view body) {
+                                observedAt = instantOf(StoredEventDecoder().decode(sequence, body));
+                            });
+        if (observedAt < interest.from) {
+            const std::vector<std::string> all =
+                interest.lanes.empty() ? store.lanesWithRuns({}) : interest.lanes;
+            store.someRunsEnded(all, observedAt, interest.from, maxNewerReceiptsCounted,
+                                [&](std::size_t lane, const RunRow&) { lanes.insert(all[lane]); });
+        }
+    }
+    return {lanes.begin(), lanes.end()};
+}
+
+} // namespace stillgreen
