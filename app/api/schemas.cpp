@@ -12,12 +12,13 @@ namespace {
 Json schemaOf(const Parameter& parameter) {
     constexpr auto types =
         nameList("string", "string", "string", "integer", "number", "boolean", "array", "object");
-    Json schema{{"type", types.at(static_cast<std::size_t>(parameter.type))},
-                {"description", parameter.description}};
-    if (parameter.type == Parameter::Type::Texts)
+    Json schema{
+        {"type", types.at(static_cast<std::size_t>(parameter.json.type))},
+        {"description", parameter.json.description.empty() ? parameter.help : parameter.json.description}};
+    if (parameter.json.type == JsonForm::Type::Texts)
         schema["items"] = {{"type", "string"}};
-    if (!parameter.choices.empty())
-        schema["enum"] = parameter.choices;
+    if (!parameter.json.choices.empty())
+        schema["enum"] = parameter.json.choices;
     return schema;
 }
 
@@ -26,19 +27,23 @@ Json jsonContent(Json schema) {
 }
 
 Json routeJson(const Operation& operation) {
-    Json route{{"operationId", operation.name},
-               {"description",
-                fmt::format("{}{}", operation.description, operation.writes ? " Needs --allow-write." : "")}};
-    if (operation.takesBody()) {
-        route["requestBody"] = {{"required", true}, {"content", jsonContent(inputSchemaOf(operation))}};
-    } else {
-        for (const Parameter& parameter : operation.parameters)
-            route["parameters"].push_back(
-                {{"name", parameter.name},
-                 {"in", contains(operation.path(), fmt::format("{{{}}}", parameter.name)) ? "path" : "query"},
-                 {"required", parameter.need == Parameter::Need::Required},
-                 {"schema", schemaOf(parameter)}});
+    Json route{{"operationId", operation.endpoint.name},
+               {"description", fmt::format("{}{}", operation.endpoint.description,
+                                           operation.endpoint.writes() ? " Needs --allow-write." : "")}};
+    Operation inBody = operation;
+    inBody.parameters.clear();
+    for (const Parameter& parameter : operation.parameters) {
+        const bool isInPath = contains(operation.endpoint.path(), fmt::format("{{{}}}", parameter.json.key));
+        if (operation.endpoint.takesBody() && !isInPath)
+            inBody.parameters.push_back(parameter);
+        else
+            route["parameters"].push_back({{"name", parameter.json.key},
+                                           {"in", isInPath ? "path" : "query"},
+                                           {"required", parameter.isRequiredInJson()},
+                                           {"schema", schemaOf(parameter)}});
     }
+    if (operation.endpoint.takesBody())
+        route["requestBody"] = {{"required", true}, {"content", jsonContent(inputSchemaOf(inBody))}};
     route["responses"] = {
         {"200",
          {{"description", "The answer, whatever it says, as the command's --json gives it."},
@@ -55,9 +60,9 @@ Json inputSchemaOf(const Operation& operation) {
                 {"required", Json::array()},
                 {"additionalProperties", false}};
     for (const Parameter& parameter : operation.parameters) {
-        schema["properties"][std::string(parameter.name)] = schemaOf(parameter);
-        if (parameter.need == Parameter::Need::Required)
-            schema["required"].push_back(parameter.name);
+        schema["properties"][std::string(parameter.json.key)] = schemaOf(parameter);
+        if (parameter.isRequiredInJson())
+            schema["required"].push_back(parameter.json.key);
     }
     return schema;
 }
@@ -74,20 +79,20 @@ Json openApiDocument() {
                 "schema": {"type": "object", "required": ["error"], "properties": {"error": {
                     "type": "object", "required": ["code", "message", "where", "help"]}}}}}}}}})");
     document["info"]["version"] = version();
-    for (const Operation& operation : operations())
-        document["paths"][std::string(operation.path())][asciiLower(operation.method())] =
+    for (const Operation& operation : servedOperations())
+        document["paths"][std::string(operation.endpoint.path())][asciiLower(operation.endpoint.method())] =
             routeJson(operation);
     return document;
 }
 
 Json openAiFunctions(bool withWrites) {
     Json functions = Json::array();
-    for (const Operation& operation : operations())
-        if (operation.isTool && (withWrites || !operation.writes))
+    for (const Operation& operation : servedOperations())
+        if (operation.endpoint.isTool && (withWrites || !operation.endpoint.writes()))
             functions.push_back({{"type", "function"},
                                  {"function",
-                                  {{"name", operation.name},
-                                   {"description", operation.description},
+                                  {{"name", operation.endpoint.name},
+                                   {"description", operation.endpoint.description},
                                    {"parameters", inputSchemaOf(operation)}}}});
     return functions;
 }

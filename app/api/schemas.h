@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/api/operation.h"
+#include "app/api/table.h"
 
 namespace stillgreen {
 

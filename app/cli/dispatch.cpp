@@ -2,6 +2,7 @@
 
 #include "app/cli/help.h"
 #include "app/cli/parser.h"
+#include "app/cli/terminal.h"
 #include "core/base/version.h"
 
 #include <algorithm>
@@ -25,21 +26,19 @@ Result<int> run(std::vector<std::string> arguments) {
     const Selection selection = TRY(selectCommand(arguments));
     if (mentions(arguments, "--version") &&
         (selection.command == nullptr ||
-         std::ranges::count(selection.command->options, "--version", &Option::name) == 0))
-        return write("stillgreen " + std::string(version()) + "\n").map([] { return exitFine; });
+         std::ranges::count(selection.command->parameters, "--version", &Parameter::name) == 0))
+        return print("stillgreen " + std::string(version()) + "\n").map([] { return exitFine; });
     if (selection.command == nullptr) {
         if (!wantsHelp && !arguments.empty())
             return fail(ProblemCode::Usage, "no command was given", "`stillgreen --help` lists them.");
-        TRY(write(toTerminal(overviewHelp(selection.group), wantsColour(Stream::Out))));
+        TRY(print(overviewHelp(selection.group)));
         return wantsHelp ? exitFine : exitProblem;
     }
     if (wantsHelp)
-        return write(toTerminal(commandHelp(*selection.command), wantsColour(Stream::Out))).map([] {
-            return exitFine;
-        });
+        return print(commandHelp(*selection.command)).map([] { return exitFine; });
 
-    const Call call = TRY(parseCall(*selection.command, std::move(arguments)));
-    return selection.command->run(call);
+    const std::unique_ptr<Call> call = TRY(parseCall(*selection.command, std::move(arguments)));
+    return selection.command->run(*call);
 }
 
 } // namespace

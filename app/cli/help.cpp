@@ -8,9 +8,9 @@
 namespace stillgreen::cli {
 namespace {
 
-Page::Table optionTable(std::span<const Option> options) {
+Page::Table optionTable(std::span<const Parameter> options) {
     Page::Table table;
-    for (const Option& option : options)
+    for (const Parameter& option : options)
         table.rows.push_back({fmt::format("  {} {}", option.name, option.value), option.help});
     return table;
 }
@@ -25,9 +25,9 @@ std::vector<Line> linesOf(std::string_view text, std::string_view indent = {}) {
 
 } // namespace
 
-std::string usageOf(const Command& command) {
+std::string usageOf(const Operation& command) {
     std::string text = fmt::format("stillgreen {}", command.name);
-    for (const Option& option : command.options) {
+    for (const Parameter& option : command.parameters) {
         const std::string name = fmt::format("{}{}", option.name, option.repeats() ? "..." : "");
         if (option.isPositional())
             text += option.isRequired() ? ' ' + name : " [" + name + ']';
@@ -37,7 +37,7 @@ std::string usageOf(const Command& command) {
 
 Page overviewHelp(std::string_view group) {
     Page::Table table;
-    for (const Command& command : commands())
+    for (const Operation& command : commands())
         if (command.name.starts_with(group))
             table.rows.push_back({fmt::format("  {}", command.name), command.summary});
 
@@ -52,11 +52,11 @@ Page overviewHelp(std::string_view group) {
     return page;
 }
 
-Page commandHelp(const Command& command) {
+Page commandHelp(const Operation& command) {
     Page page;
     page.paragraph({command.summary, "Usage: " + usageOf(command)}).paragraph(linesOf(command.details));
-    if (!command.options.empty())
-        page.heading("Arguments").table(optionTable(command.options));
+    if (!command.parameters.empty())
+        page.heading("Arguments").table(optionTable(command.parameters));
     page.heading("Options for every command")
         .table(optionTable(globalOptions()))
         .heading("Example")

@@ -1,5 +1,6 @@
 #include "app/cli/parser.h"
 
+#include "app/cli/terminal.h"
 #include "core/base/text.h"
 
 #include <CLI/CLI.hpp>
@@ -17,18 +18,18 @@ std::optional<std::string> takeWord(std::vector<std::string>& arguments) {
             arguments.erase(argument);
             return word;
         }
-        const auto global = std::ranges::find(globalOptions(), *argument, &Option::name);
+        const auto global = std::ranges::find(globalOptions(), *argument, &Parameter::name);
         if (global != globalOptions().end() && !global->value.empty() && argument + 1 != arguments.end())
             ++argument;
     }
     return std::nullopt;
 }
 
-std::string seeHelp(const Command& command) {
+std::string seeHelp(const Operation& command) {
     return fmt::format("See `stillgreen {} --help`.", command.name);
 }
 
-CLI::Option* declare(CLI::App& app, const Option& option) {
+CLI::Option* declare(CLI::App& app, const Parameter& option) {
     const std::string name(option.name);
     if (!option.isPositional() && option.value.empty())
         return app.add_flag(name);
@@ -40,11 +41,11 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
     return declared;
 }
 
-Failure unexpected(const Command& command, std::span<const Option> options, std::string_view argument) {
+Failure unexpected(const Operation& command, std::span<const Parameter> options, std::string_view argument) {
     std::vector<std::string_view> flags;
-    for (const Option& option : options)
+    for (const Parameter& option : options)
         if (!option.isPositional() && argument.starts_with('-'))
-            flags.push_back(option.key());
+            flags.push_back(option.id());
     return fail(ProblemCode::Usage, fmt::format("`{}` does not take {}", command.name, inQuotes(argument)),
                 didYouMean(argument.substr(0, argument.find('=')), flags,
                            command.takesProgram ? "Put `--` before the command to run. " + seeHelp(command)
@@ -58,7 +59,7 @@ Result<Selection> selectCommand(std::vector<std::string>& arguments) {
     while (const auto word = takeWord(arguments)) {
         const std::string name = selection.group.empty() ? *word : selection.group + ' ' + *word;
         std::vector<std::string_view> names;
-        for (const Command& command : commands()) {
+        for (const Operation& command : commands()) {
             if (command.name == name)
                 return Selection{&command};
             if (command.name.starts_with(name + ' '))
@@ -72,7 +73,7 @@ Result<Selection> selectCommand(std::vector<std::string>& arguments) {
     return selection;
 }
 
-Result<Call> parseCall(const Command& command, std::vector<std::string> arguments) {
+Result<std::unique_ptr<Call>> parseCall(const Operation& command, std::vector<std::string> arguments) {
     std::vector<std::string> program;
     if (const auto dashes = std::ranges::find(arguments, "--");
         command.takesProgram && dashes != arguments.end()) {
@@ -86,14 +87,14 @@ Result<Call> parseCall(const Command& command, std::vector<std::string> argument
             !parseInteger(argument))
             argument.insert(0, " ");
 
-    std::vector<Option> options = command.options;
+    std::vector<Parameter> options = command.parameters;
     options.insert(options.end(), globalOptions().begin(), globalOptions().end());
     CLI::App app;
     app.set_help_flag();
     app.allow_extras();
     std::vector<CLI::Option*> declared;
     declared.reserve(options.size());
-    for (const Option& option : options)
+    for (const Parameter& option : options)
         declared.push_back(declare(app, option));
 
     try {
@@ -108,21 +109,21 @@ Result<Call> parseCall(const Command& command, std::vector<std::string> argument
 
     Call::Values values;
     for (std::size_t index = 0; index < options.size(); ++index) {
-        const Option& option = options[index];
+        const Parameter& option = options[index];
         const std::vector<std::string>& given = declared[index]->results();
         if (std::ranges::count(given, "") > 0 && !(command.takesText && option.isPositional()))
             return fail({.message = "the value is empty",
-                         .where = {.path = std::string(option.key())},
+                         .where = {.path = std::string(option.id())},
                          .help = "If it comes from a variable, check that it is set."});
         if (!given.empty())
-            values.emplace(option.key(), given);
+            values.emplace(option.id(), given);
     }
-    Call call = TRY(Call::from(std::move(values), std::move(program)));
-    if (command.usesClock && call.asOf())
+    std::unique_ptr<Call> call = TRY(TerminalCall::from(std::move(values), std::move(program)));
+    if (command.usesClock && call->asOf())
         return fail({.message = fmt::format("`{}` goes by the clock, so it takes no --as-of", command.name),
                      .help = "For another instant, use `status`, `history`, `stale` or `check`."});
-    if (call.format() > Format::Json && call.format() != command.extraFormat)
-        return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(call.format())),
+    if (call->format() > Format::Json && call->format() != command.extraFormat)
+        return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(call->format())),
                      .where = {.path = "--format"},
                      .help = seeHelp(command)});
     return call;

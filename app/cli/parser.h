@@ -1,17 +1,18 @@
 #pragma once
 
-#include "app/cli/command.h"
+#include "app/cli/commands.h"
 
 namespace stillgreen::cli {
 
 struct Selection {
-    const Command* command = nullptr; ///< Null if the arguments name none, or only a group.
+    const Operation* command = nullptr; ///< Null if the arguments name none, or only a group.
     std::string group;
 };
 
 /// Finds the command's name among `arguments`, and removes it from them.
 [[nodiscard]] Result<Selection> selectCommand(std::vector<std::string>& arguments);
 
-[[nodiscard]] Result<Call> parseCall(const Command& command, std::vector<std::string> arguments);
+[[nodiscard]] Result<std::unique_ptr<Call>> parseCall(const Operation& command,
+                                                      std::vector<std::string> arguments);
 
 } // namespace stillgreen::cli

@@ -24,17 +24,17 @@ std::string backslashed(std::string_view text, std::string_view special) {
     return escaped(text, special, [](char character) { return std::string{'\\', character}; });
 }
 
-std::vector<Option> flagsOf(const Command& command) {
-    std::vector<Option> flags = command.options;
+std::vector<Parameter> flagsOf(const Operation& command) {
+    std::vector<Parameter> flags = command.parameters;
     flags.insert(flags.end(), globalOptions().begin(), globalOptions().end());
-    std::erase_if(flags, std::mem_fn(&Option::isPositional));
+    std::erase_if(flags, std::mem_fn(&Parameter::isPositional));
     return flags;
 }
 
 /// The words that may follow each group, and under the empty name those that come first.
 std::map<std::string_view, std::map<std::string_view, std::string_view>> wordsByGroup() {
     std::map<std::string_view, std::map<std::string_view, std::string_view>> groups;
-    for (const Command& command : commands()) {
+    for (const Operation& command : commands()) {
         const std::vector<std::string_view> parts = words(command.name);
         groups[""].emplace(parts.front(), parts.size() > 1 ? "A group of commands." : command.summary);
         if (parts.size() > 1)
@@ -46,7 +46,7 @@ std::map<std::string_view, std::map<std::string_view, std::string_view>> wordsBy
 /// Shell lines that set `name` to the command, or the group, among the words typed so far.
 std::string findingName(std::string_view typed) {
     std::vector<std::string_view> valued;
-    for (const Option& option : globalOptions())
+    for (const Parameter& option : globalOptions())
         if (!option.value.empty())
             valued.push_back(option.name);
     std::string groups;
@@ -63,9 +63,9 @@ std::string bash() {
     std::string cases;
     for (const auto& [group, members] : wordsByGroup())
         cases += fmt::format("    '{}') choices='{}' ;;\n", group, fmt::join(std::views::keys(members), " "));
-    for (const Command& command : commands())
+    for (const Operation& command : commands())
         cases += fmt::format("    '{}') [[ $current == -* ]] && choices='{} --help' ;;\n", command.name,
-                             fmt::join(std::views::transform(flagsOf(command), &Option::key), " "));
+                             fmt::join(std::views::transform(flagsOf(command), &Parameter::id), " "));
     return "# shellcheck shell=bash\n_stillgreen() {\n    local current=${COMP_WORDS[COMP_CWORD]} "
            "choices=''\n" +
            findingName("\"${COMP_WORDS[@]:1:COMP_CWORD-1}\"") + "    [[ -z $skip ]] && case $name in\n" +
@@ -85,10 +85,10 @@ std::string zsh() {
             cases += described(word, summary);
         cases += ") ;;\n";
     }
-    for (const Command& command : commands()) {
+    for (const Operation& command : commands()) {
         cases += fmt::format("    '{}') [[ $PREFIX == -* ]] && choices=(", command.name);
-        for (const Option& flag : flagsOf(command))
-            cases += described(flag.key(), flag.help);
+        for (const Parameter& flag : flagsOf(command))
+            cases += described(flag.id(), flag.help);
         cases += ") ;;\n";
     }
     return "#compdef stillgreen\n    local -a choices\n" + findingName("\"${(@)words[2,CURRENT-1]}\"") +
@@ -110,9 +110,9 @@ std::string roff(std::string_view text) {
 }
 
 std::string man() {
-    const auto options = [](std::span<const Option> list) {
+    const auto options = [](std::span<const Parameter> list) {
         std::string text;
-        for (const Option& option : list)
+        for (const Parameter& option : list)
             text += ".TP\n.B\n" + roff(fmt::format("{} {}", option.name, option.value)) + roff(option.help);
         return text;
     };
@@ -120,18 +120,18 @@ std::string man() {
         ".TH STILLGREEN 1 \"\" \"Stillgreen {}\"\n.SH NAME\nstillgreen \\- is it still green?\n.SH "
         "SYNOPSIS\n.B stillgreen\nCOMMAND [OPTIONS]\n.SH DESCRIPTION\n{}.SH OPTIONS\n{}.SH COMMANDS\n",
         version(), roff(purpose), options(globalOptions()));
-    for (const Command& command : commands())
+    for (const Operation& command : commands())
         text += fmt::format(".SS {}\n{}.PP\n{}{}{}.PP\n.EX\n{}.EE\n", command.name, roff(usageOf(command)),
-                            roff(command.summary), roff(command.details), options(command.options),
+                            roff(command.summary), roff(command.details), options(command.parameters),
                             roff(command.example));
     return text + ".SH EXIT STATUS\n" + roff(exitStatuses) +
            ".SH SEE ALSO\nThe manual, in share/doc/stillgreen.\n";
 }
 
 std::string markdown() {
-    const auto options = [](std::span<const Option> list) {
+    const auto options = [](std::span<const Parameter> list) {
         std::string text;
-        for (const Option& option : list)
+        for (const Parameter& option : list)
             text += fmt::format("- `{}{}{}` {}\n", option.name, option.value.empty() ? "" : " ", option.value,
                                 backslashed(option.help, "<*~"));
         return list.empty() ? text : text + '\n';
@@ -139,10 +139,11 @@ std::string markdown() {
     std::string text = fmt::format("# Commands\n\nGenerated by `./dev docs` from what `--help` prints. These "
                                    "options work before or after any command:\n\n{}",
                                    options(globalOptions()));
-    for (const Command& command : commands())
-        text += fmt::format("## {}\n\n`{}`\n\n{}{}{}\n\n{}```sh\n{}\n```\n\n", command.name, usageOf(command),
-                            command.summary, command.details.empty() ? "" : " ",
-                            backslashed(command.details, "<*~"), options(command.options), command.example);
+    for (const Operation& command : commands())
+        text +=
+            fmt::format("## {}\n\n`{}`\n\n{}{}{}\n\n{}```sh\n{}\n```\n\n", command.name, usageOf(command),
+                        command.summary, command.details.empty() ? "" : " ",
+                        backslashed(command.details, "<*~"), options(command.parameters), command.example);
     return text.substr(0, text.size() - 1);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/call.h"
+#include "app/operation/call.h"
 
 namespace stillgreen::cli {
 

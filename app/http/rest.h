@@ -1,12 +1,13 @@
 #pragma once
 
-#include "app/api/service.h"
+#include "app/api/table.h"
 #include "app/http/exchange.h"
 
 namespace stillgreen::web {
 
 /// Performs the operation whose route this is.
-[[nodiscard]] Reply answerRest(const Request& request, Service& service);
+[[nodiscard]] Reply answerRest(const Request& request, Backend& backend,
+                               std::span<const Operation> offered = servedOperations());
 
 [[nodiscard]] Reply notAllowed(const Request& request, std::string methods);
 

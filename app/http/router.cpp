@@ -40,8 +40,8 @@ Reply health(const Ledger& ledger) {
     return Reply::of(Json{{"ok", isUp}, {"version", version()}}, isUp ? 200 : 503);
 }
 
-Reply metrics(Service& service) {
-    const Result<Status> status = statusOf(service.forLanes(), {.now = clockNow()});
+Reply metrics(Backend& backend) {
+    const Result<Status> status = statusOf(backend.followerFor(Endpoint::Access::Lanes), {.now = clockNow()});
     return status ? Reply{200,
                           metricsOf(*status),
                           {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}}
@@ -80,11 +80,11 @@ Reply Router::answer(const Request& request) {
         return pings_.answer(request);
     const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
     if (!isOneOf(path, "/health /metrics /openapi.json /v1/openapi.json"))
-        return answerRest(request, service_);
+        return answerRest(request, backend_);
     if (!isOneOf(request.method, "GET HEAD"))
         return notAllowed(request, "GET, HEAD");
-    return path == "/health"    ? health(service_.ledger())
-           : path == "/metrics" ? metrics(service_)
+    return path == "/health"    ? health(backend_.ledger())
+           : path == "/metrics" ? metrics(backend_)
                                 : Reply::of(openApiDocument());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/api/service.h"
+#include "app/api/backend.h"
 #include "app/http/pings.h"
 
 namespace stillgreen::web {
@@ -15,8 +15,8 @@ struct AccessPolicy {
 /// Decides who may ask what, and hands each request to the part that answers it. Any thread may use it.
 class Router {
 public:
-    Router(AccessPolicy access, Service& service, PingKey key)
-        : access_(std::move(access)), service_(service), pings_(service.ledger(), std::move(key)) {}
+    Router(AccessPolicy access, Backend& backend, PingKey key)
+        : access_(std::move(access)), backend_(backend), pings_(backend.ledger(), std::move(key)) {}
 
     [[nodiscard]] Admission admit(const Request& head) const;
     /// For a request that was admitted.
@@ -24,7 +24,7 @@ public:
 
 private:
     AccessPolicy access_;
-    Service& service_;
+    Backend& backend_;
     Pings pings_;
 };
 

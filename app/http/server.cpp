@@ -35,7 +35,7 @@ Result<void> prepareLedger(const Ledger& ledger, const ServerListener& listener)
 
 } // namespace
 
-Result<void> serve(Service& service, const ServerOptions& options, const ServerListener& listener) {
+Result<void> serve(Backend& backend, const ServerOptions& options, const ServerListener& listener) {
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
@@ -58,11 +58,11 @@ Result<void> serve(Service& service, const ServerOptions& options, const ServerL
             "warning: without --cert and --key, the token and the ping key cross the network in the clear");
     if (::listen(bound.socket.number(), SOMAXCONN) != 0)
         return fail(systemProblem("listen", bound.authority));
-    TRY(prepareLedger(service.ledger(), listener));
+    TRY(prepareLedger(backend.ledger(), listener));
 
     AccessPolicy access{options.token, {}, !bound.isLoopback && options.hosts.empty()};
     std::ranges::transform(options.hosts, std::back_inserter(access.hosts), http::hostIn);
-    Router router(std::move(access), service, std::move(key));
+    Router router(std::move(access), backend, std::move(key));
     const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
     return catching([&] {
         Daemon daemon(std::move(bound.socket), router, std::move(certificate));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/api/service.h"
+#include "app/api/backend.h"
 
 #include <csignal>
 
@@ -20,7 +20,7 @@ struct ServerListener {
 };
 
 /// Serves until SIGTERM or SIGINT, which it takes over. The process must have no other threads yet.
-[[nodiscard]] Result<void> serve(Service& service, const ServerOptions& options,
+[[nodiscard]] Result<void> serve(Backend& backend, const ServerOptions& options,
                                  const ServerListener& listener);
 
 } // namespace stillgreen::web

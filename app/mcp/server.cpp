@@ -55,8 +55,8 @@ Json introduction() {
     return {{"capabilities", {{"tools", Json::object()}}}, {"instructions", instructions}};
 }
 
-bool isOffered(const Operation& operation, const Service& service) {
-    return operation.isTool && (!operation.writes || service.settings().allowsWrites);
+bool isOffered(const Operation& operation, const Backend& backend) {
+    return operation.endpoint.isTool && (!operation.endpoint.writes() || backend.settings().allowsWrites);
 }
 
 Value emptyObject() {
@@ -164,29 +164,30 @@ Json Server::statelessResultOf(std::string_view method, const Value& parameters)
 
 Json Server::listTools() const {
     Json tools = Json::array();
-    for (const Operation& operation : operations())
-        if (isOffered(operation, service_))
-            tools.push_back(
-                {{"name", operation.name},
-                 {"description", operation.description},
-                 {"inputSchema", inputSchemaOf(operation)},
-                 {"annotations", {{"readOnlyHint", !operation.writes}, {"destructiveHint", false}}}});
+    for (const Operation& operation : servedOperations())
+        if (isOffered(operation, backend_))
+            tools.push_back({{"name", operation.endpoint.name},
+                             {"description", operation.endpoint.description},
+                             {"inputSchema", inputSchemaOf(operation)},
+                             {"annotations",
+                              {{"readOnlyHint", !operation.endpoint.writes()}, {"destructiveHint", false}}}});
     return {{"tools", std::move(tools)}};
 }
 
 Json Server::callTool(const Value& parameters) {
     const std::string_view name = parameters.at("name").text();
-    const auto operation = std::ranges::find(operations(), name, &Operation::name);
-    if (operation == operations().end() || !isOffered(*operation, service_))
+    const auto operation =
+        std::ranges::find(servedOperations(), name, [](const Operation& each) { return each.endpoint.name; });
+    if (operation == servedOperations().end() || !isOffered(*operation, backend_))
         throw Fault{ErrorCode::InvalidParameters,
                     fmt::format("there is no tool {}{}", inQuotes(name),
-                                operation != operations().end() && operation->writes
+                                operation != servedOperations().end() && operation->endpoint.writes()
                                     ? ", unless the user passes --allow-write"
                                     : "")};
     // In a document of their own, so that a problem's path begins with the argument.
-    json::Document arguments({}, service_.settings().reading.assumedZone());
+    json::Document arguments({}, backend_.settings().reading.assumedZone());
     orRefuse(arguments.parse(objectAt(parameters, "arguments").json()));
-    Result<Json> performed = perform(*operation, service_, arguments.root());
+    Result<Json> performed = perform(*operation, backend_, arguments.root());
     const Json content =
         bounded(performed ? std::move(*performed) : Json{{"error", toJson(performed.error())}});
     return {{"content", Json::array({{{"type", "text"}, {"text", json::compact(content)}}})},

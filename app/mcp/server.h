@@ -1,13 +1,13 @@
 #pragma once
 
-#include "app/api/operation.h"
+#include "app/api/table.h"
 
 namespace stillgreen::mcp {
 
 /// The operations as MCP tools, for clients of the handshake revisions and of the stateless one.
 class Server {
 public:
-    explicit Server(Service& service) : service_(service) {}
+    explicit Server(Backend& backend) : backend_(backend) {}
 
     /// The line that answers a message, without its newline; empty for a notification. Nothing in
     /// place of a message stands for one that was too long.
@@ -23,7 +23,7 @@ private:
     Json listTools() const;
     Json callTool(const json::Value& parameters);
 
-    Service& service_;
+    Backend& backend_;
     std::string_view revision_; ///< The one that a handshake agreed on.
 };
 

@@ -7,6 +7,19 @@
 
 namespace stillgreen {
 
+// In a namespace of its own, where one of its names does not hide the type Json.
+namespace formats {
+
+enum class Format { Text, Markdown, Json, Csv, Dot };
+
+constexpr auto namesOf(Format /*tag*/) {
+    return nameList("text", "markdown", "json", "csv", "dot");
+}
+
+} // namespace formats
+
+using formats::Format;
+
 /// A result in each of its forms, for people and for programs. Only the one asked for is built. It
 /// refers to the result, which must outlive it.
 struct Report {
@@ -15,6 +28,16 @@ struct Report {
     /// These two are only for reports that have such a form.
     std::function<std::string()> csv;
     std::function<std::string()> dot;
+
+    /// For a tool's result, which has to say both, where the JSON does not.
+    std::optional<Instant> asOf;
+    Instant holdsUntil = never;
+
+    [[nodiscard]] Report dated(Instant instant, Instant until) && {
+        asOf = instant;
+        holdsUntil = until;
+        return std::move(*this);
+    }
 };
 
 } // namespace stillgreen

@@ -74,8 +74,8 @@ void measureWarmSearch(benchmark::State& state) {
                               .outcome = Outcome::Success});
     orRefuse(ledger.append(std::move(runs), now));
 
-    Service service({ledger});
-    mcp::Server server(service);
+    Backend backend({ledger});
+    mcp::Server server(backend);
     const auto search = [&] {
         if (!contains(
                 server.answer(

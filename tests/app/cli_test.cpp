@@ -1,4 +1,5 @@
-#include "app/cli/command.h"
+#include "app/cli/commands.h"
+#include "app/lanes/status.h"
 #include "core/base/text.h"
 #include "tests/support/sandbox.h"
 
@@ -110,7 +111,7 @@ TEST_F(Cli, ValidateVouchesOnlyForRecordsThatItSaw) {
 }
 
 TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
-    for (const cli::Command& command : cli::commands()) {
+    for (const Operation& command : cli::commands()) {
         const auto name = words(command.name);
         Sandbox::Arguments arguments(name.begin(), name.end());
         arguments.emplace_back("--help");

@@ -89,8 +89,8 @@ void mcpFraming(std::string_view bytes) {
     const auto messages = frame(7);
     require(messages == frame(bytes.size()), "messages do not depend on how they were cut");
 
-    static Service service({.ledger = Ledger::inMemory(), .files = Origin{Origin::Kind::Sample, {"fleet"}}});
-    mcp::Server server(service);
+    static Backend backend({.ledger = Ledger::inMemory(), .files = Origin{Origin::Kind::Sample, {"fleet"}}});
+    mcp::Server server(backend);
     for (const std::optional<std::string>& message : messages) {
         const std::string reply = server.answer(message);
         require(isUtf8(reply) && !contains(reply, "\n"), "a reply is one line of UTF-8");

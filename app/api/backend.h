@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/operation/operation.h"
+
+namespace stillgreen {
+
+/// The evidence that a server answers from, followed between requests.
+/// Any thread may use it. Its functions throw a Refusal.
+class Backend {
+public:
+    struct Settings {
+        Ledger ledger; ///< It takes every write, and every question that `files` cannot answer.
+        std::optional<Origin> files;
+        ReadOptions reading;
+        std::optional<Instant> asOf; ///< For requests that name no instant.
+        bool allowsWrites = false;
+    };
+
+    explicit Backend(Settings settings);
+
+    const Settings& settings() const { return settings_; }
+    const Ledger& ledger() const { return settings_.ledger; }
+
+    /// The files if they hold what an endpoint reads, and otherwise the ledger.
+    Follower& followerFor(Endpoint::Access access);
+
+private:
+    Settings settings_;
+    Follower ledger_;
+    std::optional<Follower> files_;
+};
+
+} // namespace stillgreen

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/decisions/checking.h"
+#include "app/operation/operation.h"
+
+namespace stillgreen {
+
+[[nodiscard]] Operations entryOperations();
+[[nodiscard]] Operations checkOperations();
+
+/// `parameters`, and the flags that bound a check.
+[[nodiscard]] std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters);
+[[nodiscard]] Result<CheckOptions> checkOptionsFrom(const Call& call);
+
+} // namespace stillgreen

@@ -1,0 +1,56 @@
+#include "app/runner/operations.h"
+
+#include "app/runner/wrapped_run.h"
+
+namespace stillgreen {
+namespace {
+
+Result<std::vector<int>> exitStatuses(const Call& call, std::string_view name) {
+    const std::vector<std::int64_t> numbers = TRY(call.integers(name, 0, 255));
+    return std::vector<int>(numbers.begin(), numbers.end());
+}
+
+Result<int> runJob(const Call& call) {
+    if (call.program().empty())
+        return fail(ProblemCode::Usage, "there is no command to run",
+                    "Put it after `--`: stillgreen run backup -- restic backup /srv");
+    Job job{.lane = call.text("LANE"), .command = call.program(), .expected = call.list("--expect")};
+    job.timeout = TRY(call.duration("--timeout"));
+    if (job.timeout == Duration::zero())
+        job.timeout.reset();
+    job.unpublishedExits = TRY(exitStatuses(call, "--unpublished-exit"));
+    job.skipExits = TRY(exitStatuses(call, "--skip-exit"));
+    return runAndRecord(
+        job, call.has("--to") ? Destination::ofServer(call.text("--to")) : Destination::of(call.ledger()),
+        [&](std::string_view text) { call.remark(text); });
+}
+
+Operation runOperation() {
+    return {
+        .name = "run",
+        .summary = "Run a job, and record how it went.",
+        .details = "The job always runs, even if the ledger cannot be written. Its streams, signals and "
+                   "exit status pass through.",
+        .example = "stillgreen run backup -- restic backup /srv\n"
+                   "stillgreen run export --timeout 2h --expect /srv/out/orders.csv -- ./export.sh",
+        .parameters =
+            {{"LANE", "", "The lane's id.", Parameter::Count::Required},
+             {"--to", "URL",
+              "Report to a `stillgreen serve`, as http://HOST:PORT/ping/KEY, and not to a ledger."},
+             {"--timeout", "DURATION", "Stop the job after this long, and record a failure. 0 means never."},
+             {"--unpublished-exit", "N",
+              "This exit status means finished but not published. May be repeated.", Parameter::Count::Any},
+             {"--skip-exit", "N", "This one means skipped. May be repeated.", Parameter::Count::Any},
+             {"--expect", "PATH", "A clean exit is not published unless it wrote this file. May be repeated.",
+              Parameter::Count::Any}},
+        .run = runJob,
+        .takesProgram = true};
+}
+
+} // namespace
+
+Operations runnerOperations() {
+    return {runOperation()};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,39 @@
+#include "app/sources/operations.h"
+
+#include "app/sources/importing.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+Result<int> runImport(const Call& call) {
+    ReadOptions options = TRY(call.importing());
+    options.progress = call.progress();
+    const Imported imported =
+        TRY(importFiles(call.ledger(), call.list("FILE"), options, call.has("--dry-run")));
+    return call.answer(report(imported));
+}
+
+Operation importOperation() {
+    static const std::string details = fmt::format(
+        "Importing the same again changes nothing. The formats are:\n{}.", fmt::join(formatNames(), ", "));
+    return {.name = "import",
+            .summary = "Store runs, schedules and dashboards in the ledger: all of them, or nothing.",
+            .details = details,
+            .example = "journalctl -o json --since -7d | stillgreen import - /etc/systemd/system/*.timer\n"
+                       "stillgreen import runs.csv --tz Europe/Berlin --column lane=Task\n"
+                       "stillgreen dump | stillgreen import - --db copy.db",
+            .parameters =
+                withReadingFlags({{"FILE", "", "`-` is standard input.", Parameter::Count::AtLeastOne},
+                                  {"--dry-run", "", "Read and check, but store nothing."}}),
+            .run = runImport};
+}
+
+} // namespace
+
+Operations sourceOperations() {
+    return {importOperation()};
+}
+
+} // namespace stillgreen

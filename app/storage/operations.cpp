@@ -1,0 +1,138 @@
+#include "app/storage/operations.h"
+
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen {
+namespace {
+
+Result<int> runDump(const Call& call) {
+    constexpr std::size_t chunkBytes = 1U << 16U;
+    const bool oneDocument = call.format() == Format::Json;
+    std::string pending = oneDocument ? "{\"events\": [\n" : "";
+    std::string_view separator;
+    const Result<void> dumped = call.ledger().dump([&](std::string_view line) {
+        pending.append(separator).append(line).append(oneDocument ? "" : "\n");
+        separator = oneDocument ? ",\n" : "";
+        // One document has to be whole or absent, so only lines are streamed.
+        if (!oneDocument && pending.size() >= chunkBytes)
+            orRefuse(call.write(std::exchange(pending, {})));
+    });
+    // What could be read of a damaged ledger is worth having.
+    if (dumped || !oneDocument)
+        TRY(call.write(oneDocument ? pending + "\n]}\n" : pending));
+    return dumped.map([] { return exitFine; });
+}
+
+Operation dumpOperation() {
+    return {.name = "dump",
+            .summary = "Write the ledger's whole history as JSON Lines, which `import` and `status` read.",
+            .example = "stillgreen dump > history.jsonl",
+            .run = runDump};
+}
+
+Report report(const Ledger::Pruned& pruned, bool dryRun) {
+    return {[&, dryRun] {
+                if (std::ranges::none_of(pruned.removed, [](const auto& each) { return each.second > 0; }))
+                    return Page().line(
+                        fmt::format("There is nothing to prune before {}.", formatInstant(pruned.horizon)));
+                return Page().line(fmt::format(
+                    "{} {} and {}. No instant before {} {} be verified.", dryRun ? "Would remove" : "Removed",
+                    counted(pruned.count(EventKind::Run), "run") +
+                        (pruned.count(EventKind::Log) > 0
+                             ? ", " + counted(pruned.count(EventKind::Log), "log line")
+                             : ""),
+                    counted(pruned.count(EventKind::Dashboard), "dashboard"), formatInstant(pruned.horizon),
+                    dryRun ? "could then" : "can now"));
+            },
+            [&, dryRun]() -> Json {
+                return {{"horizon", toJson(pruned.horizon)},
+                        {"runs", pruned.count(EventKind::Run)},
+                        {"dashboards", pruned.count(EventKind::Dashboard)},
+                        {"logLines", pruned.count(EventKind::Log)},
+                        {"dryRun", dryRun}};
+            }};
+}
+
+Result<int> runPrune(const Call& call) {
+    const Duration age = *TRY(call.duration("--older-than"));
+    const Instant horizon = std::min(call.asOf().value_or(never), call.now()) - age;
+    const Ledger::Pruned pruned = TRY(call.ledger().prune(horizon, call.has("--dry-run")));
+    return call.answer(report(pruned, call.has("--dry-run")));
+}
+
+Operation pruneOperation() {
+    return {
+        .name = "prune",
+        .summary = "Remove old runs and dashboards. The present answer never changes.",
+        .details = "A run that still decides a lane is kept, however old. Earlier instants can no longer "
+                   "be verified.",
+        .example = "stillgreen prune --older-than 90d",
+        .parameters = {{"--older-than", "DURATION", "How much history to keep.", Parameter::Count::Required},
+                       {"--dry-run", "", "Say what would go, and remove nothing."}},
+        .run = runPrune};
+}
+
+Report report(const Ledger::Health& health, const Ledger& ledger) {
+    const StoreHealth& store = health.store;
+    const Result<Zone> zone = Zone::local();
+    const std::string zoneName = zone ? zone->name() : zone.error().message;
+    return {[&, zoneName] {
+                const bool created = store.formatVersion > 0;
+                return Page()
+                    .table({.rows = {{"Stillgreen", version()},
+                                     {"Ledger", ledger.path()},
+                                     {"Format", created ? fmt::format("version {}, on {}",
+                                                                      store.formatVersion, store.engine)
+                                                        : "not created yet"},
+                                     {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
+                                                           counted(store.runs, "run"))},
+                                     {"Pruned", health.horizon > distantPast
+                                                    ? "before " + formatInstant(health.horizon)
+                                                    : "never"},
+                                     {"Zone", zoneName},
+                                     {"Integrity", store.faults.empty() ? Line("ok", Tone::Good)
+                                                                        : Line("damaged", Tone::Bad)}}})
+                    .bullets("Faults", store.faults)
+                    .bullets("Spooled, for the next command that writes to deliver", health.spooled);
+            },
+            [&, zoneName]() -> Json {
+                return {{"ok", store.faults.empty()},
+                        {"version", version()},
+                        {"ledger", ledger.path()},
+                        {"formatVersion", store.formatVersion},
+                        {"engine", store.engine},
+                        {"events", store.events},
+                        {"runs", store.runs},
+                        {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
+                        {"zone", zoneName},
+                        {"faults", store.faults},
+                        {"spooled", health.spooled}};
+            }};
+}
+
+Result<int> runDoctor(const Call& call) {
+    const Ledger ledger = call.ledger();
+    const Ledger::Health health = TRY(ledger.examine());
+    return call.answer(report(health, ledger), health.store.faults.empty() ? exitFine : exitProblem);
+}
+
+Operation doctorOperation() {
+    return {.name = "doctor",
+            .summary = "Check the ledger's integrity, and show versions and paths.",
+            .details = "It changes nothing. Exits 2 if the ledger is absent or damaged.",
+            .example = "stillgreen doctor",
+            .run = runDoctor};
+}
+
+} // namespace
+
+Operations storageOperations() {
+    return {dumpOperation(), pruneOperation(), doctorOperation()};
+}
+
+} // namespace stillgreen
