@@ -201,5 +201,33 @@ TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
     EXPECT_THAT(orRefuse(ledger.examine()).store.faults, IsEmpty());
 }
 
+TEST(ReleasedEvents, OfEveryKindAreWrittenAgainByteForByte) {
+    // An import knows a repeat by its line, so a line that came out otherwise would be stored twice.
+    std::set<EventKind> kinds;
+    const std::string lines = orRefuse(readBytes(harness::sourcePath("tests/fixtures/ledger-v2.jsonl")));
+    for (const std::string_view line : split(trimmed(lines), "\n")) {
+        json::Document document;
+        orRefuse(document.parsePart(line));
+        const Event event = readEvent(document.root(), never);
+        EXPECT_EQ(eventLine(event), line);
+        kinds.insert(kindOf(event));
+    }
+    EXPECT_EQ(kinds.size(), 18U);
+}
+
+TEST(Migrations, BringAnEarlierFormatInPostgresUpToDateInsideAWrite) {
+    const harness::Database database;
+    database.execute(
+        std::string("CREATE SCHEMA stillgreen; SET search_path = stillgreen; CREATE TABLE format AS SELECT 1 "
+                    "AS version;") +
+        migrations.front().postgres +
+        R"(INSERT INTO events VALUES (1, 'lane', 'a', 0, '{"type":"lane","id":"a","at":"1970-01-01T00:00:00Z"}'))");
+    const Ledger ledger(database.url());
+    EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, 1);
+    orRefuse(ledger.append({Declaration{"b", at("00:00")}}, later()));
+    EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_THAT(orRefuse(ledger.laneIds()), ElementsAre("a", "b"));
+}
+
 } // namespace
 } // namespace stillgreen
