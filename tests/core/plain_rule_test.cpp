@@ -1,0 +1,316 @@
+#include "core/base/overloaded.h"
+#include "tests/support/fleets.h"
+#include "tests/support/properties.h"
+#include "tests/support/values.h"
+
+#include <map>
+#include <set>
+
+// The rule of docs/verdicts.md, written a second time. It takes only the members of the events, and
+// calls nothing of the product's: not its joining of reports, its schedules, its lanes or its helpers.
+// It has no index and no deadline, and looks at every run and every due time for each answer.
+namespace stillgreen {
+namespace {
+
+using std::chrono::minutes;
+
+/// Generated events lie on a grid of five minutes, and generated schedules on the same.
+constexpr minutes grid{5};
+
+/// The expressions that tests/support/fleets.cpp generates, as their plain meanings.
+bool cronMatches(const std::string& cron, Instant instant) {
+    const auto sinceMidnight =
+        std::chrono::floor<minutes>(instant - std::chrono::floor<std::chrono::days>(instant)).count();
+    const auto hour = sinceMidnight / 60;
+    const auto minute = sinceMidnight % 60;
+    if (cron == "0 * * * *")
+        return minute == 0;
+    if (cron == "*/15 * * * *")
+        return minute % 15 == 0;
+    if (cron == "30 */2 * * *")
+        return minute == 30 && hour % 2 == 0;
+    if (cron == "0,10 3,7 * * *")
+        return (minute == 0 || minute == 10) && (hour == 3 || hour == 7);
+    throw std::logic_error("the plain rule does not know " + cron);
+}
+
+struct PlainRun {
+    std::optional<Instant> start;
+    std::optional<Instant> end;
+    Outcome outcome = Outcome::Failed;
+    std::optional<Instant> scheduled;
+
+    Instant anchor() const { return start ? *start : *end; }
+    bool hasEnded(Instant by) const { return end && *end <= by; }
+    bool isOpen(Instant when) const { return anchor() <= when && !hasEnded(when); }
+    bool isResult(Instant by) const { return hasEnded(by) && outcome != Outcome::Skipped; }
+
+    /// The order in which reports with no id are taken.
+    auto order() const { return std::tuple(anchor(), end.has_value(), outcome, start, end, scheduled); }
+    bool operator<(const PlainRun& other) const { return order() < other.order(); }
+};
+
+int badness(Outcome outcome) {
+    return outcome == Outcome::Failed           ? 3
+           : outcome == Outcome::PreservedLocal ? 2
+           : outcome == Outcome::Success        ? 1
+                                                : 0;
+}
+
+/// Two reports of one run: the earliest start and the worst end.
+PlainRun joined(PlainRun one, const PlainRun& other) {
+    if (other.end && (!one.end || std::pair(-badness(other.outcome), other.end) <
+                                      std::pair(-badness(one.outcome), one.end))) {
+        one.end = other.end;
+        one.outcome = other.outcome;
+    }
+    if (other.start)
+        one.start = std::min(one.start.value_or(never), *other.start);
+    if (other.scheduled)
+        one.scheduled = std::min(one.scheduled.value_or(never), *other.scheduled);
+    return one;
+}
+
+std::vector<PlainRun> runsOf(const std::map<std::string, std::set<PlainRun>>& reportsById) {
+    std::vector<PlainRun> runs;
+    std::vector<PlainRun> openStarts;
+    for (const auto& [id, reports] : reportsById) {
+        for (const PlainRun& report : reports) {
+            if (!id.empty() && &report != &*reports.begin()) {
+                runs.back() = joined(runs.back(), report);
+            } else if (id.empty() && !report.end) {
+                openStarts.push_back(report);
+            } else if (id.empty() && !report.start && !openStarts.empty()) {
+                runs.push_back(joined(openStarts.back(), report));
+                openStarts.pop_back();
+            } else {
+                runs.push_back(report);
+            }
+        }
+    }
+    for (PlainRun& run : runs)
+        if (run.start && run.end)
+            run.start = std::min(*run.start, *run.end);
+    runs.insert(runs.end(), openStarts.begin(), openStarts.end());
+    return runs;
+}
+
+struct PlainLane {
+    std::map<Instant, LaneSettings> declarations;
+    std::vector<Mark> marks;
+    std::vector<PlainRun> runs;
+};
+
+std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
+    std::map<std::string, PlainLane> lanes;
+    std::map<std::string, std::map<std::string, std::set<PlainRun>>> reports;
+    for (const Event& event : events)
+        std::visit(Overloaded{[&](const Declaration& each) {
+                                  lanes[each.lane].declarations[each.at] = each.settings;
+                              },
+                              [&](const Mark& each) { lanes[each.lane].marks.push_back(each); },
+                              [&](const Run& each) {
+                                  reports[each.lane][each.id].insert(
+                                      {each.startedAt, each.endedAt, each.outcome, each.scheduledAt});
+                              },
+                              [](const auto& /*other*/) {}},
+                   event);
+    for (const auto& [id, byRunId] : reports)
+        lanes[id].runs = runsOf(byRunId);
+    return lanes;
+}
+
+class PlainRule {
+public:
+    PlainRule(const PlainLane& lane, Instant asOf) : lane_(lane), asOf_(asOf) {
+        for (const auto& [declaredAt, settings] : lane.declarations) {
+            if (declaredAt > asOf && declaredAt != lane.declarations.begin()->first)
+                break;
+            const bool hadSchedule = changedAt_ || timing().every || timing().dueAt || !timing().cron.empty();
+            if (hadSchedule && settings.schedule.timing() != timing())
+                changedAt_ = declaredAt;
+            settings_ = settings;
+            declaredAt_ = declaredAt;
+        }
+    }
+
+    /// Empty if the lane does not exist.
+    std::optional<Reason> reason() const {
+        const bool hasBegun =
+            declaredAt_.value_or(never) <= asOf_ || anyRun([](const PlainRun&) { return true; });
+        const bool isRetired = anyMark(EventKind::Retire, [&](const Mark& mark) {
+            return declaredAt_ > asOf_ || mark.at > declaredAt_;
+        });
+        if (!hasBegun || isRetired)
+            return std::nullopt;
+        if (isPaused(asOf_))
+            return Reason::Paused;
+        const Reason own = underThisSchedule();
+        return own != Reason::Hung && own != Reason::Unobserved && wasMissedBeforeTheChange() ? Reason::Missed
+                                                                                              : own;
+    }
+
+private:
+    const Timing& timing() const { return settings_.schedule.timing(); }
+
+    bool anyRun(const std::function<bool(const PlainRun&)>& test) const {
+        return std::ranges::any_of(lane_.runs,
+                                   [&](const PlainRun& run) { return run.anchor() <= asOf_ && test(run); });
+    }
+
+    bool anyMark(EventKind kind, const std::function<bool(const Mark&)>& test) const {
+        return std::ranges::any_of(lane_.marks, [&](const Mark& mark) {
+            return mark.kind == kind && mark.at <= asOf_ && test(mark);
+        });
+    }
+
+    bool isPaused(Instant when) const {
+        return anyMark(EventKind::Pause, [&](const Mark& pause) {
+            return pause.at <= when && when < pause.until &&
+                   !anyMark(EventKind::Resume,
+                            [&](const Mark& resume) { return pause.at <= resume.at && resume.at <= when; });
+        });
+    }
+
+    Instant cronTimeBefore(Instant when) const {
+        when -= grid;
+        while (!cronMatches(timing().cron.front(), when))
+            when -= grid;
+        return when;
+    }
+
+    Duration earlyFor(Instant due) const {
+        return std::min(settings_.early, (timing().every ? *timing().every : due - cronTimeBefore(due)) / 4);
+    }
+
+    Instant slot(const PlainRun& run) const {
+        Instant due = run.anchor();
+        if (!timing().cron.empty()) {
+            due = cronTimeBefore(run.anchor() + settings_.early + grid);
+            while (due - earlyFor(due) > run.anchor())
+                due = cronTimeBefore(due);
+        }
+        return std::min(due, run.scheduled.value_or(never));
+    }
+
+    const PlainRun* deciding() const {
+        const auto rank = [&](const PlainRun& run) {
+            return timing().dueAt ? std::tuple(*run.end, *run.end, *run.end, badness(run.outcome))
+                                  : std::tuple(slot(run), run.anchor(), *run.end, badness(run.outcome));
+        };
+        const PlainRun* best = nullptr;
+        for (const PlainRun& run : lane_.runs)
+            if (run.isResult(asOf_) && (best == nullptr || rank(run) > rank(*best)))
+                best = &run;
+        return best;
+    }
+
+    bool isHung(const PlainRun& run) const {
+        const Instant limit = run.anchor() + settings_.maxRuntime;
+        return run.isOpen(asOf_) && limit <= asOf_ && !anyRun([&](const PlainRun& other) {
+                   return other.isResult(asOf_) && other.anchor() >= limit && slot(other) >= slot(run);
+               });
+    }
+
+    bool isExcused(Instant due) const {
+        const Instant opens = due - earlyFor(due);
+        return isPaused(due) || anyRun([&](const PlainRun& run) {
+                   const bool isInSpan = opens <= run.anchor() && run.anchor() < due + settings_.grace;
+                   const bool wasSkipped = run.hasEnded(asOf_) && run.outcome == Outcome::Skipped;
+                   const bool wasGoing =
+                       run.anchor() < due && due - run.anchor() < settings_.maxRuntime && run.isOpen(due);
+                   return (isInSpan && run.isOpen(asOf_)) ||
+                          (settings_.maySkip && ((isInSpan && wasSkipped) || wasGoing));
+               });
+    }
+
+    /// The first due time after `origin` that is past its grace and not excused.
+    std::optional<Instant> firstOverdue(Instant origin) const {
+        for (Instant due = origin + grid; due + settings_.grace <= asOf_; due += grid) {
+            const bool isDue = timing().every
+                                   ? (due - origin) % *timing().every == 0ms
+                                   : !timing().cron.empty() && cronMatches(timing().cron.front(), due);
+            if (isDue && !isExcused(due))
+                return due;
+        }
+        return std::nullopt;
+    }
+
+    Reason resultOf(const PlainRun& run) const {
+        if (run.outcome != Outcome::Success)
+            return run.outcome == Outcome::Failed ? Reason::Failed : Reason::PreservedLocal;
+        if (!timing().dueAt && run.start && *run.end - *run.start < settings_.minRuntime.value_or(0ms))
+            return Reason::TooShort;
+        return settings_.validFor && *run.end + *settings_.validFor < asOf_ ? Reason::Expired
+                                                                            : Reason::Succeeded;
+    }
+
+    Reason underThisSchedule() const {
+        const PlainRun* run = deciding();
+        if (const auto due = timing().dueAt)
+            return *due > asOf_                         ? Reason::New
+                   : run == nullptr || *run->end < *due ? Reason::Missed
+                                                        : resultOf(*run);
+        if (anyRun([&](const PlainRun& each) { return isHung(each); }))
+            return Reason::Hung;
+        if (run == nullptr && lane_.declarations.empty())
+            return Reason::New;
+
+        const Instant origin = run != nullptr ? slot(*run) : lane_.declarations.begin()->first;
+        if (const auto due = firstOverdue(std::max(origin, changedAt_.value_or(origin)))) {
+            const auto lookedSince = [&](Instant since) {
+                return anyMark(EventKind::Seen, [&](const Mark& mark) { return mark.at >= since; });
+            };
+            return lookedSince(distantPast) && !lookedSince(*due + settings_.grace) ? Reason::Unobserved
+                                                                                    : Reason::Missed;
+        }
+        if (run != nullptr)
+            return resultOf(*run);
+        const bool hasSchedule = timing().every || !timing().cron.empty();
+        return !hasSchedule && asOf_ - origin > settings_.validFor.value_or(std::chrono::days(7))
+                   ? Reason::Missed
+                   : Reason::New;
+    }
+
+    bool wasMissedBeforeTheChange() const {
+        if (!changedAt_ || timing().dueAt ||
+            anyRun([&](const PlainRun& run) { return run.isResult(asOf_) && run.end >= changedAt_; }))
+            return false;
+        const PlainRule before(lane_, *changedAt_ - 1ms);
+        const Reason then = before.underThisSchedule();
+        return then == Reason::Missed || then == Reason::Unobserved ||
+               (then != Reason::Hung && before.wasMissedBeforeTheChange());
+    }
+
+    const PlainLane& lane_;
+    Instant asOf_;
+    LaneSettings settings_;
+    std::optional<Instant> declaredAt_; ///< Of the declaration in force, which for the first may lie ahead.
+    std::optional<Instant> changedAt_;  ///< When the schedule last changed.
+};
+
+TEST(LaneProperty, TheJudgeAgreesWithThePlainRule) {
+    std::set<Reason> reasonsMet;
+    checkProperty(300, [&] {
+        const std::vector<Event> events = anyEvents();
+        const Fleet fleet = orRefuse(fleetFrom(events));
+        for (const auto& [id, plain] : lanesIn(events)) {
+            const Lane& lane = *fleet.lane(id);
+            for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += grid) {
+                const std::optional<Reason> expected = PlainRule(plain, asOf).reason();
+                if (expected !=
+                    (lane.existsAt(asOf) ? std::optional(judge(lane, asOf).reason) : std::nullopt))
+                    require(false, id + " at " + formatInstant(asOf) + " should be " +
+                                       std::string(expected ? nameOf(*expected) : "absent") + '\n' +
+                                       linesOf(events));
+                if (expected)
+                    reasonsMet.insert(*expected);
+            }
+        }
+    });
+    // Only a snapshot's receipt can be invalid.
+    EXPECT_EQ(reasonsMet.size(), allNames<Reason>.size() - 1);
+}
+
+} // namespace
+} // namespace stillgreen
