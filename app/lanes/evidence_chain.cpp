@@ -97,7 +97,7 @@ EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, con
             {"Pause",
              verdict.pausedUntil < never ? "Until " + times.brief(verdict.pausedUntil) : "Until resumed",
              "due times in a pause are excused"});
-    if (verdict.running() && !verdict.openIsWrittenOff)
+    if (verdict.running())
         chain.links.push_back(runLink("Open run", *verdict.open, times));
 
     const auto results = verdict.lane->resultsBy(times.asOf);
@@ -120,8 +120,10 @@ EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, con
         chain.links.push_back({"Claim", run->summary, "reported by the run"});
     if (speaks && run->outcome == Outcome::Success && verdict.validUntil < never)
         chain.links.push_back({"Validity", validityInWords({verdict.validUntil}, times)});
-    chain.textHeading = "Output";
-    chain.text = run->output;
+    // An older run's output must not pass for that of the run which is hung or missing.
+    const bool isHung = verdict.reason == Reason::Hung;
+    chain.textHeading = speaks || isHung ? "Output" : "Earlier output";
+    chain.text = isHung ? verdict.open->output : run->output;
     return chain;
 }
 

@@ -88,7 +88,7 @@ std::string_view outcomeInWords(Outcome outcome) {
 
 std::string laneDetail(const LaneVerdict& verdict, const Times& times) {
     std::string detail = whatHappened(verdict, times);
-    if (verdict.running() && verdict.reason != Reason::Hung && !verdict.openIsWrittenOff)
+    if (verdict.running() && verdict.reason != Reason::Hung)
         return detail + " · running since " + times.brief(verdict.open->anchor());
     if (verdict.dueAt && (verdict.reason == Reason::Failed || verdict.reason == Reason::Succeeded))
         return detail + " · due " + times.brief(*verdict.dueAt);

@@ -192,7 +192,7 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
             .reason = reason,
             .deciding = owing.deciding,
             .open = reason == Reason::Hung ? owing.overdue : owing.newestOpen,
-            .openIsWrittenOff = owing.newestOpen != nullptr && owing.overdue == nullptr,
+
             .dueAt = unlessNever(dueTimeBehind(reason, deadlines, settings)),
             .nextDueAt = unlessNever(nextDueAt),
             .validUntil = deadlines.validUntil,

@@ -43,8 +43,7 @@ struct LaneVerdict {
     Reason reason = Reason::Unobserved;
 
     const Run* deciding = nullptr; ///< The finished run that speaks for the lane, if one does.
-    const Run* open = nullptr;     ///< The run that is hung, else the newest open one.
-    bool openIsWrittenOff = false; ///< A later run has finished, so the open one no longer counts.
+    const Run* open = nullptr; ///< The run that is hung, else the newest open one that is not written off.
 
     /// The due time that the reason is about: the one missed, the one met, or the first to come.
     std::optional<Instant> dueAt;

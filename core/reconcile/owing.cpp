@@ -101,12 +101,12 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
     const NearbyRuns runs(lane, settings, asOf);
 
     Owing owing{.deciding = decidingRun(runs.results, settings)};
-    if (!runs.open.empty())
-        owing.newestOpen = runs.open.back();
-    if (const auto standing = std::ranges::find_if_not(
-            runs.open, [&](const Run* open) { return isWrittenOff(*open, runs.results, settings); });
-        standing != runs.open.end())
-        owing.overdue = *standing;
+    for (const Run* open : runs.open) {
+        if (isWrittenOff(*open, runs.results, settings))
+            continue;
+        owing.newestOpen = open;
+        owing.overdue = owing.overdue != nullptr ? owing.overdue : open;
+    }
 
     if (owing.deciding != nullptr)
         owing.origin = slotOf(*owing.deciding, settings);

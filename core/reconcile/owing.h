@@ -16,12 +16,12 @@ namespace stillgreen {
 
 /// What the evidence up to one instant says that a lane owes.
 struct Owing {
-    const Run* deciding = nullptr; ///< The result with the greatest slot, then anchor, then end.
-    Instant origin = never;        ///< Due times after this are owed.
-    Instant firstOwed = never;     ///< The first of them that nothing excuses. It may lie ahead.
-    const Run* overdue = nullptr;  ///< The oldest open run that no later result has written off.
-    const Run* newestOpen = nullptr;
-    std::size_t skippedInARow = 0; ///< Due times or runs skipped since the deciding run.
+    const Run* deciding = nullptr;   ///< The result with the greatest slot, then anchor, then end.
+    Instant origin = never;          ///< Due times after this are owed.
+    Instant firstOwed = never;       ///< The first of them that nothing excuses. It may lie ahead.
+    const Run* overdue = nullptr;    ///< The oldest open run that no later result has written off.
+    const Run* newestOpen = nullptr; ///< The newest such run.
+    std::size_t skippedInARow = 0;   ///< Due times or runs skipped since the deciding run.
 };
 
 /// `pauses` are the lane's as known at `asOf`.

@@ -1,0 +1,50 @@
+#include "tests/support/sandbox.h"
+
+#include <fmt/core.h>
+
+// Each of these was once a way to be told green, or missed, against the evidence.
+namespace stillgreen {
+namespace {
+
+/// A ledger with the lane `job`, which is due at 02:00 each day from the first of June.
+struct Truth : testing::Test {
+    Sandbox box;
+
+    static std::string time(const std::string& dayAndTime) { return "2026-06-" + dayAndTime + 'Z'; }
+
+    void given(const std::string& lines) const {
+        const Finished imported = box.run({"import", "-"}, lines);
+        ASSERT_EQ(imported.status, 0) << imported.err;
+    }
+
+    void declare(const std::string& more = {}) const {
+        given(R"({"type":"lane","id":"job","at":"2026-06-01T00:00Z","cron":"0 2 * * *")" + more + '}');
+    }
+
+    void ran(const std::string& end, const std::string& outcome, const std::string& more = {}) const {
+        given(fmt::format(R"({{"type":"run","lane":"job","run":"{0}","endedAt":"{0}","outcome":"{1}"{2}}})",
+                          time(end), outcome, more));
+    }
+
+    std::string statusAt(const std::string& when,
+                         const Sandbox::Arguments& pointers = {"/lanes/0/reason"}) const {
+        return box.ask({"status", "--as-of", time(when)}, pointers);
+    }
+};
+
+TEST_F(Truth, AHungLaneShowsNoOlderOutputAndStopsRunningOnceWrittenOff) {
+    declare();
+    ran("01T02:05", "success", R"(,"output":"all well")");
+    given(R"({"type":"run","lane":"job","run":"stuck","startedAt":"2026-06-02T02:00Z"})");
+    EXPECT_EQ(statusAt("02T04:00", {"/lanes/0/reason", "/lanes/0/running"}), "hung true");
+    const std::string explain =
+        R"({"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"explain_lane","arguments":{"lane":"job"}}})";
+    EXPECT_EQ(pick(box.run({"mcp", "--as-of", time("02T04:00")}, explain).out,
+                   {"/result/structuredContent/output"}),
+              "null");
+    ran("03T02:05", "success");
+    EXPECT_EQ(statusAt("03T04:00", {"/lanes/0/reason", "/lanes/0/running"}), "succeeded false");
+}
+
+} // namespace
+} // namespace stillgreen
