@@ -190,13 +190,20 @@ std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until) {
 
 std::string headlineOf(const AssessmentSummary& summary) {
     const std::size_t due = summary.dueCount();
-    const std::size_t trouble = summary.troubleCount();
-    if (due == 0)
-        return summary.count(LaneState::NotDue) == 0 ? "There are no lanes" : "No lane is due";
-    if (trouble > 0)
+    if (const std::size_t trouble = summary.troubleCount(); trouble > 0)
         return fmt::format("{} of {} {} attention", trouble, counted(due, "due lane"),
                            trouble == 1 ? "needs" : "need");
-    return due == 1 ? "The 1 due lane is healthy" : fmt::format("All {} due lanes are healthy", due);
+    std::string headline = due > 1    ? fmt::format("All {} due lanes are healthy", due)
+                           : due == 1 ? "The 1 due lane is healthy"
+                           : summary.count(LaneState::NotDue) > 0 ? "No lane is due"
+                                                                  : "There are no lanes";
+    // Pausing whatever has failed must not make the headline read as all clear.
+    if (summary.paused > 0)
+        headline += fmt::format("; {} {} paused", summary.paused, summary.paused == 1 ? "is" : "are");
+    if (summary.pausedAfterFailure > 0)
+        headline += summary.paused == 1 ? " after a failure"
+                                        : fmt::format(", {} after a failure", summary.pausedAfterFailure);
+    return headline;
 }
 
 } // namespace stillgreen

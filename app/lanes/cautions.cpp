@@ -1,5 +1,6 @@
 #include "app/lanes/cautions.h"
 
+#include "app/lanes/words.h"
 #include "core/base/text.h"
 #include "core/reconcile/hints.h"
 
@@ -25,6 +26,15 @@ std::vector<Caution> overallCautions(const Status& status) {
                                 {},
                                 fmt::format("{} of {} could not be read, and may have held a failure.",
                                             counted(reading.skipped.size(), "part"), reading.file)});
+    for (const Lane* lane : assessment.absent)
+        if (const Run* run = runSinceRetirement(*lane, assessment.asOf))
+            cautions.push_back(
+                {"retired_but_reporting", lane->id(),
+                 fmt::format(
+                     "{} is retired, but still runs: {} at {}. `stillgreen lane add` declares it again.",
+                     lane->labelAt(assessment.asOf),
+                     run->isOpenAt(assessment.asOf) ? "started" : outcomeInWords(run->outcome),
+                     status.times.brief(run->anchor()))});
     if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)
         cautions.push_back({"answer_expired",
                             {},

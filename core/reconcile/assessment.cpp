@@ -18,7 +18,14 @@ Instant Assessment::nextChange() const {
     return next;
 }
 
-void AssessmentSummary::conclude(const Dashboard* inForce, std::size_t redLastResults) {
+void AssessmentSummary::tally(Reason reason, bool lastResultIsRed, int step) {
+    lanesByState.at(static_cast<std::size_t>(stateOf(reason))) += step;
+    redLastResults += lastResultIsRed ? step : 0;
+    paused += reason == Reason::Paused ? step : 0;
+    pausedAfterFailure += reason == Reason::Paused && lastResultIsRed ? step : 0;
+}
+
+void AssessmentSummary::conclude(const Dashboard* inForce) {
     naive = inForce != nullptr    ? inForce->verdict
             : redLastResults == 0 ? Verdict::Healthy
                                   : Verdict::Attention;
@@ -36,7 +43,7 @@ const LaneVerdict* Assessment::lane(std::string_view id) const {
 Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<const std::string> only) {
     const Dashboard* const dashboard = fleet->dashboardAt(asOf);
     Assessment assessment{{}, {}, asOf, {}, dashboard};
-    std::size_t redLastResults = 0;
+
     assessment.lanes.reserve(only.empty() ? fleet->lanes.size() : only.size());
 
     for (const LanePointer& shared : fleet->lanes) {
@@ -45,16 +52,17 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
             continue;
         if (dashboard != nullptr && assessment.newerReceipts < maxNewerReceiptsCounted)
             assessment.newerReceipts += lane.countEnded(dashboard->observedAt, asOf);
-        if (!lane.existsAt(asOf))
+        if (!lane.existsAt(asOf)) {
+            assessment.absent.push_back(&lane);
             continue;
+        }
         const LaneVerdict& verdict = assessment.lanes.emplace_back(judge(lane, asOf));
         assessment.holdsUntil = std::min(assessment.holdsUntil, verdict.holdsUntil);
-        ++assessment.count(verdict.state());
-        redLastResults += lastResultLooksGreen(lane, asOf) ? 0 : 1;
+        assessment.tally(verdict.reason, !lastResultLooksGreen(lane, asOf), 1);
     }
 
     assessment.newerReceipts = std::min(assessment.newerReceipts, maxNewerReceiptsCounted);
-    assessment.conclude(dashboard, redLastResults);
+    assessment.conclude(dashboard);
     assessment.fleet = std::move(fleet);
     return assessment;
 }

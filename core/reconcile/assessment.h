@@ -24,6 +24,9 @@ inline constexpr std::size_t maxNewerReceiptsCounted = 100;
 /// What the lanes' states come to. Its size does not depend on how many there are.
 struct AssessmentSummary {
     std::array<std::size_t, allNames<LaneState>.size()> lanesByState{};
+    std::size_t redLastResults = 0; ///< Lanes that a list of last results does not show green.
+    std::size_t paused = 0;
+    std::size_t pausedAfterFailure = 0; ///< Those of them whose last result was not a success.
     Verdict naive = Verdict::Attention;
     Standing standing = Standing::Unverified;
 
@@ -35,14 +38,14 @@ struct AssessmentSummary {
     }
     bool isFalseGreen() const { return naive == Verdict::Healthy && governed() == Verdict::Attention; }
 
-    std::size_t& count(LaneState state) { return lanesByState.at(static_cast<std::size_t>(state)); }
     std::size_t count(LaneState state) const { return lanesByState.at(static_cast<std::size_t>(state)); }
     std::size_t troubleCount() const { return count(LaneState::Attention) + count(LaneState::Missing); }
     std::size_t dueCount() const { return troubleCount() + count(LaneState::Healthy); }
 
-    /// Sets both verdicts, once the lanes are counted. With no dashboard, the naive one is that of a
-    /// list of last results, in which `redLastResults` lanes do not look green.
-    void conclude(const Dashboard* inForce, std::size_t redLastResults);
+    /// Counts a lane in, or with a `step` of -1 takes it out again.
+    void tally(Reason reason, bool lastResultIsRed, int step);
+    /// Sets both verdicts, once the lanes are counted. `inForce` may be null.
+    void conclude(const Dashboard* inForce);
 };
 
 /// The three answers at one instant, and each lane's part in them. A value that keeps its fleet
@@ -54,7 +57,8 @@ struct Assessment : AssessmentSummary {
 
     /// Null if none was observed by `asOf`. The naive answer is then that of a list of last results.
     const Dashboard* dashboard = nullptr;
-    std::size_t newerReceipts = 0; ///< Runs that ended after the dashboard was observed.
+    std::size_t newerReceipts = 0;   ///< Runs that ended after the dashboard was observed.
+    std::vector<const Lane*> absent; ///< Those that are retired, or have not yet begun.
 
     Verdict recencyOnly() const { return dashboardIsStale() ? Verdict::Attention : naive; }
     bool dashboardIsStale() const;

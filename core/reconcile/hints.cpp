@@ -1,5 +1,7 @@
 #include "core/reconcile/hints.h"
 
+#include <algorithm>
+
 namespace stillgreen {
 
 using namespace std::chrono_literals;
@@ -35,6 +37,14 @@ const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf) {
         results.back()->outcome == Outcome::Success)
         return nullptr;
     return results.back();
+}
+
+const Run* runSinceRetirement(const Lane& lane, Instant asOf) {
+    const std::optional<Instant> retired = lane.retiredAt(asOf);
+    const auto later = std::ranges::upper_bound(lane.runs(), asOf, {}, &Run::anchor);
+    if (!retired || later == lane.runs().begin())
+        return nullptr;
+    return std::prev(later)->anchor() > *retired ? &*std::prev(later) : nullptr;
 }
 
 } // namespace stillgreen

@@ -13,6 +13,9 @@ inline constexpr std::size_t recentResults = 3;
 
 [[nodiscard]] bool keepsSkipping(const LaneVerdict& verdict);
 
+/// The newest run of a retired lane, if it began after the retirement; else null.
+[[nodiscard]] const Run* runSinceRetirement(const Lane& lane, Instant asOf);
+
 /// The last result of a lane that is not due, if it did not succeed; else null.
 [[nodiscard]] const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf);
 

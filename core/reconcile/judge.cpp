@@ -99,8 +99,8 @@ void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant as
         deadlines.unobservedAt = deadlines.missedAt;
     if (settings.schedule.kind() == Schedule::Kind::None && owing.deciding == nullptr &&
         !lane.declarations().empty())
-        deadlines.missedAt =
-            lane.declarations().front().at + settings.validFor.value_or(unscheduledValidity) + tick;
+        deadlines.missedAt = std::max(lane.declarations().front().at, lane.revivedBy(asOf)) +
+                             settings.validFor.value_or(unscheduledValidity) + tick;
 }
 
 /// The deadlines under the settings in force at `asOf`, with no regard to earlier ones.
@@ -130,7 +130,7 @@ std::optional<Deadlines> missBeforeScheduleChange(const Lane& lane, Instant asOf
     const Instant lastResult = results.empty() ? distantPast : *results.back()->endedAt;
     for (Instant before = asOf; lane.settingsAt(before).schedule.kind() != Schedule::Kind::Once;) {
         before = lane.scheduleChangedBy(before) - tick;
-        if (before < lastResult)
+        if (before < std::max(lastResult, lane.revivedBy(asOf)))
             break;
         const Deadlines earlier = deadlinesUnderOneSchedule(lane, before);
         const Reason reason = earlier.reasonButForPause(before);

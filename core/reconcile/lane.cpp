@@ -60,12 +60,26 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
 }
 
 bool Lane::existsAt(Instant instant) const {
+    const bool hasBegun = (!declarations_.empty() && declarations_.front().at <= instant) ||
+                          (!runs_.empty() && runs_.front().anchor() <= instant);
+    return hasBegun && !retiredAt(instant);
+}
+
+std::optional<Instant> Lane::retiredAt(Instant instant) const {
     const auto declared = upTo(declarations_, instant, &Declaration::at);
     const Instant lastDeclared = declared.empty() ? distantPast : declared.back().at;
-    const bool retired = std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
-        return mark.kind == EventKind::Retire && mark.at > lastDeclared;
-    });
-    return !retired && (!declared.empty() || (!runs_.empty() && runs_.front().anchor() <= instant));
+    for (const Mark& mark : upTo(marks_, instant, &Mark::at))
+        if (mark.kind == EventKind::Retire && mark.at > lastDeclared)
+            return mark.at;
+    return std::nullopt;
+}
+
+Instant Lane::revivedBy(Instant instant) const {
+    Instant revived = distantPast;
+    for (const Declaration& declaration : upTo(declarations_, instant, &Declaration::at))
+        if (retiredAt(declaration.at - tick))
+            revived = declaration.at;
+    return revived;
 }
 
 const LaneSettings& Lane::settingsAt(Instant instant) const {

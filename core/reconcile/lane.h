@@ -24,6 +24,11 @@ public:
     /// From its first declaration or run, except between a retirement and the next declaration.
     bool existsAt(Instant instant) const;
 
+    /// When it was retired, if it still is at `instant`.
+    std::optional<Instant> retiredAt(Instant instant) const;
+    /// When it was last declared again after a retirement, or `distantPast`.
+    Instant revivedBy(Instant instant) const;
+
     /// The newest declaration's. The first also covers earlier runs; with none, the defaults hold.
     const LaneSettings& settingsAt(Instant instant) const;
     const std::string& labelAt(Instant instant) const;

@@ -66,6 +66,8 @@ Assessment LiveAssessment::assessment() {
     for (const LanePointer& lane : fleet_.lanes)
         if (const std::optional<LaneVerdict>& verdict = shares_.at(lane.get()).verdict)
             whole.lanes.push_back(*verdict);
+        else
+            whole.absent.push_back(lane.get());
     return whole;
 }
 
@@ -95,7 +97,7 @@ void LiveAssessment::endStep(Transitions& transitions) {
         replace(lane, lane, transitions);
     }
     summary_.holdsUntil = holdsUntil_.empty() ? never : *holdsUntil_.begin();
-    summary_.conclude(fleet_.dashboardAt(asOf_), redLastResults_);
+    summary_.conclude(fleet_.dashboardAt(asOf_));
 }
 
 void LiveAssessment::replace(const LanePointer& old, const LanePointer& current, Transitions& transitions) {
@@ -112,8 +114,7 @@ std::optional<Reason> LiveAssessment::remove(const Lane& lane) {
     newerReceipts_ -= share.newerReceipts;
     if (!share.verdict)
         return std::nullopt;
-    --summary_.count(share.verdict->state());
-    redLastResults_ -= share.isRed ? 1 : 0;
+    summary_.tally(share.verdict->reason, share.isRed, -1);
     holdsUntil_.erase(holdsUntil_.find(share.verdict->holdsUntil));
     return share.verdict->reason;
 }
@@ -129,8 +130,7 @@ std::optional<LaneVerdict> LiveAssessment::add(const LanePointer& lane) {
         share.verdict = judge(*lane, asOf_);
         share.deadline = share.verdict->unchangedUntil;
         share.isRed = !lastResultLooksGreen(*lane, asOf_);
-        ++summary_.count(share.verdict->state());
-        redLastResults_ += share.isRed ? 1 : 0;
+        summary_.tally(share.verdict->reason, share.isRed, 1);
         holdsUntil_.insert(share.verdict->holdsUntil);
     }
     if (share.deadline < never)

@@ -66,7 +66,7 @@ private:
     std::set<std::pair<Instant, const Lane*>> deadlines_;
     std::multiset<Instant> holdsUntil_;
     AssessmentSummary summary_;
-    std::size_t redLastResults_ = 0;
+
     Instant dashboardObservedAt_ = never;
     std::size_t newerReceipts_ = 0;
     std::size_t judgements_ = 0;

@@ -112,7 +112,7 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
         owing.origin = slotOf(*owing.deciding, settings);
     else if (!lane.declarations().empty())
         owing.origin = lane.declarations().front().at;
-    owing.origin = std::max(owing.origin, lane.scheduleChangedBy(asOf));
+    owing.origin = std::max({owing.origin, lane.scheduleChangedBy(asOf), lane.revivedBy(asOf)});
 
     std::size_t dueTimesSkipped = 0;
     owing.firstOwed = settings.schedule.after(owing.origin, owing.origin);

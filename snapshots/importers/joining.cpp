@@ -51,7 +51,9 @@ public:
         for (const auto& [job, file] : mentions_) {
             if (!job->settings)
                 continue;
-            if (job->addsToSchedule && !declarations.empty()) {
+            if (known_ != nullptr && known_->retiredAt(file->capturedAt)) {
+                file->leaveOut("schedule", "its lane was retired", id_);
+            } else if (job->addsToSchedule && !declarations.empty()) {
                 declarations.back().at = file->capturedAt;
                 if (!addTo(declarations.back().settings, *job->settings))
                     file->leaveOut("schedule", "a lane has one zone and one kind of schedule", id_);

@@ -46,5 +46,29 @@ TEST_F(Truth, AHungLaneShowsNoOlderOutputAndStopsRunningOnceWrittenOff) {
     EXPECT_EQ(statusAt("03T04:00", {"/lanes/0/reason", "/lanes/0/running"}), "succeeded false");
 }
 
+TEST_F(Truth, AHealthyHeadlineCountsThePausedLanesAndTheirFailures) {
+    declare();
+    ran("01T02:05", "success");
+    for (const auto& [lane, outcome] : {std::pair{"broken", "failed"}, {"resting", "success"}}) {
+        box.must({"report", lane, outcome, "--at", time("01T03:00")});
+        box.must({"lane", "pause", lane, "--at", time("01T04:00")});
+    }
+    EXPECT_EQ(statusAt("01T05:00", {"/headline"}),
+              "The 1 due lane is healthy; 2 are paused, 1 after a failure");
+}
+
+TEST_F(Truth, ARetiredLaneThatRunsIsMentionedAndOwesNothingForItsRetirement) {
+    declare();
+    ran("01T02:05", "success");
+    box.must({"lane", "retire", "job", "--at", time("01T12:00")});
+    EXPECT_THAT(statusAt("02T00:00", {"/cautions/*/code"}), Not(HasSubstr("retired")));
+    box.must({"lane", "add", "job", "--cron", "0 2 * * *", "--tz", "UTC", "--at", time("05T12:00")});
+    EXPECT_EQ(statusAt("06T02:09"), "succeeded");
+    EXPECT_EQ(statusAt("06T02:10"), "missed");
+    ran("02T02:05", "failed");
+    EXPECT_THAT(statusAt("03T00:00", {"/cautions/*/message"}),
+                HasSubstr("job is retired, but still runs: failed at 2 Jun 02:05"));
+}
+
 } // namespace
 } // namespace stillgreen

@@ -129,6 +129,12 @@ public:
             const bool hadSchedule = changedAt_ || timing().every || timing().dueAt || !timing().cron.empty();
             if (hadSchedule && settings.schedule.timing() != timing())
                 changedAt_ = declaredAt;
+            if (anyMark(EventKind::Retire,
+                        [&, until = declaredAt](const Mark& mark) {
+                            return mark.at > declaredAt_ && mark.at < until;
+                        }) &&
+                declaredAt <= asOf)
+                revivedAt_ = declaredAt;
             settings_ = settings;
             declaredAt_ = declaredAt;
         }
@@ -256,7 +262,8 @@ private:
         if (run == nullptr && lane_.declarations.empty())
             return Reason::New;
 
-        const Instant origin = run != nullptr ? slot(*run) : lane_.declarations.begin()->first;
+        const Instant origin =
+            std::max(revivedAt_, run != nullptr ? slot(*run) : lane_.declarations.begin()->first);
         if (const auto due = firstOverdue(std::max(origin, changedAt_.value_or(origin)))) {
             const auto lookedSince = [&](Instant since) {
                 return anyMark(EventKind::Seen, [&](const Mark& mark) { return mark.at >= since; });
@@ -273,7 +280,7 @@ private:
     }
 
     bool wasMissedBeforeTheChange() const {
-        if (!changedAt_ || timing().dueAt ||
+        if (!changedAt_ || *changedAt_ <= revivedAt_ || timing().dueAt ||
             anyRun([&](const PlainRun& run) { return run.isResult(asOf_) && run.end >= changedAt_; }))
             return false;
         const PlainRule before(lane_, *changedAt_ - 1ms);
@@ -286,7 +293,8 @@ private:
     Instant asOf_;
     LaneSettings settings_;
     std::optional<Instant> declaredAt_; ///< Of the declaration in force, which for the first may lie ahead.
-    std::optional<Instant> changedAt_;  ///< When the schedule last changed.
+    Instant revivedAt_ = distantPast;
+    std::optional<Instant> changedAt_; ///< When the schedule last changed.
 };
 
 TEST(LaneProperty, TheJudgeAgreesWithThePlainRule) {

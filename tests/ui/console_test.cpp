@@ -170,7 +170,7 @@ TEST_F(Console, PausesAndResumesALaneOfALedger) {
     openLedger("stillgreen report job failed");
     Q_EMIT find("Pause").findChild<QMenu*>()->aboutToShow();
     find("Pause").findChild<QMenu*>()->actions().back()->trigger();
-    EXPECT_TRUE(becomes("No lane is due"));
+    EXPECT_TRUE(becomes("No lane is due; 1 is paused after a failure"));
     EXPECT_EQ(box.ask({"status", "--db", "l.db"}, {"/lanes/0/reason"}), "paused");
     click("Resume");
     EXPECT_TRUE(becomes("1 of 1 due lane needs attention"));
