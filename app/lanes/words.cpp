@@ -38,6 +38,8 @@ constexpr Wording wordingOf(Reason reason) {
     case Reason::Expired:
         return {"expired", "has only an expired receipt",
                 "its newest run succeeded, but the receipt has expired"};
+    case Reason::KeepsSkipping:
+        return {"keeps skipping", "keeps skipping its work", "it has skipped its work for too long"};
     case Reason::Succeeded:
         return {"succeeded", "succeeded", "its newest run succeeded, and the receipt is current"};
     }
@@ -67,6 +69,9 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     case Reason::InvalidEvidence: return fmt::format("succeeded at {}, receipt invalid", ended);
     case Reason::Expired:
         return fmt::format("succeeded at {}, expired {}", ended, times.brief(verdict.validUntil));
+    case Reason::KeepsSkipping:
+        return fmt::format("skipped {} times in a row, {}", verdict.skippedInARow,
+                           ended.empty() ? "and has never done its work" : "last succeeded at " + ended);
     case Reason::Succeeded: return "succeeded at " + ended;
     }
     return {};
@@ -111,6 +116,8 @@ std::string nextChange(const LaneVerdict& verdict, Instant asOf) {
         return fmt::format("the pause of {} ends", label);
     if (verdict.next == Reason::Expired)
         return fmt::format("the receipt of {} expires", label);
+    if (verdict.next == Reason::KeepsSkipping)
+        return fmt::format("{} will have skipped for too long", label);
     if (verdict.next == Reason::Hung)
         return fmt::format("{} will have run too long", label);
     return fmt::format(

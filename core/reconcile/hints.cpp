@@ -1,5 +1,7 @@
 #include "core/reconcile/hints.h"
 
+#include "core/reconcile/owing.h"
+
 #include <algorithm>
 
 namespace stillgreen {
@@ -28,7 +30,7 @@ std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
 }
 
 bool keepsSkipping(const LaneVerdict& verdict) {
-    return verdict.skippedInARow > 3;
+    return verdict.skippedInARow > skipsTolerated;
 }
 
 const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf) {

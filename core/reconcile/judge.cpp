@@ -7,6 +7,9 @@
 namespace stillgreen {
 namespace {
 
+/// How long a lane may go on skipping, unless its `validFor` is longer.
+constexpr Duration longestSkipping = std::chrono::days(7);
+
 /// The evidence up to one instant, reduced to deadlines. With no more evidence only the clock
 /// moves, so the same deadlines give the reason now and tell exactly when it will change.
 struct Deadlines {
@@ -16,7 +19,7 @@ struct Deadlines {
     Instant missedAt = never;
     Reason result = Reason::New; ///< What the deciding run alone would say.
     Instant validUntil = never;
-
+    Instant skippingAt = never;
     Owing owing;
     Instant missedDue = never; ///< The due time behind `missedAt`, if there is one.
 
@@ -31,11 +34,15 @@ struct Deadlines {
             return Reason::Unobserved;
         if (instant >= missedAt)
             return Reason::Missed;
-        return result == Reason::Succeeded && instant > validUntil ? Reason::Expired : result;
+        if (result == Reason::Succeeded && instant > validUntil)
+            return Reason::Expired;
+        return (result == Reason::Succeeded || result == Reason::New) && instant >= skippingAt
+                   ? Reason::KeepsSkipping
+                   : result;
     }
 
-    std::array<Instant, 5> all() const {
-        return {pausedUntil, hungAt, unobservedAt, missedAt, validUntil + tick};
+    std::array<Instant, 6> all() const {
+        return {pausedUntil, hungAt, unobservedAt, missedAt, validUntil + tick, skippingAt};
     }
 
     Instant firstAfter(Instant asOf) const {
@@ -120,6 +127,12 @@ Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
         deadlines.result = resultOf(*deciding, settings);
         deadlines.validUntil = validityOf(*deciding, settings);
     }
+    if (const Owing& owing = deadlines.owing; owing.oneSkipTooMany < never) {
+        const Instant lastWorked = owing.deciding != nullptr ? *owing.deciding->endedAt : owing.origin;
+        deadlines.skippingAt = std::max(
+            owing.oneSkipTooMany,
+            lastWorked + std::max(longestSkipping, settings.validFor.value_or(longestSkipping)) + tick);
+    }
     return deadlines;
 }
 
@@ -147,7 +160,8 @@ Instant dueTimeBehind(Reason reason, const Deadlines& deadlines, const LaneSetti
         return *dueAt;
     if (reason == Reason::Missed || reason == Reason::Unobserved)
         return deadlines.missedDue;
-    if (stateOf(reason) == LaneState::NotDue || settings.schedule.kind() == Schedule::Kind::None)
+    if (stateOf(reason) == LaneState::NotDue || reason == Reason::KeepsSkipping ||
+        settings.schedule.kind() == Schedule::Kind::None)
         return deadlines.owing.firstOwed;
     const Instant slot =
         slotOf(reason == Reason::Hung ? *deadlines.owing.overdue : *deadlines.owing.deciding, settings);
@@ -167,7 +181,8 @@ LaneState stateOf(Reason reason) {
     case Reason::PreservedLocal:
     case Reason::TooShort:
     case Reason::InvalidEvidence:
-    case Reason::Expired: return LaneState::Attention;
+    case Reason::Expired:
+    case Reason::KeepsSkipping: return LaneState::Attention;
     case Reason::Succeeded: return LaneState::Healthy;
     }
     return LaneState::Missing;

@@ -23,12 +23,13 @@ enum class Reason {
     TooShort,
     InvalidEvidence,
     Expired,
+    KeepsSkipping,
     Succeeded,
 };
 
 constexpr auto namesOf(Reason /*tag*/) {
     return nameList("unobserved", "paused", "hung", "missed", "new", "failed", "preserved_local", "too_short",
-                    "invalid_evidence", "expired", "succeeded");
+                    "invalid_evidence", "expired", "keeps_skipping", "succeeded");
 }
 
 [[nodiscard]] LaneState stateOf(Reason reason);

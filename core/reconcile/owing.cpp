@@ -115,12 +115,15 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
     owing.origin = std::max({owing.origin, lane.scheduleChangedBy(asOf), lane.revivedBy(asOf)});
 
     std::size_t dueTimesSkipped = 0;
+    std::size_t skips = 0;
     owing.firstOwed = settings.schedule.after(owing.origin, owing.origin);
     while (owing.firstOwed < never) {
         const auto excuse = excuseFor(owing.firstOwed, runs, pauses, settings, asOf);
         if (!excuse)
             break;
         dueTimesSkipped += excuse->isSkip && owing.firstOwed <= asOf ? 1 : 0;
+        if (excuse->isSkip && ++skips == skipsTolerated + 1)
+            owing.oneSkipTooMany = owing.firstOwed;
         owing.firstOwed = settings.schedule.after(excuse->through, owing.origin);
     }
     const Instant decided = owing.deciding != nullptr ? owing.deciding->anchor() : distantPast;

@@ -14,6 +14,9 @@ namespace stillgreen {
 /// This is what lets a lane be judged, and a ledger be read or pruned, without its whole history.
 [[nodiscard]] Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Duration early);
 
+/// So many due times in a row may be skipped, however long they take.
+inline constexpr std::size_t skipsTolerated = 3;
+
 /// What the evidence up to one instant says that a lane owes.
 struct Owing {
     const Run* deciding = nullptr;   ///< The result with the greatest slot, then anchor, then end.
@@ -22,6 +25,7 @@ struct Owing {
     const Run* overdue = nullptr;    ///< The oldest open run that no later result has written off.
     const Run* newestOpen = nullptr; ///< The newest such run.
     std::size_t skippedInARow = 0;   ///< Due times or runs skipped since the deciding run.
+    Instant oneSkipTooMany = never;  ///< The skipped due time that is past what is tolerated.
 };
 
 /// `pauses` are the lane's as known at `asOf`.

@@ -19,11 +19,24 @@ Instant dueTimeFor(const LaneVerdict& verdict, Instant asOf) {
         return std::min(verdict.holdsUntil < never ? verdict.holdsUntil : asOf + unscheduledValidity,
                         never - tick);
     case LaneState::Missing: return std::min(asOf, verdict.dueAt.value_or(asOf));
-    default: return std::min(*verdict.deciding->endedAt, verdict.dueAt.value_or(never));
+    default:
+        return std::min(verdict.deciding != nullptr ? *verdict.deciding->endedAt : asOf,
+                        verdict.dueAt.value_or(never));
     }
 }
 
+/// The format has no word for a skip, so a lane that has only ever skipped gets a receipt that says so.
+Record onlySkippedRecord(const Lane& lane, Instant asOf) {
+    const Run skips{.lane = lane.id(),
+                    .endedAt = asOf,
+                    .outcome = Outcome::PreservedLocal,
+                    .summary = "Every run so far was skipped, so no work has been published."};
+    return receiptRecord(skips, lane.labelAt(asOf), asOf);
+}
+
 Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
+    if (verdict.deciding == nullptr)
+        return onlySkippedRecord(*verdict.lane, asOf);
     const Run& run = *verdict.deciding;
     Record record =
         receiptRecord(run, verdict.lane->labelAt(asOf),
@@ -38,6 +51,12 @@ Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
                               formatDuration(*verdict.lane->settingsAt(asOf).minRuntime))
                 : "This run's own record had errors, so it vouches for nothing.";
     }
+    if (verdict.reason == Reason::KeepsSkipping) {
+        record.validUntil = asOf - tick;
+        record.summary =
+            fmt::format("The lane has skipped {} times since this run, so it vouches for nothing.",
+                        verdict.skippedInARow);
+    }
     return record;
 }
 
@@ -50,7 +69,7 @@ void addLane(const LaneVerdict& verdict, Instant asOf, SnapshotDraft& draft) {
     Instant limit = dueAt;
     if (verdict.state() == LaneState::Healthy || verdict.state() == LaneState::Attention) {
         draft.addReceipt(decidingRecord(verdict, asOf));
-        limit = *verdict.deciding->endedAt;
+        limit = verdict.deciding != nullptr ? *verdict.deciding->endedAt : asOf;
     }
     const auto results = lane.resultsBy(asOf);
     const auto recent = results.last(std::min(results.size(), recentResults));

@@ -70,5 +70,22 @@ TEST_F(Truth, ARetiredLaneThatRunsIsMentionedAndOwesNothingForItsRetirement) {
                 HasSubstr("job is retired, but still runs: failed at 2 Jun 02:05"));
 }
 
+TEST_F(Truth, SkippingStopsBeingNormalAfterAWeekAndAnExportSaysSoToo) {
+    declare(R"(,"maySkip":true)");
+    for (int day = 2; day <= 9; ++day)
+        ran(fmt::format("{:02}T02:00", day), "skipped");
+    const auto exported = [&](const std::string& when) {
+        return pick(box.run({"status", "-", "--json"}, box.must({"export", "--as-of", time(when)})).out,
+                    {"/lanes/0/state"});
+    };
+    ran("01T02:00", "skipped");
+    EXPECT_EQ(statusAt("08T00:00"), "new");
+    EXPECT_EQ(statusAt("08T00:01") + ' ' + exported("08T00:01"), "keeps_skipping attention");
+
+    ran("01T02:05", "success");
+    EXPECT_EQ(statusAt("08T02:05", {"/lanes/0/reason", "/holdsUntil"}), "succeeded 2026-06-08T02:05:00.001Z");
+    EXPECT_EQ(statusAt("08T02:06") + ' ' + exported("08T02:06"), "keeps_skipping attention");
+}
+
 } // namespace
 } // namespace stillgreen

@@ -316,8 +316,8 @@ TEST(LaneProperty, TheJudgeAgreesWithThePlainRule) {
             }
         }
     });
-    // Only a snapshot's receipt can be invalid.
-    EXPECT_EQ(reasonsMet.size(), allNames<Reason>.size() - 1);
+    // Only a snapshot's receipt can be invalid, and `keeps_skipping` takes longer than these histories last.
+    EXPECT_EQ(reasonsMet.size(), allNames<Reason>.size() - 2);
 }
 
 } // namespace
