@@ -11,12 +11,15 @@ namespace {
 using Count = Parameter::Count;
 using Type = JsonForm::Type;
 
-/// Stores one event in the ledger, and answers with that.
-Result<int> record(const Call& call, const Event& event) {
-    const StoredEvent stored = TRY(recordEvent(call.ledger(), event, call.now()));
+Result<int> answerWith(const Call& call, const StoredEvent& stored) {
     if (!stored.hint.empty())
         call.remark(stored.hint);
     return call.answer(report(stored));
+}
+
+/// Stores one event in the ledger, and answers with that.
+Result<int> record(const Call& call, const Event& event) {
+    return answerWith(call, TRY(recordEvent(call.ledger(), event, call.now())));
 }
 
 Result<int> reportDashboard(const Call& call, Instant at) {
@@ -96,7 +99,12 @@ Result<int> runLaneAdd(const Call& call) {
     Declaration declaration{.lane = call.text("ID"), .dated = call.has("--at") || call.asOf()};
     declaration.at = TRY(call.happenedAt());
     declaration.settings = TRY(settingsFrom(call));
-    return record(call, declaration);
+    SettingsPatch::Keys chosen = TRY(patchFrom(call)).given;
+    // An expression means what its author meant only in their zone and dialect.
+    if (declaration.settings.schedule.kind() == Schedule::Kind::Clock)
+        chosen.insert({"tz", "dialect"});
+    declaration.chosen.assign(chosen.begin(), chosen.end());
+    return answerWith(call, TRY(declareLane(call.ledger(), declaration, call.now())));
 }
 
 Result<int> runLaneList(const Call& call) {
@@ -128,6 +136,38 @@ Operation laneAddOperation() {
             .example = "stillgreen lane add backup --cron '0 2 * * *' --tz Europe/Berlin --grace 30m",
             .parameters = withSettingFlags({laneId, takesEffect}, SettingFlags::All),
             .run = runLaneAdd};
+}
+
+Result<int> runLaneSet(const Call& call) {
+    SettingsPatch patch = TRY(patchFrom(call));
+    std::vector<std::string_view> keys;
+    forEachSetting([&](auto /*member*/, const SettingName& name) { keys.push_back(name.key); });
+    for (const std::string& key : call.list("--unset")) {
+        if (const auto known = positionAmong(keys, key); !known)
+            return fail({ProblemCode::Usage, known.error().message, {.path = "--unset"}, known.error().help});
+        if (patch.given.contains(key))
+            return fail(ProblemCode::Usage, inQuotes(key) + " is both set and unset");
+        patch.withdrawn.insert(key);
+    }
+    if (patch.given.empty() && patch.withdrawn.empty())
+        return fail(ProblemCode::Usage, "no setting was given", "Give one, as in --grace 1h.");
+    const Instant at = TRY(call.happenedAt());
+    return record(call,
+                  Overlay{call.text("ID"), at, std::make_shared<const SettingsPatch>(std::move(patch))});
+}
+
+Operation laneSetOperation() {
+    return {.name = "lane set",
+            .summary = "Change some of a lane's settings, and keep the rest.",
+            .details = "What is set outlives later imports. One kind of schedule replaces the others.",
+            .example = "stillgreen lane set backup --grace 1h\nstillgreen lane set backup --unset grace",
+            .parameters = withSettingFlags(
+                {laneId,
+                 {"--unset", "KEY", "Go back to what was declared, such as maxRuntime. May be repeated.",
+                  Count::Any},
+                 takesEffect},
+                SettingFlags::All),
+            .run = runLaneSet};
 }
 
 Operation laneListOperation() {
@@ -213,8 +253,8 @@ Operation scheduleOperation() {
 } // namespace
 
 Operations laneOperations() {
-    return {reportOperation(),     laneAddOperation(),    laneListOperation(), lanePauseOperation(),
-            laneResumeOperation(), laneRetireOperation(), scheduleOperation()};
+    return {reportOperation(),    laneAddOperation(),    laneSetOperation(),    laneListOperation(),
+            lanePauseOperation(), laneResumeOperation(), laneRetireOperation(), scheduleOperation()};
 }
 
 } // namespace stillgreen

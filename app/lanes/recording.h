@@ -13,8 +13,12 @@ struct StoredEvent {
     std::string hint;
 };
 
-/// Stores one event. A pause, a resumption or a retirement must be of a lane that is there.
+/// Stores one event. An overlay, a pause, a resumption or a retirement must be of a lane that is there.
 [[nodiscard]] Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now);
+
+/// Replaces all of a lane's settings, so it withdraws its overlays too. The hint says what was dropped.
+[[nodiscard]] Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declaration,
+                                              Instant now);
 
 /// For a lane that a run has just brought into being.
 [[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);

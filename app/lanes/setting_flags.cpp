@@ -57,20 +57,33 @@ std::vector<Parameter> withSettingFlags(std::vector<Parameter> others, SettingFl
     return others;
 }
 
-Result<LaneSettings> settingsFrom(const Call& call) {
-    WrittenSettings written;
+Result<SettingsPatch> patchFrom(const Call& call) {
+    SettingsPatch patch;
     TRY(catching([&] {
         forEachSetting([&]<class Member, class Owner>(Member Owner::*member, const SettingName& name) {
-            if (call.has(name.flag))
-                written.*member = orRefuse(valueOf<Member>(call, name.flag));
+            if (!call.has(name.flag))
+                return;
+            patch.values.*member = orRefuse(valueOf<Member>(call, name.flag));
+            patch.given.emplace(name.key);
         });
     }));
-    written.tz = call.has("--tz") ? call.zone().name() : TRY(Zone::local()).name();
+    if (call.has("--tz")) {
+        patch.values.tz = call.zone().name();
+        patch.given.emplace("tz");
+    }
+    if (Result<LaneSettings> parsed = patch.values.parsed(); !parsed) {
+        parsed.error().where.path.insert(0, parsed.error().where.path.empty() ? "" : "--");
+        return fail(parsed.error());
+    }
+    return patch;
+}
 
-    Result<LaneSettings> settings = written.parsed();
-    if (!settings && !settings.error().where.path.empty())
-        settings.error().where.path.insert(0, "--");
-    if (settings && !call.has("--tz") && settings->schedule.zone().name() == written.tz)
+Result<LaneSettings> settingsFrom(const Call& call) {
+    WrittenSettings written = TRY(patchFrom(call)).values;
+    if (!call.has("--tz"))
+        written.tz = TRY(Zone::local()).name();
+    LaneSettings settings = TRY(written.parsed());
+    if (!call.has("--tz") && settings.schedule.zone().name() == written.tz)
         call.remark("no --tz was given, so the zone is this machine's: " + written.tz);
     return settings;
 }

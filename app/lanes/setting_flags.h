@@ -16,4 +16,7 @@ enum class SettingFlags {
 /// What is not given has its default. With no `--tz`, it takes this machine's zone and says so.
 [[nodiscard]] Result<LaneSettings> settingsFrom(const Call& call);
 
+/// Only what is given, and the zone only with `--tz`.
+[[nodiscard]] Result<SettingsPatch> patchFrom(const Call& call);
+
 } // namespace stillgreen

@@ -124,31 +124,37 @@ Result<void> requireInOrder(std::string_view what, Instant begins, Instant ends)
                 "Check both times and their zones.");
 }
 
-/// A list of one is written as that one.
-Field<WrittenSettings> oneOrMany(std::string_view key, std::vector<std::string> WrittenSettings::*member) {
-    Field<WrittenSettings> field = optional(
-        key, member, +[](const Value& value) {
-            return value.is(json::Kind::Array) ? value.list(&Value::string) : std::vector{value.string()};
-        });
-    field.write = [=, many = field.write](const WrittenSettings& settings, std::string& line) {
-        if ((settings.*member).size() == 1)
-            write(withKey(line, key), (settings.*member).front());
-        else
-            many(settings, line);
-    };
-    return field;
+/// Always written, whatever its value. A list of one is written as that one.
+template <class Member>
+Field<WrittenSettings> settingField(Member WrittenSettings::*member, std::string_view key) {
+    if constexpr (std::same_as<Member, std::vector<std::string>>) {
+        Field<WrittenSettings> field = defaulted(
+            key, member, +[](const Value& value) {
+                return value.is(json::Kind::Array) ? value.list(&Value::string) : std::vector{value.string()};
+            });
+        field.write = [=, many = field.write](const WrittenSettings& settings, std::string& line) {
+            if ((settings.*member).size() == 1)
+                write(withKey(line, key), (settings.*member).front());
+            else
+                many(settings, line);
+        };
+        return field;
+    } else {
+        return defaulted(key, member, key == "tz" ? readNonEmpty<Member> : read<Member>);
+    }
 }
 
-Field<Declaration> laneSettings() {
+Fields<WrittenSettings> settingFields() {
     Fields<WrittenSettings> parts;
-    forEachSetting([&]<class Member, class Owner>(Member Owner::*own, const SettingName& name) {
-        Member WrittenSettings::*const member = own;
-        if constexpr (std::same_as<Member, std::vector<std::string>>)
-            parts.push_back(oneOrMany(name.key, member));
-        else
-            parts.push_back(name.key == "tz" ? defaulted(name.key, member, readNonEmpty<Member>)
-                                             : optional(name.key, member));
+    forEachSetting([&]<class Member, class Owner>(Member Owner::*member, const SettingName& name) {
+        parts.push_back(settingField<Member>(member, name.key));
     });
+    return parts;
+}
+
+/// Defaults are left out, but for the zone.
+Field<Declaration> laneSettings() {
+    const Fields<WrittenSettings> parts = settingFields();
     const Field<WrittenSettings> all = together(parts);
     return {all.keys,
             [all](Declaration& declaration, const Value& object) {
@@ -156,8 +162,39 @@ Field<Declaration> laneSettings() {
                 all.read(written, object);
                 declaration.settings = object.orRefuse(written.parsed());
             },
-            [all](const Declaration& declaration, std::string& line) {
-                all.write(WrittenSettings::of(declaration.settings), line);
+            [parts](const Declaration& declaration, std::string& line) {
+                const WrittenSettings written = WrittenSettings::of(declaration.settings);
+                const SettingsPatch::Keys changed = differencesBetween(written, {});
+                for (const Field<WrittenSettings>& part : parts)
+                    if (changed.contains(part.keys.front()) || part.keys.front() == "tz")
+                        part.write(written, line);
+            }};
+}
+
+/// An object of settings, in which null withdraws one.
+Field<Overlay> overlaidSettings() {
+    const Fields<WrittenSettings> parts = settingFields();
+    return {{"settings"},
+            [all = together(parts)](Overlay& overlay, const Value& object) {
+                const Value settings = object.at("settings");
+                settings.allowKeys(all.keys);
+                SettingsPatch patch;
+                all.read(patch.values, settings);
+                settings.orRefuse(patch.values.parsed());
+                settings.forEachMember([&](std::string_view key, const Value& value) {
+                    (value.is(json::Kind::Null) ? patch.withdrawn : patch.given).emplace(key);
+                });
+                overlay.settings = std::make_shared<const SettingsPatch>(std::move(patch));
+            },
+            [parts](const Overlay& overlay, std::string& line) {
+                std::string members;
+                for (const Field<WrittenSettings>& part : parts) {
+                    if (overlay.settings->given.contains(part.keys.front()))
+                        part.write(overlay.settings->values, members);
+                    else if (overlay.settings->withdrawn.contains(part.keys.front()))
+                        withKey(members, part.keys.front()) += "null";
+                }
+                withKey(line, "settings") += '{' + members.erase(0, 1) + '}';
             }};
 }
 
@@ -235,8 +272,13 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
         kind<Declaration>({
             .rules = {EventKind::Lane, "lane", Scope::Lane, Lookup::All},
             .subject = &Declaration::lane, .at = &Declaration::at,
-            .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings()},
+            .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings(),
+                       optional("chosen", &Declaration::chosen)},
             .complete = dateDeclaration}),
+        kind<Overlay>({
+            .rules = {EventKind::Set, "set", Scope::Lane, Lookup::All},
+            .subject = &Overlay::lane, .at = &Overlay::at,
+            .fields = {required("lane", &Overlay::lane), required("at", &Overlay::at), overlaidSettings()}}),
         kind<Run>({
             .rules = {EventKind::Run, "run", Scope::Lane, Lookup::RunIndex, Pruning::UnlessNeeded},
             .subject = &Run::lane, .at = [](const Run& run) { return run.endedAt.value_or(run.anchor()); },

@@ -30,6 +30,7 @@ enum class EventKind {
     Commit,
     Approval,
     Audit,
+    Set,
 };
 
 /// A lane's settings from `at` on, whole: nothing carries over from an earlier declaration.
@@ -38,8 +39,19 @@ struct Declaration {
     Instant at;
     LaneSettings settings;
     bool dated = true; ///< False if `at` is only when it was read.
+    /// The keys that a person gave to `lane add`. An import overlays them before it declares the lane anew.
+    std::vector<std::string> chosen;
 
     bool operator==(const Declaration&) const = default;
+};
+
+/// Some of a lane's settings from `at` on. It outlives later declarations, which is how a person's choice
+/// survives an import.
+struct Overlay {
+    std::string lane;
+    Instant at;
+    std::shared_ptr<const SettingsPatch>
+        settings; ///< Shared, since every event is as large as the largest kind.
 };
 
 /// One execution of a lane, or a report of its start or its end alone. It has a start, an end, or both.
@@ -140,7 +152,7 @@ struct Alias {
 /// A fact, a decision or the like, from core/decisions/entries.h. No verdict on a lane depends on one.
 struct Entry;
 
-using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine,
+using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay,
                            std::shared_ptr<const Entry>>;
 
 /// The last version of each record that has not been retired, in the order of their ids.

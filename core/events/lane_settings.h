@@ -2,6 +2,8 @@
 
 #include "core/time/schedule.h"
 
+#include <set>
+
 /// A lane's settings. To add one, give it a member, which has its type and default, and a row in
 /// `forEachSetting`. Its JSON, its flag and its help all follow from those.
 namespace stillgreen {
@@ -65,5 +67,25 @@ void forEachSetting(const auto& visit) {
                                     "How long a success vouches. With no schedule, 7d by default."});
     visit(&LaneSettings::maySkip, {"maySkip", "--may-skip", "", "Skipping a due time is normal here."});
 }
+
+/// Some of the settings, to be laid over others.
+struct SettingsPatch {
+    using Keys = std::set<std::string, std::less<>>;
+
+    WrittenSettings values; ///< Only those of `given` mean anything.
+    Keys given;
+    Keys withdrawn; ///< Earlier patches no longer count for these.
+
+    /// Takes in a later patch. One kind of schedule replaces the others.
+    void add(const SettingsPatch& later);
+    [[nodiscard]] LaneSettings appliedTo(const LaneSettings& declared) const;
+
+    /// A key on which the two differ, so that their order would matter; else empty.
+    [[nodiscard]] std::string_view conflictWith(const SettingsPatch& other) const;
+};
+
+/// The keys whose values differ.
+[[nodiscard]] SettingsPatch::Keys differencesBetween(const WrittenSettings& one,
+                                                     const WrittenSettings& other);
 
 } // namespace stillgreen

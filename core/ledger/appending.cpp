@@ -37,6 +37,7 @@ public:
 private:
     void readRelated(std::span<const Event* const> events) {
         std::set<std::string> declared;
+        std::set<std::string> overlaid;
         std::set<EventKey> keys;
         std::vector<EntryPointer> facts;
         std::set<std::string> factIds;
@@ -45,12 +46,16 @@ private:
                 declared.emplace(laneOf(*event));
             else
                 keys.insert({kindOf(*event), subjectOf(*event), instantOf(*event)});
+            if (kindOf(*event) == EventKind::Set)
+                overlaid.emplace(laneOf(*event));
             if (kindOf(*event) == EventKind::Fact)
                 factIds.emplace(facts.emplace_back(std::get<EntryPointer>(*event))->id());
         }
-        for (const EventKind kind : {EventKind::Lane, EventKind::Retire})
+        for (const auto& [kind, lanes] : {std::pair{EventKind::Lane, &declared},
+                                          {EventKind::Retire, &declared},
+                                          {EventKind::Set, &overlaid}})
             store_.eventsAbout(
-                kind, std::vector(declared.begin(), declared.end()),
+                kind, std::vector(lanes->begin(), lanes->end()),
                 [&](Sequence sequence, std::string_view body) { remember(decoder_.decode(sequence, body)); });
         store_.eventsAt(std::vector(keys.begin(), keys.end()),
                         [&](Sequence, std::string_view body) { ++storedLines_[std::string(body)]; });
@@ -66,6 +71,8 @@ private:
     void remember(const Event& event) {
         if (const auto* declaration = std::get_if<Declaration>(&event))
             lanes_[declaration->lane].first.push_back(*declaration);
+        else if (const auto* overlay = std::get_if<Overlay>(&event))
+            overlays_[overlay->lane].push_back(*overlay);
         else if (kindOf(event) == EventKind::Retire)
             lanes_[std::string(laneOf(event))].second.push_back(std::get<Mark>(event));
     }
@@ -75,6 +82,8 @@ private:
             const auto& [declarations, retirements] = lanes_[declaration->lane];
             return orRefuse(addsTo(declarations, retirements, *declaration));
         }
+        if (const auto* overlay = std::get_if<Overlay>(&event))
+            orRefuse(requireAgreement(overlays_[overlay->lane], *overlay));
         int& copies = storedLines_[line];
         if (!std::holds_alternative<EntryPointer>(event))
             return copies++ == 0;
@@ -90,6 +99,7 @@ private:
     Appended& appended_;
     StoredEventDecoder decoder_;
     std::map<std::string, std::pair<std::vector<Declaration>, std::vector<Mark>>> lanes_;
+    std::map<std::string, std::vector<Overlay>> overlays_;
     std::unordered_map<std::string, int> storedLines_;
     bool hasAudit_ = false;
 };

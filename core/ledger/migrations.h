@@ -75,6 +75,8 @@ ALTER TABLE events ADD COLUMN id bytea NOT NULL DEFAULT '';
 CREATE INDEX events_by_id ON events (id) WHERE id <> '';
 CREATE INDEX events_in_order ON events (kind, sequence) WHERE kind <> 'run';
 )"},
+    // The tables stay as they are. The version keeps earlier releases from misreading the new events.
+    Migration{"SELECT 1", "SELECT 1"},
 };
 
 /// docs/ledger.md gives the format.

@@ -17,6 +17,7 @@ struct LaneEvents {
     std::vector<Declaration> declarations;
     std::vector<Mark> marks;
     std::vector<Run> reports;
+    std::vector<Overlay> overlays;
 };
 
 Result<LanePointer> laneFrom(const std::string& id, LaneEvents events) {
@@ -26,8 +27,10 @@ Result<LanePointer> laneFrom(const std::string& id, LaneEvents events) {
     for (Declaration& declaration : events.declarations)
         if (TRY(addsTo(kept, events.marks, declaration)))
             kept.push_back(std::move(declaration));
+    for (const Overlay& overlay : events.overlays)
+        TRY(requireAgreement(events.overlays, overlay));
     return std::make_shared<const Lane>(id, std::move(kept), std::move(events.marks),
-                                        runsFrom(events.reports));
+                                        runsFrom(events.reports), std::move(events.overlays));
 }
 
 } // namespace
@@ -65,6 +68,7 @@ Result<Fleet> fleetFrom(std::vector<Event> events) {
         std::visit(
             Overloaded{[&](Declaration& each) { byLane[each.lane].declarations.push_back(std::move(each)); },
                        [&](Run& each) { byLane[each.lane].reports.push_back(std::move(each)); },
+                       [&](Overlay& each) { byLane[each.lane].overlays.push_back(std::move(each)); },
                        [&](Mark& each) { byLane[each.lane].marks.push_back(std::move(each)); },
                        [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
                        [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
@@ -101,7 +105,20 @@ Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> ma
     const bool revives = std::ranges::any_of(marks, [&](const Mark& mark) {
         return mark.kind == EventKind::Retire && mark.at > current->at && mark.at <= declaration.at;
     });
-    return current->at != declaration.at && (declaration.dated || !repeats || revives);
+    const bool choosesAnew = !declaration.chosen.empty() && declaration.chosen != current->chosen;
+    return current->at != declaration.at && (declaration.dated || !repeats || revives || choosesAnew);
+}
+
+Result<void> requireAgreement(std::span<const Overlay> known, const Overlay& overlay) {
+    for (const Overlay& other : known)
+        if (const std::string_view key =
+                other.at == overlay.at ? overlay.settings->conflictWith(*other.settings) : "";
+            !key.empty())
+            return fail(ProblemCode::AmbiguousTie,
+                        fmt::format("the {} of the lane {} is set twice at {}, to different values", key,
+                                    inQuotes(overlay.lane), formatInstant(overlay.at)),
+                        "Remove one, or give each its own \"at\".");
+    return {};
 }
 
 } // namespace stillgreen

@@ -30,6 +30,9 @@ struct Fleet {
 /// events and any duplicates make no difference.
 [[nodiscard]] Result<Fleet> fleetFrom(std::vector<Event> events);
 
+/// Refuses two overlays of one lane that differ on a key at one instant.
+[[nodiscard]] Result<void> requireAgreement(std::span<const Overlay> known, const Overlay& overlay);
+
 /// Whether `declaration` adds to what `known` says of its lane: not if it is there already, or is
 /// undated and repeats the current settings. Differing from another at one instant is a problem.
 [[nodiscard]] Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> marks,

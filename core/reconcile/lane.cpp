@@ -7,17 +7,17 @@ namespace stillgreen {
 namespace {
 
 /// The leading items of a sorted list whose `time` is not after `instant`.
-template <class Item, class Time = std::identity>
-std::span<const Item> upTo(const std::vector<Item>& items, Instant instant, Time time = {}) {
-    return {items.begin(), std::ranges::upper_bound(items, instant, {}, time)};
+template <class Items, class Time = std::identity>
+auto upTo(const Items& items, Instant instant, Time time = {}) {
+    return std::span(items.begin(), std::ranges::upper_bound(items, instant, {}, time));
 }
 
 } // namespace
 
 Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
-           std::vector<Run> runs)
-    : id_(std::move(id)), declarations_(std::move(declarations)), marks_(std::move(marks)),
-      runs_(std::move(runs)) {
+           std::vector<Run> runs, std::vector<Overlay> overlays)
+    : id_(std::move(id)), declarations_(std::move(declarations)), overlays_(std::move(overlays)),
+      marks_(std::move(marks)), runs_(std::move(runs)) {
     std::ranges::sort(declarations_, {}, &Declaration::at);
     std::ranges::sort(marks_, {}, [](const Mark& mark) { return std::pair(mark.at, mark.kind); });
     const auto byAnchor = [](const Run& left, const Run& right) {
@@ -26,8 +26,10 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
     if (!std::ranges::is_sorted(runs_, byAnchor))
         std::ranges::sort(runs_, byAnchor);
 
-    for (const Declaration& declaration : declarations_)
-        eventTimes_.push_back(declaration.at);
+    applyOverlays();
+    for (const Declaration& declaration : settingsHistory())
+        if (declaration.at > distantPast || overlays_.empty())
+            eventTimes_.push_back(declaration.at);
     for (const Mark& mark : marks_) {
         eventTimes_.push_back(mark.at);
         if (mark.kind == EventKind::Seen)
@@ -59,6 +61,36 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
     std::ranges::sort(eventTimes_);
 }
 
+void Lane::applyOverlays() {
+    if (overlays_.empty())
+        return;
+    std::ranges::sort(overlays_, {}, &Overlay::at);
+    std::set<Instant> changes{distantPast};
+    for (const Declaration& declaration : declarations_)
+        changes.insert(declaration.at);
+    for (const Overlay& overlay : overlays_)
+        changes.insert(overlay.at);
+
+    SettingsPatch inForce;
+    auto next = overlays_.begin();
+    for (const Instant at : changes) {
+        for (; next != overlays_.end() && next->at <= at; ++next)
+            inForce.add(*next->settings);
+        const auto declared = upTo(declarations_, at, &Declaration::at);
+        const LaneSettings base = declarations_.empty()
+                                      ? LaneSettings()
+                                      : (declared.empty() ? declarations_.front() : declared.back()).settings;
+        overlaid_.push_back({id_, at, inForce.appliedTo(base)});
+    }
+}
+
+SettingsPatch Lane::overlayAt(Instant instant) const {
+    SettingsPatch inForce;
+    for (const Overlay& overlay : upTo(overlays_, instant, &Overlay::at))
+        inForce.add(*overlay.settings);
+    return inForce;
+}
+
 bool Lane::existsAt(Instant instant) const {
     const bool hasBegun = (!declarations_.empty() && declarations_.front().at <= instant) ||
                           (!runs_.empty() && runs_.front().anchor() <= instant);
@@ -84,10 +116,10 @@ Instant Lane::revivedBy(Instant instant) const {
 
 const LaneSettings& Lane::settingsAt(Instant instant) const {
     static const LaneSettings defaults;
-    if (declarations_.empty())
+    if (settingsHistory().empty())
         return defaults;
-    const auto declared = upTo(declarations_, instant, &Declaration::at);
-    return (declared.empty() ? declarations_.front() : declared.back()).settings;
+    const auto declared = upTo(settingsHistory(), instant, &Declaration::at);
+    return (declared.empty() ? settingsHistory().front() : declared.back()).settings;
 }
 
 const std::string& Lane::labelAt(Instant instant) const {
@@ -98,7 +130,7 @@ const std::string& Lane::labelAt(Instant instant) const {
 Instant Lane::scheduleChangedBy(Instant instant) const {
     Instant changed = distantPast;
     const Schedule* current = nullptr;
-    for (const Declaration& declaration : upTo(declarations_, instant, &Declaration::at)) {
+    for (const Declaration& declaration : upTo(settingsHistory(), instant, &Declaration::at)) {
         const Schedule& schedule = declaration.settings.schedule;
         if (current != nullptr && schedule != *current)
             changed = declaration.at;

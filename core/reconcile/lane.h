@@ -12,7 +12,7 @@ class Lane {
 public:
     /// Each list may be in any order. `runs` are whole runs, not reports.
     Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
-         std::vector<Run> runs);
+         std::vector<Run> runs, std::vector<Overlay> overlays = {});
 
     const std::string& id() const { return id_; }
 
@@ -29,9 +29,18 @@ public:
     /// When it was last declared again after a retirement, or `distantPast`.
     Instant revivedBy(Instant instant) const;
 
-    /// The newest declaration's. The first also covers earlier runs; with none, the defaults hold.
+    /// The newest declaration's, under the overlays. The first declaration also covers earlier runs; with
+    /// none, the defaults hold.
     const LaneSettings& settingsAt(Instant instant) const;
     const std::string& labelAt(Instant instant) const;
+
+    /// What the overlays up to `instant` come to.
+    SettingsPatch overlayAt(Instant instant) const;
+
+    /// The settings from each instant at which a declaration or an overlay gave some, in order.
+    std::span<const Declaration> settingsHistory() const {
+        return overlays_.empty() ? declarations_ : overlaid_;
+    }
 
     /// When the schedule or its zone last changed, or `distantPast`. A lane's first schedule is no change.
     Instant scheduleChangedBy(Instant instant) const;
@@ -61,9 +70,12 @@ public:
     ~Lane() = default;
 
 private:
+    void applyOverlays();
     std::string id_;
     std::vector<Declaration> declarations_;
-    std::vector<Mark> marks_; ///< All but the `seen` ones.
+    std::vector<Overlay> overlays_;
+    std::vector<Declaration> overlaid_; ///< Empty unless there are overlays.
+    std::vector<Mark> marks_;           ///< All but the `seen` ones.
     std::vector<Instant> seen_;
     std::vector<Run> runs_;
 

@@ -112,6 +112,8 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
         owing.origin = slotOf(*owing.deciding, settings);
     else if (!lane.declarations().empty())
         owing.origin = lane.declarations().front().at;
+    else if (!lane.runs().empty())
+        owing.origin = lane.runs().front().anchor();
     owing.origin = std::max({owing.origin, lane.scheduleChangedBy(asOf), lane.revivedBy(asOf)});
 
     std::size_t dueTimesSkipped = 0;

@@ -53,6 +53,7 @@ public:
                 continue;
             if (known_ != nullptr && known_->retiredAt(file->capturedAt)) {
                 file->leaveOut("schedule", "its lane was retired", id_);
+                ++joined_.known;
             } else if (job->addsToSchedule && !declarations.empty()) {
                 declarations.back().at = file->capturedAt;
                 if (!addTo(declarations.back().settings, *job->settings))
@@ -64,6 +65,8 @@ public:
                 setPause(job->paused, declarations.back());
             }
         }
+        if (known_ != nullptr && !declarations.empty())
+            keepChoices(declarations.front().at);
         joined_.events.insert(joined_.events.end(), declarations.begin(), declarations.end());
     }
 
@@ -125,18 +128,56 @@ private:
         return at;
     }
 
-    /// An import's pause begins together with a declaration. Only such a pause is ended by another.
+    /// What a person gave to `lane add` becomes an overlay, so that our declaration does not undo it.
+    void keepChoices(Instant at) {
+        const auto declared = known_->declarations();
+        const auto later = std::ranges::upper_bound(declared, at, {}, &Declaration::at);
+        if (later == declared.begin())
+            return;
+        const Declaration& last = *std::prev(later);
+        const SettingsPatch inForce = known_->overlayAt(at);
+        SettingsPatch choices{WrittenSettings::of(last.settings), {last.chosen.begin(), last.chosen.end()}};
+        choices.add(inForce);
+        if (choices.given != inForce.given)
+            joined_.events.emplace_back(
+                Overlay{id_, at, std::make_shared<const SettingsPatch>(std::move(choices))});
+    }
+
+    /// Until when each kind of pause holds. An import's pause is known by beginning together with a
+    /// declaration.
+    struct PausedUntil {
+        Instant byImport = distantPast;
+        Instant byPerson = distantPast;
+    };
+
+    PausedUntil pausesAt(Instant at) const {
+        PausedUntil paused;
+        for (const Mark& mark : known_ != nullptr ? known_->marks() : std::span<const Mark>()) {
+            if (mark.at <= at && mark.kind == EventKind::Resume)
+                paused = {};
+            if (mark.at > at || mark.kind != EventKind::Pause)
+                continue;
+            const bool isImported = mark.until == never &&
+                                    std::ranges::count(known_->declarations(), mark.at, &Declaration::at) > 0;
+            Instant& until = isImported ? paused.byImport : paused.byPerson;
+            until = std::max(until, mark.until);
+        }
+        return paused;
+    }
+
+    /// A source ends only a pause that it began.
     void setPause(std::optional<bool> paused, Declaration& declaration) {
-        const std::vector<Span> pauses =
-            known_ != nullptr ? known_->pausesKnownAt(declaration.at) : std::vector<Span>();
-        const bool isPaused = known_ != nullptr && !pauses.empty() && pauses.back().to == never;
-        const bool wasImported =
-            isPaused && std::ranges::count(known_->declarations(), pauses.back().from, &Declaration::at) > 0;
-        if (paused == true && !isPaused) {
+        const Instant at = declaration.at;
+        const PausedUntil until = pausesAt(at);
+        if (paused == true && until.byImport < never && until.byPerson < never) {
             declaration.dated = true;
-            joined_.events.emplace_back(Mark{EventKind::Pause, id_, declaration.at});
-        } else if (paused == false && (wasImported || pausedHere_)) {
-            joined_.events.emplace_back(Mark{EventKind::Resume, id_, declaration.at});
+            joined_.events.emplace_back(Mark{EventKind::Pause, id_, at});
+        } else if (paused == false && (until.byImport == never || pausedHere_) && until.byPerson < never) {
+            // A resumption ends every pause, so what is left of a person's has to begin again after it.
+            const bool goesOn = until.byPerson > at;
+            joined_.events.emplace_back(Mark{EventKind::Resume, id_, goesOn ? at - tick : at});
+            if (goesOn)
+                joined_.events.emplace_back(Mark{EventKind::Pause, id_, at, until.byPerson});
         }
         pausedHere_ = paused.value_or(pausedHere_);
     }
@@ -237,7 +278,7 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger) {
     }
     if (files.size() == 1)
         joined.ownInstant = files.front().ownInstant;
-    if (joined.events.empty())
+    if (joined.events.empty() && joined.known == 0)
         return nothingFound(joined.readings);
     return joined;
 }

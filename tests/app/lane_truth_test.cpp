@@ -87,5 +87,50 @@ TEST_F(Truth, SkippingStopsBeingNormalAfterAWeekAndAnExportSaysSoToo) {
     EXPECT_EQ(statusAt("08T02:06") + ' ' + exported("08T02:06"), "keeps_skipping attention");
 }
 
+TEST_F(Truth, SettingOneThingKeepsTheRestAndAddingSaysWhatItDropped) {
+    declare();
+    ran("01T02:05", "success");
+    box.must({"lane", "set", "job", "--grace", "1h", "--at", time("01T12:00")});
+    given(R"({"type":"lane","id":"job","at":"2026-06-01T13:00Z","cron":"0 2 * * *","label":"Again"})");
+    EXPECT_EQ(statusAt("02T02:59") + ' ' + statusAt("02T03:00"), "succeeded missed");
+    box.must({"lane", "set", "job", "--unset", "grace", "--at", time("02T02:30")});
+    EXPECT_EQ(statusAt("02T02:29") + ' ' + statusAt("02T02:30"), "succeeded missed");
+    EXPECT_EQ(box.ask({"lane", "set", "job", "--grace", "2h", "--at", time("01T12:00")}, {"/error/code"}),
+              "ambiguous_tie");
+    EXPECT_EQ(box.ask({"lane", "set", "jbo", "--grace", "2h"}, {"/error/code"}), "unknown_lane");
+
+    box.must({"lane", "set", "job", "--every", "1h", "--at", time("03T00:00")});
+    EXPECT_THAT(box.run({"lane", "add", "job", "--grace", "1h", "--at", time("04T00:00")}).err,
+                HasSubstr("dropped every and label"));
+    EXPECT_THAT(statusAt("04T00:00", {"/cautions/*/code"}), HasSubstr("no_schedule"));
+}
+
+TEST_F(Truth, AnImportUndoesNothingThatAPersonDid) {
+    const auto import = [&](const std::string& when, const std::string& cron, bool suspended) {
+        box.write(
+            "jobs.json",
+            fmt::format(
+                R"({{"apiVersion":"batch/v1","kind":"CronJob","metadata":{{"name":"job","namespace":"n"}},"spec":{{"schedule":"{}","timeZone":"UTC","suspend":{}}}}})",
+                cron, suspended));
+        box.must({"import", "jobs.json", "--at", time(when)});
+    };
+    const auto listed = [&](const std::string& when, const Sandbox::Arguments& pointers) {
+        return box.ask({"lane", "list", "--as-of", time(when)}, pointers);
+    };
+    box.must({"lane", "add", "n/job", "--min-runtime", "10m", "--at", time("01T00:00")});
+    import("01T01:00", "0 2 * * *", true);
+    box.must({"lane", "set", "n/job", "--grace", "3h", "--at", time("01T01:30")});
+    box.must({"lane", "pause", "n/job", "--until", time("05T00:00"), "--at", time("01T01:30")});
+    import("02T01:00", "0 4 * * *", false);
+    EXPECT_EQ(
+        listed("02T01:00", {"/lanes/0/cron", "/lanes/0/minRuntime", "/lanes/0/grace", "/lanes/0/reason"}),
+        "0 4 * * * 10m 3h paused");
+    EXPECT_EQ(listed("05T00:00", {"/lanes/0/reason"}), "new");
+
+    box.must({"lane", "retire", "n/job", "--at", time("06T00:00")});
+    import("07T00:00", "0 5 * * *", false);
+    EXPECT_EQ(listed("08T00:00", {"/lanes"}), "[]");
+}
+
 } // namespace
 } // namespace stillgreen

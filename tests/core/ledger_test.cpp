@@ -154,7 +154,7 @@ TEST_P(AnyLedger, KeepsDecisionsCommitsAndApprovals) {
 
 TEST_P(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
     orRefuse(addRun(at("01:00")));
-    ASSERT_EQ(box.shell("sqlite3 data/ledger.db 'PRAGMA user_version = 3' && sqlite3 data/other.db 'CREATE "
+    ASSERT_EQ(box.shell("sqlite3 data/ledger.db 'PRAGMA user_version = 99' && sqlite3 data/other.db 'CREATE "
                         "TABLE t (x)'")
                   .status,
               0);
@@ -198,6 +198,8 @@ TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
     box.write(".config/stillgreen/signing.key", "fixture");
     EXPECT_EQ(box.ask({"check", "vouched", "upper"}, {"/references/*/state"}), "CURRENT STALE_REASONING");
     EXPECT_EQ(box.ask({"audit", "--verify"}, {"/ok", "/entries"}), "true 5");
+    EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_THAT(dumpOf(ledger), testing::StartsWith(orRefuse(readBytes(fixture + ".jsonl"))));
     EXPECT_THAT(orRefuse(ledger.examine()).store.faults, IsEmpty());
 }
 

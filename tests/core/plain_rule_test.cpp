@@ -97,6 +97,7 @@ std::vector<PlainRun> runsOf(const std::map<std::string, std::set<PlainRun>>& re
 
 struct PlainLane {
     std::map<Instant, LaneSettings> declarations;
+    std::optional<Overlay> overlay; ///< At most one is generated.
     std::vector<Mark> marks;
     std::vector<PlainRun> runs;
 };
@@ -108,6 +109,7 @@ std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
         std::visit(Overloaded{[&](const Declaration& each) {
                                   lanes[each.lane].declarations[each.at] = each.settings;
                               },
+                              [&](const Overlay& each) { lanes[each.lane].overlay = each; },
                               [&](const Mark& each) { lanes[each.lane].marks.push_back(each); },
                               [&](const Run& each) {
                                   reports[each.lane][each.id].insert(
@@ -123,30 +125,21 @@ std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
 class PlainRule {
 public:
     PlainRule(const PlainLane& lane, Instant asOf) : lane_(lane), asOf_(asOf) {
-        for (const auto& [declaredAt, settings] : lane.declarations) {
-            if (declaredAt > asOf && declaredAt != lane.declarations.begin()->first)
-                break;
-            const bool hadSchedule = changedAt_ || timing().every || timing().dueAt || !timing().cron.empty();
-            if (hadSchedule && settings.schedule.timing() != timing())
-                changedAt_ = declaredAt;
-            if (anyMark(EventKind::Retire,
-                        [&, until = declaredAt](const Mark& mark) {
-                            return mark.at > declaredAt_ && mark.at < until;
-                        }) &&
-                declaredAt <= asOf)
-                revivedAt_ = declaredAt;
-            settings_ = settings;
-            declaredAt_ = declaredAt;
-        }
+        std::set<Instant> changes{distantPast};
+        for (const auto& [declaredAt, settings] : lane.declarations)
+            changes.insert(declaredAt);
+        if (lane.overlay)
+            changes.insert(lane.overlay->at);
+        for (const Instant when : changes)
+            if (when <= asOf)
+                takeSettingsOf(when);
     }
 
     /// Empty if the lane does not exist.
     std::optional<Reason> reason() const {
-        const bool hasBegun =
-            declaredAt_.value_or(never) <= asOf_ || anyRun([](const PlainRun&) { return true; });
-        const bool isRetired = anyMark(EventKind::Retire, [&](const Mark& mark) {
-            return declaredAt_ > asOf_ || mark.at > declaredAt_;
-        });
+        const bool hasBegun = declaredAt_ || anyRun([](const PlainRun&) { return true; });
+        const bool isRetired =
+            anyMark(EventKind::Retire, [&](const Mark& mark) { return mark.at > declaredAt_; });
         if (!hasBegun || isRetired)
             return std::nullopt;
         if (isPaused(asOf_))
@@ -157,7 +150,32 @@ public:
     }
 
 private:
-    const Timing& timing() const { return settings_.schedule.timing(); }
+    const Timing& timing() const { return timing_; }
+
+    void takeSettingsOf(Instant when) {
+        if (lane_.declarations.contains(when)) {
+            if (anyMark(EventKind::Retire,
+                        [&](const Mark& mark) { return mark.at > declaredAt_ && mark.at < when; }))
+                revivedAt_ = when;
+            declaredAt_ = when;
+        }
+        if (!lane_.declarations.empty())
+            settings_ =
+                declaredAt_ ? lane_.declarations.at(*declaredAt_) : lane_.declarations.begin()->second;
+        Timing now = settings_.schedule.timing();
+        if (lane_.overlay && lane_.overlay->at <= when) {
+            const auto& [values, given, withdrawn] = *lane_.overlay->settings;
+            settings_.grace = given.contains("grace") ? values.grace : settings_.grace;
+            settings_.maxRuntime = given.contains("maxRuntime") ? values.maxRuntime : settings_.maxRuntime;
+            settings_.early = given.contains("early") ? values.early : settings_.early;
+            settings_.maySkip = given.contains("maySkip") ? values.maySkip : settings_.maySkip;
+            now = given.contains("every") ? Timing{.every = values.every} : now;
+        }
+        const bool hadSchedule = changedAt_ || timing_.every || timing_.dueAt || !timing_.cron.empty();
+        if (hadSchedule && now != timing_)
+            changedAt_ = when;
+        timing_ = now;
+    }
 
     bool anyRun(const std::function<bool(const PlainRun&)>& test) const {
         return std::ranges::any_of(lane_.runs,
@@ -259,11 +277,11 @@ private:
                                                         : resultOf(*run);
         if (anyRun([&](const PlainRun& each) { return isHung(each); }))
             return Reason::Hung;
-        if (run == nullptr && lane_.declarations.empty())
-            return Reason::New;
+        Instant began = lane_.declarations.empty() ? never : lane_.declarations.begin()->first;
+        for (const PlainRun& each : lane_.runs)
+            began = lane_.declarations.empty() ? std::min(began, each.anchor()) : began;
 
-        const Instant origin =
-            std::max(revivedAt_, run != nullptr ? slot(*run) : lane_.declarations.begin()->first);
+        const Instant origin = std::max(revivedAt_, run != nullptr ? slot(*run) : began);
         if (const auto due = firstOverdue(std::max(origin, changedAt_.value_or(origin)))) {
             const auto lookedSince = [&](Instant since) {
                 return anyMark(EventKind::Seen, [&](const Mark& mark) { return mark.at >= since; });
@@ -274,7 +292,8 @@ private:
         if (run != nullptr)
             return resultOf(*run);
         const bool hasSchedule = timing().every || !timing().cron.empty();
-        return !hasSchedule && asOf_ - origin > settings_.validFor.value_or(std::chrono::days(7))
+        return !hasSchedule && !lane_.declarations.empty() &&
+                       asOf_ - origin > settings_.validFor.value_or(std::chrono::days(7))
                    ? Reason::Missed
                    : Reason::New;
     }
@@ -292,7 +311,8 @@ private:
     const PlainLane& lane_;
     Instant asOf_;
     LaneSettings settings_;
-    std::optional<Instant> declaredAt_; ///< Of the declaration in force, which for the first may lie ahead.
+    Timing timing_;
+    std::optional<Instant> declaredAt_; ///< Of the newest declaration so far.
     Instant revivedAt_ = distantPast;
     std::optional<Instant> changedAt_; ///< When the schedule last changed.
 };

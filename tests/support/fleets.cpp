@@ -33,6 +33,14 @@ LaneSettings anySettings() {
     return settings;
 }
 
+Overlay anyOverlay(const std::string& lane) {
+    SettingsPatch patch{WrittenSettings::of(anySettings()),
+                        {anyOf({"grace", "maxRuntime", "early", "maySkip"})}};
+    if (patch.values.every)
+        patch.given.emplace("every");
+    return {lane, anyMoment(), std::make_shared<const SettingsPatch>(patch)};
+}
+
 void addRun(const std::string& lane, std::vector<Event>& events) {
     Run start{.lane = lane, .id = oneIn(3) ? "" : std::to_string(anyInt(0, 40)), .startedAt = anyMoment()};
     if (oneIn(6))
@@ -68,6 +76,8 @@ std::vector<Event> anyEvents() {
             declared.insert(count == 1 && !oneIn(4) ? at("00:00") : anyMoment());
         for (const Instant moment : declared)
             events.emplace_back(Declaration{lane, moment, anySettings()});
+        if (oneIn(3))
+            events.emplace_back(anyOverlay(lane));
         for (int count = anyInt(0, 14); count > 0; --count)
             addRun(lane, events);
         for (int count = anyOf({0, 0, 1, 3}); count > 0; --count) {

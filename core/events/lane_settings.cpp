@@ -1,0 +1,66 @@
+#include "core/events/lane_settings.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+bool isKindOfSchedule(std::string_view key) {
+    return isOneOf(key, "cron calendar every dueAt");
+}
+
+std::string_view kindOfScheduleIn(const SettingsPatch::Keys& keys) {
+    const auto found = std::ranges::find_if(keys, isKindOfSchedule);
+    return found != keys.end() ? std::string_view(*found) : std::string_view();
+}
+
+void copyGiven(const SettingsPatch& patch, WrittenSettings& into) {
+    const bool replacesSchedule = !kindOfScheduleIn(patch.given).empty();
+    forEachSetting([&](auto member, const SettingName& name) {
+        if (patch.given.contains(name.key))
+            into.*member = patch.values.*member;
+        else if (replacesSchedule && isKindOfSchedule(name.key))
+            into.*member = {};
+    });
+}
+
+} // namespace
+
+void SettingsPatch::add(const SettingsPatch& later) {
+    const bool replacesSchedule = !kindOfScheduleIn(later.given).empty();
+    std::erase_if(given, [&](const std::string& key) {
+        return later.withdrawn.contains(key) || (replacesSchedule && isKindOfSchedule(key));
+    });
+    given.insert(later.given.begin(), later.given.end());
+    copyGiven(later, values);
+}
+
+LaneSettings SettingsPatch::appliedTo(const LaneSettings& declared) const {
+    WrittenSettings written = WrittenSettings::of(declared);
+    copyGiven(*this, written);
+    // Each part was checked when it was read. Should they not go together, the declared schedule stands.
+    return written.parsed().value_or(static_cast<const LaneSettings&>(written));
+}
+
+std::string_view SettingsPatch::conflictWith(const SettingsPatch& other) const {
+    const Keys differing = differencesBetween(values, other.values);
+    for (const std::string& key : given)
+        if (other.withdrawn.contains(key) || (other.given.contains(key) && differing.contains(key)) ||
+            (isKindOfSchedule(key) && !other.given.contains(key) && !kindOfScheduleIn(other.given).empty()))
+            return key;
+    const auto found = std::ranges::find_first_of(withdrawn, other.given);
+    return found != withdrawn.end() ? std::string_view(*found) : std::string_view();
+}
+
+SettingsPatch::Keys differencesBetween(const WrittenSettings& one, const WrittenSettings& other) {
+    SettingsPatch::Keys keys;
+    forEachSetting([&](auto member, const SettingName& name) {
+        if (one.*member != other.*member)
+            keys.emplace(name.key);
+    });
+    return keys;
+}
+
+} // namespace stillgreen
