@@ -29,6 +29,8 @@ Result<Member> valueOf(const Call& call, std::string_view flag) {
         return true;
     else if constexpr (Named<Member>)
         return call.choice(flag, Member());
+    else if constexpr (std::same_as<Member, std::optional<HostRule>>)
+        return TRY(call.choice(flag, HostRule::Any));
     else if constexpr (std::same_as<Member, std::optional<Instant>>)
         return call.instant(flag);
     else

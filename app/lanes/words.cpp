@@ -1,10 +1,13 @@
 #include "app/lanes/words.h"
 
+#include "core/base/text.h"
 #include "core/time/duration.h"
 #include "snapshots/diagnostic/draft.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace stillgreen {
 namespace {
@@ -93,6 +96,13 @@ std::string_view outcomeInWords(Outcome outcome) {
 
 std::string laneDetail(const LaneVerdict& verdict, const Times& times) {
     std::string detail = whatHappened(verdict, times);
+    if (isTrouble(verdict.state()) && !verdict.hostsAlike.empty()) {
+        std::vector<std::string> names;
+        for (const Run* run : verdict.hostsAlike)
+            names.push_back(run->host);
+        std::ranges::sort(names);
+        detail += fmt::format(" on {} of {} hosts: {}", names.size(), verdict.hosts, listed(names, "and", 4));
+    }
     if (verdict.running() && verdict.reason != Reason::Hung)
         return detail + " · running since " + times.brief(verdict.open->anchor());
     if (verdict.dueAt && (verdict.reason == Reason::Failed || verdict.reason == Reason::Succeeded))

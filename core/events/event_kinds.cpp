@@ -287,7 +287,7 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
                        optional("scheduledAt", &Run::scheduledAt), optional("validUntil", &Run::validUntil),
                        optional("exitCode", &Run::exitCode), optional("host", &Run::host),
                        jobText("url", &Run::url), jobText("summary", &Run::summary),
-                       jobText("output", &Run::output)},
+                       jobText("output", &Run::output), optional("manual", &Run::manual)},
             .check = [](const Run& run) { return requireInOrder("run", run.anchor(), run.endOrNever()); }}),
         kind<Dashboard>({
             .rules = {EventKind::Dashboard, "dashboard", Scope::Dashboards, Lookup::InForce, Pruning::UnlessNeeded},

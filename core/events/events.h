@@ -68,6 +68,7 @@ struct Run {
     std::string url;
     std::string summary;
     std::string output;
+    bool manual = false;          ///< Started by hand, and not by the scheduler.
     std::string recordId;         ///< The receipt's record, when the run comes from a snapshot.
     bool recordHasErrors = false; ///< That record is invalid, so a success in it vouches for nothing.
 

@@ -8,6 +8,13 @@
 /// `forEachSetting`. Its JSON, its flag and its help all follow from those.
 namespace stillgreen {
 
+/// By default, each host that ran for a due time has to have succeeded.
+enum class HostRule { Any };
+
+constexpr auto namesOf(HostRule /*tag*/) {
+    return nameList("any");
+}
+
 struct LaneSettings {
     std::string label; ///< Empty if the id serves.
     Schedule schedule;
@@ -17,6 +24,7 @@ struct LaneSettings {
     std::optional<Duration> minRuntime;
     std::optional<Duration> validFor;
     bool maySkip = false;
+    std::optional<HostRule> hosts;
 
     bool operator==(const LaneSettings&) const = default;
 };
@@ -66,6 +74,8 @@ void forEachSetting(const auto& visit) {
     visit(&LaneSettings::validFor, {"validFor", "--valid-for", "DURATION",
                                     "How long a success vouches. With no schedule, 7d by default."});
     visit(&LaneSettings::maySkip, {"maySkip", "--may-skip", "", "Skipping a due time is normal here."});
+    visit(&LaneSettings::hosts,
+          {"hosts", "--hosts", "any", "A success on one host mends a failure on another."});
 }
 
 /// Some of the settings, to be laid over others.

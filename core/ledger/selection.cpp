@@ -6,6 +6,7 @@
 #include "core/reconcile/owing.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace stillgreen {
 namespace {
@@ -57,6 +58,10 @@ private:
             if (const auto* declaration = std::get_if<Declaration>(&event)) {
                 greatestEarly_ = std::max(greatestEarly_, declaration->settings.early);
                 selected_.lanes.push_back(declaration->lane);
+                settings_[declaration->lane].first.push_back(*declaration);
+            } else if (const auto* overlay = std::get_if<Overlay>(&event)) {
+                greatestEarly_ = std::max(greatestEarly_, overlay->settings->values.early);
+                settings_[overlay->lane].second.push_back(*overlay);
             }
         }
         sortWithoutRepeats(selected_.lanes);
@@ -67,6 +72,19 @@ private:
             if (rules.lookup == Lookup::InForce)
                 store_.eventsInForce(rules.kind, selected_.subjectsOf(rules), interest_.from, interest_.to,
                                      keepEvent());
+    }
+
+    /// The earliest that any of the lane's settings, from the start of the interest on, could need.
+    Instant neededSince(const std::string& id, const RunRow& lastResult) {
+        Instant since = relevantSince(lastResult.anchor, lastResult.scheduledAt, greatestEarly_);
+        auto& [declarations, overlays] = settings_[id];
+        const Lane lane(id, std::move(declarations), {}, {}, std::move(overlays));
+        const LaneSettings& first = lane.settingsAt(interest_.from);
+        for (const Declaration& each : lane.settingsHistory())
+            if (each.at > interest_.from || &each.settings == &first)
+                since = std::min(since,
+                                 slotRelevantSince(lastResult.anchor, lastResult.scheduledAt, each.settings));
+        return since;
     }
 
     /// Each lane's recent results and its last success, then all that its last result leaves relevant.
@@ -86,9 +104,7 @@ private:
                 success != results.end())
                 keep(*success);
             windows.push_back({lanes[lane],
-                               results.empty() ? distantPast
-                                               : relevantSince(results.front().anchor,
-                                                               results.front().scheduledAt, greatestEarly_),
+                               results.empty() ? distantPast : neededSince(lanes[lane], results.front()),
                                interest_.to});
         }
         store_.runsIn(windows, [&](std::size_t, const RunRow& run) { keep(run); });
@@ -109,6 +125,7 @@ private:
     const Interest& interest_;
     StoredEventDecoder decoder_;
     SelectedEvents selected_;
+    std::unordered_map<std::string, std::pair<std::vector<Declaration>, std::vector<Overlay>>> settings_;
     Duration greatestEarly_ = LaneSettings().early;
 };
 

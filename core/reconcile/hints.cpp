@@ -3,6 +3,7 @@
 #include "core/reconcile/owing.h"
 
 #include <algorithm>
+#include <set>
 
 namespace stillgreen {
 
@@ -27,6 +28,17 @@ std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
         shared = offset;
     }
     return shared;
+}
+
+bool hearsFromSeveralHosts(const Lane& lane, Instant asOf) {
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    if (!lane.hasSeveralHosts() || settings.schedule.kind() == Schedule::Kind::Clock || settings.hosts)
+        return false;
+    const auto results = lane.resultsBy(asOf);
+    std::set<std::string_view> hosts;
+    for (const Run* run : results.last(std::min(results.size(), recentResults)))
+        hosts.insert(run->host);
+    return hosts.size() - hosts.count("") > 1;
 }
 
 bool keepsSkipping(const LaneVerdict& verdict) {

@@ -123,6 +123,12 @@ Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
     else
         lookAtRecurrence(lane, pauses, asOf, deadlines);
 
+    // One host's success does not mend another's failure, so the worst of them decides.
+    if (Owing& owing = deadlines.owing; !owing.lastByHost.empty())
+        owing.deciding = std::ranges::min(owing.lastByHost, {}, [&](const Run* run) {
+            const Reason result = resultOf(*run, settings);
+            return std::pair(result, result == Reason::Succeeded ? validityOf(*run, settings) : never);
+        });
     if (const Run* deciding = deadlines.owing.deciding) {
         deadlines.result = resultOf(*deciding, settings);
         deadlines.validUntil = validityOf(*deciding, settings);
@@ -199,6 +205,9 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
     const Owing& owing = deadlines.owing;
     const Reason reason = deadlines.reasonAt(asOf);
+    std::vector<const Run*> hostsAlike;
+    std::ranges::copy_if(owing.lastByHost, std::back_inserter(hostsAlike),
+                         [&](const Run* run) { return resultOf(*run, settings) == reason; });
     const Instant owedNext =
         std::max({asOf, owing.origin < never ? owing.origin : distantPast, deadlines.pausedUntil - tick});
     const Instant nextDueAt = settings.schedule.after(owedNext, owing.origin);
@@ -208,6 +217,8 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
             .deciding = owing.deciding,
             .open = reason == Reason::Hung ? owing.overdue : owing.newestOpen,
 
+            .hosts = owing.lastByHost.size(),
+            .hostsAlike = std::move(hostsAlike),
             .dueAt = unlessNever(dueTimeBehind(reason, deadlines, settings)),
             .nextDueAt = unlessNever(nextDueAt),
             .validUntil = deadlines.validUntil,

@@ -46,6 +46,11 @@ struct LaneVerdict {
     const Run* deciding = nullptr; ///< The finished run that speaks for the lane, if one does.
     const Run* open = nullptr; ///< The run that is hung, else the newest open one that is not written off.
 
+    /// Where several hosts ran for the deciding slot: how many, and the last runs of those that give the
+    /// reason.
+    std::size_t hosts = 0;
+    std::vector<const Run*> hostsAlike;
+
     /// The due time that the reason is about: the one missed, the one met, or the first to come.
     std::optional<Instant> dueAt;
     std::optional<Instant> nextDueAt;

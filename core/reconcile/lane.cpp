@@ -38,7 +38,12 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
     std::erase_if(marks_, [](const Mark& mark) { return mark.kind == EventKind::Seen; });
 
     Instant latestEnd = distantPast;
+    std::string_view lastHost;
     for (const Run& run : runs_) {
+        if (!run.host.empty()) {
+            hasSeveralHosts_ = hasSeveralHosts_ || (!lastHost.empty() && lastHost != run.host);
+            lastHost = run.host;
+        }
         latestEnd = std::max(latestEnd, run.endedAt.value_or(distantPast));
         latestEndSoFar_.push_back(latestEnd);
         if (run.startedAt)

@@ -21,6 +21,8 @@ public:
     std::span<const Mark> marks() const { return marks_; }
     std::span<const Run> runs() const { return runs_; }
 
+    bool hasSeveralHosts() const { return hasSeveralHosts_; }
+
     /// From its first declaration or run, except between a retirement and the next declaration.
     bool existsAt(Instant instant) const;
 
@@ -85,6 +87,7 @@ private:
     std::vector<const Run*> successes_;
     std::vector<Instant> ends_;
     std::vector<Instant> eventTimes_;
+    bool hasSeveralHosts_ = false;
 };
 
 } // namespace stillgreen

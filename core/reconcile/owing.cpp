@@ -1,6 +1,7 @@
 #include "core/reconcile/owing.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace stillgreen {
@@ -13,6 +14,15 @@ Duration allowanceBefore(Instant due, const LaneSettings& settings) {
     return std::min(settings.early, gap / 4);
 }
 
+bool tellsHostsApart(const Lane& lane, const LaneSettings& settings) {
+    return lane.hasSeveralHosts() && settings.hosts != HostRule::Any;
+}
+
+/// A run that a person started, or that names no host, stands for the whole lane.
+bool mendsEveryHost(const Run& run) {
+    return run.manual || run.host.empty();
+}
+
 /// The runs around one instant, sorted by what they can do for a due time. Each list is in the
 /// order of the runs' anchors.
 struct NearbyRuns {
@@ -23,10 +33,12 @@ struct NearbyRuns {
 
     NearbyRuns(const Lane& lane, const LaneSettings& settings, Instant asOf) {
         const auto finished = lane.resultsBy(asOf);
-        all = lane.runsDuring(finished.empty() ? distantPast
-                                               : relevantSince(finished.back()->anchor(),
-                                                               finished.back()->scheduledAt, settings.early),
-                              asOf);
+        Instant since = distantPast;
+        if (const Run* last = finished.empty() ? nullptr : finished.back())
+            since = tellsHostsApart(lane, settings)
+                        ? slotRelevantSince(last->anchor(), last->scheduledAt, settings)
+                        : relevantSince(last->anchor(), last->scheduledAt, settings.early);
+        all = lane.runsDuring(since, asOf);
         for (const Run* run : all)
             (run->isOpenAt(asOf) ? open : run->isSkipped() ? skipped : results).push_back(run);
     }
@@ -41,6 +53,23 @@ const Run* decidingRun(std::span<const Run* const> results, const LaneSettings& 
     });
 }
 
+std::vector<const Run*> lastByHost(std::vector<const Run*> results, Instant slot,
+                                   const LaneSettings& settings) {
+    std::erase_if(results, [&](const Run* run) { return slotOf(*run, settings) != slot; });
+    std::ranges::stable_sort(results, std::ranges::greater{}, [](const Run* run) {
+        return std::tuple(run->anchor(), run->endedAt, -static_cast<int>(run->outcome));
+    });
+    std::vector<const Run*> last;
+    std::set<std::string_view> hosts;
+    for (const Run* run : results) {
+        if (!run->host.empty() && hosts.insert(run->host).second)
+            last.push_back(run);
+        if (mendsEveryHost(*run))
+            break;
+    }
+    return last.size() > 1 ? last : std::vector<const Run*>();
+}
+
 std::span<const Run* const> anchoredIn(std::span<const Run* const> runs, Span span) {
     return {std::ranges::lower_bound(runs, span.from, {}, &Run::anchor),
             std::ranges::lower_bound(runs, span.to, {}, &Run::anchor)};
@@ -49,8 +78,12 @@ std::span<const Run* const> anchoredIn(std::span<const Run* const> runs, Span sp
 /// A later result writes off an open run: whatever became of it, the work has been done since.
 bool isWrittenOff(const Run& open, std::span<const Run* const> results, const LaneSettings& settings) {
     const Instant slot = slotOf(open, settings);
-    return std::ranges::any_of(anchoredIn(results, {open.anchor() + settings.maxRuntime, never}),
-                               [&](const Run* result) { return slotOf(*result, settings) >= slot; });
+    return std::ranges::any_of(
+        anchoredIn(results, {open.anchor() + settings.maxRuntime, never}), [&](const Run* result) {
+            const bool speaksForIt = settings.hosts == HostRule::Any || open.host.empty() ||
+                                     open.host == result->host || mendsEveryHost(*result);
+            return speaksForIt ? slotOf(*result, settings) >= slot : slotOf(*result, settings) > slot;
+        });
 }
 
 struct Excuse {
@@ -96,11 +129,21 @@ Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Durati
     return scheduledAt ? std::min(anchor, *scheduledAt - early) : anchor;
 }
 
+Instant slotRelevantSince(Instant anchor, std::optional<Instant> scheduledAt, const LaneSettings& settings) {
+    const Instant since = relevantSince(anchor, scheduledAt, settings.early);
+    if (settings.schedule.kind() != Schedule::Kind::Clock)
+        return since;
+    return std::min(since,
+                    slotOf({.startedAt = anchor, .scheduledAt = scheduledAt}, settings) - settings.early);
+}
+
 Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
     const NearbyRuns runs(lane, settings, asOf);
 
     Owing owing{.deciding = decidingRun(runs.results, settings)};
+    if (owing.deciding != nullptr && tellsHostsApart(lane, settings))
+        owing.lastByHost = lastByHost(runs.results, slotOf(*owing.deciding, settings), settings);
     for (const Run* open : runs.open) {
         if (isWrittenOff(*open, runs.results, settings))
             continue;

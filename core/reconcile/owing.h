@@ -14,12 +14,18 @@ namespace stillgreen {
 /// This is what lets a lane be judged, and a ledger be read or pruned, without its whole history.
 [[nodiscard]] Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Duration early);
 
+/// The same where hosts are told apart, for which every run of that one's slot is needed.
+[[nodiscard]] Instant slotRelevantSince(Instant anchor, std::optional<Instant> scheduledAt,
+                                        const LaneSettings& settings);
+
 /// So many due times in a row may be skipped, however long they take.
 inline constexpr std::size_t skipsTolerated = 3;
 
 /// What the evidence up to one instant says that a lane owes.
 struct Owing {
-    const Run* deciding = nullptr;   ///< The result with the greatest slot, then anchor, then end.
+    const Run* deciding = nullptr; ///< The result with the greatest slot, then anchor, then end.
+    /// Where the runs of its slot name several hosts, the last result of each, with the deciding one first.
+    std::vector<const Run*> lastByHost;
     Instant origin = never;          ///< Due times after this are owed.
     Instant firstOwed = never;       ///< The first of them that nothing excuses. It may lie ahead.
     const Run* overdue = nullptr;    ///< The oldest open run that no later result has written off.

@@ -132,5 +132,19 @@ TEST_F(Truth, AnImportUndoesNothingThatAPersonDid) {
     EXPECT_EQ(listed("08T00:00", {"/lanes"}), "[]");
 }
 
+TEST_F(Truth, OneHostsSuccessMendsNoOtherUnlessAnyHostWillDo) {
+    declare();
+    ran("01T02:01", "failed", R"(,"host":"a")");
+    for (const char* minute : {"02", "03", "04", "05"})
+        ran(fmt::format("01T02:{}", minute), "success", fmt::format(R"(,"host":"h{}")", minute));
+    EXPECT_EQ(statusAt("01T03:00", {"/lanes/0/detail"}), "failed at 02:01 on 1 of 5 hosts: a · due 02:00");
+    EXPECT_THAT(statusAt("01T03:00", {"/cautions/*/message"}), HasSubstr("lane set job --hosts any"));
+    box.must({"lane", "set", "job", "--hosts", "any", "--at", time("01T04:00")});
+    box.must({"lane", "set", "job", "--unset", "hosts", "--at", time("01T05:00")});
+    ran("01T06:00", "success", R"(,"host":"laptop","manual":true)");
+    EXPECT_EQ(statusAt("01T04:00") + ' ' + statusAt("01T05:00") + ' ' + statusAt("01T06:00"),
+              "succeeded failed succeeded");
+}
+
 } // namespace
 } // namespace stillgreen

@@ -39,6 +39,8 @@ struct PlainRun {
     std::optional<Instant> end;
     Outcome outcome = Outcome::Failed;
     std::optional<Instant> scheduled;
+    std::string host;
+    bool manual = false;
 
     Instant anchor() const { return start ? *start : *end; }
     bool hasEnded(Instant by) const { return end && *end <= by; }
@@ -112,8 +114,9 @@ std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
                               [&](const Overlay& each) { lanes[each.lane].overlay = each; },
                               [&](const Mark& each) { lanes[each.lane].marks.push_back(each); },
                               [&](const Run& each) {
-                                  reports[each.lane][each.id].insert(
-                                      {each.startedAt, each.endedAt, each.outcome, each.scheduledAt});
+                                  reports[each.lane][each.id].insert({each.startedAt, each.endedAt,
+                                                                      each.outcome, each.scheduledAt,
+                                                                      each.host, each.manual});
                               },
                               [](const auto& /*other*/) {}},
                    event);
@@ -226,13 +229,38 @@ private:
         for (const PlainRun& run : lane_.runs)
             if (run.isResult(asOf_) && (best == nullptr || rank(run) > rank(*best)))
                 best = &run;
-        return best;
+        return best != nullptr && !timing().dueAt && !settings_.hosts ? worstHostBeside(*best) : best;
+    }
+
+    /// Of the last results of each host for the slot of `newest`, the one with the earliest row.
+    const PlainRun* worstHostBeside(const PlainRun& newest) const {
+        const auto order = [](const PlainRun& run) {
+            return std::tuple(run.anchor(), run.end, badness(run.outcome));
+        };
+        const auto isInSlot = [&](const PlainRun& run) {
+            return run.isResult(asOf_) && slot(run) == slot(newest);
+        };
+        const PlainRun* worst = &newest;
+        for (const PlainRun& run : lane_.runs) {
+            const auto mends = [&](const PlainRun& later) {
+                return isInSlot(later) && order(later) > order(run) && speaksFor(later, run);
+            };
+            if (isInSlot(run) && !run.host.empty() && !anyRun(mends) && resultOf(run) < resultOf(*worst))
+                worst = &run;
+        }
+        return worst;
+    }
+
+    bool speaksFor(const PlainRun& later, const PlainRun& run) const {
+        return settings_.hosts || later.manual || later.host.empty() || run.host.empty() ||
+               later.host == run.host;
     }
 
     bool isHung(const PlainRun& run) const {
         const Instant limit = run.anchor() + settings_.maxRuntime;
         return run.isOpen(asOf_) && limit <= asOf_ && !anyRun([&](const PlainRun& other) {
-                   return other.isResult(asOf_) && other.anchor() >= limit && slot(other) >= slot(run);
+                   return other.isResult(asOf_) && other.anchor() >= limit &&
+                          (slot(other) > slot(run) || (slot(other) == slot(run) && speaksFor(other, run)));
                });
     }
 

@@ -29,6 +29,8 @@ LaneSettings anySettings() {
     if (oneIn(5))
         settings.minRuntime = 5min;
     if (oneIn(4))
+        settings.hosts = HostRule::Any;
+    if (oneIn(4))
         settings.validFor = 40min;
     return settings;
 }
@@ -43,6 +45,11 @@ Overlay anyOverlay(const std::string& lane) {
 
 void addRun(const std::string& lane, std::vector<Event>& events) {
     Run start{.lane = lane, .id = oneIn(3) ? "" : std::to_string(anyInt(0, 40)), .startedAt = anyMoment()};
+    // The reports of one run agree on its host, and on whether it was started by hand.
+    if (const int number = start.id.empty() ? 0 : std::stoi(start.id); number % 4 != 0) {
+        start.host = "host-" + std::to_string(number % 4);
+        start.manual = number % 7 == 0;
+    }
     if (oneIn(6))
         start.scheduledAt = *start.startedAt - anyInt(-2, 30) * 5min;
     Run whole = start;
