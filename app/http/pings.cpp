@@ -35,7 +35,8 @@ std::optional<Event> eventFor(const std::string& lane, std::string_view action, 
             .id = asciiLower(request.parameter("rid")),
             .exitCode = parseInteger(action),
             .host = request.peer,
-            .output = std::move(output)};
+            .output = std::move(output),
+            .via = "ping"};
     // Without this, two alike in one millisecond would be taken for one.
     if (run.id.empty())
         run.url = "ping:" + randomHex(4);

@@ -2,6 +2,7 @@
 
 #include "app/http/address.h"
 #include "app/http/daemon.h"
+#include "app/http/uptime.h"
 #include "core/base/files.h"
 #include "core/net/url.h"
 
@@ -60,6 +61,10 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
         return fail(systemProblem("listen", bound.authority));
     TRY(prepareLedger(backend.ledger(), listener));
 
+    const Result<Uptime> uptime = Uptime::begin(backend.ledger(), clockNow());
+    if (!uptime)
+        listener.warn("warning: this server's downtime will not be recorded: " + describe(uptime.error()));
+
     AccessPolicy access{options.token, {}, !bound.isLoopback && options.hosts.empty()};
     std::ranges::transform(options.hosts, std::back_inserter(access.hosts), http::hostIn);
     Router router(std::move(access), backend, std::move(key));
@@ -67,8 +72,11 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
     return catching([&] {
         Daemon daemon(std::move(bound.socket), router, std::move(certificate));
         listener.listening(url);
-        for (const timespec second{1, 0}; ::sigtimedwait(&stops, nullptr, &second) < 0;)
+        for (const timespec second{1, 0}; ::sigtimedwait(&stops, nullptr, &second) < 0;) {
             daemon.dropSlowClients();
+            if (uptime)
+                uptime->noteAlive();
+        }
     });
 }
 

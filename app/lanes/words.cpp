@@ -21,8 +21,8 @@ struct Wording {
 constexpr Wording wordingOf(Reason reason) {
     switch (reason) {
     case Reason::Unobserved:
-        return {"not observed", "has not been looked at since it fell due",
-                "it fell due after the last import"};
+        return {"not observed", "was not observed when it fell due",
+                "no import or server has looked since it fell due"};
     case Reason::Paused: return {"paused", "is paused", "it is paused, so it does not count"};
     case Reason::Hung:
         return {"hung", "started and has not finished", "a run started and did not finish in time"};
@@ -55,6 +55,10 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     const std::string due = verdict.dueAt ? times.brief(*verdict.dueAt) : "";
     switch (verdict.reason) {
     case Reason::Unobserved:
+        if (verdict.unobservedCause == UnobservedCause::OutageWhileRunning)
+            return "the server was down, and may have missed the end of its run";
+        if (verdict.unobservedCause == UnobservedCause::OutageWhenDue)
+            return fmt::format("due {}, while the server was down", due);
         return fmt::format("due {}, last looked at {}", due,
                            times.brief(*verdict.lane->lastSeenBy(times.asOf)));
     case Reason::Paused:

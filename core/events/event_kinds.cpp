@@ -287,7 +287,8 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
                        optional("scheduledAt", &Run::scheduledAt), optional("validUntil", &Run::validUntil),
                        optional("exitCode", &Run::exitCode), optional("host", &Run::host),
                        jobText("url", &Run::url), jobText("summary", &Run::summary),
-                       jobText("output", &Run::output), optional("manual", &Run::manual)},
+                       jobText("output", &Run::output), optional("manual", &Run::manual),
+                       optional("via", &Run::via)},
             .check = [](const Run& run) { return requireInOrder("run", run.anchor(), run.endOrNever()); }}),
         kind<Dashboard>({
             .rules = {EventKind::Dashboard, "dashboard", Scope::Dashboards, Lookup::InForce, Pruning::UnlessNeeded},
@@ -300,6 +301,11 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
             .rules = {EventKind::Horizon, "horizon", Scope::AllLanes, Lookup::All},
             .at = &Horizon::at,
             .fields = {required("at", &Horizon::at)}}),
+        kind<Outage>({
+            .rules = {EventKind::Outage, "outage", Scope::AllLanes, Lookup::All},
+            .at = &Outage::at,
+            .fields = {required("at", &Outage::at), required("until", &Outage::until)},
+            .check = [](const Outage& outage) { return requireInOrder("outage", outage.at, outage.until); }}),
         kind<RecordVersion>({
             .rules = {EventKind::Record, "record", Scope::Records},
             .subject = &RecordVersion::id, .at = &RecordVersion::at,

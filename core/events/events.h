@@ -31,6 +31,7 @@ enum class EventKind {
     Approval,
     Audit,
     Set,
+    Outage,
 };
 
 /// A lane's settings from `at` on, whole: nothing carries over from an earlier declaration.
@@ -68,6 +69,7 @@ struct Run {
     std::string url;
     std::string summary;
     std::string output;
+    std::string via; ///< How it was reported, such as `ping`. Empty if it was written to the ledger directly.
     bool manual = false;          ///< Started by hand, and not by the scheduler.
     std::string recordId;         ///< The receipt's record, when the run comes from a snapshot.
     bool recordHasErrors = false; ///< That record is invalid, so a success in it vouches for nothing.
@@ -76,6 +78,7 @@ struct Run {
     Instant endOrNever() const { return endedAt.value_or(never); }
     Duration length() const { return endOrNever() - anchor(); }
     bool isOpenAt(Instant instant) const { return anchor() <= instant && instant < endOrNever(); }
+    bool cameByPing() const { return via == "ping"; }
     bool isSkipped() const { return endedAt && outcome == Outcome::Skipped; }
 
     /// Finished by `instant`, and not skipped.
@@ -116,6 +119,12 @@ struct Dashboard {
 /// For a dashboard that does not say how long it is valid.
 inline constexpr Duration dashboardValidity = std::chrono::minutes(15);
 
+/// A span in which no server was there to take pings.
+struct Outage {
+    Instant at;
+    Instant until;
+};
+
 /// Runs and dashboards were pruned up to here, so no earlier instant can be verified.
 struct Horizon {
     Instant at;
@@ -154,7 +163,7 @@ struct Alias {
 struct Entry;
 
 using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay,
-                           std::shared_ptr<const Entry>>;
+                           Outage, std::shared_ptr<const Entry>>;
 
 /// The last version of each record that has not been retired, in the order of their ids.
 [[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions);

@@ -20,7 +20,7 @@ struct LaneEvents {
     std::vector<Overlay> overlays;
 };
 
-Result<LanePointer> laneFrom(const std::string& id, LaneEvents events) {
+Result<LanePointer> laneFrom(const std::string& id, LaneEvents events, std::span<const Outage> outages) {
     std::ranges::sort(events.declarations, {},
                       [](const Declaration& each) { return std::pair(!each.dated, each.at); });
     std::vector<Declaration> kept;
@@ -30,7 +30,7 @@ Result<LanePointer> laneFrom(const std::string& id, LaneEvents events) {
     for (const Overlay& overlay : events.overlays)
         TRY(requireAgreement(events.overlays, overlay));
     return std::make_shared<const Lane>(id, std::move(kept), std::move(events.marks),
-                                        runsFrom(events.reports), std::move(events.overlays));
+                                        runsFrom(events.reports), std::move(events.overlays), outages);
 }
 
 } // namespace
@@ -64,6 +64,7 @@ Instant Fleet::eventBefore(Instant instant) const {
 Result<Fleet> fleetFrom(std::vector<Event> events) {
     Fleet fleet;
     std::map<std::string, LaneEvents> byLane;
+    std::vector<Outage> outages;
     for (Event& event : events)
         std::visit(
             Overloaded{[&](Declaration& each) { byLane[each.lane].declarations.push_back(std::move(each)); },
@@ -71,6 +72,7 @@ Result<Fleet> fleetFrom(std::vector<Event> events) {
                        [&](Overlay& each) { byLane[each.lane].overlays.push_back(std::move(each)); },
                        [&](Mark& each) { byLane[each.lane].marks.push_back(std::move(each)); },
                        [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
+                       [&](Outage& each) { outages.push_back(each); },
                        [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
                        [](auto& /*bears on no verdict*/) {}},
             event);
@@ -78,7 +80,7 @@ Result<Fleet> fleetFrom(std::vector<Event> events) {
 
     fleet.lanes.reserve(byLane.size());
     for (auto& [id, laneEvents] : byLane)
-        fleet.lanes.push_back(TRY(laneFrom(id, std::move(laneEvents))));
+        fleet.lanes.push_back(TRY(laneFrom(id, std::move(laneEvents), outages)));
     // At one instant the least reassuring comes last: attention, then the first to expire.
     std::ranges::sort(fleet.dashboards, [](const Dashboard& left, const Dashboard& right) {
         return std::tie(left.observedAt, right.verdict, right.validity.until, left.name) <

@@ -17,7 +17,9 @@ struct Deadlines {
     Instant hungAt = never;
     Instant unobservedAt = never;
     Instant missedAt = never;
-    Reason result = Reason::New; ///< What the deciding run alone would say.
+    Instant unheardAt = never;       ///< When a run whose end may have been lost would be hung.
+    Span notListening{never, never}; ///< While every overdue due time lies in an outage.
+    Reason result = Reason::New;     ///< What the deciding run alone would say.
     Instant validUntil = never;
     Instant skippingAt = never;
     Owing owing;
@@ -30,7 +32,7 @@ struct Deadlines {
     Reason reasonButForPause(Instant instant) const {
         if (instant >= hungAt)
             return Reason::Hung;
-        if (instant >= unobservedAt)
+        if (instant >= unobservedAt || instant >= unheardAt || notListening.contains(instant))
             return Reason::Unobserved;
         if (instant >= missedAt)
             return Reason::Missed;
@@ -41,8 +43,9 @@ struct Deadlines {
                    : result;
     }
 
-    std::array<Instant, 6> all() const {
-        return {pausedUntil, hungAt, unobservedAt, missedAt, validUntil + tick, skippingAt};
+    std::array<Instant, 9> all() const {
+        return {pausedUntil, hungAt,    unobservedAt,      missedAt,       validUntil + tick,
+                skippingAt,  unheardAt, notListening.from, notListening.to};
     }
 
     Instant firstAfter(Instant asOf) const {
@@ -100,8 +103,11 @@ void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant as
     if (owing.overdue != nullptr)
         deadlines.hungAt = owing.overdue->anchor() + settings.maxRuntime;
 
-    deadlines.missedDue = owing.firstOwed;
+    if (owing.unheard != nullptr)
+        deadlines.unheardAt = owing.unheard->anchor() + settings.maxRuntime;
     deadlines.missedAt = owing.firstOwed + settings.grace;
+    deadlines.notListening = {deadlines.missedAt, owing.firstHeard + settings.grace};
+    deadlines.missedDue = asOf >= deadlines.notListening.to ? owing.firstHeard : owing.firstOwed;
     if (const auto seen = lane.lastSeenBy(asOf); seen && *seen < deadlines.missedAt)
         deadlines.unobservedAt = deadlines.missedAt;
     if (settings.schedule.kind() == Schedule::Kind::None && owing.deciding == nullptr &&
@@ -205,6 +211,7 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
     const Owing& owing = deadlines.owing;
     const Reason reason = deadlines.reasonAt(asOf);
+    const bool isUnheard = reason == Reason::Unobserved && asOf >= deadlines.unheardAt;
     std::vector<const Run*> hostsAlike;
     std::ranges::copy_if(owing.lastByHost, std::back_inserter(hostsAlike),
                          [&](const Run* run) { return resultOf(*run, settings) == reason; });
@@ -215,7 +222,13 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
     return {.lane = &lane,
             .reason = reason,
             .deciding = owing.deciding,
-            .open = reason == Reason::Hung ? owing.overdue : owing.newestOpen,
+            .open = reason == Reason::Hung ? owing.overdue
+                    : isUnheard            ? owing.unheard
+                                           : owing.newestOpen,
+            .unobservedCause = reason != Reason::Unobserved     ? UnobservedCause::None
+                               : isUnheard                      ? UnobservedCause::OutageWhileRunning
+                               : asOf >= deadlines.unobservedAt ? UnobservedCause::NoImport
+                                                                : UnobservedCause::OutageWhenDue,
 
             .hosts = owing.lastByHost.size(),
             .hostsAlike = std::move(hostsAlike),

@@ -38,6 +38,14 @@ constexpr bool isTrouble(LaneState state) {
     return state == LaneState::Attention || state == LaneState::Missing;
 }
 
+/// Why a lane is unobserved.
+enum class UnobservedCause {
+    None,
+    NoImport,           ///< No import has looked since it fell due.
+    OutageWhenDue,      ///< No server was there to take its ping.
+    OutageWhileRunning, ///< No server was there to hear its open run end.
+};
+
 /// What the evidence says of one lane at one instant. It points into the Lane, which must outlive it.
 struct LaneVerdict {
     const Lane* lane = nullptr;
@@ -45,6 +53,8 @@ struct LaneVerdict {
 
     const Run* deciding = nullptr; ///< The finished run that speaks for the lane, if one does.
     const Run* open = nullptr; ///< The run that is hung, else the newest open one that is not written off.
+
+    UnobservedCause unobservedCause = UnobservedCause::None;
 
     /// Where several hosts ran for the deciding slot: how many, and the last runs of those that give the
     /// reason.

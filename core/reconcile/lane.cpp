@@ -15,7 +15,7 @@ auto upTo(const Items& items, Instant instant, Time time = {}) {
 } // namespace
 
 Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
-           std::vector<Run> runs, std::vector<Overlay> overlays)
+           std::vector<Run> runs, std::vector<Overlay> overlays, std::span<const Outage> outages)
     : id_(std::move(id)), declarations_(std::move(declarations)), overlays_(std::move(overlays)),
       marks_(std::move(marks)), runs_(std::move(runs)) {
     std::ranges::sort(declarations_, {}, &Declaration::at);
@@ -26,6 +26,10 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
     if (!std::ranges::is_sorted(runs_, byAnchor))
         std::ranges::sort(runs_, byAnchor);
 
+    if (std::ranges::any_of(runs_, &Run::cameByPing))
+        outages_.assign(outages.begin(), outages.end());
+    for (const Outage& outage : outages_)
+        eventTimes_.push_back(outage.at);
     applyOverlays();
     for (const Declaration& declaration : settingsHistory())
         if (declaration.at > distantPast || overlays_.empty())
@@ -157,6 +161,15 @@ std::vector<Span> Lane::pausesKnownAt(Instant instant) const {
             pauses.back().to = mark.at;
     }
     return pauses;
+}
+
+const Outage* Lane::outageDuring(Span span, Instant instant) const {
+    const Outage* last = nullptr;
+    for (const Outage& outage : outages_)
+        if (outage.at <= instant && outage.at < span.to &&
+            outage.until > (last != nullptr ? last->until : span.from))
+            last = &outage;
+    return last;
 }
 
 std::optional<Instant> Lane::lastSeenBy(Instant instant) const {

@@ -12,7 +12,7 @@ class Lane {
 public:
     /// Each list may be in any order. `runs` are whole runs, not reports.
     Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
-         std::vector<Run> runs, std::vector<Overlay> overlays = {});
+         std::vector<Run> runs, std::vector<Overlay> overlays = {}, std::span<const Outage> outages = {});
 
     const std::string& id() const { return id_; }
 
@@ -50,6 +50,9 @@ public:
     /// The pauses as they were known at `instant`: merged, and in order.
     std::vector<Span> pausesKnownAt(Instant instant) const;
 
+    /// Of the outages that had begun by `instant` and overlap `span`, the one that ends last; else null.
+    const Outage* outageDuring(Span span, Instant instant) const;
+
     std::optional<Instant> lastSeenBy(Instant instant) const;
 
     /// The runs that finished unskipped by `instant`, in the order of their ends, the worse last.
@@ -78,6 +81,7 @@ private:
     std::vector<Overlay> overlays_;
     std::vector<Declaration> overlaid_; ///< Empty unless there are overlays.
     std::vector<Mark> marks_;           ///< All but the `seen` ones.
+    std::vector<Outage> outages_;       ///< Empty unless a run came by ping.
     std::vector<Instant> seen_;
     std::vector<Run> runs_;
 

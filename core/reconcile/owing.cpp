@@ -148,7 +148,11 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
         if (isWrittenOff(*open, runs.results, settings))
             continue;
         owing.newestOpen = open;
-        owing.overdue = owing.overdue != nullptr ? owing.overdue : open;
+        const bool wasUnheard =
+            open->cameByPing() &&
+            lane.outageDuring({open->anchor(), open->anchor() + settings.maxRuntime}, asOf) != nullptr;
+        const Run*& oldest = wasUnheard ? owing.unheard : owing.overdue;
+        oldest = oldest != nullptr ? oldest : open;
     }
 
     if (owing.deciding != nullptr)
@@ -170,6 +174,17 @@ Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
         if (excuse->isSkip && ++skips == skipsTolerated + 1)
             owing.oneSkipTooMany = owing.firstOwed;
         owing.firstOwed = settings.schedule.after(excuse->through, owing.origin);
+    }
+    owing.firstHeard = owing.firstOwed;
+    while (owing.firstHeard < never && owing.deciding != nullptr && owing.deciding->cameByPing()) {
+        const Instant due = owing.firstHeard;
+        const Outage* outage =
+            lane.outageDuring({due - allowanceBefore(due, settings), due + settings.grace}, asOf);
+        const auto excuse = outage != nullptr ? Excuse{std::max(due, outage->until - tick)}
+                                              : excuseFor(due, runs, pauses, settings, asOf);
+        if (!excuse)
+            break;
+        owing.firstHeard = settings.schedule.after(excuse->through, owing.origin);
     }
     const Instant decided = owing.deciding != nullptr ? owing.deciding->anchor() : distantPast;
     owing.skippedInARow = std::max(dueTimesSkipped, anchoredIn(runs.skipped, {decided, never}).size());

@@ -26,10 +26,13 @@ struct Owing {
     const Run* deciding = nullptr; ///< The result with the greatest slot, then anchor, then end.
     /// Where the runs of its slot name several hosts, the last result of each, with the deciding one first.
     std::vector<const Run*> lastByHost;
-    Instant origin = never;          ///< Due times after this are owed.
-    Instant firstOwed = never;       ///< The first of them that nothing excuses. It may lie ahead.
-    const Run* overdue = nullptr;    ///< The oldest open run that no later result has written off.
-    const Run* newestOpen = nullptr; ///< The newest such run.
+    Instant origin = never;    ///< Due times after this are owed.
+    Instant firstOwed = never; ///< The first of them that nothing excuses. It may lie ahead.
+    /// The first such due time for which a server was there to take a ping, if the lane reports that way.
+    Instant firstHeard = never;
+    const Run* unheard = nullptr;    ///< The oldest open run whose end may have been lost in an outage.
+    const Run* overdue = nullptr;    ///< The oldest other open run that no later result has written off.
+    const Run* newestOpen = nullptr; ///< The newest open run that is not written off.
     std::size_t skippedInARow = 0;   ///< Due times or runs skipped since the deciding run.
     Instant oneSkipTooMany = never;  ///< The skipped due time that is past what is tolerated.
 };

@@ -76,6 +76,7 @@ Run mergeReports(std::span<const Run> reports, std::span<const std::size_t> grou
         keepEarliest(run.scheduledAt, other.scheduledAt);
         fillIfEmpty(run.host, other.host);
         fillIfEmpty(run.url, other.url);
+        fillIfEmpty(run.via, other.via);
         run.manual = run.manual || other.manual;
         // What an overruled end said of itself does not describe the end that stands.
         if (other.endedAt && other.outcome != run.outcome)

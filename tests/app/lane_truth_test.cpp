@@ -146,5 +146,16 @@ TEST_F(Truth, OneHostsSuccessMendsNoOtherUnlessAnyHostWillDo) {
               "succeeded failed succeeded");
 }
 
+TEST_F(Truth, AJobIsNotBlamedForTheServersOutage) {
+    declare();
+    ran("01T02:05", "success", R"(,"via":"ping")");
+    given(R"({"type":"outage","at":"2026-06-02T01:00Z","until":"2026-06-02T04:00Z"})");
+    EXPECT_EQ(statusAt("02T12:00", {"/lanes/0/reason", "/lanes/0/detail"}),
+              "unobserved due 02:00, while the server was down");
+    EXPECT_EQ(statusAt("03T02:10", {"/lanes/0/reason", "/lanes/0/dueAt"}), "missed 2026-06-03T02:00:00Z");
+    given(R"({"type":"run","lane":"job","run":"r","startedAt":"2026-06-02T00:30Z","via":"ping"})");
+    EXPECT_EQ(statusAt("02T01:29") + ' ' + statusAt("02T01:30"), "succeeded unobserved");
+}
+
 } // namespace
 } // namespace stillgreen

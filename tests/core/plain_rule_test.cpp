@@ -41,6 +41,7 @@ struct PlainRun {
     std::optional<Instant> scheduled;
     std::string host;
     bool manual = false;
+    bool pinged = false;
 
     Instant anchor() const { return start ? *start : *end; }
     bool hasEnded(Instant by) const { return end && *end <= by; }
@@ -102,26 +103,31 @@ struct PlainLane {
     std::optional<Overlay> overlay; ///< At most one is generated.
     std::vector<Mark> marks;
     std::vector<PlainRun> runs;
+    std::vector<Outage> outages;
 };
 
 std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
     std::map<std::string, PlainLane> lanes;
+    std::vector<Outage> outages;
     std::map<std::string, std::map<std::string, std::set<PlainRun>>> reports;
     for (const Event& event : events)
         std::visit(Overloaded{[&](const Declaration& each) {
                                   lanes[each.lane].declarations[each.at] = each.settings;
                               },
+                              [&](const Outage& each) { outages.push_back(each); },
                               [&](const Overlay& each) { lanes[each.lane].overlay = each; },
                               [&](const Mark& each) { lanes[each.lane].marks.push_back(each); },
                               [&](const Run& each) {
-                                  reports[each.lane][each.id].insert({each.startedAt, each.endedAt,
-                                                                      each.outcome, each.scheduledAt,
-                                                                      each.host, each.manual});
+                                  reports[each.lane][each.id].insert(
+                                      {each.startedAt, each.endedAt, each.outcome, each.scheduledAt,
+                                       each.host, each.manual, each.via == "ping"});
                               },
                               [](const auto& /*other*/) {}},
                    event);
     for (const auto& [id, byRunId] : reports)
         lanes[id].runs = runsOf(byRunId);
+    for (auto& [id, lane] : lanes)
+        lane.outages = outages;
     return lanes;
 }
 
@@ -264,6 +270,12 @@ private:
                });
     }
 
+    bool hadOutage(Instant from, Instant to) const {
+        return std::ranges::any_of(lane_.outages, [&](const Outage& outage) {
+            return outage.at <= asOf_ && outage.at < to && outage.until > from;
+        });
+    }
+
     bool isExcused(Instant due) const {
         const Instant opens = due - earlyFor(due);
         return isPaused(due) || anyRun([&](const PlainRun& run) {
@@ -276,16 +288,17 @@ private:
                });
     }
 
-    /// The first due time after `origin` that is past its grace and not excused.
-    std::optional<Instant> firstOverdue(Instant origin) const {
+    /// The due times after `origin` that are past their grace and not excused.
+    std::vector<Instant> overdueAfter(Instant origin) const {
+        std::vector<Instant> overdue;
         for (Instant due = origin + grid; due + settings_.grace <= asOf_; due += grid) {
             const bool isDue = timing().every
                                    ? (due - origin) % *timing().every == 0ms
                                    : !timing().cron.empty() && cronMatches(timing().cron.front(), due);
             if (isDue && !isExcused(due))
-                return due;
+                overdue.push_back(due);
         }
-        return std::nullopt;
+        return overdue;
     }
 
     Reason resultOf(const PlainRun& run) const {
@@ -303,19 +316,30 @@ private:
             return *due > asOf_                         ? Reason::New
                    : run == nullptr || *run->end < *due ? Reason::Missed
                                                         : resultOf(*run);
+        const auto wasHeard = [&](const PlainRun& each) {
+            return !each.pinged || !hadOutage(each.anchor(), each.anchor() + settings_.maxRuntime);
+        };
         if (anyRun([&](const PlainRun& each) { return isHung(each); }))
-            return Reason::Hung;
+            return anyRun([&](const PlainRun& each) { return isHung(each) && wasHeard(each); })
+                       ? Reason::Hung
+                       : Reason::Unobserved;
         Instant began = lane_.declarations.empty() ? never : lane_.declarations.begin()->first;
         for (const PlainRun& each : lane_.runs)
             began = lane_.declarations.empty() ? std::min(began, each.anchor()) : began;
 
         const Instant origin = std::max(revivedAt_, run != nullptr ? slot(*run) : began);
-        if (const auto due = firstOverdue(std::max(origin, changedAt_.value_or(origin)))) {
+        if (const auto overdue = overdueAfter(std::max(origin, changedAt_.value_or(origin)));
+            !overdue.empty()) {
+            if (run != nullptr && run->pinged && std::ranges::all_of(overdue, [&](Instant due) {
+                    return hadOutage(due - earlyFor(due), due + settings_.grace);
+                }))
+                return Reason::Unobserved;
             const auto lookedSince = [&](Instant since) {
                 return anyMark(EventKind::Seen, [&](const Mark& mark) { return mark.at >= since; });
             };
-            return lookedSince(distantPast) && !lookedSince(*due + settings_.grace) ? Reason::Unobserved
-                                                                                    : Reason::Missed;
+            return lookedSince(distantPast) && !lookedSince(overdue.front() + settings_.grace)
+                       ? Reason::Unobserved
+                       : Reason::Missed;
         }
         if (run != nullptr)
             return resultOf(*run);

@@ -50,6 +50,7 @@ void addRun(const std::string& lane, std::vector<Event>& events) {
         start.host = "host-" + std::to_string(number % 4);
         start.manual = number % 7 == 0;
     }
+    start.via = lane == "lane-1" ? "ping" : "";
     if (oneIn(6))
         start.scheduledAt = *start.startedAt - anyInt(-2, 30) * 5min;
     Run whole = start;
@@ -100,6 +101,10 @@ std::vector<Event> anyEvents() {
         const Instant observed = anyMoment();
         events.emplace_back(
             Dashboard{"board", anyOf({Verdict::Healthy, Verdict::Attention}), observed, {observed + 1h}});
+    }
+    for (int count = anyOf({0, 0, 1, 2}); count > 0; --count) {
+        const Instant began = anyMoment();
+        events.emplace_back(Outage{began, began + anyOf({5min, 40min, 180min})});
     }
     events.emplace_back(Declaration{"constant", at("00:00")});
     return events;
