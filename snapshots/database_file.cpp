@@ -1,5 +1,6 @@
 #include "snapshots/database_file.h"
 
+#include "core/base/locked_files.h"
 #include "core/ledger/sqlite.h"
 
 #include <filesystem>
@@ -37,6 +38,8 @@ constexpr Duration timeout = std::chrono::seconds(5);
 } // namespace
 
 DatabaseKind databaseKindOf(const std::string& path) {
+    if (isLockedFile(path))
+        return DatabaseKind::Other;
     constexpr std::string_view signature = "SQLite format 3";
     std::string opening(signature.size(), '\0');
     if (std::error_code error; !fs::is_regular_file(path, error) ||

@@ -2,12 +2,12 @@
 
 #include "core/base/files.h"
 #include "core/base/limits.h"
+#include "core/base/locked_files.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,7 +31,7 @@ std::string displayName(const std::string& path) {
 Result<ByteStream> ByteStream::open(const std::string& path) {
     ByteStream stream;
     stream.name_ = displayName(path);
-    stream.file_ = Descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    stream.file_ = path == "-" ? Descriptor(::dup(STDIN_FILENO)) : openToRead(path);
     struct stat status {};
     if (!stream.file_ || ::fstat(stream.file_.number(), &status) != 0)
         return fail(systemProblem("read", stream.name_));

@@ -91,6 +91,11 @@ bool isWithin(std::string_view path, std::string_view folder) {
 }
 
 Problem systemProblem(std::string_view action, std::string_view path) {
+    if (errno == EDEADLK)
+        return {ProblemCode::Io,
+                fmt::format("cannot {}: it is the ledger that is in use", action),
+                {.file = std::string(path)},
+                "To rest on what the ledger says, name a lane, a fact or a decision."};
     const int cause = errno;
     return {.code = ProblemCode::Io,
             .message = fmt::format("cannot {}: {}", action, std::strerror(cause)),

@@ -1,5 +1,6 @@
 #include "core/base/descriptor.h"
 #include "core/base/folders.h"
+#include "core/base/locked_files.h"
 #include "core/ledger/engine.h"
 #include "core/ledger/sqlite_store.h"
 
@@ -159,6 +160,8 @@ private:
     }
 
     std::string path_;
+    LockedFile database_{path_};
+    LockedFile logIndex_{realPath(path_) + "-shm"};
     std::mutex mutex_;
     bool keep_ = false;
     std::pair<ino_t, std::unique_ptr<sqlite::Connection>> idle_;

@@ -2,6 +2,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
+#include "core/base/locked_files.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/probes/sources.h"
@@ -81,8 +82,7 @@ private:
 
     std::string contentOf(const std::string& path) {
         // It may have become a pipe or a link since it was looked at.
-        const Descriptor file(
-            ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW | O_NOCTTY));
+        const Descriptor file = openToRead(path, O_NONBLOCK | O_NOFOLLOW | O_NOCTTY);
         struct stat status {};
         if (!file || ::fstat(file.number(), &status) != 0)
             throw Refusal(systemProblem("read", path));
@@ -157,6 +157,9 @@ private:
         if (!status) {
             list("absent");
         } else if (S_ISREG(status->st_mode)) {
+            // The ledger under a second name is left out, as it is under its first.
+            if (status->st_nlink > 1 && isLockedFile(path))
+                return;
             ++files_;
             list((isExecutable(*status) ? "executable " : "file ") + sha256(contentOf(path)));
         } else if (S_ISDIR(status->st_mode)) {

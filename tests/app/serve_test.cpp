@@ -87,6 +87,25 @@ TEST_F(Serve, RecordsItsOwnDowntimeEvenAfterBeingKilled) {
               "outage 2026-07-28T01:00:00Z");
 }
 
+TEST_F(Serve, NoPingIsLostOnceTheLedgersOwnFileIsAPremise) {
+    box.must({"lane", "add", "a"});
+    box.shell("mkdir folder; touch folder/second-name file");
+    std::string premises = "references=" + box.ask({"observe", "file", "file"}, {"/id"});
+    premises += "&references=" + box.ask({"observe", "file", "folder"}, {"/id"});
+    box.shell("for name in file folder/second-name; do ln -f .local/share/stillgreen/ledger.db $name; done");
+    start();
+    EXPECT_EQ(curl("/ping/key/a"), "200 OK");
+    EXPECT_EQ(curl("/v1/freshness?" + premises), "200");
+    EXPECT_THAT(box.read("reply"), HasSubstr("the ledger that is in use"));
+
+    // Had the server lost its locks, this writer would remove the log as it closed.
+    box.must({"report", "a", "success"});
+    EXPECT_EQ(curl("/ping/key/a"), "200 OK");
+    server->process().signal(SIGKILL);
+    server->process().wait();
+    EXPECT_EQ(runs(), "3");
+}
+
 TEST_F(Serve, MakesItsPingKeyOnceAndKeepsItPrivate) {
     const Served first(box);
     const Served second(box);
