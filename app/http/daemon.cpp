@@ -27,6 +27,14 @@ struct Exchange {
     bool isAnswered = false;
 
     std::size_t maxBytes() const { return admission.cutsBody ? limits::messageBytes : admission.keptBytes; }
+    void take(std::string_view piece) {
+        bodyBytes += piece.size();
+        if (bodyBytes > maxBytes())
+            return;
+        request.body += piece;
+        if (request.body.size() > admission.keptBytes)
+            request.body.erase(admission.keptBytes / 2, request.body.size() - admission.keptBytes);
+    }
     Reply tooLarge() const {
         return Reply::about({ProblemCode::Limit, "the body is larger than " + counted(maxBytes(), "byte")});
     }
@@ -94,9 +102,7 @@ struct Daemon::Callbacks {
         Exchange& exchange = *static_cast<Exchange*>(*state);
         if (*pieceBytes > 0) {
             // No reply can be sent in the middle of a body, so the rest of a long one is read and dropped.
-            exchange.request.body.append(
-                piece, std::min(*pieceBytes, exchange.admission.keptBytes - exchange.request.body.size()));
-            exchange.bodyBytes += std::exchange(*pieceBytes, 0);
+            exchange.take({piece, std::exchange(*pieceBytes, 0)});
             return MHD_YES;
         }
         exchange.isAnswered = true;

@@ -36,7 +36,7 @@ struct Reply {
 struct Admission {
     std::optional<Reply> refusal;
     std::size_t keptBytes = 0;
-    bool cutsBody = false; ///< A longer body is cut, and not refused.
+    bool cutsBody = false; ///< A longer body loses its middle, and is not refused.
 };
 
 } // namespace stillgreen::web

@@ -3,6 +3,7 @@
 #include "app/http/rest.h"
 #include "app/runner/destination.h"
 #include "core/base/limits.h"
+#include "core/base/redaction.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -23,11 +24,27 @@ bool isSlug(std::string_view text) {
            text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
 }
 
+/// Of a long body, the start and the end, where the error usually is. It is redacted before it is
+/// cut, so that a secret is not parted from its name.
+std::string outputOf(std::string body) {
+    std::erase(body, '\0');
+    std::string output = redacted(repairUtf8(body));
+    if (output.size() <= Pings::bodyBytes)
+        return output;
+    constexpr std::string_view gap = "\n…\n";
+    std::size_t headEnd = Pings::bodyBytes / 2 - gap.size();
+    std::size_t tailStart = output.size() - Pings::bodyBytes / 2;
+    while (isContinuation(output[headEnd]))
+        --headEnd;
+    while (isContinuation(output[tailStart]))
+        ++tailStart;
+    return output.replace(headEnd, tailStart - headEnd, gap);
+}
+
 /// Empty for an action that the protocol does not have.
 std::optional<Event> eventFor(const std::string& lane, std::string_view action, const Request& request,
                               Instant now) {
-    std::string output = repairUtf8(request.body);
-    std::erase(output, '\0');
+    std::string output = outputOf(request.body);
     if (action == "log")
         return LogLine{lane, now, std::move(output)};
 
@@ -55,10 +72,10 @@ bool Pings::isEvents(const Request& request) const {
 }
 
 Admission Pings::admit(const Request& head) const {
-    if (!isOneOf(head.method, "GET HEAD POST"))
-        return {notAllowed(head, "GET, HEAD, POST")};
+    if (!isOneOf(head.method, "GET HEAD POST PUT"))
+        return {notAllowed(head, "GET, HEAD, POST, PUT")};
     return isEvents(head) ? Admission{.keptBytes = maxEventBytes}
-                          : Admission{.keptBytes = bodyBytes, .cutsBody = true};
+                          : Admission{.keptBytes = 4 * bodyBytes, .cutsBody = true};
 }
 
 Reply Pings::answer(const Request& request) {
@@ -82,6 +99,7 @@ Result<Reply> Pings::takeEvents(const Request& request) {
                 if (value.textAt("type") != nameOf(EventKind::Run))
                     value.refuse({ProblemCode::Forbidden, "the ping key can only report runs"});
                 events.push_back(readEvent(value, now));
+                std::get<Run>(events.back()).via = "ping";
             },
             [](Problem problem) { throw Refusal(std::move(problem)); });
     }));

@@ -9,7 +9,7 @@ namespace stillgreen::web {
 /// Healthchecks' ping protocol, and the run events of `stillgreen run --to`. Any thread may use it.
 class Pings {
 public:
-    /// A longer body is cut.
+    /// A longer body loses its middle.
     static constexpr std::size_t bodyBytes = 10'000;
 
     Pings(const Ledger& ledger, PingKey key) : ledger_(ledger), key_(std::move(key)), writer_(ledger) {}

@@ -118,10 +118,12 @@ TEST_F(Serve, MakesItsPingKeyOnceAndKeepsItPrivate) {
 
 TEST_F(Serve, CutsAPingsBodyAndRefusesWhatIsPastALimit) {
     start({"--allow-write"});
-    box.write("long", std::string(50'000, 'x'));
+    box.write("long", "Started. " + std::string(50'000, 'x') + " The disk is full.");
     box.write("huge", std::string(limits::messageBytes + 1, ' '));
-    EXPECT_EQ(curl("/ping/key/a?create=1", "-T long -X POST"), "201 Created");
-    EXPECT_EQ(pick(box.run({"dump"}).out, {"/output"}).size(), 10'000U);
+    EXPECT_EQ(curl("/ping/key/a?create=1", "-T long"), "201 Created");
+    EXPECT_THAT(pick(box.run({"dump"}).out, {"/output"}),
+                testing::AllOf(testing::SizeIs(10'000), testing::StartsWith("Started. x"),
+                               testing::EndsWith("x The disk is full.")));
     for (const char* how : {"--data-binary @huge", "--data-binary @huge -H 'Transfer-Encoding: chunked'"})
         EXPECT_EQ(curl("/v1/facts", how), "413") << how;
     EXPECT_THAT(curl("/health", "-H \"X: $(cat long)\""), testing::StartsWith("431"));
