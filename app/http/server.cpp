@@ -50,7 +50,7 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
         return fail(ProblemCode::Usage,
                     "other hosts could reach " + bound.authority + ", so it needs a token",
                     "Set STILLGREEN_TOKEN to a long random secret, as from `openssl rand -hex 24`.");
-    PingKey key = TRY(PingKey::load());
+    PingKey key = TRY(PingKey::loadOrMake());
     if (key.matches(options.token))
         return fail(ProblemCode::Usage, "the token is the ping key, which every job knows",
                     "Give STILLGREEN_TOKEN a secret of its own.");

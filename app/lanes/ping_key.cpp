@@ -9,13 +9,28 @@
 #include <algorithm>
 
 namespace stillgreen {
+namespace {
+
+constexpr const char* keyVariable = "STILLGREEN_PING_KEY";
+constexpr const char* keyFile = "ping.key";
+
+} // namespace
+
+Result<PingKey> PingKey::loadOrMake() {
+    PingKey key;
+    key.key_ = environmentValue(keyVariable);
+    if (key.key_.empty())
+        key.key_ = TRY(keptSecret(keyFile));
+    return key;
+}
 
 Result<PingKey> PingKey::load() {
-    PingKey key;
-    key.key_ = environmentValue("STILLGREEN_PING_KEY");
-    if (key.key_.empty())
-        key.key_ = TRY(keptSecret("ping.key"));
-    return key;
+    const std::string file = fmt::format("{}/{}", configurationFolder(), keyFile);
+    if (environmentValue(keyVariable).empty() && stampOf(file).empty())
+        return fail(ProblemCode::Usage, "the server's ping key is not known here",
+                    fmt::format("Set ${} to it, or start `stillgreen serve` as this user, which makes {}.",
+                                keyVariable, file));
+    return loadOrMake();
 }
 
 bool PingKey::matches(std::string_view offered) const {

@@ -10,8 +10,10 @@ inline constexpr std::string_view defaultListenAddress = "127.0.0.1:8377";
 /// The secret with which a job reports, and can do nothing else.
 class PingKey {
 public:
-    /// `$STILLGREEN_PING_KEY`, else the one in the configuration folder, which is made if need be.
+    /// `$STILLGREEN_PING_KEY`, else the one in the configuration folder.
     [[nodiscard]] static Result<PingKey> load();
+    /// For a server alone. A key that anyone else made is one that the server would refuse.
+    [[nodiscard]] static Result<PingKey> loadOrMake();
 
     const std::string& text() const { return key_; }
     bool matches(std::string_view offered) const;

@@ -107,6 +107,9 @@ TEST_F(Serve, NoPingIsLostOnceTheLedgersOwnFileIsAPremise) {
 }
 
 TEST_F(Serve, MakesItsPingKeyOnceAndKeepsItPrivate) {
+    box.must({"lane", "add", "b"});
+    EXPECT_THAT(box.run({"lane", "list", "--urls"}).err, HasSubstr("ping key is not known here"));
+    EXPECT_FALSE(box.has(".config/stillgreen/ping.key"));
     const Served first(box);
     const Served second(box);
     EXPECT_EQ(box.shell("cd .config/stillgreen; stat -c %a ping.key; curl -s " + second.url() +
