@@ -60,6 +60,28 @@ Secret secretInUrl(std::string_view url) {
     return at != none ? Secret{3, at} : Secret{};
 }
 
+/// Whether what follows a name that holds `key` or the like is plainly no secret, and may be the very
+/// thing that explains a failure.
+bool isDiagnosis(std::string_view lowerName, std::string_view rest) {
+    const auto endsWithOneOf = [&](const auto& endings) {
+        return std::ranges::any_of(endings,
+                                   [&](std::string_view ending) { return lowerName.ends_with(ending); });
+    };
+    // KeyError: 'x'
+    if (rest.starts_with(": "))
+        return endsWithOneOf(nameList("error", "exception", "warning"));
+    // keycloak:8443, but not password:1234
+    if (rest.starts_with(':')) {
+        const std::size_t end = skip(rest, 1, "0123456789");
+        return end > 2 && end <= 6 && (end == rest.size() || !isNameCharacter(rest[end])) &&
+               !endsWithOneOf(nameList("token", "secret", "password", "passwd", "passphrase", "key"));
+    }
+    // TOKEN= LANG=C
+    const std::size_t next = skip(rest, 1, " ");
+    const std::size_t nextEnd = skip(rest, next, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    return rest.starts_with("= ") && nextEnd > next && rest.substr(nextEnd).starts_with('=');
+}
+
 Secret secretAfter(std::string_view word, std::string_view rest) {
     if (rest.starts_with("://"))
         return secretInUrl(rest.substr(0, stop(rest, 3, " \t\n\"'")));
@@ -70,7 +92,7 @@ Secret secretAfter(std::string_view word, std::string_view rest) {
     const std::string name = asciiLower(word);
     if (name == "bearer" && rest.starts_with(' '))
         return valueAt(rest, skip(rest, 0, " "), " \t\n\"'");
-    if (!namesSecret(name))
+    if (!namesSecret(name) || isDiagnosis(name, rest))
         return {};
     const std::size_t separator = skip(rest, skip(rest, 0, "\"'\\"), " \t");
     if (separator < rest.size() && (rest[separator] == '=' || rest[separator] == ':')) {

@@ -17,6 +17,13 @@ TEST(Redaction, RemovesSecretsByTheShapeOfTheirNames) {
          "postgres://[redacted]@db.example.com/x?sslkey=[redacted]&a=b"},
         {"-----BEGIN EC PRIVATE KEY-----\nAAAA\n-----END EC PRIVATE KEY-----",
          "-----BEGIN EC PRIVATE KEY-----\n[redacted]\n-----END EC PRIVATE KEY-----"},
+        {"KeyError: 'region'", "KeyError: 'region'"},
+        {"java.security.InvalidKeyException: too short", "java.security.InvalidKeyException: too short"},
+        {"dial keycloak:8443: refused", "dial keycloak:8443: refused"},
+        {"https://token-service:8443/x is down", "https://token-service:8443/x is down"},
+        {"password:1234", "password:[redacted]"},
+        {"API_KEY= LANG=C run", "API_KEY= LANG=C run"},
+        {"password= hunter", "password= [redacted]"},
         {"the token expired; mail ann@example.com", "the token expired; mail ann@example.com"}};
     for (const auto& [text, expected] : cases) {
         EXPECT_EQ(redacted(text), expected);
