@@ -2,6 +2,9 @@
 
 #include "app/runner/wrapped_run.h"
 
+#include <algorithm>
+#include <limits>
+
 namespace stillgreen {
 namespace {
 
@@ -19,6 +22,18 @@ Result<int> runJob(const Call& call) {
     if (job.timeout == Duration::zero())
         job.timeout.reset();
     job.unpublishedExits = TRY(exitStatuses(call, "--unpublished-exit"));
+    std::ranges::copy(TRY(exitStatuses(call, "--warn-exit")), std::back_inserter(job.unpublishedExits));
+    for (const std::int64_t bytes :
+         TRY(call.integers("--min-size", 0, std::numeric_limits<std::int64_t>::max())))
+        job.minBytes = bytes;
+    if (call.has("--min-size") && job.expected.empty())
+        return fail(ProblemCode::Usage, "--min-size needs a file to measure", "Name it with --expect.");
+    if (call.has("--shell")) {
+        if (job.command.size() > 1)
+            return fail(ProblemCode::Usage, "--shell takes the whole command line as one argument",
+                        "Quote it: stillgreen run dump --shell -- 'pg_dump shop | gzip > shop.gz'");
+        job.command = {"bash", "-o", "pipefail", "-c", job.command.front()};
+    }
     job.skipExits = TRY(exitStatuses(call, "--skip-exit"));
     return runAndRecord(
         job, call.has("--to") ? Destination::ofServer(call.text("--to")) : Destination::of(call.ledger()),
@@ -40,9 +55,15 @@ Operation runOperation() {
              {"--timeout", "DURATION", "Stop the job after this long, and record a failure. 0 means never."},
              {"--unpublished-exit", "N",
               "This exit status means finished but not published. May be repeated.", Parameter::Count::Any},
+             {"--warn-exit", "N",
+              "This one means finished with warnings, as restic's 3 and rsync's 24 do, and counts the same. "
+              "May be repeated.",
+              Parameter::Count::Any},
              {"--skip-exit", "N", "This one means skipped. May be repeated.", Parameter::Count::Any},
              {"--expect", "PATH", "A clean exit is not published unless it wrote this file. May be repeated.",
-              Parameter::Count::Any}},
+              Parameter::Count::Any},
+             {"--min-size", "BYTES", "Nor is it unless each such file holds this much."},
+             {"--shell", "", "The command is one line for bash, and fails if any part of a pipeline does."}},
         .run = runJob,
         .takesProgram = true};
 }

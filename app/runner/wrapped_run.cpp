@@ -1,6 +1,7 @@
 #include "app/runner/wrapped_run.h"
 
 #include "core/base/secrets.h"
+#include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/process/supervisor.h"
 #include "core/time/duration.h"
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
 #include <unistd.h>
 
@@ -45,8 +47,41 @@ bool deliver(const Run& report, const Destination& destination, Duration timeout
     return false;
 }
 
+/// A file that the job has to write, as it was before the job began.
+struct Expected {
+    std::string path;
+    std::string stamp;
+    std::int64_t bytes = 0;
+};
+
+/// -1 if it is not a file, so that a folder is held to no size.
+std::int64_t sizeOf(const std::string& path) {
+    std::error_code error;
+    const std::uintmax_t bytes = std::filesystem::file_size(path, error);
+    return error ? -1 : static_cast<std::int64_t>(bytes);
+}
+
+/// The outcome of a job that exited cleanly, and anything that there is to say of it.
+std::pair<Outcome, std::string> outcomeByFiles(const Job& job, std::span<const Expected> files) {
+    std::string emptied;
+    for (const Expected& file : files) {
+        const std::string name = repairUtf8(file.path);
+        if (const std::string stamp = stampOf(file.path); stamp.empty() || stamp == file.stamp)
+            return {Outcome::PreservedLocal, fmt::format("It exited cleanly, but did not write {}.", name)};
+        const std::int64_t bytes = sizeOf(file.path);
+        if (bytes >= 0 && bytes < job.minBytes)
+            return {Outcome::PreservedLocal,
+                    fmt::format("It exited cleanly, but {} holds {}, and {} were expected.", name,
+                                counted(bytes, "byte"), job.minBytes)};
+        if (bytes == 0 && file.bytes > 0)
+            emptied = fmt::format("{} held {}, and is now empty. With --min-size, that is no success.", name,
+                                  counted(file.bytes, "byte"));
+    }
+    return {Outcome::Success, emptied};
+}
+
 std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
-                                          std::span<const std::string> stampsBefore) {
+                                          std::span<const Expected> files) {
     const auto exitedWithOneOf = [&](const std::vector<int>& statuses) {
         return std::ranges::count(statuses, end.exitStatus) > 0;
     };
@@ -63,20 +98,17 @@ std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
         return {Outcome::Skipped, ""};
     if (end.exitStatus != 0)
         return {Outcome::Failed, ""};
-    for (std::size_t index = 0; index < job.expected.size(); ++index)
-        if (const std::string stamp = stampOf(job.expected[index]);
-            stamp.empty() || stamp == stampsBefore[index])
-            return {Outcome::PreservedLocal,
-                    fmt::format("It exited cleanly, but did not write {}.", repairUtf8(job.expected[index]))};
-    return {Outcome::Success, ""};
+    return outcomeByFiles(job, files);
 }
 
 } // namespace
 
 int runAndRecord(const Job& job, const Destination& destination, const Warn& warn) {
     Supervisor supervisor;
-    std::vector<std::string> stampsBefore;
-    std::ranges::transform(job.expected, std::back_inserter(stampsBefore), stampOf);
+    std::vector<Expected> files;
+    files.reserve(job.expected.size());
+    for (const std::string& path : job.expected)
+        files.push_back({path, stampOf(path), sizeOf(path)});
 
     Run run{.lane = job.lane, .id = randomHex(8), .startedAt = clockNow(), .host = hostName()};
     const bool answers = deliver(run, destination, timeoutAtStart, warn);
@@ -85,9 +117,11 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
     // The receipt repeats the start, so that it is whole even if that report was lost.
     run.endedAt = std::max(end.at, *run.startedAt);
     run.exitCode = end.exitStatus;
-    std::tie(run.outcome, run.summary) = outcomeOf(job, end, stampsBefore);
+    std::tie(run.outcome, run.summary) = outcomeOf(job, end, files);
     if (!end.started || end.timedOut)
         warn(end.started ? run.summary : end.output);
+    if (run.outcome == Outcome::Success && !run.summary.empty())
+        warn("warning: " + run.summary);
     run.output = std::move(end.output);
     deliver(run, destination, answers ? timeoutAtEnd : timeoutAtStart, warn);
     return end.exitStatus;

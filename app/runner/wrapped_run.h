@@ -11,6 +11,7 @@ struct Job {
     std::vector<int> unpublishedExits; ///< Exit statuses that mean `preserved_local`.
     std::vector<int> skipExits;        ///< Those that mean `skipped`.
     std::vector<std::string> expected; ///< Files that a success has to write.
+    std::int64_t minBytes = 0;         ///< The least that each of them has to hold.
 };
 
 /// Runs the job whatever state the destination is in, records its start and end there or in the spool,

@@ -123,6 +123,21 @@ TEST_F(Wrapper, ExitStatusesAndExpectedFilesMapToOutcomes) {
     EXPECT_EQ(outcome("true", 0), "preserved_local");
 }
 
+TEST_F(Wrapper, AnEmptyDumpABrokenPipelineAndAWarningAreNoSuccess) {
+    const auto run = [&](const std::string& rest) {
+        const Finished finished = box.shell("stillgreen run job " + rest);
+        return std::to_string(finished.status) + ' ' + last("outcome");
+    };
+    EXPECT_EQ(run("--expect marker -- touch marker"), "0 success");
+    EXPECT_THAT(box.run({"dump"}).out, Not(HasSubstr("empty")));
+    EXPECT_EQ(run("--expect dump --min-size 5 --shell -- 'echo 1234 > dump'"), "0 success");
+    EXPECT_EQ(run("--expect dump --min-size 5 --shell -- 'echo 123 > dump'"), "0 preserved_local");
+    EXPECT_EQ(run("--expect dump --shell -- ': > dump'"), "0 success");
+    EXPECT_THAT(last("summary"), HasSubstr("dump held 4 bytes, and is now empty"));
+    EXPECT_EQ(run("--shell -- '(exit 7) | gzip > dump'"), "7 failed");
+    EXPECT_EQ(run("--warn-exit 24 --shell -- 'exit 24'"), "24 preserved_local");
+}
+
 TEST_F(Wrapper, UnderALockTheJobRunsAndItsFailureIsSeenThenDelivered) {
     box.run({"run", "job", "--", "true"});
     {
