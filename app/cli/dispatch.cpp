@@ -6,6 +6,7 @@
 #include "core/base/version.h"
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 namespace stillgreen::cli {
@@ -15,6 +16,12 @@ namespace {
 bool mentions(const std::vector<std::string>& arguments, std::string_view flag) {
     const auto end = std::ranges::find(arguments, "--");
     return std::find(arguments.begin(), end, flag) != end;
+}
+
+bool wantsJson(const std::vector<std::string>& arguments) {
+    const std::ranges::subrange own(arguments.begin(), std::ranges::find(arguments, "--"));
+    return mentions(arguments, "--json") || mentions(arguments, "--format=json") ||
+           !std::ranges::search(own, std::array<std::string, 2>{"--format", "json"}).empty();
 }
 
 Result<int> run(std::vector<std::string> arguments) {
@@ -44,7 +51,7 @@ Result<int> run(std::vector<std::string> arguments) {
 } // namespace
 
 int dispatch(std::vector<std::string> arguments) {
-    const bool json = mentions(arguments, "--json");
+    const bool json = wantsJson(arguments);
     Result<int> status = exitProblem;
     try {
         status = run(std::move(arguments));

@@ -139,5 +139,10 @@ TEST(Page, ColumnsAlignUnderWideCharacters) {
     EXPECT_EQ(toTerminal(Page().table({.rows = {{"失敗", "x"}, {"abc", "y"}}}), false), "失敗  x\nabc   y\n");
 }
 
+TEST_F(Cli, AnErrorIsJsonHoweverJsonWasAskedFor) {
+    for (const std::string flag : {"--json", "--format json", "--format=json"})
+        EXPECT_EQ(pick(box.shell("stillgreen status absent.csv " + flag).out, {"/error/code"}), "io") << flag;
+}
+
 } // namespace
 } // namespace stillgreen
