@@ -6,12 +6,21 @@
 namespace stillgreen {
 namespace {
 
+/// The format can escape only a line feed. Any other control code is spelled out, and not dropped,
+/// so that two lanes never become one series.
 std::string labelValue(std::string_view text) {
     std::string escaped;
-    for (const char character : repairUtf8(text))
-        escaped += character == '\n'                       ? "\\n"
-                   : character == '\\' || character == '"' ? std::string{'\\', character}
-                                                           : std::string{character};
+    while (!text.empty()) {
+        const char32_t character = takeCharacter(text);
+        if (character == '\n')
+            escaped += "\\n";
+        else if (character < 0x20 || (character >= 0x7F && character < 0xA0))
+            escaped += fmt::format(R"(\\x{:02x})", static_cast<unsigned>(character));
+        else if (character == '\\' || character == '"')
+            escaped += {'\\', static_cast<char>(character)};
+        else
+            appendCharacter(escaped, character);
+    }
     return escaped;
 }
 

@@ -6,7 +6,8 @@ groups:
         annotations:
           summary: "{{ $labels.lane }}: {{ $labels.state }}"
       - alert: FalseGreen
-        expr: stillgreen_naive_healthy == 1 and stillgreen_governed_healthy == 0
+        # The governed gauge is also 0 when nothing is due, so this asks for a lane in trouble.
+        expr: stillgreen_naive_healthy == 1 and on (job, instance) stillgreen_lane_state{state=~"attention|missing"} == 1
         for: 5m
       # Without this one, a server that is down would look like a quiet night.
       - alert: StillgreenUnheard

@@ -212,17 +212,18 @@ TEST_F(Serve, SpeaksTls) {
 }
 
 TEST_F(Serve, ItsMetricsAndTheExampleRulesPassPromtool) {
-    box.must({"report", "odd \"\\\n} é", "success"});
+    box.must({"report", "odd \"\\\n\x1b} é", "success"});
     box.must({"report", "b", "failed"});
     box.must({"report", "page", "healthy"});
     start();
     curl("/metrics");
-    const Finished checked = box.shell("promtool check metrics < reply && promtool check rules " +
-                                       harness::sourcePath("docs/examples/alerts.yml"));
+    const Finished checked = box.shell("promtool check metrics < reply && promtool test rules " +
+                                       harness::sourcePath("tests/fixtures/alerts_test.yml"));
     EXPECT_EQ(checked.status, 0) << checked.err;
-    EXPECT_THAT(box.read("reply"), testing::AllOf(HasSubstr("stillgreen_naive_healthy 1\n"),
-                                                  HasSubstr("stillgreen_governed_healthy 0\n"),
-                                                  HasSubstr(R"({lane="odd \"\\\n} é",state="healthy"} 1)")));
+    EXPECT_THAT(box.read("reply"),
+                testing::AllOf(HasSubstr("stillgreen_naive_healthy 1\n"),
+                               HasSubstr("stillgreen_governed_healthy 0\n"),
+                               HasSubstr(R"({lane="odd \"\\\n\\x1b} é",state="healthy"} 1)")));
 }
 
 TEST_F(Serve, RunReportsToItAndSpoolsWhileItIsAway) {
