@@ -197,6 +197,8 @@ std::string headlineOf(const AssessmentSummary& summary) {
                            : due == 1 ? "The 1 due lane is healthy"
                            : summary.count(LaneState::NotDue) > 0 ? "No lane is due"
                                                                   : "There are no lanes";
+    if (summary.withUnlistedNeighbours > 0)
+        headline += ", but some jobs were not listed";
     // Pausing whatever has failed must not make the headline read as all clear.
     if (summary.paused > 0)
         headline += fmt::format("; {} {} paused", summary.paused, summary.paused == 1 ? "is" : "are");

@@ -6,7 +6,28 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace stillgreen {
+namespace {
+
+/// The gaps that are a whole listing's, each said once.
+void addListingCautions(const Assessment& assessment, std::vector<Caution>& cautions) {
+    const auto add = [&](Gap gap, std::string_view code, std::string_view message) {
+        if (std::ranges::any_of(assessment.lanes,
+                                [&](const LaneVerdict& each) { return has(each.gaps, gap); }))
+            cautions.push_back({code, {}, std::string(message)});
+    };
+    add(Gap::JobsCut, "truncated",
+        "A list of jobs was cut short, and one of the others may be failing. Fetch every page.");
+    add(Gap::RunsCut, "truncated",
+        "A list of runs was cut short, so it says nothing of the runs on its other pages.");
+    add(Gap::FailedUnit, "failed_unit",
+        "A unit whose last start failed was left out, as it may be a daemon. Import its timer too, or give "
+        "--all.");
+}
+
+} // namespace
 
 std::vector<Caution> overallCautions(const Status& status) {
     const Assessment& assessment = status.assessment;
@@ -17,9 +38,10 @@ std::vector<Caution> overallCautions(const Status& status) {
                             "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
                             "backup --cron '0 2 * * *'`, "
                             "then put `stillgreen run backup --` in front of the job."});
-    else if (assessment.standing == Standing::Unverified)
+    else if (assessment.dueCount() == 0)
         cautions.push_back(
             {"nothing_due", {}, "No lane is due, so nothing vouches for “healthy”: it cannot be verified."});
+    addListingCautions(assessment, cautions);
     for (const Reading& reading : status.readings ? *status.readings : std::span<const Reading>())
         if (!reading.skipped.empty())
             cautions.push_back({"skipped_input",
@@ -84,7 +106,11 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
                         lane.settingsAt(times.asOf).schedule.zone().name()));
     if (keepsSkipping(verdict))
         add("keeps_skipping", fmt::format("has been skipped {} times in a row.", verdict.skippedInARow));
-    if (lane.settingsAt(times.asOf).schedule.kind() == Schedule::Kind::None)
+    if (ranOnlyByHand(verdict, times.asOf))
+        add("ran_by_hand", "was run by hand, and its scheduler started nothing. Its schedule may be broken.");
+    if (has(verdict.gaps, Gap::UnknownSchedule))
+        add("unknown_schedule", "has a schedule that cannot be followed, so a missed run cannot be seen.");
+    else if (lane.settingsAt(times.asOf).schedule.kind() == Schedule::Kind::None)
         add("no_schedule", "has no schedule, so a missed run cannot be seen.");
     return cautions;
 }

@@ -49,6 +49,21 @@ constexpr Wording wordingOf(Reason reason) {
     return {};
 }
 
+/// Why an import could not tell whether the lane ran, and what would settle it. Empty if it said no more.
+std::string_view whyUnseen(const Gaps& gaps) {
+    if (has(gaps, Gap::UnknownZone))
+        return "but its runs keep another zone's time: import it with --tz";
+    if (has(gaps, Gap::NoOutcome))
+        return "but its user manager logs no end: make it Type=oneshot";
+    if (has(gaps, Gap::Ambiguous))
+        return "but its runs could be a namesake's: list them with their workflow's path, or their host";
+    if (has(gaps, Gap::RunsCut))
+        return "but the list of runs was cut short: fetch every page, newest first";
+    return has(gaps, Gap::NotReached)
+               ? "but the history does not reach back that far: list this job's own runs"
+               : "";
+}
+
 std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     const std::string ended = verdict.deciding != nullptr ? times.brief(*verdict.deciding->endedAt) : "";
     const Duration took = verdict.deciding != nullptr ? verdict.deciding->length() : Duration();
@@ -59,12 +74,17 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
             return "the server was down, and may have missed the end of its run";
         if (verdict.unobservedCause == UnobservedCause::OutageWhenDue)
             return fmt::format("due {}, while the server was down", due);
+        if (const std::string_view why = whyUnseen(verdict.gaps); !why.empty())
+            return fmt::format("due {}, {}", due, why);
         return fmt::format("due {}, last looked at {}", due,
                            times.brief(*verdict.lane->lastSeenBy(times.asOf)));
     case Reason::Paused:
         return verdict.pausedUntil < never ? "paused until " + times.brief(verdict.pausedUntil) : "paused";
     case Reason::Hung: return fmt::format("started {}, never finished", times.brief(verdict.open->anchor()));
-    case Reason::Missed: return verdict.dueAt ? "missed its run due " + due : "has never reported a run";
+    case Reason::Missed:
+        if (has(verdict.gaps, Gap::SwitchedOff))
+            return "switched off by its scheduler for inactivity";
+        return verdict.dueAt ? "missed its run due " + due : "has never reported a run";
     case Reason::New:
         if (!verdict.dueAt)
             return "no result yet";

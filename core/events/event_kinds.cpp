@@ -268,12 +268,15 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
             .check = [](const Mark& pause) { return requireInOrder("pause", pause.at, pause.until); }}),
         markKind(EventKind::Resume, "resume", Lookup::All),
         markKind(EventKind::Retire, "retire", Lookup::All),
-        markKind(EventKind::Seen, "seen", Lookup::InForce),
+        kind<Mark>({
+            .rules = {EventKind::Seen, "seen", Scope::Lane, Lookup::InForce},
+            .subject = &Mark::lane, .at = &Mark::at,
+            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("gaps", &Mark::gaps)}}),
         kind<Declaration>({
             .rules = {EventKind::Lane, "lane", Scope::Lane, Lookup::All},
             .subject = &Declaration::lane, .at = &Declaration::at,
             .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings(),
-                       optional("chosen", &Declaration::chosen)},
+                       optional("chosen", &Declaration::chosen), optional("gaps", &Declaration::gaps)},
             .complete = dateDeclaration}),
         kind<Overlay>({
             .rules = {EventKind::Set, "set", Scope::Lane, Lookup::All},

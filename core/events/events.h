@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/events/gaps.h"
 #include "core/events/lane_settings.h"
 #include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
@@ -42,6 +43,7 @@ struct Declaration {
     bool dated = true; ///< False if `at` is only when it was read.
     /// The keys that a person gave to `lane add`. An import overlays them before it declares the lane anew.
     std::vector<std::string> chosen;
+    Gaps gaps;
 
     bool operator==(const Declaration&) const = default;
 };
@@ -89,11 +91,11 @@ struct Run {
 
 /// Something said of a lane at an instant.
 struct Mark {
-
     EventKind kind = EventKind::Seen; ///< Pause, Resume, Retire or Seen.
     std::string lane;
     Instant at;
     Instant until = never; ///< When a pause ends by itself.
+    Gaps gaps;             ///< Only of a `seen` mark.
 
     bool operator==(const Mark&) const = default;
 };

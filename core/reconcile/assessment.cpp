@@ -18,7 +18,9 @@ Instant Assessment::nextChange() const {
     return next;
 }
 
-void AssessmentSummary::tally(Reason reason, bool lastResultIsRed, int step) {
+void AssessmentSummary::tally(const LaneVerdict& verdict, bool lastResultIsRed, int step) {
+    const Reason reason = verdict.reason;
+    withUnlistedNeighbours += verdict.hasUnlistedNeighbours() ? step : 0;
     lanesByState.at(static_cast<std::size_t>(stateOf(reason))) += step;
     redLastResults += lastResultIsRed ? step : 0;
     paused += reason == Reason::Paused ? step : 0;
@@ -29,9 +31,9 @@ void AssessmentSummary::conclude(const Dashboard* inForce) {
     naive = inForce != nullptr    ? inForce->verdict
             : redLastResults == 0 ? Verdict::Healthy
                                   : Verdict::Attention;
-    standing = dueCount() == 0      ? Standing::Unverified
-               : troubleCount() > 0 ? Standing::Attention
-                                    : Standing::Healthy;
+    standing = troubleCount() > 0                              ? Standing::Attention
+               : dueCount() == 0 || withUnlistedNeighbours > 0 ? Standing::Unverified
+                                                               : Standing::Healthy;
 }
 
 const LaneVerdict* Assessment::lane(std::string_view id) const {
@@ -58,7 +60,7 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
         }
         const LaneVerdict& verdict = assessment.lanes.emplace_back(judge(lane, asOf));
         assessment.holdsUntil = std::min(assessment.holdsUntil, verdict.holdsUntil);
-        assessment.tally(verdict.reason, !lastResultLooksGreen(lane, asOf), 1);
+        assessment.tally(verdict, !lastResultLooksGreen(lane, asOf), 1);
     }
 
     assessment.newerReceipts = std::min(assessment.newerReceipts, maxNewerReceiptsCounted);

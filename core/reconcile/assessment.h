@@ -9,7 +9,7 @@ namespace stillgreen {
 
 /// The governed verdict, told apart from a `healthy` that nothing vouches for.
 enum class Standing {
-    Unverified, ///< No lane is due, or there is none.
+    Unverified, ///< No lane is due, or a source has jobs that it did not show.
     Attention,
     Healthy,
 };
@@ -27,6 +27,7 @@ struct AssessmentSummary {
     std::size_t redLastResults = 0; ///< Lanes that a list of last results does not show green.
     std::size_t paused = 0;
     std::size_t pausedAfterFailure = 0; ///< Those of them whose last result was not a success.
+    std::size_t withUnlistedNeighbours = 0;
     Verdict naive = Verdict::Attention;
     Standing standing = Standing::Unverified;
 
@@ -43,7 +44,7 @@ struct AssessmentSummary {
     std::size_t dueCount() const { return troubleCount() + count(LaneState::Healthy); }
 
     /// Counts a lane in, or with a `step` of -1 takes it out again.
-    void tally(Reason reason, bool lastResultIsRed, int step);
+    void tally(const LaneVerdict& verdict, bool lastResultIsRed, int step);
     /// Sets both verdicts, once the lanes are counted. `inForce` may be null.
     void conclude(const Dashboard* inForce);
 };

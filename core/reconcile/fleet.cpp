@@ -108,7 +108,8 @@ Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> ma
         return mark.kind == EventKind::Retire && mark.at > current->at && mark.at <= declaration.at;
     });
     const bool choosesAnew = !declaration.chosen.empty() && declaration.chosen != current->chosen;
-    return current->at != declaration.at && (declaration.dated || !repeats || revives || choosesAnew);
+    return current->at != declaration.at &&
+           (declaration.dated || !repeats || revives || choosesAnew || declaration.gaps != current->gaps);
 }
 
 Result<void> requireAgreement(std::span<const Overlay> known, const Overlay& overlay) {

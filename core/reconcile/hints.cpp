@@ -61,4 +61,15 @@ const Run* runSinceRetirement(const Lane& lane, Instant asOf) {
     return std::prev(later)->anchor() > *retired ? &*std::prev(later) : nullptr;
 }
 
+bool ranOnlyByHand(const LaneVerdict& verdict, Instant asOf) {
+    const LaneSettings& settings = verdict.lane->settingsAt(asOf);
+    if (verdict.deciding == nullptr || !verdict.deciding->manual ||
+        settings.schedule.kind() != Schedule::Kind::Clock)
+        return false;
+    const Instant slot = slotOf(*verdict.deciding, settings);
+    return std::ranges::none_of(verdict.lane->runsDuring(slot - settings.early, asOf), [&](const Run* run) {
+        return !run->manual && slotOf(*run, settings) == slot;
+    });
+}
+
 } // namespace stillgreen

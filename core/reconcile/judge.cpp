@@ -23,6 +23,7 @@ struct Deadlines {
     Instant validUntil = never;
     Instant skippingAt = never;
     Owing owing;
+    Gaps gaps;
     Instant missedDue = never; ///< The due time behind `missedAt`, if there is one.
 
     Reason reasonAt(Instant instant) const {
@@ -116,6 +117,20 @@ void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant as
                              settings.validFor.value_or(unscheduledValidity) + tick;
 }
 
+/// A job is not blamed where the import could not tell, and is not waited for once it is switched off.
+void lookAtGaps(const Lane& lane, Instant asOf, Deadlines& deadlines) {
+    const Gaps& gaps = deadlines.gaps = lane.gapsAt(asOf);
+    if (has(gaps, Gap::UnknownZone) || has(gaps, Gap::NoOutcome))
+        deadlines.unobservedAt = deadlines.missedAt;
+    if (!has(gaps, Gap::SwitchedOff))
+        return;
+    const Instant seen = lane.lastSeenBy(asOf).value_or(asOf);
+    if (const auto results = lane.resultsBy(asOf); results.empty() || *results.back()->endedAt <= seen) {
+        deadlines.missedAt = std::min(deadlines.missedAt, seen);
+        deadlines.unobservedAt = never;
+    }
+}
+
 /// The deadlines under the settings in force at `asOf`, with no regard to earlier ones.
 Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
     Deadlines deadlines;
@@ -128,6 +143,7 @@ Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
         lookAtSingleDueTime(lane, *dueAt, asOf, deadlines);
     else
         lookAtRecurrence(lane, pauses, asOf, deadlines);
+    lookAtGaps(lane, asOf, deadlines);
 
     // One host's success does not mend another's failure, so the worst of them decides.
     if (Owing& owing = deadlines.owing; !owing.lastByHost.empty())
@@ -229,7 +245,7 @@ LaneVerdict judge(const Lane& lane, Instant asOf) {
                                : isUnheard                      ? UnobservedCause::OutageWhileRunning
                                : asOf >= deadlines.unobservedAt ? UnobservedCause::NoImport
                                                                 : UnobservedCause::OutageWhenDue,
-
+            .gaps = deadlines.gaps,
             .hosts = owing.lastByHost.size(),
             .hostsAlike = std::move(hostsAlike),
             .dueAt = unlessNever(dueTimeBehind(reason, deadlines, settings)),

@@ -55,6 +55,7 @@ struct LaneVerdict {
     const Run* open = nullptr; ///< The run that is hung, else the newest open one that is not written off.
 
     UnobservedCause unobservedCause = UnobservedCause::None;
+    Gaps gaps;
 
     /// Where several hosts ran for the deciding slot: how many, and the last runs of those that give the
     /// reason.
@@ -76,6 +77,8 @@ struct LaneVerdict {
     Reason next = Reason::Unobserved; ///< The reason at `holdsUntil`, if that ever comes.
 
     LaneState state() const { return stateOf(reason); }
+    /// Whether its source has other jobs, which may be failing, and did not show them.
+    bool hasUnlistedNeighbours() const { return has(gaps, Gap::JobsCut) || has(gaps, Gap::FailedUnit); }
     bool running() const { return open != nullptr; }
 };
 

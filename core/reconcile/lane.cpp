@@ -38,6 +38,8 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
         eventTimes_.push_back(mark.at);
         if (mark.kind == EventKind::Seen)
             seen_.push_back(mark.at);
+        if (!mark.gaps.empty())
+            seenWithGaps_.push_back(mark);
     }
     std::erase_if(marks_, [](const Mark& mark) { return mark.kind == EventKind::Seen; });
 
@@ -175,6 +177,16 @@ const Outage* Lane::outageDuring(Span span, Instant instant) const {
 std::optional<Instant> Lane::lastSeenBy(Instant instant) const {
     const auto seen = upTo(seen_, instant);
     return seen.empty() ? std::nullopt : std::optional(seen.back());
+}
+
+Gaps Lane::gapsAt(Instant instant) const {
+    Gaps gaps;
+    if (const auto declared = upTo(declarations_, instant, &Declaration::at); !declared.empty())
+        include(gaps, declared.back().gaps);
+    if (const auto seen = lastSeenBy(instant))
+        for (const Mark& mark : std::ranges::equal_range(seenWithGaps_, *seen, {}, &Mark::at))
+            include(gaps, mark.gaps);
+    return gaps;
 }
 
 std::span<const Run* const> Lane::resultsBy(Instant instant) const {

@@ -54,6 +54,8 @@ public:
     const Outage* outageDuring(Span span, Instant instant) const;
 
     std::optional<Instant> lastSeenBy(Instant instant) const;
+    /// Those of the newest declaration and of the newest `seen` marks.
+    Gaps gapsAt(Instant instant) const;
 
     /// The runs that finished unskipped by `instant`, in the order of their ends, the worse last.
     std::span<const Run* const> resultsBy(Instant instant) const;
@@ -83,6 +85,7 @@ private:
     std::vector<Mark> marks_;           ///< All but the `seen` ones.
     std::vector<Outage> outages_;       ///< Empty unless a run came by ping.
     std::vector<Instant> seen_;
+    std::vector<Mark> seenWithGaps_;
     std::vector<Run> runs_;
 
     std::vector<Instant> latestEndSoFar_; ///< For each run, among the finished ones up to it.
