@@ -133,9 +133,16 @@ private:
         const auto modified = stream_.file().modifiedAt();
         const Instant written =
             modified ? std::min(options_.now, std::chrono::floor<Duration>(*modified)) : options_.now;
-        imported_.capturedAt =
-            std::max(imported_.capturedAt,
-                     options_.capturedAt.value_or(imported_.knowsCapture ? distantPast : written));
+        // How long a schedule's file has lain untouched says nothing of its runs, so its age makes nothing
+        // owed.
+        const bool isSchedulesAlone = !imported_.listsRuns && !imported_.verdict &&
+                                      imported_.events.empty() &&
+                                      std::ranges::none_of(imported_.jobs, &FoundJob::isHistory);
+        const Instant usual = imported_.knowsCapture ? distantPast
+                              : isSchedulesAlone     ? options_.judgedAt.value_or(options_.now)
+                                                     : written;
+        imported_.writtenAt = written;
+        imported_.capturedAt = std::max(imported_.capturedAt, options_.capturedAt.value_or(usual));
         if (!imported_.verdict)
             return;
         const Dashboard dashboard{imported_.dashboardName,

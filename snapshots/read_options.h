@@ -19,6 +19,7 @@ struct ReadOptions {
     // The rest is for other systems' files.
     std::string format;                ///< An importer's name; else it is told from the content.
     std::optional<Instant> capturedAt; ///< Else when the file was last written, or now.
+    std::optional<Instant> judgedAt;   ///< Dates a file of schedules alone, in place of `now`.
     std::optional<Duration> validFor;  ///< Of a dashboard.
     std::optional<DateOrder> dateOrder;
     std::map<std::string, std::string> columns; ///< The heading that a table has for each role.

@@ -101,7 +101,9 @@ Result<Workspace> Call::workspace(std::string_view name) const {
         return followed->workspace();
     if (!has(name))
         return Workspace::of(ledger());
-    return Origin::ofPaths(list(name)).open(TRY(importing()));
+    ReadOptions options = TRY(importing());
+    options.judgedAt = asOf_;
+    return Origin::ofPaths(list(name)).open(options);
 }
 
 Result<Instant> Call::happenedAt() const {

@@ -28,6 +28,21 @@ void forEachEntry(const Value& root, std::string_view key, ImportedFile& importe
     }
 }
 
+void countPages(const Value& root, std::string_view key, std::string_view totalKey, Listing& listing) {
+    if (root.is(Kind::Array))
+        root.forEachItem([&](const Value& page) { countPages(page, key, totalKey, listing); });
+    if (!root.has(key))
+        return;
+    if (root.has("next_cursor"))
+        listing.goesOn = !root.textAt("next_cursor").empty();
+    if (const auto total = root.maybe(totalKey, &Value::integer)) {
+        std::set<std::size_t>& entries = listing.entriesByTotal[*total];
+        if (const Value list = root.at(key); list.is(Kind::Array))
+            list.forEachItem(
+                [&](const Value& entry) { entries.insert(std::hash<std::string>()(entry.json())); });
+    }
+}
+
 std::optional<Instant> timeAt(const Value& object, std::string_view key) {
     const std::string_view text = trimmed(object.textAt(key));
     return text.empty() || text.starts_with("0001-01-01") ? std::nullopt

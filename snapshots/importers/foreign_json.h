@@ -18,6 +18,9 @@ namespace stillgreen::importers {
 void forEachEntry(const json::Value& root, std::string_view key, ImportedFile& imported,
                   const std::function<void(const json::Value&)>& read);
 
+/// Counts the entries under `key`, in a page or a list of pages, against the total under `totalKey`.
+void countPages(const json::Value& root, std::string_view key, std::string_view totalKey, Listing& listing);
+
 /// Empty for a member that is absent, null, empty, or Go's zero time.
 [[nodiscard]] std::optional<Instant> timeAt(const json::Value& object, std::string_view key);
 

@@ -110,6 +110,9 @@ void readRun(const Value& entry, ImportedFile& imported) {
 }
 
 void read(const Value& root, ImportedFile& imported) {
+    imported.system = "github";
+    imported.listsRuns = true;
+    countPages(root, "workflow_runs", "total_count", imported.runList);
     forEachEntry(root, "workflow_runs", imported, [&](const Value& entry) { readRun(entry, imported); });
 }
 

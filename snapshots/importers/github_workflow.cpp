@@ -82,6 +82,7 @@ void readWorkflow(const YAML::Node& workflow, ImportedFile& imported) {
 }
 
 void read(TextStream& stream, ImportedFile& imported) {
+    imported.system = "github";
     const std::string text = orRefuse(stream.rest());
     if (text.size() > limits::textBytes)
         throw Refusal({.code = ProblemCode::Limit,

@@ -71,6 +71,23 @@ std::string ImportedFile::zoneOfSchedules(const Zone& usual) {
     return usual.name();
 }
 
+Schedule ImportedFile::follow(Timing timing, FoundJob& job) {
+    orRefuse(Zone::named(timing.tz));
+    for (const auto list : {&Timing::cron, &Timing::calendar}) {
+        std::erase_if(timing.*list, [&](const std::string& expression) {
+            Timing one{.tz = timing.tz, .dialect = timing.dialect};
+            one.*list = {expression};
+            const Result<Schedule> parsed = Schedule::from(one);
+            if (!parsed) {
+                leaveOut("schedule", parsed.error().message, job.lane);
+                include(job.scheduleGaps, {Gap::UnknownSchedule});
+            }
+            return !parsed;
+        });
+    }
+    return orRefuse(Schedule::from(std::move(timing)));
+}
+
 void ImportedFile::finishNotes() {
     for (const auto& [reason, omission] : std::exchange(omissions_, {})) {
         const std::vector<std::string> names(omission.names.begin(), omission.names.end());

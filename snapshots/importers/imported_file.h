@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/events/events.h"
+#include "snapshots/importers/listing.h"
 #include "snapshots/read_options.h"
 
 #include <deque>
@@ -15,21 +16,30 @@
 namespace stillgreen {
 
 /// What one file says of one job. Which lane that is, and what is new to a ledger, is decided later.
-struct FoundJob {
+struct FoundJob {      // NOLINT(*.Padding): there is one for each job, so members are grouped by meaning.
     std::string lane;  ///< Unless its identity leads to another.
     Identity identity; ///< Empty where the lane's id says it all.
 
     std::optional<LaneSettings> settings; ///< Only from a file that gives schedules.
     bool addsToSchedule = false;          ///< Another file may give it more due times.
     std::optional<bool> paused;
+    Gaps scheduleGaps;
+    bool zoneIsAssumed = false; ///< Its runs' due times may show the zone to be wrong.
+    Instant createdAt = distantPast;
+    std::optional<Instant> nextRunAt; ///< By its scheduler's word.
 
     /// Why it may not be scheduled work. It then needs another file to show that it is, or `--all`.
     std::string doubt;
+    bool neverEnds = false; ///< Not even `--all` takes it, then.
+    /// The lanes that its runs could belong to, if there are several.
+    std::vector<std::string> namesakes;
 
     bool isHistory = false; ///< The file lists its runs, even if there are none.
     std::vector<Run> runs;
-    bool reusesIds = false;      ///< A run that is tried again keeps its id.
-    std::vector<Run> secondHand; ///< Ends of runs that may be known already, under another id.
+    bool reusesIds = false;             ///< A run that is tried again keeps its id.
+    std::vector<Run> secondHand;        ///< Runs that it only speaks of, which may be known under another id.
+    std::vector<std::string> stillOpen; ///< The ids of runs that it says are going on.
+    Gaps historyGaps;
 };
 
 /// How one file was read, for its reader to be told.
@@ -59,9 +69,19 @@ public:
     std::optional<Verdict> verdict; ///< Of a dashboard that does not say when it was read.
     std::string dashboardName;
     Instant capturedAt = distantPast; ///< An importer may set the earliest that it can be.
-    Instant oldestRun = never;
+
+    Instant writtenAt = distantPast;
     bool knowsCapture = false;         ///< The file says itself when it was made.
     std::optional<Instant> ownInstant; ///< The instant that the file asks about.
+
+    /// A history says something even of the jobs of its own system that it does not list.
+    std::string_view system;
+    bool listsRuns = false;
+    Instant oldestRun = never;
+    bool newestFirst = true; ///< So that what a cut takes is the oldest runs.
+    importers::Listing jobList;
+    importers::Listing runList;
+    Gaps historyGaps; ///< Of every lane that it looked for.
 
     /// The job of that name, added if it is new. `key` tells jobs of one name apart.
     FoundJob& job(std::string_view name, std::string_view key = {});
@@ -79,6 +99,10 @@ public:
 
     /// The zone of schedules that name none: `--tz`, else `usual`, with a note.
     std::string zoneOfSchedules(const Zone& usual);
+
+    /// The schedule of `job`. An expression that cannot be followed is named and left out, and costs
+    /// nothing else. Throws a Refusal for an unknown zone.
+    Schedule follow(Timing timing, FoundJob& job);
 
     /// Turns what was left out into notes.
     void finishNotes();

@@ -1,6 +1,7 @@
 #include "snapshots/importers/joining.h"
 
 #include "core/base/text.h"
+#include "snapshots/importers/coverage.h"
 #include "snapshots/importers/lane_names.h"
 #include "snapshots/importers/run_filter.h"
 
@@ -16,13 +17,12 @@
 namespace stillgreen::importers {
 namespace {
 
-struct Mention {
-    FoundJob* job;
-    ImportedFile* file;
-};
-
 /// The due times of both, if one lane can have them.
 bool addTo(LaneSettings& settings, const LaneSettings& more) {
+    if (more.schedule.kind() == Schedule::Kind::None || settings.schedule.kind() == Schedule::Kind::None) {
+        settings = more.schedule.kind() == Schedule::Kind::None ? settings : more;
+        return true;
+    }
     Timing timing = settings.schedule.timing();
     const Timing& other = more.schedule.timing();
     for (const auto list : {&Timing::cron, &Timing::calendar}) {
@@ -46,7 +46,31 @@ public:
     LaneJoiner(const std::string& id, std::span<const Mention> mentions, const Lane* known, Joined& joined)
         : id_(id), mentions_(mentions), known_(known), joined_(joined) {}
 
-    void addSchedules() {
+    void add(const Coverage& coverage) {
+        attachPauses();
+        addSchedules(coverage);
+        addRuns();
+        joined_.events.insert(joined_.events.end(), coverage.seen.begin(), coverage.seen.end());
+    }
+
+private:
+    /// A file may say that a job is paused and give no schedule, but a pause is written with a declaration.
+    void attachPauses() {
+        const auto scheduled = std::ranges::find_if(
+            mentions_, [](const Mention& each) { return each.job->settings.has_value(); });
+        for (const auto& [job, file] : mentions_) {
+            if (job->settings || !job->paused)
+                continue;
+            if (scheduled != mentions_.end())
+                scheduled->job->paused = job->paused;
+            else if (known_ != nullptr && !known_->declarations().empty())
+                job->settings = known_->declarations().back().settings;
+            else if (*job->paused)
+                job->settings = LaneSettings();
+        }
+    }
+
+    void addSchedules(const Coverage& coverage) {
         std::vector<Declaration> declarations;
         for (const auto& [job, file] : mentions_) {
             if (!job->settings)
@@ -61,33 +85,32 @@ public:
             } else if (job->settings->schedule.kind() == Schedule::Kind::Once && recurs()) {
                 file->leaveOut("due time", "the lane has a recurring schedule already", id_);
             } else {
-                declarations.push_back({id_, freeInstant(*job->settings, *file), *job->settings, false});
-                setPause(job->paused, declarations.back());
+                Declaration declaration{id_, file->capturedAt,     *job->settings, false,
+                                        {},  coverage.scheduleGaps};
+                declaration.at = freeInstant(declaration, *file);
+                // Files of schedules alone are all dated alike, and the one written last stands.
+                if (!declarations.empty() && declarations.back().at == declaration.at &&
+                    !file->options().capturedAt)
+                    declarations.pop_back();
+                setPause(job->paused, declarations.emplace_back(std::move(declaration)));
             }
         }
-        if (known_ != nullptr && !declarations.empty())
-            keepChoices(declarations.front().at);
-        joined_.events.insert(joined_.events.end(), declarations.begin(), declarations.end());
-    }
-
-    /// A history that does not list the lane has looked at it only if a due time lies within it.
-    void noteAbsenceFrom(const ImportedFile& history) {
-        const auto& [job, file] = mentions_.back();
-        if (!job->settings ||
-            std::ranges::any_of(mentions_, [](const Mention& each) { return each.job->isHistory; }) ||
-            history.jobs.empty() || !history.jobs.front().isHistory || job->identity.system.empty() ||
-            history.jobs.front().identity.system != job->identity.system)
+        if (declarations.empty())
             return;
-        const bool looked =
-            job->settings->schedule.after(history.oldestRun, history.oldestRun) + job->settings->grace <=
-            history.capturedAt;
-        joined_.events.emplace_back(
-            Mark{EventKind::Seen, id_,
-                 looked ? history.capturedAt : std::min(file->capturedAt, history.capturedAt)});
+        if (known_ != nullptr) {
+            keepChoices(declarations.front().at);
+        } else if (Declaration first = declarations.front(); coverage.owedFrom < first.at) {
+            first.at = coverage.owedFrom;
+            first.dated = true;
+            declarations.push_back(std::move(first));
+        }
+        joined_.events.insert(joined_.events.end(), declarations.begin(), declarations.end());
     }
 
     void addRuns() {
         RunFilter filter(known_);
+        for (const Mention& each : mentions_)
+            filter.keepOpen(each.job->stillOpen);
         for (const auto list : {&FoundJob::runs, &FoundJob::secondHand}) {
             for (const auto& [job, file] : mentions_) {
                 for (Run& run : job->*list) {
@@ -102,12 +125,7 @@ public:
                 job->*list = std::vector<Run>();
             }
         }
-        for (const auto& [job, file] : mentions_)
-            if (job->isHistory)
-                joined_.events.emplace_back(Mark{EventKind::Seen, id_, file->capturedAt});
     }
-
-private:
     bool recurs() const {
         const auto isRecurring = [](const LaneSettings& settings) {
             return settings.schedule.kind() == Schedule::Kind::Clock ||
@@ -120,11 +138,14 @@ private:
     }
 
     /// The same file, read with other options, must not collide with its earlier self.
-    Instant freeInstant(const LaneSettings& settings, const ImportedFile& file) const {
+    Instant freeInstant(const Declaration& declaration, const ImportedFile& file) const {
         Instant at = file.capturedAt;
         if (known_ != nullptr && !file.options().capturedAt)
             for (const Declaration& each : known_->declarations())
-                at += each.at == at && each.settings != settings ? tick : Duration::zero();
+                at +=
+                    each.at == at && (each.settings != declaration.settings || each.gaps != declaration.gaps)
+                        ? tick
+                        : Duration::zero();
         return at;
     }
 
@@ -200,6 +221,24 @@ void countOwnEvents(ImportedFile& file) {
     file.reading.lanes += lanes.size() - lanes.count("");
 }
 
+/// Whether the lane is scheduled work, or was asked for.
+bool isWanted(std::span<const Mention> mentions) {
+    return std::ranges::any_of(mentions, [](const Mention& each) {
+        return each.job->doubt.empty() || (each.file->options().all && !each.job->neverEnds);
+    });
+}
+
+void leaveOut(const std::string& id, const Mention& mention) {
+    const auto& [job, file] = mention;
+    file->leaveOut("job", job->doubt + (job->neverEnds ? "" : "; --all takes such work too"), id);
+    const auto last = std::ranges::max_element(job->runs, {}, &Run::anchor);
+    if (file->system == "systemd" && last != job->runs.end() && last->endedAt &&
+        last->outcome == Outcome::Failed) {
+        file->leaveOut("unit", "its last start failed, so the answer cannot be verified", id);
+        include(file->historyGaps, {Gap::FailedUnit});
+    }
+}
+
 Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, Joined& joined) {
     const std::vector<Alias> aliases = nameLanes(files, TRY(ledger.aliases()));
     std::map<std::string, std::vector<Mention>> lanes;
@@ -207,7 +246,8 @@ Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, J
     for (ImportedFile& file : files) {
         from = std::min(from, file.capturedAt);
         for (FoundJob& job : file.jobs) {
-            lanes[job.lane].push_back({&job, &file});
+            for (const std::string& lane : job.namesakes.empty() ? std::vector{job.lane} : job.namesakes)
+                lanes[lane].push_back({&job, &file});
             for (const auto list : {&FoundJob::runs, &FoundJob::secondHand})
                 for (const Run& run : job.*list)
                     from = std::min({from, run.anchor(), run.scheduledAt.value_or(never)});
@@ -216,26 +256,23 @@ Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, J
     const auto ids = std::views::keys(lanes);
     const Fleet fleet = TRY(ledger.fleet({ids.begin(), ids.end()}, from));
 
+    const auto knownLane = [&](const std::string& id) {
+        const auto found = std::ranges::lower_bound(fleet.lanes, id, {}, &Lane::id);
+        return found != fleet.lanes.end() && (*found)->id() == id ? found->get() : nullptr;
+    };
+    std::erase_if(lanes, [&](const auto& lane) {
+        if (knownLane(lane.first) != nullptr || isWanted(lane.second))
+            return false;
+        for (const Mention& mention : lane.second)
+            leaveOut(lane.first, mention);
+        return true;
+    });
+
     std::set<std::pair<const ImportedFile*, std::string_view>> counted;
     for (const auto& [id, mentions] : lanes) {
-        const auto found = std::ranges::lower_bound(fleet.lanes, id, {}, &Lane::id);
-        const Lane* known = found != fleet.lanes.end() && (*found)->id() == id ? found->get() : nullptr;
-        const bool isWanted = known != nullptr || std::ranges::any_of(mentions, [](const Mention& each) {
-                                  return each.job->doubt.empty() || each.file->options().all;
-                              });
-        for (const auto& [job, file] : mentions) {
-            if (!isWanted)
-                file->leaveOut("job", job->doubt + "; --all takes such work too", id);
-            else if (counted.emplace(file, id).second)
-                ++file->reading.lanes;
-        }
-        if (!isWanted)
-            continue;
-        LaneJoiner lane(id, mentions, known, joined);
-        lane.addSchedules();
-        lane.addRuns();
-        for (const ImportedFile& file : files)
-            lane.noteAbsenceFrom(file);
+        for (const auto& [job, file] : mentions)
+            file->reading.lanes += counted.emplace(file, id).second ? 1 : 0;
+        LaneJoiner(id, mentions, knownLane(id), joined).add(coverageOf(id, mentions, files, knownLane(id)));
         if (const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::lane);
             alias != aliases.end() && alias->lane == id)
             joined.events.emplace_back(*alias);
@@ -261,7 +298,9 @@ Failure nothingFound(std::span<const Reading> readings) {
 
 Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger) {
     Joined joined;
-    std::ranges::stable_sort(files, {}, &ImportedFile::capturedAt);
+    std::ranges::stable_sort(
+        files, {}, [](const ImportedFile& file) { return std::pair(file.capturedAt, file.writtenAt); });
+    joinPages(files);
     for (ImportedFile& file : files) {
         countOwnEvents(file);
         if (joined.events.empty())

@@ -171,6 +171,8 @@ bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
 
 void read(TextStream& stream, ImportedFile& imported) {
     constexpr std::size_t entriesPerReport = 4096;
+    imported.system = "systemd";
+    imported.listsRuns = true;
     JournalReader reader(imported);
     std::size_t entries = 0;
     const std::function<void(const Value&)> readEntry = [&](const Value& entry) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <map>
 #include <ranges>
 #include <span>
@@ -41,6 +42,15 @@ public:
             if (isSameJob(identity, job.identity))
                 matches.push_back(lane);
         job.lane = matches.empty() ? unusedName(job) : matches.front();
+        if (matches.size() > 1 && job.isHistory) {
+            file.note(fmt::format(
+                "Several lanes have the name of {}. Its runs could be any one's, so they went to none.",
+                job.lane));
+            job.runs.clear();
+            job.isHistory = false;
+            job.namesakes = std::move(matches);
+            return;
+        }
         if (matches.size() > 1)
             file.note(fmt::format("Several lanes have the name of {}. This file does not tell them apart, so "
                                   "it went to the first.",
@@ -80,6 +90,19 @@ private:
     std::map<std::string, Alias> learnt_;
 };
 
+/// Workflow files that lie outside a checkout have only their names to go by. Two with one name are two
+/// jobs, and each is taken to have the path that its file's name suggests.
+void tellWorkflowsApart(std::span<const std::pair<FoundJob*, ImportedFile*>> jobs) {
+    std::map<std::string, std::size_t> counts;
+    for (const auto& [job, file] : jobs)
+        counts[job->identity.name] += job->settings && job->identity.system == "github" ? 1 : 0;
+    for (const auto& [job, file] : jobs)
+        if (job->settings && job->identity.system == "github" && job->identity.path.empty() &&
+            counts[job->identity.name] > 1)
+            job->identity.path =
+                ".github/workflows/" + std::filesystem::path(file->reading.file).filename().string();
+}
+
 } // namespace
 
 std::vector<Alias> nameLanes(std::span<ImportedFile> files, std::span<const Alias> known) {
@@ -87,6 +110,7 @@ std::vector<Alias> nameLanes(std::span<ImportedFile> files, std::span<const Alia
     for (ImportedFile& file : files)
         for (FoundJob& job : file.jobs)
             jobs.emplace_back(&job, &file);
+    tellWorkflowsApart(jobs);
     // Schedules have the first claim to a name, then scheduled work. The files' order has no say.
     std::ranges::stable_sort(jobs, {}, [](const auto& each) {
         const FoundJob& job = *each.first;

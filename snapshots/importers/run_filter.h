@@ -19,19 +19,24 @@ public:
     /// attempt, and gets an id of its own.
     bool admit(Run& report, bool reusesIds);
 
-    /// Only if no run ended so at that instant.
-    bool admitSecondHand(const Run& report);
+    /// These runs are said to be going on, so nothing heard at second hand closes them.
+    void keepOpen(std::span<const std::string> ids);
+
+    /// Only if no run accounts for it. An end takes the id of the run that was seen open and is gone.
+    bool admitSecondHand(Run& report);
 
 private:
     struct Extent {
         Instant anchor;
         Instant end;
         Outcome outcome;
+        std::optional<Instant> scheduledAt;
     };
 
     std::unordered_map<std::string, Extent> byId_;
     std::set<std::pair<Instant, Outcome>> ends_;
     std::set<Instant> namelessStarts_;
+    std::set<std::string> vanished_; ///< Known as open, and not heard of since.
 };
 
 } // namespace stillgreen::importers

@@ -114,6 +114,7 @@ bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
 }
 
 void read(TextStream& stream, ImportedFile& imported) {
+    imported.system = "systemd";
     const std::string text = orRefuse(stream.rest());
     std::vector<TimerUnit> units{{stream.name()}};
     bool inTimer = false;
