@@ -83,6 +83,11 @@ bool isRestricted(std::string_view dayText, CronDialect dialect) {
 } // namespace
 
 Result<Pattern> parseCron(std::string_view expression, CronDialect dialect, const Zone& zone) {
+    if (constexpr std::string_view prefix = "CRON_TZ="; expression.starts_with(prefix)) {
+        const std::size_t end = std::min(expression.find(' '), expression.size());
+        const Zone own = TRY(Zone::named(expression.substr(prefix.size(), end - prefix.size())));
+        return parseCron(expression.substr(end), dialect, own);
+    }
     const std::vector<std::string_view> fields = TRY(fieldsOf(expression, dialect));
     return catching([&] {
         Pattern pattern{

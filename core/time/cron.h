@@ -12,7 +12,7 @@ constexpr auto namesOf(CronDialect /*tag*/) {
 }
 
 /// Five fields, or a macro such as `@daily`. Beside lists, ranges, steps and names it takes `L`,
-/// `5L`, `MON#2` and `4/2`.
+/// `5L`, `MON#2` and `4/2`. A leading `CRON_TZ=ZONE` takes the place of `zone`.
 [[nodiscard]] Result<Pattern> parseCron(std::string_view expression, CronDialect dialect, const Zone& zone);
 
 } // namespace stillgreen

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace stillgreen::importers {
@@ -13,12 +14,12 @@ using json::Value;
 
 /// The REST API and `gh run list` call the same things by different names.
 struct Keys {
-    std::string_view id, attempt, workflow, created, started, updated, url;
+    std::string_view id, attempt, workflow, created, started, updated, url, branch;
 };
 constexpr Keys rest{"id",         "run_attempt", "workflow_id", "created_at", "run_started_at",
-                    "updated_at", "html_url"};
+                    "updated_at", "html_url",    "head_branch"};
 constexpr Keys cli{"databaseId", "attempt", "workflowDatabaseId", "createdAt", "startedAt",
-                   "updatedAt",  "url"};
+                   "updatedAt",  "url",     "headBranch"};
 
 bool recognises(const Value& root) {
     return std::ranges::any_of(nameList("workflow_runs", "workflow_id", "workflowName", "workflowDatabaseId",
@@ -95,16 +96,38 @@ Run runOf(const Value& entry, const Keys& keys) {
     return run;
 }
 
-void readRun(const Value& entry, ImportedFile& imported) {
-    const Keys& keys = entry.has("workflow_id") || entry.has("created_at") ? rest : cli;
+const Keys& keysOf(const Value& entry) {
+    return entry.has("workflow_id") || entry.has("created_at") ? rest : cli;
+}
+
+/// Schedules run on the default branch alone. With no scheduled run to show which that is, it has one of
+/// the usual names.
+std::set<std::string> scheduledBranches(const Value& root, ImportedFile& imported) {
+    std::set<std::string> branches;
+    forEachEntry(root, "workflow_runs", imported, [&](const Value& entry) {
+        if (entry.has("event") && wordAt(entry, "event") == "schedule")
+            branches.emplace(entry.textAt(keysOf(entry).branch));
+    });
+    return branches.empty() ? std::set<std::string>{"main", "master"} : branches;
+}
+
+void readRun(const Value& entry, const std::set<std::string>& branches, ImportedFile& imported) {
+    const Keys& keys = keysOf(entry);
+    if (entry.has("workflowName") && entry.textAt("workflowName").empty())
+        return imported.leaveOut("run", "it has no workflow's name, as a ruleset's has not");
     const std::string event = wordAt(entry, "event");
     Run run = runOf(entry, keys);
+    run.manual = event == "workflow_dispatch";
     run = entry.orRefuse(catching([&] { return imported.checked(std::move(run)); }));
     FoundJob& job = workflowOf(entry, keys, imported);
     if (event.empty() || event == "schedule")
         job.doubt.clear();
-    if (event.empty() || isOneOf(event, "schedule workflow_dispatch") || imported.options().all)
+    const std::string branch(entry.textAt(keys.branch));
+    if (imported.options().all || event.empty() || event == "schedule" ||
+        (run.manual && (branch.empty() || branches.contains(branch))))
         job.runs.push_back(std::move(run));
+    else if (run.manual)
+        imported.leaveOut("run", "it was dispatched on another branch than the schedule's", branch);
     else
         imported.leaveOut("run", "a schedule did not start them; --all takes them too", event);
 }
@@ -113,7 +136,9 @@ void read(const Value& root, ImportedFile& imported) {
     imported.system = "github";
     imported.listsRuns = true;
     countPages(root, "workflow_runs", "total_count", imported.runList);
-    forEachEntry(root, "workflow_runs", imported, [&](const Value& entry) { readRun(entry, imported); });
+    const std::set<std::string> branches = scheduledBranches(root, imported);
+    forEachEntry(root, "workflow_runs", imported,
+                 [&](const Value& entry) { readRun(entry, branches, imported); });
 }
 
 } // namespace

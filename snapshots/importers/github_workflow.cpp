@@ -36,20 +36,18 @@ std::string pathInRepository(const std::string& file) {
     return folder != std::string::npos ? path.substr(folder) : "";
 }
 
+/// The lane is in the zone of the first entry. An entry in another names its own.
 Timing timingOf(const YAML::Node& entries, ImportedFile& imported) {
     Timing timing;
     for (const YAML::Node& entry : entries) {
         imported.attempt(
             [&] {
                 const std::string cron = member(entry, "cron").Scalar();
-                const auto zone = member(entry, "timezone").as<std::string>("UTC");
-                const Timing one{.cron = {cron}, .tz = member(entry, "timezone").IsScalar() ? zone : "UTC"};
-                orRefuse(Schedule::from(one));
-                if (!timing.cron.empty() && one.tz != timing.tz)
-                    return imported.leaveOut("schedule", "a lane has one zone, and the first was taken",
-                                             cron);
-                timing.cron.push_back(cron);
-                timing.tz = one.tz;
+                const std::string zone =
+                    member(entry, "timezone").IsScalar() ? member(entry, "timezone").Scalar() : "UTC";
+                orRefuse(Zone::named(zone));
+                timing.tz = timing.cron.empty() ? zone : timing.tz;
+                timing.cron.push_back(zone == timing.tz ? cron : fmt::format("CRON_TZ={} {}", zone, cron));
             },
             lineOf(entry.Mark()));
     }
@@ -75,10 +73,8 @@ void readWorkflow(const YAML::Node& workflow, ImportedFile& imported) {
         return imported.leaveOut("workflow", "it has no schedule", name);
     FoundJob& job = imported.job(name);
     job.identity = {.system = "github", .path = path, .name = name};
-    job.settings = {.label = name,
-                    .schedule = orRefuse(Schedule::from(timing)),
-                    .grace = grace,
-                    .maxRuntime = maxRuntime};
+    job.settings = {
+        .label = name, .schedule = imported.follow(timing, job), .grace = grace, .maxRuntime = maxRuntime};
 }
 
 void read(TextStream& stream, ImportedFile& imported) {

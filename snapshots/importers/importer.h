@@ -36,6 +36,7 @@ extern const Importer foghorn;
 extern const Importer gatus;
 extern const Importer githubRuns;
 extern const Importer githubWorkflow;
+extern const Importer githubWorkflowList;
 extern const Importer healthchecks;
 extern const Importer journal;
 extern const Importer kubernetes;

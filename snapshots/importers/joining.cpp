@@ -65,7 +65,7 @@ private:
                 scheduled->job->paused = job->paused;
             else if (known_ != nullptr && !known_->declarations().empty())
                 job->settings = known_->declarations().back().settings;
-            else if (*job->paused)
+            else if (*job->paused || has(job->historyGaps, Gap::SwitchedOff))
                 job->settings = LaneSettings();
         }
     }
