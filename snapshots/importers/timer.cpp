@@ -1,7 +1,7 @@
 #include "snapshots/importers/importer.h"
+#include "snapshots/importers/time_span.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 namespace stillgreen::importers {
@@ -20,39 +20,6 @@ struct TimerUnit {
     Duration randomDelay{0};
     Duration accuracy = 1min;
 };
-
-/// `50`, `5h 30min`, `1.5 days`.
-Duration parseSpan(std::string_view text) {
-    constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"us usec", 1e-6},
-                                                                        {"ms msec", 1e-3},
-                                                                        {"s sec second seconds", 1},
-                                                                        {"m min minute minutes", 60},
-                                                                        {"h hr hour hours", 3600},
-                                                                        {"d day days", 86400},
-                                                                        {"w week weeks", 604800},
-                                                                        {"M month months", 2629800},
-                                                                        {"y year years", 31557600}}};
-    double seconds = 0;
-    std::string_view rest = text;
-    const auto take = [&](const char* characters) {
-        const std::string_view token = rest.substr(0, rest.find_first_not_of(characters));
-        rest = trimmed(rest.substr(token.size()));
-        return token;
-    };
-    while (!rest.empty()) {
-        const auto count = parseNumber(take("0123456789."));
-        const std::string_view name = take("abcdefghijklmnopqrstuvwxyzM");
-        const auto* unit = std::ranges::find_if(
-            units, [&](const auto& each) { return isOneOf(name.empty() ? "s" : name, each.first); });
-        const bool isSpan = count && unit != units.end();
-        seconds += isSpan ? *count * unit->second : 0;
-        if (!isSpan || seconds > 10 * units.back().second)
-            throw Refusal({.code = ProblemCode::Schema,
-                           .message = "expected a time span of up to ten years, found " + inQuotes(text),
-                           .help = "Write it like 5h 30min."});
-    }
-    return std::chrono::ceil<std::chrono::seconds>(std::chrono::duration<double>(seconds));
-}
 
 void readSetting(std::string_view key, std::string_view value, TimerUnit& unit) {
     const bool isTrigger =
