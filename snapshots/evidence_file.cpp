@@ -63,7 +63,8 @@ public:
                        : each.name == options_.format;
         });
         importer_ = chosen != table.end() ? &*chosen : nullptr;
-        if (importer_ != nullptr && importer_->readText != nullptr) {
+        if (importer_ != nullptr && importer_->readText != nullptr &&
+            (!isJson || importer_->readDocument == nullptr || readsJsonLines(*importer_))) {
             importer_->readText(stream_, imported_);
             return finish();
         }

@@ -11,7 +11,8 @@
 /// throws a Refusal for a file that it cannot read.
 namespace stillgreen::importers {
 
-/// A row of the one table. A format is read either as JSON documents or as a stream of lines.
+/// A row of the one table. A format is read as JSON documents, as a stream of lines, or as whichever it comes
+/// in.
 struct Importer {
     std::string_view name; ///< For `--as`.
     std::string_view title;

@@ -1,6 +1,7 @@
-#include "core/time/duration.h"
 #include "snapshots/importers/foreign_json.h"
 #include "snapshots/importers/importer.h"
+#include "snapshots/importers/time_span.h"
+#include "snapshots/importers/yaml_documents.h"
 
 #include <fmt/format.h>
 
@@ -37,17 +38,48 @@ Timing timingOf(const Value& spec, ImportedFile& imported) {
     if (timing.tz.empty())
         timing.tz = imported.zoneOfSchedules(Zone());
     if (constexpr std::string_view every = "@every "; schedule.starts_with(every))
-        timing.every = written.orRefuse(parseDuration(schedule.substr(every.size())));
+        timing.every = written.orRefuse(catching([&] { return parseSpan(schedule.substr(every.size())); }));
     else
         timing.cron = {std::string(schedule)};
     return timing;
 }
 
+/// Few Jobs are kept, but a CronJob remembers when it last began one and when one last succeeded.
+void readStatus(const Value& status, const std::string& link, FoundJob& job, ImportedFile& imported) {
+    const auto scheduled = timeAt(status, "lastScheduleTime");
+    const auto success = timeAt(status, "lastSuccessfulTime");
+    const auto add = [&](Run run) {
+        run.url = link;
+        job.secondHand.push_back(imported.checked(std::move(run)));
+    };
+    if (success)
+        add({.id = "succeeded-" + formatInstant(*success),
+             .endedAt = success,
+             .outcome = Outcome::Success,
+             .scheduledAt = scheduled <= success ? scheduled : std::nullopt,
+             .summary = "Its Job is gone. The CronJob remembers that it succeeded."});
+    const auto active = status.find("active");
+    if (active && active->is(json::Kind::Array))
+        active->forEachItem([&](const Value& each) {
+            job.stillOpen.emplace_back(each.textAt(each.has("uid") ? "uid" : "name"));
+        });
+    if (scheduled <= success)
+        return;
+    if (!job.stillOpen.empty())
+        add({.id = job.stillOpen.back(), .startedAt = scheduled, .scheduledAt = scheduled});
+    else
+        add({.id = "failed-" + formatInstant(*scheduled),
+             .endedAt = scheduled,
+             .scheduledAt = scheduled,
+             .summary = "Its Job is gone. The CronJob remembers beginning it, and no success since."});
+}
+
 void readCronJob(const Value& object, ImportedFile& imported) {
     const Value metadata = object.at("metadata");
     const Value spec = object.at("spec");
-    LaneSettings settings{.schedule = spec.orRefuse(Schedule::from(timingOf(spec, imported))),
-                          .maySkip = spec.textAt("concurrencyPolicy") == "Forbid"};
+    const Timing timing = timingOf(spec, imported);
+    spec.orRefuse(Zone::named(timing.tz));
+    LaneSettings settings{.maySkip = spec.textAt("concurrencyPolicy") == "Forbid"};
     settings.grace =
         std::max(settings.grace, secondsAt(spec, "startingDeadlineSeconds").value_or(Duration::zero()));
     if (const auto jobTemplate = spec.find("jobTemplate"); jobTemplate && jobTemplate->has("spec"))
@@ -55,21 +87,22 @@ void readCronJob(const Value& object, ImportedFile& imported) {
             settings.maxRuntime = *deadline + std::chrono::minutes(5);
 
     FoundJob& job = imported.job(namespaceOf(metadata) + '/' + metadata.at("name").string());
+    settings.schedule = imported.follow(timing, job);
     job.settings = std::move(settings);
     job.paused = spec.flagAt("suspend");
+    job.createdAt = timeAt(metadata, "creationTimestamp").value_or(distantPast);
     const std::optional<Value> status = object.find("status");
-    job.isHistory = job.isHistory || status;
-    if (const auto success =
-            status && status->is(json::Kind::Object) ? timeAt(*status, "lastSuccessfulTime") : std::nullopt) {
-        const auto scheduled = timeAt(*status, "lastScheduleTime");
-        job.secondHand.push_back(
-            imported.checked({.id = "succeeded-" + formatInstant(*success),
-                              .endedAt = success,
-                              .outcome = Outcome::Success,
-                              .scheduledAt = scheduled <= success ? scheduled : std::nullopt,
-                              .url = linkTo(metadata, "cronjobs"),
-                              .summary = "Its Job is gone. The CronJob remembers that it succeeded."}));
+    if (!status || !status->is(json::Kind::Object))
+        return;
+    // Clusters of the beta API kept no record of a success, so the lack of one shows nothing.
+    if (object.textAt("apiVersion") == "batch/v1beta1" && !status->has("lastSuccessfulTime")) {
+        imported.listsRuns = true;
+        return;
     }
+    readStatus(*status, linkTo(metadata, "cronjobs"), job, imported);
+    // A manifest from `--dry-run` has an empty status too, but was never created.
+    if (job.createdAt > distantPast || !job.secondHand.empty())
+        job.isHistory = imported.listsRuns = true;
 }
 
 std::string ownerOf(const Value& metadata) {
@@ -83,22 +116,32 @@ std::string ownerOf(const Value& metadata) {
     return name;
 }
 
-/// Only `Complete` and `Failed` end a Job, and only while they are true.
+/// A condition counts only while it is true. `FailureTarget` comes before `Failed`, and cannot be taken back.
 void readEnd(const Value& status, Run& run) {
     if (!status.has("conditions") || status.at("conditions").is(json::Kind::Null))
         return;
     status.at("conditions").forEachItem([&](const Value& condition) {
         const std::string type = wordAt(condition, "type");
-        if (wordAt(condition, "status") != "true" ||
-            (type != "failed" && (type != "complete" || run.endedAt)))
+        const bool failed = isOneOf(type, "failed failuretarget");
+        if (wordAt(condition, "status") != "true" || (!failed && (type != "complete" || run.endedAt)))
             return;
-        run.outcome = type == "failed" ? Outcome::Failed : Outcome::Success;
-        run.endedAt = type == "complete" ? timeAt(status, "completionTime") : std::nullopt;
+        run.outcome = failed ? Outcome::Failed : Outcome::Success;
+        run.endedAt = failed ? std::nullopt : timeAt(status, "completionTime");
         if (!run.endedAt)
             run.endedAt = condition.at("lastTransitionTime").instant();
-        if (type == "failed")
+        if (failed)
             run.summary = fmt::format("{}: {}", condition.textAt("reason"), condition.textAt("message"));
     });
+}
+
+/// Before Kubernetes annotated it, the slot was only in a Job's name: in Unix minutes, or seconds before
+/// that. A number that lies far from the run is somebody's date or counter.
+std::optional<Instant> slotInName(std::string_view name, Instant anchor) {
+    const auto number = parseInteger(name.substr(name.rfind('-') + 1));
+    if (!number || *number < 0 || *number > 4'000'000'000)
+        return std::nullopt;
+    const Instant slot(std::chrono::seconds(*number < 100'000'000 ? *number * 60 : *number));
+    return abs(anchor - slot) < std::chrono::days(366) ? std::optional(slot) : std::nullopt;
 }
 
 void readJob(const Value& object, ImportedFile& imported) {
@@ -113,17 +156,17 @@ void readJob(const Value& object, ImportedFile& imported) {
     if (!run.startedAt && !run.endedAt)
         return imported.leaveOut("Job", "it has not started", name);
     if (const auto annotations = metadata.find("annotations");
-        annotations && annotations->is(json::Kind::Object))
+        annotations && annotations->is(json::Kind::Object)) {
         run.scheduledAt = timeAt(*annotations, "batch.kubernetes.io/cronjob-scheduled-timestamp");
-    // Before that annotation, the slot was only in the name: in Unix minutes, or seconds before that.
-    if (const auto slot = parseInteger(name.substr(name.rfind('-') + 1));
-        !run.scheduledAt && !owner.empty() && slot > 20'000'000 && slot < 4'000'000'000)
-        run.scheduledAt = Instant(std::chrono::seconds(*slot < 100'000'000 ? *slot * 60 : *slot));
+        run.manual = annotations->textAt("cronjob.kubernetes.io/instantiate") == "manual";
+    }
+    if (!run.scheduledAt && !owner.empty() && !run.manual)
+        run.scheduledAt = slotInName(name, run.anchor());
 
     run = object.orRefuse(catching([&] { return imported.checked(std::move(run)); }));
     FoundJob& job = imported.job(namespaceOf(metadata) + '/' + (owner.empty() ? name : owner),
                                  owner.empty() ? run.url : "");
-    job.isHistory = true;
+    job.isHistory = imported.listsRuns = true;
     job.doubt = owner.empty() ? "no CronJob owns it" : "";
     job.runs.push_back(std::move(run));
 }
@@ -132,6 +175,17 @@ void read(const Value& root, ImportedFile& imported) {
     // The items of a JobList or a CronJobList may have no kind of their own.
     std::string_view listed = root.has("kind") ? root.textAt("kind") : "";
     listed = listed.substr(0, listed.rfind("List"));
+    imported.system = "kubernetes";
+    imported.newestFirst = false;
+    if (root.has("items") && root.has("metadata")) {
+
+        const bool goesOn =
+            root.at("metadata").has("continue") && !root.at("metadata").textAt("continue").empty();
+        if (listed != "Job")
+            imported.jobList.goesOn = goesOn;
+        if (listed != "CronJob")
+            imported.runList.goesOn = goesOn;
+    }
     forEachEntry(root, "items", imported, [&](const Value& object) {
         const std::string_view kind = object.has("kind") ? object.textAt("kind") : listed;
         if (kind == "CronJob")
@@ -143,8 +197,17 @@ void read(const Value& root, ImportedFile& imported) {
     });
 }
 
+bool recognisesYaml(const TextStream& stream, const ReadOptions& /*options*/) {
+    return contains('\n' + stream.opening(), "\napiVersion:");
+}
+
+void readYaml(TextStream& stream, ImportedFile& imported) {
+    forEachYamlDocument(stream, [&](const Value& root) { read(root, imported); });
+}
+
 } // namespace
 
-const Importer kubernetes{"kubernetes", "Kubernetes CronJobs and Jobs", recognises, read};
+const Importer kubernetes{"kubernetes", "Kubernetes CronJobs and Jobs", recognises, read, recognisesYaml,
+                          readYaml};
 
 } // namespace stillgreen::importers

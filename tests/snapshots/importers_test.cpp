@@ -132,11 +132,10 @@ TEST_F(Importers, OnlyATrueTerminalConditionEndsAJob) {
     };
     box.write("cronjob.json", cronJob("", R"("lastSuccessfulTime":"2026-07-28T08:03:00Z")"));
     box.write("job.json",
-              job(R"({"type":"FailureTarget","status":"True"},{"type":"Complete","status":"False"})"));
+              job(R"({"type":"SuccessCriteriaMet","status":"True"},{"type":"Failed","status":"False"})"));
     EXPECT_EQ(judged({"cronjob.json", "job.json"}, "09:20"), "shop/export succeeded");
-    box.write(
-        "job.json",
-        job(R"({"type":"FailureTarget","status":"True"},{"type":"Failed","status":"True","lastTransitionTime":"2026-07-28T09:02:00Z"})"));
+    box.write("job.json",
+              job(R"({"type":"FailureTarget","status":"True","lastTransitionTime":"2026-07-28T09:02:00Z"})"));
     EXPECT_EQ(judged({"cronjob.json", "job.json"}, "09:20"), "shop/export failed");
     EXPECT_EQ(judged({"cronjob.json"}, "09:20", {"--prefix", "eu/"}), "eu/shop/export missed");
     EXPECT_THAT(box.run({"dump", "--db", "2.db"}).out, Not(HasSubstr("hunter2")));
