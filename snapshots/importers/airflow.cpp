@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace stillgreen::importers {
 namespace {
 
@@ -24,6 +26,8 @@ void readRun(const Value& entry, ImportedFile& imported) {
             .startedAt = timeAt(entry, "start_date")};
     // Not `logical_date`, which in Airflow 2 lies a whole period earlier.
     run.scheduledAt = timeAt(entry, entry.has("run_after") ? "run_after" : "data_interval_end");
+    run.manual =
+        entry.has("run_type") ? wordAt(entry, "run_type") == "manual" : run.id.starts_with("manual__");
     run.url = fmt::format("airflow:dags/{}/runs/{}", percentEncoded(dag), percentEncoded(run.id));
     if (!isOneOf(state, "queued running")) {
         run.endedAt = timeAt(entry, "end_date");
@@ -33,7 +37,7 @@ void readRun(const Value& entry, ImportedFile& imported) {
             isOneOf(state, "success failed") ? "" : fmt::format("Airflow says {}.", inQuotes(state));
     }
     FoundJob& job = imported.job(dag);
-    job.isHistory = job.reusesIds = true;
+    job.isHistory = job.reusesIds = imported.listsRuns = true;
     if (run.startedAt || run.endedAt)
         job.runs.push_back(entry.orRefuse(catching([&] { return imported.checked(std::move(run)); })));
     else
@@ -62,31 +66,68 @@ std::string scheduleText(const Value& dag) {
     return std::string(interval->textAt(interval->has("value") ? "value" : "__type"));
 }
 
-void readDag(const Value& dag, ImportedFile& imported) {
-    const std::string id = dag.at("dag_id").string();
-    if (dag.flagAt("is_stale") || dag.maybe("is_active", &Value::boolean) == false)
-        return imported.leaveOut("DAG", "its file is gone", id);
+/// A timetable may have several crons, and an asset beside them: `Asset or 0 2 * * *, 0 14 * * *`.
+std::vector<std::string> cronsIn(std::string_view text) {
+    std::vector<std::string> crons;
+    if (text.empty() || text.starts_with("Never"))
+        return crons;
+    for (const std::string_view alternative : split(text, " or "))
+        for (const std::string_view part : split(alternative, ", "))
+            if (!isOneOf(asciiLower(part), "asset dataset none @once @continuous"))
+                crons.emplace_back(part == "@quarterly" ? "0 0 1 */3 *" : part);
+    return crons;
+}
+
+Timing timingOf(const Value& dag, ImportedFile& imported) {
     const std::string text = scheduleText(dag);
     Timing timing{.every = parseTimedelta(text)};
-    if (!timing.every && (text == "@quarterly" || parseCron(text, timing.dialect, Zone()))) {
-        timing.cron = {text == "@quarterly" ? "0 0 1 */3 *" : text};
-        // Only a DAG's details give its zone: `Europe/Berlin`, or `Timezone('Europe/Berlin')`.
-        const std::vector<std::string_view> zone = split(dag.textAt("timezone"), "'");
-        timing.tz =
-            zone.front().empty() ? imported.zoneOfSchedules(Zone()) : std::string(zone[zone.size() / 2]);
-    } else if (!timing.every && !text.empty()) {
-        imported.leaveOut("schedule", "it has no due times that can be worked out", id + ": " + text);
-    }
+    timing.cron = timing.every ? timing.cron : cronsIn(text);
+    if (timing.cron.empty())
+        return timing;
+    // Airflow's croniter takes a stepped day field for a restricted one, as Kubernetes does.
+    for (const std::string& cron : timing.cron)
+        if (const auto fields = words(cron);
+            fields.size() == 5 && (fields[2].starts_with("*/") || fields[4].starts_with("*/")))
+            timing.dialect = CronDialect::Kubernetes;
+    // Only a DAG's details give its zone: `Europe/Berlin`, or `Timezone('Europe/Berlin')`.
+    const std::vector<std::string_view> zone = split(dag.textAt("timezone"), "'");
+    timing.tz = zone.front().empty() ? imported.zoneOfSchedules(Zone()) : std::string(zone[zone.size() / 2]);
+    dag.orRefuse(Zone::named(timing.tz));
+    return timing;
+}
+
+/// A DAG whose file is gone is owed like any other, since that is one way for a job to die.
+void readDag(const Value& dag, ImportedFile& imported) {
+    const std::string id = dag.at("dag_id").string();
     const std::string_view label = dag.textAt("dag_display_name");
-    LaneSettings settings{.label = std::string(label == id ? "" : label),
-                          .schedule = dag.orRefuse(Schedule::from(timing)),
-                          .maxRuntime = maxRuntime};
+    const Timing timing = timingOf(dag, imported);
     FoundJob& job = imported.job(id);
-    job.settings = std::move(settings);
+    job.settings = {.label = std::string(label == id ? "" : label),
+                    .schedule = imported.follow(timing, job),
+                    .maxRuntime = maxRuntime};
     job.paused = dag.flagAt("is_paused");
+    job.zoneIsAssumed = dag.textAt("timezone").empty() && !imported.options().zone;
+    for (const std::string_view key : {"next_dagrun_create_after", "next_dagrun_run_after", "next_dagrun"})
+        job.nextRunAt = job.nextRunAt ? job.nextRunAt : timeAt(dag, key);
+}
+
+/// Airflow lists the oldest first unless it is asked otherwise, and does not say which it did.
+bool listsNewestFirst(const Value& page) {
+    std::vector<std::string_view> starts;
+    if (const Value runs = page.at("dag_runs"); runs.is(Kind::Array))
+        runs.forEachItem([&](const Value& run) {
+            if (run.has("start_date") && !run.textAt("start_date").empty())
+                starts.push_back(run.textAt("start_date"));
+        });
+    return !starts.empty() && starts.front() > starts.back();
 }
 
 void read(const Value& root, ImportedFile& imported) {
+    imported.system = "airflow";
+    if (root.has("dag_runs") && !std::exchange(imported.listsRuns, true))
+        imported.newestFirst = listsNewestFirst(root);
+    countPages(root, "dags", "total_entries", imported.jobList);
+    countPages(root, "dag_runs", "total_entries", imported.runList);
     forEachEntry(root, root.has("dags") ? "dags" : "dag_runs", imported, [&](const Value& entry) {
         (entry.has("dag_run_id") || entry.has("run_id") || root.has("dag_runs") ? readRun
                                                                                 : readDag)(entry, imported);
