@@ -70,16 +70,17 @@ public:
                           [](const auto& each) { return !each.second.startedAt && !each.second.endedAt; });
             if (unit.runs.empty())
                 continue;
-            if (std::ranges::none_of(unit.runs,
-                                     [](const auto& each) { return each.second.endedAt.has_value(); })) {
-                imported_.leaveOut("unit", "the journal never shows it end", name);
-                continue;
-            }
             FoundJob& job = imported_.job(name, fmt::format("{} {} {}", host, owner, name));
             job.identity = {.system = "systemd", .place = host, .owner = owner, .name = name};
             job.isHistory = true;
-            job.doubt =
-                unit.isJob ? "" : "it has no timer here and never logged “Finished”, so it may be a daemon";
+            job.neverEnds = std::ranges::none_of(
+                unit.runs, [](const auto& each) { return each.second.endedAt.has_value(); });
+            job.doubt = unit.isJob ? ""
+                        : job.neverEnds
+                            ? "the journal never shows it end"
+                            : "it has no timer here and never logged “Finished”, so it may be a daemon";
+            if (owner != "system" && dropUnheardRuns(unit))
+                job.historyGaps = {Gap::NoOutcome};
             for (auto& [id, run] : unit.runs) {
                 run.id = id;
                 run.host = host;
@@ -96,9 +97,26 @@ private:
     struct Unit {
         bool isJob = false;
         std::map<std::string, Run> runs;
-        std::set<std::string> stopped; ///< Runs that were told to stop, so that a clean exit is no success.
+        std::set<std::string> stopped;  ///< Runs that were told to stop, so that a clean exit is no success.
+        std::set<std::string> launched; ///< Runs that logged "Started", so the unit is no oneshot.
         std::string lastId;
     };
+
+    /// A user manager logs a simple service's success only at debug level, so a run with no end is not
+    /// a hung one. True if the newest run was such.
+    static bool dropUnheardRuns(Unit& unit) {
+        const Run* newest = nullptr;
+        for (const auto& [id, run] : unit.runs) {
+            if (run.endedAt && run.outcome == Outcome::Success)
+                return false;
+            newest = newest == nullptr || run.anchor() > newest->anchor() ? &run : newest;
+        }
+        const bool newestIsOpen = newest != nullptr && !newest->endedAt;
+        const auto isUnheard = [&](const auto& each) {
+            return !each.second.endedAt && unit.launched.contains(each.first);
+        };
+        return std::erase_if(unit.runs, isUnheard) > 0 && newestIsOpen;
+    }
 
     static Instant timeOf(const Value& entry) {
         const auto microseconds = parseInteger(textOf(entry.at("__REALTIME_TIMESTAMP")));
@@ -158,6 +176,8 @@ private:
             end(Outcome::Skipped, "A condition of the unit was not met.");
         } else {
             run.startedAt = std::min(at, run.startedAt.value_or(never));
+            if (message == startDone)
+                unit.launched.insert(id);
         }
     }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 namespace stillgreen::importers {
 namespace {
@@ -18,8 +19,27 @@ struct TimerUnit {
     bool countsFromEnd = false;
     bool hasTrigger = false;
     Duration randomDelay{0};
+    Duration randomOffset{0};
     Duration accuracy = 1min;
 };
+
+/// The specifiers that a timer's own name gives.
+std::string expanded(std::string_view value, const std::string& path) {
+    const std::string name = std::filesystem::path(path).stem();
+    const std::size_t at = std::min(name.find('@'), name.size());
+    const std::string instance = name.substr(std::min(at + 1, name.size()));
+    const std::map<char, std::string> meanings{
+        {'N', name},     {'p', name.substr(0, at)}, {'P', name.substr(0, at)},
+        {'i', instance}, {'I', instance},           {'%', "%"}};
+    std::string text;
+    for (; !value.empty(); value.remove_prefix(1)) {
+        const auto meaning =
+            value.size() > 1 && value.front() == '%' ? meanings.find(value[1]) : meanings.end();
+        text += meaning != meanings.end() ? meaning->second : std::string(1, value.front());
+        value.remove_prefix(meaning != meanings.end() ? 1 : 0);
+    }
+    return text;
+}
 
 void readSetting(std::string_view key, std::string_view value, TimerUnit& unit) {
     const bool isTrigger =
@@ -30,13 +50,15 @@ void readSetting(std::string_view key, std::string_view value, TimerUnit& unit) 
         unit.calendar.clear();
         unit.every.reset();
     } else if (key == "OnCalendar") {
-        orRefuse(Schedule::from({.calendar = {std::string(value)}}));
+
         unit.calendar.emplace_back(value);
     } else if (key == "OnUnitActiveSec" || key == "OnUnitInactiveSec") {
         unit.every = std::min(parseSpan(value), unit.every.value_or(Duration::max()));
         unit.countsFromEnd = key == "OnUnitInactiveSec";
     } else if (key == "RandomizedDelaySec" || key == "AccuracySec") {
         (key == "AccuracySec" ? unit.accuracy : unit.randomDelay) = parseSpan(value);
+    } else if (key == "RandomizedOffsetSec") {
+        unit.randomOffset = parseSpan(value);
     } else if (key == "Unit") {
         unit.service = value;
     }
@@ -60,17 +82,16 @@ void addJob(const TimerUnit& unit, ImportedFile& imported) {
     if (!unit.calendar.empty())
         timing.tz = imported.zoneOfSchedules(Zone::local().value_or(Zone()));
     // A timer does not start a service that is still running, or whose conditions are not met.
-    LaneSettings settings{.schedule = orRefuse(Schedule::from(timing)), .maySkip = true};
-    settings.grace +=
-        unit.randomDelay + unit.accuracy + (timing.every && unit.countsFromEnd ? settings.maxRuntime : 0s);
+    LaneSettings settings{.maySkip = true};
+    settings.grace += unit.randomDelay + unit.randomOffset + unit.accuracy +
+                      (timing.every && unit.countsFromEnd ? settings.maxRuntime : 0s);
 
-    std::string service = unit.service.empty() ? name + ".service" : unit.service;
-    if (const std::size_t instance = service.find("%i"); instance != std::string::npos)
-        service.replace(instance, 2, name.substr(name.find('@') + 1));
+    const std::string service = unit.service.empty() ? name + ".service" : unit.service;
     FoundJob& job = imported.job(service, unit.path);
     job.identity = {.system = "systemd",
                     .owner = contains(unit.path, "/systemd/system/") ? "system" : "",
                     .name = service};
+    settings.schedule = imported.follow(timing, job);
     job.settings = std::move(settings);
     job.addsToSchedule = true;
 }
@@ -99,8 +120,8 @@ void read(TextStream& stream, ImportedFile& imported) {
         else if (inTimer && equals != std::string_view::npos)
             imported.attempt(
                 [&] {
-                    readSetting(trimmed(line.substr(0, equals)), trimmed(line.substr(equals + 1)),
-                                units.back());
+                    readSetting(trimmed(line.substr(0, equals)),
+                                expanded(trimmed(line.substr(equals + 1)), units.back().path), units.back());
                 },
                 number);
     }
