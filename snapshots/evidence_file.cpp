@@ -24,6 +24,13 @@ bool looksLikeJson(std::string_view opening) {
                                          trimmed(opening.substr(1)).find_first_of("{[]\"0123456789") == 0));
 }
 
+bool isCommentsAlone(std::string_view text) {
+    return trimmed(text).starts_with('#') &&
+           std::ranges::all_of(split(text, "\n"), [](std::string_view line) {
+               return trimmed(line).empty() || trimmed(line).starts_with('#');
+           });
+}
+
 [[noreturn]] void refuseUnknown(const TextStream& stream) {
     const std::string opening = asciiLower(trimmed(stream.opening()).substr(0, 16));
     if (opening.empty())
@@ -69,6 +76,11 @@ public:
             return finish();
         }
         std::string text = orRefuse(stream_.rest());
+        if (importer_ == nullptr && isCommentsAlone(text)) {
+            importer_ = &importers::crontab;
+            imported_.note("It holds nothing but comments.");
+            return finish();
+        }
         if (!isJson && importer_ == nullptr)
             refuseUnknown(stream_);
         return readJson(std::move(text));

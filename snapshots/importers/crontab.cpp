@@ -44,6 +44,41 @@ bool recognisesSystemForm(const TextStream& stream, const ReadOptions& options) 
     return (path.ends_with("/etc/crontab") || contains(path, "/cron.d/")) && recognises(stream, options);
 }
 
+/// Whether the word after the times looks like a user's name: a well-known account on any line, or on
+/// every line a bare word before a path.
+bool suggestsUsers(std::string_view text) {
+    constexpr std::string_view accounts = "root www-data nobody postgres apache nginx deploy ubuntu ec2-user";
+    constexpr std::string_view commandsOfPaths = "sh bash zsh dash python python2 python3 perl php ruby node "
+                                                 "java cd source exec nice ionice nohup env sudo chronic "
+                                                 "cronic flock run-parts run-one logrotate find rm cp mv cat "
+                                                 "touch ls du df gzip rsync scp sqlite3 test time";
+    bool everyLine = true;
+    bool anyLine = false;
+    for (const std::string_view written : split(text, "\n")) {
+        const std::string_view line = trimmed(written);
+        if (line.empty() || !looksLikeJob(line))
+            continue;
+        const std::vector<std::string_view> fields = words(line);
+        const std::size_t first = line.starts_with('@') ? 1 : 5;
+        const bool hasMore = fields.size() > first + 1;
+        if (hasMore && isOneOf(fields[first], accounts))
+            return true;
+        anyLine = true;
+        everyLine = everyLine && hasMore && fields[first + 1].starts_with('/') &&
+                    isAsciiLetter(fields[first].front()) &&
+                    fields[first].find_first_of("/.=") == std::string_view::npos &&
+                    !isOneOf(fields[first], commandsOfPaths);
+    }
+    return anyLine && everyLine;
+}
+
+/// What a package manager or an editor leaves in /etc/cron.d, where cron passes over it.
+bool isLeftover(const std::string& path) {
+    const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
+    return contains(path, "/cron.d/") && (name.ends_with('~') || contains(name, ".dpkg-") ||
+                                          contains(name, ".ucf-") || contains(name, ".rpm"));
+}
+
 class CrontabReader {
 public:
     CrontabReader(ImportedFile& imported, bool hasUsers) : imported_(imported), hasUsers_(hasUsers) {}
@@ -72,15 +107,24 @@ private:
     }
 
     /// cronie's `a~b` is one value, drawn when it starts: the job is due at the first, and may be late.
-    static std::string withoutRandomRange(std::string_view field, Duration unit, int most,
+    static std::string withoutRandomRange(std::string_view field, Duration unit, int least, int most,
                                           Duration& lateness) {
         const std::vector<std::string_view> ends = split(field, "~");
-        if (ends.size() != 2)
+        const std::optional<std::int64_t> first = ends.front().empty() ? least : parseInteger(ends.front());
+        const std::optional<std::int64_t> last = ends.back().empty() ? most : parseInteger(ends.back());
+        if (ends.size() != 2 || !first || !last || *first < least || *last < *first || *last > most + 1)
             return std::string(field);
-        const std::int64_t first = parseInteger(ends[0]).value_or(0) % (most + 1);
-        lateness +=
-            std::clamp<std::int64_t>(parseInteger(ends[1]).value_or(most), first, most) * unit - first * unit;
-        return ends[0].empty() ? "0" : std::string(ends[0]);
+        lateness += (*last - *first) * unit;
+        return std::to_string(*first);
+    }
+
+    /// Cron takes `Sun` at the end of a range for day 7.
+    static std::string withSundayLast(std::string weekdays) {
+        for (std::size_t at = 0; (at = asciiLower(weekdays).find("-sun", at + 1)) != std::string::npos;)
+            if (const std::string before = asciiLower(weekdays.substr(0, at));
+                !before.ends_with("sun") && !before.ends_with('0'))
+                weekdays.replace(at + 1, 3, "7");
+        return weekdays;
     }
 
     void readJob(std::string_view line, std::size_t number) {
@@ -100,23 +144,20 @@ private:
         if (asciiLower(fields.front()) == "@reboot")
             return imported_.leaveOut("job", "@reboot has no due times",
                                       fmt::format("{} on line {}", lane, number));
-        if (!hasUsers_ && fields[leading] == "root")
-            imported_.note(
-                "A command begins with “root”. If that is a user's name, give --as system-crontab.");
 
         Duration lateness = delay_;
         std::string cron(fields.front());
         if (timeFields == 5)
-            cron =
-                fmt::format("{} {} {} {} {}", withoutRandomRange(fields[0], 1min, 59, lateness),
-                            withoutRandomRange(fields[1], 1h, 23, lateness), fields[2], fields[3], fields[4]);
+            cron = fmt::format("{} {} {} {} {}", withoutRandomRange(fields[0], 1min, 0, 59, lateness),
+                               withoutRandomRange(fields[1], 1h, 0, 23, lateness),
+                               withoutRandomRange(fields[2], 24h, 1, 31, lateness), fields[3],
+                               withSundayLast(withoutRandomRange(fields[4], 24h, 0, 6, lateness)));
         const Timing timing{.cron = {cron},
                             .tz = zone_.empty() ? imported_.zoneOfSchedules(Zone::local().value_or(Zone()))
                                                 : zone_};
-        LaneSettings settings{.schedule = orRefuse(Schedule::from(timing))};
-        settings.grace += lateness;
         FoundJob& job = imported_.job(lane, std::to_string(number));
-        job.settings = std::move(settings);
+        job.settings = {.schedule = imported_.follow(timing, job)};
+        job.settings->grace += lateness;
         job.addsToSchedule = true;
         if (reported.empty())
             offerLine(line.substr(0, line.size() - command.size()), command,
@@ -139,7 +180,16 @@ private:
 
 template <bool hasUsers>
 void read(TextStream& stream, ImportedFile& imported) {
-    CrontabReader(imported, hasUsers).read(orRefuse(stream.rest()));
+    const std::string path = realPath(stream.name());
+    if (isLeftover(path))
+        return imported.leaveOut("file", "cron does not read it", stream.name());
+    const std::string text = orRefuse(stream.rest());
+    if (!hasUsers && imported.options().format.empty() && !contains(path, "/spool/cron/") &&
+        suggestsUsers(text))
+        throw Refusal({.code = ProblemCode::UnknownFormat,
+                       .message = "this crontab seems to have a user's name before each command",
+                       .help = "If it has, give --as system-crontab. If it has not, give --as crontab."});
+    CrontabReader(imported, hasUsers).read(text);
 }
 
 } // namespace
