@@ -24,7 +24,8 @@ struct ReadOptions {
     std::optional<DateOrder> dateOrder;
     std::map<std::string, std::string> columns; ///< The heading that a table has for each role.
     std::string prefix;                         ///< For the id of each lane.
-    bool all = false;                           ///< Work that is not scheduled makes lanes too.
+    std::string ledger; ///< Where a line to paste should report. Empty for the usual place.
+    bool all = false;   ///< Work that is not scheduled makes lanes too.
     bool skipBad = false;
 
     const Zone* assumedZone() const { return zone ? &*zone : nullptr; }

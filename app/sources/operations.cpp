@@ -1,6 +1,8 @@
 #include "app/sources/operations.h"
 
 #include "app/sources/importing.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +12,9 @@ namespace {
 Result<int> runImport(const Call& call) {
     ReadOptions options = TRY(call.importing());
     options.progress = call.progress();
+    // A PostgreSQL ledger's path is its URL without the password.
+    options.ledger =
+        contains(call.ledger().path(), "://") ? call.ledger().path() : realPath(call.ledger().path());
     const Imported imported =
         TRY(importFiles(call.ledger(), call.list("FILE"), options, call.has("--dry-run")));
     return call.answer(report(imported));

@@ -1,5 +1,6 @@
 #include "snapshots/importers/cron_command.h"
 
+#include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace stillgreen::importers {
 namespace {
@@ -86,9 +88,17 @@ bool holdsToken(std::string_view text) {
     return false;
 }
 
+/// A word for the shell, with the `%` that cron would take for the end of the command escaped.
+std::string cronWord(std::string_view text) {
+    return fmt::to_string(fmt::join(split(shellWord(text), "%"), "\\%"));
+}
+
 /// How much of a word may be shown.
 std::size_t harmlessLength(std::string_view word, std::string_view previous, bool takesPassword) {
-    if (isAssignment(word) && !isOneOf(word.substr(0, word.find('=')), "if of bs"))
+    constexpr std::string_view plainNames =
+        "if of bs LANG LANGUAGE LC_ALL LC_CTYPE TZ PATH HOME USER TMPDIR DISPLAY PORT PGHOST "
+        "PGPORT PGUSER PGDATABASE PYTHONPATH RAILS_ENV NODE_ENV";
+    if (isAssignment(word) && !isOneOf(word.substr(0, word.find('=')), plainNames))
         return word.find('=') + 1;
     if (contains(word, ":") && (previous == "-u" || previous == "--user"))
         return 0;
@@ -111,7 +121,7 @@ std::string laneReportedTo(std::string_view command) {
     while (word != all.end() && ++word != all.end() && *word != "--") {
         if (!word->starts_with('-'))
             positional.push_back(unquoted(*word));
-        else if (*word != "--json" && !contains(*word, "="))
+        else if (!isOneOf(*word, "--json --shell") && !contains(*word, "="))
             ++word;
     }
     return positional.size() >= 2 && positional.front() == "run" ? positional[1] : "";
@@ -130,15 +140,26 @@ std::string laneNamedAfter(std::string_view command, std::string_view user) {
     return (name.empty() || holdsToken(name) ? "job" : name.substr(0, longestName)) + '-' + hash;
 }
 
-std::string wrapped(std::string_view command, std::string_view lane) {
+std::string wrapped(std::string_view command, std::string_view lane, std::string_view ledger) {
     const std::string_view program = trimmed(command.substr(0, lengthBeforeInput(command)));
     const std::vector<std::string_view> all = shellWords(program);
+    // Any first word but a path could be a builtin, a keyword or an assignment.
     const bool needsShell =
-        all.empty() || isAssignment(all.front()) ||
+        all.empty() || isAssignment(all.front()) || !contains(all.front(), "/") ||
         std::ranges::any_of(all, [](std::string_view word) { return contains(operators, word); });
-    return fmt::format("stillgreen run {} -- {}{}", lane,
-                       needsShell ? "\"$SHELL\" -c " + shellWord(program) : std::string(program),
+    const std::string self = std::filesystem::path(realPath("/proc/self/exe")).replace_filename("stillgreen");
+    return fmt::format("{} run {}{} -- {}{}", cronWord(self), cronWord(lane),
+                       ledger.empty() ? "" : " --db " + cronWord(ledger),
+                       needsShell ? "\"${SHELL:-/bin/sh}\" -c " + shellWord(program) : std::string(program),
                        command.substr(lengthBeforeInput(command)));
+}
+
+bool hasPipe(std::string_view command) {
+    const std::vector<std::string_view> all = shellWords(command.substr(0, lengthBeforeInput(command)));
+    for (std::size_t index = 1; index + 1 < all.size(); ++index)
+        if (all[index] == "|" && all[index - 1] != "|" && all[index + 1] != "|")
+            return true;
+    return false;
 }
 
 std::string withoutSecrets(std::string_view command) {

@@ -169,7 +169,14 @@ private:
         if (harmless != command)
             imported_.note(
                 fmt::format("Where a line to paste says {}, put back what your own line has.", redactedMark));
-        imported_.reading.linesToPaste.push_back(std::string(schedule) + wrapped(harmless, shellWord(lane)));
+        if (hasPipe(command))
+            imported_.note(
+                "A pipeline fails only if its last part does. `stillgreen run --shell` fails if any does.");
+        if (hasUsers_)
+            imported_.note("Each line's user has to be able to write the ledger. If one is not, report with "
+                           "`run --to`.");
+        imported_.reading.linesToPaste.push_back(std::string(schedule) +
+                                                 wrapped(harmless, lane, imported_.options().ledger));
     }
 
     ImportedFile& imported_;

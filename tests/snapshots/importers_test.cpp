@@ -231,14 +231,33 @@ TEST_F(Importers, ACrontabsLanesFollowTheirCommandsAndKeepNoSecret) {
                 Not(HasSubstr("sesame")));
 }
 
-TEST_F(Importers, TheLineToPasteRunsTheJobAndReportsToItsLane) {
-    box.write("cron.d/jobs", "* * * * * root cd . && echo 'it ran' > out\n");
-    const std::string line = box.ask({"import", "cron.d/jobs"}, {"/files/0/linesToPaste/0"});
-    ASSERT_THAT(line, testing::StartsWith("* * * * * root stillgreen run echo-"));
-    box.shell("export SHELL=/bin/sh; " + line.substr(line.find("stillgreen")));
-    box.run({"import", box.write("cron.d/jobs", line)});
-    EXPECT_EQ(box.read("out"), "it ran\n");
-    EXPECT_EQ(box.ask({"status"}, {"/lanes/*/reason"}), "succeeded");
+TEST_F(Importers, TheLineToPasteRunsTheSameJobUnderCronsOwnEnvironment) {
+    for (const auto& [command, written] :
+         {std::pair{"cd . && echo 'it ran' > out", "it ran\n"},
+          {"exec cp /dev/stdin out%one%two", "one\ntwo"},
+          {R"(LANG=C printenv LANG | sed 's/$/ 100\%/' > out)", "C 100%\n"}}) {
+        const std::string ledger = fmt::format("{}% full.db", ++ledgers);
+        box.write("cron.d/jobs", fmt::format("* * * * * root {}\n", command));
+        const std::string line =
+            box.ask({"import", "cron.d/jobs", "--db", ledger}, {"/files/0/linesToPaste/0"});
+        ASSERT_THAT(line, testing::StartsWith("* * * * * root /"));
+
+        // As cron does: the first bare % ends the command, and the others are its input's line feeds.
+        std::string text;
+        for (const char character : line.substr(line.find('/'))) {
+            if (character == '%' && text.ends_with('\\'))
+                text.back() = '%';
+            else
+                text += character == '%' ? '\n' : character;
+        }
+        const std::size_t end = text.find('\n');
+        box.write("input", end == std::string::npos ? "" : text.substr(end + 1));
+        box.write("command", text.substr(0, end));
+        box.shell(R"-(env -i /bin/sh -c "$(cat command)" < input)-");
+        EXPECT_EQ(box.read("out"), written) << line;
+        box.run({"import", box.write("cron.d/jobs", line), "--db", ledger});
+        EXPECT_EQ(box.ask({"status", "--db", ledger}, {"/lanes/*/reason"}), "succeeded") << line;
+    }
 }
 
 TEST_F(Importers, ARunListIsJudgedAtItsOwnInstant) {
