@@ -2,6 +2,7 @@
 #include "core/time/duration.h"
 #include "snapshots/importers/importer.h"
 #include "snapshots/tables/row_outcome.h"
+#include "snapshots/tables/schedulers.h"
 #include "snapshots/tables/spellings.h"
 
 #include <fmt/format.h>
@@ -75,7 +76,7 @@ public:
     void read(const Row& row) {
         const bool isComment =
             row.cells.front().starts_with('#') && row.cells.size() < columns_.header().cells.size();
-        if (row.line > columns_.header().line && row.cells != columns_.header().cells && !isComment)
+        if (!isComment)
             imported_.attempt([&] { rows_.push_back(entryOf(row)); }, row.line);
     }
 
@@ -258,8 +259,22 @@ void read(TextStream& stream, ImportedFile& imported) {
                                    redacted(listed(layout->columns.header().cells, "and", 20))),
                        {.line = layout->columns.header().line},
                        fmt::format("Name it with --column {}=HEADING.", nameOf(*role))});
-    TableReader reader(layout->columns, imported);
-    tables::RowSplitter splitter(layout->delimiter, [&](const Row& row) { reader.read(row); });
+    const Row& header = layout->columns.header();
+    const tables::SchedulerTable scheduler(imported.options().columns.contains("outcome") ? Row() : header);
+    const Columns columns(scheduler.plainHeader().cells.empty() ? header : scheduler.plainHeader(),
+                          imported.options().columns);
+    TableReader reader(columns, imported);
+    Row plain;
+    tables::RowSplitter splitter(layout->delimiter, [&](const Row& row) {
+        if (row.line <= header.line || row.cells == header.cells)
+            return;
+        plain = row;
+        if (scheduler.makePlain(plain))
+            reader.read(plain);
+        else
+            imported.leaveOut("row", "it is one step of a job, or a task that has never run",
+                              columns.cell(row, Role::Lane));
+    });
     while (!stream.ended()) {
         splitter.add(orRefuse(stream.nextLines()));
         imported.options().progress("Reading", stream.file().position(), stream.file().size());

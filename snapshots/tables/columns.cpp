@@ -42,6 +42,9 @@ std::string simplified(std::string_view text) {
 Columns::Columns(const Row& header, const std::map<std::string, std::string>& chosen) : header_(header) {
     std::vector<std::string> headings;
     std::ranges::transform(header.cells, std::back_inserter(headings), simplified);
+    for (std::size_t column = 0; column < headings.size(); ++column)
+        if (isOneOf(headings[column], "state conclusion") && !chosen.contains("exit-code"))
+            numberedStates_.insert(column);
     const auto claim = [&](std::size_t role, std::string_view heading) {
         for (std::size_t column = 0; column < headings.size(); ++column) {
             if (headings[column] == heading && !heading.empty()) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,6 +50,8 @@ public:
     /// The row's cell in the likeliest column; empty if there is none, or it says `N/A` or the like.
     std::string_view cell(const Row& row, Role role) const;
 
+    bool canHoldExitCode(std::size_t column) const { return !numberedStates_.contains(column); }
+
     const Row& header() const { return header_; }
     std::size_t rolesFound() const;
 
@@ -59,6 +62,7 @@ private:
     Row header_;
     std::array<std::vector<std::size_t>, allNames<Role>.size()> positions_;
     std::optional<Role> chosenButAbsent_;
+    std::set<std::size_t> numberedStates_;
 };
 
 /// Whether a cell is empty, or says that it is.

@@ -63,7 +63,8 @@ RowOutcome outcomeOf(const Row& row, const Columns& columns) {
             const std::string word = contains(cell, "(") && !contains(cell, "(0)")
                                          ? simplified(cell) + simplified(cell.substr(cell.find('(')))
                                          : simplified(cell);
-            if (const auto number = exitCodeIn(cell)) {
+            // A numbered state is some scheduler's own code, and 0 may well mean that it failed.
+            if (const auto number = exitCodeIn(cell); number && columns.canHoldExitCode(column)) {
                 said.exitCode = role == Role::Succeeded ? said.exitCode : number;
                 hear(*number == (role == Role::Succeeded ? 1 : 0) ? Outcome::Success : Outcome::Failed);
             } else if (const auto outcome = outcomeSpelled(word)) {

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "snapshots/tables/rows.h"
+
+#include <map>
+#include <string>
+
+namespace stillgreen::tables {
+
+/// Turns the table of a scheduler that has codes of its own into a plain one. It knows SQL Server
+/// Agent's history and the output of `schtasks` by their headings, and leaves any other table as it is.
+class SchedulerTable {
+public:
+    explicit SchedulerTable(const Row& header);
+
+    const Row& plainHeader() const { return header_; }
+
+    /// False if the row is not a run of a whole job.
+    [[nodiscard]] bool makePlain(Row& row) const;
+
+private:
+    /// Null if the table or the row has no such column.
+    std::string* cell(Row& row, std::string_view heading) const;
+    bool makeAgentRowPlain(Row& row) const;
+
+    std::map<std::string, std::size_t, std::less<>> columns_;
+    Row header_;
+    bool isAgents_ = false;
+    bool isTaskSchedulers_ = false;
+};
+
+} // namespace stillgreen::tables
