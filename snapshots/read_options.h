@@ -23,6 +23,7 @@ struct ReadOptions {
     std::optional<Duration> validFor;  ///< Of a dashboard.
     std::optional<DateOrder> dateOrder;
     std::map<std::string, std::string> columns; ///< The heading that a table has for each role.
+    std::string lane;                           ///< Of a table that has no column for it.
     std::string prefix;                         ///< For the id of each lane.
     std::string ledger; ///< Where a line to paste should report. Empty for the usual place.
     bool all = false;   ///< Work that is not scheduled makes lanes too.

@@ -103,6 +103,10 @@ Result<Workspace> Call::workspace(std::string_view name) const {
         return Workspace::of(ledger());
     ReadOptions options = TRY(importing());
     options.judgedAt = asOf_;
+    // Asking a single table for a single lane names it, if the table does not.
+    if (const auto lanes = values_.find("--lane");
+        lanes != values_.end() && lanes->second.size() == 1 && list(name).size() == 1)
+        options.lane = lanes->second.front();
     return Origin::ofPaths(list(name)).open(options);
 }
 

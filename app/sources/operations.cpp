@@ -12,6 +12,7 @@ namespace {
 Result<int> runImport(const Call& call) {
     ReadOptions options = TRY(call.importing());
     options.progress = call.progress();
+    options.lane = call.text("--lane");
     // A PostgreSQL ledger's path is its URL without the password.
     options.ledger =
         contains(call.ledger().path(), "://") ? call.ledger().path() : realPath(call.ledger().path());
@@ -23,16 +24,18 @@ Result<int> runImport(const Call& call) {
 Operation importOperation() {
     static const std::string details = fmt::format(
         "Importing the same again changes nothing. The formats are:\n{}.", fmt::join(formatNames(), ", "));
-    return {.name = "import",
-            .summary = "Store runs, schedules and dashboards in the ledger: all of them, or nothing.",
-            .details = details,
-            .example = "journalctl -o json --since -7d | stillgreen import - /etc/systemd/system/*.timer\n"
-                       "stillgreen import runs.csv --tz Europe/Berlin --column lane=Task\n"
-                       "stillgreen dump | stillgreen import - --db copy.db",
-            .parameters =
-                withReadingFlags({{"FILE", "", "`-` is standard input.", Parameter::Count::AtLeastOne},
-                                  {"--dry-run", "", "Read and check, but store nothing."}}),
-            .run = runImport};
+    return {
+        .name = "import",
+        .summary = "Store runs, schedules and dashboards in the ledger: all of them, or nothing.",
+        .details = details,
+        .example = "journalctl -o json --since -7d | stillgreen import - /etc/systemd/system/*.timer\n"
+                   "stillgreen import runs.csv --tz Europe/Berlin --column lane=Task\n"
+                   "stillgreen dump | stillgreen import - --db copy.db",
+        .parameters = withReadingFlags(
+            {{"FILE", "", "`-` is standard input.", Parameter::Count::AtLeastOne},
+             {"--lane", "ID", "The lane of a table that has no column for one. By default, the file's name."},
+             {"--dry-run", "", "Read and check, but store nothing."}}),
+        .run = runImport};
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "core/base/byte_stream.h"
 #include "core/base/redaction.h"
 #include "core/time/duration.h"
 #include "snapshots/importers/importer.h"
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <span>
@@ -33,14 +35,16 @@ std::optional<Layout> layoutOf(const TextStream& stream, const ReadOptions& opti
     constexpr std::size_t maxTitleLines = 50;
     std::optional<Layout> best;
     const auto rank = [](const Columns& columns) {
-        return std::tuple(!columns.missing(), columns.missing() ? columns.rolesFound() : 0,
+        return std::tuple(!columns.missing(), !columns.missing() && columns.has(Role::Lane),
+                          columns.missing() ? columns.rolesFound() : 0,
                           columns.missing() ? columns.header().cells.size() : 0);
     };
     for (const char delimiter : delimiters) {
         tables::RowSplitter splitter(delimiter, [&](const Row& row) {
-            if (row.line > maxTitleLines || row.cells.size() < 3)
+            if (row.line > maxTitleLines || row.cells.size() < 2)
                 return;
-            if (Columns columns(row, options.columns); !best || rank(columns) > rank(best->columns))
+            if (Columns columns(row, options.columns); (row.cells.size() > 2 || !columns.missing()) &&
+                                                       (!best || rank(columns) > rank(best->columns)))
                 best = Layout{delimiter, std::move(columns)};
         });
         std::ignore = catching([&] { splitter.add(stream.opening() + '\n'); });
@@ -63,11 +67,24 @@ Duration lengthOf(std::string_view text) {
                                                     : std::string(text)));
 }
 
+[[noreturn]] void refuseMissing(Role role, const Row& header) {
+    throw Refusal(
+        {ProblemCode::Schema,
+         fmt::format("no column gives each run's {}; the headings are {}", nameOf(role),
+                     redacted(listed(header.cells, "and", 20))),
+         {.line = header.line},
+         fmt::format("Name it with --column {}=HEADING.{}", nameOf(role),
+                     role == Role::Lane ? " If the table is of one job, name that with --lane." : "")});
+}
+
 /// A date may be settled by one further down, so times become instants only once all are read.
 class TableReader {
 public:
     TableReader(const Columns& columns, ImportedFile& imported)
-        : columns_(columns), imported_(imported), zone_(imported.options().zone) {
+        : columns_(columns), imported_(imported), zone_(imported.options().zone),
+          onlyLane_(imported.options().lane.empty()
+                        ? std::filesystem::path(imported.reading.file).stem().string()
+                        : imported.options().lane) {
         for (const Role role : {Role::Start, Role::End, Role::Date})
             if (columns.has(role) && contains(asciiLower(headingOf(role)), "utc"))
                 zone_ = Zone();
@@ -76,8 +93,11 @@ public:
     void read(const Row& row) {
         const bool isComment =
             row.cells.front().starts_with('#') && row.cells.size() < columns_.header().cells.size();
-        if (!isComment)
-            imported_.attempt([&] { rows_.push_back(entryOf(row)); }, row.line);
+        if (isComment)
+            return;
+        if (!columns_.has(Role::Lane) && imported_.options().lane.empty())
+            requireOneJob(row);
+        imported_.attempt([&] { rows_.push_back(entryOf(row)); }, row.line);
     }
 
     void finish() {
@@ -98,6 +118,20 @@ private:
         bool isOpen = false;
         bool endsOnStartDate = false;
     };
+
+    /// A column of differing words under a heading that is not known may name the jobs. Taken for one
+    /// job, the last one's success would hide the others' failures.
+    void requireOneJob(const Row& row) {
+        if (firstRow_.empty())
+            firstRow_ = row.cells;
+        bool mayNameJobs = imported_.reading.file == displayName("-");
+        for (std::size_t column = 0; column < std::min(row.cells.size(), firstRow_.size()); ++column)
+            mayNameJobs =
+                mayNameJobs || (row.cells[column] != firstRow_[column] && !columns_.hasRole(column) &&
+                                !tables::isBlank(row.cells[column]) && !parseNumber(row.cells[column]));
+        if (mayNameJobs)
+            refuseMissing(Role::Lane, columns_.header());
+    }
 
     const std::string& headingOf(Role role) const {
         return columns_.header().cells[columns_.with(role).front()];
@@ -147,7 +181,7 @@ private:
                    "have been cut off.");
         const auto text = [&](Role role) { return std::string(columns_.cell(row, role)); };
         Entry entry{row.line,
-                    {.lane = text(Role::Lane),
+                    {.lane = columns_.has(Role::Lane) ? text(Role::Lane) : onlyLane_,
                      .id = text(Role::Run),
                      .outcome = said.outcome.value_or(Outcome::Failed),
                      .exitCode = said.exitCode,
@@ -236,6 +270,8 @@ private:
     const Columns& columns_;
     ImportedFile& imported_;
     std::optional<Zone> zone_;
+    std::string onlyLane_; ///< For a table with no column of lanes.
+    std::vector<std::string> firstRow_;
     std::deque<Entry> rows_;
     std::map<DateOrder, std::size_t> provenOrders_; ///< With the line that proves each.
     std::optional<Problem> withoutOrder_;
@@ -254,11 +290,7 @@ void read(TextStream& stream, ImportedFile& imported) {
                        .message = "this table has no header",
                        .help = "It needs one row of headings, such as job,status,end."});
     if (const auto role = layout->columns.missing())
-        throw Refusal({ProblemCode::Schema,
-                       fmt::format("no column gives each run's {}; the headings are {}", nameOf(*role),
-                                   redacted(listed(layout->columns.header().cells, "and", 20))),
-                       {.line = layout->columns.header().line},
-                       fmt::format("Name it with --column {}=HEADING.", nameOf(*role))});
+        refuseMissing(*role, layout->columns.header());
     const Row& header = layout->columns.header();
     const tables::SchedulerTable scheduler(imported.options().columns.contains("outcome") ? Row() : header);
     const Columns columns(scheduler.plainHeader().cells.empty() ? header : scheduler.plainHeader(),

@@ -71,15 +71,20 @@ std::string_view Columns::cell(const Row& row, Role role) const {
     return role != Role::Lane && isBlank(text) ? std::string_view() : text;
 }
 
+bool Columns::hasRole(std::size_t column) const {
+    return std::ranges::any_of(positions_,
+                               [&](const auto& columns) { return std::ranges::count(columns, column) > 0; });
+}
+
 std::size_t Columns::rolesFound() const {
     return positions_.size() - std::ranges::count_if(positions_, &std::vector<std::size_t>::empty);
 }
 
 std::optional<Role> Columns::missing() const {
-    if (chosenButAbsent_ || !has(Role::Lane))
-        return chosenButAbsent_.value_or(Role::Lane);
+    if (chosenButAbsent_)
+        return chosenButAbsent_;
     if (!has(Role::Outcome) && !has(Role::ExitCode) && !has(Role::Succeeded))
-        return Role::Outcome;
+        return has(Role::Lane) ? Role::Outcome : Role::Lane;
     return has(Role::Start) || has(Role::End) || has(Role::Date) ? std::nullopt : std::optional(Role::End);
 }
 

@@ -53,6 +53,7 @@ public:
     bool canHoldExitCode(std::size_t column) const { return !numberedStates_.contains(column); }
 
     const Row& header() const { return header_; }
+    bool hasRole(std::size_t column) const;
     std::size_t rolesFound() const;
 
     /// A role that a table of runs needs or that was chosen, and that no column has.
