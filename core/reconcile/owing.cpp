@@ -77,6 +77,13 @@ std::span<const Run* const> anchoredIn(std::span<const Run* const> runs, Span sp
 
 /// A later result writes off an open run: whatever became of it, the work has been done since.
 bool isWrittenOff(const Run& open, std::span<const Run* const> results, const LaneSettings& settings) {
+    // A client that gives a `rid` with only one half of its pair leaves a start and an end apart.
+    const auto isItsEnd = [&](const Run* end) {
+        return end->cameByPing() && !end->startedAt && end->host == open.host &&
+               end->id.empty() != open.id.empty();
+    };
+    if (open.cameByPing() && std::ranges::any_of(anchoredIn(results, {open.anchor(), never}), isItsEnd))
+        return true;
     const Instant slot = slotOf(open, settings);
     return std::ranges::any_of(
         anchoredIn(results, {open.anchor() + settings.maxRuntime, never}), [&](const Run* result) {

@@ -23,6 +23,13 @@ bool outranks(const Run& left, const Run& right) {
     return std::is_neq(order) ? std::is_lt(order) : left < right;
 }
 
+/// A client that gets no answer to a ping sends it again, and with no `rid` each looks like a new start.
+bool isRetryOf(const Run& start, const Run& earlier) {
+    constexpr Duration retriesWithin = std::chrono::minutes(2);
+    return start.cameByPing() && earlier.cameByPing() && start.host == earlier.host &&
+           start.anchor() - earlier.anchor() < retriesWithin;
+}
+
 void keepEarliest(std::optional<Instant>& kept, const std::optional<Instant>& other) {
     if (other && (!kept || *other < *kept))
         kept = other;
@@ -52,8 +59,12 @@ void groupReports(std::span<const Run> reports,
         if (report.id.empty() && !report.endedAt) {
             openStarts.push_back(*first);
         } else if (report.id.empty() && !report.startedAt && !openStarts.empty()) {
-            visit(std::array{openStarts.back(), *first});
-            openStarts.pop_back();
+            std::vector<std::size_t> group{*first};
+            do {
+                group.push_back(openStarts.back());
+                openStarts.pop_back();
+            } while (!openStarts.empty() && isRetryOf(reports[group[1]], reports[openStarts.back()]));
+            visit(group);
         } else {
             visit(std::span(first, last));
         }

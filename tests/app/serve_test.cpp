@@ -71,6 +71,18 @@ TEST_F(Serve, ARetriedPingIsOneRunAndEachLaneHasAUuid) {
     EXPECT_EQ(curl("/v1/lanes/prod%2FBackup"), "200");
 }
 
+TEST_F(Serve, ARepeatedStartOrARidOnOneHalfLeavesNoHungRun) {
+    start();
+    const std::string rid = "&rid=" + harness::runIdOf(1, 1);
+    for (const std::string& path :
+         {std::string("a/start?"), std::string("a/start?"), std::string("a?"), "b/start?" + rid,
+          std::string("b?"), std::string("c/start?"), "c?" + rid, std::string("d/start?")})
+        curl("/ping/key/" + path + "&create=1");
+    const std::string later = formatInstant(clockNow() + std::chrono::hours(2));
+    EXPECT_EQ(box.ask({"status", "--as-of", later}, {"/lanes/*/id", "/lanes/*/reason"}),
+              "d a b c hung succeeded succeeded succeeded");
+}
+
 TEST_F(Serve, RecordsItsOwnDowntimeEvenAfterBeingKilled) {
     start();
     curl("/ping/key/job?create=1");

@@ -50,7 +50,10 @@ void addRun(const std::string& lane, std::vector<Event>& events) {
         start.host = "host-" + std::to_string(number % 4);
         start.manual = number % 7 == 0;
     }
+    // With no id, a ping may pair with another's half, which the serve tests cover.
     start.via = lane == "lane-1" ? "ping" : "";
+    if (start.cameByPing() && start.id.empty())
+        start.id = "0";
     if (oneIn(6))
         start.scheduledAt = *start.startedAt - anyInt(-2, 30) * 5min;
     Run whole = start;
