@@ -43,6 +43,11 @@ Failure unknownZone(std::string_view name) {
         if (!entry->is_directory(error) && candidate.front() >= 'A' && candidate.front() <= 'Z')
             known.push_back(std::move(candidate));
     }
+    if (known.empty())
+        return fail(ProblemCode::Schedule,
+                    fmt::format("the time zone {} cannot be read, for no zone data is installed in {}",
+                                inQuotes(name), folder.string()),
+                    "Install the tzdata package, or point $TZDIR at a copy.");
     std::ranges::sort(known);
     const auto city = std::ranges::find_if(known, [ending = '/' + asciiLower(name)](const std::string& each) {
         return asciiLower(each).ends_with(ending);

@@ -144,5 +144,10 @@ TEST_F(Cli, AnErrorIsJsonHoweverJsonWasAskedFor) {
         EXPECT_EQ(pick(box.shell("stillgreen status absent.csv " + flag).out, {"/error/code"}), "io") << flag;
 }
 
+TEST_F(Cli, SaysSoWhenThereIsNoZoneData) {
+    EXPECT_THAT(box.shell("TZDIR=nowhere stillgreen lane add a --cron @daily --tz Europe/Berlin").err,
+                HasSubstr("Install the tzdata package"));
+}
+
 } // namespace
 } // namespace stillgreen
