@@ -26,6 +26,13 @@ constexpr Parameter offlineSwitch{"--offline",
                                   Count::Optional,
                                   {"offline", Type::Flag}};
 
+constexpr Parameter thisSlotSwitch{
+    "--this-slot",
+    "",
+    "A lane holds only if its latest due time was served, and not while that run is owed or going.",
+    Count::Optional,
+    {"thisSlot", Type::Flag}};
+
 int exitStatusOf(Freshness state) {
     return state == Freshness::Current ? exitFine : isStale(state) ? exitAttention : exitUnverified;
 }
@@ -80,7 +87,7 @@ Operation checkOperation() {
             .summary = "Check that some premises hold now, with all that they rest on.",
             .details = "Exits 0 if they are current, 1 if one is stale, and 3 if one cannot be verified.",
             .example = "stillgreen check decision:deploy-staging lane:backup",
-            .parameters = withCheckFlags({references, offlineSwitch}),
+            .parameters = withCheckFlags({references, offlineSwitch, thisSlotSwitch}),
             .run = runCheck,
             .endpoint = {"check_freshness", "GET /v1/freshness", Endpoint::Access::Decisions,
                          "Check some premises, and all that they rest on, just before acting on them. Act "
@@ -122,6 +129,7 @@ Operation guardOperation() {
                        "decision:deploy-staging --policy require-approval -- ./deploy.sh staging",
             .parameters = withCheckFlags(
                 {references,
+                 thisSlotSwitch,
                  {"--policy", "POLICY",
                   "If they do not: block (the default), replan, require-approval, warn or allow."}}),
             .run = runGuard,
@@ -219,7 +227,10 @@ std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters) {
 }
 
 Result<CheckOptions> checkOptionsFrom(const Call& call) {
-    CheckOptions options{.now = call.now(), .zone = call.zone(), .offline = call.has("--offline")};
+    CheckOptions options{.now = call.now(),
+                         .zone = call.zone(),
+                         .offline = call.has("--offline"),
+                         .thisSlot = call.has("--this-slot")};
     if (call.text("--as-of") != "now")
         options.asOf = call.asOf();
     options.budget = TRY(call.duration("--budget")).value_or(options.budget);

@@ -52,9 +52,9 @@ public:
         TRY(read());
         if (!options_.offline && !options_.asOf && probe())
             TRY(read());
-        checked_.findings = TRY(ledgerFindings(workspace_, graph_->reached(PremiseKind::Lane),
-                                               graph_->reached(PremiseKind::Record), checked_.times,
-                                               options_.asOf.value_or(never)));
+        checked_.findings =
+            TRY(ledgerFindings(workspace_, graph_->reached(PremiseKind::Lane),
+                               graph_->reached(PremiseKind::Record), checked_.times, options_));
         for (const Premise& premise : graph_->reached(PremiseKind::Observation))
             checked_.findings[premise] = findingFor(premise);
         for (const Premise& premise : graph_->reached(PremiseKind::Unknown))

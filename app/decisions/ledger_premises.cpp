@@ -1,9 +1,11 @@
 #include "app/decisions/ledger_premises.h"
 
+#include "app/decisions/checking.h"
 #include "app/lanes/words.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
 #include "core/reconcile/history.h"
+#include "core/reconcile/owing.h"
 
 #include <fmt/format.h>
 
@@ -25,8 +27,14 @@ Result<std::optional<Instant>> troubleBegan(const Workspace& workspace, const La
     return began;
 }
 
+Instant dueAfterDecidingRun(const LaneVerdict& verdict, Instant asOf) {
+    const LaneSettings& settings = verdict.lane->settingsAt(asOf);
+    const Instant slot = verdict.deciding != nullptr ? slotOf(*verdict.deciding, settings) : distantPast;
+    return settings.schedule.after(slot, slot);
+}
+
 Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const std::string& id,
-                           const Times& times) {
+                           const Times& times, bool thisSlot) {
     const Lane* lane = fleet.lane(id);
     if (lane == nullptr)
         return Finding{FindingReason::Missing};
@@ -48,8 +56,16 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
     finding.fingerprint =
         fmt::format("{} {}", nameOf(verdict.reason),
                     formatInstant(verdict.deciding != nullptr ? verdict.deciding->anchor() : distantPast));
-    if (verdict.state() == LaneState::Healthy)
+    if (verdict.state() == LaneState::Healthy) {
+        const Instant due = thisSlot ? dueAfterDecidingRun(verdict, times.asOf) : never;
+        if (due > times.asOf) {
+            finding.holdsUntil = std::min(finding.holdsUntil, due);
+        } else {
+            finding.reason = FindingReason::NotDue;
+            finding.detail = fmt::format("its run due {} has not finished", times.brief(due));
+        }
         return finding;
+    }
     finding.detail = laneDetail(verdict, times);
     finding.reason = verdict.state() == LaneState::NotDue || verdict.reason == Reason::Unobserved
                          ? FindingReason::NotDue
@@ -138,20 +154,20 @@ Result<std::shared_ptr<const Fleet>> lanesAt(const Workspace& workspace, std::ve
 
 Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, std::span<const Premise> lanes,
                                                   std::span<const Premise> records, const Times& times,
-                                                  Instant knownBy) {
+                                                  const CheckOptions& options) {
     std::map<Premise, Finding> findings;
     if (!lanes.empty()) {
         std::vector<std::string> ids;
         std::ranges::transform(lanes, std::back_inserter(ids), &Premise::id);
         const auto fleet = TRY(lanesAt(workspace, std::move(ids), times.asOf, times.asOf));
         for (const Premise& lane : lanes)
-            findings[lane] = TRY(findingFor(workspace, *fleet, lane.id, times));
+            findings[lane] = TRY(findingFor(workspace, *fleet, lane.id, times, options.thisSlot));
     }
     if (!records.empty()) {
         const std::vector<RecordVersion> all = TRY(workspace.recordVersions());
         std::map<std::string_view, std::vector<const RecordVersion*>> byId;
         for (const RecordVersion& version : all)
-            if (version.at <= knownBy)
+            if (version.at <= options.asOf.value_or(never))
                 byId[version.id].push_back(&version);
         for (const Premise& record : records)
             findings[record] = findingFor(record, byId[record.id], times.asOf);

@@ -17,11 +17,12 @@ namespace stillgreen {
 [[nodiscard]] Result<std::shared_ptr<const Fleet>>
 lanesAt(const Workspace& workspace, std::vector<std::string> ids, Instant from, Instant to);
 
-/// Versions of a record that were ingested after `knownBy` are left out.
-[[nodiscard]] Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace,
-                                                                std::span<const Premise> lanes,
-                                                                std::span<const Premise> records,
-                                                                const Times& times, Instant knownBy);
+struct CheckOptions;
+
+/// A check of an earlier instant leaves out the versions of a record that were ingested since.
+[[nodiscard]] Result<std::map<Premise, Finding>>
+ledgerFindings(const Workspace& workspace, std::span<const Premise> lanes, std::span<const Premise> records,
+               const Times& times, const CheckOptions& options);
 
 /// The premise that a reference such as `lane:backup`, a bare name or the prefix of an id stands for,
 /// in its present version. One that nothing answers to comes back as it is, and will be found missing.

@@ -207,5 +207,18 @@ TEST_F(Decisions, ALedgerLargeEnoughForSeveralThreadsLosesNoAlert) {
     EXPECT_EQ(alerts(), "00000 20000 40000 60000");
 }
 
+TEST_F(Decisions, ThisSlotTakesNoEarlierSuccessWhileARunIsOwed) {
+    box.must({"lane", "add", "export", "--cron", "0 2 * * *", "--tz", "UTC", "--at", "2026-07-26T12:00Z"});
+    box.must({"report", "export", "success", "--at", "2026-07-27T02:05Z"});
+    const auto status = [&](const std::string& flags) {
+        return box.shell("stillgreen check lane:export " + flags).status;
+    };
+    EXPECT_EQ(status("--as-of 2026-07-28T01:59Z --this-slot"), 0);
+    EXPECT_EQ(status("--as-of 2026-07-28T02:01Z"), 0);
+    EXPECT_EQ(status("--as-of 2026-07-28T02:01Z --this-slot"), 3);
+    box.must({"report", "export", "success", "--at", "2026-07-28T02:05Z"});
+    EXPECT_EQ(status("--as-of 2026-07-28T02:06Z --this-slot"), 0);
+}
+
 } // namespace
 } // namespace stillgreen
