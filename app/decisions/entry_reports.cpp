@@ -47,6 +47,11 @@ std::string entryInWords(const Entry& entry) {
         entry.content);
 }
 
+/// It names this very decision, and never a later one under its label.
+std::string refOf(const Decision& decision) {
+    return Premise{PremiseKind::Decision, decision.label, decision.id}.stored();
+}
+
 Page storedEntryPage(const StoredEntry& noted) {
     const Json stored = storedJson(noted.entry);
     const std::string_view verb = stored.contains("retracted") ? "Retracted"
@@ -56,9 +61,11 @@ Page storedEntryPage(const StoredEntry& noted) {
                                 ? fmt::format("{} {}.", verb, entryInWords(noted.entry))
                                 : fmt::format("Nothing changed: {} {}.", entryInWords(noted.entry),
                                               verb == "Recorded" ? "stands already" : "had ended already")};
-    if (const auto* decision = noted.entry.as<Decision>(); decision != nullptr && !decision->retired)
+    if (const auto* decision = noted.entry.as<Decision>(); decision != nullptr && !decision->retired) {
         for (const Premise& premise : decision->premises)
             lines.emplace_back("  rests on " + premise.reference(), Tone::Muted);
+        lines.emplace_back("  guard on " + shellWord(refOf(*decision)), Tone::Muted);
+    }
     for (const Entry& old : noted.replaced)
         lines.emplace_back("  replaces " + entryInWords(old), Tone::Muted);
     return Page().paragraph(std::move(lines));
@@ -90,6 +97,9 @@ Report report(const StoredEntry& noted) {
     return {[&] { return storedEntryPage(noted); },
             [&] {
                 Json object = entryJson(noted.entry);
+                if (const auto* decision = noted.entry.as<Decision>();
+                    decision != nullptr && !decision->retired)
+                    object["ref"] = refOf(*decision);
                 object["stored"] = noted.isNew;
                 object["replaced"] = json::arrayOf(noted.replaced, entryJson);
                 return object;

@@ -117,6 +117,8 @@ bool mayBe(const Premise& written, PremiseKind kind) {
 /// Whole names first. Only if there is none does it count as a prefix.
 Result<Premise> choose(const Premise& written, std::vector<Premise> candidates,
                        const EntryState& entryState) {
+    if (!written.version.empty())
+        return written;
     if (const Entry* decision = entryState.decision(written.id);
         decision != nullptr && mayBe(written, PremiseKind::Decision))
         candidates.push_back({PremiseKind::Decision, written.id, std::string(decision->id())});

@@ -5,6 +5,8 @@
 namespace stillgreen {
 namespace {
 
+constexpr std::size_t shortHashLength = 16;
+
 bool hasVersions(PremiseKind kind) {
     return kind == PremiseKind::Record || kind == PremiseKind::Decision;
 }
@@ -16,7 +18,16 @@ Premise Premise::fromReference(std::string_view text) {
     const auto kind = fromName<PremiseKind>(text.substr(0, colon)).value_or(PremiseKind::Unknown);
     if (colon == std::string_view::npos || kind == PremiseKind::Unknown)
         return {.id = std::string(text)};
-    return {kind, std::string(text.substr(colon + 1))};
+    Premise premise{kind, std::string(text.substr(colon + 1))};
+    // A label may hold an @ of its own, so only one before a whole version counts.
+    if (const std::size_t mark = premise.id.rfind('@');
+        kind == PremiseKind::Decision && mark != std::string::npos &&
+        premise.id.size() - mark - 1 == shortHashLength &&
+        premise.id.find_first_not_of("0123456789abcdef", mark + 1) == std::string::npos) {
+        premise.version = premise.id.substr(mark + 1);
+        premise.id.resize(mark);
+    }
+    return premise;
 }
 
 std::string Premise::reference() const {
@@ -26,7 +37,7 @@ std::string Premise::reference() const {
 Premise Premise::fromStored(std::string_view text) {
     Premise premise = fromReference(text);
     if (const std::size_t mark = hasVersions(premise.kind) ? premise.id.rfind('@') : std::string::npos;
-        mark != std::string::npos) {
+        mark != std::string::npos && premise.version.empty()) {
         premise.version = premise.id.substr(mark + 1);
         premise.id.resize(mark);
     }
@@ -38,7 +49,7 @@ std::string Premise::stored() const {
 }
 
 std::string shortHash(std::string_view text) {
-    return sha256(text).substr(0, 16);
+    return sha256(text).substr(0, shortHashLength);
 }
 
 } // namespace stillgreen

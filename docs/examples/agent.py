@@ -21,10 +21,11 @@ def main(config: str) -> int:
     for _ in range(3):
         seen = stillgreen("observe", "file", config, "--print")
         target = json.loads(seen["content"])["target"]
-        stillgreen("decide", "deploy", f"Deploy to {target}", "--on", f"observation:{seen['id']}")
+        decision = stillgreen("decide", "deploy", f"Deploy to {target}", "--on", f"observation:{seen['id']}")
 
         # However long the planning took, the file is read again just before the action.
-        ruling = stillgreen("guard", "decision:deploy", "--policy", "replan", "--", "echo", "deploying to", target)
+        # The ref names this very plan. The label would also let another agent's newer one vouch for it.
+        ruling = stillgreen("guard", decision["ref"], "--policy", "replan", "--", "echo", "deploying to", target)
         if ruling["allowed"]:
             return int(ruling["exitStatus"])
         print("planning again:", *(cause["message"] for cause in ruling["causes"]), file=sys.stderr)

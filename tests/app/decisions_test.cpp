@@ -220,5 +220,14 @@ TEST_F(Decisions, ThisSlotTakesNoEarlierSuccessWhileARunIsOwed) {
     EXPECT_EQ(status("--as-of 2026-07-28T02:06Z --this-slot"), 0);
 }
 
+TEST_F(Decisions, ARefIsNotVouchedForByANewerDecisionUnderItsLabel) {
+    const std::string mine =
+        box.ask({"decide", "deploy@eu", "staging", "--on", fact("target", "staging")}, {"/ref"});
+    EXPECT_EQ(box.run({"guard", mine, "--", "true"}).status, 0);
+    box.must({"decide", "deploy@eu", "production", "--on", fact("target", "production")});
+    EXPECT_EQ(box.run({"guard", "decision:deploy@eu", "--", "true"}).status, 0);
+    EXPECT_EQ(box.ask({"guard", mine, "--", "true"}, {"/allowed", "/causes/0/reason"}), "false replaced");
+}
+
 } // namespace
 } // namespace stillgreen
