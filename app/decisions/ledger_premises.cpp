@@ -6,10 +6,12 @@
 #include "core/base/text.h"
 #include "core/reconcile/history.h"
 #include "core/reconcile/owing.h"
+#include "snapshots/documents/folder.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace stillgreen {
 namespace {
@@ -108,6 +110,32 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
     return finding;
 }
 
+/// The ledger has a record as it was last ingested, and its document may have been edited since.
+void checkDocument(const RecordVersion& version, const CheckOptions& options, Finding& finding) {
+    namespace fs = std::filesystem;
+    // A collection with a name of its own does not say where it is.
+    if (!version.collection.starts_with('/'))
+        return;
+    std::error_code error;
+    const fs::path root = version.collection;
+    const fs::path file =
+        fs::is_regular_file(root, error) ? root : root / version.content->receipt.documentPath;
+    const bool isThere = fs::is_regular_file(file, error);
+    const Result<DocumentFolder> read =
+        isThere ? readDocuments(file, {.zone = options.zone, .now = options.now}) : DocumentFolder();
+    const Record* record = read ? read->set.find(version.id) : nullptr;
+    if (record != nullptr && versionOf(*record) == finding.fingerprint)
+        return;
+    finding.reason = record != nullptr                           ? FindingReason::Differs
+                     : !isThere && fs::is_directory(root, error) ? FindingReason::Gone
+                                                                 : FindingReason::Error;
+    finding.now = record != nullptr ? record->summary : "";
+    finding.fingerprint = record != nullptr ? versionOf(*record) : "";
+    finding.detail = fmt::format(
+        "its document, {}, {}", file.string(),
+        finding.reason == FindingReason::Error ? "cannot be read here" : "has changed since it was ingested");
+}
+
 constexpr std::size_t shortestPrefix = 4;
 
 bool mayBe(const Premise& written, PremiseKind kind) {
@@ -171,8 +199,12 @@ Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, st
         for (const RecordVersion& version : all)
             if (version.at <= options.asOf.value_or(never))
                 byId[version.id].push_back(&version);
-        for (const Premise& record : records)
-            findings[record] = findingFor(record, byId[record.id], times.asOf);
+        const bool readsDocuments = workspace.ledger() != nullptr && !options.asOf && !options.offline;
+        for (const Premise& record : records) {
+            Finding& finding = findings[record] = findingFor(record, byId[record.id], times.asOf);
+            if (readsDocuments && finding.reason == FindingReason::Holds)
+                checkDocument(*byId[record.id].back(), options, finding);
+        }
     }
     return findings;
 }

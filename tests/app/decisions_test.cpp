@@ -120,6 +120,14 @@ TEST_F(Decisions, ARecordHoldsWhileItIsValidAndSaysTheSame) {
     box.must({"decide", "d", "x", "--on", "record:policy"});
     EXPECT_EQ(ingest("2091", "Thirty days."), "CURRENT");
     EXPECT_EQ(box.ask({"check", "d", "--as-of", "2092-01-01T00:00Z"}, {"/causes/*/reason"}), "expired");
+    const auto reasonAfter = [&](const std::string& script) {
+        box.shell(script);
+        return box.ask({"check", "d"}, {"/causes/*/reason"});
+    };
+    EXPECT_EQ(reasonAfter("sed -i s/2091/2093/ docs/policy.md"), "");
+    EXPECT_EQ(reasonAfter("sed -i s/Thirty/Ten/ docs/policy.md"), "differs");
+    EXPECT_EQ(reasonAfter("rm docs/policy.md"), "gone");
+    EXPECT_EQ(reasonAfter("rmdir docs"), "error");
     EXPECT_EQ(ingest("2091", "Seven days."), "STALE_REASONING differs Thirty days.");
 }
 
