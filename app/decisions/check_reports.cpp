@@ -91,17 +91,18 @@ std::vector<std::string> currentLabels(const Staleness& staleness) {
     std::set<std::string> labels;
     for (const Entry* entry : staleness.checked.entryState->liveDecisions())
         labels.insert(entry->as<Decision>()->label);
-    for (const Alert& alert : staleness.alerts)
-        labels.erase(alert.decision.label);
+    for (const auto* alerts : {&staleness.alerts, &staleness.earlier})
+        for (const Alert& alert : *alerts)
+            labels.erase(alert.decision.label);
     return {labels.begin(), labels.end()};
 }
 
 std::string headlineOf(const Staleness& staleness) {
     const std::size_t stale = staleness.staleCount();
-    if (staleness.earlier == 0)
+    if (staleness.earlier.empty())
         return stalenessInWords(staleness.decisions, stale, staleness.alerts.size() - stale);
     return fmt::format("{} began after that commit, and {} before it",
-                       counted(staleness.alerts.size(), "alert"), staleness.earlier);
+                       counted(staleness.alerts.size(), "alert"), staleness.earlier.size());
 }
 
 Page stalenessPage(const Staleness& staleness, bool listsAll) {
@@ -138,11 +139,12 @@ Json stalenessJson(const Staleness& staleness, bool listsAll) {
                 {"advice", adviceInWords(alert)},
                 {"causes", causesJson(alert.status.causes, times)}};
     };
-    Json object{{"state", nameOf(staleness.state())},
+    Json object{{"state", nameOf(staleness.wholeState())},
                 {"asOf", toJson(times.asOf)},
                 {"holdsUntil", toJson(unlessNever(staleness.checked.holdsUntil()))},
                 {"headline", headlineOf(staleness)},
                 {"decisions", staleness.decisions},
+                {"earlier", staleness.earlier.size()},
                 {"alerts", json::arrayOf(staleness.alerts, alertJson)},
                 {"warnings", staleness.checked.warnings}};
     if (listsAll)

@@ -11,6 +11,13 @@ Freshness Staleness::state() const {
                               : Freshness::Unverifiable;
 }
 
+Freshness Staleness::wholeState() const {
+    Freshness worst = decisions > 0 ? state() : Freshness::Unverifiable;
+    for (const Alert& alert : earlier)
+        worst = worseOf(worst, alert.status.state);
+    return worst;
+}
+
 std::size_t Staleness::staleCount() const {
     return std::ranges::count_if(alerts, [](const Alert& alert) { return isStale(alert.status.state); });
 }
@@ -23,9 +30,13 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
     staleness.decisions = staleness.checked.entryState->liveDecisions().size();
     staleness.alerts =
         alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.entryState);
-    staleness.earlier = std::erase_if(staleness.alerts, [&](const Alert& alert) {
+    const auto isEarlier = [&](const Alert& alert) {
         return !since.empty() && alert.beganAt().value_or(never) <= committed;
-    });
+    };
+    for (const Alert& alert : staleness.alerts)
+        if (isEarlier(alert))
+            staleness.earlier.push_back(alert);
+    std::erase_if(staleness.alerts, isEarlier);
     return staleness;
 }
 

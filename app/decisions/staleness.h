@@ -9,11 +9,13 @@ namespace stillgreen {
 struct Staleness {
     CheckResult checked;
     std::vector<Alert> alerts;
-    std::size_t decisions = 0; ///< All that stand.
-    std::size_t earlier = 0;   ///< Alerts that were left out, having begun before the commit asked about.
+    std::size_t decisions = 0;  ///< All that stand.
+    std::vector<Alert> earlier; ///< Left out of `alerts`, having begun before the commit asked about.
 
     /// Of the alerts that were kept.
     Freshness state() const;
+    /// Of every decision. With none, nothing is known to be current.
+    Freshness wholeState() const;
 
     std::size_t staleCount() const;
 };

@@ -237,5 +237,15 @@ TEST_F(Decisions, ARefIsNotVouchedForByANewerDecisionUnderItsLabel) {
     EXPECT_EQ(box.ask({"guard", mine, "--", "true"}, {"/allowed", "/causes/0/reason"}), "false replaced");
 }
 
+TEST_F(Decisions, StaleNeverSaysCurrentOfNothingOrOfWhatSinceHides) {
+    const std::string premise = fact("a", "1");
+    EXPECT_EQ(box.ask({"stale"}, {"/state", "/decisions"}), "UNVERIFIABLE 0");
+    box.must({"decide", "d", "x", "--on", premise});
+    fact("a", "2");
+    box.must({"commit", "-m", "m"});
+    EXPECT_EQ(box.ask({"stale", "--since", "HEAD"}, {"/state", "/earlier"}), "STALE_REASONING 1");
+    EXPECT_EQ(box.run({"stale", "--since", "HEAD"}).status, 0);
+}
+
 } // namespace
 } // namespace stillgreen
