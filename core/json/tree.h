@@ -10,7 +10,7 @@ namespace stillgreen::json {
 [[nodiscard]] std::string canonical(const Json& value);
 
 /// The canonical text of what a JSON pointer names; empty if that is not there.
-[[nodiscard]] std::optional<std::string> canonicalAt(const Value& root, std::string_view pointer);
+[[nodiscard]] std::optional<std::string> canonicalAt(std::string_view text, std::string_view pointer);
 
 /// Whether `text` is a JSON pointer to something below the root.
 [[nodiscard]] bool isPointer(const std::string& text);

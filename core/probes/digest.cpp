@@ -18,15 +18,16 @@ std::string fingerprintOf(std::string_view content, const ProbeResult& probed) {
 
 Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
     json::Document document;
-    if (parts.front().starts_with('/') &&
-        !decodeText(probed.bytes).and_then([&](const std::string& text) { return document.parse(text); }))
+    const Result<std::string> text =
+        parts.front().starts_with('/') ? decodeText(probed.bytes) : std::string();
+    if (parts.front().starts_with('/') && (!text || !document.parse(*text)))
         giveUp("the source is not JSON, so no part of it can be selected");
     Digest digest;
     std::string values;
     for (const std::string& part : parts) {
         std::optional<std::string> value;
         if (part.starts_with('/'))
-            value = json::canonicalAt(document.root(), part);
+            value = json::canonicalAt(*text, part);
         else if (const auto header = probed.headers.find(asciiLower(part)); header != probed.headers.end())
             value = header->second;
         if (!value)
@@ -37,6 +38,9 @@ Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
                                                         : shortened(redacted(repairUtf8(*value)), 80));
     }
     digest.fingerprint = fingerprintOf(values, probed);
+    // A proxy that compresses a body makes its ETag weak, and the version is the same.
+    if (asciiLower(parts.front()) == "etag")
+        digest.twin = fingerprintOf(values.starts_with("W/") ? values.substr(2) : "W/" + values, probed);
     return digest;
 }
 

@@ -151,9 +151,11 @@ Finding findingFrom(const Reading& reading, const Observation& observation) {
         return finding;
     }
     const Digest& digest = *reading.digest;
-    finding.reason = !digest.lacks.empty()                           ? FindingReason::Gone
-                     : digest.fingerprint == observation.fingerprint ? FindingReason::Holds
-                                                                     : FindingReason::Differs;
+    const bool isSame = digest.fingerprint == observation.fingerprint ||
+                        (!digest.twin.empty() && digest.twin == observation.fingerprint);
+    finding.reason = !digest.lacks.empty() ? FindingReason::Gone
+                     : isSame              ? FindingReason::Holds
+                                           : FindingReason::Differs;
     finding.now = digest.summary;
     finding.fingerprint = digest.fingerprint;
     return finding;

@@ -283,5 +283,22 @@ TEST_F(Probes, AStrangersLedgerRunsNoProgramRequestOrQueryUntilItIsTrusted) {
               "untrusted");
 }
 
+TEST_F(Probes, ASelectedNumberIsComparedToItsLastDigit) {
+    box.write("a.json", R"({"note":"\"1.00000000000000000001","n":0.12345678901234567890123,"m":1.50})");
+    observe({"file", "a.json", "--select", "/n", "--select", "/m"});
+    EXPECT_EQ(after("sed -i s/1.50/1.5/ a.json"), "holds");
+    EXPECT_EQ(after("sed -i s/90123/90124/ a.json"), "differs");
+}
+
+TEST_F(Probes, AWeakEtagIsTheSameVersion) {
+    harness::WebServer web;
+    web.put("/page", {"one", 200, {{"ETag", R"("1")"}}});
+    observe({"http", web.url("/page"), "--version", "ETag"});
+    web.put("/page", {"one", 200, {{"ETag", R"(W/"1")"}}});
+    EXPECT_EQ(after(), "holds");
+    web.put("/page", {"one", 200, {{"ETag", R"(W/"2")"}}});
+    EXPECT_EQ(after(), "differs");
+}
+
 } // namespace
 } // namespace stillgreen
