@@ -1,50 +1,88 @@
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/probes/sources.h"
 #include "core/probes/tree_walk.h"
+#include "core/process/child.h"
 
 #include <fmt/format.h>
-#include <git2.h>
 
 #include <filesystem>
+#include <set>
 
 namespace stillgreen::probes {
 namespace {
 
-void require(int status, const std::string& path) {
-    if (status < 0)
-        giveUp(fmt::format("the Git repository of {} cannot be read: {}", path,
-                           git_error_last() != nullptr ? git_error_last()->message : "no cause was given"),
+namespace fs = std::filesystem;
+
+/// What Git prints, or nothing where its status of 1 means no. Git itself is asked, since libgit2
+/// reads neither every kind of index nor every pattern as Git does.
+std::optional<std::string> askGit(const std::string& folder, const std::vector<std::string>& question,
+                                  Deadline deadline) {
+    // A guard may be run by a hook of another repository, whose variables would mislead. Warnings are
+    // kept out of the answer, and shown only if it fails.
+    process::Command command =
+        process::shell("unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
+                       R"(git "$@" 2>/dev/null || git "$@" 2>&1 >/dev/null)");
+    command.arguments.insert(command.arguments.end(),
+                             {"git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks"});
+    command.arguments.insert(command.arguments.end(), question.begin(), question.end());
+    command.input = process::noStream;
+    command.ownGroup = true;
+    process::Finished finished =
+        orRefuse(process::run(std::move(command), {.capturesOutput = true, .deadline = deadline}));
+    if (finished.exit.status > 1)
+        giveUp(fmt::format("the Git repository of {} cannot be read: {}", folder,
+                           deadline.passed() ? "it took too long" : trimmed(finished.output)),
                "Observe it as a file, if it is in no repository.");
+    return finished.exit.status == 0 ? std::optional(std::move(finished.output)) : std::nullopt;
 }
 
-using Repository = std::unique_ptr<git_repository, decltype(&git_repository_free)>;
-
-Repository openRepository(const std::string& path, unsigned flags) {
-    [[maybe_unused]] static const int started = git_libgit2_init();
-    git_repository* handle = nullptr;
-    require(git_repository_open_ext(&handle, path.c_str(), flags, nullptr), path);
-    Repository repository(handle, git_repository_free);
-    if (git_repository_workdir(handle) == nullptr)
-        giveUp(path + " is a bare repository, with no working tree to compare");
-    return repository;
+std::string topOf(const std::string& folder, Deadline deadline) {
+    const std::string line = askGit(folder, {"rev-parse", "--show-toplevel"}, deadline).value_or("");
+    return realPath(line.substr(0, line.rfind('\n')));
 }
 
-std::string commitOf(git_repository* repository, const std::string& top) {
-    git_oid id{};
-    const int unborn = git_repository_head_unborn(repository);
-    require(unborn, top);
-    if (unborn == 0)
-        require(git_reference_name_to_id(&id, repository, "HEAD"), top);
-    return git_oid_tostr_s(&id);
-}
+/// What Git ignores below a target. A submodule has an index and patterns of its own.
+class Ignored {
+public:
+    Ignored(const std::string& top, const std::string& target, Deadline deadline) : deadline_(deadline) {
+        // Whoever names an ignored folder means what it holds.
+        takesAll_ = target != top && askGit(top, {"check-ignore", "-q", target + '/'}, deadline) &&
+                    askGit(top, {"--literal-pathspecs", "ls-files", "--", target}, deadline) == "";
+        addRepository(top);
+    }
+
+    bool has(const std::string& path, bool isFolder) {
+        if (path.ends_with("/.git") || (!takesAll_ && paths_.contains(isFolder ? path + '/' : path)))
+            return true;
+        if (std::error_code error; isFolder && !takesAll_ && fs::exists(path + "/.git", error))
+            addRepository(path);
+        return false;
+    }
+
+private:
+    void addRepository(const std::string& top) {
+        const std::string list =
+            askGit(top, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"},
+                   deadline_)
+                .value_or("");
+        for (const std::string_view name : split(list, std::string(1, '\0')))
+            if (!name.empty())
+                paths_.insert(fs::path(top) / name);
+    }
+
+    Deadline deadline_;
+    bool takesAll_ = false;
+    std::set<std::string> paths_; ///< A folder's ends with a slash.
+};
 
 } // namespace
 
 std::string workingTreeOf(const std::string& path) {
-    std::filesystem::path folder = path;
-    for (std::error_code error; !std::filesystem::is_directory(folder, error) && folder.has_relative_path();)
+    fs::path folder = path;
+    for (std::error_code error; !fs::is_directory(folder, error) && folder.has_relative_path();)
         folder = folder.parent_path();
-    return realPath(git_repository_workdir(openRepository(folder, 0).get()));
+    return topOf(folder, Deadline(std::chrono::seconds(5)));
 }
 
 // Git is asked only which files count. Their bytes are hashed as they lie in the working tree: its
@@ -54,27 +92,16 @@ ProbeResult probeGit(const Request& request) {
     const std::string target = realPath(request.definition.target);
     if (request.definition.restricted)
         Sources::load().callerRootOf(target);
-    const Repository repository = openRepository(top, GIT_REPOSITORY_OPEN_NO_SEARCH);
-    git_index* handle = nullptr;
-    require(git_repository_index(&handle, repository.get()), top);
-    const std::unique_ptr<git_index, decltype(&git_index_free)> index(handle, git_index_free);
+    if (topOf(top, request.deadline) != top)
+        giveUp(top + " is no longer a Git repository");
 
-    const auto isIgnored = [&](const std::string& path, bool isFolder) {
-        const std::string relative = std::filesystem::path(path).lexically_relative(top);
-        const std::string name = isFolder ? relative + '/' : relative;
-        int ignored = 0;
-        if (path == top || !isWithin(path, top) || git_index_find(nullptr, handle, relative.c_str()) == 0 ||
-            (isFolder && git_index_find_prefix(nullptr, handle, name.c_str()) == 0))
-            return false;
-        require(git_ignore_path_is_ignored(&ignored, repository.get(), name.c_str()), top);
-        return ignored == 1;
-    };
-    // Whoever names an ignored folder means what it holds.
-    const bool takesAll = isIgnored(target, true);
-    ProbeResult probed = walkTree(request, [&](const std::string& path, bool isFolder) {
-        return path.ends_with("/.git") || (!takesAll && isIgnored(path, isFolder));
-    });
-    if (const std::string commit = commitOf(repository.get(), top); target == top) {
+    Ignored ignored(top, isWithin(target, top) ? target : top, request.deadline);
+    ProbeResult probed = walkTree(
+        request, [&](const std::string& path, bool isFolder) { return ignored.has(path, isFolder); });
+    if (target == top) {
+        const std::string commit(
+            trimmed(askGit(top, {"rev-parse", "-q", "--verify", "HEAD"}, request.deadline)
+                        .value_or(std::string(40, '0'))));
         probed.bytes.insert(0, "commit " + commit + '\n');
         probed.summary += " at " + commit.substr(0, 8);
     }

@@ -300,5 +300,22 @@ TEST_F(Probes, AWeakEtagIsTheSameVersion) {
     EXPECT_EQ(after(), "differs");
 }
 
+TEST_F(Probes, GitIgnoresJustWhatGitIgnoresWhateverItsIndex) {
+    box.write(".gitconfig", "[user]\nname = T\nemail = t@example.com\n[protocol \"file\"]\nallow = always\n");
+    box.shell(
+        "git init -q lib; (cd lib; echo 1 > a.tmp; echo '*.o' > .gitignore; git add .; git commit -qm a); "
+        "git init -q r; cd r; git submodule -q add ../lib; mkdir sub far; echo 1 > far/a; echo '*.tmp' > "
+        ".gitignore; "
+        "echo '!keep.tmp' > sub/.gitignore; git add .; git commit -qm a; echo 1 > sub/keep.tmp");
+    observe({"git", "r"});
+    EXPECT_EQ(after("touch r/lib/x.o r/sub/x.tmp; git -C r update-index --split-index"), "holds");
+    EXPECT_EQ(after("echo 2 > r/lib/a.tmp"), "differs");
+    EXPECT_EQ(after("echo 1 > r/lib/a.tmp; echo 2 > r/sub/keep.tmp"), "differs");
+    box.shell("cd r; git update-index --no-split-index; git sparse-checkout set --sparse-index sub lib");
+    observe({"git", "r"});
+    EXPECT_EQ(after(), "holds");
+    EXPECT_EQ(after("echo 3 > r/sub/keep.tmp"), "differs");
+}
+
 } // namespace
 } // namespace stillgreen
