@@ -16,6 +16,8 @@ struct ReadOptions {
     Progress progress;
     std::string encoding; ///< Of every file. If it is empty, that of each is detected.
 
+    bool usesClock = false; ///< A file is judged now, and not at the instant that it asks about.
+
     // The rest is for other systems' files.
     std::string format;                ///< An importer's name; else it is told from the content.
     std::optional<Instant> capturedAt; ///< Else when the file was last written, or now.

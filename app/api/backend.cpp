@@ -3,6 +3,8 @@
 namespace stillgreen {
 
 Backend::Backend(Settings settings) : settings_(std::move(settings)), ledger_(settings_.ledger) {
+    // An agent that asks whether it is still green means now, however old the file is.
+    settings_.reading.usesClock = true;
     if (settings_.files)
         files_.emplace(*settings_.files, settings_.reading);
 }

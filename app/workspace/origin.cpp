@@ -25,8 +25,12 @@ Result<Workspace> Origin::open(const ReadOptions& options) const {
     switch (kind) {
     case Kind::Ledger: return Workspace::of(Ledger(names.front()));
     case Kind::Sample: return Workspace::ofSample(names.front());
-    default: return Workspace::ofFiles(names, options);
+    default: break;
     }
+    Workspace workspace = TRY(Workspace::ofFiles(names, options));
+    if (options.usesClock)
+        workspace.forgetOwnInstant();
+    return workspace;
 }
 
 bool Origin::isPairOfSnapshots() const {

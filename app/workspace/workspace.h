@@ -38,6 +38,7 @@ public:
 
     /// Empty for evidence that is judged by the clock.
     std::optional<Instant> ownInstant() const { return ownInstant_; }
+    void forgetOwnInstant() { ownInstant_.reset(); }
 
     /// Where its history begins: with a snapshot's dashboard, or else the first event of `fleet`.
     Instant beginning(const Fleet& fleet) const;
