@@ -1,6 +1,7 @@
 #include "snapshots/diagnostic/draft.h"
 
 #include "core/base/text.h"
+#include "core/net/url.h"
 
 #include <fmt/core.h>
 
@@ -15,6 +16,17 @@ std::string urnFor(std::string_view recordId) {
 std::string_view pastTense(Outcome outcome) {
     constexpr auto phrases = nameList("failed", "finished without publishing", "succeeded", "was skipped");
     return phrases.at(static_cast<std::size_t>(outcome));
+}
+
+/// Other readers of a snapshot parse each link as a browser would, and refuse a bad host or port.
+bool isLink(const std::string& url) {
+    if (!isAbsoluteUrl(url))
+        return false;
+    const std::string scheme = asciiLower(url.substr(0, url.find(':')));
+    const std::string rest = url.substr(scheme.size() + 1);
+    const bool hasHost =
+        isOneOf(scheme, "http https ftp ws wss") || (rest.starts_with("//") && !rest.starts_with("///"));
+    return !hasHost || !http::originOf("http:" + rest).empty();
 }
 
 } // namespace
@@ -39,7 +51,7 @@ Record receiptRecord(const Run& run, std::string_view label, Instant validUntil)
             .sources = {{"run",
                          run.id.empty() ? fmt::format("Run of {}", label)
                                         : fmt::format("Run {} of {}", run.id, label),
-                         isAbsoluteUrl(run.url) ? run.url : urnFor(id), *run.endedAt}},
+                         isLink(run.url) ? run.url : urnFor(id), *run.endedAt}},
             .claims = {{statement, {"run"}, ReceiptAssertion{run.lane, *run.endedAt, run.outcome}}}};
 }
 

@@ -41,6 +41,9 @@ Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
     Record record =
         receiptRecord(run, verdict.lane->labelAt(asOf),
                       verdict.reason == Reason::Expired ? verdict.validUntil : verdict.holdsUntil - tick);
+    if (run.outcome != Outcome::Success)
+        record.validUntil =
+            std::min(record.validUntil, verdict.nextDueAt.value_or(asOf + unscheduledValidity));
     // The format has no word for a success that vouches for nothing, except an expired record.
     if (verdict.reason == Reason::TooShort || verdict.reason == Reason::InvalidEvidence) {
         record.validUntil = *run.endedAt - tick;

@@ -157,5 +157,15 @@ TEST_F(Truth, AJobIsNotBlamedForTheServersOutage) {
     EXPECT_EQ(statusAt("02T01:29") + ' ' + statusAt("02T01:30"), "succeeded unobserved");
 }
 
+TEST(Export, AFailureIsValidUntilItsLaneIsNextDueAndABadLinkIsLeftOut) {
+    const Sandbox box;
+    box.write("events.jsonl",
+              R"({"type":"lane","id":"a","at":"2026-07-27T12:00Z","cron":"0 2 * * *","validFor":"30d"}
+{"type":"run","lane":"a","endedAt":"2026-07-28T02:05Z","outcome":"failed","url":"https://bad host:port/1"})");
+    const std::string exported = box.must({"export", "events.jsonl", "--as-of", "2026-07-28T09:00Z"});
+    EXPECT_EQ(pick(exported, {"/records/1/validUntil"}), "2026-07-29T02:00:00Z");
+    EXPECT_THAT(pick(exported, {"/records/1/sources/0/url"}), testing::StartsWith("urn:"));
+}
+
 } // namespace
 } // namespace stillgreen
