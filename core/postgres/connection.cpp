@@ -8,6 +8,8 @@
 #include <libpq-fe.h>
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 #include <poll.h>
 
@@ -20,15 +22,19 @@ namespace {
                    .help = std::move(help)});
 }
 
-/// libpq's own message would quote the settings, password and all.
-void requireWellFormed(const std::string& settings) {
+/// Refuses settings that libpq cannot read, since its own message would quote them, password and all.
+std::int64_t hostsIn(const std::string& settings) {
     PQconninfoOption* options = PQconninfoParse(settings.c_str(), nullptr);
-    const bool parsed = options != nullptr;
+    std::int64_t hosts = options != nullptr ? 1 : 0;
+    for (const PQconninfoOption* each = options; each != nullptr && each->keyword != nullptr; ++each)
+        if (each->val != nullptr && isOneOf(each->keyword, "host hostaddr"))
+            hosts = std::max<std::int64_t>(hosts, std::ssize(split(each->val, ",")));
     PQconninfoFree(options);
-    if (!parsed || (contains(settings, "://") && !isUnambiguous(settings)))
+    if (hosts == 0 || (contains(settings, "://") && !isUnambiguous(settings)))
         refuse("this is not a connection that libpq can read",
                "Write postgresql://USER@HOST:PORT/DATABASE, with %40 for an @ inside a part. Keep the "
                "password in ~/.pgpass.");
+    return hosts;
 }
 
 std::string adviceFor(std::string_view state) {
@@ -60,20 +66,31 @@ void Connection::Closer::operator()(pg_result* result) const {
     PQclear(result);
 }
 
+// Only libpq's blocking call moves on from a silent host to the next, and neither kind bounds the lookup
+// of a name. So it is made on a thread that can be abandoned.
 Connection::Connection(const std::string& settings, Duration timeout) : timeout_(timeout) {
-    requireWellFormed(settings);
-    const std::array<const char*, 4> names{"fallback_application_name", "dbname", "client_encoding", nullptr};
-    const std::array<const char*, 4> values{"stillgreen", settings.c_str(), "UTF8", nullptr};
-    handle_.reset(PQconnectStartParams(names.data(), values.data(), 1));
-    require(PQstatus(handle_.get()) != CONNECTION_BAD);
+    const std::int64_t hosts = hostsIn(settings);
+    const std::int64_t seconds = std::chrono::ceil<std::chrono::seconds>(timeout).count();
+    std::packaged_task<std::unique_ptr<pg_conn, Closer>()> connect(
+        [settings,
+         each = std::to_string(hosts > 1 ? std::max<std::int64_t>(seconds / hosts, 1) : seconds + 2)] {
+            const std::array<const char*, 5> names{"fallback_application_name", "connect_timeout", "dbname",
+                                                   "client_encoding", nullptr};
+            const std::array<const char*, 5> values{"stillgreen", each.c_str(), settings.c_str(), "UTF8",
+                                                    nullptr};
+            return std::unique_ptr<pg_conn, Closer>(PQconnectdbParams(names.data(), values.data(), 1));
+        });
+    auto connected = connect.get_future();
+    std::thread thread(std::move(connect));
+    if (connected.wait_for(timeout) != std::future_status::ready) {
+        thread.detach();
+        refuse("no answer within " + formatDuration(timeout), "Check the server and the network.");
+    }
+    thread.join();
+    handle_ = connected.get();
+    require(PQstatus(handle_.get()) == CONNECTION_OK);
     PQsetNoticeProcessor(
         handle_.get(), [](void*, const char*) {}, nullptr);
-
-    const Deadline deadline(timeout);
-    for (auto step = PGRES_POLLING_WRITING; step != PGRES_POLLING_OK; step = PQconnectPoll(handle_.get())) {
-        require(step != PGRES_POLLING_FAILED);
-        await(step == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline);
-    }
     require(PQsetnonblocking(handle_.get(), 1) == 0);
 }
 

@@ -119,6 +119,15 @@ TEST_F(Team, ARunStartsItsJobWhenTheServerNeverAnswers) {
     EXPECT_TRUE(box.has("ran"));
 }
 
+TEST_F(Team, ASilentFirstHostLeavesTimeForTheSecond) {
+    const harness::Listener silent;
+    std::string url = database.url();
+    const std::size_t host = url.find("127.0.0.1");
+    ASSERT_NE(host, std::string::npos);
+    url.insert(host, fmt::format("127.0.0.1:{},", silent.port()));
+    EXPECT_EQ(problemOf(Ledger(url).until(Deadline(6s)).laneIds()).code, ProblemCode::NoLedger);
+}
+
 TEST_F(Team, AFollowerIsToldOfACommitAndMissesNoneThatWasSlow) {
     const Ledger ledger(database.url());
     const auto add = [&](const char* lane) {
