@@ -59,11 +59,12 @@ Codec kind(const Row<Content>& row) {
         return subject ? subject(of(event)) : "";
     };
     codec.at = [of, at = row.at](const Event& event) { return at(of(event)); };
-    codec.read = [all, rules = row.rules, complete = row.complete](const Value& object, Instant now) {
+    const EventKind which = row.rules.kind;
+    codec.read = [=, complete = row.complete](const Value& object, Instant now) {
         Event event(std::in_place_type<Content>);
         auto& content = std::get<Content>(event);
         if constexpr (std::same_as<Content, Mark>)
-            content.kind = rules.kind;
+            content.kind = which;
         all.read(content, object);
         if (complete != nullptr)
             complete(content, object, now);
