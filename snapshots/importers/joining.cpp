@@ -173,7 +173,9 @@ private:
 
     PausedUntil pausesAt(Instant at) const {
         PausedUntil paused;
-        for (const Mark& mark : known_ != nullptr ? known_->marks() : std::span<const Mark>()) {
+        if (known_ == nullptr)
+            return paused;
+        for (const Mark& mark : known_->marks()) {
             if (mark.at <= at && mark.kind == EventKind::Resume)
                 paused = {};
             if (mark.at > at || mark.kind != EventKind::Pause)
