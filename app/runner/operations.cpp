@@ -23,9 +23,7 @@ Result<int> runJob(const Call& call) {
         job.timeout.reset();
     job.unpublishedExits = TRY(exitStatuses(call, "--unpublished-exit"));
     std::ranges::copy(TRY(exitStatuses(call, "--warn-exit")), std::back_inserter(job.unpublishedExits));
-    for (const std::int64_t bytes :
-         TRY(call.integers("--min-size", 0, std::numeric_limits<std::int64_t>::max())))
-        job.minBytes = bytes;
+    job.minBytes = TRY(call.integer("--min-size", 0, std::numeric_limits<std::int64_t>::max())).value_or(0);
     if (call.has("--min-size") && job.expected.empty())
         return fail(ProblemCode::Usage, "--min-size needs a file to measure", "Name it with --expect.");
     if (call.has("--shell")) {
