@@ -9,10 +9,9 @@ target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-eval PRIVATE evals-harness app-api)
 add_dependencies(stillgreen-eval stillgreen)
 
-add_executable(stillgreen-bench 
-  bench/corpus.cpp bench/decisions_bench.cpp bench/follower_bench.cpp bench/import_bench.cpp
-  bench/large_snapshot.cpp bench/ledger_bench.cpp bench/main.cpp bench/ratios.cpp
-  bench/search_bench.cpp bench/server_bench.cpp bench/snapshot_bench.cpp)
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(bare_parse|console_bench)\\.cpp$")
+add_executable(stillgreen-bench ${sources})
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-bench PRIVATE
   evals-harness app-mcp app-api benchmark::benchmark PkgConfig::xapian simdjson::simdjson)

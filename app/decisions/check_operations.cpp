@@ -14,7 +14,7 @@ namespace {
 using Count = Parameter::Count;
 using Type = JsonForm::Type;
 
-constexpr Parameter references{
+constexpr Parameter premiseReferences{
     "REF",
     "",
     "fact:ID, observation:ID, record:ID, lane:ID or decision:LABEL; or a bare name, or the start of an id.",
@@ -87,7 +87,7 @@ Operation checkOperation() {
             .summary = "Check that some premises hold now, with all that they rest on.",
             .details = "Exits 0 if they are current, 1 if one is stale, and 3 if one cannot be verified.",
             .example = "stillgreen check decision:deploy-staging lane:backup",
-            .parameters = withCheckFlags({references, offlineSwitch, thisSlotSwitch}),
+            .parameters = withCheckFlags({premiseReferences, offlineSwitch, thisSlotSwitch}),
             .run = runCheck,
             .endpoint = {"check_freshness", "GET /v1/freshness", Endpoint::Access::Decisions,
                          "Check some premises, and all that they rest on, just before acting on them. Act "
@@ -128,7 +128,7 @@ Operation guardOperation() {
             .example = "stillgreen guard lane:backup -- ./prune-old-backups.sh\nstillgreen guard "
                        "decision:deploy-staging --policy require-approval -- ./deploy.sh staging",
             .parameters = withCheckFlags(
-                {references,
+                {premiseReferences,
                  thisSlotSwitch,
                  {"--policy", "POLICY",
                   "If they do not: block (the default), replan, require-approval, warn or allow."}}),

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t maxItems = 100;
 constexpr std::size_t longestText = 16'384;
-constexpr std::size_t maxBytes = 200'000;
+constexpr std::size_t longestResult = 200'000;
 
 class Bounder {
 public:
@@ -27,7 +27,7 @@ public:
         } else if (value.is_array()) {
             // One item is always kept, so that a list that had some is never taken for empty.
             std::size_t kept = 0;
-            for (; kept < std::min(value.size(), maxItems) && (kept == 0 || bytes_ < maxBytes); ++kept)
+            for (; kept < std::min(value.size(), maxItems) && (kept == 0 || bytes_ < longestResult); ++kept)
                 bound(value[kept], fmt::format("{}/{}", pointer, kept));
             if (kept < value.size())
                 omitted[pointer] = value.size() - kept;

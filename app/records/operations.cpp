@@ -200,13 +200,15 @@ Operation validateOperation() {
 }
 
 Result<int> runIngest(const Call& call) {
-    using Mode = IngestionRequest::Mode;
-    const Mode mode = call.has("--check") ? Mode::Check : call.has("--dry-run") ? Mode::DryRun : Mode::Store;
+    const auto mode = call.has("--check")     ? IngestionRequest::Mode::Check
+                      : call.has("--dry-run") ? IngestionRequest::Mode::DryRun
+                                              : IngestionRequest::Mode::Store;
     const Ingestion ingestion =
         TRY(ingest(call.ledger(), {call.text("DIR"), call.text("--collection"), mode}, call.reading()));
     call.remarkAll(ingestion.set.notes);
-    return call.answer(report(ingestion),
-                       mode == Mode::Check && ingestion.drifted() ? exitAttention : exitFine);
+    return call.answer(report(ingestion), mode == IngestionRequest::Mode::Check && ingestion.drifted()
+                                              ? exitAttention
+                                              : exitFine);
 }
 
 Operation ingestOperation() {

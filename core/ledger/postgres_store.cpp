@@ -276,6 +276,9 @@ private:
     std::optional<Sequence> last_;
 };
 
+#undef SELECT_OF_KIND
+#undef SELECT_RUNS
+
 } // namespace
 
 void usePostgresStore(postgres::Connection& connection, const std::function<void(Store&)>& work) {

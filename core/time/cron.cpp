@@ -10,8 +10,6 @@
 namespace stillgreen {
 namespace {
 
-constexpr auto monthNames = nameList("january", "february", "march", "april", "may", "june", "july", "august",
-                                     "september", "october", "november", "december");
 constexpr auto weekdayNames =
     nameList("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday");
 

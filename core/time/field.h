@@ -1,10 +1,14 @@
 #pragma once
 
+#include "core/base/names.h"
 #include "core/time/pattern.h"
 
 #include <span>
 
 namespace stillgreen {
+
+inline constexpr auto monthNames = nameList("january", "february", "march", "april", "may", "june", "july",
+                                            "august", "september", "october", "november", "december");
 
 /// Every `step`th number from `first` to `last`.
 struct Range {

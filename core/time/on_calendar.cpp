@@ -13,21 +13,21 @@ namespace {
 
 constexpr std::string_view dots = "..";
 
-constexpr auto weekdayNames =
+constexpr auto calendarWeekdayNames =
     nameList("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday");
 
-constexpr Field weekdayField{"weekday", 1, 7, weekdayNames};
+constexpr Field weekdayField{"weekday", 1, 7, calendarWeekdayNames};
 constexpr Field yearField{"year", Pattern::firstYear, Pattern::lastYear};
-constexpr Field monthField{"month", 1, 12};
-constexpr Field dayField{"day", 1, 31};
-constexpr Field hourField{"hour", 0, 23};
-constexpr Field minuteField{"minute", 0, 59};
+constexpr Field calendarMonthField{"month", 1, 12};
+constexpr Field calendarDayField{"day", 1, 31};
+constexpr Field calendarHourField{"hour", 0, 23};
+constexpr Field calendarMinuteField{"minute", 0, 59};
 constexpr Field secondField{"second", 0, 59};
 
 constexpr auto shorthands = nameList("minutely", "hourly", "daily", "weekly", "monthly", "quarterly",
                                      "semiannually", "semi-annually", "biannually", "yearly", "annually");
-constexpr auto expansions = nameList("*:*", "*:00", "00:00", "Mon", "*-01", "01,04,07,10-01", "01,07-01",
-                                     "01,07-01", "01,07-01", "01-01", "01-01");
+constexpr auto calendarExpansions = nameList("*:*", "*:00", "00:00", "Mon", "*-01", "01,04,07,10-01",
+                                             "01,07-01", "01,07-01", "01,07-01", "01-01", "01-01");
 
 [[noreturn]] void refuse(std::string message, std::string_view nearMiss = {}) {
     throw Refusal(
@@ -36,7 +36,7 @@ constexpr auto expansions = nameList("*:*", "*:00", "00:00", "Mon", "*-01", "01,
          .help = didYouMean(nearMiss, shorthands, "Write it like 'Mon..Fri *-*-* 09:30', or 'daily'.")});
 }
 
-NumberSet readWeekdays(std::string_view text) {
+NumberSet readCalendarWeekdays(std::string_view text) {
     if (text.ends_with(','))
         text.remove_suffix(1);
     NumberSet set = 0;
@@ -60,7 +60,7 @@ void readYears(std::string_view text, Pattern& pattern) {
 NumberSet readDaysFromEnd(std::string_view text) {
     NumberSet set = 0;
     for (const std::string_view item : split(text, ",")) {
-        const Range range = dayField.range(item, dots);
+        const Range range = calendarDayField.range(item, dots);
         const int nearestEnd = range.openEnded ? 1 : range.first;
         const int furthest =
             range.openEnded ? range.first : range.last - (range.last - range.first) % range.step;
@@ -77,10 +77,10 @@ void readDate(std::string_view text, Pattern& pattern) {
         refuse(fmt::format("{} is neither a date nor a time", inQuotes(text)));
     if (parts.size() == 2 && parts.front() != "*")
         readYears(parts.front(), pattern);
-    pattern.months = monthField.set(parts.back(), dots);
+    pattern.months = calendarMonthField.set(parts.back(), dots);
 
     const std::string_view days = text.substr(beforeDay + 1);
-    pattern.days = text[beforeDay] == '-' ? dayField.set(days, dots) : 0;
+    pattern.days = text[beforeDay] == '-' ? calendarDayField.set(days, dots) : 0;
     pattern.daysFromEnd = text[beforeDay] == '~' ? readDaysFromEnd(days) : 0;
 }
 
@@ -88,14 +88,14 @@ void readTime(std::string_view text, Pattern& pattern) {
     const auto parts = split(text, ":");
     if (parts.size() > 3)
         refuse(fmt::format("the time {} has more than three parts", inQuotes(text)));
-    pattern.hours = hourField.set(parts[0], dots);
-    pattern.minutes = minuteField.set(parts[1], dots);
+    pattern.hours = calendarHourField.set(parts[0], dots);
+    pattern.minutes = calendarMinuteField.set(parts[1], dots);
     if (parts.size() == 3)
         pattern.seconds = secondField.set(parts[2], dots);
 }
 
 bool startsWithWeekday(std::string_view word) {
-    return std::ranges::any_of(weekdayNames, [lower = asciiLower(word)](std::string_view name) {
+    return std::ranges::any_of(calendarWeekdayNames, [lower = asciiLower(word)](std::string_view name) {
         return lower.starts_with(name.substr(0, 3));
     });
 }
@@ -116,7 +116,7 @@ Result<Pattern> parseOnCalendar(std::string_view expression, const Zone& zone) {
         }
         if (const auto* word = std::ranges::find(shorthands, asciiLower(rest.front()));
             word != shorthands.end() && rest.size() == 1)
-            rest.front() = expansions.at(word - shorthands.begin());
+            rest.front() = calendarExpansions.at(word - shorthands.begin());
 
         const auto take = [&] {
             const std::string_view word = rest.front();
@@ -124,7 +124,7 @@ Result<Pattern> parseOnCalendar(std::string_view expression, const Zone& zone) {
             return word;
         };
         if (startsWithWeekday(rest.front()))
-            pattern.weekdays = readWeekdays(take());
+            pattern.weekdays = readCalendarWeekdays(take());
         else if (isAsciiLetter(rest.front().front()))
             refuse(fmt::format("{} is neither a weekday nor a word such as daily", inQuotes(rest.front())),
                    rest.front());

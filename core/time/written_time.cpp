@@ -1,6 +1,7 @@
 #include "core/time/written_time.h"
 
 #include "core/base/text.h"
+#include "core/time/field.h"
 
 #include <fmt/format.h>
 
@@ -12,9 +13,6 @@ namespace stillgreen {
 namespace {
 
 using namespace std::chrono;
-
-constexpr auto monthNames = nameList("january", "february", "march", "april", "may", "june", "july", "august",
-                                     "september", "october", "november", "december");
 
 /// Only those that mean one offset the world over: CST, IST and BST do not.
 constexpr std::array<std::pair<std::string_view, int>, 16> abbreviations{{{"z", 0},

@@ -79,7 +79,7 @@ void measureLoading(benchmark::State& state, const harness::Scratch& scratch) {
            {"longest stall while a 95 MB snapshot opens", longestStall, "the whole opening", whole, 0.1});
 }
 
-void measure(benchmark::State& state) {
+void measureConsole(benchmark::State& state) {
     std::string program = "stillgreen-bench";
     std::array<char*, 2> pointers{program.data(), nullptr};
     int count = 1;
@@ -92,7 +92,7 @@ void measure(benchmark::State& state) {
     measureLoading(state, scratch);
 }
 
-const bool added = add("console", measure);
+const bool consoleAdded = add("console", measureConsole);
 
 } // namespace
 } // namespace stillgreen::bench

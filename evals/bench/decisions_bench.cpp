@@ -100,8 +100,9 @@ void measureParallel(benchmark::State& state) {
     record(state, {"check, eight sources of 100 ms each", seconds[0], "one of them", seconds[1], 2});
 }
 
-const bool added = add("decisions/ledger", measureLedger) && add("decisions/folder", measureFolder) &&
-                   add("decisions/parallel", measureParallel);
+const bool decisionsAdded = add("decisions/ledger", measureLedger) &&
+                            add("decisions/folder", measureFolder) &&
+                            add("decisions/parallel", measureParallel);
 
 } // namespace
 } // namespace stillgreen::bench

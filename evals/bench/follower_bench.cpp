@@ -66,7 +66,7 @@ void compare(benchmark::State& state, std::string_view engine, const std::string
                    quantile(ofMany, 0.5), "100 lanes", quantile(ofFew, 0.5), 2});
 }
 
-void measure(benchmark::State& state) {
+void measureFollower(benchmark::State& state) {
     const harness::Scratch scratch;
     compare(state, "SQLite", scratch.path("large.db"), scratch.path("small.db"));
     harness::Database database;
@@ -74,7 +74,7 @@ void measure(benchmark::State& state) {
     compare(state, "PostgreSQL", large, database.fresh());
 }
 
-const bool added = add("follower", measure);
+const bool followerAdded = add("follower", measureFollower);
 
 } // namespace
 } // namespace stillgreen::bench

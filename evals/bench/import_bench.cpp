@@ -26,7 +26,7 @@ void writeJournal(const std::string& path, int entries, int spacing) {
                 : R"("MESSAGE":"accepted a connection from 192.0.2.7, port 52114")");
 }
 
-void measure(benchmark::State& state) {
+void measureImport(benchmark::State& state) {
     constexpr int entries = 500'000;
     const harness::Scratch scratch;
     const std::string large = scratch.path("large.json");
@@ -47,7 +47,7 @@ void measure(benchmark::State& state) {
                    Unit::Bytes});
 }
 
-const bool added = add("import", measure);
+const bool importAdded = add("import", measureImport);
 
 } // namespace
 } // namespace stillgreen::bench

@@ -140,8 +140,8 @@ void measureWrapper(benchmark::State& state) {
     record(state, {"run x -- true", seconds[0], "two inserts by the sqlite3 shell", seconds[1], 4});
 }
 
-const bool added = add("ledger/history", measureHistory) && add("ledger/silence", measureSilence) &&
-                   add("ledger/run", measureWrapper) && add("postgres", measurePostgres);
+const bool ledgerAdded = add("ledger/history", measureHistory) && add("ledger/silence", measureSilence) &&
+                         add("ledger/run", measureWrapper) && add("postgres", measurePostgres);
 
 } // namespace
 } // namespace stillgreen::bench

@@ -99,7 +99,7 @@ void measureQueries(benchmark::State& state, std::string_view size, const retrie
                    quantile({ours.begin(), ours.begin() + few}, 0.5), "FTS5", quantile(fts5, 0.5), 0.5});
 }
 
-void measure(benchmark::State& state, int count, std::string_view size, int rounds) {
+void measureSearch(benchmark::State& state, int count, std::string_view size, int rounds) {
     const harness::Scratch scratch;
     const auto records = std::make_shared<const std::vector<Record>>(Corpus().records(count));
     const std::string file = scratch.write("records.json", recordsFile(*records));
@@ -119,9 +119,11 @@ void measure(benchmark::State& state, int count, std::string_view size, int roun
                    scratch.path("fts5.db"));
 }
 
-const bool added =
-    add("search/100k", [](benchmark::State& state) { measure(state, 100'000, "100,000 records", 3); }) &&
-    add("search/1M", [](benchmark::State& state) { measure(state, 1'000'000, "1,000,000 records", 1); });
+const bool searchAdded =
+    add("search/100k",
+        [](benchmark::State& state) { measureSearch(state, 100'000, "100,000 records", 3); }) &&
+    add("search/1M",
+        [](benchmark::State& state) { measureSearch(state, 1'000'000, "1,000,000 records", 1); });
 
 } // namespace
 } // namespace stillgreen::bench

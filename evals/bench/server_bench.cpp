@@ -107,8 +107,8 @@ void measureWarmSearch(benchmark::State& state) {
                    "the first", cold, 0.05});
 }
 
-const bool added = add("server/rate", measureRate) && add("server/memory", measureMemory) &&
-                   add("server/search", measureWarmSearch);
+const bool serverAdded = add("server/rate", measureRate) && add("server/memory", measureMemory) &&
+                         add("server/search", measureWarmSearch);
 
 } // namespace
 } // namespace stillgreen::bench

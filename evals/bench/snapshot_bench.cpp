@@ -6,7 +6,7 @@
 namespace stillgreen::bench {
 namespace {
 
-void measure(benchmark::State& state) {
+void measureSnapshot(benchmark::State& state) {
     const harness::Scratch scratch;
     const std::string small = scratch.write("small.json", largeSnapshot(1'000));
     const std::string large = scratch.write("large.json", largeSnapshot(10'000));
@@ -25,7 +25,7 @@ void measure(benchmark::State& state) {
     record(state, {"verify, ten times the input", seconds[1], "10,000 receipts", seconds[2], 12});
 }
 
-const bool added = add("snapshot", measure);
+const bool snapshotAdded = add("snapshot", measureSnapshot);
 
 } // namespace
 } // namespace stillgreen::bench

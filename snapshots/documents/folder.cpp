@@ -21,7 +21,7 @@ bool isMarkdown(const fs::path& path) {
     return extension == ".md" || extension == ".markdown";
 }
 
-bool contains(const fs::path& folder, const fs::path& path) {
+bool encloses(const fs::path& folder, const fs::path& path) {
     return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
@@ -74,7 +74,7 @@ private:
         if (error)
             return "it is a link that leads nowhere";
         if (std::ranges::any_of(reached_, [&](const fs::path& each) {
-                return contains(each, target) || contains(target, each);
+                return encloses(each, target) || encloses(target, each);
             }))
             return "it is a link back to what is read already";
         reached_.push_back(target);

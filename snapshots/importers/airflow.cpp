@@ -13,13 +13,13 @@ using json::Kind;
 using json::Value;
 
 /// A DAG's answer does not say how long it may take, and many take hours.
-constexpr Duration maxRuntime = std::chrono::hours(6);
+constexpr Duration longestDagRun = std::chrono::hours(6);
 
-bool recognises(const Value& root) {
+bool isAirflow(const Value& root) {
     return root.has("dag_runs") || root.has("dags") || itselfOrFirstHas(root, "dag_id");
 }
 
-void readRun(const Value& entry, ImportedFile& imported) {
+void readDagRun(const Value& entry, ImportedFile& imported) {
     const std::string dag = entry.at("dag_id").string();
     const std::string state = asciiLower(trimmed(entry.at("state").text()));
     Run run{.id = entry.at(entry.has("run_id") ? "run_id" : "dag_run_id").string(),
@@ -78,7 +78,7 @@ std::vector<std::string> cronsIn(std::string_view text) {
     return crons;
 }
 
-Timing timingOf(const Value& dag, ImportedFile& imported) {
+Timing timingOfDag(const Value& dag, ImportedFile& imported) {
     const std::string text = scheduleText(dag);
     Timing timing{.every = parseTimedelta(text)};
     timing.cron = timing.every ? timing.cron : cronsIn(text);
@@ -100,11 +100,11 @@ Timing timingOf(const Value& dag, ImportedFile& imported) {
 void readDag(const Value& dag, ImportedFile& imported) {
     const std::string id = dag.at("dag_id").string();
     const std::string_view label = dag.textAt("dag_display_name");
-    const Timing timing = timingOf(dag, imported);
+    const Timing timing = timingOfDag(dag, imported);
     FoundJob& job = imported.job(id);
     job.settings = {.label = std::string(label == id ? "" : label),
                     .schedule = imported.follow(timing, job),
-                    .maxRuntime = maxRuntime};
+                    .maxRuntime = longestDagRun};
     job.paused = dag.flagAt("is_paused");
     job.zoneIsAssumed = dag.textAt("timezone").empty() && !imported.options().zone;
     for (const std::string_view key : {"next_dagrun_create_after", "next_dagrun_run_after", "next_dagrun"})
@@ -122,20 +122,20 @@ bool listsNewestFirst(const Value& page) {
     return !starts.empty() && starts.front() > starts.back();
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readAirflow(const Value& root, ImportedFile& imported) {
     imported.system = "airflow";
     if (root.has("dag_runs") && !std::exchange(imported.listsRuns, true))
         imported.newestFirst = listsNewestFirst(root);
     countPages(root, "dags", "total_entries", imported.jobList);
     countPages(root, "dag_runs", "total_entries", imported.runList);
     forEachEntry(root, root.has("dags") ? "dags" : "dag_runs", imported, [&](const Value& entry) {
-        (entry.has("dag_run_id") || entry.has("run_id") || root.has("dag_runs") ? readRun
+        (entry.has("dag_run_id") || entry.has("run_id") || root.has("dag_runs") ? readDagRun
                                                                                 : readDag)(entry, imported);
     });
 }
 
 } // namespace
 
-const Importer airflow{"airflow", "Airflow runs and DAGs", recognises, read};
+const Importer airflow{"airflow", "Airflow runs and DAGs", isAirflow, readAirflow};
 
 } // namespace stillgreen::importers

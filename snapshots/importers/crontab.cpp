@@ -26,7 +26,7 @@ bool looksLikeJob(std::string_view line) {
                                  : fields.size() >= 6 && isField(fields[0]) && isField(fields[1]);
 }
 
-bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
+bool isCrontab(const TextStream& stream, const ReadOptions& /*options*/) {
     bool hasSetting = false;
     for (std::string_view line : split(stream.opening(), "\n")) {
         line = trimmed(line);
@@ -41,7 +41,7 @@ bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
 
 bool recognisesSystemForm(const TextStream& stream, const ReadOptions& options) {
     const std::string path = realPath(stream.name());
-    return (path.ends_with("/etc/crontab") || contains(path, "/cron.d/")) && recognises(stream, options);
+    return (path.ends_with("/etc/crontab") || contains(path, "/cron.d/")) && isCrontab(stream, options);
 }
 
 /// Whether the word after the times looks like a user's name: a well-known account on any line, or on
@@ -186,7 +186,7 @@ private:
 };
 
 template <bool hasUsers>
-void read(TextStream& stream, ImportedFile& imported) {
+void readCrontab(TextStream& stream, ImportedFile& imported) {
     const std::string path = realPath(stream.name());
     if (isLeftover(path))
         return imported.leaveOut("file", "cron does not read it", stream.name());
@@ -202,10 +202,10 @@ void read(TextStream& stream, ImportedFile& imported) {
 } // namespace
 
 const Importer crontab{
-    .name = "crontab", .title = "a crontab", .recognisesText = recognises, .readText = read<false>};
+    .name = "crontab", .title = "a crontab", .recognisesText = isCrontab, .readText = readCrontab<false>};
 const Importer systemCrontab{.name = "system-crontab",
                              .title = "a system crontab",
                              .recognisesText = recognisesSystemForm,
-                             .readText = read<true>};
+                             .readText = readCrontab<true>};
 
 } // namespace stillgreen::importers

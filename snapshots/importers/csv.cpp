@@ -52,7 +52,7 @@ std::optional<Layout> layoutOf(const TextStream& stream, const ReadOptions& opti
     return best;
 }
 
-bool recognises(const TextStream& stream, const ReadOptions& options) {
+bool isCsv(const TextStream& stream, const ReadOptions& options) {
     const std::optional<Layout> layout = layoutOf(stream, options);
     const std::string name = asciiLower(stream.name());
     return name.ends_with(".csv") || name.ends_with(".tsv") || (layout && layout->columns.rolesFound() > 0);
@@ -280,7 +280,7 @@ private:
     tables::Spellings laneNames_;
 };
 
-void read(TextStream& stream, ImportedFile& imported) {
+void readCsv(TextStream& stream, ImportedFile& imported) {
     const std::optional<Layout> layout = layoutOf(stream, imported.options());
     // A header that is past a limit was passed over in the search, and is the better thing to report.
     for (const char delimiter : !layout || layout->columns.missing() ? delimiters : "")
@@ -319,6 +319,6 @@ void read(TextStream& stream, ImportedFile& imported) {
 
 } // namespace
 
-const Importer csv{.name = "csv", .title = "a table of runs", .recognisesText = recognises, .readText = read};
+const Importer csv{.name = "csv", .title = "a table of runs", .recognisesText = isCsv, .readText = readCsv};
 
 } // namespace stillgreen::importers

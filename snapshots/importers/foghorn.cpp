@@ -144,11 +144,11 @@ private:
     std::vector<ListedCommit> commits_;
 };
 
-bool recognises(const Value& root) {
+bool isFoghorn(const Value& root) {
     return root.has("foghorn_export_version");
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readFoghorn(const Value& root, ImportedFile& imported) {
     if (const Value version = root.at("foghorn_export_version"); version.integer() != 1)
         version.refuse(
             {.code = ProblemCode::UnsupportedVersion,
@@ -159,6 +159,6 @@ void read(const Value& root, ImportedFile& imported) {
 
 } // namespace
 
-const Importer foghorn{"foghorn", "foghorn's facts and decisions", recognises, read};
+const Importer foghorn{"foghorn", "foghorn's facts and decisions", isFoghorn, readFoghorn};
 
 } // namespace stillgreen::importers

@@ -8,11 +8,11 @@ namespace {
 
 using json::Value;
 
-bool recognises(const Value& root) {
+bool isGatus(const Value& root) {
     return itselfOrFirstHas(root, "key") && itselfOrFirstHas(root, "results");
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readGatus(const Value& root, ImportedFile& imported) {
     bool hasResult = false;
     const auto readEndpoint = [&](const Value& endpoint) {
         bool healthy = false;
@@ -35,6 +35,6 @@ void read(const Value& root, ImportedFile& imported) {
 
 } // namespace
 
-const Importer gatus{"gatus", "a Gatus list", recognises, read};
+const Importer gatus{"gatus", "a Gatus list", isGatus, readGatus};
 
 } // namespace stillgreen::importers

@@ -21,7 +21,7 @@ constexpr Keys rest{"id",         "run_attempt", "workflow_id", "created_at", "r
 constexpr Keys cli{"databaseId", "attempt", "workflowDatabaseId", "createdAt", "startedAt",
                    "updatedAt",  "url",     "headBranch"};
 
-bool recognises(const Value& root) {
+bool isGitHubRuns(const Value& root) {
     return std::ranges::any_of(nameList("workflow_runs", "workflow_id", "workflowName", "workflowDatabaseId",
                                         "databaseId", "conclusion"),
                                [&](std::string_view key) { return itselfOrFirstHas(root, key); });
@@ -111,7 +111,7 @@ std::set<std::string> scheduledBranches(const Value& root, ImportedFile& importe
     return branches.empty() ? std::set<std::string>{"main", "master"} : branches;
 }
 
-void readRun(const Value& entry, const std::set<std::string>& branches, ImportedFile& imported) {
+void readWorkflowRun(const Value& entry, const std::set<std::string>& branches, ImportedFile& imported) {
     const Keys& keys = keysOf(entry);
     if (entry.has("workflowName") && entry.textAt("workflowName").empty())
         return imported.leaveOut("run", "it has no workflow's name, as a ruleset's has not");
@@ -132,17 +132,17 @@ void readRun(const Value& entry, const std::set<std::string>& branches, Imported
         imported.leaveOut("run", "a schedule did not start them; --all takes them too", event);
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readGitHubRuns(const Value& root, ImportedFile& imported) {
     imported.system = "github";
     imported.listsRuns = true;
     countPages(root, "workflow_runs", "total_count", imported.runList);
     const std::set<std::string> branches = scheduledBranches(root, imported);
     forEachEntry(root, "workflow_runs", imported,
-                 [&](const Value& entry) { readRun(entry, branches, imported); });
+                 [&](const Value& entry) { readWorkflowRun(entry, branches, imported); });
 }
 
 } // namespace
 
-const Importer githubRuns{"github-runs", "GitHub Actions runs", recognises, read};
+const Importer githubRuns{"github-runs", "GitHub Actions runs", isGitHubRuns, readGitHubRuns};
 
 } // namespace stillgreen::importers

@@ -12,9 +12,9 @@ namespace {
 
 /// GitHub starts scheduled runs late, by over an hour when it is busy, and lets a job run for six.
 constexpr Duration grace = std::chrono::hours(2);
-constexpr Duration maxRuntime = std::chrono::hours(6);
+constexpr Duration longestWorkflowRun = std::chrono::hours(6);
 
-bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
+bool isGitHubWorkflow(const TextStream& stream, const ReadOptions& /*options*/) {
     return std::ranges::any_of(split(stream.opening(), "\n"), [](std::string_view line) {
         return contains(line, ":") && isOneOf(line.substr(0, line.find(':')), R"(on "on" 'on')");
     });
@@ -73,11 +73,13 @@ void readWorkflow(const YAML::Node& workflow, ImportedFile& imported) {
         return imported.leaveOut("workflow", "it has no schedule", name);
     FoundJob& job = imported.job(name);
     job.identity = {.system = "github", .path = path, .name = name};
-    job.settings = {
-        .label = name, .schedule = imported.follow(timing, job), .grace = grace, .maxRuntime = maxRuntime};
+    job.settings = {.label = name,
+                    .schedule = imported.follow(timing, job),
+                    .grace = grace,
+                    .maxRuntime = longestWorkflowRun};
 }
 
-void read(TextStream& stream, ImportedFile& imported) {
+void readGitHubWorkflow(TextStream& stream, ImportedFile& imported) {
     imported.system = "github";
     const std::string text = orRefuse(stream.rest());
     if (text.size() > limits::textBytes)
@@ -96,7 +98,9 @@ void read(TextStream& stream, ImportedFile& imported) {
 
 } // namespace
 
-const Importer githubWorkflow{
-    .name = "github-workflow", .title = "a GitHub workflow", .recognisesText = recognises, .readText = read};
+const Importer githubWorkflow{.name = "github-workflow",
+                              .title = "a GitHub workflow",
+                              .recognisesText = isGitHubWorkflow,
+                              .readText = readGitHubWorkflow};
 
 } // namespace stillgreen::importers

@@ -6,13 +6,13 @@ namespace {
 
 using json::Value;
 
-bool recognises(const Value& root) {
+bool isGitHubWorkflowList(const Value& root) {
     return itselfOrFirstHas(root, "workflows") ||
            (itselfOrFirstHas(root, "state") && itselfOrFirstHas(root, "path") &&
             itselfOrFirstHas(root, "name"));
 }
 
-void readWorkflow(const Value& entry, ImportedFile& imported) {
+void readListedWorkflow(const Value& entry, ImportedFile& imported) {
     const Identity identity{.system = "github",
                             .number = idAt(entry, "id"),
                             .path = entry.at("path").string(),
@@ -30,14 +30,16 @@ void readWorkflow(const Value& entry, ImportedFile& imported) {
         job.doubt = "nothing shows that it has a schedule";
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readGitHubWorkflowList(const Value& root, ImportedFile& imported) {
     imported.system = "github";
     countPages(root, "workflows", "total_count", imported.jobList);
-    forEachEntry(root, "workflows", imported, [&](const Value& entry) { readWorkflow(entry, imported); });
+    forEachEntry(root, "workflows", imported,
+                 [&](const Value& entry) { readListedWorkflow(entry, imported); });
 }
 
 } // namespace
 
-const Importer githubWorkflowList{"github-workflows", "a list of GitHub workflows", recognises, read};
+const Importer githubWorkflowList{"github-workflows", "a list of GitHub workflows", isGitHubWorkflowList,
+                                  readGitHubWorkflowList};
 
 } // namespace stillgreen::importers

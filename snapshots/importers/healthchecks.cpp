@@ -8,12 +8,12 @@ namespace {
 
 using json::Value;
 
-bool recognises(const Value& root) {
+bool isHealthchecks(const Value& root) {
     return root.has("checks") || root.has("pings") || itselfOrFirstHas(root, "n_pings");
 }
 
 // A check's uuid and URLs let anyone ping it, so nothing is read but its status and last ping.
-void read(const Value& root, ImportedFile& imported) {
+void readHealthchecks(const Value& root, ImportedFile& imported) {
     if (root.has("pings"))
         root.refuse({.code = ProblemCode::NothingFound,
                      .message = "these are the pings of one check, and do not say which",
@@ -30,6 +30,6 @@ void read(const Value& root, ImportedFile& imported) {
 
 } // namespace
 
-const Importer healthchecks{"healthchecks", "a Healthchecks list", recognises, read};
+const Importer healthchecks{"healthchecks", "a Healthchecks list", isHealthchecks, readHealthchecks};
 
 } // namespace stillgreen::importers

@@ -19,8 +19,8 @@ using json::Value;
 constexpr std::string_view starting = "7d4958e842da4a758f6c1cdc7b36dcc5";
 constexpr std::string_view startDone = "39f53479d3a045ac8e11786248231fbf";
 constexpr std::string_view startFailed = "be02cf6855d2428ba40df7e9d022f03d";
-constexpr std::string_view succeeded = "7ad2d189f7e94e70a38c781354912448";
-constexpr std::string_view failed = "d9b373ed55a64feb8242e02dbe79a49c";
+constexpr std::string_view unitSucceeded = "7ad2d189f7e94e70a38c781354912448";
+constexpr std::string_view unitFailed = "d9b373ed55a64feb8242e02dbe79a49c";
 constexpr std::string_view skipped = "0e4284a0caca4bfc81c0bb6786972673";
 constexpr std::string_view exited = "98e322203f7a4ed290d09fe03c09fe15";
 constexpr std::string_view stopping = "de5b426a63be47a7b6ac3eaac82e2f6f";
@@ -140,9 +140,9 @@ private:
     }
 
     static void readMessage(const Value& entry, std::string_view message, Unit& unit) {
-        if (std::ranges::count(
-                nameList(starting, startDone, startFailed, succeeded, failed, skipped, exited, stopping),
-                message) == 0)
+        if (std::ranges::count(nameList(starting, startDone, startFailed, unitSucceeded, unitFailed, skipped,
+                                        exited, stopping),
+                               message) == 0)
             return;
         const Instant at = timeOf(entry);
         const std::string text = field(entry, "MESSAGE");
@@ -161,11 +161,11 @@ private:
                                                                  : run.exitCode;
         } else if (message == stopping) {
             unit.stopped.insert(id);
-        } else if (message == failed || message == startFailed) {
-            const std::string result = field(entry, message == failed ? "UNIT_RESULT" : "JOB_RESULT");
+        } else if (message == unitFailed || message == startFailed) {
+            const std::string result = field(entry, message == unitFailed ? "UNIT_RESULT" : "JOB_RESULT");
             end(result == "skipped" ? Outcome::Skipped : Outcome::Failed,
                 fmt::format("systemd says {}.", inQuotes(result)));
-        } else if (message == succeeded) {
+        } else if (message == unitSucceeded) {
             unit.stopped.contains(id) ? end(Outcome::Failed, "It was stopped before it had finished.")
                                       : end(Outcome::Success);
         } else if (message == startDone && text.starts_with("Finished")) {
@@ -185,11 +185,11 @@ private:
     std::map<std::tuple<std::string, std::string, std::string>, Unit> units_; ///< By host, manager and name.
 };
 
-bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
+bool isJournal(const TextStream& stream, const ReadOptions& /*options*/) {
     return contains(json::firstTextOf(stream.opening()), "\"__REALTIME_TIMESTAMP\"");
 }
 
-void read(TextStream& stream, ImportedFile& imported) {
+void readJournal(TextStream& stream, ImportedFile& imported) {
     constexpr std::size_t entriesPerReport = 4096;
     imported.system = "systemd";
     imported.listsRuns = true;
@@ -216,6 +216,6 @@ void read(TextStream& stream, ImportedFile& imported) {
 } // namespace
 
 const Importer journal{
-    .name = "journal", .title = "a systemd journal", .recognisesText = recognises, .readText = read};
+    .name = "journal", .title = "a systemd journal", .recognisesText = isJournal, .readText = readJournal};
 
 } // namespace stillgreen::importers

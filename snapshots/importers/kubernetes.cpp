@@ -12,7 +12,7 @@ namespace {
 
 using json::Value;
 
-bool recognises(const Value& root) {
+bool isKubernetes(const Value& root) {
     return itselfOrFirstHas(root, "kind") &&
            (itselfOrFirstHas(root, "apiVersion") || itselfOrFirstHas(root, "items")) && !root.has("code");
 }
@@ -26,7 +26,7 @@ std::string linkTo(const Value& metadata, std::string_view resource) {
                        metadata.textAt("name"));
 }
 
-Timing timingOf(const Value& spec, ImportedFile& imported) {
+Timing timingOfCronJob(const Value& spec, ImportedFile& imported) {
     Timing timing{.tz = std::string(spec.textAt("timeZone")), .dialect = CronDialect::Kubernetes};
     const Value written = spec.at("schedule");
     std::string_view schedule = trimmed(written.text());
@@ -77,7 +77,7 @@ void readStatus(const Value& status, const std::string& link, FoundJob& job, Imp
 void readCronJob(const Value& object, ImportedFile& imported) {
     const Value metadata = object.at("metadata");
     const Value spec = object.at("spec");
-    const Timing timing = timingOf(spec, imported);
+    const Timing timing = timingOfCronJob(spec, imported);
     spec.orRefuse(Zone::named(timing.tz));
     LaneSettings settings{.maySkip = spec.textAt("concurrencyPolicy") == "Forbid"};
     settings.grace =
@@ -171,7 +171,7 @@ void readJob(const Value& object, ImportedFile& imported) {
     job.runs.push_back(std::move(run));
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readKubernetes(const Value& root, ImportedFile& imported) {
     // The items of a JobList or a CronJobList may have no kind of their own.
     std::string_view listed = root.has("kind") ? root.textAt("kind") : "";
     listed = listed.substr(0, listed.rfind("List"));
@@ -202,12 +202,12 @@ bool recognisesYaml(const TextStream& stream, const ReadOptions& /*options*/) {
 }
 
 void readYaml(TextStream& stream, ImportedFile& imported) {
-    forEachYamlDocument(stream, [&](const Value& root) { read(root, imported); });
+    forEachYamlDocument(stream, [&](const Value& root) { readKubernetes(root, imported); });
 }
 
 } // namespace
 
-const Importer kubernetes{"kubernetes", "Kubernetes CronJobs and Jobs", recognises, read, recognisesYaml,
-                          readYaml};
+const Importer kubernetes{
+    "kubernetes", "Kubernetes CronJobs and Jobs", isKubernetes, readKubernetes, recognisesYaml, readYaml};
 
 } // namespace stillgreen::importers

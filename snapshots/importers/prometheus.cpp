@@ -8,9 +8,9 @@ namespace {
 
 using json::Value;
 
-constexpr std::string_view name = "Prometheus";
+constexpr std::string_view prometheusTitle = "Prometheus";
 
-bool recognises(const Value& root) {
+bool isPrometheus(const Value& root) {
     return root.has("data") && root.at("data").has("resultType");
 }
 
@@ -33,11 +33,11 @@ void readSeries(const Value& series, ImportedFile& imported) {
     if (const auto samples = series.find("values"))
         samples->forEachItem([&](const Value& sample) { healthy = readSample(sample, imported); });
     const Value labels = series.at("metric");
-    addToDashboard(imported, name,
+    addToDashboard(imported, prometheusTitle,
                    healthy && !labels.textAt("__name__").starts_with("ALERTS") && !labels.has("alertstate"));
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readPrometheus(const Value& root, ImportedFile& imported) {
     if (wordAt(root, "status") != "success")
         refuseIfErrorBody(root);
     const Value data = root.at("data");
@@ -45,13 +45,13 @@ void read(const Value& root, ImportedFile& imported) {
     if (result.is(json::Kind::Null) || result.size() == 0)
         refuseEmptyDashboard(root, "this Prometheus query found no series");
     if (isOneOf(data.textAt("resultType"), "scalar string"))
-        addToDashboard(imported, name, readSample(result, imported));
+        addToDashboard(imported, prometheusTitle, readSample(result, imported));
     else
         result.forEachItem([&](const Value& series) { readSeries(series, imported); });
 }
 
 } // namespace
 
-const Importer prometheus{"prometheus", "a Prometheus answer", recognises, read};
+const Importer prometheus{"prometheus", "a Prometheus answer", isPrometheus, readPrometheus};
 
 } // namespace stillgreen::importers

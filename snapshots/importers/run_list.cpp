@@ -7,7 +7,7 @@ namespace {
 
 using json::Value;
 
-bool recognises(const Value& root) {
+bool isRunList(const Value& root) {
     return root.has("format") && root.at("format").is(json::Kind::String) &&
            root.textAt("format").starts_with("context-layer-trajectory-adapter/");
 }
@@ -32,7 +32,7 @@ void readRun(const Value& entry, const Value& root, Duration validity, ImportedF
     job.runs.push_back(std::move(run));
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readRunList(const Value& root, ImportedFile& imported) {
     root.at("format").indexIn(nameList("context-layer-trajectory-adapter/v1"));
     const Value hours = root.at("validityHours");
     if (hours.number() <= 0 || hours.number() > 1e5)
@@ -55,6 +55,6 @@ void read(const Value& root, ImportedFile& imported) {
 
 } // namespace
 
-const Importer runList{"run-list", "a Context Layer Lab run list", recognises, read};
+const Importer runList{"run-list", "a Context Layer Lab run list", isRunList, readRunList};
 
 } // namespace stillgreen::importers

@@ -23,7 +23,7 @@ Run standalone(const Run& receipt, const Record& record) {
             .output = record.content};
 }
 
-void read(const json::Value& root, ImportedFile& imported) {
+void readSnapshotAsRuns(const json::Value& root, ImportedFile& imported) {
     addSnapshot(orRefuse(verify(orRefuse(readSnapshot(root)))), imported);
 }
 
@@ -53,6 +53,6 @@ void addSnapshot(const Snapshot& verified, ImportedFile& imported) {
                                                {lastValidInstant(dashboard.validity, dashboard.observedAt)}});
 }
 
-const Importer snapshot{"snapshot", "a snapshot", looksLikeSnapshot, read};
+const Importer snapshot{"snapshot", "a snapshot", looksLikeSnapshot, readSnapshotAsRuns};
 
 } // namespace stillgreen::importers

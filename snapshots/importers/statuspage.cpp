@@ -6,11 +6,11 @@ namespace {
 
 using json::Value;
 
-bool recognises(const Value& root) {
+bool isStatuspage(const Value& root) {
     return root.has("status") && root.at("status").has("indicator");
 }
 
-void read(const Value& root, ImportedFile& imported) {
+void readStatuspage(const Value& root, ImportedFile& imported) {
     std::string name = "Statuspage";
     if (const auto page = root.find("page"); page && page->has("name") && !page->textAt("name").empty())
         name = page->textAt("name");
@@ -28,6 +28,6 @@ void read(const Value& root, ImportedFile& imported) {
 
 } // namespace
 
-const Importer statuspage{"statuspage", "a status page", recognises, read};
+const Importer statuspage{"statuspage", "a status page", isStatuspage, readStatuspage};
 
 } // namespace stillgreen::importers

@@ -96,12 +96,12 @@ void addJob(const TimerUnit& unit, ImportedFile& imported) {
     job.addsToSchedule = true;
 }
 
-bool recognises(const TextStream& stream, const ReadOptions& /*options*/) {
+bool isTimer(const TextStream& stream, const ReadOptions& /*options*/) {
     return contains('\n' + stream.opening(), "\n[Timer]") ||
            (stream.name().ends_with(".timer") && trimmed(stream.opening()).empty());
 }
 
-void read(TextStream& stream, ImportedFile& imported) {
+void readTimer(TextStream& stream, ImportedFile& imported) {
     imported.system = "systemd";
     const std::string text = orRefuse(stream.rest());
     std::vector<TimerUnit> units{{stream.name()}};
@@ -132,6 +132,6 @@ void read(TextStream& stream, ImportedFile& imported) {
 } // namespace
 
 const Importer timer{
-    .name = "timer", .title = "a systemd timer", .recognisesText = recognises, .readText = read};
+    .name = "timer", .title = "a systemd timer", .recognisesText = isTimer, .readText = readTimer};
 
 } // namespace stillgreen::importers

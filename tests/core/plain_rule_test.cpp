@@ -12,15 +12,14 @@
 namespace stillgreen {
 namespace {
 
-using std::chrono::minutes;
-
 /// Generated events lie on a grid of five minutes, and generated schedules on the same.
-constexpr minutes grid{5};
+constexpr std::chrono::minutes gridStep{5};
 
 /// The expressions that tests/support/fleets.cpp generates, as their plain meanings.
 bool cronMatches(const std::string& cron, Instant instant) {
     const auto sinceMidnight =
-        std::chrono::floor<minutes>(instant - std::chrono::floor<std::chrono::days>(instant)).count();
+        std::chrono::floor<std::chrono::minutes>(instant - std::chrono::floor<std::chrono::days>(instant))
+            .count();
     const auto hour = sinceMidnight / 60;
     const auto minute = sinceMidnight % 60;
     if (cron == "0 * * * *")
@@ -206,9 +205,9 @@ private:
     }
 
     Instant cronTimeBefore(Instant when) const {
-        when -= grid;
+        when -= gridStep;
         while (!cronMatches(timing().cron.front(), when))
-            when -= grid;
+            when -= gridStep;
         return when;
     }
 
@@ -219,7 +218,7 @@ private:
     Instant slot(const PlainRun& run) const {
         Instant due = run.anchor();
         if (!timing().cron.empty()) {
-            due = cronTimeBefore(run.anchor() + settings_.early + grid);
+            due = cronTimeBefore(run.anchor() + settings_.early + gridStep);
             while (due - earlyFor(due) > run.anchor())
                 due = cronTimeBefore(due);
         }
@@ -291,7 +290,7 @@ private:
     /// The due times after `origin` that are past their grace and not excused.
     std::vector<Instant> overdueAfter(Instant origin) const {
         std::vector<Instant> overdue;
-        for (Instant due = origin + grid; due + settings_.grace <= asOf_; due += grid) {
+        for (Instant due = origin + gridStep; due + settings_.grace <= asOf_; due += gridStep) {
             const bool isDue = timing().every
                                    ? (due - origin) % *timing().every == 0ms
                                    : !timing().cron.empty() && cronMatches(timing().cron.front(), due);
@@ -376,7 +375,7 @@ TEST(LaneProperty, TheJudgeAgreesWithThePlainRule) {
         const Fleet fleet = orRefuse(fleetFrom(events));
         for (const auto& [id, plain] : lanesIn(events)) {
             const Lane& lane = *fleet.lane(id);
-            for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += grid) {
+            for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += gridStep) {
                 const std::optional<Reason> expected = PlainRule(plain, asOf).reason();
                 if (expected !=
                     (lane.existsAt(asOf) ? std::optional(judge(lane, asOf).reason) : std::nullopt))

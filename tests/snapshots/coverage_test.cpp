@@ -89,7 +89,7 @@ TEST_F(Coverage, ADagsTimetableIsFollowedOrDoubtedAndNeverDropped) {
     EXPECT_THAT(last, testing::AllOf(HasSubstr("unknown_schedule"), HasSubstr("import it with --tz")));
 }
 
-std::string cronJob(std::string_view name, std::string_view created, std::string_view status) {
+std::string cronJobInYaml(std::string_view name, std::string_view created, std::string_view status) {
     return fmt::format(
         "---\napiVersion: batch/v1\nkind: CronJob\nmetadata: {{name: {}, creationTimestamp: '2026-07-{}Z'}}\n"
         "spec: {{schedule: 0 2 * * *, suspend: false, startingDeadlineSeconds: 60}}\nstatus: {{{}}}\n",
@@ -98,16 +98,18 @@ std::string cronJob(std::string_view name, std::string_view created, std::string
 
 TEST_F(Coverage, ACronJobAnswersForJobsThatAreGone) {
     const std::string began = "lastScheduleTime: '2026-07-28T02:00:00Z'";
-    box.write("all.yaml", cronJob("a", "01T00:00", began + ", lastSuccessfulTime: '2026-07-27T02:05:00Z'") +
-                              cronJob("b", "01T00:00", began + ", active: [{uid: u}]") +
-                              cronJob("c", "01T00:00", "") + cronJob("d", "28T03:00", ""));
+    box.write("all.yaml",
+              cronJobInYaml("a", "01T00:00", began + ", lastSuccessfulTime: '2026-07-27T02:05:00Z'") +
+                  cronJobInYaml("b", "01T00:00", began + ", active: [{uid: u}]") +
+                  cronJobInYaml("c", "01T00:00", "") + cronJobInYaml("d", "28T03:00", ""));
     EXPECT_EQ(judged({"all.yaml"}),
               "attention default/a default/b default/c default/d failed hung missed new");
 
-    box.write("old.yaml", replaced(cronJob("a", "01T00:00", began), "batch/v1", "batch/v1beta1"));
+    box.write("old.yaml", replaced(cronJobInYaml("a", "01T00:00", began), "batch/v1", "batch/v1beta1"));
     EXPECT_EQ(judged({"old.yaml"}), "attention default/a unobserved");
 
-    box.write("later.yaml", cronJob("b", "01T00:00", began + ", lastSuccessfulTime: '2026-07-28T12:30:00Z'"));
+    box.write("later.yaml",
+              cronJobInYaml("b", "01T00:00", began + ", lastSuccessfulTime: '2026-07-28T12:30:00Z'"));
     box.must({"import", "later.yaml", "--at", "2026-07-28T13:00Z", "--db", "1.db"});
     EXPECT_EQ(box.ask({"status", "--lane", "default/b", "--as-of", "2026-07-28T13:00Z", "--db", "1.db"},
                       {"/lanes/0/reason", "/lanes/0/running"}),

@@ -62,20 +62,20 @@ void Inspector::presentDashboard() {
 }
 
 void Inspector::presentDecisions(const LaneVerdict* verdict) {
-    constexpr std::size_t maxListed = 8;
+    constexpr std::size_t mostNamed = 8;
     std::vector<EvidenceLink> links;
     std::size_t count = 0;
     const Premise lane{PremiseKind::Lane, verdict != nullptr ? verdict->lane->id() : ""};
     for (const auto [first, last] = session_.decisions().equal_range(lane);
          const auto& [premise, decision] : std::ranges::subrange(first, last))
-        if (count++ < maxListed)
+        if (count++ < mostNamed)
             links.push_back({.kind = "Decision",
                              .title = decision->label,
                              .detail = decision->content,
                              .recordId = decision->label});
     decisionsHeading_->present(count == 0 ? ""
-                               : count > maxListed
-                                   ? fmt::format("WHAT RESTS ON IT ({} OF {})", maxListed, count)
+                               : count > mostNamed
+                                   ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostNamed, count)
                                    : "WHAT RESTS ON IT");
     decisions_->setVisible(count > 0);
     decisions_->present(links);
