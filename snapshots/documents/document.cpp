@@ -6,6 +6,7 @@
 #include "core/base/utf8.h"
 #include "core/evidence/record_json.h"
 #include "snapshots/documents/front_matter.h"
+#include "snapshots/documents/yaml.h"
 
 #include <nlohmann/json.hpp>
 
@@ -69,7 +70,7 @@ DocumentReading readDocument(const std::string& path, std::string bytes, const R
 
     const auto located = [&](Problem problem) {
         if (problem.where.line == 0)
-            problem.where.line = lineInFrontMatter((*parts)->frontMatter, problem.where.path);
+            problem.where.line = yaml::lineOf((*parts)->frontMatter, problem.where.path);
         return problem;
     };
     std::string id = path;

@@ -3,20 +3,15 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/json/reader.h"
+#include "snapshots/documents/yaml.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <yaml-cpp/depthguard.h>
-#include <yaml-cpp/yaml.h>
 
 #include <set>
 
 namespace stillgreen {
 namespace {
-
-std::size_t lineOf(const YAML::Mark& mark) {
-    return std::max(mark.line, 0) + std::size_t{1};
-}
 
 [[noreturn]] void refuse(ProblemCode code, std::size_t line, std::string message, std::string help) {
     throw Refusal({code, std::move(message), {.line = line}, std::move(help)});
@@ -27,61 +22,9 @@ std::size_t lineOf(const YAML::Mark& mark) {
            "Keep only the one that is right.");
 }
 
-[[noreturn]] void refuseDepth(std::size_t line) {
-    refuse(ProblemCode::Limit, line,
-           fmt::format("the front matter is nested over {} levels deep", limits::nesting),
-           "Look for an alias that refers to itself.");
-}
-
-/// Aliases let a few lines stand for billions of values, so what they expand to is counted.
-class YamlConverter {
-public:
-    Json convert(const YAML::Node& node, std::size_t depth = 0) {
-        constexpr std::size_t bytesForAnyValue = 32;
-        spent_ += bytesForAnyValue + node.Scalar().size();
-        if (spent_ > limits::frontMatterBytes)
-            refuse(ProblemCode::Limit, lineOf(node.Mark()),
-                   fmt::format("the front matter expands to over {} MiB",
-                               limits::frontMatterBytes / limits::mebibyte),
-                   "Look for aliases of aliases.");
-        if (depth > limits::nesting)
-            refuseDepth(lineOf(node.Mark()));
-        if (node.IsScalar())
-            return node.Scalar();
-        if (node.IsMap())
-            return convertMap(node, depth);
-        Json list = node.IsSequence() ? Json::array() : Json();
-        for (const YAML::Node& item : node)
-            list.push_back(convert(item, depth + 1));
-        return list;
-    }
-
-private:
-    Json convertMap(const YAML::Node& map, std::size_t depth) {
-        Json::object_t object;
-        std::set<std::string> keys;
-        for (const auto& member : map) {
-            const std::string& key = member.first.Scalar();
-            spent_ += key.size();
-            if (!keys.insert(key).second)
-                refuseRepeatedKey(lineOf(member.first.Mark()), key);
-            object.emplace_back(key, convert(member.second, depth + 1));
-        }
-        return object;
-    }
-
-    std::size_t spent_ = 0;
-};
-
 Json parseYaml(const std::string& text) {
-    try {
-        return YamlConverter().convert(YAML::Load(text));
-    } catch (const YAML::DeepRecursion& error) {
-        refuseDepth(lineOf(error.mark));
-    } catch (const YAML::Exception& error) {
-        refuse(ProblemCode::Syntax, lineOf(error.mark), "the front matter is not YAML: " + error.msg,
-               "Put a value in quotes if it holds a colon and a space, or begins with punctuation.");
-    }
+    std::vector<yaml::Document> documents = yaml::parse(text, yaml::Scalars::Text, limits::frontMatterBytes);
+    return documents.empty() ? Json() : std::move(documents.front().value);
 }
 
 Json parseJson(std::string_view text) {
@@ -92,7 +35,7 @@ Json parseJson(std::string_view text) {
         else if (event == Json::parse_event_t::object_end)
             keys.pop_back();
         else if (event == Json::parse_event_t::key && !keys.back().insert(value).second)
-            refuseRepeatedKey(lineInFrontMatter(text, value.get<std::string>()), value.get<std::string>());
+            refuseRepeatedKey(yaml::lineOf(text, value.get<std::string>()), value.get<std::string>());
         return true;
     });
 }
@@ -138,26 +81,6 @@ Result<Json> parseFrontMatter(std::string_view frontMatter) {
                    "Write one to a line, as in id: restore-runbook");
         return parsed->is_object() ? std::move(*parsed) : Json::object();
     });
-}
-
-std::size_t lineInFrontMatter(std::string_view frontMatter, std::string_view path) {
-    std::size_t line = 1;
-    try {
-        YAML::Node node = YAML::Load(std::string(frontMatter));
-        for (const std::string_view step : split(path, ".")) {
-            const YAML::Node& parent = node;
-            const YAML::Node child =
-                parent.IsSequence() ? parent[parseInteger(step).value_or(0)] : parent[std::string(step)];
-            if (!child)
-                break;
-            line = lineOf(child.Mark());
-            node.reset(child);
-        }
-    } catch (const YAML::Exception&) {
-        // Not all JSON is YAML. The line found so far is the best there is.
-        return line;
-    }
-    return line;
 }
 
 } // namespace stillgreen

@@ -18,7 +18,4 @@ struct DocumentParts {
 /// An object. Every YAML scalar is read as text, so that `id: 007` and `owner: no` stay as written.
 [[nodiscard]] Result<Json> parseFrontMatter(std::string_view frontMatter);
 
-/// The line of the value at `path`, as `sources.0.url`, or of the nearest thing above it.
-[[nodiscard]] std::size_t lineInFrontMatter(std::string_view frontMatter, std::string_view path);
-
 } // namespace stillgreen

@@ -1,9 +1,11 @@
+#include "core/base/limits.h"
+#include "snapshots/documents/yaml.h"
 #include "snapshots/importers/foreign_json.h"
 #include "snapshots/importers/importer.h"
 #include "snapshots/importers/time_span.h"
-#include "snapshots/importers/yaml_documents.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -202,7 +204,18 @@ bool recognisesYaml(const TextStream& stream, const ReadOptions& /*options*/) {
 }
 
 void readYaml(TextStream& stream, ImportedFile& imported) {
-    forEachYamlDocument(stream, [&](const Value& root) { readKubernetes(root, imported); });
+    const std::string text = orRefuse(stream.rest());
+    if (text.size() > limits::yamlBytes)
+        throw Refusal({.code = ProblemCode::Limit,
+                       .message = fmt::format("this YAML is over the limit of {} MiB",
+                                              limits::yamlBytes / limits::mebibyte),
+                       .help = "Give it as JSON."});
+    for (const auto& [value, line] : yaml::parse(text, yaml::Scalars::Typed, limits::expandedYamlBytes)) {
+        json::Document document(stream.name());
+        orRefuse(document.parsePart(json::compact(value), line));
+        if (value.is_object())
+            readKubernetes(document.root(), imported);
+    }
 }
 
 } // namespace

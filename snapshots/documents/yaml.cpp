@@ -1,0 +1,196 @@
+#include "snapshots/documents/yaml.h"
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/yaml.h>
+
+#include <set>
+
+namespace stillgreen::yaml {
+namespace {
+
+std::size_t lineAt(const YAML::Mark& mark) {
+    return std::max(mark.line, 0) + std::size_t{1};
+}
+
+[[noreturn]] void refuseAt(const YAML::Mark& mark, ProblemCode code, std::string message, std::string help) {
+    throw Refusal({code, std::move(message), {.line = lineAt(mark)}, std::move(help)});
+}
+
+[[noreturn]] void refuseDepth(const YAML::Mark& mark) {
+    refuseAt(mark, ProblemCode::Limit,
+             fmt::format("this YAML is nested over {} levels deep", limits::nesting),
+             "Look for an alias that refers to itself.");
+}
+
+/// Aliases let a few lines stand for billions of values, so what they expand to is counted.
+class Converter {
+public:
+    Converter(Scalars scalars, std::size_t maxBytes) : scalars_(scalars), maxBytes_(maxBytes) {}
+
+    Json convert(const YAML::Node& node, std::size_t depth = 0) {
+        constexpr std::size_t bytesForAnyValue = 32;
+        spent_ += bytesForAnyValue + node.Scalar().size();
+        if (spent_ > maxBytes_)
+            refuseAt(node.Mark(), ProblemCode::Limit,
+                     fmt::format("this YAML expands to over {} MiB", maxBytes_ / limits::mebibyte),
+                     "Look for aliases of aliases.");
+        if (depth > limits::nesting)
+            refuseDepth(node.Mark());
+        if (node.IsScalar())
+            return convertScalar(node);
+        if (node.IsMap())
+            return convertMap(node, depth);
+        Json list = node.IsSequence() ? Json::array() : Json();
+        for (const YAML::Node& item : node)
+            list.push_back(convert(item, depth + 1));
+        return list;
+    }
+
+private:
+    Json convertScalar(const YAML::Node& node) const {
+        if (scalars_ == Scalars::Text || node.Tag() != "?")
+            return node.Scalar();
+        if (const auto number = parseInteger(node.Scalar()))
+            return *number;
+        const std::string word = asciiLower(node.Scalar());
+        return isOneOf(word, "true false") ? Json(word == "true") : Json(node.Scalar());
+    }
+
+    Json convertMap(const YAML::Node& map, std::size_t depth) {
+        Json::object_t object;
+        std::set<std::string> keys;
+        Json merged = Json::array();
+        for (const auto& member : map) {
+            const std::string& key = member.first.Scalar();
+            spent_ += key.size();
+            Json value = convert(member.second, depth + 1);
+            if (key == "<<")
+                merged = value.is_array() ? std::move(value) : Json::array({std::move(value)});
+            else if (keys.insert(key).second)
+                object.emplace_back(key, std::move(value));
+            else if (scalars_ == Scalars::Text)
+                refuseAt(member.first.Mark(), ProblemCode::Schema,
+                         fmt::format("the key {} comes twice", inQuotes(key)),
+                         "Keep only the one that is right.");
+        }
+        for (const Json& base : merged)
+            for (const auto& [key, value] : base.items())
+                if (keys.insert(key).second)
+                    object.emplace_back(key, value);
+        return object;
+    }
+
+    Scalars scalars_;
+    std::size_t maxBytes_;
+    std::size_t spent_ = 0;
+};
+
+/// A key may itself hold a dot, so the path is matched against the keys and not split.
+std::size_t lineBelow(const YAML::Node& node, std::string_view path, std::size_t line) {
+    std::size_t matched = 0;
+    std::size_t position = 0;
+    YAML::Node child;
+    for (const auto& item : node) {
+        const std::string step = node.IsMap() ? item.first.Scalar() : std::to_string(position++);
+        if (step.size() > matched && (path == step || path.starts_with(step + '.'))) {
+            matched = step.size();
+            child.reset(node.IsMap() ? item.second : item);
+            line = lineAt((node.IsMap() ? item.first : item).Mark());
+        }
+    }
+    return matched == 0 || matched == path.size() ? line : lineBelow(child, path.substr(matched + 1), line);
+}
+
+void emit(YAML::Emitter& out, const Json& value) {
+    if (value.is_object()) {
+        out << YAML::BeginMap;
+        for (const auto& [key, member] : value.items()) {
+            emit(out << YAML::Key, key);
+            emit(out << YAML::Value, member);
+        }
+        out << YAML::EndMap;
+    } else if (value.is_array()) {
+        out << YAML::Flow << YAML::BeginSeq;
+        for (const Json& item : value)
+            emit(out, item);
+        out << YAML::EndSeq;
+    } else if (value.is_string()) {
+        // An editor would take these for numbers and switches, and complain.
+        const std::string text = value;
+        if (parseNumber(text) || isOneOf(asciiLower(text), "true false yes no on off <<"))
+            out << YAML::DoubleQuoted;
+        out << text;
+    } else {
+        out << value.dump();
+    }
+}
+
+} // namespace
+
+std::vector<Document> parse(const std::string& text, Scalars scalars, std::size_t maxBytes) {
+    try {
+        Converter converter(scalars, maxBytes);
+        std::vector<Document> documents;
+        for (const YAML::Node& node : YAML::LoadAll(text))
+            documents.push_back({converter.convert(node), lineAt(node.Mark())});
+        return documents;
+    } catch (const YAML::DeepRecursion& error) {
+        refuseDepth(error.mark);
+    } catch (const YAML::Exception& error) {
+        refuseAt(error.mark, ProblemCode::Syntax, "not YAML: " + error.msg,
+                 "Put a value in quotes if it holds a colon and a space, or begins with punctuation.");
+    }
+}
+
+std::size_t lineOf(std::string_view text, std::string_view path) {
+    try {
+        return lineBelow(YAML::Load(std::string(text)), path, 1);
+    } catch (const YAML::Exception&) {
+        // Not all JSON is YAML.
+        return 1;
+    }
+}
+
+Result<void> decodeFile(const std::string& name, const std::string& text,
+                        const std::function<void(const json::Value&)>& decode) {
+    Result<void> decoded = catching([&] {
+        if (text.size() > limits::yamlBytes)
+            throw Refusal({.code = ProblemCode::Limit,
+                           .message = fmt::format("this file is over the limit of {} MiB",
+                                                  limits::yamlBytes / limits::mebibyte)});
+        std::vector<Document> documents = parse(text, Scalars::Text, limits::expandedYamlBytes);
+        std::erase_if(documents, [](const Document& each) { return each.value.is_null(); });
+        if (documents.size() > 1)
+            throw Refusal({ProblemCode::Schema,
+                           "a second YAML document begins here",
+                           {.line = documents[1].line},
+                           "Keep one to a file."});
+        if (!documents.empty() && !documents.front().value.is_object())
+            throw Refusal({ProblemCode::Schema,
+                           "this is not a set of keys and values",
+                           {.line = documents.front().line},
+                           "Write one to a line, as in key: value"});
+        json::Document document;
+        orRefuse(document.parsePart(documents.empty() ? "{}" : json::compact(documents.front().value)));
+        decode(document.root());
+    });
+    if (!decoded) {
+        Location& where = decoded.error().where;
+        where.file = name;
+        where.line = where.line > 0 || where.path.empty() ? where.line : lineOf(text, where.path);
+    }
+    return decoded;
+}
+
+std::string written(const Json& object) {
+    YAML::Emitter out;
+    emit(out, object);
+    return std::string(out.c_str()) + '\n';
+}
+
+} // namespace stillgreen::yaml
