@@ -12,29 +12,6 @@ std::string significantDigitsOf(std::string_view number) {
     return digits.erase(0, digits.find_first_not_of('0'));
 }
 
-/// A number with more digits than the parser keeps becomes text, so that a change in its last one shows.
-std::string withLongNumbersQuoted(std::string_view text) {
-    constexpr std::size_t alwaysExact = 15;
-    std::string exact;
-    while (!text.empty()) {
-        std::size_t length = 1;
-        if (text.front() == '"') {
-            while (length < text.size() && text[length] != '"')
-                length += text[length] == '\\' ? 2 : 1;
-            ++length;
-        } else if (text.front() == '-' || (text.front() >= '0' && text.front() <= '9')) {
-            length = text.find_first_not_of("0123456789+-.eE");
-        }
-        const std::string_view token = text.substr(0, length);
-        const bool isRounded =
-            token.size() > alwaysExact && token.front() != '"' &&
-            significantDigitsOf(token) != significantDigitsOf(nlohmann::json::parse(token).dump());
-        exact.append(isRounded ? "\"" : "").append(token).append(isRounded ? "\"" : "");
-        text.remove_prefix(token.size());
-    }
-    return exact;
-}
-
 } // namespace
 
 std::string canonical(const Value& value) {
@@ -61,6 +38,28 @@ bool isPointer(const std::string& text) {
     } catch (const nlohmann::json::exception&) {
         return false;
     }
+}
+
+std::string withLongNumbersQuoted(std::string_view text) {
+    constexpr std::size_t alwaysExact = 15;
+    std::string exact;
+    while (!text.empty()) {
+        std::size_t length = 1;
+        if (text.front() == '"') {
+            while (length < text.size() && text[length] != '"')
+                length += text[length] == '\\' ? 2 : 1;
+            ++length;
+        } else if (text.front() == '-' || (text.front() >= '0' && text.front() <= '9')) {
+            length = text.find_first_not_of("0123456789+-.eE");
+        }
+        const std::string_view token = text.substr(0, length);
+        const bool isRounded = token.size() > alwaysExact && token.front() != '"' &&
+                               significantDigitsOf(token) !=
+                                   significantDigitsOf(nlohmann::json::parse(token, nullptr, false).dump());
+        exact.append(isRounded ? "\"" : "").append(token).append(isRounded ? "\"" : "");
+        text.remove_prefix(token.size());
+    }
+    return exact;
 }
 
 } // namespace stillgreen::json

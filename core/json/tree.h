@@ -12,6 +12,10 @@ namespace stillgreen::json {
 /// The canonical text of what a JSON pointer names; empty if that is not there.
 [[nodiscard]] std::optional<std::string> canonicalAt(std::string_view text, std::string_view pointer);
 
+/// `text` with each number that has more digits than a parser keeps turned into a string, so that a change in
+/// its last digit shows.
+[[nodiscard]] std::string withLongNumbersQuoted(std::string_view text);
+
 /// Whether `text` is a JSON pointer to something below the root.
 [[nodiscard]] bool isPointer(const std::string& text);
 

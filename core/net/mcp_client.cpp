@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/json/tree.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -151,7 +152,7 @@ bool Client::receive(Deadline deadline) {
             {buffer.data(), static_cast<std::size_t>(count)}, [&](std::optional<std::string_view> line) {
                 if (!line)
                     throw Refusal({ProblemCode::Limit, "the MCP server sent a message of over 16 MiB"});
-                messages.emplace_back(*line);
+                messages.push_back(json::withLongNumbersQuoted(*line));
             });
     }
 }
