@@ -13,9 +13,7 @@ Result<int> runImport(const Call& call) {
     ReadOptions options = TRY(call.importing());
     options.progress = call.progress();
     options.lane = call.text("--lane");
-    // A PostgreSQL ledger's path is its URL without the password.
-    options.ledger =
-        contains(call.ledger().path(), "://") ? call.ledger().path() : realPath(call.ledger().path());
+    options.ledger = call.ledger().identity();
     const Imported imported =
         TRY(importFiles(call.ledger(), call.list("FILE"), options, call.has("--dry-run")));
     return call.answer(report(imported));

@@ -99,6 +99,10 @@ Ledger Ledger::until(Deadline deadline) const {
     return copy;
 }
 
+std::string Ledger::identity() const {
+    return isServerLocation(path_) ? path_ : realPath(path_);
+}
+
 std::vector<std::string> Ledger::files() const {
     std::vector<std::string> files;
     if (!path_.empty() && !isServerLocation(path_))

@@ -31,6 +31,8 @@ public:
 
     /// For people: its file, or its URL without the password. Empty in memory.
     const std::string& path() const { return path_; }
+    /// The same from whichever folder it was named: its real path, or its URL without the password.
+    std::string identity() const;
     /// For opening it again. It may hold a password, so it is never shown or kept.
     const std::string& location() const { return location_; }
     /// The files that a write changes.
