@@ -2,6 +2,7 @@
 
 #include "core/decisions/entries.h"
 #include "core/events/fields.h"
+#include "core/events/settings_json.h"
 #include "core/evidence/record_json.h"
 #include "core/json/tree.h"
 
@@ -125,77 +126,20 @@ Result<void> requireInOrder(std::string_view what, Instant begins, Instant ends)
                 "Check both times and their zones.");
 }
 
-/// Always written, whatever its value. A list of one is written as that one.
-template <class Member>
-Field<WrittenSettings> settingField(Member WrittenSettings::*member, std::string_view key) {
-    if constexpr (std::same_as<Member, std::vector<std::string>>) {
-        Field<WrittenSettings> field = defaulted(
-            key, member, +[](const Value& value) {
-                return value.is(json::Kind::Array) ? value.list(&Value::string) : std::vector{value.string()};
-            });
-        field.write = [=, many = field.write](const WrittenSettings& settings, std::string& line) {
-            if ((settings.*member).size() == 1)
-                write(withKey(line, key), (settings.*member).front());
-            else
-                many(settings, line);
-        };
-        return field;
-    } else {
-        return defaulted(key, member, key == "tz" ? readNonEmpty<Member> : read<Member>);
-    }
-}
-
-Fields<WrittenSettings> settingFields() {
-    Fields<WrittenSettings> parts;
-    forEachSetting([&]<class Member, class Owner>(Member Owner::*member, const SettingName& name) {
-        parts.push_back(settingField<Member>(member, name.key));
-    });
-    return parts;
-}
-
-/// Defaults are left out, but for the zone.
 Field<Declaration> laneSettings() {
-    const Fields<WrittenSettings> parts = settingFields();
-    const Field<WrittenSettings> all = together(parts);
-    return {all.keys,
-            [all](Declaration& declaration, const Value& object) {
-                WrittenSettings written;
-                all.read(written, object);
-                declaration.settings = object.orRefuse(written.parsed());
-            },
-            [parts](const Declaration& declaration, std::string& line) {
-                const WrittenSettings written = WrittenSettings::of(declaration.settings);
-                const SettingsPatch::Keys changed = differencesBetween(written, {});
-                for (const Field<WrittenSettings>& part : parts)
-                    if (changed.contains(part.keys.front()) || part.keys.front() == "tz")
-                        part.write(written, line);
-            }};
+    return {
+        {settingKeys().begin(), settingKeys().end()},
+        [](Declaration& declaration, const Value& object) { declaration.settings = readSettings(object); },
+        [](const Declaration& declaration, std::string& line) { writeSettings(declaration.settings, line); }};
 }
 
-/// An object of settings, in which null withdraws one.
 Field<Overlay> overlaidSettings() {
-    const Fields<WrittenSettings> parts = settingFields();
     return {{"settings"},
-            [all = together(parts)](Overlay& overlay, const Value& object) {
-                const Value settings = object.at("settings");
-                settings.allowKeys(all.keys);
-                SettingsPatch patch;
-                all.read(patch.values, settings);
-                settings.orRefuse(patch.values.parsed());
-                settings.forEachMember([&](std::string_view key, const Value& value) {
-                    (value.is(json::Kind::Null) ? patch.withdrawn : patch.given).emplace(key);
-                });
-                overlay.settings = std::make_shared<const SettingsPatch>(std::move(patch));
+            [](Overlay& overlay, const Value& object) {
+                overlay.settings = std::make_shared<const SettingsPatch>(readPatch(object.at("settings")));
             },
-            [parts](const Overlay& overlay, std::string& line) {
-                std::string members;
-                for (const Field<WrittenSettings>& part : parts) {
-                    if (overlay.settings->given.contains(part.keys.front()))
-                        part.write(overlay.settings->values, members);
-                    else if (overlay.settings->withdrawn.contains(part.keys.front()))
-                        withKey(members, part.keys.front()) += "null";
-                }
-                withKey(line, "settings") += '{' + members.erase(0, 1) + '}';
+            [](const Overlay& overlay, std::string& line) {
+                withKey(line, "settings") += patchText(*overlay.settings);
             }};
 }
 

@@ -2,11 +2,13 @@
 
 #include "core/base/redaction.h"
 #include "core/decisions/premise.h"
+#include "core/events/metrics.h"
 #include "core/events/probe_json.h"
 #include "core/evidence/verdict.h"
 #include "core/time/cron.h"
 #include "core/time/duration.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <functional>
@@ -53,6 +55,16 @@ Member read(const json::Value& value) {
 }
 
 template <>
+inline Metrics read<Metrics>(const json::Value& value) {
+    Metrics metrics;
+    value.forEachMember(
+        [&](std::string_view name, const json::Value& number) { metrics.emplace(name, number.number()); });
+    if (metrics.size() > maxMetricsOfRun)
+        value.refuse({ProblemCode::Limit, fmt::format("a run can have at most {} metrics", maxMetricsOfRun)});
+    return metrics;
+}
+
+template <>
 inline Premise read<Premise>(const json::Value& value) {
     Premise premise = Premise::fromStored(value.text());
     if (premise.kind == PremiseKind::Unknown)
@@ -78,6 +90,13 @@ void write(std::string& line, const Member& member) {
         for (const auto& item : member)
             write(line.append(&item == member.data() ? "" : ","), item);
         line += ']';
+    } else if constexpr (std::same_as<Member, Metrics>) {
+        line += '{';
+        for (const auto& [name, value] : member) {
+            json::appendQuoted(line.append(line.ends_with('{') ? "" : ","), name);
+            line += fmt::format(":{}", value);
+        }
+        line += '}';
     } else if constexpr (Named<Member>) {
         json::appendQuoted(line, nameOf(member));
     } else if constexpr (std::same_as<Member, std::string>) {

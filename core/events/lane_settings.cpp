@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace stillgreen {
@@ -27,6 +29,37 @@ void copyGiven(const SettingsPatch& patch, WrittenSettings& into) {
 }
 
 } // namespace
+
+Result<LaneSettings> WrittenSettings::parsed() const {
+    LaneSettings settings = *this;
+    settings.schedule = TRY(Schedule::from(*this));
+    for (MaintenanceWindow& window : settings.maintenance) {
+        Timing timing{.tz = tz, .dialect = dialect};
+        (window.cron.empty() ? timing.calendar : timing.cron) = {window.cron + window.calendar};
+        Result<Schedule> starts = Schedule::from(std::move(timing));
+        if (!starts) {
+            starts.error().where.path = "maintenance";
+            return fail(starts.error());
+        }
+        window.starts = std::move(*starts);
+    }
+    for (const auto& [key, count] : {std::pair{"alertAfter", alertAfter}, {"recoverAfter", recoverAfter}})
+        if (count < 1 || count > maxRunsInARow)
+            return fail(
+                {ProblemCode::Schema,
+                 fmt::format("expected a number of runs from 1 to {}, found {}", maxRunsInARow, count),
+                 {.path = key}});
+    return settings;
+}
+
+std::span<const std::string_view> settingKeys() {
+    static const std::vector<std::string_view> keys = [] {
+        std::vector<std::string_view> all;
+        forEachSetting([&](auto /*member*/, const SettingName& name) { all.push_back(name.key); });
+        return all;
+    }();
+    return keys;
+}
 
 void SettingsPatch::add(const SettingsPatch& later) {
     const bool replacesSchedule = !kindOfScheduleIn(later.given).empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/events/metrics.h"
 #include "core/time/schedule.h"
 
 #include <set>
@@ -8,12 +9,40 @@
 /// `forEachSetting`. Its JSON, its flag and its help all follow from those.
 namespace stillgreen {
 
-/// By default, each host that ran for a due time has to have succeeded.
-enum class HostRule { Any };
+/// How the runs of several hosts count.
+struct Hosts {
+    enum class Rule {
+        WorstOfSlot, ///< Each host that ran for the deciding slot has to have succeeded.
+        Any,         ///< One host's success mends another's failure.
+        Each,        ///< Every host that has ever run owes its own runs.
+        Listed,      ///< Each of `names` does.
+    };
 
-constexpr auto namesOf(HostRule /*tag*/) {
-    return nameList("any");
-}
+    Rule rule = Rule::WorstOfSlot;
+    std::vector<std::string> names;
+
+    /// From `any`, `each` or names. Only a word that stands alone is a rule.
+    [[nodiscard]] static Hosts called(std::string_view word) {
+        return word == "any"    ? Hosts{Rule::Any}
+               : word == "each" ? Hosts{Rule::Each}
+                                : Hosts{Rule::Listed, {std::string(word)}};
+    }
+
+    bool areJudgedApart() const { return rule == Rule::Each || rule == Rule::Listed; }
+    bool operator==(const Hosts&) const = default;
+};
+
+/// A pause that comes again and again.
+struct MaintenanceWindow {
+    std::string cron; ///< It has this or `calendar`.
+    std::string calendar;
+    Duration length{0};
+    Schedule starts; ///< In the lane's zone. WrittenSettings::parsed fills it in.
+
+    bool operator==(const MaintenanceWindow& other) const {
+        return cron == other.cron && calendar == other.calendar && length == other.length;
+    }
+};
 
 struct LaneSettings {
     std::string label; ///< Empty if the id serves.
@@ -24,7 +53,21 @@ struct LaneSettings {
     std::optional<Duration> minRuntime;
     std::optional<Duration> validFor;
     bool maySkip = false;
-    std::optional<HostRule> hosts;
+    Hosts hosts;
+    std::vector<Condition> require;
+    std::vector<std::string> successKeywords;
+    std::vector<std::string> failureKeywords;
+    std::vector<std::string> needs;
+    std::vector<MaintenanceWindow> maintenance;
+
+    // The rest never changes a state.
+    std::vector<std::string> tags;
+    std::string owner;
+    std::string runbook;
+    std::string description;
+    std::int64_t alertAfter = 1;
+    Duration alertDelay{0};
+    std::int64_t recoverAfter = 1;
 
     bool operator==(const LaneSettings&) const = default;
 };
@@ -38,12 +81,8 @@ struct WrittenSettings : LaneSettings, Timing {
         return {settings, settings.schedule.timing()};
     }
 
-    /// Parses the schedule. A problem's path is the key at fault.
-    [[nodiscard]] Result<LaneSettings> parsed() const {
-        LaneSettings settings = *this;
-        settings.schedule = TRY(Schedule::from(*this));
-        return settings;
-    }
+    /// Parses the schedule and the windows. A problem's path is the key at fault.
+    [[nodiscard]] Result<LaneSettings> parsed() const;
 };
 
 /// How a setting is named to users.
@@ -74,9 +113,35 @@ void forEachSetting(const auto& visit) {
     visit(&LaneSettings::validFor, {"validFor", "--valid-for", "DURATION",
                                     "How long a success vouches. With no schedule, 7d by default."});
     visit(&LaneSettings::maySkip, {"maySkip", "--may-skip", "", "Skipping a due time is normal here."});
-    visit(&LaneSettings::hosts,
-          {"hosts", "--hosts", "any", "A success on one host mends a failure on another."});
+    visit(&LaneSettings::hosts, {"hosts", "--hosts", "any|each|NAME,…",
+                                 "Any one host will do; or each, or each of these, owes its own run."});
+    visit(&LaneSettings::require, {"require", "--require", "CONDITION",
+                                   "What a success has to satisfy, as 'rows >= 1000' or 'duration < 20m'."});
+    visit(&LaneSettings::successKeywords, {"successKeywords", "--success-keyword", "TEXT",
+                                           "A success has to have one of these in its output."});
+    visit(&LaneSettings::failureKeywords,
+          {"failureKeywords", "--failure-keyword", "TEXT", "A success must not have this in its output."});
+    visit(&LaneSettings::needs, {"needs", "--needs", "LANE", "A lane whose work this one reads."});
+    visit(&LaneSettings::maintenance,
+          {"maintenance", "--maintenance", "WINDOW",
+           "A recurring pause: a cron or OnCalendar expression and a length, as '0 1 * * WED for 4h'."});
+    visit(&LaneSettings::tags, {"tags", "--tag", "TAG", "For selectors and routes."});
+    visit(&LaneSettings::owner, {"owner", "--owner", "NAME", "Who looks after it."});
+    visit(&LaneSettings::runbook, {"runbook", "--runbook", "LINK", "What to read when it is in trouble."});
+    visit(&LaneSettings::description, {"description", "--description", "TEXT", "What it is for."});
+    visit(&LaneSettings::alertAfter,
+          {"alertAfter", "--alert-after", "N", "How many bad runs in a row open an incident."});
+    visit(&LaneSettings::alertDelay,
+          {"alertDelay", "--alert-delay", "DURATION", "How long trouble has to last to open one."});
+    visit(&LaneSettings::recoverAfter,
+          {"recoverAfter", "--recover-after", "N", "How many good runs in a row close one."});
 }
+
+/// The most that `alertAfter` and `recoverAfter` can be.
+inline constexpr std::int64_t maxRunsInARow = 1000;
+
+/// Every key, in that order.
+[[nodiscard]] std::span<const std::string_view> settingKeys();
 
 /// Some of the settings, to be laid over others.
 struct SettingsPatch {

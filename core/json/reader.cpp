@@ -258,4 +258,18 @@ Value Document::root() const {
     return Value::Access::make(this, parsed_->document.root());
 }
 
+bool Value::writtenBoolean() const {
+    const std::string word = asciiLower(text());
+    if (!isOneOf(word, "true false yes no on off"))
+        refuse("expected true or false, found " + inQuotes(text()));
+    return isOneOf(word, "true yes on");
+}
+
+std::int64_t Value::writtenInteger() const {
+    const auto whole = parseInteger(text());
+    if (!whole)
+        refuse("expected a whole number, found " + inQuotes(text()));
+    return *whole;
+}
+
 } // namespace stillgreen::json

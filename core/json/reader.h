@@ -48,6 +48,10 @@ public:
         return orRefuse(parseChoice<Enum>(asciiLower(trimmed(textOrEmpty()))));
     }
 
+    /// These two are for a YAML file, whose scalars all come as text.
+    bool writtenBoolean() const;
+    std::int64_t writtenInteger() const;
+
     /// The value as JSON, on one line.
     std::string json() const;
 
