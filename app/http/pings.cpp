@@ -99,7 +99,7 @@ Result<Reply> Pings::takeEvents(const Request& request) {
                 if (value.textAt("type") != nameOf(EventKind::Run))
                     value.refuse({ProblemCode::Forbidden, "the ping key can only report runs"});
                 events.push_back(readEvent(value, now));
-                std::get<Run>(events.back()).via = "ping";
+                std::get<Run>(events.back()).via = "post";
             },
             [](Problem problem) { throw Refusal(std::move(problem)); });
     }));

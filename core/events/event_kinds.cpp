@@ -27,6 +27,9 @@ struct Row {
     Result<void> (*check)(const Content&) = nullptr;
 };
 
+template <class Content>
+concept ServesSeveralKinds = std::same_as<Content, Mark> || std::same_as<Content, Remark>;
+
 /// The same, for an Event of whichever type.
 struct Codec {
     KindRules rules;
@@ -51,7 +54,7 @@ Codec kind(const Row<Content>& row) {
     };
     codec.holds = [](const Event& event, [[maybe_unused]] EventKind wanted) {
         const auto* content = std::get_if<Content>(&event);
-        if constexpr (std::same_as<Content, Mark>)
+        if constexpr (ServesSeveralKinds<Content>)
             return content != nullptr && content->kind == wanted;
         else
             return content != nullptr;
@@ -64,7 +67,7 @@ Codec kind(const Row<Content>& row) {
     codec.read = [=, complete = row.complete](const Value& object, Instant now) {
         Event event(std::in_place_type<Content>);
         auto& content = std::get<Content>(event);
-        if constexpr (std::same_as<Content, Mark>)
+        if constexpr (ServesSeveralKinds<Content>)
             content.kind = which;
         all.read(content, object);
         if (complete != nullptr)
@@ -124,6 +127,15 @@ Result<void> requireInOrder(std::string_view what, Instant begins, Instant ends)
                 fmt::format("this {} ends at {}, before it begins at {}", what, formatInstant(ends),
                             formatInstant(begins)),
                 "Check both times and their zones.");
+}
+
+Result<void> requireValidPause(const Mark& pause) {
+    if (pause.from && *pause.from < pause.at)
+        return fail(ProblemCode::Schema,
+                    fmt::format("this pause would begin at {}, before it was planned at {}",
+                                formatInstant(*pause.from), formatInstant(pause.at)),
+                    "A pause cannot excuse what is past.");
+    return requireInOrder("pause", pause.from.value_or(pause.at), pause.until);
 }
 
 Field<Declaration> laneSettings() {
@@ -204,24 +216,33 @@ Field<AuditRecord> auditDetails() {
 }
 
 // clang-format off
-std::vector<Codec> kindsAboutLanesAndRecords() {
+std::vector<Codec> kindsAboutLanes() {
     return {
         kind<Mark>({
             .rules = {EventKind::Pause, "pause", Scope::Lane, Lookup::All},
             .subject = &Mark::lane, .at = &Mark::at,
-            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("until", &Mark::until)},
-            .check = [](const Mark& pause) { return requireInOrder("pause", pause.at, pause.until); }}),
+            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("from", &Mark::from),
+                       optional("until", &Mark::until)},
+            .check = requireValidPause}),
         markKind(EventKind::Resume, "resume", Lookup::All),
-        markKind(EventKind::Retire, "retire", Lookup::All),
+        markKind(EventKind::Gone, "gone", Lookup::All),
+        kind<Mark>({
+            .rules = {EventKind::Retire, "retire", Scope::Lane, Lookup::All},
+            .subject = &Mark::lane,
+            .at = &Mark::at,
+            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("host", &Mark::host)}}),
         kind<Mark>({
             .rules = {EventKind::Seen, "seen", Scope::Lane, Lookup::InForce},
             .subject = &Mark::lane, .at = &Mark::at,
-            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("gaps", &Mark::gaps)}}),
+            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("gaps", &Mark::gaps),
+                       optional("from", &Mark::from)}}),
         kind<Declaration>({
             .rules = {EventKind::Lane, "lane", Scope::Lane, Lookup::All},
             .subject = &Declaration::lane, .at = &Declaration::at,
             .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings(),
-                       optional("chosen", &Declaration::chosen), optional("gaps", &Declaration::gaps)},
+                       optional("chosen", &Declaration::chosen), optional("gaps", &Declaration::gaps),
+                       optional("system", &Declaration::system), optional("managedBy", &Declaration::managedBy),
+                       optional("firstDueAt", &Declaration::firstDueAt)},
             .complete = dateDeclaration}),
         kind<Overlay>({
             .rules = {EventKind::Set, "set", Scope::Lane, Lookup::All},
@@ -236,8 +257,23 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
                        optional("exitCode", &Run::exitCode), optional("host", &Run::host),
                        jobText("url", &Run::url), jobText("summary", &Run::summary),
                        jobText("output", &Run::output), optional("manual", &Run::manual),
-                       optional("via", &Run::via)},
+                       optional("via", &Run::via),
+                       optional("metrics", &Run::metrics)},
             .check = [](const Run& run) { return requireInOrder("run", run.anchor(), run.endOrNever()); }}),
+        kind<Rename>({
+            .rules = {EventKind::Rename, "rename", Scope::AllLanes, Lookup::All},
+            .at = &Rename::at,
+            .fields = {required("lane", &Rename::from), required("to", &Rename::to), required("at", &Rename::at)}}),
+    };
+}
+
+std::vector<Codec> kindsAboutSourcesAndRecords() {
+    return {
+        kind<ListingRead>({
+            .rules = {EventKind::Listing, "listing", Scope::Nothing, Lookup::None, Pruning::UnlessNeeded},
+            .at = &ListingRead::at,
+            .fields = {required("system", &ListingRead::system), required("at", &ListingRead::at),
+                       optional("oldestRun", &ListingRead::oldestRun), optional("whole", &ListingRead::whole)}}),
         kind<Dashboard>({
             .rules = {EventKind::Dashboard, "dashboard", Scope::Dashboards, Lookup::InForce, Pruning::UnlessNeeded},
             .at = &Dashboard::observedAt,
@@ -275,6 +311,48 @@ std::vector<Codec> kindsAboutLanesAndRecords() {
     };
 }
 
+Field<Message> messageNotices() {
+    return nested<Message, Notice>("changes", &Message::notices, {
+        required("kind", &Notice::kind), optional("topic", &Notice::topic), required("subject", &Notice::subject),
+        required("incident", &Notice::incident), required("openedAt", &Notice::openedAt),
+        optional("closedAt", &Notice::closedAt), optional("closedBy", &Notice::closedBy),
+        optional("reason", &Notice::reason), optional("acknowledgedBy", &Notice::acknowledgedBy),
+        optional("caused", &Notice::caused), optional("thread", &Notice::thread), optional("crowd", &Notice::crowd),
+        optional("endsThread", &Notice::endsThread), optional("headline", &Notice::headline),
+        optional("text", &Notice::text), optional("details", &Notice::details)});
+}
+
+std::vector<Codec> kindsAboutIncidents() {
+    const Fields<Remark> remark{required("lane", &Remark::lane), required("at", &Remark::at),
+                                optional("by", &Remark::by), jobText("note", &Remark::note)};
+    return {
+        kind<Remark>({
+            .rules = {EventKind::Ack, "ack", Scope::Lane, Lookup::All},
+            .subject = &Remark::lane,
+            .at = &Remark::at,
+            .fields = {together(remark), optional("until", &Remark::until)},
+            .check = [](const Remark& ack) { return requireInOrder("acknowledgement", ack.at, ack.until); }}),
+        kind<Remark>({
+            .rules = {EventKind::Note, "note", Scope::Lane, Lookup::All},
+            .subject = &Remark::lane,
+            .at = &Remark::at,
+            .fields = remark}),
+        kind<Message>({
+            .rules = {EventKind::Message, "message"},
+            .subject = &Message::channel,
+            .at = &Message::at,
+            .fields = {required("id", &Message::id), required("channel", &Message::channel), required("at", &Message::at),
+                       optional("standing", &Message::standing), messageNotices()}}),
+        kind<Delivery>({
+            .rules = {EventKind::Delivery, "delivery"},
+            .subject = &Delivery::channel,
+            .at = &Delivery::at,
+            .fields = {required("message", &Delivery::message), required("channel", &Delivery::channel),
+                       required("at", &Delivery::at), required("accepted", &Delivery::accepted),
+                       optional("answer", &Delivery::answer), optional("retryAt", &Delivery::retryAt)}}),
+    };
+}
+
 std::vector<Codec> kindsOfEntry() {
     return {
         entryKind<Fact>(EventKind::Fact, "fact", {
@@ -308,12 +386,13 @@ std::vector<Codec> kindsOfEntry() {
 // clang-format on
 
 struct Table {
-    std::vector<Codec> codecs = kindsAboutLanesAndRecords();
+    std::vector<Codec> codecs = kindsAboutLanes();
     std::vector<KindRules> rules;
     std::vector<std::string_view> names;
 
     Table() {
-        std::ranges::move(kindsOfEntry(), std::back_inserter(codecs));
+        for (const auto more : {kindsAboutSourcesAndRecords, kindsAboutIncidents, kindsOfEntry})
+            std::ranges::move(more(), std::back_inserter(codecs));
         for (const Codec& codec : codecs) {
             rules.push_back(codec.rules);
             names.push_back(codec.rules.name);

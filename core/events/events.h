@@ -2,6 +2,7 @@
 
 #include "core/events/gaps.h"
 #include "core/events/lane_settings.h"
+#include "core/events/messages.h"
 #include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
 
@@ -33,6 +34,13 @@ enum class EventKind {
     Audit,
     Set,
     Outage,
+    Gone, ///< A whole listing no longer held the lane's job.
+    Rename,
+    Listing,
+    Ack,
+    Note,
+    Message,
+    Delivery,
 };
 
 /// A lane's settings from `at` on, whole: nothing carries over from an earlier declaration.
@@ -44,6 +52,10 @@ struct Declaration {
     /// The keys that a person gave to `lane add`. An import overlays them before it declares the lane anew.
     std::vector<std::string> chosen;
     Gaps gaps;
+    std::string system;    ///< The scheduler that it was imported from, with the import's prefix.
+    std::string managedBy; ///< The name of the lanes file that declared it.
+    /// Where its scheduler says that it will first run later than its schedule would have it.
+    std::optional<Instant> firstDueAt;
 
     bool operator==(const Declaration&) const = default;
 };
@@ -71,7 +83,9 @@ struct Run {
     std::string url;
     std::string summary;
     std::string output;
-    std::string via; ///< How it was reported, such as `ping`. Empty if it was written to the ledger directly.
+    Metrics metrics;
+    /// How it was reported: `ping`, or `post` for `run --to`. Empty if it was written to the ledger directly.
+    std::string via;
     bool manual = false;          ///< Started by hand, and not by the scheduler.
     std::string recordId;         ///< The receipt's record, when the run comes from a snapshot.
     bool recordHasErrors = false; ///< That record is invalid, so a success in it vouches for nothing.
@@ -80,7 +94,8 @@ struct Run {
     Instant endOrNever() const { return endedAt.value_or(never); }
     Duration length() const { return endOrNever() - anchor(); }
     bool isOpenAt(Instant instant) const { return anchor() <= instant && instant < endOrNever(); }
-    bool cameByPing() const { return via == "ping"; }
+    /// Through a server, which may not always have been there.
+    bool cameByPing() const { return via == "ping" || via == "post"; }
     bool isSkipped() const { return endedAt && outcome == Outcome::Skipped; }
 
     /// Finished by `instant`, and not skipped.
@@ -91,13 +106,43 @@ struct Run {
 
 /// Something said of a lane at an instant.
 struct Mark {
-    EventKind kind = EventKind::Seen; ///< Pause, Resume, Retire or Seen.
+    EventKind kind = EventKind::Seen; ///< Pause, Resume, Retire, Seen or Gone.
     std::string lane;
     Instant at;
     Instant until = never; ///< When a pause ends by itself.
     Gaps gaps;             ///< Only of a `seen` mark.
+    /// When a planned pause begins. Of a `seen` mark that found no run: since when one has been owed.
+    std::optional<Instant> from;
+    std::string host; ///< Only this host is retired, and not the lane.
 
     bool operator==(const Mark&) const = default;
+};
+
+/// A lane gets another id. Events under either id, earlier or later, are of the one lane.
+struct Rename {
+    std::string from;
+    std::string to;
+    Instant at;
+};
+
+/// An import read a scheduler's list of runs. A schedule that is imported just after is held against it.
+struct ListingRead {
+    std::string system;
+    Instant at;
+    Instant oldestRun = never; ///< How far back it showed every run; `never` if it may lack the newest.
+    bool whole = false;
+};
+
+/// A person's word on the incident that is open at `at`. No state depends on it.
+struct Remark {
+    EventKind kind = EventKind::Note; ///< Ack or Note.
+    std::string lane;
+    Instant at;
+    std::string by;
+    std::string note;
+    Instant until = never; ///< When an acknowledgement lapses.
+
+    auto operator<=>(const Remark&) const = default;
 };
 
 /// What a job had to say along the way. No verdict depends on it.
@@ -164,8 +209,9 @@ struct Alias {
 /// A fact, a decision or the like, from core/decisions/entries.h. No verdict on a lane depends on one.
 struct Entry;
 
-using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay,
-                           Outage, std::shared_ptr<const Entry>>;
+using Event =
+    std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay, Outage,
+                 Rename, ListingRead, Remark, Message, Delivery, std::shared_ptr<const Entry>>;
 
 /// The last version of each record that has not been retired, in the order of their ids.
 [[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions);

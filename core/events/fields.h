@@ -206,4 +206,25 @@ Field<Owner> flattened(Member Owner::*member, const Fields<Member>& parts) {
             [=](Owner& owner) { inner.redact(owner.*member); }};
 }
 
+/// A list of objects.
+template <class Owner, class Item>
+Field<Owner> nested(std::string_view key, std::vector<Item> Owner::*member, const Fields<Item>& parts) {
+    const Field<Item> inner = together(parts);
+    return {{key},
+            [=](Owner& owner, const json::Value& object) {
+                object.at(key).forEachItem(
+                    [&](const json::Value& item) { inner.read((owner.*member).emplace_back(), item); });
+            },
+            [=](const Owner& owner, std::string& line) {
+                withKey(line, key) += '[';
+                for (const Item& item : owner.*member) {
+                    const std::size_t begins = line.append(line.ends_with('[') ? "" : ",").size();
+                    inner.write(item, line);
+                    line[begins] = '{';
+                    line += '}';
+                }
+                line += ']';
+            }};
+}
+
 } // namespace stillgreen::fields

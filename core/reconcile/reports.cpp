@@ -95,6 +95,7 @@ Run mergeReports(std::span<const Run> reports, std::span<const std::size_t> grou
         keepEarliest(run.validUntil, other.validUntil);
         fillIfEmpty(run.summary, other.summary);
         fillIfEmpty(run.output, other.output);
+        run.metrics.insert(other.metrics.begin(), other.metrics.end());
         run.exitCode = run.exitCode ? run.exitCode : other.exitCode;
     }
     // A start reported after the end must not reopen a finished run.
