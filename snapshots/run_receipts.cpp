@@ -8,10 +8,12 @@
 namespace stillgreen {
 namespace {
 
-Instant lastValidInstant(const Lane& lane, const Run& run) {
+/// `verdict` is the lane's at the end of `run`.
+Instant lastValidInstant(const LaneVerdict& verdict, const Run& run) {
+    const Lane& lane = *verdict.lane;
     const Instant end = *run.endedAt;
-    const LaneVerdict verdict = judge(lane, end);
-    if (verdict.deciding != &run || verdict.reason == Reason::TooShort)
+    if (verdict.deciding == nullptr || *verdict.deciding != run ||
+        (run.outcome == Outcome::Success && isBadRun(verdict.reason)))
         return end - tick;
     const auto later = lane.resultsBy(never).subspan(lane.resultsBy(end).size());
     const Instant superseded = later.empty() ? never : *later.front()->endedAt;
@@ -23,12 +25,19 @@ Instant lastValidInstant(const Lane& lane, const Run& run) {
 std::vector<Record> runReceipts(const Fleet& fleet) {
     std::vector<Record> records;
     for (const LanePointer& lane : fleet.lanes) {
+        // Results are judged in the order of their ends, which makes it one pass.
+        std::vector<Instant> validUntil(lane->runs().size());
+        LaneJudge laneJudge(*lane);
+        for (const Run* run : lane->resultsBy(never))
+            validUntil[run - lane->runs().data()] = lastValidInstant(laneJudge.at(*run->endedAt), *run);
+
         std::map<Instant, int> endedAt;
         for (const Run& run : lane->runs()) {
             if (!run.endedAt)
                 continue;
-            Record& record =
-                records.emplace_back(receiptRecord(run, lane->labelAt(never), lastValidInstant(*lane, run)));
+            Record& record = records.emplace_back(receiptRecord(
+                run, lane->labelAt(never),
+                run.isSkipped() ? *run.endedAt - tick : validUntil[&run - lane->runs().data()]));
             if (const int count = ++endedAt[*run.endedAt]; count > 1)
                 record.id += '#' + std::to_string(count);
         }

@@ -47,7 +47,7 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
                        .detail = "its runs of that time were pruned"};
     if (!lane->existsAt(times.asOf)) {
         for (const Mark& mark : lane->marks())
-            if (mark.kind == EventKind::Retire && mark.at <= times.asOf)
+            if (mark.kind == EventKind::Retire && mark.host.empty() && mark.at <= times.asOf)
                 finding.changedAt = mark.at;
         finding.reason = finding.changedAt ? FindingReason::Retired : FindingReason::Missing;
         return finding;

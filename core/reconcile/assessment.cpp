@@ -43,6 +43,7 @@ const LaneVerdict* Assessment::lane(std::string_view id) const {
 }
 
 Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<const std::string> only) {
+    const std::unordered_set<std::string_view> wanted(only.begin(), only.end());
     const Dashboard* const dashboard = fleet->dashboardAt(asOf);
     Assessment assessment{{}, {}, asOf, {}, dashboard};
 
@@ -50,7 +51,7 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
 
     for (const LanePointer& shared : fleet->lanes) {
         const Lane& lane = *shared;
-        if (!only.empty() && std::ranges::find(only, lane.id()) == only.end())
+        if (!only.empty() && !lane.isAmong(wanted))
             continue;
         if (dashboard != nullptr && assessment.newerReceipts < maxNewerReceiptsCounted)
             assessment.newerReceipts += lane.countEnded(dashboard->observedAt, asOf);

@@ -1,11 +1,41 @@
 #include "core/reconcile/hints.h"
 
 #include "core/reconcile/owing.h"
+#include "core/reconcile/run_verdict.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace stillgreen {
+namespace {
+
+/// The lower of the two, where there are two.
+double medianOf(std::vector<double> values) {
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+/// The median of `earlier`, if `value` lies far from it: by six times their spread, and by half of the
+/// median.
+std::optional<double> usualIfFarFrom(double value, std::vector<double> earlier) {
+    constexpr std::size_t shortestHistory = 8;
+    // This makes the median absolute deviation of normal data equal to its standard deviation.
+    constexpr double deviationsPerMad = 1.4826;
+    if (earlier.size() < shortestHistory)
+        return std::nullopt;
+    const double median = medianOf(earlier);
+    // A count that is mostly 0 has no spread, though it may often be something else.
+    const auto [least, most] = std::ranges::minmax(earlier);
+    for (double& each : earlier)
+        each = std::abs(each - median);
+    const double mad = medianOf(std::move(earlier));
+    const bool isFar = std::abs(value - median) > std::max(6 * deviationsPerMad * mad, std::abs(median) / 2);
+    return isFar && (mad > 0 || value < least || value > most) ? std::optional(median) : std::nullopt;
+}
+
+} // namespace
 
 using namespace std::chrono_literals;
 
@@ -32,7 +62,8 @@ std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
 
 bool hearsFromSeveralHosts(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
-    if (!lane.hasSeveralHosts() || settings.schedule.kind() == Schedule::Kind::Clock || settings.hosts)
+    if (!lane.hasSeveralHosts() || settings.schedule.kind() == Schedule::Kind::Clock ||
+        settings.hosts.rule != Hosts::Rule::WorstOfSlot)
         return false;
     const auto results = lane.resultsBy(asOf);
     std::set<std::string_view> hosts;
@@ -70,6 +101,44 @@ bool ranOnlyByHand(const LaneVerdict& verdict, Instant asOf) {
     return std::ranges::none_of(verdict.lane->runsDuring(slot - settings.early, asOf), [&](const Run* run) {
         return !run->manual && slotOf(*run, settings) == slot;
     });
+}
+
+bool standsOut(Duration newest, std::span<const Duration> before) {
+    return std::ranges::any_of(before, [&](Duration other) {
+        return abs(newest - other) >= 30s && abs(newest - other) * 4 >= other;
+    });
+}
+
+std::vector<Unusual> unusualMeasures(const Lane& lane, Instant asOf) {
+    const auto results = lane.resultsBy(asOf);
+    if (results.empty() || results.back()->outcome != Outcome::Success)
+        return {};
+    const Run& newest = *results.back();
+    std::vector<Duration> lengths;
+    for (const Run* run : results.last(std::min(results.size(), recentResults)))
+        lengths.push_back(run->length());
+    lengths.pop_back();
+
+    std::vector<std::string_view> names;
+    if (newest.startedAt && standsOut(newest.length(), lengths))
+        names.push_back(Condition::duration);
+    for (const auto& [name, value] : newest.metrics)
+        if (name != Condition::duration)
+            names.emplace_back(name);
+
+    const auto successes = lane.successesBy(asOf);
+    const auto sample = successes.last(std::min(successes.size(), successesCompared));
+    std::vector<Unusual> found;
+    for (const std::string_view name : names) {
+        std::vector<double> earlier;
+        for (const Run* run : sample.first(sample.size() - 1))
+            if (const auto value = measureOf(*run, name))
+                earlier.push_back(*value);
+        const double value = *measureOf(newest, name);
+        if (const auto usual = usualIfFarFrom(value, std::move(earlier)))
+            found.push_back({name, value, *usual});
+    }
+    return found;
 }
 
 } // namespace stillgreen

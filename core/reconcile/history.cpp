@@ -24,8 +24,14 @@ LaneHistory follow(const LanePointer& shared, Instant from, Instant to) {
     LaneHistory history{shared};
     std::optional<Reason> reason;
     bool isRed = false;
+    LaneJudge laneJudge(lane);
+    // Maintenance windows never run out, so a history with no end stops some time after the last event.
+    const Instant lastWindowShown =
+        to < never - tick ? never : std::max(from, lane.eventBefore(never)) + std::chrono::days(62);
     for (Instant at = from; at <= to;) {
-        const auto verdict = lane.existsAt(at) ? std::optional(judge(lane, at)) : std::nullopt;
+        const auto verdict = lane.existsAt(at) ? std::optional(laneJudge.at(at)) : std::nullopt;
+        if (verdict && verdict->inMaintenance && at > lastWindowShown)
+            break;
         if (const auto now = verdict ? std::optional(verdict->reason) : std::nullopt;
             std::exchange(reason, now) != now)
             history.changes.push_back({at, now});
@@ -109,9 +115,10 @@ History historyOf(const Fleet& fleet, Instant from, Instant to, std::span<const 
     if (earlier != nullptr && earlier->from == from && earlier->to == to)
         for (const LaneHistory& each : earlier->lanes)
             known.emplace(each.lane.get(), &each);
+    const std::unordered_set<std::string_view> wanted(only.begin(), only.end());
     History history{from, to};
     for (const LanePointer& lane : fleet.lanes) {
-        if (!only.empty() && std::ranges::find(only, lane->id()) == only.end())
+        if (!only.empty() && !lane->isAmong(wanted))
             continue;
         const auto found = known.find(lane.get());
         if (LaneHistory followed = found != known.end() ? *found->second : follow(lane, from, to);

@@ -1,6 +1,6 @@
 #include "core/reconcile/judge.h"
 
-#include "core/reconcile/owing.h"
+#include "core/reconcile/run_verdict.h"
 
 #include <algorithm>
 
@@ -9,73 +9,6 @@ namespace {
 
 /// How long a lane may go on skipping, unless its `validFor` is longer.
 constexpr Duration longestSkipping = std::chrono::days(7);
-
-/// The evidence up to one instant, reduced to deadlines. With no more evidence only the clock
-/// moves, so the same deadlines give the reason now and tell exactly when it will change.
-struct Deadlines {
-    Instant pausedUntil = distantPast;
-    Instant hungAt = never;
-    Instant unobservedAt = never;
-    Instant missedAt = never;
-    Instant unheardAt = never;       ///< When a run whose end may have been lost would be hung.
-    Span notListening{never, never}; ///< While every overdue due time lies in an outage.
-    Reason result = Reason::New;     ///< What the deciding run alone would say.
-    Instant validUntil = never;
-    Instant skippingAt = never;
-    Owing owing;
-    Gaps gaps;
-    Instant missedDue = never; ///< The due time behind `missedAt`, if there is one.
-
-    Reason reasonAt(Instant instant) const {
-        return instant < pausedUntil ? Reason::Paused : reasonButForPause(instant);
-    }
-
-    Reason reasonButForPause(Instant instant) const {
-        if (instant >= hungAt)
-            return Reason::Hung;
-        if (instant >= unobservedAt || instant >= unheardAt || notListening.contains(instant))
-            return Reason::Unobserved;
-        if (instant >= missedAt)
-            return Reason::Missed;
-        if (result == Reason::Succeeded && instant > validUntil)
-            return Reason::Expired;
-        return (result == Reason::Succeeded || result == Reason::New) && instant >= skippingAt
-                   ? Reason::KeepsSkipping
-                   : result;
-    }
-
-    std::array<Instant, 9> all() const {
-        return {pausedUntil, hungAt,    unobservedAt,      missedAt,       validUntil + tick,
-                skippingAt,  unheardAt, notListening.from, notListening.to};
-    }
-
-    Instant firstAfter(Instant asOf) const {
-        Instant first = never;
-        for (const Instant deadline : all())
-            if (deadline > asOf)
-                first = std::min(first, deadline);
-        return first;
-    }
-
-    /// The first instant after `asOf` at which `aspect` of the reason differs.
-    template <class Aspect>
-    Instant firstChangeAfter(Instant asOf, Aspect aspect) const {
-        Instant first = never;
-        for (const Instant deadline : all())
-            if (deadline > asOf && deadline < first && aspect(reasonAt(deadline)) != aspect(reasonAt(asOf)))
-                first = deadline;
-        return first;
-    }
-};
-
-Reason resultOf(const Run& run, const LaneSettings& settings) {
-    if (run.outcome != Outcome::Success)
-        return run.outcome == Outcome::Failed ? Reason::Failed : Reason::PreservedLocal;
-    if (settings.schedule.kind() != Schedule::Kind::Once && settings.minRuntime && run.startedAt &&
-        run.length() < *settings.minRuntime)
-        return Reason::TooShort;
-    return run.recordHasErrors ? Reason::InvalidEvidence : Reason::Succeeded;
-}
 
 /// The earlier of what the run and its lane say.
 Instant validityOf(const Run& run, const LaneSettings& settings) {
@@ -87,176 +20,322 @@ Instant validityOf(const Run& run, const LaneSettings& settings) {
     return own;
 }
 
-/// A lane with one due time is met by its newest receipt, if that is no older than the due time.
-void lookAtSingleDueTime(const Lane& lane, Instant dueAt, Instant asOf, Deadlines& deadlines) {
-    const auto results = lane.resultsBy(asOf);
-    if (!results.empty() && results.back()->endedAt >= dueAt)
-        deadlines.owing.deciding = results.back();
-    else
-        deadlines.missedAt = deadlines.missedDue = deadlines.owing.firstOwed = dueAt;
-    if (const auto open = lane.runsDuring(asOf + tick, asOf); !open.empty())
-        deadlines.owing.newestOpen = deadlines.owing.overdue = open.back();
-}
-
-void lookAtRecurrence(const Lane& lane, std::span<const Span> pauses, Instant asOf, Deadlines& deadlines) {
-    const LaneSettings& settings = lane.settingsAt(asOf);
-    const Owing& owing = deadlines.owing = owingAt(lane, pauses, asOf);
-    if (owing.overdue != nullptr)
-        deadlines.hungAt = owing.overdue->anchor() + settings.maxRuntime;
-
-    if (owing.unheard != nullptr)
-        deadlines.unheardAt = owing.unheard->anchor() + settings.maxRuntime;
-    deadlines.missedAt = owing.firstOwed + settings.grace;
-    deadlines.notListening = {deadlines.missedAt, owing.firstHeard + settings.grace};
-    deadlines.missedDue = asOf >= deadlines.notListening.to ? owing.firstHeard : owing.firstOwed;
-    if (const auto seen = lane.lastSeenBy(asOf); seen && *seen < deadlines.missedAt)
-        deadlines.unobservedAt = deadlines.missedAt;
-    if (settings.schedule.kind() == Schedule::Kind::None && owing.deciding == nullptr &&
-        !lane.declarations().empty())
-        deadlines.missedAt = std::max(lane.declarations().front().at, lane.revivedBy(asOf)) +
-                             settings.validFor.value_or(unscheduledValidity) + tick;
-}
-
-/// A job is not blamed where the import could not tell, and is not waited for once it is switched off.
-void lookAtGaps(const Lane& lane, Instant asOf, Deadlines& deadlines) {
-    const Gaps& gaps = deadlines.gaps = lane.gapsAt(asOf);
-    if (has(gaps, Gap::UnknownZone) || has(gaps, Gap::NoOutcome))
-        deadlines.unobservedAt = deadlines.missedAt;
-    if (!has(gaps, Gap::SwitchedOff))
-        return;
-    const Instant seen = lane.lastSeenBy(asOf).value_or(asOf);
-    if (const auto results = lane.resultsBy(asOf); results.empty() || *results.back()->endedAt <= seen) {
-        deadlines.missedAt = std::min(deadlines.missedAt, seen);
-        deadlines.unobservedAt = never;
-    }
-}
-
-/// The deadlines under the settings in force at `asOf`, with no regard to earlier ones.
-Deadlines deadlinesUnderOneSchedule(const Lane& lane, Instant asOf) {
-    Deadlines deadlines;
-    const std::vector<Span> pauses = lane.pausesKnownAt(asOf);
-    if (!pauses.empty())
-        deadlines.pausedUntil = pauses.back().to;
-
-    const LaneSettings& settings = lane.settingsAt(asOf);
-    if (const auto dueAt = settings.schedule.timing().dueAt)
-        lookAtSingleDueTime(lane, *dueAt, asOf, deadlines);
-    else
-        lookAtRecurrence(lane, pauses, asOf, deadlines);
-    lookAtGaps(lane, asOf, deadlines);
-
-    // One host's success does not mend another's failure, so the worst of them decides.
-    if (Owing& owing = deadlines.owing; !owing.lastByHost.empty())
-        owing.deciding = std::ranges::min(owing.lastByHost, {}, [&](const Run* run) {
-            const Reason result = resultOf(*run, settings);
-            return std::pair(result, result == Reason::Succeeded ? validityOf(*run, settings) : never);
-        });
-    if (const Run* deciding = deadlines.owing.deciding) {
-        deadlines.result = resultOf(*deciding, settings);
-        deadlines.validUntil = validityOf(*deciding, settings);
-    }
-    if (const Owing& owing = deadlines.owing; owing.oneSkipTooMany < never) {
-        const Instant lastWorked = owing.deciding != nullptr ? *owing.deciding->endedAt : owing.origin;
-        deadlines.skippingAt = std::max(
-            owing.oneSkipTooMany,
-            lastWorked + std::max(longestSkipping, settings.validFor.value_or(longestSkipping)) + tick);
-    }
-    return deadlines;
-}
-
-/// Editing the schedule does not erase a miss: it stands until a run finishes. Returns the deadlines
-/// under the earlier schedule that was missed, if there is one.
-std::optional<Deadlines> missBeforeScheduleChange(const Lane& lane, Instant asOf) {
-    const auto results = lane.resultsBy(asOf);
-    const Instant lastResult = results.empty() ? distantPast : *results.back()->endedAt;
-    for (Instant before = asOf; lane.settingsAt(before).schedule.kind() != Schedule::Kind::Once;) {
-        before = lane.scheduleChangedBy(before) - tick;
-        if (before < std::max(lastResult, lane.revivedBy(asOf)))
-            break;
-        const Deadlines earlier = deadlinesUnderOneSchedule(lane, before);
-        const Reason reason = earlier.reasonButForPause(before);
-        if (reason == Reason::Missed || reason == Reason::Unobserved)
-            return earlier;
-        if (reason == Reason::Hung)
-            break;
-    }
-    return std::nullopt;
-}
-
-Instant dueTimeBehind(Reason reason, const Deadlines& deadlines, const LaneSettings& settings) {
-    if (const auto dueAt = settings.schedule.timing().dueAt)
-        return *dueAt;
-    if (reason == Reason::Missed || reason == Reason::Unobserved)
-        return deadlines.missedDue;
-    if (stateOf(reason) == LaneState::NotDue || reason == Reason::KeepsSkipping ||
-        settings.schedule.kind() == Schedule::Kind::None)
-        return deadlines.owing.firstOwed;
-    const Instant slot =
-        slotOf(reason == Reason::Hung ? *deadlines.owing.overdue : *deadlines.owing.deciding, settings);
-    return slot > distantPast ? slot : never;
+bool owesRunsAt(const Lane& host, const Hosts& hosts, Instant asOf) {
+    if (hosts.rule == Hosts::Rule::Listed)
+        return std::ranges::find(hosts.names, host.host()) != hosts.names.end();
+    return !host.runs().empty() && host.runs().front().anchor() <= asOf && !host.hostIsRetiredAt(asOf);
 }
 
 } // namespace
 
-LaneState stateOf(Reason reason) {
-    switch (reason) {
-    case Reason::Paused:
-    case Reason::New: return LaneState::NotDue;
-    case Reason::Hung:
-    case Reason::Unobserved:
-    case Reason::Missed: return LaneState::Missing;
-    case Reason::Failed:
-    case Reason::PreservedLocal:
-    case Reason::TooShort:
-    case Reason::InvalidEvidence:
-    case Reason::Expired:
-    case Reason::KeepsSkipping: return LaneState::Attention;
-    case Reason::Succeeded: return LaneState::Healthy;
+/// The evidence of a lane, or of one of its hosts, up to one instant, reduced to deadlines. With no more
+/// evidence only the clock moves, so the same deadlines give the reason now and tell exactly when it will
+/// change.
+struct LaneJudge::Deadlines {
+    std::optional<std::string_view> host; ///< Empty for the whole lane.
+    bool hasVanished = false;
+    Instant hungAt = never;
+    Instant unobservedAt = never;
+    Instant missedAt = never;
+    Instant unheardAt = never;       ///< When a run whose end may have been lost would be hung.
+    Span notListening{never, never}; ///< While every overdue due time lies in an outage.
+    Reason result = Reason::New;     ///< What the deciding run alone would say.
+    Instant validUntil = never;
+    Instant skippingAt = never;
+    Instant missedAnewAt = never; ///< When a miss under an earlier schedule gives way to one under this.
+
+    Owing owing;
+    Gaps gaps;
+    Instant missedDue = never; ///< The due time behind `missedAt`, if there is one.
+
+    /// Under the settings in force at `asOf`, with no regard to earlier ones. `part` is `lane` or one of its
+    /// hosts.
+    static Deadlines of(const Lane& lane, const Lane& part, OwingTracker& tracker, const Pauses& pauses,
+                        Instant asOf) {
+        const LaneSettings& settings = part.settingsAt(asOf);
+        Deadlines deadlines{.hasVanished = lane.hasVanishedBy(asOf)};
+        if (const auto dueAt = settings.schedule.timing().dueAt)
+            deadlines.lookAtSingleDueTime(part, *dueAt, asOf);
+        else
+            deadlines.lookAtRecurrence(part, tracker.at(asOf, pauses), asOf);
+        deadlines.lookAtGaps(part, asOf);
+        deadlines.lookAtDecidingRun(lane, settings);
+        return deadlines;
     }
-    return LaneState::Missing;
+
+    /// A lane with one due time is met by its newest receipt, if that is no older than the due time.
+    void lookAtSingleDueTime(const Lane& lane, Instant dueAt, Instant asOf) {
+        const auto results = lane.resultsBy(asOf);
+        if (!results.empty() && results.back()->endedAt >= dueAt)
+            owing.deciding = results.back();
+        else
+            missedAt = missedDue = owing.firstOwed = dueAt;
+        if (const auto open = lane.runsDuring(asOf + tick, asOf); !open.empty())
+            owing.newestOpen = owing.overdue = open.back();
+    }
+
+    void lookAtRecurrence(const Lane& lane, Owing owed, Instant asOf) {
+        const LaneSettings& settings = lane.settingsAt(asOf);
+        owing = std::move(owed);
+        if (owing.overdue != nullptr)
+            hungAt = owing.overdue->anchor() + settings.maxRuntime;
+        if (owing.unheard != nullptr)
+            unheardAt = owing.unheard->anchor() + settings.maxRuntime;
+
+        missedAt = owing.firstOwed + settings.grace;
+        notListening = {missedAt, owing.firstHeard + settings.grace};
+        missedDue = asOf >= notListening.to ? owing.firstHeard : owing.firstOwed;
+        if (const auto seen = lane.lastSeenBy(asOf); seen && *seen < missedAt)
+            unobservedAt = missedAt;
+        if (settings.schedule.kind() == Schedule::Kind::None && owing.deciding == nullptr &&
+            !lane.declarations().empty())
+            missedAt = std::max(lane.declarations().front().at, lane.revivedBy(asOf)) +
+                       settings.validFor.value_or(unscheduledValidity) + tick;
+    }
+
+    /// A job is not blamed where the import could not tell, and is not waited for once it is switched off.
+    void lookAtGaps(const Lane& lane, Instant asOf) {
+        gaps = lane.gapsAt(asOf);
+        if (has(gaps, Gap::UnknownZone) || has(gaps, Gap::NoOutcome))
+            unobservedAt = missedAt;
+        if (!has(gaps, Gap::SwitchedOff))
+            return;
+        const Instant seen = lane.lastSeenBy(asOf).value_or(asOf);
+        if (const auto results = lane.resultsBy(asOf); results.empty() || *results.back()->endedAt <= seen) {
+            missedAt = std::min(missedAt, seen);
+            unobservedAt = never;
+        }
+    }
+
+    void lookAtDecidingRun(const Lane& lane, const LaneSettings& settings) {
+        // One host's success does not mend another's failure, so the worst of them decides.
+        if (!owing.lastByHost.empty())
+            owing.deciding = std::ranges::min(owing.lastByHost, {}, [&](const Run* run) {
+                const Reason own = verdictOn(lane, *run, settings);
+                return std::pair(own, own == Reason::Succeeded ? validityOf(*run, settings) : never);
+            });
+        if (owing.deciding != nullptr) {
+            result = verdictOn(lane, *owing.deciding, settings);
+            validUntil = validityOf(*owing.deciding, settings);
+        }
+        if (owing.oneSkipTooMany < never) {
+            const Instant lastWorked = owing.deciding != nullptr ? *owing.deciding->endedAt : owing.origin;
+            skippingAt = std::max(
+                owing.oneSkipTooMany,
+                lastWorked + std::max(longestSkipping, settings.validFor.value_or(longestSkipping)) + tick);
+        }
+    }
+
+    Reason reasonAt(Instant instant) const {
+        if (hasVanished)
+            return Reason::Vanished;
+        if (instant >= hungAt)
+            return Reason::Hung;
+        if (instant >= unobservedAt || instant >= unheardAt || notListening.contains(instant))
+            return Reason::Unobserved;
+        if (instant >= missedAt)
+            return Reason::Missed;
+        if (result == Reason::Succeeded && instant > validUntil)
+            return Reason::Expired;
+        return instant >= skippingAt ? std::min(result, Reason::KeepsSkipping) : result;
+    }
+
+    std::array<Instant, 9> all() const {
+        return {hungAt,    unobservedAt,      missedAt,        validUntil + tick, skippingAt,
+                unheardAt, notListening.from, notListening.to, missedAnewAt};
+    }
+
+    Instant dueTimeBehind(Reason reason, const LaneSettings& settings) const {
+        if (const auto dueAt = settings.schedule.timing().dueAt)
+            return *dueAt;
+        if (reason == Reason::Vanished)
+            return never;
+        if (reason == Reason::Missed || reason == Reason::Unobserved)
+            return missedDue;
+        if (stateOf(reason) == LaneState::NotDue || reason == Reason::KeepsSkipping ||
+            settings.schedule.kind() == Schedule::Kind::None)
+            return owing.firstOwed;
+        const Instant slot = slotOf(reason == Reason::Hung ? *owing.overdue : *owing.deciding, settings);
+        return slot > distantPast ? slot : never;
+    }
+
+    UnobservedCause whyUnobserved(Instant asOf) const {
+        return asOf >= unheardAt      ? UnobservedCause::OutageWhileRunning
+               : asOf >= unobservedAt ? UnobservedCause::NoImport
+                                      : UnobservedCause::OutageWhenDue;
+    }
+};
+
+/// How a lane's reason goes on from one instant with no more evidence.
+class LaneJudge::Outlook {
+public:
+    Outlook(std::span<const Deadlines> parts, const Pauses& pauses, Instant asOf)
+        : parts_(parts), pauses_(pauses), asOf_(asOf) {
+        const auto add = [&](Instant instant) {
+            if (instant > asOf && instant < never)
+                turns_.push_back(instant);
+        };
+        for (const Deadlines& part : parts)
+            std::ranges::for_each(part.all(), add);
+        if (!pauses.isEmpty()) {
+            add(pauses.nextStart(asOf));
+            for (const Instant turn : std::vector(turns_))
+                add(pauses.endOf(turn));
+            add(pauses.endOf(asOf));
+            add(pauses.covering(asOf).value_or(Pauses::Cover{never}).until);
+        }
+        std::ranges::sort(turns_);
+    }
+
+    /// Of hosts that are alike, the one whose run is the oldest.
+    const Deadlines& worstAt(Instant instant) const {
+        return *std::ranges::min_element(parts_, {}, [&](const Deadlines& part) {
+            return std::pair(part.reasonAt(instant), part.owing.origin);
+        });
+    }
+
+    Reason reasonAt(Instant instant) const {
+        return pauses_.covering(instant) ? Reason::Paused : worstAt(instant).reasonAt(instant);
+    }
+
+    Instant firstTurn() const { return turns_.empty() ? never : turns_.front(); }
+
+    /// The first instant at which `aspect` of the reason differs.
+    template <class Aspect>
+    Instant firstChange(Aspect aspect) const {
+        const auto present = aspect(reasonAt(asOf_));
+        const auto found =
+            std::ranges::find_if(turns_, [&](Instant turn) { return aspect(reasonAt(turn)) != present; });
+        return found != turns_.end() ? *found : never;
+    }
+
+private:
+    std::span<const Deadlines> parts_;
+    const Pauses& pauses_;
+    Instant asOf_;
+    std::vector<Instant> turns_; ///< Every later instant at which the reason could first differ, in order.
+};
+
+/// Editing the schedule does not erase a miss: it stands until a run finishes.
+void LaneJudge::rememberEarlierMiss(const Lane& part, Memory& memory, Instant asOf) const {
+    const auto results = part.resultsBy(asOf);
+    const Instant mendedAt =
+        std::max(results.empty() ? distantPast : *results.back()->endedAt, part.revivedBy(asOf));
+    const Instant changedAt = part.scheduleChangedBy(asOf);
+    if (changedAt <= mendedAt || part.settingsAt(asOf).schedule.kind() == Schedule::Kind::Once) {
+        memory.scheduleChangedAt = never;
+        memory.earlierMiss.reset();
+        return;
+    }
+    if (std::exchange(memory.scheduleChangedAt, changedAt) == changedAt)
+        return;
+
+    memory.earlierMiss.reset();
+    for (Instant before = changedAt - tick; before >= mendedAt;
+         before = part.scheduleChangedBy(before) - tick) {
+        OwingTracker tracker(part);
+        const Deadlines earlier = Deadlines::of(lane_, part, tracker, Pauses(part, before), before);
+        const Reason reason = earlier.reasonAt(before);
+        if (reason == Reason::Missed || reason == Reason::Unobserved)
+            memory.earlierMiss = {earlier.missedDue, earlier.missedAt};
+        if (memory.earlierMiss || reason == Reason::Hung ||
+            part.settingsAt(before).schedule.kind() == Schedule::Kind::Once)
+            return;
+    }
+}
+
+LaneJudge::Deadlines LaneJudge::deadlinesOf(const Lane& part, Memory& memory, Instant asOf,
+                                            const Pauses& pauses) const {
+    Deadlines deadlines = Deadlines::of(lane_, part, memory.owing, pauses, asOf);
+    rememberEarlierMiss(part, memory, asOf);
+    if (memory.earlierMiss && asOf < deadlines.missedAt) {
+        deadlines.missedAnewAt = deadlines.missedAt;
+        std::tie(deadlines.missedDue, deadlines.missedAt) = *memory.earlierMiss;
+    }
+    return deadlines;
+}
+
+std::vector<LaneJudge::Deadlines> LaneJudge::partsAt(Instant asOf, const Pauses& pauses) {
+    const LaneSettings& settings = lane_.settingsAt(asOf);
+    std::vector<Deadlines> parts;
+    std::set<std::string_view> accountedFor;
+    if (settings.hosts.areJudgedApart() && settings.schedule.kind() != Schedule::Kind::Once) {
+        for (const Lane& host : lane_.byHost()) {
+            const bool owes = owesRunsAt(host, settings.hosts, asOf);
+            if (owes || host.hostIsRetiredAt(asOf))
+                accountedFor.insert(host.host());
+            if (!owes)
+                continue;
+            Memory& memory = hosts_.try_emplace(&host, Memory{OwingTracker(host)}).first->second;
+            parts.push_back(deadlinesOf(host, memory, asOf, pauses));
+            parts.back().host = host.host();
+        }
+    }
+    if (parts.empty()) {
+        parts.push_back(deadlinesOf(lane_, whole_, asOf, pauses));
+        return parts;
+    }
+
+    // A host that owes nothing can still fail, and that counts until a run of a later slot has finished.
+    for (const Run* run : lastResultsOfSlot(lane_, asOf))
+        if (const Reason result = verdictOn(lane_, *run, settings);
+            isBadRun(result) && !accountedFor.contains(run->host))
+            parts.push_back({.host = run->host,
+                             .result = result,
+                             .owing = {.deciding = run},
+                             .gaps = parts.front().gaps});
+    return parts;
+}
+
+LaneVerdict LaneJudge::at(Instant asOf) {
+    const LaneSettings& settings = lane_.settingsAt(asOf);
+    const Pauses pauses(lane_, asOf);
+    const std::vector<Deadlines> parts = partsAt(asOf, pauses);
+    const Outlook outlook(parts, pauses, asOf);
+    const Deadlines& worst = outlook.worstAt(asOf);
+    const Owing& owing = worst.owing;
+    const std::optional<Pauses::Cover> cover = pauses.covering(asOf);
+
+    LaneVerdict verdict{.lane = &lane_,
+                        .reason = outlook.reasonAt(asOf),
+                        .butForPause = worst.reasonAt(asOf),
+                        .deciding = owing.deciding,
+                        .open = owing.newestOpen,
+                        .gaps = worst.gaps};
+    if (verdict.reason == Reason::Unobserved)
+        verdict.unobservedCause = worst.whyUnobserved(asOf);
+    if (verdict.reason == Reason::Hung || verdict.unobservedCause == UnobservedCause::OutageWhileRunning)
+        verdict.open = verdict.reason == Reason::Hung ? owing.overdue : owing.unheard;
+
+    for (const Run* run : owing.lastByHost)
+        verdict.hosts.push_back({run->host, verdictOn(lane_, *run, settings)});
+    for (const Deadlines& part : parts) {
+        if (part.host)
+            verdict.hosts.push_back({*part.host, cover ? Reason::Paused : part.reasonAt(asOf)});
+        verdict.open = verdict.open != nullptr ? verdict.open : part.owing.newestOpen;
+    }
+    std::ranges::sort(verdict.hosts, {}, &HostVerdict::host);
+
+    const Instant resumesAt = pauses.endOf(asOf);
+    const Instant origin = owing.origin < never ? owing.origin : parts.front().owing.origin;
+    const Instant nextDueAt = settings.schedule.after(
+        std::max({asOf, origin < never ? origin : distantPast, resumesAt - tick}), origin);
+    verdict.dueAt = unlessNever(worst.dueTimeBehind(verdict.reason, settings));
+    verdict.nextDueAt = unlessNever(nextDueAt);
+    verdict.validUntil = worst.validUntil;
+    verdict.pausedUntil = cover ? resumesAt : never;
+    verdict.inMaintenance = cover && cover->isMaintenance;
+    verdict.skippedInARow = owing.skippedInARow;
+    verdict.holdsUntil = outlook.firstChange(stateOf);
+    verdict.reasonHoldsUntil = outlook.firstChange(std::identity{});
+    verdict.nextDeadline = outlook.firstTurn();
+    verdict.unchangedUntil = std::min({verdict.nextDeadline, nextDueAt, lane_.eventAfter(asOf)});
+    verdict.next = outlook.reasonAt(verdict.holdsUntil);
+    return verdict;
 }
 
 LaneVerdict judge(const Lane& lane, Instant asOf) {
-    Deadlines deadlines = deadlinesUnderOneSchedule(lane, asOf);
-    const Instant nextDeadline = deadlines.firstAfter(asOf);
-    if (const auto earlier = missBeforeScheduleChange(lane, asOf); earlier && asOf < deadlines.missedAt) {
-        deadlines.missedAt = earlier->missedAt;
-        deadlines.missedDue = earlier->missedDue;
-    }
-
-    const LaneSettings& settings = lane.settingsAt(asOf);
-    const Owing& owing = deadlines.owing;
-    const Reason reason = deadlines.reasonAt(asOf);
-    const bool isUnheard = reason == Reason::Unobserved && asOf >= deadlines.unheardAt;
-    std::vector<const Run*> hostsAlike;
-    std::ranges::copy_if(owing.lastByHost, std::back_inserter(hostsAlike),
-                         [&](const Run* run) { return resultOf(*run, settings) == reason; });
-    const Instant owedNext =
-        std::max({asOf, owing.origin < never ? owing.origin : distantPast, deadlines.pausedUntil - tick});
-    const Instant nextDueAt = settings.schedule.after(owedNext, owing.origin);
-    const Instant holdsUntil = deadlines.firstChangeAfter(asOf, stateOf);
-    return {.lane = &lane,
-            .reason = reason,
-            .deciding = owing.deciding,
-            .open = reason == Reason::Hung ? owing.overdue
-                    : isUnheard            ? owing.unheard
-                                           : owing.newestOpen,
-            .unobservedCause = reason != Reason::Unobserved     ? UnobservedCause::None
-                               : isUnheard                      ? UnobservedCause::OutageWhileRunning
-                               : asOf >= deadlines.unobservedAt ? UnobservedCause::NoImport
-                                                                : UnobservedCause::OutageWhenDue,
-            .gaps = deadlines.gaps,
-            .hosts = owing.lastByHost.size(),
-            .hostsAlike = std::move(hostsAlike),
-            .dueAt = unlessNever(dueTimeBehind(reason, deadlines, settings)),
-            .nextDueAt = unlessNever(nextDueAt),
-            .validUntil = deadlines.validUntil,
-            .pausedUntil = reason == Reason::Paused ? deadlines.pausedUntil : never,
-            .skippedInARow = owing.skippedInARow,
-            .holdsUntil = holdsUntil,
-            .reasonHoldsUntil = deadlines.firstChangeAfter(asOf, std::identity{}),
-            .unchangedUntil = std::min({nextDeadline, nextDueAt, lane.eventAfter(asOf)}),
-            .next = deadlines.reasonAt(holdsUntil)};
+    return LaneJudge(lane).at(asOf);
 }
 
 } // namespace stillgreen

@@ -1,42 +1,10 @@
 #pragma once
 
 #include "core/reconcile/lane.h"
+#include "core/reconcile/owing.h"
+#include "core/reconcile/reason.h"
 
 namespace stillgreen {
-
-/// In the order in which lanes are shown: trouble first.
-enum class LaneState { Attention, Missing, Healthy, NotDue };
-
-constexpr auto namesOf(LaneState /*tag*/) {
-    return nameList("attention", "missing", "healthy", "not_due");
-}
-
-/// Why a lane is in its state. docs/verdicts.md gives the rule for each.
-enum class Reason {
-    Unobserved,
-    Paused,
-    Hung,
-    Missed,
-    New,
-    Failed,
-    PreservedLocal,
-    TooShort,
-    InvalidEvidence,
-    Expired,
-    KeepsSkipping,
-    Succeeded,
-};
-
-constexpr auto namesOf(Reason /*tag*/) {
-    return nameList("unobserved", "paused", "hung", "missed", "new", "failed", "preserved_local", "too_short",
-                    "invalid_evidence", "expired", "keeps_skipping", "succeeded");
-}
-
-[[nodiscard]] LaneState stateOf(Reason reason);
-
-constexpr bool isTrouble(LaneState state) {
-    return state == LaneState::Attention || state == LaneState::Missing;
-}
 
 /// Why a lane is unobserved.
 enum class UnobservedCause {
@@ -46,32 +14,38 @@ enum class UnobservedCause {
     OutageWhileRunning, ///< No server was there to hear its open run end.
 };
 
+struct HostVerdict {
+    std::string_view host; ///< Empty for a failure that names none.
+    Reason reason = Reason::Unobserved;
+};
+
 /// What the evidence says of one lane at one instant. It points into the Lane, which must outlive it.
 struct LaneVerdict {
     const Lane* lane = nullptr;
     Reason reason = Reason::Unobserved;
-
+    Reason butForPause = Reason::Unobserved;
     const Run* deciding = nullptr; ///< The finished run that speaks for the lane, if one does.
     const Run* open = nullptr; ///< The run that is hung, else the newest open one that is not written off.
 
     UnobservedCause unobservedCause = UnobservedCause::None;
     Gaps gaps;
 
-    /// Where several hosts ran for the deciding slot: how many, and the last runs of those that give the
-    /// reason.
-    std::size_t hosts = 0;
-    std::vector<const Run*> hostsAlike;
-
+    /// In the order of their names: every host that is judged apart, or those that ran for the deciding slot
+    /// if there are several.
+    std::vector<HostVerdict> hosts;
     /// The due time that the reason is about: the one missed, the one met, or the first to come.
     std::optional<Instant> dueAt;
     std::optional<Instant> nextDueAt;
     Instant validUntil = never;  ///< The end of the deciding run's validity.
     Instant pausedUntil = never; ///< Only while paused.
+    bool inMaintenance = false;  ///< It is paused by a window alone.
     std::size_t skippedInARow = 0;
 
     /// When time alone would next change the state, and the reason.
     Instant holdsUntil = never;
     Instant reasonHoldsUntil = never;
+    /// The same for the reason, `butForPause` and `inMaintenance` together.
+    Instant nextDeadline = never;
     /// Before this, judging the same lane again gives the same verdict in every member.
     Instant unchangedUntil = never;
     Reason next = Reason::Unobserved; ///< The reason at `holdsUntil`, if that ever comes.
@@ -84,5 +58,33 @@ struct LaneVerdict {
 
 /// Judges `lane` as it stood at `asOf`: later events make no difference. Reads neither clock nor disk.
 [[nodiscard]] LaneVerdict judge(const Lane& lane, Instant asOf);
+
+/// Gives what `judge` gives. Over instants that do not go backwards, it does no work twice.
+class LaneJudge {
+public:
+    explicit LaneJudge(const Lane& lane) : lane_(lane), whole_{OwingTracker(lane)} {}
+
+    [[nodiscard]] LaneVerdict at(Instant asOf);
+
+private:
+    struct Deadlines;
+    class Outlook;
+
+    /// What is remembered of the lane, or of one host's part in it.
+    struct Memory {
+        OwingTracker owing;
+        Instant scheduleChangedAt = never;
+        /// The due time that was missed just before that change, and when.
+        std::optional<std::pair<Instant, Instant>> earlierMiss;
+    };
+
+    std::vector<Deadlines> partsAt(Instant asOf, const Pauses& pauses);
+    Deadlines deadlinesOf(const Lane& part, Memory& memory, Instant asOf, const Pauses& pauses) const;
+    void rememberEarlierMiss(const Lane& part, Memory& memory, Instant asOf) const;
+
+    const Lane& lane_;
+    Memory whole_;
+    std::map<const Lane*, Memory> hosts_;
+};
 
 } // namespace stillgreen

@@ -14,34 +14,100 @@ auto upTo(const Items& items, Instant instant, Time time = {}) {
 
 } // namespace
 
-Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
-           std::vector<Run> runs, std::vector<Overlay> overlays, std::span<const Outage> outages)
-    : id_(std::move(id)), declarations_(std::move(declarations)), overlays_(std::move(overlays)),
-      marks_(std::move(marks)), runs_(std::move(runs)) {
+std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
+                                          std::vector<Overlay> overlays) {
+    std::ranges::sort(declarations, {}, &Declaration::at);
+    if (overlays.empty())
+        return declarations;
+    std::ranges::sort(overlays, {}, &Overlay::at);
+    std::set<Instant> changes{distantPast};
+    for (const Declaration& declaration : declarations)
+        changes.insert(declaration.at);
+    for (const Overlay& overlay : overlays)
+        changes.insert(overlay.at);
+
+    std::vector<Declaration> history;
+    SettingsPatch inForce;
+    auto next = overlays.begin();
+    for (const Instant at : changes) {
+        for (; next != overlays.end() && next->at <= at; ++next)
+            inForce.add(*next->settings);
+        const auto declared = upTo(declarations, at, &Declaration::at);
+        const LaneSettings base = declarations.empty()
+                                      ? LaneSettings()
+                                      : (declared.empty() ? declarations.front() : declared.back()).settings;
+        history.push_back({overlays.front().lane, at, inForce.appliedTo(base)});
+    }
+    return history;
+}
+
+Lane::Lane(std::string id, LaneEvents events, std::string host)
+    : id_(std::move(id)), host_(std::move(host)), formerIds_(std::move(events.formerIds)),
+      declarations_(std::move(events.declarations)), overlays_(std::move(events.overlays)),
+      marks_(std::move(events.marks)), remarks_(std::move(events.remarks)), runs_(std::move(events.runs)) {
     std::ranges::sort(declarations_, {}, &Declaration::at);
+    std::ranges::sort(overlays_, {}, &Overlay::at);
+    std::ranges::sort(remarks_, {}, [](const Remark& remark) { return std::tie(remark.at, remark); });
+    remarks_.erase(std::ranges::unique(remarks_).begin(), remarks_.end());
+    if (!overlays_.empty())
+        overlaid_ = settingsOverTime(declarations_, overlays_);
+
+    std::set<std::string> needed;
+    for (const Declaration& declaration : settingsHistory()) {
+        needed.insert(declaration.settings.needs.begin(), declaration.settings.needs.end());
+        if (declaration.at > distantPast || overlays_.empty())
+            eventTimes_.push_back(declaration.at);
+    }
+    everNeeded_.assign(needed.begin(), needed.end());
+
+    if (std::ranges::any_of(runs_, &Run::cameByPing))
+        outages_.assign(events.outages.begin(), events.outages.end());
+    for (const Outage& outage : outages_)
+        eventTimes_.push_back(outage.at);
+
+    if (host_.empty() && std::ranges::any_of(settingsHistory(), [](const Declaration& each) {
+            return each.settings.hosts.areJudgedApart();
+        }))
+        splitByHost({declarations_, marks_, {}, overlays_, {}, events.outages});
+    indexMarks();
+    indexRuns();
+    std::ranges::sort(eventTimes_);
+}
+
+/// `events` are those that every host shares.
+void Lane::splitByHost(const LaneEvents& events) {
+    std::map<std::string, std::vector<Run>> runsByHost;
+    for (const Declaration& declaration : settingsHistory())
+        for (const std::string& name : declaration.settings.hosts.names)
+            runsByHost.try_emplace(name);
+    for (const Run& run : runs_)
+        if (!run.host.empty())
+            runsByHost[run.host].push_back(run);
+    for (auto& [name, runs] : runsByHost) {
+        LaneEvents own = events;
+        own.runs = std::move(runs);
+        byHost_.emplace_back(id_, std::move(own), name);
+    }
+}
+
+void Lane::indexMarks() {
     std::ranges::sort(marks_, {}, [](const Mark& mark) { return std::pair(mark.at, mark.kind); });
+    for (const Mark& mark : marks_) {
+        eventTimes_.push_back(mark.at);
+        if (mark.kind == EventKind::Seen)
+            seen_.push_back(mark.at);
+        if (mark.kind == EventKind::Seen && (!mark.gaps.empty() || mark.from))
+            seenWithFindings_.push_back(mark);
+    }
+    std::erase_if(marks_, [](const Mark& mark) { return mark.kind == EventKind::Seen; });
+}
+
+void Lane::indexRuns() {
     const auto byAnchor = [](const Run& left, const Run& right) {
         return left.anchor() != right.anchor() ? left.anchor() < right.anchor() : left < right;
     };
     if (!std::ranges::is_sorted(runs_, byAnchor))
         std::ranges::sort(runs_, byAnchor);
-
-    if (std::ranges::any_of(runs_, &Run::cameByPing))
-        outages_.assign(outages.begin(), outages.end());
-    for (const Outage& outage : outages_)
-        eventTimes_.push_back(outage.at);
-    applyOverlays();
-    for (const Declaration& declaration : settingsHistory())
-        if (declaration.at > distantPast || overlays_.empty())
-            eventTimes_.push_back(declaration.at);
-    for (const Mark& mark : marks_) {
-        eventTimes_.push_back(mark.at);
-        if (mark.kind == EventKind::Seen)
-            seen_.push_back(mark.at);
-        if (!mark.gaps.empty())
-            seenWithGaps_.push_back(mark);
-    }
-    std::erase_if(marks_, [](const Mark& mark) { return mark.kind == EventKind::Seen; });
 
     Instant latestEnd = distantPast;
     std::string_view lastHost;
@@ -59,7 +125,9 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
             continue;
         }
         ends_.push_back(*run.endedAt);
-        if (!run.isSkipped())
+        if (run.isSkipped())
+            skippedAnchors_.push_back(run.anchor());
+        else
             results_.push_back(&run);
     }
     std::ranges::sort(results_, [](const Run* left, const Run* right) {
@@ -69,30 +137,29 @@ Lane::Lane(std::string id, std::vector<Declaration> declarations, std::vector<Ma
                          [](const Run* run) { return run->outcome == Outcome::Success; });
     std::ranges::sort(ends_);
     eventTimes_.insert(eventTimes_.end(), ends_.begin(), ends_.end());
-    std::ranges::sort(eventTimes_);
 }
 
-void Lane::applyOverlays() {
-    if (overlays_.empty())
-        return;
-    std::ranges::sort(overlays_, {}, &Overlay::at);
-    std::set<Instant> changes{distantPast};
-    for (const Declaration& declaration : declarations_)
-        changes.insert(declaration.at);
-    for (const Overlay& overlay : overlays_)
-        changes.insert(overlay.at);
+bool Lane::isAmong(const std::unordered_set<std::string_view>& ids) const {
+    return ids.contains(id_) ||
+           std::ranges::any_of(formerIds_, [&](const std::string& id) { return ids.contains(id); });
+}
 
-    SettingsPatch inForce;
-    auto next = overlays_.begin();
-    for (const Instant at : changes) {
-        for (; next != overlays_.end() && next->at <= at; ++next)
-            inForce.add(*next->settings);
-        const auto declared = upTo(declarations_, at, &Declaration::at);
-        const LaneSettings base = declarations_.empty()
-                                      ? LaneSettings()
-                                      : (declared.empty() ? declarations_.front() : declared.back()).settings;
-        overlaid_.push_back({id_, at, inForce.appliedTo(base)});
-    }
+bool Lane::hostIsRetiredAt(Instant instant) const {
+    const auto begun = upTo(runs_, instant, &Run::anchor);
+    return std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
+        return mark.host == host_ && (begun.empty() || mark.at >= begun.back().anchor());
+    });
+}
+
+std::span<const InputFinding> Lane::inputsOf(const Run& run) const {
+    const auto found = inputs_.find({run.anchor(), run.scheduledAt});
+    return found != inputs_.end() ? found->second : std::span<const InputFinding>();
+}
+
+void Lane::noteInput(const Run& run, InputFinding finding) {
+    std::vector<InputFinding>& findings = inputs_[{run.anchor(), run.scheduledAt}];
+    if (std::ranges::count(findings, finding.lane, &InputFinding::lane) == 0)
+        findings.push_back(std::move(finding));
 }
 
 SettingsPatch Lane::overlayAt(Instant instant) const {
@@ -112,7 +179,7 @@ std::optional<Instant> Lane::retiredAt(Instant instant) const {
     const auto declared = upTo(declarations_, instant, &Declaration::at);
     const Instant lastDeclared = declared.empty() ? distantPast : declared.back().at;
     for (const Mark& mark : upTo(marks_, instant, &Mark::at))
-        if (mark.kind == EventKind::Retire && mark.at > lastDeclared)
+        if (mark.kind == EventKind::Retire && mark.host.empty() && mark.at > lastDeclared)
             return mark.at;
     return std::nullopt;
 }
@@ -153,16 +220,23 @@ Instant Lane::scheduleChangedBy(Instant instant) const {
 
 std::vector<Span> Lane::pausesKnownAt(Instant instant) const {
     std::vector<Span> pauses;
+    std::size_t resumed = 0;
     for (const Mark& mark : upTo(marks_, instant, &Mark::at)) {
-        const bool paused = !pauses.empty() && mark.at <= pauses.back().to;
-        if (mark.kind == EventKind::Pause && paused)
-            pauses.back().to = std::max(pauses.back().to, mark.until);
-        else if (mark.kind == EventKind::Pause)
-            pauses.push_back({mark.at, mark.until});
-        else if (mark.kind == EventKind::Resume && paused)
-            pauses.back().to = mark.at;
+        if (mark.kind == EventKind::Pause)
+            pauses.push_back({mark.from.value_or(mark.at), mark.until});
+        for (; mark.kind == EventKind::Resume && resumed < pauses.size(); ++resumed)
+            pauses[resumed].to = std::min(pauses[resumed].to, mark.at);
     }
-    return pauses;
+    std::erase_if(pauses, [](const Span& pause) { return pause.from >= pause.to; });
+    std::ranges::sort(pauses, {}, &Span::from);
+
+    std::vector<Span> merged;
+    for (const Span& pause : pauses)
+        if (!merged.empty() && pause.from <= merged.back().to)
+            merged.back().to = std::max(merged.back().to, pause.to);
+        else
+            merged.push_back(pause);
+    return merged;
 }
 
 const Outage* Lane::outageDuring(Span span, Instant instant) const {
@@ -179,12 +253,51 @@ std::optional<Instant> Lane::lastSeenBy(Instant instant) const {
     return seen.empty() ? std::nullopt : std::optional(seen.back());
 }
 
+Instant Lane::owesSince(Instant instant) const {
+    if (const auto seen = lastSeenBy(instant)) {
+        Instant since = never;
+        for (const Mark& mark : std::ranges::equal_range(seenWithFindings_, *seen, {}, &Mark::at))
+            since = std::min(since, mark.from.value_or(never));
+        if (since < never)
+            return since;
+    }
+    if (declarations_.empty())
+        return runs_.empty() ? never : runs_.front().anchor();
+    const Declaration& first = declarations_.front();
+    return first.firstDueAt ? std::max(first.at, *first.firstDueAt - tick) : first.at;
+}
+
+bool Lane::hasVanishedBy(Instant instant) const {
+    Instant gone = distantPast;
+    for (const Mark& mark : upTo(marks_, instant, &Mark::at))
+        gone = mark.kind == EventKind::Gone ? mark.at : gone;
+    if (gone == distantPast)
+        return false;
+    const auto declared = upTo(declarations_, instant, &Declaration::at);
+    return (declared.empty() || declared.back().at < gone) && !hasEvidenceBetween(gone - tick, instant);
+}
+
+bool Lane::hasEvidenceBetween(Instant from, Instant to) const {
+    return lastSeenBy(to) > from || countEnded(from, to) > 0 ||
+           !runsAnchoredIn({from + tick, to + tick}).empty();
+}
+
+std::span<const Run> Lane::runsAnchoredIn(Span span) const {
+    const auto begun = upTo(runs_, span.to - tick, &Run::anchor);
+    return begun.subspan(upTo(begun, span.from - tick, &Run::anchor).size());
+}
+
+std::size_t Lane::countSkippedIn(Span span) const {
+    const auto begun = upTo(skippedAnchors_, span.to - tick);
+    return begun.size() - upTo(begun, span.from - tick).size();
+}
+
 Gaps Lane::gapsAt(Instant instant) const {
     Gaps gaps;
     if (const auto declared = upTo(declarations_, instant, &Declaration::at); !declared.empty())
         include(gaps, declared.back().gaps);
     if (const auto seen = lastSeenBy(instant))
-        for (const Mark& mark : std::ranges::equal_range(seenWithGaps_, *seen, {}, &Mark::at))
+        for (const Mark& mark : std::ranges::equal_range(seenWithFindings_, *seen, {}, &Mark::at))
             include(gaps, mark.gaps);
     return gaps;
 }
@@ -193,8 +306,12 @@ std::span<const Run* const> Lane::resultsBy(Instant instant) const {
     return upTo(results_, instant, &Run::endOrNever);
 }
 
+std::span<const Run* const> Lane::successesBy(Instant instant) const {
+    return upTo(successes_, instant, &Run::endOrNever);
+}
+
 const Run* Lane::lastSuccessBy(Instant instant) const {
-    const auto successes = upTo(successes_, instant, &Run::endOrNever);
+    const auto successes = successesBy(instant);
     return successes.empty() ? nullptr : successes.back();
 }
 

@@ -2,26 +2,76 @@
 
 #include "core/events/events.h"
 
+#include <map>
 #include <span>
+#include <unordered_set>
 
 namespace stillgreen {
 
+/// The events of one lane, each list in any order.
+struct LaneEvents {
+    std::vector<Declaration> declarations;
+    std::vector<Mark> marks;
+    std::vector<Run> runs; ///< Whole runs, not reports.
+    std::vector<Overlay> overlays;
+    std::vector<Remark> remarks;
+    std::span<const Outage> outages;
+    std::vector<std::string> formerIds; ///< Oldest first.
+};
+
+/// What was amiss with a needed lane when a run began.
+struct InputFinding {
+    enum class Kind {
+        InTrouble,
+        NotDone,      ///< It had not served the due time that this run was to follow.
+        StillRunning, ///< An earlier run of it will do, so this is only a caution.
+        Absent,       ///< It did not exist, and is passed over.
+    };
+
+    std::string lane; ///< As `needs` names it.
+    Kind kind = Kind::InTrouble;
+
+    bool isBad() const { return kind <= Kind::NotDone; }
+};
+
+/// The settings from each instant at which a declaration or an overlay gave some, in order.
+[[nodiscard]] std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
+                                                        std::vector<Overlay> overlays);
+
 /// Everything known about one lane, indexed so that a question about an instant costs what
-/// happened around that instant, not the whole history. Immutable.
+/// happened around that instant, not the whole history. Immutable once it is in a Fleet.
 class Lane {
 public:
-    /// Each list may be in any order. `runs` are whole runs, not reports.
-    Lane(std::string id, std::vector<Declaration> declarations, std::vector<Mark> marks,
-         std::vector<Run> runs, std::vector<Overlay> overlays = {}, std::span<const Outage> outages = {});
+    Lane(std::string id, LaneEvents events, std::string host = {});
 
     const std::string& id() const { return id_; }
+    /// Those that it had before it was renamed, oldest first.
+    std::span<const std::string> formerIds() const { return formerIds_; }
+    /// By its id or a former one.
+    bool isAmong(const std::unordered_set<std::string_view>& ids) const;
+    const std::string& firstId() const { return formerIds_.empty() ? id_ : formerIds_.front(); }
 
     /// Each in time order; runs by their anchor.
     std::span<const Declaration> declarations() const { return declarations_; }
     std::span<const Mark> marks() const { return marks_; }
     std::span<const Run> runs() const { return runs_; }
 
+    std::span<const Remark> remarks() const { return remarks_; }
     bool hasSeveralHosts() const { return hasSeveralHosts_; }
+
+    /// If it has ever judged its hosts apart: this lane with each host's runs alone, in the order of their
+    /// names.
+    std::span<const Lane> byHost() const { return byHost_; }
+    /// Empty but for one of those.
+    const std::string& host() const { return host_; }
+    /// Whether a `retire` event has named that host since its last run began.
+    bool hostIsRetiredAt(Instant instant) const;
+
+    /// Every lane that it has ever needed, in order.
+    std::span<const std::string> everNeeded() const { return everNeeded_; }
+    /// Of those lanes, when this run began. Only a success has any.
+    std::span<const InputFinding> inputsOf(const Run& run) const;
+    void noteInput(const Run& run, InputFinding finding);
 
     /// From its first declaration or run, except between a retirement and the next declaration.
     bool existsAt(Instant instant) const;
@@ -47,18 +97,25 @@ public:
     /// When the schedule or its zone last changed, or `distantPast`. A lane's first schedule is no change.
     Instant scheduleChangedBy(Instant instant) const;
 
-    /// The pauses as they were known at `instant`: merged, and in order.
+    /// The pauses as they were known at `instant`, planned ones too: merged, and in order.
     std::vector<Span> pausesKnownAt(Instant instant) const;
 
     /// Of the outages that had begun by `instant` and overlap `span`, the one that ends last; else null.
     const Outage* outageDuring(Span span, Instant instant) const;
 
     std::optional<Instant> lastSeenBy(Instant instant) const;
+    /// After when it owes runs while it has no result.
+    Instant owesSince(Instant instant) const;
+    /// Whether a `gone` is newer than its last declaration, `seen` mark and run.
+    bool hasVanishedBy(Instant instant) const;
+    /// Whether a run began or ended, or an import looked, after `from` and not after `to`.
+    bool hasEvidenceBetween(Instant from, Instant to) const;
     /// Those of the newest declaration and of the newest `seen` marks.
     Gaps gapsAt(Instant instant) const;
 
     /// The runs that finished unskipped by `instant`, in the order of their ends, the worse last.
     std::span<const Run* const> resultsBy(Instant instant) const;
+    std::span<const Run* const> successesBy(Instant instant) const;
     const Run* lastSuccessBy(Instant instant) const;
 
     /// How many runs of any outcome ended after `from` and not after `to`.
@@ -66,6 +123,10 @@ public:
 
     /// The runs anchored by `to` that had not ended before `from`, in the order of their anchors.
     std::vector<const Run*> runsDuring(Instant from, Instant to) const;
+
+    /// Each is by their anchors.
+    std::span<const Run> runsAnchoredIn(Span span) const;
+    std::size_t countSkippedIn(Span span) const;
 
     /// The nearest instant at which something was declared, marked, started or ended.
     Instant eventAfter(Instant instant) const;  ///< Or `never`.
@@ -77,21 +138,32 @@ public:
     ~Lane() = default;
 
 private:
-    void applyOverlays();
+    void splitByHost(const LaneEvents& events);
+    void indexMarks();
+    void indexRuns();
+
     std::string id_;
+    std::string host_;
+    std::vector<std::string> formerIds_;
     std::vector<Declaration> declarations_;
     std::vector<Overlay> overlays_;
     std::vector<Declaration> overlaid_; ///< Empty unless there are overlays.
     std::vector<Mark> marks_;           ///< All but the `seen` ones.
     std::vector<Outage> outages_;       ///< Empty unless a run came by ping.
     std::vector<Instant> seen_;
-    std::vector<Mark> seenWithGaps_;
+    std::vector<Mark> seenWithFindings_; ///< Those that have gaps, or say since when runs are owed.
+    std::vector<Remark> remarks_;
+    std::vector<Lane> byHost_;
+    std::vector<std::string> everNeeded_;
+    /// By all that they depend on: a run's anchor and its `scheduledAt`.
+    std::map<std::pair<Instant, std::optional<Instant>>, std::vector<InputFinding>> inputs_;
     std::vector<Run> runs_;
 
     std::vector<Instant> latestEndSoFar_; ///< For each run, among the finished ones up to it.
     std::vector<const Run*> unfinished_;
     std::vector<const Run*> results_;
     std::vector<const Run*> successes_;
+    std::vector<Instant> skippedAnchors_;
     std::vector<Instant> ends_;
     std::vector<Instant> eventTimes_;
     bool hasSeveralHosts_ = false;

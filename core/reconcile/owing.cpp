@@ -1,6 +1,7 @@
 #include "core/reconcile/owing.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -15,7 +16,7 @@ Duration allowanceBefore(Instant due, const LaneSettings& settings) {
 }
 
 bool tellsHostsApart(const Lane& lane, const LaneSettings& settings) {
-    return lane.hasSeveralHosts() && settings.hosts != HostRule::Any;
+    return lane.hasSeveralHosts() && settings.hosts.rule != Hosts::Rule::Any;
 }
 
 /// A run that a person started, or that names no host, stands for the whole lane.
@@ -23,100 +24,49 @@ bool mendsEveryHost(const Run& run) {
     return run.manual || run.host.empty();
 }
 
-/// The runs around one instant, sorted by what they can do for a due time. Each list is in the
-/// order of the runs' anchors.
-struct NearbyRuns {
-    std::vector<const Run*> all;
-    std::vector<const Run*> results;
-    std::vector<const Run*> open;
-    std::vector<const Run*> skipped;
-
-    NearbyRuns(const Lane& lane, const LaneSettings& settings, Instant asOf) {
-        const auto finished = lane.resultsBy(asOf);
-        Instant since = distantPast;
-        if (const Run* last = finished.empty() ? nullptr : finished.back())
-            since = tellsHostsApart(lane, settings)
-                        ? slotRelevantSince(last->anchor(), last->scheduledAt, settings)
-                        : relevantSince(last->anchor(), last->scheduledAt, settings.early);
-        all = lane.runsDuring(since, asOf);
-        for (const Run* run : all)
-            (run->isOpenAt(asOf) ? open : run->isSkipped() ? skipped : results).push_back(run);
-    }
-};
+/// The results that can still affect the lane's state, in the order of their anchors.
+std::vector<const Run*> nearbyResults(const Lane& lane, const LaneSettings& settings, Instant asOf) {
+    const auto finished = lane.resultsBy(asOf);
+    if (finished.empty())
+        return {};
+    const Run& last = *finished.back();
+    const Instant since = tellsHostsApart(lane, settings)
+                              ? slotRelevantSince(last.anchor(), last.scheduledAt, settings)
+                              : relevantSince(last.anchor(), last.scheduledAt, settings.early);
+    std::vector<const Run*> results(std::ranges::lower_bound(finished, since, {}, &Run::endOrNever),
+                                    finished.end());
+    std::ranges::sort(results);
+    return results;
+}
 
 const Run* decidingRun(std::span<const Run* const> results, const LaneSettings& settings) {
     if (results.size() <= 1)
         return results.empty() ? nullptr : results.front();
-    return std::ranges::max(results, {}, [&](const Run* run) {
-        return std::tuple(slotOf(*run, settings), run->anchor(), run->endedAt,
-                          -static_cast<int>(run->outcome));
-    });
+    return std::ranges::max(results, {}, [&](const Run* run) { return rankOf(*run, settings); });
 }
 
-std::vector<const Run*> lastByHost(std::vector<const Run*> results, Instant slot,
-                                   const LaneSettings& settings) {
-    std::erase_if(results, [&](const Run* run) { return slotOf(*run, settings) != slot; });
-    std::ranges::stable_sort(results, std::ranges::greater{}, [](const Run* run) {
-        return std::tuple(run->anchor(), run->endedAt, -static_cast<int>(run->outcome));
-    });
-    std::vector<const Run*> last;
-    std::set<std::string_view> hosts;
-    for (const Run* run : results) {
-        if (!run->host.empty() && hosts.insert(run->host).second)
-            last.push_back(run);
-        if (mendsEveryHost(*run))
-            break;
-    }
-    return last.size() > 1 ? last : std::vector<const Run*>();
-}
-
-std::span<const Run* const> anchoredIn(std::span<const Run* const> runs, Span span) {
-    return {std::ranges::lower_bound(runs, span.from, {}, &Run::anchor),
-            std::ranges::lower_bound(runs, span.to, {}, &Run::anchor)};
+std::span<const Run* const> anchoredFrom(std::span<const Run* const> runs, Instant from) {
+    return {std::ranges::lower_bound(runs, from, {}, &Run::anchor), runs.end()};
 }
 
 /// A later result writes off an open run: whatever became of it, the work has been done since.
 bool isWrittenOff(const Run& open, std::span<const Run* const> results, const LaneSettings& settings) {
-    // A client that gives a `rid` with only one half of its pair leaves a start and an end apart.
-    const auto isItsEnd = [&](const Run* end) {
-        return end->cameByPing() && !end->startedAt && end->host == open.host &&
-               end->id.empty() != open.id.empty();
-    };
-    if (open.cameByPing() && std::ranges::any_of(anchoredIn(results, {open.anchor(), never}), isItsEnd))
-        return true;
-    const Instant slot = slotOf(open, settings);
     return std::ranges::any_of(
-        anchoredIn(results, {open.anchor() + settings.maxRuntime, never}), [&](const Run* result) {
-            const bool speaksForIt = settings.hosts == HostRule::Any || open.host.empty() ||
+        anchoredFrom(results, open.anchor() + settings.maxRuntime), [&](const Run* result) {
+            const bool speaksForIt = settings.hosts.rule == Hosts::Rule::Any || open.host.empty() ||
                                      open.host == result->host || mendsEveryHost(*result);
+            const Instant slot = slotOf(open, settings);
             return speaksForIt ? slotOf(*result, settings) >= slot : slotOf(*result, settings) > slot;
         });
 }
 
-struct Excuse {
-    Instant through; ///< It covers every due time up to here, so the search can leap.
-    bool isSkip = false;
-};
-
-std::optional<Excuse> excuseFor(Instant due, const NearbyRuns& runs, std::span<const Span> pauses,
-                                const LaneSettings& settings, Instant asOf) {
-    if (const auto pause = std::ranges::upper_bound(pauses, due, {}, &Span::to);
-        pause != pauses.end() && pause->contains(due))
-        return Excuse{pause->to - tick};
-    if (runs.open.empty() && !settings.maySkip)
-        return std::nullopt;
-
-    const Span window{due - allowanceBefore(due, settings), due + settings.grace};
-    if (const auto started = anchoredIn(runs.open, window); !started.empty())
-        return Excuse{std::max(due, started.back()->anchor())};
-    if (!settings.maySkip)
-        return std::nullopt;
-
-    const auto wasGoing = [&](const Run* run) { return run->isOpenAt(std::min(due, asOf)); };
-    if (!anchoredIn(runs.skipped, window).empty() ||
-        std::ranges::any_of(anchoredIn(runs.all, {due - settings.maxRuntime + tick, due}), wasGoing))
-        return Excuse{due, true};
-    return std::nullopt;
+/// A client that gives a `rid` with only one half of its pair leaves a start and an end apart.
+bool hasEndApart(const Run& open, std::span<const Run* const> results) {
+    return open.cameByPing() &&
+           std::ranges::any_of(anchoredFrom(results, open.anchor()), [&](const Run* end) {
+               return end->cameByPing() && !end->startedAt && end->host == open.host &&
+                      end->id.empty() != open.id.empty();
+           });
 }
 
 } // namespace
@@ -144,57 +94,175 @@ Instant slotRelevantSince(Instant anchor, std::optional<Instant> scheduledAt, co
                     slotOf({.startedAt = anchor, .scheduledAt = scheduledAt}, settings) - settings.early);
 }
 
-Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf) {
+Span windowOf(Instant due, const LaneSettings& settings) {
+    return {due - allowanceBefore(due, settings), due + settings.grace};
+}
+
+std::vector<const Run*> lastResultsOfSlot(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
-    const NearbyRuns runs(lane, settings, asOf);
+    std::vector<std::pair<decltype(rankOf({}, settings)), const Run*>> ranked;
+    for (const Run* run : nearbyResults(lane, settings, asOf))
+        ranked.emplace_back(rankOf(*run, settings), run);
+    std::ranges::stable_sort(ranked, std::ranges::greater{}, [](const auto& each) { return each.first; });
 
-    Owing owing{.deciding = decidingRun(runs.results, settings)};
-    if (owing.deciding != nullptr && tellsHostsApart(lane, settings))
-        owing.lastByHost = lastByHost(runs.results, slotOf(*owing.deciding, settings), settings);
-    for (const Run* open : runs.open) {
-        if (isWrittenOff(*open, runs.results, settings))
-            continue;
-        owing.newestOpen = open;
-        const bool wasUnheard =
-            open->cameByPing() &&
-            lane.outageDuring({open->anchor(), open->anchor() + settings.maxRuntime}, asOf) != nullptr;
-        const Run*& oldest = wasUnheard ? owing.unheard : owing.overdue;
-        oldest = oldest != nullptr ? oldest : open;
+    std::vector<const Run*> last;
+    std::set<std::string_view> hosts;
+    for (const auto& [rank, run] : ranked) {
+        if (std::get<0>(rank) != std::get<0>(ranked.front().first))
+            break;
+        if (hosts.insert(run->host).second)
+            last.push_back(run);
+        if (mendsEveryHost(*run))
+            break;
     }
+    return last;
+}
 
-    if (owing.deciding != nullptr)
-        owing.origin = slotOf(*owing.deciding, settings);
-    else if (!lane.declarations().empty())
-        owing.origin = lane.declarations().front().at;
-    else if (!lane.runs().empty())
-        owing.origin = lane.runs().front().anchor();
+struct OwingTracker::Excuse {
+    enum class Kind { Other, Skip, Maintenance };
+
+    Instant through; ///< It covers every due time up to here, so the search can leap.
+    Kind kind = Kind::Other;
+    Instant lapsesAt = never;
+};
+
+std::optional<OwingTracker::Excuse> OwingTracker::excuseFor(Instant due, const Pauses& pauses) const {
+    if (const auto cover = pauses.covering(due))
+        return Excuse{cover->until - tick,
+                      cover->isMaintenance ? Excuse::Kind::Maintenance : Excuse::Kind::Other};
+    const auto anchoredIn = [&](Span span) {
+        return lane_->runsAnchoredIn({span.from, std::min(span.to, asOf_ + tick)});
+    };
+
+    // The exact window costs a look at the schedule, and mostly no run is near.
+    const bool isAnyNear = !anchoredIn({due - settings_->early, due + settings_->grace}).empty();
+    const std::span<const Run> started =
+        isAnyNear ? anchoredIn(windowOf(due, *settings_)) : std::span<const Run>();
+    for (const Run& run : std::views::reverse(started))
+        if (run.isOpenAt(asOf_))
+            return Excuse{std::max(due, run.anchor()), Excuse::Kind::Other, run.endOrNever()};
+
+    const auto wasGoing = [&](const Run& run) { return run.isOpenAt(std::min(due, asOf_)); };
+    if (settings_->maySkip &&
+        (std::ranges::any_of(started, &Run::isSkipped) ||
+         std::ranges::any_of(anchoredIn({due - settings_->maxRuntime + tick, due}), wasGoing)))
+        return Excuse{due, Excuse::Kind::Skip};
+    return std::nullopt;
+}
+
+template <class Excusing>
+std::pair<Instant, OwingTracker::Walk> OwingTracker::walk(Walk& settled, Instant from, Instant origin,
+                                                          const Excusing& excusing) const {
+    // Windows may excuse every due time to come. The next of them changes the state anyway.
+    constexpr int windowsLookedAhead = 16;
+
+    if (settled.from != from || asOf_ >= settled.validUntil)
+        settled = {from, from};
+    Walk walked = settled;
+    bool isSettled = true;
+    for (int windowsAhead = 0; windowsAhead < windowsLookedAhead;) {
+        const Instant due = settings_->schedule.after(walked.through, origin);
+        const std::optional<Excuse> excuse = due < never ? excusing(due) : std::nullopt;
+        if (!excuse)
+            return {due, walked};
+
+        const bool counts = excuse->kind != Excuse::Kind::Other;
+        if (counts && ++walked.passedOver == skipsTolerated + 1)
+            walked.oneTooMany = due;
+        walked.skipped += excuse->kind == Excuse::Kind::Skip && due <= asOf_ ? 1 : 0;
+        walked.through = counts && walked.passedOver <= skipsTolerated ? due : excuse->through;
+        walked.validUntil = std::min(walked.validUntil, excuse->lapsesAt);
+        windowsAhead += excuse->kind == Excuse::Kind::Maintenance && due > asOf_ ? 1 : 0;
+
+        isSettled = isSettled && walked.through + settings_->grace < asOf_;
+        if (isSettled)
+            settled = walked;
+    }
+    return {never, walked};
+}
+
+void OwingTracker::followOpenRuns(Instant asOf, std::span<const Run* const> results) {
+    const auto admit = [&](const Run& run) {
+        if (!run.isOpenAt(asOf))
+            return;
+        if (run.endedAt)
+            ending_.emplace(*run.endedAt, &run);
+        if (!isWrittenOff(run, results, *settings_))
+            open_.insert(open_.end(), &run);
+    };
+    if (const std::size_t count = lane_->resultsBy(asOf).size(); std::exchange(resultCount_, count) != count)
+        std::erase_if(open_, [&](const Run* run) { return isWrittenOff(*run, results, *settings_); });
+    for (; !ending_.empty() && ending_.begin()->first <= asOf; ending_.erase(ending_.begin()))
+        open_.erase(ending_.begin()->second);
+
+    if (asOf_ == never)
+        for (const Run* run : lane_->runsDuring(asOf + tick, asOf))
+            admit(*run);
+    else
+        std::ranges::for_each(lane_->runsAnchoredIn({asOf_ + tick, asOf + tick}), admit);
+    asOf_ = asOf;
+}
+
+void OwingTracker::pickOpenRuns(std::span<const Run* const> results, Owing& owing) const {
+    for (const Run* open : open_) {
+        if (hasEndApart(*open, results))
+            continue;
+        if (!open->cameByPing() ||
+            lane_->outageDuring({open->anchor(), open->anchor() + settings_->maxRuntime}, asOf_) == nullptr) {
+            owing.overdue = open;
+            break;
+        }
+        owing.unheard = owing.unheard != nullptr ? owing.unheard : open;
+    }
+    const auto newest = std::find_if(open_.rbegin(), open_.rend(),
+                                     [&](const Run* open) { return !hasEndApart(*open, results); });
+    owing.newestOpen = newest != open_.rend() ? *newest : nullptr;
+}
+
+Owing OwingTracker::at(Instant asOf, const Pauses& pauses) {
+    const Lane& lane = *lane_;
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    if (&settings != settings_ || asOf < asOf_)
+        *this = OwingTracker(lane);
+    settings_ = &settings;
+
+    const std::vector<const Run*> results = nearbyResults(lane, settings, asOf);
+    Owing owing{.deciding = decidingRun(results, settings)};
+    if (owing.deciding != nullptr && tellsHostsApart(lane, settings)) {
+        owing.lastByHost = lastResultsOfSlot(lane, asOf);
+        std::erase_if(owing.lastByHost, [](const Run* run) { return run->host.empty(); });
+        if (owing.lastByHost.size() == 1)
+            owing.lastByHost.clear();
+    }
+    followOpenRuns(asOf, results);
+    pickOpenRuns(results, owing);
+
+    const bool owesFromFirstRun =
+        settings.hosts.rule == Hosts::Rule::Each && !lane.host().empty() && !lane.runs().empty();
+    owing.origin = owing.deciding != nullptr ? slotOf(*owing.deciding, settings)
+                   : owesFromFirstRun
+                       ? slotOf(lane.runs().front(), settings) -
+                             (settings.schedule.kind() == Schedule::Kind::Clock ? tick : Duration::zero())
+                       : lane.owesSince(asOf);
     owing.origin = std::max({owing.origin, lane.scheduleChangedBy(asOf), lane.revivedBy(asOf)});
 
-    std::size_t dueTimesSkipped = 0;
-    std::size_t skips = 0;
-    owing.firstOwed = settings.schedule.after(owing.origin, owing.origin);
-    while (owing.firstOwed < never) {
-        const auto excuse = excuseFor(owing.firstOwed, runs, pauses, settings, asOf);
-        if (!excuse)
-            break;
-        dueTimesSkipped += excuse->isSkip && owing.firstOwed <= asOf ? 1 : 0;
-        if (excuse->isSkip && ++skips == skipsTolerated + 1)
-            owing.oneSkipTooMany = owing.firstOwed;
-        owing.firstOwed = settings.schedule.after(excuse->through, owing.origin);
-    }
-    owing.firstHeard = owing.firstOwed;
-    while (owing.firstHeard < never && owing.deciding != nullptr && owing.deciding->cameByPing()) {
-        const Instant due = owing.firstHeard;
-        const Outage* outage =
-            lane.outageDuring({due - allowanceBefore(due, settings), due + settings.grace}, asOf);
-        const auto excuse = outage != nullptr ? Excuse{std::max(due, outage->until - tick)}
-                                              : excuseFor(due, runs, pauses, settings, asOf);
-        if (!excuse)
-            break;
-        owing.firstHeard = settings.schedule.after(excuse->through, owing.origin);
-    }
+    const auto [firstOwed, walked] =
+        walk(owed_, owing.origin, owing.origin, [&](Instant due) { return excuseFor(due, pauses); });
+    owing.firstOwed = owing.firstHeard = firstOwed;
+    owing.oneSkipTooMany = walked.oneTooMany;
+
+    if (firstOwed < never && owing.deciding != nullptr && owing.deciding->cameByPing())
+        owing.firstHeard = walk(heard_, firstOwed - tick, owing.origin, [&](Instant due) {
+                               const Outage* outage = lane.outageDuring(windowOf(due, settings), asOf);
+                               return outage != nullptr ? Excuse{std::max(due, outage->until - tick)}
+                                                        : excuseFor(due, pauses);
+                           }).first;
+
     const Instant decided = owing.deciding != nullptr ? owing.deciding->anchor() : distantPast;
-    owing.skippedInARow = std::max(dueTimesSkipped, anchoredIn(runs.skipped, {decided, never}).size());
+    const std::size_t yetToEnd = std::ranges::count_if(ending_, [&](const auto& each) {
+        return each.second->isSkipped() && each.second->anchor() >= decided;
+    });
+    owing.skippedInARow = std::max(walked.skipped, lane.countSkippedIn({decided, asOf + tick}) - yetToEnd);
     return owing;
 }
 

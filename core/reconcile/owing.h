@@ -1,6 +1,9 @@
 #pragma once
 
 #include "core/reconcile/lane.h"
+#include "core/reconcile/pauses.h"
+
+#include <set>
 
 /// Which due times a recurring lane's runs have met, and which it still owes.
 namespace stillgreen {
@@ -8,6 +11,14 @@ namespace stillgreen {
 /// The due time that a run answers to: the latest that it was not too early for, or its own
 /// `scheduledAt` if that is earlier. Without a Clock schedule, its anchor takes the due time's place.
 [[nodiscard]] Instant slotOf(const Run& run, const LaneSettings& settings);
+
+/// Where a run has to be anchored to count for that due time.
+[[nodiscard]] Span windowOf(Instant due, const LaneSettings& settings);
+
+/// The order in which results decide: the greatest does.
+[[nodiscard]] inline auto rankOf(const Run& run, const LaneSettings& settings) {
+    return std::tuple(slotOf(run, settings), run.anchor(), run.endedAt, -static_cast<int>(run.outcome));
+}
 
 /// Given any finished, unskipped run of a lane: no run that ended before the returned instant can
 /// affect the lane's state once that one has finished. `early` is the lane's allowance, or more.
@@ -30,14 +41,57 @@ struct Owing {
     Instant firstOwed = never; ///< The first of them that nothing excuses. It may lie ahead.
     /// The first such due time for which a server was there to take a ping, if the lane reports that way.
     Instant firstHeard = never;
-    const Run* unheard = nullptr;    ///< The oldest open run whose end may have been lost in an outage.
-    const Run* overdue = nullptr;    ///< The oldest other open run that no later result has written off.
+    const Run* overdue =
+        nullptr; ///< The oldest open run that is not written off, and whose end would be heard.
+    const Run* unheard = nullptr;    ///< An older one still, whose end may have been lost in an outage.
     const Run* newestOpen = nullptr; ///< The newest open run that is not written off.
     std::size_t skippedInARow = 0;   ///< Due times or runs skipped since the deciding run.
-    Instant oneSkipTooMany = never;  ///< The skipped due time that is past what is tolerated.
+    Instant oneSkipTooMany =
+        never; ///< The due time, skipped or in a maintenance window, that is past what is tolerated.
 };
 
-/// `pauses` are the lane's as known at `asOf`.
-[[nodiscard]] Owing owingAt(const Lane& lane, std::span<const Span> pauses, Instant asOf);
+/// The results by `asOf` of the greatest slot, the deciding one first, and of each host only its last.
+/// None come after one that is manual or names no host, since that one mends its whole slot.
+[[nodiscard]] std::vector<const Run*> lastResultsOfSlot(const Lane& lane, Instant asOf);
+
+/// Works out what one lane owes, at one instant after another. It remembers what later evidence cannot
+/// change, so that a pass over a whole history costs its length, however many runs are skipped or left open.
+class OwingTracker {
+public:
+    explicit OwingTracker(const Lane& lane) : lane_(&lane) {}
+
+    /// `pauses` are the lane's as known at `asOf`. An earlier instant than the last starts it afresh.
+    [[nodiscard]] Owing at(Instant asOf, const Pauses& pauses);
+
+private:
+    struct Excuse;
+
+    /// How far a search for the first unexcused due time has got for good.
+    struct Walk {
+        Instant from = never;
+        Instant through = never;    ///< Every due time up to here is excused.
+        Instant validUntil = never; ///< An open run that gave one of those excuses ends then.
+        std::size_t passedOver = 0; ///< Skipped or in a window, those ahead too.
+        std::size_t skipped = 0;
+        Instant oneTooMany = never;
+    };
+
+    void followOpenRuns(Instant asOf, std::span<const Run* const> results);
+    void pickOpenRuns(std::span<const Run* const> results, Owing& owing) const;
+    std::optional<Excuse> excuseFor(Instant due, const Pauses& pauses) const;
+    /// Returns the first due time after `from` that has no excuse, and the walk up to it.
+    template <class Excusing>
+    std::pair<Instant, Walk> walk(Walk& settled, Instant from, Instant origin,
+                                  const Excusing& excusing) const;
+
+    const Lane* lane_;
+    const LaneSettings* settings_ = nullptr;
+    Instant asOf_ = never;
+    std::size_t resultCount_ = 0;
+    std::set<const Run*> open_; ///< Those not written off, in the order of their anchors.
+    std::set<std::pair<Instant, const Run*>> ending_; ///< The open runs that do end later.
+    Walk owed_;
+    Walk heard_;
+};
 
 } // namespace stillgreen

@@ -54,6 +54,13 @@ Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
                               formatDuration(*verdict.lane->settingsAt(asOf).minRuntime))
                 : "This run's own record had errors, so it vouches for nothing.";
     }
+    if (verdict.reason == Reason::Unmet || verdict.reason == Reason::StaleInput) {
+        record.validUntil = *run.endedAt - tick;
+        record.summary = fmt::format("This run {}, so it vouches for nothing.",
+                                     verdict.reason == Reason::Unmet
+                                         ? "did not meet what its lane requires"
+                                         : "began without good input from a lane that it needs");
+    }
     if (verdict.reason == Reason::KeepsSkipping) {
         record.validUntil = asOf - tick;
         record.summary =

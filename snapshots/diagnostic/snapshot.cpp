@@ -26,8 +26,8 @@ Fleet fleetOf(const Scenario& scenario, std::span<const Record> records, const B
         }
         const Declaration declaration{
             lane.id, distantPast, {.label = lane.label, .schedule = Schedule::once(lane.dueAt)}};
-        fleet.lanes.push_back(std::make_shared<const Lane>(lane.id, std::vector{declaration},
-                                                           std::vector<Mark>{}, std::move(runs)));
+        fleet.lanes.push_back(
+            std::make_shared<const Lane>(lane.id, LaneEvents{{declaration}, {}, std::move(runs)}));
     }
 
     const Record& summary = records[binding.summary];

@@ -28,7 +28,7 @@ TEST(Bars, AFailureIsPaintedOverAllTheSuccessesInItsPixel) {
         runs.push_back({.endedAt = at("00:00") + minute * 1min,
                         .outcome = minute == 1000 ? Outcome::Failed : Outcome::Success});
     const TimeScale scale{{at("00:00"), at("00:00") + 5000min}, 0, 100};
-    const std::vector<Bar> bars = barsOf(Lane("job", {}, {}, runs), scale, never);
+    const std::vector<Bar> bars = barsOf(Lane("job", {.runs = runs}), scale, never);
     ASSERT_EQ(bars.size(), 2U);
     EXPECT_TRUE(bars.back().outcome == Outcome::Failed);
     EXPECT_EQ(bars.back().left, 20);

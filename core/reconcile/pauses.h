@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/reconcile/lane.h"
+
+namespace stillgreen {
+
+/// A lane's pauses and maintenance windows, as they were known at one instant.
+class Pauses {
+public:
+    Pauses(const Lane& lane, Instant asOf);
+
+    struct Cover {
+        Instant until;
+        bool isMaintenance = false;
+    };
+
+    bool isEmpty() const { return planned_.empty() && !hasWindows_; }
+    /// The pause that `instant` lies in, else the window.
+    std::optional<Cover> covering(Instant instant) const;
+    /// The first instant, from `instant` on, that nothing covers.
+    Instant endOf(Instant instant) const;
+    /// When a pause or a window next begins after `instant`, or `never`.
+    Instant nextStart(Instant instant) const;
+
+private:
+    const Lane& lane_;
+    Instant asOf_;
+    std::vector<Span> planned_;
+    bool hasWindows_;
+};
+
+} // namespace stillgreen

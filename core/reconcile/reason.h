@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/base/names.h"
+
+namespace stillgreen {
+
+/// In the order in which lanes are shown: trouble first.
+enum class LaneState { Attention, Missing, Healthy, NotDue };
+
+constexpr auto namesOf(LaneState /*tag*/) {
+    return nameList("attention", "missing", "healthy", "not_due");
+}
+
+/// Why a lane is in its state, in the order of the rule in docs/verdicts.md: the first that applies stands.
+enum class Reason {
+    Paused,
+    Vanished,
+    Hung,
+    Unobserved,
+    Missed,
+    Failed,
+    PreservedLocal,
+    TooShort,
+    Unmet,
+    StaleInput,
+    InvalidEvidence,
+    Expired,
+    KeepsSkipping,
+    New,
+    Succeeded,
+};
+
+constexpr auto namesOf(Reason /*tag*/) {
+    return nameList("paused", "vanished", "hung", "unobserved", "missed", "failed", "preserved_local",
+                    "too_short", "unmet", "stale_input", "invalid_evidence", "expired", "keeps_skipping",
+                    "new", "succeeded");
+}
+
+constexpr LaneState stateOf(Reason reason) {
+    return reason == Reason::Succeeded                         ? LaneState::Healthy
+           : reason == Reason::Paused || reason == Reason::New ? LaneState::NotDue
+           : reason <= Reason::Missed                          ? LaneState::Missing
+                                                               : LaneState::Attention;
+}
+
+constexpr bool isTrouble(LaneState state) {
+    return state == LaneState::Attention || state == LaneState::Missing;
+}
+
+/// Whether the reason is a verdict against one run, and not about the lack of one.
+constexpr bool isBadRun(Reason reason) {
+    return reason >= Reason::Failed && reason <= Reason::InvalidEvidence;
+}
+
+} // namespace stillgreen
