@@ -2,6 +2,8 @@
 
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/reconcile/inputs.h"
+#include "core/reconcile/renames.h"
 #include "core/reconcile/reports.h"
 
 #include <fmt/core.h>
@@ -13,30 +15,38 @@
 namespace stillgreen {
 namespace {
 
-struct LaneEvents {
-    std::vector<Declaration> declarations;
-    std::vector<Mark> marks;
-    std::vector<Run> reports;
-    std::vector<Overlay> overlays;
-};
-
-Result<LanePointer> laneFrom(const std::string& id, LaneEvents events, std::span<const Outage> outages) {
+/// The `runs` of `events` are still reports.
+Result<std::shared_ptr<Lane>> laneFrom(const std::string& id, LaneEvents events) {
     std::ranges::sort(events.declarations, {},
                       [](const Declaration& each) { return std::pair(!each.dated, each.at); });
-    std::vector<Declaration> kept;
-    for (Declaration& declaration : events.declarations)
-        if (TRY(addsTo(kept, events.marks, declaration)))
-            kept.push_back(std::move(declaration));
+    for (Declaration& declaration : std::exchange(events.declarations, {}))
+        if (TRY(addsTo(events.declarations, events.marks, declaration)))
+            events.declarations.push_back(std::move(declaration));
     for (const Overlay& overlay : events.overlays)
         TRY(requireAgreement(events.overlays, overlay));
-    return std::make_shared<const Lane>(id, std::move(kept), std::move(events.marks),
-                                        runsFrom(events.reports), std::move(events.overlays), outages);
+    events.runs = runsFrom(events.runs);
+    return std::make_shared<Lane>(id, std::move(events));
+}
+
+Renames renamesIn(std::span<const Event> events) {
+    std::vector<Rename> renames;
+    for (const Event& event : events)
+        if (const auto* rename = std::get_if<Rename>(&event))
+            renames.push_back(*rename);
+    return Renames(std::move(renames));
 }
 
 } // namespace
 
 const Lane* Fleet::lane(std::string_view id) const {
-    const auto found = std::ranges::find(lanes, id, &Lane::id);
+    // Only a snapshot's lanes are out of order.
+    if (const auto place = std::partition_point(lanes.begin(), lanes.end(),
+                                                [&](const LanePointer& each) { return each->id() < id; });
+        place != lanes.end() && (*place)->id() == id)
+        return place->get();
+    const std::unordered_set<std::string_view> wanted{id};
+    const auto found =
+        std::ranges::find_if(lanes, [&](const LanePointer& each) { return each->isAmong(wanted); });
     return found != lanes.end() ? found->get() : nullptr;
 }
 
@@ -63,24 +73,37 @@ Instant Fleet::eventBefore(Instant instant) const {
 
 Result<Fleet> fleetFrom(std::vector<Event> events) {
     Fleet fleet;
+    const Renames renames = renamesIn(events);
     std::map<std::string, LaneEvents> byLane;
     std::vector<Outage> outages;
+    const auto file = [&]<class Content>(Content& each, std::vector<Content> LaneEvents::*list) {
+        if (const std::string& id = renames.currentId(each.lane); &id != &each.lane)
+            each.lane = id;
+        (byLane[each.lane].*list).push_back(std::move(each));
+    };
     for (Event& event : events)
-        std::visit(
-            Overloaded{[&](Declaration& each) { byLane[each.lane].declarations.push_back(std::move(each)); },
-                       [&](Run& each) { byLane[each.lane].reports.push_back(std::move(each)); },
-                       [&](Overlay& each) { byLane[each.lane].overlays.push_back(std::move(each)); },
-                       [&](Mark& each) { byLane[each.lane].marks.push_back(std::move(each)); },
-                       [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
-                       [&](Outage& each) { outages.push_back(each); },
-                       [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
-                       [](auto& /*bears on no verdict*/) {}},
-            event);
+        std::visit(Overloaded{[&](Declaration& each) { file(each, &LaneEvents::declarations); },
+                              [&](Run& each) { file(each, &LaneEvents::runs); },
+                              [&](Overlay& each) { file(each, &LaneEvents::overlays); },
+                              [&](Mark& each) { file(each, &LaneEvents::marks); },
+                              [&](Remark& each) { file(each, &LaneEvents::remarks); },
+                              [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
+                              [&](Outage& each) { outages.push_back(each); },
+                              [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
+                              [](auto& /*bears on no verdict*/) {}},
+                   event);
     events = {};
 
-    fleet.lanes.reserve(byLane.size());
-    for (auto& [id, laneEvents] : byLane)
-        fleet.lanes.push_back(TRY(laneFrom(id, std::move(laneEvents), outages)));
+    std::vector<std::shared_ptr<Lane>> lanes;
+    lanes.reserve(byLane.size());
+    for (auto& [id, laneEvents] : byLane) {
+        laneEvents.outages = outages;
+        laneEvents.formerIds = renames.formerIds(id);
+        lanes.push_back(TRY(laneFrom(id, std::move(laneEvents))));
+    }
+    TRY(noteInputs(lanes));
+    fleet.lanes.assign(lanes.begin(), lanes.end());
+
     // At one instant the least reassuring comes last: attention, then the first to expire.
     std::ranges::sort(fleet.dashboards, [](const Dashboard& left, const Dashboard& right) {
         return std::tie(left.observedAt, right.verdict, right.validity.until, left.name) <
@@ -105,11 +128,14 @@ Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> ma
                                 inQuotes(declaration.lane), formatInstant(declaration.at)),
                     "Remove one, or give each its own \"at\".");
     const bool revives = std::ranges::any_of(marks, [&](const Mark& mark) {
-        return mark.kind == EventKind::Retire && mark.at > current->at && mark.at <= declaration.at;
+        return mark.kind == EventKind::Retire && mark.host.empty() && mark.at > current->at &&
+               mark.at <= declaration.at;
     });
     const bool choosesAnew = !declaration.chosen.empty() && declaration.chosen != current->chosen;
     return current->at != declaration.at &&
-           (declaration.dated || !repeats || revives || choosesAnew || declaration.gaps != current->gaps);
+           (declaration.dated || !repeats || revives || choosesAnew || declaration.gaps != current->gaps ||
+            declaration.managedBy != current->managedBy ||
+            (!declaration.system.empty() && declaration.system != current->system));
 }
 
 Result<void> requireAgreement(std::span<const Overlay> known, const Overlay& overlay) {

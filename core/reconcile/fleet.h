@@ -15,7 +15,7 @@ struct Fleet {
     std::vector<Dashboard> dashboards; ///< Oldest first; at one instant, attention last.
     Instant horizon = distantPast;     ///< No earlier instant can be verified.
 
-    /// Null if there is none.
+    /// By its id or a former one. Null if there is none.
     const Lane* lane(std::string_view id) const;
 
     /// The newest observed by `instant`, or null.
@@ -27,7 +27,7 @@ struct Fleet {
 };
 
 /// The fleet that `events` describe, with its lanes in the order of their ids. The order of the
-/// events and any duplicates make no difference.
+/// events and any duplicates make no difference. Lanes that need one another are refused.
 [[nodiscard]] Result<Fleet> fleetFrom(std::vector<Event> events);
 
 /// Refuses two overlays of one lane that differ on a key at one instant.
