@@ -66,7 +66,7 @@ Result<Follower::Update> Follower::catchUpWithLedger(Instant from, Instant asOf)
     // A lane is gone only if it was all in the spool and that was emptied by hand, which is rare.
     const auto isGone = [&](const std::string& lane) {
         return (lanes_.empty() || std::ranges::count(lanes_, lane) > 0) &&
-               !std::ranges::binary_search(changed.fleet->lanes, lane, {}, &Lane::id);
+               changed.fleet->lane(lane) == nullptr;
     };
     if (changed.fleet && std::ranges::any_of(changed.feed.lanes(), isGone))
         changed = TRY(ledger_->readChanges({}, interest));

@@ -64,14 +64,19 @@ LedgerIndexer::Difference LedgerIndexer::differenceOf(const std::string& lane,
 Result<bool> LedgerIndexer::updateLanes(const Ledger& ledger, const std::set<std::string>& lanes) {
     if (lanes.empty())
         return true;
-    const Fleet fleet = TRY(ledger.read({distantPast, never, {lanes.begin(), lanes.end()}}));
+    std::vector<std::string> ids(lanes.begin(), lanes.end());
+    std::ranges::move(TRY(ledger.lanesNeeding(ids, true)), std::back_inserter(ids));
+    const Fleet fleet = TRY(ledger.read({distantPast, never, ids}));
+    std::set<std::string> touched = lanes;
+    for (const LanePointer& lane : fleet.lanes)
+        touched.insert(lane->id());
     std::map<std::string, std::vector<Record>> receipts;
     for (Record& receipt : runReceipts(fleet)) {
         std::vector<Record>& ofLane = receipts[laneOfReceipt(receipt)];
         ofLane.push_back(std::move(receipt));
     }
     bool changed = false;
-    for (const std::string& lane : lanes) {
+    for (const std::string& lane : touched) {
         Difference difference = differenceOf(lane, std::move(receipts[lane]));
         changed = changed || difference != differences_[lane];
         differences_[lane] = std::move(difference);

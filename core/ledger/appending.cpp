@@ -2,6 +2,7 @@
 
 #include "core/decisions/entry_state.h"
 #include "core/ledger/decoder.h"
+#include "core/ledger/selection.h"
 #include "core/reconcile/fleet.h"
 #include "core/reconcile/reports.h"
 
@@ -31,7 +32,15 @@ public:
             storeEvent(store_, *event, line);
             ++appended_.stored;
             remember(*event);
+            noteNeeds(*event);
         }
+        if (!needs_.empty())
+            store_.addNeeds(needs_);
+        // A ledger with a cycle in it could no longer be read.
+        if (!rewired_.empty())
+            orRefuse(fleetFrom(
+                selectEvents(store_, {.lanes = {rewired_.begin(), rewired_.end()}, .settingsOnly = true})
+                    .events));
     }
 
 private:
@@ -68,6 +77,21 @@ private:
             store_.lastEvents(EventKind::Audit, 1, [&](Sequence, std::string_view) { hasAudit_ = true; });
     }
 
+    void noteNeeds(const Event& event) {
+        std::span<const std::string> needed;
+        if (const auto* declaration = std::get_if<Declaration>(&event))
+            needed = declaration->settings.needs;
+        if (const auto* overlay = std::get_if<Overlay>(&event)) {
+            needed = overlay->settings->values.needs;
+            if (overlay->settings->withdrawn.contains("needs"))
+                rewired_.insert(overlay->lane);
+        }
+        if (const auto* rename = std::get_if<Rename>(&event))
+            rewired_.insert(rename->to);
+        for (const std::string& input : needed)
+            rewired_.insert(needs_.emplace_back(input, laneOf(event)).second);
+    }
+
     void remember(const Event& event) {
         if (const auto* declaration = std::get_if<Declaration>(&event))
             lanes_[declaration->lane].first.push_back(*declaration);
@@ -101,6 +125,8 @@ private:
     std::map<std::string, std::pair<std::vector<Declaration>, std::vector<Mark>>> lanes_;
     std::map<std::string, std::vector<Overlay>> overlays_;
     std::unordered_map<std::string, int> storedLines_;
+    std::vector<std::pair<std::string, std::string>> needs_;
+    std::set<std::string> rewired_; ///< Lanes whose `needs` may have changed.
     bool hasAudit_ = false;
 };
 
@@ -165,6 +191,11 @@ private:
                            [&](Sequence sequence, std::string_view body) {
                                firstRuns.erase(decoder_.decodeAs<Declaration>(sequence, body).lane);
                            });
+        if (!firstRuns.empty()) {
+            const Renames renames = renamesIn(store_);
+            std::erase_if(firstRuns,
+                          [&](const std::string& lane) { return renames.allIds(lane).size() > 1; });
+        }
         appended_.undeclaredLanes.assign(firstRuns.begin(), firstRuns.end());
     }
 
@@ -200,9 +231,14 @@ private:
         std::vector<RunRow> regrouped;
         groupReports(reports, [&](std::span<const std::size_t> group) {
             const Run run = mergeReports(reports, group);
-            RunRow& row = regrouped.emplace_back(
-                RunRow{run.id, run.anchor(), run.endOrNever(),
-                       run.endedAt ? std::optional(run.outcome) : std::nullopt, run.scheduledAt});
+            RunRow& row =
+                regrouped.emplace_back(RunRow{run.id,
+                                              run.anchor(),
+                                              run.endOrNever(),
+                                              run.endedAt ? std::optional(run.outcome) : std::nullopt,
+                                              run.scheduledAt,
+                                              {},
+                                              run.host});
             for (const std::size_t position : group)
                 row.reports.push_back(position < lane.sequences.size() ? lane.sequences[position]
                                                                        : store(std::move(reports[position])));

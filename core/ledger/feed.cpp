@@ -60,10 +60,18 @@ Feed feedAfter(Store& store, const FeedPosition& position, std::span<const Event
 }
 
 std::vector<std::string> lanesToReadAgain(Store& store, const Feed& feed, const Interest& interest) {
+    // Late evidence about an input changes the verdict on the runs that read it.
     std::set<std::string> lanes = feed.lanes();
-    if (!interest.lanes.empty())
+    lanes.merge(readersOf(store, lanes, true));
+    if (!interest.lanes.empty()) {
+        const Renames renames = renamesIn(store);
+        std::set<std::string> wanted;
+        for (const std::string& id : interest.lanes)
+            wanted.insert(renames.currentId(id));
         std::erase_if(lanes,
-                      [&](const std::string& lane) { return std::ranges::count(interest.lanes, lane) == 0; });
+                      [&](const std::string& lane) { return !wanted.contains(renames.currentId(lane)); });
+    }
+
     // A dashboard that arrives late may be superseded by runs that were not worth reading until now.
     if (feed.touches(Scope::Dashboards)) {
         Instant observedAt = never;
@@ -79,6 +87,20 @@ std::vector<std::string> lanesToReadAgain(Store& store, const Feed& feed, const 
         }
     }
     return {lanes.begin(), lanes.end()};
+}
+
+std::set<std::string> readersOf(Store& store, std::set<std::string> lanes, bool indirectly) {
+    const Renames renames = renamesIn(store);
+    std::set<std::string> readers;
+    while (!lanes.empty()) {
+        std::vector<std::string> ids;
+        for (const std::string& lane : std::exchange(lanes, {}))
+            std::ranges::move(renames.allIds(lane), std::back_inserter(ids));
+        for (const std::string& reader : store.lanesNeeding(ids))
+            if (readers.insert(renames.currentId(reader)).second && indirectly)
+                lanes.insert(reader);
+    }
+    return readers;
 }
 
 } // namespace stillgreen

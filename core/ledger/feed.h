@@ -41,4 +41,8 @@ struct Feed {
 [[nodiscard]] std::vector<std::string> lanesToReadAgain(Store& store, const Feed& feed,
                                                         const Interest& interest);
 
+/// The current ids of the lanes that have ever needed one of these, and if `indirectly`, of those that needed
+/// them.
+[[nodiscard]] std::set<std::string> readersOf(Store& store, std::set<std::string> lanes, bool indirectly);
+
 } // namespace stillgreen

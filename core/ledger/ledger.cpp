@@ -24,13 +24,20 @@ constexpr Duration pollTimeout = std::chrono::seconds(3);
 std::vector<Event> eventsFor(Store& store, std::span<const Event> spooled, const Interest& interest) {
     SelectedEvents selected = selectEvents(store, interest);
     std::vector<Event> events = std::move(selected.events);
-    events.reserve(events.size() + selected.reports.size());
-    store.events(selected.reports, StoredEventDecoder().into(events));
     std::ranges::copy_if(spooled, std::back_inserter(events), [&](const Event& event) {
         return interest.lanes.empty() || laneOf(event).empty() ||
                std::ranges::binary_search(selected.lanes, laneOf(event));
     });
     return events;
+}
+
+/// Without the lanes that were read only because others need them.
+Result<Fleet> fleetFor(std::vector<Event> events, const Interest& interest) {
+    Fleet fleet = TRY(fleetFrom(std::move(events)));
+    const std::unordered_set<std::string_view> wanted(interest.lanes.begin(), interest.lanes.end());
+    if (!wanted.empty() && !interest.withInputs)
+        std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
+    return fleet;
 }
 
 std::string resolve(const std::string& chosen) {
@@ -177,7 +184,7 @@ Result<Fleet> Ledger::read(const Interest& interest) const {
     std::vector<Event> events;
     TRY(readWithSpool(
         [&](Store& store, std::span<const Event> spooled) { events = eventsFor(store, spooled, interest); }));
-    return fleetFrom(std::move(events));
+    return fleetFor(std::move(events), interest);
 }
 
 Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
@@ -191,9 +198,9 @@ Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
 Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position, const Interest& interest) const {
     Changed changed;
     std::optional<std::vector<Event>> events;
+    Interest part = interest;
     TRY(readWithSpool([&](Store& store, std::span<const Event> spooled) {
         changed.feed = feedAfter(store, position, spooled);
-        Interest part = interest;
         if (!changed.feed.startsOver) {
             part.lanes = lanesToReadAgain(store, changed.feed, interest);
             if (part.lanes.empty() && !changed.feed.touches(Scope::Dashboards))
@@ -204,7 +211,7 @@ Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position, const 
         events = eventsFor(store, spooled, part);
     }));
     if (events)
-        changed.fleet = TRY(fleetFrom(std::move(*events)));
+        changed.fleet = TRY(fleetFor(std::move(*events), part));
     return changed;
 }
 
@@ -226,18 +233,73 @@ Result<std::vector<Alias>> Ledger::aliases() const {
     return aliases;
 }
 
+Result<void> Ledger::readAll(std::initializer_list<EventKind> kinds,
+                             const std::function<void(Event)>& visit) const {
+    return readStore([&](Store& store) {
+        StoredEventDecoder decoder;
+        for (const EventKind kind : kinds)
+            store.eventsOfKind(kind, [&](Sequence sequence, std::string_view body) {
+                visit(decoder.decode(sequence, body));
+            });
+    });
+}
+
+Result<std::vector<std::string>> Ledger::lanesNeeding(std::span<const std::string> ids,
+                                                      bool indirectly) const {
+    std::set<std::string> lanes;
+    TRY(readStore([&](Store& store) { lanes = readersOf(store, {ids.begin(), ids.end()}, indirectly); }));
+    return std::vector(lanes.begin(), lanes.end());
+}
+
+Result<std::vector<std::string>> Ledger::lanesWithoutRuns() const {
+    std::vector<std::string> ids;
+    TRY(readStore([&](Store& store) {
+        std::vector<Declaration> declarations;
+        store.eventsOfKind(EventKind::Lane, StoredEventDecoder().into(declarations));
+        const Renames renames = renamesIn(store);
+        std::set<std::string> silent;
+        for (const Declaration& declaration : declarations)
+            silent.insert(renames.currentId(declaration.lane));
+        for (const std::string& id : store.lanesWithRuns({}))
+            silent.erase(renames.currentId(id));
+        ids.assign(silent.begin(), silent.end());
+    }));
+    return ids;
+}
+
+Result<std::vector<ListingRead>> Ledger::listingsSince(Instant from) const {
+    std::vector<ListingRead> listings;
+    TRY(readStore([&](Store& store) {
+        store.eventsInForce(EventKind::Listing, std::array{std::string()}, from, never,
+                            StoredEventDecoder().into(listings));
+    }));
+    std::erase_if(listings, [&](const ListingRead& listing) { return listing.at < from; });
+    return listings;
+}
+
+Result<Renames> Ledger::renames() const {
+    Renames renames;
+    TRY(readStore([&](Store& store) { renames = renamesIn(store); }));
+    return renames;
+}
+
 Result<std::set<std::string>> Ledger::laneIds(std::span<const std::string> candidates) const {
     std::set<std::string> ids;
     std::vector<Declaration> declarations;
+    std::vector<Rename> renamed;
     TRY(readStore([&](Store& store) {
         std::ranges::move(store.lanesWithRuns(candidates), std::inserter(ids, ids.end()));
         StoredEventDecoder decoder;
         if (candidates.empty())
             store.eventsOfKind(EventKind::Lane, decoder.into(declarations));
         store.eventsAbout(EventKind::Lane, candidates, decoder.into(declarations));
+        store.eventsOfKind(EventKind::Rename, decoder.into(renamed));
     }));
     for (const Declaration& declaration : declarations)
         ids.insert(declaration.lane);
+    for (const Rename& rename : renamed)
+        if (candidates.empty() || std::ranges::binary_search(candidates, rename.to))
+            ids.insert(rename.to);
     return ids;
 }
 

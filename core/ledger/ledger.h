@@ -60,8 +60,19 @@ public:
     [[nodiscard]] Result<std::vector<RecordVersion>> recordVersions() const;
 
     [[nodiscard]] Result<std::vector<Alias>> aliases() const;
-    /// Of the lanes that were ever declared or run: those among `candidates`, in order, or all if there are
-    /// none.
+    [[nodiscard]] Result<Renames> renames() const;
+    [[nodiscard]] Result<std::vector<ListingRead>> listingsSince(Instant from) const;
+    /// Every event of each kind in turn, in order. Not for runs.
+    [[nodiscard]] Result<void> readAll(std::initializer_list<EventKind> kinds,
+                                       const std::function<void(Event)>& visit) const;
+
+    /// The lanes that have ever needed one of these, and if `indirectly`, those that needed them, and so on.
+    [[nodiscard]] Result<std::vector<std::string>> lanesNeeding(std::span<const std::string> ids,
+                                                                bool indirectly) const;
+    /// Those that were declared and have never run.
+    [[nodiscard]] Result<std::vector<std::string>> lanesWithoutRuns() const;
+    /// Every id, former ones too, that was ever declared or run: those among `candidates`, in order, or all
+    /// if there are none.
     [[nodiscard]] Result<std::set<std::string>> laneIds(std::span<const std::string> candidates = {}) const;
 
     /// Each runs `work`, which may throw a Refusal, in one transaction.

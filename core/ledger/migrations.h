@@ -13,7 +13,8 @@ struct Migration {
 /// The one at position N leads from version N to N + 1, and a new ledger is made by running them all.
 /// They run inside the first write. A released one is never edited: add another.
 ///
-/// Times are Unix milliseconds. `runs` and `run_lanes` are derived from the events of kind 'run'.
+/// Times are Unix milliseconds. `runs` and `run_lanes` are derived from the events of kind 'run', and
+/// `needs` from the settings.
 /// In PostgreSQL, what users name is `bytea`, since `text` cannot hold every character.
 inline constexpr std::array migrations{
     Migration{R"(
@@ -75,8 +76,21 @@ ALTER TABLE events ADD COLUMN id bytea NOT NULL DEFAULT '';
 CREATE INDEX events_by_id ON events (id) WHERE id <> '';
 CREATE INDEX events_in_order ON events (kind, sequence) WHERE kind <> 'run';
 )"},
-    // The tables stay as they are. The version keeps earlier releases from misreading the new events.
-    Migration{"SELECT 1", "SELECT 1"},
+    // A body may hold \u0000, which PostgreSQL's JSON refuses.
+    Migration{R"(
+ALTER TABLE runs ADD COLUMN host TEXT NOT NULL DEFAULT '';
+UPDATE runs SET host = coalesce((SELECT json_extract(body, '$.host') FROM events
+                                 WHERE sequence = CAST(reports AS INTEGER) AND json_valid(body)), '');
+CREATE INDEX runs_by_host ON runs (lane, host, outcome, ended) WHERE host != '';
+CREATE TABLE needs (needed TEXT NOT NULL, lane TEXT NOT NULL, PRIMARY KEY (needed, lane)) WITHOUT ROWID;
+)",
+              R"(
+ALTER TABLE runs ADD COLUMN host bytea NOT NULL DEFAULT '';
+UPDATE runs SET host = convert_to(coalesce(replace(body, '\u0000', '\u0001')::json ->> 'host', ''), 'UTF8')
+    FROM events WHERE sequence = split_part(reports, ' ', 1)::bigint AND body LIKE '%"host":%';
+CREATE INDEX runs_by_host ON runs (lane, host, outcome, ended) WHERE host <> '';
+CREATE TABLE needs (needed bytea NOT NULL, lane bytea NOT NULL, PRIMARY KEY (needed, lane));
+)"},
 };
 
 /// docs/ledger.md gives the format.

@@ -59,8 +59,8 @@ void createSchema(Connection& connection) {
 }
 
 /// Writers take turns by one lock, which readers do not wait for. So no transaction can commit a
-/// sequence lower than one that has been seen, and the audit cannot fork.
-void begin(Connection& connection, Access access, Duration timeout) {
+/// sequence lower than one that has been seen, and the audit cannot fork. Returns the format version.
+std::int64_t begin(Connection& connection, Access access, Duration timeout) {
     const std::string opening =
         access == Access::Read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
                                : fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = "
@@ -75,6 +75,7 @@ void begin(Connection& connection, Access access, Duration timeout) {
     requireKnownFormat(version);
     if (access == Access::Write && version < ledgerFormatVersion)
         migrate(connection, version);
+    return access == Access::Write ? ledgerFormatVersion : version;
 }
 
 class PostgresEngine final : public Engine {
@@ -83,8 +84,8 @@ public:
 
     Result<void> transact(Access access, Duration timeout, const std::function<void(Store&)>& work) override {
         return catching([&] {
-            std::unique_ptr<Connection> connection = begun(access, timeout);
-            usePostgresStore(*connection, work);
+            auto [connection, version] = begun(access, timeout);
+            usePostgresStore(*connection, version, work);
             connection->execute(access == Access::Write ? "NOTIFY stillgreen; COMMIT" : "COMMIT");
             const std::scoped_lock lock(mutex_);
             if (keep_ && idle_.size() < maxIdle)
@@ -121,14 +122,14 @@ public:
 private:
     static constexpr std::size_t maxIdle = 4;
 
-    std::unique_ptr<Connection> begun(Access access, Duration timeout) {
+    std::pair<std::unique_ptr<Connection>, std::int64_t> begun(Access access, Duration timeout) {
         // One that lay idle may have been cut off since, which is no reason to fail.
         const Deadline deadline(timeout);
         std::unique_ptr<Connection> connection = takeIdle();
         if (connection) {
-            const Result<void> began = catching([&] { begin(*connection, access, timeout); });
+            const Result<std::int64_t> began = catching([&] { return begin(*connection, access, timeout); });
             if (began)
-                return connection;
+                return {std::move(connection), *began};
             if (deadline.passed())
                 orRefuse(began);
         }
@@ -138,8 +139,8 @@ private:
                 refuseAbsentLedger();
             createSchema(*connection);
         }
-        begin(*connection, access, timeout);
-        return connection;
+        const std::int64_t version = begin(*connection, access, timeout);
+        return {std::move(connection), version};
     }
 
     std::unique_ptr<Connection> takeIdle() {

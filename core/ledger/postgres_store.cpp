@@ -20,6 +20,15 @@ using postgres::Values;
 // Each read is one statement: its requests go as arrays, and a lateral join answers each from an index.
 #define SELECT_OF_KIND "SELECT sequence, body FROM events WHERE kind <> 'run' AND kind = $1 "
 #define SELECT_RUNS "SELECT id, anchor, ended, outcome, scheduled, reports FROM runs "
+#define NEWEST_RUNS(ofHost)                                                                                  \
+    "SELECT found.*, n FROM unnest($1, $2, $3, $4, $5) WITH ORDINALITY AS wanted (l, h, o, e, c, n), "       \
+    "LATERAL (" SELECT_RUNS "WHERE lane = l " ofHost                                                         \
+    "AND outcome = o AND ended <= e ORDER BY ended DESC LIMIT c) found"
+#define RUNS_IN(ofHost)                                                                                      \
+    "SELECT found.*, n FROM unnest($1, $2, $3, $4) WITH ORDINALITY AS wanted (l, h, f, a, n) JOIN "          \
+    "run_lanes ON run_lanes.lane = l, generate_series(0, 4) AS o, LATERAL (" SELECT_RUNS                     \
+    "WHERE lane = l " ofHost "AND outcome = o AND anchor <= a AND ended BETWEEN f AND CASE WHEN o = 4 THEN " \
+    "$5 ELSE a + longest END ORDER BY ended) found"
 
 /// Writes wait here until there are many, a read needs them, or the transaction ends.
 class PendingWrites {
@@ -35,14 +44,15 @@ public:
     }
 
     void addRun(std::string_view lane, const RunRow& run) {
-        runs_.row(7)
+        runs_.row(8)
             .add(lane)
             .add(outcomeColumn(run))
             .add(run.end)
             .add(reportsColumn(run))
             .add(run.anchor)
             .add(run.scheduledAt)
-            .add(run.id);
+            .add(run.id)
+            .add(run.host);
         std::int64_t& longest = longest_[std::string(lane)];
         if (run.outcome)
             longest = std::max(longest, (run.end - run.anchor).count());
@@ -92,7 +102,8 @@ private:
 
 class PostgresStore final : public Store {
 public:
-    explicit PostgresStore(postgres::Connection& connection) : connection_(connection) {}
+    PostgresStore(postgres::Connection& connection, std::int64_t formatVersion)
+        : connection_(connection), formatVersion_(formatVersion) {}
 
     void flush() { std::exchange(pending_, {}).send(connection_); }
 
@@ -208,26 +219,61 @@ public:
                 visit);
     }
 
-    void newestResults(std::span<const std::string> lanes, Instant instant, std::size_t count,
-                       const RunVisitor& visit) override {
-        visitRuns(
-            "SELECT found.*, n FROM unnest($1) WITH ORDINALITY AS wanted (l, n), generate_series(0, 2) AS o, "
-            "LATERAL (" SELECT_RUNS
-            "WHERE lane = l AND outcome = o AND ended <= $2 ORDER BY ended DESC LIMIT $3) found",
-            {arrayOf(Type::Bytes, lanes), parameter(instant), parameter(static_cast<std::int64_t>(count))},
+    void newestRuns(std::span<const NewestRuns> requests, const RunVisitor& visit) override {
+        visitRuns<NewestRuns>(
+            requests, NEWEST_RUNS(""), NEWEST_RUNS("AND host <> '' AND host = h "),
+            [](std::span<const NewestRuns> part) {
+                return std::vector{
+                    arrayOf(Type::Bytes, part, &NewestRuns::lane),
+                    arrayOf(Type::Bytes, part, &NewestRuns::host),
+                    arrayOf(Type::Integer, part,
+                            [](const NewestRuns& each) { return static_cast<std::int64_t>(each.outcome); }),
+                    arrayOf(Type::Integer, part, &NewestRuns::endedBy),
+                    arrayOf(Type::Integer, part,
+                            [](const NewestRuns& each) { return static_cast<std::int64_t>(each.count); })};
+            },
             visit);
     }
 
     void runsIn(std::span<const RunWindow> windows, const RunVisitor& visit) override {
-        if (!windows.empty())
-            visitRuns("SELECT found.*, n FROM unnest($1, $2, $3) WITH ORDINALITY AS wanted (l, f, a, n) JOIN "
-                      "run_lanes ON run_lanes.lane = l, generate_series(0, 4) AS o, LATERAL (" SELECT_RUNS
-                      "WHERE lane = l AND outcome = o AND anchor <= a AND ended BETWEEN f AND CASE WHEN o = "
-                      "4 THEN $4 ELSE a + longest END ORDER BY ended) found",
-                      {arrayOf(Type::Bytes, windows, &RunWindow::lane),
-                       arrayOf(Type::Integer, windows, &RunWindow::endedFrom),
-                       arrayOf(Type::Integer, windows, &RunWindow::anchoredBy), parameter(never)},
-                      visit);
+        visitRuns<RunWindow>(
+            windows, RUNS_IN(""), RUNS_IN("AND host <> '' AND host = h AND o < 4 "),
+            [](std::span<const RunWindow> part) {
+                return std::vector{arrayOf(Type::Bytes, part, &RunWindow::lane),
+                                   arrayOf(Type::Bytes, part, &RunWindow::host),
+                                   arrayOf(Type::Integer, part, &RunWindow::endedFrom),
+                                   arrayOf(Type::Integer, part, &RunWindow::anchoredBy), parameter(never)};
+            },
+            visit);
+    }
+
+    bool indexesHosts() const override { return formatVersion_ > 2; }
+
+    void hostsOf(std::span<const std::string> lanes,
+                 const std::function<void(std::size_t, std::string_view)>& visit) override {
+        // Each step leaps to the next host in the index, past all the runs of the last.
+        if (!lanes.empty())
+            query("WITH RECURSIVE found (n, l, h) AS (SELECT n, l, ''::bytea FROM unnest($1) WITH ORDINALITY "
+                  "AS wanted (l, n) UNION ALL "
+                  "SELECT n, l, (SELECT host FROM runs WHERE host <> '' AND lane = l AND host > h ORDER BY "
+                  "host LIMIT 1) FROM found WHERE h IS NOT NULL) "
+                  "SELECT n, h FROM found WHERE h <> ''",
+                  {arrayOf(Type::Bytes, lanes)},
+                  [&](const Row& row) { visit(row.integer(0) - 1, row.text(1)); });
+    }
+
+    void addNeeds(std::span<const std::pair<std::string, std::string>> needs) override {
+        using Need = std::pair<std::string, std::string>;
+        query("INSERT INTO needs SELECT * FROM unnest($1, $2) ON CONFLICT DO NOTHING",
+              {arrayOf(Type::Bytes, needs, &Need::first), arrayOf(Type::Bytes, needs, &Need::second)}, {});
+    }
+
+    std::vector<std::string> lanesNeeding(std::span<const std::string> needed) override {
+        std::vector<std::string> lanes;
+        if (indexesHosts() && !needed.empty())
+            query("SELECT lane FROM needs WHERE needed = ANY ($1)", {arrayOf(Type::Bytes, needed)},
+                  [&](const Row& row) { lanes.emplace_back(row.text(0)); });
+        return lanes;
     }
 
     void someRunsEnded(std::span<const std::string> lanes, Instant from, Instant to, std::size_t most,
@@ -242,7 +288,7 @@ public:
 
     StoreHealth examine() override {
         return {"PostgreSQL " + connection_.serverVersion(),
-                static_cast<int>(integer("SELECT version FROM format")),
+                static_cast<int>(formatVersion_),
                 integer("SELECT count(*) FROM events"),
                 integer("SELECT count(*) FROM runs"),
                 integer("SELECT count(*) FROM events WHERE kind = 'run'"),
@@ -271,7 +317,29 @@ private:
         query(sql, parameters, [&](const Row& row) { visit(row.integer(6) - 1, runIn(row)); });
     }
 
+    /// Asks once for the requests that name no host, and once for those that do.
+    template <class Request>
+    void visitRuns(std::span<const Request> requests, const char* ofLanes, const char* ofHosts,
+                   std::vector<Parameter> (*parametersOf)(std::span<const Request>),
+                   const RunVisitor& visit) {
+        for (const bool byHost : {false, true}) {
+            std::vector<Request> part;
+            std::vector<std::size_t> positions;
+            for (const Request& request : requests) {
+                if (request.host.empty() != byHost) {
+                    part.push_back(request);
+                    positions.push_back(&request - requests.data());
+                }
+            }
+            if (!part.empty())
+                visitRuns(
+                    byHost ? ofHosts : ofLanes, parametersOf(part),
+                    [&](std::size_t request, RunRow run) { visit(positions[request], std::move(run)); });
+        }
+    }
+
     postgres::Connection& connection_;
+    std::int64_t formatVersion_;
     PendingWrites pending_;
     std::optional<Sequence> last_;
 };
@@ -281,8 +349,9 @@ private:
 
 } // namespace
 
-void usePostgresStore(postgres::Connection& connection, const std::function<void(Store&)>& work) {
-    PostgresStore store(connection);
+void usePostgresStore(postgres::Connection& connection, std::int64_t formatVersion,
+                      const std::function<void(Store&)>& work) {
+    PostgresStore store(connection, formatVersion);
     work(store);
     store.flush();
 }

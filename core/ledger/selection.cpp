@@ -1,9 +1,8 @@
 #include "core/ledger/selection.h"
 
 #include "core/ledger/decoder.h"
+#include "core/ledger/run_selection.h"
 #include "core/reconcile/assessment.h"
-#include "core/reconcile/hints.h"
-#include "core/reconcile/owing.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -23,18 +22,20 @@ public:
 
     SelectedEvents select() && {
         selectWholeKinds();
-        selectInForce();
-        selectRuns();
-        selectNewerReceipts();
-        sortWithoutRepeats(selected_.sequences);
-        sortWithoutRepeats(selected_.reports);
+        const std::vector<LaneOutline> lanes = outlines();
+        if (!interest_.settingsOnly) {
+            selectInForce();
+            selectRuns(lanes);
+        }
+        std::ranges::sort(selected_.sequences);
         return std::move(selected_);
     }
 
 private:
-    void keep(const RunRow& run) {
-        selected_.reports.insert(selected_.reports.end(), run.reports.begin(), run.reports.end());
-    }
+    struct Settings {
+        std::vector<Declaration> declarations;
+        std::vector<Overlay> overlays;
+    };
 
     Store::EventVisitor keepEvent() {
         return [this](Sequence sequence, std::string_view body) {
@@ -44,27 +45,67 @@ private:
     }
 
     void selectWholeKinds() {
-        selected_.lanes = interest_.lanes;
-        sortWithoutRepeats(selected_.lanes);
-        for (const KindRules& rules : eventKinds()) {
-            if (rules.lookup == Lookup::All && rules.isAboutLane && !interest_.lanes.empty())
-                store_.eventsAbout(rules.kind, selected_.lanes, keepEvent());
-            else if (rules.lookup == Lookup::All)
+        for (const KindRules& rules : eventKinds())
+            if (rules.lookup == Lookup::All && !rules.isAboutLane)
                 store_.eventsOfKind(rules.kind, keepEvent());
+        renames_ = Renames::among(selected_.events);
+
+        if (interest_.lanes.empty()) {
+            for (const std::string& id : store_.lanesWithRuns({}))
+                settings_.try_emplace(renames_.currentId(id));
+            selectAboutLanes([&](EventKind kind) { store_.eventsOfKind(kind, keepEvent()); });
         }
-        if (interest_.lanes.empty())
-            selected_.lanes = store_.lanesWithRuns({});
-        for (const Event& event : selected_.events) {
+        for (std::vector<std::string> wanted = interest_.lanes; !wanted.empty();) {
+            std::vector<std::string> ids;
+            for (const std::string& id : wanted)
+                if (settings_.try_emplace(renames_.currentId(id)).second)
+                    std::ranges::move(renames_.allIds(id), std::back_inserter(ids));
+            wanted = selectAboutLanes([&](EventKind kind) { store_.eventsAbout(kind, ids, keepEvent()); });
+        }
+    }
+
+    /// Has `read` read each kind, and returns the lanes that the settings among them need.
+    std::vector<std::string> selectAboutLanes(const std::function<void(EventKind)>& read) {
+        const std::size_t known = selected_.events.size();
+        for (const KindRules& rules : eventKinds())
+            if (rules.lookup == Lookup::All && rules.isAboutLane)
+                read(rules.kind);
+
+        std::vector<std::string> needed;
+        for (const Event& event : std::span(selected_.events).subspan(known)) {
             if (const auto* declaration = std::get_if<Declaration>(&event)) {
-                greatestEarly_ = std::max(greatestEarly_, declaration->settings.early);
-                selected_.lanes.push_back(declaration->lane);
-                settings_[declaration->lane].first.push_back(*declaration);
+                settings_[renames_.currentId(declaration->lane)].declarations.push_back(*declaration);
+                std::ranges::copy(declaration->settings.needs, std::back_inserter(needed));
             } else if (const auto* overlay = std::get_if<Overlay>(&event)) {
-                greatestEarly_ = std::max(greatestEarly_, overlay->settings->values.early);
-                settings_[overlay->lane].second.push_back(*overlay);
+                settings_[renames_.currentId(overlay->lane)].overlays.push_back(*overlay);
+                std::ranges::copy(overlay->settings->values.needs, std::back_inserter(needed));
             }
         }
+        return needed;
+    }
+
+    std::vector<LaneOutline> outlines() {
+        std::vector<LaneOutline> lanes;
+        std::unordered_map<std::string_view, std::size_t> positions;
+        for (auto& [id, own] : settings_) {
+            positions.emplace(id, lanes.size());
+            lanes.push_back({renames_.allIds(id),
+                             settingsOverTime(std::move(own.declarations), std::move(own.overlays)),
+                             {},
+                             interest_.lanes.empty()});
+            std::ranges::copy(lanes.back().ids, std::back_inserter(selected_.lanes));
+        }
         sortWithoutRepeats(selected_.lanes);
+        for (const std::string& id : interest_.lanes)
+            lanes[positions.at(renames_.currentId(id))].isAskedFor = true;
+        for (LaneOutline& lane : lanes) {
+            for (const Declaration& each : lane.settings)
+                for (const std::string& id : each.settings.needs)
+                    if (const auto input = positions.find(renames_.currentId(id)); input != positions.end())
+                        lane.inputs.push_back(input->second);
+            sortWithoutRepeats(lane.inputs);
+        }
+        return lanes;
     }
 
     void selectInForce() {
@@ -74,59 +115,51 @@ private:
                                      keepEvent());
     }
 
-    /// The earliest that any of the lane's settings, from the start of the interest on, could need.
-    Instant neededSince(const std::string& id, const RunRow& lastResult) {
-        Instant since = relevantSince(lastResult.anchor, lastResult.scheduledAt, greatestEarly_);
-        auto& [declarations, overlays] = settings_[id];
-        const Lane lane(id, std::move(declarations), {}, {}, std::move(overlays));
-        const LaneSettings& first = lane.settingsAt(interest_.from);
-        for (const Declaration& each : lane.settingsHistory())
-            if (each.at > interest_.from || &each.settings == &first)
-                since = std::min(since,
-                                 slotRelevantSince(lastResult.anchor, lastResult.scheduledAt, each.settings));
-        return since;
-    }
+    void selectRuns(std::span<const LaneOutline> lanes) {
+        RunSelector runs(store_, interest_, lanes);
+        std::vector<Sequence> reports = runs.toJudgeBy();
+        addNewerReceipts(reports);
+        if (interest_.listing.count > 0)
+            std::ranges::copy(runs.toList(), std::back_inserter(reports));
+        sortWithoutRepeats(reports);
+        selected_.events.reserve(selected_.events.size() + reports.size());
+        store_.events(reports, keepEvent());
 
-    /// Each lane's recent results and its last success, then all that its last result leaves relevant.
-    void selectRuns() {
-        const std::vector<std::string>& lanes = selected_.lanes;
-        std::vector<std::vector<RunRow>> newest(lanes.size());
-        store_.newestResults(lanes, interest_.from, recentResults,
-                             [&](std::size_t lane, RunRow run) { newest[lane].push_back(std::move(run)); });
-
-        std::vector<RunWindow> windows;
-        for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-            std::vector<RunRow>& results = newest[lane];
-            std::ranges::stable_sort(results, std::ranges::greater{}, &RunRow::end);
-            std::ranges::for_each(std::span(results).first(std::min(results.size(), recentResults)),
-                                  [&](const RunRow& run) { keep(run); });
-            if (const auto success = std::ranges::find(results, Outcome::Success, &RunRow::outcome);
-                success != results.end())
-                keep(*success);
-            windows.push_back({lanes[lane],
-                               results.empty() ? distantPast : neededSince(lanes[lane], results.front()),
-                               interest_.to});
-        }
-        store_.runsIn(windows, [&](std::size_t, const RunRow& run) { keep(run); });
+        std::set<std::string_view> measured;
+        for (const Event& event : selected_.events)
+            if (const auto* run = std::get_if<Run>(&event); run != nullptr && !run->metrics.empty())
+                measured.insert(run->lane);
+        std::vector<Sequence> earlier = runs.toCompareWith(measured);
+        sortWithoutRepeats(earlier);
+        std::erase_if(earlier,
+                      [&](Sequence sequence) { return std::ranges::binary_search(reports, sequence); });
+        store_.events(earlier, keepEvent());
     }
 
     /// As many of the receipts that supersede the first dashboard as are ever counted.
-    void selectNewerReceipts() {
+    void addNewerReceipts(std::vector<Sequence>& reports) {
         Instant first = never;
         for (const Event& event : selected_.events)
             if (const auto* dashboard = std::get_if<Dashboard>(&event))
                 first = std::min(first, dashboard->observedAt);
-        if (first < interest_.from)
-            store_.someRunsEnded(selected_.lanes, first, interest_.from, maxNewerReceiptsCounted,
-                                 [&](std::size_t, const RunRow& run) { keep(run); });
+        if (first >= interest_.from)
+            return;
+        // An input's receipts must not use up the count of the lanes that were asked for.
+        std::vector<std::string> ids = interest_.lanes.empty() ? selected_.lanes : std::vector<std::string>();
+        for (const std::string& id : interest_.lanes)
+            std::ranges::move(renames_.allIds(id), std::back_inserter(ids));
+        store_.someRunsEnded(ids, first, interest_.from, maxNewerReceiptsCounted,
+                             [&](std::size_t, const RunRow& run) {
+                                 std::ranges::copy(run.reports, std::back_inserter(reports));
+                             });
     }
 
     Store& store_;
     const Interest& interest_;
     StoredEventDecoder decoder_;
     SelectedEvents selected_;
-    std::unordered_map<std::string, std::pair<std::vector<Declaration>, std::vector<Overlay>>> settings_;
-    Duration greatestEarly_ = LaneSettings().early;
+    Renames renames_;
+    std::map<std::string, Settings> settings_; ///< By current id.
 };
 
 } // namespace
@@ -135,8 +168,14 @@ SelectedEvents selectEvents(Store& store, const Interest& interest) {
     return Selector(store, interest).select();
 }
 
+Renames renamesIn(Store& store) {
+    std::vector<Event> events;
+    store.eventsOfKind(EventKind::Rename, StoredEventDecoder().into(events));
+    return Renames::among(events);
+}
+
 bool SelectedEvents::has(Sequence sequence) const {
-    return std::ranges::binary_search(reports, sequence) || std::ranges::binary_search(sequences, sequence);
+    return std::ranges::binary_search(sequences, sequence);
 }
 
 std::span<const std::string> SelectedEvents::subjectsOf(const KindRules& rules) const {

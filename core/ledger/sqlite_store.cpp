@@ -13,6 +13,7 @@ namespace {
 
 #define SELECT_OF_KIND "SELECT sequence, body FROM events WHERE kind != 'run' AND kind = ?1 "
 #define SELECT_RUNS "SELECT id, anchor, ended, outcome, scheduled, reports FROM runs "
+#define SELECT_RUNS_OF_HOST SELECT_RUNS "INDEXED BY runs_by_host WHERE host != '' AND lane = ? AND host = ? "
 
 std::size_t visitRuns(sqlite::Rows rows, std::size_t request, const Store::RunVisitor& visit) {
     std::size_t count = 0;
@@ -105,8 +106,8 @@ public:
     void addRuns(std::string_view lane, std::span<const RunRow> runs) override {
         Duration longest{0};
         for (const RunRow& run : runs) {
-            db_->run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", lane, outcomeColumn(run), run.end,
-                     reportsColumn(run), run.anchor, run.scheduledAt, run.id);
+            db_->run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", lane, outcomeColumn(run), run.end,
+                     reportsColumn(run), run.anchor, run.scheduledAt, run.id, run.host);
             if (run.outcome)
                 longest = std::max(longest, run.end - run.anchor);
         }
@@ -139,27 +140,68 @@ public:
                       index, visit);
     }
 
-    void newestResults(std::span<const std::string> lanes, Instant instant, std::size_t count,
-                       const RunVisitor& visit) override {
-        for (std::size_t index = 0; index < lanes.size(); ++index)
-            for (const Outcome outcome : {Outcome::Failed, Outcome::PreservedLocal, Outcome::Success})
-                visitRuns(
-                    db_->query(SELECT_RUNS
-                               "WHERE lane = ? AND outcome = ? AND ended <= ? ORDER BY ended DESC LIMIT ?",
-                               lanes[index], static_cast<std::int64_t>(outcome), instant,
-                               static_cast<std::int64_t>(count)),
-                    index, visit);
+    void newestRuns(std::span<const NewestRuns> requests, const RunVisitor& visit) override {
+        for (std::size_t index = 0; const auto& [lane, outcome, endedBy, count, host] : requests) {
+            const auto column = static_cast<std::int64_t>(outcome);
+            const auto most = static_cast<std::int64_t>(count);
+            visitRuns(
+                host.empty()
+                    ? db_->query(SELECT_RUNS
+                                 "WHERE lane = ? AND outcome = ? AND ended <= ? ORDER BY ended DESC LIMIT ?",
+                                 lane, column, endedBy, most)
+                    : db_->query(SELECT_RUNS_OF_HOST
+                                 "AND outcome = ? AND ended <= ? ORDER BY ended DESC LIMIT ?",
+                                 lane, host, column, endedBy, most),
+                index++, visit);
+        }
     }
 
     void runsIn(std::span<const RunWindow> windows, const RunVisitor& visit) override {
-        for (std::size_t index = 0; index < windows.size(); ++index)
+        for (std::size_t index = 0; const auto& [lane, endedFrom, anchoredBy, host] : windows)
             visitRuns(
-                db_->query(SELECT_RUNS
-                           "WHERE lane = ?1 AND outcome IN (0, 1, 2, 3) AND anchor <= ?3 "
-                           "AND ended BETWEEN ?2 AND ?3 + (SELECT longest FROM run_lanes WHERE lane = ?1) "
-                           "UNION ALL " SELECT_RUNS "WHERE lane = ?1 AND outcome = 4 AND anchor <= ?3",
-                           windows[index].lane, windows[index].endedFrom, windows[index].anchoredBy),
-                index, visit);
+                host.empty()
+                    ? db_->query(
+                          SELECT_RUNS
+                          "WHERE lane = ?1 AND outcome IN (0, 1, 2, 3) AND anchor <= ?3 "
+                          "AND ended BETWEEN ?2 AND ?3 + (SELECT longest FROM run_lanes WHERE lane = ?1) "
+                          "UNION ALL " SELECT_RUNS "WHERE lane = ?1 AND outcome = 4 AND anchor <= ?3",
+                          lane, endedFrom, anchoredBy)
+                    : db_->query(
+                          SELECT_RUNS_OF_HOST
+                          "AND outcome IN (0, 1, 2, 3) AND anchor <= ?4 "
+                          "AND ended BETWEEN ?3 AND ?4 + (SELECT longest FROM run_lanes WHERE lane = ?1)",
+                          lane, host, endedFrom, anchoredBy),
+                index++, visit);
+    }
+
+    bool indexesHosts() const override { return formatVersion_ > 2; }
+
+    void hostsOf(std::span<const std::string> lanes,
+                 const std::function<void(std::size_t, std::string_view)>& visit) override {
+        const auto hostAfter = [&](const std::string& lane, const std::string& host) {
+            sqlite::Rows row = db_->query("SELECT host FROM runs INDEXED BY runs_by_host WHERE host != '' "
+                                          "AND lane = ? AND host > ? ORDER BY host LIMIT 1",
+                                          lane, host);
+            return std::string(row.next() ? row.text(0) : "");
+        };
+        for (std::size_t index = 0; index < lanes.size(); ++index)
+            for (std::string host = hostAfter(lanes[index], ""); !host.empty();
+                 host = hostAfter(lanes[index], host))
+                visit(index, host);
+    }
+
+    void addNeeds(std::span<const std::pair<std::string, std::string>> needs) override {
+        for (const auto& [needed, lane] : needs)
+            db_->run("INSERT OR IGNORE INTO needs VALUES (?, ?)", needed, lane);
+    }
+
+    std::vector<std::string> lanesNeeding(std::span<const std::string> needed) override {
+        std::vector<std::string> lanes;
+        for (const std::string& input : indexesHosts() ? needed : needed.first(0))
+            for (sqlite::Rows rows = db_->query("SELECT lane FROM needs WHERE needed = ?", input);
+                 rows.next();)
+                lanes.emplace_back(rows.text(0));
+        return lanes;
     }
 
     void someRunsEnded(std::span<const std::string> lanes, Instant from, Instant to, std::size_t most,

@@ -38,6 +38,7 @@ struct RunRow {
     std::optional<Outcome> outcome; ///< Empty while it is open.
     std::optional<Instant> scheduledAt;
     std::vector<Sequence> reports;
+    std::string host; ///< It is written and searched by, and not read back.
 };
 
 /// Selects a lane's runs that were anchored by `anchoredBy` and had not ended before `endedFrom`.
@@ -45,6 +46,16 @@ struct RunWindow {
     std::string_view lane;
     Instant endedFrom;
     Instant anchoredBy = never;
+    std::string_view host; ///< Only that host's finished runs, unless it is empty.
+};
+
+/// Selects the `count` runs of a lane, with one outcome, that ended last by an instant.
+struct NewestRuns {
+    std::string_view lane;
+    Outcome outcome = Outcome::Failed;
+    Instant endedBy;
+    std::size_t count = 0;
+    std::string_view host; ///< Only that host's, unless it is empty.
 };
 
 struct StoreHealth {
@@ -99,15 +110,24 @@ public:
     /// order too, or all if there are none.
     virtual std::vector<std::string> lanesWithRuns(std::span<const std::string> candidates) = 0;
     virtual void runsNamed(std::span<const RunName> names, const RunVisitor& visit) = 0;
-    /// For each lane and each outcome but Skipped, the `count` runs that ended last by `instant`.
-    virtual void newestResults(std::span<const std::string> lanes, Instant instant, std::size_t count,
-                               const RunVisitor& visit) = 0;
-
+    virtual void newestRuns(std::span<const NewestRuns> requests, const RunVisitor& visit) = 0;
     virtual void runsIn(std::span<const RunWindow> windows, const RunVisitor& visit) = 0;
 
     /// Any `most` runs of these lanes that ended after `from` and not after `to`.
     virtual void someRunsEnded(std::span<const std::string> lanes, Instant from, Instant to, std::size_t most,
                                const RunVisitor& visit) = 0;
+
+    /// False for a ledger of an earlier format that has not been written since. It cannot be asked for a
+    /// host's runs, and has no lane that needs another.
+    virtual bool indexesHosts() const = 0;
+    /// Each host that a run of these lanes has named.
+    virtual void hostsOf(std::span<const std::string> lanes,
+                         const std::function<void(std::size_t lane, std::string_view host)>& visit) = 0;
+
+    /// Each pair is a lane that is needed, and one that needs it.
+    virtual void addNeeds(std::span<const std::pair<std::string, std::string>> needs) = 0;
+    /// The lanes that have ever needed one of these, in no order.
+    virtual std::vector<std::string> lanesNeeding(std::span<const std::string> needed) = 0;
 
     virtual StoreHealth examine() = 0;
 };

@@ -28,14 +28,6 @@ Result<std::shared_ptr<Lane>> laneFrom(const std::string& id, LaneEvents events)
     return std::make_shared<Lane>(id, std::move(events));
 }
 
-Renames renamesIn(std::span<const Event> events) {
-    std::vector<Rename> renames;
-    for (const Event& event : events)
-        if (const auto* rename = std::get_if<Rename>(&event))
-            renames.push_back(*rename);
-    return Renames(std::move(renames));
-}
-
 } // namespace
 
 const Lane* Fleet::lane(std::string_view id) const {
@@ -73,7 +65,7 @@ Instant Fleet::eventBefore(Instant instant) const {
 
 Result<Fleet> fleetFrom(std::vector<Event> events) {
     Fleet fleet;
-    const Renames renames = renamesIn(events);
+    const Renames renames = Renames::among(events);
     std::map<std::string, LaneEvents> byLane;
     std::vector<Outage> outages;
     const auto file = [&]<class Content>(Content& each, std::vector<Content> LaneEvents::*list) {

@@ -4,20 +4,26 @@
 
 namespace stillgreen {
 
-Renames::Renames(std::vector<Rename> renames) {
+Renames Renames::among(std::span<const Event> events) {
+    std::vector<Rename> renames;
+    for (const Event& event : events)
+        if (const auto* rename = std::get_if<Rename>(&event))
+            renames.push_back(*rename);
     std::ranges::sort(renames, {}, [](const Rename& each) { return std::tie(each.at, each.from, each.to); });
+    Renames result;
     for (const Rename& rename : renames) {
         std::vector<std::string> ids;
-        for (const std::string& id : {currentId(rename.from), currentId(rename.to)}) {
-            const auto known = ids_.extract(id);
+        for (const std::string& id : {result.currentId(rename.from), result.currentId(rename.to)}) {
+            const auto known = result.ids_.extract(id);
             for (const std::string& each : known ? known.mapped() : std::vector{id})
                 if (std::ranges::count(ids, each) == 0)
                     ids.push_back(each);
         }
         for (const std::string& id : ids)
-            current_[id] = rename.to;
-        ids_[rename.to] = std::move(ids);
+            result.current_[id] = rename.to;
+        result.ids_[rename.to] = std::move(ids);
     }
+    return result;
 }
 
 const std::string& Renames::currentId(const std::string& id) const {

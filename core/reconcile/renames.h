@@ -9,8 +9,8 @@ namespace stillgreen {
 /// Which ids are one lane's. An id that a lane once had goes on meaning that lane.
 class Renames {
 public:
-    Renames() = default;
-    explicit Renames(std::vector<Rename> renames);
+    /// From the renames among `events`.
+    [[nodiscard]] static Renames among(std::span<const Event> events);
 
     const std::string& currentId(const std::string& id) const;
     /// Of the lane with that current id, oldest first.

@@ -1,0 +1,218 @@
+#include "core/ledger/run_selection.h"
+
+#include "core/reconcile/hints.h"
+#include "core/reconcile/owing.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// The settings that hold at `instant` or later.
+std::span<const Declaration> settingsFrom(const LaneOutline& lane, Instant instant) {
+    const auto later = std::ranges::upper_bound(lane.settings, instant, {}, &Declaration::at);
+    return {later == lane.settings.begin() ? later : std::prev(later), lane.settings.end()};
+}
+
+/// The earliest that any of those settings could need.
+Instant neededSince(const LaneOutline& lane, Instant instant, const RunRow& lastResult) {
+    Instant since = relevantSince(lastResult.anchor, lastResult.scheduledAt, LaneSettings().early);
+    for (const Declaration& each : lane.settings)
+        since =
+            std::min(since, relevantSince(lastResult.anchor, lastResult.scheduledAt, each.settings.early));
+    for (const Declaration& each : settingsFrom(lane, instant))
+        since = std::min(since, slotRelevantSince(lastResult.anchor, lastResult.scheduledAt, each.settings));
+    return since;
+}
+
+/// How many of its newest results an incident's opening can rest on.
+std::size_t longestRowOf(const LaneOutline& lane) {
+    std::int64_t count = 1;
+    for (const Declaration& each : lane.settings)
+        count = std::max(count, each.settings.alertAfter);
+    return count;
+}
+
+bool needsEachHost(const LaneOutline& lane) {
+    return std::ranges::any_of(lane.settings, [](const Declaration& each) {
+        return each.settings.hosts.areJudgedApart() || each.settings.alertAfter > 1;
+    });
+}
+
+/// `results` are the newest first.
+bool newestStandsOut(std::span<const RunRow> results) {
+    std::vector<Duration> lengths;
+    for (const RunRow& run : results.first(std::min(results.size(), recentResults)))
+        lengths.push_back(run.end - run.anchor);
+    return standsOut(lengths.front(), std::span(lengths).subspan(1));
+}
+
+/// The end of the `count`th newest of `runs`, or `distantPast` if there are fewer.
+Instant endOfNth(std::vector<Instant> ends, std::size_t count) {
+    std::ranges::sort(ends, std::ranges::greater{});
+    return ends.size() >= count ? ends[count - 1] : distantPast;
+}
+
+} // namespace
+
+std::vector<RunSelector::Need> RunSelector::withHosts(std::vector<Need> needs) {
+    std::vector<std::string> ids;
+    std::vector<std::size_t> owners;
+    for (std::size_t need = 0; need < needs.size(); ++need) {
+        if (const LaneOutline& lane = lanes_[needs[need].lane]; needsEachHost(lane)) {
+            ids.insert(ids.end(), lane.ids.begin(), lane.ids.end());
+            owners.resize(ids.size(), need);
+        }
+    }
+    store_.hostsOf(ids, [&](std::size_t id, std::string_view host) {
+        Need need = needs[owners[id]];
+        need.host = host;
+        needs.push_back(std::move(need));
+    });
+    return needs;
+}
+
+/// For each need, the newest first.
+std::vector<std::vector<RunRow>> RunSelector::newestResults(std::span<const Need> needs) {
+    std::vector<NewestRuns> requests;
+    std::vector<std::size_t> owners;
+    for (const Need& need : needs) {
+        const LaneOutline& lane = lanes_[need.lane];
+        for (const std::string& id : lane.ids)
+            for (const Outcome outcome : {Outcome::Failed, Outcome::PreservedLocal, Outcome::Success})
+                requests.push_back(
+                    {id, outcome, need.from, std::max(recentResults, longestRowOf(lane)), need.host});
+        owners.resize(requests.size(), &need - needs.data());
+    }
+    std::vector<std::vector<RunRow>> newest(needs.size());
+    store_.newestRuns(requests, [&](std::size_t request, RunRow run) {
+        newest[owners[request]].push_back(std::move(run));
+    });
+    for (std::vector<RunRow>& results : newest)
+        std::ranges::stable_sort(results, std::ranges::greater{}, &RunRow::end);
+    return newest;
+}
+
+/// The recent results and the last success, then all that the last result leaves relevant.
+void RunSelector::select(std::span<const Need> needs, bool isFirstRound) {
+    const std::vector<std::vector<RunRow>> newest = newestResults(needs);
+    std::vector<RunWindow> windows;
+    std::vector<std::size_t> owners;
+    for (const Need& need : needs) {
+        const LaneOutline& lane = lanes_[need.lane];
+        const std::span<const RunRow> results = newest[&need - needs.data()];
+        const std::size_t row = longestRowOf(lane);
+        for (std::size_t index = 0; index < std::min(results.size(), std::max(recentResults, row)); ++index) {
+            keep(results[index]);
+            if (index < row)
+                followInputs(need.lane, results[index]);
+        }
+        if (const auto success = std::ranges::find(results, Outcome::Success, &RunRow::outcome);
+            success != results.end())
+            keep(*success);
+        if (isFirstRound && need.host.empty() && !results.empty())
+            newest_[need.lane] = {results.front().end, newestStandsOut(results)};
+
+        const Instant since = results.empty() ? distantPast : neededSince(lane, need.from, results.front());
+        for (const std::string& id : lane.ids)
+            windows.push_back({id, since, need.to, need.host});
+        owners.resize(windows.size(), need.lane);
+    }
+    store_.runsIn(windows, [&](std::size_t window, const RunRow& run) {
+        keep(run);
+        followInputs(owners[window], run);
+        if (run.outcome == Outcome::Success && run.end > interest_.from)
+            newest_[owners[window]].mayBeUnusual = true;
+    });
+}
+
+/// An open run may yet succeed. From the interest's start on, every input can be judged already.
+void RunSelector::followInputs(std::size_t lane, const RunRow& run) {
+    if (run.outcome.value_or(Outcome::Success) != Outcome::Success || run.anchor >= interest_.from)
+        return;
+    for (const std::size_t input : lanes_[lane].inputs)
+        if (asked_.emplace(input, run.anchor).second)
+            pending_.push_back({input, run.anchor, run.anchor});
+}
+
+/// The first round serves for any instant since a lane's last result, if its settings have not changed since.
+std::vector<RunSelector::Need> RunSelector::uncovered() {
+    std::vector<Need> needs = std::exchange(pending_, {});
+    std::erase_if(needs, [&](const Need& need) {
+        const LaneOutline& lane = lanes_[need.lane];
+        return newest_[need.lane].resultAt <= need.from &&
+               settingsFrom(lane, need.from).size() == settingsFrom(lane, interest_.from).size();
+    });
+    return needs;
+}
+
+std::vector<Sequence> RunSelector::toJudgeBy() {
+    std::vector<Need> needs;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
+        needs.push_back({lane, interest_.from, interest_.to});
+    for (bool isFirstRound = true; !needs.empty(); isFirstRound = false) {
+        select(withHosts(std::move(needs)), isFirstRound);
+        needs = uncovered();
+    }
+    return std::exchange(reports_, {});
+}
+
+std::vector<Sequence> RunSelector::toCompareWith(const std::set<std::string_view>& measured) {
+    std::vector<NewestRuns> requests;
+    for (std::size_t position = 0; position < lanes_.size(); ++position) {
+        const LaneOutline& lane = lanes_[position];
+        if (newest_[position].mayBeUnusual ||
+            std::ranges::any_of(lane.ids, [&](const std::string& id) { return measured.contains(id); }))
+            for (const std::string& id : lane.ids)
+                requests.push_back({id, Outcome::Success, interest_.from, successesCompared});
+    }
+    store_.newestRuns(requests, [&](std::size_t, const RunRow& run) { keep(run); });
+    return std::exchange(reports_, {});
+}
+
+std::vector<Sequence> RunSelector::toList() {
+    const RunListing& listing = interest_.listing;
+    std::vector<RunName> names;
+    std::vector<NewestRuns> requests;
+    std::vector<RunWindow> windows;
+    for (const LaneOutline& lane : lanes_) {
+        for (const std::string& id : lane.isAskedFor ? std::span(lane.ids) : std::span<const std::string>()) {
+            if (!listing.id.empty())
+                names.push_back({id, listing.id});
+            else if (!listing.host.empty() && !store_.indexesHosts())
+                windows.push_back({id, distantPast, interest_.to});
+            else
+                for (const Outcome outcome :
+                     {Outcome::Failed, Outcome::PreservedLocal, Outcome::Success, Outcome::Skipped})
+                    if (listing.outcome.value_or(outcome) == outcome)
+                        requests.push_back({id, outcome, interest_.to, 1, listing.host});
+        }
+    }
+    store_.runsNamed(names, [&](std::size_t, const RunRow& run) { keep(run); });
+
+    // Only a request whose newest run is among the newest of all can add to the page.
+    std::vector<Instant> ends(requests.size(), distantPast);
+    store_.newestRuns(requests, [&](std::size_t request, const RunRow& run) { ends[request] = run.end; });
+    const Instant contends = std::max(endOfNth(ends, listing.count), distantPast + tick);
+    std::vector<NewestRuns> deeper;
+    for (std::size_t request = 0; request < requests.size(); ++request)
+        if (ends[request] >= contends)
+            deeper.emplace_back(requests[request]).count = listing.count;
+
+    std::vector<RunRow> rows;
+    ends.clear();
+    store_.newestRuns(
+        deeper, [&](std::size_t, RunRow run) { ends.push_back(rows.emplace_back(std::move(run)).end); });
+    const Instant oldest = endOfNth(ends, listing.count);
+    for (const RunRow& run : rows)
+        if (run.end >= oldest)
+            keep(run);
+
+    // The limit may have parted runs that ended together, and a page has to take them in a fixed order.
+    for (const NewestRuns& request : deeper)
+        windows.push_back({request.lane, oldest, oldest});
+    store_.runsIn(windows, [&](std::size_t, const RunRow& run) { keep(run); });
+    return std::exchange(reports_, {});
+}
+
+} // namespace stillgreen
