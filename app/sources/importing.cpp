@@ -55,14 +55,18 @@ Json importJson(const Imported& imported) {
 
 Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
                              const ReadOptions& options, bool dryRun) {
-    const importers::KnownLanes known{[&] { return emptyIfAbsent(ledger.aliases()); },
-                                      [&](const std::vector<std::string>& lanes, Instant from) {
-                                          return emptyIfAbsent(ledger.read({from, never, lanes}));
-                                      }};
+    const importers::KnownLanes known{
+        [&] { return emptyIfAbsent(ledger.aliases()); },
+        [&](const std::vector<std::string>& lanes, Instant from) {
+            return emptyIfAbsent(ledger.read({from, never, lanes}));
+        },
+        [&] { return emptyIfAbsent(ledger.lanesWithoutRuns()); },
+        [&](Instant from) { return emptyIfAbsent(ledger.listingsSince(from)); }};
     std::vector<ImportedFile> files = TRY(readImportedFiles(paths, options));
     importers::Joined joined = TRY(importers::join(std::move(files), known));
 
-    Imported imported{.events = joined.events.size() + joined.known, .readings = std::move(joined.readings)};
+    Imported imported{.events = joined.events.size() + joined.listings.size() + joined.known,
+                      .readings = std::move(joined.readings)};
     std::unordered_set<std::string_view> lanes;
     for (const Event& event : joined.events)
         lanes.insert(laneOf(event));
@@ -72,6 +76,8 @@ Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> 
     if (dryRun) {
         TRY(fleetFrom(std::move(joined.events)));
     } else {
+
+        joined.events.insert(joined.events.end(), joined.listings.begin(), joined.listings.end());
         imported.appended = TRY(ledger.append(std::move(joined.events), options.now, options.progress));
         imported.appended->known += joined.known;
         if (const std::size_t left = imported.appended->auditLeftOut; left > 0)

@@ -54,7 +54,7 @@ struct Declaration {
     Gaps gaps;
     std::string system;    ///< The scheduler that it was imported from, with the import's prefix.
     std::string managedBy; ///< The name of the lanes file that declared it.
-    /// Where its scheduler says that it will first run later than its schedule would have it.
+    /// When its scheduler said that it would first run. No earlier due time is owed.
     std::optional<Instant> firstDueAt;
 
     bool operator==(const Declaration&) const = default;

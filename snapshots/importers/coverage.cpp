@@ -22,28 +22,38 @@ public:
     Surveyor(const std::string& lane, std::span<const Mention> mentions, const Lane* known)
         : lane_(lane), mentions_(mentions), known_(known) {}
 
-    Coverage survey(std::span<const ImportedFile> files) && {
+    Coverage survey(std::span<const ImportedFile> files, std::span<const ListingRead> earlier) && {
         const bool hasRuns =
             anyJob([](const FoundJob& job) { return !job.runs.empty() || !job.secondHand.empty(); });
         const auto [settings, system] = recurrence();
         for (const auto& [job, file] : mentions_) {
             if (job->isHistory && (hasRuns || settings == nullptr))
                 see(mayLackNewest(*file) && !job->settings ? newestRunOf(*job, *file) : file->capturedAt,
-                    *file);
+                    file);
             else if (has(job->historyGaps, Gap::SwitchedOff))
-                see(file->capturedAt, *file);
+                see(file->capturedAt, file);
             include(coverage_.scheduleGaps, job->scheduleGaps);
             if (job->settings && job->zoneIsAssumed && keepsAnotherZone(job->settings->schedule))
                 include(coverage_.scheduleGaps, {Gap::UnknownZone});
         }
+        bool wasListed = false;
         for (const ImportedFile& file : files) {
-            if (file.system.empty() || file.system != system)
+            if (file.system.empty() || (mentions_.empty() ? file.systemName() : file.system) != system)
                 continue;
             if (file.jobList.isCut())
                 include(coverage_.scheduleGaps, {Gap::JobsCut});
+            wasListed = wasListed || file.listsRuns;
             if (file.listsRuns && !hasRuns && settings != nullptr)
-                noteAbsenceFrom(file, *settings);
+                noteAbsenceFrom(listingOf(file), &file, *settings);
         }
+        if (hasRuns || settings == nullptr || (known_ != nullptr && !known_->runs().empty()))
+            return std::move(coverage_);
+
+        if (!wasListed && known_ == nullptr)
+            for (const ListingRead& listing : earlier)
+                if (listing.system == mentions_.front().file->systemName())
+                    noteAbsenceFrom(listing, nullptr, *settings);
+        noteWhenOwingBegan(*settings);
         return std::move(coverage_);
     }
 
@@ -55,8 +65,10 @@ private:
     /// The lane's settings if it recurs, and the system that they are from.
     std::pair<const LaneSettings*, std::string_view> recurrence() const {
         const LaneSettings* settings = nullptr;
-        std::string_view system = mentions_.front().file->system;
-        if (known_ != nullptr && anyJob([](const FoundJob& job) { return !job.namesakes.empty(); }))
+        std::string_view system =
+            mentions_.empty() ? known_->declarations().back().system : mentions_.front().file->system;
+        if (known_ != nullptr &&
+            (mentions_.empty() || anyJob([](const FoundJob& job) { return !job.namesakes.empty(); })))
             settings = &known_->settingsAt(never);
         for (const auto& [job, file] : mentions_) {
             settings = job->settings ? &*job->settings : settings;
@@ -74,37 +86,69 @@ private:
         return newest;
     }
 
-    void see(Instant at, const ImportedFile& history, Gaps gaps = {}) {
-        include(gaps, history.historyGaps);
+    /// `history` is null for a list that was imported earlier.
+    void see(Instant at, const ImportedFile* history, Gaps gaps = {}) {
+        if (history != nullptr)
+            include(gaps, history->historyGaps);
         for (const auto& [job, file] : mentions_)
-            if (file == &history)
+            if (file == history)
                 include(gaps, job->historyGaps);
         coverage_.seen.push_back({.kind = EventKind::Seen, .lane = lane_, .at = at, .gaps = std::move(gaps)});
     }
 
-    void noteAbsenceFrom(const ImportedFile& history, const LaneSettings& settings) {
-        const Instant due = lastOverdue(settings, history.capturedAt);
+    /// By its scheduler's word, now or when it was first imported.
+    std::optional<Instant> nextRunAt() const {
+        std::optional<Instant> next =
+            known_ != nullptr && mentions_.empty() ? known_->declarations().front().firstDueAt : std::nullopt;
+        for (const Mention& each : mentions_)
+            next = std::max(next, each.job->nextRunAt);
+        return next;
+    }
+
+    void noteAbsenceFrom(const ListingRead& listing, const ImportedFile* history,
+                         const LaneSettings& settings) {
+        const Instant due = lastOverdue(settings, listing.at);
         const std::optional<Duration> every = settings.schedule.timing().every;
         Instant from = due - every.value_or(tick);
-        bool isWhole = history.runList.isWhole();
+        bool isWhole = listing.whole;
         bool isAmbiguous = false;
-        bool liesAhead = false;
         for (const auto& [job, file] : mentions_) {
             from = std::max(from, job->createdAt);
             // A job that carries its own status answers for all of its runs.
-            isWhole = isWhole || (file == &history && job->isHistory && job->settings);
-            isAmbiguous = isAmbiguous || (file == &history && !job->namesakes.empty());
-            liesAhead = liesAhead || job->nextRunAt > history.capturedAt;
+            isWhole = isWhole || (file == history && job->isHistory && job->settings);
+            isAmbiguous = isAmbiguous || (file == history && !job->namesakes.empty());
         }
-        const bool reachesBack = !mayLackNewest(history) && history.oldestRun <= (every ? from : due);
+        const bool reachesBack = listing.oldestRun <= (every ? from : due);
         if (due <= distantPast || (!isAmbiguous && (isWhole || reachesBack)))
-            see(history.capturedAt, history);
+            see(listing.at, history);
         else
-            see(std::min(from, history.capturedAt), history,
-                {isAmbiguous ? Gap::Ambiguous : Gap::NotReached});
-        if (due > distantPast && !(isWhole && liesAhead) &&
-            !anyJob([](const FoundJob& job) { return job.paused == true; }))
+            see(std::min(from, listing.at), history, {isAmbiguous ? Gap::Ambiguous : Gap::NotReached});
+
+        const bool isNew = isWhole && nextRunAt() > listing.at;
+        isKnownNew_ = isKnownNew_ || isNew;
+        if (due > distantPast && !isNew && !anyJob([](const FoundJob& job) { return job.paused == true; }))
             coverage_.owedFrom = std::min(coverage_.owedFrom, from);
+    }
+
+    /// For a lane with no run. A known lane's declaration is stored already, so its `seen` marks have to say
+    /// it.
+    void noteWhenOwingBegan(const LaneSettings& settings) {
+        if (known_ == nullptr) {
+            if (coverage_.owedFrom == never && nextRunAt() > mentions_.front().file->capturedAt)
+                coverage_.firstDueAt = nextRunAt();
+            return;
+        }
+        const Instant owed = known_->declarations().empty() ? never : known_->declarations().front().at;
+        const Instant firstDue =
+            known_->declarations().empty()
+                ? never
+                : known_->declarations().front().firstDueAt.value_or(settings.schedule.after(owed, owed));
+        for (Mark& seen : coverage_.seen) {
+            if (coverage_.owedFrom < owed)
+                seen.from = coverage_.owedFrom;
+            else if (isKnownNew_ && nextRunAt() > firstDue)
+                seen.from = *nextRunAt() - tick;
+        }
     }
 
     /// Whether the newest due times that the scheduler gave all lie one distance off `schedule`.
@@ -132,6 +176,7 @@ private:
     std::span<const Mention> mentions_;
     const Lane* known_;
     Coverage coverage_;
+    bool isKnownNew_ = false; ///< A whole listing has no run of it, and its first lies ahead.
 };
 
 } // namespace
@@ -154,9 +199,15 @@ void joinPages(std::span<ImportedFile> files) {
                 include(file.historyGaps, {Gap::JobsCut});
 }
 
+ListingRead listingOf(const ImportedFile& history) {
+    return {history.systemName(), history.capturedAt, mayLackNewest(history) ? never : history.oldestRun,
+            history.runList.isWhole()};
+}
+
 Coverage coverageOf(const std::string& lane, std::span<const Mention> mentions,
-                    std::span<const ImportedFile> files, const Lane* known) {
-    return Surveyor(lane, mentions, known).survey(files);
+                    std::span<const ImportedFile> files, const Lane* known,
+                    std::span<const ListingRead> earlier) {
+    return Surveyor(lane, mentions, known).survey(files, earlier);
 }
 
 } // namespace stillgreen::importers

@@ -16,10 +16,10 @@ using json::Value;
 struct Keys {
     std::string_view id, attempt, workflow, created, started, updated, url, branch;
 };
-constexpr Keys rest{"id",         "run_attempt", "workflow_id", "created_at", "run_started_at",
-                    "updated_at", "html_url",    "head_branch"};
-constexpr Keys cli{"databaseId", "attempt", "workflowDatabaseId", "createdAt", "startedAt",
-                   "updatedAt",  "url",     "headBranch"};
+constexpr Keys restKeys{"id",         "run_attempt", "workflow_id", "created_at", "run_started_at",
+                        "updated_at", "html_url",    "head_branch"};
+constexpr Keys cliKeys{"databaseId", "attempt", "workflowDatabaseId", "createdAt", "startedAt",
+                       "updatedAt",  "url",     "headBranch"};
 
 bool isGitHubRuns(const Value& root) {
     return std::ranges::any_of(nameList("workflow_runs", "workflow_id", "workflowName", "workflowDatabaseId",
@@ -97,7 +97,7 @@ Run runOf(const Value& entry, const Keys& keys) {
 }
 
 const Keys& keysOf(const Value& entry) {
-    return entry.has("workflow_id") || entry.has("created_at") ? rest : cli;
+    return entry.has("workflow_id") || entry.has("created_at") ? restKeys : cliKeys;
 }
 
 /// Schedules run on the default branch alone. With no scheduled run to show which that is, it has one of

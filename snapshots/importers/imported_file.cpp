@@ -17,6 +17,11 @@ ImportedFile::ImportedFile(std::string file, ReadOptions options)
       link_(reading.file == displayName("-") ? "stdin:-"
                                              : "file://" + percentEncoded(realPath(reading.file))) {}
 
+std::string ImportedFile::systemName() const {
+    return fmt::format("{}{}{}", system.empty() ? reading.format : system, options_.prefix.empty() ? "" : " ",
+                       options_.prefix);
+}
+
 FoundJob& ImportedFile::job(std::string_view name, std::string_view key) {
     const auto [entry, isNew] = positions_.try_emplace(std::string(key.empty() ? name : key), jobs.size());
     return isNew ? jobs.emplace_back(FoundJob{std::string(name)}) : jobs[entry->second];

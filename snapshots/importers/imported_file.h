@@ -83,6 +83,9 @@ public:
     importers::Listing runList;
     Gaps historyGaps; ///< Of every lane that it looked for.
 
+    /// Its system, else its format, as a ledger remembers it. A prefix keeps two of one kind apart.
+    std::string systemName() const;
+
     /// The job of that name, added if it is new. `key` tells jobs of one name apart.
     FoundJob& job(std::string_view name, std::string_view key = {});
 

@@ -85,8 +85,15 @@ private:
             } else if (job->settings->schedule.kind() == Schedule::Kind::Once && recurs()) {
                 file->leaveOut("due time", "the lane has a recurring schedule already", id_);
             } else {
-                Declaration declaration{id_, file->capturedAt,     *job->settings, false,
-                                        {},  coverage.scheduleGaps};
+                Declaration declaration{id_,
+                                        file->capturedAt,
+                                        *job->settings,
+                                        false,
+                                        {},
+                                        coverage.scheduleGaps,
+                                        file->systemName(),
+                                        {},
+                                        coverage.firstDueAt};
                 declaration.at = freeInstant(declaration, *file);
                 // Files of schedules alone are all dated alike, and the one written last stands.
                 if (!declarations.empty() && declarations.back().at == declaration.at &&
@@ -169,6 +176,7 @@ private:
     struct PausedUntil {
         Instant byImport = distantPast;
         Instant byPerson = distantPast;
+        std::vector<Mark> planned; ///< Those that have not begun.
     };
 
     PausedUntil pausesAt(Instant at) const {
@@ -180,7 +188,11 @@ private:
                 paused = {};
             if (mark.at > at || mark.kind != EventKind::Pause)
                 continue;
-            const bool isImported = mark.until == never &&
+            if (mark.from > at) {
+                paused.planned.push_back(mark);
+                continue;
+            }
+            const bool isImported = !mark.from && mark.until == never &&
                                     std::ranges::count(known_->declarations(), mark.at, &Declaration::at) > 0;
             Instant& until = isImported ? paused.byImport : paused.byPerson;
             until = std::max(until, mark.until);
@@ -198,7 +210,12 @@ private:
         } else if (paused == false && (until.byImport == never || pausedHere_) && until.byPerson < never) {
             // A resumption ends every pause, so what is left of a person's has to begin again after it.
             const bool goesOn = until.byPerson > at;
-            joined_.events.emplace_back(Mark{EventKind::Resume, id_, goesOn ? at - tick : at});
+            joined_.events.emplace_back(
+                Mark{EventKind::Resume, id_, goesOn || !until.planned.empty() ? at - tick : at});
+            for (Mark planned : until.planned) {
+                planned.at = at;
+                joined_.events.emplace_back(std::move(planned));
+            }
             if (goesOn)
                 joined_.events.emplace_back(Mark{EventKind::Pause, id_, at, until.byPerson});
         }
@@ -241,6 +258,23 @@ void leaveOut(const std::string& id, const Mention& mention) {
     }
 }
 
+/// A list of runs says something of the lanes of its system that it does not name, if they have never run.
+Result<void> noteUnnamedLanes(std::span<const ImportedFile> files, const std::set<std::string_view>& named,
+                              const KnownLanes& ledger, Joined& joined) {
+    if (std::ranges::none_of(files, &ImportedFile::listsRuns))
+        return {};
+    std::vector<std::string> ids = TRY(ledger.withoutRuns());
+    std::erase_if(ids, [&](const std::string& id) { return named.contains(id); });
+    if (ids.empty())
+        return {};
+    for (const Fleet fleet = TRY(ledger.fleet(ids, files.front().capturedAt));
+         const LanePointer& lane : fleet.lanes)
+        if (lane->existsAt(files.back().capturedAt))
+            std::ranges::move(coverageOf(lane->id(), {}, files, lane.get(), {}).seen,
+                              std::back_inserter(joined.events));
+    return {};
+}
+
 Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, Joined& joined) {
     const std::vector<Alias> aliases = nameLanes(files, TRY(ledger.aliases()));
     std::map<std::string, std::vector<Mention>> lanes;
@@ -258,10 +292,16 @@ Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, J
     const auto ids = std::views::keys(lanes);
     const Fleet fleet = TRY(ledger.fleet({ids.begin(), ids.end()}, from));
 
-    const auto knownLane = [&](const std::string& id) {
-        const auto found = std::ranges::lower_bound(fleet.lanes, id, {}, &Lane::id);
-        return found != fleet.lanes.end() && (*found)->id() == id ? found->get() : nullptr;
-    };
+    std::unordered_map<std::string_view, const Lane*> known;
+    for (const LanePointer& lane : fleet.lanes) {
+        known.emplace(lane->id(), lane.get());
+        for (const std::string& id : lane->formerIds())
+            known.emplace(id, lane.get());
+    }
+    const auto knownLane = [&](const std::string& id) { return known.contains(id) ? known.at(id) : nullptr; };
+    // An older list of runs may be from before a job was made.
+    const std::vector<ListingRead> earlier =
+        TRY(ledger.listings(files.back().capturedAt - std::chrono::hours(1)));
     std::erase_if(lanes, [&](const auto& lane) {
         if (knownLane(lane.first) != nullptr || isWanted(lane.second))
             return false;
@@ -271,15 +311,20 @@ Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, J
     });
 
     std::set<std::pair<const ImportedFile*, std::string_view>> counted;
+    std::set<std::string_view> named;
     for (const auto& [id, mentions] : lanes) {
         for (const auto& [job, file] : mentions)
             file->reading.lanes += counted.emplace(file, id).second ? 1 : 0;
-        LaneJoiner(id, mentions, knownLane(id), joined).add(coverageOf(id, mentions, files, knownLane(id)));
+        const Lane* lane = knownLane(id);
+        const std::string& currentId = lane != nullptr ? lane->id() : id;
+        named.insert(currentId);
+        LaneJoiner(currentId, mentions, lane, joined)
+            .add(coverageOf(currentId, mentions, files, lane, earlier));
         if (const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::lane);
             alias != aliases.end() && alias->lane == id)
             joined.events.emplace_back(*alias);
     }
-    return {};
+    return noteUnnamedLanes(files, named, ledger, joined);
 }
 
 Failure nothingFound(std::span<const Reading> readings) {
@@ -312,7 +357,11 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger) {
     }
     if (std::ranges::any_of(files, [](const ImportedFile& file) { return !file.jobs.empty(); }))
         TRY(joinJobs(files, ledger, joined));
+    else
+        TRY(noteUnnamedLanes(files, {}, ledger, joined));
     for (ImportedFile& file : files) {
+        if (file.listsRuns)
+            joined.listings.push_back(listingOf(file));
         file.finishNotes();
         joined.readings.push_back(std::move(file.reading));
         joined.capturedAt = std::max(joined.capturedAt, file.capturedAt);

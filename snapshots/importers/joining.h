@@ -13,7 +13,8 @@ namespace stillgreen::importers {
 /// Several files as one list of events.
 struct Joined {
     std::vector<Event> events;
-    std::size_t known = 0; ///< Left out of `events`, because the ledger knew as much.
+    std::size_t known = 0;             ///< Left out of `events`, because the ledger knew as much.
+    std::vector<ListingRead> listings; ///< For a ledger to remember. They bear on no verdict of their own.
     std::vector<Reading> readings;
     Instant capturedAt = distantPast; ///< The latest of the files'.
     std::optional<Instant> ownInstant;
@@ -25,6 +26,10 @@ struct KnownLanes {
     /// These lanes, from that instant on.
     std::function<Result<Fleet>(const std::vector<std::string>& lanes, Instant from)> fleet =
         [](const std::vector<std::string>&, Instant) { return Fleet(); };
+    std::function<Result<std::vector<std::string>>()> withoutRuns = [] { return std::vector<std::string>(); };
+    std::function<Result<std::vector<ListingRead>>(Instant from)> listings = [](Instant) {
+        return std::vector<ListingRead>();
+    };
 };
 
 /// Puts each job's schedule and history on one lane, and keeps only scheduled work. Files that
