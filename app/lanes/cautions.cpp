@@ -3,6 +3,7 @@
 #include "app/lanes/words.h"
 #include "core/base/text.h"
 #include "core/reconcile/hints.h"
+#include "core/reconcile/run_verdict.h"
 
 #include <fmt/core.h>
 
@@ -91,8 +92,10 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
             fmt::format("has a run that never ended. If it is dead, close it: stillgreen report {} failed{}",
                         shellWord(lane.id()),
                         verdict.open->id.empty() ? "" : " --run " + shellWord(verdict.open->id)));
-    if (isTrouble(verdict.state()) && !verdict.hostsAlike.empty() &&
-        verdict.hostsAlike.size() < verdict.hosts)
+    const LaneSettings& settings = lane.settingsAt(times.asOf);
+    if (const std::size_t alike = hostsInThatState(verdict).size(); isTrouble(verdict.state()) &&
+                                                                    !settings.hosts.areJudgedApart() &&
+                                                                    alike > 0 && alike < verdict.hosts.size())
         add("hosts_disagree", fmt::format("went differently on its hosts, and the worst decides. If any one "
                                           "host will do: stillgreen lane set {} --hosts any",
                                           shellWord(lane.id())));
@@ -103,14 +106,28 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
         add("zone_offset",
             fmt::format("keeps running {} {} its due time. Is {} the zone that it really runs in?",
                         lengthInWords(abs(*offset)), *offset > Duration::zero() ? "after" : "before",
-                        lane.settingsAt(times.asOf).schedule.zone().name()));
+                        settings.schedule.zone().name()));
     if (keepsSkipping(verdict))
         add("keeps_skipping", fmt::format("has been skipped {} times in a row.", verdict.skippedInARow));
     if (ranOnlyByHand(verdict, times.asOf))
         add("ran_by_hand", "was run by hand, and its scheduler started nothing. Its schedule may be broken.");
+    for (const InputFinding& input : verdict.deciding != nullptr ? inputsOf(lane, *verdict.deciding, settings)
+                                                                 : std::vector<InputFinding>()) {
+        if (input.kind == InputFinding::Kind::StillRunning)
+            add("input_still_running",
+                fmt::format("began while a run of {} was still going, so it read an earlier one's work.",
+                            input.lane));
+        if (input.kind == InputFinding::Kind::Absent)
+            add("input_absent", fmt::format("needs {}, which did not exist when it ran.", input.lane));
+    }
+    for (const auto& [metric, value, usual] : unusualMeasures(lane, times.asOf))
+        add("unusual",
+            fmt::format("had an unusual {} in its last run: {}, where {} is usual.",
+                        metric == Condition::duration ? "duration" : fmt::format("value of {}", metric),
+                        measureInWords(metric, value), measureInWords(metric, usual)));
     if (has(verdict.gaps, Gap::UnknownSchedule))
         add("unknown_schedule", "has a schedule that cannot be followed, so a missed run cannot be seen.");
-    else if (lane.settingsAt(times.asOf).schedule.kind() == Schedule::Kind::None)
+    else if (settings.schedule.kind() == Schedule::Kind::None)
         add("no_schedule", "has no schedule, so a missed run cannot be seen.");
     return cautions;
 }

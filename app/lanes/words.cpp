@@ -1,6 +1,9 @@
 #include "app/lanes/words.h"
 
 #include "core/base/text.h"
+#include "core/json/array.h"
+#include "core/reconcile/hints.h"
+#include "core/reconcile/run_verdict.h"
 #include "core/time/duration.h"
 #include "snapshots/diagnostic/draft.h"
 
@@ -24,6 +27,8 @@ constexpr Wording wordingOf(Reason reason) {
         return {"not observed", "was not observed when it fell due",
                 "no import or server has looked since it fell due"};
     case Reason::Paused: return {"paused", "is paused", "it is paused, so it does not count"};
+    case Reason::Vanished:
+        return {"vanished", "is no longer listed by its scheduler", "its scheduler no longer lists it"};
     case Reason::Hung:
         return {"hung", "started and has not finished", "a run started and did not finish in time"};
     case Reason::Missed: return {"missed", "missed its run", "no run has met its due time"};
@@ -35,6 +40,10 @@ constexpr Wording wordingOf(Reason reason) {
     case Reason::TooShort:
         return {"too short", "finished too soon to be believed",
                 "its newest run finished too soon to be believed"};
+    case Reason::Unmet:
+        return {"unmet", "did not do what it has to", "its newest run did not do what the lane requires"};
+    case Reason::StaleInput:
+        return {"stale input", "ran on bad input", "its newest run began without good input"};
     case Reason::InvalidEvidence:
         return {"invalid evidence", "has only an invalid receipt",
                 "its newest run succeeded, but the receipt is invalid"};
@@ -64,6 +73,27 @@ std::string_view whyUnseen(const Gaps& gaps) {
                : "";
 }
 
+std::string shortfallInWords(const Shortfall& shortfall) {
+    if (shortfall.condition == nullptr)
+        return shortfall.failureKeyword.empty() ? "its output has no success keyword"
+                                                : "its output has " + inQuotes(shortfall.failureKeyword);
+    const Condition& condition = *shortfall.condition;
+    return fmt::format("it requires {} and {}", condition.text,
+                       shortfall.value
+                           ? fmt::format("had {}", measureInWords(condition.metric, *shortfall.value))
+                           : "reported no " + condition.metric);
+}
+
+std::string badInputInWords(const LaneVerdict& verdict, const LaneSettings& settings) {
+    std::vector<std::string> parts;
+    for (const InputFinding& input : inputsOf(*verdict.lane, *verdict.deciding, settings))
+        if (input.isBad())
+            parts.push_back(input.lane + (input.kind == InputFinding::Kind::InTrouble
+                                              ? " was in trouble"
+                                              : " had not finished its run"));
+    return listed(parts, "and", 3);
+}
+
 std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     const std::string ended = verdict.deciding != nullptr ? times.brief(*verdict.deciding->endedAt) : "";
     const Duration took = verdict.deciding != nullptr ? verdict.deciding->length() : Duration();
@@ -79,7 +109,9 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
         return fmt::format("due {}, last looked at {}", due,
                            times.brief(*verdict.lane->lastSeenBy(times.asOf)));
     case Reason::Paused:
-        return verdict.pausedUntil < never ? "paused until " + times.brief(verdict.pausedUntil) : "paused";
+        return (verdict.inMaintenance ? "in maintenance" : "paused") +
+               (verdict.pausedUntil < never ? " until " + times.brief(verdict.pausedUntil) : "");
+    case Reason::Vanished: return "its scheduler no longer lists it";
     case Reason::Hung: return fmt::format("started {}, never finished", times.brief(verdict.open->anchor()));
     case Reason::Missed:
         if (has(verdict.gaps, Gap::SwitchedOff))
@@ -93,11 +125,21 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     case Reason::Failed: return "failed at " + ended;
     case Reason::PreservedLocal: return fmt::format("finished {}, not published", ended);
     case Reason::TooShort: return fmt::format("finished {} after only {}", ended, lengthInWords(took));
+    case Reason::Unmet:
+        return fmt::format(
+            "finished {}, but {}", ended,
+            shortfallInWords(*shortfallOf(*verdict.deciding, verdict.lane->settingsAt(times.asOf))));
+    case Reason::StaleInput:
+        return fmt::format("began {}, when {}", times.brief(verdict.deciding->anchor()),
+                           badInputInWords(verdict, verdict.lane->settingsAt(times.asOf)));
     case Reason::InvalidEvidence: return fmt::format("succeeded at {}, receipt invalid", ended);
     case Reason::Expired:
         return fmt::format("succeeded at {}, expired {}", ended, times.brief(verdict.validUntil));
     case Reason::KeepsSkipping:
-        return fmt::format("skipped {} times in a row, {}", verdict.skippedInARow,
+        return fmt::format("{}, {}",
+                           keepsSkipping(verdict)
+                               ? fmt::format("skipped {} times in a row", verdict.skippedInARow)
+                               : "keeps falling due in maintenance",
                            ended.empty() ? "and has never done its work" : "last succeeded at " + ended);
     case Reason::Succeeded: return "succeeded at " + ended;
     }
@@ -120,18 +162,43 @@ std::string_view outcomeInWords(Outcome outcome) {
 
 std::string laneDetail(const LaneVerdict& verdict, const Times& times) {
     std::string detail = whatHappened(verdict, times);
-    if (isTrouble(verdict.state()) && !verdict.hostsAlike.empty()) {
-        std::vector<std::string> names;
-        for (const Run* run : verdict.hostsAlike)
-            names.push_back(run->host);
-        std::ranges::sort(names);
-        detail += fmt::format(" on {} of {} hosts: {}", names.size(), verdict.hosts, listed(names, "and", 4));
-    }
+    if (const std::vector<std::string> names = hostsInThatState(verdict);
+        isTrouble(verdict.state()) && !names.empty())
+        detail += fmt::format(" on {} of {}: {}", names.size(), counted(verdict.hosts.size(), "host"),
+                              listed(names, "and", 4));
     if (verdict.running() && verdict.reason != Reason::Hung)
         return detail + " · running since " + times.brief(verdict.open->anchor());
     if (verdict.dueAt && (verdict.reason == Reason::Failed || verdict.reason == Reason::Succeeded))
         return detail + " · due " + times.brief(*verdict.dueAt);
     return detail;
+}
+
+std::vector<std::string> hostsInThatState(const LaneVerdict& verdict) {
+    std::vector<std::string> names;
+    for (const auto& [host, reason] : verdict.hosts)
+        if (reason == verdict.reason)
+            names.emplace_back(host.empty() ? "an unnamed one" : host);
+    return names;
+}
+
+std::string howLongAgo(const LaneVerdict& verdict, const Times& times) {
+    const std::optional<Instant> when = verdict.reason == Reason::Hung          ? verdict.open->anchor()
+                                        : verdict.reason == Reason::Expired     ? verdict.validUntil
+                                        : verdict.state() == LaneState::Missing ? verdict.dueAt
+                                        : verdict.state() != LaneState::NotDue && verdict.deciding != nullptr
+                                            ? verdict.deciding->endedAt
+                                            : std::nullopt;
+    if (when && *when <= times.asOf)
+        return fmt::format("{} {}",
+                           verdict.reason == Reason::Hung ? "started" : reasonInWords(verdict.reason),
+                           times.ago(*when));
+    return verdict.nextDueAt ? "due in " + lengthInWords(*verdict.nextDueAt - times.asOf) : "";
+}
+
+std::string measureInWords(std::string_view metric, double value) {
+    return metric == Condition::duration
+               ? lengthInWords(std::chrono::round<Duration>(std::chrono::duration<double>(value)))
+               : fmt::to_string(value);
 }
 
 std::string_view lanePredicate(Reason reason) {
@@ -148,6 +215,8 @@ std::string nextChange(const LaneVerdict& verdict, Instant asOf) {
     const std::string& label = verdict.lane->labelAt(asOf);
     if (verdict.holdsUntil == verdict.pausedUntil)
         return fmt::format("the pause of {} ends", label);
+    if (verdict.next == Reason::Paused)
+        return fmt::format("a pause of {} begins", label);
     if (verdict.next == Reason::Expired)
         return fmt::format("the receipt of {} expires", label);
     if (verdict.next == Reason::KeepsSkipping)
@@ -178,18 +247,29 @@ Line stateLine(Reason reason) {
 Json laneJson(const LaneVerdict& verdict, const Times& times) {
     const Run* deciding = verdict.deciding;
     const Run* success = verdict.lane->lastSuccessBy(times.asOf);
-    return {{"id", verdict.lane->id()},
-            {"label", verdict.lane->labelAt(times.asOf)},
-            {"state", nameOf(verdict.state())},
-            {"reason", nameOf(verdict.reason)},
-            {"detail", laneDetail(verdict, times)},
-            {"running", verdict.running()},
-            {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
-            {"dueAt", toJson(verdict.dueAt)},
-            {"nextDueAt", toJson(verdict.nextDueAt)},
-            {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
-            {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
-            {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
+    const LaneSettings& settings = verdict.lane->settingsAt(times.asOf);
+    Json lane{{"id", verdict.lane->id()},
+              {"label", verdict.lane->labelAt(times.asOf)},
+              {"state", nameOf(verdict.state())},
+              {"reason", nameOf(verdict.reason)},
+              {"detail", laneDetail(verdict, times)},
+              {"running", verdict.running()},
+              {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
+              {"dueAt", toJson(verdict.dueAt)},
+              {"nextDueAt", toJson(verdict.nextDueAt)},
+              {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
+              {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
+              {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
+    // Most lanes have none of these, and a large answer is long enough without them.
+    if (!settings.tags.empty())
+        lane["tags"] = settings.tags;
+    if (!settings.owner.empty())
+        lane["owner"] = settings.owner;
+    if (!verdict.hosts.empty())
+        lane["hosts"] = json::arrayOf(verdict.hosts, [](const HostVerdict& each) -> Json {
+            return {{"host", textOrNull(each.host)}, {"reason", nameOf(each.reason)}};
+        });
+    return lane;
 }
 
 } // namespace stillgreen

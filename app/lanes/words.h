@@ -17,6 +17,15 @@ namespace stillgreen {
 /// For a table: `failed at 08:40 · due 08:15`
 [[nodiscard]] std::string laneDetail(const LaneVerdict& verdict, const Times& times);
 
+/// Those of its hosts that have the lane's own reason.
+[[nodiscard]] std::vector<std::string> hostsInThatState(const LaneVerdict& verdict);
+
+/// `missed 3 h ago`, `due in 20 min`
+[[nodiscard]] std::string howLongAgo(const LaneVerdict& verdict, const Times& times);
+
+/// `1200`, or for a duration in seconds, `20 min`.
+[[nodiscard]] std::string measureInWords(std::string_view metric, double value);
+
 /// To follow the lane's label in a sentence: `finished but was not published`
 [[nodiscard]] std::string_view lanePredicate(Reason reason);
 

@@ -32,6 +32,7 @@ constexpr Tone toneOf(Reason reason) {
     case Reason::Paused:
     case Reason::New: return Tone::Muted;
     case Reason::Failed:
+    case Reason::Vanished:
     case Reason::Missed:
     case Reason::Hung: return Tone::Bad;
     default: return Tone::Warning;

@@ -53,6 +53,7 @@ Glyph glyphOf(Reason reason) {
     switch (reason) {
     case Reason::Succeeded: return Glyph::Check;
     case Reason::Failed: return Glyph::Cross;
+    case Reason::Vanished:
     case Reason::Missed:
     case Reason::Hung: return Glyph::Absent;
     case Reason::New: return Glyph::Clock;
