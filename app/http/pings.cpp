@@ -54,6 +54,10 @@ std::optional<Event> eventFor(const std::string& lane, std::string_view action, 
             .host = request.peer,
             .output = std::move(output),
             .via = "ping"};
+    // Whatever else a client puts in the query must not cost it its ping.
+    for (const auto& [name, value] : request.query)
+        if (!isOneOf(name, "rid create") && !namesSecret(name))
+            std::ignore = addMetric(run.metrics, fmt::format("{}={}", name, value));
     // Without this, two alike in one millisecond would be taken for one.
     if (run.id.empty())
         run.url = "ping:" + randomHex(4);

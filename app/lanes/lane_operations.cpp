@@ -46,6 +46,11 @@ Result<int> runReport(const Call& call) {
         call.isRemote() ? parseInteger(call.text("--exit-code")) : TRY(call.integer("--exit-code", 0, 255));
     if (const auto validFor = TRY(call.duration("--valid-for")))
         report.validUntil = at + *validFor;
+    report.host = call.text("--host");
+    for (const std::string& metric : call.list("--metric"))
+        TRY(addMetric(report.metrics, metric).map_error([](Problem problem) {
+            return atPath(std::move(problem), "--metric");
+        }));
     return record(call, report);
 }
 
@@ -85,6 +90,12 @@ Operation reportOperation() {
                         {"startedAt", Type::Time, "In RFC 3339."}},
                        {"--scheduled-at", "TIME", "The due time that it was for, if it is a re-run."},
                        {"--exit-code", "N", "Its exit status.", Count::Optional, {"exitCode", Type::Integer}},
+                       {"--metric",
+                        "NAME=NUMBER",
+                        "Something that it measured, as rows=120. May be repeated.",
+                        Count::Any,
+                        {"metrics", Type::Texts, "What it measured, each as rows=120."}},
+                       {"--host", "NAME", "Where it ran.", Count::Optional, {"host"}},
                        {"--summary", "TEXT", "A sentence about it.", Count::Optional, {"summary"}},
                        {"--url", "URL", "Where its log is.", Count::Optional, {"url"}}},
         .run = runReport,

@@ -1,5 +1,6 @@
 #include "app/lanes/status.h"
 #include "core/base/utf8.h"
+#include "core/reconcile/run_verdict.h"
 
 #include <fmt/format.h>
 
@@ -59,6 +60,30 @@ std::string metricsOf(const Status& status) {
         if (const Run* success = verdict.lane->lastSuccessBy(assessment.asOf))
             text += fmt::format("{}{{lane=\"{}\"}} {}\n", name, labelValue(verdict.lane->id()),
                                 seconds(*success->endedAt));
+
+    gauge("lane_info",
+          "Always 1. Its labels give the lane's owner, and its tags with a comma on each side of each.");
+    for (const LaneVerdict& verdict : assessment.lanes) {
+        const LaneSettings& settings = verdict.lane->settingsAt(assessment.asOf);
+        text += fmt::format(
+            "{}{{lane=\"{}\",owner=\"{}\",tags=\"{}\"}} 1\n", name, labelValue(verdict.lane->id()),
+            labelValue(settings.owner),
+            settings.tags.empty() ? "" : labelValue(fmt::format(",{},", fmt::join(settings.tags, ","))));
+    }
+    std::vector<const Run*> last;
+    for (const LaneVerdict& verdict : assessment.lanes)
+        if (const auto results = verdict.lane->resultsBy(assessment.asOf); !results.empty())
+            last.push_back(results.back());
+    gauge("lane_last_duration_seconds",
+          "How long the lane's last finished run took. Absent if it reported no start.");
+    for (const Run* run : last)
+        if (const auto length = measureOf(*run, Condition::duration))
+            text += fmt::format("{}{{lane=\"{}\"}} {}\n", name, labelValue(run->lane), *length);
+    gauge("lane_last_metric", "What the lane's last finished run measured.");
+    for (const Run* run : last)
+        for (const auto& [metric, value] : run->metrics)
+            text += fmt::format("{}{{lane=\"{}\",name=\"{}\"}} {}\n", name, labelValue(run->lane),
+                                labelValue(metric), value);
     return text;
 }
 

@@ -43,7 +43,8 @@ Operation runOperation() {
         .name = "run",
         .summary = "Run a job, and record how it went.",
         .details = "The job always runs, even if the ledger cannot be written. Its streams, signals and "
-                   "exit status pass through.",
+                   "exit status pass through.\nIt can write lines such as rows=120 to the file that "
+                   "$STILLGREEN_METRICS names.",
         .example = "stillgreen run backup -- restic backup /srv\n"
                    "stillgreen run export --timeout 2h --expect /srv/out/orders.csv -- ./export.sh",
         .parameters =

@@ -1,5 +1,6 @@
 #include "app/runner/wrapped_run.h"
 
+#include "app/runner/metrics_file.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -105,6 +106,7 @@ std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
 
 int runAndRecord(const Job& job, const Destination& destination, const Warn& warn) {
     Supervisor supervisor;
+    const MetricsFile metrics;
     std::vector<Expected> files;
     files.reserve(job.expected.size());
     for (const std::string& path : job.expected)
@@ -123,6 +125,7 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
     if (run.outcome == Outcome::Success && !run.summary.empty())
         warn("warning: " + run.summary);
     run.output = std::move(end.output);
+    run.metrics = metrics.read(warn);
     deliver(run, destination, answers ? timeoutAtEnd : timeoutAtStart, warn);
     return end.exitStatus;
 }

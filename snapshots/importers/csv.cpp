@@ -67,6 +67,18 @@ Duration lengthOf(std::string_view text) {
                                                     : std::string(text)));
 }
 
+/// `Rows Loaded` gives `rows_loaded`.
+std::string metricNameOf(std::string_view heading) {
+    std::string spaced = asciiLower(heading);
+    std::ranges::replace_if(
+        spaced,
+        [](char each) {
+            return !isMetricName({&each, 1});
+        },
+        ' ');
+    return fmt::to_string(fmt::join(words(spaced), "_"));
+}
+
 [[noreturn]] void refuseMissing(Role role, const Row& header) {
     throw Refusal(
         {ProblemCode::Schema,
@@ -88,6 +100,10 @@ public:
         for (const Role role : {Role::Start, Role::End, Role::Date})
             if (columns.has(role) && contains(asciiLower(headingOf(role)), "utc"))
                 zone_ = Zone();
+        for (std::size_t column = 0; column < columns.header().cells.size(); ++column)
+            if (std::string name = metricNameOf(columns.header().cells[column]);
+                !columns.hasRole(column) && isMetricName(name) && !namesSecret(name))
+                metricColumns_.emplace_back(column, std::move(name));
     }
 
     void read(const Row& row) {
@@ -169,6 +185,16 @@ private:
         return *time;
     }
 
+    /// The numbers under headings that mean nothing else to us.
+    Metrics metricsIn(const Row& row) const {
+        Metrics metrics;
+        for (const auto& [column, name] : metricColumns_)
+            if (const auto value = column < row.cells.size() ? parseNumber(row.cells[column]) : std::nullopt;
+                value && metrics.size() < maxMetricsOfRun)
+                metrics.emplace(name, *value);
+        return metrics;
+    }
+
     Entry entryOf(const Row& row) {
         const std::size_t width = columns_.header().cells.size();
         const tables::RowOutcome said = outcomeOf(row, columns_);
@@ -191,6 +217,7 @@ private:
         if (entry.run.lane.empty())
             refuse(fmt::format("this row has nothing under {}", inQuotes(headingOf(Role::Lane))));
         laneNames_.add(entry.run.lane);
+        entry.run.metrics = metricsIn(row);
         entry.start = timeIn(row, Role::Start);
         entry.end =
             said.isOpen && entry.start
@@ -271,6 +298,7 @@ private:
     ImportedFile& imported_;
     std::optional<Zone> zone_;
     std::string onlyLane_; ///< For a table with no column of lanes.
+    std::vector<std::pair<std::size_t, std::string>> metricColumns_;
     std::vector<std::string> firstRow_;
     std::deque<Entry> rows_;
     std::map<DateOrder, std::size_t> provenOrders_; ///< With the line that proves each.
