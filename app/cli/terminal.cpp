@@ -57,6 +57,10 @@ Result<std::unique_ptr<Call>> TerminalCall::from(Values values, std::vector<std:
     return call;
 }
 
+bool TerminalCall::isOnTerminal() const {
+    return format() == Format::Text && ::isatty(STDOUT_FILENO) == 1;
+}
+
 Result<void> TerminalCall::write(std::string_view text) const {
     return print(text);
 }

@@ -23,6 +23,7 @@ public:
     ~TerminalCall() override { clearProgress(); }
 
     bool isRemote() const override { return false; }
+    bool isOnTerminal() const override;
     Ledger ledger() const override { return Ledger(text("--db")); }
     Result<void> write(std::string_view text) const override;
     using Call::remark;

@@ -9,9 +9,16 @@ namespace stillgreen {
 [[nodiscard]] Operations laneOperations();
 [[nodiscard]] Operations snapshotOperations();
 
-/// The instant, the zone and the lanes that a call asks about.
+/// The instant and the zone that a call asks about.
 [[nodiscard]] inline StatusQuery statusQueryOf(const Call& call) {
-    return {call.asOf(), call.now(), call.list("--lane"), call.zone()};
+    return {call.asOf(), call.now(), {}, call.zone()};
+}
+
+/// The same, with the lanes that its selectors pick.
+[[nodiscard]] inline Result<StatusQuery> statusQueryOf(const Call& call, const Workspace& workspace) {
+    StatusQuery query = statusQueryOf(call);
+    query.lanes = TRY(selectLanes(workspace, call.selector(), call.timesFor(workspace).asOf));
+    return query;
 }
 
 } // namespace stillgreen

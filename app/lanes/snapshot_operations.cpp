@@ -60,7 +60,8 @@ Result<Workspace> openForExport(const Call& call) {
 
 Result<int> runExport(const Call& call) {
     const Workspace workspace = TRY(openForExport(call));
-    const std::string text = TRY(exportSnapshot(workspace, call.timesFor(workspace).asOf));
+    const StatusQuery query = TRY(statusQueryOf(call, workspace));
+    const std::string text = TRY(exportSnapshot(workspace, call.timesFor(workspace).asOf, query.lanes));
     const std::string output = call.text("--output");
     const bool toFile = call.has("--output") && output != "-";
     if (toFile) {
@@ -79,12 +80,12 @@ Operation exportOperation() {
         .example = "stillgreen export -o now.json\n"
                    "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
                    "stillgreen export --scenario scenario.json --records records.json",
-        .parameters = withReadingFlags(
+        .parameters = withReadingFlags(withSelectors(
             {evidenceFiles,
              {"-o,--output", "FILE", "Replace this file, whole or not at all. By default, standard output."},
              {"--scenario", "FILE", "Build the snapshot from this scenario and --records."},
              {"--records", "FILE", "The list of records that the scenario cites."},
-             asOfKey}),
+             asOfKey})),
         .run = runExport,
         .endpoint = {"get_snapshot", "GET /v1/snapshot", Endpoint::Access::Lanes,
                      "A portable snapshot: one answer and the evidence behind it.", false}};

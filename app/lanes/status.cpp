@@ -47,12 +47,13 @@ Result<Status> statusOf(Follower& follower, const StatusQuery& query) {
     return statusOf(workspace, query);
 }
 
-Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf) {
+Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
+                                   const std::vector<std::string>& lanes) {
     if (const Snapshot* own = workspace.snapshot();
-        own != nullptr && own->scenario().summary.observedAt <= asOf)
+        own != nullptr && lanes.empty() && own->scenario().summary.observedAt <= asOf)
         return snapshotText(*own, asOf);
-    const auto fleet = TRY(workspace.fleet({asOf, asOf}));
-    return snapshotText(TRY(snapshotOf(assess(fleet, asOf))), asOf);
+    const auto fleet = TRY(workspace.fleet({asOf, asOf, lanes}));
+    return snapshotText(TRY(snapshotOf(assess(fleet, asOf, lanes))), asOf);
 }
 
 } // namespace stillgreen

@@ -38,8 +38,9 @@ struct Status {
 [[nodiscard]] Status statusOf(const Workspace& workspace, Assessment assessment, Instant now,
                               const Zone& zone);
 
-/// The text of a snapshot file that agrees with the status at `asOf`.
-[[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf);
+/// The text of a snapshot file that agrees with the status of these lanes, or all, at `asOf`.
+[[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
+                                                 const std::vector<std::string>& lanes = {});
 
 [[nodiscard]] Report report(const Status& status);
 

@@ -15,12 +15,6 @@ namespace {
 using Count = Parameter::Count;
 using Type = JsonForm::Type;
 
-constexpr Parameter laneFilter{"--lane",
-                               "ID",
-                               "Only this lane. May be repeated.",
-                               Count::Any,
-                               {"lanes", Type::Texts, "Only these lanes, by their ids."}};
-
 int exitStatusOf(Standing standing) {
     return standing == Standing::Healthy     ? exitFine
            : standing == Standing::Attention ? exitAttention
@@ -30,7 +24,7 @@ int exitStatusOf(Standing standing) {
 Result<int> runStatus(const Call& call) {
     Follower* const follower = call.follower();
     const Workspace workspace = TRY(call.workspace());
-    const StatusQuery query = statusQueryOf(call);
+    const StatusQuery query = TRY(statusQueryOf(call, workspace));
     const Status status = TRY(follower != nullptr ? statusOf(*follower, query) : statusOf(workspace, query));
     return call.answer(report(status), exitStatusOf(status.assessment.standing));
 }
@@ -42,7 +36,7 @@ Operation statusOperation() {
         .details = "Exits 0 if every due lane is healthy, 1 if one needs attention, and 3 if none is due.",
         .example = "stillgreen status\nstillgreen status snapshot.json --as-of "
                    "2026-07-28T08:20:00Z\nkubectl get cronjobs,jobs -A -o json | stillgreen status -",
-        .parameters = withReadingFlags({evidenceFiles, laneFilter, asOfKey}),
+        .parameters = withReadingFlags(withSelectors({evidenceFiles, asOfKey})),
         .run = runStatus,
         .extraFormat = Format::Csv,
         .endpoint = {
@@ -95,11 +89,11 @@ Operation explainLaneOperation() {
 }
 
 Result<int> runHistory(const Call& call) {
-    StatusQuery query = statusQueryOf(call);
+    const Workspace workspace = TRY(call.workspace());
+    StatusQuery query = TRY(statusQueryOf(call, workspace));
     if (const auto to = TRY(call.instant("--to")))
         query.asOf = to;
     const auto from = TRY(call.instant("--from"));
-    const Workspace workspace = TRY(call.workspace());
     const History history = TRY(historyOf(workspace, from, query));
     if (from && *from < history.from)
         call.remark("what came before " + formatInstant(history.from) +
@@ -111,11 +105,10 @@ Operation historyOperation() {
     return {.name = "history",
             .summary = "Show each lane's changes, and when the naive answer was falsely green.",
             .example = "stillgreen history --from 2026-07-01T00:00Z --lane backup",
-            .parameters =
-                withReadingFlags({evidenceFiles,
-                                  {"--from", "TIME", "By default, the beginning."},
-                                  {"--to", "TIME", "By default, the instant that `status` would judge."},
-                                  laneFilter}),
+            .parameters = withReadingFlags(
+                withSelectors({evidenceFiles,
+                               {"--from", "TIME", "By default, the beginning."},
+                               {"--to", "TIME", "By default, the instant that `status` would judge."}})),
             .run = runHistory,
             .extraFormat = Format::Csv};
 }
@@ -134,7 +127,7 @@ Result<int> runWatch(const Call& call) {
     // With --json, nothing else may reach standard output.
     const std::string hook = (isJson ? "exec >&2; " : "") + call.text("--exec");
 
-    Watcher watcher(call.ledger(), statusQueryOf(call));
+    Watcher watcher(call.ledger(), call.selector(), call.zone());
     for (bool first = true;; first = false) {
         for (const Transition& transition : watcher.look(clockNow())) {
             if (first && !transition.after)
@@ -155,9 +148,9 @@ Operation watchOperation() {
             .details = "It wakes for a new event, and when time alone changes a lane. With --json, each "
                        "change is one line.",
             .example = "stillgreen watch --exec 'jq -r .headline | mail -s Stillgreen ops@example.com'",
-            .parameters = {{"--exec", "COMMAND",
-                            "A shell command to run at each change, with the change as JSON on its input."},
-                           laneFilter},
+            .parameters = withSelectors(
+                {{"--exec", "COMMAND",
+                  "A shell command to run at each change, with the change as JSON on its input."}}),
             .run = runWatch,
             .usesClock = true};
 }

@@ -75,9 +75,8 @@ std::vector<Transition> Watcher::look(Instant now) {
     std::vector<Transition> transitions;
     const Result<void> caughtUp = catchUp(now, transitions);
     if (!caughtUp && !failing_)
-        transitions.push_back({{now, query_.zone},
-                               told_ ? std::optional(told_->standing) : std::nullopt,
-                               fail(caughtUp.error())});
+        transitions.push_back(
+            {{now, zone_}, told_ ? std::optional(told_->standing) : std::nullopt, fail(caughtUp.error())});
     failing_ = !caughtUp;
     if (failing_)
         told_.reset();
@@ -93,9 +92,27 @@ void Watcher::wait(Instant now) {
                              : interval);
 }
 
+/// A lane that gets the tag later has to be watched too. Returns whether other lanes are picked now.
+Result<bool> Watcher::selectAgain(Instant now) {
+    Feed feed = selector_.isFixed() ? Feed{.startsOver = !told_} : TRY(ledger_.eventsAfter(selectedAt_));
+    const auto mayChangeIt = [&](const Event& event) {
+        const auto* run = std::get_if<Run>(&event);
+        return run == nullptr
+                   ? rulesOf(kindOf(event)).isAboutLane
+                   : selector_.matches(run->lane, {}) && !std::ranges::binary_search(lanes_, run->lane);
+    };
+    std::vector<std::string> lanes = lanes_;
+    if (feed.startsOver || std::ranges::any_of(feed.events, mayChangeIt))
+        lanes = TRY(selectLanes(Workspace::of(ledger_), selector_, now + clockTolerance));
+    selectedAt_ = std::move(feed.position);
+    return std::exchange(lanes_, lanes) != lanes;
+}
+
 Result<void> Watcher::catchUp(Instant now, std::vector<Transition>& transitions) {
+    if (TRY(selectAgain(now)))
+        told_.reset();
     if (!told_)
-        follower_.emplace(ledger_, query_.lanes);
+        follower_.emplace(ledger_, lanes_);
     LiveAssessment& live = follower_->live();
     // Its instant stands still while nothing happens, so that events which were stored a little
     // after their own times are still gone through one by one.
@@ -116,7 +133,7 @@ void Watcher::note(std::vector<LaneTransition> lanes, std::vector<Transition>& t
         return std::pair(changeOf(each), std::string_view(each.lane->id()));
     });
     if (!told_ || !lanes.empty() || told_->naive != live.summary().naive)
-        transitions.push_back({{live.asOf(), query_.zone},
+        transitions.push_back({{live.asOf(), zone_},
                                told_ ? std::optional(told_->standing) : std::nullopt,
                                live.summary(),
                                std::move(lanes)});

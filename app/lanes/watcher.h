@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/lanes/status.h"
+#include "app/workspace/lane_selector.h"
 
 namespace stillgreen {
 
@@ -16,7 +17,8 @@ struct Transition {
 /// and to wait.
 class Watcher {
 public:
-    Watcher(Ledger ledger, StatusQuery query) : ledger_(std::move(ledger)), query_(std::move(query)) {}
+    explicit Watcher(Ledger ledger, LaneSelector selector = {}, Zone zone = {})
+        : ledger_(std::move(ledger)), selector_(std::move(selector)), zone_(std::move(zone)) {}
 
     /// Every change since the last look, in order, even one that has been undone since. The first
     /// look gives the answer as it stands.
@@ -27,10 +29,14 @@ public:
 
 private:
     Result<void> catchUp(Instant now, std::vector<Transition>& transitions);
+    Result<bool> selectAgain(Instant now);
     void note(std::vector<LaneTransition> lanes, std::vector<Transition>& transitions);
 
     Ledger ledger_;
-    StatusQuery query_;
+    LaneSelector selector_;
+    Zone zone_;
+    std::vector<std::string> lanes_; ///< As the selector last picked them.
+    FeedPosition selectedAt_;
     std::optional<Follower> follower_;
     std::optional<AssessmentSummary> told_; ///< Empty until the first answer, and after a problem.
     bool failing_ = false;

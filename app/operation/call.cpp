@@ -104,8 +104,9 @@ Result<Workspace> Call::workspace(std::string_view name) const {
     ReadOptions options = TRY(importing());
     options.judgedAt = asOf_;
     // Asking a single table for a single lane names it, if the table does not.
-    if (const auto lanes = values_.find("--lane");
-        lanes != values_.end() && lanes->second.size() == 1 && list(name).size() == 1)
+    if (const auto lanes = values_.find("--lane"); lanes != values_.end() && lanes->second.size() == 1 &&
+                                                   !isLanePattern(lanes->second.front()) &&
+                                                   list(name).size() == 1)
         options.lane = lanes->second.front();
     return Origin::ofPaths(list(name)).open(options);
 }

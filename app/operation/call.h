@@ -3,6 +3,7 @@
 #include "app/present/report.h"
 #include "app/present/times.h"
 #include "app/workspace/follower.h"
+#include "app/workspace/lane_selector.h"
 
 #include <map>
 
@@ -26,6 +27,8 @@ public:
 
     /// Whether it came over MCP or HTTP, so that it may do only what such callers may.
     virtual bool isRemote() const = 0;
+    /// Whether a person is reading the answer on a terminal, so that it may be folded.
+    virtual bool isOnTerminal() const { return false; }
 
     bool has(std::string_view name) const { return values_.contains(name); }
 
@@ -67,6 +70,9 @@ public:
 
     /// What a server follows; else the files that the argument `name` gives; else the ledger.
     [[nodiscard]] Result<Workspace> workspace(std::string_view name = "FILE") const;
+
+    /// What `--lane`, `--tag` and `--owner` say.
+    LaneSelector selector() const { return {list("--lane"), list("--tag"), list("--owner")}; }
 
     /// When something that is being recorded happened: `--at`, else `--as-of`, else now.
     [[nodiscard]] Result<Instant> happenedAt() const;

@@ -95,4 +95,26 @@ inline constexpr Parameter asOfKey{.help = "The instant to judge, in RFC 3339 wi
     return parameters;
 }
 
+/// `parameters`, and the flags of a LaneSelector.
+[[nodiscard]] inline std::vector<Parameter> withSelectors(std::vector<Parameter> parameters) {
+    parameters.insert(
+        parameters.end(),
+        {{"--lane",
+          "ID|GLOB",
+          "Only this lane, or those that match, as 'db-*'. May be repeated.",
+          Parameter::Count::Any,
+          {"lanes", JsonForm::Type::Texts, "Only these lanes, by ids or by patterns such as db-*."}},
+         {"--tag",
+          "TAG",
+          "Only the lanes with this tag. May be repeated, for any of several.",
+          Parameter::Count::Any,
+          {"tags", JsonForm::Type::Texts, "Only the lanes with one of these tags."}},
+         {"--owner",
+          "NAME",
+          "Only this owner's lanes. May be repeated.",
+          Parameter::Count::Any,
+          {"owners", JsonForm::Type::Texts, "Only these owners' lanes."}}});
+    return parameters;
+}
+
 } // namespace stillgreen

@@ -64,10 +64,13 @@ Value orRefuse(Result<Value> result) {
 
 /// The value of a Result, or an early return of its problem: `auto text = TRY(readFile(path));`.
 /// Not for use inside braced initialisers, whose finished members GCC would not destroy.
-#define TRY(...)                                                                                             \
+#define TRY(...) TRY_NUMBERED(__COUNTER__, __VA_ARGS__)
+// Each has a variable of its own name, so that one may stand inside another.
+#define TRY_NUMBERED(number, ...) TRY_WITH(number, __VA_ARGS__)
+#define TRY_WITH(number, ...)                                                                                \
     __extension__({                                                                                          \
-        auto tried = (__VA_ARGS__);                                                                          \
-        if (!tried)                                                                                          \
-            return ::stillgreen::fail(std::move(tried.error()));                                             \
-        ::stillgreen::orRefuse(std::move(tried));                                                            \
+        auto tried##number = (__VA_ARGS__);                                                                  \
+        if (!tried##number)                                                                                  \
+            return ::stillgreen::fail(std::move(tried##number.error()));                                     \
+        ::stillgreen::orRefuse(std::move(tried##number));                                                    \
     })

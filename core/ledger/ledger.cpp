@@ -251,6 +251,12 @@ Result<std::vector<std::string>> Ledger::lanesNeeding(std::span<const std::strin
     return std::vector(lanes.begin(), lanes.end());
 }
 
+Result<std::vector<std::string>> Ledger::lanesWithRuns() const {
+    std::vector<std::string> ids;
+    TRY(readStore([&](Store& store) { ids = store.lanesWithRuns({}); }));
+    return ids;
+}
+
 Result<std::vector<std::string>> Ledger::lanesWithoutRuns() const {
     std::vector<std::string> ids;
     TRY(readStore([&](Store& store) {

@@ -69,6 +69,8 @@ public:
     /// The lanes that have ever needed one of these, and if `indirectly`, those that needed them, and so on.
     [[nodiscard]] Result<std::vector<std::string>> lanesNeeding(std::span<const std::string> ids,
                                                                 bool indirectly) const;
+    /// The ids under which a run has come, in order.
+    [[nodiscard]] Result<std::vector<std::string>> lanesWithRuns() const;
     /// Those that were declared and have never run.
     [[nodiscard]] Result<std::vector<std::string>> lanesWithoutRuns() const;
     /// Every id, former ones too, that was ever declared or run: those among `candidates`, in order, or all
