@@ -103,8 +103,26 @@ Operation reportOperation() {
                      "Record how a run of a lane ended."}};
 }
 
-constexpr Parameter laneId{"ID", "", "The lane's id.", Count::Required};
-constexpr Parameter takesEffect{"--at", "TIME", "When it takes effect. By default, now."};
+constexpr Parameter laneId{"ID", "", "The lane's id.", Count::Required, {"lane"}};
+constexpr Parameter laneIdUnlessSelected{
+    "ID", "", "The lane's id. Without one, the selectors pick the lanes.", Count::Optional, {"lane"}};
+constexpr Parameter takesEffect{
+    "--at", "TIME", "When it takes effect. By default, now.", Count::Optional, {"at", Type::Time}};
+
+/// Stores what `eventFor` makes of the lane that the call names, or of each that `selector` picks.
+Result<int> recordForEach(const Call& call, const LaneSelector& selector,
+                          const std::function<Event(const std::string&)>& eventFor) {
+    if (call.has("ID") != selector.isEmpty())
+        return fail(ProblemCode::Usage, "give either a lane's id, or selectors",
+                    "For every lane, give --lane '*'.");
+    if (call.has("ID"))
+        return record(call, eventFor(call.text("ID")));
+    std::vector<Event> events;
+    std::ranges::transform(TRY(selectLanes(Workspace::of(call.ledger()), selector, call.now())),
+                           std::back_inserter(events), eventFor);
+    const std::vector<StoredEvent> stored = TRY(recordEvents(call.ledger(), std::move(events), call.now()));
+    return call.answer(report(stored));
+}
 
 Result<int> runLaneAdd(const Call& call) {
     Declaration declaration{.lane = call.text("ID"), .dated = call.has("--at") || call.asOf()};
@@ -119,7 +137,8 @@ Result<int> runLaneAdd(const Call& call) {
 }
 
 Result<int> runLaneList(const Call& call) {
-    const Status status = TRY(statusOf(Workspace::of(call.ledger()), statusQueryOf(call)));
+    const Workspace workspace = TRY(call.workspace());
+    const Status status = TRY(statusOf(workspace, TRY(statusQueryOf(call, workspace))));
     std::function<std::string(std::string_view)> pingUrlOf;
     if (call.has("--urls") || call.has("--server")) {
         const PingKey key = TRY(PingKey::load());
@@ -133,28 +152,48 @@ Result<int> runLaneList(const Call& call) {
 template <EventKind kind>
 Result<int> runMark(const Call& call) {
     const Instant at = TRY(call.happenedAt());
-    Instant until = TRY(call.instant("--until")).value_or(never);
+    Mark mark{.kind = kind, .at = at, .host = call.text("--host")};
+    mark.from = TRY(call.instant("--from"));
+    mark.until = TRY(call.instant("--until")).value_or(never);
     if (const auto length = TRY(call.duration("--for")))
-        until = std::min(until, at + *length);
-    return record(call, Mark{kind, call.text("ID"), at, until});
+        mark.until = std::min(mark.until, mark.from.value_or(at) + *length);
+    return recordForEach(call, call.selector(), [&](const std::string& lane) {
+        mark.lane = lane;
+        return mark;
+    });
 }
 
 Operation laneAddOperation() {
-    return {.name = "lane add",
-            .summary = "Declare a lane, or replace its settings.",
-            .details = "A declaration is whole: what it leaves out goes back to its default. Durations are "
-                       "like 90s, 10m, 1h30m, 7d.",
-            .example = "stillgreen lane add backup --cron '0 2 * * *' --tz Europe/Berlin --grace 30m",
-            .parameters = withSettingFlags({laneId, takesEffect}, SettingFlags::All),
-            .run = runLaneAdd};
+    return {
+        .name = "lane add",
+        .summary = "Declare a lane, or replace its settings.",
+        .details = "A declaration is whole: what it leaves out goes back to its default. Durations are "
+                   "like 90s, 10m, 1h30m, 7d.",
+        .example = "stillgreen lane add backup --cron '0 2 * * *' --tz Europe/Berlin --grace 30m",
+        .parameters = withSettingFlags({laneId, takesEffect}, SettingFlags::All),
+        .run = runLaneAdd,
+        .endpoint = {"declare_lane", "POST /v1/lanes", Endpoint::Access::Writes,
+                     "Declare a lane, or replace all of its settings. The zone is UTC unless tz is given."}};
 }
 
 Result<int> runLaneSet(const Call& call) {
     SettingsPatch patch = TRY(patchFrom(call));
-    std::vector<std::string_view> keys;
-    forEachSetting([&](auto /*member*/, const SettingName& name) { keys.push_back(name.key); });
+    // With no id, --tag and --owner pick the lanes, as they do everywhere else.
+    const LaneSelector selector = call.has("ID") ? LaneSelector{call.list("--lane")} : call.selector();
+    if (!call.has("ID")) {
+        patch.given.erase("tags");
+        patch.given.erase("owner");
+    }
+    if (call.has("--set-tag")) {
+        patch.values.tags = call.list("--set-tag");
+        patch.given.emplace("tags");
+    }
+    if (call.has("--set-owner")) {
+        patch.values.owner = call.text("--set-owner");
+        patch.given.emplace("owner");
+    }
     for (const std::string& key : call.list("--unset")) {
-        if (const auto known = positionAmong(keys, key); !known)
+        if (const auto known = positionAmong(settingKeys(), key); !known)
             return fail({ProblemCode::Usage, known.error().message, {.path = "--unset"}, known.error().help});
         if (patch.given.contains(key))
             return fail(ProblemCode::Usage, inQuotes(key) + " is both set and unset");
@@ -163,61 +202,115 @@ Result<int> runLaneSet(const Call& call) {
     if (patch.given.empty() && patch.withdrawn.empty())
         return fail(ProblemCode::Usage, "no setting was given", "Give one, as in --grace 1h.");
     const Instant at = TRY(call.happenedAt());
-    return record(call,
-                  Overlay{call.text("ID"), at, std::make_shared<const SettingsPatch>(std::move(patch))});
+    const auto settings = std::make_shared<const SettingsPatch>(std::move(patch));
+    return recordForEach(call, selector, [&](const std::string& lane) {
+        return Overlay{lane, at, settings};
+    });
 }
 
 Operation laneSetOperation() {
+    Parameter id = laneIdUnlessSelected;
+    id.json = {.key = "lane", .description = "The lane's id.", .isRequired = true};
     return {.name = "lane set",
             .summary = "Change some of a lane's settings, and keep the rest.",
-            .details = "What is set outlives later imports. One kind of schedule replaces the others.",
-            .example = "stillgreen lane set backup --grace 1h\nstillgreen lane set backup --unset grace",
+            .details = "What is set outlives later imports. One kind of schedule replaces the others, and a "
+                       "list replaces a list.\n"
+                       "With no ID, --lane, --tag and --owner pick the lanes to change.",
+            .example = "stillgreen lane set backup --grace 1h\nstillgreen lane set backup --unset "
+                       "grace\nstillgreen lane set --tag etl --set-owner data",
             .parameters = withSettingFlags(
-                {laneId,
-                 {"--unset", "KEY", "Go back to what was declared, such as maxRuntime. May be repeated.",
-                  Count::Any},
+                {id,
+                 {"--unset",
+                  "KEY",
+                  "Go back to what was declared, such as maxRuntime. May be repeated.",
+                  Count::Any,
+                  {"unset", Type::Texts, "Keys that go back to what was declared."}},
+                 {"--lane", "ID|GLOB", "In place of ID: the lanes that match. May be repeated.", Count::Any},
+                 {"--set-tag", "TAG", "A tag for the lanes that were picked. May be repeated.", Count::Any},
+                 {"--set-owner", "NAME", "Their owner."},
                  takesEffect},
                 SettingFlags::All),
-            .run = runLaneSet};
+            .run = runLaneSet,
+            .endpoint = {"set_lane", "POST /v1/lanes/{lane}/settings", Endpoint::Access::Writes,
+                         "Change some of a lane's settings, and keep the rest."}};
 }
 
 Operation laneListOperation() {
-    return {
-        .name = "lane list",
-        .summary = "List the lanes with their schedules.",
-        .example =
-            "stillgreen lane list --tz local\nstillgreen lane list --urls --server https://green.example.com",
-        .parameters = {{"--urls", "",
-                        "Show the URL at which each lane takes pings. Whoever has it can report."},
-                       {"--server", "URL", "For those URLs. By default http://127.0.0.1:8377."}},
-        .run = runLaneList};
+    return {.name = "lane list",
+            .summary = "List the lanes with their schedules.",
+            .example = "stillgreen lane list --tag etl --tz local\nstillgreen lane list --urls --server "
+                       "https://green.example.com",
+            .parameters = withSelectors(
+                {{"--urls", "", "Show the URL at which each lane takes pings. Whoever has it can report."},
+                 {"--server", "URL", "For those URLs. By default http://127.0.0.1:8377."},
+                 asOfKey}),
+            .run = runLaneList,
+            .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
+                         "Each lane's settings and state.", false}};
 }
 
 Operation lanePauseOperation() {
     return {.name = "lane pause",
             .summary = "Excuse a lane's due times, until it is resumed or for a while.",
-            .example = "stillgreen lane pause backup --for 2d",
-            .parameters = {laneId,
-                           {"--until", "TIME", "When the pause ends."},
-                           {"--for", "DURATION", "How long it lasts."},
-                           takesEffect},
-            .run = runMark<EventKind::Pause>};
+            .example = "stillgreen lane pause backup --for 2d\nstillgreen lane pause --tag db --from "
+                       "2099-01-09T22:00Z --for 6h",
+            .parameters = withSelectors(
+                {laneIdUnlessSelected,
+                 {"--from",
+                  "TIME",
+                  "When the pause begins, if that is later.",
+                  Count::Optional,
+                  {"from", Type::Time}},
+                 {"--until", "TIME", "When it ends.", Count::Optional, {"until", Type::Time}},
+                 {"--for", "DURATION", "How long it lasts.", Count::Optional, {"for", Type::Length}},
+                 takesEffect}),
+            .run = runMark<EventKind::Pause>,
+            .endpoint = {"pause_lanes", "POST /v1/pauses", Endpoint::Access::Writes,
+                         "Excuse the due times of a lane, or of those selected.", false}};
 }
 
 Operation laneResumeOperation() {
     return {.name = "lane resume",
-            .summary = "End a lane's pause.",
+            .summary = "End a lane's pause, and cancel those that are planned.",
             .example = "stillgreen lane resume backup",
-            .parameters = {laneId, takesEffect},
-            .run = runMark<EventKind::Resume>};
+            .parameters = withSelectors({laneIdUnlessSelected, takesEffect}),
+            .run = runMark<EventKind::Resume>,
+            .endpoint = {"resume_lanes", "POST /v1/resumptions", Endpoint::Access::Writes,
+                         "End the pause of a lane, or of those selected.", false}};
 }
 
 Operation laneRetireOperation() {
     return {.name = "lane retire",
             .summary = "Leave a lane out until it is declared again. Its history stays.",
-            .example = "stillgreen lane retire backup",
-            .parameters = {laneId, takesEffect},
-            .run = runMark<EventKind::Retire>};
+            .example = "stillgreen lane retire backup\nstillgreen lane retire logrotate --host web-3",
+            .parameters = withSelectors(
+                {laneIdUnlessSelected,
+                 {"--host",
+                  "NAME",
+                  "Only this host, which under `--hosts each` then owes nothing until it runs again.",
+                  Count::Optional,
+                  {"host"}},
+                 takesEffect}),
+            .run = runMark<EventKind::Retire>,
+            .endpoint = {"retire_lanes", "POST /v1/retirements", Endpoint::Access::Writes,
+                         "Leave out a lane, or those selected, or one host of them.", false}};
+}
+
+Result<int> runLaneRename(const Call& call) {
+    return answerWith(
+        call, TRY(renameLane(call.ledger(), {call.text("ID"), call.text("NEW"), call.now()}, call.now())));
+}
+
+Operation laneRenameOperation() {
+    return {.name = "lane rename",
+            .summary = "Give a lane another id. It keeps its history and its ping URL.",
+            .details = "The old id goes on meaning this lane, so no job, source or `needs` has to change.",
+            .example = "stillgreen lane rename backup nightly-backup",
+            .parameters = {laneId, {"NEW", "", "Its new id.", Count::Required, {"to"}}},
+            .run = runLaneRename,
+            .usesClock = true,
+            .endpoint = {"rename_lane", "POST /v1/lanes/{lane}/renames", Endpoint::Access::Writes,
+                         "Give a lane another id.", false}};
 }
 
 Result<Schedule> scheduleOfLane(const Call& call) {
@@ -264,8 +357,9 @@ Operation scheduleOperation() {
 } // namespace
 
 Operations laneOperations() {
-    return {reportOperation(),    laneAddOperation(),    laneSetOperation(),    laneListOperation(),
-            lanePauseOperation(), laneResumeOperation(), laneRetireOperation(), scheduleOperation()};
+    return {reportOperation(),     laneAddOperation(),    laneSetOperation(),
+            laneListOperation(),   lanePauseOperation(),  laneResumeOperation(),
+            laneRetireOperation(), laneRenameOperation(), scheduleOperation()};
 }
 
 } // namespace stillgreen

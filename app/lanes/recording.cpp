@@ -2,6 +2,7 @@
 
 #include "app/lanes/words.h"
 #include "core/base/text.h"
+#include "core/json/array.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -31,8 +32,9 @@ std::string sentenceFor(const Overlay& overlay) {
 
 std::string sentenceFor(const Mark& mark) {
     constexpr auto verbs = nameList("Paused", "Resumed", "Retired", "Looked at");
-    return fmt::format("{} {} at {}{}.", verbs.at(static_cast<std::size_t>(mark.kind)), mark.lane,
-                       formatInstant(mark.at),
+    return fmt::format("{} {}{} {} {}{}.", verbs.at(static_cast<std::size_t>(mark.kind)),
+                       mark.host.empty() ? "" : "the host " + mark.host + " of ", mark.lane,
+                       mark.from ? "from" : "at", formatInstant(mark.from.value_or(mark.at)),
                        mark.until < never ? ", until " + formatInstant(mark.until) : "");
 }
 
@@ -47,17 +49,42 @@ std::string sentenceFor(const Dashboard& dashboard) {
                        formatInstant(dashboard.validity.until));
 }
 
+std::string sentenceFor(const Rename& rename) {
+    return fmt::format("Renamed {0} to {1}. It keeps its history and its ping URL, and a job that still "
+                       "reports as {0} counts for it.",
+                       rename.from, rename.to);
+}
+
 std::string sentenceFor(const auto& /*other*/) {
     return "Recorded.";
+}
+
+StoredEvent describeStored(const Event& event, const Appended& appended) {
+    if (appended.stored == 0)
+        return {event, false, "Nothing changed: the ledger has that already."};
+    return {event, true, std::visit([](const auto& each) { return sentenceFor(each); }, event)};
+}
+
+Result<void> requireLanes(const Ledger& ledger, std::vector<std::string> ids, Instant now,
+                          std::string_view flag = {}) {
+    if (ids.empty())
+        return {};
+    const auto fleet = Workspace::of(ledger).fleet({now, now, std::move(ids)});
+    return fleet ? Result<void>() : fail(flag.empty() ? fleet.error() : atPath(fleet.error(), flag));
+}
+
+/// A cycle is placed in a lanes file unless it is said otherwise.
+Problem placedAtFlag(Problem problem) {
+    if (problem.where.path.ends_with(".needs"))
+        problem.where.path = "--needs";
+    return problem;
 }
 
 /// `further` are stored with it, or nothing is.
 Result<StoredEvent> store(const Ledger& ledger, const Event& event, std::vector<Event> further, Instant now) {
     further.push_back(event);
-    const Appended appended = TRY(ledger.append(std::move(further), now));
-    StoredEvent recorded{event, appended.stored > 0, "Nothing changed: the ledger has that already."};
-    if (recorded.isNew)
-        recorded.sentence = std::visit([](const auto& each) { return sentenceFor(each); }, event);
+    const Appended appended = TRY(ledger.append(std::move(further), now).map_error(placedAtFlag));
+    StoredEvent recorded = describeStored(event, appended);
     if (!appended.undeclaredLanes.empty())
         recorded.hint = undeclaredLaneHint(appended.undeclaredLanes.front());
     return recorded;
@@ -78,17 +105,55 @@ std::vector<std::string> droppedBy(const Declaration& declaration, const Lane& l
 
 Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now) {
     if (std::holds_alternative<Mark>(event) || std::holds_alternative<Overlay>(event))
-        TRY(Workspace::of(ledger).fleet({now, now, {std::string(laneOf(event))}}));
+        return TRY(recordEvents(ledger, {event}, now)).front();
     return store(ledger, event, {}, now);
 }
 
+Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, std::vector<Event> events, Instant now) {
+    std::vector<std::string> ids;
+    std::set<std::string> needed;
+    for (const Event& event : events) {
+        ids.emplace_back(laneOf(event));
+        if (const auto* overlay = std::get_if<Overlay>(&event))
+            needed.insert(overlay->settings->values.needs.begin(), overlay->settings->values.needs.end());
+    }
+    TRY(requireLanes(ledger, std::move(ids), now));
+    TRY(requireLanes(ledger, {needed.begin(), needed.end()}, now, "--needs"));
+    const Appended appended = TRY(ledger.append(events, now).map_error(placedAtFlag));
+    std::vector<StoredEvent> recorded;
+    std::ranges::transform(events, std::back_inserter(recorded),
+                           [&](const Event& event) { return describeStored(event, appended); });
+    return recorded;
+}
+
+Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now) {
+    const auto fleet = TRY(Workspace::of(ledger).fleet({now, now, {rename.from}}));
+    const Lane& lane = *fleet->lane(rename.from);
+    rename.from = lane.id();
+    if (rename.to == lane.id())
+        return describeStored(rename, {});
+    if (!lane.isAmong({rename.to}) && !TRY(ledger.laneIds(std::array{rename.to})).empty())
+        return fail(ProblemCode::DuplicateId,
+                    fmt::format("another lane has, or once had, the id {}", inQuotes(rename.to)),
+                    "Choose another.");
+    return store(ledger, rename, {}, now);
+}
+
 Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declaration, Instant now) {
+    std::vector<std::string> needed = declaration.settings.needs;
+    std::erase(needed, declaration.lane);
+    TRY(requireLanes(ledger, std::move(needed), now, "--needs"));
     const Result<Fleet> fleet = ledger.read({now, now, {declaration.lane}});
     if (!fleet && fleet.error().code != ProblemCode::NoLedger)
         return fail(fleet.error());
     const Lane* lane = fleet ? fleet->lane(declaration.lane) : nullptr;
     if (lane == nullptr)
         return store(ledger, declaration, {}, now);
+    if (lane->id() != declaration.lane)
+        return fail(
+            ProblemCode::DuplicateId,
+            fmt::format("the lane {} is now called {}", inQuotes(declaration.lane), inQuotes(lane->id())),
+            "Its old id stays its own. Give the new one, or choose another.");
 
     std::vector<Event> further;
     if (SettingsPatch::Keys overlaid = lane->overlayAt(declaration.at).given; !overlaid.empty())
@@ -113,6 +178,22 @@ Report report(const StoredEvent& recorded) {
     return {[&] { return Page().line(recorded.sentence); },
             [&]() -> Json {
                 return {{"stored", recorded.isNew}, {"event", Json::parse(eventLine(recorded.event))}};
+            }};
+}
+
+Report report(const std::vector<StoredEvent>& recorded) {
+    return {[&] {
+                std::vector<Line> lines;
+                for (const StoredEvent& each :
+                     recorded.front().isNew ? std::span(recorded) : std::span(recorded).first(1))
+                    lines.emplace_back(each.sentence);
+                return Page().paragraph(std::move(lines));
+            },
+            [&]() -> Json {
+                return {{"stored", recorded.front().isNew},
+                        {"events", json::arrayOf(recorded, [](const StoredEvent& each) {
+                             return Json::parse(eventLine(each.event));
+                         })}};
             }};
 }
 

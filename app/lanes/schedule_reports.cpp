@@ -41,7 +41,7 @@ Report laneListReport(const Status& status,
                          verdict.nextDueAt ? status.times.full(*verdict.nextDueAt) : "",
                          stateLine(verdict.reason).add(verdict.reason == Reason::Paused ? " (paused)" : "")});
                     if (pingUrlOf)
-                        table.rows.back().emplace_back(pingUrlOf(verdict.lane->id()));
+                        table.rows.back().emplace_back(pingUrlOf(verdict.lane->firstId()));
                 }
                 return table.rows.empty()
                            ? Page().line("There are no lanes. `stillgreen lane add` declares one.")
@@ -56,7 +56,7 @@ Report laneListReport(const Status& status,
                     lane.erase("at");
                     lane.update(laneJson(verdict, status.times));
                     if (pingUrlOf)
-                        lane["pingUrl"] = pingUrlOf(verdict.lane->id());
+                        lane["pingUrl"] = pingUrlOf(verdict.lane->firstId());
                     return lane;
                 };
                 return {{"asOf", toJson(asOf)}, {"lanes", json::arrayOf(status.assessment.lanes, entry)}};

@@ -13,7 +13,7 @@ enum class SettingFlags {
 /// `others`, with the settings' flags after the positional ones.
 [[nodiscard]] std::vector<Parameter> withSettingFlags(std::vector<Parameter> others, SettingFlags which);
 
-/// What is not given has its default. With no `--tz`, it takes this machine's zone and says so.
+/// What is not given has its default. With no `--tz`, a command takes this machine's zone and says so.
 [[nodiscard]] Result<LaneSettings> settingsFrom(const Call& call);
 
 /// Only what is given, and the zone only with `--tz`.

@@ -46,7 +46,7 @@ struct Endpoint {
     std::string_view route; ///< A method and a path, which may hold `{keys}` of parameters.
     Access access = Access::Lanes;
     std::string_view description; ///< For a model, which has no other help.
-    bool isTool = true;           ///< False if its result is too large for a model to read.
+    bool isTool = true; ///< False if it is not for a model: too large to read, or a person's to decide.
 
     bool writes() const { return access == Access::Writes; }
     std::string_view method() const { return route.substr(0, route.find(' ')); }

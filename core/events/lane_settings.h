@@ -101,7 +101,7 @@ void forEachSetting(const auto& visit) {
     visit(&Timing::calendar, {"calendar", "--calendar", "EXPRESSION", "A systemd OnCalendar expression."});
     visit(&Timing::every, {"every", "--every", "DURATION", "An interval, counted from the last run."});
     visit(&Timing::dueAt, {"dueAt", "--due-at", "TIME", "One due time, in place of a recurring schedule."});
-    visit(&Timing::tz, {"tz"});
+    visit(&Timing::tz, {"tz", "", "", "The IANA zone of the schedule and the windows."});
     visit(&Timing::dialect,
           {"dialect", "--dialect", "NAME", "Of --cron: debian (the default) or kubernetes."});
     visit(&LaneSettings::grace, {"grace", "--grace", "DURATION", "Time allowed to start."});
