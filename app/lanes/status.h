@@ -42,7 +42,15 @@ struct Status {
 [[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
                                                  const std::vector<std::string>& lanes = {});
 
-[[nodiscard]] Report report(const Status& status);
+/// Which lanes a report shows, and how.
+struct StatusView {
+    bool problemsOnly = false;
+    /// Healthy lanes fold into a count if there are many, times are also relative, and a lane that is
+    /// downstream of one in trouble stands under it.
+    bool onTerminal = false;
+};
+
+[[nodiscard]] Report report(const Status& status, StatusView view = {});
 
 /// In Prometheus's text format. docs/servers.md lists the metrics.
 [[nodiscard]] std::string metricsOf(const Status& status);

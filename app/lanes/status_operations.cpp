@@ -26,7 +26,8 @@ Result<int> runStatus(const Call& call) {
     const Workspace workspace = TRY(call.workspace());
     const StatusQuery query = TRY(statusQueryOf(call, workspace));
     const Status status = TRY(follower != nullptr ? statusOf(*follower, query) : statusOf(workspace, query));
-    return call.answer(report(status), exitStatusOf(status.assessment.standing));
+    return call.answer(report(status, {call.has("--problems"), call.isOnTerminal()}),
+                       exitStatusOf(status.assessment.standing));
 }
 
 Operation statusOperation() {
@@ -36,7 +37,14 @@ Operation statusOperation() {
         .details = "Exits 0 if every due lane is healthy, 1 if one needs attention, and 3 if none is due.",
         .example = "stillgreen status\nstillgreen status snapshot.json --as-of "
                    "2026-07-28T08:20:00Z\nkubectl get cronjobs,jobs -A -o json | stillgreen status -",
-        .parameters = withReadingFlags(withSelectors({evidenceFiles, asOfKey})),
+        .parameters = withReadingFlags(
+            withSelectors({evidenceFiles,
+                           {"--problems",
+                            "",
+                            "List only the lanes in trouble. The answer is still that of all.",
+                            Count::Optional,
+                            {"problems", Type::Flag}},
+                           asOfKey})),
         .run = runStatus,
         .extraFormat = Format::Csv,
         .endpoint = {

@@ -5,8 +5,11 @@
 #include "app/present/readings.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
+#include "core/reconcile/inputs.h"
 
 #include <fmt/core.h>
+
+#include <ranges>
 
 namespace stillgreen {
 namespace {
@@ -26,7 +29,87 @@ std::span<const Reading> readingsOf(const Status& status) {
     return status.readings ? *status.readings : std::span<const Reading>();
 }
 
-Page statusPage(const Status& status) {
+struct ShownLane {
+    const LaneVerdict* verdict;
+    std::size_t depth = 0;
+};
+
+/// Each lane in trouble whose inputs are not, followed by all that is downstream of it; then the rest.
+std::vector<ShownLane> underTheirInputs(std::span<const LaneVerdict* const> verdicts, Instant asOf) {
+    std::vector<const Lane*> lanes;
+    std::ranges::transform(verdicts, std::back_inserter(lanes), &LaneVerdict::lane);
+    const NeedsGraph graph(std::move(lanes));
+    std::vector<std::vector<std::size_t>> readers(verdicts.size());
+    std::vector<bool> isDownstream(verdicts.size());
+    for (const std::size_t lane : graph.inputsFirst()) {
+        for (const std::size_t input : graph.neededBy(lane, asOf)) {
+            readers[input].push_back(lane);
+            isDownstream[lane] =
+                isDownstream[lane] || isDownstream[input] || isTrouble(verdicts[input]->state());
+        }
+    }
+
+    std::vector<ShownLane> shown;
+    std::vector<bool> isShown(verdicts.size());
+    for (std::size_t first = 0; first < verdicts.size(); ++first) {
+        for (std::vector<std::pair<std::size_t, std::size_t>> stack(isDownstream[first] ? 0 : 1, {first, 0});
+             !stack.empty();) {
+            const auto [lane, depth] = stack.back();
+            stack.pop_back();
+            if (isShown[lane])
+                continue;
+            isShown[lane] = true;
+            shown.push_back({verdicts[lane], depth});
+            if (depth > 0 || isTrouble(verdicts[lane]->state()))
+                for (const std::size_t reader : std::views::reverse(readers[lane]))
+                    stack.emplace_back(reader, depth + 1);
+        }
+    }
+    return shown;
+}
+
+void addLanes(Page& page, const Status& status, StatusView view) {
+    constexpr std::size_t mostUnfolded = 30;
+    constexpr std::size_t deepestIndent = 6;
+    const Instant asOf = status.assessment.asOf;
+    const std::vector<const LaneVerdict*> verdicts = status.troubleFirst();
+    std::vector<ShownLane> shown;
+    if (view.onTerminal)
+        shown = underTheirInputs(verdicts, asOf);
+    else
+        std::ranges::transform(verdicts, std::back_inserter(shown),
+                               [](const LaneVerdict* verdict) { return ShownLane{verdict}; });
+    const std::size_t folded = std::erase_if(shown, [&](const ShownLane& each) {
+        const LaneState state = each.verdict->state();
+        return view.problemsOnly ? !isTrouble(state)
+                                 : view.onTerminal && verdicts.size() > mostUnfolded &&
+                                       state == LaneState::Healthy && each.depth == 0;
+    });
+
+    Page::Table table{{"State", "Lane", "Reason"}};
+    if (view.onTerminal)
+        table.header.insert(table.header.begin() + 2, "When");
+    if (status.takenAt)
+        table.header.emplace_back("Receipt");
+    for (const auto& [verdict, depth] : shown) {
+        const std::string indent =
+            depth > 0 ? std::string(2 * (std::min(depth, deepestIndent) - 1), ' ') + "└ " : "";
+        std::vector<Line>& row = table.rows.emplace_back(
+            std::vector<Line>{stateLine(verdict->reason), indent + verdict->lane->labelAt(asOf)});
+        if (view.onTerminal)
+            row.emplace_back(howLongAgo(*verdict, status.times));
+        row.emplace_back(laneDetail(*verdict, status.times));
+        if (status.takenAt)
+            row.emplace_back(verdict->deciding != nullptr ? verdict->deciding->recordId : "", Tone::Muted);
+    }
+    page.table(std::move(table));
+    if (folded > 0)
+        page.line({fmt::format("Not shown: {}. `stillgreen lane list` has them all.",
+                               counted(folded, view.problemsOnly ? "other lane" : "healthy lane")),
+                   Tone::Muted});
+}
+
+Page statusPage(const Status& status, StatusView view) {
     const Assessment& assessment = status.assessment;
     const Answers answers = answersFor(status);
     const std::string doubt = answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag;
@@ -48,19 +131,8 @@ Page statusPage(const Status& status) {
                           "(" + answers.governed + ")"}}})
         .bullets("Why", answers.why());
 
-    Page::Table lanes{{"State", "Lane", "Reason", "Receipt"}};
-    for (const LaneVerdict* verdict : status.troubleFirst()) {
-        lanes.rows.push_back({stateLine(verdict->reason), verdict->lane->labelAt(assessment.asOf),
-                              laneDetail(*verdict, status.times)});
-        if (status.takenAt)
-            lanes.rows.back().emplace_back(verdict->deciding != nullptr ? verdict->deciding->recordId : "",
-                                           Tone::Muted);
-    }
-    if (!status.takenAt)
-        lanes.header.pop_back();
-
-    page.table(std::move(lanes))
-        .bullets("False green", capped(falseGreenInWords(status.falseGreen, status.times)))
+    addLanes(page, status, view);
+    page.bullets("False green", capped(falseGreenInWords(status.falseGreen, status.times)))
         .bullets("Cautions", capped(messagesOf(cautionsFor(status))));
     for (const Reading& reading : readingsOf(status))
         if (isWorthTelling(reading))
@@ -79,12 +151,13 @@ Json dashboardJson(const Assessment& assessment) {
             {"stale", assessment.dashboardIsStale()}};
 }
 
-Json lanesJson(const Status& status) {
-    return json::arrayOf(status.troubleFirst(),
-                         [&](const LaneVerdict* verdict) { return laneJson(*verdict, status.times); });
+Json lanesJson(const Status& status, StatusView view) {
+    std::vector<const LaneVerdict*> lanes = status.troubleFirst();
+    lanes.resize(view.problemsOnly ? status.assessment.troubleCount() : lanes.size());
+    return json::arrayOf(lanes, [&](const LaneVerdict* verdict) { return laneJson(*verdict, status.times); });
 }
 
-Json statusJson(const Status& status) {
+Json statusJson(const Status& status, StatusView view) {
     const Assessment& assessment = status.assessment;
     const Answers answers = answersFor(status);
     const auto cautionJson = [](const Caution& caution) -> Json {
@@ -102,7 +175,7 @@ Json statusJson(const Status& status) {
                 {"cautions", json::arrayOf(cautionsFor(status), cautionJson)},
                 {"falseGreen", status.takenAt ? json::arrayOf(status.falseGreen) : Json()},
                 {"dashboard", dashboardJson(assessment)},
-                {"lanes", lanesJson(status)}};
+                {"lanes", lanesJson(status, view)}};
     if (std::ranges::any_of(readingsOf(status), isWorthTelling))
         answer["files"] = json::arrayOf(readingsOf(status));
     return answer;
@@ -110,10 +183,10 @@ Json statusJson(const Status& status) {
 
 } // namespace
 
-Report report(const Status& status) {
-    return {[&] { return statusPage(status); }, [&] { return statusJson(status); },
-            [&] {
-                return csvOf(lanesJson(status),
+Report report(const Status& status, StatusView view) {
+    return {[&, view] { return statusPage(status, view); }, [&, view] { return statusJson(status, view); },
+            [&, view] {
+                return csvOf(lanesJson(status, view),
                              nameList("id", "label", "state", "reason", "detail", "running", "outcome",
                                       "dueAt", "nextDueAt", "lastSuccessAt", "holdsUntil"));
             }};
