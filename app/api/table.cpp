@@ -1,6 +1,7 @@
 #include "app/api/table.h"
 
 #include "app/decisions/operations.h"
+#include "app/fleet/operations.h"
 #include "app/lanes/operations.h"
 #include "app/records/operations.h"
 #include "app/runner/operations.h"
@@ -109,8 +110,8 @@ std::span<const Operation> operations() {
     static const Operations table = [] {
         Operations all;
         for (const auto feature :
-             {statusOperations, runnerOperations, laneOperations, snapshotOperations, recordOperations,
-              entryOperations, checkOperations, sourceOperations, storageOperations})
+             {statusOperations, runnerOperations, laneOperations, fleetOperations, snapshotOperations,
+              recordOperations, entryOperations, checkOperations, sourceOperations, storageOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

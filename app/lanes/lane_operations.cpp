@@ -128,11 +128,7 @@ Result<int> runLaneAdd(const Call& call) {
     Declaration declaration{.lane = call.text("ID"), .dated = call.has("--at") || call.asOf()};
     declaration.at = TRY(call.happenedAt());
     declaration.settings = TRY(settingsFrom(call));
-    SettingsPatch::Keys chosen = TRY(patchFrom(call)).given;
-    // An expression means what its author meant only in their zone and dialect.
-    if (declaration.settings.schedule.kind() == Schedule::Kind::Clock)
-        chosen.insert({"tz", "dialect"});
-    declaration.chosen.assign(chosen.begin(), chosen.end());
+    declaration.chosen = chosenKeys(TRY(patchFrom(call)));
     return answerWith(call, TRY(declareLane(call.ledger(), declaration, call.now())));
 }
 

@@ -272,4 +272,13 @@ Json laneJson(const LaneVerdict& verdict, const Times& times) {
     return lane;
 }
 
+std::string settingInWords(const Json& value) {
+    if (!value.is_structured())
+        return value.is_string() ? value.get<std::string>() : value.is_null() ? "none" : value.dump();
+    std::vector<std::string> parts;
+    std::ranges::transform(value, std::back_inserter(parts), settingInWords);
+    // The only object is a maintenance window: an expression, then a length.
+    return parts.empty() ? "none" : fmt::to_string(fmt::join(parts, value.is_object() ? " for " : ", "));
+}
+
 } // namespace stillgreen

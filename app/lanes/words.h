@@ -44,4 +44,7 @@ namespace stillgreen {
 /// One of the `lanes` of `status --json`.
 [[nodiscard]] Json laneJson(const LaneVerdict& verdict, const Times& times);
 
+/// A value of a setting's JSON: `1h`, `etl, db`, or for null `none`.
+[[nodiscard]] std::string settingInWords(const Json& value);
+
 } // namespace stillgreen

@@ -14,11 +14,6 @@
 namespace stillgreen {
 namespace {
 
-template <class Value>
-Result<Value> emptyIfAbsent(Result<Value> result) {
-    return !result && result.error().code == ProblemCode::NoLedger ? Value() : std::move(result);
-}
-
 Page importPage(const Imported& imported) {
     Page page;
     for (const Reading& reading : imported.readings) {

@@ -96,4 +96,11 @@ SettingsPatch::Keys differencesBetween(const WrittenSettings& one, const Written
     return keys;
 }
 
+std::vector<std::string> chosenKeys(const SettingsPatch& patch) {
+    SettingsPatch::Keys chosen = patch.given;
+    if (chosen.contains("cron") || chosen.contains("calendar"))
+        chosen.insert({"tz", "dialect"});
+    return {chosen.begin(), chosen.end()};
+}
+
 } // namespace stillgreen

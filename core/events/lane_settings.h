@@ -163,4 +163,8 @@ struct SettingsPatch {
 [[nodiscard]] SettingsPatch::Keys differencesBetween(const WrittenSettings& one,
                                                      const WrittenSettings& other);
 
+/// The keys that a person who gave this patch has chosen. An expression means what its author meant only in
+/// their zone and dialect, so those go with it.
+[[nodiscard]] std::vector<std::string> chosenKeys(const SettingsPatch& patch);
+
 } // namespace stillgreen

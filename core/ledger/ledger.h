@@ -140,4 +140,10 @@ private:
     std::optional<Deadline> deadline_;
 };
 
+/// For a read before a first write: a ledger that is not there yet holds nothing.
+template <class Value>
+[[nodiscard]] Result<Value> emptyIfAbsent(Result<Value> result) {
+    return !result && result.error().code == ProblemCode::NoLedger ? Value() : std::move(result);
+}
+
 } // namespace stillgreen

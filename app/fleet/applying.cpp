@@ -1,0 +1,229 @@
+#include "app/fleet/applying.h"
+
+#include "app/fleet/lanes_file.h"
+#include "app/lanes/words.h"
+#include "core/base/byte_stream.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "core/reconcile/inputs.h"
+#include "snapshots/documents/yaml.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <filesystem>
+#include <ranges>
+
+namespace stillgreen {
+namespace {
+
+using ChangeKind = Applied::Change::Kind;
+
+/// Works out the events that a lanes file calls for. Its functions throw a Refusal, placed by a path in that
+/// file.
+class ApplyPlan {
+public:
+    ApplyPlan(const Fleet& known, std::span<const std::string> lanesWithRuns, const ApplyOptions& options)
+        : known_(known), options_(options) {
+        for (const std::string& id : lanesWithRuns)
+            after_.try_emplace(id);
+        for (const LanePointer& lane : known.lanes) {
+            byId_.emplace(lane->id(), lane.get());
+            for (const std::string& id : lane->formerIds())
+                byId_.emplace(id, lane.get());
+            if (lane->retiredAt(options.at))
+                after_.erase(lane->id());
+            else
+                after_[lane->id()] = lane->settingsAt(options.at).needs;
+        }
+    }
+
+    Applied applied;
+    std::vector<Event> events;
+
+    void take(const LanesFile& file) {
+        applied = {file.name, file.lanes.size(), {}, {}, options_.dryRun};
+        std::set<std::string_view> listed;
+        for (const auto& [id, given] : file.lanes) {
+            listed.insert(id);
+            planLane(id, given);
+        }
+        for (const LanePointer& lane : known_.lanes)
+            if (const Declaration* declared = declarationAt(*lane, options_.at);
+                declared != nullptr && declared->managedBy == file.name && !listed.contains(lane->id()) &&
+                !lane->retiredAt(options_.at))
+                planLeftOver(lane->id());
+        for (const auto& [id, given] : file.lanes)
+            requireInputs(id,
+                          given.given.contains("needs") ? given.values.needs : std::vector<std::string>());
+        requireNoCycle();
+    }
+
+private:
+    [[noreturn]] static void refuse(ProblemCode code, std::string path, std::string message,
+                                    std::string help) {
+        throw Refusal({code, std::move(message), {.path = "lanes." + std::move(path)}, std::move(help)});
+    }
+
+    const Lane* find(const std::string& id) const {
+        const auto found = byId_.find(id);
+        return found != byId_.end() ? found->second : nullptr;
+    }
+
+    void planLane(const std::string& id, const SettingsPatch& given) {
+        const Lane* lane = find(id);
+        if (lane != nullptr && lane->id() != id)
+            refuse(ProblemCode::DuplicateId, id,
+                   fmt::format("the lane {} is now called {}", inQuotes(id), inQuotes(lane->id())),
+                   "Give it that id here too.");
+        const Declaration* declared =
+            lane != nullptr && !lane->retiredAt(options_.at) ? declarationAt(*lane, options_.at) : nullptr;
+        if (declared != nullptr && !declared->managedBy.empty() && declared->managedBy != applied.name)
+            refuse(ProblemCode::DuplicateId, id,
+                   fmt::format("the lane {} is managed by {}", inQuotes(id), inQuotes(declared->managedBy)),
+                   "To move it, take it out of that file and apply that with --prune.");
+
+        const bool isFed = declared != nullptr && !declared->system.empty();
+        const LaneSettings wanted = given.appliedTo(isFed ? declared->settings : LaneSettings());
+        after_[id] = wanted.needs;
+        const std::size_t planned = events.size();
+        if (!isFed &&
+            (declared == nullptr || declared->settings != wanted || declared->managedBy != applied.name))
+            events.emplace_back(Declaration{.lane = id,
+                                            .at = options_.at,
+                                            .settings = wanted,
+                                            .chosen = chosenKeys(given),
+                                            .managedBy = applied.name});
+
+        const SettingsPatch inForce = lane != nullptr ? lane->overlayAt(options_.at) : SettingsPatch();
+        SettingsPatch overlay = isFed ? given : SettingsPatch();
+        if (inForce.given != overlay.given || (isFed && lane->settingsAt(options_.at) != wanted)) {
+            std::ranges::set_difference(inForce.given, overlay.given,
+                                        std::inserter(overlay.withdrawn, overlay.withdrawn.end()));
+            events.emplace_back(
+                Overlay{id, options_.at, std::make_shared<const SettingsPatch>(std::move(overlay))});
+        }
+        if (events.size() > planned)
+            applied.changes.push_back({id, declared != nullptr ? ChangeKind::Changed : ChangeKind::Added,
+                                       declared != nullptr ? lane->settingsAt(options_.at) : LaneSettings(),
+                                       wanted});
+    }
+
+    void planLeftOver(const std::string& id) {
+        if (!options_.prune) {
+            applied.leftOver.push_back(id);
+            return;
+        }
+        events.emplace_back(Mark{EventKind::Retire, id, options_.at});
+        applied.changes.push_back({id, ChangeKind::Retired});
+        after_.erase(id);
+    }
+
+    void requireInputs(const std::string& id, std::span<const std::string> needs) const {
+        for (const std::string& input : needs) {
+            if (const Lane* lane = find(input); after_.contains(lane != nullptr ? lane->id() : input))
+                continue;
+            const auto ids = std::views::keys(after_);
+            refuse(ProblemCode::UnknownLane, fmt::format("{}.needs.{}", id, &input - needs.data()),
+                   "there is no lane " + inQuotes(input),
+                   didYouMean(input, std::vector<std::string_view>(ids.begin(), ids.end()),
+                              "Declare it, in this file or before it."));
+        }
+    }
+
+    /// The ledger would refuse a cycle too, but could not say where in the file it is, nor on a dry run.
+    void requireNoCycle() const {
+        std::deque<Lane> lanes;
+        std::vector<const Lane*> pointers;
+        for (const auto& [id, needs] : after_) {
+            if (needs.empty())
+                continue;
+            LaneEvents own{{Declaration{id, options_.at, {.needs = needs}}}};
+            if (const Lane* lane = find(id))
+                own.formerIds.assign(lane->formerIds().begin(), lane->formerIds().end());
+            pointers.push_back(&lanes.emplace_back(id, std::move(own)));
+        }
+        orRefuse(NeedsGraph(std::move(pointers)).requireNoCycle());
+    }
+
+    const Fleet& known_;
+    const ApplyOptions& options_;
+    std::unordered_map<std::string_view, const Lane*> byId_;
+    std::map<std::string, std::vector<std::string>>
+        after_; ///< Each lane that there will be, and what it will need.
+};
+
+/// The settings that differ, each with its value before and after, or null where that is the default.
+Json differencesOf(const Applied::Change& change) {
+    const Json before = toJson(patchOf(change.before));
+    const Json after = toJson(patchOf(change.after));
+    Json differences = Json::object();
+    for (const std::string_view each : settingKeys())
+        if (const std::string key(each); before.value(key, Json()) != after.value(key, Json()))
+            differences[key] = {{"before", before.value(key, Json())}, {"after", after.value(key, Json())}};
+    return differences;
+}
+
+Page appliedPage(const Applied& applied) {
+    std::vector<Line> lines;
+    std::array<std::size_t, 3> counts{};
+    for (const Applied::Change& change : applied.changes) {
+        const auto kind = static_cast<std::size_t>(change.kind);
+        ++counts.at(kind);
+        lines.emplace_back(fmt::format("{} {}", "+~-"[kind], change.lane),
+                           std::array{Tone::Good, Tone::Warning, Tone::Bad}.at(kind));
+        const Json differences = differencesOf(change);
+        for (const auto& [key, values] : differences.items())
+            lines.emplace_back(
+                fmt::format("    {}: {}{}", key,
+                            change.kind == ChangeKind::Added ? "" : settingInWords(values["before"]) + " → ",
+                            settingInWords(values["after"])));
+        if (change.kind == ChangeKind::Changed && differences.empty())
+            lines.emplace_back("    the same settings, from this file now", Tone::Muted);
+    }
+    Page page;
+    page.paragraph(std::move(lines))
+        .line(applied.changes.empty()
+                  ? fmt::format("Nothing to change: the ledger agrees with {}, which has {}.", applied.name,
+                                counted(applied.lanes, "lane"))
+                  : fmt::format(fmt::runtime(applied.dryRun ? "Would add {}, change {} and retire {}."
+                                                            : "Added {}, changed {} and retired {}."),
+                                counted(counts[0], "lane"), counts[1], counts[2]));
+    if (!applied.leftOver.empty())
+        page.line({fmt::format("No longer in the file, and still watched: {}. --prune retires them.",
+                               listed(applied.leftOver)),
+                   Tone::Warning});
+    return page;
+}
+
+} // namespace
+
+Result<Applied> applyLanesFile(const Ledger& ledger, const Input& file, const ApplyOptions& options,
+                               Instant now) {
+    const Fleet known = TRY(emptyIfAbsent(ledger.read({.from = now, .to = now, .settingsOnly = true})));
+    ApplyPlan plan(known, TRY(emptyIfAbsent(ledger.lanesWithRuns())), options);
+    const std::string name =
+        file.name == displayName("-") ? "" : std::filesystem::path(file.name).stem().string();
+    TRY(yaml::decodeFile(file.name, file.text,
+                         [&](const json::Value& root) { plan.take(readLanesFile(root, name)); }));
+    if (!options.dryRun && !plan.events.empty())
+        TRY(ledger.append(std::move(plan.events), now));
+    return std::move(plan.applied);
+}
+
+Report report(const Applied& applied) {
+    const auto changeJson = [](const Applied::Change& change) -> Json {
+        return {{"lane", change.lane},
+                {"change", nameList("added", "changed", "retired").at(static_cast<std::size_t>(change.kind))},
+                {"settings", differencesOf(change)}};
+    };
+    return {[&] { return appliedPage(applied); },
+            [&, changeJson]() -> Json {
+                return {{"name", applied.name},
+                        {"dryRun", applied.dryRun},
+                        {"changes", json::arrayOf(applied.changes, changeJson)},
+                        {"leftOver", applied.leftOver}};
+            }};
+}
+
+} // namespace stillgreen
