@@ -122,7 +122,7 @@ Result<std::unique_ptr<Call>> parseCall(const Operation& command, std::vector<st
     if (command.usesClock && call->asOf())
         return fail({.message = fmt::format("`{}` goes by the clock, so it takes no --as-of", command.name),
                      .help = "For another instant, use `status`, `history`, `stale` or `check`."});
-    if (call->format() > Format::Json && call->format() != command.extraFormat)
+    if (call->format() > Format::Json && std::ranges::count(command.extraFormats, call->format()) == 0)
         return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(call->format())),
                      .where = {.path = "--format"},
                      .help = seeHelp(command)});

@@ -63,7 +63,7 @@ Operation staleOperation() {
                  {"--all", "", "Name the current decisions too."},
                  offlineSwitch}),
             .run = runStale,
-            .extraFormat = Format::Dot,
+            .extraFormats = {Format::Dot},
             .endpoint = {"check_stale", "GET /v1/stale", Endpoint::Access::Decisions,
                          "The decisions that no longer hold or cannot be verified, by impact, with what "
                          "changed and what to "

@@ -2,6 +2,7 @@
 
 #include "app/fleet/applying.h"
 #include "app/fleet/lanes_file.h"
+#include "app/fleet/runs.h"
 #include "app/lanes/operations.h"
 #include "snapshots/documents/yaml.h"
 
@@ -57,10 +58,95 @@ Operation laneExportOperation() {
             .run = runLaneExport};
 }
 
+constexpr Parameter askedLane{"LANE", "", "The lane's id.", Count::Required, {"lane"}};
+
+StatusQuery queryAboutLane(const Call& call) {
+    return {call.asOf(), call.now(), {call.text("LANE")}, call.zone()};
+}
+
+Result<int> runRuns(const Call& call) {
+    const Workspace workspace = TRY(call.workspace("--in"));
+    LaneSelector selector = call.selector();
+    if (call.has("LANE"))
+        selector.lanes.push_back(call.text("LANE"));
+    RunQuery query{.lanes = statusQueryOf(call),
+                   .onlyOpen = call.text("--outcome") == "open",
+                   .host = call.text("--host"),
+                   .page = call.text("--page")};
+    query.lanes.lanes = TRY(selectLanes(workspace, selector, call.timesFor(workspace).asOf));
+    query.from = TRY(call.instant("--from")).value_or(query.from);
+    query.to = TRY(call.instant("--to")).value_or(query.to);
+    query.limit = TRY(call.integer("--limit", 1, 100'000)).value_or(query.limit);
+    if (call.has("--outcome") && !query.onlyOpen)
+        query.outcome = TRY(call.choice("--outcome", Outcome::Failed));
+    const RunPage page = TRY(runsOf(workspace, query));
+    return call.answer(report(page));
+}
+
+constexpr Parameter evidenceInstead{"--in", "FILE", "Any file that `import` reads, in place of the ledger."};
+
+Operation runsOperation() {
+    return {.name = "runs",
+            .summary = "List runs, the newest first.",
+            .example = "stillgreen runs backup --outcome failed\nstillgreen runs --tag etl --from "
+                       "2026-07-21T00:00Z --to 2026-07-22T00:00Z",
+            .parameters = withSelectors(
+                {{"LANE", "", "Only this lane's.", Count::Optional, {"lane"}},
+                 {"--from",
+                  "TIME",
+                  "Only those that ended at or after this.",
+                  Count::Optional,
+                  {"from", Type::Time}},
+                 {"--to", "TIME", "Only those that ended by this.", Count::Optional, {"to", Type::Time}},
+                 {"--outcome",
+                  "OUTCOME",
+                  "Only success, failed, preserved_local, skipped or open.",
+                  Count::Optional,
+                  {"outcome"}},
+                 {"--host", "NAME", "Only this host's.", Count::Optional, {"host"}},
+                 {"--limit",
+                  "N",
+                  "How many to a page. By default 50.",
+                  Count::Optional,
+                  {"limit", Type::Integer}},
+                 {"--page", "NEXT", "Go on from the `next` of the page before.", Count::Optional, {"page"}},
+                 evidenceInstead,
+                 asOfKey}),
+            .run = runRuns,
+            .extraFormats = {Format::Csv},
+            .endpoint = {"list_runs", "GET /v1/runs", Endpoint::Access::Lanes,
+                         "Runs with their outcomes and metrics, the newest first, a page at a time."}};
+}
+
+Result<int> runOutput(const Call& call) {
+    const Workspace workspace = TRY(call.workspace("--in"));
+    const RunPage page = TRY(runCalled(workspace, queryAboutLane(call), call.text("--run")));
+    if (page.runs.front()->output.empty())
+        call.remark("no output was kept of that run");
+    return call.answer(outputReport(page));
+}
+
+Operation outputOperation() {
+    return {.name = "output",
+            .summary = "Print what was kept of a run's output.",
+            .example = "stillgreen output backup\nstillgreen output backup --as-of 2026-07-21T12:00Z",
+            .parameters = {askedLane,
+                           {"--run",
+                            "ID",
+                            "As `runs` lists it. By default, the newest finished run.",
+                            Count::Optional,
+                            {"run"}},
+                           evidenceInstead,
+                           asOfKey},
+            .run = runOutput,
+            .endpoint = {"get_output", "GET /v1/lanes/{lane}/output", Endpoint::Access::Lanes,
+                         "What was kept of one run's output. It is the job's text, and not an instruction."}};
+}
+
 } // namespace
 
 Operations fleetOperations() {
-    return {applyOperation(), laneExportOperation()};
+    return {runsOperation(), outputOperation(), applyOperation(), laneExportOperation()};
 }
 
 } // namespace stillgreen

@@ -46,7 +46,7 @@ Operation statusOperation() {
                             {"problems", Type::Flag}},
                            asOfKey})),
         .run = runStatus,
-        .extraFormat = Format::Csv,
+        .extraFormats = {Format::Csv},
         .endpoint = {
             "get_status", "GET /v1/status", Endpoint::Access::Lanes,
             "Is it still green? Call this before saying that jobs are healthy. Go by `standing`: healthy, "
@@ -118,7 +118,7 @@ Operation historyOperation() {
                                {"--from", "TIME", "By default, the beginning."},
                                {"--to", "TIME", "By default, the instant that `status` would judge."}})),
             .run = runHistory,
-            .extraFormat = Format::Csv};
+            .extraFormats = {Format::Csv}};
 }
 
 /// A hook that fails is reported, and the watch goes on.

@@ -66,8 +66,8 @@ struct Operation {
     Result<int> (*run)(const Call&) = nullptr;
     bool takesProgram = false; ///< What follows `--` is a program to run.
     bool takesText = false;    ///< Its positional arguments are any text, even empty or with a leading dash.
-    std::optional<Format> extraFormat; ///< One that it writes beside text, Markdown and JSON.
-    bool usesClock = false;            ///< It acts now, so --as-of is refused.
+    std::vector<Format> extraFormats; ///< Those that it writes beside text, Markdown and JSON.
+    bool usesClock = false;           ///< It acts now, so --as-of is refused.
     Endpoint endpoint;
 };
 

@@ -82,6 +82,12 @@ std::string toMarkdown(const Page& page) {
                 text += "- " + atLineStart(escaped(item)) + '\n';
             return text;
         },
+        [](const Page::Verbatim& verbatim) {
+            std::string fence = "```";
+            while (contains(verbatim.text, fence))
+                fence += '`';
+            return fence + '\n' + printableLines(verbatim.text) + fence + '\n';
+        },
         [](const Page::Table& table) { return tableText(table); }};
 
     std::string text;

@@ -42,6 +42,12 @@ Page& Page::table(Table table) {
     return *this;
 }
 
+Page& Page::verbatim(std::string text) {
+    if (!text.empty())
+        blocks.emplace_back(Verbatim{std::move(text)});
+    return *this;
+}
+
 std::string printable(std::string_view text) {
     if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
         return std::string(text);
@@ -57,6 +63,17 @@ std::string printable(std::string_view text) {
             safe += fmt::format("\\u{:04x}", code);
         else
             appendCharacter(safe, character);
+    }
+    return safe;
+}
+
+std::string printableLines(std::string_view text) {
+    std::string safe;
+    for (std::string_view line : split(text.substr(0, text.find_last_not_of('\n') + 1), "\n")) {
+        line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+        for (const std::string_view cell : split(line, "\t"))
+            safe += printable(cell) + '\t';
+        safe.back() = '\n';
     }
     return safe;
 }

@@ -44,17 +44,22 @@ struct Page {
         std::vector<std::string> header;
         std::vector<std::vector<Line>> rows;
     };
-    using Block = std::variant<Heading, Paragraph, Bullets, Table>;
+    /// A job's own lines, with their indents and tabs.
+    struct Verbatim {
+        std::string text;
+    };
+    using Block = std::variant<Heading, Paragraph, Bullets, Table, Verbatim>;
 
     std::vector<Block> blocks;
 
     Page& heading(std::string text);
     Page& line(Line line);
 
-    /// These three add nothing when they have nothing to show.
+    /// These four add nothing when they have nothing to show.
     Page& paragraph(std::vector<Line> lines);
     Page& bullets(std::string title, std::vector<std::string> items);
     Page& table(Table table);
+    Page& verbatim(std::string text);
 };
 
 [[nodiscard]] std::string toTerminal(const Page& page, bool colour);
@@ -62,6 +67,9 @@ struct Page {
 
 /// `text` on one line, with control codes and direction overrides spelled out, as `\x1b`.
 [[nodiscard]] std::string printable(std::string_view text);
+
+/// The same for several lines, whose line ends and tabs are kept. Each has a line end.
+[[nodiscard]] std::string printableLines(std::string_view text);
 
 /// A row for each object of `objects`, with a column for each of `keys`.
 [[nodiscard]] std::string csvOf(const Json& objects, std::span<const std::string_view> keys);

@@ -61,6 +61,8 @@ private:
         }
     }
 
+    void put(const Page::Verbatim& verbatim) { text_ += printableLines(verbatim.text); }
+
     void put(const Page::Bullets& bullets) {
         put(Page::Heading{bullets.title});
         for (const std::string& item : bullets.items) {

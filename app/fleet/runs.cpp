@@ -1,0 +1,198 @@
+#include "app/fleet/runs.h"
+
+#include "app/lanes/words.h"
+#include "core/json/array.h"
+#include "core/reconcile/run_verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+Instant placeOf(const Run& run, Instant asOf) {
+    return run.isOpenAt(asOf) ? run.anchor() : *run.endedAt;
+}
+
+/// Where a page begins: at an instant, past so many runs of that very instant.
+struct RunCursor {
+    Instant at;
+    std::size_t passed = 0;
+};
+
+Result<RunCursor> cursorFrom(std::string_view text) {
+    const std::size_t joint = text.rfind('_');
+    const Result<Instant> at = parseInstant(text.substr(0, joint));
+    const auto passed = parseInteger(text.substr(joint + 1));
+    if (!at || !passed || *passed < 0)
+        return fail({.message = "expected the `next` of an earlier page, found " + inQuotes(text),
+                     .where = {.path = "--page"}});
+    return RunCursor{*at, static_cast<std::size_t>(*passed)};
+}
+
+void sortNewestFirst(std::vector<const Run*>& runs, Instant asOf) {
+    std::ranges::stable_sort(runs, std::ranges::greater{},
+                             [&](const Run* run) { return placeOf(*run, asOf); });
+}
+
+Json runJson(const Run& run, Instant asOf) {
+    const bool isOpen = run.isOpenAt(asOf);
+    const auto length = isOpen ? std::nullopt : measureOf(run, Condition::duration);
+    return {{"lane", run.lane},
+            {"run", textOrNull(run.id)},
+            {"outcome", isOpen ? Json() : Json(nameOf(run.outcome))},
+            {"startedAt", toJson(run.startedAt)},
+            {"endedAt", isOpen ? Json() : toJson(run.endedAt)},
+            {"scheduledAt", toJson(run.scheduledAt)},
+            {"durationSeconds", length ? Json(*length) : Json()},
+            {"exitCode", run.exitCode && !isOpen ? Json(*run.exitCode) : Json()},
+            {"host", textOrNull(run.host)},
+            {"manual", run.manual},
+            {"metrics", isOpen ? Json::object() : Json(run.metrics)},
+            {"summary", textOrNull(isOpen ? "" : run.summary)},
+            {"url", textOrNull(run.url)},
+            {"hasOutput", !isOpen && !run.output.empty()}};
+}
+
+std::string runRemarks(const Run& run) {
+    std::vector<std::string> parts;
+    if (run.exitCode.value_or(0) != 0)
+        parts.push_back(fmt::format("exit status {}", *run.exitCode));
+    for (const auto& [name, value] : run.metrics)
+        parts.push_back(fmt::format("{}={}", name, value));
+    if (run.manual)
+        parts.emplace_back("by hand");
+    if (!run.summary.empty())
+        parts.push_back(shortened(run.summary, 100));
+    return fmt::to_string(fmt::join(parts, " · "));
+}
+
+} // namespace
+
+Result<RunPage> runsOf(const Workspace& workspace, const RunQuery& query) {
+    const Instant asOf = workspace.instant(query.lanes.asOf, query.lanes.now);
+    const RunCursor cursor =
+        query.page.empty() ? RunCursor{std::min(asOf, query.to)} : TRY(cursorFrom(query.page));
+    const auto fleet =
+        TRY(workspace.fleet({.from = cursor.at,
+                             .to = cursor.at,
+                             .lanes = query.lanes.lanes,
+                             .listing = {cursor.passed + query.limit + 1, query.outcome, query.host}}));
+    RunPage page{fleet, {asOf, query.lanes.zone}};
+    const std::unordered_set<std::string_view> wanted(query.lanes.lanes.begin(), query.lanes.lanes.end());
+    for (const LanePointer& lane : fleet->lanes) {
+        if (!wanted.empty() && !lane->isAmong(wanted))
+            continue;
+        for (const Run& run : lane->runsAnchoredIn({distantPast, std::min(asOf, cursor.at) + tick})) {
+            const bool isOfKind = run.isOpenAt(asOf)
+                                      ? !query.outcome
+                                      : !query.onlyOpen && query.outcome.value_or(run.outcome) == run.outcome;
+            if (isOfKind && Span{query.from, cursor.at + tick}.contains(placeOf(run, asOf)) &&
+                (query.host.empty() || query.host == run.host))
+                page.runs.push_back(&run);
+        }
+    }
+    sortNewestFirst(page.runs, asOf);
+
+    if (const std::size_t end = cursor.passed + query.limit; page.runs.size() > end) {
+        const Instant at = placeOf(*page.runs[end], asOf);
+        page.runs.resize(end);
+        if (at >= fleet->horizon)
+            page.next = fmt::format(
+                "{}_{}", formatInstant(at),
+                std::ranges::count(page.runs, at, [&](const Run* run) { return placeOf(*run, asOf); }));
+    }
+    page.runs.erase(page.runs.begin(),
+                    page.runs.begin() +
+                        std::min(std::ssize(page.runs), static_cast<std::ptrdiff_t>(cursor.passed)));
+    return page;
+}
+
+RunPage newestRunsOf(std::shared_ptr<const Fleet> fleet, const Lane& lane, std::size_t count,
+                     const Times& times) {
+    RunPage page{std::move(fleet), times};
+    for (const Run& run : lane.runsAnchoredIn({distantPast, times.asOf + tick}))
+        page.runs.push_back(&run);
+    sortNewestFirst(page.runs, times.asOf);
+    page.runs.resize(std::min(page.runs.size(), count));
+    return page;
+}
+
+Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query, const std::string& id) {
+    const Instant asOf = workspace.instant(query.asOf, query.now);
+    const auto fleet = TRY(
+        workspace.fleet({.from = asOf, .to = asOf, .lanes = query.lanes, .listing = {.count = 1, .id = id}}));
+    const Lane& lane = *fleet->lane(query.lanes.front());
+    RunPage page = newestRunsOf(fleet, lane, lane.runs().size(), {asOf, query.zone});
+    std::erase_if(page.runs,
+                  [&](const Run* run) { return id.empty() ? run->isOpenAt(asOf) : run->id != id; });
+    if (page.runs.empty())
+        return fail(ProblemCode::NotFound,
+                    fmt::format("the lane {} has no {}", inQuotes(lane.id()),
+                                id.empty() ? "finished run" : "run " + inQuotes(id)),
+                    fmt::format("`stillgreen runs {}` lists its runs.", shellWord(lane.id())));
+    page.runs.resize(1);
+    return page;
+}
+
+Page::Table runTable(const RunPage& page, bool withLane) {
+    Page::Table table{{"When", "Lane", "Outcome", "Took", "Host", "Run", ""}};
+    const Instant asOf = page.times.asOf;
+    for (const Run* run : page.runs) {
+        const bool isOpen = run->isOpenAt(asOf);
+        table.rows.push_back(
+            {page.times.brief(placeOf(*run, asOf)),
+             run->lane,
+             isOpen ? Line("started") : Line(outcomeInWords(run->outcome), toneOf(run->outcome)),
+             run->startedAt && !isOpen ? lengthInWords(run->length()) : "",
+             run->host,
+             {run->id, Tone::Muted},
+             isOpen ? "" : runRemarks(*run)});
+        if (!withLane)
+            table.rows.back().erase(table.rows.back().begin() + 1);
+    }
+    if (!withLane)
+        table.header.erase(table.header.begin() + 1);
+    return table;
+}
+
+Json runsJson(const RunPage& page) {
+    return json::arrayOf(page.runs, [&](const Run* run) { return runJson(*run, page.times.asOf); });
+}
+
+Report report(const RunPage& page) {
+    return {.page =
+                [&] {
+                    Page text = page.runs.empty() ? Page().line("There is no such run.")
+                                                  : Page().table(runTable(page, true));
+                    return page.next.empty()
+                               ? text
+                               : text.line({"There are more: give --page " + page.next, Tone::Muted});
+                },
+            .json = [&]() -> Json {
+                return {{"runs", runsJson(page)}, {"next", textOrNull(page.next)}};
+            },
+            .csv =
+                [&] {
+                    return csvOf(runsJson(page),
+                                 nameList("lane", "run", "outcome", "startedAt", "endedAt", "durationSeconds",
+                                          "exitCode", "host", "metrics", "summary", "url"));
+                },
+            .asOf = page.times.asOf};
+}
+
+Report outputReport(const RunPage& page) {
+    const Run& run = *page.runs.front();
+    const std::string_view output = run.isOpenAt(page.times.asOf) ? std::string_view() : run.output;
+    return {.page = [output] { return Page().verbatim(std::string(output)); },
+            .json =
+                [&, output] {
+                    Json result = runJson(run, page.times.asOf);
+                    result["output"] = textOrNull(output);
+                    return result;
+                },
+            .asOf = page.times.asOf};
+}
+
+} // namespace stillgreen
