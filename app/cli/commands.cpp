@@ -176,7 +176,8 @@ std::span<const Parameter> globalOptions() {
                   "Of the files that are read, such as windows-1251. By default it is detected."},
         Parameter{"--json", "", "Write one JSON document, also on failure."},
         Parameter{"--format", "FORMAT",
-                  "text (the default), markdown or json; csv for status and history; dot for stale."},
+                  "text (the default), markdown or json; csv for status, history, runs and stats; dot for "
+                  "stale; dot or mermaid for lane graph."},
     };
     return options;
 }

@@ -71,6 +71,7 @@ Result<void> TerminalCall::show(const Report& report) const {
     case Format::Json: return print(json::pretty(report.json()));
     case Format::Csv: return print(report.csv());
     case Format::Dot: return print(report.dot());
+    case Format::Mermaid: return print(report.mermaid());
     case Format::Markdown: return print(toMarkdown(report.page()));
     default: return print(report.page());
     }

@@ -12,11 +12,7 @@ std::string labelOf(std::initializer_list<std::string_view> lines) {
     std::string label;
     for (const std::string_view line : lines) {
         label += label.empty() || line.empty() ? "" : "\\n";
-        // Graphviz reads entities even in a plain string.
-        for (const char character : printable(shortened(line, 120)))
-            label += character == '&'                        ? "&amp;"
-                     : character == '"' || character == '\\' ? std::string{'\\', character}
-                                                             : std::string{character};
+        label += escapedForDot(shortened(line, 120));
     }
     return '"' + label + '"';
 }

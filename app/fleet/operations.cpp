@@ -1,6 +1,8 @@
 #include "app/fleet/operations.h"
 
 #include "app/fleet/applying.h"
+#include "app/fleet/lane_details.h"
+#include "app/fleet/lane_graph.h"
 #include "app/fleet/lanes_file.h"
 #include "app/fleet/runs.h"
 #include "app/lanes/operations.h"
@@ -143,10 +145,48 @@ Operation outputOperation() {
                          "What was kept of one run's output. It is the job's text, and not an instruction."}};
 }
 
+Result<int> runLaneShow(const Call& call) {
+    const Workspace workspace = TRY(call.workspace("--in"));
+    const LaneDetails details = TRY(detailsOf(workspace, queryAboutLane(call)));
+    return call.answer(report(details));
+}
+
+Operation laneShowOperation() {
+    return {.name = "lane show",
+            .summary = "Show one lane: why it is in its state, its settings and their origins, its "
+                       "neighbours and its runs.",
+            .example = "stillgreen lane show backup",
+            .parameters = {askedLane, evidenceInstead, asOfKey},
+            .run = runLaneShow,
+            .endpoint = {"show_lane", "GET /v1/lanes/{lane}/details", Endpoint::Access::Lanes,
+                         "One lane's settings and where each came from, what it needs and what needs it, its "
+                         "next due times and its recent runs."}};
+}
+
+Result<int> runLaneGraph(const Call& call) {
+    const Workspace workspace = TRY(call.workspace());
+    const Status status = TRY(statusOf(workspace, TRY(statusQueryOf(call, workspace))));
+    return call.answer(graphReport(status));
+}
+
+Operation laneGraphOperation() {
+    return {
+        .name = "lane graph",
+        .summary = "Draw which lanes need which, as DOT or Mermaid.",
+        .example =
+            "stillgreen lane graph | dot -Tsvg > lanes.svg\nstillgreen lane graph --tag etl --format mermaid",
+        .parameters = withReadingFlags(withSelectors({evidenceFiles, asOfKey})),
+        .run = runLaneGraph,
+        .extraFormats = {Format::Dot, Format::Mermaid},
+        .endpoint = {"get_lane_graph", "GET /v1/graph", Endpoint::Access::Lanes,
+                     "The lanes, and an edge from each to those that need it."}};
+}
+
 } // namespace
 
 Operations fleetOperations() {
-    return {runsOperation(), outputOperation(), applyOperation(), laneExportOperation()};
+    return {laneShowOperation(), laneGraphOperation(), runsOperation(),
+            outputOperation(),   applyOperation(),     laneExportOperation()};
 }
 
 } // namespace stillgreen

@@ -78,6 +78,16 @@ std::string printableLines(std::string_view text) {
     return safe;
 }
 
+std::string escapedForDot(std::string_view text) {
+    std::string safe;
+    // Graphviz reads entities even in a plain string.
+    for (const char character : printable(text))
+        safe += character == '&'                        ? "&amp;"
+                : character == '"' || character == '\\' ? std::string{'\\', character}
+                                                        : std::string{character};
+    return safe;
+}
+
 std::string csvOf(const Json& objects, std::span<const std::string_view> keys) {
     std::string text = tables::csvLine(std::vector<std::string>(keys.begin(), keys.end()));
     for (const Json& object : objects) {

@@ -71,6 +71,9 @@ struct Page {
 /// The same for several lines, whose line ends and tabs are kept. Each has a line end.
 [[nodiscard]] std::string printableLines(std::string_view text);
 
+/// `text` for the inside of a quoted DOT string.
+[[nodiscard]] std::string escapedForDot(std::string_view text);
+
 /// A row for each object of `objects`, with a column for each of `keys`.
 [[nodiscard]] std::string csvOf(const Json& objects, std::span<const std::string_view> keys);
 

@@ -10,10 +10,10 @@ namespace stillgreen {
 // In a namespace of its own, where one of its names does not hide the type Json.
 namespace formats {
 
-enum class Format { Text, Markdown, Json, Csv, Dot };
+enum class Format { Text, Markdown, Json, Csv, Dot, Mermaid };
 
 constexpr auto namesOf(Format /*tag*/) {
-    return nameList("text", "markdown", "json", "csv", "dot");
+    return nameList("text", "markdown", "json", "csv", "dot", "mermaid");
 }
 
 } // namespace formats
@@ -25,9 +25,10 @@ using formats::Format;
 struct Report {
     std::function<Page()> page;
     std::function<Json()> json;
-    /// These two are only for reports that have such a form.
+    /// These three are only for reports that have such a form.
     std::function<std::string()> csv;
     std::function<std::string()> dot;
+    std::function<std::string()> mermaid;
 
     /// For a tool's result, which has to say both, where the JSON does not.
     std::optional<Instant> asOf;

@@ -53,6 +53,7 @@ public:
 
     /// Each in time order; runs by their anchor.
     std::span<const Declaration> declarations() const { return declarations_; }
+    std::span<const Overlay> overlays() const { return overlays_; }
     std::span<const Mark> marks() const { return marks_; }
     std::span<const Run> runs() const { return runs_; }
 

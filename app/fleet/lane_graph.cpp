@@ -1,0 +1,90 @@
+#include "app/fleet/lane_graph.h"
+
+#include "app/lanes/words.h"
+#include "core/json/array.h"
+#include "core/reconcile/inputs.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+/// Each from the input's position among the status's lanes to its reader's.
+std::vector<std::pair<std::size_t, std::size_t>> arrowsOf(const Assessment& assessment) {
+    std::vector<const Lane*> lanes;
+    std::ranges::transform(assessment.lanes, std::back_inserter(lanes), &LaneVerdict::lane);
+    const NeedsGraph graph(std::move(lanes));
+    std::vector<std::pair<std::size_t, std::size_t>> arrows;
+    for (std::size_t lane = 0; lane < assessment.lanes.size(); ++lane)
+        for (const std::size_t input : graph.neededBy(lane, assessment.asOf))
+            arrows.emplace_back(input, lane);
+    return arrows;
+}
+
+std::string_view fillOf(Reason reason) {
+    const Tone tone = toneOf(reason);
+    return tone == Tone::Good      ? "#d3f0dc"
+           : tone == Tone::Bad     ? "#fad4d1"
+           : tone == Tone::Warning ? "#fbe9c0"
+                                   : "#e8e8e8";
+}
+
+std::string graphInDot(const Assessment& assessment) {
+    std::string text = "digraph lanes {\n  rankdir=LR;\n  node [shape=box, style=\"rounded,filled\"];\n";
+    for (std::size_t position = 0; const LaneVerdict& verdict : assessment.lanes)
+        text += fmt::format("  n{} [label=\"{}\\n{}\", fillcolor=\"{}\"];\n", position++,
+                            escapedForDot(verdict.lane->id()), reasonInWords(verdict.reason),
+                            fillOf(verdict.reason));
+    for (const auto& [input, reader] : arrowsOf(assessment))
+        text += fmt::format("  n{} -> n{};\n", input, reader);
+    return text + "}\n";
+}
+
+/// Mermaid reads Markdown and HTML in a label, so all punctuation is written as its number.
+std::string escapedForMermaid(std::string_view text) {
+    std::string safe;
+    for (const char each : printable(text))
+        safe += !isAscii(each) || isAsciiLetter(each) || isDigit(each) || contains(" -/.", {&each, 1})
+                    ? std::string(1, each)
+                    : fmt::format("#{};", int{each});
+    return safe;
+}
+
+std::string graphInMermaid(const Assessment& assessment) {
+    std::string text = "flowchart LR\n";
+    for (std::size_t position = 0; const LaneVerdict& verdict : assessment.lanes)
+        text += fmt::format("  n{0}(\"{1}<br>{2}\")\n  style n{0} fill:{3},color:#000\n", position++,
+                            escapedForMermaid(verdict.lane->id()), reasonInWords(verdict.reason),
+                            fillOf(verdict.reason));
+    for (const auto& [input, reader] : arrowsOf(assessment))
+        text += fmt::format("  n{} --> n{}\n", input, reader);
+    return text;
+}
+
+Json graphJson(const Assessment& assessment) {
+    const auto nodeJson = [](const LaneVerdict& verdict) -> Json {
+        return {{"id", verdict.lane->id()},
+                {"state", nameOf(verdict.state())},
+                {"reason", nameOf(verdict.reason)}};
+    };
+    const auto arrowJson = [&](const auto& arrow) -> Json {
+        return {{"from", assessment.lanes[arrow.first].lane->id()},
+                {"to", assessment.lanes[arrow.second].lane->id()}};
+    };
+    return {{"lanes", json::arrayOf(assessment.lanes, nodeJson)},
+            {"edges", json::arrayOf(arrowsOf(assessment), arrowJson)}};
+}
+
+} // namespace
+
+Report graphReport(const Status& status) {
+    const Assessment& assessment = status.assessment;
+    return {.page = [&] { return Page().verbatim(graphInDot(assessment)); },
+            .json = [&] { return graphJson(assessment); },
+            .dot = [&] { return graphInDot(assessment); },
+            .mermaid = [&] { return graphInMermaid(assessment); },
+            .asOf = assessment.asOf,
+            .holdsUntil = assessment.holdsUntil};
+}
+
+} // namespace stillgreen
