@@ -2,6 +2,7 @@
 
 #include "app/decisions/operations.h"
 #include "app/fleet/operations.h"
+#include "app/incidents/operations.h"
 #include "app/lanes/operations.h"
 #include "app/records/operations.h"
 #include "app/runner/operations.h"
@@ -109,9 +110,9 @@ private:
 std::span<const Operation> operations() {
     static const Operations table = [] {
         Operations all;
-        for (const auto feature :
-             {statusOperations, runnerOperations, laneOperations, fleetOperations, snapshotOperations,
-              recordOperations, entryOperations, checkOperations, sourceOperations, storageOperations})
+        for (const auto feature : {statusOperations, runnerOperations, laneOperations, fleetOperations,
+                                   incidentOperations, snapshotOperations, recordOperations, entryOperations,
+                                   checkOperations, sourceOperations, storageOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

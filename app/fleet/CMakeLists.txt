@@ -1,1 +1,1 @@
-stillgreen_module(USES app-lanes)
+stillgreen_module(USES app-incidents)

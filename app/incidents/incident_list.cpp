@@ -1,0 +1,145 @@
+#include "app/incidents/incident_list.h"
+
+#include "app/lanes/words.h"
+#include "core/json/array.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+std::string causeOf(const Incident& incident) {
+    return incident.causedByOutage ? "outage" : incident.causedBy;
+}
+
+Page incidentsPage(const IncidentList& list) {
+    const Times& times = list.times;
+    Page::Table table{{"Opened", "Lane", "Reason", "State", "Lasted", ""}};
+    std::vector<std::string> notes;
+    for (const Incident* incident : list.inOrder()) {
+        std::vector<std::string> remarks;
+        if (!causeOf(*incident).empty())
+            remarks.push_back("caused by " + causeOf(*incident));
+        if (const Remark* ack = incident->acknowledgementAt(times.asOf))
+            remarks.push_back("acknowledged" + (ack->by.empty() ? "" : " by " + ack->by));
+        table.rows.push_back(
+            {times.brief(incident->openedAt), incident->lane,
+             fmt::format("{}{}", reasonInWords(incident->reason),
+                         incident->latestReason == incident->reason
+                             ? ""
+                             : fmt::format(", then {}", reasonInWords(incident->latestReason))),
+             incident->isOpen() ? Line("open", Tone::Bad)
+                                : Line(closingInWords(incident->closedBy),
+                                       incident->closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted),
+             lengthInWords(std::min(times.asOf, incident->closedAt) - incident->openedAt),
+             fmt::to_string(fmt::join(remarks, " · "))});
+        for (const Remark& remark : incident->remarks)
+            if (!remark.note.empty())
+                notes.push_back(fmt::format("{}, {}{}: {}", incident->lane, times.brief(remark.at),
+                                            remark.by.empty() ? "" : ", " + remark.by, remark.note));
+    }
+    const std::size_t open = list.openCount();
+    return Page()
+        .table(std::move(table))
+        .bullets("Notes", std::move(notes))
+        .line(fmt::format("{} open as of {}.",
+                          open == 0 ? "No incident is"
+                                    : counted(open, "incident") + (open == 1 ? " is" : " are"),
+                          times.full(times.asOf)));
+}
+
+} // namespace
+
+std::vector<const Incident*> IncidentList::inOrder() const {
+    std::vector<const Incident*> all;
+    for (const LaneIncidents& lane : lanes)
+        for (const Incident& incident : lane.incidents)
+            all.push_back(&incident);
+    std::ranges::stable_sort(all, {}, &Incident::openedAt);
+    return all;
+}
+
+std::size_t IncidentList::openCount() const {
+    return std::ranges::count_if(lanes, [](const LaneIncidents& lane) {
+        return !lane.incidents.empty() && lane.incidents.back().isOpen();
+    });
+}
+
+Result<IncidentList> incidentsOf(const Workspace& workspace, const StatusQuery& query,
+                                 std::optional<Instant> from) {
+    IncidentList list{{workspace.instant(query.asOf, query.now), query.zone}};
+    list.lanes = TRY(readIncidents(workspace, std::min(list.times.asOf, from ? *from - tick : never),
+                                   list.times.asOf, query.lanes));
+    return list;
+}
+
+Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
+                                 std::string_view incident) {
+    const std::vector<LaneIncidents> lanes =
+        TRY(readIncidents(Workspace::of(ledger), remark.at, remark.at, {remark.lane}));
+    if (const std::vector<Incident>& open = lanes.front().incidents;
+        open.empty() || (!incident.empty() && open.back().id != incident))
+        return fail(ProblemCode::NothingFound,
+                    fmt::format("the lane {} has no {} open at {}", inQuotes(remark.lane),
+                                open.empty() ? "incident" : "such incident", formatInstant(remark.at)),
+                    "`stillgreen incidents --open` lists those that are.");
+    StoredEvent stored = TRY(recordEvent(ledger, remark, now));
+    if (stored.isNew)
+        stored.sentence =
+            remark.kind == EventKind::Note
+                ? fmt::format("Added the note to the incident of {}.", remark.lane)
+                : fmt::format("Acknowledged the incident of {}. Reminders and escalation stop until {}.",
+                              remark.lane, remark.until < never ? formatInstant(remark.until) : "it closes");
+    return stored;
+}
+
+std::string_view closingInWords(ClosedBy closedBy) {
+    return nameList("recovered", "closed by a pause", "closed by retirement", "closed by new settings")
+        .at(static_cast<std::size_t>(closedBy));
+}
+
+Json toJson(const Incident& incident, Instant asOf) {
+    const Remark* ack = incident.acknowledgementAt(asOf);
+    Json notes = Json::array();
+    for (const Remark& remark : incident.remarks)
+        if (!remark.note.empty())
+            notes.push_back(
+                {{"at", toJson(remark.at)}, {"by", textOrNull(remark.by)}, {"note", remark.note}});
+    return {{"id", incident.id},
+            {"lane", incident.lane},
+            {"reason", nameOf(incident.reason)},
+            {"latestReason", nameOf(incident.latestReason)},
+            {"openedAt", toJson(incident.openedAt)},
+            {"closedAt", toJson(unlessNever(incident.closedAt))},
+            {"closedBy", incident.isOpen() ? Json() : Json(nameOf(incident.closedBy))},
+            {"causedBy", textOrNull(causeOf(incident))},
+            {"acknowledgedBy", ack != nullptr ? Json(ack->by) : Json()},
+            {"notes", std::move(notes)}};
+}
+
+Report report(const IncidentList& list) {
+    const auto incidentsJson = [&] {
+        return json::arrayOf(list.inOrder(),
+                             [&](const Incident* each) { return toJson(*each, list.times.asOf); });
+    };
+    Instant holdsUntil = never;
+    for (const LaneIncidents& lane : list.lanes)
+        holdsUntil = std::min(holdsUntil, lane.nextChange);
+    return {.page = [&] { return incidentsPage(list); },
+            .json = [&, incidentsJson]() -> Json {
+                return {{"asOf", toJson(list.times.asOf)},
+                        {"open", list.openCount()},
+                        {"incidents", incidentsJson()}};
+            },
+            .csv =
+                [incidentsJson] {
+                    return csvOf(incidentsJson(), nameList("id", "lane", "reason", "openedAt", "closedAt",
+                                                           "closedBy", "causedBy", "acknowledgedBy"));
+                },
+            .asOf = list.times.asOf,
+            .holdsUntil = holdsUntil};
+}
+
+} // namespace stillgreen

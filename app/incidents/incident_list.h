@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/incidents/reading.h"
+#include "app/lanes/recording.h"
+#include "app/lanes/status.h"
+
+namespace stillgreen {
+
+/// How far back closed incidents are listed by default.
+inline constexpr Duration incidentsListedFor = std::chrono::days(30);
+
+struct IncidentList {
+    Times times;
+    std::vector<LaneIncidents> lanes;
+
+    /// By their openings, and then their lanes.
+    std::vector<const Incident*> inOrder() const;
+    std::size_t openCount() const;
+};
+
+/// Those that were open at some time after `from`, or with none, those that still are.
+[[nodiscard]] Result<IncidentList> incidentsOf(const Workspace& workspace, const StatusQuery& query,
+                                               std::optional<Instant> from);
+
+/// Stores an acknowledgement or a note. Its lane has to have an incident open at its instant, and if
+/// `incident` is not empty, the one with that id.
+[[nodiscard]] Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
+                                               std::string_view incident = {});
+
+/// `recovered`, `closed by a pause`
+[[nodiscard]] std::string_view closingInWords(ClosedBy closedBy);
+
+[[nodiscard]] Json toJson(const Incident& incident, Instant asOf);
+[[nodiscard]] Report report(const IncidentList& list);
+
+} // namespace stillgreen

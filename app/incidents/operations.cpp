@@ -1,0 +1,104 @@
+#include "app/incidents/operations.h"
+
+#include "app/incidents/incident_list.h"
+#include "app/lanes/operations.h"
+#include "core/base/folders.h"
+
+namespace stillgreen {
+namespace {
+
+using Count = Parameter::Count;
+using Type = JsonForm::Type;
+
+Result<int> runIncidents(const Call& call) {
+    const Workspace workspace = TRY(call.workspace());
+    const Instant from =
+        TRY(call.instant("--from")).value_or(call.timesFor(workspace).asOf - incidentsListedFor);
+    const IncidentList list = TRY(incidentsOf(workspace, TRY(statusQueryOf(call, workspace)),
+                                              call.has("--open") ? std::nullopt : std::optional(from)));
+    return call.answer(report(list), list.openCount() > 0 ? exitAttention : exitFine);
+}
+
+Operation incidentsOperation() {
+    return {.name = "incidents",
+            .summary = "List the spans in which a lane's trouble deserved a person.",
+            .details = "Exits 1 if any is open.",
+            .example = "stillgreen incidents --open\nstillgreen incidents --tag etl --from 2026-07-01T00:00Z",
+            .parameters = withReadingFlags(withSelectors(
+                {evidenceFiles,
+                 {"--open", "", "Only those that are open.", Count::Optional, {"open", Type::Flag}},
+                 {"--from",
+                  "TIME",
+                  "Also those that closed since. By default, in the last 30 days.",
+                  Count::Optional,
+                  {"from", Type::Time}},
+                 asOfKey})),
+            .run = runIncidents,
+            .extraFormats = {Format::Csv},
+            .endpoint = {"list_incidents", "GET /v1/incidents", Endpoint::Access::Lanes,
+                         "Incidents, with their causes, acknowledgements and notes. A lane can be in trouble "
+                         "with none open: go by get_status for health."}};
+}
+
+template <EventKind kind>
+Result<int> runRemark(const Call& call) {
+    Remark remark{kind,
+                  call.text("LANE"),
+                  {},
+                  call.has("--by") || call.isRemote() ? call.text("--by") : userName(),
+                  call.text(kind == EventKind::Ack ? "--note" : "TEXT")};
+    remark.at = TRY(call.happenedAt());
+    if (const auto length = TRY(call.duration("--for")))
+        remark.until = remark.at + *length;
+    const StoredEvent stored = TRY(recordRemark(call.ledger(), remark, call.now()));
+    return call.answer(report(stored));
+}
+
+constexpr Parameter troubledLane{"LANE", "", "The lane whose incident is open.", Count::Required, {"lane"}};
+constexpr Parameter remarkBy{"--by",
+                             "NAME",
+                             "Who says so. By default, your account's name.",
+                             Count::Optional,
+                             {.key = "by", .description = "Who says so.", .isRequired = true}};
+constexpr Parameter remarkAt{"--at", "TIME", "When. By default, now."};
+
+Operation ackOperation() {
+    return {.name = "ack",
+            .summary = "Acknowledge a lane's open incident, which stops reminders and escalation.",
+            .details = "It changes no state: the lane stays in trouble, and a guard still blocks.",
+            .example = "stillgreen ack backup --note 'The disk is being replaced.' --for 4h",
+            .parameters = {troubledLane,
+                           {"--note", "TEXT", "A note to go with it.", Count::Optional, {"note"}},
+                           {"--for",
+                            "DURATION",
+                            "How long it lasts. By default, until the incident closes.",
+                            Count::Optional,
+                            {"for", Type::Length}},
+                           remarkBy,
+                           remarkAt},
+            .run = runRemark<EventKind::Ack>,
+            .endpoint = {"acknowledge", "POST /v1/lanes/{lane}/acks", Endpoint::Access::Writes,
+                         "Acknowledge a lane's open incident. Its people get no more reminders, so do it "
+                         "only when asked."}};
+}
+
+Operation noteOperation() {
+    return {.name = "note",
+            .summary = "Add a note to a lane's open incident.",
+            .example = "stillgreen note backup 'The vault was full again.'",
+            .parameters = {troubledLane,
+                           {"TEXT", "", "The note.", Count::Required, {"note"}},
+                           remarkBy,
+                           remarkAt},
+            .run = runRemark<EventKind::Note>,
+            .endpoint = {"add_note", "POST /v1/lanes/{lane}/notes", Endpoint::Access::Writes,
+                         "Add a note to a lane's open incident."}};
+}
+
+} // namespace
+
+Operations incidentOperations() {
+    return {incidentsOperation(), ackOperation(), noteOperation()};
+}
+
+} // namespace stillgreen

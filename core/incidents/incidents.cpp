@@ -1,0 +1,166 @@
+#include "core/incidents/incidents.h"
+
+#include "core/base/secrets.h"
+#include "core/incidents/causes.h"
+#include "core/reconcile/run_verdict.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace stillgreen {
+namespace {
+
+/// No threshold hides trouble for longer.
+constexpr Duration longestUntold = std::chrono::days(7);
+
+/// Follows one lane through every instant at which an incident could open, change or close.
+class IncidentWalk {
+public:
+    IncidentWalk(const LanePointer& lane, Instant from, bool startsClean)
+        : lane_(*lane), judge_(*lane), found_{lane}, calmSince_(from) {
+        found_.certainFrom = startsClean ? distantPast : never;
+    }
+
+    LaneIncidents until(Instant to) && {
+        for (Instant at = calmSince_; at <= to; at = found_.nextChange) {
+            found_.verdict = lane_.existsAt(at) ? std::optional(judge_.at(at)) : std::nullopt;
+            step(at);
+            found_.nextChange = nextStepAfter(at);
+        }
+        const auto remarks = lane_.remarks();
+        for (Incident& incident : found_.incidents)
+            incident.remarks.assign(
+                std::ranges::lower_bound(remarks, incident.openedAt, {}, &Remark::at),
+                std::ranges::lower_bound(remarks, std::min(incident.closedAt, to + tick), {}, &Remark::at));
+        return std::move(found_);
+    }
+
+private:
+    Incident* open() {
+        return !found_.incidents.empty() && found_.incidents.back().isOpen() ? &found_.incidents.back()
+                                                                             : nullptr;
+    }
+
+    Instant nextStepAfter(Instant at) {
+        Instant next = std::min(lane_.eventAfter(at), found_.verdict ? found_.verdict->nextDeadline : never);
+        if (troubleSince_ < never && open() == nullptr)
+            for (const Instant threshold :
+                 {troubleSince_ + lane_.settingsAt(at).alertDelay, troubleSince_ + longestUntold})
+                next = threshold > at ? std::min(next, threshold) : next;
+        return next;
+    }
+
+    void step(Instant at) {
+        const std::optional<LaneVerdict>& verdict = found_.verdict;
+        // A window leaves everything as it stands, and what happened in it counts when it ends.
+        if (verdict && verdict->inMaintenance) {
+            windowBegan_ = std::min(windowBegan_, at);
+            return;
+        }
+        const Instant since = std::min(std::exchange(windowBegan_, never), at);
+        if (verdict && isTrouble(verdict->state())) {
+            stepInTrouble(*verdict, at);
+            return;
+        }
+
+        const bool wasInTrouble = std::exchange(troubleSince_, never) < never;
+        calmSince_ = wasInTrouble ? at : calmSince_;
+        const bool isCounted = verdict && verdict->reason != Reason::Paused;
+        if (Incident* incident = open()) {
+            const bool hasEvidence = lane_.hasEvidenceBetween(since - tick, at);
+            if (!isCounted || (wasInTrouble && !hasEvidence) || hasRecoveredSince(incident->openedAt, at)) {
+                incident->closedAt = at;
+                incident->closedBy = !verdict      ? ClosedBy::Retired
+                                     : !isCounted  ? ClosedBy::Paused
+                                     : hasEvidence ? ClosedBy::Recovered
+                                                   : ClosedBy::Changed;
+            }
+        }
+        if (found_.certainFrom == never && (!isCounted || hasRecoveredSince(calmSince_, at))) {
+            found_.certainFrom = at;
+            found_.incidents.clear();
+        }
+    }
+
+    void stepInTrouble(const LaneVerdict& verdict, Instant at) {
+        troubleSince_ = std::min(troubleSince_, at);
+        if (Incident* incident = open()) {
+            if (std::exchange(incident->latestReason, verdict.reason) != verdict.reason)
+                incident->latestReasonAt = at;
+            return;
+        }
+        const LaneSettings& settings = lane_.settingsAt(at);
+        const bool isBadEnough = !isBadRun(verdict.reason) || settings.alertAfter == 1 ||
+                                 lastRunsAre(true, settings.alertAfter, distantPast, at);
+        if (at >= troubleSince_ + longestUntold || (at >= troubleSince_ + settings.alertDelay && isBadEnough))
+            found_.incidents.push_back(
+                {.id = sha256(lane_.firstId() + '@' + formatInstant(at)).substr(0, 12),
+                 .lane = lane_.id(),
+                 .reason = verdict.reason,
+                 .troubleSince = troubleSince_,
+                 .openedAt = at,
+                 .latestReason = verdict.reason,
+                 .latestReasonAt = at,
+                 .causedByOutage = verdict.unobservedCause > UnobservedCause::NoImport});
+    }
+
+    bool hasRecoveredSince(Instant since, Instant at) const {
+        const std::int64_t count = lane_.settingsAt(at).recoverAfter;
+        return found_.verdict->state() == LaneState::Healthy &&
+               (count == 1 || lastRunsAre(false, count, since, at));
+    }
+
+    /// Whether the deciding host's last `count` results, all ended since `since`, were all bad, or all good.
+    bool lastRunsAre(bool bad, std::size_t count, Instant since, Instant at) const {
+        const LaneSettings& settings = lane_.settingsAt(at);
+        const Run* deciding = found_.verdict->deciding;
+        const bool anyHost =
+            deciding == nullptr || settings.hosts.rule == Hosts::Rule::Any || deciding->host.empty();
+
+        // A result that ended before the relevant time of `count` others comes before them all in rank too.
+        std::vector<const Run*> runs;
+        Instant relevant = never;
+        for (const Run* run : std::views::reverse(lane_.resultsBy(at))) {
+            if (runs.size() >= count && *run->endedAt < relevant)
+                break;
+            if (!anyHost && run->host != deciding->host)
+                continue;
+            if (runs.size() < count)
+                relevant = std::min(relevant, relevantSince(run->anchor(), run->scheduledAt, settings.early));
+            runs.push_back(run);
+        }
+        std::ranges::stable_sort(runs, std::ranges::greater{},
+                                 [&](const Run* run) { return rankOf(*run, settings); });
+        return runs.size() >= count && std::ranges::all_of(std::span(runs).first(count), [&](const Run* run) {
+                   return *run->endedAt >= since && isBadRun(verdictOn(lane_, *run, settings)) == bad;
+               });
+    }
+
+    const Lane& lane_;
+    LaneJudge judge_;
+    LaneIncidents found_;
+    Instant calmSince_;
+    Instant troubleSince_ = never;
+    Instant windowBegan_ = never;
+};
+
+} // namespace
+
+const Remark* Incident::acknowledgementAt(Instant instant) const {
+    instant = std::min(instant, closedAt - tick);
+    for (const Remark& remark : std::views::reverse(remarks))
+        if (remark.kind == EventKind::Ack && Span{remark.at, remark.until}.contains(instant))
+            return &remark;
+    return nullptr;
+}
+
+std::vector<LaneIncidents> incidentsOf(const Fleet& fleet, Instant from, Instant to) {
+    std::vector<LaneIncidents> lanes;
+    lanes.reserve(fleet.lanes.size());
+    for (const LanePointer& lane : fleet.lanes)
+        lanes.push_back(IncidentWalk(lane, std::max(from, fleet.horizon), from <= fleet.horizon).until(to));
+    findCauses(lanes);
+    return lanes;
+}
+
+} // namespace stillgreen
