@@ -1,6 +1,7 @@
 #include "app/fleet/operations.h"
 
 #include "app/fleet/applying.h"
+#include "app/fleet/fleet_stats.h"
 #include "app/fleet/lane_details.h"
 #include "app/fleet/lane_graph.h"
 #include "app/fleet/lanes_file.h"
@@ -182,11 +183,41 @@ Operation laneGraphOperation() {
                      "The lanes, and an edge from each to those that need it."}};
 }
 
+Result<int> runStats(const Call& call) {
+    const Workspace workspace = TRY(call.workspace());
+    StatusQuery query = TRY(statusQueryOf(call, workspace));
+    if (const auto to = TRY(call.instant("--to")))
+        query.asOf = to;
+    const FleetStats stats = TRY(statsOf(workspace, TRY(call.instant("--from")), query));
+    return call.answer(report(stats));
+}
+
+Operation statsOperation() {
+    return {
+        .name = "stats",
+        .summary = "Report how each lane did, and how long the dashboard was green while it was not.",
+        .example = "stillgreen stats --format markdown > week.md\nstillgreen stats --tag etl --from "
+                   "2026-07-01T00:00Z --format csv",
+        .parameters = withReadingFlags(withSelectors(
+            {evidenceFiles,
+             {"--from", "TIME", "By default, a week before the end.", Count::Optional, {"from", Type::Time}},
+             {"--to",
+              "TIME",
+              "By default, the instant that `status` would judge.",
+              Count::Optional,
+              {"to", Type::Time, "By default, now."}}})),
+        .run = runStats,
+        .extraFormats = {Format::Csv},
+        .endpoint = {"get_stats", "GET /v1/stats", Endpoint::Access::Lanes,
+                     "For each lane over a span: due times served, lateness, durations, time in trouble, "
+                     "time shown falsely green, and incidents."}};
+}
+
 } // namespace
 
 Operations fleetOperations() {
-    return {laneShowOperation(), laneGraphOperation(), runsOperation(),
-            outputOperation(),   applyOperation(),     laneExportOperation()};
+    return {laneShowOperation(), laneGraphOperation(), runsOperation(),      outputOperation(),
+            statsOperation(),    applyOperation(),     laneExportOperation()};
 }
 
 } // namespace stillgreen

@@ -32,6 +32,7 @@ struct History {
     Instant to;
     std::vector<LaneHistory> lanes;
     std::vector<FalseGreen> falseGreen;
+    bool hasDashboard = false; ///< By its end.
 };
 
 /// What happened from `from` to `to`, both included, to the lanes named in `only`, or to all.

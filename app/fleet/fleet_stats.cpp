@@ -1,0 +1,140 @@
+#include "app/fleet/fleet_stats.h"
+
+#include "app/incidents/reading.h"
+#include "app/lanes/history.h"
+#include "core/json/array.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// Up to twelve bars from zero, each the longest of its share of the runs.
+std::string sparklineOf(std::span<const Duration> values) {
+    constexpr auto bars = nameList("▁", "▂", "▃", "▄", "▅", "▆", "▇", "█");
+    const std::size_t width = std::min<std::size_t>(values.size(), 12);
+    const Duration longest = values.empty() ? tick : std::max(std::ranges::max(values), tick);
+    std::string line;
+    for (std::size_t bar = 0; bar < width; ++bar) {
+        const std::size_t first = bar * values.size() / width;
+        line += bars.at(std::ranges::max(values.subspan(first, (bar + 1) * values.size() / width - first)) *
+                        7 / longest);
+    }
+    return line;
+}
+
+std::string lengthOrBlank(std::optional<Duration> length) {
+    return length ? lengthInWords(*length) : "";
+}
+
+Json secondsJson(std::optional<Duration> length) {
+    return length ? Json(std::chrono::duration<double>(*length).count()) : Json();
+}
+
+/// Rounded down, so that only all of them is 100%.
+std::string shareInWords(std::size_t served, std::size_t due) {
+    return due == 0 ? "" : fmt::format("{}% of {}", served * 100 / due, due);
+}
+
+Page statsPage(const FleetStats& stats) {
+    Page::Table table{{"Lane", "Served", "Late", "p50", "p95", "Durations", "In trouble", "Shown green",
+                       "Incidents", "To ack", "To recover"}};
+    LaneStats all;
+    const auto unlessZero = [](Duration length, Tone tone) {
+        return Line(length > Duration::zero() ? lengthInWords(length) : "", tone);
+    };
+    for (const LaneStats& lane : stats.lanes) {
+        table.rows.push_back(
+            {lane.lane->id(),
+             {shareInWords(lane.served, lane.due), lane.served < lane.due ? Tone::Warning : Tone::Plain},
+             unlessZero(percentile(lane.lateness, 50).value_or(Duration::zero()), Tone::Plain),
+             lengthOrBlank(percentile(lane.durations, 50)),
+             lengthOrBlank(percentile(lane.durations, 95)),
+             sparklineOf(lane.durations),
+             unlessZero(lane.inTrouble, Tone::Warning),
+             unlessZero(lane.falselyGreen, Tone::Bad),
+             lane.incidents > 0 ? std::to_string(lane.incidents) : "",
+             lengthOrBlank(percentile(lane.toAcknowledge, 50)),
+             lengthOrBlank(percentile(lane.toRecover, 50))});
+        all.due += lane.due;
+        all.served += lane.served;
+        all.incidents += lane.incidents;
+    }
+    const std::string_view naive = stats.hasDashboard ? "The dashboard" : "A list of last results";
+    return Page()
+        .heading(
+            fmt::format("From {} to {}", stats.times.full(stats.from), stats.times.full(stats.times.asOf)))
+        .paragraph({fmt::format("{} served {} of {}, and had {}.", counted(stats.lanes.size(), "lane"),
+                                all.served, counted(all.due, "due time"), counted(all.incidents, "incident")),
+                    stats.falselyGreen > Duration::zero()
+                        ? Line(fmt::format("{} was green for {} while a lane was not.", naive,
+                                           lengthInWords(stats.falselyGreen)),
+                               Tone::Bad)
+                        : Line(fmt::format("{} was never green while a lane was not.", naive))})
+        .table(std::move(table));
+}
+
+Json laneStatsJson(const LaneStats& lane) {
+    return {{"id", lane.lane->id()},
+            {"due", lane.due},
+            {"served", lane.served},
+            {"servedShare",
+             lane.due > 0 ? Json(static_cast<double>(lane.served) / static_cast<double>(lane.due)) : Json()},
+            {"runs", lane.results},
+            {"badRuns", lane.badResults},
+            {"latenessP50Seconds", secondsJson(percentile(lane.lateness, 50))},
+            {"latenessP95Seconds", secondsJson(percentile(lane.lateness, 95))},
+            {"durationP50Seconds", secondsJson(percentile(lane.durations, 50))},
+            {"durationP95Seconds", secondsJson(percentile(lane.durations, 95))},
+            {"sparkline", sparklineOf(lane.durations)},
+            {"troubleSeconds", secondsJson(lane.inTrouble)},
+            {"falseGreenSeconds", secondsJson(lane.falselyGreen)},
+            {"incidents", lane.incidents},
+            {"acknowledgeP50Seconds", secondsJson(percentile(lane.toAcknowledge, 50))},
+            {"recoverP50Seconds", secondsJson(percentile(lane.toRecover, 50))}};
+}
+
+} // namespace
+
+Result<FleetStats> statsOf(const Workspace& workspace, std::optional<Instant> from,
+                           const StatusQuery& query) {
+    const Instant to = workspace.instant(query.asOf, query.now);
+    const History history = TRY(historyOf(workspace, from.value_or(to - std::chrono::days(7)), query));
+    const std::vector<LaneIncidents> incidents = TRY(readIncidents(workspace, history.from, to, query.lanes));
+
+    FleetStats stats{{to, query.zone}, history.from, {}, {}, history.hasDashboard};
+    for (const LaneHistory& lane : history.lanes) {
+        const auto own = std::ranges::lower_bound(
+            incidents, lane.lane->id(), {},
+            [](const LaneIncidents& each) -> const std::string& { return each.lane->id(); });
+        stats.lanes.push_back(statsOf(
+            lane, history, own != incidents.end() ? std::span(own->incidents) : std::span<const Incident>()));
+    }
+    std::ranges::stable_sort(stats.lanes, std::ranges::greater{}, &LaneStats::inTrouble);
+    for (const FalseGreen& green : history.falseGreen)
+        stats.falselyGreen += green.span.to - green.span.from;
+    return stats;
+}
+
+Report report(const FleetStats& stats) {
+    return {.page = [&] { return statsPage(stats); },
+            .json = [&]() -> Json {
+                return {{"from", toJson(stats.from)},
+                        {"to", toJson(stats.times.asOf)},
+                        {"falseGreenSeconds", secondsJson(stats.falselyGreen)},
+                        {"lanes", json::arrayOf(stats.lanes, laneStatsJson)}};
+            },
+            .csv =
+                [&] {
+                    return csvOf(json::arrayOf(stats.lanes, laneStatsJson),
+                                 nameList("id", "due", "served", "servedShare", "runs", "badRuns",
+                                          "latenessP50Seconds", "latenessP95Seconds", "durationP50Seconds",
+                                          "durationP95Seconds", "troubleSeconds", "falseGreenSeconds",
+                                          "incidents", "acknowledgeP50Seconds", "recoverP50Seconds"));
+                },
+            .asOf = stats.times.asOf};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,147 @@
+#include "core/incidents/stats.h"
+
+#include "core/reconcile/run_verdict.h"
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+/// Counts the due times of a stretch in which the lane's settings stay the same.
+class DueCounter {
+public:
+    DueCounter(const Lane& lane, Span span, Instant asOf, LaneStats& stats)
+        : lane_(lane), settings_(lane.settingsAt(span.from)), span_(span), asOf_(asOf), pauses_(lane, asOf),
+          stats_(stats) {}
+
+    void count() {
+        if (settings_.schedule.kind() == Schedule::Kind::Interval)
+            countIntervals();
+        else if (settings_.schedule.kind() == Schedule::Kind::Clock)
+            countSlots();
+    }
+
+private:
+    struct Slot {
+        Instant firstAnchor = never;
+        bool isServed = false;
+        bool isExcused = false;
+    };
+
+    void note(Slot& slot, const Run& run) const {
+        slot.firstAnchor = std::min(slot.firstAnchor, run.anchor());
+        slot.isServed =
+            slot.isServed || (run.isResultAt(asOf_) && !isBadRun(verdictOn(lane_, run, settings_)));
+        slot.isExcused = slot.isExcused || (run.isOpenAt(asOf_) ? asOf_ < run.anchor() + settings_.maxRuntime
+                                                                : run.isSkipped() && settings_.maySkip);
+    }
+
+    void add(Instant due, const Slot& slot) {
+        const bool mayStillCome = slot.firstAnchor == never && asOf_ < due + settings_.grace;
+        if (!span_.contains(due) || (!slot.isServed && (slot.isExcused || mayStillCome ||
+                                                        pauses_.covering(due) || !lane_.existsAt(due))))
+            return;
+        ++stats_.due;
+        stats_.served += slot.isServed ? 1 : 0;
+        if (slot.firstAnchor < never)
+            stats_.lateness.push_back(std::max(slot.firstAnchor - due, Duration::zero()));
+    }
+
+    void countSlots() {
+        std::map<Instant, Slot> slots;
+        for (const Run& run : lane_.runsAnchoredIn({span_.from - settings_.early, asOf_ + tick}))
+            note(slots[slotOf(run, settings_)], run);
+        const Schedule& schedule = settings_.schedule;
+        for (Instant due = schedule.after(span_.from - tick, distantPast); due < span_.to;
+             due = schedule.after(due, distantPast)) {
+            const auto found = slots.find(due);
+            add(due, found != slots.end() ? found->second : Slot());
+        }
+    }
+
+    /// An interval has no due times of its own, so each run stands for one, and so does each whole period
+    /// without a run.
+    void countIntervals() {
+        const Duration period = *settings_.schedule.timing().every;
+        const auto earlier = lane_.resultsBy(span_.from - tick);
+        Instant due = (earlier.empty() ? span_.from : earlier.back()->anchor()) + period;
+        due += std::max<std::int64_t>(0, (span_.from - due) / period) * period;
+        const auto passUntil = [&](Instant instant) {
+            for (; due + settings_.grace <= instant && due + period / 2 <= instant; due += period)
+                add(due, {});
+        };
+        for (const Run& run : lane_.runsAnchoredIn(span_)) {
+            passUntil(run.anchor());
+            Slot slot;
+            note(slot, run);
+            add(std::clamp(due, span_.from, run.anchor()), slot);
+            due = run.anchor() + period;
+        }
+        for (; due < span_.to; due += period)
+            add(due, {});
+    }
+
+    const Lane& lane_;
+    const LaneSettings& settings_;
+    Span span_;
+    Instant asOf_;
+    Pauses pauses_;
+    LaneStats& stats_;
+};
+
+void addTrouble(const LaneHistory& lane, const History& history, LaneStats& stats) {
+    for (std::size_t index = 0; index < lane.changes.size(); ++index) {
+        const auto& [from, reason] = lane.changes[index];
+        if (!reason || !isTrouble(stateOf(*reason)))
+            continue;
+        const Instant to = index + 1 < lane.changes.size() ? lane.changes[index + 1].at : history.to;
+        stats.inTrouble += to - from;
+        for (auto green = std::ranges::upper_bound(history.falseGreen, from, {},
+                                                   [](const FalseGreen& each) { return each.span.to; });
+             green != history.falseGreen.end() && green->span.from < to; ++green)
+            stats.falselyGreen += std::min(to, green->span.to) - std::max(from, green->span.from);
+    }
+}
+
+} // namespace
+
+LaneStats statsOf(const LaneHistory& lane, const History& history, std::span<const Incident> incidents) {
+    LaneStats stats{lane.lane};
+    Instant from = lane.changes.front().at;
+    for (const Declaration& change : lane.lane->settingsHistory())
+        if (change.at > from && change.at <= history.to)
+            DueCounter(*lane.lane, {std::exchange(from, change.at), change.at}, history.to, stats).count();
+    DueCounter(*lane.lane, {from, history.to + tick}, history.to, stats).count();
+
+    for (const Run* run :
+         lane.lane->resultsBy(history.to).subspan(lane.lane->resultsBy(history.from - tick).size())) {
+        ++stats.results;
+        stats.badResults +=
+            isBadRun(verdictOn(*lane.lane, *run, lane.lane->settingsAt(*run->endedAt))) ? 1 : 0;
+        if (run->startedAt)
+            stats.durations.push_back(run->length());
+    }
+    addTrouble(lane, history, stats);
+
+    for (const Incident& incident : incidents) {
+        if (incident.openedAt < history.from)
+            continue;
+        ++stats.incidents;
+        if (const auto ack = std::ranges::find(incident.remarks, EventKind::Ack, &Remark::kind);
+            ack != incident.remarks.end())
+            stats.toAcknowledge.push_back(ack->at - incident.openedAt);
+        if (!incident.isOpen() && incident.closedBy == ClosedBy::Recovered)
+            stats.toRecover.push_back(incident.closedAt - incident.openedAt);
+    }
+    return stats;
+}
+
+std::optional<Duration> percentile(std::vector<Duration> values, int percent) {
+    if (values.empty())
+        return std::nullopt;
+    const auto rank = values.begin() + (std::ssize(values) * percent + 99) / 100 - 1;
+    std::ranges::nth_element(values, rank);
+    return *rank;
+}
+
+} // namespace stillgreen
