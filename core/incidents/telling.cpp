@@ -1,0 +1,284 @@
+#include "core/incidents/telling.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace stillgreen::notify {
+namespace {
+
+Notice noticeOf(const Matter& matter) {
+    return {.kind = matter.isOpen() ? NoticeKind::Opened : NoticeKind::Closed,
+            .topic = matter.topic,
+            .subject = matter.subject,
+            .incident = matter.id,
+            .openedAt = matter.openedAt,
+            .closedAt = matter.closedAt,
+            .closedBy = matter.closedBy,
+            .reason = matter.reason,
+            .acknowledgedBy = matter.acknowledgement == nullptr    ? ""
+                              : matter.acknowledgement->by.empty() ? "somebody"
+                                                                   : matter.acknowledgement->by};
+}
+
+} // namespace
+
+Matter Matter::of(const LaneIncidents& lane, const Incident& incident, Instant now) {
+    return {.subject = incident.lane,
+            .id = incident.id,
+            .openedAt = incident.openedAt,
+            .closedAt = incident.closedAt,
+            .closedBy = std::string(incident.isOpen() ? "" : nameOf(incident.closedBy)),
+            .reason = std::string(nameOf(incident.latestReason)),
+            .reasonAt = incident.latestReasonAt,
+            .causedBy = incident.causedBy,
+            // A lane that has gone on to fail, or to miss a run that would have been heard, is no longer the
+            // outage's doing.
+            .causedByOutage = incident.causedByOutage && incident.latestReason == Reason::Unobserved,
+            .inMaintenance = lane.verdict && lane.verdict->inMaintenance,
+            .acknowledgement = incident.acknowledgementAt(now),
+            .lane = &lane,
+            .incident = &incident};
+}
+
+class ChannelLog::Comparer {
+public:
+    Comparer(const Routing& routing, Instant since, Instant now)
+        : routing_(routing), since_(since), now_(now) {}
+
+    Difference compare(std::span<const Matter> matters, const std::map<std::string, Told>& told) && {
+        for (const Matter& matter : matters)
+            all_.push_back(&matter);
+        // A cause opens no later than what it causes, and so comes first.
+        std::ranges::stable_sort(
+            all_, {}, [](const Matter* each) { return std::pair(each->openedAt, !each->causedBy.empty()); });
+        gatherOutages();
+        for (const Matter* matter : all_) {
+            byId_.emplace(matter->id, matter);
+            bySubject_[{matter->topic, matter->subject}].push_back(matter);
+        }
+
+        for (const auto& [id, each] : told)
+            if (each.notice.kind == NoticeKind::Closed)
+                passOver(each);
+        for (const auto& [id, each] : told)
+            if (each.notice.kind != NoticeKind::Closed)
+                followUp(each);
+        for (const Matter* matter : all_)
+            if (!heard_.contains(matter) && matter->closedAt >= since_)
+                introduce(*matter);
+        return std::move(difference_);
+    }
+
+private:
+    /// What the channel knows of a matter, or is about to.
+    struct Heard {
+        const Told* told = nullptr;
+        std::optional<std::size_t> item;
+    };
+
+    std::optional<Terms> termsOf(const Matter& matter) const {
+        return matter.topic == Topic::Outage ? outageTerms_.at(&matter) : routing_(matter);
+    }
+
+    /// Lanes whose incidents overlap are taken to have been left unobserved by one outage.
+    void gatherOutages() {
+        std::vector<const Matter*> outages;
+        for (const Matter* matter : all_) {
+            const std::optional<Terms> terms = matter->causedByOutage ? routing_(*matter) : std::nullopt;
+            if (!terms)
+                continue;
+            if (outages.empty() || outages.back()->closedAt < matter->openedAt) {
+                outages.push_back(&difference_.outages.emplace_back(
+                    Matter{Topic::Outage, "outage", "outage-" + matter->id, matter->openedAt, distantPast, "",
+                           matter->reason, matter->openedAt}));
+                outageTerms_.emplace(outages.back(), *terms);
+            }
+            Matter& outage = difference_.outages.back();
+            if (matter->isOpen() && (!outage.isOpen() || matter->acknowledgement == nullptr))
+                outage.acknowledgement = matter->acknowledgement;
+            if (matter->closedAt > outage.closedAt)
+                std::tie(outage.closedAt, outage.closedBy) = std::tie(matter->closedAt, matter->closedBy);
+            outageOf_.emplace(matter, &outage);
+        }
+        all_.insert(all_.begin(), outages.begin(), outages.end());
+    }
+
+    /// Late evidence may move an incident's opening, and with it its id. It is still the one that was told
+    /// of.
+    std::vector<const Matter*> overlapping(const Notice& notice, Instant until) const {
+        std::vector<const Matter*> found;
+        if (const auto same = byId_.find(notice.incident); same != byId_.end())
+            found.push_back(same->second);
+        if (const auto others = bySubject_.find({notice.topic, notice.subject});
+            others != bySubject_.end() && notice.topic <= Topic::Outage)
+            std::ranges::copy_if(others->second, std::back_inserter(found), [&](const Matter* each) {
+                return each->openedAt <= until && each->closedAt > notice.openedAt;
+            });
+        return found;
+    }
+
+    void passOver(const Told& told) {
+        for (const Matter* matter : overlapping(told.notice, told.notice.closedAt - tick))
+            if (!matter->isOpen())
+                heard_.emplace(matter, Heard{&told});
+    }
+
+    std::size_t owe(Notice notice, const Matter* matter, Instant happenedAt) {
+        const Terms terms =
+            (matter != nullptr ? termsOf(*matter) : std::nullopt).value_or(Terms{.wait = Duration::zero()});
+        difference_.dueAt =
+            std::min(difference_.dueAt,
+                     happenedAt + (notice.kind == NoticeKind::Reminder ? Duration::zero() : terms.wait));
+        difference_.items.push_back({std::move(notice), matter});
+        return difference_.items.size() - 1;
+    }
+
+    std::size_t oweUpdate(NoticeKind kind, const Told& told, const Matter& matter, Instant happenedAt) {
+        Notice notice = noticeOf(matter);
+        notice.kind = kind;
+        notice.incident = told.notice.incident;
+        return owe(std::move(notice), &matter, happenedAt);
+    }
+
+    /// Whoever heard that it opened hears that it closed, whatever the routes say by now.
+    void followUp(const Told& told) {
+        const std::vector<const Matter*> candidates = overlapping(told.notice, told.at);
+        if (candidates.empty()) {
+            Notice notice = told.notice;
+            notice.kind = NoticeKind::Closed;
+            notice.closedAt = now_;
+            notice.closedBy = notice.topic <= Topic::Outage ? "corrected" : "resolved";
+            owe(std::move(notice), nullptr, now_);
+            return;
+        }
+
+        const Matter& matter = *candidates.front();
+        Heard& heard = heard_[&matter] = {&told};
+        const std::optional<Terms> terms = termsOf(matter);
+        if (!matter.isOpen())
+            heard.item = oweUpdate(NoticeKind::Closed, told, matter, matter.closedAt);
+        else if (matter.acknowledgement != nullptr &&
+                 noticeOf(matter).acknowledgedBy != told.notice.acknowledgedBy)
+            heard.item = oweUpdate(NoticeKind::Acknowledged, told, matter, matter.acknowledgement->at);
+        else if (matter.reason != told.notice.reason)
+            heard.item = oweUpdate(NoticeKind::Changed, told, matter, matter.reasonAt);
+        else if (terms && terms->remind > Duration::zero() && now_ >= told.acceptedAt + terms->remind &&
+                 matter.acknowledgement == nullptr && !matter.inMaintenance)
+            heard.item = oweUpdate(NoticeKind::Reminder, told, matter, now_);
+    }
+
+    const Matter* causeOf(const Matter& matter) const {
+        if (const auto outage = outageOf_.find(&matter); outage != outageOf_.end())
+            return outage->second;
+        const auto candidates = bySubject_.find({Topic::Lane, matter.causedBy});
+        if (candidates == bySubject_.end())
+            return nullptr;
+        const auto found = std::ranges::find_if(candidates->second, [&](const Matter* each) {
+            return Span{each->openedAt, each->closedAt}.contains(matter.openedAt);
+        });
+        return found != candidates->second.end() ? *found : nullptr;
+    }
+
+    void introduce(const Matter& matter) {
+        if (!termsOf(matter))
+            return;
+        const Matter* cause = causeOf(matter);
+        const auto known = heard_.find(cause);
+        if (known == heard_.end() || matter.closedAt > cause->closedAt) {
+            heard_[&matter].item =
+                owe(noticeOf(matter), &matter, known == heard_.end() ? matter.openedAt : cause->closedAt);
+            return;
+        }
+
+        Heard& heard = known->second;
+        if (heard.told != nullptr &&
+            (heard.told->caused.contains(matter.id) || heard.told->notice.kind == NoticeKind::Closed))
+            return;
+        if (!heard.item)
+            heard.item = oweUpdate(NoticeKind::Changed, *heard.told, *cause, matter.openedAt);
+        difference_.items[*heard.item].caused.push_back(&matter);
+        difference_.items[*heard.item].notice.caused.push_back(matter.id);
+    }
+
+    const Routing& routing_;
+    Instant since_;
+    Instant now_;
+    Difference difference_;
+    std::vector<const Matter*> all_;
+    std::unordered_map<std::string_view, const Matter*> byId_;
+    std::map<std::pair<Topic, std::string_view>, std::vector<const Matter*>> bySubject_;
+    std::unordered_map<const Matter*, Heard> heard_;
+    std::unordered_map<const Matter*, const Matter*> outageOf_;
+    std::unordered_map<const Matter*, Terms> outageTerms_;
+};
+
+void ChannelLog::add(const Message& message) {
+    // By then no matter that closed is looked at any more.
+    constexpr Duration closedKeptFor = std::chrono::days(2);
+    std::erase_if(told_, [&](const auto& each) {
+        return each.second.notice.closedAt < message.at - closedKeptFor &&
+               each.second.at < message.at - closedKeptFor;
+    });
+    caughtUpAt_ = message.at;
+
+    for (const Notice& notice : message.notices) {
+        Told& told = told_[notice.incident];
+        if (notice.kind == NoticeKind::Opened)
+            told.caused.clear();
+        told.caused.insert(notice.caused.begin(), notice.caused.end());
+        told.notice = notice;
+        told.notice.caused.clear();
+        told.at = told.acceptedAt = message.at;
+    }
+    if (!message.notices.empty()) {
+        pending_ = message;
+        failures_ = 0;
+        lastAttempt_.reset();
+    }
+}
+
+void ChannelLog::add(const Delivery& delivery) {
+    if (!pending_ || pending_->id != delivery.message)
+        return;
+    lastAttempt_ = delivery;
+    failures_ = delivery.accepted ? 0 : failures_ + 1;
+    if (!delivery.accepted)
+        return;
+    for (const Notice& notice : pending_->notices)
+        told_[notice.incident].acceptedAt = delivery.at;
+    pending_.reset();
+}
+
+std::vector<Notice> ChannelLog::open() const {
+    std::vector<Notice> notices;
+    for (const auto& [id, told] : told_)
+        if (told.notice.kind != NoticeKind::Closed)
+            notices.push_back(told.notice);
+    return notices;
+}
+
+Difference ChannelLog::differenceFrom(std::span<const Matter> matters, const Routing& routing, Instant since,
+                                      Instant now) const {
+    return Comparer(routing, since, now).compare(matters, told_);
+}
+
+void ChannelLog::assignThreads(Message& message) const {
+    const auto earlierOf = [&](const Notice& notice) {
+        const auto told = told_.find(notice.incident);
+        return told != told_.end() && told->second.notice.kind != NoticeKind::Closed ? &told->second.notice
+                                                                                     : nullptr;
+    };
+    const std::int64_t crowd = std::ranges::count(message.notices, nullptr, earlierOf);
+    std::map<std::string, std::size_t> unclosed{{message.id, crowd}};
+    for (const auto& [id, told] : told_)
+        unclosed[told.notice.thread] += told.notice.kind != NoticeKind::Closed ? 1 : 0;
+
+    for (Notice& notice : message.notices) {
+        const Notice* earlier = earlierOf(notice);
+        notice.thread = earlier != nullptr ? earlier->thread : message.id;
+        notice.crowd = earlier != nullptr ? earlier->crowd : crowd;
+        notice.endsThread = notice.kind == NoticeKind::Closed && --unclosed[notice.thread] == 0;
+    }
+}
+
+} // namespace stillgreen::notify

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/events/messages.h"
+#include "core/incidents/incidents.h"
+
+#include <deque>
+#include <functional>
+#include <set>
+
+/// What is owed to whom. Nothing here depends on having seen a change happen.
+namespace stillgreen::notify {
+
+/// Something that a channel may be told of: an incident, a stale decision or a request for approval.
+struct Matter {
+    Topic topic = Topic::Lane;
+    std::string subject;
+    std::string id;
+    Instant openedAt;
+    Instant closedAt = never;
+    std::string closedBy;
+    std::string reason;
+    Instant reasonAt;
+    std::string causedBy; ///< The subject of another.
+    bool causedByOutage = false;
+    bool inMaintenance = false;
+    const Remark* acknowledgement = nullptr;
+
+    const LaneIncidents* lane = nullptr; ///< These two only for a lane's.
+    const Incident* incident = nullptr;
+    std::string description; ///< Only for any other.
+
+    /// It points into both.
+    [[nodiscard]] static Matter of(const LaneIncidents& lane, const Incident& incident, Instant now);
+
+    bool isOpen() const { return closedAt == never; }
+};
+
+/// How a route has a channel told of a matter.
+struct Terms {
+    Duration wait = std::chrono::seconds(30);
+    Duration remind = std::chrono::hours(4); ///< Zero for never.
+};
+
+/// Empty if no route leads the matter to the channel now.
+using Routing = std::function<std::optional<Terms>(const Matter&)>;
+
+/// The difference between how things stand and what a channel has been told.
+struct Difference {
+    struct Item {
+        Notice notice;                  ///< With no words yet.
+        const Matter* matter = nullptr; ///< Null if it has turned out never to have happened, or is no more.
+        std::vector<const Matter*> caused; ///< To be listed with it.
+    };
+
+    std::vector<Item> items;
+    Instant dueAt = never;      ///< When the first of them has waited long enough. The others go with it.
+    std::deque<Matter> outages; ///< Each stands for the lanes that one outage left unobserved.
+};
+
+/// What one channel has been told, and what it has yet to accept. It reads no clock and no disk: the ledger's
+/// messages and deliveries, in order, make it what it is.
+class ChannelLog {
+public:
+    void add(const Message& message);
+    void add(const Delivery& delivery);
+
+    /// Nothing more is composed until this has been accepted, which is what keeps the order.
+    const std::optional<Message>& pending() const { return pending_; }
+    /// Of the pending message.
+    std::size_t failures() const { return failures_; }
+    const std::optional<Delivery>& lastAttempt() const { return lastAttempt_; }
+    /// All that was owed at this instant is in a message. Empty for a channel that is new.
+    std::optional<Instant> caughtUpAt() const { return caughtUpAt_; }
+    /// The last notice of each matter that the channel takes to be open.
+    std::vector<Notice> open() const;
+
+    /// A matter that closed before `since`, and of which nothing was told, is passed over. The result points
+    /// into `matters`.
+    [[nodiscard]] Difference differenceFrom(std::span<const Matter> matters, const Routing& routing,
+                                            Instant since, Instant now) const;
+
+    /// Says of each notice which message first told of its matter, and whether it is the last of those to
+    /// close.
+    void assignThreads(Message& message) const;
+
+private:
+    class Comparer;
+
+    struct Told {
+        Notice notice;
+        Instant at;
+        Instant acceptedAt;
+        std::set<std::string> caused; ///< Listed so far.
+    };
+
+    std::map<std::string, Told> told_; ///< By the matter's id.
+    std::optional<Message> pending_;
+    std::size_t failures_ = 0;
+    std::optional<Delivery> lastAttempt_;
+    std::optional<Instant> caughtUpAt_;
+};
+
+} // namespace stillgreen::notify
