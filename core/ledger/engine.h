@@ -5,6 +5,17 @@
 
 namespace stillgreen {
 
+/// The right to do what only one process of a ledger may do at a time. It ends with its holder, however that
+/// dies, and goes by no clock.
+class Lease {
+public:
+    virtual ~Lease() = default;
+
+    /// To be asked every few seconds, and before each act. A database takes the lease from a holder that
+    /// falls silent.
+    virtual bool isHeld() { return true; }
+};
+
 /// Where a ledger is kept. Any thread may use one at any time.
 class Engine {
 public:
@@ -20,6 +31,9 @@ public:
     virtual bool tellsOfChanges() const { return false; }
     /// Waits for `most`, or until the ledger may have changed, which it then says.
     virtual bool awaitChange(Duration most);
+
+    /// Null while another holds the lease of that name.
+    [[nodiscard]] virtual Result<std::unique_ptr<Lease>> tryLease(std::string_view name) = 0;
 
     /// Whether connections are kept between transactions. Saying no closes those that are idle.
     virtual void keepConnections(bool keep) = 0;

@@ -113,7 +113,7 @@ std::string Ledger::identity() const {
 std::vector<std::string> Ledger::files() const {
     std::vector<std::string> files;
     if (!path_.empty() && !isServerLocation(path_))
-        for (const char* suffix : {"", "-wal", "-shm", "-journal", ".spool"})
+        for (const char* suffix : {"", "-wal", "-shm", "-journal", ".spool", ".sender.lock"})
             files.push_back(realPath(path_) + suffix);
     return files;
 }

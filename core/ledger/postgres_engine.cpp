@@ -78,6 +78,17 @@ std::int64_t begin(Connection& connection, Access access, Duration timeout) {
     return access == Access::Write ? ledgerFormatVersion : version;
 }
 
+/// An advisory lock, on a connection of its own.
+struct SessionLease final : Lease {
+    explicit SessionLease(const std::string& url) : connection(url, longestConnecting) {}
+
+    bool isHeld() override {
+        return catching([&] { connection.execute("SELECT 1"); }).has_value();
+    }
+
+    Connection connection;
+};
+
 class PostgresEngine final : public Engine {
 public:
     explicit PostgresEngine(std::string url) : url_(std::move(url)) {}
@@ -111,6 +122,20 @@ public:
             return *changed;
         listener_.reset();
         return wasListening || Engine::awaitChange(deadline.left());
+    }
+
+    Result<std::unique_ptr<Lease>> tryLease(std::string_view name) override {
+        return catching([&]() -> std::unique_ptr<Lease> {
+            auto lease = std::make_unique<SessionLease>(url_);
+            // A host that loses power closes no connection. The setting is there from PostgreSQL 14 on.
+            const bool taken =
+                lastNumberOf(lease->connection,
+                             fmt::format("SELECT set_config(name, '60s', false) FROM pg_settings WHERE name "
+                                         "= 'idle_session_timeout'; "
+                                         "SELECT pg_try_advisory_lock(1400129394, hashtext('{}'))::int",
+                                         name)) == 1;
+            return taken ? std::move(lease) : nullptr;
+        });
     }
 
     void keepConnections(bool keep) override {

@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,6 +119,10 @@ Result<void> transactOn(sqlite::Connection& connection, Access access,
     return result;
 }
 
+struct FileLease final : Lease {
+    Descriptor file;
+};
+
 class FileEngine final : public Engine {
 public:
     explicit FileEngine(std::string path) : path_(std::move(path)) {}
@@ -138,6 +143,17 @@ public:
             idle_ = {file, std::move(connection)};
         }
         return {};
+    }
+
+    Result<std::unique_ptr<Lease>> tryLease(std::string_view name) override {
+        const std::string path = fmt::format("{}.{}.lock", realPath(path_), name);
+        auto lease = std::make_unique<FileLease>();
+        lease->file = Descriptor(::open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+        if (lease->file && ::flock(lease->file.number(), LOCK_EX | LOCK_NB) == 0)
+            return lease;
+        if (errno == EWOULDBLOCK)
+            return nullptr;
+        return fail(systemProblem("lock", path));
     }
 
     void keepConnections(bool keep) override {
@@ -179,6 +195,9 @@ public:
         return transactOn(connection_, access, work);
     }
 
+    Result<std::unique_ptr<Lease>> tryLease(std::string_view /*name*/) override {
+        return std::make_unique<Lease>();
+    }
     void keepConnections(bool /*keep*/) override {}
 
 private:
