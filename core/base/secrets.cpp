@@ -6,11 +6,13 @@
 
 #include <fmt/format.h>
 #include <openssl/crypto.h>
+#include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 #include <array>
 #include <random>
+#include <vector>
 
 #include <unistd.h>
 
@@ -28,13 +30,35 @@ std::string randomHex(std::size_t bytes) {
     return digits.substr(0, 2 * bytes);
 }
 
-std::string signatureOf(std::string_view text, std::string_view key) {
+std::string toBase64(std::string_view bytes) {
+    std::string text(4 * ((bytes.size() + 2) / 3), '\0');
+    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                    reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
+    return text;
+}
+
+std::optional<std::string> fromBase64(std::string_view text) {
+    std::string bytes(text.size(), '\0');
+    const int length =
+        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                        reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
+    // It counts the padding as bytes.
+    const int padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+    return length >= padding ? std::optional(bytes.substr(0, length - padding)) : std::nullopt;
+}
+
+std::string hmacOf(std::string_view text, std::string_view key) {
     std::array<unsigned char, 32> digest{};
     if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
              reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data(),
              nullptr) == nullptr)
         throw std::bad_alloc();
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    return {digest.begin(), digest.end()};
+}
+
+std::string signatureOf(std::string_view text, std::string_view key) {
+    const std::string digest = hmacOf(text, key);
+    return fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(digest.begin(), digest.end()), ""));
 }
 
 bool isSameSecret(std::string_view left, std::string_view right) {

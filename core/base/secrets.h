@@ -2,6 +2,8 @@
 
 #include "core/base/result.h"
 
+#include <optional>
+
 namespace stillgreen {
 
 /// `$XDG_CONFIG_HOME/stillgreen`. It may not exist.
@@ -13,7 +15,13 @@ namespace stillgreen {
 /// As 64 lower-case hex digits.
 [[nodiscard]] std::string sha256(std::string_view bytes);
 
-/// HMAC-SHA-256, in hex.
+[[nodiscard]] std::string toBase64(std::string_view bytes);
+/// Empty if it is not padded base64.
+[[nodiscard]] std::optional<std::string> fromBase64(std::string_view text);
+
+/// HMAC-SHA-256, as its 32 bytes.
+[[nodiscard]] std::string hmacOf(std::string_view text, std::string_view key);
+/// The same in hex.
 [[nodiscard]] std::string signatureOf(std::string_view text, std::string_view key);
 
 /// In a time that tells nothing of either.

@@ -5,6 +5,7 @@
 #include "core/net/url.h"
 
 #include <map>
+#include <stop_token>
 
 namespace stillgreen::http {
 
@@ -15,6 +16,7 @@ struct Request {
     std::string authorities;          ///< A file of certificates to trust, in place of the usual ones.
     Deadline deadline;
     std::size_t maxBytes = 0; ///< Of the decoded answer.
+    std::stop_token stop;     ///< Ends the wait within about a second.
 };
 
 struct Response {
@@ -22,6 +24,7 @@ struct Response {
     std::string body;
     std::map<std::string, std::string> headers; ///< By their names in lower case.
     std::string redirect;                       ///< Where a redirect leads. It is not followed.
+    std::chrono::seconds retryAfter{0};
 };
 
 /// One exchange over HTTP or HTTPS. A problem names at most the host, since the rest may be a secret.

@@ -143,8 +143,10 @@ Result<Finished> run(Command command, const RunOptions& options) {
     Child child(std::move(command));
     if (!child)
         return fail(systemProblem("start", program));
-    if (options.deadline && !child.waitUntil(*options.deadline))
-        child.signal(SIGKILL);
+    constexpr std::chrono::milliseconds betweenLooks(50);
+    while (options.deadline && !child.waitUntil(Deadline(std::min(options.deadline->left(), betweenLooks))))
+        if (options.deadline->passed() || options.stop.stop_requested())
+            child.signal(SIGKILL);
     const Exit exit = child.wait();
     return Finished{exit, output ? contentOf(output) : ""};
 }

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -76,6 +77,7 @@ struct RunOptions {
     std::optional<std::string> input; ///< In place of the command's own input.
     bool capturesOutput = false;      ///< Both streams together, in place of the command's own.
     std::optional<Deadline> deadline; ///< It is killed then.
+    std::stop_token stop;             ///< With a deadline, this kills it sooner.
 };
 
 struct Finished {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/deadline.h"
+#include "core/base/result.h"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace stillgreen::net {
+
+/// One use of libcurl, with the limits that every request of ours has. Only this folder's sources include it.
+class Transfer {
+public:
+    /// `protocols` is a list such as `http,https`. `authorities` is a file of certificates to trust, or
+    /// empty.
+    Transfer(const std::string& url, const char* protocols, const std::string& authorities, Deadline deadline,
+             std::stop_token stop);
+    Transfer(const Transfer&) = delete;
+    Transfer& operator=(const Transfer&) = delete;
+
+    CURL* handle() const { return handle_.get(); }
+
+    template <class Value>
+    void set(CURLoption option, Value value) {
+        curl_easy_setopt(handle(), option, value);
+    }
+    /// For the one option that takes a list.
+    void setList(CURLoption option, const std::vector<std::string>& items);
+
+    CURLcode perform() { return curl_easy_perform(handle()); }
+    /// Of the last answer, or 0.
+    int status() const;
+    /// It names at most the host.
+    Problem problemOf(CURLcode code) const;
+
+private:
+    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> list_{nullptr, curl_slist_free_all};
+    std::array<char, CURL_ERROR_SIZE> error_{};
+    std::stop_token stop_;
+    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
+};
+
+} // namespace stillgreen::net
