@@ -318,7 +318,7 @@ Field<Message> messageNotices() {
         optional("closedAt", &Notice::closedAt), optional("closedBy", &Notice::closedBy),
         optional("reason", &Notice::reason), optional("acknowledgedBy", &Notice::acknowledgedBy),
         optional("caused", &Notice::caused), optional("thread", &Notice::thread), optional("crowd", &Notice::crowd),
-        optional("endsThread", &Notice::endsThread), optional("headline", &Notice::headline),
+        optional("endsThread", &Notice::endsThread), optional("headline", &Notice::headline), optional("label", &Notice::label),
         optional("text", &Notice::text), optional("details", &Notice::details)});
 }
 

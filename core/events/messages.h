@@ -37,6 +37,7 @@ struct Notice {
     std::vector<std::string> caused; ///< The incidents that it lists as caused by this one.
 
     std::string thread;      ///< The message that first told of the incident.
+    std::string label;       ///< The subject as that message had it, which a rename does not change.
     std::int64_t crowd = 0;  ///< How many incidents that message was the first to tell of.
     bool endsThread = false; ///< All of those are closed with this.
 

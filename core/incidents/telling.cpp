@@ -276,6 +276,7 @@ void ChannelLog::assignThreads(Message& message) const {
     for (Notice& notice : message.notices) {
         const Notice* earlier = earlierOf(notice);
         notice.thread = earlier != nullptr ? earlier->thread : message.id;
+        notice.label = earlier != nullptr ? earlier->label : notice.subject;
         notice.crowd = earlier != nullptr ? earlier->crowd : crowd;
         notice.endsThread = notice.kind == NoticeKind::Closed && --unclosed[notice.thread] == 0;
     }

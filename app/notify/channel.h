@@ -1,0 +1,99 @@
+#pragma once
+
+#include "core/base/deadline.h"
+#include "core/events/messages.h"
+#include "core/json/reader.h"
+#include "core/json/writer.h"
+#include "core/net/http_client.h"
+
+#include <functional>
+
+namespace stillgreen::notify {
+
+/// One try at sending a message.
+struct Attempt {
+    const Message& message;
+    Instant now;
+    std::function<std::string(const Notice&)> linkTo; ///< Gives an empty text if there is no link.
+    Deadline deadline;
+    std::stop_token stop;
+    std::string authorities;
+};
+
+struct Reply {
+    enum class Kind {
+        TryAgain,
+        SlowDown, ///< The receiver works, and wants fewer requests.
+        Refused,  ///< Trying again is unlikely to help until somebody has mended something.
+        Accepted,
+    };
+
+    Kind kind = Kind::TryAgain;
+    std::string text;
+    Duration retryAfter{0};
+};
+
+/// It may be called on any thread, and has to return by the attempt's deadline.
+using Send = std::function<Reply(const Attempt&)>;
+
+/// A channel's entry in config.yaml. It notes each secret that is read, so that none can be repeated in an
+/// answer that is stored. Its functions throw a Refusal that quotes no secret.
+class ChannelSettings {
+public:
+    explicit ChannelSettings(const json::Value& entry) : entry_(entry) {}
+
+    const json::Value& entry() const { return entry_; }
+    /// Beside those that every channel has.
+    void allowKeys(std::vector<std::string_view> keys) const;
+
+    std::string secret(std::string_view key);
+    /// Empty if it is absent.
+    std::string optionalSecret(std::string_view key) { return entry_.has(key) ? secret(key) : ""; }
+    /// The secret `url`, which has to be HTTP or HTTPS. With `otherwise`, it may be absent.
+    std::string url(std::string_view otherwise = {});
+    /// From `token`, or `user` and `password`: an Authorization header, or none.
+    std::vector<std::string> authorization();
+
+    std::vector<std::string> secrets;
+
+private:
+    const json::Value& entry_;
+};
+
+/// Text, `{env: NAME}` or `{file: PATH}`. Throws a Refusal that does not quote it.
+[[nodiscard]] std::string readSecret(const json::Value& value);
+
+/// A kind turns a message into a request and reads the reply. Retry, order and the record are not its
+/// concern.
+struct ChannelKind {
+    std::string_view name;
+    Send (*configure)(ChannelSettings&) = nullptr;
+    bool forgets = false; ///< Its receiver has to be told again, every minute, of what is still open.
+};
+
+extern const ChannelKind alertmanager, commandChannel, discord, email, ntfy, pagerDuty, slack, teams,
+    telegram, webhook;
+
+struct Channel {
+    std::string name;
+    ChannelKind kind;
+    Send send;
+    Duration timeout = std::chrono::seconds(20);
+    std::string authorities;
+    std::vector<std::string> secrets;
+
+    /// Throws a Refusal.
+    [[nodiscard]] static Channel read(std::string name, const json::Value& entry);
+
+    /// `send`, within this channel's time limit. The reply's text is short, on one line, and has no secret.
+    [[nodiscard]] Reply deliver(const Message& message, Instant now,
+                                std::function<std::string(const Notice&)> linkTo, std::stop_token stop) const;
+};
+
+/// Posts JSON, follows no redirect, and goes by the status. `read` may then correct the reply from an answer
+/// in JSON.
+[[nodiscard]] Reply post(const Attempt& attempt, const std::string& url, std::string body,
+                         std::vector<std::string> headers = {},
+                         const std::function<void(const Json& answer, Reply&)>& read = {});
+
+} // namespace stillgreen::notify

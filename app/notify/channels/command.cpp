@@ -1,0 +1,44 @@
+#include "app/notify/message_text.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/process/child.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen::notify {
+namespace {
+
+/// A list is a program and its arguments, and a text is a line for the shell. Neither ever has a message's
+/// words in it.
+Send configureCommand(ChannelSettings& settings) {
+    settings.allowKeys({"run"});
+    const json::Value written = settings.entry().at("run");
+    process::Command program = written.is(json::Kind::Array)
+                                   ? process::Command{written.list(&json::Value::string)}
+                                   : process::shell(written.string());
+    if (program.arguments.empty())
+        written.refuse("this list names no program");
+    program.closesOtherDescriptors = program.ownGroup = program.resetsIgnoredSignals = true;
+
+    return [program](const Attempt& attempt) -> Reply {
+        constexpr std::size_t outputKept = 250;
+        const Result<process::Finished> finished = process::run(
+            program, {bodyOf(attempt, limits::messageBytes) + '\n', true, attempt.deadline, attempt.stop});
+        if (!finished)
+            return {.text = describe(finished.error())};
+        if (finished->exit.status == 0)
+            return {Reply::Kind::Accepted, "exit status 0"};
+        const std::string_view output = trimmed(finished->output);
+        return {.text =
+                    attempt.deadline.passed()
+                        ? "it ran past its time limit"
+                        : fmt::format("exit status {} {}", finished->exit.status,
+                                      output.substr(output.size() - std::min(output.size(), outputKept)))};
+    };
+}
+
+} // namespace
+
+const ChannelKind commandChannel{"command", configureCommand};
+
+} // namespace stillgreen::notify
