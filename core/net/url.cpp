@@ -70,4 +70,10 @@ std::string percentDecoded(std::string_view text) {
     return {decoded.get(), static_cast<std::size_t>(length)};
 }
 
+std::string pathSegment(std::string_view text) {
+    const std::unique_ptr<char, decltype(&curl_free)> encoded(
+        curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+    return encoded && !text.empty() ? encoded.get() : "";
+}
+
 } // namespace stillgreen::http

@@ -20,4 +20,7 @@ namespace stillgreen::http {
 /// A `%` that no two hex digits follow is left as it is.
 [[nodiscard]] std::string percentDecoded(std::string_view text);
 
+/// `text` as one part of a path, with its slashes encoded too.
+[[nodiscard]] std::string pathSegment(std::string_view text);
+
 } // namespace stillgreen::http

@@ -1,0 +1,223 @@
+#include "app/notify/composing.h"
+
+#include "app/incidents/incident_list.h"
+#include "app/lanes/words.h"
+#include "core/base/secrets.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace stillgreen::notify {
+namespace {
+
+using Item = Difference::Item;
+
+std::string nameOfMatter(const Item& item, Instant now) {
+    const Notice& notice = item.notice;
+    if (notice.topic == Topic::Lane)
+        return item.matter != nullptr ? item.matter->lane->lane->labelAt(now) : notice.subject;
+    return notice.topic == Topic::Outage
+               ? "Stillgreen's own outage"
+               : fmt::format("The {} {}", notice.topic == Topic::Decision ? "decision" : "request",
+                             notice.subject);
+}
+
+std::string_view predicateOf(const Notice& notice) {
+    if (notice.topic == Topic::Lane)
+        return lanePredicate(fromName<Reason>(notice.reason).value_or(Reason::Unobserved));
+    return notice.topic == Topic::Outage     ? "left lanes unobserved"
+           : notice.topic == Topic::Decision ? "is stale"
+                                             : "waits for approval";
+}
+
+std::string closingOf(const Item& item, const std::string& name, bool wasTold) {
+    const Notice& notice = item.notice;
+    if (notice.closedBy == "corrected")
+        return fmt::format("Correction: later evidence does not show that {} {}", name, predicateOf(notice));
+    if (notice.closedBy == "resolved")
+        return name + (notice.topic == Topic::Decision ? " is no longer stale, or no longer stands"
+                                                       : " no longer waits for approval");
+    const ClosedBy closedBy = fromName<ClosedBy>(notice.closedBy).value_or(ClosedBy::Changed);
+    const std::string lasted = lengthInWords(notice.closedAt - notice.openedAt);
+    if (notice.topic == Topic::Outage)
+        return fmt::format("Over: no lane is still unobserved through {}", name);
+    if (!wasTold)
+        return fmt::format("Over: {} {}; {} after {}", name, predicateOf(notice), closingInWords(closedBy),
+                           lasted);
+    return closedBy == ClosedBy::Recovered
+               ? fmt::format("{} recovered after {}", name, lasted)
+               : fmt::format("The incident of {} was {} after {}, with no recovery seen", name,
+                             closingInWords(closedBy), lasted);
+}
+
+std::string headlineFor(const Item& item, Instant now, bool wasTold) {
+    const Notice& notice = item.notice;
+    const std::string name = nameOfMatter(item, now);
+    switch (notice.kind) {
+    case NoticeKind::Opened: return fmt::format("{} {}", name, predicateOf(notice));
+    case NoticeKind::Changed: return fmt::format("Update: {} {}", name, predicateOf(notice));
+    case NoticeKind::Reminder:
+        return fmt::format("Still open after {}: {} {}", lengthInWords(now - notice.openedAt), name,
+                           predicateOf(notice));
+    case NoticeKind::Acknowledged:
+        return fmt::format("Acknowledged by {}: {} {}", notice.acknowledgedBy, name, predicateOf(notice));
+    case NoticeKind::Closed: break;
+    }
+    return closingOf(item, name, wasTold);
+}
+
+void addEndOfOutput(const LaneVerdict& verdict, std::vector<std::string>& lines) {
+    constexpr std::size_t mostLines = 5;
+    // An older run's output must not pass for that of the run which is hung or missing.
+    const Run* run = verdict.reason == Reason::Hung ? verdict.open
+                     : isBadRun(verdict.reason)     ? verdict.deciding
+                                                    : nullptr;
+    if (run == nullptr)
+        return;
+    if (!run->summary.empty() || run->exitCode.value_or(0) != 0)
+        lines.push_back(run->summary.empty() ? fmt::format("Exit status {}.", *run->exitCode)
+                                             : shortened(run->summary, 300));
+    std::vector<std::string_view> output = split(run->output, "\n");
+    std::erase_if(output, [](std::string_view line) { return trimmed(line).empty(); });
+    if (!output.empty())
+        lines.emplace_back("Its output ends:");
+    for (const std::string_view line : std::span(output).last(std::min(output.size(), mostLines)))
+        lines.push_back("  " + shortened(trimmed(line), 200));
+}
+
+std::string runbookLine(const std::string& runbook, const Backdrop& backdrop) {
+    const Record* record = backdrop.records ? backdrop.records->find(runbook) : nullptr;
+    if (backdrop.records && record == nullptr)
+        for (const auto& [id, receipt] : backdrop.records->receipts)
+            if (('/' + runbook).ends_with('/' + receipt.documentPath))
+                record = backdrop.records->find(id);
+    const bool isStale =
+        record != nullptr && validityOf(*record).stateAt(backdrop.times.asOf) != QualityState::Valid;
+    return "Runbook: " + runbook +
+           (isStale ? " (careful, it is stale: " + validityInWords(validityOf(*record), backdrop.times) + ')'
+                    : "");
+}
+
+/// What happened and since when, the last success, the output, and whose it is.
+void addLaneLines(const Matter& matter, const Backdrop& backdrop, std::vector<std::string>& lines) {
+    const Times& times = backdrop.times;
+    const Lane& lane = *matter.lane->lane;
+    const std::optional<LaneVerdict>& verdict = matter.lane->verdict;
+    if (!matter.isOpen()) {
+        lines.push_back(fmt::format("In trouble from {} to {}.", times.full(matter.incident->troubleSince),
+                                    times.brief(matter.closedAt)));
+        return;
+    }
+    lines.push_back(
+        fmt::format("{}In trouble since {}, {}.", verdict ? "Now: " + laneDetail(*verdict, times) + ". " : "",
+                    times.full(matter.incident->troubleSince), times.ago(matter.incident->troubleSince)));
+    const Run* success = lane.lastSuccessBy(times.asOf);
+    lines.push_back(success != nullptr ? fmt::format("Last success: {}, {}.", times.brief(*success->endedAt),
+                                                     times.ago(*success->endedAt))
+                                       : "No success is on record.");
+    if (verdict)
+        addEndOfOutput(*verdict, lines);
+    if (matter.acknowledgement != nullptr && !matter.acknowledgement->note.empty())
+        lines.push_back("Note: " + shortened(matter.acknowledgement->note, 300));
+    const LaneSettings& settings = lane.settingsAt(times.asOf);
+    if (!settings.owner.empty())
+        lines.push_back("Owner: " + settings.owner);
+    if (!settings.runbook.empty())
+        lines.push_back(runbookLine(settings.runbook, backdrop));
+    if (backdrop.dashboard && backdrop.dashboard->verdict == Verdict::Healthy)
+        lines.push_back(fmt::format("The dashboard {} still shows green.", backdrop.dashboard->name));
+}
+
+std::string wordsFor(const Item& item, const std::string& headline, const Backdrop& backdrop, bool inFull) {
+    std::vector<std::string> lines{headline};
+    std::vector<std::string> caused;
+    std::ranges::transform(item.caused, std::back_inserter(caused), &Matter::subject);
+    if (!caused.empty())
+        lines.push_back(fmt::format("{} of it: {}.",
+                                    item.notice.topic == Topic::Outage ? "Because" : "In trouble downstream",
+                                    listed(caused, "and", 20)));
+    if (inFull && item.matter != nullptr && item.matter->lane != nullptr)
+        addLaneLines(*item.matter, backdrop, lines);
+    else if (inFull && item.matter != nullptr && !item.matter->description.empty())
+        std::ranges::transform(split(item.matter->description, "\n"), std::back_inserter(lines),
+                               [](std::string_view line) { return std::string(line); });
+    std::ranges::transform(lines, lines.begin(), [](const std::string& line) { return printable(line); });
+    return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+/// An incident that is no more keeps what was last told of it.
+Json incidentJsonOf(const Item& item, Instant now) {
+    const Notice& notice = item.notice;
+    Json incident = item.matter != nullptr && item.matter->incident != nullptr
+                        ? toJson(*item.matter->incident, now)
+                    : item.matter == nullptr ? Json::parse(notice.details, nullptr, false)
+                                             : Json();
+    if (!incident.is_object())
+        incident = {{"id", ""},
+                    {"lane", nullptr},
+                    {"reason", notice.reason},
+                    {"openedAt", toJson(notice.openedAt)},
+                    {"causedBy", nullptr},
+                    {"acknowledgedBy", nullptr},
+                    {"notes", Json::array()}};
+    incident.update({{"id", notice.incident},
+                     {"closedAt", toJson(unlessNever(notice.closedAt))},
+                     {"closedBy", textOrNull(notice.closedBy)}});
+    incident.erase("caused");
+    for (const Matter* matter : item.caused)
+        incident["caused"].push_back(matter->subject);
+    return incident;
+}
+
+} // namespace
+
+Message compose(const Difference& difference, const std::string& channel, const ChannelLog& log,
+                const Backdrop& backdrop) {
+    const Instant now = backdrop.times.asOf;
+    // Bad news comes first, but a lane's closing has to come before its next opening.
+    std::set<std::string_view> opening;
+    for (const Item& item : difference.items)
+        if (item.notice.kind == NoticeKind::Opened)
+            opening.insert(item.notice.subject);
+    std::vector<const Item*> items;
+    std::ranges::transform(difference.items, std::back_inserter(items),
+                           [](const Item& item) { return &item; });
+    std::ranges::stable_partition(items, [&](const Item* item) {
+        return item->notice.kind != NoticeKind::Closed || opening.contains(item->notice.subject);
+    });
+
+    Message message{"msg_" + randomHex(12), channel, now, std::string(nameOf(backdrop.standing))};
+    std::ranges::transform(items, std::back_inserter(message.notices), &Item::notice);
+    log.assignThreads(message);
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        Notice& notice = message.notices[index];
+        notice.headline =
+            printable(shortened(headlineFor(*items[index], now, notice.thread != message.id), 600));
+        notice.text = wordsFor(*items[index], notice.headline, backdrop, index < changesInFull);
+        notice.details = json::compact(incidentJsonOf(*items[index], now));
+    }
+    return message;
+}
+
+Message sampleMessage(const std::string& channel, Instant now) {
+    const std::string id = "msg_" + randomHex(12);
+    Item item{{.kind = NoticeKind::Closed,
+               .subject = "stillgreen-test",
+               .incident = randomHex(6),
+               .openedAt = now,
+               .closedAt = now,
+               .closedBy = "recovered",
+               .reason = "failed",
+               .thread = id,
+               .label = "stillgreen-test",
+               .crowd = 1,
+               .endsThread = true,
+               .headline = "A test of the channel " + channel}};
+    item.notice.text = item.notice.headline + "\nNothing is wrong. Somebody ran stillgreen notify --test.";
+    item.notice.details = json::compact(incidentJsonOf(item, now));
+    return {id, channel, now, "unverified", {item.notice}};
+}
+
+} // namespace stillgreen::notify

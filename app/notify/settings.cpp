@@ -1,0 +1,171 @@
+#include "app/notify/settings.h"
+
+#include "app/workspace/reading_flags.h"
+#include "core/base/secrets.h"
+#include "core/net/url.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::notify {
+namespace {
+
+using json::Value;
+
+std::vector<std::string> readTexts(const Value& value) {
+    return value.is(json::Kind::Array) ? value.list(&Value::string) : std::vector{value.string()};
+}
+
+std::vector<std::string> readChannelNames(const Value& value, const Settings& settings) {
+    std::vector<std::string_view> known;
+    std::ranges::transform(settings.channels, std::back_inserter(known), &Channel::name);
+    std::vector<std::string> names = readTexts(value);
+    for (const std::string& name : names)
+        if (settings.channel(name) == nullptr)
+            value.refuse("there is no channel " + inQuotes(name),
+                         didYouMean(name, known, "Add it under channels."));
+    return names;
+}
+
+void readMatch(const Value& match, Route& route) {
+    match.allowKeys({"lane", "tag", "owner", "topic"});
+    const auto texts = [&](std::string_view key) {
+        return match.maybe(key, readTexts).value_or(std::vector<std::string>());
+    };
+    route.lanes = {texts("lane"), texts("tag"), texts("owner")};
+    if (!match.has("topic"))
+        return;
+    constexpr std::array routable{Topic::Lane, Topic::Decision, Topic::Approval};
+    route.topics.clear();
+    for (const std::string& name : texts("topic"))
+        route.topics.push_back(routable.at(
+            match.at("topic").orRefuse(positionAmong(nameList("lane", "decision", "approval"), name))));
+}
+
+Route readRoute(const Value& value, const Settings& settings) {
+    value.allowKeys({"match", "to", "wait", "remind", "escalate"});
+    Route route;
+    if (value.has("match"))
+        readMatch(value.at("match"), route);
+    route.to = readChannelNames(value.at("to"), settings);
+    route.terms = {value.maybe("wait", &Value::duration).value_or(route.terms.wait),
+                   value.maybe("remind", &Value::duration).value_or(route.terms.remind)};
+    route.escalation = value.maybe("escalate", [&](const Value& escalate) {
+        escalate.allowKeys({"after", "to"});
+        return Route::Escalation{escalate.at("after").duration(),
+                                 readChannelNames(escalate.at("to"), settings)};
+    });
+    return route;
+}
+
+std::string readUrl(const Value& value) {
+    std::string url = readSecret(value);
+    if (http::originOf(url).empty())
+        value.refuse("this is not an HTTP or HTTPS URL");
+    return url;
+}
+
+Settings::Heartbeat readHeartbeat(const Value& value) {
+    if (!value.is(json::Kind::Object))
+        value.refuse("expected url and every",
+                     "Write it like heartbeat: {url: {env: WATCHDOG_URL}, every: 1m}");
+    value.allowKeys({"url", "every"});
+    Settings::Heartbeat heartbeat{readUrl(value.at("url"))};
+    heartbeat.every = std::max<Duration>(value.maybe("every", &Value::duration).value_or(heartbeat.every),
+                                         std::chrono::seconds(1));
+    return heartbeat;
+}
+
+} // namespace
+
+std::string Links::signature(std::string_view lane, std::string_view expiry) const {
+    const std::string key = key_.empty() ? keptSecret("link.key").value_or("") : key_;
+    return key.empty() ? "" : signatureOf(fmt::format("{} {}", expiry, lane), key).substr(0, 32);
+}
+
+std::string Links::passFor(std::string_view lane, Instant now) const {
+    // In whole hours, so that the attempts at one message mostly have the same link.
+    const std::string expiry =
+        std::to_string(std::chrono::ceil<std::chrono::hours>(now + validity).time_since_epoch().count());
+    const std::string proof = signature(lane, expiry);
+    return proof.empty() ? "" : expiry + '-' + proof;
+}
+
+bool Links::admits(std::string_view pass, std::string_view lane, Instant now) const {
+    const std::vector<std::string_view> parts = split(pass, "-");
+    const auto expiry = parts.size() == 2 ? parseInteger(parts.front()) : std::nullopt;
+    return expiry > std::chrono::floor<std::chrono::hours>(now).time_since_epoch().count() &&
+           !parts.back().empty() && isSameSecret(parts.back(), signature(lane, parts.front()));
+}
+
+std::string Links::to(const Notice& notice, Instant now) const {
+    if (base_.empty() || notice.topic != Topic::Lane)
+        return base_.empty() ? "" : base_ + '/';
+    return fmt::format("{}/lanes/{}?pass={}", base_, http::pathSegment(notice.subject),
+                       passFor(notice.subject, now));
+}
+
+Settings Settings::read(const Value& root) {
+    Settings settings;
+    if (const auto channels = root.find("channels"); channels && !channels->is(json::Kind::Null))
+        channels->forEachMember([&](std::string_view name, const Value& entry) {
+            settings.channels.push_back(Channel::read(std::string(name), entry));
+        });
+    if (const auto routes = root.find("routes"); routes && !routes->is(json::Kind::Null))
+        routes->forEachItem(
+            [&](const Value& route) { settings.routes.push_back(readRoute(route, settings)); });
+    settings.heartbeat = root.maybe("heartbeat", readHeartbeat);
+    std::string base = root.maybe("link", readUrl).value_or("");
+    base.erase(base.find_last_not_of('/') + 1);
+    settings.links = {std::move(base), root.maybe("linkKey", readSecret).value_or("")};
+    settings.zone =
+        root.maybe("tz", [](const Value& value) { return value.orRefuse(zoneCalled(value.text())); })
+            .value_or(Zone());
+    return settings;
+}
+
+const Channel* Settings::channel(std::string_view name) const {
+    const auto found = std::ranges::find(channels, name, &Channel::name);
+    return found != channels.end() ? &*found : nullptr;
+}
+
+bool Settings::isRouted(Topic topic) const {
+    return std::ranges::any_of(
+        routes, [&](const Route& route) { return std::ranges::count(route.topics, topic) > 0; });
+}
+
+std::optional<Terms> Settings::termsFor(const Matter& matter, const std::string& channel, Instant now) const {
+    const bool isOfLane = matter.topic == Topic::Lane;
+    const bool isOfChannel = isOfLane && matter.subject.starts_with(laneOfChannel(""));
+    if (isOfChannel && matter.subject == laneOfChannel(channel))
+        return std::nullopt;
+
+    std::optional<Terms> terms;
+    const auto apply = [&](Terms more) {
+        const bool bothRemind = terms && std::min(terms->remind, more.remind) > Duration::zero();
+        terms = !terms ? more
+                       : Terms{std::min(terms->wait, more.wait), bothRemind
+                                                                     ? std::min(terms->remind, more.remind)
+                                                                     : std::max(terms->remind, more.remind)};
+    };
+    static const LaneSettings none;
+    bool isMatched = false;
+    for (const Route& route : routes) {
+        if (std::ranges::count(route.topics, matter.topic) == 0 ||
+            !route.lanes.matches(matter.subject, isOfLane ? matter.lane->lane->settingsAt(now) : none))
+            continue;
+        // A route that leads only to the failing channel itself would tell nobody of it.
+        isMatched = isMatched || !isOfChannel || route.to.size() != 1 ||
+                    laneOfChannel(route.to.front()) != matter.subject;
+        if (std::ranges::count(route.to, channel) > 0)
+            apply(route.terms);
+        if (route.escalation && std::ranges::count(route.escalation->to, channel) > 0 && matter.isOpen() &&
+            matter.acknowledgement == nullptr && !matter.inMaintenance &&
+            now >= matter.openedAt + route.escalation->after)
+            apply({Duration::zero(), route.terms.remind});
+    }
+    return isMatched || !isOfLane ? terms : Terms();
+}
+
+} // namespace stillgreen::notify

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/notify/channel.h"
+#include "app/workspace/lane_selector.h"
+#include "core/incidents/telling.h"
+
+namespace stillgreen::notify {
+
+struct Route {
+    struct Escalation {
+        Duration after{0};
+        std::vector<std::string> to;
+    };
+
+    LaneSelector lanes;
+    std::vector<Topic> topics{Topic::Lane};
+    std::vector<std::string> to;
+    Terms terms;
+    std::optional<Escalation> escalation;
+};
+
+/// Makes and checks the links in messages. One lets its holder see one lane, and acknowledge its incident,
+/// until it expires.
+class Links {
+public:
+    static constexpr Duration validity = std::chrono::days(3);
+
+    Links() = default;
+    /// With no `key`, the one in the configuration folder is used, and made when it is first needed.
+    Links(std::string base, std::string key) : base_(std::move(base)), key_(std::move(key)) {}
+
+    const std::string& base() const { return base_; }
+    /// Empty if no base is set.
+    std::string to(const Notice& notice, Instant now) const;
+    /// The value of a link's `pass`. Empty if there is no key to sign it with.
+    std::string passFor(std::string_view lane, Instant now) const;
+    bool admits(std::string_view pass, std::string_view lane, Instant now) const;
+
+private:
+    std::string signature(std::string_view lane, std::string_view expiry) const;
+
+    std::string base_;
+    std::string key_;
+};
+
+/// The part of config.yaml that says who is told of what.
+struct Settings {
+    struct Heartbeat {
+        std::string url;
+        Duration every = std::chrono::minutes(1);
+    };
+
+    std::vector<Channel> channels;
+    std::vector<Route> routes;
+    std::optional<Heartbeat> heartbeat;
+    Links links;
+    Zone zone; ///< In which messages give times.
+
+    static constexpr auto keys = nameList("channels", "routes", "heartbeat", "link", "linkKey", "tz");
+
+    /// From those keys of `root`, whose scalars are text. Throws a Refusal.
+    [[nodiscard]] static Settings read(const json::Value& root);
+
+    /// Null if there is none.
+    const Channel* channel(std::string_view name) const;
+    bool isRouted(Topic topic) const;
+    /// Every route that matches applies, and a lane that none matches goes to every channel.
+    std::optional<Terms> termsFor(const Matter& matter, const std::string& channel, Instant now) const;
+};
+
+/// The id of the lane that exists while messages to that channel fail.
+[[nodiscard]] inline std::string laneOfChannel(std::string_view name) {
+    return "channel/" + std::string(name);
+}
+
+} // namespace stillgreen::notify
