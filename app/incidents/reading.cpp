@@ -30,14 +30,14 @@ std::optional<Instant> furtherNeeded(const LaneIncidents& found, Instant since, 
 } // namespace
 
 Result<std::vector<LaneIncidents>> readIncidents(const Workspace& workspace, Instant since, Instant asOf,
-                                                 const std::vector<std::string>& lanes) {
+                                                 const std::vector<std::string>& lanes, bool looksAhead) {
     std::vector<LaneIncidents> result;
     std::map<int, std::vector<std::string>> rounds{{0, lanes}};
     while (!rounds.empty()) {
         const auto next = rounds.extract(rounds.begin());
         const Instant from = workspace.ledger() != nullptr ? startOfRound(next.key(), since) : distantPast;
-        const auto fleet =
-            TRY(workspace.fleet({.from = from, .to = asOf, .lanes = next.mapped(), .withInputs = true}));
+        const auto fleet = TRY(workspace.fleet(
+            {.from = from, .to = looksAhead ? never : asOf, .lanes = next.mapped(), .withInputs = true}));
         const std::unordered_set<std::string_view> wanted(next.mapped().begin(), next.mapped().end());
 
         for (LaneIncidents& found : incidentsOf(*fleet, from, asOf)) {

@@ -8,8 +8,11 @@ namespace stillgreen {
 /// Of these lanes, or all, in order: the incidents that were open at some time from `since` to `asOf`.
 ///
 /// A lane of a ledger is read back only to where it was last surely calm, so the cost follows the span and
-/// the length of the incidents in it, and not the history before them.
-[[nodiscard]] Result<std::vector<LaneIncidents>>
-readIncidents(const Workspace& workspace, Instant since, Instant asOf, const std::vector<std::string>& lanes);
+/// the length of the incidents in it, and not the history before them. With `looksAhead`, each `nextChange`
+/// also knows of events that are dated after `asOf`, as those of a fast clock are.
+[[nodiscard]] Result<std::vector<LaneIncidents>> readIncidents(const Workspace& workspace, Instant since,
+                                                               Instant asOf,
+                                                               const std::vector<std::string>& lanes,
+                                                               bool looksAhead = false);
 
 } // namespace stillgreen

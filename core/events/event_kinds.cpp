@@ -349,7 +349,8 @@ std::vector<Codec> kindsAboutIncidents() {
             .at = &Delivery::at,
             .fields = {required("message", &Delivery::message), required("channel", &Delivery::channel),
                        required("at", &Delivery::at), required("accepted", &Delivery::accepted),
-                       optional("answer", &Delivery::answer), optional("retryAt", &Delivery::retryAt)}}),
+                       optional("answer", &Delivery::answer), optional("retryAt", &Delivery::retryAt),
+                       optional("throttled", &Delivery::wasThrottled)}}),
     };
 }
 

@@ -64,6 +64,7 @@ struct Delivery {
     bool accepted = false;
     std::string answer; ///< The receiver's, or why there was none.
     Instant retryAt = never;
+    bool wasThrottled = false; ///< The receiver only asked for fewer requests.
 };
 
 } // namespace stillgreen

@@ -68,6 +68,8 @@ public:
     const std::optional<Message>& pending() const { return pending_; }
     /// Of the pending message.
     std::size_t failures() const { return failures_; }
+    /// Being asked to slow down, once or twice, is no failure.
+    bool isFailing() const { return failures_ > (lastAttempt_ && lastAttempt_->wasThrottled ? 2 : 0); }
     const std::optional<Delivery>& lastAttempt() const { return lastAttempt_; }
     /// All that was owed at this instant is in a message. Empty for a channel that is new.
     std::optional<Instant> caughtUpAt() const { return caughtUpAt_; }

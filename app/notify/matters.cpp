@@ -1,0 +1,191 @@
+#include "app/notify/matters.h"
+
+#include "app/decisions/guarding.h"
+#include "app/decisions/staleness.h"
+#include "app/decisions/words.h"
+#include "app/incidents/reading.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::notify {
+namespace {
+
+/// A decision can go stale by time alone, or through a lane.
+constexpr Duration decisionsReadEvery = std::chrono::seconds(30);
+
+/// The earliest instant whose state the event can change.
+Instant reachOf(const Event& event) {
+    if (const auto* run = std::get_if<Run>(&event))
+        return run->anchor();
+    // A first declaration covers earlier runs too.
+    return kindOf(event) == EventKind::Lane ? distantPast : instantOf(event);
+}
+
+std::string linesOf(std::span<const std::string> causes) {
+    constexpr std::size_t mostCauses = 5;
+    return fmt::to_string(fmt::join(causes.first(std::min(causes.size(), mostCauses)), "\n"));
+}
+
+} // namespace
+
+Result<void> Matters::readAgain(const std::vector<std::string>& lanes, Instant from, Instant since) {
+    // A closed incident is kept for a while after no channel needs it as news, as it may be the end of one
+    // that was told.
+    const Instant keptSince = since - std::chrono::days(1);
+    for (LaneIncidents& fresh : TRY(readIncidents(Workspace::of(ledger_), from, asOf_, lanes, true))) {
+        const std::string id = fresh.lane->id();
+        LaneIncidents& known = lanes_[id];
+        deadlines_.erase({known.nextChange, id});
+        std::erase_if(known.incidents, [&](const Incident& incident) {
+            return incident.closedAt > from || incident.closedAt < keptSince;
+        });
+        fresh.incidents.insert(fresh.incidents.begin(), known.incidents.begin(), known.incidents.end());
+        known = std::move(fresh);
+        if (known.nextChange < never)
+            deadlines_.emplace(known.nextChange, id);
+        if (known.incidents.empty()) {
+            known.verdict =
+                known.verdict
+                    ? std::optional(LaneVerdict{.reason = known.verdict->reason, .gaps = known.verdict->gaps})
+                    : std::nullopt;
+            known.lane.reset();
+        }
+    }
+    return {};
+}
+
+Result<void> Matters::readWhole(Instant since, const std::vector<Notice>& told) {
+    lanes_.clear();
+    deadlines_.clear();
+    since_ = since;
+    TRY(readAgain({}, since, since));
+
+    // Late evidence may have closed, long ago, an incident that a channel takes to be open.
+    std::vector<std::string> ended;
+    Instant from = since;
+    for (const Notice& notice : told) {
+        if (const auto lane = lanes_.find(notice.subject);
+            notice.topic == Topic::Lane && lane != lanes_.end() && lane->second.incidents.empty()) {
+            ended.push_back(notice.subject);
+            from = std::min(from, notice.openedAt);
+        }
+    }
+    return from < since ? readAgain(ended, from, since) : Result<void>();
+}
+
+/// `before` is the instant up to which the lanes had been judged.
+Result<void> Matters::readChanged(const Feed& feed, Instant before, Instant since) {
+    std::set<std::string> touched = feed.lanes();
+    Instant from = before;
+    for (const Event& event : feed.events)
+        from = rulesOf(kindOf(event)).scope == Scope::Lane ? std::min(from, reachOf(event) - tick) : from;
+    if (!touched.empty())
+        std::ranges::move(TRY(ledger_.lanesNeeding(std::vector(touched.begin(), touched.end()), true)),
+                          std::inserter(touched, touched.end()));
+    Instant earliest = since;
+    for (const std::string& id : touched)
+        if (const auto lane = lanes_.find(id);
+            lane != lanes_.end() && !lane->second.incidents.empty() && lane->second.incidents.back().isOpen())
+            earliest = std::min(earliest, lane->second.incidents.back().openedAt);
+    for (auto due = deadlines_.begin(); due != deadlines_.end() && due->first <= asOf_; ++due)
+        touched.insert(due->second);
+    return touched.empty() ? Result<void>()
+                           : readAgain({touched.begin(), touched.end()}, std::max(from, earliest), since);
+}
+
+/// No source is probed: a decision is as stale as the ledger knows it to be.
+Result<void> Matters::readDecisions(const Settings& settings) {
+    const Workspace workspace = Workspace::of(ledger_);
+    const std::vector<Matter> known = std::exchange(others_, {});
+    if (settings.isRouted(Topic::Decision)) {
+        const Staleness staleness =
+            TRY(stalenessOf(workspace, {.now = asOf_, .zone = settings.zone, .offline = true}));
+        for (const Alert& alert : staleness.alerts) {
+            if (!isStale(alert.status.state))
+                continue;
+            const auto earlier = std::ranges::find(known, alert.decision.id, &Matter::id);
+            const Instant began =
+                earlier != known.end() ? earlier->openedAt : std::min(asOf_, alert.beganAt().value_or(asOf_));
+            others_.push_back(
+                {.topic = Topic::Decision,
+                 .subject = alert.decision.label,
+                 .id = alert.decision.id,
+                 .openedAt = began,
+                 .reason = "stale",
+                 .reasonAt = began,
+                 .description = linesOf(causesInWords(alert.status.causes, {asOf_, settings.zone})) + '\n' +
+                                adviceInWords(alert)});
+        }
+    }
+    for (const Entry& entry : settings.isRouted(Topic::Approval) ? TRY(pendingApprovals(workspace)).pending
+                                                                 : std::vector<Entry>()) {
+        const Approval& request = *entry.as<Approval>();
+        others_.push_back({.topic = Topic::Approval,
+                           .subject = request.id,
+                           .id = request.id,
+                           .openedAt = entry.at,
+                           .reason = "waiting",
+                           .reasonAt = entry.at,
+                           .description = fmt::format(
+                               "It would run: {}\n{}\nTo allow it once: stillgreen approve {}",
+                               shortened(request.action, 300), linesOf(request.causes), request.id)});
+    }
+    othersReadAt_ = asOf_;
+    return {};
+}
+
+Result<bool> Matters::catchUp(const Settings& settings, Instant since, Instant now,
+                              const std::function<std::vector<Notice>()>& told) {
+    // Should anything fail, the position stays forgotten, and the next call starts over.
+    Feed feed = TRY(ledger_.eventsAfter(std::exchange(position_, {})));
+    const Instant before = std::exchange(asOf_, now);
+    const bool startsOver = feed.startsOver || now < before || since < since_;
+    const bool lanesChanged = startsOver || feed.touches(Scope::Lane) || nextChange() <= now;
+    if (lanesChanged)
+        TRY(startsOver ? readWhole(since, told()) : readChanged(feed, before, since));
+    since_ = since;
+
+    const bool readsOthers = startsOver || feed.touches(Scope::Entries) || feed.touches(Scope::Records) ||
+                             now >= othersReadAt_ + decisionsReadEvery;
+    if (readsOthers)
+        TRY(readDecisions(settings));
+    position_ = std::move(feed.position);
+    return lanesChanged || readsOthers;
+}
+
+std::vector<Matter> Matters::all() const {
+    std::vector<Matter> matters = others_;
+    for (const auto& [id, lane] : lanes_)
+        for (const Incident& incident : lane.incidents)
+            matters.push_back(Matter::of(lane, incident, asOf_));
+    return matters;
+}
+
+Result<Backdrop> Matters::backdrop(const Zone& zone) const {
+    AssessmentSummary summary;
+    bool hasRunbook = false;
+    for (const auto& [id, lane] : lanes_) {
+        if (lane.verdict)
+            summary.tally(*lane.verdict, false, 1);
+        hasRunbook = hasRunbook || (lane.lane && lane.incidents.back().isOpen() &&
+                                    !lane.lane->settingsAt(asOf_).runbook.empty());
+    }
+    summary.conclude(nullptr);
+    // No lane has an empty id, so this reads the dashboards alone.
+    const Fleet fleet = TRY(ledger_.read({asOf_, asOf_, {""}}));
+    const Dashboard* dashboard = fleet.dashboardAt(asOf_);
+    Backdrop backdrop{
+        {asOf_, zone}, summary.standing, dashboard != nullptr ? std::optional(*dashboard) : std::nullopt};
+    if (hasRunbook)
+        backdrop.records = Workspace::of(ledger_).records().value_or(nullptr);
+    return backdrop;
+}
+
+bool Matters::laneExists(const std::string& id) const {
+    const auto lane = lanes_.find(id);
+    return lane != lanes_.end() && lane->second.verdict;
+}
+
+} // namespace stillgreen::notify

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/notify/composing.h"
+#include "app/notify/settings.h"
+#include "core/ledger/ledger.h"
+
+namespace stillgreen::notify {
+
+/// All that a ledger has to tell, kept up to date. It reads again only the lanes that an event touches or
+/// whose deadline has passed, and only from then on. It is for one thread at a time.
+class Matters {
+public:
+    explicit Matters(Ledger ledger) : ledger_(std::move(ledger)) {}
+
+    /// Afterwards it has every incident that is open at `now` or closed after `since`, and those of which
+    /// `told` speaks. Returns whether anything may have changed.
+    [[nodiscard]] Result<bool> catchUp(const Settings& settings, Instant since, Instant now,
+                                       const std::function<std::vector<Notice>()>& told);
+
+    /// They point into this, and are valid until the next `catchUp`.
+    [[nodiscard]] std::vector<Matter> all() const;
+    [[nodiscard]] Result<Backdrop> backdrop(const Zone& zone) const;
+    bool laneExists(const std::string& id) const;
+    /// When time alone could next change a lane.
+    Instant nextChange() const { return deadlines_.empty() ? never : deadlines_.begin()->first; }
+
+private:
+    Result<void> readAgain(const std::vector<std::string>& lanes, Instant from, Instant since);
+    Result<void> readWhole(Instant since, const std::vector<Notice>& told);
+    Result<void> readChanged(const Feed& feed, Instant before, Instant since);
+    Result<void> readDecisions(const Settings& settings);
+
+    Ledger ledger_;
+    FeedPosition position_;
+    Instant asOf_ = never;
+    Instant since_ = never;
+    std::map<std::string, LaneIncidents> lanes_; ///< One with no incident keeps none of its runs.
+    std::set<std::pair<Instant, std::string>> deadlines_;
+    std::vector<Matter> others_;
+    Instant othersReadAt_ = never;
+};
+
+} // namespace stillgreen::notify

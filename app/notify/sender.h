@@ -1,0 +1,89 @@
+#pragma once
+
+#include "app/notify/matters.h"
+
+#include <future>
+
+namespace stillgreen::notify {
+
+/// Sends what is owed to each channel, and records it. It keeps no clock: its owner has it take steps. Each
+/// attempt has a thread of its own, so that no channel waits for another. It is for one thread at a time.
+class Sender {
+public:
+    struct ChannelState {
+        std::string name;
+        std::size_t owed = 0;     ///< Changes that it has not accepted yet.
+        std::size_t accepted = 0; ///< Messages that it has accepted from this sender.
+        Instant dueAt = never;    ///< When the next attempt is.
+        std::string failure;      ///< The last answer, while its attempts fail.
+    };
+
+    struct Progress {
+        bool isSender = false; ///< If not, another process is, or there is no channel.
+        bool isBusy = false;   ///< An attempt is under way, or the next step has something to do.
+        Instant wakeAt = never;
+        std::vector<ChannelState> channels;
+    };
+
+    enum class Pace {
+        Usual,
+        Once,    ///< A channel that has failed is not tried again.
+        OnceNow, ///< The same, and waits and back-offs are passed over.
+    };
+
+    Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace = Pace::Usual);
+    Sender(const Sender&) = delete;
+    Sender& operator=(const Sender&) = delete;
+    /// Gives up the attempts that are under way. Whoever sends next repeats them.
+    ~Sender();
+
+    /// Whatever was failing is tried again at once.
+    void configure(std::shared_ptr<const Settings> settings);
+
+    [[nodiscard]] Result<Progress> step(Instant now);
+    /// What is owed, for a process that is not the sender. It sends and writes nothing.
+    [[nodiscard]] Result<Progress> survey(Instant now);
+    /// Returns once no attempt is under way, or after `most`.
+    void awaitAttempts(Duration most);
+
+private:
+    struct Outbox {
+        ChannelLog log;
+        std::future<Reply> attempt;
+        std::string attempted;      ///< The message's id, or empty for a repeat of what is open.
+        std::optional<Reply> reply; ///< Until it has been stored.
+        bool skipsBackOff = false;
+        bool hasFailedHere = false;
+        Instant repeatedAt = distantPast;
+        ChannelState state;
+    };
+
+    Result<bool> holdLease(Instant now);
+    Result<void> loadLogs();
+    Result<void> look(Instant now);
+    Result<void> storeReply(const std::string& channel, Outbox& outbox, Instant now);
+    Result<void> keepLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
+    Result<void> composeFor(const Channel& channel, Outbox& outbox, Instant now);
+    void attemptIfDue(const Channel& channel, Outbox& outbox, Instant now);
+    void start(const Channel& channel, Outbox& outbox, Message message, Instant now);
+    void beat(Instant now);
+    Difference differenceFor(const std::string& channel, const Outbox& outbox, Instant now) const;
+    Result<void> store(std::vector<Event> events, Instant now);
+    Progress progress(Instant now) const;
+
+    Ledger ledger_;
+    std::shared_ptr<const Settings> settings_;
+    Pace pace_;
+    std::stop_source stop_;
+    std::unique_ptr<Lease> lease_;
+    Instant leaseTriedAt_ = never;
+    std::map<std::string, Outbox> outboxes_;
+    Matters matters_;
+    std::vector<Matter> known_; ///< They point into `matters_`.
+    Instant comparedAt_ = never;
+    bool hasStored_ = false; ///< In this step.
+    std::future<void> heartbeat_;
+    Instant beatAt_ = never;
+};
+
+} // namespace stillgreen::notify
