@@ -6,6 +6,7 @@
 #include "app/lanes/operations.h"
 #include "app/records/operations.h"
 #include "app/runner/operations.h"
+#include "app/service/operations.h"
 #include "app/sources/operations.h"
 #include "app/storage/operations.h"
 #include "core/base/text.h"
@@ -110,9 +111,10 @@ private:
 std::span<const Operation> operations() {
     static const Operations table = [] {
         Operations all;
-        for (const auto feature : {statusOperations, runnerOperations, laneOperations, fleetOperations,
-                                   incidentOperations, snapshotOperations, recordOperations, entryOperations,
-                                   checkOperations, sourceOperations, storageOperations})
+        for (const auto feature :
+             {statusOperations, runnerOperations, laneOperations, fleetOperations, incidentOperations,
+              serviceOperations, snapshotOperations, recordOperations, entryOperations, checkOperations,
+              sourceOperations, storageOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

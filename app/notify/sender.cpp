@@ -48,6 +48,16 @@ bool isReady(const std::future<Value>& future) {
 
 } // namespace
 
+Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit) {
+    std::map<std::string, std::vector<Delivery>> attempts;
+    return ledger.readAll({EventKind::Delivery, EventKind::Message}, [&](Event event) {
+        if (auto* delivery = std::get_if<Delivery>(&event))
+            attempts[delivery->message].push_back(std::move(*delivery));
+        else if (auto* message = std::get_if<Message>(&event))
+            visit({*message, std::move(attempts[message->id])});
+    });
+}
+
 Sender::Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace)
     : ledger_(std::move(ledger)), settings_(std::move(settings)), pace_(pace), matters_(ledger_) {}
 
@@ -73,18 +83,13 @@ Result<void> Sender::store(std::vector<Event> events, Instant now) {
 }
 
 Result<void> Sender::loadLogs() {
-    std::map<std::string, std::vector<Delivery>> attempts;
     for (auto& [name, outbox] : outboxes_)
         outbox.log = {};
-    TRY(ledger_.readAll({EventKind::Delivery, EventKind::Message}, [&](Event event) {
-        if (auto* delivery = std::get_if<Delivery>(&event)) {
-            attempts[delivery->message].push_back(std::move(*delivery));
-        } else if (const auto* message = std::get_if<Message>(&event)) {
-            ChannelLog& log = outboxes_[message->channel].log;
-            log.add(*message);
-            for (const Delivery& attempt : attempts[message->id])
-                log.add(attempt);
-        }
+    TRY(forEachMessage(ledger_, [&](const LogEntry& entry) {
+        ChannelLog& log = outboxes_[entry.message.channel].log;
+        log.add(entry.message);
+        for (const Delivery& attempt : entry.attempts)
+            log.add(attempt);
     }));
     known_.clear();
     matters_ = Matters(ledger_);

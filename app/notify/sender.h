@@ -6,6 +6,15 @@
 
 namespace stillgreen::notify {
 
+/// A message, and each attempt at it.
+struct LogEntry {
+    Message message;
+    std::vector<Delivery> attempts;
+};
+
+/// Every message that the ledger has, in order.
+[[nodiscard]] Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit);
+
 /// Sends what is owed to each channel, and records it. It keeps no clock: its owner has it take steps. Each
 /// attempt has a thread of its own, so that no channel waits for another. It is for one thread at a time.
 class Sender {

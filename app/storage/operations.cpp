@@ -1,5 +1,6 @@
 #include "app/storage/operations.h"
 
+#include "app/service/configuration.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
@@ -77,54 +78,78 @@ Operation pruneOperation() {
         .run = runPrune};
 }
 
-Report report(const Ledger::Health& health, const Ledger& ledger) {
+Report report(const Ledger::Health& health, const Ledger& ledger,
+              const Result<std::shared_ptr<const service::Configuration>>& configuration) {
     const StoreHealth& store = health.store;
     const Result<Zone> zone = Zone::local();
     const std::string zoneName = zone ? zone->name() : zone.error().message;
-    return {[&, zoneName] {
-                const bool created = store.formatVersion > 0;
-                return Page()
-                    .table({.rows = {{"Stillgreen", version()},
-                                     {"Ledger", ledger.path()},
-                                     {"Format", created ? fmt::format("version {}, on {}",
-                                                                      store.formatVersion, store.engine)
-                                                        : "not created yet"},
-                                     {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
-                                                           counted(store.runs, "run"))},
-                                     {"Pruned", health.horizon > distantPast
-                                                    ? "before " + formatInstant(health.horizon)
-                                                    : "never"},
-                                     {"Zone", zoneName},
-                                     {"Integrity", store.faults.empty() ? Line("ok", Tone::Good)
-                                                                        : Line("damaged", Tone::Bad)}}})
-                    .bullets("Faults", store.faults)
-                    .bullets("Spooled, for the next command that writes to deliver", health.spooled);
-            },
-            [&, zoneName]() -> Json {
-                return {{"ok", store.faults.empty()},
-                        {"version", version()},
-                        {"ledger", ledger.path()},
-                        {"formatVersion", store.formatVersion},
-                        {"engine", store.engine},
-                        {"events", store.events},
-                        {"runs", store.runs},
-                        {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
-                        {"zone", zoneName},
-                        {"faults", store.faults},
-                        {"spooled", health.spooled}};
-            }};
+    return {
+        [&, zoneName] {
+            const bool created = store.formatVersion > 0;
+            return Page()
+                .table(
+                    {.rows = {{"Stillgreen", version()},
+                              {"Ledger", ledger.path()},
+                              {"Format",
+                               created ? fmt::format("version {}, on {}", store.formatVersion, store.engine)
+                                       : "not created yet"},
+                              {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
+                                                    counted(store.runs, "run"))},
+                              {"Pruned", health.horizon > distantPast
+                                             ? "before " + formatInstant(health.horizon)
+                                             : "never"},
+                              {"Zone", zoneName},
+                              {"Configuration",
+                               configuration
+                                   ? Line(fmt::format(
+                                         "{}, with {}", service::Configuration::path(),
+                                         counted((*configuration)->notifications.channels.size(), "channel")))
+                                   : Line(describe(configuration.error()) + ". " + configuration.error().help,
+                                          Tone::Bad)},
+                              {"Integrity",
+                               store.faults.empty() ? Line("ok", Tone::Good) : Line("damaged", Tone::Bad)}}})
+                .bullets("Faults", store.faults)
+                .bullets("Spooled, for the next command that writes to deliver", health.spooled);
+        },
+        [&, zoneName]() -> Json {
+            return {{"ok", store.faults.empty() && configuration},
+                    {"version", version()},
+                    {"ledger", ledger.path()},
+                    {"formatVersion", store.formatVersion},
+                    {"engine", store.engine},
+                    {"events", store.events},
+                    {"runs", store.runs},
+                    {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
+                    {"zone", zoneName},
+                    {"configuration",
+                     {{"file", service::Configuration::path()},
+                      {"channels",
+                       configuration ? Json((*configuration)->notifications.channels.size()) : Json()},
+                      {"error", configuration ? Json() : toJson(configuration.error())}}},
+                    {"faults", store.faults},
+                    {"spooled", health.spooled}};
+        }};
 }
 
 Result<int> runDoctor(const Call& call) {
     const Ledger ledger = call.ledger();
-    const Ledger::Health health = TRY(ledger.examine());
-    return call.answer(report(health, ledger), health.store.faults.empty() ? exitFine : exitProblem);
+    const auto configuration = service::Configuration::load();
+    const Result<Ledger::Health> health = ledger.examine();
+    if (!health) {
+        Problem problem = health.error();
+        if (!configuration)
+            problem.details.push_back(configuration.error());
+        return fail(std::move(problem));
+    }
+    return call.answer(report(*health, ledger, configuration),
+                       health->store.faults.empty() && configuration ? exitFine : exitProblem);
 }
 
 Operation doctorOperation() {
     return {.name = "doctor",
-            .summary = "Check the ledger's integrity, and show versions and paths.",
-            .details = "It changes nothing. Exits 2 if the ledger is absent or damaged.",
+            .summary = "Check the ledger's integrity and the configuration, and show versions and paths.",
+            .details =
+                "It changes nothing. Exits 2 if the ledger is absent or damaged, or config.yaml has a fault.",
             .example = "stillgreen doctor",
             .run = runDoctor};
 }

@@ -1,0 +1,94 @@
+#include "app/notify/reports.h"
+
+#include "app/notify/message_text.h"
+#include "core/json/array.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen::notify {
+namespace {
+
+Page sendingPage(const Sender::Progress& progress, const Times& times) {
+    Page::Table table{{"Channel", "Sent", "Owed", ""}};
+    for (const Sender::ChannelState& channel : progress.channels)
+        table.rows.push_back(
+            {channel.name, counted(channel.accepted, "message"),
+             channel.owed > 0 ? Line(counted(channel.owed, "change"), Tone::Warning)
+                              : Line("nothing", Tone::Good),
+             channel.owed == 0 ? ""
+                               : fmt::format("due in {}{}", lengthInWords(channel.dueAt - times.asOf),
+                                             channel.failure.empty() ? "" : ", after: " + channel.failure)});
+    Page page;
+    page.table(std::move(table));
+    return progress.isSender
+               ? page
+               : page.line("Another process is sending for this ledger, so this one sent nothing.");
+}
+
+Page logPage(std::span<const LogEntry> log, const Times& times) {
+    Page::Table table{{"When", "Channel", "State", "Tries", "Message", "Last answer"}};
+    for (const auto& [message, attempts] : log) {
+        const bool isTold = !attempts.empty() && attempts.back().accepted;
+        table.rows.push_back({times.brief(isTold ? attempts.back().at : message.at), message.channel,
+                              isTold ? Line("told", Tone::Good) : Line("owed", Tone::Bad),
+                              std::to_string(attempts.size()), titleOf(message),
+                              attempts.empty() ? "" : attempts.back().answer});
+    }
+    return log.empty() ? Page().line("Nothing has been sent.") : Page().table(std::move(table));
+}
+
+Json logEntryJson(const LogEntry& entry) {
+    const auto changeJson = [](const Notice& notice) -> Json {
+        return {{"kind", nameOf(notice.kind)},
+                {"topic", nameOf(notice.topic)},
+                {"subject", notice.subject},
+                {"incident", notice.incident},
+                {"text", notice.text}};
+    };
+    const auto attemptJson = [](const Delivery& attempt) -> Json {
+        return {{"at", toJson(attempt.at)}, {"accepted", attempt.accepted}, {"answer", attempt.answer}};
+    };
+    return {{"id", entry.message.id},
+            {"channel", entry.message.channel},
+            {"at", toJson(entry.message.at)},
+            {"told", !entry.attempts.empty() && entry.attempts.back().accepted},
+            {"changes", json::arrayOf(entry.message.notices, changeJson)},
+            {"attempts", json::arrayOf(entry.attempts, attemptJson)}};
+}
+
+} // namespace
+
+Report report(const Sender::Progress& progress, const Times& times) {
+    const auto channelJson = [](const Sender::ChannelState& channel) -> Json {
+        return {{"name", channel.name},
+                {"sent", channel.accepted},
+                {"owed", channel.owed},
+                {"dueAt", toJson(unlessNever(channel.dueAt))},
+                {"failure", textOrNull(channel.failure)}};
+    };
+    return {[&, times] { return sendingPage(progress, times); },
+            [&, channelJson]() -> Json {
+                return {{"sender", progress.isSender},
+                        {"channels", json::arrayOf(progress.channels, channelJson)}};
+            }};
+}
+
+Result<std::vector<LogEntry>> sendingLog(const Ledger& ledger, std::size_t count) {
+    std::deque<LogEntry> log;
+    TRY(forEachMessage(ledger, [&](LogEntry entry) {
+        if (!entry.message.notices.empty())
+            log.push_back(std::move(entry));
+        if (log.size() > count)
+            log.pop_front();
+    }));
+    return std::vector(log.begin(), log.end());
+}
+
+Report report(const std::vector<LogEntry>& log, const Times& times) {
+    return {[&, times] { return logPage(log, times); },
+            [&]() -> Json {
+                return {{"messages", json::arrayOf(log, logEntryJson)}};
+            }};
+}
+
+} // namespace stillgreen::notify

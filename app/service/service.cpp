@@ -1,0 +1,92 @@
+#include "app/service/service.h"
+
+#include "app/notify/sender.h"
+#include "core/base/files.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen::service {
+namespace {
+
+/// A new event waits at most this long to be seen.
+constexpr Duration betweenSteps = std::chrono::milliseconds(150);
+
+std::set<std::string> troublesOf(const Result<notify::Sender::Progress>& progress) {
+    if (!progress)
+        return {"nothing can be sent: " + describe(progress.error())};
+    std::set<std::string> troubles;
+    for (const notify::Sender::ChannelState& channel : progress->channels)
+        if (!channel.failure.empty())
+            troubles.insert(fmt::format(
+                "the channel {} does not accept its message, and `stillgreen notify --log` says why",
+                channel.name));
+    return troubles;
+}
+
+} // namespace
+
+Service::Service(Ledger ledger, std::shared_ptr<const Configuration> configuration,
+                 std::function<void(const std::string&)> warn)
+    : ledger_(std::move(ledger)), warn_(std::move(warn)), configuration_(std::move(configuration)),
+      stamp_(stampOf(Configuration::path())), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+std::shared_ptr<const Configuration> Service::configuration() const {
+    const std::scoped_lock lock(mutex_);
+    return configuration_;
+}
+
+void Service::reload() {
+    const std::scoped_lock lock(mutex_);
+    mustReload_ = true;
+    woken_.notify_all();
+}
+
+bool Service::readIfChanged() {
+    const std::string stamp = stampOf(Configuration::path());
+    if (const std::scoped_lock lock(mutex_); !std::exchange(mustReload_, false) && stamp == stamp_)
+        return false;
+    // An editor may empty or remove the file before it writes it, and that would drop every channel.
+    std::this_thread::sleep_for(betweenSteps);
+    stamp_ = stampOf(Configuration::path());
+    const auto loaded = Configuration::load();
+    if (!loaded) {
+        warn_(fmt::format("warning: keeping the last good configuration: {}. {}", describe(loaded.error()),
+                          loaded.error().help));
+        return false;
+    }
+    warn_(fmt::format("read {} again: it has {}", Configuration::path(),
+                      counted((*loaded)->notifications.channels.size(), "channel")));
+    const std::scoped_lock lock(mutex_);
+    configuration_ = *loaded;
+    return true;
+}
+
+void Service::run(const std::stop_token& stop) {
+    notify::Sender sender(ledger_, notificationsOf(configuration()));
+    std::set<std::string> troubles;
+    while (!stop.stop_requested()) {
+        if (readIfChanged())
+            sender.configure(notificationsOf(configuration()));
+        const Instant began = clockNow();
+        const Result<notify::Sender::Progress> progress = sender.step(began);
+
+        std::set<std::string> current = troublesOf(progress);
+        for (const std::string& trouble : current)
+            if (!troubles.contains(trouble))
+                warn_("warning: " + trouble);
+        if (current.empty() && !troubles.empty() && progress->isSender)
+            warn_("sending works again");
+        troubles = std::move(current);
+
+        // Under a flood of pings a step takes longer, and then most of the time is left to them.
+        const Instant now = clockNow();
+        const Duration rest = std::clamp<Duration>((now - began) * 9, betweenSteps, 4 * betweenSteps);
+        std::unique_lock lock(mutex_);
+        woken_.wait_for(lock, stop,
+                        progress ? std::clamp<Duration>(progress->wakeAt - now, tick, rest)
+                                 : std::chrono::seconds(1),
+                        [&] { return mustReload_; });
+    }
+}
+
+} // namespace stillgreen::service

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/service/configuration.h"
+#include "core/ledger/ledger.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace stillgreen::service {
+
+/// What `serve` and the console do unasked: it sends notifications, on a thread of its own, and reads the
+/// configuration again when that changes. Any thread may call it.
+class Service {
+public:
+    /// `warn` hears, on the service's thread, of each new problem and of its end.
+    Service(Ledger ledger, std::shared_ptr<const Configuration> configuration,
+            std::function<void(const std::string&)> warn);
+
+    /// The last one that was good.
+    std::shared_ptr<const Configuration> configuration() const;
+    /// Has it read again although the file looks the same, as when a secret's own file has changed.
+    void reload();
+
+private:
+    void run(const std::stop_token& stop);
+    /// Returns whether there is a new configuration.
+    bool readIfChanged();
+
+    Ledger ledger_;
+    std::function<void(const std::string&)> warn_;
+    mutable std::mutex mutex_;
+    std::condition_variable_any woken_;
+    std::shared_ptr<const Configuration> configuration_;
+    bool mustReload_ = false;
+    std::string stamp_;
+    std::jthread thread_;
+};
+
+} // namespace stillgreen::service
