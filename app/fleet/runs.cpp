@@ -55,19 +55,6 @@ Json runJson(const Run& run, Instant asOf) {
             {"hasOutput", !isOpen && !run.output.empty()}};
 }
 
-std::string runRemarks(const Run& run) {
-    std::vector<std::string> parts;
-    if (run.exitCode.value_or(0) != 0)
-        parts.push_back(fmt::format("exit status {}", *run.exitCode));
-    for (const auto& [name, value] : run.metrics)
-        parts.push_back(fmt::format("{}={}", name, value));
-    if (run.manual)
-        parts.emplace_back("by hand");
-    if (!run.summary.empty())
-        parts.push_back(shortened(run.summary, 100));
-    return fmt::to_string(fmt::join(parts, " · "));
-}
-
 } // namespace
 
 Result<RunPage> runsOf(const Workspace& workspace, const RunQuery& query) {
@@ -134,6 +121,19 @@ Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query, 
                     fmt::format("`stillgreen runs {}` lists its runs.", shellWord(lane.id())));
     page.runs.resize(1);
     return page;
+}
+
+std::string runRemarks(const Run& run) {
+    std::vector<std::string> parts;
+    if (run.exitCode.value_or(0) != 0)
+        parts.push_back(fmt::format("exit status {}", *run.exitCode));
+    for (const auto& [name, value] : run.metrics)
+        parts.push_back(fmt::format("{}={}", name, value));
+    if (run.manual)
+        parts.emplace_back("by hand");
+    if (!run.summary.empty())
+        parts.push_back(shortened(run.summary, 100));
+    return fmt::to_string(fmt::join(parts, " · "));
 }
 
 Page::Table runTable(const RunPage& page, bool withLane) {

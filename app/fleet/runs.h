@@ -34,6 +34,9 @@ struct RunPage {
 [[nodiscard]] RunPage newestRunsOf(std::shared_ptr<const Fleet> fleet, const Lane& lane, std::size_t count,
                                    const Times& times);
 
+/// `exit status 2 · rows=0`, for a run that has ended.
+[[nodiscard]] std::string runRemarks(const Run& run);
+
 [[nodiscard]] Page::Table runTable(const RunPage& page, bool withLane);
 [[nodiscard]] Json runsJson(const RunPage& page);
 [[nodiscard]] Report report(const RunPage& page);

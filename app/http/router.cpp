@@ -50,34 +50,56 @@ Reply metrics(Backend& backend) {
 
 } // namespace
 
+/// A browser can send the token only as a password, and sends that unasked, so only the pages take it that
+/// way.
+Credential Router::credentialOf(const Request& head) const {
+    if (access_.token.empty())
+        return Credential::NotNeeded;
+    const std::string header = head.header("authorization");
+    const std::string scheme = asciiLower(header.substr(0, header.find(' ')));
+    std::string offered(trimmed(std::string_view(header).substr(scheme.size())));
+    if (scheme == "basic" && isForPeople(head)) {
+        offered = fromBase64(offered).value_or("");
+        offered.erase(0, offered.find(':') + 1);
+    } else if (scheme != "bearer") {
+        return Credential::Lacking;
+    }
+    return isSameSecret(offered, access_.token) ? Credential::Token : Credential::Lacking;
+}
+
 Admission Router::admit(const Request& head) const {
+    constexpr std::size_t formBytes = 16'384;
+    const auto linkBase = [&] { return service_.configuration()->notifications.links.base(); };
     // A page can have its own name lead here, but cannot hide that name.
     if (const std::string host = http::hostIn(head.header("host"));
         !access_.answersToAnyHost && !host.empty() && !isLoopbackName(host) &&
-        std::ranges::count(access_.hosts, host) == 0)
+        std::ranges::count(access_.hosts, host) == 0 && host != http::hostIn(linkBase()))
         return refusal(403, "this server does not answer to " + inQuotes(host),
                        "If that is its name, as behind a proxy, start it with --host.");
-    if (comesFromAnotherSite(head))
+    // A link is followed from another site, such as a chat's. A proxy may give our own form another host.
+    const bool isLinkOrOurForm =
+        isForPeople(head) &&
+        (isOneOf(head.method, "GET HEAD") ||
+         (!linkBase().empty() && http::originOf(head.header("origin")) == http::originOf(linkBase())));
+    if (!isLinkOrOurForm && comesFromAnotherSite(head))
         return refusal(403, "web pages may not call this server");
     if (isBelow(head, "ping"))
         return pings_.admit(head);
 
-    const std::string offered = head.header("authorization");
-    const std::string_view scheme = "bearer ";
-    if (!access_.token.empty() && (isBelow(head, "v1") || isBelow(head, "metrics")) &&
-        !(asciiLower(offered).starts_with(scheme) &&
-          isSameSecret(trimmed(offered.substr(scheme.size())), access_.token))) {
+    if ((isBelow(head, "v1") || isBelow(head, "metrics")) && credentialOf(head) == Credential::Lacking) {
         Admission refused = refusal(401, "this needs the server's token",
                                     "Send it as `Authorization: Bearer TOKEN`. The ping key will not do.");
         refused.refusal->headers["WWW-Authenticate"] = "Bearer";
         return refused;
     }
-    return {.keptBytes = isBelow(head, "v1") ? limits::messageBytes : 0};
+    return {.keptBytes = isBelow(head, "v1") ? limits::messageBytes : isForPeople(head) ? formBytes : 0};
 }
 
 Reply Router::answer(const Request& request) {
     if (isBelow(request, "ping"))
         return pings_.answer(request);
+    if (isForPeople(request))
+        return answerPerson(request, credentialOf(request), backend_, *service_.configuration());
     const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
     if (!isOneOf(path, "/health /metrics /openapi.json /v1/openapi.json"))
         return answerRest(request, backend_);

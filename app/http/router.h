@@ -1,13 +1,15 @@
 #pragma once
 
 #include "app/api/backend.h"
+#include "app/http/pages.h"
 #include "app/http/pings.h"
+#include "app/service/service.h"
 
 namespace stillgreen::web {
 
 /// Who may ask.
 struct AccessPolicy {
-    std::string token;              ///< If not empty, `/v1` and `/metrics` need it.
+    std::string token;              ///< If not empty, `/v1`, `/metrics` and the pages need it.
     std::vector<std::string> hosts; ///< The names that it answers to, beside those of loopback.
     bool answersToAnyHost = false;
 };
@@ -15,16 +17,20 @@ struct AccessPolicy {
 /// Decides who may ask what, and hands each request to the part that answers it. Any thread may use it.
 class Router {
 public:
-    Router(AccessPolicy access, Backend& backend, PingKey key)
-        : access_(std::move(access)), backend_(backend), pings_(backend.ledger(), std::move(key)) {}
+    Router(AccessPolicy access, Backend& backend, const service::Service& service, PingKey key)
+        : access_(std::move(access)), backend_(backend), service_(service),
+          pings_(backend.ledger(), std::move(key)) {}
 
     [[nodiscard]] Admission admit(const Request& head) const;
     /// For a request that was admitted.
     [[nodiscard]] Reply answer(const Request& request);
 
 private:
+    Credential credentialOf(const Request& head) const;
+
     AccessPolicy access_;
     Backend& backend_;
+    const service::Service& service_;
     Pings pings_;
 };
 

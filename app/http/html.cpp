@@ -1,0 +1,277 @@
+#include "app/http/html.h"
+
+#include "app/lanes/answers.h"
+#include "app/lanes/cautions.h"
+#include "app/lanes/words.h"
+#include "core/base/utf8.h"
+#include "core/net/url.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::web {
+namespace {
+
+constexpr std::string_view style = R"(
+:root{color-scheme:light dark;--page:#f4f5f7;--card:#fff;--text:#1b1f24;--muted:#5b6470;--line:#dde1e6;--good:#17753a;--warning:#8a5a00;--bad:#b3261e;--link:#1a56c4}
+@media(prefers-color-scheme:dark){:root{--page:#14171b;--card:#1e2228;--text:#e8eaed;--muted:#9aa3af;--line:#333a43;--good:#5fd08a;--warning:#f0b849;--bad:#ff8a80;--link:#8ab4f8}}
+*{box-sizing:border-box}body{margin:0;background:var(--page);color:var(--text);font:16px/1.4 system-ui,sans-serif;overflow-wrap:anywhere}
+main{max-width:46rem;margin:auto;padding:12px 14px 40px}h1{font-size:1.35rem;margin:8px 0 2px}h2{font-size:1rem;margin:22px 0 8px}p{margin:4px 0}a{color:var(--link)}
+.card,ul,pre{background:var(--card);border:1px solid var(--line);border-radius:10px;padding:12px;margin:8px 0}
+ul{list-style:none;padding:0}li{padding:10px 12px}li+li{border-top:1px solid var(--line)}li>b{float:right;margin-left:12px;font-weight:600}
+small{display:block;color:var(--muted);font-size:.875rem}pre{white-space:pre-wrap;font-size:.8rem}summary{padding:8px 0;font-weight:600}
+.answers{display:grid;grid-template-columns:2fr 3fr;gap:8px}.word{display:block;font-size:1.3rem}
+.good{color:var(--good)}.warning{color:var(--warning)}.bad{color:var(--bad)}.muted{color:var(--muted)}
+input,button{display:block;width:100%;margin-top:8px;padding:11px;font:inherit;border-radius:8px;border:1px solid var(--line);background:var(--page);color:inherit}
+button{background:var(--link);color:var(--card);font-weight:600;border:0}
+#old{position:fixed;z-index:1;inset:0 0 auto;padding:14px;background:#ffd666;color:#1b1f24;font-weight:600;visibility:hidden;animation:appear 0s var(--after) forwards}
+#old a{color:inherit}main{animation:fade 0s var(--after) forwards}
+@keyframes appear{to{visibility:visible}}@keyframes fade{to{filter:grayscale(1);opacity:.55;margin-top:64px}}
+)";
+
+/// New evidence can come at any time, so no page vouches for longer.
+constexpr Duration longestShown = std::chrono::minutes(5);
+constexpr std::size_t mostInList = 300;
+
+std::string escapedLines(std::string_view text) {
+    std::string safe;
+    for (const char each : text)
+        safe += contains("<>&\"'", {&each, 1}) ? fmt::format("&#{};", int{each}) : std::string(1, each);
+    return safe;
+}
+
+std::string escaped(std::string_view text) {
+    return escapedLines(printable(text));
+}
+
+std::string_view classOf(Tone tone) {
+    return tone == Tone::Good      ? "good"
+           : tone == Tone::Bad     ? "bad"
+           : tone == Tone::Warning ? "warning"
+                                   : "muted";
+}
+
+/// An animation that starts late is how a page with no script says by itself that it is out of date.
+std::string document(std::string_view title, std::string_view body, Duration holdsFor) {
+    return fmt::format(
+        R"(<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">)"
+        R"(<title>{}</title><style>{}</style><body style="--after:{}ms"><div id="old" role="alert">This page is older than its answer. <a href="">Load it again</a>.</div><main>{}</main></html>)"
+        "\n",
+        escaped(title), style, std::min(holdsFor, longestShown).count(), body);
+}
+
+std::string section(std::string_view heading, std::string_view items) {
+    return items.empty() ? "" : fmt::format("<h2>{}</h2><ul>{}</ul>", escaped(heading), items);
+}
+
+std::string laneLink(std::string_view id, std::string_view text, const Audience& audience) {
+    return audience.seesOthers ? fmt::format(R"(<a href="{}lanes/{}">{}</a>)", audience.root,
+                                             http::pathSegment(id), escaped(text))
+                               : escaped(text);
+}
+
+std::string laneItems(std::span<const LaneVerdict* const> lanes, const Times& times,
+                      const Audience& audience) {
+    std::string items;
+    for (const LaneVerdict* verdict : lanes.first(std::min(lanes.size(), mostInList)))
+        items += fmt::format(
+            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)", classOf(toneOf(verdict->reason)),
+            reasonInWords(verdict->reason),
+            laneLink(verdict->lane->id(), verdict->lane->labelAt(times.asOf), audience),
+            escaped(audience.isPublic ? howLongAgo(*verdict, times) : laneDetail(*verdict, times)));
+    return items + (lanes.size() > mostInList
+                        ? fmt::format("<li><small>And {} more.</small></li>", lanes.size() - mostInList)
+                        : "");
+}
+
+std::string incidentInWords(const Incident& incident, const Times& times, const Audience& audience) {
+    const Remark* ack = incident.acknowledgementAt(times.asOf);
+    const std::string cause = incident.causedByOutage ? "an outage of the server" : incident.causedBy;
+    return fmt::format("Opened {}, {}{}{}", times.brief(incident.openedAt), times.ago(incident.openedAt),
+                       cause.empty() || audience.isPublic ? "" : " · caused by " + cause,
+                       ack == nullptr                         ? ""
+                       : audience.isPublic || ack->by.empty() ? " · acknowledged"
+                                                              : " · acknowledged by " + ack->by);
+}
+
+/// Each tag's lanes, those with trouble unfolded and first.
+std::string lanesByTag(const Status& status, const Audience& audience) {
+    std::map<std::string, std::vector<const LaneVerdict*>> byTag;
+    for (const LaneVerdict* verdict : status.troubleFirst()) {
+        const std::vector<std::string>& tags = verdict->lane->settingsAt(status.times.asOf).tags;
+        for (const std::string& tag : tags.empty() || audience.isPublic ? std::vector<std::string>(1) : tags)
+            byTag[tag].push_back(verdict);
+    }
+    if (byTag.size() == 1)
+        return section("Lanes", laneItems(byTag.begin()->second, status.times, audience));
+
+    std::array<std::string, 2> groups;
+    for (const auto& [tag, lanes] : byTag) {
+        const std::size_t trouble =
+            std::ranges::count_if(lanes, [](const LaneVerdict* each) { return isTrouble(each->state()); });
+        groups.at(trouble > 0 ? 0 : 1) += fmt::format(
+            R"(<details{}><summary>{} <span class="{}">{}</span></summary><ul>{}</ul></details>)",
+            trouble > 0 ? " open" : "", escaped(tag.empty() ? "No tag" : tag), trouble > 0 ? "bad" : "muted",
+            trouble > 0 ? fmt::format("{} of {} in trouble", trouble, lanes.size())
+                        : counted(lanes.size(), "lane"),
+            laneItems(lanes, status.times, audience));
+    }
+    return byTag.empty() ? "" : "<h2>Lanes</h2>" + groups[0] + groups[1];
+}
+
+std::string incidentCard(const Incident& incident, const Times& times, const Audience& audience) {
+    std::string card = fmt::format(R"(<h2>Incident</h2><div class="card"><p>{}</p>)",
+                                   escaped(incidentInWords(incident, times, audience)));
+    if (audience.isPublic)
+        return card + "</div>";
+    for (const Remark& remark : incident.remarks)
+        if (!remark.note.empty())
+            card += fmt::format("<p>{}<small>{} {}</small></p>", escaped(remark.note), escaped(remark.by),
+                                times.brief(remark.at));
+    if (incident.acknowledgementAt(times.asOf) == nullptr)
+        card += fmt::format(
+            R"(<form method="post" action="{}lanes/{}/ack"><input type="hidden" name="pass" value="{}"><input type="hidden" name="incident" value="{}">)"
+            R"(<input name="by" placeholder="Your name" aria-label="Your name" autocomplete="name" maxlength="100" required><input name="note" placeholder="A note, if you like" aria-label="Note" maxlength="1000">)"
+            R"(<button>Acknowledge</button></form>)",
+            audience.root, http::pathSegment(incident.lane), escaped(audience.pass), incident.id);
+    return card + "</div>";
+}
+
+std::string runItems(const RunPage& runs, const Audience& audience) {
+    const Times& times = runs.times;
+    std::string items;
+    for (const Run* run : runs.runs) {
+        const bool isOpen = run->isOpenAt(times.asOf);
+        const std::string when = times.brief(isOpen ? run->anchor() : *run->endedAt);
+        std::vector<std::string> parts;
+        if (run->startedAt && !isOpen)
+            parts.push_back("took " + lengthInWords(run->length()));
+        if (!audience.isPublic && !run->host.empty())
+            parts.push_back("on " + run->host);
+        if (!audience.isPublic && !isOpen && !runRemarks(*run).empty())
+            parts.push_back(runRemarks(*run));
+        items += fmt::format(
+            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)",
+            isOpen ? "muted" : classOf(toneOf(run->outcome)),
+            isOpen ? "started" : outcomeInWords(run->outcome),
+            audience.isPublic || isOpen || run->output.empty()
+                ? when
+                : fmt::format(R"(<a href="?ended={}{}#output">{}</a>)", formatInstant(*run->endedAt),
+                              audience.seesOthers ? "" : "&amp;pass=" + escaped(audience.pass), when),
+            escaped(fmt::to_string(fmt::join(parts, " · "))));
+    }
+    return items;
+}
+
+std::string aboutItems(const LaneDetails& details, const Audience& audience) {
+    const Times& times = details.status.times;
+    const LaneSettings& settings = details.verdict.lane->settingsAt(times.asOf);
+    std::string items;
+    const auto add = [&](std::string_view name, const std::string& html) {
+        items += html.empty() ? "" : fmt::format("<li><small>{}</small>{}</li>", name, html);
+    };
+    const auto links = [&](std::span<const std::string> ids) {
+        std::vector<std::string> all;
+        std::ranges::transform(ids, std::back_inserter(all),
+                               [&](const std::string& id) { return laneLink(id, id, audience); });
+        return listed(all);
+    };
+    add("Description", escaped(settings.description));
+    add("Owner", escaped(settings.owner));
+    add("Runbook", http::originOf(settings.runbook).empty()
+                       ? escaped(settings.runbook)
+                       : fmt::format(R"(<a href="{0}" rel="noreferrer">{0}</a>)", escaped(settings.runbook)));
+    add("Schedule",
+        escaped(scheduleInWords(settings.schedule) +
+                (details.verdict.nextDueAt ? " · next due " + times.brief(*details.verdict.nextDueAt) : "")));
+    add("Needs", links(settings.needs));
+    add("Needed by", links(details.neededBy));
+    return items;
+}
+
+} // namespace
+
+std::string overviewHtml(std::string_view title, const Status& status, const IncidentList& incidents,
+                         const Audience& audience) {
+    const Assessment& assessment = status.assessment;
+    const Answers answers = answersFor(status);
+    std::string body = fmt::format(
+        R"(<h1>{}</h1><small>As of {}</small><div class="answers"><div class="card"><small>Naive</small><b class="word muted">{}</b><small>{}{}</small></div>)"
+        R"(<div class="card"><small>Governed</small><b class="word {}">{}</b><small>{}</small></div></div><small>{}</small>)",
+        escaped(title), escaped(status.times.full(assessment.asOf)), nameOf(assessment.naive),
+        answers.naiveSource, answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag,
+        classOf(toneOf(assessment.standing)), standingInWords(assessment.standing), escaped(answers.governed),
+        escaped(answers.holds));
+
+    std::string items;
+    const std::vector<const Incident*> open = incidents.inOrder();
+    for (const Incident* incident : std::span(open).first(std::min(open.size(), mostInList)))
+        items += fmt::format(R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)",
+                             classOf(toneOf(incident->latestReason)), reasonInWords(incident->latestReason),
+                             laneLink(incident->lane, incident->lane, audience),
+                             escaped(incidentInWords(*incident, status.times, audience)));
+    body += section(counted(open.size(), "open incident"), items) + lanesByTag(status, audience);
+    return document(fmt::format("{}: {}", standingInWords(assessment.standing), title), body,
+                    assessment.holdsUntil - assessment.asOf);
+}
+
+std::string laneHtml(const LaneDetails& details, const IncidentList& incidents, const Run* shown,
+                     const Audience& audience) {
+    const LaneVerdict& verdict = details.verdict;
+    const Times& times = details.status.times;
+    const std::string& label = verdict.lane->labelAt(times.asOf);
+    std::string body = audience.seesOthers && !audience.isPublic
+                           ? fmt::format(R"(<a href="{}">All lanes</a>)", audience.root)
+                           : "";
+    body += fmt::format(
+        R"(<h1>{}</h1><small>As of {}</small><div class="card"><b class="word {}">{}</b><p>{}</p><small>{}</small></div>)",
+        escaped(label), escaped(times.full(times.asOf)), classOf(toneOf(verdict.reason)),
+        reasonInWords(verdict.reason),
+        escaped(audience.isPublic ? laneSummary(verdict) : laneDetail(verdict, times)),
+        verdict.holdsUntil < never
+            ? escaped(fmt::format("Holds until {}, when {}.", times.brief(verdict.holdsUntil),
+                                  nextChange(verdict, times.asOf)))
+            : "Holds until new evidence arrives.");
+    for (const Incident* incident : incidents.inOrder())
+        body += incidentCard(*incident, times, audience);
+
+    if (!audience.isPublic) {
+        std::string cautions;
+        for (const std::string& message : messagesOf(cautionsFor(verdict, times)))
+            cautions += "<li>" + escaped(message) + "</li>";
+        if (shown != nullptr && !shown->output.empty())
+            body += fmt::format(R"(<h2 id="output">Output of the run that ended {}</h2><pre>{}</pre>)",
+                                times.brief(*shown->endedAt), escapedLines(printableLines(shown->output)));
+        body += section("Cautions", cautions) + section("About", aboutItems(details, audience));
+    }
+    return document(fmt::format("{}: {}", reasonInWords(verdict.reason), label),
+                    body + section("Recent runs", runItems(details.runs, audience)),
+                    verdict.holdsUntil - times.asOf);
+}
+
+std::string noticeHtml(std::string_view title, std::string_view text) {
+    return document(title,
+                    fmt::format(R"(<h1>{}</h1><div class="card">{}</div>)", escaped(title), escaped(text)),
+                    longestShown);
+}
+
+std::string badgeSvg(std::string_view label, std::string_view word, Tone tone) {
+    const std::string name = printable(shortened(label, 60));
+    const auto widthOf = [](std::string_view text) { return 7 * displayWidth(text) + 12; };
+    const std::size_t left = widthOf(name);
+    const std::size_t right = widthOf(word);
+    return fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="20" role="img"><title>{1}: {2}</title><rect width="{0}" height="20" rx="3" fill="{3}"/>)"
+        R"(<path d="M3 0H{4}V20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#444"/><g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">)"
+        R"(<text x="{5}" y="14">{1}</text><text x="{6}" y="14">{2}</text></g></svg>)"
+        "\n",
+        left + right, escapedLines(name), word,
+        tone == Tone::Good      ? "#17753a"
+        : tone == Tone::Bad     ? "#b3261e"
+        : tone == Tone::Warning ? "#8a5a00"
+                                : "#6b7480",
+        left, left / 2, left + right / 2);
+}
+
+} // namespace stillgreen::web

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/api/backend.h"
+#include "app/http/exchange.h"
+#include "app/service/configuration.h"
+
+namespace stillgreen::web {
+
+/// Whether the path is that of a page, a badge or the form that acknowledges.
+[[nodiscard]] bool isForPeople(const Request& request);
+
+/// What a request's Authorization header came to.
+enum class Credential {
+    Lacking,
+    NotNeeded, ///< The server has no token.
+    Token,
+};
+
+/// Only a POST changes anything, and it needs the token or a link's pass.
+[[nodiscard]] Reply answerPerson(const Request& request, Credential credential, Backend& backend,
+                                 const service::Configuration& configuration);
+
+} // namespace stillgreen::web
