@@ -1,4 +1,5 @@
 #include "app/present/page.h"
+#include "app/service/service.h"
 #include "core/base/folders.h"
 #include "core/base/version.h"
 #include "ui/main_window.h"
@@ -11,6 +12,8 @@
 
 #include <QApplication>
 #include <QTemporaryDir>
+
+#include <csignal>
 
 namespace {
 
@@ -34,6 +37,28 @@ Result<int> takeScreenshot(MainWindow& window, Session& session, const QString& 
     window.settle();
     TRY(savePicture(window.grab().toImage(), path.toStdString()));
     return refusal ? Result<int>(fail(*refusal)) : 0;
+}
+
+/// A configuration that is broken is said so, and is read again once it has been mended.
+std::unique_ptr<service::Service> startService(const Ledger& ledger, Session& session) {
+    const auto tell = [&session](const std::string& text) {
+        QMetaObject::invokeMethod(
+            &session,
+            [&session, text] {
+                if (constexpr std::string_view warning = "warning: "; text.starts_with(warning))
+                    Q_EMIT session.failed("Notifications need attention.",
+                                          {.message = text.substr(warning.size())});
+                else
+                    Q_EMIT session.done("Notifications: " + text);
+            },
+            Qt::QueuedConnection);
+    };
+    std::signal(SIGPIPE, SIG_IGN);
+    const auto configuration = service::Configuration::load();
+    if (!configuration)
+        tell("warning: nothing is sent: " + describe(configuration.error()));
+    return std::make_unique<service::Service>(
+        ledger, configuration.value_or(std::make_shared<service::Configuration>()), tell);
 }
 
 Result<int> run(bool displayed) {
@@ -64,7 +89,18 @@ Result<int> run(bool displayed) {
     QObject::connect(&session, &Session::opened, &window, applyStart, Qt::SingleShotConnection);
     if (start.origin)
         session.open(*start.origin, start.asOf);
-    return screenshot ? takeScreenshot(window, session, start.screenshot) : QApplication::exec();
+    if (screenshot)
+        return takeScreenshot(window, session, start.screenshot);
+
+    // Once the first evidence is on show, since showing it clears the window's banner.
+    std::unique_ptr<service::Service> sending;
+    QObject::connect(&session, &Session::opened, &window, [&] {
+        const Ledger own(start.ledger);
+        if (const Ledger* shown = session.timeline()->workspace.ledger();
+            !sending && shown != nullptr && shown->identity() == own.identity())
+            sending = startService(own, session);
+    });
+    return QApplication::exec();
 }
 
 } // namespace

@@ -88,6 +88,7 @@ Result<Start> parseStart(const QStringList& arguments) {
     const auto text = [&](const char* option) { return parser.value(option).toStdString(); };
     Start start{
         .origin = originOf(parser), .query = parser.value("query"), .screenshot = parser.value("screenshot")};
+    start.ledger = text("db");
     start.reading = TRY(readingOf(parser));
     start.now = text("as-of") == "now";
     if (parser.isSet("as-of") && !start.now)

@@ -11,6 +11,8 @@ namespace stillgreen::ui {
 /// What the console's command line asks for.
 struct Start {
     std::optional<Origin> origin;
+    /// The user's own, for which notifications are sent. Any other that is opened is only data.
+    std::string ledger;
     std::optional<Instant> asOf;
     bool now = false; ///< Follow the clock, even in a file that has an instant of its own.
     ReadOptions reading;

@@ -116,7 +116,7 @@ Result<int> runServe(const Call& call) {
 Operation serveOperation() {
     return {
         .name = "serve",
-        .summary = "Take pings from other hosts, and serve REST and metrics.",
+        .summary = "Take pings, send notifications, and serve a page, REST and metrics.",
         .details = "Jobs report to /ping/KEY/LANE, where KEY is $STILLGREEN_PING_KEY or else is kept "
                    "in\n~/.config/stillgreen/ping.key. With $STILLGREEN_TOKEN set, /v1 and /metrics need it "
                    "as a bearer token.",

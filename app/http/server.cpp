@@ -37,13 +37,15 @@ Result<void> prepareLedger(const Ledger& ledger, const ServerListener& listener)
 } // namespace
 
 Result<void> serve(Backend& backend, const ServerOptions& options, const ServerListener& listener) {
-    sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGTERM);
-    sigaddset(&stops, SIGINT);
-    ::pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGTERM);
+    sigaddset(&awaited, SIGINT);
+    sigaddset(&awaited, SIGHUP);
+    ::pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
     std::signal(SIGPIPE, SIG_IGN);
 
+    auto configuration = TRY(service::Configuration::load());
     Certificate certificate = TRY(certificateOf(options));
     BoundSocket bound = TRY(bindTo(options.listen));
     if (!bound.isLoopback && options.token.empty())
@@ -67,12 +69,17 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
 
     AccessPolicy access{options.token, {}, !bound.isLoopback && options.hosts.empty()};
     std::ranges::transform(options.hosts, std::back_inserter(access.hosts), http::hostIn);
-    Router router(std::move(access), backend, std::move(key));
+    service::Service service(backend.ledger(), std::move(configuration), listener.warn);
+    Router router(std::move(access), backend, service, std::move(key));
     const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
     return catching([&] {
         Daemon daemon(std::move(bound.socket), router, std::move(certificate));
         listener.listening(url);
-        for (const timespec second{1, 0}; ::sigtimedwait(&stops, nullptr, &second) < 0;) {
+        const timespec second{1, 0};
+        for (int signal = 0; signal != SIGTERM && signal != SIGINT;
+             signal = ::sigtimedwait(&awaited, nullptr, &second)) {
+            if (signal == SIGHUP)
+                service.reload();
             daemon.dropSlowClients();
             if (uptime)
                 uptime->noteAlive();

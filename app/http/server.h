@@ -19,7 +19,8 @@ struct ServerListener {
     std::function<void(const std::string& text)> warn;
 };
 
-/// Serves until SIGTERM or SIGINT, which it takes over. The process must have no other threads yet.
+/// Serves, and sends notifications, until SIGTERM or SIGINT. It takes over those and SIGHUP, which has the
+/// configuration read again. The process must have no other threads yet.
 [[nodiscard]] Result<void> serve(Backend& backend, const ServerOptions& options,
                                  const ServerListener& listener);
 
