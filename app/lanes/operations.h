@@ -21,4 +21,10 @@ namespace stillgreen {
     return query;
 }
 
+[[nodiscard]] constexpr int exitStatusOf(Standing standing) {
+    return standing == Standing::Healthy     ? exitFine
+           : standing == Standing::Attention ? exitAttention
+                                             : exitUnverified;
+}
+
 } // namespace stillgreen

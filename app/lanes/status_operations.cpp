@@ -2,6 +2,7 @@
 #include "app/lanes/evidence_chain.h"
 #include "app/lanes/history.h"
 #include "app/lanes/operations.h"
+#include "app/lanes/remote_status.h"
 #include "app/lanes/watcher.h"
 #include "app/lanes/words.h"
 #include "core/json/array.h"
@@ -15,13 +16,9 @@ namespace {
 using Count = Parameter::Count;
 using Type = JsonForm::Type;
 
-int exitStatusOf(Standing standing) {
-    return standing == Standing::Healthy     ? exitFine
-           : standing == Standing::Attention ? exitAttention
-                                             : exitUnverified;
-}
-
 Result<int> runStatus(const Call& call) {
+    if (call.has("--server"))
+        return answerFromServer(call, call.text("--server"));
     Follower* const follower = call.follower();
     const Workspace workspace = TRY(call.workspace());
     const StatusQuery query = TRY(statusQueryOf(call, workspace));
@@ -37,14 +34,15 @@ Operation statusOperation() {
         .details = "Exits 0 if every due lane is healthy, 1 if one needs attention, and 3 if none is due.",
         .example = "stillgreen status\nstillgreen status snapshot.json --as-of "
                    "2026-07-28T08:20:00Z\nkubectl get cronjobs,jobs -A -o json | stillgreen status -",
-        .parameters = withReadingFlags(
-            withSelectors({evidenceFiles,
-                           {"--problems",
-                            "",
-                            "List only the lanes in trouble. The answer is still that of all.",
-                            Count::Optional,
-                            {"problems", Type::Flag}},
-                           asOfKey})),
+        .parameters = withReadingFlags(withSelectors(
+            {evidenceFiles,
+             {"--problems",
+              "",
+              "List only the lanes in trouble. The answer is still that of all.",
+              Count::Optional,
+              {"problems", Type::Flag}},
+             {"--server", "URL", "Ask this `stillgreen serve`, with $STILLGREEN_TOKEN, and not a ledger."},
+             asOfKey})),
         .run = runStatus,
         .extraFormats = {Format::Csv},
         .endpoint = {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/operation/call.h"
+
+namespace stillgreen {
+
+/// Asks the `stillgreen serve` at `server` for the status that `call` asks about, with `$STILLGREEN_TOKEN`,
+/// and answers with it. A server that does not answer is a problem, and never health.
+[[nodiscard]] Result<int> answerFromServer(const Call& call, const std::string& server);
+
+} // namespace stillgreen
