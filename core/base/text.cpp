@@ -7,21 +7,27 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace stillgreen {
 namespace {
 
 constexpr std::string_view whiteSpace = " \t\n\r\f\v";
 
+/// Two neighbours that have changed places are one edit, since that is the commonest slip in typing.
 std::size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
-    for (const char character : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t column = 1; column < row.size(); ++column) {
-            const std::size_t replaced = diagonal + (character == to[column - 1] ? 0 : 1);
-            diagonal = row[column];
-            row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+    std::vector<std::size_t> above = row;
+    for (std::size_t line = 1; line <= from.size(); ++line) {
+        const std::vector<std::size_t> twoAbove = std::exchange(above, row);
+        row[0] = line;
+        for (std::size_t column = 1; column <= to.size(); ++column) {
+            const std::size_t replaced = above[column - 1] + (from[line - 1] == to[column - 1] ? 0 : 1);
+            row[column] = std::min({replaced, above[column] + 1, row[column - 1] + 1});
+            if (line > 1 && column > 1 && from[line - 1] == to[column - 2] &&
+                from[line - 2] == to[column - 1])
+                row[column] = std::min(row[column], twoAbove[column - 2] + 1);
         }
     }
     return row.back();
