@@ -194,6 +194,10 @@ Result<void> Workspace::requireLanes(const Fleet& fleet, std::span<const std::st
         ledger_ ? ledger_->laneIds().value_or(std::set<std::string>()) : std::set<std::string>();
     for (const LanePointer& lane : fleet.lanes)
         known.insert(lane->id());
+    if (known.contains(*unknown))
+        return fail(ProblemCode::UnknownLane,
+                    fmt::format("the lane {} did not exist yet at that instant", inQuotes(*unknown)),
+                    "`stillgreen history` shows when it began.");
     return fail(ProblemCode::UnknownLane, fmt::format("there is no lane {}", inQuotes(*unknown)),
                 didYouMean(*unknown, std::vector<std::string_view>(known.begin(), known.end()),
                            "`stillgreen status` lists the lanes."));
