@@ -1,5 +1,7 @@
 #include "snapshots/importers/coverage.h"
 
+#include "core/reconcile/pauses.h"
+
 #include <algorithm>
 #include <set>
 
@@ -126,7 +128,9 @@ private:
 
         const bool isNew = isWhole && nextRunAt() > listing.at;
         isKnownNew_ = isKnownNew_ || isNew;
-        if (due > distantPast && !isNew && !anyJob([](const FoundJob& job) { return job.paused == true; }))
+        const bool isPaused = anyJob([](const FoundJob& job) { return job.paused == true; }) ||
+                              (known_ != nullptr && Pauses(*known_, listing.at).covering(listing.at));
+        if (due > distantPast && !isNew && !isPaused)
             coverage_.owedFrom = std::min(coverage_.owedFrom, from);
     }
 
