@@ -73,15 +73,14 @@ std::vector<RunSelector::Need> RunSelector::withHosts(std::vector<Need> needs) {
 }
 
 /// For each need, the newest first.
-std::vector<std::vector<RunRow>> RunSelector::newestResults(std::span<const Need> needs) {
+std::vector<std::vector<RunRow>> RunSelector::newestResults(std::span<const Need> needs, std::size_t least) {
     std::vector<NewestRuns> requests;
     std::vector<std::size_t> owners;
     for (const Need& need : needs) {
         const LaneOutline& lane = lanes_[need.lane];
         for (const std::string& id : lane.ids)
             for (const Outcome outcome : {Outcome::Failed, Outcome::PreservedLocal, Outcome::Success})
-                requests.push_back(
-                    {id, outcome, need.from, std::max(recentResults, longestRowOf(lane)), need.host});
+                requests.push_back({id, outcome, need.from, std::max(least, longestRowOf(lane)), need.host});
         owners.resize(requests.size(), &need - needs.data());
     }
     std::vector<std::vector<RunRow>> newest(needs.size());
@@ -95,20 +94,22 @@ std::vector<std::vector<RunRow>> RunSelector::newestResults(std::span<const Need
 
 /// The recent results and the last success, then all that the last result leaves relevant.
 void RunSelector::select(std::span<const Need> needs, bool isFirstRound) {
-    const std::vector<std::vector<RunRow>> newest = newestResults(needs);
+    // Later rounds judge only inputs, of which nothing is shown and no caution is given.
+    const std::size_t least = isFirstRound ? recentResults : 1;
+    const std::vector<std::vector<RunRow>> newest = newestResults(needs, least);
     std::vector<RunWindow> windows;
     std::vector<std::size_t> owners;
     for (const Need& need : needs) {
         const LaneOutline& lane = lanes_[need.lane];
         const std::span<const RunRow> results = newest[&need - needs.data()];
         const std::size_t row = longestRowOf(lane);
-        for (std::size_t index = 0; index < std::min(results.size(), std::max(recentResults, row)); ++index) {
+        for (std::size_t index = 0; index < std::min(results.size(), std::max(least, row)); ++index) {
             keep(results[index]);
             if (index < row)
                 followInputs(need.lane, results[index]);
         }
         if (const auto success = std::ranges::find(results, Outcome::Success, &RunRow::outcome);
-            success != results.end())
+            isFirstRound && success != results.end())
             keep(*success);
         if (isFirstRound && need.host.empty() && !results.empty())
             newest_[need.lane] = {results.front().end, newestStandsOut(results)};

@@ -43,7 +43,7 @@ private:
     };
 
     std::vector<Need> withHosts(std::vector<Need> needs);
-    std::vector<std::vector<RunRow>> newestResults(std::span<const Need> needs);
+    std::vector<std::vector<RunRow>> newestResults(std::span<const Need> needs, std::size_t least);
     void select(std::span<const Need> needs, bool isFirstRound);
     void followInputs(std::size_t lane, const RunRow& run);
     std::vector<Need> uncovered();
