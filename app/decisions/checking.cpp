@@ -114,9 +114,15 @@ private:
         }
         const Entry* last = checked_.entryState->sighting(premise.id);
         const auto probed = probed_.find(premise);
-        if (probed == probed_.end())
-            return probes::findingAbout(observation, FindingReason::NotChecked,
-                                        lastCheckInWords(observation, last));
+        if (probed == probed_.end()) {
+            const auto changedAt =
+                options_.keepsLastChange && last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt;
+            Finding finding = probes::findingAbout(
+                observation, changedAt ? FindingReason::Differs : FindingReason::NotChecked,
+                lastCheckInWords(observation, last));
+            finding.changedAt = changedAt;
+            return finding;
+        }
         Finding finding = probed->second;
         if (finding.answer() == Answer::Changed && !finding.changedAt)
             finding.changedAt = (last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt)

@@ -14,7 +14,8 @@ struct CheckOptions {
     std::optional<Instant> asOf; ///< No source can be probed as it was or will be, so none is.
     Zone zone;
     bool offline = false;
-    bool thisSlot = false; ///< A lane holds only once its latest due time has been served.
+    bool keepsLastChange = false; ///< Offline, a source that had changed when it was last probed still has.
+    bool thisSlot = false;        ///< A lane holds only once its latest due time has been served.
     Duration budget = std::chrono::seconds(30);
     std::size_t workers = probes::Prober::defaultWorkers;
     std::map<std::string, probes::Probe> extraProbes;

@@ -100,8 +100,8 @@ Result<void> Matters::readDecisions(const Settings& settings) {
     const Workspace workspace = Workspace::of(ledger_);
     const std::vector<Matter> known = std::exchange(others_, {});
     if (settings.isRouted(Topic::Decision)) {
-        const Staleness staleness =
-            TRY(stalenessOf(workspace, {.now = asOf_, .zone = settings.zone, .offline = true}));
+        const Staleness staleness = TRY(stalenessOf(
+            workspace, {.now = asOf_, .zone = settings.zone, .offline = true, .keepsLastChange = true}));
         for (const Alert& alert : staleness.alerts) {
             if (!isStale(alert.status.state))
                 continue;
