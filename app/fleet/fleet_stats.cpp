@@ -30,7 +30,7 @@ std::string lengthOrBlank(std::optional<Duration> length) {
 }
 
 Json secondsJson(std::optional<Duration> length) {
-    return length ? Json(std::chrono::duration<double>(*length).count()) : Json();
+    return length ? numberJson(std::chrono::duration<double>(*length).count()) : Json();
 }
 
 /// Rounded down, so that only all of them is 100%.

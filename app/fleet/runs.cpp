@@ -39,17 +39,21 @@ void sortNewestFirst(std::vector<const Run*>& runs, Instant asOf) {
 Json runJson(const Run& run, Instant asOf) {
     const bool isOpen = run.isOpenAt(asOf);
     const auto length = isOpen ? std::nullopt : measureOf(run, Condition::duration);
+    Json metrics = Json::object();
+    if (!isOpen)
+        for (const auto& [name, value] : run.metrics)
+            metrics[name] = numberJson(value);
     return {{"lane", run.lane},
             {"run", textOrNull(run.id)},
             {"outcome", isOpen ? Json() : Json(nameOf(run.outcome))},
             {"startedAt", toJson(run.startedAt)},
             {"endedAt", isOpen ? Json() : toJson(run.endedAt)},
             {"scheduledAt", toJson(run.scheduledAt)},
-            {"durationSeconds", length ? Json(*length) : Json()},
+            {"durationSeconds", length ? numberJson(*length) : Json()},
             {"exitCode", run.exitCode && !isOpen ? Json(*run.exitCode) : Json()},
             {"host", textOrNull(run.host)},
             {"manual", run.manual},
-            {"metrics", isOpen ? Json::object() : Json(run.metrics)},
+            {"metrics", std::move(metrics)},
             {"summary", textOrNull(isOpen ? "" : run.summary)},
             {"url", textOrNull(run.url)},
             {"hasOutput", !isOpen && !run.output.empty()}};
@@ -123,6 +127,17 @@ Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query, 
     return page;
 }
 
+std::pair<std::string_view, Tone> resultInWords(const RunPage& page, const Run& run) {
+    if (run.isOpenAt(page.times.asOf))
+        return {"started", Tone::Muted};
+    const Lane& lane = *page.fleet->lane(run.lane);
+    // The inputs of an earlier run have not been read, so they are left out of it.
+    if (const Reason reason = verdictOn(lane, run, lane.settingsAt(*run.endedAt));
+        reason == Reason::TooShort || reason == Reason::Unmet)
+        return {reasonInWords(reason), toneOf(reason)};
+    return {outcomeInWords(run.outcome), toneOf(run.outcome)};
+}
+
 std::string runRemarks(const Run& run) {
     std::vector<std::string> parts;
     if (run.exitCode.value_or(0) != 0)
@@ -141,14 +156,14 @@ Page::Table runTable(const RunPage& page, bool withLane) {
     const Instant asOf = page.times.asOf;
     for (const Run* run : page.runs) {
         const bool isOpen = run->isOpenAt(asOf);
-        table.rows.push_back(
-            {page.times.brief(placeOf(*run, asOf)),
-             run->lane,
-             isOpen ? Line("started") : Line(outcomeInWords(run->outcome), toneOf(run->outcome)),
-             run->startedAt && !isOpen ? lengthInWords(run->length()) : "",
-             run->host,
-             {run->id, Tone::Muted},
-             isOpen ? "" : runRemarks(*run)});
+        const auto [result, tone] = resultInWords(page, *run);
+        table.rows.push_back({page.times.brief(placeOf(*run, asOf)),
+                              run->lane,
+                              Line(result, tone),
+                              run->startedAt && !isOpen ? lengthInWords(run->length()) : "",
+                              run->host,
+                              {run->id, Tone::Muted},
+                              isOpen ? "" : runRemarks(*run)});
         if (!withLane)
             table.rows.back().erase(table.rows.back().begin() + 1);
     }

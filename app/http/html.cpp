@@ -151,10 +151,9 @@ std::string runItems(const RunPage& runs, const Audience& audience) {
             parts.push_back("on " + run->host);
         if (!audience.isPublic && !isOpen && !runRemarks(*run).empty())
             parts.push_back(runRemarks(*run));
+        const auto [result, tone] = resultInWords(runs, *run);
         items += fmt::format(
-            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)",
-            isOpen ? "muted" : classOf(toneOf(run->outcome)),
-            isOpen ? "started" : outcomeInWords(run->outcome),
+            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)", classOf(tone), result,
             audience.isPublic || isOpen || run->output.empty()
                 ? when
                 : fmt::format(R"(<a href="?ended={}{}#output">{}</a>)", formatInstant(*run->endedAt),

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 namespace stillgreen {
 
 std::string json::pretty(const Json& value) {
@@ -42,6 +44,13 @@ Json toJson(const Problem& problem) {
     for (const Problem& detail : problem.details)
         json["details"].push_back(toJson(detail));
     return json;
+}
+
+Json numberJson(double number) {
+    constexpr double largestExact = 0x1p53;
+    return std::abs(number) <= largestExact && number == std::trunc(number)
+               ? Json(static_cast<std::int64_t>(number))
+               : Json(number);
 }
 
 Json textOrNull(std::string_view text) {

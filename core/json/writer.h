@@ -26,6 +26,9 @@ void appendQuoted(std::string& json, std::string_view text);
 [[nodiscard]] Json toJson(const std::optional<Instant>& instant);
 [[nodiscard]] Json toJson(const Problem& problem);
 
+/// A whole number is written with no point.
+[[nodiscard]] Json numberJson(double number);
+
 /// Null for empty text.
 [[nodiscard]] Json textOrNull(std::string_view text);
 
