@@ -65,6 +65,18 @@ StoredEvent describeStored(const Event& event, const Appended& appended) {
     return {event, true, std::visit([](const auto& each) { return sentenceFor(each); }, event)};
 }
 
+/// Only a host that a lane has heard from by itself can be retired: one that its settings list stays owed.
+Result<void> requireUnlistedHost(const Ledger& ledger, const Mark& mark) {
+    const Fleet fleet =
+        TRY(ledger.read({.from = mark.at, .to = mark.at, .lanes = {mark.lane}, .settingsOnly = true}));
+    const Lane* lane = fleet.lane(mark.lane);
+    if (lane == nullptr || std::ranges::count(lane->settingsAt(mark.at).hosts.names, mark.host) == 0)
+        return {};
+    return fail(ProblemCode::Usage,
+                fmt::format("the lane {} lists {} among its hosts", inQuotes(mark.lane), inQuotes(mark.host)),
+                "Take it out of that list, with `lane set --hosts` or in its lanes file.");
+}
+
 Result<void> requireLanes(const Ledger& ledger, std::vector<std::string> ids, Instant now,
                           std::string_view flag = {}) {
     if (ids.empty())
@@ -114,6 +126,8 @@ Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, std::vector<
     std::set<std::string> needed;
     for (const Event& event : events) {
         ids.emplace_back(laneOf(event));
+        if (const auto* mark = std::get_if<Mark>(&event); mark != nullptr && !mark->host.empty())
+            TRY(requireUnlistedHost(ledger, *mark));
         if (const auto* overlay = std::get_if<Overlay>(&event))
             needed.insert(overlay->settings->values.needs.begin(), overlay->settings->values.needs.end());
     }
