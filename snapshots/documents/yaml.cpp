@@ -8,6 +8,7 @@
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <set>
 
 namespace stillgreen::yaml {
@@ -183,6 +184,10 @@ Result<void> decodeFile(const std::string& name, const std::string& text,
         Location& where = decoded.error().where;
         where.file = name;
         where.line = where.line > 0 || where.path.empty() ? where.line : lineOf(text, where.path);
+        if (const std::size_t found = text.find("\u00a0"); found != std::string::npos)
+            decoded.error().help =
+                fmt::format("Line {} has a no-break space, which YAML does not take for a space. {}",
+                            std::ranges::count(text.substr(0, found), '\n') + 1, decoded.error().help);
     }
     return decoded;
 }
