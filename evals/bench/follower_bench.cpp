@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 class Watched {
 public:
     Watched(const std::string& location, int lanes)
-        : ledger_(location), watcher_(ledger_, {}), lanes_(lanes) {
+        : ledger_(location), watcher_(ledger_, {}, {}), lanes_(lanes) {
         const Schedule hourly = orRefuse(Schedule::from({.cron = {"@hourly"}}));
         std::vector<Event> events;
         for (int lane = 0; lane < lanes; ++lane) {

@@ -6,34 +6,10 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
-#include <thread>
-
 namespace stillgreen::bench {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr int clients = 32;
-
-void ping(const harness::Served& server, int from, int count) {
-    std::atomic<int> failures = 0;
-    std::vector<std::jthread> threads;
-    for (int client = 0; client < clients; ++client)
-        threads.emplace_back([&, client] {
-            harness::PingClient pinger(server.port());
-            for (int number = from / clients; number < (from + count) / clients; ++number)
-                failures += pinger.get(fmt::format("/ping/key/lane-{}?create=1&rid={}", client,
-                                                   harness::runIdOf(client, number))) /
-                                        100 ==
-                                    2
-                                ? 0
-                                : 1;
-        });
-    threads.clear();
-    if (failures > 0)
-        throw std::runtime_error("a ping was not acknowledged");
-}
 
 void measureRate(benchmark::State& state) {
     constexpr int count = 8000;
@@ -43,11 +19,12 @@ void measureRate(benchmark::State& state) {
     sqlite::Connection bare(home.write("bare.db", ""), sqlite::Connection::Mode::ReadWrite, 1s);
     bare.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)");
     int sent = 0;
-    const auto seconds = medianSeconds(5, {[&] { ping(server, std::exchange(sent, sent + count), count); },
-                                           [&] {
-                                               for (int row = 0; row < count; ++row)
-                                                   bare.run("INSERT INTO t VALUES (?)", row);
-                                           }});
+    const auto seconds =
+        medianSeconds(5, {[&] { pingFromManyClients(server, std::exchange(sent, sent + count), count); },
+                          [&] {
+                              for (int row = 0; row < count; ++row)
+                                  bare.run("INSERT INTO t VALUES (?)", row);
+                          }});
     record(state, {"8,000 durable pings from 32 clients", seconds[0],
                    "as many commits on one bare connection", seconds[1], 1});
 }
@@ -56,9 +33,9 @@ void measureMemory(benchmark::State& state) {
     harness::Home home;
     home.environment = {{"STILLGREEN_PING_KEY", "key"}};
     harness::Served server(home);
-    ping(server, 0, 100'000);
+    pingFromManyClients(server, 0, 100'000);
     const double early = server.process().peakBytes();
-    ping(server, 100'000, 900'000);
+    pingFromManyClients(server, 100'000, 900'000);
     record(state, {"peak memory after 1,000,000 pings", server.process().peakBytes(), "after 100,000", early,
                    1.25, Unit::Bytes});
 }

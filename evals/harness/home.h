@@ -23,6 +23,7 @@ public:
     std::string read(std::string_view name) const;
     bool has(std::string_view name) const;
     void configureSources(std::string_view json) const { write(".config/stillgreen/sources.json", json); }
+    void configure(std::string_view yaml) const { write(".config/stillgreen/config.yaml", yaml); }
 };
 
 /// Polls until `condition` holds, and says whether it did within half a minute.

@@ -7,7 +7,9 @@
 
 #include <algorithm>
 
+#include <atomic>
 #include <sys/socket.h>
+#include <thread>
 #include <unistd.h>
 
 namespace stillgreen::harness {
@@ -56,6 +58,25 @@ int PingClient::get(std::string_view path) {
 
 std::string runIdOf(int client, int number) {
     return fmt::format("{:08x}-0000-4000-8000-{:012x}", client, number);
+}
+
+void pingFromManyClients(const Served& server, int from, int count) {
+    constexpr int clients = 32;
+    std::atomic<int> failures = 0;
+    std::vector<std::jthread> threads;
+    for (int client = 0; client < clients; ++client)
+        threads.emplace_back([&, client] {
+            PingClient pinger(server.port());
+            for (int number = from / clients; number < (from + count) / clients; ++number)
+                if (pinger.get(
+                        fmt::format("/ping/key/lane-{}?create=1&rid={}", client, runIdOf(client, number))) /
+                        100 !=
+                    2)
+                    ++failures;
+        });
+    threads.clear();
+    if (failures > 0)
+        throw std::runtime_error("a ping was not acknowledged");
 }
 
 } // namespace stillgreen::harness

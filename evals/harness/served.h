@@ -35,4 +35,8 @@ private:
 /// A `rid` that no other pair of numbers gives.
 [[nodiscard]] std::string runIdOf(int client, int number);
 
+/// Sends `count` pings with the key `key`, from 32 clients at once, and throws unless all are acknowledged.
+/// `from` is how many were sent before.
+void pingFromManyClients(const Served& server, int from, int count);
+
 } // namespace stillgreen::harness

@@ -1,6 +1,7 @@
 #include "evals/harness/web_server.h"
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "evals/harness/process.h"
 #include "evals/harness/sockets.h"
 
@@ -11,6 +12,24 @@
 #include <unistd.h>
 
 namespace stillgreen::harness {
+namespace {
+
+using Fields = std::map<std::string, std::string>;
+
+Fields fieldsOf(MHD_Connection* connection, MHD_ValueKind kind) {
+    Fields fields;
+    MHD_get_connection_values(
+        connection, kind,
+        [](void* all, MHD_ValueKind of, const char* name, const char* value) {
+            static_cast<Fields*>(all)->emplace(of == MHD_HEADER_KIND ? asciiLower(name) : name,
+                                               value != nullptr ? value : "");
+            return MHD_YES;
+        },
+        &fields);
+    return fields;
+}
+
+} // namespace
 
 void makeCertificate(const Scratch& folder) {
     const Finished made = runProcess(
@@ -23,13 +42,19 @@ void makeCertificate(const Scratch& folder) {
 }
 
 WebServer::WebServer(const Scratch* certificate) {
-    const MHD_AccessHandlerCallback handle = [](void* self, MHD_Connection* connection, const char* path,
-                                                const char* method, const char*, const char*, std::size_t*,
-                                                void**) {
-        const char* authorization = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization");
+    const MHD_AccessHandlerCallback respond = [](void* self, MHD_Connection* connection, const char* path,
+                                                 const char* method, const char*, const char* bytes,
+                                                 std::size_t* count, void** started) {
+        // A connection has a thread of its own, and is called with the head, each piece of the body, and the
+        // end.
+        thread_local std::string body;
+        if (std::exchange(*started, self) == nullptr || *count > 0) {
+            body.append(std::string_view(bytes, std::exchange(*count, 0)));
+            return MHD_YES;
+        }
         Page page = static_cast<WebServer*>(self)->answer(
-            path, fmt::format("{} {}{}{}", method, path, authorization != nullptr ? " " : "",
-                              authorization != nullptr ? authorization : ""));
+            {method, path, fieldsOf(connection, MHD_GET_ARGUMENT_KIND), fieldsOf(connection, MHD_HEADER_KIND),
+             std::exchange(body, {})});
         std::this_thread::sleep_for(page.delay);
         MHD_Response* response =
             MHD_create_response_from_buffer(page.body.size(), page.body.data(), MHD_RESPMEM_MUST_COPY);
@@ -47,7 +72,7 @@ WebServer::WebServer(const Scratch* certificate) {
     port_ = listener.port();
     daemon_ = MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION |
                                    (certificate != nullptr ? MHD_USE_TLS : 0),
-                               0, nullptr, nullptr, handle, this, MHD_OPTION_LISTEN_SOCKET,
+                               0, nullptr, nullptr, respond, this, MHD_OPTION_LISTEN_SOCKET,
                                ::fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0),
                                certificate != nullptr ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END,
                                certificate_.c_str(), MHD_OPTION_HTTPS_MEM_KEY, key_.c_str(), MHD_OPTION_END);
@@ -64,8 +89,12 @@ std::string WebServer::url(std::string_view path) const {
 }
 
 void WebServer::put(const std::string& path, Page page) {
+    handle(path, [page = std::move(page)](const Request&) { return page; });
+}
+
+void WebServer::handle(const std::string& path, Handler handler) {
     const std::scoped_lock lock(mutex_);
-    pages_[path] = std::move(page);
+    handlers_[path] = std::move(handler);
 }
 
 std::vector<std::string> WebServer::takeRequests() {
@@ -73,10 +102,12 @@ std::vector<std::string> WebServer::takeRequests() {
     return std::exchange(requests_, {});
 }
 
-WebServer::Page WebServer::answer(const std::string& path, std::string request) {
+WebServer::Page WebServer::answer(const Request& request) {
     const std::scoped_lock lock(mutex_);
-    requests_.push_back(std::move(request));
-    return pages_.contains(path) ? pages_[path] : Page{"not found", 404};
+    const auto authorization = request.headers.find("authorization");
+    requests_.push_back(request.method + ' ' + request.path +
+                        (authorization != request.headers.end() ? ' ' + authorization->second : ""));
+    return handlers_.contains(request.path) ? handlers_[request.path](request) : Page{"not found", 404};
 }
 
 } // namespace stillgreen::harness

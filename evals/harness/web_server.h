@@ -3,6 +3,7 @@
 #include "evals/harness/places.h"
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -25,6 +26,16 @@ public:
         std::chrono::milliseconds delay{0};
     };
 
+    struct Request {
+        std::string method;
+        std::string path;
+        std::map<std::string, std::string> query;
+        std::map<std::string, std::string> headers; ///< By their names in lower case.
+        std::string body;
+    };
+
+    using Handler = std::function<Page(const Request&)>;
+
     /// With a folder that has a certificate, it speaks HTTPS.
     explicit WebServer(const Scratch* certificate = nullptr);
     WebServer(const WebServer&) = delete;
@@ -33,16 +44,18 @@ public:
 
     std::string url(std::string_view path = {}) const;
     void put(const std::string& path, Page page);
+    /// `handler` answers for that path, on any thread but one request at a time.
+    void handle(const std::string& path, Handler handler);
     /// Since it was last asked: `GET /path`, then any Authorization header.
     std::vector<std::string> takeRequests();
 
 private:
-    Page answer(const std::string& path, std::string request);
+    Page answer(const Request& request);
 
     std::string certificate_;
     std::string key_;
     std::mutex mutex_;
-    std::map<std::string, Page> pages_;
+    std::map<std::string, Handler> handlers_;
     std::vector<std::string> requests_;
     int port_ = 0;
     MHD_Daemon* daemon_ = nullptr;
