@@ -113,7 +113,7 @@ TEST_F(LedgerCli, WatchPrintsAndRunsTheHookForEventsAndForTimeAlone) {
 TEST_F(LedgerCli, AWatcherMissesNoChangeBetweenLooksAndOwnsUpToALostLedger) {
     givenAnHourlyLane();
     const Ledger ledger(box.path(".local/share/stillgreen/ledger.db"));
-    Watcher watcher(ledger, {});
+    Watcher watcher(ledger, {}, {});
     const std::vector<Transition> first = watcher.look(at("01:30"));
     ASSERT_EQ(first.size(), 1U);
     EXPECT_EQ(first.front().after->holdsUntil, at("02:10"));

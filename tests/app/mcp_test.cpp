@@ -42,7 +42,7 @@ struct Mcp : testing::Test {
         EXPECT_EQ(
             pick(finished.out, {"/era", "/tools", "/status/structuredContent/standing",
                                 "/stale/structuredContent/alerts/*/label", "/wrong/isError", "/unknown"}),
-            era + " 15 attention d true -32602");
+            era + " 25 attention d true -32602");
     }
 };
 

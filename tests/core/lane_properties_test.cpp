@@ -56,5 +56,22 @@ TEST(LaneProperty, TheExportAgreesWithStatusAndTurnsWhenItWould) {
     });
 }
 
+TEST(LaneProperty, AJudgeThatRemembersSaysWhatAFreshOneDoes) {
+    checkProperty(200, [] {
+        const std::vector<Event> events = anyEvents();
+        for (const auto fleet = fleetOf(events); const LanePointer& lane : fleet->lanes) {
+            LaneJudge remembering(*lane);
+            for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += anyOf({5min, 5min, 35min})) {
+                const auto essence = [](const LaneVerdict& verdict) {
+                    return std::tuple(verdict.reason, verdict.deciding, verdict.open, verdict.dueAt,
+                                      verdict.holdsUntil, verdict.skippedInARow);
+                };
+                if (essence(remembering.at(asOf)) != essence(judge(*lane, asOf)))
+                    require(false, lane->id() + " at " + formatInstant(asOf) + '\n' + linesOf(events));
+            }
+        }
+    });
+}
+
 } // namespace
 } // namespace stillgreen

@@ -57,6 +57,28 @@ TEST_P(AnyLedger, AnswersAsTheWholeListOfEventsDoes) {
     });
 }
 
+TEST_P(AnyLedger, RenamingALaneChangesNoAnswerButItsId) {
+    checkProperty(30, [&] {
+        std::vector<Event> events = anyEvents();
+        const Workspace before = opened(linesOf(events));
+        const auto fleet = orRefuse(before.fleet({later(), later()}));
+        if (fleet->lanes.empty())
+            return;
+        // The new id sorts where the old one did.
+        const std::string id = fleet->lanes[anyInt(0, static_cast<int>(fleet->lanes.size()) - 1)]->id();
+        events.emplace_back(Rename{id, id + "-renamed", anyMoment()});
+        ledger = ledgerOf(events, fresh());
+        const Workspace file = opened(linesOf(events));
+        for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += 55min) {
+            const std::string after = statusText(file, asOf);
+            require(statusText(Workspace::of(ledger), asOf) == after &&
+                        pick(after, {"/holdsUntil", "/lanes/*/reason"}) ==
+                            pick(statusText(before, asOf), {"/holdsUntil", "/lanes/*/reason"}),
+                    formatInstant(asOf) + "\n" + linesOf(events));
+        }
+    });
+}
+
 TEST_P(AnyLedger, PruningThenDumpingChangesNoLaterAnswer) {
     checkProperty(60, [&] {
         const std::vector<Event> events = anyEvents();
@@ -199,6 +221,7 @@ TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
     EXPECT_EQ(box.ask({"check", "vouched", "upper"}, {"/references/*/state"}), "CURRENT STALE_REASONING");
     EXPECT_EQ(box.ask({"audit", "--verify"}, {"/ok", "/entries"}), "true 5");
     EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_EQ(box.ask({"runs", "--host", "vault"}, {"/runs/*/run"}), "b2");
     EXPECT_THAT(dumpOf(ledger), testing::StartsWith(orRefuse(readBytes(fixture + ".jsonl"))));
     EXPECT_THAT(orRefuse(ledger.examine()).store.faults, IsEmpty());
 }

@@ -13,7 +13,8 @@ namespace stillgreen {
 namespace {
 
 /// Generated events lie on a grid of five minutes, and generated schedules on the same.
-constexpr std::chrono::minutes gridStep{5};
+using GridSteps = std::chrono::duration<int, std::ratio<300>>;
+constexpr std::chrono::minutes gridStep = GridSteps(1);
 
 /// The expressions that tests/support/fleets.cpp generates, as their plain meanings.
 bool cronMatches(const std::string& cron, Instant instant) {
@@ -41,6 +42,7 @@ struct PlainRun {
     std::string host;
     bool manual = false;
     bool pinged = false;
+    std::optional<double> rows;
 
     Instant anchor() const { return start ? *start : *end; }
     bool hasEnded(Instant by) const { return end && *end <= by; }
@@ -65,6 +67,7 @@ PlainRun joined(PlainRun one, const PlainRun& other) {
                                       std::pair(-badness(one.outcome), one.end))) {
         one.end = other.end;
         one.outcome = other.outcome;
+        one.rows = other.rows;
     }
     if (other.start)
         one.start = std::min(one.start.value_or(never), *other.start);
@@ -103,6 +106,8 @@ struct PlainLane {
     std::vector<Mark> marks;
     std::vector<PlainRun> runs;
     std::vector<Outage> outages;
+    std::map<std::string, const PlainLane*> fleet;
+    mutable std::map<std::pair<Instant, std::optional<Instant>>, std::map<std::string, bool>> badInputs;
 };
 
 std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
@@ -110,29 +115,37 @@ std::map<std::string, PlainLane> lanesIn(const std::vector<Event>& events) {
     std::vector<Outage> outages;
     std::map<std::string, std::map<std::string, std::set<PlainRun>>> reports;
     for (const Event& event : events)
-        std::visit(Overloaded{[&](const Declaration& each) {
-                                  lanes[each.lane].declarations[each.at] = each.settings;
-                              },
-                              [&](const Outage& each) { outages.push_back(each); },
-                              [&](const Overlay& each) { lanes[each.lane].overlay = each; },
-                              [&](const Mark& each) { lanes[each.lane].marks.push_back(each); },
-                              [&](const Run& each) {
-                                  reports[each.lane][each.id].insert(
-                                      {each.startedAt, each.endedAt, each.outcome, each.scheduledAt,
-                                       each.host, each.manual, each.via == "ping"});
-                              },
-                              [](const auto& /*other*/) {}},
-                   event);
+        std::visit(
+            Overloaded{
+                [&](const Declaration& each) { lanes[each.lane].declarations[each.at] = each.settings; },
+                [&](const Outage& each) { outages.push_back(each); },
+                [&](const Overlay& each) { lanes[each.lane].overlay = each; },
+                [&](const Mark& each) { lanes[each.lane].marks.push_back(each); },
+                [&](const Run& each) {
+                    reports[each.lane][each.id].insert(
+                        {each.startedAt, each.endedAt, each.outcome, each.scheduledAt, each.host, each.manual,
+                         each.via == "ping",
+                         each.metrics.empty() ? std::nullopt : std::optional(each.metrics.at("rows"))});
+                },
+                [](const auto& /*other*/) {}},
+            event);
     for (const auto& [id, byRunId] : reports)
         lanes[id].runs = runsOf(byRunId);
-    for (auto& [id, lane] : lanes)
+    for (auto& [id, lane] : lanes) {
         lane.outages = outages;
+        for (const auto& [otherId, other] : lanes)
+            lane.fleet[otherId] = &other;
+    }
     return lanes;
 }
 
 class PlainRule {
 public:
-    PlainRule(const PlainLane& lane, Instant asOf) : lane_(lane), asOf_(asOf) {
+    /// With a `host`, it sees that host's runs alone.
+    PlainRule(const PlainLane& lane, Instant asOf, std::string host = {})
+        : lane_(lane), asOf_(asOf), host_(std::move(host)) {
+        std::ranges::copy_if(lane.runs, std::back_inserter(runs_),
+                             [&](const PlainRun& run) { return host_.empty() || run.host == host_; });
         std::set<Instant> changes{distantPast};
         for (const auto& [declaredAt, settings] : lane.declarations)
             changes.insert(declaredAt);
@@ -146,24 +159,69 @@ public:
     /// Empty if the lane does not exist.
     std::optional<Reason> reason() const {
         const bool hasBegun = declaredAt_ || anyRun([](const PlainRun&) { return true; });
-        const bool isRetired =
-            anyMark(EventKind::Retire, [&](const Mark& mark) { return mark.at > declaredAt_; });
+        const bool isRetired = anyMark(
+            EventKind::Retire, [&](const Mark& mark) { return mark.host.empty() && mark.at > declaredAt_; });
         if (!hasBegun || isRetired)
             return std::nullopt;
-        if (isPaused(asOf_))
-            return Reason::Paused;
-        const Reason own = underThisSchedule();
-        return own != Reason::Hung && own != Reason::Unobserved && wasMissedBeforeTheChange() ? Reason::Missed
-                                                                                              : own;
+        return isPaused(asOf_) ? Reason::Paused : butForPause();
     }
 
 private:
     const Timing& timing() const { return timing_; }
 
+    Reason butForPause() const {
+        if (hasVanished())
+            return Reason::Vanished;
+        const std::set<std::string> hosts = hostsThatOwe();
+        if (hosts.empty())
+            return ofTheseRuns();
+        Reason worst = Reason::Succeeded;
+        for (const std::string& host : hosts)
+            worst = std::min(worst, PlainRule(lane_, asOf_, host).ofTheseRuns());
+        for (const PlainRun* run : lastOfEachHost())
+            if (const Reason own = resultOf(*run);
+                own < Reason::Expired && !hosts.contains(run->host) && !isRetired(run->host))
+                worst = std::min(worst, own);
+        return worst;
+    }
+
+    Reason ofTheseRuns() const {
+        const Reason own = underThisSchedule();
+        return own != Reason::Hung && own != Reason::Unobserved && wasMissedBeforeTheChange() ? Reason::Missed
+                                                                                              : own;
+    }
+
+    bool hasVanished() const {
+        return anyMark(EventKind::Gone, [&](const Mark& gone) {
+            return gone.at > declaredAt_ &&
+                   !anyMark(EventKind::Seen, [&](const Mark& seen) { return seen.at >= gone.at; }) &&
+                   !anyRun([&](const PlainRun& run) {
+                       return run.anchor() >= gone.at || (run.hasEnded(asOf_) && run.end >= gone.at);
+                   });
+        });
+    }
+
+    bool isRetired(const std::string& host) const {
+        return !host.empty() && anyMark(EventKind::Retire, [&](const Mark& mark) {
+            return mark.host == host &&
+                   !anyRun([&](const PlainRun& run) { return run.host == host && run.anchor() > mark.at; });
+        });
+    }
+
+    std::set<std::string> hostsThatOwe() const {
+        std::set<std::string> hosts(settings_.hosts.names.begin(), settings_.hosts.names.end());
+        for (const PlainRun& run : runs_)
+            if (settings_.hosts.rule == Hosts::Rule::Each && run.anchor() <= asOf_ && !run.host.empty() &&
+                !isRetired(run.host))
+                hosts.insert(run.host);
+        return timing().dueAt ? std::set<std::string>() : hosts;
+    }
+
     void takeSettingsOf(Instant when) {
         if (lane_.declarations.contains(when)) {
-            if (anyMark(EventKind::Retire,
-                        [&](const Mark& mark) { return mark.at > declaredAt_ && mark.at < when; }))
+            if (anyMark(EventKind::Retire, [&](const Mark& mark) {
+                    return mark.host.empty() && mark.at > declaredAt_ && mark.at < when;
+                }))
                 revivedAt_ = when;
             declaredAt_ = when;
         }
@@ -186,7 +244,7 @@ private:
     }
 
     bool anyRun(const std::function<bool(const PlainRun&)>& test) const {
-        return std::ranges::any_of(lane_.runs,
+        return std::ranges::any_of(runs_,
                                    [&](const PlainRun& run) { return run.anchor() <= asOf_ && test(run); });
     }
 
@@ -197,11 +255,27 @@ private:
     }
 
     bool isPaused(Instant when) const {
-        return anyMark(EventKind::Pause, [&](const Mark& pause) {
-            return pause.at <= when && when < pause.until &&
-                   !anyMark(EventKind::Resume,
-                            [&](const Mark& resume) { return pause.at <= resume.at && resume.at <= when; });
-        });
+        return anyMark(EventKind::Pause,
+                       [&](const Mark& pause) {
+                           return pause.from.value_or(pause.at) <= when && when < pause.until &&
+                                  !anyMark(EventKind::Resume, [&](const Mark& resume) {
+                                      return pause.at <= resume.at && resume.at <= when;
+                                  });
+                       }) ||
+               isInWindow(when);
+    }
+
+    bool isInWindow(Instant when) const {
+        if (lane_.declarations.empty())
+            return false;
+        const auto later = lane_.declarations.upper_bound(when);
+        const auto declared = later == lane_.declarations.begin() ? later : std::prev(later);
+        for (const MaintenanceWindow& window : declared->second.maintenance)
+            for (Instant start = std::chrono::floor<GridSteps>(when); when < start + window.length;
+                 start -= gridStep)
+                if (cronMatches(window.cron, start))
+                    return true;
+        return false;
     }
 
     Instant cronTimeBefore(Instant when) const {
@@ -225,40 +299,105 @@ private:
         return std::min(due, run.scheduled.value_or(never));
     }
 
-    const PlainRun* deciding() const {
+    const PlainRun* newestResult() const {
         const auto rank = [&](const PlainRun& run) {
             return timing().dueAt ? std::tuple(*run.end, *run.end, *run.end, badness(run.outcome))
                                   : std::tuple(slot(run), run.anchor(), *run.end, badness(run.outcome));
         };
         const PlainRun* best = nullptr;
-        for (const PlainRun& run : lane_.runs)
+        for (const PlainRun& run : runs_)
             if (run.isResult(asOf_) && (best == nullptr || rank(run) > rank(*best)))
                 best = &run;
-        return best != nullptr && !timing().dueAt && !settings_.hosts ? worstHostBeside(*best) : best;
+        return best;
     }
 
-    /// Of the last results of each host for the slot of `newest`, the one with the earliest row.
-    const PlainRun* worstHostBeside(const PlainRun& newest) const {
+    /// Of the last results of each host for the newest slot, the one with the earliest row.
+    const PlainRun* deciding() const {
+        const PlainRun* worst = newestResult();
+        if (!timing().dueAt && settings_.hosts.rule != Hosts::Rule::Any)
+            for (const PlainRun* run : lastOfEachHost())
+                if (resultOf(*run) < resultOf(*worst))
+                    worst = run;
+        return worst;
+    }
+
+    std::vector<const PlainRun*> lastOfEachHost() const {
+        const PlainRun* newest = newestResult();
         const auto order = [](const PlainRun& run) {
             return std::tuple(run.anchor(), run.end, badness(run.outcome));
         };
         const auto isInSlot = [&](const PlainRun& run) {
-            return run.isResult(asOf_) && slot(run) == slot(newest);
+            return run.isResult(asOf_) && slot(run) == slot(*newest);
         };
-        const PlainRun* worst = &newest;
-        for (const PlainRun& run : lane_.runs) {
+        std::vector<const PlainRun*> last;
+        for (const PlainRun& run : runs_) {
             const auto mends = [&](const PlainRun& later) {
                 return isInSlot(later) && order(later) > order(run) && speaksFor(later, run);
             };
-            if (isInSlot(run) && !run.host.empty() && !anyRun(mends) && resultOf(run) < resultOf(*worst))
-                worst = &run;
+            if (isInSlot(run) && !anyRun(mends))
+                last.push_back(&run);
         }
-        return worst;
+        return last;
     }
 
     bool speaksFor(const PlainRun& later, const PlainRun& run) const {
-        return settings_.hosts || later.manual || later.host.empty() || run.host.empty() ||
+        return settings_.hosts.rule == Hosts::Rule::Any || later.manual || later.host.empty() ||
+               (run.host.empty() && settings_.hosts.rule == Hosts::Rule::WorstOfSlot) ||
                later.host == run.host;
+    }
+
+    /// The newest slot that has a result, from every host that owes one.
+    Instant servedSlot() const {
+        const std::set<std::string> hosts = host_.empty() ? hostsThatOwe() : std::set<std::string>();
+        Instant served = !hosts.empty() ? never : deciding() != nullptr ? slot(*deciding()) : distantPast;
+        for (const std::string& host : hosts)
+            served = std::min(served, PlainRule(lane_, asOf_, host).servedSlot());
+        return served;
+    }
+
+    /// Whether `input`, as it stood when a run began, had yet to serve a due time in [from, to).
+    static bool owesFor(const PlainRule& input, Instant from, Instant to) {
+        const Instant served = input.servedSlot();
+        bool isOwed = false;
+        for (Instant due = from; due < to; due += gridStep) {
+            if (!cronMatches(input.timing().cron.front(), due) ||
+                due <= input.lane_.declarations.begin()->first)
+                continue;
+            if (served >= due)
+                return false;
+            isOwed = isOwed || !input.anyRun([&](const PlainRun& run) {
+                return run.hasEnded(input.asOf_) && run.outcome == Outcome::Skipped &&
+                       due - input.earlyFor(due) <= run.anchor() &&
+                       run.anchor() < due + input.settings_.grace;
+            });
+        }
+        return isOwed;
+    }
+
+    bool isBadInput(const std::string& id, const PlainRun& run) const {
+        const PlainRule input(*lane_.fleet.at(id), run.anchor());
+        if (!input.reason())
+            return false;
+        if (const Reason reason = input.butForPause(); reason != Reason::New && reason != Reason::Succeeded)
+            return true;
+        const PlainRule then(lane_, run.anchor());
+        return !then.timing().cron.empty() && !input.timing().cron.empty() &&
+               owesFor(input, then.cronTimeBefore(then.slot(run)), then.slot(run));
+    }
+
+    bool ranOnBadInput(const PlainRun& run) const {
+        std::map<std::string, bool>& known = lane_.badInputs[{run.anchor(), run.scheduled}];
+        return std::ranges::any_of(settings_.needs, [&](const std::string& id) {
+            if (!known.contains(id))
+                known[id] = lane_.fleet.contains(id) && isBadInput(id, run);
+            return known[id];
+        });
+    }
+
+    bool meetsTheCondition(const PlainRun& run) const {
+        return settings_.require.empty() ||
+               (settings_.require.front().text == "rows >= 1" ? run.rows >= 1
+                                                              : run.start && *run.end - *run.start < 30min);
     }
 
     bool isHung(const PlainRun& run) const {
@@ -305,6 +444,10 @@ private:
             return run.outcome == Outcome::Failed ? Reason::Failed : Reason::PreservedLocal;
         if (!timing().dueAt && run.start && *run.end - *run.start < settings_.minRuntime.value_or(0ms))
             return Reason::TooShort;
+        if (!meetsTheCondition(run))
+            return Reason::Unmet;
+        if (ranOnBadInput(run))
+            return Reason::StaleInput;
         return settings_.validFor && *run.end + *settings_.validFor < asOf_ ? Reason::Expired
                                                                             : Reason::Succeeded;
     }
@@ -323,8 +466,11 @@ private:
                        ? Reason::Hung
                        : Reason::Unobserved;
         Instant began = lane_.declarations.empty() ? never : lane_.declarations.begin()->first;
-        for (const PlainRun& each : lane_.runs)
+        for (const PlainRun& each : runs_)
             began = lane_.declarations.empty() ? std::min(began, each.anchor()) : began;
+        if (settings_.hosts.rule == Hosts::Rule::Each && !host_.empty() && !runs_.empty())
+            began = slot(std::ranges::min(runs_, {}, &PlainRun::anchor)) -
+                    (timing().cron.empty() ? 0min : gridStep);
 
         const Instant origin = std::max(revivedAt_, run != nullptr ? slot(*run) : began);
         if (const auto overdue = overdueAfter(std::max(origin, changedAt_.value_or(origin)));
@@ -344,7 +490,8 @@ private:
             return resultOf(*run);
         const bool hasSchedule = timing().every || !timing().cron.empty();
         return !hasSchedule && !lane_.declarations.empty() &&
-                       asOf_ - origin > settings_.validFor.value_or(std::chrono::days(7))
+                       asOf_ - std::max(revivedAt_, lane_.declarations.begin()->first) >
+                           settings_.validFor.value_or(std::chrono::days(7))
                    ? Reason::Missed
                    : Reason::New;
     }
@@ -353,14 +500,16 @@ private:
         if (!changedAt_ || *changedAt_ <= revivedAt_ || timing().dueAt ||
             anyRun([&](const PlainRun& run) { return run.isResult(asOf_) && run.end >= changedAt_; }))
             return false;
-        const PlainRule before(lane_, *changedAt_ - 1ms);
-        const Reason then = before.underThisSchedule();
+        const PlainRule before(lane_, *changedAt_ - 1ms, host_);
+        const Reason then = before.hasVanished() ? Reason::Vanished : before.underThisSchedule();
         return then == Reason::Missed || then == Reason::Unobserved ||
                (then != Reason::Hung && before.wasMissedBeforeTheChange());
     }
 
     const PlainLane& lane_;
     Instant asOf_;
+    std::string host_;
+    std::vector<PlainRun> runs_;
     LaneSettings settings_;
     Timing timing_;
     std::optional<Instant> declaredAt_; ///< Of the newest declaration so far.

@@ -248,6 +248,16 @@ TEST_F(McpProbe, StartsAgainAServerThatExitsAndStopsOneThatNeverAnswers) {
         eventually([&] { return box.shell("grep -qs sleeping /proc/$(cat pid)/status").status != 0; }));
 }
 
+TEST_F(McpProbe, SeesAChangeInTheLastDigitOfALongNumber) {
+    box.write("count", "12345678901234567890123");
+    box.write("server.sh", R"(read -r l; echo '{"jsonrpc":"2.0","id":1,"result":{}}'; read -r l
+        echo '{"jsonrpc":"2.0","id":2,"result":{"contents":[{"count":'$(cat count)'}]}}')");
+    box.configureSources(R"({"mcp": {"docs": {"command": ["sh", "server.sh"]}}})");
+    observe({"mcp", "docs", "--resource", "a://b"});
+    EXPECT_EQ(after(), "holds");
+    EXPECT_EQ(after("echo 12345678901234567890124 > count"), "differs");
+}
+
 TEST_F(Probes, AStrangersLedgerRunsNoProgramRequestOrQueryUntilItIsTrusted) {
     harness::WebServer web;
     harness::Database database;

@@ -64,6 +64,24 @@ TEST_F(Coverage, AJobWithNoRunIsMissedOnlyWhereTheListingWouldShowOne) {
     EXPECT_THAT(last, testing::AllOf(HasSubstr("truncated"), HasSubstr("fetch every page")));
 }
 
+TEST_F(Coverage, SchedulesAndAHistoryThatAreImportedApartAgreeInEitherOrder) {
+    box.write("dags",
+              page("dags", 3,
+                   {dag("busy", "0 * * * *"), dag("dead", "0 2 * * *"),
+                    dag("later", "0 2 * * *", R"(,"next_dagrun_run_after":"2026-08-20T02:00:00Z")")}));
+    box.write("runs", page("dag_runs", 2, {dagRun("busy", "28T11:00"), dagRun("busy", "28T10:00")}));
+    for (const auto& [first, second] : {std::pair{"dags", "runs"}, {"runs", "dags"}}) {
+        const auto importing = [&, ledger = first + std::string(".db")](const char* file, const char* time) {
+            box.must({"import", file, "--at", time, "--db", ledger});
+            return box.ask({"status", "--lane", "[dl]*", "--as-of", time, "--db", ledger},
+                           {"/lanes/*/id", "/lanes/*/reason"});
+        };
+        importing(first, "2026-07-28T12:00Z");
+        EXPECT_EQ(importing(second, "2026-07-28T12:01Z"), "dead later missed new") << first;
+        EXPECT_EQ(importing("runs", "2026-07-31T12:00Z"), "dead later missed new") << first;
+    }
+}
+
 TEST_F(Coverage, ACutListOfJobsIsNeverHealthyAndAPageOfOldRunsBlamesNobody) {
     box.write("some", page("dags", 40, {dag("etl", "0 2 * * *")}));
     box.write("all", page("dags", 1, {dag("etl", "0 2 * * *")}));

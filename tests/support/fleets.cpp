@@ -11,7 +11,25 @@
 namespace stillgreen {
 namespace {
 
-LaneSettings anySettings() {
+/// A lane may need those with lower numbers, so that there is no cycle.
+void addFleetSettings(LaneSettings& settings, int number) {
+    if (oneIn(2))
+        settings.hosts = anyOf<Hosts>(
+            {{Hosts::Rule::Any}, {Hosts::Rule::Each}, {Hosts::Rule::Listed, {"host-1", "host-2"}}});
+    if (oneIn(6))
+        settings.require = {orRefuse(Condition::parse(anyOf({"duration < 30m", "rows >= 1"})))};
+    for (int input = 1; input < number; ++input)
+        if (oneIn(2))
+            settings.needs.push_back("lane-" + std::to_string(input));
+    if (oneIn(5))
+        settings.maintenance = {
+            {.cron = anyOf({"30 */2 * * *", "0,10 3,7 * * *"}), .length = anyOf({20min, 70min})}};
+    settings.alertAfter = anyOf({1, 1, 2, 3});
+    settings.alertDelay = anyOf({0min, 0min, 25min});
+    settings.recoverAfter = anyOf({1, 1, 2});
+}
+
+LaneSettings anySettings(int number = 0) {
     Timing timing;
     const int kind = anyInt(0, 9);
     if (kind < 6)
@@ -29,10 +47,9 @@ LaneSettings anySettings() {
     if (oneIn(5))
         settings.minRuntime = 5min;
     if (oneIn(4))
-        settings.hosts = HostRule::Any;
-    if (oneIn(4))
         settings.validFor = 40min;
-    return settings;
+    addFleetSettings(settings, number);
+    return orRefuse(WrittenSettings::of(settings).parsed());
 }
 
 Overlay anyOverlay(const std::string& lane) {
@@ -60,6 +77,8 @@ void addRun(const std::string& lane, std::vector<Event>& events) {
     whole.endedAt = *start.startedAt + anyOf({0min, 5min, 5min, 25min, 70min, 200min});
     whole.outcome = anyOf({Outcome::Success, Outcome::Success, Outcome::Success, Outcome::Failed,
                            Outcome::PreservedLocal, Outcome::Skipped});
+    if (!start.id.empty())
+        whole.metrics = {{"rows", std::stoi(start.id) % 5}};
     Run end = whole;
     end.startedAt.reset();
 
@@ -70,6 +89,19 @@ void addRun(const std::string& lane, std::vector<Event>& events) {
         events.emplace_back(end);
     if (shape >= 7)
         events.emplace_back(start);
+}
+
+Mark anyMarkOf(const std::string& lane) {
+    Mark mark{anyOf({EventKind::Pause, EventKind::Pause, EventKind::Resume, EventKind::Seen, EventKind::Seen,
+                     EventKind::Retire, EventKind::Gone}),
+              lane, anyMoment()};
+    if (mark.kind == EventKind::Pause && oneIn(3))
+        mark.from = mark.at + anyInt(0, 20) * 5min;
+    if (mark.kind == EventKind::Pause && !oneIn(4))
+        mark.until = mark.from.value_or(mark.at) + anyInt(0, 30) * 5min;
+    if (mark.kind == EventKind::Retire && oneIn(2))
+        mark.host = "host-3";
+    return mark;
 }
 
 } // namespace
@@ -86,19 +118,13 @@ std::vector<Event> anyEvents() {
         for (int count = anyOf({1, 1, 2, 3, 0}); count > 0; --count)
             declared.insert(count == 1 && !oneIn(4) ? at("00:00") : anyMoment());
         for (const Instant moment : declared)
-            events.emplace_back(Declaration{lane, moment, anySettings()});
+            events.emplace_back(Declaration{lane, moment, anySettings(number)});
         if (oneIn(3))
             events.emplace_back(anyOverlay(lane));
         for (int count = anyInt(0, 14); count > 0; --count)
             addRun(lane, events);
-        for (int count = anyOf({0, 0, 1, 3}); count > 0; --count) {
-            Mark mark{anyOf({EventKind::Pause, EventKind::Pause, EventKind::Resume, EventKind::Seen,
-                             EventKind::Seen, EventKind::Retire}),
-                      lane, anyMoment()};
-            if (mark.kind == EventKind::Pause && !oneIn(4))
-                mark.until = mark.at + anyInt(0, 30) * 5min;
-            events.emplace_back(mark);
-        }
+        for (int count = anyOf({0, 0, 1, 3}); count > 0; --count)
+            events.emplace_back(anyMarkOf(lane));
     }
     for (int count = anyOf({0, 1, 4}); count > 0; --count) {
         const Instant observed = anyMoment();

@@ -8,8 +8,8 @@ namespace stillgreen {
 /// Within the twelve hours that generated events lie in, on a grid so that instants often coincide.
 Instant anyMoment();
 
-/// Up to three lanes with every kind of event: changed schedules, pauses, overlapping, hung and
-/// repeated runs, reports with and without ids, and dashboards.
+/// Up to three lanes with every kind of event: changed schedules, pauses, windows, hosts, inputs,
+/// overlapping, hung and repeated runs, reports with and without ids, and dashboards.
 std::vector<Event> anyEvents();
 
 std::string linesOf(const std::vector<Event>& events);
