@@ -1,0 +1,392 @@
+#include "app/incidents/reading.h"
+#include "app/notify/sender.h"
+#include "snapshots/documents/yaml.h"
+#include "tests/support/fleets.h"
+#include "tests/support/ledgers.h"
+#include "tests/support/properties.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+using notify::Reply;
+
+/// The real sender on a real ledger, with a clock that the test turns and channels that only listen.
+struct Sending : testing::Test {
+    struct Inbox {
+        std::function<Reply()> answer = [] { return Reply{Reply::Kind::Accepted}; };
+        std::vector<std::pair<Instant, Message>> attempts;
+        std::vector<std::pair<Instant, Message>> accepted;
+    };
+
+    Sandbox box;
+    Ledger ledger{box.path("ledger.db")};
+    Instant now = at("00:30");
+    std::map<std::string, Inbox> inboxes{{"ops", {}}, {"pager", {}}};
+    std::shared_ptr<const notify::Settings> settings;
+    std::optional<notify::Sender> sender;
+
+    void SetUp() override {
+        orRefuse(ledger.append({Outage{at("00:00"), at("00:01")}}, later()));
+        route("[{to: ops}]");
+    }
+
+    void route(const std::string& routes) {
+        notify::Settings read;
+        orRefuse(yaml::decodeFile(
+            "config.yaml",
+            "channels: {ops: {kind: command, run: x}, pager: {kind: command, run: x}}\nroutes: " + routes,
+            [&](const json::Value& root) { read = notify::Settings::read(root); }));
+        for (notify::Channel& channel : read.channels)
+            channel.send = [&inbox = inboxes.at(channel.name)](const notify::Attempt& attempt) {
+                Reply reply = inbox.answer();
+                inbox.attempts.emplace_back(attempt.now, attempt.message);
+                if (reply.kind == Reply::Kind::Accepted)
+                    inbox.accepted.emplace_back(attempt.now, attempt.message);
+                return reply;
+            };
+        settings = std::make_shared<notify::Settings>(std::move(read));
+        if (sender)
+            sender->configure(settings);
+    }
+
+    void answer(const std::string& channel, const Reply& reply) {
+        inboxes.at(channel).answer = [reply] { return reply; };
+    }
+
+    /// Has a sender run until then, waking when it asks to and at least each minute.
+    void until(Instant time) {
+        if (!sender)
+            sender.emplace(ledger, settings);
+        for (bool isBusy = true; isBusy || now < time;) {
+            const notify::Sender::Progress progress = orRefuse(sender->step(now));
+            sender->awaitAttempts(1min);
+            isBusy = progress.isBusy;
+            now = isBusy ? now + tick : std::max(now + tick, std::min({progress.wakeAt, now + 1min, time}));
+        }
+    }
+    void until(std::string_view time) { until(at(time)); }
+
+    void downUntil(std::string_view time) {
+        sender.reset();
+        now = at(time);
+    }
+
+    void add(const Event& event) { orRefuse(ledger.append({event}, later())); }
+
+    void declare(const std::string& id, const std::string& more = R"("every":"1d")") {
+        box.must(
+            {"import", "--db", box.path("ledger.db"),
+             box.write("lane.jsonl",
+                       fmt::format(R"({{"type":"lane","id":"{}","at":"2026-07-28T00:30Z",{}}})", id, more))});
+    }
+
+    void report(std::string_view time, const std::string& lane, Outcome outcome, const char* via = "") {
+        if (now < at(time))
+            until(time);
+        add(stillgreen::Run{.lane = lane, .endedAt = at(time), .outcome = outcome, .via = via});
+    }
+    void fails(std::string_view time, const std::string& lane = "job") {
+        report(time, lane, Outcome::Failed);
+    }
+    void succeeds(std::string_view time, const std::string& lane = "job") {
+        report(time, lane, Outcome::Success);
+    }
+
+    /// For each accepted message: `01:00 opened job failed, closed other recovered`.
+    std::vector<std::string> heard(std::string_view time, const std::string& channel = "ops") {
+        until(time);
+        std::vector<std::string> briefs;
+        for (const auto& [instant, message] : inboxes.at(channel).accepted) {
+            std::vector<std::string> changes;
+            for (const Notice& notice : message.notices)
+                changes.push_back(
+                    fmt::format("{} {} {}{}", nameOf(notice.kind), notice.subject,
+                                notice.closedBy.empty() ? notice.reason : notice.closedBy,
+                                notice.caused.empty() ? "" : fmt::format(" +{}", notice.caused.size())));
+            briefs.push_back(
+                fmt::format("{} {}", formatInstant(instant).substr(11, 5), fmt::join(changes, ", ")));
+        }
+        return briefs;
+    }
+};
+
+TEST_F(Sending, ChangesWithinTheWaitAreOneMessageAndAShortIncidentIsToldOnceAsOver) {
+    route("[{to: ops, wait: 5m}]");
+    fails("01:00", "a");
+    fails("01:01", "b");
+    fails("01:02", "c");
+    succeeds("01:03", "b");
+    succeeds("02:00", "a");
+    EXPECT_THAT(heard("03:00"), ElementsAre("01:05 opened a failed, opened c failed, closed b recovered",
+                                            "02:05 closed a recovered"));
+    EXPECT_THAT(heard("03:00", "pager"), IsEmpty());
+}
+
+TEST_F(Sending, EveryMatchingRouteAppliesAndWhatNoneMatchesGoesToEveryChannel) {
+    route("[{match: {tag: billing}, to: ops}, {match: {owner: kim}, to: pager}]");
+    declare("both", R"("tags":["billing"],"owner":"kim")");
+    declare("tagged", R"("tags":["billing"])");
+    for (const char* lane : {"both", "stray", "tagged"})
+        fails("01:00", lane);
+    EXPECT_THAT(heard("01:10"),
+                ElementsAre("01:00 opened both failed, opened stray failed, opened tagged failed"));
+    EXPECT_THAT(heard("01:10", "pager"), ElementsAre("01:00 opened both failed, opened stray failed"));
+}
+
+TEST_F(Sending, RemindersKeepTheirIntervalHoweverOftenAPushedJobFails) {
+    route("[{to: ops, remind: 1h}]");
+    for (const char* time : {"01:00", "01:10", "01:20", "01:50", "02:10", "02:40"})
+        report(time, "job", Outcome::Failed, "ping");
+    EXPECT_THAT(heard("03:30"), ElementsAre("01:00 opened job failed", "02:01 reminder job failed",
+                                            "03:02 reminder job failed"));
+}
+
+TEST_F(Sending, RemindersAndEscalationWaitWhileItIsAcknowledgedAndBothHearTheEnd) {
+    route("[{to: ops, wait: 0s, remind: 2h, escalate: {after: 30m, to: pager}}]");
+    fails("01:00");
+    until("01:20");
+    add(Remark{EventKind::Ack, "job", at("01:20"), "kim", "", at("04:00")});
+    succeeds("04:30");
+    EXPECT_THAT(heard("05:00"), ElementsAre("01:00 opened job failed", "01:20 acknowledged job failed",
+                                            "04:00 reminder job failed", "04:30 closed job recovered"));
+    EXPECT_THAT(heard("05:00", "pager"),
+                ElementsAre("04:00 opened job failed", "04:30 closed job recovered"));
+}
+
+TEST_F(Sending, WhoeverHeardTheOpeningHearsTheClosingAfterAPauseOrAChangedRoute) {
+    fails("01:00", "moved");
+    fails("01:00", "paused");
+    until("01:10");
+    add(Mark{EventKind::Pause, "paused", at("01:10")});
+    until("01:20");
+    route("[{to: pager}]");
+    succeeds("01:30", "moved");
+    EXPECT_THAT(heard("02:00"), ElementsAre("01:00 opened moved failed, opened paused failed",
+                                            "01:10 closed paused paused", "01:30 closed moved recovered"));
+}
+
+TEST_F(Sending, LateEvidenceThatItNeverHappenedIsToldAsACorrection) {
+    declare("job", R"("cron":"0 1 * * *")");
+    until("01:30");
+    succeeds("01:01");
+    EXPECT_THAT(heard("02:00"), ElementsAre("01:10 opened job missed", "01:30 closed job corrected"));
+}
+
+TEST_F(Sending, MaintenanceStartsNoAlertRepeatsNoneAndLosesNoRecovery) {
+    route("[{to: ops, remind: 90m}]");
+    for (const char* lane : {"during", "mended", "throughout"})
+        declare(lane, R"("every":"1d","maintenance":[{"cron":"0 2 * * *","for":"1h"}])");
+    fails("01:00", "mended");
+    fails("01:00", "throughout");
+    report("02:10", "during", Outcome::Failed, "ping");
+    succeeds("02:20", "during");
+    succeeds("02:30", "mended");
+    EXPECT_THAT(heard("03:30"), ElementsAre("01:00 opened mended failed, opened throughout failed",
+                                            "03:00 reminder throughout failed, closed mended recovered"));
+}
+
+TEST_F(Sending, AFailingChannelGetsEachMessageInOrderUnderOneIdAndIsToldOfThroughTheOthers) {
+    answer("ops", {Reply::Kind::TryAgain, "no network"});
+    fails("01:00");
+    succeeds("01:20");
+    downUntil("01:30");
+    until("01:40");
+    const std::size_t failures = inboxes["ops"].attempts.size();
+    EXPECT_THAT(failures, testing::AllOf(testing::Gt(8), testing::Lt(20)));
+    answer("ops", {Reply::Kind::Accepted});
+    EXPECT_THAT(heard("02:00"),
+                ElementsAre(HasSubstr("opened job failed"), HasSubstr("closed job recovered")));
+    EXPECT_EQ(inboxes["ops"].attempts.front().second.id, inboxes["ops"].attempts.at(failures).second.id);
+    EXPECT_THAT(heard("02:00", "pager"),
+                ElementsAre("01:01 opened channel/ops failed", HasSubstr("closed channel/ops recovered")));
+    EXPECT_EQ(ledger.read({now, now, {"channel/ops"}})->lanes.front()->existsAt(now), false);
+}
+
+TEST_F(Sending, AReceiversWaitIsObeyedAcrossARestartAndIsNoTrouble) {
+    answer("ops", {Reply::Kind::SlowDown, "429", 20min});
+    fails("01:00");
+    until("01:05");
+    downUntil("01:06");
+    answer("ops", {Reply::Kind::Accepted});
+    EXPECT_THAT(heard("01:30"), ElementsAre("01:20 opened job failed"));
+    EXPECT_EQ(inboxes["ops"].attempts.size(), 2);
+    EXPECT_THAT(heard("01:30", "pager"), IsEmpty());
+}
+
+TEST_F(Sending, ARestartResetsNoTimerAndWhatHappenedMeanwhileIsTold) {
+    declare("daily", R"("every":"2h")");
+    succeeds("01:00", "daily");
+    downUntil("03:05");
+    fails("01:30", "brief");
+    succeeds("01:40", "brief");
+    EXPECT_THAT(heard("03:30"), ElementsAre("03:05 closed brief recovered", "03:10 opened daily missed"));
+}
+
+TEST_F(Sending, OurOwnOutageIsOneChangeAndNoFlood) {
+    for (const char* lane : {"a", "b", "c"}) {
+        declare(lane, R"("cron":"0 * * * *")");
+        report("01:00", lane, Outcome::Success, "ping");
+    }
+    downUntil("02:30");
+    add(Outage{at("01:30"), at("02:30")});
+    for (const char* lane : {"a", "b", "c"})
+        report("03:00", lane, Outcome::Success, "ping");
+    EXPECT_THAT(heard("03:30"),
+                ElementsAre("02:30 opened outage unobserved +3", "03:00 closed outage recovered"));
+}
+
+TEST_F(Sending, WhatACauseBreaksIsListedUnderItAndSentAloneOnlyIfItOutlastsIt) {
+    declare("export");
+    for (const char* lane : {"audit", "report"})
+        declare(lane, R"("every":"1d","needs":["export"])");
+    fails("01:00", "export");
+    fails("01:10", "audit");
+    fails("01:10", "report");
+    succeeds("01:20", "export");
+    report("01:20:10", "audit", Outcome::Success);
+    EXPECT_THAT(heard("02:00"), ElementsAre("01:00 opened export failed", "01:10 changed export failed +2",
+                                            testing::AllOf(HasSubstr("closed export recovered"),
+                                                           HasSubstr("opened report failed"))));
+}
+
+TEST_F(Sending, OneOfTwoSendsAndTheOtherTakesOver) {
+    fails("01:00");
+    until("01:10");
+    notify::Sender other(ledger, settings);
+    EXPECT_FALSE(orRefuse(other.step(now)).isSender);
+    sender.reset();
+    EXPECT_TRUE(orRefuse(other.step(now + 2s)).isSender);
+    EXPECT_THAT(heard("01:20"), ElementsAre("01:00 opened job failed"));
+}
+
+/// Generated histories arrive late and out of order, while receivers, the sender and the clock all misbehave.
+struct SendingUnderFaults : Sending {
+    std::mt19937 random;
+    std::atomic<int> faults = 0;
+
+    static int below(int limit, std::mt19937& dice) {
+        return std::uniform_int_distribution(0, limit - 1)(dice);
+    }
+    bool chance(int inHowMany) { return below(inHowMany, random) == 0; }
+
+    /// A failure may be a time-out that came after the message had been taken, so each attempt counts as
+    /// seen.
+    void misbehave(Inbox& inbox) {
+        inbox = {[this, dice = std::mt19937(random())]() mutable {
+            const auto kind = static_cast<Reply::Kind>(std::min(below(6, dice), 3));
+            faults += kind != Reply::Kind::Accepted ? 1 : 0;
+            return Reply{kind, "fault", kind == Reply::Kind::SlowDown ? 1min * below(30, dice) : 0min};
+        }};
+    }
+
+    void live(const std::vector<Event>& events) {
+        std::multimap<Instant, Event> arrivals;
+        for (const Event& event : events)
+            arrivals.emplace(instantOf(event) + (chance(4) ? 1min * below(30, random) : 0min), event);
+        for (now = at("00:00"); now < at("14:00"); now += 1s * below(400, random)) {
+            for (; !arrivals.empty() && arrivals.begin()->first <= now; arrivals.erase(arrivals.begin()))
+                add(arrivals.begin()->second);
+            // The sender dies between steps, and so also between a receiver's answer and the record of it.
+            if (!sender || chance(12)) {
+                sender.emplace(ledger, settings);
+                ++faults;
+            }
+            if (chance(60)) {
+                now += chance(2) ? -20min : 2h;
+                ++faults;
+                continue;
+            }
+            orRefuse(sender->step(now));
+            sender->awaitAttempts(1min);
+        }
+        for (const auto& [instant, event] : arrivals)
+            add(event);
+    }
+
+    /// Whether it takes evidence that may have arrived over an hour after its end, which makes it history.
+    static bool cameToLightLate(const Incident& incident, std::vector<Event> events) {
+        std::erase_if(events,
+                      [&](const Event& event) { return instantOf(event) > incident.closedAt + 30min; });
+        for (const LaneIncidents& found :
+             incidentsOf(orRefuse(fleetFrom(events)), distantPast, incident.closedAt))
+            for (const Incident& known : found.incidents)
+                if (known.lane == incident.lane && known.closedAt > incident.openedAt)
+                    return false;
+        return true;
+    }
+
+    /// Repeats are of the newest message alone, and each incident opens once before it closes once.
+    static std::vector<Notice> noticesInOrder(const Inbox& inbox, const std::string& history) {
+        std::vector<Notice> notices;
+        std::set<std::string> seen;
+        std::set<std::string> open;
+        std::string last;
+        for (const auto& [instant, message] : inbox.attempts) {
+            if (std::exchange(last, eventLine(message)) == eventLine(message))
+                continue;
+            require(seen.insert(message.id).second, "a repeat differs, or is out of order\n" + history);
+            notices.insert(notices.end(), message.notices.begin(), message.notices.end());
+            for (const Notice& notice : message.notices)
+                require(notice.kind == NoticeKind::Opened ? open.insert(notice.incident).second
+                        : notice.kind == NoticeKind::Closed
+                            ? open.erase(notice.incident) == 1 || notice.thread == message.id
+                            : open.contains(notice.incident),
+                        "out of turn: " + notice.headline + '\n' + history);
+        }
+        require(open.empty(), "an opening has no closing\n" + history);
+        for (const auto& [instant, message] : inbox.accepted)
+            seen.erase(message.id);
+        require(seen.empty(), "a message was given up\n" + history);
+        return notices;
+    }
+};
+
+TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSame) {
+    int cases = 0;
+    checkProperty(60, [&] {
+        std::vector<Event> events = anyEvents();
+        random.seed(anyInt(0, 1'000'000));
+        sender.reset();
+        ledger = Ledger(box.path(fmt::format("{}.db", ++cases)));
+        ledger.engine().keepConnections(true);
+        add(LogLine{"first", at("00:00"), "so that the ledger exists"});
+        route(anyOf<std::string>(
+            {"[]", "[{to: [ops, pager], wait: 0s, remind: 1h}]", "[{to: [ops, pager], wait: 10m}]"}));
+        for (auto& [name, inbox] : inboxes)
+            misbehave(inbox);
+        live(events);
+
+        for (const auto& [name, inbox] : inboxes)
+            answer(name, {Reply::Kind::Accepted});
+        const Fleet fleet = orRefuse(fleetFrom(events));
+        for (const LanePointer& lane : fleet.lanes)
+            add(Mark{EventKind::Retire, lane->id(), now});
+        until(now + 75min);
+
+        for (const auto& [name, inbox] : inboxes) {
+            const std::vector<Notice> notices = noticesInOrder(inbox, linesOf(events));
+            for (const LaneIncidents& found :
+                 orRefuse(readIncidents(Workspace::of(ledger), distantPast, now, {}, true))) {
+                for (const Incident& incident : found.incidents) {
+                    const auto tellsOfIt = [&](const Notice& notice) {
+                        return notice.kind == NoticeKind::Closed && notice.openedAt <= incident.closedAt &&
+                               notice.closedAt >= incident.openedAt &&
+                               (notice.subject == incident.lane || notice.subject == incident.causedBy ||
+                                (incident.causedByOutage && notice.topic == Topic::Outage));
+                    };
+                    require(incident.lane == notify::laneOfChannel(name) ||
+                                std::ranges::any_of(notices, tellsOfIt) || cameToLightLate(incident, events),
+                            fmt::format("{} never heard of {} at {}\n{}", name, incident.lane,
+                                        formatInstant(incident.openedAt), linesOf(events)));
+                }
+            }
+        }
+    });
+    std::printf("%d faults in %d histories\n", faults.load(), cases);
+    EXPECT_GT(faults, 1000);
+}
+
+} // namespace
+} // namespace stillgreen
