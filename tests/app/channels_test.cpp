@@ -1,0 +1,316 @@
+#include "core/base/text.h"
+#include "core/base/utf8.h"
+#include "core/json/writer.h"
+#include "evals/harness/receiver.h"
+#include "tests/support/node.h"
+#include "tests/support/peers.h"
+#include "tests/support/sandbox.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+namespace stillgreen {
+namespace {
+
+using WebAnswer = harness::WebServer::Page;
+using WebRequest = harness::WebServer::Request;
+
+/// Each service's mentions and markup, and a header of mail.
+constexpr const char* unrulyOutput =
+    "<!channel> @here <http://x.invalid|a> [b](http://x.invalid) {{DATE(0)}} ü\r\n.\r\nBcc: x@example.com";
+
+struct OneChannel : testing::Test {
+    Sandbox box;
+
+    void use(const std::string& channel) const {
+        box.configure("link: https://green.example.com\nchannels:\n  out: " + channel);
+    }
+    void fail(const std::string& lane = "job") const {
+        box.must({"report", lane, "failed", "--summary", unrulyOutput});
+    }
+    void recover() const { box.must({"report", "job", "success"}); }
+    void send() const { box.must({"notify", "--now"}); }
+
+    void reportAll(int lanes, Outcome outcome) const {
+        std::string lines;
+        for (int lane = 0; lane < lanes; ++lane)
+            lines += eventLine(stillgreen::Run{.lane = fmt::format("<&@_*ü-{}", lane),
+                                               .endedAt = clockNow(),
+                                               .outcome = outcome,
+                                               .output = std::string(300, '<')}) +
+                     '\n';
+        box.must({"import", box.write("runs.jsonl", lines)});
+    }
+};
+
+std::size_t charactersIn(const Json& text) {
+    return std::ranges::count_if(text.get<std::string>(), [](char each) { return (each & 0xC0) != 0x80; });
+}
+
+/// What a hosted service's documentation says that it takes, and how it asks for a wait of ten minutes.
+struct HostedService {
+    const char* name;
+    const char* path;
+    const char* settings;
+    std::function<bool(const WebRequest&, const Json&)> takes;
+    WebAnswer accepting;
+    WebAnswer throttling;
+
+    friend std::ostream& operator<<(std::ostream& stream, const HostedService& service) {
+        return stream << service.name;
+    }
+};
+
+bool hasAny(const Json& text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text.dump(), part); });
+}
+
+bool slackTakes(const WebRequest& /*request*/, const Json& body) {
+    const Json& section = body.at("blocks").at(0).at("text");
+    return section.at("type") == "plain_text" && charactersIn(section.at("text")) <= 3000 &&
+           !hasAny(body, {"<!", "<http://x", "@here"});
+}
+
+bool mattermostTakes(const WebRequest& /*request*/, const Json& body) {
+    return charactersIn(body.at("text")) <= 16'383 && !hasAny(body, {"<!", "@here", "[b]("});
+}
+
+bool discordTakes(const WebRequest& request, const Json& body) {
+    return request.query.at("wait") == "true" && body.at("allowed_mentions").at("parse").empty() &&
+           charactersIn(body.at("content")) <= 2000 && !hasAny(body, {"[b]("});
+}
+
+bool teamsTakes(const WebRequest& request, const Json& body) {
+    return request.body.size() <= 28'000 &&
+           body.at("attachments").at(0).at("content").at("type") == "AdaptiveCard" &&
+           !hasAny(body, {"\"TextBlock\"", "{{DATE", "entities"});
+}
+
+bool telegramTakes(const WebRequest& /*request*/, const Json& body) {
+    return body.at("chat_id") == "-100" && !body.contains("parse_mode") &&
+           charactersIn(body.at("text")) <= 4096 && !hasAny(body, {"@here"});
+}
+
+bool pagerDutyTakes(const WebRequest& request, const Json& body) {
+    return request.body.size() <= 512'000 && body.at("routing_key") == "k3y" &&
+           charactersIn(body.at("dedup_key")) <= 255 &&
+           (body.at("event_action") != "trigger" ||
+            (charactersIn(body.at("payload").at("summary")) <= 1024 &&
+             body.at("payload").contains("source") && body.at("payload").contains("severity")));
+}
+
+std::vector<HostedService> hostedServices() {
+    const WebAnswer byHeader{"", 429, {{"Retry-After", "600"}}};
+    return {{"Slack", "/hook", "kind: slack, url: ROOT/hook", slackTakes, {"ok"}, byHeader},
+            {"Mattermost",
+             "/hook",
+             "kind: slack, mattermost: true, url: ROOT/hook",
+             mattermostTakes,
+             {"ok"},
+             byHeader},
+            {"Discord",
+             "/hook",
+             "kind: discord, url: ROOT/hook",
+             discordTakes,
+             {"{}"},
+             {R"({"retry_after":599.5})", 429}},
+            {"Teams", "/hook", "kind: teams, url: ROOT/hook", teamsTakes, {"", 202}, byHeader},
+            {"Telegram",
+             "/bot1:a/sendMessage",
+             "kind: telegram, url: ROOT, token: '1:a', chat: -100",
+             telegramTakes,
+             {R"({"ok":true})"},
+             {R"({"ok":false,"parameters":{"retry_after":600}})", 429}},
+            {"PagerDuty",
+             "/v2/enqueue",
+             "kind: pagerduty, key: k3y, url: ROOT/v2/enqueue",
+             pagerDutyTakes,
+             {"{}", 202},
+             byHeader}};
+}
+
+struct Hosted : OneChannel, testing::WithParamInterface<HostedService> {
+    harness::Receiver receiver{GetParam().path};
+
+    void SetUp() override {
+        use('{' + replaced(GetParam().settings, "ROOT", receiver.root()) + '}');
+        receiver.answerWith([service = GetParam()](const WebRequest& request) {
+            try {
+                return request.headers.at("content-type") == "application/json" &&
+                               service.takes(request, Json::parse(request.body))
+                           ? service.accepting
+                           : WebAnswer{request.body, 400};
+            } catch (const std::exception& error) {
+                return WebAnswer{error.what(), 400};
+            }
+        });
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Hosted, testing::ValuesIn(hostedServices()),
+                         [](const auto& service) { return service.param.name; });
+
+TEST_P(Hosted, TakesAnOpeningAClosingAndASampleAndNoMarkupTakesEffect) {
+    fail();
+    send();
+    recover();
+    send();
+    EXPECT_THAT(receiver.accepted(),
+                ElementsAre(testing::AllOf(HasSubstr("job failed"), HasSubstr("ü"),
+                                           HasSubstr("green.example.com/lanes/job")),
+                            testing::AnyOf(HasSubstr("job recovered"), HasSubstr("resolve"))));
+    box.must({"notify", "--test", "out"});
+}
+
+TEST_P(Hosted, ThousandsOfLanesFallAndRiseInOneRequestEach) {
+    reportAll(5000, Outcome::Failed);
+    send();
+    reportAll(5000, Outcome::Success);
+    send();
+    EXPECT_THAT(receiver.accepted(),
+                ElementsAre(HasSubstr("5000 incidents opened"),
+                            testing::AnyOf(HasSubstr("5000 incidents closed"), HasSubstr("resolve"))));
+}
+
+TEST_P(Hosted, IsLeftAloneForAsLongAsItAsks) {
+    receiver.answerWith(GetParam().throttling);
+    fail();
+    const Instant began = clockNow();
+    EXPECT_GE(at(box.ask({"notify", "--now"}, {"/channels/0/dueAt"})), began + 599s);
+    EXPECT_EQ(box.run({"notify"}).status, 1);
+    EXPECT_EQ(receiver.arrivals().size(), 1);
+}
+
+TEST_F(OneChannel, PagerDutyHasOneKeyForAnIncidentFromTriggerToResolve) {
+    harness::Receiver receiver;
+    use(fmt::format("{{kind: pagerduty, key: k, url: '{}'}}", receiver.url()));
+    fail();
+    send();
+    box.must({"ack", "job"});
+    send();
+    recover();
+    send();
+    const std::string key = "stillgreen-" + box.ask({"incidents"}, {"/incidents/0/id"});
+    const std::string events = fmt::format("[{}]", fmt::join(receiver.accepted(), ","));
+    EXPECT_EQ(pick(events, {"/*/event_action", "/*/dedup_key"}),
+              fmt::format("trigger acknowledge resolve {0} {0} {0}", key));
+}
+
+TEST_F(OneChannel, AWebhookIsSignedAsStandardWebhooksVerifiesAndFollowsNoRedirect) {
+    REQUIRE_NODE(18);
+    const std::string secret = "whsec_AAECAwQFBgcICQoLDA0ODxAREhMUFRYX";
+    harness::Receiver receiver;
+    use(fmt::format("{{kind: webhook, url: '{}', secret: {}}}", receiver.url(), secret));
+    receiver.answerWith(WebAnswer{"", 307, {{"Location", receiver.url()}}});
+    fail();
+    EXPECT_EQ(box.run({"notify", "--now"}).status, 1);
+    receiver.answerWith(WebAnswer{});
+    send();
+
+    const auto arrivals = receiver.arrivals();
+    ASSERT_EQ(arrivals.size(), 2);
+    EXPECT_EQ(arrivals[0].request.headers.at("webhook-id"), arrivals[1].request.headers.at("webhook-id"));
+    const auto verify = [&](const std::string& body) {
+        return harness::runProcess(
+            {{nodeOfAtLeast(18), harness::sourcePath("tests/node/verify_webhook.js")},
+             Json{{"secret", secret}, {"headers", arrivals[1].request.headers}, {"body", body}}.dump()});
+    };
+    EXPECT_EQ(pick(verify(arrivals[1].request.body).out,
+                   {"/standing", "/changes/0/kind", "/changes/0/lane", "/changes/0/incident/reason"}),
+              "attention opened job failed");
+    EXPECT_THAT(verify(arrivals[1].request.body + ' ').err, HasSubstr("No matching signature"));
+}
+
+TEST_F(OneChannel, ACommandGetsTheWebhooksBodyUnderATimeLimit) {
+    fail("$(touch made)");
+    use("{kind: command, run: 'sleep 600', timeout: 1s}");
+    EXPECT_THAT(box.ask({"notify", "--now"}, {"/channels/0/failure"}), HasSubstr("time limit"));
+    use("{kind: command, run: [tee, told.json]}");
+    send();
+    EXPECT_EQ(pick(box.read("told.json"), {"/changes/*/lane"}), "$(touch made)");
+    EXPECT_FALSE(box.has("made"));
+}
+
+TEST_F(OneChannel, AlertmanagerHoldsAnAlertUntilItClosesAndIsToldAgainAfterARestart) {
+    AlertmanagerPeer peer;
+    use(fmt::format("{{kind: alertmanager, url: '{}'}}", peer.url()));
+    const auto firing = [&] {
+        return pick(peer.get("/api/v2/alerts"), {"/*/labels/lane", "/*/annotations/reason"});
+    };
+    fail();
+    send();
+    EXPECT_EQ(firing(), "job failed");
+    peer.restart();
+    EXPECT_EQ(firing(), "");
+    send();
+    EXPECT_EQ(firing(), "job failed");
+    box.must({"lane", "rename", "job", "task"});
+    box.must({"report", "task", "success"});
+    send();
+    EXPECT_EQ(firing(), "");
+    reportAll(5000, Outcome::Failed);
+    send();
+    EXPECT_EQ(Json::parse(peer.get("/api/v2/alerts")).size(), 5000);
+}
+
+TEST_F(OneChannel, NtfyShowsEvenALongMessageAsText) {
+    if (!std::filesystem::exists(NtfyPeer::program()))
+        GTEST_SKIP() << "This needs ntfy, which ./dev test fetches if it has micromamba.";
+    const NtfyPeer peer;
+    use(fmt::format("{{kind: ntfy, url: '{}/ours'}}", peer.url()));
+    fail();
+    send();
+    EXPECT_THAT(pick(peer.get("/ours/json?poll=1"), {"/title", "/priority", "/click"}),
+                testing::StartsWith("job failed 4 https://green.example.com/lanes/job?pass="));
+    reportAll(5000, Outcome::Failed);
+    send();
+    EXPECT_THAT(peer.get("/ours/json?poll=1"),
+                testing::AllOf(HasSubstr("5000 incidents opened"), Not(HasSubstr("attachment"))));
+}
+
+struct Mail : OneChannel {
+    MailPeer peer;
+
+    void useMail(const std::string& to, const std::string& password = "open sesame",
+                 bool trusts = true) const {
+        use(fmt::format(
+            "{{kind: email, url: '{}', from: monitor@example.com, to: {}, user: monitor, password: {}{}}}",
+            peer.url("smtp"), to, password, trusts ? ", authorities: " + peer.certificate() : ""));
+    }
+};
+
+TEST_F(Mail, GoesOverStarttlsWithAPasswordThreadsItsClosingAndTakesNoHeaderFromAJob) {
+    useMail("[a@example.com, b@example.com]");
+    const std::string lane = "größe =?utf-8?q?x?= " + std::string(90, 'n');
+    fail(lane);
+    send();
+    box.must({"report", lane, "success"});
+    send();
+    const std::string letters = peer.letters();
+    EXPECT_EQ(pick(letters, {"/0/Subject", "/0/rcpt/*"}),
+              "[Stillgreen] " + lane + " failed a@example.com b@example.com");
+    EXPECT_THAT(pick(letters, {"/0/body"}), HasSubstr("Bcc: x@example.com"));
+    EXPECT_THAT(letters, Not(HasSubstr(R"("Bcc")")));
+    EXPECT_EQ(pick(letters, {"/1/In-Reply-To"}), pick(letters, {"/0/Message-ID"}));
+}
+
+TEST_F(Mail, ARefusalNamesItsCauseAndLosesNothing) {
+    const auto failure = [&] { return box.ask({"notify", "--now"}, {"/channels/0/failure"}); };
+    fail();
+    useMail("a@example.com", "open sesame", false);
+    EXPECT_THAT(failure(), HasSubstr("certificate"));
+    useMail("a@example.com", "wrong");
+    EXPECT_THAT(failure(), HasSubstr("535"));
+    useMail("nobody@example.com");
+    EXPECT_THAT(failure(), HasSubstr("550"));
+    useMail("later@example.com");
+    EXPECT_THAT(failure(), HasSubstr("451"));
+    useMail("a@example.com");
+    send();
+    EXPECT_EQ(pick(peer.letters(), {"/*/Subject"}), "[Stillgreen] job failed");
+}
+
+} // namespace
+} // namespace stillgreen

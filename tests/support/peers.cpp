@@ -1,0 +1,85 @@
+#include "tests/support/peers.h"
+
+#include "core/base/text.h"
+#include "evals/harness/home.h"
+#include "evals/harness/sockets.h"
+#include "evals/harness/web_server.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+constexpr const char* mailServerScript = R"(
+import email, email.policy, json, signal, ssl, sys
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+class Handler:
+    async def handle_DATA(self, server, session, envelope):
+        for name, answer in ("nobody@", "550 no such user"), ("later@", "451 try later"):
+            if envelope.rcpt_tos[0].startswith(name):
+                return answer
+        letter = email.message_from_bytes(envelope.content, policy=email.policy.strict)
+        print(json.dumps({**letter, "rcpt": envelope.rcpt_tos, "body": letter.get_content()}), flush=True)
+        return "250 OK"
+
+def check(server, session, envelope, mechanism, given):
+    return AuthResult(success=tuple(given) == (b"monitor", b"open sesame"), handled=False)
+
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("cert.pem", "key.pem")
+Controller(Handler(), hostname="127.0.0.1", port=int(sys.argv[1]), server_hostname="localhost", tls_context=tls,
+           require_starttls=True, auth_required=True, authenticator=check).start()
+signal.pause()
+)";
+
+} // namespace
+
+Peer::Peer() : port(harness::freePort()) {}
+
+std::string Peer::url(std::string_view scheme) const {
+    return fmt::format("{}://127.0.0.1:{}", scheme, port);
+}
+
+std::string Peer::get(std::string_view path) const {
+    return harness::runProcess({{"curl", "-sS", url() + std::string(path)}}).out;
+}
+
+void Peer::start(std::vector<std::string> arguments) {
+    arguments_ = std::move(arguments);
+    restart();
+}
+
+void Peer::restart() {
+    process.emplace(harness::Launch{.arguments = arguments_, .folder = folder.path()});
+    if (!harness::eventually([&] { return harness::connectTo(port).number() >= 0; }))
+        throw std::runtime_error(arguments_.front() + " did not start: " + process->err());
+}
+
+AlertmanagerPeer::AlertmanagerPeer() {
+    folder.write("config.yml", "{route: {receiver: none}, receivers: [{name: none}]}");
+    start({"prometheus-alertmanager", "--config.file=config.yml", "--storage.path=.",
+           "--cluster.listen-address=", fmt::format("--web.listen-address=127.0.0.1:{}", port)});
+}
+
+std::string NtfyPeer::program() {
+    return harness::sourcePath("build/peers/bin/ntfy");
+}
+
+NtfyPeer::NtfyPeer() {
+    start({program(), "serve", "--config", folder.write("server.yml", ""), "--listen-http",
+           fmt::format("127.0.0.1:{}", port)});
+}
+
+MailPeer::MailPeer() {
+    harness::makeCertificate(folder);
+    start({"/usr/bin/python3", "-c", mailServerScript, std::to_string(port)});
+}
+
+std::string MailPeer::letters() const {
+    const std::string lines = process->out();
+    return fmt::format("[{}]", fmt::join(split(trimmed(lines), "\n"), ","));
+}
+
+} // namespace stillgreen
