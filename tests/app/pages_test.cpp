@@ -1,0 +1,89 @@
+#include "app/notify/settings.h"
+#include "evals/harness/served.h"
+#include "tests/support/sandbox.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen {
+namespace {
+
+struct Pages : testing::Test {
+    Sandbox box;
+    std::optional<harness::Served> server;
+
+    void SetUp() override {
+        box.environment["STILLGREEN_TOKEN"] = "t0ken";
+        box.configure("linkKey: key\npublic: {tags: [shown]}");
+        box.must({"lane", "add", "site", "--every", "1d", "--tag", "shown", "--label", "<script>Site"});
+        for (const char* lane : {"site", "payroll"})
+            box.run({"run", lane, "--", "sh", "-c", "echo '<b>inner detail'; false"});
+        server.emplace(box);
+    }
+
+    /// The body, and then the status.
+    std::string visit(const std::string& path, const std::string& options = {}) const {
+        return box.shell(fmt::format("curl -s -w '%{{http_code}}' {} '{}'", options, server->url(path))).out;
+    }
+
+    static std::string pass(const char* lane, Instant sent = clockNow()) {
+        return notify::Links("", "key").passFor(lane, sent);
+    }
+    std::string acknowledgers() const { return box.ask({"incidents"}, {"/incidents/*/acknowledgedBy"}); }
+};
+
+using testing::AllOf;
+using testing::EndsWith;
+
+TEST_F(Pages, NeedTheTokenAndShowUsersTextAsText) {
+    for (const char* path :
+         {"/", "/badge.svg", "/lanes/payroll", "/lanes/none", "/badges/lanes/payroll.svg", "/tags/other"})
+        EXPECT_THAT(visit(path), AllOf(EndsWith("401"), Not(HasSubstr("payroll")))) << path;
+    EXPECT_THAT(visit("/", "-u any:t0ken"),
+                AllOf(EndsWith("200"), HasSubstr("payroll"), HasSubstr("&#60;script&#62;Site"),
+                      Not(HasSubstr("<script"))));
+    EXPECT_THAT(visit("/lanes/payroll", "--oauth2-bearer t0ken"), HasSubstr("&#60;b&#62;inner detail"));
+    EXPECT_THAT(visit("/badge.svg", "-u any:t0ken"), AllOf(HasSubstr("<svg"), HasSubstr("attention")));
+}
+
+TEST_F(Pages, APublicTagShowsStatesAndNoOutput) {
+    for (const char* path :
+         {"/tags/shown", "/lanes/site", "/badges/tags/shown.svg", "/badges/lanes/site.svg"})
+        EXPECT_THAT(visit(path),
+                    AllOf(EndsWith("200"), Not(HasSubstr("inner detail")), Not(HasSubstr("payroll")),
+                          Not(HasSubstr("<form")), Not(HasSubstr("<script"))))
+            << path;
+    EXPECT_THAT(visit("/lanes/site/ack", "-d by=x"), EndsWith("401"));
+}
+
+TEST_F(Pages, ALinkOpensOneLaneUntilItExpiresAndOnlyAPostAcknowledges) {
+    EXPECT_THAT(visit("/lanes/payroll?pass=" + pass("payroll")),
+                AllOf(HasSubstr("inner detail"), HasSubstr("<form")));
+    EXPECT_THAT(visit("/lanes/payroll/ack?by=scanner&pass=" + pass("payroll")), EndsWith("405"));
+    for (const std::string& wrong :
+         {pass("site"), pass("payroll", clockNow() - 74h), std::string("999999999-")}) {
+        EXPECT_THAT(visit("/lanes/payroll?pass=" + wrong), EndsWith("401"));
+        EXPECT_THAT(visit("/lanes/payroll/ack", "-d pass=" + wrong), EndsWith("401"));
+    }
+    // A browser sends a saved password with another site's form too.
+    EXPECT_THAT(visit("/lanes/payroll/ack", "-u any:t0ken -H 'Origin: http://other.invalid' -d by=x"),
+                EndsWith("403"));
+    EXPECT_EQ(acknowledgers(), "null null");
+    EXPECT_THAT(visit("/lanes/payroll/ack", "-L -d by=K%C3%BCm+O -d pass=" + pass("payroll")),
+                AllOf(EndsWith("200"), HasSubstr("Küm O")));
+    EXPECT_THAT(visit("/lanes/site/ack", "--oauth2-bearer t0ken -d by=bot"), EndsWith("303"));
+    EXPECT_EQ(acknowledgers(), "bot Küm O");
+}
+
+TEST_F(Pages, StatusAsksAServerAndIsNeverGreenWithoutItsAnswer) {
+    Sandbox laptop;
+    const Sandbox::Arguments status{"status", "--server", server->url()};
+    EXPECT_EQ(laptop.run(status).status, 2);
+    laptop.environment["STILLGREEN_TOKEN"] = "t0ken";
+    EXPECT_EQ(laptop.run(status).status, 1);
+    EXPECT_EQ(laptop.ask(status, {"/lanes/*/id"}), box.ask({"status"}, {"/lanes/*/id"}));
+    server.reset();
+    EXPECT_GE(laptop.run(status).status, 2);
+}
+
+} // namespace
+} // namespace stillgreen
