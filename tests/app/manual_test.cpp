@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "evals/harness/receiver.h"
 #include "tests/support/sandbox.h"
 
 #include <fmt/format.h>
@@ -22,8 +23,7 @@ std::vector<std::string> blocksIn(const std::string& text, const std::string& la
 }
 
 /// Types each line of a page's shell examples, with stand-ins for the reader's own programs and files.
-void typeExamplesOf(const std::string& path, std::size_t expectedLines) {
-    Sandbox box;
+void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sandbox& box = {}) {
     box.write("runs.csv", "job,status,end\nexport,ok,2026-07-28T08:00Z\n");
     box.write("status-page.json", R"({"page": {"name": "Status"}, "status": {"indicator": "none"}})");
     box.write(
@@ -31,15 +31,16 @@ void typeExamplesOf(const std::string& path, std::size_t expectedLines) {
         R"(echo '{"kind": "List", "items": [{"kind": "CronJob", "metadata": {"name": "a", "namespace": "n"}, "spec": {"schedule": "0 2 * * *"}}]}')");
     box.shell("chmod +x bin/kubectl; ln -s /bin/true bin/restic; ln -s /bin/true prune.sh");
     std::size_t lines = 0;
-    for (const std::string& block : blocksIn(page(path), "sh")) {
+    for (const std::string& block : blocksIn(text, "sh")) {
         for (const std::string_view line : split(trimmed(block), "\n")) {
             // `./dev prove` types those that build and install, and the console has its own tests.
             if (line.starts_with("./dev") || line.starts_with("sudo") || line.starts_with("stillgreen open"))
                 continue;
             const Finished finished = box.shell(fmt::format("PATH=$PWD/bin:$PATH; {}", line));
-            EXPECT_THAT(finished.status, contains(line, "stillgreen status")
-                                             ? testing::Matcher<int>(testing::AnyOf(0, 1, 3))
-                                             : 0)
+            EXPECT_THAT(finished.status,
+                        contains(line, "stillgreen status") || contains(line, "stillgreen incidents")
+                            ? testing::Matcher<int>(testing::AnyOf(0, 1, 3))
+                            : 0)
                 << line << '\n'
                 << finished.err;
             ++lines;
@@ -49,18 +50,34 @@ void typeExamplesOf(const std::string& path, std::size_t expectedLines) {
 }
 
 TEST(Manual, TheReadmesExamplesWorkAsTyped) {
-    typeExamplesOf("README.md", 6);
+    harness::Receiver phone("/");
+    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 10);
+    ASSERT_EQ(phone.accepted().size(), 1U);
+    EXPECT_THAT(phone.accepted().front(), HasSubstr("Only a drill."));
     EXPECT_EQ(pick(blocksIn(page("README.md"), "json").at(0),
                    {"/mcpServers/stillgreen/command", "/mcpServers/stillgreen/args/0"}),
               "stillgreen mcp");
 }
 
 TEST(Manual, TheExamplesOfDecisionsAndSourcesJsonWorkAsTyped) {
-    typeExamplesOf("docs/decisions.md", 5);
+    typeExamplesOf(page("docs/decisions.md"), 5);
     const Sandbox box;
     box.configureSources(blocksIn(page("docs/probes.md"), "json").at(0));
     EXPECT_EQ(box.ask({"observe", "postgres", "biling", "--named", "account"}, {"/error/help"}),
               "Did you mean \"billing\"?");
+}
+
+TEST(Manual, TheExamplesOfAFleetAndOfIncidentsWorkAsTyped) {
+    Sandbox box;
+    box.must({"apply", box.write("lanes.yaml", blocksIn(page("docs/fleet.md"), "yaml").at(0))});
+    typeExamplesOf(page("docs/fleet.md"), 3, box);
+    box.must({"report", "backup", "failed"});
+    typeExamplesOf(page("docs/incidents.md"), 3, box);
+
+    box.environment = {{"WATCHDOG_URL", "http://127.0.0.1:1/"}, {"SLACK_URL", "http://127.0.0.1:1/"}};
+    box.configure(replaced(blocksIn(page("docs/incidents.md"), "yaml").at(0), "/etc/stillgreen/pd.key",
+                           box.write("pd.key", "key")));
+    EXPECT_THAT(box.must({"doctor"}), HasSubstr("2 channels"));
 }
 
 TEST(Manual, TheCommandReferenceIsWhatTheCommandsSay) {
@@ -91,8 +108,8 @@ TEST(Manual, CompletionOffersCommandsThenTheirFlagsAndTheManPageRenders) {
                    "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _stillgreen; echo ${COMPREPLY[*]}'")
             .out;
     };
-    EXPECT_EQ(inBash("sta"), "stale status\n");
-    EXPECT_EQ(inBash("--db x lane re"), "resume retire\n");
+    EXPECT_EQ(inBash("sta"), "stale stats status\n");
+    EXPECT_EQ(inBash("--db x lane re"), "rename resume retire\n");
     EXPECT_EQ(inBash("lane add backup --gr"), "--grace\n");
     EXPECT_EQ(inBash("--db sta"), "\n");
     EXPECT_THAT(
