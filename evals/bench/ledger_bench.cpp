@@ -4,6 +4,7 @@
 #include "evals/harness/database.h"
 #include "evals/harness/sockets.h"
 
+#include "evals/bench/histories.h"
 #include <fmt/core.h>
 #include <fmt/format.h>
 
@@ -11,39 +12,6 @@ namespace stillgreen::bench {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr int lanes = 10'000;
-constexpr const char* asOfText = "2026-07-28T00:00:30Z";
-
-Instant lastDue() {
-    return orRefuse(parseInstant(asOfText)) - 30s;
-}
-
-Declaration declaration(int lane, const char* cron, Instant at) {
-    return {fmt::format("lane-{}", lane),
-            at,
-            {.schedule = orRefuse(Schedule::from({.cron = {cron}, .tz = "Europe/Berlin"}))}};
-}
-
-Run runOf(int lane, int age, Instant start) {
-    return {fmt::format("lane-{}", lane), fmt::format("run-{}", age), start, start + 20s,
-            (lane + age) % 23 == 0 ? Outcome::Failed : Outcome::Success};
-}
-
-/// In time order, as a history is written.
-void forEachRun(int runsPerLane, const std::function<void(const Run&)>& visit) {
-    for (int age = runsPerLane - 1; age >= 0; --age)
-        for (int lane = 0; lane < lanes; ++lane)
-            visit(runOf(lane, age, lastDue() - age * 1h));
-}
-
-std::string hourlyHistory(int runsPerLane) {
-    std::string lines;
-    for (int lane = 0; lane < lanes; ++lane)
-        lines += eventLine(declaration(lane, "@hourly", lastDue() - runsPerLane * 1h)) + '\n';
-    forEachRun(runsPerLane, [&](const Run& run) { lines += eventLine(run) + '\n'; });
-    return lines;
-}
 
 /// One table and one index, in one transaction, with the ledger's own durability and cache.
 void bareInsert(const std::string& path, std::span<const Run> runs) {
@@ -55,10 +23,6 @@ void bareInsert(const std::string& path, std::span<const Run> runs) {
         db.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", run.lane, run.id, run.startedAt, run.endedAt,
                nameOf(run.outcome));
     db.execute("COMMIT");
-}
-
-std::function<void()> status(const std::string& ledger) {
-    return [ledger] { runStillgreen({"status", "--db", ledger, "--as-of", asOfText}); };
 }
 
 void measureHistory(benchmark::State& state) {
@@ -76,7 +40,7 @@ void measureHistory(benchmark::State& state) {
     runStillgreen(
         {"import", scratch.write("short.jsonl", hourlyHistory(10)), "--db", scratch.path("short.db")});
     const auto seconds =
-        medianSeconds(15, {status(scratch.path("long.db")), status(scratch.path("short.db"))});
+        medianSeconds(15, {timedStatus(scratch.path("long.db")), timedStatus(scratch.path("short.db"))});
     record(state, {"status, 10,000 lanes and 1,000,000 runs", seconds[0], "100,000 runs", seconds[1], 1.5});
 }
 
@@ -90,13 +54,13 @@ void measurePostgres(benchmark::State& state) {
     };
     record(state, {"import into PostgreSQL, 1,000,000 runs", importing(database.url()), "into SQLite",
                    importing(file), 3});
-    const auto seconds = medianSeconds(9, {status(database.url()), status(file)});
+    const auto seconds = medianSeconds(9, {timedStatus(database.url()), timedStatus(file)});
     record(state,
            {"status on PostgreSQL, 10,000 lanes and 1,000,000 runs", seconds[0], "on SQLite", seconds[1], 3});
 
     harness::CountingRelay relay(database.port());
     const auto roundTrips = [&](std::string_view name) {
-        status(fmt::format("postgresql://postgres@127.0.0.1:{}/{}", relay.port(), name))();
+        timedStatus(fmt::format("postgresql://postgres@127.0.0.1:{}/{}", relay.port(), name))();
         return static_cast<double>(relay.takeRoundTrips());
     };
     database.execute("CREATE DATABASE small");
@@ -109,8 +73,8 @@ void measureSilence(benchmark::State& state) {
     const harness::Scratch scratch;
     const auto ledgerEnding = [&](const char* name, Instant last) {
         std::vector<Event> events;
-        for (int lane = 0; lane < lanes; ++lane) {
-            events.emplace_back(declaration(lane, "* * * * *", last - 1h));
+        for (int lane = 0; lane < fleetSize; ++lane) {
+            events.emplace_back(declarationOf(lane, "* * * * *", last - 1h));
             for (int age = 0; age < 10; ++age)
                 events.emplace_back(runOf(lane, age, last - age * 1min));
         }
@@ -118,8 +82,8 @@ void measureSilence(benchmark::State& state) {
         return scratch.path(name);
     };
     const auto seconds =
-        medianSeconds(15, {status(ledgerEnding("silent.db", lastDue() - std::chrono::days(5 * 365))),
-                           status(ledgerEnding("healthy.db", lastDue()))});
+        medianSeconds(15, {timedStatus(ledgerEnding("silent.db", lastDue() - std::chrono::days(5 * 365))),
+                           timedStatus(ledgerEnding("healthy.db", lastDue()))});
     record(state, {"status, minutely lanes silent for five years", seconds[0], "the same lanes up to date",
                    seconds[1], 1});
 }

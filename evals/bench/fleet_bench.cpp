@@ -1,0 +1,80 @@
+#include "core/ledger/ledger.h"
+#include "evals/bench/histories.h"
+#include "evals/bench/ratios.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string ledgerOf(const harness::Scratch& scratch, const char* name, const std::string& events) {
+    runStillgreen({"import", scratch.write("events.jsonl", events), "--db", scratch.path(name)});
+    return scratch.path(name);
+}
+
+void measureQuestions(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const std::string plain = ledgerOf(scratch, "plain.db", hourlyHistory(100));
+    const std::string chained = ledgerOf(scratch, "chained.db", hourlyHistory(100, fleetSize, {10, true}));
+    const std::string together = ledgerOf(scratch, "together.db", hourlyHistory(100, fleetSize, {10, false}));
+    const auto whole = medianSeconds(9, {timedStatus(plain), timedStatus(chained),
+                                         timed({"incidents", "--open"}, plain), timedStatus(together)});
+    record(state, {"status, chains of ten that run in turn", whole[1], "with no needs", whole[0], 2});
+    record(state, {"the same, all starting at one instant", whole[3], "with no needs", whole[0], 2});
+    record(state, {"incidents --open", whole[2], "status", whole[0], 2});
+
+    const std::string alone = ledgerOf(scratch, "alone.db", hourlyHistory(100, 1));
+    const auto one =
+        medianSeconds(51, {timed({"lane", "show", "lane-0"}, plain), timed({"lane", "show", "lane-0"}, alone),
+                           timed({"runs", "lane-0"}, plain), timed({"runs", "lane-0"}, alone)});
+    record(state, {"lane show", one[0], "in a ledger of that lane alone", one[1], 1.5});
+    record(state, {"a page of runs", one[2], "in a ledger of that lane alone", one[3], 1.5});
+}
+
+void measureGrowth(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const auto chain = medianSeconds(
+        5,
+        {timedStatus(ledgerOf(scratch, "long.db", hourlyHistory(10, fleetSize, {fleetSize, false}))),
+         timedStatus(ledgerOf(scratch, "short.db", hourlyHistory(10, fleetSize / 10, {fleetSize, false})))});
+    record(state, {"status, one chain of 10,000 lanes", chain[0], "of 1,000", chain[1], 15});
+
+    const auto skipping = [&](const char* name, std::chrono::weeks length) {
+        Declaration declared = declarationOf(0, "* * * * *", lastDue() - length);
+        declared.settings.maySkip = true;
+        std::string lines = eventLine(declared) + '\n';
+        for (Instant due = declared.at; due < lastDue(); due += 1min)
+            lines +=
+                eventLine(Run{.lane = declared.lane, .endedAt = due, .outcome = Outcome::Skipped}) + '\n';
+        return timed({"history"}, ledgerOf(scratch, name, lines));
+    };
+    const auto history = medianSeconds(
+        5, {skipping("ten.db", std::chrono::weeks(10)), skipping("one.db", std::chrono::weeks(1))});
+    record(state,
+           {"history, a minutely lane that skips for ten weeks", history[0], "for one week", history[1], 15});
+}
+
+void measureApply(benchmark::State& state) {
+    const harness::Scratch scratch;
+    std::string lanes = "lanes:\n";
+    for (int lane = 0; lane < fleetSize; ++lane)
+        lanes += fmt::format("  lane-{}: {{cron: '@hourly', tags: [etl]}}\n", lane);
+    const std::string ledger = scratch.path("ledger.db");
+    const auto eventsAfterApplying = [&] {
+        runStillgreen({"apply", scratch.write("lanes.yaml", lanes), "--db", ledger});
+        const std::string dump =
+            harness::runProcess({{harness::programPath("stillgreen"), "dump", "--db", ledger}}).out;
+        return static_cast<double>(std::ranges::count(dump, '\n'));
+    };
+    const double first = eventsAfterApplying();
+    record(state, {"events written by a second apply", eventsAfterApplying() - first, "by the first", first,
+                   0, Unit::Count});
+}
+
+const bool fleetAdded = add("fleet/questions", measureQuestions) && add("fleet/growth", measureGrowth) &&
+                        add("fleet/apply", measureApply);
+
+} // namespace
+} // namespace stillgreen::bench
