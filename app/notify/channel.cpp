@@ -1,12 +1,8 @@
 #include "app/notify/channel.h"
 
 #include "app/present/page.h"
-#include "core/base/files.h"
 #include "core/base/limits.h"
-#include "core/base/redaction.h"
-#include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/net/url.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -23,63 +19,7 @@ Reply::Kind kindOfStatus(int status) {
                                             : Reply::Kind::Refused;
 }
 
-std::string withoutSecrets(std::string text, std::span<const std::string> secrets) {
-    for (const std::string& secret : secrets)
-        text = fmt::to_string(fmt::join(split(text, secret), redactedMark));
-    return redacted(text);
-}
-
 } // namespace
-
-std::string readSecret(const json::Value& value) {
-    std::string secret;
-    if (value.is(json::Kind::String)) {
-        secret = value.textOrEmpty();
-    } else if (value.has("env") != value.has("file")) {
-        value.allowKeys({"env", "file"});
-        secret = trimmed(value.has("env") ? environmentValue(value.at("env").string().c_str())
-                                          : value.orRefuse(readInput(value.at("file").string())).text);
-        if (secret.empty() && value.has("env"))
-            value.refuse(fmt::format("the variable {} is not set", inQuotes(value.textAt("env"))),
-                         "Set it for this program, or give {file: PATH}.");
-    }
-    if (secret.empty() || std::ranges::any_of(secret, [](char each) { return isAscii(each) && each < ' '; }))
-        value.refuse("expected one line of text, {env: NAME} or {file: PATH}");
-    return secret;
-}
-
-void ChannelSettings::allowKeys(std::vector<std::string_view> keys) const {
-    keys.insert(keys.end(), {"kind", "timeout", "authorities"});
-    entry_.allowKeys(keys);
-}
-
-std::string ChannelSettings::secret(std::string_view key) {
-    return secrets.emplace_back(readSecret(entry_.at(key)));
-}
-
-std::string ChannelSettings::url(std::string_view otherwise) {
-    if (!entry_.has("url") && !otherwise.empty())
-        return std::string(otherwise);
-    std::string address = secret("url");
-    if (http::originOf(address).empty())
-        entry_.at("url").refuse("this is not an HTTP or HTTPS URL");
-    // A receiver may repeat the path alone, or one part of it.
-    constexpr std::size_t shortestToken = 8;
-    const std::string path = http::pathOf(address);
-    for (const std::string_view part : split(path, "/"))
-        if (part.size() >= shortestToken)
-            secrets.emplace_back(part);
-    return address;
-}
-
-std::vector<std::string> ChannelSettings::authorization() {
-    if (entry_.has("token"))
-        return {"Authorization: Bearer " + secret("token")};
-    if (!entry_.has("user") && !entry_.has("password"))
-        return {};
-    const std::string pair = entry_.at("user").string() + ':' + secret("password");
-    return {"Authorization: Basic " + secrets.emplace_back(toBase64(pair))};
-}
 
 Channel Channel::read(std::string name, const json::Value& entry) {
     const std::array kinds{&email,    &webhook, &slack,     &discord,      &teams,
@@ -91,7 +31,7 @@ Channel Channel::read(std::string name, const json::Value& entry) {
                      "Write it like ops: {kind: slack, url: {env: SLACK_URL}}");
 
     Channel channel{std::move(name), *kinds.at(entry.at("kind").indexIn(names))};
-    ChannelSettings settings(entry);
+    ConfigEntry settings(entry, {"kind", "timeout", "authorities"});
     channel.send = channel.kind.configure(settings);
     channel.timeout = entry.maybe("timeout", &json::Value::duration).value_or(channel.timeout);
     channel.authorities = entry.textAt("authorities");

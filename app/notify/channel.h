@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/config/config_entry.h"
 #include "core/base/deadline.h"
 #include "core/events/messages.h"
-#include "core/json/reader.h"
 #include "core/json/writer.h"
 #include "core/net/http_client.h"
 
@@ -36,38 +36,11 @@ struct Reply {
 /// It may be called on any thread, and has to return by the attempt's deadline.
 using Send = std::function<Reply(const Attempt&)>;
 
-/// A channel's entry in config.yaml. It notes each secret that is read, so that none can be repeated in an
-/// answer that is stored. Its functions throw a Refusal that quotes no secret.
-class ChannelSettings {
-public:
-    explicit ChannelSettings(const json::Value& entry) : entry_(entry) {}
-
-    const json::Value& entry() const { return entry_; }
-    /// Beside those that every channel has.
-    void allowKeys(std::vector<std::string_view> keys) const;
-
-    std::string secret(std::string_view key);
-    /// Empty if it is absent.
-    std::string optionalSecret(std::string_view key) { return entry_.has(key) ? secret(key) : ""; }
-    /// The secret `url`, which has to be HTTP or HTTPS. With `otherwise`, it may be absent.
-    std::string url(std::string_view otherwise = {});
-    /// From `token`, or `user` and `password`: an Authorization header, or none.
-    std::vector<std::string> authorization();
-
-    std::vector<std::string> secrets;
-
-private:
-    const json::Value& entry_;
-};
-
-/// Text, `{env: NAME}` or `{file: PATH}`. Throws a Refusal that does not quote it.
-[[nodiscard]] std::string readSecret(const json::Value& value);
-
 /// A kind turns a message into a request and reads the reply. Retry, order and the record are not its
 /// concern.
 struct ChannelKind {
     std::string_view name;
-    Send (*configure)(ChannelSettings&) = nullptr;
+    Send (*configure)(ConfigEntry&) = nullptr;
     bool forgets = false; ///< Its receiver has to be told again, every minute, of what is still open.
 };
 

@@ -13,10 +13,6 @@ namespace {
 
 using json::Value;
 
-std::vector<std::string> readTexts(const Value& value) {
-    return value.is(json::Kind::Array) ? value.list(&Value::string) : std::vector{value.string()};
-}
-
 std::vector<std::string> readChannelNames(const Value& value, const Settings& settings) {
     std::vector<std::string_view> known;
     std::ranges::transform(settings.channels, std::back_inserter(known), &Channel::name);

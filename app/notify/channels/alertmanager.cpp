@@ -22,7 +22,7 @@ Json alertOf(const Attempt& attempt, const Notice& notice) {
     return alert;
 }
 
-Send configureAlertmanager(ChannelSettings& settings) {
+Send configureAlertmanager(ConfigEntry& settings) {
     constexpr std::string_view route = "/api/v2/alerts";
     settings.allowKeys({"url", "token", "user", "password"});
     std::string url = settings.url();

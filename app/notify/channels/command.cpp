@@ -10,7 +10,7 @@ namespace {
 
 /// A list is a program and its arguments, and a text is a line for the shell. Neither ever has a message's
 /// words in it.
-Send configureCommand(ChannelSettings& settings) {
+Send configureCommand(ConfigEntry& settings) {
     settings.allowKeys({"run"});
     const json::Value written = settings.entry().at("run");
     process::Command program = written.is(json::Kind::Array)

@@ -6,7 +6,7 @@
 namespace stillgreen::notify {
 namespace {
 
-Send configureDiscord(ChannelSettings& settings) {
+Send configureDiscord(ConfigEntry& settings) {
     constexpr int noLinkPreviews = 4;
     settings.allowKeys({"url"});
     std::string url = settings.url();

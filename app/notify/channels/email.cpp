@@ -13,7 +13,7 @@ std::string readAddress(const json::Value& value) {
     return value.string();
 }
 
-Send configureEmail(ChannelSettings& settings) {
+Send configureEmail(ConfigEntry& settings) {
     constexpr std::size_t mostReferences = 10;
     settings.allowKeys({"url", "from", "to", "user", "password", "tls"});
     const json::Value& entry = settings.entry();

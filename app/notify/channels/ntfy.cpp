@@ -9,7 +9,7 @@
 namespace stillgreen::notify {
 namespace {
 
-Send configureNtfy(ChannelSettings& settings) {
+Send configureNtfy(ConfigEntry& settings) {
     // From 4,096 bytes on a message would become an attachment, and its JSON may not be twice that.
     constexpr std::size_t longestText = 3000;
     constexpr int dailyQuota = 42908;

@@ -45,7 +45,7 @@ std::vector<Json> pagerEventsOf(const Attempt& attempt) {
     return events;
 }
 
-Send configurePagerDuty(ChannelSettings& settings) {
+Send configurePagerDuty(ConfigEntry& settings) {
     settings.allowKeys({"key", "url"});
     return [url = settings.url("https://events.pagerduty.com/v2/enqueue"),
             key = settings.secret("key")](const Attempt& attempt) {

@@ -13,7 +13,7 @@ std::string escapedForSlack(std::string_view text) {
 }
 
 /// Mattermost takes the same request, but reads Markdown whatever it is told.
-Send configureSlack(ChannelSettings& settings) {
+Send configureSlack(ConfigEntry& settings) {
     constexpr std::size_t longestSection = 3000;
     settings.allowKeys({"url", "mattermost"});
     const std::string url = settings.url();

@@ -14,7 +14,7 @@ std::string escapedForTeams(std::string_view text) {
     return safe;
 }
 
-Send configureTeams(ChannelSettings& settings) {
+Send configureTeams(ConfigEntry& settings) {
     // Each line is a block of its own, and the whole card has to stay under 28 KB.
     constexpr std::size_t longestText = 4000;
     settings.allowKeys({"url"});

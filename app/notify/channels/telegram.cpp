@@ -17,7 +17,7 @@ void readTelegramAnswer(const Json& answer, Reply& reply) {
             fmt::format("the group has a new id: set chat to {}", parameters["migrate_to_chat_id"].dump());
 }
 
-Send configureTelegram(ChannelSettings& settings) {
+Send configureTelegram(ConfigEntry& settings) {
     settings.allowKeys({"token", "chat", "url"});
     const std::string root = settings.url("https://api.telegram.org");
     const std::string url = fmt::format(

@@ -8,7 +8,7 @@ namespace stillgreen::notify {
 namespace {
 
 /// Standard Webhooks' key is the bytes that the secret encodes.
-std::string signingKeyOf(ChannelSettings& settings) {
+std::string signingKeyOf(ConfigEntry& settings) {
     constexpr std::string_view prefix = "whsec_";
     std::string secret = settings.optionalSecret("secret");
     if (!secret.starts_with(prefix))
@@ -20,7 +20,7 @@ std::string signingKeyOf(ChannelSettings& settings) {
     return *key;
 }
 
-Send configureWebhook(ChannelSettings& settings) {
+Send configureWebhook(ConfigEntry& settings) {
     settings.allowKeys({"url", "secret", "token", "user", "password", "maxBytes"});
     const std::string url = settings.url();
     const std::string key = signingKeyOf(settings);
