@@ -77,7 +77,8 @@ Page detailsPage(const LaneDetails& details) {
         settings.rows.push_back(
             {"  " + key,
              settingInWords(Json::parse(json)),
-             {origin + (by.empty() ? "" : ' ' + by) + (at ? ", " + times.brief(*at) : ""), Tone::Muted}});
+             {fmt::format("{}{}{}", origin, by.empty() ? "" : ' ' + by, at ? ", " + times.brief(*at) : ""),
+              Tone::Muted}});
     if (!lane.formerIds().empty())
         settings.rows.push_back({"  former ids", listed(lane.formerIds()), ""});
     addTable(page, "Settings", std::move(settings));

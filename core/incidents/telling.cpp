@@ -194,7 +194,7 @@ private:
         if (heard.told != nullptr &&
             (heard.told->caused.contains(matter.id) || heard.told->notice.kind == NoticeKind::Closed))
             return;
-        if (!heard.item)
+        if (heard.told != nullptr && !heard.item)
             heard.item = oweUpdate(NoticeKind::Changed, *heard.told, *cause, matter.openedAt);
         difference_.items[*heard.item].caused.push_back(&matter);
         difference_.items[*heard.item].notice.caused.push_back(matter.id);

@@ -32,7 +32,7 @@ public:
     /// For the one option that takes a list.
     void setList(CURLoption option, const std::vector<std::string>& items);
 
-    CURLcode perform() { return curl_easy_perform(handle()); }
+    CURLcode perform() const { return curl_easy_perform(handle()); }
     /// Of the last answer, or 0.
     int status() const;
     /// It names at most the host.

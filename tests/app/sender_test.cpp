@@ -73,7 +73,7 @@ struct Sending : testing::Test {
         now = at(time);
     }
 
-    void add(const Event& event) { orRefuse(ledger.append({event}, later())); }
+    void add(const Event& event) const { orRefuse(ledger.append({event}, later())); }
 
     void declare(const std::string& id, const std::string& more = R"("every":"1d")") {
         box.must(
