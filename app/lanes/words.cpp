@@ -94,6 +94,18 @@ std::string badInputInWords(const LaneVerdict& verdict, const LaneSettings& sett
     return listed(parts, "and", 3);
 }
 
+/// Of a success that is unmet, or had stale input.
+std::string howItFellShort(const LaneVerdict& verdict, const Times& times) {
+    const LaneSettings& settings = verdict.lane->settingsAt(times.asOf);
+    if (verdict.deciding == nullptr)
+        return {};
+    if (const auto shortfall = shortfallOf(*verdict.deciding, settings))
+        return fmt::format("finished {}, but {}", times.brief(*verdict.deciding->endedAt),
+                           shortfallInWords(*shortfall));
+    return fmt::format("began {}, when {}", times.brief(verdict.deciding->anchor()),
+                       badInputInWords(verdict, settings));
+}
+
 std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     const std::string ended = verdict.deciding != nullptr ? times.brief(*verdict.deciding->endedAt) : "";
     const Duration took = verdict.deciding != nullptr ? verdict.deciding->length() : Duration();
@@ -106,6 +118,10 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
             return fmt::format("due {}, while the server was down", due);
         if (const std::string_view why = whyUnseen(verdict.gaps); !why.empty())
             return fmt::format("due {}, {}", due, why);
+        if (verdict.unobservedCause == UnobservedCause::NoPoll)
+            return fmt::format("{} has not looked since it was due to {}",
+                               verdict.lane->sourceIdAt(times.asOf),
+                               verdict.running() ? "end" : "run at " + due);
         return fmt::format("due {}, last looked at {}", due,
                            times.brief(*verdict.lane->lastSeenBy(times.asOf)));
     case Reason::Paused:
@@ -126,12 +142,7 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     case Reason::PreservedLocal: return fmt::format("finished {}, not published", ended);
     case Reason::TooShort: return fmt::format("finished {} after only {}", ended, lengthInWords(took));
     case Reason::Unmet:
-        return fmt::format(
-            "finished {}, but {}", ended,
-            shortfallInWords(*shortfallOf(*verdict.deciding, verdict.lane->settingsAt(times.asOf))));
-    case Reason::StaleInput:
-        return fmt::format("began {}, when {}", times.brief(verdict.deciding->anchor()),
-                           badInputInWords(verdict, verdict.lane->settingsAt(times.asOf)));
+    case Reason::StaleInput: return howItFellShort(verdict, times);
     case Reason::InvalidEvidence: return fmt::format("succeeded at {}, receipt invalid", ended);
     case Reason::Expired:
         return fmt::format("succeeded at {}, expired {}", ended, times.brief(verdict.validUntil));

@@ -242,7 +242,7 @@ std::vector<Codec> kindsAboutLanes() {
             .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings(),
                        optional("chosen", &Declaration::chosen), optional("gaps", &Declaration::gaps),
                        optional("system", &Declaration::system), optional("managedBy", &Declaration::managedBy),
-                       optional("firstDueAt", &Declaration::firstDueAt)},
+                       optional("firstDueAt", &Declaration::firstDueAt), optional("source", &Declaration::source)},
             .complete = dateDeclaration}),
         kind<Overlay>({
             .rules = {EventKind::Set, "set", Scope::Lane, Lookup::All},

@@ -56,6 +56,7 @@ struct Declaration {
     std::string managedBy; ///< The name of the lanes file that declared it.
     /// When its scheduler said that it would first run. No earlier due time is owed.
     std::optional<Instant> firstDueAt;
+    std::string source; ///< The lane of the source whose polls feed it.
 
     bool operator==(const Declaration&) const = default;
 };

@@ -74,7 +74,8 @@ private:
 } // namespace
 
 void findCauses(std::span<LaneIncidents> lanes) {
-    if (std::ranges::all_of(lanes, [](const LaneIncidents& each) { return each.lane->everNeeded().empty(); }))
+    if (std::ranges::all_of(lanes,
+                            [](const LaneIncidents& each) { return each.lane->everUpstream().empty(); }))
         return;
     std::vector<const Lane*> pointers;
     std::ranges::transform(lanes, std::back_inserter(pointers),
@@ -84,7 +85,7 @@ void findCauses(std::span<LaneIncidents> lanes) {
     std::vector<std::pair<Incident*, std::size_t>> openings;
     for (const std::size_t position : graph.inputsFirst()) {
         LaneIncidents& lane = lanes[position];
-        for (const std::string& id : lane.lane->everNeeded())
+        for (const std::string& id : lane.lane->everUpstream())
             if (const auto input = graph.find(id))
                 lane.causesCertainFrom = std::max(
                     {lane.causesCertainFrom, lanes[*input].certainFrom, lanes[*input].causesCertainFrom});

@@ -79,8 +79,11 @@ private:
 
     void noteNeeds(const Event& event) {
         std::span<const std::string> needed;
-        if (const auto* declaration = std::get_if<Declaration>(&event))
+        if (const auto* declaration = std::get_if<Declaration>(&event)) {
             needed = declaration->settings.needs;
+            if (!declaration->source.empty())
+                rewired_.insert(needs_.emplace_back(declaration->source, declaration->lane).second);
+        }
         if (const auto* overlay = std::get_if<Overlay>(&event)) {
             needed = overlay->settings->values.needs;
             if (overlay->settings->withdrawn.contains("needs"))

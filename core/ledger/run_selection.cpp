@@ -131,9 +131,14 @@ void RunSelector::select(std::span<const Need> needs, bool isFirstRound) {
 void RunSelector::followInputs(std::size_t lane, const RunRow& run) {
     if (run.outcome.value_or(Outcome::Success) != Outcome::Success || run.anchor >= interest_.from)
         return;
-    for (const std::size_t input : lanes_[lane].inputs)
-        if (asked_.emplace(input, run.anchor).second)
-            pending_.push_back({input, run.anchor, run.anchor});
+    const auto ask = [&](std::size_t other) {
+        if (asked_.emplace(other, run.anchor).second)
+            pending_.push_back({other, run.anchor, run.anchor});
+    };
+    for (const std::size_t input : lanes_[lane].inputs) {
+        ask(input);
+        std::ranges::for_each(lanes_[input].sources, ask);
+    }
 }
 
 /// The first round serves for any instant since a lane's last result, if its settings have not changed since.

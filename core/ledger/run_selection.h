@@ -12,6 +12,7 @@ struct LaneOutline {
     std::vector<Declaration> settings; ///< As `settingsOverTime` gives them.
     std::vector<std::size_t> inputs;   ///< The positions of the lanes that it has ever needed.
     bool isAskedFor = true;            ///< If not, it is only an input.
+    std::vector<std::size_t> sources;  ///< The positions of the lanes of the sources that have ever fed it.
 };
 
 /// Finds in the index of runs those that an interest needs. Each function returns the sequences of their

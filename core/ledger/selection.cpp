@@ -35,6 +35,7 @@ private:
     struct Settings {
         std::vector<Declaration> declarations;
         std::vector<Overlay> overlays;
+        std::set<std::string> sources;
     };
 
     Store::EventVisitor keepEvent() {
@@ -76,6 +77,10 @@ private:
             if (const auto* declaration = std::get_if<Declaration>(&event)) {
                 settings_[renames_.currentId(declaration->lane)].declarations.push_back(*declaration);
                 std::ranges::copy(declaration->settings.needs, std::back_inserter(needed));
+                if (!declaration->source.empty() && !interest_.withoutSources)
+                    needed.push_back(*settings_[renames_.currentId(declaration->lane)]
+                                          .sources.insert(declaration->source)
+                                          .first);
             } else if (const auto* overlay = std::get_if<Overlay>(&event)) {
                 settings_[renames_.currentId(overlay->lane)].overlays.push_back(*overlay);
                 std::ranges::copy(overlay->settings->values.needs, std::back_inserter(needed));
@@ -99,6 +104,9 @@ private:
         for (const std::string& id : interest_.lanes)
             lanes[positions.at(renames_.currentId(id))].isAskedFor = true;
         for (LaneOutline& lane : lanes) {
+            for (const std::string& id : settings_.at(lane.ids.front()).sources)
+                if (const auto source = positions.find(renames_.currentId(id)); source != positions.end())
+                    lane.sources.push_back(source->second);
             for (const Declaration& each : lane.settings)
                 for (const std::string& id : each.settings.needs)
                     if (const auto input = positions.find(renames_.currentId(id)); input != positions.end())

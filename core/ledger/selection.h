@@ -23,6 +23,7 @@ struct Interest {
     bool withInputs = false;        ///< The lanes that these need, and so on, are wanted too.
     bool settingsOnly = false;      ///< No run and no `seen` mark is, so that nothing can be judged.
     RunListing listing;
+    bool withoutSources = false; ///< A polled lane is then judged as if its source were down.
 };
 
 /// The events that suffice to judge every instant of an interest as the whole ledger would.

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 namespace stillgreen {
@@ -26,6 +27,22 @@ Result<std::shared_ptr<Lane>> laneFrom(const std::string& id, LaneEvents events)
         TRY(requireAgreement(events.overlays, overlay));
     events.runs = runsFrom(events.runs);
     return std::make_shared<Lane>(id, std::move(events));
+}
+
+/// `lanes` are in the order of their ids. A source has no source of its own, so no lane can come to hold
+/// itself.
+void attachSources(std::span<const std::shared_ptr<Lane>> lanes, const Renames& renames) {
+    const auto isFed = [](const Declaration& each) { return !each.source.empty(); };
+    for (const std::shared_ptr<Lane>& lane : lanes) {
+        for (const Declaration& declaration : lane->declarations() | std::views::filter(isFed)) {
+            const std::string& id = renames.currentId(declaration.source);
+            const auto source =
+                std::ranges::partition_point(lanes, [&](const auto& each) { return each->id() < id; });
+            if (source != lanes.end() && (*source)->id() == id &&
+                std::ranges::none_of((*source)->declarations(), isFed))
+                lane->attachSource(declaration.source, *source);
+        }
+    }
 }
 
 } // namespace
@@ -93,6 +110,7 @@ Result<Fleet> fleetFrom(std::vector<Event> events) {
         laneEvents.formerIds = renames.formerIds(id);
         lanes.push_back(TRY(laneFrom(id, std::move(laneEvents))));
     }
+    attachSources(lanes, renames);
     TRY(noteInputs(lanes));
     fleet.lanes.assign(lanes.begin(), lanes.end());
 
@@ -127,6 +145,7 @@ Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> ma
     return current->at != declaration.at &&
            (declaration.dated || !repeats || revives || choosesAnew || declaration.gaps != current->gaps ||
             declaration.managedBy != current->managedBy ||
+            (!declaration.source.empty() && declaration.source != current->source) ||
             (!declaration.system.empty() && declaration.system != current->system));
 }
 

@@ -37,7 +37,7 @@ LaneHistory follow(const LanePointer& shared, Instant from, Instant to) {
             history.changes.push_back({at, now});
         if (const bool now = verdict && !lastResultLooksGreen(lane, at); std::exchange(isRed, now) != now)
             history.lastResultFlips.push_back(at);
-        at = std::min(lane.eventAfter(at), verdict ? verdict->reasonHoldsUntil : never);
+        at = std::min(lane.eventAfter(at), verdict ? verdict->nextDeadline : never);
     }
     return history;
 }

@@ -50,7 +50,7 @@ NeedsGraph::NeedsGraph(std::vector<const Lane*> lanes) : lanes_(std::move(lanes)
     std::vector<std::vector<std::size_t>> readers(lanes_.size());
     std::vector<std::size_t> waitingFor(lanes_.size());
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-        for (const std::string& id : lanes_[lane]->everNeeded()) {
+        for (const std::string& id : lanes_[lane]->everUpstream()) {
             if (const auto input = find(id)) {
                 readers[*input].push_back(lane);
                 ++waitingFor[lane];
@@ -78,6 +78,8 @@ std::vector<std::size_t> NeedsGraph::neededBy(std::size_t lane, Instant instant)
     for (const std::string& id : lanes_[lane]->settingsAt(instant).needs)
         if (const auto input = find(id))
             inputs.push_back(*input);
+    if (const auto source = find(lanes_[lane]->sourceIdAt(instant)))
+        inputs.push_back(*source);
     return inputs;
 }
 

@@ -15,7 +15,7 @@ public:
 
     /// By its id or a former one.
     std::optional<std::size_t> find(std::string_view id) const;
-    /// The lanes that this one needs at `instant`, but for any that are not here.
+    /// The lanes that this one needs at `instant`, and its source, but for any that are not here.
     std::vector<std::size_t> neededBy(std::size_t lane, Instant instant) const;
 
     /// Every lane, each after all that it has ever needed. Those that have needed one another, at

@@ -44,6 +44,9 @@ struct LaneJudge::Deadlines {
     Instant skippingAt = never;
     Instant missedAnewAt = never; ///< When a miss under an earlier schedule gives way to one under this.
 
+    Instant pollDueAt = never;     ///< From when the reason rests on a poll that has not come.
+    Instant sourceEventAt = never; ///< When its source's evidence could next change any of these.
+
     Owing owing;
     Gaps gaps;
     Instant missedDue = never; ///< The due time behind `missedAt`, if there is one.
@@ -107,6 +110,33 @@ struct LaneJudge::Deadlines {
         }
     }
 
+    /// Only a poll can show that a polled lane is missed or hung. While its source is healthy, the first poll
+    /// after the deadline is waited for.
+    void awaitPoll(const Lane& lane, Instant asOf) {
+        const auto seen = lane.lastSeenBy(asOf);
+        if (!seen || lane.sourceIdAt(asOf).empty())
+            return;
+        const bool mayBeMissed = *seen < missedAt;
+        pollDueAt =
+            std::min(mayBeMissed ? missedAt : never, *seen < hungAt ? std::exchange(hungAt, never) : never);
+        if (pollDueAt == never)
+            return;
+        Instant until = pollDueAt;
+        const Lane* source = lane.sourceAt(asOf);
+        if (const Run* poll = source != nullptr ? source->lastSuccessBy(asOf) : nullptr;
+            poll != nullptr && poll->anchor() < pollDueAt) {
+            const LaneVerdict verdict = judge(*source, asOf);
+            const bool isHealthy = verdict.state() == LaneState::Healthy && source->existsAt(asOf);
+            const auto later = source->successesBy(never).subspan(source->successesBy(asOf).size());
+            until = std::max(until, isHealthy ? verdict.holdsUntil : until);
+            sourceEventAt = isHealthy       ? source->eventAfter(asOf)
+                            : later.empty() ? never
+                                            : *later.front()->endedAt;
+        }
+        unobservedAt = mayBeMissed ? until : std::min(unobservedAt, until);
+        missedAt = mayBeMissed ? std::max(missedAt, until) : missedAt;
+    }
+
     void lookAtDecidingRun(const Lane& lane, const LaneSettings& settings) {
         // One host's success does not mend another's failure, so the worst of them decides.
         if (!owing.lastByHost.empty())
@@ -140,9 +170,18 @@ struct LaneJudge::Deadlines {
         return instant >= skippingAt ? std::min(result, Reason::KeepsSkipping) : result;
     }
 
-    std::array<Instant, 9> all() const {
-        return {hungAt,    unobservedAt,      missedAt,        validUntil + tick, skippingAt,
-                unheardAt, notListening.from, notListening.to, missedAnewAt};
+    std::array<Instant, 11> all(Instant asOf) const {
+        return {hungAt,
+                unobservedAt,
+                missedAt,
+                validUntil + tick,
+                skippingAt,
+                unheardAt,
+                notListening.from,
+                notListening.to,
+                missedAnewAt,
+                pollDueAt,
+                asOf >= pollDueAt ? sourceEventAt : never};
     }
 
     Instant dueTimeBehind(Reason reason, const LaneSettings& settings) const {
@@ -161,6 +200,7 @@ struct LaneJudge::Deadlines {
 
     UnobservedCause whyUnobserved(Instant asOf) const {
         return asOf >= unheardAt      ? UnobservedCause::OutageWhileRunning
+               : asOf >= pollDueAt    ? UnobservedCause::NoPoll
                : asOf >= unobservedAt ? UnobservedCause::NoImport
                                       : UnobservedCause::OutageWhenDue;
     }
@@ -176,7 +216,7 @@ public:
                 turns_.push_back(instant);
         };
         for (const Deadlines& part : parts)
-            std::ranges::for_each(part.all(), add);
+            std::ranges::for_each(part.all(asOf), add);
         if (!pauses.isEmpty()) {
             add(pauses.nextStart(asOf));
             for (const Instant turn : std::vector(turns_))
@@ -236,7 +276,9 @@ void LaneJudge::rememberEarlierMiss(const Lane& part, Memory& memory, Instant as
         OwingTracker tracker(part);
         const Deadlines earlier = Deadlines::of(lane_, part, tracker, Pauses(part, before), before);
         const Reason reason = earlier.reasonAt(before);
-        if (reason == Reason::Missed || reason == Reason::Unobserved)
+        // A due time in a zone that was only assumed, and wrongly, was never owed.
+        if ((reason == Reason::Missed || reason == Reason::Unobserved) &&
+            !has(earlier.gaps, Gap::UnknownZone))
             memory.earlierMiss = {earlier.missedDue, earlier.missedAt};
         if (memory.earlierMiss || reason == Reason::Hung ||
             part.settingsAt(before).schedule.kind() == Schedule::Kind::Once)
@@ -247,6 +289,7 @@ void LaneJudge::rememberEarlierMiss(const Lane& part, Memory& memory, Instant as
 LaneJudge::Deadlines LaneJudge::deadlinesOf(const Lane& part, Memory& memory, Instant asOf,
                                             const Pauses& pauses) const {
     Deadlines deadlines = Deadlines::of(lane_, part, memory.owing, pauses, asOf);
+    deadlines.awaitPoll(lane_, asOf);
     rememberEarlierMiss(part, memory, asOf);
     if (memory.earlierMiss && asOf < deadlines.missedAt) {
         deadlines.missedAnewAt = deadlines.missedAt;
@@ -330,6 +373,8 @@ LaneVerdict LaneJudge::at(Instant asOf) {
     verdict.reasonHoldsUntil = outlook.firstChange(std::identity{});
     verdict.nextDeadline = outlook.firstTurn();
     verdict.unchangedUntil = std::min({verdict.nextDeadline, nextDueAt, lane_.eventAfter(asOf)});
+    for (const Deadlines& part : parts)
+        verdict.unchangedUntil = std::min(verdict.unchangedUntil, part.sourceEventAt);
     verdict.next = outlook.reasonAt(verdict.holdsUntil);
     return verdict;
 }

@@ -9,7 +9,8 @@ namespace stillgreen {
 /// Why a lane is unobserved.
 enum class UnobservedCause {
     None,
-    NoImport,           ///< No import has looked since it fell due.
+    NoPoll,             ///< No poll of its source has looked since it fell due.
+    NoImport,           ///< No import has.
     OutageWhenDue,      ///< No server was there to take its ping.
     OutageWhileRunning, ///< No server was there to hear its open run end.
 };

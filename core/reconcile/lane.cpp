@@ -59,6 +59,10 @@ Lane::Lane(std::string id, LaneEvents events, std::string host)
             eventTimes_.push_back(declaration.at);
     }
     everNeeded_.assign(needed.begin(), needed.end());
+    for (const Declaration& declaration : declarations_)
+        if (!declaration.source.empty())
+            needed.insert(declaration.source);
+    everUpstream_.assign(needed.begin(), needed.end());
 
     if (std::ranges::any_of(runs_, &Run::cameByPing))
         outages_.assign(events.outages.begin(), events.outages.end());
@@ -160,6 +164,16 @@ void Lane::noteInput(const Run& run, InputFinding finding) {
     std::vector<InputFinding>& findings = inputs_[{run.anchor(), run.scheduledAt}];
     if (std::ranges::count(findings, finding.lane, &InputFinding::lane) == 0)
         findings.push_back(std::move(finding));
+}
+
+std::string_view Lane::sourceIdAt(Instant instant) const {
+    const auto declared = upTo(declarations_, instant, &Declaration::at);
+    return declared.empty() ? std::string_view() : declared.back().source;
+}
+
+const Lane* Lane::sourceAt(Instant instant) const {
+    const auto found = sources_.find(sourceIdAt(instant));
+    return found != sources_.end() ? found->second.get() : nullptr;
 }
 
 SettingsPatch Lane::overlayAt(Instant instant) const {

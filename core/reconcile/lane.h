@@ -3,6 +3,7 @@
 #include "core/events/events.h"
 
 #include <map>
+#include <memory>
 #include <span>
 #include <unordered_set>
 
@@ -70,9 +71,19 @@ public:
 
     /// Every lane that it has ever needed, in order.
     std::span<const std::string> everNeeded() const { return everNeeded_; }
-    /// Of those lanes, when this run began. Only a success has any.
+    /// Those, and the lanes of the sources that have ever fed it.
+    std::span<const std::string> everUpstream() const { return everUpstream_; }
+    /// Of the lanes that it needs, when this run began. Only a success has any.
     std::span<const InputFinding> inputsOf(const Run& run) const;
     void noteInput(const Run& run, InputFinding finding);
+
+    /// The lane of the source that polls for it, or empty.
+    std::string_view sourceIdAt(Instant instant) const;
+    /// Null also if that lane has not been read.
+    const Lane* sourceAt(Instant instant) const;
+    void attachSource(const std::string& id, std::shared_ptr<const Lane> source) {
+        sources_.emplace(id, std::move(source));
+    }
 
     /// From its first declaration or run, except between a retirement and the next declaration.
     bool existsAt(Instant instant) const;
@@ -156,6 +167,8 @@ private:
     std::vector<Remark> remarks_;
     std::vector<Lane> byHost_;
     std::vector<std::string> everNeeded_;
+    std::vector<std::string> everUpstream_;
+    std::map<std::string, std::shared_ptr<const Lane>, std::less<>> sources_;
     /// By all that they depend on: a run's anchor and its `scheduledAt`.
     std::map<std::pair<Instant, std::optional<Instant>>, std::vector<InputFinding>> inputs_;
     std::vector<Run> runs_;

@@ -3,6 +3,8 @@
 #include "tests/support/ledgers.h"
 #include "tests/support/properties.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 namespace stillgreen {
@@ -54,6 +56,41 @@ TEST_P(AnyLedger, AnswersAsTheWholeListOfEventsDoes) {
         require(changes(Workspace::of(ledger)) == changes(file), "the same history\n" + linesOf(events));
         require(orRefuse(ledger.append(events, later())).stored == 0, "nothing is stored twice");
         require(orRefuse(ledger.examine()).store.faults.empty(), "the index is whole");
+    });
+}
+
+TEST_P(AnyLedger, PolledLanesAreJudgedAlikeByALedgerAFileAHistoryAndAnExport) {
+    checkProperty(30, [&] {
+        std::vector<Event> events = anyEvents();
+        for (Event& event : events)
+            if (auto* declaration = std::get_if<Declaration>(&event))
+                declaration->source = "source/s";
+        events.emplace_back(
+            Declaration{"source/s", at("00:00"), {.schedule = orRefuse(Schedule::from({.every = 20min}))}});
+        for (Instant poll = at("00:00"); poll < at("13:00"); poll += 5min * anyInt(2, 9)) {
+            const bool fails = anyInt(0, 4) == 0;
+            events.emplace_back(stillgreen::Run{
+                .lane = "source/s", .endedAt = poll, .outcome = fails ? Outcome::Failed : Outcome::Success});
+            if (!fails && anyInt(0, 2) == 0)
+                events.emplace_back(Mark{EventKind::Seen, fmt::format("lane-{}", anyInt(1, 3)), poll});
+        }
+        ledger = ledgerOf(events, fresh());
+        const Workspace file = opened(linesOf(events));
+        const History history = orRefuse(historyOf(file, at("00:00"), {at("14:00")}));
+        for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += 25min) {
+            const std::string where = formatInstant(asOf) + "\n" + linesOf(events);
+            const std::string status = statusText(file, asOf);
+            require(statusText(Workspace::of(ledger), asOf) == status, where);
+            require(pick(statusText(opened(orRefuse(exportSnapshot(file, asOf))), asOf),
+                         {"/lanes/*/state"}) == pick(status, {"/lanes/*/state"}),
+                    "the export at " + where);
+            for (const LaneHistory& lane : history.lanes) {
+                const auto later = std::ranges::upper_bound(lane.changes, asOf, {}, &LaneChange::at);
+                require(!lane.lane->existsAt(asOf) ||
+                            std::prev(later)->reason == judge(*lane.lane, asOf).reason,
+                        "the history at " + where);
+            }
+        }
     });
 }
 
