@@ -16,6 +16,7 @@ inline constexpr std::size_t yamlBytes = 16 * mebibyte;
 inline constexpr std::size_t expandedYamlBytes = 4 * yamlBytes;
 inline constexpr std::size_t queryTerms = 256;
 inline constexpr std::size_t columns = 16384;
+inline constexpr std::size_t answerBytes = 256 * mebibyte;
 inline constexpr std::size_t messageBytes = 16 * mebibyte;
 
 } // namespace stillgreen::limits

@@ -2,6 +2,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
+#include "core/base/limits.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +12,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 namespace stillgreen::process {
@@ -65,8 +67,13 @@ int spawn(pid_t& id, Command& command) {
     return cause;
 }
 
+std::size_t sizeOf(const Descriptor& file) {
+    struct stat status {};
+    return file && ::fstat(file.number(), &status) == 0 ? status.st_size : 0;
+}
+
 std::string contentOf(const Descriptor& file) {
-    std::string bytes(std::max<off_t>(::lseek(file.number(), 0, SEEK_END), 0), '\0');
+    std::string bytes(sizeOf(file), '\0');
     bytes.resize(std::max<ssize_t>(::pread(file.number(), bytes.data(), bytes.size(), 0), 0));
     return bytes;
 }
@@ -132,23 +139,40 @@ Result<Finished> run(Command command, const RunOptions& options) {
     const std::string program = command.arguments.front();
     const Descriptor input(options.input ? ::memfd_create("input", MFD_CLOEXEC) : -1);
     const Descriptor output(options.capturesOutput ? ::memfd_create("output", MFD_CLOEXEC) : -1);
-    if ((options.capturesOutput && !output) || (options.input && (!writeAll(input.number(), *options.input) ||
-                                                                  ::lseek(input.number(), 0, SEEK_SET) != 0)))
+    const Descriptor error(options.keepsErrorApart ? ::memfd_create("error", MFD_CLOEXEC) : -1);
+    if ((options.capturesOutput && !output) || (options.keepsErrorApart && !error) ||
+        (options.input &&
+         (!writeAll(input.number(), *options.input) || ::lseek(input.number(), 0, SEEK_SET) != 0)))
         return fail(systemProblem("start", program));
     if (input)
         command.input = input.number();
     if (output)
         command.output = command.error = output.number();
+    if (error)
+        command.error = error.number();
 
     Child child(std::move(command));
     if (!child)
         return fail(systemProblem("start", program));
     constexpr std::chrono::milliseconds betweenLooks(50);
-    while (options.deadline && !child.waitUntil(Deadline(std::min(options.deadline->left(), betweenLooks))))
+    while (options.deadline && !child.waitUntil(Deadline(std::min(options.deadline->left(), betweenLooks)))) {
+        if (sizeOf(output) + sizeOf(error) > limits::answerBytes)
+            return fail(ProblemCode::Limit, fmt::format("{} has printed over {} MiB", program,
+                                                        limits::answerBytes / limits::mebibyte));
         if (options.deadline->passed() || options.stop.stop_requested())
             child.signal(SIGKILL);
+    }
     const Exit exit = child.wait();
-    return Finished{exit, output ? contentOf(output) : ""};
+    return Finished{exit, contentOf(output), contentOf(error)};
+}
+
+std::map<std::string, std::string> ownEnvironment() {
+    std::map<std::string, std::string> variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view variable = *entry;
+        variables.emplace(variable.substr(0, variable.find('=')), variable.substr(variable.find('=') + 1));
+    }
+    return variables;
 }
 
 Command shell(std::string script) {

@@ -78,15 +78,20 @@ struct RunOptions {
     bool capturesOutput = false;      ///< Both streams together, in place of the command's own.
     std::optional<Deadline> deadline; ///< It is killed then.
     std::stop_token stop;             ///< With a deadline, this kills it sooner.
+    bool keepsErrorApart = false;     ///< From the output that is captured.
 };
 
 struct Finished {
     Exit exit;
     std::string output;
+    std::string error;
 };
 
-/// Runs a program to its end. It need not read its input. Only failing to start it is a problem.
+/// Runs a program to its end. It need not read its input. Only failing to start it is a problem, or, with a
+/// deadline, output past the limit.
 [[nodiscard]] Result<Finished> run(Command command, const RunOptions& options);
+
+[[nodiscard]] std::map<std::string, std::string> ownEnvironment();
 
 /// `script` as a command for /bin/sh.
 [[nodiscard]] Command shell(std::string script);
