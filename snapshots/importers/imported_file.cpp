@@ -14,8 +14,9 @@ namespace stillgreen {
 
 ImportedFile::ImportedFile(std::string file, ReadOptions options)
     : reading{std::move(file)}, options_(std::move(options)),
-      link_(reading.file == displayName("-") ? "stdin:-"
-                                             : "file://" + percentEncoded(realPath(reading.file))) {}
+      link_(!options_.link.empty()             ? options_.link
+            : reading.file == displayName("-") ? "stdin:-"
+                                               : "file://" + percentEncoded(realPath(reading.file))) {}
 
 std::string ImportedFile::systemName() const {
     return fmt::format("{}{}{}", system.empty() ? reading.format : system, options_.prefix.empty() ? "" : " ",

@@ -37,6 +37,7 @@ struct FoundJob {      // NOLINT(*.Padding): there is one for each job, so membe
     bool isHistory = false; ///< The file lists its runs, even if there are none.
     std::vector<Run> runs;
     bool reusesIds = false;             ///< A run that is tried again keeps its id.
+    bool keepsStarts = false;           ///< And its start too.
     std::vector<Run> secondHand;        ///< Runs that it only speaks of, which may be known under another id.
     std::vector<std::string> stillOpen; ///< The ids of runs that it says are going on.
     Gaps historyGaps;
@@ -78,10 +79,14 @@ public:
     std::string_view system;
     bool listsRuns = false;
     Instant oldestRun = never;
-    bool newestFirst = true; ///< So that what a cut takes is the oldest runs.
+    bool newestFirst = true;       ///< So that what a cut takes is the oldest runs.
+    bool continuesEarlier = false; ///< What it does not reach back to has been seen before.
     importers::Listing jobList;
     importers::Listing runList;
     Gaps historyGaps; ///< Of every lane that it looked for.
+
+    /// Of a crontab, by their numbers: the lines to paste, with their secrets.
+    std::map<std::size_t, std::string> wrappedLines;
 
     /// Its system, else its format, as a ledger remembers it. A prefix keeps two of one kind apart.
     std::string systemName() const;

@@ -6,10 +6,29 @@
 namespace stillgreen::importers {
 
 std::span<const Importer> all() {
-    static const std::array table{
-        foghorn,    runList, snapshot,      events,       githubRuns,     githubWorkflowList,
-        kubernetes, airflow, statuspage,    healthchecks, gatus,          prometheus,
-        journal,    timer,   systemCrontab, crontab,      githubWorkflow, csv};
+    static const std::array table{foghorn,
+                                  dbt,
+                                  restic,
+                                  borg,
+                                  pgCron,
+                                  gitLab,
+                                  runList,
+                                  snapshot,
+                                  events,
+                                  githubRuns,
+                                  githubWorkflowList,
+                                  kubernetes,
+                                  airflow,
+                                  statuspage,
+                                  healthchecks,
+                                  gatus,
+                                  prometheus,
+                                  journal,
+                                  timer,
+                                  systemCrontab,
+                                  crontab,
+                                  githubWorkflow,
+                                  csv};
     return table;
 }
 

@@ -30,18 +30,23 @@ struct Importer {
 
 // Each is defined in the file of its name.
 extern const Importer airflow;
+extern const Importer borg;
 extern const Importer crontab;
 extern const Importer csv;
+extern const Importer dbt;
 extern const Importer events;
 extern const Importer foghorn;
 extern const Importer gatus;
 extern const Importer githubRuns;
 extern const Importer githubWorkflow;
 extern const Importer githubWorkflowList;
+extern const Importer gitLab;
 extern const Importer healthchecks;
 extern const Importer journal;
 extern const Importer kubernetes;
+extern const Importer pgCron;
 extern const Importer prometheus;
+extern const Importer restic;
 extern const Importer runList;
 extern const Importer snapshot;
 extern const Importer statuspage;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace stillgreen::importers {
 
@@ -38,6 +39,15 @@ bool RunFilter::admit(Run& report, bool reusesIds) {
     known = {std::min(known.anchor, extent.anchor), endsWorse ? extent.end : known.end,
              endsWorse ? extent.outcome : known.outcome, known.scheduledAt};
     return endsWorse || startsEarlier;
+}
+
+void RunFilter::tellRetryApart(Run& report) const {
+    const auto known = byId_.find(report.id);
+    if (known == byId_.end() || !report.endedAt || known->second.end >= *report.endedAt ||
+        known->second.outcome == report.outcome)
+        return;
+    report.scheduledAt = std::exchange(report.startedAt, known->second.end);
+    report.id += '@' + formatInstant(*report.endedAt);
 }
 
 void RunFilter::keepOpen(std::span<const std::string> ids) {

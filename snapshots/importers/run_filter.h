@@ -19,6 +19,10 @@ public:
     /// attempt, and gets an id of its own.
     bool admit(Run& report, bool reusesIds);
 
+    /// For a system that keeps even the start of a run that is tried again: a later end that differs becomes
+    /// another run of its slot.
+    void tellRetryApart(Run& report) const;
+
     /// These runs are said to be going on, so nothing heard at second hand closes them.
     void keepOpen(std::span<const std::string> ids);
 
