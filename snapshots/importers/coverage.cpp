@@ -35,7 +35,10 @@ public:
             else if (has(job->historyGaps, Gap::SwitchedOff))
                 see(file->capturedAt, file);
             include(coverage_.scheduleGaps, job->scheduleGaps);
-            if (job->settings && job->zoneIsAssumed && keepsAnotherZone(job->settings->schedule))
+            if (job->settings && job->zoneIsAssumed &&
+                keepsAnotherZone(
+                    (known_ != nullptr ? known_->overlayAt(never).appliedTo(*job->settings) : *job->settings)
+                        .schedule))
                 include(coverage_.scheduleGaps, {Gap::UnknownZone});
         }
         bool wasListed = false;
@@ -120,6 +123,8 @@ private:
             isWhole = isWhole || (file == history && job->isHistory && job->settings);
             isAmbiguous = isAmbiguous || (file == history && !job->namesakes.empty());
         }
+        if (history != nullptr && history->continuesEarlier && !isAmbiguous)
+            return see(listing.at, history);
         const bool reachesBack = listing.oldestRun <= (every ? from : due);
         if (due <= distantPast || (!isAmbiguous && (isWhole || reachesBack)))
             see(listing.at, history);
@@ -169,6 +174,8 @@ private:
             collect(each.job->runs);
         if (known_ != nullptr)
             collect(known_->runs());
+        if (const auto next = nextRunAt(); next && dueTimes.size() == 1)
+            dueTimes.insert(*next);
         if (dueTimes.size() < 2)
             return false;
         const auto offsetOf = [&](Instant due) { return due - schedule.before(due + tick); };

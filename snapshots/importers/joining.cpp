@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <ranges>
 #include <set>
@@ -122,6 +123,8 @@ private:
             for (const auto& [job, file] : mentions_) {
                 for (Run& run : job->*list) {
                     run.lane = id_;
+                    if (job->keepsStarts)
+                        filter.tellRetryApart(run);
                     const bool isNew = list == &FoundJob::runs ? filter.admit(run, job->reusesIds)
                                                                : filter.admitSecondHand(run);
                     file->reading.runs += isNew || list == &FoundJob::runs ? 1 : 0;
@@ -275,59 +278,161 @@ Result<void> noteUnnamedLanes(std::span<const ImportedFile> files, const std::se
     return {};
 }
 
-Result<void> joinJobs(std::span<ImportedFile> files, const KnownLanes& ledger, Joined& joined) {
-    const std::vector<Alias> aliases = nameLanes(files, TRY(ledger.aliases()));
-    std::map<std::string, std::vector<Mention>> lanes;
-    Instant from = never;
-    for (ImportedFile& file : files) {
-        from = std::min(from, file.capturedAt);
-        for (FoundJob& job : file.jobs) {
-            for (const std::string& lane : job.namesakes.empty() ? std::vector{job.lane} : job.namesakes)
-                lanes[lane].push_back({&job, &file});
-            for (const auto list : {&FoundJob::runs, &FoundJob::secondHand})
-                for (const Run& run : job.*list)
-                    from = std::min({from, run.anchor(), run.scheduledAt.value_or(never)});
+/// Joins the jobs of all the files, lane by lane.
+class JobJoiner {
+public:
+    JobJoiner(std::span<ImportedFile> files, const KnownLanes& ledger, const Poll* poll, Joined& joined)
+        : files_(files), ledger_(ledger), poll_(poll), joined_(joined) {
+        if (poll != nullptr)
+            polled_.emplace(*poll, files);
+    }
+
+    Result<void> run() {
+        const std::vector<Alias> aliases = nameLanes(files_, TRY(ledger_.aliases()));
+        for (ImportedFile& file : files_)
+            for (FoundJob& job : file.jobs)
+                for (const std::string& lane : job.namesakes.empty() ? std::vector{job.lane} : job.namesakes)
+                    lanes_[lane].push_back({&job, &file});
+        TRY(readKnownLanes());
+        dropUnwanted();
+        // An older list of runs may be from before a job was made.
+        if (!polled_)
+            earlier_ = TRY(ledger_.listings(files_.back().capturedAt - std::chrono::hours(1)));
+
+        for (const auto& [id, mentions] : lanes_) {
+            TRY(joinLane(id, mentions));
+            if (const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::lane);
+                alias != aliases.end() && alias->lane == id)
+                joined_.events.emplace_back(*alias);
         }
+        if (!polled_)
+            return noteUnnamedLanes(files_, named_, ledger_, joined_);
+        noteAbsentLanes();
+        return {};
     }
-    const auto ids = std::views::keys(lanes);
-    const Fleet fleet = TRY(ledger.fleet({ids.begin(), ids.end()}, from));
 
-    std::unordered_map<std::string_view, const Lane*> known;
-    for (const LanePointer& lane : fleet.lanes) {
-        known.emplace(lane->id(), lane.get());
-        for (const std::string& id : lane->formerIds())
-            known.emplace(id, lane.get());
+private:
+    const Lane* knownLane(const std::string& id) const {
+        return known_.contains(id) ? known_.at(id).get() : nullptr;
     }
-    const auto knownLane = [&](const std::string& id) { return known.contains(id) ? known.at(id) : nullptr; };
-    // An older list of runs may be from before a job was made.
-    const std::vector<ListingRead> earlier =
-        TRY(ledger.listings(files.back().capturedAt - std::chrono::hours(1)));
-    std::erase_if(lanes, [&](const auto& lane) {
-        if (knownLane(lane.first) != nullptr || isWanted(lane.second))
-            return false;
-        for (const Mention& mention : lane.second)
-            leaveOut(lane.first, mention);
-        return true;
-    });
 
-    std::set<std::pair<const ImportedFile*, std::string_view>> counted;
-    std::set<std::string_view> named;
-    for (const auto& [id, mentions] : lanes) {
+    /// Each is read back to the oldest run that the files have of it. Those that reach back alike are read
+    /// together, so that one old run does not cost every lane's history.
+    Result<void> readKnownLanes() {
+        const Instant captured = poll_ != nullptr ? poll_->at : files_.front().capturedAt;
+        std::map<int, std::pair<Instant, std::vector<std::string>>> groups;
+        const auto add = [&](const std::string& id, Instant from) {
+            const auto hours = std::chrono::floor<std::chrono::hours>(captured - from).count();
+            auto& [earliest, ids] =
+                groups
+                    .try_emplace(static_cast<int>(std::bit_width<std::uint64_t>(hours)) / 3, from,
+                                 std::vector<std::string>())
+                    .first->second;
+            earliest = std::min(earliest, from);
+            ids.push_back(id);
+        };
+        for (const auto& [id, mentions] : lanes_) {
+            Instant from = captured;
+            for (const Mention& each : mentions)
+                for (const auto list : {&FoundJob::runs, &FoundJob::secondHand})
+                    for (const Run& run : each.job->*list)
+                        from = std::min({from, run.anchor(), run.scheduledAt.value_or(never)});
+            add(id, from);
+        }
+        for (const std::string& id :
+             poll_ != nullptr ? std::span(poll_->fedLanes) : std::span<const std::string>())
+            if (!lanes_.contains(id))
+                add(id, captured);
+
+        // A renamed lane may be read twice, and then the later reading reaches further back.
+        for (const auto& [reach, group] : groups) {
+            for (const Fleet fleet = TRY(ledger_.fleet(group.second, group.first));
+                 const LanePointer& lane : fleet.lanes) {
+                known_[lane->id()] = lane;
+                for (const std::string& id : lane->formerIds())
+                    known_[id] = lane;
+            }
+        }
+        return {};
+    }
+
+    void dropUnwanted() {
+        std::erase_if(lanes_, [&](const auto& lane) {
+            if (polled_ && !polled_->holds(lane.second))
+                return true;
+            if (knownLane(lane.first) != nullptr || isWanted(lane.second))
+                return false;
+            for (const Mention& mention : lane.second)
+                leaveOut(lane.first, mention);
+            return true;
+        });
+    }
+
+    /// Two sources that fed one lane would each undo the other's word at every poll.
+    Result<void> requireNoOtherSource(const Lane& lane) {
+        const std::string other(lane.sourceIdAt(never));
+        if (other.empty() || other == poll_->source || formerSources_.contains(other))
+            return {};
+        const Fleet fleet = TRY(ledger_.fleet({other}, poll_->at));
+        if (fleet.lanes.empty() || !fleet.lanes.front()->existsAt(poll_->at)) {
+            formerSources_.insert(other);
+            return {};
+        }
+        return fail(ProblemCode::DuplicateId,
+                    fmt::format("the lane {} is fed by {}", inQuotes(lane.id()), other),
+                    fmt::format("Give this source a prefix. If that one is gone: stillgreen lane retire {}",
+                                shellWord(other)));
+    }
+
+    Result<void> joinLane(const std::string& id, std::span<const Mention> mentions) {
         for (const auto& [job, file] : mentions)
-            file->reading.lanes += counted.emplace(file, id).second ? 1 : 0;
+            file->reading.lanes += counted_.emplace(file, id).second ? 1 : 0;
         const Lane* lane = knownLane(id);
         const std::string& currentId = lane != nullptr ? lane->id() : id;
-        named.insert(currentId);
-        LaneJoiner(currentId, mentions, lane, joined)
-            .add(coverageOf(currentId, mentions, files, lane, earlier));
-        if (const auto alias = std::ranges::lower_bound(aliases, id, {}, &Alias::lane);
-            alias != aliases.end() && alias->lane == id)
-            joined.events.emplace_back(*alias);
+        named_.insert(currentId);
+        if (polled_ && lane != nullptr)
+            TRY(requireNoOtherSource(*lane));
+        if (polled_)
+            polled_->prepare(mentions, lane);
+
+        Joined own;
+        LaneJoiner(currentId, mentions, lane, own)
+            .add(coverageOf(currentId, mentions, files_, lane, earlier_));
+        if (polled_)
+            polled_->keepNews(own.events, lane);
+        std::ranges::move(own.events, std::back_inserter(joined_.events));
+        joined_.known += own.known;
+        return {};
     }
-    return noteUnnamedLanes(files, named, ledger, joined);
-}
+
+    void noteAbsentLanes() {
+        joined_.polledLanes.assign(named_.begin(), named_.end());
+        for (const std::string& id : poll_->fedLanes) {
+            if (const Lane* lane = knownLane(id); lane != nullptr && !named_.contains(lane->id())) {
+                std::ranges::move(polled_->newsOfAbsent(*lane), std::back_inserter(joined_.events));
+                joined_.known += polled_->speaksOfAbsent() ? 1 : 0;
+            }
+        }
+        joined_.known += named_.size();
+        joined_.quietUntil = polled_->quietUntil();
+    }
+
+    std::span<ImportedFile> files_;
+    const KnownLanes& ledger_;
+    const Poll* poll_;
+    Joined& joined_;
+    std::optional<PolledLanes> polled_;
+    std::map<std::string, std::vector<Mention>> lanes_;
+    std::unordered_map<std::string, LanePointer> known_;
+    std::vector<ListingRead> earlier_;
+    std::set<std::pair<const ImportedFile*, std::string_view>> counted_;
+    std::set<std::string_view> named_;
+    std::set<std::string> formerSources_;
+};
 
 Failure nothingFound(std::span<const Reading> readings) {
+    if (readings.empty())
+        return fail(ProblemCode::NothingFound, "it has no scheduled job");
     std::vector<Problem> reasons;
     for (const Reading& reading : readings) {
         Problem& reason = reasons.emplace_back(
@@ -343,20 +448,23 @@ Failure nothingFound(std::span<const Reading> readings) {
 
 } // namespace
 
-Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger) {
+Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, const Poll* poll) {
     Joined joined;
     std::ranges::stable_sort(
         files, {}, [](const ImportedFile& file) { return std::pair(file.capturedAt, file.writtenAt); });
     joinPages(files);
     for (ImportedFile& file : files) {
+        if (poll != nullptr)
+            takeOwnEventsAsJobs(file);
         countOwnEvents(file);
         if (joined.events.empty())
             joined.events = std::move(file.events);
         else
             std::ranges::move(file.events, std::back_inserter(joined.events));
     }
-    if (std::ranges::any_of(files, [](const ImportedFile& file) { return !file.jobs.empty(); }))
-        TRY(joinJobs(files, ledger, joined));
+    if (poll != nullptr ||
+        std::ranges::any_of(files, [](const ImportedFile& file) { return !file.jobs.empty(); }))
+        TRY(JobJoiner(files, ledger, poll, joined).run());
     else
         TRY(noteUnnamedLanes(files, {}, ledger, joined));
     for (ImportedFile& file : files) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/reconcile/fleet.h"
-#include "snapshots/importers/imported_file.h"
+#include "snapshots/importers/polled.h"
 
 #include <functional>
 #include <optional>
@@ -18,6 +18,9 @@ struct Joined {
     std::vector<Reading> readings;
     Instant capturedAt = distantPast; ///< The latest of the files'.
     std::optional<Instant> ownInstant;
+
+    std::vector<std::string> polledLanes; ///< Of a poll, in order: the lanes whose jobs the source has.
+    Instant quietUntil = never;           ///< Until then, the same files would give nothing new.
 };
 
 /// What a ledger knows already. With no ledger, nothing.
@@ -34,6 +37,7 @@ struct KnownLanes {
 
 /// Puts each job's schedule and history on one lane, and keeps only scheduled work. Files that
 /// give nothing at all between them are refused, with the reasons.
-[[nodiscard]] Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger = {});
+[[nodiscard]] Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger = {},
+                                  const Poll* poll = nullptr);
 
 } // namespace stillgreen::importers

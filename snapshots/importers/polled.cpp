@@ -1,0 +1,146 @@
+#include "snapshots/importers/polled.h"
+
+#include "core/base/text.h"
+#include "core/events/event_kinds.h"
+#include "core/reconcile/fleet.h"
+#include "core/reconcile/judge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::importers {
+namespace {
+
+bool givesSettings(const FoundJob& job) {
+    return job.settings.has_value();
+}
+
+/// A lane that the first poll could not vouch for stays so until a later due time has passed.
+bool staysUnreached(const Lane& lane, Instant seen, Instant now) {
+    const LaneSettings& settings = lane.settingsAt(now);
+    const Instant unreached = settings.schedule.after(seen, seen);
+    return unreached < never && now - settings.grace < settings.schedule.after(unreached, seen);
+}
+
+} // namespace
+
+void takeOwnEventsAsJobs(ImportedFile& file) {
+    std::map<std::string, Instant> declaredAt;
+    for (Event& event : std::exchange(file.events, {})) {
+        if (const Scope scope = rulesOf(kindOf(event)).scope;
+            scope != Scope::Lane && scope != Scope::Dashboards)
+            throw Refusal(
+                {.code = ProblemCode::Forbidden,
+                 .message = fmt::format(
+                     "a source can tell of lanes and dashboards, and this has an event of the type {}",
+                     inQuotes(nameOf(kindOf(event))))});
+        if (auto* run = std::get_if<Run>(&event)) {
+            FoundJob& job = file.job(run->lane);
+            job.isHistory = true;
+            job.runs.push_back(std::move(*run));
+            continue;
+        }
+        const auto* declaration = std::get_if<Declaration>(&event);
+        if (declaration != nullptr && declaration->at >= declaredAt[declaration->lane]) {
+            declaredAt[declaration->lane] = declaration->at;
+            file.job(declaration->lane).settings = declaration->settings;
+        }
+        if (declaration == nullptr || declaration->dated)
+            file.events.push_back(std::move(event));
+    }
+    if (!file.options().prefix.empty() && !declaredAt.empty())
+        throw Refusal({.code = ProblemCode::Usage,
+                       .message = "events name their own lanes, so their source takes no prefix"});
+}
+
+PolledLanes::PolledLanes(const Poll& poll, std::span<ImportedFile> files)
+    : poll_(poll), listsEveryJob_(poll.listsEveryJob) {
+    for (ImportedFile& file : files) {
+        const bool showsNewest = file.newestFirst || !file.runList.isCut();
+        file.continuesEarlier = poll.continues && showsNewest;
+        hasHistory_ =
+            hasHistory_ ||
+            (showsNewest && (file.listsRuns || std::ranges::any_of(file.jobs, &FoundJob::isHistory)));
+        listsEveryJob_ =
+            listsEveryJob_ ||
+            (file.jobList.isWhole() && (file.jobs.empty() || std::ranges::any_of(file.jobs, givesSettings)));
+    }
+}
+
+bool PolledLanes::holds(std::span<const Mention> mentions) const {
+    return std::ranges::any_of(mentions, [&](const Mention& each) {
+        return !listsEveryJob_ || each.job->settings || each.file->options().all;
+    });
+}
+
+void PolledLanes::prepare(std::span<const Mention> mentions, const Lane* known) const {
+    if (std::ranges::none_of(mentions, [](const Mention& each) { return givesSettings(*each.job); }))
+        mentions.front().job->settings = known != nullptr && !known->declarations().empty()
+                                             ? known->declarations().back().settings
+                                             : LaneSettings();
+    for (const Mention& each : mentions)
+        if (each.job->settings && !poll_.tags.empty())
+            each.job->settings->tags = poll_.tags;
+}
+
+bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews) {
+    const LaneVerdict verdict = judge(known, poll_.at);
+    quietUntil_ = std::min(quietUntil_, verdict.nextDeadline);
+    const std::optional<Instant> seen = known.lastSeenBy(never);
+    if (!seen || verdict.butForPause == Reason::Vanished)
+        return true;
+    if (!hasNews && known.runs().empty() && has(verdict.gaps, Gap::NotReached) &&
+        staysUnreached(known, *seen, poll_.at)) {
+        quietUntil_ = poll_.at;
+        return false;
+    }
+
+    // A listing that goes on from an earlier one cannot repeat what that one found.
+    Gaps gaps = known.declarations().empty() ? Gaps() : known.declarations().back().gaps;
+    for (Mark& mark : marks) {
+        if (!hasNews && has(verdict.gaps, Gap::NoOutcome))
+            include(mark.gaps, {Gap::NoOutcome});
+        if (!mark.from && known.runs().empty() && known.owesSince(never) != known.owesSince(distantPast))
+            mark.from = known.owesSince(never);
+        include(gaps, mark.gaps);
+    }
+    const bool awaitsLook = verdict.butForPause == Reason::Unobserved && !has(gaps, Gap::UnknownZone) &&
+                            !has(gaps, Gap::NoOutcome);
+    return hasNews || awaitsLook || gaps != verdict.gaps;
+}
+
+/// A mark for every lane at every poll would fill the ledger, so one is kept only where it decides something.
+void PolledLanes::keepNews(std::vector<Event>& news, const Lane* known) {
+    std::vector<Mark> marks;
+    for (Event& event : std::exchange(news, {})) {
+        if (auto* declaration = std::get_if<Declaration>(&event)) {
+            declaration->source = poll_.source;
+            if (known != nullptr &&
+                !addsTo(known->declarations(), known->marks(), *declaration).value_or(true))
+                continue;
+        }
+        if (auto* mark = std::get_if<Mark>(&event); mark != nullptr && mark->kind == EventKind::Seen)
+            marks.push_back(std::move(*mark));
+        else
+            news.push_back(std::move(event));
+    }
+    if (known == nullptr || (!known->retiredAt(poll_.at) && needsMarks(marks, *known, !news.empty())))
+        news.insert(news.end(), marks.begin(), marks.end());
+}
+
+std::vector<Event> PolledLanes::newsOfAbsent(const Lane& known) {
+    std::vector<Event> news;
+    if (!known.existsAt(poll_.at) || known.sourceIdAt(poll_.at) != poll_.source)
+        return news;
+    if (listsEveryJob_ && (poll_.retiresVanished || !known.hasVanishedBy(poll_.at))) {
+        news.emplace_back(
+            Mark{poll_.retiresVanished ? EventKind::Retire : EventKind::Gone, known.id(), poll_.at});
+    } else if (!listsEveryJob_ && hasHistory_ && !known.hasVanishedBy(poll_.at)) {
+        news.emplace_back(Mark{EventKind::Seen, known.id(), poll_.at});
+        keepNews(news, &known);
+    }
+    return news;
+}
+
+} // namespace stillgreen::importers
