@@ -3,7 +3,6 @@
 #include "app/present/readings.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
-#include "snapshots/importers/joining.h"
 
 #include <fmt/format.h>
 
@@ -48,17 +47,24 @@ Json importJson(const Imported& imported) {
 
 } // namespace
 
+importers::KnownLanes knownLanesOf(const Ledger& ledger) {
+    return {[&] { return emptyIfAbsent(ledger.aliases()); },
+            [&](const std::vector<std::string>& lanes, Instant from) {
+                return emptyIfAbsent(
+                    ledger.read({.from = from, .to = never, .lanes = lanes, .withoutSources = true}));
+            },
+            [&] { return emptyIfAbsent(ledger.lanesWithoutRuns()); },
+            [&](Instant from) { return emptyIfAbsent(ledger.listingsSince(from)); }};
+}
+
 Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
                              const ReadOptions& options, bool dryRun) {
-    const importers::KnownLanes known{
-        [&] { return emptyIfAbsent(ledger.aliases()); },
-        [&](const std::vector<std::string>& lanes, Instant from) {
-            return emptyIfAbsent(ledger.read({from, never, lanes}));
-        },
-        [&] { return emptyIfAbsent(ledger.lanesWithoutRuns()); },
-        [&](Instant from) { return emptyIfAbsent(ledger.listingsSince(from)); }};
-    std::vector<ImportedFile> files = TRY(readImportedFiles(paths, options));
-    importers::Joined joined = TRY(importers::join(std::move(files), known));
+    return importRead(ledger, TRY(readImportedFiles(paths, options)), options, dryRun);
+}
+
+Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> files, const ReadOptions& options,
+                            bool dryRun) {
+    importers::Joined joined = TRY(importers::join(std::move(files), knownLanesOf(ledger)));
 
     Imported imported{.events = joined.events.size() + joined.listings.size() + joined.known,
                       .readings = std::move(joined.readings)};

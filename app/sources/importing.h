@@ -2,6 +2,7 @@
 
 #include "app/present/report.h"
 #include "app/workspace/workspace.h"
+#include "snapshots/importers/joining.h"
 
 #include <optional>
 #include <span>
@@ -21,6 +22,13 @@ struct Imported {
 /// Stores what all the files say, or nothing.
 [[nodiscard]] Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
                                            const ReadOptions& options, bool dryRun);
+
+/// The same for files that have been read.
+[[nodiscard]] Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> files,
+                                          const ReadOptions& options, bool dryRun);
+
+/// It refers to `ledger`.
+[[nodiscard]] importers::KnownLanes knownLanesOf(const Ledger& ledger);
 
 [[nodiscard]] Report report(const Imported& imported);
 

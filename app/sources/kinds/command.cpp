@@ -1,0 +1,21 @@
+#include "app/sources/source.h"
+
+namespace stillgreen::sources {
+namespace {
+
+/// A list is a program and its arguments, and a text is a line for the shell.
+Fetcher configureCommand(ConfigEntry& settings) {
+    settings.allowKeys({"run", "as", "lane", "validFor", "env"});
+    const json::Value run = settings.entry().at("run");
+    const Program program(settings, run.is(json::Kind::Array) ? readTexts(run)
+                                                              : process::shell(run.string()).arguments);
+    return [program, format = formatNamedIn(settings.entry())](Fetch& fetch) {
+        fetch.answers.push_back({"", program.run(fetch, {}).output, format});
+    };
+}
+
+} // namespace
+
+const SourceKind commandKind{"command", configureCommand};
+
+} // namespace stillgreen::sources

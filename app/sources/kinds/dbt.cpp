@@ -1,0 +1,25 @@
+#include "app/sources/source.h"
+
+namespace stillgreen::sources {
+namespace {
+
+Fetcher configureDbt(ConfigEntry& settings) {
+    settings.allowKeys({"path", "lane"});
+    return [folder = settings.entry().at("path").string()](Fetch& fetch) {
+        const std::string target = stampOf(folder + "/dbt_project.yml").empty() ? folder : folder + "/target";
+        for (const char* name : {"/run_results.json", "/sources.json"})
+            if (!stampOf(target + name).empty())
+                fetch.answers.push_back({target + name, orRefuse(readBytes(target + name)), "dbt"});
+        if (fetch.answers.empty())
+            failPoll(target + " has neither run_results.json nor sources.json",
+                     "Give the path of a project, or of its target folder, in which dbt has run.");
+        // Every command replaces the results, also one that builds nothing.
+        fetch.mayShowNothing = true;
+    };
+}
+
+} // namespace
+
+const SourceKind dbtKind{"dbt", configureDbt};
+
+} // namespace stillgreen::sources

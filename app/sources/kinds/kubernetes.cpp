@@ -1,0 +1,25 @@
+#include "app/sources/source.h"
+
+namespace stillgreen::sources {
+namespace {
+
+/// After an error kubectl still prints a valid list, so only its exit status shows that the list is whole.
+Fetcher configureKubernetes(ConfigEntry& settings) {
+    settings.allowKeys({"context", "namespace", "kubeconfig", "selector", "program", "env"});
+    std::vector<std::string> arguments{"get", "cronjobs.batch,jobs.batch", "-o", "json",
+                                       "--request-timeout=30s"};
+    for (const char* key : {"context", "namespace", "kubeconfig", "selector"})
+        if (settings.entry().has(key))
+            arguments.insert(arguments.end(), {std::string("--") + key, settings.entry().at(key).string()});
+    if (!settings.entry().has("namespace"))
+        arguments.emplace_back("-A");
+    return [kubectl = Program(settings, {"kubectl"}), arguments](Fetch& fetch) {
+        fetch.answers.push_back({"kubectl's answer", kubectl.run(fetch, arguments).output, "kubernetes"});
+    };
+}
+
+} // namespace
+
+const SourceKind kubernetesKind{"kubernetes", configureKubernetes};
+
+} // namespace stillgreen::sources

@@ -1,0 +1,60 @@
+#include "app/sources/source.h"
+#include "core/net/url.h"
+#include "core/postgres/connection.h"
+#include "core/postgres/url.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace stillgreen::sources {
+namespace {
+
+/// One statement, so that the jobs and their runs are of one moment. The jobs' commands may hold secrets, and
+/// are not read. `pg_settings` leaves out what the role may not see, where `current_setting` would fail.
+constexpr const char* pgCronQuery = R"(
+SELECT json_build_object(
+    'timezone', (SELECT setting FROM pg_settings WHERE name = 'cron.timezone'),
+    'logsRuns', NOT EXISTS (SELECT FROM pg_settings WHERE name = 'cron.log_run' AND setting = 'off'),
+    'isStandby', pg_is_in_recovery(),
+    'seesAll', NOT row_security_active('cron.job'),
+    'job', (SELECT json_agg(j) FROM (SELECT jobid, jobname, username, schedule, active FROM cron.job ORDER BY jobid) j),
+    'job_run_details', (SELECT json_agg(r) FROM (
+        SELECT runid, jobid, status, return_message, start_time, end_time,
+               row_number() OVER (PARTITION BY jobid ORDER BY runid DESC) AS age
+        FROM cron.job_run_details WHERE coalesce(end_time, start_time) >= '{}' ORDER BY runid) r WHERE age <= {}))
+)";
+
+Fetcher configurePgCron(ConfigEntry& settings) {
+    settings.allowKeys({"url", "password"});
+    std::string url = settings.secret("url");
+    if (!postgres::isUnambiguous(url))
+        settings.entry().at("url").refuse("it is not clear which part of this is the password",
+                                          "Give the password under its own key.");
+    if (const std::string password = settings.optionalSecret("password"); !password.empty())
+        url += (contains(url, "?") ? "&password=" : "?password=") + http::pathSegment(password);
+    return [url](Fetch& fetch) {
+        const bool isFirst = fetch.since() == distantPast;
+        std::string answer;
+        postgres::Connection(url, std::min<Duration>(fetch.deadline.left(), std::chrono::seconds(30)))
+            .execute(fmt::format(fmt::runtime(pgCronQuery),
+                                 isFirst ? "-infinity" : formatInstant(fetch.since()),
+                                 isFirst ? 100 : 100'000),
+                     [&](const postgres::Row& row) { answer = row.text(0); });
+        const Json tables = WebApi::Page{.body = answer}.json();
+        if (tables.at("isStandby") == true)
+            failPoll("this server is a standby, on which pg_cron runs nothing");
+        if (tables.at("logsRuns") == false)
+            failPoll("cron.log_run is off, so pg_cron records no run");
+        fetch.listsEveryJob = tables.at("seesAll");
+        if (!fetch.listsEveryJob && tables.at("job").is_null())
+            failPoll("this role sees no job, since row-level security shows it only its own",
+                     "Give it BYPASSRLS.");
+        fetch.answers.push_back({"pg_cron's tables", std::move(answer), "pg_cron"});
+    };
+}
+
+} // namespace
+
+const SourceKind pgCronKind{"pg_cron", configurePgCron};
+
+} // namespace stillgreen::sources

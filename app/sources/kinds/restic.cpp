@@ -1,0 +1,24 @@
+#include "app/sources/source.h"
+
+namespace stillgreen::sources {
+namespace {
+
+Fetcher configureRestic(ConfigEntry& settings) {
+    settings.allowKeys({"repo", "password", "lane", "program", "env"});
+    Program restic(settings, {"restic"});
+    restic.setVariable("RESTIC_REPOSITORY", textOrSecret(settings, "repo"));
+    restic.setVariable("RESTIC_PASSWORD", settings.optionalSecret("password"));
+    return [restic](Fetch& fetch) {
+        process::Finished listed = restic.run(fetch, {"snapshots", "--json", "--no-lock"});
+        // Before 0.17 it only warns of snapshots that it cannot read, and exits 0.
+        if (contains(listed.error, "could not load"))
+            failPoll("restic says: " + shortened(trimmed(listed.error), 1000));
+        fetch.answers.push_back({"restic's answer", std::move(listed.output), "restic"});
+    };
+}
+
+} // namespace
+
+const SourceKind resticKind{"restic", configureRestic};
+
+} // namespace stillgreen::sources

@@ -1,0 +1,189 @@
+#include "app/sources/polling.h"
+
+#include "app/sources/importing.h"
+#include "app/sources/quiet.h"
+#include "core/base/folders.h"
+#include "core/base/secrets.h"
+#include "core/reconcile/judge.h"
+#include "snapshots/evidence_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen::sources {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A poll's run is dated when it begins, and stored when it ends, so the grace covers its timeout.
+Result<Declaration> declarationOf(const Source& source, Instant now) {
+    return Declaration{.lane = source.laneId(),
+                       .at = now,
+                       .settings = {.schedule = TRY(Schedule::from({.every = source.every})),
+                                    .grace = source.timeout + 1min,
+                                    .tags = source.tags,
+                                    .description = fmt::format(
+                                        "Each run is a poll of a source of the kind {}.", source.kind.name)},
+                       .dated = false,
+                       .system = "source"};
+}
+
+class PollRun {
+public:
+    PollRun(const Ledger& ledger, const Source& source, const std::stop_token& stop)
+        : ledger_(ledger),
+          source_(source), polled_{source.name, clockNow()}, run_{.lane = source.laneId(),
+                                                                  .endedAt = polled_.at,
+                                                                  .outcome = Outcome::Success,
+                                                                  .url = "source:" +
+                                                                         sha256(source.entry).substr(0, 8)},
+          fetch_{polled_.at, Deadline(source.timeout), stop, source.authorities} {
+        fetch_.since = [this] { return since(); };
+        if (!ledger.path().empty())
+            fetch_.cacheFolder =
+                fmt::format("{}/stillgreen/sources/{}", userFolder("XDG_CACHE_HOME", ".cache"),
+                            sha256(ledger.identity() + '\n' + source.name).substr(0, 16));
+    }
+
+    Result<Polled> run() && {
+        const Fleet own = TRY(ledger_.read({polled_.at, never, {run_.lane}}));
+        if (const Lane* lane = own.lane(run_.lane); lane != nullptr && !lane->resultsBy(polled_.at).empty()) {
+            fetch_.retryAt = lane->resultsBy(polled_.at).back()->validUntil.value_or(distantPast);
+            // After an edit the entry may name another system, of which nothing has been seen.
+            if (const Run* success = lane->lastSuccessBy(polled_.at);
+                success != nullptr && success->url == run_.url)
+                lastSuccessAt_ = success->anchor();
+        }
+        const Result<void> stored = catching([&] { fetchAndStore(); });
+        if (stored)
+            return std::move(polled_);
+        if (fetch_.stop.stop_requested())
+            return fail(stored.error());
+        return storeFailure(stored.error());
+    }
+
+private:
+    std::vector<std::string> fedLanes() const {
+        return orRefuse(ledger_.lanesNeeding(std::array{run_.lane}, false));
+    }
+
+    /// The cursor is worked out from the ledger, so it can never run ahead of what is stored. It is set back
+    /// a little, since the other system has a clock of its own.
+    Instant since() {
+        if (lastSuccessAt_ == distantPast || since_)
+            return since_.value_or(distantPast);
+        since_ = lastSuccessAt_;
+        if (std::vector<std::string> lanes = fedLanes(); !lanes.empty()) {
+            const Fleet fleet = orRefuse(ledger_.read(
+                {.from = polled_.at, .to = polled_.at, .lanes = std::move(lanes), .withoutSources = true}));
+            for (const LanePointer& lane : fleet.lanes)
+                if (const Run* open = judge(*lane, polled_.at).open;
+                    open != nullptr && lane->existsAt(polled_.at))
+                    since_ =
+                        std::min(*since_, std::max(open->anchor(), lastSuccessAt_ - std::chrono::days(30)));
+        }
+        return *since_ -= 10min;
+    }
+
+    std::vector<ImportedFile> readAnswers() {
+        ReadOptions options = source_.reading;
+        options.now = clockNow();
+        options.capturedAt = polled_.at;
+        options.zone = fetch_.zone ? fetch_.zone : options.zone;
+        options.link = "source:" + percentEncoded(source_.name);
+        std::vector<ImportedFile> files;
+        for (Fetch::Answer& answer : fetch_.answers) {
+            options.format = answer.format;
+            files.push_back(orRefuse(readImportedFile(
+                TextStream({answer.name.empty() ? source_.name : answer.name, std::move(answer.text)}),
+                options)));
+        }
+        return files;
+    }
+
+    void fetchAndStore() {
+        if (fetch_.retryAt > polled_.at)
+            failPoll("nothing was asked, since its rate limit holds until " + formatInstant(fetch_.retryAt));
+        source_.fetch(fetch_, secrets_);
+        const std::size_t fingerprint = Quiet::fingerprintOf(fetch_, source_.entry);
+        if (const auto quiet = Quiet::stillValid(fetch_, fingerprint, ledger_)) {
+            polled_.lanes = quiet->lanes.size();
+            orRefuse(ledger_.append({run_}, clockNow()));
+            return;
+        }
+
+        const FeedPosition position = orRefuse(ledger_.eventsAfter({})).position;
+        const importers::Poll poll{run_.lane,
+                                   polled_.at,
+                                   lastSuccessAt_ > distantPast,
+                                   fetch_.listsEveryJob,
+                                   source_.retiresVanished,
+                                   source_.tags,
+                                   fedLanes()};
+        Result<importers::Joined> joined = importers::join(readAnswers(), knownLanesOf(ledger_), &poll);
+        if (!joined &&
+            (joined.error().code != ProblemCode::NothingFound || !fetch_.mayShowNothing || !poll.continues))
+            throw Refusal(joined.error());
+        importers::Joined found = std::move(joined).value_or(importers::Joined());
+        const bool isQuiet = found.events.empty();
+        found.events.emplace_back(run_);
+        polled_.news =
+            std::max<std::size_t>(orRefuse(ledger_.append(std::move(found.events), clockNow())).stored, 1) -
+            1;
+        polled_.lanes = found.polledLanes.size();
+        polled_.readings = std::move(found.readings);
+        if (isQuiet)
+            Quiet{fingerprint, found.quietUntil, position, std::move(found.polledLanes)}.keep(fetch_);
+    }
+
+    Result<Polled> storeFailure(const Problem& problem) {
+        polled_.failure = {.code = problem.code,
+                           .message = withoutSecrets(describe(problem), secrets_),
+                           .help = withoutSecrets(problem.help, secrets_)};
+        run_.outcome = Outcome::Failed;
+        run_.output = trimmed(polled_.failure->message + '\n' + polled_.failure->help);
+        run_.summary =
+            shortened(polled_.failure->message.substr(0, polled_.failure->message.find('\n')), 200);
+        if (fetch_.retryAt > polled_.at)
+            run_.validUntil = fetch_.retryAt;
+        TRY(ledger_.append({run_}, clockNow()));
+        return std::move(polled_);
+    }
+
+    const Ledger& ledger_;
+    const Source& source_;
+    Polled polled_;
+    Run run_;
+    Fetch fetch_;
+    Instant lastSuccessAt_ = distantPast;
+    std::optional<Instant> since_;
+    std::vector<std::string> secrets_;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Lease>> tryLeaseOf(const Ledger& ledger, const Source& source) {
+    const Instant now = clockNow();
+    const Declaration declaration = TRY(declarationOf(source, now));
+    const Fleet fleet = TRY(emptyIfAbsent(
+        ledger.read({.from = now, .to = now, .lanes = {declaration.lane}, .settingsOnly = true})));
+    if (const Lane* lane = fleet.lane(declaration.lane);
+        lane == nullptr || addsTo(lane->declarations(), lane->marks(), declaration).value_or(false))
+        TRY(ledger.append({declaration}, now));
+    return ledger.engine().tryLease("source-" + sha256(source.name).substr(0, 12));
+}
+
+Result<std::optional<Run>> lastPollOf(const Ledger& ledger, const Source& source) {
+    const Instant now = clockNow();
+    const Fleet fleet = TRY(emptyIfAbsent(ledger.read({now, now, {source.laneId()}})));
+    const Lane* lane = fleet.lane(source.laneId());
+    return lane == nullptr || lane->resultsBy(now).empty() ? std::nullopt
+                                                           : std::optional(*lane->resultsBy(now).back());
+}
+
+Result<Polled> poll(const Ledger& ledger, const Source& source, const std::stop_token& stop) {
+    return PollRun(ledger, source, stop).run();
+}
+
+} // namespace stillgreen::sources

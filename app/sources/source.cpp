@@ -1,0 +1,94 @@
+#include "app/sources/source.h"
+
+#include "app/workspace/reading_flags.h"
+#include "snapshots/evidence_file.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace stillgreen::sources {
+namespace {
+
+using json::Value;
+
+constexpr std::array allKinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,
+                              &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind,
+                              &pgCronKind,  &resticKind, &systemdKind};
+
+ConfigEntry settingsIn(const Value& entry, ConfigEntry::Secrets reading) {
+    return {entry,
+            {"kind", "every", "timeout", "prefix", "tags", "tz", "all", "retireVanished", "authorities"},
+            reading};
+}
+
+Duration readPeriod(const Value& value) {
+    if (value.duration() < std::chrono::seconds(1))
+        value.refuse("expected at least 1s");
+    return value.duration();
+}
+
+} // namespace
+
+std::vector<std::string_view> kindNames() {
+    std::vector<std::string_view> names;
+    std::ranges::transform(allKinds, std::back_inserter(names), &SourceKind::name);
+    return names;
+}
+
+std::string textOrSecret(ConfigEntry& settings, std::string_view key) {
+    const std::optional<Value> value = settings.entry().find(key);
+    return value && value->is(json::Kind::String) ? value->string() : settings.optionalSecret(key);
+}
+
+std::string formatNamedIn(const Value& entry) {
+    const std::vector<std::string_view> names = formatNames();
+    return entry.has("as") ? std::string(names.at(entry.at("as").indexIn(names))) : "";
+}
+
+Source Source::read(std::string name, const Value& entry) {
+    if (!entry.is(json::Kind::Object) || name.empty())
+        entry.refuse("expected a source's name, keys and values",
+                     "Write it like prod: {kind: kubernetes, context: prod}");
+    Source source{std::move(name), *allKinds.at(entry.at("kind").indexIn(kindNames()))};
+    ConfigEntry settings = settingsIn(entry, ConfigEntry::Secrets::OnlyChecked);
+    source.kind.configure(settings);
+
+    source.every = entry.maybe("every", readPeriod).value_or(source.every);
+    source.timeout = entry.maybe("timeout", readPeriod).value_or(source.timeout);
+    source.tags = entry.maybe("tags", readTexts).value_or(source.tags);
+    source.retiresVanished = entry.maybe("retireVanished", &Value::writtenBoolean).value_or(false);
+    source.authorities = entry.textAt("authorities");
+    source.reading.zone =
+        entry.maybe("tz", [](const Value& value) { return value.orRefuse(zoneCalled(value.text())); });
+    source.reading.validFor = entry.maybe("validFor", readPeriod)
+                                  .value_or(std::max(dashboardValidity, 2 * source.every + source.timeout));
+    source.reading.lane = entry.textAt("lane");
+    source.reading.prefix = entry.textAt("prefix");
+    source.reading.all = entry.maybe("all", &Value::writtenBoolean).value_or(false);
+    source.entry = entry.json();
+    return source;
+}
+
+Result<Source> Source::from(std::string name, const Json& entry) {
+    json::Document document;
+    TRY(document.parsePart(json::compact(entry)));
+    return catching([&] { return read(std::move(name), document.root()); });
+}
+
+void Source::fetch(Fetch& fetch, std::vector<std::string>& secrets) const {
+    json::Document document;
+    orRefuse(document.parsePart(entry));
+    const Value root = document.root();
+    ConfigEntry settings = settingsIn(root, ConfigEntry::Secrets::Read);
+    const Fetcher fetcher = kind.configure(settings);
+    secrets = std::move(settings.secrets);
+    try {
+        fetcher(fetch);
+    } catch (const Json::exception& error) {
+        failPoll(std::string("the answer is not of the shape that its kind has: ") + error.what(),
+                 "Check the source's kind and url.");
+    }
+}
+
+} // namespace stillgreen::sources

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "app/sources/fetch.h"
+#include "snapshots/read_options.h"
+
+namespace stillgreen::sources {
+
+/// Asks a system, and adds its answers to the fetch. Reading them is their importers' work.
+using Fetcher = std::function<void(Fetch&)>;
+
+/// When to ask, what is new, and what a failure means are not a kind's concern.
+struct SourceKind {
+    std::string_view name;
+    Fetcher (*configure)(ConfigEntry&) = nullptr;
+};
+
+// Each is defined in its own file of kinds/.
+extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
+    kubernetesKind, pgCronKind, resticKind, systemdKind;
+
+[[nodiscard]] std::vector<std::string_view> kindNames();
+
+/// Empty if it is absent. Written out, it is no secret, and stays in a program's errors.
+[[nodiscard]] std::string textOrSecret(ConfigEntry& settings, std::string_view key);
+
+/// The entry's key `as`, or empty.
+[[nodiscard]] std::string formatNamedIn(const json::Value& entry);
+
+/// An entry under `sources` in config.yaml.
+struct Source {
+    std::string name;
+    SourceKind kind;
+    Duration every = std::chrono::minutes(5);
+    Duration timeout = std::chrono::minutes(2);
+    std::vector<std::string> tags;
+    bool retiresVanished = false;
+    std::string authorities;
+    ReadOptions reading;
+    std::string entry; ///< As JSON. It may hold secrets.
+
+    /// Its secrets are not read until it is polled, so that a missing one fails this source alone. Throws a
+    /// Refusal.
+    [[nodiscard]] static Source read(std::string name, const json::Value& entry);
+    [[nodiscard]] static Result<Source> from(std::string name, const Json& entry);
+
+    std::string laneId() const { return "source/" + name; }
+
+    /// Reads the secrets into `secrets`, and asks. Throws a Refusal that may quote them.
+    void fetch(Fetch& fetch, std::vector<std::string>& secrets) const;
+};
+
+} // namespace stillgreen::sources
