@@ -46,17 +46,17 @@ std::unique_ptr<service::Service> startService(const Ledger& ledger, Session& se
             &session,
             [&session, text] {
                 if (constexpr std::string_view warning = "warning: "; text.starts_with(warning))
-                    Q_EMIT session.failed("Notifications need attention.",
+                    Q_EMIT session.failed("Polling or sending needs attention.",
                                           {.message = text.substr(warning.size())});
                 else
-                    Q_EMIT session.done("Notifications: " + text);
+                    Q_EMIT session.done("In the background: " + text);
             },
             Qt::QueuedConnection);
     };
     std::signal(SIGPIPE, SIG_IGN);
     const auto configuration = service::Configuration::load();
     if (!configuration)
-        tell("warning: nothing is sent: " + describe(configuration.error()));
+        tell("warning: nothing is polled or sent: " + describe(configuration.error()));
     return std::make_unique<service::Service>(
         ledger, configuration.value_or(std::make_shared<service::Configuration>()), tell);
 }

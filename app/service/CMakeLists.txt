@@ -1,1 +1,1 @@
-stillgreen_module(USES app-notify)
+stillgreen_module(USES app-notify app-sources)

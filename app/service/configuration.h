@@ -1,18 +1,27 @@
 #pragma once
 
 #include "app/notify/settings.h"
+#include "app/sources/source.h"
 
 namespace stillgreen::service {
 
-/// The user's config.yaml. docs/incidents.md gives its format.
+/// The user's config.yaml. docs/incidents.md and docs/polling.md give its format.
 struct Configuration {
+    /// Polling alone needs none of the channels' secrets.
+    enum class Part { All, Sources };
+
     notify::Settings notifications;
+    std::vector<sources::Source> sources;
     std::vector<std::string> publicTags; ///< Their lanes' states are shown without the token.
 
     /// `$XDG_CONFIG_HOME/stillgreen/config.yaml`
     [[nodiscard]] static std::string path();
     /// As the file and its secrets stand now. With no file, nothing is configured.
-    [[nodiscard]] static Result<std::shared_ptr<const Configuration>> load();
+    [[nodiscard]] static Result<std::shared_ptr<const Configuration>> load(Part part = Part::All);
+
+    /// The file's bytes with one more source, and nothing else changed. A name that is taken is refused.
+    [[nodiscard]] static Result<std::string> textWithSource(const std::string& name, const Json& entry);
+    [[nodiscard]] static Result<void> write(std::string_view text);
 };
 
 [[nodiscard]] inline std::shared_ptr<const notify::Settings>

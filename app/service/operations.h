@@ -5,5 +5,6 @@
 namespace stillgreen {
 
 [[nodiscard]] Operations serviceOperations();
+[[nodiscard]] Operations pollingOperations();
 
 } // namespace stillgreen

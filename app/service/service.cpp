@@ -1,6 +1,7 @@
 #include "app/service/service.h"
 
 #include "app/notify/sender.h"
+#include "app/service/poller.h"
 #include "core/base/files.h"
 
 #include <fmt/format.h>
@@ -54,7 +55,8 @@ bool Service::readIfChanged() {
                           loaded.error().help));
         return false;
     }
-    warn_(fmt::format("read {} again: it has {}", Configuration::path(),
+    warn_(fmt::format("read {} again: it has {} and {}", Configuration::path(),
+                      counted((*loaded)->sources.size(), "source"),
                       counted((*loaded)->notifications.channels.size(), "channel")));
     const std::scoped_lock lock(mutex_);
     configuration_ = *loaded;
@@ -63,11 +65,13 @@ bool Service::readIfChanged() {
 
 void Service::run(const std::stop_token& stop) {
     notify::Sender sender(ledger_, notificationsOf(configuration()));
+    Poller poller(ledger_, warn_);
     std::set<std::string> troubles;
     while (!stop.stop_requested()) {
         if (readIfChanged())
             sender.configure(notificationsOf(configuration()));
         const Instant began = clockNow();
+        const Instant pollDueAt = poller.step(configuration()->sources, began);
         const Result<notify::Sender::Progress> progress = sender.step(began);
 
         std::set<std::string> current = troublesOf(progress);
@@ -83,8 +87,9 @@ void Service::run(const std::stop_token& stop) {
         const Duration rest = std::clamp<Duration>((now - began) * 9, betweenSteps, 4 * betweenSteps);
         std::unique_lock lock(mutex_);
         woken_.wait_for(lock, stop,
-                        progress ? std::clamp<Duration>(progress->wakeAt - now, tick, rest)
-                                 : std::chrono::seconds(1),
+                        progress
+                            ? std::clamp<Duration>(std::min(progress->wakeAt, pollDueAt) - now, tick, rest)
+                            : std::chrono::seconds(1),
                         [&] { return mustReload_; });
     }
 }

@@ -8,8 +8,8 @@
 
 namespace stillgreen::service {
 
-/// What `serve` and the console do unasked: it sends notifications, on a thread of its own, and reads the
-/// configuration again when that changes. Any thread may call it.
+/// What `serve` and the console do unasked: it polls the sources and sends notifications, on threads of its
+/// own, and reads the configuration again when that changes. Any thread may call it.
 class Service {
 public:
     /// `warn` hears, on the service's thread, of each new problem and of its end.

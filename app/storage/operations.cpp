@@ -102,7 +102,8 @@ Report report(const Ledger::Health& health, const Ledger& ledger,
                               {"Configuration",
                                configuration
                                    ? Line(fmt::format(
-                                         "{}, with {}", service::Configuration::path(),
+                                         "{}, with {} and {}", service::Configuration::path(),
+                                         counted((*configuration)->sources.size(), "source"),
                                          counted((*configuration)->notifications.channels.size(), "channel")))
                                    : Line(describe(configuration.error()) + ". " + configuration.error().help,
                                           Tone::Bad)},
@@ -123,6 +124,7 @@ Report report(const Ledger::Health& health, const Ledger& ledger,
                     {"zone", zoneName},
                     {"configuration",
                      {{"file", service::Configuration::path()},
+                      {"sources", configuration ? Json((*configuration)->sources.size()) : Json()},
                       {"channels",
                        configuration ? Json((*configuration)->notifications.channels.size()) : Json()},
                       {"error", configuration ? Json() : toJson(configuration.error())}}},

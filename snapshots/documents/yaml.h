@@ -34,6 +34,11 @@ struct Document {
 [[nodiscard]] Result<void> decodeFile(const std::string& name, const std::string& text,
                                       const std::function<void(const json::Value&)>& decode);
 
+/// `text` with one more member in the map under a top-level `key`, and every other byte as it was. It goes by
+/// the lines, so the result has to be read to be sure of it.
+[[nodiscard]] std::string withMember(std::string text, std::string_view key, const std::string& name,
+                                     const Json& value);
+
 /// An object as YAML that `parse` reads back to the same text.
 [[nodiscard]] std::string written(const Json& object);
 

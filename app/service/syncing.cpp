@@ -1,0 +1,83 @@
+#include "app/service/syncing.h"
+
+#include "core/json/array.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <future>
+#include <thread>
+
+namespace stillgreen::service {
+namespace {
+
+Result<sources::Polled> pollInTurn(const Ledger& ledger, const sources::Source& source) {
+    for (const Deadline deadline(source.timeout + Ledger::defaultTimeout); !deadline.passed();
+         std::this_thread::sleep_for(std::chrono::milliseconds(50)))
+        if (const std::unique_ptr<Lease> lease = TRY(sources::tryLeaseOf(ledger, source)))
+            return sources::poll(ledger, source);
+    return sources::Polled{
+        source.name, clockNow(),
+        Problem{ProblemCode::SourceError, "another process has been polling it all this time"}};
+}
+
+std::vector<std::string> notesOf(const sources::Polled& polled) {
+    std::vector<std::string> notes;
+    for (const Reading& reading : polled.readings)
+        for (const std::string& note : reading.notes)
+            if (std::ranges::count(notes, note) == 0)
+                notes.push_back(note);
+    return notes;
+}
+
+Page pollsPage(const std::vector<sources::Polled>& polls) {
+    std::vector<Line> lines;
+    for (const sources::Polled& polled : polls) {
+        if (polled.failure) {
+            lines.emplace_back(fmt::format("{}: failed: {}", polled.source, polled.failure->message),
+                               Tone::Bad);
+            if (!polled.failure->help.empty())
+                lines.emplace_back("  " + polled.failure->help);
+            continue;
+        }
+        lines.emplace_back(fmt::format("{}: {}, and {}.", polled.source, counted(polled.lanes, "lane"),
+                                       polled.news == 0 ? "nothing new" : counted(polled.news, "new event")));
+        for (const std::string& note : polled.news == 0 ? std::vector<std::string>() : notesOf(polled))
+            lines.emplace_back("  " + note, Tone::Muted);
+    }
+    return Page().paragraph(std::move(lines));
+}
+
+Json polledJson(const sources::Polled& polled) {
+    return {{"name", polled.source},
+            {"ok", !polled.failure},
+            {"at", toJson(polled.at)},
+            {"lanes", polled.lanes},
+            {"stored", polled.news},
+            {"notes", notesOf(polled)},
+            {"error", polled.failure ? toJson(*polled.failure) : Json()}};
+}
+
+} // namespace
+
+Result<std::vector<sources::Polled>> pollEach(const Ledger& ledger,
+                                              std::span<const sources::Source> sources) {
+    std::signal(SIGPIPE, SIG_IGN);
+    std::vector<std::future<Result<sources::Polled>>> running;
+    for (const sources::Source& source : sources)
+        running.push_back(std::async(std::launch::async, pollInTurn, std::cref(ledger), std::cref(source)));
+    std::vector<sources::Polled> polls;
+    polls.reserve(running.size());
+    for (auto& each : running)
+        polls.push_back(TRY(each.get()));
+    return polls;
+}
+
+Report report(const std::vector<sources::Polled>& polls) {
+    return {[&] { return pollsPage(polls); },
+            [&]() -> Json {
+                return {{"sources", json::arrayOf(polls, polledJson)}};
+            }};
+}
+
+} // namespace stillgreen::service
