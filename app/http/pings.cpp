@@ -70,9 +70,14 @@ std::optional<Event> eventFor(const std::string& lane, std::string_view action, 
 
 } // namespace
 
+bool Pings::isPing(const Request& head) const {
+    return !head.path.empty() &&
+           (head.path.front() == "ping" || isUuid(head.path.front()) || key_.matches(head.path.front()));
+}
+
 bool Pings::isEvents(const Request& request) const {
-    return request.method == "POST" && request.path.size() == 3 && request.path[2] == "events" &&
-           key_.matches(request.path[1]);
+    return request.method == "POST" && request.path.size() == 3 && request.path[0] == "ping" &&
+           request.path[2] == "events" && key_.matches(request.path[1]);
 }
 
 Admission Pings::admit(const Request& head) const {
@@ -115,12 +120,12 @@ Result<Reply> Pings::takeEvents(const Request& request) {
 
 Result<Reply> Pings::takePing(const Request& request) {
     const Instant now = clockNow();
-    const std::span<const std::string> path = request.path;
-    const bool hasKey = path.size() >= 3 && key_.matches(path[1]);
-    const std::size_t actionAt = hasKey ? 3 : 2;
-    if (path.size() < 2 || path.size() > actionAt + 1 || (!hasKey && !isUuid(path[1])))
+    const auto path = std::span(request.path).subspan(request.path.front() == "ping" ? 1 : 0);
+    const bool hasKey = path.size() >= 2 && key_.matches(path[0]);
+    const std::size_t actionAt = hasKey ? 2 : 1;
+    if (path.empty() || path.size() > actionAt + 1 || (!hasKey && !isUuid(path[0])))
         return plain(404, "not found");
-    const std::string lane = hasKey ? path[2] : TRY(laneOf(asciiLower(path[1])));
+    const std::string lane = hasKey ? path[1] : TRY(laneOf(path[0]));
     const std::optional<Event> event =
         eventFor(lane, path.size() > actionAt ? path[actionAt] : "", request, now);
     const bool isNew = !lane.empty() && !TRY(hasLane(lane));
@@ -150,17 +155,22 @@ Result<bool> Pings::hasLane(const std::string& lane) {
 
 /// Empty if it is no lane's.
 Result<std::string> Pings::laneOf(const std::string& uuid) {
-    const auto known = [&] {
+    const auto known = [&, fingerprint = fingerprintOfUuid(uuid)] {
         const std::scoped_lock lock(remembering_);
-        return byUuid_.contains(uuid) ? byUuid_[uuid] : "";
+        return byUuid_.contains(fingerprint) ? byUuid_[fingerprint] : "";
     };
     if (std::string lane = known(); !lane.empty())
         return lane;
     // Anybody can ask after a UUID that is not there. One at a time, they cannot slow the others much.
     const std::scoped_lock turn(listing_);
+    if (std::string lane = known(); !lane.empty())
+        return lane;
     std::map<std::string, std::string> all;
-    for (const std::string& lane : known().empty() ? TRY(ledger_.laneIds()) : std::set<std::string>())
-        all.emplace(key_.uuidOf(lane), lane);
+    for (const std::string& lane : TRY(ledger_.laneIds()))
+        all.emplace(fingerprintOfUuid(key_.uuidOf(lane)), lane);
+    for (const Alias& alias : TRY(ledger_.aliases()))
+        if (alias.identity.system == carriedUuidSystem)
+            all.emplace(alias.identity.number, alias.lane);
     if (const std::scoped_lock lock(remembering_); !all.empty())
         byUuid_.swap(all);
     return known();

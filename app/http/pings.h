@@ -14,6 +14,9 @@ public:
 
     Pings(const Ledger& ledger, PingKey key) : ledger_(ledger), key_(std::move(key)), writer_(ledger) {}
 
+    /// Whether it is below /ping, or has a UUID or the key first, as the URLs of Healthchecks' hosted service
+    /// have.
+    [[nodiscard]] bool isPing(const Request& head) const;
     [[nodiscard]] Admission admit(const Request& head) const;
     /// It says 200 or 201 only once the event is durable.
     [[nodiscard]] Reply answer(const Request& request);
@@ -32,7 +35,7 @@ private:
     /// Lanes are never forgotten, so only a miss has to ask the ledger.
     std::mutex remembering_;
     std::set<std::string> lanes_;
-    std::map<std::string, std::string> byUuid_;
+    std::map<std::string, std::string> byUuid_; ///< By its fingerprint.
     std::mutex listing_;
 };
 

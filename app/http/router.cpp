@@ -83,7 +83,7 @@ Admission Router::admit(const Request& head) const {
          (!linkBase().empty() && http::originOf(head.header("origin")) == http::originOf(linkBase())));
     if (!isLinkOrOurForm && comesFromAnotherSite(head))
         return refusal(403, "web pages may not call this server");
-    if (isBelow(head, "ping"))
+    if (pings_.isPing(head))
         return pings_.admit(head);
 
     if ((isBelow(head, "v1") || isBelow(head, "metrics")) && credentialOf(head) == Credential::Lacking) {
@@ -96,7 +96,7 @@ Admission Router::admit(const Request& head) const {
 }
 
 Reply Router::answer(const Request& request) {
-    if (isBelow(request, "ping"))
+    if (pings_.isPing(request))
         return pings_.answer(request);
     if (isForPeople(request))
         return answerPerson(request, credentialOf(request), backend_, *service_.configuration());

@@ -48,6 +48,10 @@ std::string PingKey::urlOf(std::string_view lane, std::string_view server) const
     return fmt::format("{}/ping/{}", server.substr(0, server.find_last_not_of('/') + 1), uuidOf(lane));
 }
 
+std::string fingerprintOfUuid(std::string_view uuid) {
+    return sha256(asciiLower(uuid));
+}
+
 bool isUuid(std::string_view text) {
     return std::ranges::equal(
         text, std::string_view("00000000-0000-0000-0000-000000000000"), [](char found, char shape) {

@@ -26,6 +26,11 @@ private:
     std::string key_;
 };
 
+/// A lane that was a check of Healthchecks keeps that check's UUID, as an alias of this system. Whoever has a
+/// UUID can report, so the alias's number is only a fingerprint of it.
+inline constexpr std::string_view carriedUuidSystem = "healthchecks";
+[[nodiscard]] std::string fingerprintOfUuid(std::string_view uuid);
+
 /// Hyphenated, in either case.
 [[nodiscard]] bool isUuid(std::string_view text);
 
