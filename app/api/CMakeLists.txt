@@ -1,1 +1,1 @@
-stillgreen_module(USES app-decisions app-fleet app-records app-runner app-sources app-storage)
+stillgreen_module(USES app-decisions app-discovery app-fleet app-records app-runner app-sources app-storage)

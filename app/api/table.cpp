@@ -1,6 +1,7 @@
 #include "app/api/table.h"
 
 #include "app/decisions/operations.h"
+#include "app/discovery/operations.h"
 #include "app/fleet/operations.h"
 #include "app/incidents/operations.h"
 #include "app/lanes/operations.h"
@@ -114,7 +115,7 @@ std::span<const Operation> operations() {
         for (const auto feature :
              {statusOperations, runnerOperations, laneOperations, fleetOperations, incidentOperations,
               serviceOperations, snapshotOperations, recordOperations, entryOperations, checkOperations,
-              sourceOperations, storageOperations})
+              sourceOperations, discoveryOperations, pollingOperations, storageOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

@@ -161,10 +161,13 @@ private:
         job.addsToSchedule = true;
         if (reported.empty())
             offerLine(line.substr(0, line.size() - command.size()), command,
-                      imported_.options().prefix + lane);
+                      imported_.options().prefix + lane, number);
     }
 
-    void offerLine(std::string_view schedule, std::string_view command, const std::string& lane) {
+    void offerLine(std::string_view schedule, std::string_view command, const std::string& lane,
+                   std::size_t number) {
+        imported_.wrappedLines[number] =
+            std::string(schedule) + wrapped(command, lane, imported_.options().ledger);
         const std::string harmless = withoutSecrets(command);
         if (harmless != command)
             imported_.note(

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/lanes/status.h"
+
+/// What can be seen of this machine's jobs with no configuration. It writes nothing, and contacts nothing.
+namespace stillgreen::discovery {
+
+struct Place {
+    std::string name;
+    std::size_t jobs = 0;
+    std::string remark;
+    bool isUnread = false; ///< There may be jobs in it that could not be seen, and the remark says why.
+};
+
+/// A source that could be added.
+struct Candidate {
+    std::string name;
+    std::string entry;   ///< As JSON, for one that has been tried.
+    std::string command; ///< That adds one which has not.
+};
+
+struct Survey {
+    std::vector<Place> places;
+    std::optional<Status> status; ///< Of the jobs that were found, if there are any.
+    std::size_t cronJobs = 0;
+    std::vector<Candidate> timers;
+    std::vector<Candidate> elsewhere;
+
+    /// Never healthy while there are jobs whose outcomes could not be seen.
+    Standing standing() const;
+};
+
+/// `root` goes before the paths under /etc, /run and /var.
+[[nodiscard]] Result<Survey> surveyMachine(const std::string& root, const ReadOptions& options);
+
+[[nodiscard]] Report report(const Survey& survey);
+
+} // namespace stillgreen::discovery
