@@ -8,7 +8,7 @@ add_subdirectory(fuzz)
 add_compile_options(-O0)
 
 add_library(test-support STATIC
-  support/fleets.cpp support/node.cpp support/peers.cpp support/properties.cpp support/sandbox.cpp
+  support/fleets.cpp support/node.cpp support/peers.cpp support/polled_box.cpp support/properties.cpp support/sandbox.cpp
   support/values.cpp)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC evals-harness app-api GTest::gmock rapidcheck)
