@@ -64,7 +64,7 @@ AlertmanagerPeer::AlertmanagerPeer() {
 }
 
 std::string NtfyPeer::program() {
-    return harness::sourcePath("build/peers/bin/ntfy");
+    return harness::sourcePath("build/conda/ntfy/bin/ntfy");
 }
 
 NtfyPeer::NtfyPeer() {

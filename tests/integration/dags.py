@@ -1,0 +1,21 @@
+"""Three daily DAGs: one that succeeds, one that fails and one that is paused."""
+
+import pendulum
+from airflow import DAG
+from airflow.decorators import task
+
+for name in ("good", "bad", "held"):
+    with DAG(
+        name,
+        schedule="0 2 * * *",
+        start_date=pendulum.datetime(2026, 1, 1, tz="Asia/Tokyo"),
+        catchup=False,
+        is_paused_upon_creation=name == "held",
+    ):
+
+        @task
+        def work(dag_name):
+            if dag_name == "bad":
+                raise RuntimeError("no rows")
+
+        work(name)
