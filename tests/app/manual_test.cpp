@@ -33,8 +33,10 @@ void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sa
     std::size_t lines = 0;
     for (const std::string& block : blocksIn(text, "sh")) {
         for (const std::string_view line : split(trimmed(block), "\n")) {
-            // `./dev prove` types those that build and install, and the console has its own tests.
-            if (line.starts_with("./dev") || line.starts_with("sudo") || line.starts_with("stillgreen open"))
+            // `./dev prove` types those that build and install, and the console and `discover` have their own
+            // tests.
+            if (line.starts_with("./dev") || line.starts_with("sudo") ||
+                line.starts_with("stillgreen open") || line.starts_with("stillgreen discover"))
                 continue;
             const Finished finished = box.shell(fmt::format("PATH=$PWD/bin:$PATH; {}", line));
             EXPECT_THAT(finished.status,
@@ -51,7 +53,7 @@ void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sa
 
 TEST(Manual, TheReadmesExamplesWorkAsTyped) {
     harness::Receiver phone("/");
-    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 10);
+    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 11);
     ASSERT_EQ(phone.accepted().size(), 1U);
     EXPECT_THAT(phone.accepted().front(), HasSubstr("Only a drill."));
     EXPECT_EQ(pick(blocksIn(page("README.md"), "json").at(0),
@@ -78,6 +80,8 @@ TEST(Manual, TheExamplesOfAFleetAndOfIncidentsWorkAsTyped) {
     box.configure(replaced(blocksIn(page("docs/incidents.md"), "yaml").at(0), "/etc/stillgreen/pd.key",
                            box.write("pd.key", "key")));
     EXPECT_THAT(box.must({"doctor"}), HasSubstr("2 channels"));
+    box.configure(blocksIn(page("docs/polling.md"), "yaml").at(0));
+    EXPECT_THAT(box.must({"doctor"}), HasSubstr("4 sources"));
 }
 
 TEST(Manual, TheCommandReferenceIsWhatTheCommandsSay) {
