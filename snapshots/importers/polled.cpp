@@ -62,9 +62,10 @@ PolledLanes::PolledLanes(const Poll& poll, std::span<ImportedFile> files)
         hasHistory_ =
             hasHistory_ ||
             (showsNewest && (file.listsRuns || std::ranges::any_of(file.jobs, &FoundJob::isHistory)));
-        listsEveryJob_ =
-            listsEveryJob_ ||
-            (file.jobList.isWhole() && (file.jobs.empty() || std::ranges::any_of(file.jobs, givesSettings)));
+        // Other systems give an empty list to whoever may not read it, where Kubernetes refuses.
+        const bool isOfSchedules =
+            file.jobs.empty() ? file.system == "kubernetes" : std::ranges::any_of(file.jobs, givesSettings);
+        listsEveryJob_ = listsEveryJob_ || (file.jobList.isWhole() && isOfSchedules);
     }
 }
 

@@ -126,6 +126,8 @@ TEST_F(Polling, ACommandGivesWhateverImportReadsButNoDecisions) {
     box.write("runs",
               R"({"type":"fact","at":"2026-01-01T00:00Z","subject":"a","predicate":"is","object":"b"})");
     box.expectFailedPoll("\"fact\"");
+    box.write("runs", R"({"dags":[],"total_entries":0})");
+    box.expectFailedPoll("gives no lane");
     box.write("runs", "");
     box.expectFailedPoll("empty");
 }
