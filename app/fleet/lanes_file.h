@@ -2,6 +2,7 @@
 
 #include "app/workspace/workspace.h"
 #include "core/events/settings_json.h"
+#include "core/reconcile/assessment.h"
 
 namespace stillgreen {
 

@@ -9,6 +9,8 @@
 #include "core/base/utf8.h"
 #include "core/json/sequence.h"
 
+#include <fmt/format.h>
+
 namespace stillgreen::web {
 namespace {
 

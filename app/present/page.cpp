@@ -1,5 +1,6 @@
 #include "app/present/page.h"
 
+#include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "snapshots/tables/rows.h"
 

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/json/writer.h"
 #include "evals/harness/receiver.h"
 #include "evals/harness/served.h"
 #include "tests/support/ledgers.h"
