@@ -21,16 +21,6 @@ MalformedRecord setAside(const Value& value, std::size_t position, Problem probl
 
 } // namespace
 
-void RecordSet::add(IngestedRecord ingested) {
-    receipts.emplace(ingested.record.id, std::move(ingested.receipt));
-    records.push_back(std::move(ingested.record));
-}
-
-const IngestionReceipt* RecordSet::receiptOf(std::string_view id) const {
-    const auto found = receipts.find(id);
-    return found != receipts.end() ? &found->second : nullptr;
-}
-
 const Record* RecordSet::find(std::string_view id) const {
     const auto found = std::ranges::find(records, id, &Record::id);
     return found != records.end() ? &*found : nullptr;

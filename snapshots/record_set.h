@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/evidence/ingestion.h"
-
-#include <map>
+#include "core/evidence/record.h"
 
 namespace stillgreen {
 
@@ -14,15 +12,10 @@ class Value;
 struct RecordSet {
     std::vector<Record> records;
     std::vector<MalformedRecord> malformed;
-
-    std::map<std::string, IngestionReceipt, std::less<>> receipts; ///< Of those that came from documents.
     std::vector<std::string> notes; ///< What was skipped or ignored there, and why.
 
-    void add(IngestedRecord ingested);
-
-    /// Each is null if there is none.
+    /// Null if there is none.
     const Record* find(std::string_view id) const;
-    const IngestionReceipt* receiptOf(std::string_view id) const;
 };
 
 /// Whether `root` is a list of records, an object with such a list under `records`, or one record.

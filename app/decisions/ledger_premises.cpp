@@ -83,17 +83,17 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
         return {FindingReason::Missing};
     Finding finding{.reason = FindingReason::Retired};
     for (const RecordVersion* version : versions) {
-        const bool isReliedOn = version->content && versionOf(version->content->record) == premise.version;
+        const bool isReliedOn = version->content && versionOf(*version->content) == premise.version;
         finding.changedAt =
             isReliedOn ? std::nullopt : std::optional(finding.changedAt.value_or(version->at));
         if (isReliedOn)
-            finding.was = version->content->record.summary;
+            finding.was = version->content->summary;
         if (version->content)
-            finding.title = version->content->record.title;
+            finding.title = version->content->title;
     }
     if (!versions.back()->content)
         return finding;
-    const Record& record = versions.back()->content->record;
+    const Record& record = *versions.back()->content;
     const Quality quality = qualityAt(record, asOf);
     finding.now = record.summary;
     finding.fingerprint = versionOf(record);
@@ -119,7 +119,7 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
     std::error_code error;
     const fs::path root = version.collection;
     const fs::path file =
-        fs::is_regular_file(root, error) ? root : root / version.content->receipt.documentPath;
+        fs::is_regular_file(root, error) ? root : root / version.content->receipt->documentPath;
     const bool isThere = fs::is_regular_file(file, error);
     const Result<DocumentFolder> read =
         isThere ? readDocuments(file, {.zone = options.zone, .now = options.now}) : DocumentFolder();

@@ -139,7 +139,7 @@ EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records, con
     return chain;
 }
 
-std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records, const Times& times) {
+std::vector<EvidenceLink> traceOf(const Record& record, const Times& times) {
     std::vector<EvidenceLink> links;
     addErrors(qualityAt(record, times.asOf), links);
     for (const Claim& claim : record.claims)
@@ -150,7 +150,7 @@ std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records
             links.back().kind = "Source of no claim";
         }
     }
-    if (const IngestionReceipt* receipt = records.receiptOf(record.id))
+    if (const auto& receipt = record.receipt)
         links.push_back(
             {"Ingested from", receipt->documentPath,
              fmt::format("{} · SHA-256 {}", counted(receipt->byteLength, "byte"), receipt->contentSha256)});

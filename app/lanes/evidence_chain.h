@@ -29,7 +29,6 @@ struct EvidenceChain {
                                      const Times& times);
 
 /// A record's issues, each claim followed by its sources, and the document that it came from.
-[[nodiscard]] std::vector<EvidenceLink> traceOf(const Record& record, const RecordSet& records,
-                                                const Times& times);
+[[nodiscard]] std::vector<EvidenceLink> traceOf(const Record& record, const Times& times);
 
 } // namespace stillgreen

@@ -90,9 +90,9 @@ void addEndOfOutput(const LaneVerdict& verdict, std::vector<std::string>& lines)
 std::string runbookLine(const std::string& runbook, const Backdrop& backdrop) {
     const Record* record = backdrop.records ? backdrop.records->find(runbook) : nullptr;
     if (backdrop.records && record == nullptr)
-        for (const auto& [id, receipt] : backdrop.records->receipts)
-            if (('/' + runbook).ends_with('/' + receipt.documentPath))
-                record = backdrop.records->find(id);
+        for (const Record& each : backdrop.records->records)
+            if (('/' + runbook).ends_with('/' + each.receipt->documentPath))
+                record = &each;
     const bool isStale =
         record != nullptr && validityOf(*record).stateAt(backdrop.times.asOf) != QualityState::Valid;
     return "Runbook: " + runbook +

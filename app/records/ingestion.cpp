@@ -43,9 +43,7 @@ Page ingestionPage(const Ingestion& ingestion) {
 Json ingestionJson(const Ingestion& ingestion) {
     const RecordSet& set = ingestion.set;
     return {{"records", json::arrayOf(set.records)},
-            {"receipts",
-             json::arrayOf(set.records,
-                           [&](const Record& record) { return toJson(*set.receiptOf(record.id), record); })},
+            {"receipts", json::arrayOf(set.records, receiptJson)},
             {"added", ingestion.added},
             {"updated", ingestion.updated},
             {"retired", ingestion.retired},
@@ -69,10 +67,8 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
     Ingestion ingestion{std::move(folder.set), request.mode == Mode::Store};
     std::vector<Event> events;
     for (const Record& record : ingestion.set.records) {
-        auto current = std::make_shared<const IngestedRecord>(
-            IngestedRecord{record, *ingestion.set.receiptOf(record.id)});
         const auto old = stored.extract(record.id);
-        const bool same = old && *old.mapped().content == *current;
+        const bool same = old && *old.mapped().content == record;
         if (!same)
             (old ? ingestion.updated : ingestion.added).push_back(record.id);
         if (old && old.mapped().collection != collection)
@@ -80,7 +76,8 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
                                                       inQuotes(record.id), old.mapped().collection));
         else if (same)
             continue;
-        events.emplace_back(RecordVersion{record.id, options.now, collection, std::move(current)});
+        events.emplace_back(
+            RecordVersion{record.id, options.now, collection, std::make_shared<const Record>(record)});
     }
     for (const auto& [id, version] : stored) {
         if (version.collection == collection) {

@@ -137,9 +137,7 @@ Operation explainSourceOperation() {
 
 Result<int> runInspectIngestion(const Call& call) {
     const RecordView view = TRY(recordAskedFor(call));
-    const IngestionReceipt* receipt = view.set->receiptOf(view.record->id);
-    return answerAbout(view, {{"receipt", receipt != nullptr ? toJson(*receipt, *view.record) : Json()}},
-                       call);
+    return answerAbout(view, {{"receipt", receiptJson(*view.record)}}, call);
 }
 
 Operation inspectIngestionOperation() {

@@ -21,7 +21,7 @@ Page recordPage(const RecordView& view) {
                                {"Updated", view.times.full(record.updatedAt)},
                                {"Owner", record.owner},
                                {"Tags", record.tags.empty() ? "none" : listed(record.tags)}}};
-    if (const IngestionReceipt* receipt = view.set->receiptOf(record.id)) {
+    if (const auto& receipt = record.receipt) {
         facts.rows.push_back({"Document", fmt::format("{} ({})", receipt->documentPath,
                                                       counted(receipt->byteLength, "byte"))});
         facts.rows.push_back({"SHA-256", receipt->contentSha256});
@@ -52,7 +52,6 @@ Page recordPage(const RecordView& view) {
 Json recordJson(const RecordView& view) {
     const Record& record = *view.record;
     const Quality quality = qualityAt(record, view.times.asOf);
-    const IngestionReceipt* receipt = view.set->receiptOf(record.id);
     const auto sourceJson = [&](const Source& source) {
         Json json = toJson(source);
         json["claims"] = claimsSupportedBy(source, record);
@@ -64,7 +63,7 @@ Json recordJson(const RecordView& view) {
             {"issues", json::arrayOf(quality.issues)},
             {"record", toJson(record)},
             {"sources", json::arrayOf(record.sources, sourceJson)},
-            {"receipt", receipt != nullptr ? toJson(*receipt, record) : Json()}};
+            {"receipt", receiptJson(record)}};
 }
 
 } // namespace

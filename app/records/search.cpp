@@ -23,7 +23,7 @@ bool isAboutLane(const Record& record, std::string_view lane) {
 
 bool passesFilters(const Record& record, const SearchQuery& query, const SearchIndex& index) {
     // In a replay, a run that had not yet ended has no receipt.
-    if (index.hasRuns && record.updatedAt > query.times.asOf && index.set->receiptOf(record.id) == nullptr)
+    if (index.hasRuns && record.updatedAt > query.times.asOf && !record.receipt)
         return false;
 
     using retrieval::caseFolded;

@@ -73,9 +73,9 @@ Result<Validation> validate(const Workspace& workspace, Instant asOf, std::optio
                                           {malformed->problem.where.file, malformed->problem.where.line}});
             ++malformed;
         } else {
-            const IngestionReceipt* receipt = set->receiptOf(record->id);
-            validation.records.push_back(
-                {record->id, qualityAt(*record, asOf), {receipt != nullptr ? receipt->documentPath : ""}});
+            validation.records.push_back({record->id,
+                                          qualityAt(*record, asOf),
+                                          {record->receipt ? record->receipt->documentPath : ""}});
             if (horizon && record->validUntil >= asOf && record->validUntil <= asOf + *horizon)
                 validation.expiring.push_back(&*record);
             ++record;

@@ -44,7 +44,9 @@ LedgerIndexer::Difference LedgerIndexer::differenceOf(const std::string& lane,
                                                       std::vector<Record> receipts) const {
     // The receipts follow the ingested records, in the order of their lanes.
     const auto indexed = std::ranges::equal_range(
-        std::span(whole_.set->records).subspan(whole_.set->receipts.size()), lane, {}, laneOfReceipt);
+        std::ranges::partition_point(whole_.set->records,
+                                     [](const Record& each) { return each.receipt.has_value(); }),
+        whole_.set->records.end(), lane, {}, laneOfReceipt);
     std::map<std::string_view, const Record*> unmatched;
     for (const Record& record : indexed)
         unmatched.emplace(record.id, &record);

@@ -20,7 +20,7 @@ namespace {
 RecordSet setOf(std::span<const RecordVersion> versions) {
     RecordSet set;
     for (const RecordVersion& version : versions)
-        set.add(*version.content);
+        set.records.push_back(*version.content);
     return set;
 }
 

@@ -192,18 +192,18 @@ Field<RecordVersion> recordContent() {
             [](RecordVersion& version, const Value& object) {
                 if (object.flagAt("retired"))
                     return;
-                version.content = std::make_shared<const IngestedRecord>(IngestedRecord{
-                    readRecord(object.at("record")), readIngestionReceipt(object.at("receipt"))});
-                if (version.content->record.id != version.id)
+                Record record = readRecord(object.at("record"));
+                record.receipt = readIngestionReceipt(object.at("receipt"));
+                version.content = std::make_shared<const Record>(std::move(record));
+                if (version.content->id != version.id)
                     object.refuse(fmt::format("this event is about {}, but holds the record {}",
-                                              inQuotes(version.id), inQuotes(version.content->record.id)));
+                                              inQuotes(version.id), inQuotes(version.content->id)));
             },
             [](const RecordVersion& version, std::string& line) {
                 if (!version.content)
                     return write(withKey(line, "retired"), true);
-                withKey(line, "record") += json::compact(toJson(version.content->record));
-                withKey(line, "receipt") +=
-                    json::compact(toJson(version.content->receipt, version.content->record));
+                withKey(line, "record") += json::compact(toJson(*version.content));
+                withKey(line, "receipt") += json::compact(receiptJson(*version.content));
             }};
 }
 

@@ -3,8 +3,8 @@
 #include "core/events/gaps.h"
 #include "core/events/lane_settings.h"
 #include "core/events/messages.h"
-#include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
+#include "core/evidence/record.h"
 
 #include <span>
 #include <variant>
@@ -184,8 +184,8 @@ struct Horizon {
 struct RecordVersion {
     std::string id;
     Instant at;
-    std::string collection;                        ///< The folder that it belongs to.
-    std::shared_ptr<const IngestedRecord> content; ///< Null once its file is gone.
+    std::string collection;                ///< The folder that it belongs to.
+    std::shared_ptr<const Record> content; ///< It has a receipt. Null once its file is gone.
 };
 
 /// What another system knows a job by. Its files each tell some of this, so a part may be empty.

@@ -56,6 +56,15 @@ struct Claim {
     bool operator==(const Claim&) const = default;
 };
 
+/// Which file a record came from. It holds no clock time, so the same file gives the same receipt.
+struct IngestionReceipt {
+    std::string documentPath; ///< Relative to the folder.
+    std::string contentSha256;
+    std::size_t byteLength = 0;
+
+    bool operator==(const IngestionReceipt&) const = default;
+};
+
 /// A piece of context with an owner, sources, claims and an end to its validity.
 struct Record {
     std::string id;
@@ -68,6 +77,7 @@ struct Record {
     Instant validUntil; ///< The last instant at which it is valid.
     std::vector<Source> sources;
     std::vector<Claim> claims;
+    std::optional<IngestionReceipt> receipt; ///< If it came from a document.
 
     /// Null if the record declares no such source.
     const Source* source(std::string_view sourceId) const;

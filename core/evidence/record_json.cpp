@@ -167,7 +167,10 @@ Json toJson(const Quality& quality) {
     return {{"state", nameOf(quality.state)}, {"issues", json::arrayOf(quality.issues)}};
 }
 
-Json toJson(const IngestionReceipt& receipt, const Record& record) {
+Json receiptJson(const Record& record) {
+    if (!record.receipt)
+        return nullptr;
+    const IngestionReceipt& receipt = *record.receipt;
     return {
         {"recordId", record.id},
         {"documentPath", receipt.documentPath},

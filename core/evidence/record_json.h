@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/evidence/ingestion.h"
 #include "core/evidence/quality.h"
 #include "core/json/reader.h"
 #include "core/json/writer.h"
@@ -24,7 +23,7 @@ namespace stillgreen {
 [[nodiscard]] Json toJson(const Issue& issue);
 [[nodiscard]] Json toJson(const Quality& quality);
 
-/// A receipt is written with a few facts of its record, so that it can stand alone.
-[[nodiscard]] Json toJson(const IngestionReceipt& receipt, const Record& record);
+/// A record's receipt, with a few facts of the record so that it can stand alone. Null if it has none.
+[[nodiscard]] Json receiptJson(const Record& record);
 
 } // namespace stillgreen

@@ -85,7 +85,8 @@ DocumentReading readDocument(const std::string& path, std::string bytes, const R
                      issue.message,
                      {.path = issue.path},
                      "Declare each source under sources, and name one in each claim's sourceIds."}));
-    reading.ingested = {std::move(*record), std::move(receipt)};
+    record->receipt = std::move(receipt);
+    reading.record = std::move(*record);
     return reading;
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/evidence/ingestion.h"
+#include "core/evidence/record.h"
 #include "snapshots/read_options.h"
 
 namespace stillgreen {
 
 /// What one Markdown file gave. With neither a record nor a problem, it had no front matter.
 struct DocumentReading {
-    std::optional<IngestedRecord> ingested;
+    std::optional<Record> record;
     std::optional<MalformedRecord> malformed;
     std::vector<Problem> evidenceErrors; ///< Of a record that could be read, each with its line.
     std::vector<std::string> ignoredKeys;

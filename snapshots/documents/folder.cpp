@@ -92,8 +92,8 @@ public:
     explicit Collector(DocumentFolder& folder) : folder_(folder) {}
 
     void add(const std::string& relative, const std::string& file, DocumentReading reading) {
-        if (reading.ingested) {
-            const std::string& id = reading.ingested->record.id;
+        if (reading.record) {
+            const std::string& id = reading.record->id;
             if (const auto [first, isNew] = pathOfId_.emplace(id, relative); !isNew)
                 reading.malformed = {
                     .id = id,
@@ -113,8 +113,8 @@ public:
             reading.malformed->problem.where.file = file;
             folder_.problems.push_back(reading.malformed->problem);
             set.malformed.push_back(std::move(*reading.malformed));
-        } else if (reading.ingested) {
-            set.add(std::move(*reading.ingested));
+        } else if (reading.record) {
+            set.records.push_back(std::move(*reading.record));
         } else {
             set.notes.push_back(relative + ": skipped, because it has no front matter");
         }

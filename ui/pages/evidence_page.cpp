@@ -197,15 +197,13 @@ void EvidencePage::present(Result<SearchResult> result) {
 }
 
 void EvidencePage::presentRecord() {
-    static const RecordSet none;
     const SearchResult& result = model_->result();
-    const RecordSet& set = result.index.set ? *result.index.set : none;
     const QModelIndex current = table_->currentIndex();
     if (current.isValid())
         linked_.clear();
     panel_->present(current.isValid() ? model_->matchAt(current.row()).hit.record
                                       : result.index.find(linked_),
-                    set, result.query.times);
+                    result.query.times);
 }
 
 } // namespace stillgreen::ui

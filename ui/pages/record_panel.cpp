@@ -14,13 +14,13 @@ RecordPanel::RecordPanel() {
                                    18, {18, 20, 18, 18})))}));
 }
 
-void RecordPanel::present(const Record* record, const RecordSet& set, const Times& times) {
+void RecordPanel::present(const Record* record, const Times& times) {
     constexpr std::size_t maxLinks = 100;
     const Record none{.summary = "Select a record to see its claims and their sources."};
     const Record& shownRecord = record != nullptr ? *record : none;
     const Validity validity = validityOf(shownRecord);
     const std::vector<EvidenceLink> links =
-        record != nullptr ? traceOf(*record, set, times) : std::vector<EvidenceLink>();
+        record != nullptr ? traceOf(*record, times) : std::vector<EvidenceLink>();
 
     glyph_->setVisible(record != nullptr);
     glyph_->setGlyph(glyphOf(validity.stateAt(times.asOf)));

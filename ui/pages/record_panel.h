@@ -11,7 +11,7 @@ public:
     RecordPanel();
 
     /// `record` may be null.
-    void present(const Record* record, const RecordSet& set, const Times& times);
+    void present(const Record* record, const Times& times);
 
 private:
     GlyphView* glyph_ = new GlyphView(20);
