@@ -38,6 +38,7 @@ std::vector<Record> runReceipts(const Fleet& fleet) {
             Record& record = records.emplace_back(receiptRecord(
                 run, lane->labelAt(never),
                 run.isSkipped() ? *run.endedAt - tick : validUntil[&run - lane->runs().data()]));
+            record.kind = RecordKind::Run;
             if (const int count = ++endedAt[*run.endedAt]; count > 1)
                 record.id += '#' + std::to_string(count);
         }

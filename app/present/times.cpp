@@ -1,10 +1,21 @@
 #include "app/present/times.h"
 
+#include "core/base/text.h"
+
 #include <fmt/core.h>
 
 namespace stillgreen {
 
 using namespace std::chrono;
+
+namespace {
+
+std::string dateInWords(Instant instant, const Zone& zone) {
+    const year_month_day date = civil(zone.toLocal(instant)).date;
+    return fmt::format("{} {}", dayInWords(date), int{date.year()});
+}
+
+} // namespace
 
 std::string Times::brief(Instant instant) const {
     const auto [date, time] = civil(zone.toLocal(instant));
@@ -55,6 +66,29 @@ std::string validityInWords(const Validity& validity, const Times& times) {
     case QualityState::Degraded: return "expired " + times.brief(validity.until);
     default: return "invalid: its claims lack support";
     }
+}
+
+std::string validityInWords(const Record& record, const Times& times) {
+    const Validity validity = validityOf(record);
+    if (!record.isPage())
+        return validityInWords(validity, times);
+    const std::string review = validity.isWithdrawn ? record.page.status
+                               : !record.expiry()   ? "no review date"
+                               : record.validUntil < times.asOf
+                                   ? "past review since " + dateInWords(record.validUntil, times.zone)
+                                   : "review by " + dateInWords(record.validUntil, times.zone);
+    return review + " · " + ageInWords(record, times);
+}
+
+std::string ageInWords(const Record& record, const Times& times) {
+    if (!record.dated())
+        return "undated";
+    const Duration age = times.asOf - record.updatedAt;
+    if (age < days(1))
+        return "updated " + dateInWords(record.updatedAt, times.zone);
+    return fmt::format("updated {} ago", age < days(61)   ? counted(age / days(1), "day")
+                                         : age < years(2) ? counted(age / months(1), "month")
+                                                          : counted(age / years(1), "year"));
 }
 
 } // namespace stillgreen

@@ -28,5 +28,10 @@ struct Times {
 
 /// `current · valid until 29 Jul 08:40`
 [[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
+/// The same, and of a page its age: `past review since 10 Jul 2025 · updated 17 months ago`
+[[nodiscard]] std::string validityInWords(const Record& record, const Times& times);
+
+/// `updated 3 months ago`, `undated`
+[[nodiscard]] std::string ageInWords(const Record& record, const Times& times);
 
 } // namespace stillgreen

@@ -17,6 +17,7 @@ constexpr Tone toneOf(Standing standing) {
 constexpr Tone toneOf(QualityState state) {
     return state == QualityState::Valid      ? Tone::Good
            : state == QualityState::Degraded ? Tone::Warning
+           : state == QualityState::Unstated ? Tone::Muted
                                              : Tone::Bad;
 }
 

@@ -18,11 +18,6 @@ namespace {
 using Count = Parameter::Count;
 using Type = JsonForm::Type;
 
-/// When it will next lapse, as seen from `asOf`.
-Instant lapseOf(const Record& record, Instant asOf) {
-    return record.validUntil >= asOf ? record.validUntil + tick : never;
-}
-
 Result<int> runSearch(const Call& call) {
     using Bounds = std::numeric_limits<std::int64_t>;
     SearchQuery query{.tags = call.list("--tag"),

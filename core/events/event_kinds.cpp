@@ -188,11 +188,12 @@ void limitValidity(Dashboard& dashboard, const Value& /*object*/, Instant /*now*
 }
 
 Field<RecordVersion> recordContent() {
-    return {{"record", "receipt", "retired"},
+    return {{"record", "page", "receipt", "retired"},
             [](RecordVersion& version, const Value& object) {
                 if (object.flagAt("retired"))
                     return;
-                Record record = readRecord(object.at("record"));
+                Record record =
+                    object.has("page") ? readPage(object.at("page")) : readRecord(object.at("record"));
                 record.receipt = readIngestionReceipt(object.at("receipt"));
                 version.content = std::make_shared<const Record>(std::move(record));
                 if (version.content->id != version.id)
@@ -202,7 +203,8 @@ Field<RecordVersion> recordContent() {
             [](const RecordVersion& version, std::string& line) {
                 if (!version.content)
                     return write(withKey(line, "retired"), true);
-                withKey(line, "record") += json::compact(toJson(*version.content));
+                withKey(line, version.content->isPage() ? "page" : "record") +=
+                    json::compact(toJson(*version.content));
                 withKey(line, "receipt") += json::compact(receiptJson(*version.content));
             }};
 }

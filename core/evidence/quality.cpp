@@ -26,19 +26,37 @@ std::vector<Issue> evidenceErrors(const Record& record) {
     return errors;
 }
 
+Validity validityWith(const Record& record, bool hasErrors) {
+    return {record.validUntil, hasErrors, !record.page.status.empty(),
+            record.isPage() && record.validUntil == never};
+}
+
+std::string expiryMessage(const Record& record) {
+    return record.expiry()
+               ? fmt::format("The {} at {}.", record.isPage() ? "page was due for review" : "record expired",
+                             formatInstant(record.validUntil))
+               : "The page has no date, so nothing shows that it is current.";
+}
+
 } // namespace
 
 Validity validityOf(const Record& record) {
-    return {record.validUntil, !evidenceErrors(record).empty()};
+    return validityWith(record, !evidenceErrors(record).empty());
+}
+
+Instant lapseOf(const Record& record, Instant asOf) {
+    return record.validUntil >= asOf ? std::min(record.validUntil + tick, never) : never;
 }
 
 Quality qualityAt(const Record& record, Instant instant) {
     Quality quality{.issues = evidenceErrors(record)};
-    quality.state = Validity{record.validUntil, !quality.issues.empty()}.stateAt(instant);
-    if (Validity{record.validUntil}.stateAt(instant) == QualityState::Degraded)
+    quality.state = validityWith(record, !quality.issues.empty()).stateAt(instant);
+    if (!record.page.status.empty())
         quality.issues.push_back({IssueCode::StaleRecord, Severity::Warning,
-                                  fmt::format("The record expired at {}.", formatInstant(record.validUntil)),
-                                  "validUntil"});
+                                  fmt::format("The page is {}.", record.page.status), "status"});
+    if (Validity{record.validUntil}.stateAt(instant) == QualityState::Degraded)
+        quality.issues.push_back(
+            {IssueCode::StaleRecord, Severity::Warning, expiryMessage(record), "validUntil"});
     return quality;
 }
 

@@ -4,11 +4,21 @@
 
 namespace stillgreen {
 
-/// Worst first.
-enum class QualityState { Invalid, Degraded, Valid };
+/// Worst first, but for the last: that of a page which does not say how long it holds.
+enum class QualityState { Invalid, Degraded, Valid, Unstated };
 
 constexpr auto namesOf(QualityState /*tag*/) {
-    return nameList("invalid", "degraded", "valid");
+    return nameList("invalid", "degraded", "valid", "unstated");
+}
+
+/// The state that a record ranks as. Age alone does not bury a page.
+constexpr QualityState tierOf(QualityState state) {
+    return state == QualityState::Unstated ? QualityState::Valid : state;
+}
+
+/// Whether it has expired, or has errors.
+constexpr bool isStale(QualityState state) {
+    return tierOf(state) != QualityState::Valid;
 }
 
 enum class IssueCode { MalformedRecord, MissingProvenance, UnsupportedClaim, StaleRecord };
@@ -39,17 +49,23 @@ struct Quality {
 struct Validity {
     Instant until = never;
     bool hasErrors = false;
+    bool isWithdrawn = false; ///< A page that is deprecated or superseded.
+    bool isUnstated = false;
 
     QualityState stateAt(Instant instant) const {
-        return hasErrors         ? QualityState::Invalid
-               : until < instant ? QualityState::Degraded
-                                 : QualityState::Valid;
+        return hasErrors                        ? QualityState::Invalid
+               : isWithdrawn || until < instant ? QualityState::Degraded
+               : isUnstated                     ? QualityState::Unstated
+                                                : QualityState::Valid;
     }
 
     bool operator==(const Validity&) const = default;
 };
 
 [[nodiscard]] Validity validityOf(const Record& record);
+
+/// The first instant after `asOf` at which a record's state changes, or `never`.
+[[nodiscard]] Instant lapseOf(const Record& record, Instant asOf);
 
 /// The issues come in the order, and with the messages, that the snapshot format fixes.
 [[nodiscard]] Quality qualityAt(const Record& record, Instant instant);

@@ -1,5 +1,7 @@
 #include "core/evidence/record.h"
 
+#include "core/base/text.h"
+
 #include <algorithm>
 
 namespace stillgreen {
@@ -7,6 +9,16 @@ namespace stillgreen {
 const Source* Record::source(std::string_view sourceId) const {
     const auto found = std::ranges::find(sources, sourceId, &Source::id);
     return found != sources.end() ? &*found : nullptr;
+}
+
+Source sourceOfPage(const std::string& path, Instant updatedAt) {
+    return {"file", path, "file:" + percentEncoded(path), updatedAt};
+}
+
+void assumeValidity(Record& record, std::optional<Duration> validFor) {
+    if (validFor && record.isPage() && record.validUntil == never)
+        record.validUntil =
+            record.dated() ? std::min(record.updatedAt + *validFor, never - tick) : distantPast;
 }
 
 std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record) {

@@ -3,6 +3,7 @@
 #include "core/evidence/verdict.h"
 #include "core/time/instant.h"
 
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -65,6 +66,21 @@ struct IngestionReceipt {
     bool operator==(const IngestionReceipt&) const = default;
 };
 
+enum class RecordKind : std::uint8_t {
+    Written, ///< Somebody wrote it as a record, or a snapshot holds it.
+    Run,     ///< It stands for a finished run, whose lane its one claim names.
+    Page,    ///< An ordinary Markdown file, which is its one source. Its content is Markdown.
+};
+
+/// What only a page has. A page with no date has `distantPast` for its `updatedAt`, and one that states no
+/// validity has `never` for its `validUntil`.
+struct PageFacts {
+    std::uint32_t firstLine = 1; ///< Of its content, in its file.
+    std::string status;          ///< `deprecated`, `superseded`, or empty.
+
+    bool operator==(const PageFacts&) const = default;
+};
+
 /// A piece of context with an owner, sources, claims and an end to its validity.
 struct Record {
     std::string id;
@@ -78,12 +94,32 @@ struct Record {
     std::vector<Source> sources;
     std::vector<Claim> claims;
     std::optional<IngestionReceipt> receipt; ///< If it came from a document.
+    RecordKind kind = RecordKind::Written;
+    PageFacts page;
+    /// The folder or collection of its document. Only a search index fills it in, and no format holds it.
+    std::string folder;
+
+    bool isPage() const { return kind == RecordKind::Page; }
+    /// Empty for a page with no date.
+    std::optional<Instant> dated() const {
+        return isPage() && updatedAt == distantPast ? std::nullopt : std::optional(updatedAt);
+    }
+    /// Empty for a page that has no date of expiry.
+    std::optional<Instant> expiry() const {
+        return isPage() && validUntil == distantPast ? std::nullopt : unlessNever(validUntil);
+    }
 
     /// Null if the record declares no such source.
     const Source* source(std::string_view sourceId) const;
 
     bool operator==(const Record&) const = default;
 };
+
+/// The one source of the page at `path`.
+[[nodiscard]] Source sourceOfPage(const std::string& path, Instant updatedAt);
+
+/// Gives a page that states no validity this much from its date. With no date, it has expired already.
+void assumeValidity(Record& record, std::optional<Duration> validFor);
 
 /// The claims of `record` that name `source`.
 [[nodiscard]] std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record);

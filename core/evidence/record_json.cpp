@@ -104,9 +104,33 @@ Record readRecord(const Value& value) {
     return record;
 }
 
+Record readPage(const Value& value) {
+    value.allowKeys({"id", "title", "summary", "content", "tags", "owner", "updatedAt", "validUntil",
+                     "sources", "claims", "firstLine", "status"});
+    const auto instantAt = [&](std::string_view key, Instant otherwise) {
+        return value.at(key).is(json::Kind::Null) ? otherwise : value.at(key).instant();
+    };
+    const auto textAt = [&](std::string_view key) { return std::string(value.at(key).textOrEmpty()); };
+    Record page{.id = value.at("id").string(),
+                .title = value.at("title").string(),
+                .summary = textAt("summary"),
+                .content = textAt("content"),
+                .tags = value.at("tags").list(&Value::string),
+                .owner = textAt("owner"),
+                .updatedAt = instantAt("updatedAt", distantPast),
+                .validUntil = instantAt("validUntil", never),
+                .kind = RecordKind::Page,
+                .page = {static_cast<std::uint32_t>(value.at("firstLine").integer()), textAt("status")}};
+    page.sources = {sourceOfPage(page.id, page.updatedAt)};
+    return page;
+}
+
 Quality readQuality(const Value& value) {
     value.allowKeys({"state", "issues"});
-    return {value.at("state").choice<QualityState>(), value.at("issues").list(readIssue)};
+    // A snapshot holds no page, so nothing in it is unstated.
+    const auto state =
+        static_cast<QualityState>(value.at("state").indexIn(std::span(allNames<QualityState>).first(3)));
+    return {state, value.at("issues").list(readIssue)};
 }
 
 IngestionReceipt readIngestionReceipt(const Value& value) {
@@ -130,23 +154,31 @@ Outcome readReceiptOutcome(const Value& value) {
 }
 
 Json toJson(const Record& record) {
-    return {{"id", record.id},
-            {"title", record.title},
-            {"summary", record.summary},
-            {"content", record.content},
-            {"tags", record.tags},
-            {"owner", record.owner},
-            {"updatedAt", toJson(record.updatedAt)},
-            {"validUntil", toJson(record.validUntil)},
-            {"sources", json::arrayOf(record.sources)},
-            {"claims", json::arrayOf(record.claims, claimJson)}};
+    Json object{{"id", record.id},
+                {"title", record.title},
+                {"summary", record.summary},
+                {"content", record.content},
+                {"tags", record.tags},
+                {"owner", record.owner},
+                {"updatedAt", toJson(record.updatedAt)},
+                {"validUntil", toJson(record.validUntil)},
+                {"sources", json::arrayOf(record.sources)},
+                {"claims", json::arrayOf(record.claims, claimJson)}};
+    if (record.isPage())
+        object.update({{"updatedAt", toJson(record.dated())},
+                       {"validUntil", toJson(unlessNever(record.validUntil))},
+                       {"firstLine", record.page.firstLine},
+                       {"status", record.page.status}});
+    return object;
 }
 
 Json toJson(const Source& source) {
     Json object{{"id", source.id},
                 {"label", source.label},
                 {"url", source.url},
-                {"observedAt", toJson(source.observedAt)}};
+                {"observedAt", source.observedAt > distantPast || source.id != "file"
+                                   ? toJson(source.observedAt)
+                                   : Json()}};
     if (!source.contentHash.empty())
         object["contentHash"] = source.contentHash;
     return object;
@@ -177,7 +209,7 @@ Json receiptJson(const Record& record) {
         {"contentSha256", receipt.contentSha256},
         {"byteLength", receipt.byteLength},
         {"declaredSourceIds", json::arrayOf(record.sources, [](const Source& source) { return source.id; })},
-        {"recordUpdatedAt", toJson(record.updatedAt)}};
+        {"recordUpdatedAt", toJson(record.dated())}};
 }
 
 } // namespace stillgreen

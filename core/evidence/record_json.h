@@ -8,6 +8,8 @@
 namespace stillgreen {
 
 [[nodiscard]] Record readRecord(const json::Value& value);
+/// What `toJson` writes of a page.
+[[nodiscard]] Record readPage(const json::Value& value);
 [[nodiscard]] Quality readQuality(const json::Value& value);
 [[nodiscard]] IngestionReceipt readIngestionReceipt(const json::Value& value);
 
@@ -17,6 +19,7 @@ namespace stillgreen {
 /// Any outcome but `skipped`.
 [[nodiscard]] Outcome readReceiptOutcome(const json::Value& value);
 
+/// A page has null for a date that it lacks, and `firstLine` and `status` as well.
 [[nodiscard]] Json toJson(const Record& record);
 [[nodiscard]] Json toJson(const Source& source);
 [[nodiscard]] Json toJson(const DueLane& lane);

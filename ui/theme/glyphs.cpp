@@ -72,6 +72,7 @@ Glyph glyphOf(Standing standing) {
 Glyph glyphOf(QualityState quality) {
     return quality == QualityState::Valid      ? Glyph::Check
            : quality == QualityState::Degraded ? Glyph::Warning
+           : quality == QualityState::Unstated ? Glyph::Unknown
                                                : Glyph::Cross;
 }
 
