@@ -1,0 +1,1 @@
+stillgreen_module(USES core-base PRIVATE PkgConfig::md4c)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stillgreen::markdown {
+
+/// A heading and what follows it, up to the next heading of any level. Its texts are what a reader sees:
+/// markup, link targets and shortcodes are left out.
+struct Section {
+    std::string heading;
+    unsigned level = 0;   ///< 0 for what comes before the first heading.
+    std::size_t line = 1; ///< Of the heading, counted from 1.
+    std::string text;     ///< A line for each block, and for each line of code.
+};
+
+struct Outline {
+    std::vector<Section> sections;
+    std::string firstParagraph; ///< The first with words in it, outside any list or table.
+};
+
+[[nodiscard]] Outline outlineOf(std::string_view markdown);
+
+/// `text` from one of its lines on, counted from 1.
+[[nodiscard]] std::string_view fromLine(std::string_view text, std::size_t line);
+
+/// The lines of `markdown` that make up one of its sections, with those of lower levels that follow it.
+[[nodiscard]] std::string_view sourceOf(std::string_view markdown, std::span<const Section> sections,
+                                        std::size_t position);
+
+} // namespace stillgreen::markdown
