@@ -14,7 +14,7 @@ using Visit = std::function<void(const Token&)>;
 using Kind = Character::Kind;
 
 /// A word of up to four bytes as one number, since no stop word is longer.
-constexpr std::uint32_t packed(std::string_view word) {
+constexpr std::uint32_t asNumber(std::string_view word) {
     std::uint32_t number = 0;
     for (const char byte : word)
         number = number << 8U | static_cast<unsigned char>(byte);
@@ -26,12 +26,12 @@ constexpr auto stopWords = [] {
                                    "has", "have", "in", "is", "it", "its", "of", "on", "or", "that", "the",
                                    "this", "to", "was", "were", "will", "with");
     std::array<std::uint32_t, list.size()> numbers{};
-    std::ranges::transform(list, numbers.begin(), packed);
+    std::ranges::transform(list, numbers.begin(), asNumber);
     return numbers;
 }();
 
 bool isStopWord(std::string_view written, std::string_view folded) {
-    if (folded.size() > sizeof(std::uint32_t) || std::ranges::count(stopWords, packed(folded)) == 0)
+    if (folded.size() > sizeof(std::uint32_t) || std::ranges::count(stopWords, asNumber(folded)) == 0)
         return false;
     return written.size() < 2 || std::ranges::any_of(written, [](char letter) { return letter >= 'a'; });
 }
