@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/evidence/record.h"
+#include "core/markdown/outline.h"
 
 #include <cmath>
 #include <cstdint>
@@ -27,7 +28,17 @@ inline constexpr PerField<double> fieldWeights{5, 4, 3, 1, 1};
 inline constexpr double k1 = 1.2;
 inline constexpr double b = 0.75;
 
-/// Calls `visit` with each text of `record`, and its field's position.
+constexpr bool matchesStems(RecordKind kind) {
+    return kind != RecordKind::Written;
+}
+
+/// The score of a page or a run is the mean of its score by words and its score by stems. So the word itself
+/// counts as much there as in a record, and another form of it counts half.
+constexpr double shareOfEachTerm(RecordKind kind) {
+    return matchesStems(kind) ? 0.5 : 1;
+}
+
+/// Calls `visit` with each text of `record`, and its field's position. A page's texts last only for the call.
 template <class Visit>
 void forEachText(const Record& record, Visit visit) {
     const auto in = [](Field field) { return static_cast<std::size_t>(field); };
@@ -35,7 +46,14 @@ void forEachText(const Record& record, Visit visit) {
     for (const std::string& tag : record.tags)
         visit(in(Field::Tags), tag);
     visit(in(Field::Summary), record.summary);
-    visit(in(Field::Content), record.content);
+    if (record.isPage()) {
+        for (const markdown::Section& section : markdown::outlineOf(record.content).sections) {
+            visit(in(Field::Content), section.heading);
+            visit(in(Field::Content), section.text);
+        }
+    } else {
+        visit(in(Field::Content), record.content);
+    }
     for (const Claim& claim : record.claims)
         visit(in(Field::Claims), claim.text);
 }
@@ -53,6 +71,18 @@ struct Totals {
         ++records;
         for (std::size_t field = 0; field < fieldCount; ++field)
             tokens[field] += lengths[field];
+    }
+
+    void remove(const Counts& lengths) {
+        --records;
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            tokens[field] -= lengths[field];
+    }
+
+    void add(const Totals& other) {
+        records += other.records;
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            tokens[field] += other.tokens[field];
     }
 };
 
@@ -73,12 +103,12 @@ public:
         return fieldWeights[field] * count / (1 - b + slopes_[field] * length);
     }
 
-    /// `tf / (k1 + tf)`, which is below 1. A term's score is this times its idf.
-    double saturation(const Counts& counts, const Counts& lengths) const {
+    /// `tf / (k1 + tf)` times the term's share, which is below 1. A term's score is this times its idf.
+    double saturation(const Counts& counts, const Counts& lengths, RecordKind kind) const {
         double sum = 0;
         for (std::size_t field = 0; field < fieldCount; ++field)
             sum += frequency(field, counts[field], lengths[field]);
-        return sum / (k1 + sum);
+        return sum / (k1 + sum) * shareOfEachTerm(kind);
     }
 
 private:

@@ -23,13 +23,13 @@ struct Passage {
     std::size_t distinctTerms = 0;
 };
 
-Passage bestPassage(std::string_view text, const Query& query) {
+Passage bestPassage(std::string_view text, const Query& query, RecordKind kind) {
     Passage passage{text};
     std::vector<Match>& matches = passage.matches;
     tokenise(text, [&](const Token& token) {
-        if (const auto term = std::ranges::find(query.terms, token.term); term != query.terms.end())
-            matches.push_back(
-                {{token.begin, token.end}, static_cast<std::size_t>(term - query.terms.begin())});
+        query.forEachMatch(token.term, kind, [&](std::size_t term) {
+            matches.push_back({{token.begin, token.end}, term});
+        });
     });
 
     std::vector<int> inside(query.terms.size());
@@ -86,10 +86,40 @@ Excerpt cut(const Passage& passage) {
     return excerpt;
 }
 
+/// BM25 within one page, in which a word in a heading counts as it would in a summary.
+double scoreOf(const markdown::Section& section, const Query& query, std::span<const double> idfs) {
+    std::vector<double> frequencies(query.terms.size());
+    for (const auto& [text, field] :
+         {std::pair{&section.heading, Field::Summary}, {&section.text, Field::Content}}) {
+        const double weight = fieldWeights.at(static_cast<std::size_t>(field));
+        tokenise(*text, [&](const Token& token) {
+            query.forEachMatch(token.term, RecordKind::Page,
+                               [&](std::size_t term) { frequencies[term] += weight; });
+        });
+    }
+    double score = 0;
+    for (std::size_t term = 0; term < idfs.size(); ++term)
+        score += idfs[term] * frequencies[term] / (k1 + frequencies[term]);
+    return score;
+}
+
 } // namespace
 
-Excerpt excerptOf(std::string_view text, const Query& query) {
-    return cut(bestPassage(text, query));
+Excerpt titleOf(const Record& record, const Query& query) {
+    return cut(bestPassage(record.title, query, record.kind));
+}
+
+SectionExcerpt bestSectionOf(const Record& page, const Query& query, std::span<const double> idfs) {
+    const std::vector<markdown::Section> sections = markdown::outlineOf(page.content).sections;
+    std::vector<double> scores;
+    for (const markdown::Section& section : sections)
+        scores.push_back(scoreOf(section, query, idfs));
+    const auto best = std::ranges::max_element(scores);
+    const markdown::Section& section = sections[best - scores.begin()];
+    const std::string& text =
+        (*best > 0 && !section.text.empty()) || page.summary.empty() ? section.text : page.summary;
+    return {section.heading, page.page.firstLine - 1 + section.line,
+            cut(bestPassage(text, query, page.kind))};
 }
 
 Excerpt excerptOf(const Record& record, const Query& query) {
@@ -99,7 +129,8 @@ Excerpt excerptOf(const Record& record, const Query& query) {
         Passage& kept = static_cast<Field>(field) == Field::Title || static_cast<Field>(field) == Field::Tags
                             ? heading
                             : best;
-        if (Passage passage = bestPassage(text, query); passage.distinctTerms > kept.distinctTerms)
+        if (Passage passage = bestPassage(text, query, record.kind);
+            passage.distinctTerms > kept.distinctTerms)
             kept = std::move(passage);
     });
     return cut(best.distinctTerms == 0 && heading.distinctTerms > 0 ? heading : best);

@@ -15,10 +15,21 @@ struct Excerpt {
     std::vector<Mark> marks; ///< In order, and apart.
 };
 
-/// The passage of `text`, about a line or two long, with the most of the query's terms.
-[[nodiscard]] Excerpt excerptOf(std::string_view text, const Query& query);
+[[nodiscard]] Excerpt titleOf(const Record& record, const Query& query);
 
-/// The best passage of a record's summary, content and claims; if they have none, of its title or tags.
+/// The passage, about a line or two long, with the most of the query's terms: of a record's summary, content
+/// and claims, or if they have none, of its title or tags. Not for a page.
 [[nodiscard]] Excerpt excerptOf(const Record& record, const Query& query);
+
+struct SectionExcerpt {
+    std::string heading;  ///< Empty for what comes before the first.
+    std::size_t line = 0; ///< In the file, of the heading.
+    Excerpt excerpt;
+};
+
+/// The section of a page that answers best, and the best passage in it. `idfs` are those of the query's
+/// terms.
+[[nodiscard]] SectionExcerpt bestSectionOf(const Record& page, const Query& query,
+                                           std::span<const double> idfs);
 
 } // namespace stillgreen::retrieval

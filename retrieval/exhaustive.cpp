@@ -17,20 +17,25 @@ std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request
     }
 
     const Scorer scorer(totals);
+    const std::vector<double> idfs = request.query.idfs(scorer, recordsWith);
     std::vector<Hit> hits;
     for (std::size_t index = 0; index < records.size(); ++index) {
-        Hit hit{&records[index], 0, qualityAt(records[index], request.asOf).state};
+        const Record& record = records[index];
+        Hit hit{&record, 0, qualityAt(record, request.asOf).state};
         for (std::size_t term = 0; term < terms; ++term)
-            hit.score += scorer.idf(recordsWith[term]) *
-                         scorer.saturation(occurrences[index].ofTerm[term], occurrences[index].lengths);
+            hit.score += idfs[term] * scorer.saturation(occurrences[index].ofTerm[term],
+                                                        occurrences[index].lengths, record.kind);
         if (hit.score > 0 && hit.state == request.quality.value_or(hit.state) &&
-            (!request.accepts || request.accepts(*hit.record)))
+            (record.kind != RecordKind::Run || record.updatedAt <= request.asOf) &&
+            (!request.accepts || request.accepts(record)))
             hits.push_back(hit);
     }
 
     std::ranges::sort(hits, [&](const Hit& left, const Hit& right) {
-        return request.byScoreAlone || left.state == right.state ? scoresAhead(left, right)
-                                                                 : left.state > right.state;
+        if (!request.byScoreAlone && tierOf(left.state) != tierOf(right.state))
+            return tierOf(left.state) > tierOf(right.state);
+        return left.score != right.score ? left.score > right.score
+                                         : sortKeyOf(*left.record) < sortKeyOf(*right.record);
     });
     hits.resize(std::min(hits.size(), request.limit));
     return hits;

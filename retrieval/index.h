@@ -2,42 +2,63 @@
 
 #include "retrieval/segment.h"
 
-#include <memory>
-#include <unordered_set>
+#include <bitset>
+#include <functional>
 
 namespace stillgreen::retrieval {
 
+/// Where a record lies in an index, which has to outlive this.
+struct Place {
+    const Segment* segment = nullptr;
+    std::size_t number = 0;
+
+    const Record& record() const { return segment->record(number); }
+    const Segment::Entry& entry() const { return segment->entry(number); }
+    std::string_view id() const { return segment->id(number); }
+};
+
 /// An immutable view of indexed records, which it keeps alive. A cheap value that any thread may
-/// search. It knows no instant: quality is applied when it is searched.
+/// search. It knows no instant: quality is applied when it is searched. However it came to hold its
+/// records, it gives them the same scores.
 class Index {
 public:
-    using Records = std::shared_ptr<const std::vector<Record>>;
+    using Removed = std::bitset<Segment::maxRecords>;
+
+    /// A segment, less the records that have been taken out of it.
+    struct Part {
+        std::shared_ptr<const Segment> segment;
+        std::shared_ptr<const Removed> removed; ///< Null if there are none.
+        Totals totals;                          ///< Of those that are left.
+
+        bool holds(std::size_t number) const { return !removed || !(*removed)[number]; }
+    };
+
+    Index() = default;
+    explicit Index(std::vector<Part> parts);
 
     /// A view with these records as well. It shares all that this one has built, and those who hold
     /// this one see no change.
-    [[nodiscard]] Index with(Records records) const;
+    [[nodiscard]] Index with(const Records& records) const;
+    [[nodiscard]] Index with(const Index& other) const;
 
-    /// A view without these records, which this one has to hold. It scores as though they had never
-    /// been indexed. Its cost follows their number, and not that of the records that stay.
-    [[nodiscard]] Index without(std::span<const Record* const> records) const;
+    /// A view with `fresh` in place of the records at `old`. Those that are the same in both stay where they
+    /// are, so its cost follows what differs. Small and mostly empty segments are merged on the way.
+    [[nodiscard]] Index replacing(std::span<const Place> old, std::vector<Record> fresh) const;
 
-    /// False for a record of a segment that has been taken out of this view.
-    bool holds(const Record& record) const { return !removed_ || !removed_->contains(&record); }
-
-    std::span<const std::shared_ptr<const Segment>> segments() const { return segments_; }
+    std::span<const Part> parts() const { return parts_; }
     const Totals& totals() const { return totals_; }
+
     std::size_t recordsWith(std::string_view term) const;
+    /// Adds the places of the records that have a term or a label.
+    void find(std::string_view term, std::vector<Place>& places) const;
+    void forEach(const std::function<void(const Place&)>& visit) const;
 
     /// The memory that it takes, without the records.
     std::size_t bytes() const;
 
 private:
-    std::vector<Records> owners_;
-    std::vector<std::shared_ptr<const Segment>> segments_;
+    std::vector<Part> parts_;
     Totals totals_;
-    std::shared_ptr<const std::unordered_set<const Record*>> removed_;
-    /// Copies of the removed records, indexed only so that their terms can be subtracted.
-    std::shared_ptr<const Index> removedCopies_;
 };
 
 } // namespace stillgreen::retrieval

@@ -23,18 +23,17 @@ MaxScore::MaxScore(const Index& index, const Request& request)
     const std::vector<std::string>& terms = request.query.terms;
 
     std::size_t blocks = 0;
-    for (const auto& segment : index.segments())
+    for (const Index::Part& part : index.parts())
         for (const std::string& term : terms)
-            blocks += postings_.emplace_back(segment->postings(term)).blocks.size();
-    for (const std::string& term : terms)
-        idfs_.push_back(scorer_.idf(index.recordsWith(term)));
+            blocks += postings_.emplace_back(part.segment->postings(term)).blocks.size();
+    idfs_ = idfsOf(request.query, index);
     runs_.reserve(blocks);
-    for (std::uint32_t segment = 0; segment < index.segments().size(); ++segment)
+    for (std::uint32_t segment = 0; segment < index.parts().size(); ++segment)
         surveySegment(segment);
 }
 
 void MaxScore::surveySegment(std::uint32_t segment) {
-    const double correction = ceilingCorrection(index_.segments()[segment]->totals(), index_.totals());
+    const double correction = ceilingCorrection(index_.parts()[segment].segment->totals(), index_.totals());
     std::array<Window, Segment::maxRecords / Segment::windowSize> windows{};
     // Last term first, so that each window's runs come out in the query's order.
     for (auto term = static_cast<std::uint32_t>(idfs_.size()); term-- > 0;) {
@@ -59,7 +58,10 @@ std::vector<Hit> MaxScore::best(std::size_t limit, std::optional<QualityState> t
         searchWindow(windows_.front(), tier, top);
         std::ranges::pop_heap(windows_.begin(), end, {}, &Window::bound);
     }
-    return std::move(top).take();
+    std::vector<Hit> hits;
+    for (const auto& [place, score] : std::move(top).take())
+        hits.push_back({&place.record(), score, place.entry().validity.stateAt(request_.asOf)});
+    return hits;
 }
 
 /// Orders the window's runs by their bounds, and returns how many of the weakest cannot reach the
@@ -81,10 +83,13 @@ std::size_t MaxScore::splitOffWeakRuns(const Window& window, const TopK& top) {
 }
 
 void MaxScore::searchWindow(const Window& window, std::optional<QualityState> tier, TopK& top) {
-    const Segment& segment = *index_.segments()[window.segment];
+    const Index::Part& part = index_.parts()[window.segment];
     const std::size_t base = window.number * Segment::windowSize;
-    const auto stateAt = [&](std::uint8_t place) {
-        return segment.validity(base + place).stateAt(request_.asOf);
+    const auto isWanted = [&](std::uint8_t place) {
+        const Segment::Entry& entry = part.segment->entry(base + place);
+        const QualityState state = entry.validity.stateAt(request_.asOf);
+        return tierOf(state) == tier.value_or(tierOf(state)) && state == request_.quality.value_or(state) &&
+               entry.existsAt(request_.asOf) && part.holds(base + place);
     };
     const std::size_t weak = splitOffWeakRuns(window, top);
 
@@ -101,29 +106,29 @@ void MaxScore::searchWindow(const Window& window, std::optional<QualityState> ti
 
     for (const std::uint8_t place : proposed_) {
         double known = std::exchange(partial_[place], 0);
-        if (!top.mayEnter(known + boundOfWeakest_[weak]) || (tier && stateAt(place) != *tier))
+        if (!top.mayEnter(known + boundOfWeakest_[weak]) || !isWanted(place))
             continue;
         std::size_t unknown = weak;
         while (unknown > 0 && top.mayEnter(known + boundOfWeakest_[unknown]))
             known += lookUp(window, byBound_[--unknown], place);
-        const Record& record = segment.records()[base + place];
-        if (unknown > 0 || !top.mayEnter(known) || !index_.holds(record) ||
-            (request_.accepts && !request_.accepts(record)))
+        if (unknown > 0 || !top.mayEnter(known))
             continue;
 
         // Again, in the query's order, to give the very number that the definition does.
         double score = 0;
         for (const Run& run : byTerm_)
             score += lookUp(window, run, place);
-        top.offer({&record, score, stateAt(place)});
+        if (const TopK::Candidate candidate{{part.segment.get(), base + place}, score};
+            top.admits(candidate) && (!request_.accepts || request_.accepts(candidate.place.record())))
+            top.add(candidate);
     }
 }
 
 double MaxScore::scoreOf(const Window& window, const Run& run, std::size_t posting) const {
     const Segment::Postings& postings = postingsOf(window.segment, run.term);
-    const Counts& lengths = index_.segments()[window.segment]->lengths(window.number * Segment::windowSize +
-                                                                       postings.places[posting]);
-    return idfs_[run.term] * scorer_.saturation(postings.counts(posting), lengths);
+    const Segment::Entry& entry = index_.parts()[window.segment].segment->entry(
+        window.number * Segment::windowSize + postings.places[posting]);
+    return idfs_[run.term] * scorer_.saturation(postings.counts(posting), entry.lengths, entry.kind);
 }
 
 /// Zero if the record at `place` lacks the run's term.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "retrieval/ranking.h"
+#include "retrieval/top_k.h"
 
 namespace stillgreen::retrieval {
 
@@ -13,7 +14,7 @@ class MaxScore {
 public:
     MaxScore(const Index& index, const Request& request);
 
-    /// The best by score among the records of `tier`, or of any quality.
+    /// The best by score among the records of `tier`, or of any, that the request accepts.
     [[nodiscard]] std::vector<Hit> best(std::size_t limit, std::optional<QualityState> tier);
 
 private:

@@ -19,7 +19,33 @@ Result<Query> Query::parse(std::string_view text) {
         return fail(ProblemCode::Limit,
                     fmt::format("the query has over {} different terms", limits::queryTerms),
                     "Keep the few words that matter most.");
+    for (std::size_t word = 0, count = query.terms.size(); word < count; ++word) {
+        std::string stem = stemTerm(query.terms[word]);
+        query.stems.push_back(std::ranges::find(query.terms, stem) - query.terms.begin());
+        if (query.stems.back() == query.terms.size())
+            query.terms.push_back(std::move(stem));
+    }
     return query;
+}
+
+std::vector<double> Query::idfs(const Scorer& scorer, std::vector<std::size_t> recordsWith) const {
+    for (std::size_t word = 0; word < stems.size(); ++word)
+        recordsWith[stems[word]] = std::max(recordsWith[stems[word]], recordsWith[word]);
+    std::vector<double> values;
+    for (const std::size_t count : recordsWith)
+        values.push_back(scorer.idf(count));
+    return values;
+}
+
+void Query::forEachMatch(std::string_view token, RecordKind kind,
+                         const std::function<void(std::size_t)>& visit) const {
+    const auto match = [&](std::string_view wanted) {
+        if (const auto term = std::ranges::find(terms, wanted); term != terms.end())
+            visit(term - terms.begin());
+    };
+    match(token);
+    if (matchesStems(kind))
+        match(stemTerm(token));
 }
 
 Occurrences occurrencesIn(const Record& record, const Query& query) {
@@ -27,8 +53,8 @@ Occurrences occurrencesIn(const Record& record, const Query& query) {
     forEachText(record, [&](std::size_t field, std::string_view text) {
         tokenise(text, [&](const Token& token) {
             ++found.lengths[field];
-            if (const auto term = std::ranges::find(query.terms, token.term); term != query.terms.end())
-                ++found.ofTerm[term - query.terms.begin()][field];
+            query.forEachMatch(token.term, record.kind,
+                               [&](std::size_t term) { ++found.ofTerm[term][field]; });
         });
     });
     return found;

@@ -9,7 +9,7 @@ std::vector<Hit> rank(const Index& index, const Request& request) {
         return {};
     MaxScore search(index, request);
     if (request.quality || request.byScoreAlone)
-        return search.best(request.limit, request.quality);
+        return search.best(request.limit, std::nullopt);
 
     // No score lifts a record out of its tier, so each tier is a search of its own, with its own
     // threshold. Mostly the first fills the limit.
@@ -23,15 +23,23 @@ std::vector<Hit> rank(const Index& index, const Request& request) {
     return hits;
 }
 
+std::vector<double> idfsOf(const Query& query, const Index& index) {
+    std::vector<std::size_t> recordsWith;
+    for (const std::string& term : query.terms)
+        recordsWith.push_back(index.recordsWith(term));
+    return query.idfs(Scorer(index.totals()), std::move(recordsWith));
+}
+
 std::vector<TermScore> explain(const Index& index, const Query& query, const Record& record) {
     const Scorer scorer(index.totals());
     const auto [ofTerm, lengths] = occurrencesIn(record, query);
+    const std::vector<double> idfs = idfsOf(query, index);
     std::vector<TermScore> parts;
     for (std::size_t term = 0; term < query.terms.size(); ++term) {
         if (ofTerm[term] == Counts{})
             continue;
-        TermScore part{query.terms[term], scorer.idf(index.recordsWith(query.terms[term])), ofTerm[term]};
-        part.score = part.idf * scorer.saturation(part.counts, lengths);
+        TermScore part{query.terms[term], idfs[term], ofTerm[term]};
+        part.score = part.idf * scorer.saturation(part.counts, lengths, record.kind);
         double frequency = 0;
         for (std::size_t field = 0; field < fieldCount; ++field)
             frequency += part.scores[field] = scorer.frequency(field, part.counts[field], lengths[field]);

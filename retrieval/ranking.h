@@ -2,11 +2,18 @@
 
 #include "retrieval/index.h"
 #include "retrieval/query.h"
-#include "retrieval/top_k.h"
 
 #include <functional>
 
 namespace stillgreen::retrieval {
+
+struct Hit {
+    const Record* record = nullptr;
+    double score = 0;
+    QualityState state = QualityState::Invalid;
+
+    bool operator==(const Hit&) const = default;
+};
 
 struct Request {
     Query query;
@@ -21,12 +28,14 @@ struct Request {
     bool byScoreAlone = false;
 };
 
-/// The records with a score above zero: by quality, then as `scoresAhead` says. So a stale record
+/// The records with a score above zero: by tier, score and sort key. So a stale record
 /// is never hidden, and never leads a current one.
 [[nodiscard]] std::vector<Hit> rank(const Index& index, const Request& request);
 
 /// The definition of what `rank` returns: it reads and scores every record.
 [[nodiscard]] std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request& request);
+
+[[nodiscard]] std::vector<double> idfsOf(const Query& query, const Index& index);
 
 struct TermScore {
     std::string term;
@@ -38,5 +47,9 @@ struct TermScore {
 
 /// A record's score term by term, for the terms that it has.
 [[nodiscard]] std::vector<TermScore> explain(const Index& index, const Query& query, const Record& record);
+
+/// The query with each word that matches nothing replaced by the nearest that is indexed. Empty if there is
+/// none to replace.
+[[nodiscard]] std::string respelled(const Index& index, const Query& query);
 
 } // namespace stillgreen::retrieval

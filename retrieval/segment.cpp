@@ -1,12 +1,26 @@
 #include "retrieval/segment.h"
 
+#include "retrieval/folding.h"
+#include "retrieval/packing.h"
 #include "retrieval/tokens.h"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <random>
 
 namespace stillgreen::retrieval {
+namespace {
+
+std::vector<std::string> labelsOf(const Record& record) {
+    if (record.kind == RecordKind::Run)
+        return {laneLabel(std::get<ReceiptAssertion>(*record.claims.front().operational).laneId)};
+    if (record.receipt)
+        return {documentLabel(record.id), pathLabel(record.receipt->documentPath)};
+    return {};
+}
+
+} // namespace
 
 /// Reads each record's terms, then turns that inside out with a counting sort.
 class Segment::Builder {
@@ -14,17 +28,18 @@ public:
     explicit Builder(Segment& segment) : segment_(segment) {}
 
     void build() {
-        segment_.lengths_.reserve(segment_.records_.size());
-        segment_.validities_.reserve(segment_.records_.size());
+        segment_.entries_.items.reserve(segment_.records_.size());
         for (const Record& record : segment_.records_)
             read(record);
         numberCountsByUse();
         allot();
         fill();
+        std::random_device random;
+        segment_.header_.items = {{std::uint64_t{random()} << 32U | random(), totals_}};
     }
 
 private:
-    struct Entry {
+    struct Posting {
         std::uint32_t term = 0;
         std::uint32_t code = 0;
     };
@@ -35,10 +50,11 @@ private:
         std::uint32_t postings = 0;
         std::uint32_t blocks = 0;
         std::uint32_t codeBytes = 1;
+        std::optional<std::uint32_t> stem;
     };
 
     void read(const Record& record) {
-        const auto number = static_cast<std::uint32_t>(segment_.lengths_.size());
+        const auto number = static_cast<std::uint32_t>(segment_.entries_.size());
         Counts lengths{};
         inRecord_.clear();
         std::size_t field = 0;
@@ -50,13 +66,28 @@ private:
             field = textField;
             tokenise(text, count);
         });
+        if (matchesStems(record.kind))
+            addStems(number);
+        for (const std::string& label : labelsOf(record))
+            countsOf(segment_.terms_.add(label), number);
 
         for (const auto& [term, counts] : inRecord_)
-            entries_.push_back({term, codeOf(counts)});
-        recordEnds_.push_back(entries_.size());
-        segment_.lengths_.push_back(lengths);
-        segment_.validities_.push_back(validityOf(record));
-        segment_.totals_.add(lengths);
+            postings_.push_back({term, codeOf(counts)});
+        recordEnds_.push_back(postings_.size());
+        segment_.entries_.items.push_back({lengths, record.kind, validityOf(record), record.updatedAt});
+        segment_.sortKeys_.add(sortKeyOf(record));
+        totals_.add(lengths);
+    }
+
+    /// A stem's counts are the sums of those of its words.
+    void addStems(std::uint32_t record) {
+        for (std::size_t position = 0, words = inRecord_.size(); position < words; ++position) {
+            const auto [word, counts] = inRecord_[position];
+            if (!states_[word].stem)
+                states_[word].stem = segment_.terms_.add(stemTerm(segment_.terms_.term(word)));
+            Counts& sums = countsOf(*states_[word].stem, record);
+            std::ranges::transform(sums, counts, sums.begin(), std::plus());
+        }
     }
 
     Counts& countsOf(std::uint32_t term, std::uint32_t record) {
@@ -78,7 +109,7 @@ private:
             distinctCounts_.add({reinterpret_cast<const char*>(counts.data()), sizeof counts});
         if (code == uses_.size()) {
             uses_.push_back(0);
-            segment_.countTable_.push_back(counts);
+            segment_.countTable_.items.push_back(counts);
         }
         ++uses_[code];
         return code;
@@ -90,68 +121,135 @@ private:
         std::ranges::stable_sort(byUse, std::ranges::greater{},
                                  [&](std::uint32_t code) { return uses_[code]; });
         std::vector<std::uint32_t> renumbered(byUse.size());
-        const std::vector<Counts> firstSeen = segment_.countTable_;
+        const std::vector<Counts> firstSeen = segment_.countTable_.items;
         for (std::uint32_t rank = 0; rank < byUse.size(); ++rank) {
             renumbered[byUse[rank]] = rank;
-            segment_.countTable_[rank] = firstSeen[byUse[rank]];
+            segment_.countTable_.items[rank] = firstSeen[byUse[rank]];
         }
-        for (Entry& entry : entries_) {
-            entry.code = renumbered[entry.code];
-            if (const std::uint32_t bytes = (std::bit_width(entry.code) + 7) / 8; bytes > 1)
-                states_[entry.term].codeBytes = std::max(states_[entry.term].codeBytes, bytes);
+        for (Posting& posting : postings_) {
+            posting.code = renumbered[posting.code];
+            if (const std::uint32_t bytes = (std::bit_width(posting.code) + 7) / 8; bytes > 1)
+                states_[posting.term].codeBytes = std::max(states_[posting.term].codeBytes, bytes);
         }
     }
 
     void allot() {
         Offsets next;
-        segment_.offsets_.reserve(states_.size() + 1);
+        segment_.offsets_.items.reserve(states_.size() + 1);
         for (const TermState& state : states_) {
-            segment_.offsets_.push_back(next);
+            segment_.offsets_.items.push_back(next);
             next = {next.blocks + state.blocks, next.places + state.postings,
                     next.codes + state.postings * state.codeBytes};
         }
-        segment_.offsets_.push_back(next);
-        segment_.blocks_.resize(next.blocks);
-        segment_.places_.resize(next.places);
-        segment_.codes_.resize(next.codes);
+        segment_.offsets_.items.push_back(next);
+        segment_.blocks_.items.resize(next.blocks);
+        segment_.places_.items.resize(next.places);
+        segment_.codes_.items.resize(next.codes);
     }
 
     void fill() {
-        const Scorer scorer(segment_.totals_);
-        std::vector<Offsets> cursors = segment_.offsets_;
+        const Scorer scorer(totals_);
+        std::vector<Offsets> cursors = segment_.offsets_.items;
         for (std::size_t record = 0, position = 0; record < recordEnds_.size(); ++record) {
             const auto window = static_cast<std::uint8_t>(record / windowSize);
             for (; position < recordEnds_[record]; ++position) {
-                const auto [term, code] = entries_[position];
+                const auto [term, code] = postings_[position];
                 Offsets& cursor = cursors[term];
-                if (cursor.blocks == segment_.offsets_[term].blocks ||
-                    segment_.blocks_[cursor.blocks - 1].window != window)
-                    segment_.blocks_[cursor.blocks++].window = window;
+                if (cursor.blocks == segment_.offsets_.items[term].blocks ||
+                    segment_.blocks_.items[cursor.blocks - 1].window != window)
+                    segment_.blocks_.items[cursor.blocks++].window = window;
                 else
-                    ++segment_.blocks_[cursor.blocks - 1].lastPosting;
+                    ++segment_.blocks_.items[cursor.blocks - 1].lastPosting;
 
                 const double saturation =
-                    scorer.saturation(segment_.countTable_[code], segment_.lengths_[record]);
-                std::uint16_t& ceiling = segment_.blocks_[cursor.blocks - 1].ceiling;
+                    scorer.saturation(segment_.countTable_.items[code], segment_.entry(record).lengths,
+                                      segment_.entry(record).kind);
+                std::uint16_t& ceiling = segment_.blocks_.items[cursor.blocks - 1].ceiling;
                 ceiling = std::max(ceiling, static_cast<std::uint16_t>(saturation * 65535 + 1));
-                segment_.places_[cursor.places++] = static_cast<std::uint8_t>(record % windowSize);
+                segment_.places_.items[cursor.places++] = static_cast<std::uint8_t>(record % windowSize);
                 for (std::uint32_t byte = states_[term].codeBytes; byte > 0; --byte)
-                    segment_.codes_[cursor.codes++] = static_cast<std::uint8_t>(code >> (8 * (byte - 1)));
+                    segment_.codes_.items[cursor.codes++] =
+                        static_cast<std::uint8_t>(code >> (8 * (byte - 1)));
             }
         }
     }
 
     Segment& segment_;
+    Totals totals_;
     std::vector<TermState> states_;
     std::vector<std::pair<std::uint32_t, Counts>> inRecord_;
-    std::vector<Entry> entries_;
+    std::vector<Posting> postings_;
     std::vector<std::size_t> recordEnds_;
     TermTable distinctCounts_;
     std::vector<std::size_t> uses_;
 };
 
-Segment::Segment(std::span<const Record> records) : records_(records) {
+std::string laneLabel(std::string_view lane) {
+    return std::string("\1lane ").append(lane);
+}
+
+std::string documentLabel(std::string_view id) {
+    return std::string("\1document ").append(id);
+}
+
+std::string pathLabel(std::string_view path) {
+    return std::string("\1path ").append(path);
+}
+
+std::string sortKeyOf(const Record& record) {
+    std::string key = caseFolded(record.title);
+    std::ranges::replace(key, '\0', '\1');
+    return key.append(1, '\0').append(record.id).append(1, '\0').append(record.folder);
+}
+
+void Segment::forEachColumn(auto& segment, auto visit) {
+    TermTable::forEachColumn(segment.terms_, visit);
+    std::apply([&](auto&... columns) { (visit(columns), ...); },
+               std::tie(segment.header_, segment.entries_, segment.sortKeys_.text, segment.sortKeys_.ends,
+                        segment.offsets_, segment.blocks_, segment.places_, segment.codes_,
+                        segment.countTable_));
+}
+
+Segment::Segment(Records owner, std::span<const Record> records)
+    : owner_(std::move(owner)), records_(records) {
     Builder(*this).build();
+    forEachColumn(*this, [](auto& column) { column.items.shrink_to_fit(); });
+}
+
+Segment::Segment(const std::shared_ptr<const Archive>& archive) {
+    std::size_t number = 0;
+    forEachColumn(*this, [&](auto& column) { column.attach(archive, number++); });
+    packedRecords_.text.attach(archive, number);
+    packedRecords_.ends.attach(archive, number + 1);
+}
+
+bool Segment::save(const std::string& path) const {
+    Texts fresh;
+    std::string bytes;
+    for (const Record& record : records_) {
+        bytes.clear();
+        pack(bytes, record);
+        fresh.add(bytes);
+    }
+    const Texts& records = owner_ ? fresh : packedRecords_;
+    std::vector<std::string_view> arrays;
+    forEachColumn(*this, [&](const auto& column) { arrays.push_back(column.bytes()); });
+    arrays.insert(arrays.end(), {records.text.bytes(), records.ends.bytes()});
+    return Archive::write(path, arrays);
+}
+
+const Record& Segment::record(std::size_t number) const {
+    if (owner_)
+        return records_[number];
+    const std::scoped_lock lock(unpacking_);
+    if (const auto known = unpacked_.find(number); known != unpacked_.end())
+        return known->second;
+    return unpacked_.emplace(number, unpacked<Record>(packedRecords_[number])).first->second;
+}
+
+std::string_view Segment::id(std::size_t number) const {
+    const std::string_view key = sortKey(number);
+    return key.substr(0, key.rfind('\0')).substr(key.find('\0') + 1);
 }
 
 Segment::Postings Segment::postings(std::string_view term) const {
@@ -161,15 +259,15 @@ Segment::Postings Segment::postings(std::string_view term) const {
     const Offsets& begin = offsets_[*number];
     const Offsets& end = offsets_[*number + 1];
     const std::size_t count = end.places - begin.places;
-    return {std::span(blocks_).subspan(begin.blocks, end.blocks - begin.blocks),
-            std::span(places_).subspan(begin.places, count), &codes_[begin.codes],
-            (end.codes - begin.codes) / count, countTable_.data()};
+    return {blocks_.slice(begin.blocks, end.blocks - begin.blocks), places_.slice(begin.places, count),
+            codes_.slice(begin.codes, end.codes - begin.codes).data(), (end.codes - begin.codes) / count,
+            &countTable_};
 }
 
 std::size_t Segment::bytes() const {
-    const auto sizeOf = [](const auto& items) { return items.capacity() * sizeof(items.front()); };
-    return terms_.bytes() + sizeOf(lengths_) + sizeOf(validities_) + sizeOf(offsets_) + sizeOf(blocks_) +
-           sizeOf(places_) + sizeOf(codes_) + sizeOf(countTable_);
+    std::size_t sum = 0;
+    forEachColumn(*this, [&](const auto& column) { sum += column.bytes().size(); });
+    return sum;
 }
 
 } // namespace stillgreen::retrieval

@@ -4,11 +4,24 @@
 #include "retrieval/bm25f.h"
 #include "retrieval/term_table.h"
 
+#include <map>
 #include <span>
 
 namespace stillgreen::retrieval {
 
-/// The postings of up to 65,536 records. Immutable. It refers to the records, which must outlive it.
+using Records = std::shared_ptr<const std::vector<Record>>;
+
+/// A term that no query can hold, by which records are found again when their source has changed. A run has
+/// that of its lane, and a document those of its id and its path.
+[[nodiscard]] std::string laneLabel(std::string_view lane);
+[[nodiscard]] std::string documentLabel(std::string_view id);
+[[nodiscard]] std::string pathLabel(std::string_view path);
+
+/// Orders records of equal score: by case-folded title, then id, then folder.
+[[nodiscard]] std::string sortKeyOf(const Record& record);
+
+/// Up to 65,536 records and their postings. Immutable, and any thread may use it. One that was opened from a
+/// file reads what is asked for, and may throw Damaged.
 ///
 /// Records are taken in windows of 256. A term has a block for each window that it comes in, and
 /// the block knows the greatest score in it. A posting is a byte for the record's place in the
@@ -34,25 +47,55 @@ public:
         std::span<const std::uint8_t> places;
         const std::uint8_t* codes = nullptr;
         std::size_t codeBytes = 1;
-        const Counts* countTable = nullptr;
+        const Column<Counts>* countTable = nullptr;
 
         const Counts& counts(std::size_t posting) const {
             std::size_t code = 0;
             for (std::size_t byte = 0; byte < codeBytes; ++byte)
                 code = code << 8U | codes[posting * codeBytes + byte];
-            return countTable[code];
+            return (*countTable)[code];
+        }
+
+        /// Calls `visit` with the number of each record.
+        void forEachRecord(auto visit) const {
+            const std::uint8_t* place = places.data();
+            for (const Block& block : blocks)
+                for (std::size_t left = block.postings(); left > 0; --left)
+                    visit(block.window * windowSize + *place++);
         }
     };
 
-    explicit Segment(std::span<const Record> records);
+    /// All that ranking needs of a record, so that only the hits have to be read.
+    struct Entry {
+        Counts lengths{};
+        RecordKind kind = RecordKind::Written;
+        Validity validity;
+        Instant updatedAt;
 
-    std::span<const Record> records() const { return records_; }
-    const Counts& lengths(std::size_t record) const { return lengths_[record]; }
-    const Validity& validity(std::size_t record) const { return validities_[record]; }
+        /// In a replay, a run that had not yet ended has no receipt.
+        bool existsAt(Instant instant) const { return kind != RecordKind::Run || updatedAt <= instant; }
+    };
 
+    /// Indexes `records`, which are some of those that `owner` holds.
+    Segment(Records owner, std::span<const Record> records);
+    explicit Segment(const std::shared_ptr<const Archive>& archive);
+
+    /// Writes an Archive, or returns false.
+    [[nodiscard]] bool save(const std::string& path) const;
+
+    /// Differs from that of every other segment, and is the same once it is opened again.
+    std::uint64_t identity() const { return header_[0].identity; }
     /// Its own, by which the blocks' ceilings were worked out.
-    const Totals& totals() const { return totals_; }
+    const Totals& totals() const { return header_[0].totals; }
+    std::size_t size() const { return entries_.size(); }
 
+    /// It lasts as long as the segment.
+    const Record& record(std::size_t number) const;
+    const Entry& entry(std::size_t number) const { return entries_[number]; }
+    std::string_view sortKey(std::size_t number) const { return sortKeys_[number]; }
+    std::string_view id(std::size_t number) const;
+
+    const TermTable& terms() const { return terms_; }
     /// Empty if no record has the term.
     Postings postings(std::string_view term) const;
 
@@ -69,17 +112,31 @@ private:
         std::uint32_t codes = 0;
     };
 
-    std::span<const Record> records_;
-    std::vector<Counts> lengths_;
-    std::vector<Validity> validities_;
-    Totals totals_;
+    struct Header {
+        std::uint64_t identity = 0;
+        Totals totals;
+    };
+
+    /// Each Column but those of the records.
+    static void forEachColumn(auto& segment, auto visit);
+
+    Column<Header> header_;
+    Column<Entry> entries_;
+    Texts sortKeys_;
 
     TermTable terms_;
-    std::vector<Offsets> offsets_;
-    std::vector<Block> blocks_;
-    std::vector<std::uint8_t> places_;
-    std::vector<std::uint8_t> codes_;
-    std::vector<Counts> countTable_;
+    Column<Offsets> offsets_;
+    Column<Block> blocks_;
+    Column<std::uint8_t> places_;
+    Column<std::uint8_t> codes_;
+    Column<Counts> countTable_;
+
+    // The records are either in memory, or packed in the file and unpacked as they are asked for.
+    Records owner_;
+    std::span<const Record> records_;
+    Texts packedRecords_;
+    mutable std::mutex unpacking_;
+    mutable std::map<std::size_t, Record> unpacked_;
 };
 
 } // namespace stillgreen::retrieval

@@ -11,17 +11,16 @@ std::size_t TermTable::slotOf(std::string_view wanted) const {
 }
 
 std::uint32_t TermTable::add(std::string_view term) {
-    std::uint32_t& slot = slots_[slotOf(term)];
+    std::uint32_t& slot = slots_.items[slotOf(term)];
     if (slot != vacant)
         return slot;
     const auto number = slot = static_cast<std::uint32_t>(size());
-    text_ += term;
-    ends_.push_back(static_cast<std::uint32_t>(text_.size()));
+    terms_.add(term);
 
     if (2 * size() > slots_.size()) {
-        slots_.assign(2 * slots_.size(), vacant);
+        slots_.items.assign(2 * slots_.size(), vacant);
         for (std::uint32_t each = 0; each <= number; ++each)
-            slots_[slotOf(this->term(each))] = each;
+            slots_.items[slotOf(this->term(each))] = each;
     }
     return number;
 }
@@ -29,10 +28,6 @@ std::uint32_t TermTable::add(std::string_view term) {
 std::optional<std::uint32_t> TermTable::find(std::string_view term) const {
     const std::uint32_t number = slots_[slotOf(term)];
     return number != vacant ? std::optional(number) : std::nullopt;
-}
-
-std::size_t TermTable::bytes() const {
-    return text_.capacity() + (ends_.capacity() + slots_.capacity()) * sizeof(std::uint32_t);
 }
 
 } // namespace stillgreen::retrieval

@@ -5,7 +5,10 @@
 #include "core/base/utf8.h"
 #include "retrieval/folding.h"
 
+#include <libstemmer.h>
+
 #include <algorithm>
+#include <memory>
 
 namespace stillgreen::retrieval {
 namespace {
@@ -106,6 +109,18 @@ void tokenise(std::string_view text, const Visit& visit) {
                 visit({folded, begin, end});
         }
     }
+}
+
+std::string stemTerm(std::string_view token) {
+    thread_local const std::unique_ptr<sb_stemmer, decltype(&sb_stemmer_delete)> stemmer(
+        sb_stemmer_new("english", "UTF_8"), sb_stemmer_delete);
+    const sb_symbol* const stem =
+        stemmer ? sb_stemmer_stem(stemmer.get(), reinterpret_cast<const sb_symbol*>(token.data()),
+                                  static_cast<int>(token.size()))
+                : nullptr;
+    if (stem == nullptr)
+        throw std::bad_alloc();
+    return std::string("~").append(reinterpret_cast<const char*>(stem), sb_stemmer_length(stemmer.get()));
 }
 
 } // namespace stillgreen::retrieval

@@ -1,28 +1,28 @@
 #include "retrieval/top_k.h"
 
-#include "retrieval/folding.h"
-
 #include <algorithm>
 
 namespace stillgreen::retrieval {
+namespace {
 
-bool scoresAhead(const Hit& left, const Hit& right) {
+bool scoresAhead(const TopK::Candidate& left, const TopK::Candidate& right) {
     if (left.score != right.score)
         return left.score > right.score;
-    const int byTitle = left.record->title == right.record->title
-                            ? 0
-                            : caseFolded(left.record->title).compare(caseFolded(right.record->title));
-    return byTitle != 0 ? byTitle < 0 : left.record->id < right.record->id;
+    return left.place.segment->sortKey(left.place.number) < right.place.segment->sortKey(right.place.number);
 }
 
-void TopK::offer(const Hit& hit) {
+} // namespace
+
+bool TopK::admits(const Candidate& candidate) const {
+    return heap_.size() < limit_ || scoresAhead(candidate, heap_.front());
+}
+
+void TopK::add(const Candidate& candidate) {
     if (heap_.size() == limit_) {
-        if (!scoresAhead(hit, heap_.front()))
-            return;
         std::ranges::pop_heap(heap_, scoresAhead);
         heap_.pop_back();
     }
-    heap_.push_back(hit);
+    heap_.push_back(candidate);
     std::ranges::push_heap(heap_, scoresAhead);
 
     // A bound is summed in another order than a score, so it may fall short of it by a rounding.
@@ -31,7 +31,7 @@ void TopK::offer(const Hit& hit) {
         threshold_ = heap_.front().score * roundingMargin;
 }
 
-std::vector<Hit> TopK::take() && {
+std::vector<TopK::Candidate> TopK::take() && {
     std::ranges::sort_heap(heap_, scoresAhead);
     return std::move(heap_);
 }

@@ -1,37 +1,33 @@
 #pragma once
 
-#include "core/evidence/quality.h"
+#include "retrieval/index.h"
 
 namespace stillgreen::retrieval {
 
-struct Hit {
-    const Record* record = nullptr;
-    double score = 0;
-    QualityState state = QualityState::Invalid;
-
-    bool operator==(const Hit&) const = default;
-};
-
-/// By score, then case-folded title, then id.
-[[nodiscard]] bool scoresAhead(const Hit& left, const Hit& right);
-
-/// Keeps the best hits by `scoresAhead`, and owns the threshold that pruning goes by.
+/// Keeps the best records by score and then by sort key, and owns the threshold that pruning goes by.
 class TopK {
 public:
+    struct Candidate {
+        Place place;
+        double score = 0;
+    };
+
     /// `limit` must not be zero.
     explicit TopK(std::size_t limit) : limit_(limit) {}
 
     /// Whether something that scores at most `bound` could still get in. One that only ties can.
     bool mayEnter(double bound) const { return bound >= threshold_; }
 
-    void offer(const Hit& hit);
+    bool admits(const Candidate& candidate) const;
+    /// It has to be admitted.
+    void add(const Candidate& candidate);
 
     /// Best first.
-    std::vector<Hit> take() &&;
+    std::vector<Candidate> take() &&;
 
 private:
     std::size_t limit_;
-    std::vector<Hit> heap_; ///< The worst is on top.
+    std::vector<Candidate> heap_; ///< The worst is on top.
     double threshold_ = 0;
 };
 

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view whiteSpace = " \t\n\r\f\v";
 
-/// Two neighbours that have changed places are one edit, since that is the commonest slip in typing.
+} // namespace
+
 std::size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
@@ -33,7 +34,9 @@ std::size_t editDistance(std::string_view from, std::string_view to) {
     return row.back();
 }
 
-} // namespace
+std::size_t typosTolerated(std::size_t length) {
+    return std::min(std::max<std::size_t>(2, length / 3), length / 2);
+}
 
 std::string_view trimmed(std::string_view text) {
     const std::size_t first = text.find_first_not_of(whiteSpace);
@@ -145,7 +148,7 @@ std::string didYouMean(std::string_view typed, std::span<const std::string_view>
                        std::string_view otherwise) {
     constexpr std::size_t longestCompared = 64;
     const std::string wanted = asciiLower(typed.substr(0, longestCompared));
-    std::size_t best = std::min(std::max<std::size_t>(2, wanted.size() / 3), wanted.size() / 2) + 1;
+    std::size_t best = typosTolerated(wanted.size()) + 1;
     std::string help(otherwise);
     for (const std::string_view candidate : candidates) {
         const std::size_t distance = editDistance(wanted, asciiLower(candidate.substr(0, longestCompared)));

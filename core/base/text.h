@@ -75,6 +75,12 @@ inline bool contains(std::string_view text, std::string_view part) {
 [[nodiscard]] std::string listed(std::span<const std::string> items, std::string_view conjunction = "and",
                                  std::size_t most = 8);
 
+/// The fewest bytes to insert, delete, replace or swap with a neighbour.
+[[nodiscard]] std::size_t editDistance(std::string_view from, std::string_view to);
+
+/// How far a word of that length may be from another and still be taken for a misspelling of it.
+[[nodiscard]] std::size_t typosTolerated(std::size_t length);
+
 /// `Did you mean "x"?` for the candidate nearest to `typed`, or `otherwise` when none is near.
 [[nodiscard]] std::string didYouMean(std::string_view typed, std::span<const std::string_view> candidates,
                                      std::string_view otherwise = {});

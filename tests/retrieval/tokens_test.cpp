@@ -14,7 +14,7 @@ std::string termsOf(std::string_view text) {
 }
 
 std::string marked(std::string_view text, std::string_view query) {
-    Excerpt excerpt = excerptOf(text, orRefuse(Query::parse(query)));
+    Excerpt excerpt = excerptOf({.summary = std::string(text)}, orRefuse(Query::parse(query)));
     for (const Excerpt::Mark& mark : std::views::reverse(excerpt.marks))
         excerpt.text.insert(mark.end, "]").insert(mark.begin, "[");
     return excerpt.text;
@@ -50,7 +50,7 @@ TEST(Query, IsRefusedJustPastItsLimit) {
     std::string text;
     for (int term = 0; term < 256; ++term)
         text += " t0 t" + std::to_string(term);
-    EXPECT_EQ(orRefuse(Query::parse(text)).terms.size(), 256U);
+    EXPECT_EQ(orRefuse(Query::parse(text)).words().size(), 256U);
     EXPECT_EQ(problemOf(Query::parse(text + " more")).code, ProblemCode::Limit);
 }
 

@@ -1,0 +1,63 @@
+#include "core/base/text.h"
+#include "retrieval/ranking.h"
+#include "retrieval/tokens.h"
+
+#include <bit>
+
+namespace stillgreen::retrieval {
+namespace {
+
+constexpr std::size_t longestRespelled = 40;
+/// Each word takes a pass over all the terms, so a pasted log is not respelled to its end.
+constexpr std::size_t mostRespelled = 8;
+
+/// Which bytes a word has. One edit changes at most two of these bits, which rules out most terms quickly.
+std::uint64_t bytesPresent(std::string_view word) {
+    std::uint64_t bits = 0;
+    for (const char byte : word)
+        bits |= std::uint64_t{1} << (static_cast<unsigned char>(byte) % 64U);
+    return bits;
+}
+
+/// The nearest, then the commonest, then the first in order. Empty if none is near.
+std::string nearestTo(std::string_view word, const Index& index) {
+    const std::uint64_t present = bytesPresent(word);
+    std::tuple<std::size_t, std::ptrdiff_t, std::string> best{typosTolerated(word.size()), 0, ""};
+    for (const Index::Part& part : index.parts()) {
+        const TermTable& terms = part.segment->terms();
+        for (std::uint32_t number = 0; number < terms.size(); ++number) {
+            const std::string_view term = terms.term(number);
+            const std::size_t most = std::get<0>(best);
+            if (term.empty() || isStemTerm(term) || term.front() == '\1' ||
+                term.size() > word.size() + most || term.size() + most < word.size() ||
+                std::cmp_greater(std::popcount(present ^ bytesPresent(term)), 2 * most))
+                continue;
+            const std::size_t distance = editDistance(word, term);
+            if (const auto records =
+                    distance <= most ? static_cast<std::ptrdiff_t>(index.recordsWith(term)) : 0;
+                records > 0)
+                best = std::min(best, {distance, -records, std::string(term)});
+        }
+    }
+    return std::get<2>(best);
+}
+
+} // namespace
+
+std::string respelled(const Index& index, const Query& query) {
+    std::string text;
+    std::size_t tried = 0;
+    bool differs = false;
+    for (std::size_t position = 0; const std::string& word : query.words()) {
+        const bool matches =
+            index.recordsWith(word) + index.recordsWith(query.terms[query.stems[position++]]) > 0;
+        const std::string nearest = !matches && word.size() <= longestRespelled && tried++ < mostRespelled
+                                        ? nearestTo(word, index)
+                                        : "";
+        differs = differs || !nearest.empty();
+        text.append(text.empty() ? "" : " ").append(nearest.empty() ? word : nearest);
+    }
+    return differs ? text : "";
+}
+
+} // namespace stillgreen::retrieval
