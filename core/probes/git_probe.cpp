@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/probes/sources.h"
 #include "core/probes/tree_walk.h"
-#include "core/process/child.h"
+#include "core/process/git.h"
 
 #include <fmt/format.h>
 
@@ -18,21 +18,10 @@ namespace fs = std::filesystem;
 /// reads neither every kind of index nor every pattern as Git does.
 std::optional<std::string> askGit(const std::string& folder, const std::vector<std::string>& question,
                                   Deadline deadline) {
-    // A guard may be run by a hook of another repository, whose variables would mislead. Warnings are
-    // kept out of the answer, and shown only if it fails.
-    process::Command command =
-        process::shell("unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
-                       R"(git "$@" 2>/dev/null || git "$@" 2>&1 >/dev/null)");
-    command.arguments.insert(command.arguments.end(),
-                             {"git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks"});
-    command.arguments.insert(command.arguments.end(), question.begin(), question.end());
-    command.input = process::noStream;
-    command.ownGroup = true;
-    process::Finished finished =
-        orRefuse(process::run(std::move(command), {.capturesOutput = true, .deadline = deadline}));
+    process::Finished finished = orRefuse(process::runGit(folder, question, deadline));
     if (finished.exit.status > 1)
         giveUp(fmt::format("the Git repository of {} cannot be read: {}", folder,
-                           deadline.passed() ? "it took too long" : trimmed(finished.output)),
+                           deadline.passed() ? "it took too long" : trimmed(finished.error)),
                "Observe it as a file, if it is in no repository.");
     return finished.exit.status == 0 ? std::optional(std::move(finished.output)) : std::nullopt;
 }
