@@ -18,11 +18,14 @@ struct ReadOptions {
 
     bool usesClock = false; ///< A file is judged now, and not at the instant that it asks about.
 
+    bool readsPages =
+        true; ///< Markdown that is not written as a record is a page, and not skipped or refused.
+
     // The rest is for other systems' files.
     std::string format;                ///< An importer's name; else it is told from the content.
     std::optional<Instant> capturedAt; ///< Else when the file was last written, or now.
     std::optional<Instant> judgedAt;   ///< Dates a file of schedules alone, in place of `now`.
-    std::optional<Duration> validFor;  ///< Of a dashboard.
+    std::optional<Duration> validFor;  ///< Of a dashboard, and of a page that states no validity.
     std::optional<DateOrder> dateOrder;
     std::map<std::string, std::string> columns; ///< The heading that a table has for each role.
     std::string lane;                           ///< Of a table that has no column for it.

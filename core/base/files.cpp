@@ -77,6 +77,20 @@ std::string stampOf(const std::string& path) {
                        status.st_mtim.tv_nsec);
 }
 
+FileStamp FileStamp::of(const struct stat& status) {
+    const auto since1970 = [](const timespec& time) {
+        return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    };
+    return {status.st_ino, status.st_size, since1970(status.st_mtim), since1970(status.st_ctim)};
+}
+
+bool FileStamp::isSettledAt(std::chrono::system_clock::time_point now) const {
+    using namespace std::chrono_literals;
+    // The kernel's clock for files moves every 10 ms at worst. Some file systems keep only seconds, or even
+    // ones.
+    return changed + (changed % 1s == 0s ? 2100ms : 30ms) < now.time_since_epoch();
+}
+
 std::string realPath(const std::string& path) {
     std::error_code error;
     const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);

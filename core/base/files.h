@@ -3,9 +3,12 @@
 #include "core/base/encoding.h"
 #include "core/base/result.h"
 
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
+
+struct stat;
 
 namespace stillgreen {
 
@@ -30,6 +33,21 @@ enum class Readers { Everyone, OwnerOnly };
 
 /// Differs once the file has been written or replaced. Empty if it is not there.
 [[nodiscard]] std::string stampOf(const std::string& path);
+
+/// A file's identity and times. Every write moves `changed`, which no program can set back.
+struct FileStamp {
+    std::uint64_t inode = 0;
+    std::int64_t size = 0;
+    std::chrono::nanoseconds modified{0};
+    std::chrono::nanoseconds changed{0};
+
+    [[nodiscard]] static FileStamp of(const struct ::stat& status);
+
+    /// Whether any write after `now` is sure to give another stamp. One within a tick of the last may not.
+    bool isSettledAt(std::chrono::system_clock::time_point now) const;
+
+    bool operator==(const FileStamp&) const = default;
+};
 
 /// The absolute path with its links resolved, as far as it exists.
 [[nodiscard]] std::string realPath(const std::string& path);

@@ -1,0 +1,76 @@
+#include "snapshots/documents/ignore_rules.h"
+
+#include "core/base/text.h"
+#include "core/base/utf8.h"
+
+#include <algorithm>
+#include <optional>
+
+#include <fnmatch.h>
+
+namespace stillgreen {
+namespace {
+
+bool matchesName(const std::string& glob, std::string_view name) {
+    // Most globs begin or end with a plain character, which spares most calls.
+    const auto rulesOut = [](char wanted, char found) {
+        return wanted != found && !contains("*?[]\\", {&wanted, 1});
+    };
+    return !glob.empty() && !rulesOut(glob.front(), name.front()) && !rulesOut(glob.back(), name.back()) &&
+           ::fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
+}
+
+/// `**` stands for any number of parts. Only the last one that was met has to be tried again.
+bool matchesPath(std::span<const std::string> steps, std::span<const std::string_view> parts) {
+    std::size_t step = 0;
+    std::optional<std::pair<std::size_t, std::size_t>> retry;
+    for (std::size_t part = 0; part < parts.size();) {
+        if (step < steps.size() && steps[step] == "**") {
+            retry = {++step, part};
+        } else if (step < steps.size() && matchesName(steps[step], parts[part])) {
+            ++step;
+            ++part;
+        } else if (retry) {
+            step = retry->first;
+            part = ++retry->second;
+        } else {
+            return false;
+        }
+    }
+    return step == steps.size();
+}
+
+} // namespace
+
+void IgnoreRules::add(std::string_view folder, std::string_view text) {
+    text.remove_prefix(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    for (std::string_view line : split(text, "\n")) {
+        while (line.ends_with('\r') || (line.ends_with(' ') && !line.ends_with("\\ ")))
+            line.remove_suffix(1);
+        if (line.empty() || line.starts_with('#'))
+            continue;
+        Rule rule{.folderLength = folder.size(),
+                  .isForFolders = line.ends_with('/'),
+                  .isNegated = line.starts_with('!')};
+        line.remove_prefix(rule.isNegated ? 1 : 0);
+        line.remove_suffix(rule.isForFolders ? 1 : 0);
+        rule.isAnchored = contains(line, "/");
+        for (const std::string_view step : split(line.substr(line.starts_with('/') ? 1 : 0), "/"))
+            rule.steps.emplace_back(step);
+        rules_.push_back(std::move(rule));
+    }
+}
+
+bool IgnoreRules::ignores(std::string_view path, bool isFolder) const {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    const auto last = std::find_if(rules_.rbegin(), rules_.rend(), [&](const Rule& rule) {
+        const std::string_view below = path.substr(rule.folderLength);
+        return (isFolder || !rule.isForFolders) && matchesName(rule.steps.back(), name) &&
+               (!rule.isAnchored || ((rule.steps.front() == "**" ||
+                                      matchesName(rule.steps.front(), below.substr(0, below.find('/')))) &&
+                                     matchesPath(rule.steps, split(below, "/"))));
+    });
+    return last != rules_.rend() && !last->isNegated;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,210 @@
+#include "snapshots/documents/listing.h"
+
+#include "core/base/descriptor.h"
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "snapshots/documents/ignore_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+namespace stillgreen {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty unless it is an ordinary file that can be read.
+std::string patternsIn(const std::string& file) {
+    std::error_code error;
+    return fs::is_regular_file(fs::symlink_status(file, error)) ? readBytes(file).value_or("") : "";
+}
+
+/// A search of an unchanged folder costs little more than this walk, so it keeps to the system's own calls.
+class Walker {
+public:
+    Walker(Listing& listing, bool withPages)
+        : listing_(listing), withPages_(withPages), reached_{realPath(listing.root)} {
+        if (withPages)
+            inheritRules();
+    }
+
+    /// `folder` is empty or ends with a slash.
+    Result<void> walk(const std::string& folder, bool isOutside) {
+        const auto close = [](DIR* opened) { ::closedir(opened); };
+        const std::unique_ptr<DIR, decltype(close)> opened(::opendir(listing_.pathOf(folder).c_str()));
+        if (!opened)
+            return cannotList(folder);
+        std::vector<Child> children;
+        while (const dirent* entry = ::readdir(opened.get()))
+            if (const std::string_view name = entry->d_name; name != "." && name != "..")
+                children.push_back({std::string(name), entry->d_type});
+        std::ranges::sort(children, {}, &Child::name);
+
+        const std::size_t outerRules = rules_.size();
+        if (withPages_ && std::ranges::binary_search(children, ".gitignore", {}, &Child::name))
+            rules_.add(rootInTree_ + folder, patternsIn(listing_.pathOf(folder + ".gitignore")));
+        for (const Child& child : children)
+            TRY(visit(folder + child.name, child, isOutside));
+        rules_.keepFirst(outerRules);
+        return {};
+    }
+
+    void noteWhatWasPassedOver() const {
+        for (const auto& [why, paths] :
+             {std::pair{"not Markdown", &others_}, {"hidden", &hidden_}, {".gitignore says", &ignored_}})
+            if (!paths->empty())
+                listing_.notes.push_back(fmt::format("skipped, as {}: {}", why, listed(*paths, "and", 3)));
+    }
+
+private:
+    struct Child {
+        std::string name;
+        unsigned char type = DT_UNKNOWN;
+    };
+
+    /// Whoever names a folder that is ignored means what it holds, so no rule from above it applies then.
+    void inheritRules() {
+        const std::string top = workingTreeAround(listing_.root);
+        if (top.empty())
+            return;
+        rules_.add("", patternsIn(top + "/.git/info/exclude"));
+        bool isIgnored = false;
+        for (const fs::path& step : fs::path(reached_.front()).lexically_relative(top)) {
+            if (step == ".")
+                break;
+            rules_.add(rootInTree_, patternsIn(fs::path(top) / rootInTree_ / ".gitignore"));
+            isIgnored = isIgnored || rules_.ignores(rootInTree_ + step.string(), true);
+            rootInTree_.append(step) += '/';
+        }
+        rules_.keepFirst(isIgnored ? 0 : rules_.size());
+    }
+
+    Result<void> cannotList(std::string folder) {
+        if (!withPages_ || folder.empty())
+            return fail(systemProblem("list", listing_.pathOf(folder)));
+        listing_.notes.push_back(
+            fmt::format("{}: skipped, because it cannot be listed: {}", folder, std::strerror(errno)));
+        listing_.unlisted.push_back(std::move(folder));
+        return {};
+    }
+
+    Result<void> visit(std::string path, const Child& child, bool isOutside) {
+        unsigned type = child.type;
+        bool isLink = false;
+        if (type == DT_LNK || type == DT_UNKNOWN) {
+            struct stat status {};
+            isLink = ::lstat(listing_.pathOf(path).c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+            type = ::stat(listing_.pathOf(path).c_str(), &status) == 0 ? IFTODT(status.st_mode)
+                                                                       : unsigned{DT_REG};
+        }
+        const bool isHidden = child.name.starts_with('.');
+        if (withPages_ && child.name.starts_with(".git"))
+            return {};
+        if (type != DT_DIR && !isMarkdown(path, withPages_))
+            others_.push_back(std::move(path));
+        else if (withPages_ && isHidden)
+            hidden_.push_back(std::move(path));
+        else if (rules_.size() > 0 && rules_.ignores(rootInTree_ + path, type == DT_DIR && !isLink))
+            ignored_.push_back(std::move(path));
+        else if (const std::string_view reason = isHidden ? "it is hidden"
+                                                 : type != DT_DIR && type != DT_REG
+                                                     ? "it is not an ordinary file"
+                                                 : isLink ? reasonToSkipLink(path)
+                                                          : "";
+                 !reason.empty())
+            listing_.notes.push_back(fmt::format("{}: skipped, because {}", path, reason));
+        else if (type == DT_DIR)
+            return walk(path + '/', isOutside || isLink);
+        else
+            listing_.files.push_back({std::move(path), {}, isOutside || isLink});
+        return {};
+    }
+
+    std::string_view reasonToSkipLink(const std::string& path) {
+        std::error_code error;
+        const std::string target = fs::canonical(listing_.pathOf(path), error);
+        if (error)
+            return "it is a link that leads nowhere";
+        if (std::ranges::any_of(reached_, [&](const std::string& each) {
+                return isWithin(each, target) || isWithin(target, each);
+            }))
+            return "it is a link back to what is read already";
+        reached_.push_back(target);
+        return {};
+    }
+
+    Listing& listing_;
+    bool withPages_;
+    std::vector<std::string> reached_;
+    IgnoreRules rules_;
+    std::string rootInTree_;
+    std::vector<std::string> others_;
+    std::vector<std::string> hidden_;
+    std::vector<std::string> ignored_;
+};
+
+void stampFiles(Listing& listing) {
+    const Descriptor root(::open(listing.pathOf("").c_str(), O_PATH | O_CLOEXEC));
+    inParallel(listing.files.size(), 512, [&](std::size_t number) {
+        Listing::File& file = listing.files[number];
+        if (struct stat status{}; ::fstatat(root.number(), file.path.c_str(), &status, 0) == 0)
+            file.stamp = FileStamp::of(status);
+    });
+}
+
+} // namespace
+
+std::string Listing::pathOf(std::string_view relative) const {
+    return relative.empty() ? (root.empty() ? "." : root) : (fs::path(root) / relative).string();
+}
+
+bool isMarkdown(std::string_view path, bool withPages) {
+    const std::string extension = asciiLower(path.substr(std::min(path.rfind('.'), path.size())));
+    return extension == ".md" || extension == ".markdown" || (withPages && extension == ".mdx");
+}
+
+bool holdsDocuments(const std::string& path) {
+    std::error_code error;
+    return fs::is_directory(path, error) || (isMarkdown(path, true) && fs::exists(path, error));
+}
+
+std::string rootOfDocuments(const std::string& path) {
+    std::error_code error;
+    return isMarkdown(path, true) && fs::is_regular_file(path, error) ? fs::path(path).parent_path().string()
+                                                                      : path;
+}
+
+std::string workingTreeAround(const std::string& folder) {
+    std::error_code error;
+    for (fs::path each = realPath(folder); true; each = each.parent_path()) {
+        if (fs::exists(each / ".git", error))
+            return each;
+        if (!each.has_relative_path())
+            return {};
+    }
+}
+
+Result<Listing> listDocuments(const std::string& path, bool withPages) {
+    Listing listing{rootOfDocuments(path)};
+    if (listing.root != path) {
+        listing.files.push_back({fs::path(path).filename()});
+    } else {
+        Walker walker(listing, withPages);
+        TRY(walker.walk("", false));
+        walker.noteWhatWasPassedOver();
+    }
+    if (!std::ranges::is_sorted(listing.files, {}, &Listing::File::path))
+        std::ranges::sort(listing.files, {}, &Listing::File::path);
+    stampFiles(listing);
+    return listing;
+}
+
+} // namespace stillgreen
