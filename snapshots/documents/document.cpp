@@ -1,13 +1,16 @@
 #include "snapshots/documents/document.h"
 
 #include "core/base/encoding.h"
+#include "core/base/limits.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/evidence/record_json.h"
 #include "snapshots/documents/front_matter.h"
+#include "snapshots/documents/page.h"
 #include "snapshots/documents/yaml.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace stillgreen {
@@ -29,9 +32,8 @@ void completeDates(Json& value, std::string_view key = {}) {
     }
 }
 
-Result<Record> recordFrom(const DocumentParts& parts, const Zone* assumed, std::string& id,
+Result<Record> recordFrom(Json written, std::string_view body, const Zone* assumed, std::string& id,
                           std::vector<std::string>& ignoredKeys) {
-    Json written = TRY(parseFrontMatter(parts.frontMatter));
     Json fields = Json::object();
     for (const auto& [key, value] : written.items()) {
         if (std::ranges::count(recordKeys, key) > 0)
@@ -42,52 +44,134 @@ Result<Record> recordFrom(const DocumentParts& parts, const Zone* assumed, std::
     if (fields.contains("id") && fields["id"].is_string() &&
         !fields["id"].get_ref<const std::string&>().empty())
         id = fields["id"];
-    if (parts.body.empty())
+    if (body.empty())
         return fail({ProblemCode::Schema,
                      "there is no content after the front matter",
                      {.path = "content"},
                      "Write the record's text there."});
     completeDates(fields);
-    fields["content"] = parts.body;
+    fields["content"] = body;
 
     json::Document document({}, assumed);
     TRY(document.parse(json::compact(fields)));
     return catching([&] { return readRecord(document.root()); });
 }
 
+/// Front matter that cannot be parsed is judged by its lines, so that a slip does not turn a record into a
+/// page.
+bool isWrittenAsRecord(std::string_view frontMatter, const Result<Json>& parsed) {
+    const auto has = [&](const std::string& key) {
+        return parsed ? parsed->contains(key)
+                      : contains(frontMatter, '\n' + key + ':') || contains(frontMatter, '"' + key + "\":");
+    };
+    return has("claims") || (has("id") && has("sources"));
+}
+
+/// Reads a file's text as whichever it is.
+class DocumentReader {
+public:
+    DocumentReader(const Listing::File& file, const ReadOptions& options, GitDates* git)
+        : file_(file), options_(options), git_(git), reading_{{file.path}} {}
+
+    DocumentReading read(Result<std::string> bytes) && {
+        const Result<void> done = readFile(std::move(bytes));
+        DocumentFacts& facts = reading_.facts;
+        if (!done && options_.readsPages && !isRecord_) {
+            facts.notes = {"skipped: " + done.error().message};
+            facts.isUnread = true;
+        } else if (!done) {
+            facts.malformed = {.id = std::exchange(facts.id, {}), .problem = done.error()};
+        }
+        if (reading_.record)
+            reading_.record->receipt = std::move(receipt_);
+        facts.id = reading_.record ? reading_.record->id : "";
+        return std::move(reading_);
+    }
+
+private:
+    Result<void> readFile(Result<std::string> stored) {
+        reading_.facts.id = file_.path;
+        std::string bytes = TRY(std::move(stored));
+        receipt_ = {repairUtf8(file_.path), sha256(bytes), bytes.size()};
+        TextDecoder decoder(options_.encoding,
+                            options_.readsPages ? TextDecoder::Legacy::Guess : TextDecoder::Legacy::Refuse);
+        const std::string text = TRY(decoder.take(bytes, true));
+        if (!decoder.guess().empty())
+            reading_.facts.notes.push_back(
+                fmt::format("read as {}, which is a guess; --encoding names another", decoder.guess()));
+
+        const auto parts = options_.readsPages ? splitPage(text) : splitDocument(text);
+        const DocumentParts found =
+            parts && *parts ? **parts : DocumentParts{parts ? "" : std::string_view(text), trimmed(text)};
+        Result<Json> frontMatter = !parts   ? fail(parts.error())
+                                   : *parts ? parseFrontMatter(found)
+                                            : Result<Json>(Json::object());
+        isRecord_ = isWrittenAsRecord(found.frontMatter, frontMatter);
+        reading_.facts.isPage = !isRecord_;
+        if (options_.readsPages && !isRecord_)
+            return readAsPage(text, found.body, frontMatter);
+        if (!parts || *parts)
+            return readAsRecord(found, std::move(frontMatter));
+        reading_.facts.notes.emplace_back("skipped, because it has no front matter");
+        return {};
+    }
+
+    Result<void> readAsRecord(const DocumentParts& parts, Result<Json> frontMatter) {
+        const auto located = [&](Problem problem) {
+            if (problem.where.line == 0)
+                problem.where.line = yaml::lineOf(parts.frontMatter, problem.where.path);
+            return problem;
+        };
+        Json written = TRY(std::move(frontMatter));
+        reading_.record = TRY(recordFrom(std::move(written), parts.body, options_.assumedZone(),
+                                         reading_.facts.id, reading_.facts.ignoredKeys)
+                                  .map_error(located));
+        for (const Issue& issue : qualityAt(*reading_.record, distantPast).issues)
+            reading_.evidenceErrors.push_back(
+                located({ProblemCode::InvalidRecord,
+                         issue.message,
+                         {.path = issue.path},
+                         "Declare each source under sources, and name one in each claim's sourceIds."}));
+        return {};
+    }
+
+    Result<void> readAsPage(std::string_view text, std::string_view body, const Result<Json>& frontMatter) {
+        DocumentFacts& facts = reading_.facts;
+        if (file_.isOutside) {
+            facts.notes = {"skipped, because a link to it leaves the folder"};
+            return {};
+        }
+        if (body.size() > limits::textBytes)
+            return fail(ProblemCode::Limit, fmt::format("it is over the limit of {} MiB for a page",
+                                                        limits::textBytes / limits::mebibyte));
+        if (!frontMatter)
+            facts.notes.push_back(fmt::format("its front matter was passed over: line {}: {}",
+                                              frontMatter.error().where.line, frontMatter.error().message));
+        const auto committedAt = [&] {
+            facts.isDatedByGit = git_ != nullptr;
+            return facts.committedAt = git_ != nullptr ? git_->committedAt(file_.path) : std::nullopt;
+        };
+        const Json none = Json::object();
+        const std::size_t firstLine = body.empty() ? 1 : 1 + std::count(text.data(), body.data(), '\n');
+        reading_.record =
+            pageFrom({receipt_.documentPath, frontMatter ? *frontMatter : none, body, firstLine, committedAt},
+                     options_, facts.notes);
+        return {};
+    }
+
+    const Listing::File& file_;
+    const ReadOptions& options_;
+    GitDates* git_;
+    DocumentReading reading_;
+    IngestionReceipt receipt_;
+    bool isRecord_ = false;
+};
+
 } // namespace
 
-DocumentReading readDocument(const std::string& path, std::string bytes, const ReadOptions& options) {
-    const Zone* const assumed = options.assumedZone();
-    DocumentReading reading;
-    IngestionReceipt receipt{repairUtf8(path), sha256(bytes), bytes.size()};
-    const Result<std::string> text = decodeText(std::move(bytes), options.encoding);
-    const auto parts = text.and_then(splitDocument);
-    if (!parts)
-        reading.malformed = {.id = path, .problem = parts.error()};
-    if (!parts || !*parts)
-        return reading;
-
-    const auto located = [&](Problem problem) {
-        if (problem.where.line == 0)
-            problem.where.line = yaml::lineOf((*parts)->frontMatter, problem.where.path);
-        return problem;
-    };
-    std::string id = path;
-    Result<Record> record = recordFrom(**parts, assumed, id, reading.ignoredKeys);
-    if (!record) {
-        reading.malformed = {.id = id, .problem = located(record.error())};
-        return reading;
-    }
-    for (const Issue& issue : qualityAt(*record, distantPast).issues)
-        reading.evidenceErrors.push_back(
-            located({ProblemCode::InvalidRecord,
-                     issue.message,
-                     {.path = issue.path},
-                     "Declare each source under sources, and name one in each claim's sourceIds."}));
-    record->receipt = std::move(receipt);
-    reading.record = std::move(*record);
-    return reading;
+DocumentReading readDocument(const Listing::File& file, Result<std::string> bytes, const ReadOptions& options,
+                             GitDates* git) {
+    return DocumentReader(file, options, git).read(std::move(bytes));
 }
 
 } // namespace stillgreen

@@ -7,8 +7,11 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <toml++/toml.h>
 
+#include <algorithm>
 #include <set>
+#include <sstream>
 
 namespace stillgreen {
 namespace {
@@ -40,40 +43,73 @@ Json parseJson(std::string_view text) {
     });
 }
 
-bool isFence(std::string_view line) {
-    return line.starts_with("---") && trimmed(line) == "---";
+Json parseToml(std::string_view text) {
+    // toml++ takes a level of the stack for each part of a dotted key.
+    for (const std::string_view line : split(text, "\n"))
+        if (std::cmp_greater(std::ranges::count(line, '.'), limits::nesting))
+            refuse(ProblemCode::Limit, 1,
+                   fmt::format("a line of this TOML has over {} dots", limits::nesting), "");
+    try {
+        std::ostringstream json;
+        json << toml::json_formatter(toml::parse(text));
+        return Json::parse(json.str(), nullptr, false);
+    } catch (const toml::parse_error& error) {
+        refuse(ProblemCode::Syntax, error.source().begin.line,
+               fmt::format("not TOML: {}", error.description()), "");
+    }
 }
 
-} // namespace
-
-Result<std::optional<DocumentParts>> splitDocument(std::string_view text) {
+Result<std::optional<DocumentParts>> splitAt(std::string_view fence, std::string_view text) {
+    const auto isFence = [&](std::string_view line) {
+        return line.starts_with(fence) && trimmed(line) == fence;
+    };
     const std::size_t opened = std::min(text.find('\n'), text.size());
     if (!isFence(text.substr(0, opened)))
         return std::nullopt;
     for (std::size_t begin = opened + 1, end = 0; begin < text.size(); begin = end + 1) {
         end = std::min(text.find('\n', begin), text.size());
         if (isFence(text.substr(begin, end - begin)))
-            return DocumentParts{text.substr(opened, begin - opened), trimmed(text.substr(end))};
+            return DocumentParts{text.substr(opened, begin - opened), trimmed(text.substr(end)),
+                                 fence == "+++"};
     }
     return fail({ProblemCode::Syntax,
                  "the front matter that opens here is never closed",
                  {.line = 1},
-                 "End it with a line of ---."});
+                 fmt::format("End it with a line of {}.", fence)});
 }
 
-Result<Json> parseFrontMatter(std::string_view frontMatter) {
+} // namespace
+
+Result<std::optional<DocumentParts>> splitDocument(std::string_view text) {
+    return splitAt("---", text);
+}
+
+Result<std::optional<DocumentParts>> splitPage(std::string_view text) {
+    if (!text.starts_with('{') || !trimmed(text.substr(1)).starts_with('"'))
+        return splitAt(text.starts_with('+') ? "+++" : "---", text);
+    const std::string_view firstLine = trimmed(text.substr(0, text.find('\n')));
+    const std::size_t closed = firstLine.ends_with('}') ? firstLine.size() - 2 : text.find("\n}");
+    if (closed == std::string_view::npos)
+        return std::nullopt;
+    return DocumentParts{text.substr(0, closed + 2), trimmed(text.substr(closed + 2))};
+}
+
+Result<Json> parseFrontMatter(const DocumentParts& parts) {
     return catching([&] {
-        if (frontMatter.size() > limits::frontMatterBytes)
+        if (parts.frontMatter.size() > limits::frontMatterBytes)
             refuse(
                 ProblemCode::Limit, 1,
                 fmt::format("the front matter is over {} MiB", limits::frontMatterBytes / limits::mebibyte),
                 "Move long text into the document's body.");
-        const std::string text(frontMatter);
+        const std::string text(parts.frontMatter);
         const bool looksLikeJson = trimmed(text).starts_with('{');
         const Result<void> asJson = looksLikeJson ? json::Document().parse(text) : Result<void>();
         // What is nearly JSON may be YAML. If it is neither, the complaint about JSON is the apt one.
-        Result<Json> parsed =
-            catching([&] { return looksLikeJson && asJson ? parseJson(text) : parseYaml(text); });
+        Result<Json> parsed = catching([&] {
+            return parts.isToml              ? parseToml(text)
+                   : looksLikeJson && asJson ? parseJson(text)
+                                             : parseYaml(text);
+        });
         if (!parsed)
             throw Refusal(asJson ? parsed.error() : asJson.error());
         if (!parsed->is_object() && !parsed->is_null())
