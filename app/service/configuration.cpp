@@ -1,5 +1,6 @@
 #include "app/service/configuration.h"
 
+#include "app/workspace/handbooks.h"
 #include "core/base/files.h"
 #include "core/base/folders.h"
 #include "core/base/secrets.h"
@@ -15,8 +16,9 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
     auto configuration = std::make_shared<Configuration>();
     TRY(yaml::decodeFile(Configuration::path(), text, [&](const json::Value& root) {
         std::vector<std::string_view> keys(notify::Settings::keys.begin(), notify::Settings::keys.end());
-        keys.insert(keys.end(), {"sources", "public"});
+        keys.insert(keys.end(), {"sources", "public", "handbooks"});
         root.allowKeys(keys);
+        std::ignore = handbooksIn(root);
         if (const auto entries = root.find("sources"); entries && !entries->is(json::Kind::Null))
             entries->forEachMember([&](std::string_view name, const json::Value& entry) {
                 configuration->sources.push_back(sources::Source::read(std::string(name), entry));
@@ -35,7 +37,7 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
 } // namespace
 
 std::string Configuration::path() {
-    return configurationFolder() + "/config.yaml";
+    return configurationFile();
 }
 
 Result<std::shared_ptr<const Configuration>> Configuration::load(Part part) {

@@ -22,6 +22,10 @@ std::string configurationFolder() {
     return userFolder("XDG_CONFIG_HOME", ".config") + "/stillgreen";
 }
 
+std::string configurationFile() {
+    return configurationFolder() + "/config.yaml";
+}
+
 std::string randomHex(std::size_t bytes) {
     std::random_device device("/dev/urandom");
     std::string digits;

@@ -8,6 +8,8 @@ namespace stillgreen {
 
 /// `$XDG_CONFIG_HOME/stillgreen`. It may not exist.
 [[nodiscard]] std::string configurationFolder();
+/// The `config.yaml` in it.
+[[nodiscard]] std::string configurationFile();
 
 /// Unpredictable, as twice that many hex digits.
 [[nodiscard]] std::string randomHex(std::size_t bytes);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/json/reader.h"
+
+namespace stillgreen {
+
+/// A folder of Markdown that is searched whenever the ledger is.
+struct Handbook {
+    std::string folder; ///< Its real path.
+    std::optional<Duration> validFor;
+};
+
+/// The `handbooks` of a parsed config.yaml, each once. Throws a Refusal.
+[[nodiscard]] std::vector<Handbook> handbooksIn(const json::Value& configuration);
+
+/// Reads only that key of config.yaml, so that it needs none of the channels' secrets.
+[[nodiscard]] Result<std::vector<Handbook>> configuredHandbooks();
+
+/// `path` with the home folder in place of a leading `~`.
+[[nodiscard]] std::string withHome(const std::string& path);
+
+} // namespace stillgreen
