@@ -42,6 +42,14 @@ auto fieldsOf(Like<MalformedRecord> auto& it) {
     return std::tie(it.id, it.position, it.problem);
 }
 
+template <class Pair>
+requires requires(Pair pair) {
+    pair.second;
+}
+auto fieldsOf(Pair& it) {
+    return std::tie(it.first, it.second);
+}
+
 template <class Value>
 void pack(std::string& bytes, const Value& value) {
     if constexpr (std::is_trivially_copyable_v<Value>) {

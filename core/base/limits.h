@@ -19,4 +19,8 @@ inline constexpr std::size_t columns = 16384;
 inline constexpr std::size_t answerBytes = 256 * mebibyte;
 inline constexpr std::size_t messageBytes = 16 * mebibyte;
 
+// The cache of search indexes refuses nothing: it forgets what was used longest ago.
+inline constexpr std::size_t cacheBytes = 2048 * mebibyte;
+inline constexpr std::size_t cachedIndexes = 256;
+
 } // namespace stillgreen::limits
