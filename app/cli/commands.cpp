@@ -75,10 +75,10 @@ Result<int> runMcp(const Call& call) {
         });
     if (call.text("--in") == "-")
         return fail(ProblemCode::Usage, "standard input carries the protocol, so --in cannot be `-`");
-    Backend backend({call.ledger(),
-                     call.has("--in") ? std::optional(Origin::ofPaths(call.list("--in"))) : std::nullopt,
-                     call.reading(), call.text("--as-of") != "now" ? call.asOf() : std::nullopt,
-                     call.has("--allow-write")});
+    const ReadOptions reading = TRY(call.importing());
+    Backend backend(
+        {call.ledger(), call.has("--in") ? std::optional(Origin::ofPaths(call.list("--in"))) : std::nullopt,
+         reading, call.text("--as-of") != "now" ? call.asOf() : std::nullopt, call.has("--allow-write")});
     // A mistyped path should stop the server, and not merely fail each call.
     TRY(catching([&] { backend.followerFor(Endpoint::Access::Records); }));
     TRY(mcp::Server(backend).serve(STDIN_FILENO, STDOUT_FILENO));
@@ -91,6 +91,7 @@ Operation mcpOperation() {
             .details = "No tool runs a command or grants an approval.",
             .example = "stillgreen mcp --in handbook/\nstillgreen mcp --allow-write",
             .parameters = {recordSource,
+                           pageValidity,
                            {"--allow-write", "",
                             "Also offer the tools that record facts, decisions, observations and runs."},
                            {"--openai", "", "Only print the tools, as OpenAI function definitions."}},

@@ -71,6 +71,17 @@ public:
     /// What a server follows; else the files that the argument `name` gives; else the ledger.
     [[nodiscard]] Result<Workspace> workspace(std::string_view name = "FILE") const;
 
+    /// Gives `work` a server's indexer, or one for this call alone. `work` may be run twice, so it must have
+    /// no effect but its result.
+    template <class Work>
+    [[nodiscard]] auto withIndexer(const Work& work) const -> std::invoke_result_t<Work, Indexer&> {
+        if (Follower* const followed = TRY(catching([&] { return follower(); })))
+            return work(followed->indexer());
+        ReadOptions options = TRY(importing());
+        options.judgedAt = asOf_;
+        return Indexer::once(options, work);
+    }
+
     /// What `--lane`, `--tag` and `--owner` say.
     LaneSelector selector() const { return {list("--lane"), list("--tag"), list("--owner")}; }
 

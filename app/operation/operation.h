@@ -82,6 +82,9 @@ inline constexpr Parameter recordSource{
     "--in", "FILE|DIR",
     "A snapshot, a file of records or events, or a folder of Markdown. By default, the ledger."};
 
+inline constexpr Parameter pageValidity{"--valid-for", "DURATION",
+                                        "How long after its date a page holds, if it does not say itself."};
+
 /// Every command has `--as-of`, but only the endpoints that list this have `asOf`.
 inline constexpr Parameter asOfKey{.help = "The instant to judge, in RFC 3339 with a zone, or `now`. By "
                                            "default the evidence's own instant, else now.",

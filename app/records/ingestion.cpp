@@ -14,14 +14,41 @@ namespace {
 
 using Mode = IngestionRequest::Mode;
 
-Result<std::map<std::string, RecordVersion>> storedRecords(const Ledger& ledger, Mode mode) {
-    Result<std::vector<RecordVersion>> versions = ledger.records();
-    if (!versions && (mode == Mode::Check || versions.error().code != ProblemCode::NoLedger))
-        return fail(versions.error());
-    std::map<std::string, RecordVersion> byId;
-    for (const RecordVersion& version : versions.value_or(std::vector<RecordVersion>()))
+using Stored = std::map<std::string, RecordVersion>;
+
+Result<Stored> storedRecords(const Ledger& ledger, Mode mode) {
+    Stored byId;
+    for (const RecordVersion& version :
+         TRY(mode == Mode::Check ? ledger.records() : emptyIfAbsent(ledger.records())))
         byId.emplace(version.id, version);
     return byId;
+}
+
+/// Most folders have an index.md, and a ledger has one record for each id. So a page whose path is taken by
+/// another collection gets its own collection's name before it. A folder that has moved takes nothing.
+void giveFreeId(Record& page, const std::string& collection, const Stored& stored) {
+    const auto isOurs = [&](const std::string& id) {
+        return stored.contains(id) && stored.at(id).collection == collection;
+    };
+    const auto isFree = [&](const std::string& id) {
+        const auto other = stored.find(id);
+        return other == stored.end() ||
+               (other->second.content->isPage() && other->second.collection.starts_with('/') &&
+                stampOf(other->second.collection).empty());
+    };
+    const std::array ids{page.id, fmt::format("{}/{}", collection.substr(collection.rfind('/') + 1), page.id),
+                         fmt::format("{}/{}", collection, page.id)};
+    const auto* ours = std::ranges::find_if(ids, isOurs);
+    page.id = ours != ids.end() ? *ours : *std::find_if(ids.begin(), ids.end() - 1, isFree);
+    page.sources = {sourceOfPage(page.id, page.updatedAt)};
+}
+
+/// A file that could not be read, or was not, is not thereby gone.
+bool isGone(const Record& record, const DocumentFolder& folder, const ReadOptions& options) {
+    return (options.readsPages || !record.isPage()) &&
+           std::ranges::none_of(folder.unread, [&](const std::string& path) {
+               return isWithin(record.receipt->documentPath, path);
+           });
 }
 
 Page ingestionPage(const Ingestion& ingestion) {
@@ -60,11 +87,15 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
                      .message = fmt::format("{} stopped the ingestion, and nothing was stored",
                                             counted(folder.problems.size(), "problem")),
                      .where = {.file = request.folder},
+                     .help = folder.pagesPassedOver > 0 ? mentionOfPages(folder.pagesPassedOver) : "",
                      .details = folder.problems});
 
     const std::string collection = request.collection.empty() ? realPath(request.folder) : request.collection;
     auto stored = TRY(storedRecords(ledger, request.mode));
     Ingestion ingestion{std::move(folder.set), request.mode == Mode::Store};
+    for (Record& record : ingestion.set.records)
+        if (record.isPage())
+            giveFreeId(record, collection, stored);
     std::vector<Event> events;
     for (const Record& record : ingestion.set.records) {
         const auto old = stored.extract(record.id);
@@ -80,7 +111,7 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
             RecordVersion{record.id, options.now, collection, std::make_shared<const Record>(record)});
     }
     for (const auto& [id, version] : stored) {
-        if (version.collection == collection) {
+        if (version.collection == collection && isGone(*version.content, folder, options)) {
             ingestion.retired.push_back(id);
             events.emplace_back(RecordVersion{id, options.now, collection});
         }
@@ -88,9 +119,13 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
 
     if (ingestion.set.records.empty() && ingestion.retired.empty())
         return fail({ProblemCode::UnknownFormat,
-                     "there is no Markdown file with front matter here",
+                     options.readsPages ? "there is no Markdown file here that can be read"
+                                        : "there is no Markdown file with front matter here",
                      {.file = request.folder},
-                     "A document begins with a record's keys between two lines of ---."});
+                     folder.pagesPassedOver > 0 ? mentionOfPages(folder.pagesPassedOver)
+                     : options.readsPages
+                         ? listed(ingestion.set.notes)
+                         : "A document begins with a record's keys between two lines of ---."});
     if (ingestion.stored && !events.empty())
         TRY(ledger.append(std::move(events), options.now));
     return ingestion;

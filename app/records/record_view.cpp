@@ -1,8 +1,10 @@
 #include "app/records/record_view.h"
 
+#include "app/records/search.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
 #include "core/json/array.h"
+#include "retrieval/folding.h"
 
 #include <fmt/core.h>
 
@@ -12,15 +14,16 @@ namespace stillgreen {
 namespace {
 
 Page recordPage(const RecordView& view) {
-    const Record& record = *view.record;
+    const Record& record = view.record;
     const Quality quality = qualityAt(record, view.times.asOf);
-    Page::Table facts{.rows = {{"Id", record.id},
-                               {"Quality", Line(nameOf(quality.state), toneOf(quality.state))
-                                               .add(" as of " + view.times.full(view.times.asOf))},
-                               {"Valid until", view.times.full(record.validUntil)},
-                               {"Updated", view.times.full(record.updatedAt)},
-                               {"Owner", record.owner},
-                               {"Tags", record.tags.empty() ? "none" : listed(record.tags)}}};
+    Page::Table facts{
+        .rows = {{"Id", record.id},
+                 {"Quality", Line(nameOf(quality.state), toneOf(quality.state))
+                                 .add(" as of " + view.times.full(view.times.asOf))},
+                 {"Valid until", record.expiry() ? view.times.full(record.validUntil) : "not stated"},
+                 {"Updated", record.dated() ? view.times.full(record.updatedAt) : "not known"},
+                 {"Owner", record.owner.empty() ? "none" : record.owner},
+                 {"Tags", record.tags.empty() ? "none" : listed(record.tags)}}};
     if (const auto& receipt = record.receipt) {
         facts.rows.push_back({"Document", fmt::format("{} ({})", receipt->documentPath,
                                                       counted(receipt->byteLength, "byte"))});
@@ -30,13 +33,15 @@ Page recordPage(const RecordView& view) {
     for (const Issue& issue : quality.issues)
         issues.push_back(fmt::format("{} ({})", issue.message, issue.path));
 
-    const auto content = split(record.content, "\n");
+    const auto content = split(view.content, "\n");
     Page page;
     page.heading(record.title)
         .line(record.summary)
         .table(std::move(facts))
-        .bullets("Issues", std::move(issues))
-        .paragraph({content.begin(), content.end()});
+        .bullets("Issues", std::move(issues));
+    if (record.isPage())
+        return page.verbatim(view.content);
+    page.paragraph({content.begin(), content.end()});
     for (const Source& source : record.sources) {
         std::vector<Line> lines{
             {fmt::format("  {}, observed {}", source.url, view.times.full(source.observedAt)), Tone::Muted}};
@@ -49,8 +54,43 @@ Page recordPage(const RecordView& view) {
     return page;
 }
 
+Json sectionJson(const markdown::Section& section) {
+    return {{"heading", textOrNull(section.heading)}, {"level", section.level}, {"line", section.line}};
+}
+
+/// A heading and its anchor give the same.
+std::string spellingOf(std::string_view heading) {
+    std::string text = retrieval::caseFolded(heading);
+    std::erase_if(text, [](char byte) { return isAscii(byte) && !isAsciiLetter(byte) && !isDigit(byte); });
+    return text;
+}
+
+Result<std::size_t> sectionCalled(std::string_view wanted, std::span<const markdown::Section> sections) {
+    std::vector<std::string> headings;
+    std::ranges::transform(sections, std::back_inserter(headings), &markdown::Section::heading);
+    if (const auto exact = std::ranges::find(headings, wanted); exact != headings.end())
+        return exact - headings.begin();
+    if (const auto line = parseInteger(wanted); line > 0)
+        return std::max<std::ptrdiff_t>(1, std::ranges::upper_bound(sections, *line, std::ranges::less(),
+                                                                    [](const markdown::Section& each) {
+                                                                        return static_cast<std::int64_t>(
+                                                                            each.line);
+                                                                    }) -
+                                               sections.begin()) -
+               1;
+    if (const auto alike = std::ranges::find(headings, spellingOf(wanted), spellingOf);
+        alike != headings.end())
+        return alike - headings.begin();
+    std::erase(headings, "");
+    std::ranges::transform(headings, headings.begin(), inQuotes);
+    return fail({ProblemCode::NotFound,
+                 "it has no section " + inQuotes(wanted),
+                 {.path = "section"},
+                 headings.empty() ? "It has no headings." : "It has " + listed(headings, "and", 20) + '.'});
+}
+
 Json recordJson(const RecordView& view) {
-    const Record& record = *view.record;
+    const Record& record = view.record;
     const Quality quality = qualityAt(record, view.times.asOf);
     const auto sourceJson = [&](const Source& source) {
         Json json = toJson(source);
@@ -63,29 +103,47 @@ Json recordJson(const RecordView& view) {
             {"issues", json::arrayOf(quality.issues)},
             {"record", toJson(record)},
             {"sources", json::arrayOf(record.sources, sourceJson)},
-            {"receipt", receiptJson(record)}};
+            {"receipt", receiptJson(record)},
+            {"section", view.section ? sectionJson(view.sections[*view.section]) : Json()},
+            {"sectionContent", view.section ? Json(view.content) : Json()}};
 }
 
 } // namespace
 
-Result<RecordView> viewRecord(const Workspace& workspace, std::string_view id, const Times& times) {
-    // Receipts mean reading every run, so they come second.
-    std::shared_ptr<const RecordSet> set = TRY(workspace.records());
-    if (set->find(id) == nullptr)
-        set = TRY(workspace.recordsAndReceipts());
-    if (const Record* record = set->find(id))
-        return RecordView{set, record, times};
+Result<RecordView> viewRecord(const SearchIndex& index, std::string_view id, std::string_view section,
+                              const Times& times) {
+    if (const Record* record = index.find(id)) {
+        RecordView view{*record, times, markdown::outlineOf(record->content).sections, {}, record->content};
+        const std::vector<markdown::Section> inContent = view.sections;
+        for (markdown::Section& each : view.sections)
+            each.line += record->page.firstLine - 1;
+        if (!section.empty()) {
+            view.section = TRY(sectionCalled(section, view.sections));
+            view.content = markdown::sourceOf(record->content, inContent, *view.section);
+        }
+        return view;
+    }
 
-    if (const auto malformed = std::ranges::find(set->malformed, id, &MalformedRecord::id);
-        malformed != set->malformed.end())
-        return fail(malformed->problem);
+    const std::vector<MalformedRecord>& malformed = index.omissions.malformed;
+    if (const auto found = std::ranges::find(malformed, id, &MalformedRecord::id); found != malformed.end())
+        return fail(found->problem);
     std::vector<std::string_view> known;
-    for (const Record& record : set->records)
-        known.emplace_back(record.id);
+    index.postings.forEach([&](const retrieval::Place& place) { known.push_back(place.id()); });
+    std::ranges::sort(known);
     return fail({ProblemCode::MissingRecord,
                  fmt::format("there is no record {}", inQuotes(id)),
-                 {.file = workspace.name()},
+                 {.file = index.name},
                  didYouMean(id, known, "`stillgreen search` finds records by their words.")});
+}
+
+Json readingJson(const RecordView& view) {
+    const Record& record = view.record;
+    Json json{{"recordId", record.id}, {"title", record.title}, {"owner", record.owner}};
+    json.update(standingJson(record, view.times.asOf));
+    json.update({{"sections", json::arrayOf(view.sections, sectionJson)},
+                 {"section", view.section ? sectionJson(view.sections[*view.section]) : Json()},
+                 {"content", view.content}});
+    return json;
 }
 
 Report report(const RecordView& view) {

@@ -21,16 +21,16 @@ bool isAboutLane(const Record& record, std::string_view lane) {
            });
 }
 
-bool passesFilters(const Record& record, const SearchQuery& query, const SearchIndex& index) {
-    // In a replay, a run that had not yet ended has no receipt.
-    if (index.hasRuns && record.updatedAt > query.times.asOf && !record.receipt)
-        return false;
+bool hasFilters(const SearchQuery& query) {
+    return !query.tags.empty() || !query.owner.empty() || !query.lane.empty() || query.documentsOnly;
+}
 
+bool passesFilters(const Record& record, const SearchQuery& query) {
     using retrieval::caseFolded;
     const auto hasTag = [&](const std::string& tag) {
         return std::ranges::count(record.tags, caseFolded(tag), caseFolded) > 0;
     };
-    return std::ranges::all_of(query.tags, hasTag) &&
+    return (record.receipt || !query.documentsOnly) && std::ranges::all_of(query.tags, hasTag) &&
            (query.owner.empty() || caseFolded(record.owner) == caseFolded(query.owner)) &&
            (query.lane.empty() || isAboutLane(record, query.lane));
 }
@@ -38,12 +38,17 @@ bool passesFilters(const Record& record, const SearchQuery& query, const SearchI
 SearchResult resultOf(const SearchIndex& index, const SearchQuery& query, const retrieval::Query& terms,
                       std::span<const Hit> hits) {
     SearchResult result{index, query};
+    const std::vector<double> idfs = idfsOf(terms, index.postings);
     for (const Hit& hit : hits) {
-        result.matches.push_back({hit, excerptOf(hit.record->title, terms), excerptOf(*hit.record, terms)});
+        const Record& record = *hit.record;
+        auto [heading, line, excerpt] = record.isPage()
+                                            ? bestSectionOf(record, terms, idfs)
+                                            : retrieval::SectionExcerpt{.excerpt = excerptOf(record, terms)};
+        result.matches.push_back({hit, titleOf(record, terms), std::move(excerpt), std::move(heading), line});
         if (query.explain)
-            result.matches.back().explanation = explain(index.postings, terms, *hit.record);
+            result.matches.back().explanation = explain(index.postings, terms, record);
     }
-    if (const std::size_t malformed = index.set->malformed.size(); malformed > 0)
+    if (const std::size_t malformed = index.omissions.malformed.size(); malformed > 0)
         result.remarks.push_back(
             fmt::format("{} could not be searched.", counted(malformed, "malformed record")));
     return result;
@@ -61,14 +66,19 @@ Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) 
                                .quality = query.quality,
                                .byScoreAlone = query.byScoreAlone};
     request.query = TRY(retrieval::Query::parse(query.text));
-    request.accepts = [&](const Record& record) { return passesFilters(record, query, index); };
+    if (hasFilters(query))
+        request.accepts = [&](const Record& record) { return passesFilters(record, query); };
     const std::vector<Hit> hits = rank(index.postings, request);
     SearchResult result = resultOf(index, query, request.query, hits);
     if (request.query.terms.empty())
         result.remarks.emplace_back(
             "The query has no word to look for: words such as “the” are ignored unless written in capitals.");
-    if (hits.empty())
+    if (hits.empty()) {
+        result.suggestion = respelled(index.postings, request.query);
+        if (!result.suggestion.empty())
+            result.remarks.push_back(fmt::format("Did you mean {}?", inQuotes(result.suggestion)));
         return result;
+    }
 
     request.limit = 1;
     request.byScoreAlone = true;
@@ -78,27 +88,30 @@ Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) 
             result.remarks.begin(),
             fmt::format("{} ({}) outscored the first hit, {:.3g} to {:.3g}, but ranks lower: {}.",
                         inQuotes(best.record->title), best.record->id, best.score, hits.front().score,
-                        validityInWords(validityOf(*best.record), query.times)));
+                        validityInWords(*best.record, query.times)));
     }
     return result;
 }
 
 SearchResult browse(const SearchIndex& index, const SearchQuery& query) {
-    std::vector<Hit> hits;
-    for (const auto& segment : index.postings.segments()) {
-        for (std::size_t at = 0; at < segment->records().size(); ++at) {
-            const Hit hit{&segment->records()[at], 0, segment->validity(at).stateAt(query.times.asOf)};
-            if (index.postings.holds(*hit.record) && hit.state == query.quality.value_or(hit.state) &&
-                passesFilters(*hit.record, query, index))
-                hits.push_back(hit);
-        }
-    }
-    const auto shown = std::span(hits).first(std::min(hits.size(), query.limit));
+    using retrieval::Place;
+    const auto stateOf = [&](const Place& place) { return place.entry().validity.stateAt(query.times.asOf); };
+    std::vector<Place> places;
+    index.postings.forEach([&](const Place& place) {
+        if (place.entry().existsAt(query.times.asOf) &&
+            stateOf(place) == query.quality.value_or(stateOf(place)) &&
+            (!hasFilters(query) || passesFilters(place.record(), query)))
+            places.push_back(place);
+    });
+    const auto shown = std::span(places).first(std::min(places.size(), query.limit));
     std::ranges::partial_sort(
-        hits, hits.begin() + std::ssize(shown), std::ranges::greater{}, [](const Hit& hit) {
-            return std::tuple(hit.state, hit.record->updatedAt, std::string_view(hit.record->id));
+        places, places.begin() + std::ssize(shown), std::ranges::greater{}, [&](const Place& place) {
+            return std::tuple(tierOf(stateOf(place)), place.entry().updatedAt, place.id());
         });
-    return resultOf(index, query, {}, shown);
+    std::vector<Hit> hits;
+    for (const Place& place : shown)
+        hits.push_back({&place.record(), 0, stateOf(place)});
+    return resultOf(index, query, {}, hits);
 }
 
 } // namespace stillgreen

@@ -24,6 +24,7 @@ struct SearchQuery {
     std::vector<std::string> tags;
     std::string owner;
     std::string lane;
+    bool documentsOnly = false;
 
     bool byScoreAlone = false;
     bool explain = false;
@@ -34,6 +35,8 @@ struct SearchResult {
         retrieval::Hit hit;
         retrieval::Excerpt title;
         retrieval::Excerpt excerpt;
+        std::string heading;                           ///< Of a page's best section.
+        std::size_t line = 0;                          ///< Of that section. 0 unless it is a page.
         std::vector<retrieval::TermScore> explanation; ///< If it was asked for.
     };
 
@@ -44,6 +47,9 @@ struct SearchResult {
     /// The best-scoring record, when its quality put it below the first match.
     std::optional<retrieval::Hit> outscoredBy;
 
+    /// With no match: the query in the nearest spelling that is indexed, if there is one.
+    std::string suggestion;
+
     /// What the reader should be told beside the matches.
     std::vector<std::string> remarks;
 };
@@ -52,6 +58,12 @@ struct SearchResult {
 
 /// For a console with nothing typed yet: the records that pass the filters, by quality, newest first.
 [[nodiscard]] SearchResult browse(const SearchIndex& index, const SearchQuery& query);
+
+/// `runbooks/backup.md:12`, and in `inFull` with its folder before it. Any other record has its id.
+[[nodiscard]] std::string placeOf(const Record& record, std::size_t line, bool inFull);
+
+/// The keys by which every answer tells of a record: what it is, where, and how fresh.
+[[nodiscard]] Json standingJson(const Record& record, Instant asOf);
 
 [[nodiscard]] Report report(const SearchResult& result);
 

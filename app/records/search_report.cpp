@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace stillgreen {
 namespace {
 
@@ -37,26 +39,42 @@ Page::Table explanationTable(std::span<const TermScore> parts) {
     return table;
 }
 
+std::string fileOf(const Record& record) {
+    if (!record.receipt || !record.folder.starts_with('/'))
+        return {};
+    // One file that was ingested by itself is its own collection.
+    const std::string name = '/' + record.receipt->documentPath;
+    return record.folder.ends_with(name) ? record.folder : record.folder + name;
+}
+
+std::string factsOf(const retrieval::Hit& hit, const Times& times) {
+    const Record& record = *hit.record;
+    if (record.isPage())
+        return fmt::format(" · {} · score {:.3g}{}", validityInWords(record, times), hit.score,
+                           record.owner.empty() ? "" : " · owner " + record.owner);
+    std::vector<std::string> sources;
+    std::ranges::transform(record.sources, std::back_inserter(sources), &Source::label);
+    return fmt::format(" · score {:.3g} · owner {} · sources: {}", hit.score, record.owner,
+                       sources.empty() ? "none" : listed(sources));
+}
+
 Page searchPage(const SearchResult& result) {
     Page page;
     int position = 0;
-    for (const auto& [hit, title, excerpt, explanation] : result.matches) {
+    for (const auto& [hit, title, excerpt, heading, line, explanation] : result.matches) {
         const Record& record = *hit.record;
-        std::vector<std::string> sources;
-        for (const Source& source : record.sources)
-            sources.push_back(source.label);
         std::vector<Line> lines{
             Line(fmt::format("{}. ", ++position))
                 .add(title.text, Tone::Strong)
-                .add("  " + record.id, Tone::Muted),
+                .add(heading.empty() || heading == record.title ? "" : " › " + heading)
+                .add("  " + placeOf(record, line, result.index.spansFolders), Tone::Muted),
             Line("   ")
                 .add(nameOf(hit.state), toneOf(hit.state))
-                .add(fmt::format(" · score {:.3g} · owner {} · sources: {}", hit.score, record.owner,
-                                 sources.empty() ? "none" : listed(sources)),
-                     Tone::Muted),
+                .add(factsOf(hit, result.query.times), Tone::Muted),
             marked("   ", excerpt)};
-        for (const Issue& issue : qualityAt(record, result.query.times.asOf).issues)
-            lines.emplace_back("   " + issue.message, toneOf(hit.state));
+        if (!record.isPage())
+            for (const Issue& issue : qualityAt(record, result.query.times.asOf).issues)
+                lines.emplace_back("   " + issue.message, toneOf(hit.state));
         page.paragraph(std::move(lines)).table(explanationTable(explanation));
     }
     if (result.matches.empty())
@@ -84,12 +102,12 @@ Json searchJson(const SearchResult& result) {
             {"summary", record.summary},
             {"owner", record.owner},
             {"score", match.hit.score},
-            {"state", nameOf(match.hit.state)},
-            {"issues", json::arrayOf(qualityAt(record, query.times.asOf).issues)},
-            {"validUntil", toJson(record.validUntil)},
             {"sourceIds", json::arrayOf(record.sources, [](const Source& source) { return source.id; })},
             {"excerpt", match.excerpt.text},
             {"marks", json::arrayOf(match.excerpt.marks, markJson)}};
+        json.update(standingJson(record, query.times.asOf));
+        json.update(
+            {{"heading", textOrNull(match.heading)}, {"line", record.isPage() ? Json(match.line) : Json()}});
         if (query.explain)
             json["explanation"] = json::arrayOf(match.explanation, termJson);
         return json;
@@ -102,14 +120,31 @@ Json searchJson(const SearchResult& result) {
             {"asOf", toJson(query.times.asOf)},
             {"limit", query.limit},
             {"matches", json::arrayOf(result.matches, matchJson)},
+            {"suggestion", textOrNull(result.suggestion)},
             {"outscoredBy",
              stale ? Json{{"id", stale->record->id}, {"score", stale->score}, {"state", nameOf(stale->state)}}
                    : Json()},
-            {"malformed", json::arrayOf(result.index.set->malformed, malformedJson)},
-            {"notes", result.index.set->notes}};
+            {"malformed", json::arrayOf(result.index.omissions.malformed, malformedJson)},
+            {"notes", result.index.omissions.notes}};
 }
 
 } // namespace
+
+std::string placeOf(const Record& record, std::size_t line, bool inFull) {
+    const std::string path =
+        inFull && record.isPage() && !fileOf(record).empty() ? fileOf(record) : record.id;
+    return line > 0 ? fmt::format("{}:{}", path, line) : path;
+}
+
+Json standingJson(const Record& record, Instant asOf) {
+    Json json{{"kind", nameOf(record.kind)}, {"file", textOrNull(fileOf(record))}};
+    json.update(toJson(qualityAt(record, asOf)));
+    json.update(
+        {{"updatedAt", toJson(record.dated())},
+         {"ageDays", record.dated() ? Json((asOf - record.updatedAt) / std::chrono::days(1)) : Json()},
+         {"validUntil", toJson(record.expiry())}});
+    return json;
+}
 
 Report report(const SearchResult& result) {
     return {[&] { return searchPage(result); }, [&] { return searchJson(result); }};

@@ -14,27 +14,37 @@ namespace {
 
 Page validationPage(const Validation& validation) {
     Page::Table table{{"Quality", "Record", "At", "Issue"}};
-    for (const auto& [id, quality, document] : validation.records)
-        for (const Issue& issue : quality.issues)
+    for (const auto& [id, quality, document, isPage] : validation.records)
+        for (const Issue& issue : isPage ? std::span<const Issue>() : quality.issues)
             table.rows.push_back({{nameOf(quality.state), toneOf(quality.state)},
                                   id,
                                   describe(Location{document.file, document.line, 0, issue.path}),
                                   issue.message});
 
+    Page::Table pages{{"Owner", "Page", "Why it is stale"}};
+    for (const Record* record : validation.pastReview)
+        pages.rows.push_back({record->owner.empty() ? Line("nobody", Tone::Muted) : Line(record->owner),
+                              record->id,
+                              {validityInWords(*record, validation.query.times), Tone::Warning}});
+
     Page::Table expiring{{"Owner", "Record", "Valid until", "Lapses in"}};
     for (const Record* record : validation.expiring)
         expiring.rows.push_back({record->owner, record->id, formatInstant(record->validUntil),
-                                 lengthInWords(record->validUntil - validation.asOf)});
+                                 lengthInWords(record->validUntil - validation.query.times.asOf)});
 
     Page page;
-    page.table(std::move(table)).table(std::move(expiring));
-    if (validation.horizon)
+    page.table(std::move(table)).table(std::move(pages)).table(std::move(expiring));
+    if (validation.query.horizon)
         page.line(fmt::format("{} will lapse within {}.", counted(validation.expiring.size(), "record"),
-                              lengthInWords(*validation.horizon)));
+                              lengthInWords(*validation.query.horizon)));
     page.line(fmt::format("{} as of {}: {} valid, {} degraded, {} invalid.",
-                          counted(validation.records.size(), "record"), formatInstant(validation.asOf),
-                          validation.count(QualityState::Valid), validation.count(QualityState::Degraded),
-                          validation.count(QualityState::Invalid)));
+                          counted(validation.records.size(), "record"),
+                          formatInstant(validation.query.times.asOf), validation.count(QualityState::Valid),
+                          validation.count(QualityState::Degraded), validation.count(QualityState::Invalid)));
+    if (const std::size_t unstated = validation.count(QualityState::Unstated); unstated > 0)
+        page.line({fmt::format("Not checked, for want of a review date: {}. --valid-for gives them one.",
+                               counted(unstated, "page")),
+                   Tone::Warning});
     return page;
 }
 
@@ -46,12 +56,14 @@ Json validationJson(const Validation& validation) {
                 {"document", textOrNull(describe(entry.document))}};
     };
     const auto expiringJson = [](const Record* record) -> Json {
-        return {{"id", record->id}, {"owner", record->owner}, {"validUntil", toJson(record->validUntil)}};
+        return {{"id", record->id}, {"owner", record->owner}, {"validUntil", toJson(record->expiry())}};
     };
-    return {{"asOf", toJson(validation.asOf)},
-            {"records", json::arrayOf(validation.records, entryJson)},
-            {"expiring", validation.horizon ? json::arrayOf(validation.expiring, expiringJson) : Json()},
-            {"notes", validation.set->notes}};
+    return {
+        {"asOf", toJson(validation.query.times.asOf)},
+        {"records", json::arrayOf(validation.records, entryJson)},
+        {"pastReview", json::arrayOf(validation.pastReview, expiringJson)},
+        {"expiring", validation.query.horizon ? json::arrayOf(validation.expiring, expiringJson) : Json()},
+        {"notes", validation.set->notes}};
 }
 
 } // namespace
@@ -60,9 +72,16 @@ std::size_t Validation::count(QualityState state) const {
     return std::ranges::count(records, state, [](const Entry& entry) { return entry.quality.state; });
 }
 
-Result<Validation> validate(const Workspace& workspace, Instant asOf, std::optional<Duration> horizon) {
-    const auto set = TRY(workspace.records());
-    Validation validation{.set = set, .asOf = asOf, .horizon = horizon};
+Result<Validation> validate(const Workspace& workspace, const ValidationQuery& query) {
+    std::shared_ptr<const RecordSet> set = TRY(workspace.records(query.withPages));
+    if (query.validFor) {
+        auto assumed = std::make_shared<RecordSet>(*set);
+        for (Record& record : assumed->records)
+            assumeValidity(record, query.validFor);
+        set = std::move(assumed);
+    }
+    const Instant asOf = query.times.asOf;
+    Validation validation{set, query};
     auto record = set->records.begin();
     auto malformed = set->malformed.begin();
     while (record != set->records.end() || malformed != set->malformed.end()) {
@@ -75,14 +94,18 @@ Result<Validation> validate(const Workspace& workspace, Instant asOf, std::optio
         } else {
             validation.records.push_back({record->id,
                                           qualityAt(*record, asOf),
-                                          {record->receipt ? record->receipt->documentPath : ""}});
-            if (horizon && record->validUntil >= asOf && record->validUntil <= asOf + *horizon)
+                                          {record->receipt ? record->receipt->documentPath : ""},
+                                          record->isPage()});
+            if (record->isPage() && isStale(validation.records.back().quality.state))
+                validation.pastReview.push_back(&*record);
+            if (query.horizon && record->validUntil >= asOf && record->validUntil <= asOf + *query.horizon)
                 validation.expiring.push_back(&*record);
             ++record;
         }
     }
-    std::ranges::sort(validation.expiring, {},
-                      [](const Record* each) { return std::tie(each->owner, each->validUntil, each->id); });
+    for (std::vector<const Record*>* list : {&validation.pastReview, &validation.expiring})
+        std::ranges::sort(
+            *list, {}, [](const Record* each) { return std::tie(each->owner, each->validUntil, each->id); });
     return validation;
 }
 

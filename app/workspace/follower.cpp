@@ -1,11 +1,13 @@
 #include "app/workspace/follower.h"
 
+#include "snapshots/documents/listing.h"
+
 #include <algorithm>
 
 namespace stillgreen {
 
-Follower::Follower(Ledger ledger, std::vector<std::string> lanes)
-    : ledger_(std::move(ledger)), lanes_(std::move(lanes)), origin_(), reading_(),
+Follower::Follower(Ledger ledger, std::vector<std::string> lanes, ReadOptions reading)
+    : ledger_(std::move(ledger)), lanes_(std::move(lanes)), origin_(), reading_(std::move(reading)),
       judged_(Workspace::of(*ledger_)) {}
 
 Follower::Follower(Origin origin, ReadOptions reading)
@@ -30,9 +32,12 @@ Result<Workspace> Follower::workspace() {
 }
 
 Result<SearchIndex> Follower::searchIndex() {
-    const std::scoped_lock lock(indexing_);
     if (ledger_)
-        return indexer_.update(*ledger_);
+        return indexer_.everythingIn(Workspace::of(*ledger_));
+    if (origin_.kind == Origin::Kind::Files && origin_.names.size() == 1 &&
+        holdsDocuments(origin_.names.front()))
+        return indexer_.everythingAt(origin_.names.front());
+    const std::scoped_lock lock(indexing_);
     const Opened opened = TRY(openFiles());
     if (!indexedFiles_ || indexedFiles_->first != opened.revision) {
         indexedFiles_.reset();

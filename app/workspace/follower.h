@@ -14,7 +14,7 @@ namespace stillgreen {
 class Follower {
 public:
     /// Of these lanes, or all of them.
-    explicit Follower(Ledger ledger, std::vector<std::string> lanes = {});
+    explicit Follower(Ledger ledger, std::vector<std::string> lanes = {}, ReadOptions reading = {});
     Follower(Origin origin, ReadOptions reading);
 
     // Any thread may call these three at any time. Each answers from the evidence as it stands.
@@ -22,6 +22,8 @@ public:
     [[nodiscard]] Result<SearchIndex> searchIndex();
     /// By the clock, or at the horizon if that is later.
     [[nodiscard]] Result<Assessment> assessNow();
+
+    Indexer& indexer() { return indexer_; }
 
     struct Update {
         bool anyChanged = false;
@@ -65,8 +67,8 @@ private:
     std::optional<std::string> judgedRevision_;
     std::optional<Problem> unreadable_; ///< Why the files of that revision could not be opened.
 
+    Indexer indexer_{reading_};
     std::mutex indexing_;
-    LedgerIndexer indexer_;
     std::optional<std::pair<std::string, SearchIndex>> indexedFiles_;
 };
 

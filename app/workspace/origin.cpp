@@ -1,10 +1,13 @@
 #include "app/workspace/origin.h"
 
 #include "core/base/text.h"
+#include "retrieval/packing.h"
 #include "snapshots/database_file.h"
 
 #include <algorithm>
 #include <filesystem>
+
+#include <sys/stat.h>
 
 namespace stillgreen {
 namespace {
@@ -45,20 +48,23 @@ bool Origin::isPairOfSnapshots() const {
 }
 
 std::string Origin::revision() const {
-
     std::string stamps;
+    const auto addStamp = [&](const std::string& path) {
+        if (struct stat status{}; ::stat(path.c_str(), &status) == 0)
+            pack(stamps, FileStamp::of(status));
+    };
     for (const std::string& path : kind == Kind::Files ? names : std::vector<std::string>()) {
         std::error_code error;
         // A pipe can be read only once.
         if (fs::is_other(path, error))
             continue;
-        stamps += stampOf(path);
+        addStamp(path);
         for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
              entry.increment(error)) {
             if (entry->path().filename().string().starts_with('.'))
                 entry.disable_recursion_pending();
             else
-                stamps += stampOf(entry->path());
+                addStamp(entry->path());
         }
     }
     return stamps;

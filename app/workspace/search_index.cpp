@@ -1,102 +1,188 @@
 #include "app/workspace/search_index.h"
 
-#include "snapshots/run_receipts.h"
+#include "app/workspace/handbooks.h"
+#include "app/workspace/index/updates.h"
+#include "app/workspace/origin.h"
+#include "core/base/text.h"
+#include "retrieval/packing.h"
+#include "snapshots/documents/listing.h"
 
 #include <algorithm>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 namespace stillgreen {
 namespace {
 
-const std::string& laneOfReceipt(const Record& receipt) {
-    return std::get<ReceiptAssertion>(*receipt.claims.front().operational).laneId;
+/// The path is there as it was typed too, since messages quote it so.
+std::string keyOfPath(const std::string& path, const ReadOptions& options) {
+    return packed(std::vector<std::string>{realPath(path), path, options.encoding,
+                                           options.zone ? options.zone->name() : "",
+                                           options.validFor ? packed(*options.validFor) : ""});
+}
+
+/// A file that has been made anew is another ledger, even if it ends with the same event.
+std::string keyOfLedger(const Ledger& ledger) {
+    struct statx status {};
+    ::statx(AT_FDCWD, ledger.path().c_str(), 0, STATX_INO | STATX_BTIME, &status);
+    return ledger.identity() + packed(status.stx_ino) + packed(status.stx_btime.tv_sec) +
+           packed(status.stx_btime.tv_nsec);
+}
+
+/// Of several, the one whose folder the reference names.
+const Record* bestDocument(std::span<const retrieval::Place> places, std::string_view folder) {
+    const auto rankOf = [&](const retrieval::Place& place) {
+        const std::string& own = place.record().folder;
+        const bool isNamed =
+            !folder.empty() && ('/' + std::string(folder)).ends_with('/' + own.substr(own.rfind('/') + 1));
+        return std::tuple<bool, bool, std::string_view>(own != folder, !isNamed, own);
+    };
+    if (places.empty())
+        return nullptr;
+    const retrieval::Place& best = *std::ranges::min_element(places, {}, rankOf);
+    // Any project has a README.md, so a name alone does not show that a longer reference means this one.
+    const bool isDoubtful =
+        !folder.empty() && std::get<1>(rankOf(best)) && !contains(best.record().receipt->documentPath, "/");
+    return isDoubtful ? nullptr : &best.record();
 }
 
 } // namespace
 
+const Record* SearchIndex::findDocument(std::string_view reference) const {
+    std::vector<retrieval::Place> places;
+    postings.find(retrieval::documentLabel(reference), places);
+    const Record* found = bestDocument(places, {});
+    for (std::size_t begin = 0; found == nullptr && begin < reference.size();
+         begin = std::min(reference.find('/', begin), reference.size()) + 1) {
+        places.clear();
+        postings.find(retrieval::pathLabel(reference.substr(begin)), places);
+        found = bestDocument(places, reference.substr(0, begin > 0 ? begin - 1 : 0));
+    }
+    return found;
+}
+
 const Record* SearchIndex::find(std::string_view id) const {
-    for (const auto& segment : postings.segments())
-        for (const Record& record : segment->records())
-            if (record.id == id && postings.holds(record))
-                return &record;
-    return nullptr;
+    const Record* document = findDocument(id);
+    const Record* found = document != nullptr && document->id == id ? document : nullptr;
+    if (found == nullptr)
+        postings.forEach([&](const retrieval::Place& place) {
+            found = found == nullptr && place.id() == id ? &place.record() : found;
+        });
+    return found != nullptr ? found : document;
 }
 
 Result<SearchIndex> searchIndexOf(const Workspace& workspace) {
-    const std::shared_ptr<const RecordSet> set = TRY(workspace.recordsAndReceipts());
-    return SearchIndex{set, retrieval::Index().with({set, &set->records}),
-                       workspace.hasLanes() && workspace.snapshot() == nullptr};
+    KeptIndex whole = TRY(indexOfWhole(workspace));
+    return SearchIndex{workspace.name(), std::move(whole.postings), std::move(whole.omissions),
+                       workspace.dating()};
 }
 
-Result<SearchIndex> LedgerIndexer::update(const Ledger& ledger) {
-    // The feed comes first, so that what is written while we read is read again next time. Should
-    // anything fail, the position stays forgotten, and the next update starts over.
-    Feed feed = TRY(ledger.eventsAfter(position_));
-    position_ = {};
-    if (feed.touches(Scope::Records) || !TRY(updateLanes(ledger, feed.lanes()))) {
-        *this = {};
-        current_ = whole_ = TRY(searchIndexOf(Workspace::of(ledger)));
-    }
-    position_ = std::move(feed.position);
-    return current_;
+Result<void> Indexer::add(SearchIndex& index, const std::string& key, const Update& update) {
+    const std::scoped_lock lock(mutex_);
+    const IndexCache cache(key);
+    const auto [entry, isFirst] = kept_.try_emplace(key);
+    KeptIndex& kept = entry->second;
+    if (isFirst && trust_ != Trust::Never)
+        kept = cache.load(trust_ == Trust::OnceChecked);
+    const bool wasEmpty = kept.postings.parts().empty();
+    // A process that goes on has its index in memory, and spares the disk.
+    if (TRY(update(kept)) && isFirst &&
+        !(wasEmpty && kept.postings.parts().empty() && trust_ != Trust::Never))
+        cache.save(kept);
+    index.postings = index.postings.with(kept.postings);
+    std::ranges::copy(kept.omissions.malformed, std::back_inserter(index.omissions.malformed));
+    std::ranges::copy(kept.omissions.notes, std::back_inserter(index.omissions.notes));
+    return {};
 }
 
-LedgerIndexer::Difference LedgerIndexer::differenceOf(const std::string& lane,
-                                                      std::vector<Record> receipts) const {
-    // The receipts follow the ingested records, in the order of their lanes.
-    const auto indexed = std::ranges::equal_range(
-        std::ranges::partition_point(whole_.set->records,
-                                     [](const Record& each) { return each.receipt.has_value(); }),
-        whole_.set->records.end(), lane, {}, laneOfReceipt);
-    std::map<std::string_view, const Record*> unmatched;
-    for (const Record& record : indexed)
-        unmatched.emplace(record.id, &record);
+Result<void> Indexer::addFolder(SearchIndex& index, const std::string& path, const ReadOptions& options) {
+    return add(index, "folder" + keyOfPath(path, options),
+               [&](KeptIndex& kept) { return updateFromFolder(kept, path, options); });
+}
 
-    Difference difference;
-    for (Record& receipt : receipts) {
-        if (const auto old = unmatched.find(receipt.id); old != unmatched.end() && *old->second == receipt)
-            unmatched.erase(old);
+std::vector<std::string> Indexer::addHandbooks(SearchIndex& index) {
+    std::vector<std::string>& notes = index.omissions.notes;
+    const Result<std::vector<Handbook>> handbooks = configuredHandbooks();
+    if (!handbooks)
+        notes.push_back("no handbook was searched: " + describe(handbooks.error()));
+    std::vector<std::string> folders;
+    for (const Handbook& handbook : handbooks.value_or(std::vector<Handbook>())) {
+        const std::size_t earlierNotes = notes.size();
+        const Result<void> added = addFolder(
+            index, handbook.folder, {.validFor = options_.validFor ? options_.validFor : handbook.validFor});
+        for (std::string& note : std::span(notes).subspan(earlierNotes))
+            note.insert(0, handbook.folder + ": ");
+        if (added)
+            folders.push_back(handbook.folder);
         else
-            difference.added.push_back(std::move(receipt));
+            notes.push_back("a handbook was not searched: " + describe(added.error()));
     }
-    for (const auto& [id, record] : unmatched)
-        difference.removed.push_back(record);
-    return difference;
+    index.spansFolders = !folders.empty();
+    return folders;
 }
 
-Result<bool> LedgerIndexer::updateLanes(const Ledger& ledger, const std::set<std::string>& lanes) {
-    if (lanes.empty())
-        return true;
-    std::vector<std::string> ids(lanes.begin(), lanes.end());
-    std::ranges::move(TRY(ledger.lanesNeeding(ids, true)), std::back_inserter(ids));
-    const Fleet fleet = TRY(ledger.read({distantPast, never, ids}));
-    std::set<std::string> touched = lanes;
-    for (const LanePointer& lane : fleet.lanes)
-        touched.insert(lane->id());
-    std::map<std::string, std::vector<Record>> receipts;
-    for (Record& receipt : runReceipts(fleet)) {
-        std::vector<Record>& ofLane = receipts[laneOfReceipt(receipt)];
-        ofLane.push_back(std::move(receipt));
-    }
-    bool changed = false;
-    for (const std::string& lane : touched) {
-        Difference difference = differenceOf(lane, std::move(receipts[lane]));
-        changed = changed || difference != differences_[lane];
-        differences_[lane] = std::move(difference);
-    }
-    if (!changed)
-        return true;
+Result<SearchIndex> Indexer::ofLedger(const Ledger& ledger, bool withRuns) {
+    SearchIndex index{ledger.path()};
+    // A handbook that was also ingested is searched as it stands, and not twice.
+    const std::vector<std::string> handbooks = addHandbooks(index);
 
-    std::vector<const Record*> removed;
-    auto added = std::make_shared<std::vector<Record>>();
-    for (const auto& [lane, difference] : differences_) {
-        removed.insert(removed.end(), difference.removed.begin(), difference.removed.end());
-        added->insert(added->end(), difference.added.begin(), difference.added.end());
-    }
-    // The differences are indexed anew at each change, so they are kept to a small share of the whole.
-    if (removed.size() + added->size() > 256 + whole_.size() / 32)
-        return false;
-    current_.postings = whole_.postings.without(removed).with(added);
-    return true;
+    // The feed comes first, so that what is written while we read is read again next time.
+    std::optional<std::pair<std::string, Feed>> read;
+    const auto feedFor = [&](const KeptIndex& kept) -> Result<const Feed*> {
+        if (!read || read->first != kept.revision)
+            read.emplace(kept.revision, TRY(ledger.eventsAfter(positionOf(kept))));
+        return &read->second;
+    };
+    const std::string key = keyOfLedger(ledger);
+    Result<void> added = add(
+        index, "documents" + key + packed(handbooks) + (options_.validFor ? packed(*options_.validFor) : ""),
+        [&](KeptIndex& kept) -> Result<bool> {
+            return updateDocuments(kept, ledger, *TRY(feedFor(kept)), handbooks, options_.validFor);
+        });
+    if (added && withRuns)
+        added = add(index, "runs" + key, [&](KeptIndex& kept) -> Result<bool> {
+            return updateRuns(kept, ledger, *TRY(feedFor(kept)));
+        });
+    // Somebody who only has handbooks need never make a ledger. One that is named has to be there.
+    if (!added && (added.error().code != ProblemCode::NoLedger || handbooks.empty() ||
+                   ledger.path() != Ledger::usualPath()))
+        return fail(added.error());
+    return index;
+}
+
+Result<SearchIndex> Indexer::everythingIn(const Workspace& workspace) {
+    if (workspace.ledger() != nullptr && !workspace.name().empty())
+        return ofLedger(*workspace.ledger(), true);
+    return workspace.isFolder() ? everythingAt(workspace.name()) : searchIndexOf(workspace);
+}
+
+Result<SearchIndex> Indexer::everythingAt(const std::string& path) {
+    SearchIndex index{path};
+    std::error_code error;
+    const Origin origin = Origin::ofPaths({path});
+    if (holdsDocuments(path))
+        TRY(addFolder(index, path, options_));
+    else if (origin.kind == Origin::Kind::Files && path != "-" &&
+             std::filesystem::is_regular_file(path, error))
+        TRY(add(index, "file" + keyOfPath(path, options_),
+                [&](KeptIndex& kept) { return updateFromFile(kept, path, options_, index.dating); }));
+    else
+        return everythingIn(TRY(origin.open(options_)));
+    return index;
+}
+
+Result<SearchIndex> Indexer::documentsBeside(const Workspace& workspace) {
+    if (workspace.ledger() != nullptr && !workspace.name().empty())
+        return ofLedger(*workspace.ledger(), false);
+    auto documents = std::make_shared<std::vector<Record>>();
+    const auto set = TRY(workspace.records());
+    std::ranges::copy_if(set->records, std::back_inserter(*documents),
+                         [](const Record& record) { return record.receipt.has_value(); });
+    SearchIndex index{workspace.name(), retrieval::Index().with(documents)};
+    addHandbooks(index);
+    return index;
 }
 
 } // namespace stillgreen

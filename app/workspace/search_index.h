@@ -1,49 +1,76 @@
 #pragma once
 
+#include "app/workspace/index/cache.h"
 #include "app/workspace/workspace.h"
-#include "retrieval/index.h"
 
 namespace stillgreen {
 
-/// A workspace's records and run receipts, indexed. A cheap, immutable value that any thread may
-/// search at any instant.
+/// Records, pages and run receipts, indexed. An immutable value that any thread may search at any instant.
 struct SearchIndex {
-    /// Where the records came from, and what could not be read. Of a ledger that is being followed, its
-    /// receipts are those of when it was last read whole: `postings` has the present ones.
-    std::shared_ptr<const RecordSet> set;
+    std::string name; ///< Of the file, the folder or the ledger.
     retrieval::Index postings;
-    bool hasRuns = false; ///< Whether the records that came from no document stand for runs.
+    Omissions omissions;
+    Dating dating;
+    bool spansFolders = false; ///< Whether handbooks are searched too, so that an id may come twice.
 
     std::size_t size() const { return postings.totals().records; }
-    /// Null if there is none.
+
+    /// By its id; else a document by a path or a URL that ends with its own path. Null if there is none.
     const Record* find(std::string_view id) const;
+    /// The same among the documents alone, which is quick however many there are.
+    const Record* findDocument(std::string_view reference) const;
 };
 
+/// Of all that a workspace holds, built afresh and kept nowhere.
 [[nodiscard]] Result<SearchIndex> searchIndexOf(const Workspace& workspace);
 
-/// Keeps a ledger's index equal to a fresh one. New runs cost the receipts of their own lanes, which
-/// are laid over the index that was last built whole. It is for one thread at a time.
-class LedgerIndexer {
+/// Gives each source's index as it stands now, at the cost of what has changed since it was last asked or,
+/// the first time, since it was cached. Any thread may use it.
+class Indexer {
 public:
-    [[nodiscard]] Result<SearchIndex> update(const Ledger& ledger);
+    /// For a process that asks again and again. It checks all that it takes from the cache at once, so
+    /// nothing that it gives out throws Damaged.
+    explicit Indexer(ReadOptions options = {}) : Indexer(std::move(options), Trust::OnceChecked) {}
+
+    /// For a process that asks once: `work` gets an indexer that reads only what is used. If that proves
+    /// damaged, `work` is run again, so it must have no effect but its result.
+    template <class Work>
+    static auto once(const ReadOptions& options, const Work& work) {
+        try {
+            Indexer trusting(options, Trust::AsUsed);
+            return work(trusting);
+        } catch (const retrieval::Damaged&) {
+            Indexer rebuilding(options, Trust::Never);
+            return work(rebuilding);
+        }
+    }
+
+    /// Of a ledger, the configured handbooks too.
+    [[nodiscard]] Result<SearchIndex> everythingIn(const Workspace& workspace);
+
+    /// The same for what `search --in` names. A file that is indexed already is not opened.
+    [[nodiscard]] Result<SearchIndex> everythingAt(const std::string& path);
+
+    /// The workspace's documents and the configured handbooks. It reads no run.
+    [[nodiscard]] Result<SearchIndex> documentsBeside(const Workspace& workspace);
 
 private:
-    /// How one lane's receipts now differ from those in `whole_`.
-    struct Difference {
-        std::vector<const Record*> removed;
-        std::vector<Record> added;
+    enum class Trust { OnceChecked, AsUsed, Never };
+    using Update = std::function<Result<bool>(KeptIndex&)>;
 
-        bool operator==(const Difference&) const = default;
-    };
+    Indexer(ReadOptions options, Trust trust) : options_(std::move(options)), trust_(trust) {}
 
-    Difference differenceOf(const std::string& lane, std::vector<Record> receipts) const;
-    /// False if so much differs that the index should be built again.
-    Result<bool> updateLanes(const Ledger& ledger, const std::set<std::string>& lanes);
+    /// Adds a source to `index`. `key` names it, and how it is read.
+    Result<void> add(SearchIndex& index, const std::string& key, const Update& update);
+    Result<void> addFolder(SearchIndex& index, const std::string& path, const ReadOptions& options);
+    /// Returns their folders.
+    std::vector<std::string> addHandbooks(SearchIndex& index);
+    Result<SearchIndex> ofLedger(const Ledger& ledger, bool withRuns);
 
-    FeedPosition position_;
-    SearchIndex whole_;
-    std::map<std::string, Difference> differences_;
-    SearchIndex current_;
+    const ReadOptions options_;
+    const Trust trust_;
+    std::mutex mutex_;
+    std::map<std::string, KeptIndex> kept_;
 };
 
 } // namespace stillgreen

@@ -13,6 +13,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+
 namespace stillgreen {
 
 namespace {
@@ -48,8 +50,13 @@ Result<TextStream> openEvidence(const std::string& path, const ReadOptions& opti
 } // namespace
 
 Result<Workspace> Workspace::ofFiles(std::span<const std::string> paths, const ReadOptions& options) {
-    if (paths.size() == 1 && holdsDocuments(paths.front()))
-        return of(TRY(readDocuments(paths.front(), options)).set, paths.front());
+    if (paths.size() == 1 && holdsDocuments(paths.front())) {
+        if (::access(paths.front().c_str(), R_OK) != 0)
+            return fail(systemProblem("read", paths.front()));
+        Workspace workspace = of(RecordSet(), paths.front());
+        workspace.folderOptions_ = std::make_shared<const ReadOptions>(options);
+        return workspace;
+    }
     if (paths.size() == 1)
         return of(TRY(openEvidence(paths.front(), options)), options);
     std::vector<std::string> names;
@@ -87,8 +94,8 @@ Result<Workspace> Workspace::of(std::vector<ImportedFile> files, std::string nam
     workspace.versions_ = versions;
     workspace.entries_ = allOf<EntryPointer>(joined.events);
     TRY(requireDistinctFacts(*workspace.entries_));
-    workspace.ownInstant_ = joined.ownInstant;
-    workspace.capturedAt_ = joined.capturedAt;
+    workspace.dating_.ownInstant = joined.ownInstant;
+    workspace.dating_.capturedAt = joined.capturedAt;
     workspace.readings_ = std::make_shared<const std::vector<Reading>>(std::move(joined.readings));
     Result<Fleet> fleet = fleetFrom(std::move(joined.events));
     if (!fleet)
@@ -100,8 +107,8 @@ Result<Workspace> Workspace::of(std::vector<ImportedFile> files, std::string nam
 Result<Workspace> Workspace::ofSample(std::string_view name) {
     const Sample sample = TRY(sampleNamed(name));
     Workspace workspace = TRY(of(sample.input(), {.now = never}));
-    if (!workspace.ownInstant_)
-        workspace.ownInstant_ = workspace.fleet_->eventBefore(never);
+    if (!workspace.dating_.ownInstant)
+        workspace.dating_.ownInstant = workspace.fleet_->eventBefore(never);
     return workspace;
 }
 
@@ -116,15 +123,15 @@ Workspace Workspace::of(Snapshot snapshot, std::string name) {
     Workspace workspace;
     workspace.name_ = std::move(name);
     workspace.fleet_ = snapshot.fleet();
-    workspace.ownInstant_ = snapshot.scenario().asOf;
+    workspace.dating_.ownInstant = snapshot.scenario().asOf;
     workspace.records_ = snapshot.records();
     workspace.snapshot_ = std::make_shared<const Snapshot>(std::move(snapshot));
     return workspace;
 }
 
-Instant Workspace::instant(std::optional<Instant> asked, Instant now) const {
+Instant Dating::instant(std::optional<Instant> asked, Instant now) const {
     return asked.value_or(
-        ownInstant_.value_or(capturedAt_ <= now + clockTolerance ? std::max(now, capturedAt_) : now));
+        ownInstant.value_or(capturedAt <= now + clockTolerance ? std::max(now, capturedAt) : now));
 }
 
 Instant Workspace::beginning(const Fleet& fleet) const {
@@ -150,21 +157,41 @@ Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) 
     return fleet;
 }
 
-Result<std::shared_ptr<const RecordSet>> Workspace::records() const {
-    return ledger_ ? std::make_shared<const RecordSet>(setOf(TRY(ledger_->records()))) : records_;
+Result<std::shared_ptr<const RecordSet>> Workspace::records(bool withPages) const {
+    if (folderOptions_) {
+        ReadOptions options = *folderOptions_;
+        options.readsPages = withPages;
+        return std::make_shared<const RecordSet>(TRY(readDocuments(name_, options)).set);
+    }
+    if (!ledger_ && (withPages || versions_->empty()))
+        return records_;
+    auto set = std::make_shared<RecordSet>(setOf(currentRecords(TRY(recordVersions()))));
+    if (const std::size_t pages = withPages ? 0 : std::erase_if(set->records, std::mem_fn(&Record::isPage));
+        pages > 0)
+        set->notes.push_back(mentionOfPages(pages));
+    return set;
 }
 
 Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
     if (snapshot_ || !hasLanes())
-        return records_;
-    auto set = std::make_shared<RecordSet>(ledger_ ? setOf(TRY(ledger_->records())) : *records_);
+        return records();
+    auto set = std::make_shared<RecordSet>(*TRY(records()));
     const auto whole = TRY(fleet({distantPast, never}));
     std::ranges::move(runReceipts(*whole), std::back_inserter(set->records));
     return set;
 }
 
+Workspace Workspace::with(std::vector<RecordVersion> versions) const {
+    Workspace grown = *this;
+    grown.versions_ = std::make_shared<const std::vector<RecordVersion>>(std::move(versions));
+    return grown;
+}
+
 Result<std::vector<RecordVersion>> Workspace::recordVersions() const {
-    return ledger_ ? ledger_->recordVersions() : *versions_;
+    std::vector<RecordVersion> versions =
+        ledger_ ? TRY(ledger_->recordVersions()) : std::vector<RecordVersion>();
+    versions.insert(versions.end(), versions_->begin(), versions_->end());
+    return versions;
 }
 
 Result<Workspace::Entries> Workspace::entries(const std::function<Entries(EntryStore&)>& select) const {

@@ -72,6 +72,10 @@ enum class RecordKind : std::uint8_t {
     Page,    ///< An ordinary Markdown file, which is its one source. Its content is Markdown.
 };
 
+constexpr auto namesOf(RecordKind /*tag*/) {
+    return nameList("record", "run", "page");
+}
+
 /// What only a page has. A page with no date has `distantPast` for its `updatedAt`, and one that states no
 /// validity has `never` for its `validUntil`.
 struct PageFacts {

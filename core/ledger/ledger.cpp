@@ -44,8 +44,7 @@ std::string resolve(const std::string& chosen) {
     if (!chosen.empty())
         return chosen;
     const std::string configured = environmentValue("STILLGREEN_DB");
-    return configured.empty() ? userFolder("XDG_DATA_HOME", ".local/share") + "/stillgreen/ledger.db"
-                              : configured;
+    return configured.empty() ? Ledger::usualPath() : configured;
 }
 
 Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
@@ -94,6 +93,10 @@ Ledger::Ledger(const std::string& chosen) : location_(resolve(chosen)) {
     path_ = isServer ? postgres::withoutPassword(location_) : location_;
     engine_ = isServer ? postgresEngine(location_) : sqliteEngine(location_);
     spool_ = isServer ? Spool::forServer(path_) : Spool::beside(path_);
+}
+
+std::string Ledger::usualPath() {
+    return userFolder("XDG_DATA_HOME", ".local/share") + "/stillgreen/ledger.db";
 }
 
 Ledger Ledger::inMemory() {
@@ -224,6 +227,21 @@ Result<std::vector<RecordVersion>> Ledger::recordVersions() const {
     TRY(readStore(
         [&](Store& store) { store.eventsOfKind(EventKind::Record, StoredEventDecoder().into(versions)); }));
     return versions;
+}
+
+Result<Instant> Ledger::earliestReportOf(std::span<const RunName> runs) const {
+    std::vector<Run> reports;
+    TRY(readStore([&](Store& store) {
+        std::set<Sequence> sequences;
+        store.runsNamed(runs, [&](std::size_t, const RunRow& run) {
+            sequences.insert(run.reports.begin(), run.reports.end());
+        });
+        store.events(std::vector(sequences.begin(), sequences.end()), StoredEventDecoder().into(reports));
+    }));
+    Instant earliest = never;
+    for (const Run& report : reports)
+        earliest = std::min({earliest, report.anchor(), report.endOrNever()});
+    return earliest;
 }
 
 Result<std::vector<Alias>> Ledger::aliases() const {

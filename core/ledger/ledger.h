@@ -26,6 +26,9 @@ public:
     /// PostgreSQL database. Nothing is opened yet.
     explicit Ledger(const std::string& chosen = {});
 
+    /// The one in the user's data folder.
+    [[nodiscard]] static std::string usualPath();
+
     /// An empty one that lasts as long as its copies do.
     [[nodiscard]] static Ledger inMemory();
 
@@ -58,6 +61,9 @@ public:
 
     /// Every version of every record, in order.
     [[nodiscard]] Result<std::vector<RecordVersion>> recordVersions() const;
+
+    /// The earliest instant that any stored report of these runs names, or `never`.
+    [[nodiscard]] Result<Instant> earliestReportOf(std::span<const RunName> runs) const;
 
     [[nodiscard]] Result<std::vector<Alias>> aliases() const;
     [[nodiscard]] Result<Renames> renames() const;

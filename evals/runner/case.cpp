@@ -41,7 +41,7 @@ Result<Json> perform(const std::string& operation, const Json& each) {
     if (operation == "status")
         return report(TRY(statusOf(workspace, query))).json();
     if (operation == "validate")
-        return report(TRY(validate(workspace, workspace.instant(query.asOf, query.now)))).json();
+        return report(TRY(validate(workspace, {{workspace.instant(query.asOf, query.now)}}))).json();
     if (operation == "search") {
         const SearchIndex index = TRY(searchIndexOf(workspace));
         const auto limit =
