@@ -2,7 +2,8 @@
 
 namespace stillgreen {
 
-Backend::Backend(Settings settings) : settings_(std::move(settings)), ledger_(settings_.ledger) {
+Backend::Backend(Settings settings)
+    : settings_(std::move(settings)), ledger_(settings_.ledger, {}, settings_.reading) {
     // An agent that asks whether it is still green means now, however old the file is.
     settings_.reading.usesClock = true;
     if (settings_.files)

@@ -145,14 +145,14 @@ std::vector<EvidenceLink> traceOf(const Record& record, const Times& times) {
     for (const Claim& claim : record.claims)
         addClaim(claim, record, times, links);
     for (const Source& source : record.sources) {
-        if (claimsSupportedBy(source, record).empty()) {
+        if (!record.isPage() && claimsSupportedBy(source, record).empty()) {
             links.push_back(sourceLink(source, record, times));
             links.back().kind = "Source of no claim";
         }
     }
     if (const auto& receipt = record.receipt)
         links.push_back(
-            {"Ingested from", receipt->documentPath,
+            {record.isPage() ? "File" : "Ingested from", receipt->documentPath,
              fmt::format("{} · SHA-256 {}", counted(receipt->byteLength, "byte"), receipt->contentSha256)});
     return links;
 }

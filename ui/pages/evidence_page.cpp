@@ -20,9 +20,9 @@ constexpr int anyQuality = allNames<QualityState>.size();
 std::vector<std::string> remarksOn(const SearchResult& result) {
     constexpr std::size_t most = 4;
     std::vector<std::string> lines = result.remarks;
-    for (const MalformedRecord& record : result.index.set->malformed)
+    for (const MalformedRecord& record : result.index.omissions.malformed)
         lines.push_back(describe(record.problem));
-    lines.insert(lines.end(), result.index.set->notes.begin(), result.index.set->notes.end());
+    lines.insert(lines.end(), result.index.omissions.notes.begin(), result.index.omissions.notes.end());
     if (const std::size_t count = lines.size(); count > most) {
         lines.resize(most - 1);
         lines.push_back("And " + std::to_string(count - lines.size()) +
@@ -34,7 +34,7 @@ std::vector<std::string> remarksOn(const SearchResult& result) {
 } // namespace
 
 EvidencePage::EvidencePage(Session& session)
-    : session_(session), limit_(pageSize), query_(field("Search records and run receipts")),
+    : session_(session), limit_(pageSize), query_(field("Search pages, records and run receipts")),
       tag_(field("Tag")), owner_(field("Owner")), lane_(field("Lane")), quality_(new QButtonGroup(this)),
       byScore_(named("Order by score alone", new QPushButton("Order by score alone"))),
       remarks_(named("Remarks", new Label(Type::Small, Tone::Warning))), model_(new MatchModel),
@@ -89,6 +89,7 @@ QLayout* EvidencePage::buildFilters() {
     QBoxLayout* qualities = row({}, 4);
     for (const auto& [id, text] : {std::pair{anyQuality, "All"},
                                    {static_cast<int>(QualityState::Valid), "Valid"},
+                                   {static_cast<int>(QualityState::Unstated), "Unstated"},
                                    {static_cast<int>(QualityState::Degraded), "Degraded"},
                                    {static_cast<int>(QualityState::Invalid), "Invalid"}}) {
         auto* choice = named(text, new QPushButton(text));
@@ -180,10 +181,10 @@ void EvidencePage::runSearch() {
 void EvidencePage::present(Result<SearchResult> result) {
     remarks_->presentLines(result ? remarksOn(*result) : std::vector{describe(result.error())});
     more_->setVisible(result && result->matches.size() == limit_);
-    table_->setEmptyText(
-        result && result->index.size() == 0
-            ? "There are no records here yet. `stillgreen ingest DIR` stores a folder of Markdown."
-            : "Nothing matches. Words match whole, so try another form of the word, or fewer filters.");
+    table_->setEmptyText(result && result->index.size() == 0
+                             ? "There is nothing to search yet. Open a folder of Markdown, or name it under "
+                               "`handbooks` in config.yaml."
+                             : "Nothing matches. Try other words, or fewer filters.");
     const std::string linked = std::exchange(linked_, {});
     model_->setResult(result ? std::move(*result) : SearchResult());
     if (std::exchange(fresh_, false))
@@ -203,7 +204,7 @@ void EvidencePage::presentRecord() {
         linked_.clear();
     panel_->present(current.isValid() ? model_->matchAt(current.row()).hit.record
                                       : result.index.find(linked_),
-                    result.query.times);
+                    current.isValid() ? model_->matchAt(current.row()).line : 0, result.query.times);
 }
 
 } // namespace stillgreen::ui

@@ -1,5 +1,6 @@
 #include "ui/pages/record_panel.h"
 
+#include "app/records/search.h"
 #include "core/base/text.h"
 #include "ui/widgets/layouts.h"
 
@@ -14,7 +15,7 @@ RecordPanel::RecordPanel() {
                                    18, {18, 20, 18, 18})))}));
 }
 
-void RecordPanel::present(const Record* record, const Times& times) {
+void RecordPanel::present(const Record* record, std::size_t line, const Times& times) {
     constexpr std::size_t maxLinks = 100;
     const Record none{.summary = "Select a record to see its claims and their sources."};
     const Record& shownRecord = record != nullptr ? *record : none;
@@ -25,16 +26,19 @@ void RecordPanel::present(const Record* record, const Times& times) {
     glyph_->setVisible(record != nullptr);
     glyph_->setGlyph(glyphOf(validity.stateAt(times.asOf)));
     title_->present(shownRecord.title);
-    validity_->present(record != nullptr ? validityInWords(validity, times) : "");
+    validity_->present(record != nullptr ? validityInWords(*record, times) : "");
     validity_->setTone(toneOf(validity.stateAt(times.asOf)));
     summary_->present(shownRecord.summary);
     if (record != nullptr)
-        facts_->presentLines({record->id,
-                              "Owner " + record->owner + " · updated " + times.brief(record->updatedAt),
+        facts_->presentLines({placeOf(*record, line, true),
+                              (record->owner.empty() ? "No owner" : "Owner " + record->owner) +
+                                  (record->dated() ? " · updated " + times.brief(record->updatedAt) : ""),
                               record->tags.empty() ? "No tags" : "Tagged " + listed(record->tags)});
     else
         facts_->present("");
-    content_->present(shownRecord.content);
+    // A page is shown from the section that matched.
+    const std::size_t skipped = line > shownRecord.page.firstLine ? line - shownRecord.page.firstLine : 0;
+    content_->present(std::string(markdown::fromLine(shownRecord.content, skipped + 1)));
     traceHeading_->present(links.empty()             ? ""
                            : links.size() > maxLinks ? "HOW IT KNOWS (THE FIRST 100)"
                                                      : "HOW IT KNOWS");

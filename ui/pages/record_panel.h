@@ -11,7 +11,8 @@ public:
     RecordPanel();
 
     /// `record` may be null.
-    void present(const Record* record, const Times& times);
+    /// `line` is that of the section of a page that matched, or 0.
+    void present(const Record* record, std::size_t line, const Times& times);
 
 private:
     GlyphView* glyph_ = new GlyphView(20);

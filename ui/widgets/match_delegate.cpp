@@ -72,8 +72,12 @@ void MatchDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     paintMarked(*painter, line, match.excerpt, Type::Body);
     line.translate(0, lineHeight());
 
-    QString facts =
-        qt(validityInWords(validityOf(record), model_->result().query.times)) + " · " + shown(record.owner);
+    QString facts = qt(validityInWords(record, model_->result().query.times));
+    if (record.isPage())
+        facts += " · " + shown(placeOf(record, match.line, false)) +
+                 (match.heading.empty() || match.heading == record.title ? "" : " › " + shown(match.heading));
+    if (!record.owner.empty())
+        facts += " · " + shown(record.owner);
     if (match.hit.score > 0)
         facts = "score " + QString::number(match.hit.score, 'g', 3) + " · " + facts;
     painter->setFont(fontFor(Type::Small));
