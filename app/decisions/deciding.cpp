@@ -2,9 +2,11 @@
 
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
+#include "app/records/ingestion.h"
 #include "core/base/text.h"
 #include "core/ledger/entry_store.h"
 #include "core/probes/definitions.h"
+#include "snapshots/documents/listing.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -38,12 +40,35 @@ Result<void> requireUsable(const CheckResult& checked, const std::string& label)
     if (problems.empty())
         return {};
     Problem problem = problems.front();
-    problem.help = problem.code == ProblemCode::UnknownPremise
-                       ? "A premise is fact:ID, observation:ID, record:ID, lane:ID, decision:LABEL, "
-                         "file:PATH, git:PATH or a URL."
-                       : "A decision can rest only on what holds now. Nothing was stored.";
+    problem.help =
+        problem.code == ProblemCode::UnknownPremise
+            ? "A premise is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL, "
+              "file:PATH, git:PATH or a URL."
+            : "A decision can rest only on what holds now. Nothing was stored.";
     problem.details.assign(problems.begin() + 1, problems.end());
     return fail(std::move(problem));
+}
+
+/// The ledger has to keep the version that a decision rests on. So a reference to a handbook's page is
+/// changed to the id that the page will have there, and the versions that the ledger lacks are returned.
+Result<std::vector<RecordVersion>> takeHandbookPages(std::vector<std::string>& references,
+                                                     const Ledger& ledger, Instant now) {
+    std::vector<RecordVersion> versions;
+    for (std::string& reference : references) {
+        const Premise written = Premise::fromReference(reference);
+        if ((written.kind != PremiseKind::Record && written.kind != PremiseKind::Unknown) ||
+            !isMarkdown(written.id, true))
+            continue;
+        std::optional<RecordVersion> version = TRY(versionOfHandbookPage(ledger, written.id, now));
+        if (!version)
+            continue;
+        reference = Premise{PremiseKind::Record, version->id}.reference();
+        if (std::ranges::none_of(TRY(emptyIfAbsent(ledger.records())), [&](const RecordVersion& stored) {
+                return stored.collection == version->collection && *stored.content == *version->content;
+            }))
+            versions.push_back(std::move(*version));
+    }
+    return versions;
 }
 
 } // namespace
@@ -80,8 +105,14 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
         decision.premises.push_back({PremiseKind::Observation, observations.back().id});
     }
     if (!references.empty()) {
-        const CheckResult checked = TRY(examine(Workspace::of(ledger), references, options));
+        const std::vector<RecordVersion> pages = TRY(takeHandbookPages(references, ledger, options.now));
+        // A ledger that is not there yet cannot be examined.
+        if (!pages.empty())
+            TRY(ledger.append({}, options.now));
+        const CheckResult checked = TRY(examine(Workspace::of(ledger).with(pages), references, options));
         TRY(requireUsable(checked, request.label));
+        if (!pages.empty())
+            TRY(ledger.append({pages.begin(), pages.end()}, options.now));
         decision.premises.insert(decision.premises.end(), checked.asked.begin(), checked.asked.end());
     }
     std::ranges::sort(decision.premises);

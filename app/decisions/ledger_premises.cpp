@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/reconcile/history.h"
 #include "core/reconcile/owing.h"
-#include "snapshots/documents/folder.h"
+#include "snapshots/documents/document.h"
 
 #include <fmt/format.h>
 
@@ -98,14 +98,15 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
     finding.now = record.summary;
     finding.fingerprint = versionOf(record);
     finding.reason = finding.changedAt                         ? FindingReason::Differs
-                     : quality.state == QualityState::Valid    ? FindingReason::Holds
+                     : !isStale(quality.state)                 ? FindingReason::Holds
                      : quality.state == QualityState::Degraded ? FindingReason::Expired
                                                                : FindingReason::Invalid;
     if (finding.reason == FindingReason::Holds)
-        finding.holdsUntil = record.validUntil + tick;
-    if (finding.reason == FindingReason::Expired)
+        finding.holdsUntil = lapseOf(record, asOf);
+    if (finding.reason == FindingReason::Expired && record.expiry() && record.validUntil < asOf)
         finding.changedAt = record.validUntil + tick;
-    if (finding.reason == FindingReason::Invalid)
+    if (finding.reason == FindingReason::Invalid ||
+        (finding.reason == FindingReason::Expired && record.isPage()))
         finding.detail = quality.issues.front().message;
     return finding;
 }
@@ -121,9 +122,11 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
     const fs::path file =
         fs::is_regular_file(root, error) ? root : root / version.content->receipt->documentPath;
     const bool isThere = fs::is_regular_file(file, error);
-    const Result<DocumentFolder> read =
-        isThere ? readDocuments(file, {.zone = options.zone, .now = options.now}) : DocumentFolder();
-    const Record* record = read ? read->set.find(version.id) : nullptr;
+    const ReadOptions reading{
+        .zone = options.zone, .now = options.now, .readsPages = version.content->isPage()};
+    const std::optional<Record> read =
+        isThere ? readDocument({file.filename()}, readBytes(file), reading, nullptr).record : std::nullopt;
+    const Record* record = read && (read->isPage() || read->id == version.id) ? &*read : nullptr;
     if (record != nullptr && versionOf(*record) == finding.fingerprint)
         return;
     finding.reason = record != nullptr                           ? FindingReason::Differs
@@ -172,6 +175,8 @@ std::string versionOf(const Record& record) {
     add(record.content);
     for (const Claim& claim : record.claims)
         add(claim.text);
+    if (!record.page.status.empty())
+        add(record.page.status);
     return shortHash(text);
 }
 

@@ -1,5 +1,6 @@
 #include "app/records/ingestion.h"
 
+#include "app/workspace/search_index.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
 #include "core/json/array.h"
@@ -129,6 +130,20 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
     if (ingestion.stored && !events.empty())
         TRY(ledger.append(std::move(events), options.now));
     return ingestion;
+}
+
+Result<std::optional<RecordVersion>> versionOfHandbookPage(const Ledger& ledger, const std::string& reference,
+                                                           Instant now) {
+    std::optional<Record> page = Indexer::once({}, [&](Indexer& indexer) {
+        const SearchIndex handbooks = indexer.handbooks();
+        const Record* found = handbooks.findDocument(reference);
+        return found != nullptr && found->isPage() ? std::optional(*found) : std::nullopt;
+    });
+    if (!page)
+        return std::nullopt;
+    const std::string collection = std::exchange(page->folder, {});
+    giveFreeId(*page, collection, TRY(storedRecords(ledger, Mode::Store)));
+    return RecordVersion{page->id, now, collection, std::make_shared<const Record>(*page)};
 }
 
 Report report(const Ingestion& ingestion) {

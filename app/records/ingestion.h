@@ -33,6 +33,11 @@ struct Ingestion {
 [[nodiscard]] Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request,
                                        const ReadOptions& options);
 
+/// What would bring the ledger up to date with the page of a configured handbook that `reference` names.
+/// Empty if it names none. Nothing is stored.
+[[nodiscard]] Result<std::optional<RecordVersion>>
+versionOfHandbookPage(const Ledger& ledger, const std::string& reference, Instant now);
+
 [[nodiscard]] Report report(const Ingestion& ingestion);
 
 } // namespace stillgreen

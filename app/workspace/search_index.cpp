@@ -123,6 +123,12 @@ std::vector<std::string> Indexer::addHandbooks(SearchIndex& index) {
     return folders;
 }
 
+SearchIndex Indexer::handbooks() {
+    SearchIndex index;
+    addHandbooks(index);
+    return index;
+}
+
 Result<SearchIndex> Indexer::ofLedger(const Ledger& ledger, bool withRuns) {
     SearchIndex index{ledger.path()};
     // A handbook that was also ingested is searched as it stands, and not twice.

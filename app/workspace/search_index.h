@@ -54,6 +54,9 @@ public:
     /// The workspace's documents and the configured handbooks. It reads no run.
     [[nodiscard]] Result<SearchIndex> documentsBeside(const Workspace& workspace);
 
+    /// Those alone. One that cannot be read is noted.
+    [[nodiscard]] SearchIndex handbooks();
+
 private:
     enum class Trust { OnceChecked, AsUsed, Never };
     using Update = std::function<Result<bool>(KeptIndex&)>;

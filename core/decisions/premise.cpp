@@ -15,7 +15,9 @@ bool hasVersions(PremiseKind kind) {
 
 Premise Premise::fromReference(std::string_view text) {
     const std::size_t colon = text.find(':');
-    const auto kind = fromName<PremiseKind>(text.substr(0, colon)).value_or(PremiseKind::Unknown);
+    const auto kind = text.starts_with("page:")
+                          ? PremiseKind::Record
+                          : fromName<PremiseKind>(text.substr(0, colon)).value_or(PremiseKind::Unknown);
     if (colon == std::string_view::npos || kind == PremiseKind::Unknown)
         return {.id = std::string(text)};
     Premise premise{kind, std::string(text.substr(colon + 1))};
