@@ -67,6 +67,13 @@ Page detailsPage(const LaneDetails& details) {
                     {"As of " + times.full(times.asOf), Tone::Muted}})
         .bullets("Cautions", messagesOf(cautionsFor(verdict, times)));
 
+    Page::Table reading;
+    for (const EvidenceLink& link : linksOf(details.advice, times))
+        reading.rows.push_back(
+            {fmt::format("  {}", link.kind),
+             Line(link.title).add(link.detail.empty() ? "" : " (" + link.detail + ')', link.tone)});
+    addTable(page, "What to read", std::move(reading));
+
     Page::Table hosts;
     for (const auto& [host, reason] : verdict.hosts)
         hosts.rows.push_back({fmt::format("  {}", host), stateLine(reason), reasonInWords(reason)});
@@ -126,6 +133,7 @@ Json detailsJson(const LaneDetails& details) {
                    {"neededBy", json::arrayOf(details.neededBy, neighbourJson)},
                    {"dueTimes", json::arrayOf(details.dueTimes)},
                    {"runs", runsJson(details.runs)}});
+    result.update(toJson(details.advice, times.asOf));
     return result;
 }
 

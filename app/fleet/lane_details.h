@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/fleet/runs.h"
+#include "app/incidents/advice.h"
 
 namespace stillgreen {
 
@@ -20,6 +21,7 @@ struct LaneDetails {
     std::vector<std::string> neededBy;
     std::vector<Instant> dueTimes;
     RunPage runs;
+    Advice advice; ///< For the caller to fill in.
 };
 
 /// Of the query's one lane. Of a ledger it costs that lane and its neighbours, however many others there are.

@@ -148,20 +148,26 @@ Operation outputOperation() {
 
 Result<int> runLaneShow(const Call& call) {
     const Workspace workspace = TRY(call.workspace("--in"));
-    const LaneDetails details = TRY(detailsOf(workspace, queryAboutLane(call)));
+    LaneDetails details = TRY(detailsOf(workspace, queryAboutLane(call)));
+    details.advice = TRY(call.withIndexer([&](Indexer& indexer) -> Result<Advice> {
+        return adviceFor({&details.verdict, 1}, workspace, indexer, details.status.times).front();
+    }));
     return call.answer(report(details));
 }
 
 Operation laneShowOperation() {
     return {.name = "lane show",
-            .summary = "Show one lane: why it is in its state, its settings and their origins, its "
-                       "neighbours and its runs.",
+            .summary =
+                "Show one lane: why it is in its state, what to read, its settings and their origins, its "
+                "neighbours and its runs.",
             .example = "stillgreen lane show backup",
             .parameters = {askedLane, evidenceInstead, asOfKey},
             .run = runLaneShow,
-            .endpoint = {"show_lane", "GET /v1/lanes/{lane}/details", Endpoint::Access::Lanes,
-                         "One lane's settings and where each came from, what it needs and what needs it, its "
-                         "next due times and its recent runs."}};
+            .endpoint = {
+                "show_lane", "GET /v1/lanes/{lane}/details", Endpoint::Access::Lanes,
+                "One lane's settings and where each came from, what it needs and what needs it, its "
+                "next due times and its recent runs. It says how fresh the runbook is, and for a lane in "
+                "trouble, which pages match its error and what was noted the last time that it failed so."}};
 }
 
 Result<int> runLaneGraph(const Call& call) {

@@ -22,7 +22,7 @@ bool isAboutLane(const Record& record, std::string_view lane) {
 }
 
 bool hasFilters(const SearchQuery& query) {
-    return !query.tags.empty() || !query.owner.empty() || !query.lane.empty() || query.documentsOnly;
+    return !query.tags.empty() || !query.owner.empty() || !query.lane.empty();
 }
 
 bool passesFilters(const Record& record, const SearchQuery& query) {
@@ -30,7 +30,7 @@ bool passesFilters(const Record& record, const SearchQuery& query) {
     const auto hasTag = [&](const std::string& tag) {
         return std::ranges::count(record.tags, caseFolded(tag), caseFolded) > 0;
     };
-    return (record.receipt || !query.documentsOnly) && std::ranges::all_of(query.tags, hasTag) &&
+    return std::ranges::all_of(query.tags, hasTag) &&
            (query.owner.empty() || caseFolded(record.owner) == caseFolded(query.owner)) &&
            (query.lane.empty() || isAboutLane(record, query.lane));
 }
@@ -74,7 +74,7 @@ Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) 
         result.remarks.emplace_back(
             "The query has no word to look for: words such as “the” are ignored unless written in capitals.");
     if (hits.empty()) {
-        result.suggestion = respelled(index.postings, request.query);
+        result.suggestion = query.suggests ? respelled(index.postings, request.query) : "";
         if (!result.suggestion.empty())
             result.remarks.push_back(fmt::format("Did you mean {}?", inQuotes(result.suggestion)));
         return result;

@@ -24,10 +24,10 @@ struct SearchQuery {
     std::vector<std::string> tags;
     std::string owner;
     std::string lane;
-    bool documentsOnly = false;
 
     bool byScoreAlone = false;
     bool explain = false;
+    bool suggests = true; ///< Another spelling, if nothing matches.
 };
 
 struct SearchResult {

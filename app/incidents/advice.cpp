@@ -1,0 +1,165 @@
+#include "app/incidents/advice.h"
+
+#include "app/incidents/incident_list.h"
+#include "app/records/search.h"
+#include "app/workspace/handbooks.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "retrieval/tokens.h"
+#include "snapshots/documents/listing.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace stillgreen {
+namespace {
+
+constexpr std::size_t pagesOffered = 3;
+constexpr std::size_t notesShown = 3;
+
+void findRunbook(Advice& advice, const SearchIndex& documents, Indexer& indexer) {
+    const std::string path = withHome(advice.runbook.substr(0, advice.runbook.find('#')));
+    const bool isPath = !isAbsoluteUrl(path) && isMarkdown(path, true);
+    const Record* page = documents.findDocument(path);
+    if (page != nullptr) {
+        advice.runbookPage = *page;
+    } else if (std::error_code error; isPath && std::filesystem::is_regular_file(path, error)) {
+        // Whoever can write a lane's settings chose this file, so only how fresh it is will be told.
+        indexer.everythingAt(realPath(path))
+            .value_or(SearchIndex())
+            .postings.forEach([&](const retrieval::Place& place) {
+                advice.runbookPage = place.record();
+                advice.runbookPage->id.clear();
+            });
+    }
+    advice.isRunbookMissing = isPath && !advice.runbookPage;
+}
+
+/// The lane's name and the words of its error. A number would match at random, unless it may be a status such
+/// as 503.
+std::string queryFor(const LaneVerdict& verdict, Instant asOf) {
+    constexpr std::size_t mostWords = 64;
+    const Run* run = troubledRunOf(verdict);
+    std::set<std::string> found;
+    const std::string text = fmt::format("{} {} {}", verdict.lane->id(), verdict.lane->labelAt(asOf),
+                                         run != nullptr ? errorOf(*run) : "");
+    retrieval::tokenise(text, [&](const retrieval::Token& token) {
+        if (found.size() < mostWords && (token.term.size() == 3 || !std::ranges::all_of(token.term, isDigit)))
+            found.emplace(token.term);
+    });
+    return fmt::to_string(fmt::join(found, " "));
+}
+
+void findPages(Advice& advice, const SearchIndex& documents, const LaneVerdict& verdict, const Times& times) {
+    // By score alone, so that a stale page on this very error is not hidden behind any current one that has a
+    // word of it. Among those that are offered, the current ones still come first.
+    const Result<SearchResult> found = search(documents, {.text = queryFor(verdict, times.asOf),
+                                                          .times = times,
+                                                          .limit = pagesOffered + 1,
+                                                          .byScoreAlone = true,
+                                                          .suggests = false});
+    if (!found)
+        return;
+    for (const SearchResult::Match& match : found->matches)
+        if (advice.pages.size() < pagesOffered && 2 * match.hit.score >= found->matches.front().hit.score &&
+            *match.hit.record != advice.runbookPage)
+            advice.pages.push_back({*match.hit.record, match.heading, match.line});
+    std::ranges::stable_partition(advice.pages, [&](const Advice::Reading& page) {
+        return !isStale(validityOf(page.record).stateAt(times.asOf));
+    });
+}
+
+EvidenceLink linkTo(const Record& record, std::string_view kind, std::string title, const Times& times) {
+    const bool stale = isStale(validityOf(record).stateAt(times.asOf));
+    const std::string words = record.isPage()
+                                  ? validityInWords(record, times)
+                                  : validityInWords(record, times) + " · " + ageInWords(record, times);
+    return {kind, std::move(title), (stale ? "careful, it is stale: " : "") + words,
+            stale ? Tone::Warning : Tone::Muted,
+            record.isPage() && !record.id.empty() ? placeOf(record, 0, true) : record.id};
+}
+
+} // namespace
+
+std::vector<Advice> adviceFor(std::span<const LaneVerdict> verdicts, const Workspace& workspace,
+                              Indexer& indexer, const Times& times) {
+    std::vector<Advice> all;
+    std::optional<Result<SearchIndex>> documents;
+    for (const LaneVerdict& verdict : verdicts) {
+        Advice& advice = all.emplace_back(Advice{verdict.lane->settingsAt(times.asOf).runbook});
+        const bool isInTrouble = isTrouble(verdict.state());
+        if (!isInTrouble && advice.runbook.empty())
+            continue;
+        if (!documents)
+            documents = indexer.documentsBeside(workspace);
+        if (!*documents)
+            advice.faults.push_back(describe(documents->error()));
+        if (*documents && !advice.runbook.empty())
+            findRunbook(advice, **documents, indexer);
+        if (*documents && isInTrouble)
+            findPages(advice, **documents, verdict, times);
+        const auto precedent = isInTrouble ? precedentOf(workspace, verdict, times.asOf) : std::nullopt;
+        if (precedent)
+            advice.precedent = *precedent;
+        else
+            advice.faults.push_back(describe(precedent.error()));
+    }
+    return all;
+}
+
+std::vector<EvidenceLink> linksOf(const Advice& advice, const Times& times) {
+    std::vector<EvidenceLink> links;
+    if (advice.runbookPage)
+        links.push_back(linkTo(*advice.runbookPage, "Runbook", advice.runbook, times));
+    else if (!advice.runbook.empty())
+        links.push_back({"Runbook", advice.runbook, advice.isRunbookMissing ? "no such page was found" : "",
+                         Tone::Warning, "", advice.runbook});
+
+    if (const std::optional<Incident>& last = advice.precedent) {
+        links.push_back(
+            {"Last time",
+             fmt::format("{}, {}", times.brief(last->troubleSince), times.ago(last->troubleSince)),
+             fmt::format("{} after {}", closingInWords(last->closedBy),
+                         lengthInWords(last->closedAt - last->troubleSince))});
+        std::vector<Remark> notes = last->remarks;
+        std::erase_if(notes, [](const Remark& remark) { return remark.note.empty(); });
+        for (const Remark& remark : std::span(notes).last(std::min(notes.size(), notesShown)))
+            links.push_back({"Noted then", shortened(remark.note, 300), remark.by});
+    }
+    for (const auto& [record, heading, line] : advice.pages)
+        links.push_back(linkTo(record, "May help",
+                               fmt::format("{}{}, {}", record.title,
+                                           heading.empty() || heading == record.title ? "" : " › " + heading,
+                                           placeOf(record, line, false)),
+                               times));
+    for (const std::string& fault : advice.faults)
+        links.push_back({"Not looked up", fault});
+    return links;
+}
+
+Json toJson(const Advice& advice, Instant asOf) {
+    const auto pageJson = [&](const Advice::Reading& page) {
+        Json json{{"id", page.record.id},
+                  {"title", page.record.title},
+                  {"heading", textOrNull(page.heading)},
+                  {"line", page.line > 0 ? Json(page.line) : Json()}};
+        json.update(standingJson(page.record, asOf));
+        return json;
+    };
+    Json runbook;
+    if (!advice.runbook.empty())
+        runbook = {{"link", advice.runbook},
+                   {"missing", advice.isRunbookMissing},
+                   {"id", nullptr},
+                   {"state", nullptr}};
+    if (advice.runbookPage) {
+        runbook["id"] = textOrNull(advice.runbookPage->id);
+        runbook.update(standingJson(*advice.runbookPage, asOf));
+    }
+    return {{"runbook", std::move(runbook)},
+            {"pages", json::arrayOf(advice.pages, pageJson)},
+            {"lastTime", advice.precedent ? toJson(*advice.precedent, asOf) : Json()}};
+}
+
+} // namespace stillgreen
