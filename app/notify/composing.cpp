@@ -70,10 +70,7 @@ std::string headlineFor(const Item& item, Instant now, bool wasTold) {
 
 void addEndOfOutput(const LaneVerdict& verdict, std::vector<std::string>& lines) {
     constexpr std::size_t mostLines = 5;
-    // An older run's output must not pass for that of the run which is hung or missing.
-    const Run* run = verdict.reason == Reason::Hung ? verdict.open
-                     : isBadRun(verdict.reason)     ? verdict.deciding
-                                                    : nullptr;
+    const Run* run = troubledRunOf(verdict);
     if (run == nullptr)
         return;
     if (!run->summary.empty() || run->exitCode.value_or(0) != 0)
@@ -87,20 +84,7 @@ void addEndOfOutput(const LaneVerdict& verdict, std::vector<std::string>& lines)
         lines.push_back("  " + shortened(trimmed(line), 200));
 }
 
-std::string runbookLine(const std::string& runbook, const Backdrop& backdrop) {
-    const Record* record = backdrop.records ? backdrop.records->find(runbook) : nullptr;
-    if (backdrop.records && record == nullptr)
-        for (const Record& each : backdrop.records->records)
-            if (('/' + runbook).ends_with('/' + each.receipt->documentPath))
-                record = &each;
-    const bool isStale =
-        record != nullptr && validityOf(*record).stateAt(backdrop.times.asOf) != QualityState::Valid;
-    return "Runbook: " + runbook +
-           (isStale ? " (careful, it is stale: " + validityInWords(validityOf(*record), backdrop.times) + ')'
-                    : "");
-}
-
-/// What happened and since when, the last success, the output, and whose it is.
+/// What happened and since when, the last success, the output, whose it is, and what to read.
 void addLaneLines(const Matter& matter, const Backdrop& backdrop, std::vector<std::string>& lines) {
     const Times& times = backdrop.times;
     const Lane& lane = *matter.lane->lane;
@@ -124,8 +108,11 @@ void addLaneLines(const Matter& matter, const Backdrop& backdrop, std::vector<st
     const LaneSettings& settings = lane.settingsAt(times.asOf);
     if (!settings.owner.empty())
         lines.push_back("Owner: " + settings.owner);
-    if (!settings.runbook.empty())
-        lines.push_back(runbookLine(settings.runbook, backdrop));
+    const auto advice = backdrop.advice.find(lane.id());
+    for (const EvidenceLink& link :
+         linksOf(advice != backdrop.advice.end() ? advice->second : Advice{settings.runbook}, times))
+        lines.push_back(fmt::format("{}: {}{}", link.kind, link.title,
+                                    link.detail.empty() ? "" : " (" + link.detail + ')'));
     if (backdrop.dashboard && backdrop.dashboard->verdict == Verdict::Healthy)
         lines.push_back(fmt::format("The dashboard {} still shows green.", backdrop.dashboard->name));
 }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "app/incidents/advice.h"
 #include "app/present/times.h"
 #include "core/incidents/telling.h"
 #include "core/reconcile/assessment.h"
-#include "snapshots/record_set.h"
 
 namespace stillgreen::notify {
 
@@ -12,7 +12,7 @@ struct Backdrop {
     Times times;
     Standing standing = Standing::Unverified;
     std::optional<Dashboard> dashboard;
-    std::shared_ptr<const RecordSet> records; ///< In which a runbook is looked up. May be null.
+    std::map<std::string, Advice> advice; ///< By lane, as far as it could be had.
 };
 
 /// Only the first so many changes of a message have more than their headlines.

@@ -165,22 +165,15 @@ std::vector<Matter> Matters::all() const {
 
 Result<Backdrop> Matters::backdrop(const Zone& zone) const {
     AssessmentSummary summary;
-    bool hasRunbook = false;
-    for (const auto& [id, lane] : lanes_) {
+    for (const auto& [id, lane] : lanes_)
         if (lane.verdict)
             summary.tally(*lane.verdict, false, 1);
-        hasRunbook = hasRunbook || (lane.lane && lane.incidents.back().isOpen() &&
-                                    !lane.lane->settingsAt(asOf_).runbook.empty());
-    }
     summary.conclude(nullptr);
     // No lane has an empty id, so this reads the dashboards alone.
     const Fleet fleet = TRY(ledger_.read({asOf_, asOf_, {""}}));
     const Dashboard* dashboard = fleet.dashboardAt(asOf_);
-    Backdrop backdrop{
+    return Backdrop{
         {asOf_, zone}, summary.standing, dashboard != nullptr ? std::optional(*dashboard) : std::nullopt};
-    if (hasRunbook)
-        backdrop.records = Workspace::of(ledger_).records().value_or(nullptr);
-    return backdrop;
 }
 
 bool Matters::laneExists(const std::string& id) const {

@@ -190,11 +190,14 @@ Result<void> Sender::composeFor(const Channel& channel, Outbox& outbox, Instant 
     outbox.state.dueAt = difference.dueAt;
 
     Message message{"mark", channel.name, now};
-    if (!difference.items.empty() && (pace_ == Pace::OnceNow || difference.dueAt <= now))
-        message = compose(difference, channel.name, outbox.log, TRY(matters_.backdrop(settings_->zone)));
-    else if (!difference.items.empty() ||
-             !isTimeAgain(outbox.log.caughtUpAt().value_or(never), markedEvery, now))
+    if (!difference.items.empty() && (pace_ == Pace::OnceNow || difference.dueAt <= now)) {
+        Backdrop backdrop = TRY(matters_.backdrop(settings_->zone));
+        backdrop.advice = adviser_.adviceOn(difference, backdrop.times);
+        message = compose(difference, channel.name, outbox.log, backdrop);
+    } else if (!difference.items.empty() ||
+               !isTimeAgain(outbox.log.caughtUpAt().value_or(never), markedEvery, now)) {
         return {};
+    }
     TRY(store({message}, now));
     outbox.log.add(message);
     outbox.state.owed = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/notify/adviser.h"
 #include "app/notify/matters.h"
 
 #include <future>
@@ -88,6 +89,7 @@ private:
     Instant leaseTriedAt_ = never;
     std::map<std::string, Outbox> outboxes_;
     Matters matters_;
+    Adviser adviser_{ledger_};
     std::vector<Matter> known_; ///< They point into `matters_`.
     Instant comparedAt_ = never;
     bool hasStored_ = false; ///< In this step.

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/incidents/advice.h"
+#include "core/incidents/telling.h"
+
+#include <future>
+
+namespace stillgreen::notify {
+
+/// Looks up advice for a message on a thread of its own, so that a handbook on a share that hangs cannot hold
+/// up an alert. It is for one thread at a time.
+class Adviser {
+public:
+    explicit Adviser(Ledger ledger) : workspace_(Workspace::of(std::move(ledger))) {}
+
+    /// By lane, for the open incidents that a message tells of in full. Empty if that takes over two seconds,
+    /// or while an earlier lookup has still not returned.
+    [[nodiscard]] std::map<std::string, Advice> adviceOn(const Difference& difference, const Times& times);
+
+private:
+    Workspace workspace_;
+    Indexer indexer_;
+    std::future<std::vector<Advice>> lookup_; ///< Last, since it waits for what uses the others.
+};
+
+} // namespace stillgreen::notify
