@@ -1,5 +1,6 @@
 #include "ui/pages/inspector.h"
 
+#include "app/incidents/advice.h"
 #include "app/lanes/answers.h"
 #include "app/lanes/cautions.h"
 #include "app/lanes/words.h"
@@ -15,13 +16,14 @@ namespace stillgreen::ui {
 Inspector::Inspector(Session& session, Destinations destinations)
     : session_(session), pause_(named("Pause", new QPushButton("Pause…"))),
       resume_(button("Resume", [this] { session_.mark(EventKind::Resume, lane_); })) {
-    chain_->onRecord = std::move(destinations.record);
+    chain_->onRecord = advice_->onRecord = std::move(destinations.record);
     decisions_->onRecord = std::move(destinations.decision);
     buildPauseMenu();
     setLayout(column({named(
         "Inspector",
         scrolling(column(
             {column({row({glyph_, {title_, 1}}, 10), summary_, cautions_, row({pause_, resume_, spring})}),
+             column({adviceHeading_, named("What to read", advice_)}, 10),
              column({decisionsHeading_, named("Decisions on this lane", decisions_)}, 10),
              column({chainHeading_, chain_}, 10), column({textHeading_, named("Output", text_)}),
              column({runsHeading_, named("Recent runs", runs_)}, 4), spring},
@@ -81,6 +83,39 @@ void Inspector::presentDecisions(const LaneVerdict* verdict) {
     decisions_->present(links);
 }
 
+void Inspector::presentAdvice(const LaneVerdict* verdict) {
+    const auto show = [this](const std::vector<EvidenceLink>& links) {
+        adviceHeading_->present(links.empty() ? "" : "WHAT TO READ");
+        advice_->setVisible(!links.empty());
+        advice_->present(links);
+    };
+    const auto subject = verdict != nullptr
+                             ? std::tuple(session_.follower().get(), verdict->lane->id(), verdict->reason)
+                             : decltype(adviceIsFor_)();
+    if (std::exchange(adviceIsFor_, subject) != subject || verdict == nullptr) {
+        adviceIsAsOf_ = {};
+        show({});
+    }
+    if (verdict == nullptr)
+        return;
+    const std::shared_ptr<const Status> status = session_.status();
+    const decltype(adviceIsAsOf_) asOf{session_.timeline().get(),
+                                       std::chrono::floor<std::chrono::minutes>(status->times.asOf)};
+    if (std::exchange(adviceIsAsOf_, asOf) == asOf)
+        return;
+    // The status keeps alive what the verdict points to.
+    advising_.start(
+        [status, judged = *verdict, timeline = session_.timeline(), follower = session_.follower()] {
+            return linksOf(
+                adviceFor({&judged, 1}, timeline->workspace, follower->indexer(), status->times).front(),
+                status->times);
+        },
+        [this, show, subject](const std::vector<EvidenceLink>& links) {
+            if (subject == adviceIsFor_)
+                show(links);
+        });
+}
+
 void Inspector::presentNothing() {
     title_->present("");
     summary_->present("Select a lane to see how we know its state.");
@@ -102,6 +137,7 @@ void Inspector::present(const EvidenceChain& chain, const LaneVerdict* verdict) 
     const bool hasRuns = runs_->present(verdict != nullptr ? verdict->lane : nullptr,
                                         verdict != nullptr ? session_.status()->times : Times());
     presentDecisions(verdict);
+    presentAdvice(verdict);
     runsHeading_->present(hasRuns ? "RECENT RUNS" : "");
 
     chainHeading_->present(chain.links.empty() ? "" : "HOW WE KNOW");

@@ -22,6 +22,8 @@ public:
 private:
     void buildPauseMenu();
     void presentDecisions(const LaneVerdict* verdict);
+    /// Looks it up on a worker, unless it has just done so.
+    void presentAdvice(const LaneVerdict* verdict);
     void present(const EvidenceChain& chain, const LaneVerdict* verdict);
 
     Session& session_;
@@ -37,6 +39,11 @@ private:
     RecentRuns* runs_ = new RecentRuns;
     Label* decisionsHeading_ = new OneLine(Type::Caption, Tone::Muted);
     ChainView* decisions_ = new ChainView;
+    Label* adviceHeading_ = new OneLine(Type::Caption, Tone::Muted);
+    ChainView* advice_ = new ChainView;
+    LatestJob advising_;
+    std::tuple<const Follower*, std::string, Reason> adviceIsFor_;
+    std::pair<const Timeline*, Instant> adviceIsAsOf_;
     QPushButton* pause_;
     QPushButton* resume_;
     std::string lane_;
