@@ -293,6 +293,10 @@ TEST(Action, FailsByTheClockAndSaysWhyInTheSummary) {
     // Healthy at its own instant, which is long past.
     EXPECT_EQ(run("INPUT_SNAPSHOT=" + samplePath("all-healthy")), 1);
     EXPECT_EQ(run("INPUT_RECORDS=" + harness::sourcePath("snapshots/samples/handbook")), 1);
+    box.write("docs/old.md", "---\nowner: storage\ndate: 2020-01-01\n---\nText.\n");
+    EXPECT_EQ(run("INPUT_PAGES=docs"), 0);
+    EXPECT_EQ(run("INPUT_PAGES=docs INPUT_VALID_FOR=365d"), 1);
+    EXPECT_THAT(box.read("summary"), HasSubstr("| storage | old.md |"));
     EXPECT_EQ(run("INPUT_RECORDS=typo"), 1);
     EXPECT_THAT(box.read("summary"), HasSubstr("typo"));
     EXPECT_EQ(run(""), 2);

@@ -10,8 +10,9 @@ failures=0
 judge() {
     local title=$1 command=$2 input=$3 status=0 outcome report errors
     [[ -n $input ]] || return 0
+    shift 3
     errors=$(mktemp)
-    report=$("$program" "$command" --as-of now --format markdown -- "$input" 2>"$errors") || status=$?
+    report=$("$program" "$command" --as-of now --format markdown "$@" -- "$input" 2>"$errors") || status=$?
     case $status in
     0) outcome=passed ;;
     1) outcome=failed ;;
@@ -34,10 +35,11 @@ judge() {
 
 judge Decisions stale "${INPUT_DECISIONS:-}"
 judge Records validate "${INPUT_RECORDS:-}"
+judge Pages validate "${INPUT_PAGES:-}" --pages ${INPUT_VALID_FOR:+--valid-for "$INPUT_VALID_FOR"}
 judge Snapshot status "${INPUT_SNAPSHOT:-}"
 
 if ((checks == 0)); then
-    echo '::error title=Stillgreen::There is nothing to check. Give decisions, records or snapshot.'
+    echo '::error title=Stillgreen::There is nothing to check. Give decisions, records, pages or snapshot.'
     exit 2
 fi
 ((failures == 0))
