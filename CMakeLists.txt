@@ -18,13 +18,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
-# stillgreen_module([USES ...] [PRIVATE ...])
+# stillgreen_module([USES ...] [PRIVATE ...] [LOADS ...])
 #
 # Makes this folder's sources, but for a main.cpp, a static library named after the folder: core/time
 # is core-time. It sees only its own headers and those of the modules it USES, so an #include against
-# the arrows of docs/architecture.md does not compile.
+# the arrows of docs/architecture.md does not compile. Of a library that it LOADS it gets the headers
+# alone, and calls it as core/base/lazy_library.h shows.
 function(stillgreen_module)
-  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "USES;PRIVATE;LOADS")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE / - name ${folder})
   set(view ${PROJECT_BINARY_DIR}/include/${name})
@@ -37,6 +38,9 @@ function(stillgreen_module)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} PUBLIC ${module_USES} PRIVATE ${module_PRIVATE})
+  foreach(library IN LISTS module_LOADS)
+    target_include_directories(${name} SYSTEM PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
+  endforeach()
 endfunction()
 
 set(CMAKE_INSTALL_DOCDIR share/doc/stillgreen CACHE PATH "The manual")

@@ -17,7 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # Libraries are found by dpkg-shlibdeps. These are what no symbol shows.
 set(CPACK_DEBIAN_COMMAND_PACKAGE_NAME stillgreen)
-set(CPACK_DEBIAN_COMMAND_PACKAGE_DEPENDS "tzdata, ca-certificates")
+set(CPACK_DEBIAN_COMMAND_PACKAGE_DEPENDS "tzdata, ca-certificates, libcurl4 (>= 7.85), libmicrohttpd12, libpq5")
 set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SUGGESTS stillgreen-console)
 set(CPACK_DEBIAN_COMMAND_DESCRIPTION "The command, its MCP and HTTP servers, and the C++ library. It needs no Qt.")

@@ -55,6 +55,8 @@ int dispatch(std::vector<std::string> arguments) {
     Result<int> status = exitProblem;
     try {
         status = run(std::move(arguments));
+    } catch (const Refusal& refusal) {
+        status = fail(refusal.problem());
     } catch (const std::bad_alloc&) {
         status = fail(ProblemCode::Limit, "there is not enough memory for this input",
                       "Split it into smaller files.");

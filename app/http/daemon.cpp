@@ -1,5 +1,6 @@
 #include "app/http/daemon.h"
 
+#include "core/base/lazy_library.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -15,6 +16,8 @@
 #include <netdb.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#define LIBMHD(function) LAZY("libmicrohttpd.so.12", function)
 
 namespace stillgreen::web {
 namespace {
@@ -41,13 +44,13 @@ struct Exchange {
 };
 
 int socketOf(MHD_Connection* connection) {
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return LIBMHD(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 std::string peerOf(MHD_Connection* connection) {
     std::array<char, NI_MAXHOST> name{};
     const sockaddr* address =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+        LIBMHD(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     ::getnameinfo(address, address->sa_family == AF_INET6 ? sizeof(sockaddr_in6) : sizeof(sockaddr_in),
                   name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
     return name.data();
@@ -69,21 +72,21 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
         return MHD_YES;
     };
     for (const MHD_ValueKind kind : {MHD_HEADER_KIND, MHD_GET_ARGUMENT_KIND})
-        MHD_get_connection_values(connection, kind, keep, &request);
+        LIBMHD(MHD_get_connection_values)(connection, kind, keep, &request);
     return request;
 }
 
 MHD_Result send(MHD_Connection* connection, Reply reply) {
     MHD_Response* response =
-        MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
+        LIBMHD(MHD_create_response_from_buffer)(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
     if (response == nullptr)
         return MHD_NO;
     // A green that a cache kept is what this program exists to prevent.
     reply.headers.insert({{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
     for (const auto& [name, value] : reply.headers)
-        MHD_add_response_header(response, name.c_str(), value.c_str());
-    const MHD_Result queued = MHD_queue_response(connection, reply.status, response);
-    MHD_destroy_response(response);
+        LIBMHD(MHD_add_response_header)(response, name.c_str(), value.c_str());
+    const MHD_Result queued = LIBMHD(MHD_queue_response)(connection, reply.status, response);
+    LIBMHD(MHD_destroy_response)(response);
     return queued;
 }
 
@@ -148,7 +151,7 @@ struct Daemon::Callbacks {
 Daemon::Daemon(Descriptor socket, Router& router, Certificate certificate)
     : router_(router), certificate_(std::move(certificate)) {
     const bool isSecure = !certificate_.key.empty();
-    daemon_ = MHD_start_daemon(
+    daemon_ = LIBMHD(MHD_start_daemon)(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC |
             (isSecure ? MHD_USE_TLS : 0),
         0, nullptr, nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
@@ -169,10 +172,10 @@ Daemon::Daemon(Descriptor socket, Router& router, Certificate certificate)
 }
 
 Daemon::~Daemon() {
-    const Descriptor listening(MHD_quiesce_daemon(daemon_));
+    const Descriptor listening(LIBMHD(MHD_quiesce_daemon)(daemon_));
     for (const Deadline deadline(std::chrono::seconds(5)); answering_ > 0 && !deadline.passed();)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    MHD_stop_daemon(daemon_);
+    LIBMHD(MHD_stop_daemon)(daemon_);
 }
 
 void Daemon::setDeadline(int socket, std::optional<Deadline> deadline) {

@@ -1,5 +1,6 @@
 #include "core/postgres/connection.h"
 
+#include "core/base/lazy_library.h"
 #include "core/base/text.h"
 #include "core/postgres/url.h"
 #include "core/time/duration.h"
@@ -13,6 +14,8 @@
 
 #include <poll.h>
 
+#define LIBPQ(function) LAZY("libpq.so.5", function)
+
 namespace stillgreen::postgres {
 namespace {
 
@@ -24,12 +27,12 @@ namespace {
 
 /// Refuses settings that libpq cannot read, since its own message would quote them, password and all.
 std::int64_t hostsIn(const std::string& settings) {
-    PQconninfoOption* options = PQconninfoParse(settings.c_str(), nullptr);
+    PQconninfoOption* options = LIBPQ(PQconninfoParse)(settings.c_str(), nullptr);
     std::int64_t hosts = options != nullptr ? 1 : 0;
     for (const PQconninfoOption* each = options; each != nullptr && each->keyword != nullptr; ++each)
         if (each->val != nullptr && isOneOf(each->keyword, "host hostaddr"))
             hosts = std::max<std::int64_t>(hosts, std::ssize(split(each->val, ",")));
-    PQconninfoFree(options);
+    LIBPQ(PQconninfoFree)(options);
     if (hosts == 0 || (contains(settings, "://") && !isUnambiguous(settings)))
         refuse("this is not a connection that libpq can read",
                "Write postgresql://USER@HOST:PORT/DATABASE, with %40 for an @ inside a part. Keep the "
@@ -46,24 +49,24 @@ std::string adviceFor(std::string_view state) {
 } // namespace
 
 int Row::columns() const {
-    return PQnfields(result_);
+    return LIBPQ(PQnfields)(result_);
 }
 
 bool Row::isNull(int column) const {
-    return PQgetisnull(result_, index_, column) == 1;
+    return LIBPQ(PQgetisnull)(result_, index_, column) == 1;
 }
 
 std::string_view Row::text(int column) const {
-    return {PQgetvalue(result_, index_, column),
-            static_cast<std::size_t>(PQgetlength(result_, index_, column))};
+    return {LIBPQ(PQgetvalue)(result_, index_, column),
+            static_cast<std::size_t>(LIBPQ(PQgetlength)(result_, index_, column))};
 }
 
 void Connection::Closer::operator()(pg_conn* handle) const {
-    PQfinish(handle);
+    LIBPQ(PQfinish)(handle);
 }
 
 void Connection::Closer::operator()(pg_result* result) const {
-    PQclear(result);
+    LIBPQ(PQclear)(result);
 }
 
 // Only libpq's blocking call moves on from a silent host to the next, and neither kind bounds the lookup
@@ -78,7 +81,7 @@ Connection::Connection(const std::string& settings, Duration timeout) : timeout_
                                                    "client_encoding", nullptr};
             const std::array<const char*, 5> values{"stillgreen", each.c_str(), settings.c_str(), "UTF8",
                                                     nullptr};
-            return std::unique_ptr<pg_conn, Closer>(PQconnectdbParams(names.data(), values.data(), 1));
+            return std::unique_ptr<pg_conn, Closer>(LIBPQ(PQconnectdbParams)(names.data(), values.data(), 1));
         });
     auto connected = connect.get_future();
     std::thread thread(std::move(connect));
@@ -88,14 +91,15 @@ Connection::Connection(const std::string& settings, Duration timeout) : timeout_
     }
     thread.join();
     handle_ = connected.get();
-    require(PQstatus(handle_.get()) == CONNECTION_OK);
-    PQsetNoticeProcessor(
+    require(LIBPQ(PQstatus)(handle_.get()) == CONNECTION_OK);
+    LIBPQ(PQsetNoticeProcessor)
+    (
         handle_.get(), [](void*, const char*) {}, nullptr);
-    require(PQsetnonblocking(handle_.get(), 1) == 0);
+    require(LIBPQ(PQsetnonblocking)(handle_.get(), 1) == 0);
 }
 
 void Connection::execute(const std::string& sql, const Visitor& visit) {
-    require(PQsendQuery(handle_.get(), sql.c_str()) == 1);
+    require(LIBPQ(PQsendQuery)(handle_.get(), sql.c_str()) == 1);
     readRows(visit);
 }
 
@@ -110,83 +114,83 @@ void Connection::query(const char* sql, const std::vector<Parameter>& parameters
         lengths.push_back(static_cast<int>(bytes.size()));
         formats.push_back(type == Type::Inferred ? 0 : 1);
     }
-    require(PQsendQueryParams(handle_.get(), sql, static_cast<int>(types.size()), types.data(), values.data(),
-                              lengths.data(), formats.data(), 1) == 1);
+    require(LIBPQ(PQsendQueryParams)(handle_.get(), sql, static_cast<int>(types.size()), types.data(),
+                                     values.data(), lengths.data(), formats.data(), 1) == 1);
     readRows(visit);
 }
 
 void Connection::copy(const char* sql, const Values& rows) {
-    require(PQsendQuery(handle_.get(), sql) == 1);
+    require(LIBPQ(PQsendQuery)(handle_.get(), sql) == 1);
     flush();
     nextResult();
     constexpr std::size_t piece = std::size_t{1} << 16U;
     const std::string bytes = rows.asCopy();
     for (std::size_t done = 0; done < bytes.size(); done += piece) {
-        require(PQputCopyData(handle_.get(), bytes.data() + done,
-                              static_cast<int>(std::min(piece, bytes.size() - done))) == 1);
+        require(LIBPQ(PQputCopyData)(handle_.get(), bytes.data() + done,
+                                     static_cast<int>(std::min(piece, bytes.size() - done))) == 1);
         flush();
     }
-    require(PQputCopyEnd(handle_.get(), nullptr) == 1);
+    require(LIBPQ(PQputCopyEnd)(handle_.get(), nullptr) == 1);
     readRows({});
 }
 
 bool Connection::awaitNotification(Deadline deadline) {
     bool notified = false;
     do {
-        require(PQconsumeInput(handle_.get()) == 1);
-        while (PGnotify* notification = PQnotifies(handle_.get())) {
-            PQfreemem(notification);
+        require(LIBPQ(PQconsumeInput)(handle_.get()) == 1);
+        while (PGnotify* notification = LIBPQ(PQnotifies)(handle_.get())) {
+            LIBPQ(PQfreemem)(notification);
             notified = true;
         }
-    } while (!notified && deadline.await(PQsocket(handle_.get()), POLLIN));
+    } while (!notified && deadline.await(LIBPQ(PQsocket)(handle_.get()), POLLIN));
     return notified;
 }
 
 std::string Connection::serverVersion() const {
     constexpr int major = 10'000;
-    return fmt::format("{}.{}", PQserverVersion(handle_.get()) / major,
-                       PQserverVersion(handle_.get()) % major);
+    return fmt::format("{}.{}", LIBPQ(PQserverVersion)(handle_.get()) / major,
+                       LIBPQ(PQserverVersion)(handle_.get()) % major);
 }
 
 void Connection::await(short events, Deadline deadline) const {
-    if (!deadline.await(PQsocket(handle_.get()), events))
+    if (!deadline.await(LIBPQ(PQsocket)(handle_.get()), events))
         refuse("no answer within " + formatDuration(timeout_), "Check the server and the network.");
 }
 
 void Connection::flush() {
-    for (int unsent = PQflush(handle_.get()); unsent != 0; unsent = PQflush(handle_.get())) {
+    for (int unsent = LIBPQ(PQflush)(handle_.get()); unsent != 0; unsent = LIBPQ(PQflush)(handle_.get())) {
         require(unsent > 0);
         await(POLLIN | POLLOUT, Deadline(timeout_));
-        require(PQconsumeInput(handle_.get()) == 1);
+        require(LIBPQ(PQconsumeInput)(handle_.get()) == 1);
     }
 }
 
 std::unique_ptr<pg_result, Connection::Closer> Connection::nextResult() {
-    while (PQisBusy(handle_.get()) == 1) {
+    while (LIBPQ(PQisBusy)(handle_.get()) == 1) {
         await(POLLIN, Deadline(timeout_));
-        require(PQconsumeInput(handle_.get()) == 1);
+        require(LIBPQ(PQconsumeInput)(handle_.get()) == 1);
     }
-    std::unique_ptr<pg_result, Closer> result(PQgetResult(handle_.get()));
-    if (result && PQresultStatus(result.get()) == PGRES_FATAL_ERROR) {
-        const char* message = PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
-        const char* state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
-        refuse(message != nullptr ? message : PQresultErrorMessage(result.get()),
+    std::unique_ptr<pg_result, Closer> result(LIBPQ(PQgetResult)(handle_.get()));
+    if (result && LIBPQ(PQresultStatus)(result.get()) == PGRES_FATAL_ERROR) {
+        const char* message = LIBPQ(PQresultErrorField)(result.get(), PG_DIAG_MESSAGE_PRIMARY);
+        const char* state = LIBPQ(PQresultErrorField)(result.get(), PG_DIAG_SQLSTATE);
+        refuse(message != nullptr ? message : LIBPQ(PQresultErrorMessage)(result.get()),
                adviceFor(state != nullptr ? state : ""));
     }
     return result;
 }
 
 void Connection::readRows(const Visitor& visit) {
-    PQsetSingleRowMode(handle_.get());
+    LIBPQ(PQsetSingleRowMode)(handle_.get());
     flush();
     while (const auto result = nextResult())
-        for (int index = 0; visit && index < PQntuples(result.get()); ++index)
+        for (int index = 0; visit && index < LIBPQ(PQntuples)(result.get()); ++index)
             visit(Row(result.get(), index));
 }
 
 void Connection::require(bool succeeded) const {
     if (!succeeded)
-        refuse(PQerrorMessage(handle_.get()),
+        refuse(LIBPQ(PQerrorMessage)(handle_.get()),
                "Check that the server is running, and the role, the password and the database.");
 }
 
