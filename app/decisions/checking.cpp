@@ -42,11 +42,8 @@ std::vector<Premise> doubtfulDecisions(const EntryState& entryState) {
 class Checker {
 public:
     Checker(const Workspace& workspace, std::span<const std::string> references, const CheckOptions& options)
-        : workspace_(workspace.ledger() != nullptr
-                         ? Workspace::of(workspace.ledger()->until(Deadline(options.budget)))
-                         : workspace),
-          references_(references), options_(options), prober_(proberFor(workspace.ledger(), options)),
-          probed_(options.alreadyProbed) {}
+        : workspace_(workspace.until(Deadline(options.budget))), references_(references), options_(options),
+          prober_(proberFor(workspace.ledger(), options)), probed_(options.alreadyProbed) {}
 
     Result<CheckResult> run() && {
         TRY(read());

@@ -181,6 +181,12 @@ Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
     return set;
 }
 
+Workspace Workspace::until(Deadline deadline) const {
+    Workspace hurried = *this;
+    hurried.ledger_ = ledger_ ? std::make_shared<const Ledger>(ledger_->until(deadline)) : nullptr;
+    return hurried;
+}
+
 Workspace Workspace::with(std::vector<RecordVersion> versions) const {
     Workspace grown = *this;
     grown.versions_ = std::make_shared<const std::vector<RecordVersion>>(std::move(versions));

@@ -69,6 +69,8 @@ public:
 
     /// The same, and a record for each finished run that has none. It reads a ledger whole.
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> recordsAndReceipts() const;
+    /// A copy that waits for a ledger only until `deadline`.
+    [[nodiscard]] Workspace until(Deadline deadline) const;
     /// A ledger as it would be with these stored too.
     [[nodiscard]] Workspace with(std::vector<RecordVersion> versions) const;
     /// Every version of every record that was ingested, in order.
