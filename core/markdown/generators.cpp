@@ -14,7 +14,8 @@ constexpr auto npos = std::string_view::npos;
 constexpr std::size_t longestTag = 1000;
 
 /// What opens and closes a tag that is not shown. Longer openings come first.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 11> tags{{{"{{<", ">}}"},
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> tags{{{"<%", "%>"},
+                                                                              {"{{<", ">}}"},
                                                                               {"{{%", "%}}"},
                                                                               {"{{", "}}"},
                                                                               {"{%", "%}"},
@@ -123,7 +124,7 @@ private:
             else if (const std::size_t tag = tagLength(rest_); tag > 0)
                 drop(tag);
             else
-                keep(std::min(rest_.find_first_of("`{[\n", 1), rest_.size()));
+                keep(std::min(rest_.find_first_of("`{[<\n", 1), rest_.size()));
         }
         keep(rest_.empty() ? 0 : 1);
     }

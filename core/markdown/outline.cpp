@@ -132,7 +132,8 @@ private:
             addHtml(text);
         else if (type == MD_TEXT_ENTITY)
             block_ += textOfEntity(text);
-        else if (type == MD_TEXT_NORMAL || type == MD_TEXT_CODE)
+        // An image in a heading is a badge or a logo.
+        else if ((type == MD_TEXT_NORMAL || type == MD_TEXT_CODE) && (level_ == 0 || images_ == 0))
             block_ += text;
         else
             block_ += ' ';

@@ -87,7 +87,7 @@ void GitDates::catchUp() {
     const std::string log = ask({"log", "--reverse", "--topo-order", "--root", "-z", "--format=%H %at",
                                  "--name-status", "-M100%", "--relative", "--no-color", "--encoding=UTF-8",
                                  earlier.head.empty() ? head_ : earlier.head + ".." + head_, "--",
-                                 ":(icase)*.md", ":(icase)*.mdx", ":(icase)*.markdown"});
+                                 ":(icase)*.md", ":(icase)*.mdx", ":(icase)*.markdown", "*.md.erb"});
     Dates dates(earlier.dates.begin(), earlier.dates.end());
     applyLog(log, shallowCommits_, dates);
     if (fault_.empty())

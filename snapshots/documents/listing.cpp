@@ -168,7 +168,8 @@ std::string Listing::pathOf(std::string_view relative) const {
 
 bool isMarkdown(std::string_view path, bool withPages) {
     const std::string extension = asciiLower(path.substr(std::min(path.rfind('.'), path.size())));
-    return extension == ".md" || extension == ".markdown" || (withPages && extension == ".mdx");
+    return extension == ".md" || extension == ".markdown" ||
+           (withPages && (extension == ".mdx" || path.ends_with(".md.erb")));
 }
 
 bool holdsDocuments(const std::string& path) {

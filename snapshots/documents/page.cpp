@@ -96,7 +96,8 @@ public:
             .page = {static_cast<std::uint32_t>(source_.firstLine)}};
         page.validUntil = validUntil(page.dated());
         page.sources = {sourceOfPage(page.id, page.updatedAt)};
-        const std::string status = asciiLower(textAt("status", statusWrittenIn(outline)));
+        std::string status = asciiLower(textAt("status", statusWrittenIn(outline)));
+        status.erase(status.begin(), std::ranges::find_if(status, isAsciiLetter));
         if (status.starts_with("deprecated"))
             page.page.status = "deprecated";
         else if (status.starts_with("superseded") || status.starts_with("superceded"))
