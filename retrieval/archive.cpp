@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The file is a random seed, then frames. The frames' pages, joined, hold the number of arrays, the size of
+// The file is a random salt, then frames. The frames' pages, joined, hold the number of arrays, the size of
 // each, and then the arrays, each at a multiple of 8.
 namespace stillgreen::retrieval {
 namespace {
@@ -33,7 +33,7 @@ struct Archive::Frame {
     std::array<char, pageSize> page;
     std::uint64_t checksum;
 
-    /// The seed and the number tie a page to its file and its place.
+    /// The seed, which comes from the salt and the path, and the number tie a page to its file and its place.
     std::uint64_t expectedChecksum(std::uint64_t seed, std::size_t number) const {
         return checksumOf({page.data(), page.size()}, seed + number);
     }
@@ -47,8 +47,9 @@ bool Archive::write(const std::string& path, std::span<const std::string_view> a
     // Not synced: what a crash leaves behind fails its checksums.
     std::string draft = path + ".XXXXXX";
     const Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
-    const std::uint64_t seed = std::uint64_t{std::random_device()()} << 32U;
-    bool isWritten = file && writeAll(file.number(), bytesIn(&seed, 1));
+    const std::uint64_t salt = std::random_device()();
+    bool isWritten = file && writeAll(file.number(), bytesIn(&salt, 1));
+    const std::uint64_t seed = checksumOf(path, salt);
 
     std::vector<Frame> frames;
     std::size_t pages = 0;
@@ -91,6 +92,7 @@ Archive::Archive(const std::string& path) : file_(::open(path.c_str(), O_RDONLY 
     if (!file_ || ::fstat(file_.number(), &status) != 0 || status.st_size % sizeof(Frame) != sizeof seed_ ||
         ::pread(file_.number(), &seed_, sizeof seed_, 0) != sizeof seed_)
         throw Damaged();
+    seed_ = checksumOf(path, seed_);
     isLoaded_ = std::vector<std::atomic<bool>>(status.st_size / sizeof(Frame));
     const std::size_t size = isLoaded_.size() * pageSize;
     void* const memory =

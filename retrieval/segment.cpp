@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 #include <numeric>
 #include <random>
 
@@ -147,38 +148,53 @@ private:
         segment_.codes_.items.resize(next.codes);
     }
 
+    /// Postings land all over the arrays, so all that is needed of a term is kept in one cache line.
+    struct Cursor {
+        Offsets next;
+        std::uint16_t codeBytes = 1;
+        std::int16_t window = -1;
+    };
+
     void fill() {
         const Scorer scorer(totals_);
-        std::vector<Offsets> cursors = segment_.offsets_.items;
+        std::vector<Cursor> cursors;
+        for (std::size_t term = 0; term < states_.size(); ++term)
+            cursors.push_back({segment_.offsets_[term], static_cast<std::uint16_t>(states_[term].codeBytes)});
         for (std::size_t record = 0, position = 0; record < recordEnds_.size(); ++record) {
-            const auto window = static_cast<std::uint8_t>(record / windowSize);
+            const Entry& entry = segment_.entry(record);
+            // A record's terms have few different counts among them, and those have the lowest codes.
+            std::array<std::uint16_t, 16> commonCeilings{};
             for (; position < recordEnds_[record]; ++position) {
                 const auto [term, code] = postings_[position];
-                Offsets& cursor = cursors[term];
-                if (cursor.blocks == segment_.offsets_.items[term].blocks ||
-                    segment_.blocks_.items[cursor.blocks - 1].window != window)
-                    segment_.blocks_.items[cursor.blocks++].window = window;
-                else
-                    ++segment_.blocks_.items[cursor.blocks - 1].lastPosting;
-
-                const double saturation =
-                    scorer.saturation(segment_.countTable_.items[code], segment_.entry(record).lengths,
-                                      segment_.entry(record).kind);
-                std::uint16_t& ceiling = segment_.blocks_.items[cursor.blocks - 1].ceiling;
-                ceiling = std::max(ceiling, static_cast<std::uint16_t>(saturation * 65535 + 1));
-                segment_.places_.items[cursor.places++] = static_cast<std::uint8_t>(record % windowSize);
-                for (std::uint32_t byte = states_[term].codeBytes; byte > 0; --byte)
-                    segment_.codes_.items[cursor.codes++] =
-                        static_cast<std::uint8_t>(code >> (8 * (byte - 1)));
+                std::uint16_t rareCeiling = 0;
+                std::uint16_t& ceiling = code < commonCeilings.size() ? commonCeilings.at(code) : rareCeiling;
+                if (ceiling == 0)
+                    ceiling = static_cast<std::uint16_t>(
+                        scorer.saturation(segment_.countTable_[code], entry.lengths, entry.kind) * 65535 + 1);
+                post(cursors[term], record, code, ceiling);
             }
         }
+    }
+
+    void post(Cursor& cursor, std::size_t record, std::uint32_t code, std::uint16_t ceiling) {
+        const auto window = static_cast<std::uint8_t>(record / windowSize);
+        if (std::exchange(cursor.window, window) != window) {
+            segment_.blocks_.items[cursor.next.blocks++] = {window, 0, ceiling};
+        } else {
+            Block& block = segment_.blocks_.items[cursor.next.blocks - 1];
+            ++block.lastPosting;
+            block.ceiling = std::max(block.ceiling, ceiling);
+        }
+        segment_.places_.items[cursor.next.places++] = static_cast<std::uint8_t>(record % windowSize);
+        for (std::uint32_t byte = cursor.codeBytes; byte > 0; --byte)
+            segment_.codes_.items[cursor.next.codes++] = static_cast<std::uint8_t>(code >> (8 * (byte - 1)));
     }
 
     Segment& segment_;
     Totals totals_;
     std::vector<TermState> states_;
     std::vector<std::pair<std::uint32_t, Counts>> inRecord_;
-    std::vector<Posting> postings_;
+    std::deque<Posting> postings_; ///< A vector would need twice the memory as it grew.
     std::vector<std::size_t> recordEnds_;
     TermTable distinctCounts_;
     std::vector<std::size_t> uses_;
@@ -224,13 +240,20 @@ Segment::Segment(const std::shared_ptr<const Archive>& archive) {
 }
 
 bool Segment::save(const std::string& path) const {
+    // Packing twice costs less than the fresh memory of a buffer that keeps growing.
     Texts fresh;
     std::string bytes;
-    for (const Record& record : records_) {
+    const auto bytesOf = [&](const Record& record) -> const std::string& {
         bytes.clear();
         pack(bytes, record);
-        fresh.add(bytes);
-    }
+        return bytes;
+    };
+    std::size_t total = 0;
+    for (const Record& record : records_)
+        total += bytesOf(record).size();
+    fresh.text.items.reserve(total);
+    for (const Record& record : records_)
+        fresh.add(bytesOf(record));
     const Texts& records = owner_ ? fresh : packedRecords_;
     std::vector<std::string_view> arrays;
     forEachColumn(*this, [&](const auto& column) { arrays.push_back(column.bytes()); });

@@ -1,10 +1,12 @@
 #include "retrieval/term_table.h"
 
+#include "core/base/checksum.h"
+
 namespace stillgreen::retrieval {
 
 std::size_t TermTable::slotOf(std::string_view wanted) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = std::hash<std::string_view>()(wanted) & mask;
+    std::size_t slot = checksumOf(wanted) & mask;
     while (slots_[slot] != vacant && term(slots_[slot]) != wanted)
         slot = (slot + 1) & mask;
     return slot;

@@ -118,8 +118,6 @@ KeptIndex IndexCache::load(bool whole) const try {
                              ? nullptr
                              : std::make_shared<const Index::Removed>(unpacked<Index::Removed>(removed)),
                          totals});
-        if (parts.back().segment->identity() != identity)
-            return {};
     }
     ::utimensat(AT_FDCWD, folder_.c_str(), nullptr, 0);
     return {Index(std::move(parts)), std::move(head.omissions), std::move(head.revision), arrayAt(1)};
