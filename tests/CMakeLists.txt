@@ -4,6 +4,9 @@ include(GoogleTest)
 
 add_subdirectory(fuzz)
 
+# What a test indexes in its own process stays out of the developer's cache.
+set(cache XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
 # The tests' own code is not worth optimising, and compiles twice as fast without.
 add_compile_options(-O0)
 
@@ -20,7 +23,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.cpp core/*.cpp evals/*.cpp ret
 add_executable(stillgreen-tests ${sources} fuzz/replay_test.cpp)
 target_link_libraries(stillgreen-tests PRIVATE app-cli embed fuzz-targets test-support GTest::gtest_main)
 add_dependencies(stillgreen-tests stillgreen stillgreen-eval stillgreen-example)
-gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT ${cache})
 
 if(STILLGREEN_CONSOLE)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
@@ -28,5 +31,5 @@ if(STILLGREEN_CONSOLE)
   add_executable(stillgreen-console-tests ${sources})
   target_link_libraries(stillgreen-console-tests PRIVATE test-support ui Qt6::Test)
   add_dependencies(stillgreen-console-tests stillgreen stillgreen-console)
-  gtest_discover_tests(stillgreen-console-tests DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(stillgreen-console-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT ${cache})
 endif()

@@ -1,4 +1,5 @@
 #include "app/records/search.h"
+#include "core/evidence/record_json.h"
 #include "tests/support/fleets.h"
 #include "tests/support/ledgers.h"
 #include "tests/support/properties.h"
@@ -126,22 +127,52 @@ TEST_P(Following, JudgesOnlyTheLanesThatAreTouchedOrDue) {
     EXPECT_EQ(follower.live().summary().count(LaneState::Missing), 1U);
 }
 
+/// Every record of an index, whole, in order.
+std::set<std::string> contentsOf(const SearchIndex& index) {
+    std::set<std::string> lines;
+    index.postings.forEach(
+        [&](const retrieval::Place& place) { lines.insert(json::compact(toJson(place.record()))); });
+    return lines;
+}
+
+TEST_P(Following, ACachedIndexThatReadsOnlyRecentRunsHoldsWhatAFreshOneDoes) {
+    checkProperty(GetParam() == "SQLite" ? 50 : 8, [&] {
+        // Mostly in time order, since a late event has its lane read from further back.
+        std::vector<Event> events = anyEvents();
+        std::ranges::stable_sort(events, {}, [](const Event& event) { return instantOf(event); });
+        for (int late = events.empty() ? 0 : anyInt(0, 3); late > 0; --late)
+            std::swap(events[anyInt(0, static_cast<int>(events.size()) - 1)],
+                      events[events.size() * (late + 3) / 7]);
+        ledger = fresh();
+        const Workspace workspace = Workspace::of(ledger);
+        for (auto next = events.begin(); next != events.end();) {
+            const auto last = next + std::min<std::ptrdiff_t>(anyInt(1, 3), events.end() - next);
+            orRefuse(ledger.append({std::exchange(next, last), last}, later()));
+            require(contentsOf(orRefuse(Indexer().everythingIn(workspace))) ==
+                        contentsOf(orRefuse(searchIndexOf(workspace))),
+                    linesOf({events.begin(), last}));
+        }
+    });
+}
+
 TEST_P(Following, AWriteThatChangesNoRecordKeepsTheSearchIndex) {
-    orRefuse(ledger.append({success("job", at("00:00")), success("other", at("00:00"))}, later()));
+    orRefuse(ledger.append({success("job", at("00:00")), success("other", at("00:00")),
+                            success("third", at("00:00")), success("fourth", at("00:00"))},
+                           later()));
     Follower follower(ledger);
     const SearchIndex before = orRefuse(follower.searchIndex());
     box.environment = {{"STILLGREEN_DB", ledger.location()}};
     box.must({"fact", "add", "a", "is", "1"});
     orRefuse(ledger.append({Mark{EventKind::Seen, "job", at("00:05")}, LogLine{"job", at("00:06"), "hello"}},
                            later()));
-    EXPECT_TRUE(
-        std::ranges::equal(orRefuse(follower.searchIndex()).postings.segments(), before.postings.segments()));
+    EXPECT_EQ(orRefuse(follower.searchIndex()).postings.parts().back().segment,
+              before.postings.parts().back().segment);
 
     orRefuse(ledger.append({success("job", at("01:00"))}, later()));
     const SearchIndex after = orRefuse(follower.searchIndex());
-    EXPECT_EQ(after.postings.segments().front(), before.postings.segments().front());
-    EXPECT_EQ(after.size(), 3U);
-    EXPECT_EQ(before.size(), 2U);
+    EXPECT_EQ(after.postings.parts().front().segment, before.postings.parts().front().segment);
+    EXPECT_EQ(after.size(), 5U);
+    EXPECT_EQ(before.size(), 4U);
 }
 
 TEST_P(Following, NoticesAnotherLedgerInThePlaceOfItsOwn) {

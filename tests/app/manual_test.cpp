@@ -25,6 +25,7 @@ std::vector<std::string> blocksIn(const std::string& text, const std::string& la
 /// Types each line of a page's shell examples, with stand-ins for the reader's own programs and files.
 void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sandbox& box = {}) {
     box.write("runs.csv", "job,status,end\nexport,ok,2026-07-28T08:00Z\n");
+    box.write("docs/backup.md", "# The backup failed\n");
     box.write("status-page.json", R"({"page": {"name": "Status"}, "status": {"indicator": "none"}})");
     box.write(
         "bin/kubectl",
@@ -53,7 +54,7 @@ void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sa
 
 TEST(Manual, TheReadmesExamplesWorkAsTyped) {
     harness::Receiver phone("/");
-    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 11);
+    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 13);
     ASSERT_EQ(phone.accepted().size(), 1U);
     EXPECT_THAT(phone.accepted().front(), HasSubstr("Only a drill."));
     EXPECT_EQ(pick(blocksIn(page("README.md"), "json").at(0),

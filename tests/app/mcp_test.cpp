@@ -42,7 +42,7 @@ struct Mcp : testing::Test {
         EXPECT_EQ(
             pick(finished.out, {"/era", "/tools", "/status/structuredContent/standing",
                                 "/stale/structuredContent/alerts/*/label", "/wrong/isError", "/unknown"}),
-            era + " 25 attention d true -32602");
+            era + " 26 attention d true -32602");
     }
 };
 
@@ -54,6 +54,24 @@ TEST_F(Mcp, ServesTheOfficialClientThatShakesHands) {
 TEST_F(Mcp, ServesTheOfficialStatelessClient) {
     REQUIRE_NODE(20)
     worksWithTheOfficialClient("stateless", "modern");
+}
+
+TEST_F(Mcp, AnAgentReadsTheSectionThatItFound) {
+    box.write(
+        "docs/run/backup.md",
+        "---\ndate: 2020-01-01\n---\n# Backup\n\nAt two.\n\n## Vault full\n\nRaise the [quota](q.md).\n\n"
+        "### By how much\n\nDouble.\n\n## Other\n");
+    box.write("secret.md", "Not in the folder.");
+    arguments = {"mcp", "--in", "docs", "--valid-for", "30d"};
+    EXPECT_EQ(call("search_context", R"({"query":"quotas"})",
+                   {"/matches/0/id", "/matches/0/heading", "/matches/0/state"}),
+              "run/backup.md Vault full degraded");
+    EXPECT_EQ(call("get_record", R"({"recordId":"run/backup.md","section":"Vault full"})",
+                   {"/state", "/sections/*/line", "/content"}),
+              "degraded 4 8 12 16 ## Vault full\n\nRaise the [quota](q.md).\n\n### By how much\n\nDouble.");
+    EXPECT_THAT(
+        exchange(request("tools/call", R"({"name":"get_record","arguments":{"recordId":"../secret.md"}})")),
+        HasSubstr("missing_record"));
 }
 
 TEST_F(Mcp, AgreesOnARevisionOrSaysWhichItKnows) {

@@ -54,6 +54,32 @@ TEST_F(Notify, AMessageAnswersTheFirstFiveQuestions) {
     EXPECT_EQ(receiver.arrivals().size(), 1);
 }
 
+TEST_F(Notify, AMessageSaysWhatToReadAndHowFreshItIs) {
+    box.configure(webhookTo(receiver) + "\nhandbooks: [~/docs]\n");
+    box.write("docs/backup.md", "---\ndate: 2020-01-01\nreview_in: 1 year\n---\nAt two.");
+    box.write("docs/disk.md", "# When a disk is full");
+    box.must({"lane", "add", "backup", "--every", "1d", "--runbook", "backup.md"});
+    box.shell("fail() { stillgreen run backup -- sh -c 'echo disk full; exit 1'; }; fail; "
+              "stillgreen note backup 'Freed 40 GB.'; stillgreen run backup -- true; fail");
+    box.must({"notify"});
+    for (const char* words :
+         {"Runbook: backup.md (careful, it is stale: past review since 1 Jan 2021 · updated ",
+          "Last time: ", "Noted then: Freed 40 GB.", "May help: When a disk is full, disk.md:1"})
+        EXPECT_THAT(lastChanges("text"), HasSubstr(words));
+}
+
+TEST_F(Notify, AHandbookThatHangsDoesNotHoldUpAMessage) {
+    box.configure(webhookTo(receiver) + "\nhandbooks: [~/docs]\n");
+    // Git waits for this pipe until somebody opens its other end.
+    box.shell("git init -q docs; rm docs/.git/config; mkfifo docs/.git/config");
+    box.must({"lane", "add", "backup", "--every", "1d", "--runbook", "backup.md"});
+    box.must({"report", "backup", "failed"});
+    harness::Process sender(box.launch({"notify"}));
+    EXPECT_TRUE(eventually([&] { return contains(lastChanges("text"), "Runbook: backup.md"); }));
+    box.shell("cd docs/.git; exec 3<>config; rm config");
+    EXPECT_EQ(sender.wait(), 0);
+}
+
 TEST_F(Notify, WhatWaitsIsStillOwed) {
     box.configure(replaced(webhookTo(receiver), "0s", "1h"));
     box.must({"report", "job", "failed"});

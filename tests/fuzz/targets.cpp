@@ -73,8 +73,14 @@ void readAs(const char* format, std::string_view bytes) {
 }
 
 void frontMatter(std::string_view bytes) {
-    const DocumentReading reading = readDocument("fuzz.md", std::string(bytes), {});
-    require(!reading.ingested || !reading.malformed, "a document is a record or is malformed, and not both");
+    for (const bool readsPages : {false, true}) {
+        const DocumentReading reading =
+            readDocument({"fuzz.md"}, std::string(bytes), {.readsPages = readsPages}, nullptr);
+        require(!reading.record || !reading.facts.malformed,
+                "a document is a record or is malformed, and not both");
+        require(!reading.record || isUtf8(reading.record->title + reading.record->summary),
+                "what is read is text");
+    }
 }
 
 void mcpFraming(std::string_view bytes) {

@@ -1,3 +1,4 @@
+#include "evals/harness/places.h"
 #include "retrieval/ranking.h"
 #include "tests/support/properties.h"
 #include "tests/support/values.h"
@@ -10,8 +11,10 @@ std::vector<Record> randomRecords(int count, int verbosity, std::mt19937& random
     const auto text = [&](int most) {
         std::string words;
         for (auto left = random() % (most + 1); left > 0; --left)
-            words +=
-                (random() % 2 == 0 ? "W" : "w") + std::to_string(random() % 30 * (random() % 30) / 30) + ' ';
+            words += (random() % 2 == 0 ? "W" : "w") + std::to_string(random() % 30 * (random() % 30) / 30) +
+                     (random() % 4 == 0   ? "opens "
+                      : random() % 4 == 0 ? "opening "
+                                          : " ");
         return words;
     };
     std::vector<Record> records;
@@ -25,17 +28,32 @@ std::vector<Record> randomRecords(int count, int verbosity, std::mt19937& random
                            .validUntil = at("00:00") + static_cast<int>(random() % 10) * 1h});
         if (random() % 10 != 0)
             records.back().sources.emplace_back();
+        if (random() % 3 == 0) {
+            records.back().kind = RecordKind::Page;
+            records.back().validUntil = random() % 2 == 0 ? never : records.back().validUntil;
+        }
     }
     return records;
 }
 
-Index::Records shared(std::vector<Record> records) {
+Records shared(std::vector<Record> records) {
     return std::make_shared<const std::vector<Record>>(std::move(records));
 }
 
 bool same(const std::vector<Hit>& left, const std::vector<Hit>& right) {
     const auto key = [](const Hit& hit) { return std::tuple(hit.record->id, hit.score, hit.state); };
     return std::ranges::equal(left, right, {}, key, key);
+}
+
+Index storedAndOpened(const Index& index) {
+    const harness::Scratch scratch;
+    std::vector<Index::Part> parts(index.parts().begin(), index.parts().end());
+    for (Index::Part& part : parts) {
+        require(part.segment->save(scratch.path("segment")), "a segment can be stored");
+        part.segment =
+            std::make_shared<const Segment>(std::make_shared<const Archive>(scratch.path("segment")));
+    }
+    return Index(parts);
 }
 
 TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
@@ -47,17 +65,27 @@ TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
             const auto records =
                 shared(randomRecords(anyOf({0, 3, 300, 1200}), anyOf({0, 2, 12, 60}), random));
             all.insert(all.end(), records->begin(), records->end());
-            index = index.with(records);
+            std::vector<Place> gone;
+            index.forEach([&, share = anyOf({0U, 1U, 7U})](const Place& place) {
+                if (random() % 10 < share) {
+                    gone.push_back(place);
+                    all.erase(std::ranges::find(all, place.id(), &Record::id));
+                }
+            });
+            index = gone.empty() ? index.with(records) : index.replacing(gone, *records);
         }
+        if (oneIn(2))
+            index = storedAndOpened(index);
         for (int round = 0; round < 10; ++round) {
             std::string text;
             for (int terms = anyInt(1, 5); terms > 0; --terms)
-                text += " w" + std::to_string(anyInt(0, 30));
+                text += " w" + std::to_string(anyInt(0, 30)) + anyOf({"", "opens", "opened"});
             Request request{orRefuse(Query::parse(text)), at("00:00") + anyInt(0, 10) * 1h,
                             anyOf<std::size_t>({1, 5, 20, 200})};
             request.byScoreAlone = oneIn(5);
             if (oneIn(6))
-                request.quality = anyOf({QualityState::Valid, QualityState::Degraded, QualityState::Invalid});
+                request.quality = anyOf({QualityState::Valid, QualityState::Degraded, QualityState::Invalid,
+                                         QualityState::Unstated});
             if (oneIn(4))
                 request.accepts = [](const Record& record) { return record.owner == "ann"; };
             require(same(rank(index, request), rankExhaustively(all, request)), text);
@@ -69,8 +97,8 @@ TEST(Ranking, IsExactAcrossAFullSegment) {
     std::mt19937 random(1);
     const auto records = shared(randomRecords(Segment::maxRecords + 300, 3, random));
     const Index index = Index().with(records);
-    const Request request{{{"w0", "w27"}}, at("05:00"), 20};
-    EXPECT_EQ(index.segments().size(), 2U);
+    const Request request{orRefuse(Query::parse("w0 w27")), at("05:00"), 20};
+    EXPECT_EQ(index.parts().size(), 2U);
     EXPECT_TRUE(rank(index, request) == rankExhaustively(*records, request));
 }
 
@@ -78,7 +106,7 @@ TEST(Ranking, TheScoreIsTheFormulaAndItsExplanationAddsUp) {
     const auto records = shared({{.id = "a", .title = "disk quota", .content = "disk full now"},
                                  {.id = "b", .title = "other", .content = "text"}});
     const Index index = Index().with(records);
-    const Query query{{"disk", "absent"}};
+    const Query query = orRefuse(Query::parse("disk absent"));
     const double inTitle = 5 / (0.25 + 0.75 * 2 / 1.5);
     const double tf = inTitle + 1 / (0.25 + 0.75 * 3 / 2);
     const double expected = std::log(2.0) * tf / (1.2 + tf);
@@ -90,14 +118,35 @@ TEST(Ranking, TheScoreIsTheFormulaAndItsExplanationAddsUp) {
     EXPECT_NEAR(parts[0].scores[0] + parts[0].scores[3], expected, 1e-12);
 }
 
+TEST(Ranking, AnotherFormOfAWordCountsHalfInAPageAndNotAtAllInARecord) {
+    const Index index =
+        Index().with(shared({{.id = "record", .title = "backups"},
+                             {.id = "other-record", .title = "backup"},
+                             {.id = "page", .title = "backups", .kind = RecordKind::Page},
+                             {.id = "other-page", .title = "backup", .kind = RecordKind::Page}}));
+    const std::vector<Hit> hits = rank(index, {orRefuse(Query::parse("backups")), distantPast, 5});
+    ASSERT_EQ(hits.size(), 3U);
+    EXPECT_EQ(hits[2].record->id, "other-page");
+    EXPECT_DOUBLE_EQ(hits[0].score, hits[1].score);
+    EXPECT_DOUBLE_EQ(hits[2].score, hits[0].score / 2);
+}
+
+TEST(Index, ManySmallChangesLeaveFewSegments) {
+    Index index;
+    for (int count = 0; count < 500; ++count)
+        index = index.replacing({}, {{.id = std::to_string(count)}});
+    EXPECT_EQ(index.totals().records, 500U);
+    EXPECT_LE(index.parts().size(), 9U);
+}
+
 TEST(Index, AViewIsUnchangedByRecordsAddedLater) {
     const Index first = Index().with(shared({{.id = "a", .title = "disk"}}));
-    const Request request{{{"disk"}}, distantPast, 5};
+    const Request request{orRefuse(Query::parse("disk")), distantPast, 5};
     const std::vector<Hit> before = rank(first, request);
     const Index second = first.with(shared({{.id = "b", .title = "disk"}}));
     EXPECT_TRUE(rank(first, request) == before);
     EXPECT_EQ(rank(second, request).size(), 2U);
-    EXPECT_EQ(second.segments().front(), first.segments().front());
+    EXPECT_EQ(second.parts().front().segment, first.parts().front().segment);
 }
 
 } // namespace
