@@ -4,18 +4,19 @@ pkg_check_modules(xapian REQUIRED IMPORTED_TARGET xapian-core)
 add_subdirectory(harness)
 
 add_executable(stillgreen-eval
-  runner/case.cpp runner/given.cpp runner/guard_case.cpp runner/main.cpp runner/matching.cpp runner/scoreboard.cpp)
+  runner/case.cpp runner/given.cpp runner/guard_case.cpp runner/main.cpp runner/matching.cpp runner/relevance.cpp
+  runner/scoreboard.cpp)
 target_include_directories(stillgreen-eval PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(stillgreen-eval PRIVATE evals-harness app-api)
+target_link_libraries(stillgreen-eval PRIVATE evals-harness app-api PkgConfig::xapian)
 add_dependencies(stillgreen-eval stillgreen)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(bare_parse|console_bench)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(bare_parse|console_bench|xapian_search)\\.cpp$")
 add_executable(stillgreen-bench ${sources})
 target_include_directories(stillgreen-bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stillgreen-bench PRIVATE
   evals-harness app-mcp app-api benchmark::benchmark PkgConfig::xapian simdjson::simdjson)
-add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse)
+add_dependencies(stillgreen-bench stillgreen stillgreen-bench-parse stillgreen-bench-xapian)
 
 if(STILLGREEN_CONSOLE)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
@@ -25,3 +26,6 @@ endif()
 
 add_executable(stillgreen-bench-parse bench/bare_parse.cpp)
 target_link_libraries(stillgreen-bench-parse PRIVATE simdjson::simdjson)
+
+add_executable(stillgreen-bench-xapian bench/xapian_search.cpp)
+target_link_libraries(stillgreen-bench-xapian PRIVATE PkgConfig::xapian)

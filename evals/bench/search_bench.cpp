@@ -1,8 +1,11 @@
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
+#include "core/ledger/ledger.h"
 #include "core/ledger/sqlite.h"
 #include "evals/bench/corpus.h"
+#include "evals/bench/histories.h"
 #include "evals/bench/ratios.h"
+#include "evals/harness/home.h"
 #include "retrieval/ranking.h"
 
 #include <fmt/format.h>
@@ -10,6 +13,7 @@
 #include <xapian.h>
 
 #include <filesystem>
+#include <thread>
 
 namespace stillgreen::bench {
 namespace {
@@ -41,6 +45,7 @@ Xapian::Database buildXapian(const std::string& path, std::span<const Record> re
                 document.add_term(std::string(word),
                                   static_cast<Xapian::termcount>(retrieval::fieldWeights.at(field)));
         });
+        document.set_data(record.id + ' ' + record.title + ' ' + record.summary);
         database.add_document(document);
     }
     database.close();
@@ -100,26 +105,124 @@ void measureQueries(benchmark::State& state, std::string_view size, const retrie
 }
 
 void measureSearch(benchmark::State& state, int count, std::string_view size, int rounds) {
-    const harness::Scratch scratch;
+    const harness::Home scratch;
     const auto records = std::make_shared<const std::vector<Record>>(Corpus().records(count));
     const std::string file = scratch.write("records.json", recordsFile(*records));
     const std::string query = fmt::to_string(fmt::join(Corpus().query(), " "));
 
     retrieval::Index index;
-    const auto seconds = medianSeconds(rounds, {[&] { buildFts5(scratch.write("fts5.db", ""), *records); },
-                                                [&] { index = retrieval::Index().with(records); },
-                                                [&] {
-                                                    runStillgreen({"search", query, "--in", file});
-                                                }});
+    const auto seconds =
+        medianSeconds(rounds, {[&] { buildFts5(scratch.write("fts5.db", ""), *records); },
+                               [&] { index = retrieval::Index().with(records); },
+                               [&] {
+                                   std::filesystem::remove_all(scratch.path(".cache"));
+                                   runToSuccess(scratch.launch({"search", query, "--in", file}));
+                               }});
     record(state, {fmt::format("index build, {}", size), seconds[1], "FTS5's build", seconds[0], 1});
     record(state, {fmt::format("index memory, {}", size), static_cast<double>(index.bytes()), "FTS5's file",
                    static_cast<double>(std::filesystem::file_size(scratch.path("fts5.db"))), 1, Unit::Bytes});
-    record(state, {fmt::format("whole search --in, {}", size), seconds[2], "FTS5's build", seconds[0], 1.25});
+    record(state,
+           {fmt::format("a first search --in, {}", size), seconds[2], "FTS5's build", seconds[0], 1.25});
     measureQueries(state, size, index, buildXapian(scratch.path("xapian"), *records),
                    scratch.path("fts5.db"));
 }
 
+void measureSecondSearch(benchmark::State& state) {
+    const harness::Home home;
+    Corpus corpus;
+    std::vector<Record> records = corpus.records(100'000);
+    home.write("records.json", recordsFile(records));
+    buildXapian(home.path("xapian"), records);
+    std::vector<Event> versions;
+    for (Record& each : records) {
+        each.receipt = {each.id + ".md", std::string(64, '0'), 1};
+        versions.emplace_back(
+            RecordVersion{each.id, Corpus::asOf(), "bench", std::make_shared<const Record>(each)});
+    }
+    orRefuse(Ledger(home.path("records.db")).append(std::move(versions), clockNow()));
+
+    // Each round has a query of its own, which all three are asked.
+    Words query = corpus.query();
+    const auto ours = [&](const char* flag, const char* source) {
+        return [&, flag, source] {
+            runToSuccess(home.launch({"search", fmt::to_string(fmt::join(query, " ")), flag, source,
+                                      "--as-of", formatInstant(Corpus::asOf())}));
+        };
+    };
+    const auto xapian = [&] {
+        harness::Launch launch = home.launch(query);
+        launch.arguments.front() = home.path("xapian");
+        launch.arguments.insert(launch.arguments.begin(), harness::programPath("stillgreen-bench-xapian"));
+        runToSuccess(launch);
+    };
+    const auto seconds = medianSeconds(201, {ours("--in", "records.json"), ours("--db", "records.db"), xapian,
+                                             [&] { query = corpus.query(); }});
+    record(state, {"a second search of 100,000 records, from a file", seconds[0], "Xapian's process",
+                   seconds[2], 2});
+    record(state, {"the same from the ledger", seconds[1], "Xapian's process", seconds[2], 2});
+}
+
+void measureRunSearch(benchmark::State& state) {
+    const harness::Home home;
+    std::vector<double> medians;
+    for (const int runsPerLane : {100, 1000}) {
+        const std::string path = home.path(std::to_string(runsPerLane));
+        runToSuccess(
+            home.launch({"import", home.write("runs.jsonl", hourlyHistory(runsPerLane, 100)), "--db", path}));
+        std::vector<double> seconds;
+        for (int hour = 1; hour <= 21; ++hour) {
+            std::vector<Event> runs;
+            for (int lane = 0; lane < 100; ++lane)
+                runs.emplace_back(runOf(lane, -hour, lastDue() + std::chrono::hours(hour)));
+            orRefuse(Ledger(path).append(std::move(runs), clockNow()));
+            seconds.push_back(secondsOf([&] {
+                runToSuccess(home.launch({"search", "failed", "--db", path}));
+            }));
+        }
+        medians.push_back(quantile(seconds, 0.5));
+    }
+    record(state, {"a search after each of 100 lanes has run, 100,000 runs", medians[1], "10,000 runs",
+                   medians[0], 2});
+}
+
+void measurePageSearch(benchmark::State& state) {
+    const harness::Home home;
+    Corpus corpus;
+    const auto pathOf = [](int page) {
+        return fmt::format("docs/{}/{}/page-{}.md", page / 500, page / 25 % 20, page);
+    };
+    for (int number = 0; const Record& page : corpus.records(10'000))
+        home.write(pathOf(number++),
+                   fmt::format("---\ntitle: {}\ntags: [{}]\n---\n{}\n\n## {}\n\n{}\n", page.title,
+                               page.tags.front(), page.summary, page.claims.front().text, page.content));
+    const auto git = [&](Words arguments) {
+        harness::Launch launch = home.launch({});
+        launch.arguments = std::move(arguments);
+        launch.arguments.insert(launch.arguments.begin(), {"git", "-C", "docs", "-c", "user.name=b", "-c",
+                                                           "user.email=b@example.com", "-c", "gc.auto=0"});
+        runToSuccess(launch);
+    };
+    // Git reads every file that is as new as its index, which would flatter us.
+    std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+    git({"init", "-q"});
+    git({"add", "."});
+    git({"commit", "-q", "-m", "Pages"});
+
+    const auto search = [&] {
+        runToSuccess(home.launch({"search", fmt::to_string(fmt::join(corpus.query(), " ")), "--in", "docs"}));
+    };
+    const auto status = [&] { git({"status", "--short"}); };
+    const auto unchanged = medianSeconds(51, {search, status});
+    record(state, {"a second search of 10,000 pages", unchanged[0], "git status", unchanged[1], 2});
+    int edits = 0;
+    const auto edit = [&] { home.write(pathOf(++edits * 97), "# Edited\n\n" + corpus.query().front()); };
+    record(state, {"the same after one edit", medianSeconds(51, {edit, search})[1],
+                   "git status, with no edit", unchanged[1], 3});
+}
+
 const bool searchAdded =
+    add("search/second", measureSecondSearch) && add("search/runs", measureRunSearch) &&
+    add("search/pages", measurePageSearch) &&
     add("search/100k",
         [](benchmark::State& state) { measureSearch(state, 100'000, "100,000 records", 3); }) &&
     add("search/1M",

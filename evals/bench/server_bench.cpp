@@ -51,6 +51,8 @@ void measureWarmSearch(benchmark::State& state) {
                               .outcome = Outcome::Success});
     orRefuse(ledger.append(std::move(runs), now));
 
+    // The first search has to build the index, and this one is of no use to a later run.
+    ::setenv("STILLGREEN_CACHE_MIB", "0", 1);
     Backend backend({ledger});
     mcp::Server server(backend);
     const auto search = [&] {

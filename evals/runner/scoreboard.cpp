@@ -1,5 +1,8 @@
 #include "evals/runner/scoreboard.h"
 
+#include "evals/harness/places.h"
+#include "evals/runner/relevance.h"
+
 #include <fmt/core.h>
 
 namespace stillgreen::evals {
@@ -27,6 +30,7 @@ Page::Table scoreboard(std::span<const CaseResult> results) {
 std::string reportText(std::span<const CaseResult> results) {
     Page page;
     page.heading("How often each answer is right").table(scoreboard(results));
+    page.heading("How well pages are ranked").table(relevanceOf(harness::sourcePath("evals/relevance")));
     for (auto result = results.begin(); result != results.end();) {
         const std::string& suite = result->suite;
         Page::Table table{{"Case", "Result", "Why it exists"}};
