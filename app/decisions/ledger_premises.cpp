@@ -77,6 +77,20 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
     return finding;
 }
 
+/// For a record whose words are those relied on.
+void judgeQuality(const Record& record, Instant asOf, Finding& finding) {
+    const Quality quality = qualityAt(record, asOf);
+    finding.reason = !isStale(quality.state)                   ? FindingReason::Holds
+                     : quality.state == QualityState::Degraded ? FindingReason::Expired
+                                                               : FindingReason::Invalid;
+    finding.holdsUntil = finding.reason == FindingReason::Holds ? lapseOf(record, asOf) : never;
+    if (finding.reason == FindingReason::Expired && record.expiry() && record.validUntil < asOf)
+        finding.changedAt = record.validUntil + tick;
+    if (finding.reason == FindingReason::Invalid ||
+        (finding.reason == FindingReason::Expired && record.isPage()))
+        finding.detail = quality.issues.front().message;
+}
+
 /// `versions` are all of one record's, in order.
 Finding findingFor(const Premise& premise, std::span<const RecordVersion* const> versions, Instant asOf) {
     if (versions.empty())
@@ -94,20 +108,12 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
     if (!versions.back()->content)
         return finding;
     const Record& record = *versions.back()->content;
-    const Quality quality = qualityAt(record, asOf);
     finding.now = record.summary;
     finding.fingerprint = versionOf(record);
-    finding.reason = finding.changedAt                         ? FindingReason::Differs
-                     : !isStale(quality.state)                 ? FindingReason::Holds
-                     : quality.state == QualityState::Degraded ? FindingReason::Expired
-                                                               : FindingReason::Invalid;
-    if (finding.reason == FindingReason::Holds)
-        finding.holdsUntil = lapseOf(record, asOf);
-    if (finding.reason == FindingReason::Expired && record.expiry() && record.validUntil < asOf)
-        finding.changedAt = record.validUntil + tick;
-    if (finding.reason == FindingReason::Invalid ||
-        (finding.reason == FindingReason::Expired && record.isPage()))
-        finding.detail = quality.issues.front().message;
+    if (finding.changedAt)
+        finding.reason = FindingReason::Differs;
+    else
+        judgeQuality(record, asOf, finding);
     return finding;
 }
 
@@ -127,8 +133,12 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
     const std::optional<Record> read =
         isThere ? readDocument({file.filename()}, readBytes(file), reading, nullptr).record : std::nullopt;
     const Record* record = read && (read->isPage() || read->id == version.id) ? &*read : nullptr;
-    if (record != nullptr && versionOf(*record) == finding.fingerprint)
+    if (record != nullptr && versionOf(*record) == finding.fingerprint) {
+        // A page's review date is no part of its version, and may have been brought forward.
+        if (record->isPage() && record->expiry() && record->validUntil < finding.holdsUntil)
+            judgeQuality(*record, options.now, finding);
         return;
+    }
     finding.reason = record != nullptr                           ? FindingReason::Differs
                      : !isThere && fs::is_directory(root, error) ? FindingReason::Gone
                                                                  : FindingReason::Error;

@@ -6,28 +6,31 @@ namespace stillgreen::notify {
 
 std::map<std::string, Advice> Adviser::adviceOn(const Difference& difference, const Times& times) {
     using namespace std::chrono_literals;
+    // Each channel asks in turn, at one instant and mostly of the same lanes.
+    if (std::exchange(knownAt_, times.asOf) != times.asOf)
+        known_.clear();
+    std::size_t told = 0;
     std::vector<LaneVerdict> verdicts;
     std::vector<LanePointer> lanes;
     for (const Difference::Item& item : difference.items) {
         const LaneIncidents* lane =
             item.matter != nullptr && item.matter->isOpen() ? item.matter->lane : nullptr;
-        if (lane != nullptr && lane->verdict && verdicts.size() < changesInFull) {
+        if (lane != nullptr && lane->verdict && told++ < changesInFull &&
+            !known_.contains(lane->lane->id())) {
             verdicts.push_back(*lane->verdict);
             lanes.push_back(lane->lane);
         }
     }
     if (verdicts.empty() || (lookup_.valid() && lookup_.wait_for(0s) != std::future_status::ready))
-        return {};
+        return known_;
     // The verdicts point into the lanes, which the lookup therefore keeps alive.
     lookup_ = std::async(std::launch::async, [this, verdicts, lanes, times] {
         return adviceFor(verdicts, workspace_, indexer_, times);
     });
-    if (lookup_.wait_for(2s) != std::future_status::ready)
-        return {};
-    std::map<std::string, Advice> byLane;
-    for (std::size_t position = 0; Advice & advice : lookup_.get())
-        byLane.emplace(lanes[position++]->id(), std::move(advice));
-    return byLane;
+    if (lookup_.wait_for(2s) == std::future_status::ready)
+        for (std::size_t position = 0; Advice & advice : lookup_.get())
+            known_.emplace(lanes[position++]->id(), std::move(advice));
+    return known_;
 }
 
 } // namespace stillgreen::notify

@@ -20,6 +20,8 @@ public:
 private:
     Workspace workspace_;
     Indexer indexer_;
+    Instant knownAt_ = distantPast;
+    std::map<std::string, Advice> known_;
     std::future<std::vector<Advice>> lookup_; ///< Last, since it waits for what uses the others.
 };
 

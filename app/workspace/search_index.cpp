@@ -152,10 +152,14 @@ Result<SearchIndex> Indexer::ofLedger(const Ledger& ledger, bool withRuns) {
             return updateRuns(kept, ledger, *TRY(feedFor(kept)));
         });
     // Somebody who only has handbooks need never make a ledger. One that is named has to be there.
-    if (!added && (added.error().code != ProblemCode::NoLedger || handbooks.empty() ||
-                   ledger.path() != Ledger::usualPath()))
-        return fail(added.error());
-    return index;
+    const bool needsNoLedger =
+        !added && added.error().code == ProblemCode::NoLedger && ledger.path() == Ledger::usualPath();
+    if (added || (needsNoLedger && !handbooks.empty()))
+        return index;
+    Problem problem = added.error();
+    if (needsNoLedger && !index.omissions.notes.empty())
+        problem.message += ", and " + index.omissions.notes.front();
+    return fail(problem);
 }
 
 Result<SearchIndex> Indexer::everythingIn(const Workspace& workspace) {

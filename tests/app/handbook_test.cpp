@@ -185,6 +185,13 @@ TEST_F(Handbooks, ThoseOfTheConfigurationAreSearchedWithTheLedgerOrWithNone) {
     EXPECT_EQ(box.run({"notify"}).err.find("handbooks"), std::string::npos);
 }
 
+TEST_F(Handbooks, WithNoLedgerAMissingHandbookIsNamed) {
+    box.configure("handbooks: [~/dcos]");
+    const auto refused = box.run({"search", "quota"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_NE(refused.err.find("dcos"), std::string::npos) << refused.err;
+}
+
 TEST_F(Handbooks, APageIsAPremise) {
     box.write("docs/policy.md", "Keep 90 days.");
     box.write("docs/old.md", "---\nstatus: superseded\n---\nKeep 30 days.");
@@ -197,6 +204,7 @@ TEST_F(Handbooks, APageIsAPremise) {
         return box.run({"check", "prune"}).status;
     };
     EXPECT_EQ(stateWith("---\nlast_reviewed_on: 2026-01-01\n---\nKeep 90 days."), 0);
+    EXPECT_EQ(stateWith("---\nvalidUntil: 2020-01-01\n---\nKeep 90 days."), 1);
     EXPECT_EQ(stateWith("---\nstatus: deprecated\n---\nKeep 90 days."), 1);
     EXPECT_EQ(stateWith("Keep 60 days."), 1);
 }

@@ -128,6 +128,8 @@ void EvidencePage::clearFilters() {
 }
 
 void EvidencePage::showEvent(QShowEvent* /*event*/) {
+    // A handbook may have been edited, which the timeline does not show.
+    indexed_.reset();
     refresh();
 }
 

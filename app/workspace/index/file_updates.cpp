@@ -112,8 +112,9 @@ private:
 
     void read(std::size_t number) {
         const Listing::File& file = listing_.files[number];
-        DocumentReading reading = readingOf(file);
-        const bool isSure = file.stamp.isSettledAt(listedAt_) && !reading.facts.isUnread;
+        Result<std::string> bytes = readBytes(listing_.pathOf(file.path));
+        const bool isSure = file.stamp.isSettledAt(listedAt_) && bytes;
+        DocumentReading reading = readDocument(file, std::move(bytes), options_, &git_);
         files_[number] = {std::move(reading.facts), isSure ? std::optional(file.stamp) : std::nullopt,
                           file.isOutside};
         if (reading.record)
