@@ -79,7 +79,7 @@ Result<SearchIndex> searchIndexOf(const Workspace& workspace) {
                        workspace.dating()};
 }
 
-Result<void> Indexer::add(SearchIndex& index, const std::string& key, const Update& update) {
+Result<void> Indexer::add(SearchIndex& index, const std::string& key, const Update& update, bool keepsEmpty) {
     const std::scoped_lock lock(mutex_);
     const IndexCache cache(key);
     const auto [entry, isFirst] = kept_.try_emplace(key);
@@ -89,7 +89,7 @@ Result<void> Indexer::add(SearchIndex& index, const std::string& key, const Upda
     const bool wasEmpty = kept.postings.parts().empty();
     // A process that goes on has its index in memory, and spares the disk.
     if (TRY(update(kept)) && isFirst &&
-        !(wasEmpty && kept.postings.parts().empty() && trust_ != Trust::Never))
+        (keepsEmpty || !wasEmpty || !kept.postings.parts().empty() || trust_ == Trust::Never))
         cache.save(kept);
     index.postings = index.postings.with(kept.postings);
     std::ranges::copy(kept.omissions.malformed, std::back_inserter(index.omissions.malformed));
@@ -146,11 +146,13 @@ Result<SearchIndex> Indexer::ofLedger(const Ledger& ledger, bool withRuns) {
         index, "documents" + key + packed(handbooks) + (options_.validFor ? packed(*options_.validFor) : ""),
         [&](KeptIndex& kept) -> Result<bool> {
             return updateDocuments(kept, ledger, *TRY(feedFor(kept)), handbooks, options_.validFor);
-        });
+        },
+        withRuns);
     if (added && withRuns)
-        added = add(index, "runs" + key, [&](KeptIndex& kept) -> Result<bool> {
-            return updateRuns(kept, ledger, *TRY(feedFor(kept)));
-        });
+        added = add(
+            index, "runs" + key,
+            [&](KeptIndex& kept) -> Result<bool> { return updateRuns(kept, ledger, *TRY(feedFor(kept))); },
+            true);
     // Somebody who only has handbooks need never make a ledger. One that is named has to be there.
     const bool needsNoLedger =
         !added && added.error().code == ProblemCode::NoLedger && ledger.path() == Ledger::usualPath();

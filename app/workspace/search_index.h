@@ -63,8 +63,10 @@ private:
 
     Indexer(ReadOptions options, Trust trust) : options_(std::move(options)), trust_(trust) {}
 
-    /// Adds a source to `index`. `key` names it, and how it is read.
-    Result<void> add(SearchIndex& index, const std::string& key, const Update& update);
+    /// Adds a source to `index`. `key` names it, and how it is read. A source with nothing in it gets no
+    /// file in the cache, unless `keepsEmpty` says that finding that out again would cost more.
+    Result<void> add(SearchIndex& index, const std::string& key, const Update& update,
+                     bool keepsEmpty = false);
     Result<void> addFolder(SearchIndex& index, const std::string& path, const ReadOptions& options);
     /// Returns their folders.
     std::vector<std::string> addHandbooks(SearchIndex& index);
