@@ -104,11 +104,11 @@ void MainWindow::connectSession() {
 void MainWindow::presentProblem(const std::string& what, const Problem& problem) {
     banner_->present(what, problem);
     // The flags that settle an ambiguous time, for those who have no command line at hand.
-    if (contains(problem.help, "--tz")) {
+    if (problem.lacks == Problem::Lack::Zone) {
         banner_->offer("They are in UTC", [this] { session_.retryWith(Zone(), {}); });
         if (const Result<Zone> local = Zone::local())
             banner_->offer("They are in local time", [this, zone = *local] { session_.retryWith(zone, {}); });
-    } else if (contains(problem.help, "--date-order dmy")) {
+    } else if (problem.lacks == Problem::Lack::DateOrder) {
         banner_->offer("The day comes first", [this] { session_.retryWith({}, DateOrder::DayFirst); });
         banner_->offer("The month comes first", [this] { session_.retryWith({}, DateOrder::MonthFirst); });
     }

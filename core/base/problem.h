@@ -60,11 +60,15 @@ struct Location {
 
 /// Why something could not be done. Front ends render the parts; they may quote users' text.
 struct Problem {
+    /// What would settle an ambiguous time, for a front end that can ask for it.
+    enum class Lack { Nothing, Zone, DateOrder };
+
     ProblemCode code = ProblemCode::Usage;
     std::string message; ///< What was found and what was expected.
     Location where;
     std::string help;             ///< What to do about it.
     std::vector<Problem> details; ///< When it stands for several, each of them.
+    Lack lacks = Lack::Nothing;
 };
 
 /// `file:line:column, at path`, leaving out what is unknown.

@@ -89,9 +89,10 @@ std::optional<Duration> scanOffset(Scanner& scanner) {
 
 Result<Instant> resolve(std::string_view text, LocalTime local, const Zone* zone) {
     if (zone == nullptr)
-        return fail(ProblemCode::Schema,
-                    fmt::format("the time {} has no zone, so it is ambiguous", inQuotes(text)),
-                    "Add Z or an offset such as +02:00, or name the zone with --tz.");
+        return fail({.code = ProblemCode::Schema,
+                     .message = fmt::format("the time {} has no zone, so it is ambiguous", inQuotes(text)),
+                     .help = "Add Z or an offset such as +02:00, or name the zone with --tz.",
+                     .lacks = Problem::Lack::Zone});
     const std::vector<Instant> instants = zone->instantsAt(local);
     if (instants.size() == 1)
         return instants.front();

@@ -176,12 +176,18 @@ private:
         if (time->needsOrder() && !withoutOrder_)
             withoutOrder_ = {
                 ProblemCode::AmbiguousTime,
-                fmt::format("the date in {} could have its day or its month first", inQuotes(text)), where,
-                "Say which with --date-order dmy or --date-order mdy."};
+                fmt::format("the date in {} could have its day or its month first", inQuotes(text)),
+                where,
+                "Say which with --date-order dmy or --date-order mdy.",
+                {},
+                Problem::Lack::DateOrder};
         if (time->needsZone() && !withoutZone_)
             withoutZone_ = {ProblemCode::AmbiguousTime,
-                            fmt::format("the time {} has no zone, so it is ambiguous", inQuotes(text)), where,
-                            "Name the zone with --tz, such as --tz UTC or --tz local."};
+                            fmt::format("the time {} has no zone, so it is ambiguous", inQuotes(text)),
+                            where,
+                            "Name the zone with --tz, such as --tz UTC or --tz local.",
+                            {},
+                            Problem::Lack::Zone};
         return *time;
     }
 
