@@ -138,12 +138,16 @@ Operation guardOperation() {
 }
 
 Result<int> runApprove(const Call& call) {
+    if (call.has("--deny") && (!call.has("ID") || call.has("--for")))
+        return fail(ProblemCode::Usage, "--deny takes a request's ID, and no --for");
     if (!call.has("ID")) {
         const Approvals approvals = TRY(pendingApprovals(Workspace::of(call.ledger())));
         return call.answer(report(approvals));
     }
     const Duration validFor = TRY(call.duration("--for")).value_or(approvalValidity);
-    const Approval approval = TRY(approve(call.ledger(), call.text("ID"), validFor, call.now()));
+    const Approval approval =
+        TRY(call.has("--deny") ? deny(call.ledger(), call.text("ID"), call.now())
+                               : approve(call.ledger(), call.text("ID"), validFor, call.now()));
     return call.answer(report(approval));
 }
 
@@ -153,7 +157,8 @@ Operation approveOperation() {
             .details = "It holds only for the same arguments, in the same folder, with the same evidence.",
             .example = "stillgreen approve\nstillgreen approve 4be1c0aa --for 5m",
             .parameters = {{"ID", "", "The request that `guard --policy require-approval` made."},
-                           {"--for", "DURATION", "How long it lasts. By default 15m."}},
+                           {"--for", "DURATION", "How long it lasts. By default 15m."},
+                           {"--deny", "", "Refuse the request. The command stays blocked."}},
             .run = runApprove,
             .usesClock = true};
 }

@@ -195,16 +195,18 @@ Report report(const TrustReview& trusted) {
             }};
 }
 
-Report report(const Approval& granted) {
+Report report(const Approval& answered) {
     return {[&] {
+                if (answered.stage == Approval::Stage::Denied)
+                    return Page().line(fmt::format("Denied {}: {}", answered.id, answered.action));
                 return Page()
-                    .paragraph({fmt::format("Approved {}: {}", granted.id, granted.action),
+                    .paragraph({fmt::format("Approved {}: {}", answered.id, answered.action),
                                 fmt::format("It may run once, in {}, until {}, if nothing else changes.",
-                                            granted.folder, formatInstant(granted.until))})
-                    .bullets("Although", granted.causes);
+                                            answered.folder, formatInstant(answered.until))})
+                    .bullets("Although", answered.causes);
             },
             [&] {
-                return entryJson({clockNow(), granted});
+                return entryJson({clockNow(), answered});
             }};
 }
 

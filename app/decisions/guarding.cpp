@@ -101,6 +101,33 @@ Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, c
     });
 }
 
+Result<Approval> answerRequest(const Ledger& ledger, const std::string& id, Approval::Stage answer,
+                               Instant until, Instant now) {
+    TRY(ledger.requireReadable());
+    Approval approval;
+    TRY(ledger.writeEntries([&](EntryStore& entries) {
+        const EntryState entryState(entries.withIdPrefix(id));
+        const std::vector<const Entry*> found = entryState.approvals();
+        const std::string help = "`stillgreen approve` lists the requests that are waiting.";
+        if (found.size() != 1)
+            throw Refusal({.code = ProblemCode::NotFound,
+                           .message = fmt::format(
+                               "{} {}", found.empty() ? "there is no request" : "several requests begin with",
+                               inQuotes(id)),
+                           .help = help});
+        approval = *found.front()->as<Approval>();
+        if (approval.stage != Approval::Stage::Pending)
+            throw Refusal({.message = fmt::format("the request {} has been {} already", approval.id,
+                                                  nameOf(approval.stage)),
+                           .help = "An approval is for one run. Run the guard again to ask for another."});
+        approval.stage = answer;
+        approval.by = userName();
+        approval.until = until;
+        storeApproval(entries, approval, now);
+    }));
+    return approval;
+}
+
 } // namespace
 
 Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options) {
@@ -135,29 +162,11 @@ Result<Approvals> pendingApprovals(const Workspace& workspace) {
 }
 
 Result<Approval> approve(const Ledger& ledger, const std::string& id, Duration validFor, Instant now) {
-    TRY(ledger.requireReadable());
-    Approval approval;
-    TRY(ledger.writeEntries([&](EntryStore& entries) {
-        const EntryState entryState(entries.withIdPrefix(id));
-        const std::vector<const Entry*> found = entryState.approvals();
-        const std::string help = "`stillgreen approve` lists the requests that are waiting.";
-        if (found.size() != 1)
-            throw Refusal({.code = ProblemCode::NotFound,
-                           .message = fmt::format(
-                               "{} {}", found.empty() ? "there is no request" : "several requests begin with",
-                               inQuotes(id)),
-                           .help = help});
-        approval = *found.front()->as<Approval>();
-        if (approval.stage != Approval::Stage::Pending)
-            throw Refusal({.message = fmt::format("the request {} has been {} already", approval.id,
-                                                  nameOf(approval.stage)),
-                           .help = "An approval is for one run. Run the guard again to ask for another."});
-        approval.stage = Approval::Stage::Granted;
-        approval.by = userName();
-        approval.until = now + validFor;
-        storeApproval(entries, approval, now);
-    }));
-    return approval;
+    return answerRequest(ledger, id, Approval::Stage::Granted, now + validFor, now);
+}
+
+Result<Approval> deny(const Ledger& ledger, const std::string& id, Instant now) {
+    return answerRequest(ledger, id, Approval::Stage::Denied, never, now);
 }
 
 } // namespace stillgreen

@@ -43,4 +43,7 @@ struct Approvals {
 [[nodiscard]] Result<Approval> approve(const Ledger& ledger, const std::string& id, Duration validFor,
                                        Instant now);
 
+/// Takes the request off the list. The action stays blocked, and asks anew if it is run again.
+[[nodiscard]] Result<Approval> deny(const Ledger& ledger, const std::string& id, Instant now);
+
 } // namespace stillgreen

@@ -31,7 +31,7 @@ struct TrustReview;
 [[nodiscard]] Report report(const Staleness& staleness, bool listsAll = false);
 [[nodiscard]] Report report(const Ruling& ruling);
 
-[[nodiscard]] Report report(const Approval& granted);
+[[nodiscard]] Report report(const Approval& answered);
 [[nodiscard]] Report report(const Approvals& approvals);
 /// Whether its chain verifies.
 [[nodiscard]] Report report(const AuditTrail& trail);

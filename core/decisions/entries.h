@@ -62,7 +62,7 @@ struct Commit {
 
 /// Leave for one action to run once, although its premises are not current.
 struct Approval {
-    enum class Stage { Pending, Granted, Used };
+    enum class Stage { Pending, Granted, Used, Denied };
 
     std::string id;
     std::string binding; ///< Stands for the action, its folder, and what its check found.
@@ -75,7 +75,7 @@ struct Approval {
 };
 
 constexpr auto namesOf(Approval::Stage /*tag*/) {
-    return nameList("pending", "granted", "used");
+    return nameList("pending", "granted", "used", "denied");
 }
 
 enum class AuditEvent { Observation, Trust, Check, Policy, Approval, Start, Exit };
