@@ -111,7 +111,8 @@ private:
         }
         const Entry* last = checked_.entryState->sighting(premise.id);
         const auto probed = probed_.find(premise);
-        if (probed == probed_.end()) {
+        if (probed == probed_.end() || (last != nullptr && last->at > options_.alreadyProbedAt &&
+                                        last->as<Sighting>()->answer != probed->second.answer())) {
             const auto changedAt =
                 options_.keepsLastChange && last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt;
             Finding finding = probes::findingAbout(

@@ -15,11 +15,14 @@ struct CheckOptions {
     Zone zone;
     bool offline = false;
     bool keepsLastChange = false; ///< Offline, a source that had changed when it was last probed still has.
+    bool readsDocuments = false;  ///< Offline, a record is held against its file all the same.
     bool thisSlot = false;        ///< A lane holds only once its latest due time has been served.
     Duration budget = std::chrono::seconds(30);
     std::size_t workers = probes::Prober::defaultWorkers;
     std::map<std::string, probes::Probe> extraProbes;
-    std::map<Premise, Finding> alreadyProbed; ///< Taken in place of a probe.
+    /// Taken in place of a probe, unless the ledger tells of another answer since `alreadyProbedAt`.
+    std::map<Premise, Finding> alreadyProbed;
+    Instant alreadyProbedAt = never;
 };
 
 /// How some premises stand, with all that they rest on.

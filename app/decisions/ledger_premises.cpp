@@ -214,7 +214,8 @@ Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, st
         for (const RecordVersion& version : all)
             if (version.at <= options.asOf.value_or(never))
                 byId[version.id].push_back(&version);
-        const bool readsDocuments = workspace.ledger() != nullptr && !options.asOf && !options.offline;
+        const bool readsDocuments =
+            workspace.ledger() != nullptr && !options.asOf && (!options.offline || options.readsDocuments);
         for (const Premise& record : records) {
             Finding& finding = findings[record] = findingFor(record, byId[record.id], times.asOf);
             if (readsDocuments && finding.reason == FindingReason::Holds)

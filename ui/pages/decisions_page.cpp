@@ -111,7 +111,12 @@ void DecisionsPage::refresh() {
     }
     if (clockNow() - probedAt_ > probesLast)
         probed_.clear();
-    CheckOptions options{.now = clockNow(), .zone = session_.zone(), .offline = true};
+    CheckOptions options{.now = clockNow(),
+                         .zone = session_.zone(),
+                         .offline = true,
+                         .keepsLastChange = true,
+                         .readsDocuments = true,
+                         .alreadyProbedAt = probedAt_};
     if (isLive())
         options.alreadyProbed = probed_;
     else
