@@ -172,7 +172,21 @@ Operation laneAddOperation() {
                      "Declare a lane, or replace all of its settings. The zone is UTC unless tz is given."}};
 }
 
+/// `patch`, with the tags that `--add-tag` and `--remove-tag` leave the lane.
+SettingsPatch withTagChanges(SettingsPatch patch, const Call& call, const Lane* lane, Instant at) {
+    std::vector<std::string>& tags = patch.values.tags;
+    if (patch.given.emplace("tags").second && lane != nullptr)
+        tags = lane->settingsAt(at).tags;
+    for (const std::string& tag : call.list("--add-tag"))
+        if (std::ranges::count(tags, tag) == 0)
+            tags.push_back(tag);
+    for (const std::string& tag : call.list("--remove-tag"))
+        std::erase(tags, tag);
+    return patch;
+}
+
 Result<int> runLaneSet(const Call& call) {
+    const bool changesTags = call.has("--add-tag") || call.has("--remove-tag");
     SettingsPatch patch = TRY(patchFrom(call));
     // With no id, --tag and --owner pick the lanes, as they do everywhere else.
     const LaneSelector selector = call.has("ID") ? LaneSelector{call.list("--lane")} : call.selector();
@@ -191,16 +205,21 @@ Result<int> runLaneSet(const Call& call) {
     for (const std::string& key : call.list("--unset")) {
         if (const auto known = positionAmong(settingKeys(), key); !known)
             return fail({ProblemCode::Usage, known.error().message, {.path = "--unset"}, known.error().help});
-        if (patch.given.contains(key))
+        if (patch.given.contains(key) || (changesTags && key == "tags"))
             return fail(ProblemCode::Usage, inQuotes(key) + " is both set and unset");
         patch.withdrawn.insert(key);
     }
-    if (patch.given.empty() && patch.withdrawn.empty())
+    if (patch.given.empty() && patch.withdrawn.empty() && !changesTags)
         return fail(ProblemCode::Usage, "no setting was given", "Give one, as in --grace 1h.");
     const Instant at = TRY(call.happenedAt());
+    const Fleet fleet =
+        changesTags ? TRY(call.ledger().read({.from = at, .to = at, .settingsOnly = true})) : Fleet();
     const auto settings = std::make_shared<const SettingsPatch>(std::move(patch));
     return recordForEach(call, selector, [&](const std::string& lane) {
-        return Overlay{lane, at, settings};
+        return Overlay{lane, at,
+                       changesTags ? std::make_shared<const SettingsPatch>(
+                                         withTagChanges(*settings, call, fleet.lane(lane), at))
+                                   : settings};
     });
 }
 
@@ -223,6 +242,8 @@ Operation laneSetOperation() {
                   {"unset", Type::Texts, "Keys that go back to what was declared."}},
                  {"--lane", "ID|GLOB", "In place of ID: the lanes that match. May be repeated.", Count::Any},
                  {"--set-tag", "TAG", "A tag for the lanes that were picked. May be repeated.", Count::Any},
+                 {"--add-tag", "TAG", "One more beside those that each has. May be repeated.", Count::Any},
+                 {"--remove-tag", "TAG", "One that each is to lose. May be repeated.", Count::Any},
                  {"--set-owner", "NAME", "Their owner."},
                  takesEffect},
                 SettingFlags::All),
