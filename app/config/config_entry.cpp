@@ -2,6 +2,7 @@
 
 #include "core/base/redaction.h"
 #include "core/base/secrets.h"
+#include "core/base/text.h"
 #include "core/net/url.h"
 
 #include <fmt/format.h>
@@ -37,8 +38,11 @@ std::string readSecret(const json::Value& value) {
     return secret;
 }
 
-void ConfigEntry::allowKeys(std::vector<std::string_view> keys) const {
-    keys.insert(keys.end(), commonKeys_.begin(), commonKeys_.end());
+ConfigEntry::ConfigEntry(const json::Value& entry, std::string_view kindsKeys, std::string_view commonKeys,
+                         Secrets reading)
+    : entry_(entry), reading_(reading) {
+    std::vector<std::string_view> keys = words(kindsKeys);
+    std::ranges::copy(words(commonKeys), std::back_inserter(keys));
     entry_.allowKeys(keys);
 }
 
@@ -72,6 +76,10 @@ std::vector<std::string> ConfigEntry::authorization() {
         return {};
     const std::string pair = entry_.at("user").string() + ':' + secret("password");
     return {"Authorization: Basic " + secrets.emplace_back(toBase64(pair))};
+}
+
+bool isCredential(std::string_view key) {
+    return isOneOf(key, "token password key secret");
 }
 
 } // namespace stillgreen

@@ -10,14 +10,12 @@ class ConfigEntry {
 public:
     enum class Secrets { Read, OnlyChecked };
 
-    /// `commonKeys` are those that every kind has.
-    ConfigEntry(const json::Value& entry, std::vector<std::string_view> commonKeys,
-                Secrets reading = Secrets::Read)
-        : entry_(entry), commonKeys_(std::move(commonKeys)), reading_(reading) {}
+    /// Refuses a key that is neither its kind's nor common to every kind. Each list has spaces between its
+    /// keys.
+    ConfigEntry(const json::Value& entry, std::string_view kindsKeys, std::string_view commonKeys,
+                Secrets reading = Secrets::Read);
 
     const json::Value& entry() const { return entry_; }
-    /// Beside the common ones.
-    void allowKeys(std::vector<std::string_view> keys) const;
 
     std::string secret(std::string_view key) { return secretIn(entry_.at(key)); }
     std::string secretIn(const json::Value& value);
@@ -32,9 +30,11 @@ public:
 
 private:
     const json::Value& entry_;
-    std::vector<std::string_view> commonKeys_;
     Secrets reading_;
 };
+
+/// Whether the key's value is always a credential.
+[[nodiscard]] bool isCredential(std::string_view key);
 
 /// Text, `{env: NAME}` or `{file: PATH}`. Throws a Refusal that does not quote it.
 [[nodiscard]] std::string readSecret(const json::Value& value);

@@ -21,17 +21,25 @@ Reply::Kind kindOfStatus(int status) {
 
 } // namespace
 
-Channel Channel::read(std::string name, const json::Value& entry) {
-    const std::array kinds{&email,    &webhook, &slack,     &discord,      &teams,
-                           &telegram, &ntfy,    &pagerDuty, &alertmanager, &commandChannel};
+std::span<const ChannelKind* const> allKinds() {
+    static constexpr std::array kinds{&email,    &webhook, &slack,     &discord,      &teams,
+                                      &telegram, &ntfy,    &pagerDuty, &alertmanager, &commandChannel};
+    return kinds;
+}
+
+std::vector<std::string_view> kindNames() {
     std::vector<std::string_view> names;
-    std::ranges::transform(kinds, std::back_inserter(names), &ChannelKind::name);
+    std::ranges::transform(allKinds(), std::back_inserter(names), &ChannelKind::name);
+    return names;
+}
+
+Channel Channel::read(std::string name, const json::Value& entry) {
     if (!entry.is(json::Kind::Object))
         entry.refuse("expected a channel's keys and values",
                      "Write it like ops: {kind: slack, url: {env: SLACK_URL}}");
 
-    Channel channel{std::move(name), *kinds.at(entry.at("kind").indexIn(names))};
-    ConfigEntry settings(entry, {"kind", "timeout", "authorities"});
+    Channel channel{std::move(name), *allKinds()[entry.at("kind").indexIn(kindNames())]};
+    ConfigEntry settings(entry, channel.kind.keys, "kind timeout authorities");
     channel.send = channel.kind.configure(settings);
     channel.timeout = entry.maybe("timeout", &json::Value::duration).value_or(channel.timeout);
     channel.authorities = entry.textAt("authorities");

@@ -40,12 +40,16 @@ using Send = std::function<Reply(const Attempt&)>;
 /// concern.
 struct ChannelKind {
     std::string_view name;
+    std::string_view keys; ///< Those of its entry beside the common ones, with spaces between them.
     Send (*configure)(ConfigEntry&) = nullptr;
     bool forgets = false; ///< Its receiver has to be told again, every minute, of what is still open.
 };
 
 extern const ChannelKind alertmanager, commandChannel, discord, email, ntfy, pagerDuty, slack, teams,
     telegram, webhook;
+
+[[nodiscard]] std::span<const ChannelKind* const> allKinds();
+[[nodiscard]] std::vector<std::string_view> kindNames();
 
 struct Channel {
     std::string name;

@@ -12,14 +12,8 @@ namespace {
 
 using json::Value;
 
-constexpr std::array allKinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,
-                              &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind,
-                              &pgCronKind,  &resticKind, &systemdKind};
-
-ConfigEntry settingsIn(const Value& entry, ConfigEntry::Secrets reading) {
-    return {entry,
-            {"kind", "every", "timeout", "prefix", "tags", "tz", "all", "retireVanished", "authorities"},
-            reading};
+ConfigEntry settingsIn(const Value& entry, const SourceKind& kind, ConfigEntry::Secrets reading) {
+    return {entry, kind.keys, "kind every timeout prefix tags tz all retireVanished authorities", reading};
 }
 
 Duration readPeriod(const Value& value) {
@@ -30,9 +24,16 @@ Duration readPeriod(const Value& value) {
 
 } // namespace
 
+std::span<const SourceKind* const> allKinds() {
+    static constexpr std::array kinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,
+                                      &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind,
+                                      &pgCronKind,  &resticKind, &systemdKind};
+    return kinds;
+}
+
 std::vector<std::string_view> kindNames() {
     std::vector<std::string_view> names;
-    std::ranges::transform(allKinds, std::back_inserter(names), &SourceKind::name);
+    std::ranges::transform(allKinds(), std::back_inserter(names), &SourceKind::name);
     return names;
 }
 
@@ -50,8 +51,8 @@ Source Source::read(std::string name, const Value& entry) {
     if (!entry.is(json::Kind::Object) || name.empty())
         entry.refuse("expected a source's name, keys and values",
                      "Write it like prod: {kind: kubernetes, context: prod}");
-    Source source{std::move(name), *allKinds.at(entry.at("kind").indexIn(kindNames()))};
-    ConfigEntry settings = settingsIn(entry, ConfigEntry::Secrets::OnlyChecked);
+    Source source{std::move(name), *allKinds()[entry.at("kind").indexIn(kindNames())]};
+    ConfigEntry settings = settingsIn(entry, source.kind, ConfigEntry::Secrets::OnlyChecked);
     source.kind.configure(settings);
 
     source.every = entry.maybe("every", readPeriod).value_or(source.every);
@@ -80,7 +81,7 @@ void Source::fetch(Fetch& fetch, std::vector<std::string>& secrets) const {
     json::Document document;
     orRefuse(document.parsePart(entry));
     const Value root = document.root();
-    ConfigEntry settings = settingsIn(root, ConfigEntry::Secrets::Read);
+    ConfigEntry settings = settingsIn(root, kind, ConfigEntry::Secrets::Read);
     const Fetcher fetcher = kind.configure(settings);
     secrets = std::move(settings.secrets);
     try {

@@ -11,6 +11,7 @@ using Fetcher = std::function<void(Fetch&)>;
 /// When to ask, what is new, and what a failure means are not a kind's concern.
 struct SourceKind {
     std::string_view name;
+    std::string_view keys; ///< Those of its entry beside the common ones, with spaces between them.
     Fetcher (*configure)(ConfigEntry&) = nullptr;
 };
 
@@ -18,6 +19,7 @@ struct SourceKind {
 extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
     kubernetesKind, pgCronKind, resticKind, systemdKind;
 
+[[nodiscard]] std::span<const SourceKind* const> allKinds();
 [[nodiscard]] std::vector<std::string_view> kindNames();
 
 /// Empty if it is absent. Written out, it is no secret, and stays in a program's errors.

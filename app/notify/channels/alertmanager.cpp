@@ -24,7 +24,6 @@ Json alertOf(const Attempt& attempt, const Notice& notice) {
 
 Send configureAlertmanager(ConfigEntry& settings) {
     constexpr std::string_view route = "/api/v2/alerts";
-    settings.allowKeys({"url", "token", "user", "password"});
     std::string url = settings.url();
     url.erase(url.find_last_not_of('/') + 1);
     url += url.ends_with(route) ? "" : route;
@@ -38,6 +37,6 @@ Send configureAlertmanager(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind alertmanager{"alertmanager", configureAlertmanager, true};
+const ChannelKind alertmanager{"alertmanager", "url token user password", configureAlertmanager, true};
 
 } // namespace stillgreen::notify

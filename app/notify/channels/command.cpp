@@ -11,7 +11,6 @@ namespace {
 /// A list is a program and its arguments, and a text is a line for the shell. Neither ever has a message's
 /// words in it.
 Send configureCommand(ConfigEntry& settings) {
-    settings.allowKeys({"run"});
     const json::Value written = settings.entry().at("run");
     process::Command program = written.is(json::Kind::Array)
                                    ? process::Command{written.list(&json::Value::string)}
@@ -39,6 +38,6 @@ Send configureCommand(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind commandChannel{"command", configureCommand};
+const ChannelKind commandChannel{"command", "run", configureCommand};
 
 } // namespace stillgreen::notify

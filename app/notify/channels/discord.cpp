@@ -8,7 +8,6 @@ namespace {
 
 Send configureDiscord(ConfigEntry& settings) {
     constexpr int noLinkPreviews = 4;
-    settings.allowKeys({"url"});
     std::string url = settings.url();
     // Without this, a message that was not saved is accepted too.
     url += contains(url, "?") ? "&wait=true" : "?wait=true";
@@ -25,6 +24,6 @@ Send configureDiscord(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind discord{"discord", configureDiscord};
+const ChannelKind discord{"discord", "url", configureDiscord};
 
 } // namespace stillgreen::notify

@@ -15,7 +15,6 @@ std::string readAddress(const json::Value& value) {
 
 Send configureEmail(ConfigEntry& settings) {
     constexpr std::size_t mostReferences = 10;
-    settings.allowKeys({"url", "from", "to", "user", "password", "tls"});
     const json::Value& entry = settings.entry();
     mail::Server server{settings.secret("url"), std::string(entry.textAt("user")),
                         entry.has("user") ? settings.secret("password") : ""};
@@ -54,6 +53,6 @@ Send configureEmail(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind email{"email", configureEmail};
+const ChannelKind email{"email", "url from to user password tls", configureEmail};
 
 } // namespace stillgreen::notify

@@ -13,7 +13,6 @@ Send configureNtfy(ConfigEntry& settings) {
     // From 4,096 bytes on a message would become an attachment, and its JSON may not be twice that.
     constexpr std::size_t longestText = 3000;
     constexpr int dailyQuota = 42908;
-    settings.allowKeys({"url", "topic", "token", "user", "password"});
     std::string url = settings.url("https://ntfy.sh");
     std::string topic = settings.optionalSecret("topic");
     if (topic.empty()) {
@@ -45,6 +44,6 @@ Send configureNtfy(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind ntfy{"ntfy", configureNtfy};
+const ChannelKind ntfy{"ntfy", "url topic token user password", configureNtfy};
 
 } // namespace stillgreen::notify

@@ -46,7 +46,6 @@ std::vector<Json> pagerEventsOf(const Attempt& attempt) {
 }
 
 Send configurePagerDuty(ConfigEntry& settings) {
-    settings.allowKeys({"key", "url"});
     return [url = settings.url("https://events.pagerduty.com/v2/enqueue"),
             key = settings.secret("key")](const Attempt& attempt) {
         Reply reply{Reply::Kind::Accepted, "its alert stays as it is"};
@@ -62,6 +61,6 @@ Send configurePagerDuty(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind pagerDuty{"pagerduty", configurePagerDuty};
+const ChannelKind pagerDuty{"pagerduty", "key url", configurePagerDuty};
 
 } // namespace stillgreen::notify

@@ -15,7 +15,6 @@ std::string escapedForSlack(std::string_view text) {
 /// Mattermost takes the same request, but reads Markdown whatever it is told.
 Send configureSlack(ConfigEntry& settings) {
     constexpr std::size_t longestSection = 3000;
-    settings.allowKeys({"url", "mattermost"});
     const std::string url = settings.url();
     const bool isMattermost =
         settings.entry().maybe("mattermost", &json::Value::writtenBoolean).value_or(false);
@@ -45,6 +44,6 @@ Send configureSlack(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind slack{"slack", configureSlack};
+const ChannelKind slack{"slack", "url mattermost", configureSlack};
 
 } // namespace stillgreen::notify

@@ -17,7 +17,6 @@ std::string escapedForTeams(std::string_view text) {
 Send configureTeams(ConfigEntry& settings) {
     // Each line is a block of its own, and the whole card has to stay under 28 KB.
     constexpr std::size_t longestText = 4000;
-    settings.allowKeys({"url"});
     return [url = settings.url()](const Attempt& attempt) {
         const std::string text = textOf(attempt, longestText, escapedForTeams);
         Json card{{"type", "AdaptiveCard"}, {"version", "1.2"}, {"body", Json::array()}};
@@ -41,6 +40,6 @@ Send configureTeams(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind teams{"teams", configureTeams};
+const ChannelKind teams{"teams", "url", configureTeams};
 
 } // namespace stillgreen::notify

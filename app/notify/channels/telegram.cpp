@@ -18,7 +18,6 @@ void readTelegramAnswer(const Json& answer, Reply& reply) {
 }
 
 Send configureTelegram(ConfigEntry& settings) {
-    settings.allowKeys({"token", "chat", "url"});
     const std::string root = settings.url("https://api.telegram.org");
     const std::string url = fmt::format(
         "{}/bot{}/sendMessage", root.substr(0, root.find_last_not_of('/') + 1), settings.secret("token"));
@@ -33,6 +32,6 @@ Send configureTelegram(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind telegram{"telegram", configureTelegram};
+const ChannelKind telegram{"telegram", "token chat url", configureTelegram};
 
 } // namespace stillgreen::notify

@@ -21,7 +21,6 @@ std::string signingKeyOf(ConfigEntry& settings) {
 }
 
 Send configureWebhook(ConfigEntry& settings) {
-    settings.allowKeys({"url", "secret", "token", "user", "password", "maxBytes"});
     const std::string url = settings.url();
     const std::string key = signingKeyOf(settings);
     const std::vector<std::string> authorization = settings.authorization();
@@ -43,6 +42,6 @@ Send configureWebhook(ConfigEntry& settings) {
 
 } // namespace
 
-const ChannelKind webhook{"webhook", configureWebhook};
+const ChannelKind webhook{"webhook", "url secret token user password maxBytes", configureWebhook};
 
 } // namespace stillgreen::notify

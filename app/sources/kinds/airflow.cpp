@@ -116,7 +116,6 @@ private:
 };
 
 Fetcher configureAirflow(ConfigEntry& settings) {
-    settings.allowKeys({"url", "user", "password", "token"});
     const WebApi api{settings.url(), settings.authorization()};
     const Json login = settings.entry().has("password")
                            ? Json{{"username", settings.entry().at("user").string()},
@@ -127,6 +126,6 @@ Fetcher configureAirflow(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind airflowKind{"airflow", configureAirflow};
+const SourceKind airflowKind{"airflow", "url user password token", configureAirflow};
 
 } // namespace stillgreen::sources

@@ -5,7 +5,6 @@ namespace {
 
 /// Borg gives times in its reader's zone and does not say which, and a running backup holds the lock.
 Fetcher configureBorg(ConfigEntry& settings) {
-    settings.allowKeys({"repo", "password", "lane", "program", "env"});
     Program borg(settings, {"borg"});
     borg.setVariable("BORG_REPO", textOrSecret(settings, "repo"));
     borg.setVariable("BORG_PASSPHRASE", settings.optionalSecret("password"));
@@ -20,6 +19,6 @@ Fetcher configureBorg(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind borgKind{"borg", configureBorg};
+const SourceKind borgKind{"borg", "repo password lane program env", configureBorg};
 
 } // namespace stillgreen::sources

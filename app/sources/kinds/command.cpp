@@ -5,7 +5,6 @@ namespace {
 
 /// A list is a program and its arguments, and a text is a line for the shell.
 Fetcher configureCommand(ConfigEntry& settings) {
-    settings.allowKeys({"run", "as", "lane", "validFor", "env"});
     const json::Value run = settings.entry().at("run");
     const Program program(settings, run.is(json::Kind::Array) ? readTexts(run)
                                                               : process::shell(run.string()).arguments);
@@ -16,6 +15,6 @@ Fetcher configureCommand(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind commandKind{"command", configureCommand};
+const SourceKind commandKind{"command", "run as lane validFor env", configureCommand};
 
 } // namespace stillgreen::sources

@@ -4,7 +4,6 @@ namespace stillgreen::sources {
 namespace {
 
 Fetcher configureDbt(ConfigEntry& settings) {
-    settings.allowKeys({"path", "lane"});
     return [folder = settings.entry().at("path").string()](Fetch& fetch) {
         const std::string target = stampOf(folder + "/dbt_project.yml").empty() ? folder : folder + "/target";
         for (const char* name : {"/run_results.json", "/sources.json"})
@@ -20,6 +19,6 @@ Fetcher configureDbt(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind dbtKind{"dbt", configureDbt};
+const SourceKind dbtKind{"dbt", "path lane", configureDbt};
 
 } // namespace stillgreen::sources

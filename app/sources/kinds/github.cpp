@@ -107,12 +107,11 @@ private:
 };
 
 Fetcher configureGitHub(ConfigEntry& settings) {
-    settings.allowKeys({"repo", "token", "url"});
     return GitHubFetcher(settings);
 }
 
 } // namespace
 
-const SourceKind gitHubKind{"github", configureGitHub};
+const SourceKind gitHubKind{"github", "repo token url", configureGitHub};
 
 } // namespace stillgreen::sources

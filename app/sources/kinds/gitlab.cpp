@@ -25,7 +25,6 @@ Json gitLabList(Fetch& fetch, const WebApi& api, const std::string& url,
 
 /// Only lists are asked for, since a single schedule comes with its variables' secrets.
 Fetcher configureGitLab(ConfigEntry& settings) {
-    settings.allowKeys({"project", "token", "url"});
     WebApi api{settings.url("https://gitlab.com")};
     if (settings.entry().has("token"))
         api.credentials = {"PRIVATE-TOKEN: " + settings.secret("token")};
@@ -52,6 +51,6 @@ Fetcher configureGitLab(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind gitLabKind{"gitlab", configureGitLab};
+const SourceKind gitLabKind{"gitlab", "project token url", configureGitLab};
 
 } // namespace stillgreen::sources

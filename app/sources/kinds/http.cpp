@@ -6,7 +6,6 @@ namespace stillgreen::sources {
 namespace {
 
 Fetcher configureHttp(ConfigEntry& settings) {
-    settings.allowKeys({"url", "token", "user", "password", "headers", "as", "lane", "validFor"});
     WebApi server{settings.url(), settings.authorization()};
     if (const auto headers = settings.entry().find("headers"))
         headers->forEachMember([&](std::string_view name, const json::Value& value) {
@@ -19,6 +18,6 @@ Fetcher configureHttp(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind httpKind{"http", configureHttp};
+const SourceKind httpKind{"http", "url token user password headers as lane validFor", configureHttp};
 
 } // namespace stillgreen::sources

@@ -5,7 +5,6 @@ namespace {
 
 /// After an error kubectl still prints a valid list, so only its exit status shows that the list is whole.
 Fetcher configureKubernetes(ConfigEntry& settings) {
-    settings.allowKeys({"context", "namespace", "kubeconfig", "selector", "program", "env"});
     std::vector<std::string> arguments{"get", "cronjobs.batch,jobs.batch", "-o", "json",
                                        "--request-timeout=30s"};
     for (const char* key : {"context", "namespace", "kubeconfig", "selector"})
@@ -20,6 +19,7 @@ Fetcher configureKubernetes(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind kubernetesKind{"kubernetes", configureKubernetes};
+const SourceKind kubernetesKind{"kubernetes", "context namespace kubeconfig selector program env",
+                                configureKubernetes};
 
 } // namespace stillgreen::sources

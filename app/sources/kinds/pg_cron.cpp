@@ -25,7 +25,6 @@ SELECT json_build_object(
 )";
 
 Fetcher configurePgCron(ConfigEntry& settings) {
-    settings.allowKeys({"url", "password"});
     std::string url = settings.secret("url");
     if (!postgres::isUnambiguous(url))
         settings.entry().at("url").refuse("it is not clear which part of this is the password",
@@ -55,6 +54,6 @@ Fetcher configurePgCron(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind pgCronKind{"pg_cron", configurePgCron};
+const SourceKind pgCronKind{"pg_cron", "url password", configurePgCron};
 
 } // namespace stillgreen::sources

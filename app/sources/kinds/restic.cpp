@@ -4,7 +4,6 @@ namespace stillgreen::sources {
 namespace {
 
 Fetcher configureRestic(ConfigEntry& settings) {
-    settings.allowKeys({"repo", "password", "lane", "program", "env"});
     Program restic(settings, {"restic"});
     restic.setVariable("RESTIC_REPOSITORY", textOrSecret(settings, "repo"));
     restic.setVariable("RESTIC_PASSWORD", settings.optionalSecret("password"));
@@ -19,6 +18,6 @@ Fetcher configureRestic(ConfigEntry& settings) {
 
 } // namespace
 
-const SourceKind resticKind{"restic", configureRestic};
+const SourceKind resticKind{"restic", "repo password lane program env", configureRestic};
 
 } // namespace stillgreen::sources

@@ -78,12 +78,11 @@ private:
 };
 
 Fetcher configureSystemd(ConfigEntry& settings) {
-    settings.allowKeys({"user", "env"});
     return SystemdFetcher(settings);
 }
 
 } // namespace
 
-const SourceKind systemdKind{"systemd", configureSystemd};
+const SourceKind systemdKind{"systemd", "user env", configureSystemd};
 
 } // namespace stillgreen::sources
