@@ -39,7 +39,7 @@ Result<std::vector<sources::Polled>> adoptTimers(const discovery::Survey& survey
         if (const auto configuration = TRY(Configuration::load(Configuration::Part::Sources));
             std::ranges::any_of(configuration->sources, pollsThem))
             continue;
-        TRY(Configuration::write(TRY(Configuration::textWithSource(timers.name, entry))));
+        TRY(Configuration::write(TRY(Configuration::textWithSource(timers.name, entry)), entry));
         added.push_back(TRY(sources::Source::from(timers.name, entry)));
     }
     return service::pollEach(ledger, added);
@@ -48,16 +48,17 @@ Result<std::vector<sources::Polled>> adoptTimers(const discovery::Survey& survey
 /// A crontab is changed only by the word of somebody who has seen the difference, or by `--yes`.
 Result<int> editCrontab(const Call& call, const CrontabEdit& edit,
                         const std::vector<sources::Polled>& polls) {
-    const bool canAsk = ::isatty(STDIN_FILENO) == 1 && !call.has("--yes");
-    const bool isApplied =
-        !edit.shown.empty() && (canAsk ? call.confirm(differencePage(edit), "Change your crontab so?")
-                                       : call.has("--yes") || !edit.wraps);
+    const bool canAsk = ::isatty(STDIN_FILENO) == 1 && !call.has("--yes") && !call.has("--dry-run");
+    const bool isApplied = !edit.shown.empty() && !call.has("--dry-run") &&
+                           (canAsk ? call.confirm(differencePage(edit), "Change your crontab so?")
+                                   : call.has("--yes") || !edit.wraps);
     if (isApplied)
         TRY(edit.apply(call.ledger()));
     const std::string lines = counted(edit.shown.size(), "line");
     const std::string outcome =
-        edit.shown.empty() ? "Your crontab has no line to change."
-        : !isApplied       ? "Your crontab was not changed. Give --yes to change it."
+        edit.shown.empty()      ? "Your crontab has no line to change."
+        : call.has("--dry-run") ? fmt::format("That would change {} of your crontab.", lines)
+        : !isApplied            ? "Your crontab was not changed. Give --yes to change it."
         : edit.wraps ? fmt::format("Wrapped {} of your crontab. It was kept as {}, and `stillgreen discover "
                                    "--undo` puts it back.",
                                    lines, CrontabEdit::backupPath())
@@ -83,7 +84,9 @@ Result<int> editCrontab(const Call& call, const CrontabEdit& edit,
     const bool anyFailed =
         std::ranges::any_of(polls, [](const sources::Polled& each) { return each.failure.has_value(); });
     return call.answer({page, asJson},
-                       anyFailed || (!isApplied && !edit.shown.empty()) ? exitAttention : exitFine);
+                       anyFailed || (!isApplied && !edit.shown.empty() && !call.has("--dry-run"))
+                           ? exitAttention
+                           : exitFine);
 }
 
 Result<int> runDiscover(const Call& call) {
@@ -99,6 +102,12 @@ Result<int> runDiscover(const Call& call) {
     for (const discovery::Place& place : survey.places)
         if (place.isUnread)
             call.remark(fmt::format("{} could not be read: {}", place.name, place.remark));
+    if (call.has("--dry-run")) {
+        for (const discovery::Candidate& timers : survey.timers)
+            call.remark(
+                fmt::format("the source {} would be polled, unless those timers are already.", timers.name));
+        return editCrontab(call, TRY(CrontabEdit::wrapping(call.ledger(), call.reading())), {});
+    }
     const std::vector<sources::Polled> polls = TRY(adoptTimers(survey, call.ledger()));
     return editCrontab(call, TRY(CrontabEdit::wrapping(call.ledger(), call.reading())), polls);
 }
@@ -115,6 +124,7 @@ Operations discoveryOperations() {
                              "Poll the timers from now on, and offer to wrap the jobs of your crontab."},
                             {"--undo", "", "Put the crontab's lines back as they were."},
                             {"--yes", "", "Change the crontab without asking."},
+                            {"--dry-run", "", "Only show what --adopt or --undo would change."},
                             {"--root", "DIR", "Look for /etc, /run and /var below this folder."}},
              .run = runDiscover,
              .usesClock = true}};

@@ -3,6 +3,7 @@
 #include "app/present/page.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/json/writer.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -45,6 +46,12 @@ Channel Channel::read(std::string name, const json::Value& entry) {
     channel.authorities = entry.textAt("authorities");
     channel.secrets = std::move(settings.secrets);
     return channel;
+}
+
+Result<Channel> Channel::from(std::string name, const Json& entry) {
+    json::Document document;
+    TRY(document.parsePart(json::compact(entry)));
+    return catching([&] { return read(std::move(name), document.root()); });
 }
 
 Reply Channel::deliver(const Message& message, Instant now, std::function<std::string(const Notice&)> linkTo,

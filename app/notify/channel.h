@@ -61,6 +61,7 @@ struct Channel {
 
     /// Throws a Refusal.
     [[nodiscard]] static Channel read(std::string name, const json::Value& entry);
+    [[nodiscard]] static Result<Channel> from(std::string name, const Json& entry);
 
     /// `send`, within this channel's time limit. The reply's text is short, on one line, and has no secret.
     [[nodiscard]] Reply deliver(const Message& message, Instant now,

@@ -30,6 +30,9 @@ public:
     /// Whether a person is reading the answer on a terminal, so that it may be folded.
     virtual bool isOnTerminal() const { return false; }
 
+    /// Whether other users of the machine can read its arguments, as they can a command line.
+    virtual bool hasVisibleArguments() const { return true; }
+
     bool has(std::string_view name) const { return values_.contains(name); }
 
     /// Each is empty when the argument was not given.
@@ -112,6 +115,8 @@ protected:
     /// Checks and takes in the options that every command has.
     [[nodiscard]] Result<void> readGlobalOptions();
     void judgeAt(std::optional<Instant> asOf) { asOf_ = asOf; }
+    /// For a front end that keeps a clock of its own.
+    void setNow(Instant now) { reading_.now = now; }
 
 private:
     [[nodiscard]] Result<std::size_t> indexIn(std::string_view name,

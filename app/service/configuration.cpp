@@ -7,6 +7,7 @@
 #include "snapshots/documents/yaml.h"
 
 #include <algorithm>
+#include <sys/stat.h>
 
 namespace stillgreen::service {
 namespace {
@@ -34,6 +35,35 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
     return configuration;
 }
 
+/// `census` gives how many entries of that sort a configuration has, and whether one has the name.
+Result<std::string>
+textWith(const std::string& sort, Configuration::Part part, const std::string& name, const Json& entry,
+         const std::function<std::pair<std::size_t, bool>(const Configuration&)>& census) {
+    const std::string path = Configuration::path();
+    const auto [known, isTaken] = census(*TRY(Configuration::load(part)));
+    if (isTaken)
+        return fail({ProblemCode::DuplicateId,
+                     "there is a " + sort + ' ' + inQuotes(name) + " already",
+                     {.file = path},
+                     "Give another with --name."});
+    const std::string text =
+        yaml::withMember(stampOf(path).empty() ? "" : TRY(readBytes(path)), sort + 's', name, entry);
+    if (const auto read = configurationIn(text, part); !read || census(**read).first != known + 1)
+        return fail({ProblemCode::Syntax,
+                     "this file is laid out in a way that cannot be added to",
+                     {.file = path},
+                     "Add this under " + sort + "s by hand: " + json::compact({{name, entry}})});
+    return text;
+}
+
+/// A channel's address or topic is often all that is needed to post to it.
+bool spellsOutSecret(const Json& entry) {
+    for (const auto& [key, value] : entry.items())
+        if (value.is_string() && (isCredential(key) || isOneOf(key, "url topic")))
+            return true;
+    return false;
+}
+
 } // namespace
 
 std::string Configuration::path() {
@@ -45,27 +75,25 @@ Result<std::shared_ptr<const Configuration>> Configuration::load(Part part) {
 }
 
 Result<std::string> Configuration::textWithSource(const std::string& name, const Json& entry) {
-    const std::vector<sources::Source> known = TRY(load(Part::Sources))->sources;
-    if (std::ranges::count(known, name, &sources::Source::name) > 0)
-        return fail({ProblemCode::DuplicateId,
-                     "there is a source " + inQuotes(name) + " already",
-                     {.file = path()},
-                     "Give another with --name."});
-    const std::string text =
-        yaml::withMember(stampOf(path()).empty() ? "" : TRY(readBytes(path())), "sources", name, entry);
-    if (const auto read = configurationIn(text, Part::Sources);
-        !read || (*read)->sources.size() != known.size() + 1)
-        return fail({ProblemCode::Syntax,
-                     "this file is laid out in a way that cannot be added to",
-                     {.file = path()},
-                     "Add this under sources by hand: " + json::compact({{name, entry}})});
-    return text;
+    return textWith("source", Part::Sources, name, entry, [&](const Configuration& read) {
+        return std::pair(read.sources.size(),
+                         std::ranges::count(read.sources, name, &sources::Source::name) > 0);
+    });
 }
 
-Result<void> Configuration::write(std::string_view text) {
+Result<std::string> Configuration::textWithChannel(const std::string& name, const Json& entry) {
+    return textWith("channel", Part::All, name, entry, [&](const Configuration& read) {
+        return std::pair(read.notifications.channels.size(), read.notifications.channel(name) != nullptr);
+    });
+}
+
+Result<void> Configuration::write(std::string_view text, const Json& added) {
     if (!makePrivateFolder(configurationFolder()))
         return fail(systemProblem("create", configurationFolder()));
-    return replaceFile(path(), text, stampOf(path()).empty() ? Readers::OwnerOnly : Readers::Everyone);
+    const bool isNew = stampOf(path()).empty();
+    if (!isNew && spellsOutSecret(added) && ::chmod(path().c_str(), S_IRUSR | S_IWUSR) != 0)
+        return fail(systemProblem("protect", path()));
+    return replaceFile(path(), text, isNew ? Readers::OwnerOnly : Readers::Everyone);
 }
 
 } // namespace stillgreen::service

@@ -19,9 +19,12 @@ struct Configuration {
     /// As the file and its secrets stand now. With no file, nothing is configured.
     [[nodiscard]] static Result<std::shared_ptr<const Configuration>> load(Part part = Part::All);
 
-    /// The file's bytes with one more source, and nothing else changed. A name that is taken is refused.
+    /// The file's bytes with one more source or channel, and nothing else changed. A name that is taken is
+    /// refused.
     [[nodiscard]] static Result<std::string> textWithSource(const std::string& name, const Json& entry);
-    [[nodiscard]] static Result<void> write(std::string_view text);
+    [[nodiscard]] static Result<std::string> textWithChannel(const std::string& name, const Json& entry);
+    /// If the entry that was `added` may spell out a secret, the file becomes its owner's alone.
+    [[nodiscard]] static Result<void> write(std::string_view text, const Json& added);
 };
 
 [[nodiscard]] inline std::shared_ptr<const notify::Settings>

@@ -2,6 +2,7 @@
 
 #include "app/notify/reports.h"
 #include "app/service/configuration.h"
+#include "app/service/new_entry.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -13,18 +14,14 @@
 namespace stillgreen {
 namespace {
 
-Result<int> sendSample(const Call& call, const notify::Settings& settings) {
-    const std::string name = call.text("--test");
-    const notify::Channel* channel = settings.channel(name);
-    if (channel == nullptr) {
-        std::vector<std::string_view> names;
-        std::ranges::transform(settings.channels, std::back_inserter(names), &notify::Channel::name);
-        return fail(ProblemCode::Usage, "there is no channel " + inQuotes(name),
-                    didYouMean(name, names, "Add it to " + service::Configuration::path()));
-    }
-    const std::string home = settings.links.to({.topic = Topic::Outage}, call.now());
-    const notify::Reply reply = channel->deliver(notify::sampleMessage(name, call.now()), call.now(),
-                                                 [&](const Notice&) { return std::string(home); }, {});
+notify::Reply sendSample(const notify::Channel& channel, const notify::Settings& settings, Instant now) {
+    std::signal(SIGPIPE, SIG_IGN);
+    const std::string home = settings.links.to({.topic = Topic::Outage}, now);
+    return channel.deliver(notify::sampleMessage(channel.name, now), now,
+                           [&](const Notice&) { return std::string(home); }, {});
+}
+
+Result<int> answerWithReply(const Call& call, const std::string& name, const notify::Reply& reply) {
     const bool accepted = reply.kind == notify::Reply::Kind::Accepted;
     return call.answer({[&] {
                             return Page().line(
@@ -36,6 +33,18 @@ Result<int> sendSample(const Call& call, const notify::Settings& settings) {
                             return {{"channel", name}, {"accepted", accepted}, {"answer", reply.text}};
                         }},
                        accepted ? exitFine : exitAttention);
+}
+
+Result<int> testChannel(const Call& call, const notify::Settings& settings) {
+    const std::string name = call.text("--test");
+    const notify::Channel* channel = settings.channel(name);
+    if (channel == nullptr) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(settings.channels, std::back_inserter(names), &notify::Channel::name);
+        return fail(ProblemCode::Usage, "there is no channel " + inQuotes(name),
+                    didYouMean(name, names, "Add it to " + service::Configuration::path()));
+    }
+    return answerWithReply(call, name, sendSample(*channel, settings, call.now()));
 }
 
 Result<int> sendWhatIsDue(const Call& call, std::shared_ptr<const notify::Settings> settings) {
@@ -66,9 +75,9 @@ Result<int> runNotify(const Call& call) {
         return fail({ProblemCode::Usage,
                      "there is no channel to tell",
                      {.file = service::Configuration::path()},
-                     "Add one, such as: channels: {phone: {kind: ntfy, topic: A-LONG-SECRET-NAME}}"});
+                     "Add one, such as: stillgreen channel add ntfy topic=A-LONG-SECRET-NAME"});
     std::signal(SIGPIPE, SIG_IGN);
-    return call.has("--test") ? sendSample(call, *settings) : sendWhatIsDue(call, settings);
+    return call.has("--test") ? testChannel(call, *settings) : sendWhatIsDue(call, settings);
 }
 
 Operation notifyOperation() {
@@ -86,10 +95,45 @@ Operation notifyOperation() {
             .usesClock = true};
 }
 
+Result<int> runChannelAdd(const Call& call) {
+    using service::Configuration;
+    const Json entry = TRY(service::entryFrom(call));
+    const notify::Channel channel = TRY(notify::Channel::from(service::entryNameFrom(call), entry));
+    const std::string text = TRY(Configuration::textWithChannel(channel.name, entry));
+    const auto settings = service::notificationsOf(TRY(Configuration::load()));
+    const notify::Reply reply = sendSample(channel, *settings, call.now());
+    if (call.has("--dry-run"))
+        return answerWithReply(call, channel.name, reply);
+    if (reply.kind != notify::Reply::Kind::Accepted)
+        return fail(ProblemCode::SourceError,
+                    "the channel was not added, since it did not accept a sample: " + reply.text);
+    TRY(Configuration::write(text, entry));
+    call.remark(fmt::format("added {} to {}. It is told of {}.", channel.name, Configuration::path(),
+                            settings->routes.empty() ? "every incident"
+                                                     : "the incidents that no route there matches"));
+    return answerWithReply(call, channel.name, reply);
+}
+
+Operation channelAddOperation() {
+    static const std::string kinds = fmt::format("One of {}.", fmt::join(notify::kindNames(), ", "));
+    return {.name = "channel add",
+            .summary = "Send a channel a sample, and add it to config.yaml.",
+            .details = "If the sample is not accepted, nothing is written. The file's comments are kept.",
+            .example = "stillgreen channel add slack --name ops url.env=SLACK_URL",
+            .parameters = {{"KIND", "", kinds, Parameter::Count::Required},
+                           {"KEY=VALUE", "",
+                            "Its keys in config.yaml. A secret is url.env=NAME or url.file=PATH.",
+                            Parameter::Count::Any},
+                           {"--name", "NAME", "By default, its kind."},
+                           {"--dry-run", "", "Only send the sample."}},
+            .run = runChannelAdd,
+            .usesClock = true};
+}
+
 } // namespace
 
 Operations serviceOperations() {
-    return {notifyOperation()};
+    return {notifyOperation(), channelAddOperation()};
 }
 
 } // namespace stillgreen

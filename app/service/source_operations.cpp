@@ -1,12 +1,10 @@
 #include "app/lanes/words.h"
 #include "app/service/configuration.h"
+#include "app/service/new_entry.h"
 #include "app/service/operations.h"
 #include "app/service/syncing.h"
-#include "core/base/limits.h"
-#include "core/base/redaction.h"
 #include "core/json/array.h"
 #include "core/time/duration.h"
-#include "snapshots/documents/yaml.h"
 
 #include <fmt/format.h>
 
@@ -119,44 +117,18 @@ Operation sourceListOperation() {
             .run = runSourceList};
 }
 
-/// Each setting is `key=value`. A key with dots is nested, and a value in brackets is a list.
-Result<Json> entryFrom(const std::string& kind, const std::vector<std::string>& settings) {
-    Json entry{{"kind", kind}};
-    for (const std::string& setting : settings) {
-        const std::size_t equals = setting.find('=');
-        if (equals == std::string::npos)
-            return fail(ProblemCode::Usage, "expected KEY=VALUE, found " + inQuotes(redacted(setting)),
-                        "Write it like repo=acme/shop token.env=GITHUB_TOKEN");
-        const std::vector<std::string_view> keys = split(std::string_view(setting).substr(0, equals), ".");
-        const std::string value = setting.substr(equals + 1);
-        if (isOneOf(keys.back(), "token password") && !value.starts_with('{'))
-            return fail(ProblemCode::Usage, "a secret on a command line can be read by other users",
-                        fmt::format("Give {0}.env=NAME or {0}.file=PATH.", keys.back()));
-        Json* place = &entry;
-        for (const std::string_view key : keys) {
-            if (!place->is_object())
-                *place = Json::object();
-            place = &(*place)[std::string(key)];
-        }
-        *place = value.starts_with('[') || value.starts_with('{') ? TRY(catching([&] {
-            return yaml::parse(value, yaml::Scalars::Text, limits::yamlBytes).front().value;
-        }))
-                                                                  : Json(value);
-    }
-    return entry;
-}
-
 Result<int> runSourceAdd(const Call& call) {
-    const std::string kind = call.text("KIND");
-    const Json entry = TRY(entryFrom(kind, call.list("KEY=VALUE")));
-    const Source source = TRY(Source::from(call.has("--name") ? call.text("--name") : kind, entry));
+    const Json entry = TRY(service::entryFrom(call));
+    const Source source = TRY(Source::from(service::entryNameFrom(call), entry));
     const std::string text = TRY(Configuration::textWithSource(source.name, entry));
-    if (std::optional<Problem> failure =
-            TRY(service::pollEach(Ledger::inMemory(), {&source, 1})).front().failure) {
+    const std::vector<sources::Polled> trial = TRY(service::pollEach(Ledger::inMemory(), {&source, 1}));
+    if (call.has("--dry-run"))
+        return answerWithPolls(call, trial);
+    if (std::optional<Problem> failure = trial.front().failure) {
         failure->message = "the source was not added, since a trial poll failed: " + failure->message;
         return fail(std::move(*failure));
     }
-    TRY(Configuration::write(text));
+    TRY(Configuration::write(text, entry));
     call.remark(fmt::format("added {} to {}. `stillgreen serve` and the console now poll it every {}.",
                             source.name, Configuration::path(), formatDuration(source.every)));
     return answerWithPolls(call, TRY(service::pollEach(call.ledger(), {&source, 1})));
@@ -173,7 +145,8 @@ Operation sourceAddOperation() {
                            {"KEY=VALUE", "",
                             "Its keys in config.yaml. A secret is token.env=NAME or token.file=PATH.",
                             Count::Any},
-                           {"--name", "NAME", "By default, its kind."}},
+                           {"--name", "NAME", "By default, its kind."},
+                           {"--dry-run", "", "Only try it."}},
             .run = runSourceAdd,
             .usesClock = true};
 }
