@@ -104,7 +104,7 @@ Result<bool> Sender::holdLease(Instant now) {
         return lease_ != nullptr;
     leaseTriedAt_ = now;
     TRY(ledger_.requireReadable());
-    std::unique_ptr<Lease> lease = TRY(ledger_.engine().tryLease("sender"));
+    std::unique_ptr<Lease> lease = TRY(ledger_.engine().tryLease(leaseName));
     if (lease)
         TRY(loadLogs());
     lease_ = std::move(lease);

@@ -35,6 +35,9 @@ public:
         std::vector<ChannelState> channels;
     };
 
+    /// The name of the lease that whoever sends for a ledger holds.
+    static constexpr std::string_view leaseName = "sender";
+
     enum class Pace {
         Usual,
         Once,    ///< A channel that has failed is not tried again.

@@ -36,6 +36,11 @@ std::shared_ptr<const Configuration> Service::configuration() const {
     return configuration_;
 }
 
+Service::Activity Service::activity() const {
+    const std::shared_ptr<const Configuration> current = configuration();
+    return {current->sources.size(), current->notifications.channels.size(), isSender_};
+}
+
 void Service::reload() {
     const std::scoped_lock lock(mutex_);
     mustReload_ = true;
@@ -74,6 +79,7 @@ void Service::run(const std::stop_token& stop) {
         const Instant pollDueAt = poller.step(configuration()->sources, began);
         const Result<notify::Sender::Progress> progress = sender.step(began);
 
+        isSender_ = progress && progress->isSender;
         std::set<std::string> current = troublesOf(progress);
         for (const std::string& trouble : current)
             if (!troubles.contains(trouble))

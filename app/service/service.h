@@ -3,6 +3,7 @@
 #include "app/service/configuration.h"
 #include "core/ledger/ledger.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <thread>
 
@@ -21,6 +22,13 @@ public:
     /// Has it read again although the file looks the same, as when a secret's own file has changed.
     void reload();
 
+    struct Activity {
+        std::size_t sources = 0;
+        std::size_t channels = 0;
+        bool isSender = false; ///< It was this process's turn to send, at its last step.
+    };
+    Activity activity() const;
+
 private:
     void run(const std::stop_token& stop);
     /// Returns whether there is a new configuration.
@@ -33,6 +41,7 @@ private:
     std::shared_ptr<const Configuration> configuration_;
     bool mustReload_ = false;
     std::string stamp_;
+    std::atomic<bool> isSender_ = false;
     std::jthread thread_;
 };
 

@@ -34,6 +34,8 @@ public:
 
     /// Null while another holds the lease of that name.
     [[nodiscard]] virtual Result<std::unique_ptr<Lease>> tryLease(std::string_view name) = 0;
+    /// Whether any process holds it, this one included. Asking leaves no trace.
+    [[nodiscard]] virtual Result<bool> isLeased(std::string_view name) = 0;
 
     /// Whether connections are kept between transactions. Saying no closes those that are idle.
     virtual void keepConnections(bool keep) = 0;

@@ -138,6 +138,19 @@ public:
         });
     }
 
+    Result<bool> isLeased(std::string_view name) override {
+        return catching([&] {
+            SessionLease session(url_);
+            return lastNumberOf(
+                       session.connection,
+                       fmt::format("SELECT count(*)::int FROM pg_locks JOIN pg_database ON pg_database.oid = "
+                                   "database "
+                                   "WHERE datname = current_database() AND locktype = 'advisory' AND granted "
+                                   "AND classid = 1400129394 AND objid = hashtext('{}')::oid",
+                                   name)) > 0;
+        });
+    }
+
     void keepConnections(bool keep) override {
         const std::scoped_lock lock(mutex_);
         keep_ = keep;

@@ -146,7 +146,7 @@ public:
     }
 
     Result<std::unique_ptr<Lease>> tryLease(std::string_view name) override {
-        const std::string path = fmt::format("{}.{}.lock", realPath(path_), name);
+        const std::string path = leaseFile(name);
         auto lease = std::make_unique<FileLease>();
         lease->file = Descriptor(::open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
         if (lease->file && ::flock(lease->file.number(), LOCK_EX | LOCK_NB) == 0)
@@ -156,6 +156,13 @@ public:
         return fail(systemProblem("lock", path));
     }
 
+    Result<bool> isLeased(std::string_view name) override {
+        const Descriptor file(::open(leaseFile(name).c_str(), O_RDONLY | O_CLOEXEC));
+        if (!file && errno != ENOENT)
+            return fail(systemProblem("open", leaseFile(name)));
+        return file && ::flock(file.number(), LOCK_SH | LOCK_NB) != 0;
+    }
+
     void keepConnections(bool keep) override {
         const std::scoped_lock lock(mutex_);
         keep_ = keep;
@@ -163,6 +170,10 @@ public:
     }
 
 private:
+    std::string leaseFile(std::string_view name) const {
+        return fmt::format("{}.{}.lock", realPath(path_), name);
+    }
+
     ino_t identity() const {
         struct stat status {};
         return ::stat(path_.c_str(), &status) == 0 ? status.st_ino : 0;
@@ -198,6 +209,7 @@ public:
     Result<std::unique_ptr<Lease>> tryLease(std::string_view /*name*/) override {
         return std::make_unique<Lease>();
     }
+    Result<bool> isLeased(std::string_view /*name*/) override { return false; }
     void keepConnections(bool /*keep*/) override {}
 
 private:

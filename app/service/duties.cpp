@@ -1,0 +1,55 @@
+#include "app/service/duties.h"
+
+#include "app/notify/sender.h"
+#include "core/base/text.h"
+
+#include <fmt/format.h>
+
+namespace stillgreen::service {
+namespace {
+
+/// A poller holds its lease only while it polls, so another process's work is told from its lanes.
+Piece pollingOf(const Status& present, std::optional<Service::Activity> here) {
+    const std::string prefix = sources::Source().laneId();
+    std::size_t sources = 0;
+    std::size_t overdue = 0;
+    std::size_t failing = 0;
+    for (const LaneVerdict& verdict : present.assessment.lanes) {
+        if (!verdict.lane->id().starts_with(prefix))
+            continue;
+        ++sources;
+        overdue += verdict.state() == LaneState::Missing ? 1 : 0;
+        failing += verdict.state() == LaneState::Attention ? 1 : 0;
+    }
+    const std::size_t polledHere = here ? here->sources : 0;
+    if (sources + polledHere == 0)
+        return {"No source to poll", Tone::Muted};
+    if (polledHere == 0 && overdue == sources)
+        return {"Nobody is polling", Tone::Bad};
+    const std::string words = polledHere > 0
+                                  ? fmt::format("Polling {} here", counted(polledHere, "source"))
+                                  : fmt::format("Polling {} elsewhere", counted(sources, "source"));
+    if (overdue + failing > 0)
+        return {fmt::format("{}, {} in trouble", words, overdue + failing), Tone::Bad};
+    return {words, Tone::Muted};
+}
+
+Piece sendingOf(const Ledger& ledger, std::optional<Service::Activity> here) {
+    if (here && here->isSender)
+        return {"Sending here", Tone::Muted};
+    const Result<bool> isLeased = ledger.engine().isLeased(notify::Sender::leaseName);
+    if (!isLeased)
+        return {"Sending is unknown", Tone::Warning};
+    if (*isLeased)
+        return {"Sending elsewhere", Tone::Muted};
+    const bool lacksChannels = here && here->channels == 0;
+    return {lacksChannels ? "No channel, so nobody is told" : "Nobody is sending", Tone::Warning};
+}
+
+} // namespace
+
+Duties dutiesOf(const Ledger& ledger, const Status& present, std::optional<Service::Activity> here) {
+    return {pollingOf(present, here), sendingOf(ledger, here)};
+}
+
+} // namespace stillgreen::service

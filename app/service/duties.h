@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/lanes/status.h"
+#include "app/present/page.h"
+#include "app/service/service.h"
+
+namespace stillgreen::service {
+
+/// Whether a ledger's sources are being polled and its notifications sent, and where. Each is a few words.
+struct Duties {
+    Piece polling;
+    Piece sending;
+};
+
+/// `present` is the ledger's status as of now. `here` is of this process's service for it, if it has one.
+[[nodiscard]] Duties dutiesOf(const Ledger& ledger, const Status& present,
+                              std::optional<Service::Activity> here);
+
+} // namespace stillgreen::service
