@@ -1,1 +1,1 @@
-stillgreen_module(USES app-lanes app-records core-incidents)
+stillgreen_module(USES app-lanes app-records)

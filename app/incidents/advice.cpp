@@ -77,7 +77,7 @@ EvidenceLink linkTo(const Record& record, std::string_view kind, std::string tit
                                   : validityInWords(record, times) + " · " + ageInWords(record, times);
     return {kind, std::move(title), (stale ? "careful, it is stale: " : "") + words,
             stale ? Tone::Warning : Tone::Muted,
-            record.isPage() && !record.id.empty() ? placeOf(record, 0, true) : record.id};
+            Subject::record(record.isPage() && !record.id.empty() ? placeOf(record, 0, true) : record.id)};
 }
 
 } // namespace
@@ -113,15 +113,20 @@ std::vector<EvidenceLink> linksOf(const Advice& advice, const Times& times) {
     if (advice.runbookPage)
         links.push_back(linkTo(*advice.runbookPage, "Runbook", advice.runbook, times));
     else if (!advice.runbook.empty())
-        links.push_back({"Runbook", advice.runbook, advice.isRunbookMissing ? "no such page was found" : "",
-                         Tone::Warning, "", advice.runbook});
+        links.push_back({"Runbook",
+                         advice.runbook,
+                         advice.isRunbookMissing ? "no such page was found" : "",
+                         Tone::Warning,
+                         {},
+                         advice.runbook});
 
     if (const std::optional<Incident>& last = advice.precedent) {
         links.push_back(
             {"Last time",
              fmt::format("{}, {}", times.brief(last->troubleSince), times.ago(last->troubleSince)),
              fmt::format("{} after {}", closingInWords(last->closedBy),
-                         lengthInWords(last->closedAt - last->troubleSince))});
+                         lengthInWords(last->closedAt - last->troubleSince)),
+             Tone::Muted, Subject::of(*last)});
         std::vector<Remark> notes = last->remarks;
         std::erase_if(notes, [](const Remark& remark) { return remark.note.empty(); });
         for (const Remark& remark : std::span(notes).last(std::min(notes.size(), notesShown)))

@@ -50,7 +50,7 @@ void followRecord(const Record& record, std::string_view kind, const Times& time
     const Quality quality = qualityAt(record, times.asOf);
     chain.links.push_back({kind, record.id, validityInWords(validityOf(record), times),
                            quality.state == QualityState::Valid ? Tone::Muted : toneOf(quality.state),
-                           record.id});
+                           Subject::record(record.id)});
     addErrors(quality, chain.links);
     for (const Claim& claim : record.claims)
         if (claim.operational)
@@ -61,7 +61,7 @@ void followRecord(const Record& record, std::string_view kind, const Times& time
 
 EvidenceLink runLink(std::string_view kind, const Run& run, const Times& times) {
     const bool open = run.isOpenAt(times.asOf);
-    EvidenceLink link{.kind = kind, .url = run.url};
+    EvidenceLink link{.kind = kind, .subject = Subject::of(run), .url = run.url};
     link.title = open ? "Started " + times.brief(run.anchor())
                       : fmt::format("Run {} at {}", outcomeInWords(run.outcome), times.brief(*run.endedAt));
     const auto add = [&](const std::string& part) {
@@ -124,6 +124,7 @@ EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, con
     const bool isHung = verdict.reason == Reason::Hung;
     chain.textHeading = speaks || isHung ? "Output" : "Earlier output";
     chain.text = isHung ? verdict.open->output : run->output;
+    chain.textIsOf = Subject::of(isHung ? *verdict.open : *run);
     return chain;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/lanes/subject.h"
 #include "app/present/times.h"
 #include "app/present/tone.h"
 #include "snapshots/record_set.h"
@@ -12,7 +13,7 @@ struct EvidenceLink {
     std::string title;
     std::string detail;
     Tone tone = Tone::Muted; ///< Of the detail.
-    std::string recordId;    ///< The record that the title names, if any.
+    Subject subject;         ///< What the title names, if anything.
     std::string url;         ///< The address that the title names, if any. It may be in any scheme.
 };
 
@@ -21,6 +22,7 @@ struct EvidenceChain {
     std::vector<EvidenceLink> links;
     std::string_view textHeading; ///< `Output` for a run's own, `Record` for its record's content.
     std::string text;
+    Subject textIsOf; ///< The run, if the text is its output.
 };
 
 [[nodiscard]] EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records,

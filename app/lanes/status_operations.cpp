@@ -58,7 +58,7 @@ Json explanationOf(const LaneVerdict& verdict, const RecordSet& records, const T
         return {{"kind", link.kind},
                 {"title", link.title},
                 {"detail", link.detail},
-                {"recordId", textOrNull(link.recordId)},
+                {"recordId", textOrNull(link.subject.kind == Subject::Kind::Record ? link.subject.id : "")},
                 {"url", textOrNull(link.url)}};
     };
     Json result = laneJson(verdict, times);

@@ -74,7 +74,7 @@ void Inspector::presentDecisions(const LaneVerdict* verdict) {
             links.push_back({.kind = "Decision",
                              .title = decision->label,
                              .detail = decision->content,
-                             .recordId = decision->label});
+                             .subject = Subject::decision(decision->label)});
     decisionsHeading_->present(count == 0 ? ""
                                : count > mostNamed
                                    ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostNamed, count)

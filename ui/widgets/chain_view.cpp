@@ -27,8 +27,8 @@ void ChainView::present(std::span<const EvidenceLink> links) {
         bead.kind->present(link.kind);
         bead.title->present(link.title);
         bead.title->setToolTip(toolTipOf(shown(link.url)));
-        if (!link.recordId.empty() && onRecord)
-            bead.title->setLink([this, id = link.recordId] { onRecord(id); });
+        if (link.subject && link.subject.kind != Subject::Kind::Run && onRecord)
+            bead.title->setLink([this, id = link.subject.id] { onRecord(id); });
         else if (isWebUrl(url))
             bead.title->setLink([url] { openInBrowser(url); });
         else
