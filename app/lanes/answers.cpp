@@ -118,6 +118,23 @@ void explainUncounted(const Status& status, std::vector<std::string>& why) {
     }
 }
 
+std::string tallyOf(const Assessment& assessment, std::size_t pausedInTrouble) {
+    std::vector<std::string> parts;
+    for (const LaneState state :
+         {LaneState::Attention, LaneState::Missing, LaneState::Healthy, LaneState::NotDue})
+        if (const std::size_t count =
+                assessment.count(state) - (state == LaneState::NotDue ? assessment.paused : 0);
+            count > 0)
+            parts.push_back(fmt::format("{} {}", count, stateInWords(state)));
+    if (assessment.paused > 0)
+        parts.push_back(fmt::format("{} paused{}", assessment.paused,
+                                    pausedInTrouble == 0 ? ""
+                                    : pausedInTrouble == assessment.paused
+                                        ? " in trouble"
+                                        : fmt::format(", {} of them in trouble", pausedInTrouble)));
+    return fmt::to_string(fmt::join(parts, " · "));
+}
+
 } // namespace
 
 std::vector<std::string> Answers::why() const {
@@ -128,6 +145,11 @@ std::vector<std::string> Answers::why() const {
 }
 
 Answers answersFor(const Status& status, bool evidenceLost) {
+    if (!status.isKnown())
+        return {.naiveSource = "not known",
+                .governed = "Not known",
+                .governedDetail = fmt::format("This snapshot cannot tell how things stood before {}.",
+                                              status.times.brief(status.knownFrom))};
     const Assessment& assessment = status.assessment;
     const std::vector<const LaneVerdict*> lanes = status.troubleFirst();
     const auto trouble = std::span(lanes).first(assessment.troubleCount());
@@ -136,6 +158,10 @@ Answers answersFor(const Status& status, bool evidenceLost) {
                     .standing = assessment.standing,
                     .governed = headlineOf(assessment),
                     .holds = describeHold(status)};
+    answers.pausedInTrouble = std::ranges::count_if(assessment.lanes, [&](const LaneVerdict& verdict) {
+        return isPausedInTrouble(verdict, assessment.asOf);
+    });
+    answers.tally = tallyOf(assessment, answers.pausedInTrouble);
     describeNaive(status, answers);
     explainLanes(status, trouble, answers.whyLanes);
     explainUncounted(status, answers.whyUncounted);
@@ -152,6 +178,7 @@ Answers answersFor(const Status& status, bool evidenceLost) {
         answers.governed = "Cannot be verified";
         answers.holds.clear();
         answers.recency.clear();
+        answers.tally.clear();
     }
     return answers;
 }

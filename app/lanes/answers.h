@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/lanes/status.h"
+#include "app/present/tone.h"
 
 namespace stillgreen {
 
@@ -16,11 +17,17 @@ struct Answers {
     std::string governed; ///< `2 of 3 due lanes need attention`
     std::string governedDetail;
     std::string holds;
+    std::size_t pausedInTrouble = 0;
+    std::string tally; ///< `2 attention · 1 missing · 14 healthy · 3 paused, 1 of them in trouble`
 
     std::string whyNaive;
     std::vector<std::string> whyLanes; ///< Those in trouble; it repeats what a table of lanes shows.
     std::vector<std::string> whyUncounted;
 
+    /// That of the standing, but never good while trouble is only paused.
+    Tone tone() const {
+        return standing == Standing::Healthy && pausedInTrouble > 0 ? Tone::Warning : toneOf(standing);
+    }
     /// The three together.
     std::vector<std::string> why() const;
 };

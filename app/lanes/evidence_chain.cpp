@@ -105,9 +105,12 @@ EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, con
                      : results.empty()           ? nullptr
                                                  : results.back();
     if (run == nullptr) {
-        chain.links.push_back({"Receipt", "None", "no run has finished"});
+        chain.links.push_back({"Receipt", "None", "no run has finished",
+                               isTrouble(verdict.state()) ? toneOf(verdict.reason) : Tone::Muted});
         return chain;
     }
+    if (verdict.state() == LaneState::Missing)
+        chain.links.push_back({"Receipt", "None", laneDetail(verdict, times), toneOf(verdict.reason)});
     const bool speaks = verdict.state() == LaneState::Healthy || verdict.state() == LaneState::Attention;
     const std::string_view kind = speaks ? "Receipt" : "Earlier receipt";
     if (const Record* record = run->recordId.empty() ? nullptr : records.find(run->recordId)) {
@@ -138,6 +141,20 @@ EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records, con
              fmt::format("Said {} at {}", nameOf(dashboard.verdict), times.brief(dashboard.observedAt)),
              validityInWords(dashboard.validity, times)});
     return chain;
+}
+
+std::optional<Piece> badNewsIn(const Record& record) {
+    for (const Claim& claim : record.claims) {
+        if (!claim.operational)
+            continue;
+        if (const auto* receipt = std::get_if<ReceiptAssertion>(&*claim.operational);
+            receipt != nullptr && receipt->outcome != Outcome::Success)
+            return Piece{std::string(outcomeInWords(receipt->outcome)), toneOf(receipt->outcome)};
+        if (const auto* summary = std::get_if<SummaryAssertion>(&*claim.operational);
+            summary != nullptr && summary->verdict != Verdict::Healthy)
+            return Piece{"said attention", Tone::Bad};
+    }
+    return std::nullopt;
 }
 
 std::vector<EvidenceLink> traceOf(const Record& record, const Times& times) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/lanes/subject.h"
+#include "app/present/page.h"
 #include "app/present/times.h"
 #include "app/present/tone.h"
 #include "snapshots/record_set.h"
@@ -29,6 +30,10 @@ struct EvidenceChain {
                                      const Times& times);
 [[nodiscard]] EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records,
                                      const Times& times);
+
+/// `failed`, `said attention`: what a record asserts, if that is not good. Its being valid does not make it
+/// so.
+[[nodiscard]] std::optional<Piece> badNewsIn(const Record& record);
 
 /// A record's issues, each claim followed by its sources, and the document that it came from.
 [[nodiscard]] std::vector<EvidenceLink> traceOf(const Record& record, const Times& times);

@@ -7,6 +7,11 @@
 
 namespace stillgreen {
 
+bool isPausedInTrouble(const LaneVerdict& verdict, Instant asOf) {
+    return verdict.reason == Reason::Paused &&
+           (isTrouble(stateOf(verdict.butForPause)) || !lastResultLooksGreen(*verdict.lane, asOf));
+}
+
 std::vector<const LaneVerdict*> Status::troubleFirst() const {
     std::vector<const LaneVerdict*> lanes;
     lanes.reserve(assessment.lanes.size());

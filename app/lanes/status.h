@@ -8,6 +8,9 @@
 
 namespace stillgreen {
 
+/// Whether a pause is all that keeps the lane from needing a person.
+[[nodiscard]] bool isPausedInTrouble(const LaneVerdict& verdict, Instant asOf);
+
 struct StatusQuery {
     std::optional<Instant> asOf;
     Instant now;
@@ -24,6 +27,10 @@ struct Status {
     std::optional<Instant> takenAt;     ///< A snapshot's own instant.
     std::vector<FalseGreen> falseGreen; ///< For a snapshot: from its dashboard up to the instant judged.
     std::shared_ptr<const std::vector<Reading>> readings; ///< Null, or how its files were read.
+    /// Set for a replay. Before it, the verdicts rest on too little, and are not to be shown.
+    Instant knownFrom = distantPast;
+
+    bool isKnown() const { return assessment.asOf >= knownFrom; }
 
     /// The lanes with trouble first, and otherwise in their own order.
     std::vector<const LaneVerdict*> troubleFirst() const;

@@ -5,12 +5,28 @@
 namespace stillgreen {
 
 Status Timeline::statusAt(Instant asOf, Instant now, const Zone& zone) const {
-    return statusOf(workspace, assess(fleet, asOf), now, zone);
+    Status status = statusOf(workspace, assess(fleet, asOf), now, zone);
+    status.knownFrom = workspace.knownFrom();
+    return status;
 }
 
 std::span<const LaneChange> Timeline::changesOf(const Lane& lane) const {
     const auto found = positions.find(&lane);
     return found != positions.end() ? history.lanes[found->second].changes : std::span<const LaneChange>();
+}
+
+std::optional<Instant> Timeline::troubleSince(const Lane& lane, Instant asOf) const {
+    const std::span<const LaneChange> changes = changesOf(lane);
+    std::optional<Instant> since;
+    for (auto next = std::ranges::upper_bound(changes, asOf, {}, &LaneChange::at); next != changes.begin();
+         --next) {
+        const auto [at, reason] = next[-1];
+        if (reason && isTrouble(stateOf(*reason)))
+            since = at;
+        else if (reason != Reason::Paused)
+            break;
+    }
+    return since;
 }
 
 Instant Timeline::stepAfter(Instant instant) const {
@@ -32,6 +48,10 @@ Instant Timeline::stepBefore(Instant instant) const {
 }
 
 Span Timeline::openingView(Instant asOf) const {
+    // Evidence that ended long ago is shown where it lies, and not as an empty week.
+    if (const Instant last = fleet->eventBefore(asOf + tick);
+        last > distantPast && last < asOf - openingReach)
+        asOf = last;
     const Instant first = std::max(fleet->eventAfter(distantPast), asOf - openingReach);
     const Duration length = std::max<Duration>(asOf - std::min(first, asOf), std::chrono::minutes(20));
     return {asOf - length - length / 16, asOf + length / 8};
@@ -40,8 +60,9 @@ Span Timeline::openingView(Instant asOf) const {
 Timeline timelineOf(Workspace workspace, std::shared_ptr<const Fleet> fleet, Instant from,
                     const Timeline* earlier) {
     const Instant readFrom = workspace.ledger() != nullptr ? from : distantPast;
-    History history = historyOf(*fleet, std::max({readFrom, fleet->horizon, workspace.beginning(*fleet)}),
-                                never - tick, {}, earlier != nullptr ? &earlier->history : nullptr);
+    History history = historyOf(
+        *fleet, std::max({readFrom, fleet->horizon, workspace.beginning(*fleet), workspace.knownFrom()}),
+        never - tick, {}, earlier != nullptr ? &earlier->history : nullptr);
     Timeline timeline{std::move(workspace), std::move(fleet), std::move(history), readFrom};
     for (const LaneHistory& each : timeline.history.lanes)
         timeline.positions.emplace(each.lane.get(), timeline.positions.size());

@@ -25,6 +25,10 @@ struct Timeline {
     /// In order; empty for a lane that never existed.
     std::span<const LaneChange> changesOf(const Lane& lane) const;
 
+    /// When the trouble began that the lane is in at `asOf`, or was paused in. It is `history.from` if the
+    /// lane was in it already then.
+    std::optional<Instant> troubleSince(const Lane& lane, Instant asOf) const;
+
     /// The nearest instant at which something happens: an event, or a lane changing by time alone.
     Instant stepAfter(Instant instant) const;  ///< Or `never`.
     Instant stepBefore(Instant instant) const; ///< Or `distantPast`.

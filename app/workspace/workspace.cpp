@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/decisions/entry_state.h"
 #include "snapshots/database_file.h"
+#include "snapshots/diagnostic/draft.h"
 #include "snapshots/documents/folder.h"
 #include "snapshots/importers/joining.h"
 #include "snapshots/run_receipts.h"
@@ -136,6 +137,12 @@ Instant Dating::instant(std::optional<Instant> asked, Instant now) const {
 
 Instant Workspace::beginning(const Fleet& fleet) const {
     return snapshot_ ? snapshot_->scenario().summary.observedAt : fleet.eventAfter(distantPast);
+}
+
+Instant Workspace::knownFrom() const {
+    if (!snapshot_)
+        return distantPast;
+    return wasExported(*snapshot_) ? snapshot_->scenario().asOf : snapshot_->scenario().summary.observedAt;
 }
 
 Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) const {

@@ -55,6 +55,9 @@ public:
 
     /// Where its history begins: with a snapshot's dashboard, or else the first event of `fleet`.
     Instant beginning(const Fleet& fleet) const;
+    /// Before this it has too little to tell how things stood. A snapshot says nothing of what came before
+    /// its dashboard, and one that was exported holds only the receipts that decided its own instant.
+    Instant knownFrom() const;
 
     Instant instant(std::optional<Instant> asked, Instant now) const { return dating_.instant(asked, now); }
 

@@ -93,4 +93,10 @@ Result<Snapshot> SnapshotDraft::finish(const Dashboard& dashboard, std::string a
     return Snapshot::from(std::move(scenario_), std::move(records_));
 }
 
+bool wasExported(const Snapshot& snapshot) {
+    const Record* dashboard = snapshot.records()->find(snapshot.scenario().summary.recordId);
+    return dashboard != nullptr && !dashboard->sources.empty() &&
+           dashboard->sources.front().url == urnFor(dashboard->id);
+}
+
 } // namespace stillgreen

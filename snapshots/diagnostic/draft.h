@@ -29,4 +29,7 @@ private:
     std::vector<Record> records_{1}; ///< The first is kept for the dashboard.
 };
 
+/// Whether it was drafted from lanes and their runs, and not written with records of its own.
+[[nodiscard]] bool wasExported(const Snapshot& snapshot);
+
 } // namespace stillgreen
