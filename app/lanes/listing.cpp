@@ -1,0 +1,161 @@
+#include "app/lanes/listing.h"
+
+#include "app/lanes/words.h"
+#include "core/base/text.h"
+#include "core/reconcile/inputs.h"
+
+#include <algorithm>
+#include <iomanip>
+#include <map>
+#include <sstream>
+
+namespace stillgreen {
+namespace {
+
+/// The source that polls for it, else the system that it was imported from, else empty.
+std::string_view originOf(const Lane& lane, Instant asOf) {
+    if (const std::string_view source = lane.sourceIdAt(asOf); !source.empty())
+        return source;
+    return lane.declarations().empty() ? std::string_view() : lane.declarations().back().system;
+}
+
+/// For each lane of the assessment, the title of its group.
+std::vector<std::string> causeTitles(const Assessment& assessment) {
+    const std::vector<LaneVerdict>& verdicts = assessment.lanes;
+    std::vector<const Lane*> lanes;
+    std::vector<std::string> titles(verdicts.size(), "Not in trouble");
+    std::vector<std::size_t> troubled;
+    for (std::size_t index = 0; index < verdicts.size(); ++index) {
+        if (isPausedInTrouble(verdicts[index], assessment.asOf))
+            titles[index] = "Paused in trouble";
+        if (isTrouble(verdicts[index].state())) {
+            troubled.push_back(index);
+            lanes.push_back(verdicts[index].lane);
+            titles[index] = "On their own: " + std::string(reasonInWords(verdicts[index].reason));
+        }
+    }
+    const NeedsGraph graph(std::move(lanes));
+    std::vector<std::optional<std::size_t>> roots(troubled.size());
+    for (const std::size_t lane : graph.inputsFirst()) {
+        const std::vector<std::size_t> inputs = graph.neededBy(lane, assessment.asOf);
+        if (inputs.empty())
+            continue;
+        roots[lane] = roots[inputs.front()].value_or(inputs.front());
+        const std::size_t root = troubled[*roots[lane]];
+        titles[troubled[lane]] = titles[root] = "Caused by " + verdicts[root].lane->labelAt(assessment.asOf);
+    }
+    return titles;
+}
+
+std::vector<std::string> groupTitlesOf(const Lane& lane, Grouping grouping, Instant asOf) {
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    if (grouping == Grouping::Tag)
+        return settings.tags.empty() ? std::vector<std::string>{"No tag"} : settings.tags;
+    if (grouping == Grouping::Owner)
+        return {settings.owner.empty() ? "No owner" : settings.owner};
+    const std::string_view origin = originOf(lane, asOf);
+    return {std::string(origin.empty() ? "Reported directly" : origin)};
+}
+
+} // namespace
+
+LaneFilter LaneFilter::parse(std::string_view text) {
+    LaneFilter filter;
+    const std::map<std::string_view, std::vector<std::string>*> lists{{"tag", &filter.selector.tags},
+                                                                      {"owner", &filter.selector.owners},
+                                                                      {"lane", &filter.selector.lanes},
+                                                                      {"source", &filter.sources}};
+    std::istringstream stream{std::string(text)};
+    for (std::string word; stream >> std::quoted(word);) {
+        const std::size_t colon = word.find(':');
+        const auto list = colon != std::string::npos ? lists.find(word.substr(0, colon)) : lists.end();
+        if (list == lists.end()) {
+            (isLanePattern(word) ? filter.selector.lanes : filter.words)
+                .push_back(isLanePattern(word) ? word : asciiLower(word));
+            continue;
+        }
+        std::string value = word.substr(colon + 1);
+        if (value.starts_with('"')) {
+            stream.clear();
+            stream.seekg(-static_cast<std::streamoff>(value.size()), std::ios::cur);
+            stream >> std::quoted(value);
+        }
+        if (!value.empty())
+            list->second->push_back(std::move(value));
+    }
+    return filter;
+}
+
+bool LaneFilter::picks(const LaneVerdict& verdict, Instant asOf) const {
+    if (onlyProblems && !isTrouble(verdict.state()) && !isPausedInTrouble(verdict, asOf))
+        return false;
+    if (selector.isEmpty() && sources.empty() && words.empty())
+        return true;
+    const Lane& lane = *verdict.lane;
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    const auto isItsOrigin = [origin = originOf(lane, asOf)](const std::string& name) {
+        return origin == name || origin.substr(origin.find('/') + 1) == name;
+    };
+    if (!selector.matches(lane.id(), settings) ||
+        (!sources.empty() && std::ranges::none_of(sources, isItsOrigin)))
+        return false;
+    std::string text;
+    for (const std::string_view part : std::initializer_list<std::string_view>{
+             lane.id(), settings.label, settings.owner, reasonInWords(verdict.reason),
+             stateInWords(verdict.state())})
+        text.append(part).push_back('\n');
+    for (const std::string& tag : settings.tags)
+        text.append(tag).push_back('\n');
+    text = asciiLower(text);
+    return std::ranges::all_of(words, [&](const std::string& word) { return contains(text, word); });
+}
+
+std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter, Grouping grouping) {
+    const Assessment& assessment = status.assessment;
+    // Where nothing is known, the order must not tell of a state either.
+    const bool isKnown = status.isKnown();
+    std::array<std::vector<const LaneVerdict*>, allNames<LaneState>.size() + 1> byRank;
+    constexpr std::size_t pausedRank = 2;
+    for (const LaneVerdict& verdict : assessment.lanes) {
+        const auto state = static_cast<std::size_t>(verdict.state());
+        if (filter.picks(verdict, assessment.asOf))
+            byRank
+                .at(!isKnown                     ? byRank.size() - 1
+                    : isTrouble(verdict.state()) ? (toneOf(verdict.reason) == Tone::Bad ? 0 : 1)
+                    : isPausedInTrouble(verdict, assessment.asOf) ? pausedRank
+                                                                  : state + 1)
+                .push_back(&verdict);
+    }
+
+    const std::vector<std::string> causes =
+        grouping == Grouping::Cause && isKnown ? causeTitles(assessment) : std::vector<std::string>();
+    std::map<std::string, LaneGroup> byTitle;
+    for (std::size_t rank = 0; rank < byRank.size(); ++rank) {
+        for (const LaneVerdict* verdict : byRank.at(rank)) {
+            const auto join = [&](const std::string& title) {
+                LaneGroup& group = byTitle[title];
+                group.lanes.push_back(verdict);
+                group.inTrouble += rank < pausedRank ? 1 : 0;
+                group.pausedInTrouble += rank == pausedRank ? 1 : 0;
+            };
+            if (grouping == Grouping::None)
+                join({});
+            else if (grouping == Grouping::Cause)
+                join(isKnown ? causes[verdict - assessment.lanes.data()] : "Not known");
+            else
+                std::ranges::for_each(groupTitlesOf(*verdict->lane, grouping, assessment.asOf), join);
+        }
+    }
+
+    std::vector<LaneGroup> groups;
+    for (auto& [title, group] : byTitle) {
+        group.title = title;
+        groups.push_back(std::move(group));
+    }
+    std::ranges::stable_sort(groups, std::greater(), [](const LaneGroup& group) {
+        return std::pair(group.inTrouble > 0, group.inTrouble == 0 && group.pausedInTrouble > 0);
+    });
+    return groups;
+}
+
+} // namespace stillgreen

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/lanes/status.h"
+#include "app/workspace/lane_selector.h"
+
+namespace stillgreen {
+
+/// What somebody typed to narrow a list of lanes: `tag:etl owner:"Data Platform" db-* failed`.
+struct LaneFilter {
+    LaneSelector selector; ///< From `tag:`, `owner:`, `lane:`, and any word that is a pattern.
+    std::vector<std::string> sources;
+    std::vector<std::string>
+        words;                 ///< In lower case. Each has to be in a lane's names, tags, owner or state.
+    bool onlyProblems = false; ///< A lane that was paused in trouble is one.
+
+    [[nodiscard]] static LaneFilter parse(std::string_view text);
+    bool picks(const LaneVerdict& verdict, Instant asOf) const;
+};
+
+enum class Grouping { None, Tag, Owner, Source, Cause };
+
+constexpr auto namesOf(Grouping /*tag*/) {
+    return nameList("none", "tag", "owner", "source", "cause");
+}
+
+struct LaneGroup {
+    std::string title; ///< Empty if the lanes are not grouped.
+    std::vector<const LaneVerdict*> lanes;
+    std::size_t inTrouble = 0;
+    std::size_t pausedInTrouble = 0;
+};
+
+/// Groups, and the lanes within each, come trouble first: work not done, work in doubt, and then paused
+/// trouble. A lane is in the group of each of its tags. Its cause is the furthest lane upstream that is in
+/// trouble too, or else its own reason.
+[[nodiscard]] std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter,
+                                               Grouping grouping);
+
+} // namespace stillgreen
