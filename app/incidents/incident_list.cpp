@@ -22,14 +22,10 @@ Page incidentsPage(const IncidentList& list) {
         std::vector<std::string> remarks;
         if (!causeOf(*incident).empty())
             remarks.push_back("caused by " + causeOf(*incident));
-        if (const Remark* ack = incident->acknowledgementAt(times.asOf))
-            remarks.push_back("acknowledged" + (ack->by.empty() ? "" : " by " + ack->by));
+        if (incident->acknowledgementAt(times.asOf) != nullptr)
+            remarks.push_back(acknowledgementInWords(*incident, times.asOf));
         table.rows.push_back(
-            {times.brief(incident->openedAt), incident->lane,
-             fmt::format("{}{}", reasonInWords(incident->reason),
-                         incident->latestReason == incident->reason
-                             ? ""
-                             : fmt::format(", then {}", reasonInWords(incident->latestReason))),
+            {times.brief(incident->openedAt), incident->lane, reasonsInWords(*incident),
              incident->isOpen() ? Line("open", Tone::Bad)
                                 : Line(closingInWords(incident->closedBy),
                                        incident->closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted),
@@ -73,6 +69,35 @@ Result<IncidentList> incidentsOf(const Workspace& workspace, const StatusQuery& 
     list.lanes = TRY(readIncidents(workspace, std::min(list.times.asOf, from ? *from - tick : never),
                                    list.times.asOf, query.lanes));
     return list;
+}
+
+Result<IncidentList> incidentsSince(const Timeline& timeline, Instant from, const Times& times) {
+    const auto isCalm = [](const LaneChange& change) {
+        return !change.reason || change.reason == Reason::Succeeded || change.reason == Reason::New;
+    };
+    std::vector<std::string> lanes;
+    for (const auto& [lane, changes, flips] : timeline.history.lanes) {
+        auto first = std::ranges::upper_bound(changes, from, {}, &LaneChange::at);
+        first -= first != changes.begin() ? 1 : 0;
+        // With `recoverAfter`, an incident outlasts its lane's trouble.
+        if (!std::all_of(first, std::ranges::upper_bound(changes, times.asOf, {}, &LaneChange::at), isCalm) ||
+            (lane->existsAt(times.asOf) && lane->settingsAt(times.asOf).recoverAfter > 1))
+            lanes.push_back(lane->id());
+    }
+    if (lanes.empty())
+        return IncidentList{times};
+    return IncidentList{times, TRY(readIncidents(timeline.workspace, from, times.asOf, lanes))};
+}
+
+std::string reasonsInWords(const Incident& incident) {
+    if (incident.latestReason == incident.reason)
+        return std::string(reasonInWords(incident.reason));
+    return fmt::format("{}, then {}", reasonInWords(incident.reason), reasonInWords(incident.latestReason));
+}
+
+std::string acknowledgementInWords(const Incident& incident, Instant asOf) {
+    const Remark* ack = incident.acknowledgementAt(asOf);
+    return ack == nullptr ? "not acknowledged" : "acknowledged" + (ack->by.empty() ? "" : " by " + ack->by);
 }
 
 Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,

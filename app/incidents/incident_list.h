@@ -3,6 +3,7 @@
 #include "app/incidents/reading.h"
 #include "app/lanes/recording.h"
 #include "app/lanes/status.h"
+#include "app/lanes/timeline.h"
 
 namespace stillgreen {
 
@@ -32,5 +33,15 @@ struct IncidentList {
 
 [[nodiscard]] Json toJson(const Incident& incident, Instant asOf);
 [[nodiscard]] Report report(const IncidentList& list);
+
+/// The same as `incidentsOf` from `from` on, for a view that is followed. It reads only the lanes that the
+/// timeline does not show to have been calm all the while.
+[[nodiscard]] Result<IncidentList> incidentsSince(const Timeline& timeline, Instant from, const Times& times);
+
+/// `failed, then hung`
+[[nodiscard]] std::string reasonsInWords(const Incident& incident);
+
+/// `acknowledged by ana`, `not acknowledged`
+[[nodiscard]] std::string acknowledgementInWords(const Incident& incident, Instant asOf);
 
 } // namespace stillgreen

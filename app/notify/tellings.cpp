@@ -1,0 +1,81 @@
+#include "app/notify/tellings.h"
+
+#include "app/notify/sender.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace stillgreen::notify {
+namespace {
+
+Telling tellingIn(const LogEntry& entry, NoticeKind kind, Instant asOf) {
+    Telling telling{.channel = entry.message.channel, .kind = kind, .at = entry.message.at};
+    for (const Delivery& attempt : entry.attempts) {
+        if (attempt.at > asOf || telling.accepted)
+            break;
+        telling.at = attempt.at;
+        telling.accepted = attempt.accepted;
+        telling.answer = attempt.answer;
+    }
+    return telling;
+}
+
+} // namespace
+
+Result<Tellings> tellingsOf(const Ledger& ledger, const IncidentList& list) {
+    std::multimap<std::string_view, const Incident*> byLane;
+    std::set<std::string_view> ids;
+    for (const LaneIncidents& lane : list.lanes) {
+        for (const Incident& incident : lane.incidents) {
+            ids.insert(incident.id);
+            byLane.emplace(lane.lane->id(), &incident);
+            for (const std::string& former : lane.lane->formerIds())
+                byLane.emplace(former, &incident);
+        }
+    }
+    Tellings tellings;
+    const auto note = [&](const LogEntry& entry, const Notice& notice) {
+        Telling telling = tellingIn(entry, notice.kind, list.times.asOf);
+        // Late evidence can move an incident's opening, and so its id, after a channel has heard of it.
+        for (auto [each, last] = byLane.equal_range(notice.subject);
+             notice.topic == Topic::Lane && each != last; ++each)
+            if (const Incident& incident = *each->second;
+                incident.id == notice.incident ||
+                (!ids.contains(notice.incident) && incident.isOpenAt(notice.openedAt)))
+                tellings[incident.id].push_back(telling);
+        telling.isUnderItsCause = true;
+        for (const std::string& caused : notice.caused)
+            if (ids.contains(caused))
+                tellings[caused].push_back(telling);
+    };
+    if (!ids.empty())
+        TRY(forEachMessage(ledger, [&](const LogEntry& entry) {
+            for (const Notice& notice : entry.message.notices)
+                if (entry.message.at <= list.times.asOf)
+                    note(entry, notice);
+        }));
+    return tellings;
+}
+
+Piece toldInWords(std::span<const Telling> tellings) {
+    std::set<std::string> told;
+    std::map<std::string, bool> hasFailed;
+    for (const Telling& telling : tellings) {
+        if (telling.accepted)
+            told.insert(telling.channel);
+        else
+            hasFailed[telling.channel] = !telling.answer.empty();
+    }
+    Piece words{told.empty() ? "nobody" : listed(std::vector(told.begin(), told.end())),
+                told.empty() ? Tone::Warning : Tone::Plain};
+    for (const auto& [channel, failed] : hasFailed) {
+        if (told.contains(channel))
+            continue;
+        words.text.append("; ").append(channel).append(failed ? " failed" : " is next");
+        words.tone = failed ? Tone::Bad : words.tone;
+    }
+    return words;
+}
+
+} // namespace stillgreen::notify
