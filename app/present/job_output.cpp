@@ -1,0 +1,139 @@
+#include "app/present/job_output.h"
+
+#include "app/present/page.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <dtl/dtl.hpp>
+#include <span>
+
+namespace stillgreen {
+namespace {
+
+/// Reads what follows 38 or 48, which is `5;N` or `2;R;G;B`, and leaves `codes` after it.
+std::optional<TextStyle::Colour> takeColour(std::span<const std::uint8_t>& codes) {
+    const std::size_t length = std::min<std::size_t>(codes.size(), !codes.empty() && codes[0] == 5 ? 2 : 4);
+    const std::span<const std::uint8_t> taken = codes.first(length);
+    codes = codes.subspan(length);
+    if (length == 2 && taken[0] == 5)
+        return TextStyle::Colour{taken[1]};
+    if (length == 4 && taken[0] == 2)
+        return TextStyle::Colour{.rgb = taken[1] * 0x10000U + taken[2] * 0x100U + taken[3]};
+    return std::nullopt;
+}
+
+void applyStyleCodes(std::string_view parameters, TextStyle& style) {
+    std::vector<std::uint8_t> all;
+    for (const std::string_view each : split(parameters, ";"))
+        all.push_back(static_cast<std::uint8_t>(
+            std::clamp<std::int64_t>(parseInteger(each).value_or(each.empty() ? 0 : 255), 0, 255)));
+    for (std::span<const std::uint8_t> codes = all; !codes.empty();) {
+        const int code = codes.front();
+        codes = codes.subspan(1);
+        auto& colour = code / 10 == 3 || code / 10 == 9 ? style.foreground : style.background;
+        switch (code) {
+        case 0: style = {}; break;
+        case 1: style.bold = true; break;
+        case 2: style.faint = true; break;
+        case 22: style.bold = style.faint = false; break;
+        case 3:
+        case 23: style.italic = code == 3; break;
+        case 4:
+        case 24: style.underline = code == 4; break;
+        case 38:
+        case 48: colour = takeColour(codes); break;
+        case 39:
+        case 49: colour.reset(); break;
+        default:
+            if (code % 10 < 8 && (code / 10 == 3 || code / 10 == 4 || code / 10 == 9 || code / 10 == 10))
+                colour = TextStyle::Colour{static_cast<std::uint8_t>(code % 10 + (code >= 90 ? 8 : 0))};
+        }
+    }
+}
+
+/// `rest` begins just after an escape. Returns what follows the sequence, which never runs past its line.
+std::string_view afterEscape(std::string_view rest, TextStyle& style) {
+    const auto lengthWhile = [&](std::size_t from, char least, char most) {
+        while (from < rest.size() && rest[from] >= least && rest[from] <= most)
+            ++from;
+        return from;
+    };
+    if (rest.starts_with(']')) {
+        const std::size_t end = std::min(rest.find_first_of("\a\x1b"), rest.size());
+        return rest.substr(end + (rest.substr(end).starts_with('\a') ? 1 : 0));
+    }
+    const std::size_t last = rest.starts_with('[') ? lengthWhile(1, ' ', '?') : lengthWhile(0, ' ', '/');
+    if (last == rest.size() || !isAscii(rest[last]))
+        return rest.substr(last);
+    if (rest.starts_with('[') && rest[last] == 'm')
+        applyStyleCodes(rest.substr(1, last - 1), style);
+    return rest.substr(last + 1);
+}
+
+std::vector<StyledText> styledLine(std::string_view line, TextStyle& style) {
+    std::vector<StyledText> pieces;
+    bool isDrawnOver = false;
+    while (!line.empty()) {
+        const std::size_t end = std::min(line.find_first_of("\x1b\r"), line.size());
+        if (end > 0) {
+            if (std::exchange(isDrawnOver, false))
+                pieces.clear();
+            pieces.push_back({printableLines(line.substr(0, end)), style});
+            pieces.back().text.pop_back();
+            line.remove_prefix(end);
+        } else if (line.front() == '\r') {
+            isDrawnOver = true;
+            line.remove_prefix(1);
+        } else {
+            line = afterEscape(line.substr(1), style);
+        }
+    }
+    return pieces;
+}
+
+std::vector<std::string> plainLinesOf(std::string_view output) {
+    const std::string plain = plainTextOf(output);
+    const std::vector<std::string_view> lines = split(plain, "\n");
+    return {lines.begin(), lines.end() - (lines.back().empty() ? 1 : 0)};
+}
+
+} // namespace
+
+std::vector<StyledText> styledTextOf(std::string_view output) {
+    std::vector<StyledText> pieces;
+    const auto add = [&](const StyledText& piece) {
+        if (!pieces.empty() && pieces.back().style == piece.style)
+            pieces.back().text += piece.text;
+        else
+            pieces.push_back(piece);
+    };
+    TextStyle style;
+    bool isFirst = true;
+    for (const std::string_view line : split(output, "\n")) {
+        if (!std::exchange(isFirst, false))
+            add({"\n", style});
+        std::ranges::for_each(styledLine(line, style), add);
+    }
+    return pieces;
+}
+
+std::string plainTextOf(std::string_view output) {
+    std::string plain;
+    for (const StyledText& piece : styledTextOf(output))
+        plain += piece.text;
+    return plain;
+}
+
+std::vector<DiffLine> diffOfOutputs(std::string_view before, std::string_view after) {
+    dtl::Diff<std::string> diff(plainLinesOf(before), plainLinesOf(after));
+    diff.compose();
+    std::vector<DiffLine> lines;
+    for (const auto& [text, edit] : diff.getSes().getSequence())
+        lines.push_back({edit.type == dtl::SES_ADD      ? DiffLine::Kind::Added
+                         : edit.type == dtl::SES_DELETE ? DiffLine::Kind::Removed
+                                                        : DiffLine::Kind::Same,
+                         text});
+    return lines;
+}
+
+} // namespace stillgreen
