@@ -1,5 +1,6 @@
 #include "app/fleet/runs.h"
 
+#include "app/lanes/run_views.h"
 #include "app/lanes/words.h"
 #include "core/json/array.h"
 #include "core/reconcile/run_verdict.h"
@@ -127,15 +128,9 @@ Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query, 
     return page;
 }
 
-std::pair<std::string_view, Tone> resultInWords(const RunPage& page, const Run& run) {
-    if (run.isOpenAt(page.times.asOf))
-        return {"started", Tone::Muted};
-    const Lane& lane = *page.fleet->lane(run.lane);
-    // The inputs of an earlier run have not been read, so they are left out of it.
-    if (const Reason reason = verdictOn(lane, run, lane.settingsAt(*run.endedAt));
-        reason == Reason::TooShort || reason == Reason::Unmet)
-        return {reasonInWords(reason), toneOf(reason)};
-    return {outcomeInWords(run.outcome), toneOf(run.outcome)};
+Piece resultInWords(const RunPage& page, const Run& run) {
+    // The inputs of an earlier run have not been read.
+    return resultOf(*page.fleet->lane(run.lane), run, page.times.asOf, false);
 }
 
 std::string runRemarks(const Run& run) {

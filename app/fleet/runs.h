@@ -34,8 +34,8 @@ struct RunPage {
 [[nodiscard]] RunPage newestRunsOf(std::shared_ptr<const Fleet> fleet, const Lane& lane, std::size_t count,
                                    const Times& times);
 
-/// How a run ended. A success that falls short of what its lane then asked says so, and is not green.
-[[nodiscard]] std::pair<std::string_view, Tone> resultInWords(const RunPage& page, const Run& run);
+/// `resultOf`, for a run of the page.
+[[nodiscard]] Piece resultInWords(const RunPage& page, const Run& run);
 
 /// `exit status 2 · rows=0`, for a run that has ended.
 [[nodiscard]] std::string runRemarks(const Run& run);
