@@ -1,8 +1,11 @@
 #include "app/sources/importing.h"
 
 #include "app/present/readings.h"
+#include "app/workspace/workspace.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
+#include "snapshots/evidence_file.h"
+#include "snapshots/samples.h"
 
 #include <fmt/format.h>
 
@@ -91,6 +94,18 @@ Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> file
 
 Report report(const Imported& imported) {
     return {[&] { return importPage(imported); }, [&] { return importJson(imported); }};
+}
+
+Result<std::optional<SampleLedger>> ledgerOfSample(std::string_view name) {
+    const Workspace sample = TRY(Workspace::ofSample(name));
+    if (sample.snapshot() != nullptr)
+        return std::nullopt;
+    const ReadOptions options{.now = *sample.ownInstant()};
+    std::vector<ImportedFile> files;
+    files.push_back(TRY(readImportedFile(TextStream(TRY(sampleNamed(name)).input()), options)));
+    const Ledger ledger = Ledger::inMemory();
+    TRY(importRead(ledger, std::move(files), options, false));
+    return SampleLedger{ledger, options.now};
 }
 
 } // namespace stillgreen

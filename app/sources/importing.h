@@ -32,4 +32,13 @@ struct Imported {
 
 [[nodiscard]] Report report(const Imported& imported);
 
+/// A sample of events in memory, for trying changes on.
+struct SampleLedger {
+    Ledger ledger;
+    Instant now; ///< Where its story has got to.
+};
+
+/// Empty for a sample that is a snapshot.
+[[nodiscard]] Result<std::optional<SampleLedger>> ledgerOfSample(std::string_view name);
+
 } // namespace stillgreen
