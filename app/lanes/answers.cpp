@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace stillgreen {
 namespace {
@@ -120,18 +121,23 @@ void explainUncounted(const Status& status, std::vector<std::string>& why) {
 
 std::string tallyOf(const Assessment& assessment, std::size_t pausedInTrouble) {
     std::vector<std::string> parts;
-    for (const LaneState state :
-         {LaneState::Attention, LaneState::Missing, LaneState::Healthy, LaneState::NotDue})
-        if (const std::size_t count =
-                assessment.count(state) - (state == LaneState::NotDue ? assessment.paused : 0);
-            count > 0)
-            parts.push_back(fmt::format("{} {}", count, stateInWords(state)));
+    std::map<Reason, std::size_t> troubles;
+    for (const LaneVerdict& verdict : assessment.lanes)
+        if (isTrouble(verdict.state()))
+            ++troubles[verdict.reason];
+    for (const auto& [reason, count] : troubles)
+        parts.push_back(fmt::format("{} {}", count, reasonInWords(reason)));
     if (assessment.paused > 0)
         parts.push_back(fmt::format("{} paused{}", assessment.paused,
                                     pausedInTrouble == 0 ? ""
                                     : pausedInTrouble == assessment.paused
                                         ? " in trouble"
                                         : fmt::format(", {} of them in trouble", pausedInTrouble)));
+    for (const LaneState state : {LaneState::Healthy, LaneState::NotDue})
+        if (const std::size_t count =
+                assessment.count(state) - (state == LaneState::NotDue ? assessment.paused : 0);
+            count > 0)
+            parts.push_back(fmt::format("{} {}", count, stateInWords(state)));
     return fmt::to_string(fmt::join(parts, " · "));
 }
 

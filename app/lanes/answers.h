@@ -18,7 +18,7 @@ struct Answers {
     std::string governedDetail;
     std::string holds;
     std::size_t pausedInTrouble = 0;
-    std::string tally; ///< `2 attention · 1 missing · 14 healthy · 3 paused, 1 of them in trouble`
+    std::string tally; ///< `1 hung · 2 failed · 3 paused, 1 of them in trouble · 14 healthy`
 
     std::string whyNaive;
     std::vector<std::string> whyLanes; ///< Those in trouble; it repeats what a table of lanes shows.

@@ -49,8 +49,11 @@ Instant Timeline::stepBefore(Instant instant) const {
 
 Span Timeline::openingView(Instant asOf) const {
     // Evidence that ended long ago is shown where it lies, and not as an empty week.
-    if (const Instant last = fleet->eventBefore(asOf + tick);
-        last > distantPast && last < asOf - openingReach)
+    Instant last = distantPast;
+    for (const LanePointer& lane : fleet->lanes)
+        if (const std::span<const Run> runs = lane->runsAnchoredIn({distantPast, asOf + tick}); !runs.empty())
+            last = std::max(last, runs.back().anchor());
+    if (last > distantPast && last < asOf - openingReach)
         asOf = last;
     const Instant first = std::max(fleet->eventAfter(distantPast), asOf - openingReach);
     const Duration length = std::max<Duration>(asOf - std::min(first, asOf), std::chrono::minutes(20));
