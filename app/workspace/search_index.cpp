@@ -97,6 +97,11 @@ Result<void> Indexer::add(SearchIndex& index, const std::string& key, const Upda
     return {};
 }
 
+void Indexer::release() {
+    const std::scoped_lock lock(mutex_);
+    kept_.clear();
+}
+
 Result<void> Indexer::addFolder(SearchIndex& index, const std::string& path, const ReadOptions& options) {
     return add(index, "folder" + keyOfPath(path, options),
                [&](KeptIndex& kept) { return updateFromFolder(kept, path, options); });

@@ -57,6 +57,9 @@ public:
     /// Those alone. One that cannot be read is noted.
     [[nodiscard]] SearchIndex handbooks();
 
+    /// Frees what it holds in memory. The next search starts from the cache again.
+    void release();
+
 private:
     enum class Trust { OnceChecked, AsUsed, Never };
     using Update = std::function<Result<bool>(KeptIndex&)>;
