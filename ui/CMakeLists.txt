@@ -1,9 +1,9 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
-# Only the session has signals, so only it needs moc.
-qt_wrap_cpp(signals session.h)
+# Only these have signals, so only they need moc.
+qt_wrap_cpp(signals inbox.h session.h)
 
-stillgreen_module(USES app-decisions app-lanes app-records app-service Qt6::Widgets)
+stillgreen_module(USES app-api Qt6::Widgets)
 target_sources(ui PRIVATE ${signals})
 target_compile_definitions(ui PUBLIC QT_NO_KEYWORDS)
 

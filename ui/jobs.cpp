@@ -7,6 +7,7 @@
 
 #include <future>
 
+#include <algorithm>
 #include <sys/eventfd.h>
 
 namespace stillgreen::ui {
@@ -21,8 +22,8 @@ class Worker : public QObject {
 public:
     using Use = std::function<void()>;
 
-    Worker(std::function<Use()> task, std::function<void(const Use&)> deliver)
-        : QObject(QCoreApplication::instance()) {
+    Worker(LatestJob::Purpose purpose, std::function<Use()> task, std::function<void(const Use&)> deliver)
+        : QObject(QCoreApplication::instance()), purpose_(purpose) {
         connect(&notifier_, &QSocketNotifier::activated, this, [this, deliver = std::move(deliver)] {
             notifier_.setEnabled(false);
             const Use use = result_.get();
@@ -38,13 +39,23 @@ public:
                              });
     }
 
+    bool isWorking() const { return purpose_ == LatestJob::Purpose::Work && result_.valid(); }
+
 private:
+    LatestJob::Purpose purpose_;
     Descriptor finished_{::eventfd(0, EFD_CLOEXEC)};
     QSocketNotifier notifier_{finished_.number(), QSocketNotifier::Read};
     std::future<Use> result_;
 };
 
 } // namespace
+
+bool LatestJob::anyBusy() {
+    return std::ranges::any_of(QCoreApplication::instance()->children(), [](const QObject* child) {
+        const auto* worker = dynamic_cast<const Worker*>(child);
+        return worker != nullptr && worker->isWorking();
+    });
+}
 
 void LatestJob::submit(Task task) {
     if (state_->running)
@@ -55,14 +66,15 @@ void LatestJob::submit(Task task) {
 
 void LatestJob::launch(const std::shared_ptr<State>& state, Task task) {
     state->running = true;
-    new Worker(std::move(task), [owner = std::weak_ptr(state)](const Worker::Use& use) {
+    new Worker(state->purpose, std::move(task), [owner = std::weak_ptr(state)](const Worker::Use& use) {
         const std::shared_ptr<State> alive = owner.lock();
         if (!alive)
             return;
         alive->running = false;
-        if (alive->waiting)
+        const bool isOvertaken = alive->waiting != nullptr;
+        if (isOvertaken)
             launch(alive, std::exchange(alive->waiting, nullptr));
-        else
+        if (!isOvertaken || alive->usesOvertaken)
             use();
     });
 }

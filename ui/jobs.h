@@ -9,7 +9,10 @@ namespace stillgreen::ui {
 /// still waiting is dropped, and the result of one that was overtaken or cancelled is never used.
 class LatestJob {
 public:
-    LatestJob() = default;
+    /// Work that only waits for news never ends, so `anyBusy` leaves it out.
+    enum class Purpose { Work, Waiting };
+
+    explicit LatestJob(Purpose purpose = Purpose::Work) : state_(std::make_shared<State>(State{purpose})) {}
     LatestJob(const LatestJob&) = delete;
     LatestJob& operator=(const LatestJob&) = delete;
 
@@ -21,24 +24,36 @@ public:
         });
     }
 
+    /// The same for a view that is brought up to date again and again. What is overtaken is used all the
+    /// same, so that the view cannot starve when changes come faster than it can be worked out.
+    template <class Work, class Use>
+    void refresh(Work work, Use use) {
+        state_->usesOvertaken = true;
+        start(std::move(work), std::move(use));
+    }
+
     /// Abandons the work in hand, so that the next request need not wait for it.
-    void cancel() { state_ = std::make_shared<State>(); }
+    void cancel() { state_ = std::make_shared<State>(State{state_->purpose}); }
 
     bool busy() const { return state_->running; }
+    /// Until this is false, something on show is about to change. For screenshots, tests and the benchmark.
+    static bool anyBusy();
 
 private:
     /// Runs on a worker, and returns what is to run on the GUI thread.
     using Task = std::function<std::function<void()>()>;
 
     struct State {
+        Purpose purpose;
         bool running = false;
+        bool usesOvertaken = false;
         Task waiting;
     };
 
     void submit(Task task);
     static void launch(const std::shared_ptr<State>& state, Task task);
 
-    std::shared_ptr<State> state_ = std::make_shared<State>();
+    std::shared_ptr<State> state_;
 };
 
 } // namespace stillgreen::ui

@@ -1,13 +1,17 @@
 #include "ui/session.h"
 
-#include "app/decisions/guarding.h"
-#include "app/lanes/recording.h"
 #include "app/present/report.h"
+#include "app/sources/importing.h"
+
+#include <algorithm>
 
 namespace stillgreen::ui {
 namespace {
 
 constexpr std::chrono::seconds tickInterval{1};
+/// Words such as "open for 3 min" are at most this much behind. An answer that changes is shown at once.
+constexpr std::chrono::seconds ageingInterval{10};
+constexpr std::chrono::hours lettingGoInterval{6};
 
 /// A little more than is asked for, so that panning does not read the ledger again at every pixel.
 Instant withMargin(Instant from) {
@@ -16,7 +20,8 @@ Instant withMargin(Instant from) {
 
 } // namespace
 
-Session::Session(ReadOptions reading) : reading_(std::move(reading)) {
+Session::Session(ReadOptions reading, std::string ownLedger)
+    : reading_(std::move(reading)), ownLedger_(std::move(ownLedger)) {
     clock_.setSingleShot(true);
     clock_.setTimerType(Qt::PreciseTimer);
     connect(&clock_, &QTimer::timeout, this, &Session::onClock);
@@ -28,14 +33,33 @@ ReadOptions Session::readOptions() const {
     return options;
 }
 
-Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from) {
+CheckOptions Session::checkOptionsAt(const Status& status) const {
+    CheckOptions options{.now = now(),
+                         .zone = zone_,
+                         .offline = true,
+                         .keepsLastChange = true,
+                         .readsDocuments = origin_.kind != Origin::Kind::Sample};
+    if (&status != present_.get() || !followsClock() || shown_.timeline->workspace.ownInstant())
+        options.asOf = status.assessment.asOf;
+    return options;
+}
+
+std::string Session::name() const {
+    return origin_.kind == Origin::Kind::Sample && ledger() != nullptr ? "The sample " + origin_.names.front()
+                                                                       : status_->source;
+}
+
+Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from, Instant now) {
     Follower& follower = *known.follower;
-    const Follower::Update update = TRY(follower.catchUp(from, std::max(from, clockNow())));
+    const Follower::Update update = TRY(follower.catchUp(from, std::max(from, now)));
     if (!update.anyChanged && known.records)
         return std::nullopt;
+
     const Workspace& workspace = follower.judged();
-    if (update.entriesChanged || !known.records)
+    if (update.entriesChanged || !known.records) {
         known.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
+        known.approvals = std::make_shared<const Approvals>(TRY(pendingApprovals(workspace)));
+    }
     if (update.recordsChanged || !known.records)
         known.records = TRY(workspace.records());
     known.timeline = std::make_shared<const Timeline>(
@@ -44,48 +68,71 @@ Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from)
     return known;
 }
 
+Result<Session::Opened> Session::loadAfresh(const Origin& origin, const ReadOptions& options,
+                                            std::optional<Instant> asOf) {
+    std::optional<SampleLedger> sample;
+    if (origin.kind == Origin::Kind::Sample)
+        sample = TRY(ledgerOfSample(origin.names.front()));
+    const Instant now = sample ? sample->now : options.now;
+    const Instant from = withMargin(std::min(now, asOf.value_or(now)) - openingReach);
+    const auto follower =
+        sample ? std::make_shared<Follower>(sample->ledger) : std::make_shared<Follower>(origin, options);
+    return Opened{*TRY(load({follower}, from, now)), from, sample ? std::optional(now) : std::nullopt};
+}
+
 void Session::open(Origin origin, std::optional<Instant> asOf) {
+    openWith(std::move(origin), reading_, asOf);
+}
+
+void Session::openOwnLedger() {
+    open({Origin::Kind::Ledger, {ownLedger().location()}});
+}
+
+void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant> asOf) {
     if (origin.isPairOfSnapshots()) {
         Q_EMIT compareRequested(origin.names.front());
         origin.names.erase(origin.names.begin());
     }
-    ReadOptions options = readOptions();
+    options.now = clockNow();
     progress_ = std::make_shared<std::atomic<double>>(-1);
     options.progress = {[progress = progress_](std::string_view, double share) { *progress = share; }};
-    const Instant from = withMargin(asOf.value_or(options.now) - openingReach);
 
     opening_.cancel();
-    auto work = [=] { return load({std::make_shared<Follower>(origin, options)}, from); };
     opening_.start(
-        std::move(work), [=, this, origin = std::move(origin)](Result<std::optional<Loaded>> loaded) {
+        [=] { return loadAfresh(origin, options, asOf); },
+        [=, this](Result<Opened> result) {
             Q_EMIT openingChanged();
-            if (!loaded) {
-                refused_ = origin;
+            if (!result) {
+                refused_ = {origin, options};
                 Q_EMIT failed(shown_.timeline
                                   ? "That could not be opened, so the window shows what it did before."
                                   : "That could not be opened.",
-                              loaded.error());
-            } else {
-                following_.cancel();
-                origin_ = origin;
-                wantedFrom_ = from;
-                chosen_ = asOf.value_or(options.now);
-                moment_ = asOf                                          ? Moment::Chosen
-                          : (*loaded)->timeline->workspace.ownInstant() ? Moment::Saved
-                                                                        : Moment::Now;
-                accept(std::move(**loaded));
-                listen();
-                Q_EMIT opened();
-                Q_EMIT changed();
+                              result.error());
+                return;
             }
+            following_.cancel();
+            replaying_.cancel();
+            status_.reset();
+            origin_ = origin;
+            clockOffset_ = result->sampleInstant ? *result->sampleInstant - clockNow() : Duration::zero();
+            wantedFrom_ = result->from;
+            askedFrom_ = never;
+            letGoAt_ = now();
+            chosen_ = asOf;
+            presentMoment_ = result->loaded.timeline->workspace.ownInstant() ? Moment::Saved : Moment::Now;
+            accept(std::move(result->loaded));
+            listen();
+            Q_EMIT opened();
+            Q_EMIT changed();
         });
     Q_EMIT openingChanged();
 }
 
 void Session::retryWith(std::optional<Zone> zone, std::optional<DateOrder> order) {
-    reading_.zone = zone ? std::move(zone) : reading_.zone;
-    reading_.dateOrder = order ? order : reading_.dateOrder;
-    open(refused_);
+    auto [origin, options] = refused_;
+    options.zone = zone ? std::move(zone) : options.zone;
+    options.dateOrder = order ? order : options.dateOrder;
+    openWith(std::move(origin), std::move(options), {});
 }
 
 void Session::cancelOpening() {
@@ -106,100 +153,168 @@ void Session::accept(Loaded loaded) {
         };
         LatestJob().start(release, [](bool) {});
     });
-    judge();
+    judgePresent();
+    judgeShown();
 }
 
 void Session::listen() {
-    const Ledger* ledger = shown_.timeline->workspace.ledger();
-    if (ledger == nullptr || !ledger->engine().tellsOfChanges())
+    if (ledger() == nullptr || !ledger()->engine().tellsOfChanges())
         return listening_.cancel();
     // In short waits, since closing the window waits for the one in hand.
-    listening_.start([own = *ledger] { return own.engine().awaitChange(std::chrono::milliseconds(300)); },
+    listening_.start([own = *ledger()] { return own.engine().awaitChange(std::chrono::milliseconds(300)); },
                      [this](bool mayHaveChanged) {
-                         followAgain_ = followAgain_ || mayHaveChanged;
-                         if (followAgain_)
+                         if (mayHaveChanged)
                              follow();
                          listen();
                      });
 }
 
 void Session::follow() {
-    if (following_.busy())
+    followAgain_ = following_.busy();
+    if (followAgain_ || !shown_.follower)
         return;
-    followAgain_ = false;
     Loaded known = shown_;
     // What a failed load was told had changed is forgotten, so nothing is kept from before it.
     if (lost_)
         known = {shown_.follower};
-    following_.start([known, from = wantedFrom_] { return load(known, from); },
+    following_.start([known, from = wantedFrom_, at = now()] { return load(known, from, at); },
                      [this](Result<std::optional<Loaded>> loaded) {
-                         if (loaded ? !*loaded : lost_ && describe(*lost_) == describe(loaded.error()))
-                             return;
-                         if (loaded)
+                         const bool isNews = loaded ? loaded->has_value()
+                                                    : !lost_ || describe(*lost_) != describe(loaded.error());
+                         if (isNews && loaded) {
                              accept(std::move(**loaded));
-                         else
+                         } else if (isNews) {
                              lost_ = loaded.error();
-                         Q_EMIT changed();
+                             judgePresent();
+                             judgeShown();
+                         }
+                         if (isNews)
+                             Q_EMIT changed();
+                         if (followAgain_)
+                             follow();
                      });
 }
 
-void Session::onClock() {
-    bool answerChanged = false;
-    if (moment_ == Moment::Now) {
-        answerChanged = clockNow() >= status_->assessment.nextChange();
-        judge();
-    }
-    if (!clock_.isActive())
-        clock_.start(tickInterval);
-    if (answerChanged)
-        Q_EMIT changed();
-    Q_EMIT ticked();
-    follow();
+void Session::advanceClock(Duration length) {
+    clockOffset_ += length;
+    onClock();
 }
 
-void Session::judge() {
-    const Instant now = clockNow();
-    const Instant wanted = moment_ == Moment::Now      ? now
-                           : moment_ == Moment::Chosen ? chosen_
-                                                       : shown_.timeline->workspace.instant({}, now);
-    // Before what has been read, or was pruned, nothing can be judged; the window shows the nearest that can.
-    const Instant asOf = std::max({wanted, shown_.timeline->readFrom, shown_.timeline->fleet->horizon});
-    if (moment_ == Moment::Now)
-        shown_.live->moveTo(asOf);
-    status_ = std::make_shared<const Status>(
-        moment_ == Moment::Now ? statusOf(shown_.timeline->workspace, shown_.live->assessment(), now, zone_)
-                               : shown_.timeline->statusAt(asOf, now, zone_));
-    if (moment_ == Moment::Now)
-        clock_.start(std::clamp<Duration>(status_->assessment.nextChange() - now, tick, tickInterval));
-    else if (!clock_.isActive())
-        clock_.start(tickInterval);
+void Session::onClock() {
+    const Instant at = now();
+    const bool isDue = followsClock() && (at >= presentChangesAt_ || at < present_->now);
+    const bool hasAged = followsClock() && at - present_->now >= ageingInterval;
+    if (isDue || hasAged) {
+        judgePresent();
+        status_ = chosen_ ? status_ : present_;
+    } else {
+        clock_.start(std::clamp<Duration>(presentChangesAt_ - at, tick, tickInterval));
+    }
+    if (isDue)
+        Q_EMIT changed();
+    else if (hasAged)
+        Q_EMIT aged();
+    Q_EMIT ticked();
+    letGoOfThePast(at);
+    if (!following_.busy())
+        follow();
+}
+
+void Session::letGoOfThePast(Instant now) {
+    if (now - letGoAt_ < lettingGoInterval)
+        return;
+    letGoAt_ = now;
+    wantedFrom_ = std::max(wantedFrom_, withMargin(std::min({std::exchange(askedFrom_, never),
+                                                             chosen_.value_or(never), now - openingReach})));
+}
+
+void Session::judgePresent() {
+    const Timeline& timeline = *shown_.timeline;
+    const Instant at = now();
+    if (followsClock()) {
+        shown_.live->moveTo(std::max({at, timeline.readFrom, timeline.fleet->horizon}));
+        present_ = std::make_shared<const Status>(
+            statusOf(timeline.workspace, shown_.live->assessment(), at, zone_));
+    } else {
+        present_ = std::make_shared<const Status>(timeline.statusAt(
+            std::max(timeline.workspace.instant({}, at), timeline.fleet->horizon), at, zone_));
+    }
+    presentAnswers_ = answersFor(*present_, lost_.has_value());
+    presentChangesAt_ = followsClock() ? shown_.live->nextDeadline() : never;
+    clock_.start(std::clamp<Duration>(presentChangesAt_ - at, tick, tickInterval));
+}
+
+void Session::judgeShown() {
+    if (chosen_)
+        replay(replaying_.busy() ? cursor_ : *chosen_, !lost_ && status_ != nullptr);
+    else
+        status_ = present_;
+}
+
+bool Session::replay(Instant instant, bool mayFollow) {
+    // Judging takes some microseconds a lane, and this many still fit in a frame.
+    constexpr std::size_t mostJudgedAtOnce = 1000;
+    using Judged = std::pair<std::shared_ptr<const Status>, Answers>;
+    const auto judge = [timeline = shown_.timeline, instant, at = now(), zone = zone_,
+                        isLost = lost_.has_value()] {
+        // Before what has been read, or was pruned, nothing can be judged; the window shows the nearest that
+        // can.
+        const auto status = std::make_shared<const Status>(
+            timeline->statusAt(std::max({instant, timeline->readFrom, timeline->fleet->horizon}), at, zone));
+        return Judged{status, answersFor(*status, isLost)};
+    };
+    const auto show = [this, instant](Judged judged) {
+        chosen_ = instant;
+        std::tie(status_, chosenAnswers_) = std::move(judged);
+    };
+    cursor_ = instant;
+    if (!mayFollow || shown_.timeline->fleet->lanes.size() <= mostJudgedAtOnce) {
+        replaying_.cancel();
+        show(judge());
+        return true;
+    }
+    replaying_.refresh(judge, [this, show](Judged judged) {
+        show(std::move(judged));
+        Q_EMIT changed();
+    });
+    return false;
 }
 
 void Session::showInstant(Instant instant) {
-    moment_ = Moment::Chosen;
-    chosen_ = std::clamp(instant, distantPast + tick, never - tick);
-    if (chosen_ < shown_.timeline->fleet->horizon)
+    instant = std::clamp(instant, distantPast + tick, never - tick);
+    if (instant < shown_.timeline->fleet->horizon)
         Q_EMIT done("What came before " + status_->times.full(shown_.timeline->fleet->horizon) +
                     " was pruned, and cannot be verified.");
-    reachBackTo(chosen_);
-    judge();
+    reachBackTo(instant);
+    if (replay(instant, true))
+        Q_EMIT changed();
+    else
+        Q_EMIT cursorMoved();
+}
+
+void Session::rest(Moment moment) {
+    replaying_.cancel();
+    chosen_.reset();
+    presentMoment_ = moment;
+    judgePresent();
+    judgeShown();
     Q_EMIT changed();
 }
 
 void Session::showNow() {
-    moment_ = Moment::Now;
-    judge();
-    Q_EMIT changed();
+    rest(Moment::Now);
+}
+
+void Session::endReplay() {
+    rest(presentMoment_);
 }
 
 void Session::resetTime() {
-    moment_ = shown_.timeline->workspace.ownInstant() ? Moment::Saved : Moment::Now;
-    judge();
-    Q_EMIT changed();
+    rest(shown_.timeline->workspace.ownInstant() ? Moment::Saved : Moment::Now);
 }
 
 void Session::stepToEvent(bool forwards) {
-    const Instant asOf = status_->assessment.asOf;
+    const Instant asOf = cursor();
     if (const Instant step = forwards ? shown_.timeline->stepAfter(asOf) : shown_.timeline->stepBefore(asOf);
         step > distantPast && step < never)
         showInstant(step);
@@ -209,11 +324,13 @@ void Session::setZone(Zone zone) {
     zone_ = std::move(zone);
     if (!shown_.timeline)
         return;
-    judge();
+    judgePresent();
+    judgeShown();
     Q_EMIT changed();
 }
 
 void Session::reachBackTo(Instant instant) {
+    askedFrom_ = std::min(askedFrom_, instant);
     if (instant >= wantedFrom_ || shown_.timeline->readFrom == distantPast)
         return;
     wantedFrom_ = withMargin(instant);
@@ -222,7 +339,6 @@ void Session::reachBackTo(Instant instant) {
 
 void Session::act(std::function<Result<std::string>()> work, std::string failure,
                   std::function<void(const std::string&)> use) {
-    // Unlike a view, an action is never overtaken by the next, so each has a job of its own.
     std::erase_if(actions_, [](const LatestJob& job) { return !job.busy(); });
     actions_.emplace_back().start(std::move(work), [this, failure = std::move(failure),
                                                     use = std::move(use)](const Result<std::string>& result) {
@@ -233,32 +349,17 @@ void Session::act(std::function<Result<std::string>()> work, std::string failure
     });
 }
 
-void Session::change(std::function<Result<std::string>(const Ledger&)> work) {
-    act([ledger = *shown_.timeline->workspace.ledger(), work = std::move(work)] { return work(ledger); },
-        "The ledger could not be changed.",
-        [this](const std::string& sentence) {
-            Q_EMIT done(sentence);
-            follow();
-        });
-}
-
-void Session::mark(EventKind kind, const std::string& lane, std::optional<Duration> length) {
-    const Instant now = clockNow();
-    change([event = Mark{kind, lane, now, length ? now + *length : never}](const Ledger& ledger) {
-        return recordEvent(ledger, event, event.at).map([](const StoredEvent& recorded) {
-            return recorded.sentence;
-        });
-    });
-}
-
-void Session::approve(const std::string& request) {
-    change([request](const Ledger& ledger) {
-        return stillgreen::approve(ledger, request, approvalValidity, clockNow())
-            .map([](const Approval& approval) { return "Approved, for one run: " + approval.action; });
-    });
+bool Session::requireKnown(const std::string& failure) {
+    if (!status_->isKnown())
+        Q_EMIT failed(failure, {.message = "this snapshot cannot tell how things stood before " +
+                                           status_->times.full(status_->knownFrom)});
+    return status_->isKnown();
 }
 
 void Session::exportTo(const std::string& path) {
+    const std::string failure = "The snapshot could not be exported.";
+    if (!requireKnown(failure))
+        return;
     act(
         [workspace = shown_.timeline->workspace, asOf = status_->assessment.asOf,
          path]() -> Result<std::string> {
@@ -266,20 +367,21 @@ void Session::exportTo(const std::string& path) {
             TRY(replaceFile(path, text));
             return "Exported to " + path;
         },
-        "The snapshot could not be exported.",
-        [this](const std::string& sentence) { Q_EMIT done(sentence); });
+        failure, [this](const std::string& sentence) { Q_EMIT done(sentence); });
 }
 
 void Session::makeReport(bool markdown, std::function<void(const std::string&)> use) {
+    const std::string failure = "The report could not be made.";
+    if (!requireKnown(failure))
+        return;
     act(
         [workspace = shown_.timeline->workspace,
-         query = StatusQuery{status_->assessment.asOf, clockNow(), {}, zone_},
-         markdown]() -> Result<std::string> {
+         query = StatusQuery{status_->assessment.asOf, now(), {}, zone_}, markdown]() -> Result<std::string> {
             const Status status = TRY(statusOf(workspace, query));
             const Page page = report(status).page();
             return markdown ? toMarkdown(page) : toTerminal(page, false);
         },
-        "The report could not be made.", std::move(use));
+        failure, std::move(use));
 }
 
 } // namespace stillgreen::ui

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "app/decisions/guarding.h"
 #include "app/decisions/staleness.h"
+#include "app/lanes/answers.h"
 #include "app/lanes/timeline.h"
 #include "app/workspace/origin.h"
 #include "ui/jobs.h"
 
 #include <QTimer>
-
-#include <algorithm>
 #include <atomic>
 #include <list>
 
@@ -26,72 +26,96 @@ public:
         Chosen, ///< A replay.
     };
 
-    explicit Session(ReadOptions reading = {});
+    /// `ownLedger` is the user's own, as `--db` names it. Any other that is opened is only data.
+    explicit Session(ReadOptions reading = {}, std::string ownLedger = {});
 
     /// Reads in the background. What is on show stays until the new evidence has been accepted.
     void open(Origin origin, std::optional<Instant> asOf = {});
+    void openOwnLedger();
     void cancelOpening();
-    /// Tries again what was last refused, now with a zone or an order for its ambiguous times.
+    /// Tries again what was last refused, now with a zone or an order for its ambiguous times. The answer
+    /// holds for that evidence alone.
     void retryWith(std::optional<Zone> zone, std::optional<DateOrder> order);
     bool isOpening() const { return opening_.busy(); }
-
     /// From 0 to 1 while opening; negative when that cannot be told.
     double progress() const { return *progress_; }
 
-    /// Until this is false, more is about to change. For screenshots and tests.
-    bool busy() const {
-        return opening_.busy() || following_.busy() || std::ranges::any_of(actions_, &LatestJob::busy);
-    }
-
+    /// The cursor moves at once. A large fleet is judged on a worker, and its status follows.
     void showInstant(Instant instant);
+    /// The instant on show, or the one that is about to be.
+    Instant cursor() const { return replaying_.busy() ? cursor_ : status_->assessment.asOf; }
     void showNow();
+    /// Ends a replay, and shows what was on show before it.
+    void endReplay();
+    /// Shows the evidence's own instant, or now if it has none.
     void resetTime();
     void stepToEvent(bool forwards);
     void setZone(Zone zone);
-
-    /// Has a ledger read back to `instant`, if it has not been yet.
+    /// Has a ledger read back to `instant`. What has not been asked for in some hours is let go.
     void reachBackTo(Instant instant);
+    /// Looks for new evidence at once, as after a change.
+    void follow();
 
-    /// Pauses or resumes a lane of a ledger, from now.
-    void mark(EventKind kind, const std::string& lane, std::optional<Duration> length = {});
-    void approve(const std::string& request);
+    /// The clock. A sample has one of its own, which starts at its last event.
+    Instant now() const { return clockNow() + clockOffset_; }
+    /// Lets time pass at once, for tests and the benchmark.
+    void advanceClock(Duration length);
+
     void exportTo(const std::string& path);
-
     /// Hands the status report at the instant shown to `use`, once it has been made.
     void makeReport(bool markdown, std::function<void(const std::string&)> use);
+    /// Runs `work` on a worker. Unlike a view, an action is never overtaken by the next. If it fails,
+    /// `failure` says what could not be done.
+    void act(std::function<Result<std::string>()> work, std::string failure,
+             std::function<void(const std::string&)> use);
 
-    /// These two are null until something has been opened.
+    /// These three are null until something has been opened.
     const std::shared_ptr<const Timeline>& timeline() const { return shown_.timeline; }
     const std::shared_ptr<const Status>& status() const { return status_; }
-
+    /// The status that a replay has left and returns to: as of now, or as saved.
+    const std::shared_ptr<const Status>& present() const { return present_; }
+    /// Those two in words, which allow for evidence that has been lost.
+    const Answers& answers() const { return chosen_ ? chosenAnswers_ : presentAnswers_; }
+    const Answers& presentAnswers() const { return presentAnswers_; }
     /// Null until something has been opened. Any thread may ask it for the search index.
     const std::shared_ptr<Follower>& follower() const { return shown_.follower; }
-
     const Origin& origin() const { return origin_; }
+    /// For people.
+    std::string name() const;
     const RecordSet& records() const { return *shown_.records; }
     const DecisionsByPremise& decisions() const { return *shown_.decisions; }
-    Moment moment() const { return moment_; }
+    const Approvals& approvals() const { return *shown_.approvals; }
+    Moment moment() const { return chosen_ ? Moment::Chosen : presentMoment_; }
+    /// Whether `present` is as of now.
+    bool followsClock() const { return presentMoment_ == Moment::Now; }
     const Zone& zone() const { return zone_; }
     ReadOptions readOptions() const;
-
+    /// For judging decisions beside `status` or `present`. Nothing is probed, and what the last probe found
+    /// stands.
+    CheckOptions checkOptionsAt(const Status& status) const;
     /// Set while the evidence on show can no longer be read. Its answer must not be presented as true.
     const std::optional<Problem>& lost() const { return lost_; }
 
+    /// The one on show, or null.
+    const Ledger* ledger() const { return shown_.timeline ? shown_.timeline->workspace.ledger() : nullptr; }
+    Ledger ownLedger() const { return Ledger(ownLedger_); }
+    /// A change takes effect now, so changes are offered only while a ledger is on show as of now.
+    bool canChange() const { return ledger() != nullptr && moment() == Moment::Now && !lost_; }
+
 Q_SIGNALS:
     void openingChanged();
-
     /// Other evidence than before; `changed` follows.
     void opened();
-
     /// The evidence, the instant or the answer has changed.
     void changed();
-
-    /// A second has passed. If the moment is Now, the status has moved on with the same answer.
+    /// The present has moved on by some seconds, with the same answer.
+    void aged();
+    /// The cursor has moved ahead of the status; `changed` follows.
+    void cursorMoved();
+    /// A second has passed.
     void ticked();
-
     /// Two snapshots were opened at once. The later is on show, and this is the earlier.
     void compareRequested(const std::string& path);
-
     void failed(const std::string& what, const stillgreen::Problem& problem);
     void done(const std::string& what);
 
@@ -102,37 +126,57 @@ private:
         std::shared_ptr<const Timeline> timeline;
         std::shared_ptr<const RecordSet> records;
         std::shared_ptr<const DecisionsByPremise> decisions;
+        std::shared_ptr<const Approvals> approvals;
         /// A copy of the follower's, which this thread moves with the clock while a worker reads.
         std::shared_ptr<LiveAssessment> live;
     };
+    struct Opened {
+        Loaded loaded;
+        Instant from;
+        std::optional<Instant> sampleInstant;
+    };
 
     /// On a worker. It keeps those parts of `known` that are still true, and is empty if all are.
-    static Result<std::optional<Loaded>> load(Loaded known, Instant from);
+    static Result<std::optional<Loaded>> load(Loaded known, Instant from, Instant now);
+    static Result<Opened> loadAfresh(const Origin& origin, const ReadOptions& options,
+                                     std::optional<Instant> asOf);
+    void openWith(Origin origin, ReadOptions options, std::optional<Instant> asOf);
     void accept(Loaded loaded);
-    void follow();
     void listen();
-    void change(std::function<Result<std::string>(const Ledger&)> work);
     void onClock();
-    void judge();
-    void act(std::function<Result<std::string>()> work, std::string failure,
-             std::function<void(const std::string&)> use);
+    void letGoOfThePast(Instant now);
+    void judgePresent();
+    void judgeShown();
+    /// Returns whether the status is there already.
+    bool replay(Instant instant, bool mayFollow);
+    void rest(Moment moment);
+    /// Says so if there is no answer at the instant shown to pass on.
+    bool requireKnown(const std::string& failure);
 
     ReadOptions reading_;
+    std::string ownLedger_;
     Zone zone_;
     Origin origin_;
-    Origin refused_;
-
+    std::pair<Origin, ReadOptions> refused_;
+    Duration clockOffset_{0};
     Instant wantedFrom_ = never;
+    Instant askedFrom_ = never; ///< The earliest instant that a page has asked for since `letGoAt_`.
+    Instant letGoAt_;
     Loaded shown_;
     std::shared_ptr<const Status> status_;
+    std::shared_ptr<const Status> present_;
+    Answers chosenAnswers_;
+    Answers presentAnswers_;
+    Instant presentChangesAt_ = never;
     std::optional<Problem> lost_;
-    Moment moment_ = Moment::Now;
-    Instant chosen_;
-
+    Moment presentMoment_ = Moment::Now;
+    std::optional<Instant> chosen_;
+    Instant cursor_;
     std::shared_ptr<std::atomic<double>> progress_ = std::make_shared<std::atomic<double>>(-1);
     LatestJob opening_;
     LatestJob following_;
-    LatestJob listening_;
+    LatestJob replaying_;
+    LatestJob listening_{LatestJob::Purpose::Waiting};
     bool followAgain_ = false;
     std::list<LatestJob> actions_;
     QTimer clock_;
