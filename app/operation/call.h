@@ -99,7 +99,7 @@ public:
 
     /// These go to the person at the terminal. A remote caller gets none of them.
     virtual void remark(const Page& /*page*/) const {}
-    void remark(std::string_view text) const;
+    virtual void remark(std::string_view text) const;
     void remarkAll(const std::vector<std::string>& lines) const;
     virtual Progress progress() const { return {}; }
 
