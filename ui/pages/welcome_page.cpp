@@ -1,10 +1,13 @@
 #include "ui/pages/welcome_page.h"
 
+#include "ui/dialogs/set_up.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/output_view.h"
 #include "ui/widgets/text_box.h"
 
 #include <QPushButton>
+#include <QScrollArea>
 
 namespace stillgreen::ui {
 namespace {
@@ -16,7 +19,7 @@ struct Offer {
 };
 
 constexpr std::array offers{
-    Offer{"fleet", "A week of twenty lanes", "A hang, a missed night, a pause, and a status page that lags."},
+    Offer{"fleet", "A week of twenty lanes", "A hang, a failed host, and a late status page. Try anything."},
     Offer{"stale-dashboard", "A stale dashboard", "It says healthy. Three newer receipts say otherwise."},
     Offer{"expired-receipt", "An expired receipt", "A fresh dashboard over evidence that has lapsed."},
     Offer{"overtaken-dashboard", "An alarm overtaken", "The dashboard is red, but a retry has succeeded."},
@@ -36,25 +39,32 @@ QWidget* samplesCard(Session& session) {
     return frame("card", list);
 }
 
-QWidget* firstJobCard(QAction* openLedger) {
-    auto* declare = named("The command that declares a lane", new TextBox);
+QWidget* connectCard(const WelcomePage::Actions& actions) {
     auto* wrap = named("The crontab line", new TextBox);
     const auto step = [](const char* text) { return new Label(Type::Body, Tone::Plain, text); };
-    QWidget* card = frame("card", column({new OneLine(Type::Heading, Tone::Plain, "Connect a first job"),
-                                          step("1. Say when it is due:"), declare,
-                                          step("2. Put Stillgreen in front of it in your crontab:"), wrap,
-                                          step("3. Open your ledger. This window then follows it live."),
-                                          row({button("Open my ledger", openLedger), spring}), spring},
-                                         10, {20, 16, 20, 16}));
-    declare->present("stillgreen lane add backup --cron '0 2 * * *'");
+    QWidget* card =
+        frame("card", column({new OneLine(Type::Heading, Tone::Plain, "Connect a first job"),
+                              step("Have a scheduler polled, or bring in its export:"),
+                              row({button("Add a source…", actions.addSource),
+                                   button("Import…", actions.importFiles), spring}),
+                              step("Or say when a job is due, and put Stillgreen in front of it:"),
+                              row({button("Add a lane…", actions.addLane), spring}), wrap,
+                              step("Then say whom to tell:"),
+                              row({button("Add a channel…", actions.addChannel), spring}), spring},
+                             8, {20, 16, 20, 16}));
     wrap->present("0 2 * * * stillgreen run backup -- ./backup.sh");
     return card;
 }
 
 } // namespace
 
-WelcomePage::WelcomePage(Session& session, QAction* openFiles, QAction* openLedger) {
-    QPushButton* open = button("Open files…", openFiles);
+WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
+    : LivePage(context),
+      finding_(named("Finding",
+                     new Label(Type::Body, Tone::Muted, "Looking changes nothing, and contacts nothing."))),
+      found_(named("Found", new OutputView)),
+      adopt_(button("Watch these jobs…", [this] { adoptJobs(*this, session(), discovery_); })) {
+    QPushButton* open = button("Open files…", actions.openFiles);
     open->setProperty("role", "primary");
     auto* content = new QWidget;
     content->setMaximumWidth(940);
@@ -63,16 +73,49 @@ WelcomePage::WelcomePage(Session& session, QAction* openFiles, QAction* openLedg
                  new Label(Type::Body, Tone::Muted,
                            "Stillgreen shows what the evidence supports, beside what the dashboard says.")},
                 4),
-         row({open,
+         row({button("Open my ledger", actions.openLedger),
+              open,
               {new OneLine(
                    Type::Body, Tone::Muted,
                    "or drop a scheduler's export, a CSV, a snapshot, a Markdown folder or a ledger here."),
                1}},
              10),
-         row({{samplesCard(session), 4}, {firstJobCard(openLedger), 5}}, 14)},
+         buildMachineCard(), row({{samplesCard(context.session), 4}, {connectCard(actions), 5}}, 14)},
         14));
-    setLayout(column({spring, row({spring, {content, 100}, spring}), spring, spring}, 0, {24, 12, 24, 12}));
-    setFocusProxy(open);
+    QScrollArea* area = scrolling(
+        column({spring, row({spring, {content, 100}, spring}), spring, spring}, 0, {24, 12, 24, 12}));
+    area->widget()->setProperty("role", "page");
+    area->setProperty("role", "page");
+    area->setFrameShape(QFrame::NoFrame);
+    setLayout(column({area}));
+    setFirstFocus(open);
+}
+
+QWidget* WelcomePage::buildMachineCard() {
+    found_->setFixedHeight(170);
+    found_->hide();
+    adopt_->hide();
+    adopt_->setProperty("role", "primary");
+    return frame("card", column({row({new OneLine(Type::Heading, Tone::Plain, "On this machine"),
+                                      {finding_, 1},
+                                      button("Look for jobs", [this] { discover(discovery_); }),
+                                      adopt_},
+                                     12),
+                                 found_},
+                                10, {20, 12, 20, 12}));
+}
+
+void WelcomePage::discover(Call::Values arguments) {
+    discovery_ = std::move(arguments);
+    finding_->present("Looking for timers and crontabs…");
+    discovering_.start([request = Request{"discover", discovery_}, ledger = session().ownLedger(),
+                        options = session().readOptions()] { return perform(request, ledger, options); },
+                       [this](const Result<Reply>& reply) {
+                           finding_->present(reply ? "Nothing has been changed." : describe(reply.error()));
+                           found_->presentPage(reply ? reply->page : Page());
+                           found_->setVisible(reply.has_value());
+                           adopt_->setVisible(reply.has_value());
+                       });
 }
 
 } // namespace stillgreen::ui

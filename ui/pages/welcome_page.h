@@ -1,15 +1,42 @@
 #pragma once
 
-#include "ui/session.h"
+#include "ui/pages/live_page.h"
 
-#include <QWidget>
+class QPushButton;
 
 namespace stillgreen::ui {
 
-/// What the window shows with nothing open: the samples, and how to connect a first job.
-class WelcomePage : public QWidget {
+class Label;
+class OutputView;
+
+/// What the window shows with nothing open: this machine's jobs, the ways to connect others, and the samples.
+class WelcomePage : public LivePage {
 public:
-    WelcomePage(Session& session, QAction* openFiles, QAction* openLedger);
+    struct Actions {
+        QAction* openFiles;
+        QAction* openLedger;
+        QAction* addLane;
+        QAction* addSource;
+        QAction* addChannel;
+        QAction* importFiles;
+    };
+
+    WelcomePage(const PageContext& context, const Actions& actions);
+
+    /// Runs `discover` with these arguments, which changes nothing, and offers what it finds.
+    void discover(Call::Values arguments = {});
+
+protected:
+    void refresh() override {}
+
+private:
+    QWidget* buildMachineCard();
+
+    LatestJob discovering_;
+    Call::Values discovery_;
+    Label* finding_;
+    OutputView* found_;
+    QPushButton* adopt_;
 };
 
 } // namespace stillgreen::ui
