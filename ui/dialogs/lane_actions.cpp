@@ -1,0 +1,230 @@
+#include "ui/dialogs/lane_actions.h"
+
+#include "core/base/text.h"
+#include "ui/dialogs/set_up.h"
+#include "ui/text.h"
+#include "ui/widgets/layouts.h"
+
+#include <QMenu>
+#include <QPushButton>
+#include <unordered_set>
+
+namespace stillgreen::ui {
+namespace {
+
+bool isPaused(const LaneVerdict& verdict) {
+    return verdict.reason == Reason::Paused && !verdict.inMaintenance;
+}
+
+bool isAnyLane(const LaneVerdict& /*verdict*/) {
+    return true;
+}
+
+std::string lanesInWords(std::span<const LanePointer> lanes) {
+    return lanes.size() == 1 ? lanes.front()->id() : counted(lanes.size(), "lane");
+}
+
+/// One request for all of them, so that all are changed or none is.
+Request requestFor(std::string operation, std::span<const LanePointer> lanes, Call::Values values = {}) {
+    for (const LanePointer& lane : lanes)
+        values["--lane"].push_back(lane->id());
+    return {std::move(operation), std::move(values)};
+}
+
+} // namespace
+
+LaneActions::LaneActions(QWidget& window, Session& session, Inbox& inbox)
+    : QObject(&window),
+      acknowledge(action("&Acknowledge…", {"Ctrl+Shift+A"}, &LaneActions::askToAcknowledge)),
+      note(action("Add a &note…", {"Ctrl+Shift+N"}, &LaneActions::askForNote)),
+      pause(action("&Pause…", {"Ctrl+P"}, &LaneActions::askToPause)),
+      resume(action("&Resume", {"Ctrl+Shift+P"}, &LaneActions::resumeNow)),
+      tag(action("&Tag…", {"Ctrl+Shift+T"}, &LaneActions::askForTags)),
+      edit(action("&Edit…", {"F2"}, &LaneActions::askToEdit)),
+      retire(action("Ret&ire…", {}, &LaneActions::askToRetire)),
+      undo(action("&Undo", QKeySequence::Undo, &LaneActions::undoLast)), window_(window), session_(session),
+      inbox_(inbox) {
+    connect(&session, &Session::opened, this, [this] {
+        undoable_.reset();
+        before_.clear();
+    });
+    connect(&session, &Session::changed, this, &LaneActions::enable);
+    connect(&inbox, &Inbox::changed, this, &LaneActions::enable);
+}
+
+QAction* LaneActions::action(const QString& text, const QKeySequence& keys, void (LaneActions::*work)()) {
+    auto* made = new QAction(text, this);
+    made->setShortcut(keys);
+    made->setEnabled(false);
+    connect(made, &QAction::triggered, this, work);
+    return made;
+}
+
+QWidget* LaneActions::makeBar() const {
+    auto* more = named("More", new QPushButton("•••"));
+    more->setToolTip("Note, tag, edit or retire");
+    more->setProperty("role", "small");
+    more->setMenu(new QMenu(more));
+    more->menu()->addActions(all());
+    auto* bar = new QWidget;
+    bar->setLayout(row({smallButton("Acknowledge…", acknowledge), smallButton("Pause…", pause),
+                        smallButton("Resume", resume), more, spring},
+                       6));
+    bar->setMinimumWidth(1);
+    if (!retire->isEnabled())
+        bar->hide();
+    connect(retire, &QAction::enabledChanged, bar, &QWidget::setVisible);
+    return bar;
+}
+
+void LaneActions::setLanes(std::vector<std::string> lanes) {
+    if (lanes == lanes_)
+        return;
+    lanes_ = std::move(lanes);
+    enable();
+}
+
+LaneActions::Lanes LaneActions::lanesThat(const Test& passes) const {
+    Lanes lanes;
+    if (!session_.canChange() || lanes_.empty())
+        return lanes;
+    const std::unordered_set<std::string_view> selected(lanes_.begin(), lanes_.end());
+    const Assessment& assessment = session_.present()->assessment;
+    for (const LaneVerdict& verdict : assessment.lanes)
+        if (selected.contains(verdict.lane->id()) && passes(verdict))
+            lanes.emplace_back(assessment.fleet, verdict.lane);
+    return lanes;
+}
+
+bool LaneActions::hasIncident(const LaneVerdict& verdict) const {
+    return inbox_.incidentOf(verdict.lane->id()) != nullptr;
+}
+
+void LaneActions::enable() {
+    std::size_t paused = 0;
+    std::size_t withIncident = 0;
+    const std::size_t count = lanesThat([&](const LaneVerdict& verdict) {
+                                  paused += isPaused(verdict) ? 1 : 0;
+                                  withIncident += hasIncident(verdict) ? 1 : 0;
+                                  return true;
+                              }).size();
+    acknowledge->setEnabled(withIncident > 0);
+    note->setEnabled(withIncident > 0);
+    pause->setEnabled(paused < count);
+    resume->setEnabled(paused > 0);
+    tag->setEnabled(count > 0);
+    edit->setEnabled(count == 1);
+    retire->setEnabled(count > 0);
+    undo->setEnabled(undoable_ && session_.canChange());
+}
+
+void LaneActions::finished(const std::string& sentence, std::optional<Undoable> undoable, Lanes before) {
+    undoable_ = undoable;
+    before_ = undoable ? std::move(before) : Lanes();
+    enable();
+    session_.follow();
+    Q_EMIT session_.done(sentence);
+}
+
+RequestDialog& LaneActions::dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done,
+                                      std::optional<Undoable> undoable) {
+    auto* dialog = new RequestDialog(window_, session_, *session_.ledger(),
+                                     shown(verb + ' ' + lanesInWords(lanes)), qt(verb));
+    dialog->onDone = [=, this](const Reply& /*reply*/) {
+        finished(done + ' ' + lanesInWords(lanes) + '.', undoable, lanes);
+    };
+    return *dialog;
+}
+
+void LaneActions::remark(const char* operation, RequestDialog& dialog, const Lanes& lanes) {
+    dialog.requests = [=, &form = dialog.form()] {
+        std::vector<Request> requests;
+        for (const LanePointer& lane : lanes)
+            requests.emplace_back(Request{operation, form.values()}).values["LANE"] = {lane->id()};
+        return requests;
+    };
+    dialog.start();
+}
+
+void LaneActions::askToAcknowledge() {
+    const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); });
+    RequestDialog& dialog = dialogFor(lanes, "Acknowledge", "Acknowledged", {});
+    dialog.introduce("Reminders and escalation stop for " + lanesInWords(lanes) +
+                     ". The trouble stays on show. It cannot be undone.");
+    dialog.form().addText({"--note", "Note", "What you know, or are doing."});
+    dialog.form().addText({"--for", "For", "Such as 4h. If empty, until the incident closes."});
+    remark("ack", dialog, lanes);
+}
+
+void LaneActions::askForNote() {
+    const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); });
+    RequestDialog& dialog = dialogFor(lanes, "Note", "Added the note to", {});
+    dialog.introduce("It stays with the incident of " + lanesInWords(lanes) +
+                     ", and is offered the next time.");
+    dialog.form().addText({"TEXT", "Note"});
+    remark("note", dialog, lanes);
+}
+
+void LaneActions::askToPause() {
+    const Lanes lanes = lanesThat(std::not_fn(isPaused));
+    RequestDialog& dialog = dialogFor(lanes, "Pause", "Paused", Undoable::Pauses);
+    dialog.introduce("While " + lanesInWords(lanes) + (lanes.size() == 1 ? " is" : " are") +
+                     " paused, no run is owed and nobody is told of a failure.");
+    dialog.form().addText({"--for", "For", "Such as 1h or 2d. If empty, until resumed.", "1h"});
+    dialog.requests = [lanes, &form = dialog.form()] {
+        return std::vector{requestFor("lane pause", lanes, form.values())};
+    };
+    dialog.start();
+}
+
+void LaneActions::resumeNow() {
+    const Lanes lanes = lanesThat(isPaused);
+    session_.act(
+        [request = requestFor("lane resume", lanes), ledger = *session_.ledger(), now = session_.now()] {
+            return perform(request, ledger, {.now = now}).map([](const Reply& reply) {
+                return reply.summary();
+            });
+        },
+        "The ledger could not be changed.",
+        [=, this](const std::string& /*summary*/) {
+            finished("Resumed " + lanesInWords(lanes) + '.', Undoable::Pauses, lanes);
+        });
+}
+
+void LaneActions::askForTags() {
+    const Lanes lanes = lanesThat(isAnyLane);
+    RequestDialog& dialog = dialogFor(lanes, "Tag", "Changed the tags of", Undoable::Tags);
+    dialog.introduce("The other tags of " + lanesInWords(lanes) + " stay.");
+    dialog.form().addText({"--add-tag", "Add", "Put , between several.", "", ','});
+    dialog.form().addText({"--remove-tag", "Remove", "", "", ','});
+    dialog.requests = [lanes, &form = dialog.form()] {
+        return std::vector{requestFor("lane set", lanes, form.values())};
+    };
+    dialog.start();
+}
+
+void LaneActions::askToEdit() {
+    editLane(window_, session_, *lanesThat(isAnyLane).at(0));
+}
+
+void LaneActions::askToRetire() {
+    const Lanes lanes = lanesThat(isAnyLane);
+    RequestDialog& dialog = dialogFor(lanes, "Retire", "Retired", Undoable::Retirement);
+    dialog.introduce("This leaves " + lanesInWords(lanes) +
+                     " out of every answer, and nobody is told of a failure. The history stays.");
+    dialog.requests = [lanes] { return std::vector{requestFor("lane retire", lanes)}; };
+    dialog.start();
+}
+
+void LaneActions::undoLast() {
+    session_.act(
+        [what = *undoable_, lanes = before_, ledger = *session_.ledger(), now = session_.now()] {
+            return stillgreen::undo(ledger, what, lanes, now).map([&] {
+                return "Undid that for " + lanesInWords(lanes) +
+                       (what == Undoable::Retirement ? ". Runs are owed from now on." : ".");
+            });
+        },
+        "That could not be undone.", [this](const std::string& sentence) { finished(sentence, {}, {}); });
+}
+
+} // namespace stillgreen::ui
