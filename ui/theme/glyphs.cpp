@@ -1,6 +1,7 @@
 #include "ui/theme/glyphs.h"
 
 #include <QPainter>
+#include <QPixmapCache>
 
 namespace stillgreen::ui {
 namespace {
@@ -47,6 +48,20 @@ void paintRinged(QPainter& painter, Glyph glyph, const QColor& colour) {
     }
 }
 
+QPixmap drawn(Glyph glyph, const QColor& colour, int pixels) {
+    QPixmap pixmap(pixels, pixels);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.scale(pixels / side, pixels / side);
+    if (glyph == Glyph::Check || glyph == Glyph::Cross || glyph == Glyph::Warning)
+        paintSolid(painter, glyph, colour);
+    else
+        paintRinged(painter, glyph, colour);
+    painter.end();
+    return pixmap;
+}
+
 } // namespace
 
 Glyph glyphOf(Reason reason) {
@@ -85,22 +100,41 @@ Glyph glyphOf(Freshness state) {
     return state == Freshness::Current ? Glyph::Check : isStale(state) ? Glyph::Cross : Glyph::Unknown;
 }
 
+Glyph glyphOf(Tone tone) {
+    return tone == Tone::Good      ? Glyph::Check
+           : tone == Tone::Bad     ? Glyph::Cross
+           : tone == Tone::Warning ? Glyph::Warning
+                                   : Glyph::Clock;
+}
+
+Glyph glyphOf(const Answers& answers) {
+    return answers.tone() == toneOf(answers.standing) ? glyphOf(answers.standing) : Glyph::Warning;
+}
+
+QString spokenNameOf(Glyph glyph) {
+    return std::array{"unknown", "good", "bad", "missing", "in doubt", "waiting", "paused"}.at(
+        static_cast<std::size_t>(glyph));
+}
+
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {
     constexpr std::array tones{Tone::Warning, Tone::Good,  Tone::Bad,  Tone::Bad,
                                Tone::Warning, Tone::Muted, Tone::Muted};
     const QColor colour = tokens().ink(tones.at(static_cast<std::size_t>(glyph)));
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.translate(box.topLeft());
-    painter.scale(box.width() / side, box.height() / side);
-    if (glyph == Glyph::Check || glyph == Glyph::Cross || glyph == Glyph::Warning)
-        paintSolid(painter, glyph, colour);
-    else
-        paintRinged(painter, glyph, colour);
-    painter.restore();
+    const double density = painter.device()->devicePixelRatio();
+    const int pixels = qRound(box.width() * density);
+    // A timeline may have hundreds, and copying one is far quicker than drawing it.
+    const QString key = QString::asprintf("glyph %d %d %x", static_cast<int>(glyph), pixels, colour.rgb());
+    QPixmap pixmap;
+    if (!QPixmapCache::find(key, &pixmap)) {
+        pixmap = drawn(glyph, colour, pixels);
+        QPixmapCache::insert(key, pixmap);
+    }
+    painter.drawPixmap(QRect(box.topLeft().toPoint(), box.size().toSize()), pixmap);
 }
 
 QIcon iconOf(Glyph glyph) {
+    // An icon is of the present, and outlasts a replay.
+    const UsualColours usual;
     QPixmap pixmap(128, 128);
     pixmap.fill(Qt::transparent);
     QPainter painter(&pixmap);
@@ -116,7 +150,7 @@ QIcon applicationIcon() {
     painter.setRenderHint(QPainter::Antialiasing);
     painter.scale(pixmap.width() / side, pixmap.height() / side);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(tokens().good);
+    painter.setBrush(tokens().accent);
     painter.drawRoundedRect(QRectF(0.5, 0.5, 19, 19), 4.5, 4.5);
     painter.setPen(stroke(tokens().surface, 1.6));
     painter.drawArc(QRectF(3.6, 3.6, 12.8, 12.8), 90 * 16, -290 * 16);

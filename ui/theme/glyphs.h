@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/lanes/answers.h"
 #include "core/decisions/graph.h"
 #include "ui/theme/tokens.h"
 
@@ -17,12 +18,18 @@ enum class Glyph { Unknown, Check, Cross, Absent, Warning, Clock, Pause };
 [[nodiscard]] Glyph glyphOf(QualityState quality);
 [[nodiscard]] Glyph glyphOf(Outcome outcome);
 [[nodiscard]] Glyph glyphOf(Freshness state);
+[[nodiscard]] Glyph glyphOf(Tone tone);
+/// A tick only if no trouble is paused.
+[[nodiscard]] Glyph glyphOf(const Answers& answers);
+/// For a screen reader.
+[[nodiscard]] QString spokenNameOf(Glyph glyph);
 
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph);
 
 [[nodiscard]] QIcon iconOf(Glyph glyph);
 
-/// A clock face that is running out, around a tick.
+/// A clock face that is running out, around a tick. It is in no state's colour, for a window that knows of
+/// none.
 [[nodiscard]] QIcon applicationIcon();
 
 } // namespace stillgreen::ui

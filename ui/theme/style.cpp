@@ -14,6 +14,7 @@ constexpr const char* sheet = R"(
 QFrame[role="bar"] { background: $surface; border-bottom: 1px solid $border; }
 QFrame[role="panel"], QScrollArea[role="panel"] { background: $surface; border: none; }
 QFrame[role="card"] { background: $surface; border: 1px solid $border; border-radius: 8px; }
+QFrame[role="replay"] { background: $warningSoft; border-bottom: 1px solid $warning; }
 QLabel[role="pill"] { border-radius: 8px; padding: 2px 9px; }
 QFrame[role="rule"] { background: $border; }
 QMenuBar { background: $surface; border-bottom: 1px solid $border; padding: 1px 4px; }
@@ -23,17 +24,25 @@ QStatusBar { background: $surface; border-top: 1px solid $border; color: $muted;
 QStatusBar::item { border: none; }
 QToolTip { background: $surface; color: $text; border: 1px solid $border; padding: 4px; }
 
-QPushButton, QLineEdit { background: $surface; border: 1px solid $border; border-radius: 6px; padding: 5px 10px; }
+QPushButton, QLineEdit, QComboBox { background: $surface; border: 1px solid $border; border-radius: 6px; padding: 5px 10px; }
 QPushButton { padding: 5px 13px; outline: none; }
 QPushButton::menu-indicator { image: none; width: 0; }
 QPushButton:hover { background: $window; }
 QPushButton:checked, QPushButton:pressed { background: $accentSoft; color: $accent; }
-QPushButton:focus, QLineEdit:focus, QPlainTextEdit:focus { border-color: $accent; }
+QPushButton:focus, QLineEdit:focus, QComboBox:focus, QPlainTextEdit:focus { border-color: $accent; }
 QPushButton[role="primary"] { background: $accent; border-color: $accent; color: $surface; }
 QPushButton[role="primary"]:focus { border-color: $text; }
+QPushButton[role="small"] { padding: 3px 8px; }
 QPushButton[role="page"] { border-color: transparent; text-align: left; padding: 7px 12px; }
 QPushButton[role="page"]:focus { border-color: $accent; }
 QPushButton:disabled, QLineEdit:disabled { background: $window; border-color: $border; color: $muted; }
+QComboBox::drop-down { border: none; width: 0; }
+QComboBox QAbstractItemView { border: 1px solid $border; selection-background-color: $accentSoft; selection-color: $text; }
+QTabWidget::pane { background: $surface; border: 1px solid $border; }
+QTabBar::tab { background: transparent; color: $muted; padding: 6px 14px; border-bottom: 2px solid transparent; }
+QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
+QSplitter::handle { background: $border; }
+QTextBrowser { background: $surface; border: none; }
 QLineEdit[invalid="true"] { border-color: $bad; }
 QPlainTextEdit { background: $window; border: 1px solid $border; border-radius: 6px; padding: 4px; }
 QProgressBar { background: $border; border: none; border-radius: 3px; }
@@ -57,6 +66,8 @@ QString styleSheet(const Tokens& colours) {
                                        {"$muted", colours.muted},
                                        {"$accentSoft", colours.accentSoft},
                                        {"$accent", colours.accent},
+                                       {"$warningSoft", colours.warningSoft},
+                                       {"$warning", colours.warning},
                                        {"$bad", colours.bad}})
         text.replace(name, colour.name());
 
@@ -66,13 +77,14 @@ QString styleSheet(const Tokens& colours) {
                            QFrame[role="card"][tone="%1"] { background: %3; border-color: %2; })")
                     .arg(QString::number(static_cast<int>(tone)), colours.ink(tone).name(),
                          colours.reason(tone).name());
-    return text;
+    return text + QString(R"(QFrame[role="card"]:focus { border-color: %1; })").arg(colours.accent.name());
 }
 
 QPalette palette(const Tokens& colours) {
     QPalette palette(colours.text, colours.surface, colours.surface, colours.border, colours.border,
                      colours.text, colours.text, colours.surface, colours.window);
     palette.setColor(QPalette::AlternateBase, colours.window);
+    palette.setColor(QPalette::Link, colours.accent);
     palette.setColor(QPalette::Highlight, colours.accent);
     palette.setColor(QPalette::HighlightedText, colours.surface);
     palette.setColor(QPalette::PlaceholderText, colours.muted);
@@ -109,6 +121,8 @@ Theme desktopTheme() {
 
 void applyTheme(Theme theme) {
     setCurrentTheme(theme);
+    // The style sheet outlasts a replay, so it is made from the usual colours.
+    const UsualColours usual;
     QApplication::setPalette(palette(tokens()));
     qApp->setStyleSheet(styleSheet(tokens()));
 }

@@ -2,11 +2,20 @@
 
 #include <QFontDatabase>
 #include <QGuiApplication>
+#include <map>
+#include <utility>
 
 namespace stillgreen::ui {
 namespace {
 
 Theme chosen = Theme::Light;
+bool isGreenWithheld = false;
+
+Tokens withoutGreen(Tokens colours) {
+    colours.good = colours.muted;
+    colours.goodSoft = colours.window;
+    return colours;
+}
 
 } // namespace
 
@@ -46,7 +55,21 @@ const Tokens& tokens() {
                              .warningSoft = 0x352b17,
                              .bad = 0xff7b72,
                              .badSoft = 0x301f20};
+    static const Tokens lightWithheld = withoutGreen(light);
+    static const Tokens darkWithheld = withoutGreen(dark);
+    if (isGreenWithheld)
+        return chosen == Theme::Dark ? darkWithheld : lightWithheld;
     return chosen == Theme::Dark ? dark : light;
+}
+
+void withholdGreen(bool on) {
+    isGreenWithheld = on;
+}
+
+UsualColours::UsualColours() : wasWithheld_(std::exchange(isGreenWithheld, false)) {}
+
+Tone shownTone(Tone tone) {
+    return isGreenWithheld && tone == Tone::Good ? Tone::Muted : tone;
 }
 
 Theme currentTheme() {
@@ -58,6 +81,10 @@ void setCurrentTheme(Theme theme) {
 }
 
 QFont fontFor(Type type) {
+    // A font that is made anew has to be looked up anew, which a table would do for each cell.
+    static std::map<Type, QFont> made;
+    if (const auto known = made.find(type); known != made.end())
+        return known->second;
     struct Face {
         double scale;
         QFont::Weight weight;
@@ -71,7 +98,7 @@ QFont fontFor(Type type) {
     font.setWeight(face.weight);
     if (type == Type::Code)
         font.setFamilies({"DejaVu Sans Mono", QFontDatabase::systemFont(QFontDatabase::FixedFont).family()});
-    return font;
+    return made[type] = font;
 }
 
 } // namespace stillgreen::ui

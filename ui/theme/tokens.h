@@ -42,9 +42,27 @@ struct Tokens {
 /// For `applyTheme`, which also tells the widgets.
 void setCurrentTheme(Theme theme);
 
+/// During a replay, and once the evidence is lost, nothing is green, so that no glance can take the past for
+/// the present.
+void withholdGreen(bool on);
+/// For a widget that the style sheet colours: `tone`, or while green is withheld what stands in for it.
+[[nodiscard]] Tone shownTone(Tone tone);
+
+/// While one exists, green is not withheld.
+class UsualColours {
+public:
+    UsualColours();
+    UsualColours(const UsualColours&) = delete;
+    UsualColours& operator=(const UsualColours&) = delete;
+    ~UsualColours() { withholdGreen(wasWithheld_); }
+
+private:
+    bool wasWithheld_;
+};
+
 enum class Type { Caption, Small, Body, Emphasis, Heading, Title, Answer, Code };
 
-/// Sized from the application's font, so that it follows the user's settings.
+/// Sized from the application's font, so that it follows the user's settings. Only after `prepareStyle`.
 [[nodiscard]] QFont fontFor(Type type);
 
 } // namespace stillgreen::ui
