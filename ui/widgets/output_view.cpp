@@ -1,0 +1,151 @@
+#include "ui/widgets/output_view.h"
+
+#include "core/base/text.h"
+#include "ui/text.h"
+#include "ui/theme/tokens.h"
+
+namespace stillgreen::ui {
+namespace {
+
+/// Laying out megabytes would stall the window. A job's last words say most.
+std::string_view tailToShow(std::string_view output) {
+    constexpr std::size_t longest = 128'000;
+    if (output.size() <= longest)
+        return output;
+    output.remove_prefix(output.size() - longest);
+    while (!output.empty() && isContinuation(output.front()))
+        output.remove_prefix(1);
+    return output;
+}
+
+/// The sixteen named colours are the theme's own, so that each can be read on its ground.
+QColor colourOf(const TextStyle::Colour& colour) {
+    if (!colour.number)
+        return colour.rgb;
+    const int number = *colour.number;
+    const bool isDark = currentTheme() == Theme::Dark;
+    if (number < 16)
+        return std::array{tokens().muted,
+                          tokens().bad,
+                          tokens().good,
+                          tokens().warning,
+                          tokens().accent,
+                          QColor(isDark ? 0xd2a8ff : 0x8a3fb8),
+                          QColor(isDark ? 0x56d4dd : 0x0b7285),
+                          tokens().text}
+            .at(number % 8);
+    if (number >= 232)
+        return QColor::fromHsl(0, 0, 8 + (number - 232) * 10);
+    const auto level = [&](int divisor) {
+        const int step = (number - 16) / divisor % 6;
+        return step == 0 ? 0 : 55 + step * 40;
+    };
+    return {level(36), level(6), level(1)};
+}
+
+QTextCharFormat formatOf(const TextStyle& style) {
+    constexpr int leastContrast = 60;
+    QTextCharFormat format;
+    const QColor ground = style.background ? colourOf(*style.background) : tokens().window;
+    QColor ink = style.foreground ? colourOf(*style.foreground)
+                 : style.faint    ? tokens().muted
+                                  : tokens().text;
+    if (std::abs(qGray(ink.rgb()) - qGray(ground.rgb())) < leastContrast)
+        ink = qGray(ground.rgb()) < 128 ? Qt::white : Qt::black;
+    format.setForeground(ink);
+    if (style.background)
+        format.setBackground(ground);
+    format.setFontWeight(style.bold ? QFont::Bold : QFont::Normal);
+    format.setFontItalic(style.italic);
+    format.setFontUnderline(style.underline);
+    return format;
+}
+
+} // namespace
+
+OutputView::OutputView() {
+    setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    setTabChangesFocus(true);
+    setUndoRedoEnabled(false);
+    setFont(fontFor(Type::Code));
+}
+
+void OutputView::presentOutput(std::string_view output) {
+    std::vector<StyledText> pieces = styledTextOf(tailToShow(output));
+    if (tailToShow(output).size() < output.size())
+        pieces.insert(pieces.begin(), {"… `stillgreen output` shows what came before.\n", {.faint = true}});
+    present(std::move(pieces));
+}
+
+void OutputView::presentDiff(std::string_view before, std::string_view after) {
+    const TextStyle removed{.foreground = TextStyle::Colour{4}};
+    const TextStyle added{.foreground = TextStyle::Colour{1}, .bold = true};
+    std::vector<StyledText> pieces;
+    for (const auto& [kind, text] : diffOfOutputs(tailToShow(before), tailToShow(after)))
+        pieces.push_back(kind == DiffLine::Kind::Same      ? StyledText{"  " + text + '\n', {.faint = true}}
+                         : kind == DiffLine::Kind::Removed ? StyledText{"- " + text + '\n', removed}
+                                                           : StyledText{"+ " + text + '\n', added});
+    present(std::move(pieces));
+}
+
+void OutputView::presentPage(const Page& page) {
+    const std::string text = toTerminal(page, true);
+    present(styledTextOf(shortened(text, tailToShow(text).size())));
+}
+
+void OutputView::present(std::vector<StyledText> pieces) {
+    if (pieces == pieces_)
+        return;
+    pieces_ = std::move(pieces);
+    draw();
+}
+
+void OutputView::draw() {
+    clear();
+    QTextCursor cursor(document());
+    cursor.beginEditBlock();
+    for (const auto& [text, style] : pieces_)
+        cursor.insertText(qt(text), formatOf(style));
+    cursor.endEditBlock();
+    moveCursor(QTextCursor::Start);
+    drawMarks();
+}
+
+void OutputView::drawMarks() {
+    constexpr int mostMarks = 1000;
+    QTextCharFormat marked;
+    marked.setBackground(tokens().warning);
+    marked.setForeground(tokens().surface);
+    QList<QTextEdit::ExtraSelection> marks;
+    for (QTextCursor found = document()->find(marked_); !found.isNull() && marks.size() < mostMarks;
+         found = document()->find(marked_, found))
+        marks.push_back({found, marked});
+    setExtraSelections(marks);
+}
+
+int OutputView::mark(const QString& text) {
+    if (std::exchange(marked_, text) != text) {
+        drawMarks();
+        moveCursor(QTextCursor::Start);
+        find(marked_);
+    }
+    return text.isEmpty() ? 0 : static_cast<int>(toPlainText().count(text, Qt::CaseInsensitive));
+}
+
+void OutputView::goToMark(bool forwards) {
+    const QTextDocument::FindFlags flags =
+        forwards ? QTextDocument::FindFlags() : QTextDocument::FindBackward;
+    if (find(marked_, flags))
+        return;
+    moveCursor(forwards ? QTextCursor::Start : QTextCursor::End);
+    find(marked_, flags);
+}
+
+void OutputView::changeEvent(QEvent* event) {
+    QPlainTextEdit::changeEvent(event);
+    if (event->type() == QEvent::StyleChange && !pieces_.empty())
+        draw();
+}
+
+} // namespace stillgreen::ui

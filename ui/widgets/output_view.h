@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/present/job_output.h"
+#include "app/present/page.h"
+
+#include <QPlainTextEdit>
+
+namespace stillgreen::ui {
+
+/// Text in a terminal's colours, to read, search and copy. Showing the same again leaves the reader's place
+/// alone.
+class OutputView : public QPlainTextEdit {
+public:
+    OutputView();
+
+    void presentOutput(std::string_view output);
+    void presentDiff(std::string_view before, std::string_view after);
+    void presentPage(const Page& page);
+
+    /// Marks each place where `text` stands, whatever its case, and goes to the first. Returns how many there
+    /// are.
+    int mark(const QString& text);
+    void goToMark(bool forwards);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void present(std::vector<StyledText> pieces);
+    void draw();
+    void drawMarks();
+
+    std::vector<StyledText> pieces_;
+    QString marked_;
+};
+
+} // namespace stillgreen::ui
