@@ -28,15 +28,19 @@ QVariant ComparisonModel::data(const QModelIndex& index, int role) const {
     const bool isName = index.column() == Name;
     const std::optional<LaneVerdict>& verdict = index.column() == Before ? pair.before : pair.after;
     const Times& times = (index.column() == Before ? comparison_.before : comparison_.after).times;
+    const bool isKnown = (index.column() == Before ? comparison_.before : comparison_.after).isKnown();
     const auto title = [&] {
-        return isName    ? shown(comparison_.labelOf(pair))
-               : verdict ? qt(stateInWords(verdict->state()))
-                         : "no such lane";
+        return isName     ? shown(comparison_.labelOf(pair))
+               : !isKnown ? "not known"
+               : verdict  ? qt(stateInWords(verdict->state()))
+                          : "no such lane";
     };
     const auto detail = [&] {
-        return isName    ? qt(changeInWords(pair.change))
-               : verdict ? shown(laneDetail(*verdict, times))
-                         : QString();
+        return isName               ? qt(comparison_.before.isKnown() && comparison_.after.isKnown()
+                                             ? changeInWords(pair.change)
+                                             : "")
+               : verdict && isKnown ? shown(laneDetail(*verdict, times))
+                                    : QString();
     };
 
     switch (role) {
@@ -44,7 +48,9 @@ QVariant ComparisonModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return title();
     case DetailRole: return detail();
     case GlyphRole:
-        return !isName && verdict ? QVariant(static_cast<int>(glyphOf(verdict->reason))) : QVariant();
+        return !isName && verdict
+                   ? QVariant(static_cast<int>(isKnown ? glyphOf(verdict->reason) : Glyph::Unknown))
+                   : QVariant();
     case Qt::ToolTipRole: return toolTipOf(title() + '\n' + detail());
     case Qt::AccessibleTextRole: return title() + ", " + detail();
     default: return {};

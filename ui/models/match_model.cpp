@@ -1,5 +1,6 @@
 #include "ui/models/match_model.h"
 
+#include "app/lanes/evidence_chain.h"
 #include "ui/models/roles.h"
 #include "ui/text.h"
 
@@ -23,8 +24,9 @@ QVariant MatchModel::data(const QModelIndex& index, int role) const {
     case KeyRole: return qt(match.hit.record->id);
     case Qt::DisplayRole: return shown(match.hit.record->title);
     case Qt::AccessibleTextRole:
-        return shown(match.hit.record->title) + ", " + qt(nameOf(match.hit.state)) + ", " +
-               shown(match.excerpt.text);
+        return shown(match.hit.record->title) + ", " +
+               qt(badNewsIn(*match.hit.record).value_or(Piece{std::string(nameOf(match.hit.state))}).text) +
+               ", " + shown(match.excerpt.text);
     default: return {};
     }
 }

@@ -9,6 +9,7 @@ enum Role {
     KeyRole = Qt::UserRole, ///< Names a row across refreshes.
     DetailRole,             ///< A second line.
     GlyphRole,              ///< A Glyph, or null.
+    ToneRole,               ///< The Tone of the display text, or null.
 };
 
 } // namespace stillgreen::ui

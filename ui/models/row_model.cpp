@@ -6,6 +6,10 @@
 namespace stillgreen::ui {
 
 void RowModel::setRows(std::vector<Row> rows) {
+    if (rows == rows_ && !rows.empty()) {
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+        return;
+    }
     beginResetModel();
     rows_ = std::move(rows);
     endResetModel();
@@ -29,6 +33,7 @@ QVariant RowModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return shown(cell.title);
     case DetailRole: return shown(cell.detail);
     case GlyphRole: return cell.glyph ? QVariant(static_cast<int>(*cell.glyph)) : QVariant();
+    case ToneRole: return static_cast<int>(cell.tone);
     case Qt::ToolTipRole: return toolTipOf(shown(cell.title) + '\n' + shown(cell.detail));
     case Qt::AccessibleTextRole: return shown(cell.title) + ", " + shown(cell.detail);
     default: return {};

@@ -13,10 +13,15 @@ public:
         std::string title;
         std::string detail;
         std::optional<Glyph> glyph;
+        Tone tone = Tone::Plain;
+
+        bool operator==(const Cell&) const = default;
     };
     struct Row {
         std::string key;
         std::vector<Cell> cells; ///< One for each heading.
+
+        bool operator==(const Row&) const = default;
     };
 
     explicit RowModel(QStringList headings) : headings_(std::move(headings)) {}

@@ -6,7 +6,7 @@
 
 namespace stillgreen::ui {
 
-ChainView::ChainView() {
+ChainView::ChainView(Lead lead) : lead_(std::move(lead)) {
     setLayout(column({}, 14, {22, 0, 0, 0}));
 }
 
@@ -27,8 +27,8 @@ void ChainView::present(std::span<const EvidenceLink> links) {
         bead.kind->present(link.kind);
         bead.title->present(link.title);
         bead.title->setToolTip(toolTipOf(shown(link.url)));
-        if (link.subject && link.subject.kind != Subject::Kind::Run && onRecord)
-            bead.title->setLink([this, id = link.subject.id] { onRecord(id); });
+        if (link.subject)
+            bead.title->setLink([this, subject = link.subject] { lead_(subject); });
         else if (isWebUrl(url))
             bead.title->setLink([url] { openInBrowser(url); });
         else

@@ -2,16 +2,14 @@
 
 #include "app/lanes/evidence_chain.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/links.h"
 
 namespace stillgreen::ui {
 
 /// Links drawn as beads on a thread.
 class ChainView : public QWidget {
 public:
-    ChainView();
-
-    /// Makes each link that names a record lead to it.
-    std::function<void(const std::string& recordId)> onRecord;
+    explicit ChainView(Lead lead);
 
     void present(std::span<const EvidenceLink> links);
 
@@ -26,6 +24,7 @@ private:
         Label* detail = new Label(Type::Small, Tone::Muted);
     };
 
+    Lead lead_;
     /// Kept and reused, because dragging the time cursor presents a new chain on every frame.
     std::vector<Bead> beads_;
     std::size_t shown_ = 0;

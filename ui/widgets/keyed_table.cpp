@@ -8,6 +8,8 @@
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QScrollBar>
+#include <algorithm>
+#include <set>
 
 namespace stillgreen::ui {
 
@@ -30,8 +32,7 @@ KeyedTable::KeyedTable(QAbstractItemModel* model, QHeaderView* header) {
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setSectionsClickable(false);
 
-    connect(model, &QAbstractItemModel::modelAboutToBeReset, this,
-            [this] { scroll_ = verticalScrollBar()->value(); });
+    connect(model, &QAbstractItemModel::modelAboutToBeReset, this, &KeyedTable::remember);
     connect(model, &QAbstractItemModel::modelReset, this, &KeyedTable::restore);
     connect(model, &QAbstractItemModel::dataChanged, this, [this] {
         if (onCurrent)
@@ -48,13 +49,16 @@ void KeyedTable::startAfresh(int preferred) {
     chosen_.reset();
     preferred_ = preferred;
     scroll_ = 0;
+    selected_.clear();
+    onScreen_.clear();
     restore();
 }
 
 bool KeyedTable::select(const QString& key) {
     const QModelIndex found = rowWith(key);
     if (found.isValid())
-        setCurrentIndex(found);
+        selectionModel()->setCurrentIndex(found,
+                                          QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     return found.isValid();
 }
 
@@ -62,15 +66,64 @@ QModelIndex KeyedTable::rowWith(const QString& key) const {
     return model()->match(model()->index(0, 0), KeyRole, key, 1, Qt::MatchExactly).value(0);
 }
 
+QString KeyedTable::keyOf(int row) const {
+    return model()->index(row, 0).data(KeyRole).toString();
+}
+
+std::string KeyedTable::currentKey() const {
+    return keyOf(currentIndex().row()).toStdString();
+}
+
+std::vector<int> KeyedTable::selectedRows() const {
+    std::set<int> rows;
+    for (const QItemSelectionRange& range : selectionModel()->selection())
+        for (int row = range.top(); row <= range.bottom(); ++row)
+            rows.insert(row);
+    return {rows.begin(), rows.end()};
+}
+
+void KeyedTable::remember() {
+    scroll_ = verticalScrollBar()->value();
+    selected_.clear();
+    if (const std::vector<int> rows = selectedRows(); rows.size() > 1)
+        for (const int row : rows)
+            selected_.insert(keyOf(row));
+    onScreen_.clear();
+    for (int row = rowAt(0); scroll_ > 0 && row >= 0 && row < model()->rowCount() &&
+                             rowViewportPosition(row) < viewport()->height();
+         ++row)
+        onScreen_.insert(keyOf(row), row);
+}
+
 void KeyedTable::restore() {
+    QModelIndex current = model()->index(std::min(preferred_, model()->rowCount() - 1), 0);
+    QItemSelection selection;
+    std::vector<int> shifts;
+    for (int row = 0; row < model()->rowCount(); ++row) {
+        const QString key = keyOf(row);
+        const QModelIndex index = model()->index(row, 0);
+        current = key == chosen_ ? index : current;
+        if (onScreen_.contains(key))
+            shifts.push_back(row - onScreen_.value(key));
+        if (!selected_.contains(key))
+            continue;
+        if (!selection.isEmpty() && selection.back().bottom() == row - 1)
+            selection.back() = {selection.back().topLeft(),
+                                index.siblingAtColumn(model()->columnCount() - 1)};
+        else
+            selection.select(index, index.siblingAtColumn(model()->columnCount() - 1));
+    }
+    // The view follows most of its rows, and not one that has moved far off because its state changed.
+    std::ranges::sort(shifts);
+    const int shift = shifts.empty() ? 0 : shifts[shifts.size() / 2];
     {
         const QScopedValueRollback restoring(restoring_, true);
-        QModelIndex current = chosen_ ? rowWith(*chosen_) : QModelIndex();
-        if (!current.isValid())
-            current = model()->index(std::min(preferred_, model()->rowCount() - 1), 0);
-        setCurrentIndex(current);
+        selectionModel()->setCurrentIndex(current,
+                                          QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+        if (!selection.isEmpty())
+            selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
         updateGeometries();
-        verticalScrollBar()->setValue(scroll_);
+        verticalScrollBar()->setValue(scroll_ + shift * verticalHeader()->defaultSectionSize());
     }
     // A row picked for the user stays picked, unless it only stands in for the one they chose.
     if (!chosen_ && currentIndex().isValid())
@@ -85,6 +138,12 @@ void KeyedTable::currentChanged(const QModelIndex& current, const QModelIndex& p
         return;
     chosen_ = current.data(KeyRole).toString();
     if (onCurrent)
+        onCurrent();
+}
+
+void KeyedTable::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
+    QTableView::selectionChanged(selected, deselected);
+    if (!restoring_ && selectionMode() != SingleSelection && onCurrent)
         onCurrent();
 }
 

@@ -2,13 +2,17 @@
 
 #include <QTableView>
 
+#include <QHash>
+#include <QSet>
 #include <functional>
 #include <optional>
+#include <vector>
 
 namespace stillgreen::ui {
 
 /// A table whose selection and scroll position survive a refresh, because it knows rows by their
-/// KeyRole. It always has a row selected if it has any.
+/// KeyRole. It always has a row selected if it has any. When rows come and go above those on the screen,
+/// those stay where they are.
 class KeyedTable : public QTableView {
 public:
     /// A `header` of one's own has to be given here. Set later, it would clear the selection after each
@@ -24,16 +28,25 @@ public:
     /// Forgets the user's choice, so that the row `preferred` is selected until the next one.
     void startAfresh(int preferred = 0);
     bool select(const QString& key);
+    /// In order.
+    std::vector<int> selectedRows() const;
+    /// Empty if there is no row.
+    std::string currentKey() const;
 
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
     QModelIndex rowWith(const QString& key) const;
+    QString keyOf(int row) const;
+    void remember();
     void restore();
 
     std::optional<QString> chosen_;
+    QSet<QString> selected_;
+    QHash<QString, int> onScreen_; ///< Their rows before the refresh.
     QString emptyText_;
     int preferred_ = 0;
     int scroll_ = 0;

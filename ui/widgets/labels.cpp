@@ -61,7 +61,7 @@ void Label::presentLines(const std::vector<std::string>& lines) {
 }
 
 void Label::setTone(Tone tone) {
-    setLook(*this, "tone", static_cast<int>(tone));
+    setLook(*this, "tone", static_cast<int>(shownTone(tone)));
 }
 
 void Label::setLink(std::function<void()> action) {
@@ -103,6 +103,8 @@ OneLine::OneLine(Type type, Tone tone, std::string_view text) : Label(type, tone
 
 void OneLine::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
+    if (hasFocus())
+        painter.fillRect(rect(), tokens().accentSoft);
     painter.setPen(tokens().ink(static_cast<Tone>(property("tone").toInt())));
     const bool fits = sizeHint().width() <= width();
     painter.drawText(contentsRect(), static_cast<int>(alignment()),
@@ -125,10 +127,12 @@ Pill::Pill(Tone tone) : Label(Type::Caption, tone) {
 
 GlyphView::GlyphView(int size, Glyph glyph) : glyph_(glyph) {
     setFixedSize(size, size);
+    setAccessibleName(spokenNameOf(glyph));
 }
 
 void GlyphView::setGlyph(Glyph glyph) {
     glyph_ = glyph;
+    setAccessibleName(spokenNameOf(glyph));
     update();
 }
 

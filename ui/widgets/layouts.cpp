@@ -1,6 +1,10 @@
 #include "ui/widgets/layouts.h"
 
+#include "ui/theme/tokens.h"
+
 #include <QAction>
+#include <QComboBox>
+#include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
 
@@ -22,6 +26,22 @@ QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<Item> ite
     }
     return layout;
 }
+
+/// A style sheet takes a combo box's arrow away, unless it is given a picture of one.
+class Choice : public QComboBox {
+public:
+    QSize sizeHint() const override { return QComboBox::sizeHint() + QSize(12, 0); }
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        QComboBox::paintEvent(event);
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(tokens().muted, 1.4));
+        painter.drawPolyline(QPolygonF({{-4, -2}, {0, 2}, {4, -2}}).translated(width() - 13, height() / 2.0));
+    }
+};
 
 } // namespace
 
@@ -68,6 +88,42 @@ QPushButton* button(const QString& text, QAction* action) {
     made->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
     QObject::connect(action, &QAction::enabledChanged, made, &QWidget::setEnabled);
     return made;
+}
+
+QPushButton* smallButton(const QString& text, QAction* action) {
+    QPushButton* made = button(text, action);
+    made->setProperty("role", "small");
+    if (!action->isEnabled())
+        made->hide();
+    QObject::connect(action, &QAction::enabledChanged, made, &QWidget::setVisible);
+    return made;
+}
+
+QPushButton* toggle(const char* text, std::function<void()> action) {
+    auto* made = named(text, new QPushButton(text));
+    made->setCheckable(true);
+    QObject::connect(made, &QPushButton::toggled, made, std::move(action));
+    return made;
+}
+
+QComboBox* choice(const char* name, const QStringList& items, std::function<void()> action) {
+    auto* made = named(name, new Choice);
+    made->addItems(items);
+    QObject::connect(made, &QComboBox::activated, made, std::move(action));
+    return made;
+}
+
+QWidget* spanPresets(const std::function<void(std::chrono::hours)>& use) {
+    auto* presets = new QWidget;
+    presets->setLayout(row({}, 2));
+    for (const auto& [text, hours] : usualSpans) {
+        QPushButton* preset = button(text, [use, length = hours] { use(length); });
+        preset->setProperty("role", "small");
+        preset->setAccessibleName(QString("Show the last ") + text);
+        preset->setToolTip(preset->accessibleName());
+        presets->layout()->addWidget(preset);
+    }
+    return presets;
 }
 
 } // namespace stillgreen::ui

@@ -3,8 +3,11 @@
 #include <QBoxLayout>
 #include <QFrame>
 
+#include <array>
+#include <chrono>
 #include <functional>
 
+class QComboBox;
 class QPushButton;
 class QScrollArea;
 
@@ -40,6 +43,21 @@ QPushButton* button(const QString& text, std::function<void()> action);
 
 /// A button that follows `action`: it triggers it, and is enabled when it is.
 QPushButton* button(const QString& text, QAction* action);
+
+/// The same, as small as it can be, and there only while `action` is enabled.
+QPushButton* smallButton(const QString& text, QAction* action);
+/// A button that stays down.
+QPushButton* toggle(const char* text, std::function<void()> action);
+/// A choice among `items`, which are shown with a mark that says so.
+QComboBox* choice(const char* name, const QStringList& items, std::function<void()> action);
+
+/// The usual spans of time to look back over, by their short names.
+inline constexpr std::array usualSpans{
+    std::pair{"1h", std::chrono::hours(1)}, std::pair{"6h", std::chrono::hours(6)},
+    std::pair{"1d", std::chrono::hours(24)}, std::pair{"7d", std::chrono::hours(7 * 24)},
+    std::pair{"30d", std::chrono::hours(30 * 24)}};
+/// A small button for each of them.
+QWidget* spanPresets(const std::function<void(std::chrono::hours)>& use);
 
 /// Gives a widget the name by which a screen reader, and a test, knows it.
 template <class Widget>

@@ -37,17 +37,17 @@ void paintMarked(QPainter& painter, const QRect& box, const retrieval::Excerpt& 
 }
 
 /// At the right end of `line`. Returns the room that it took.
-int paintBadge(QPainter& painter, const QRect& line, QualityState state) {
-    const QString word = qt(nameOf(state));
+int paintBadge(QPainter& painter, const QRect& line, const Piece& news, Glyph glyph) {
+    const QString word = qt(news.text);
     painter.setFont(fontFor(Type::Caption));
     QRect badge(0, line.top(), painter.fontMetrics().horizontalAdvance(word) + 32, line.height() - 1);
     badge.moveRight(line.right());
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(tokens().reason(toneOf(state)));
+    painter.setBrush(tokens().reason(news.tone));
     painter.drawRoundedRect(badge, 9, 9);
-    paintGlyph(painter, QRectF(badge.left() + 7, badge.center().y() - 5, 12, 12), glyphOf(state));
-    painter.setPen(tokens().ink(toneOf(state)));
+    paintGlyph(painter, QRectF(badge.left() + 7, badge.center().y() - 5, 12, 12), glyph);
+    painter.setPen(tokens().ink(news.tone));
     painter.drawText(badge.adjusted(23, 0, 0, 0), Qt::AlignVCenter, word);
     return badge.width() + 8;
 }
@@ -66,8 +66,17 @@ void MatchDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     paintCellGround(*painter, option, index);
 
     QRect line(option.rect.left() + 16, option.rect.top() + 9, option.rect.width() - 30, lineHeight());
-    paintMarked(*painter, line.adjusted(0, 0, -paintBadge(*painter, line, match.hit.state), 0), match.title,
-                Type::Emphasis);
+    // A valid record of a failure gets no tick.
+    const QualityState state = match.hit.state;
+    const std::optional<Piece> badNews = badNewsIn(record);
+    QRect room = line;
+    if (!badNews || state != QualityState::Valid)
+        room.adjust(0, 0,
+                    -paintBadge(*painter, room, {std::string(nameOf(state)), toneOf(state)}, glyphOf(state)),
+                    0);
+    if (badNews)
+        room.adjust(0, 0, -paintBadge(*painter, room, *badNews, glyphOf(badNews->tone)), 0);
+    paintMarked(*painter, room, match.title, Type::Emphasis);
     line.translate(0, lineHeight());
     paintMarked(*painter, line, match.excerpt, Type::Body);
     line.translate(0, lineHeight());

@@ -1,62 +1,54 @@
 #include "ui/widgets/recent_runs.h"
 
+#include "app/lanes/run_views.h"
 #include "app/lanes/words.h"
-#include "ui/text.h"
-#include "ui/theme/glyphs.h"
-
-#include <QPainter>
+#include "ui/widgets/layouts.h"
 
 #include <ranges>
 
 namespace stillgreen::ui {
-namespace {
 
-int rowHeight() {
-    return QFontMetrics(fontFor(Type::Small)).height() + 7;
+RecentRuns::RecentRuns(Lead lead) : lead_(std::move(lead)) {
+    setLayout(column({}, 6));
+    for (const Row& each : rows_) {
+        each.box->setLayout(row({each.glyph, each.when, spring, each.result}, 7));
+        layout()->addWidget(each.box);
+    }
 }
 
-} // namespace
-
-bool RecentRuns::present(const Lane* lane, const Times& times) {
-    constexpr std::size_t most = 7;
-    rows_.clear();
-    QStringList spoken;
-    const auto results = lane != nullptr ? lane->resultsBy(times.asOf) : std::span<const Run* const>();
-    for (const Run* run : std::views::reverse(results.last(std::min(results.size(), most)))) {
-        const QString outcome = qt(outcomeInWords(run->outcome));
-        rows_.push_back({run->outcome, qt(times.brief(*run->endedAt)),
-                         run->startedAt ? qt(lengthInWords(run->length())) : outcome,
-                         std::chrono::duration<double>(run->length()).count()});
-        spoken << rows_.back().when + ' ' + outcome + ' ' + rows_.back().length;
+bool RecentRuns::present(const LaneVerdict* verdict, const Times& times) {
+    std::size_t count = 0;
+    const auto add = [&](Glyph glyph, const std::string& when, const Piece& result, const Run* run) {
+        const Row& each = rows_.at(count++);
+        each.glyph->setGlyph(glyph);
+        each.when->present(when);
+        each.when->setLink(run != nullptr ? [this, subject = Subject::of(*run)] { lead_(subject); }
+                                          : std::function<void()>());
+        each.result->present(result.text);
+        each.result->setTone(result.tone);
+    };
+    if (verdict != nullptr && verdict->state() == LaneState::Missing) {
+        const Run* hung = verdict->reason == Reason::Hung ? verdict->open : nullptr;
+        add(glyphOf(verdict->reason),
+            hung != nullptr  ? times.brief(hung->anchor())
+            : verdict->dueAt ? times.brief(*verdict->dueAt)
+                             : "Now",
+            {std::string(reasonInWords(verdict->reason)), toneOf(verdict->reason)}, hung);
     }
-    setAccessibleDescription(spoken.join("; "));
-    setFixedHeight(static_cast<int>(rows_.size()) * rowHeight());
-    setVisible(!rows_.empty());
-    update();
-    return !rows_.empty();
-}
-
-void RecentRuns::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(this);
-    painter.setFont(fontFor(Type::Small));
-    const double barLeft = 28 + painter.fontMetrics().horizontalAdvance("28 May 00:00");
-    const double barRoom = width() - barLeft - painter.fontMetrics().horizontalAdvance("00 min 00 s") - 10;
-    double longest = 1;
-    for (const Row& row : rows_)
-        longest = std::max(longest, row.seconds);
-
-    QRectF line(0, 0, width(), rowHeight());
-    for (const Row& row : rows_) {
-        paintGlyph(painter, {0, line.center().y() - 6.5, 13, 13}, glyphOf(row.outcome));
-        painter.fillRect(
-            QRectF(barLeft, line.center().y() - 3, std::max(0.0, barRoom) * row.seconds / longest, 6),
-            tokens().border);
-        painter.setPen(tokens().text);
-        painter.drawText(line.adjusted(20, 0, 0, 0), Qt::AlignVCenter, row.when);
-        painter.setPen(tokens().muted);
-        painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, row.length);
-        line.translate(0, line.height());
+    const auto results =
+        verdict != nullptr ? verdict->lane->resultsBy(times.asOf) : std::span<const Run* const>();
+    for (const Run* run : std::views::reverse(results.last(std::min(results.size(), rows_.size() - count)))) {
+        const Piece result = resultOf(*verdict->lane, *run, times.asOf);
+        add(glyphOf(result.tone), times.brief(*run->endedAt),
+            result.tone != Tone::Good
+                ? result
+                : Piece{run->startedAt ? lengthInWords(run->length()) : result.text, Tone::Muted},
+            run);
     }
+    for (std::size_t index = 0; index < rows_.size(); ++index)
+        rows_.at(index).box->setVisible(index < count);
+    setVisible(count > 0);
+    return count > 0;
 }
 
 } // namespace stillgreen::ui

@@ -1,30 +1,30 @@
 #pragma once
 
 #include "app/present/times.h"
-#include "core/reconcile/lane.h"
-
-#include <QWidget>
+#include "core/reconcile/judge.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/links.h"
 
 namespace stillgreen::ui {
 
-/// A lane's last few runs: how and when each ended, and how long it took, also as a bar.
+/// A lane's last few runs, each a link, beneath the run that is missing if one is.
 class RecentRuns : public QWidget {
 public:
-    /// Returns whether there are any to show.
-    bool present(const Lane* lane, const Times& times);
+    explicit RecentRuns(Lead lead);
 
-protected:
-    void paintEvent(QPaintEvent* event) override;
+    /// `verdict` may be null. Returns whether there is anything to show.
+    bool present(const LaneVerdict* verdict, const Times& times);
 
 private:
     struct Row {
-        Outcome outcome;
-        QString when;
-        QString length;
-        double seconds = 0;
+        QWidget* box = new QWidget;
+        GlyphView* glyph = new GlyphView(13);
+        Label* when = new OneLine(Type::Small);
+        Label* result = new OneLine(Type::Small, Tone::Muted);
     };
 
-    std::vector<Row> rows_;
+    Lead lead_;
+    std::array<Row, 6> rows_;
 };
 
 } // namespace stillgreen::ui

@@ -34,8 +34,6 @@ void TextBox::fitHeight() {
 }
 
 void TextBox::present(std::string_view text) {
-    // Laying out megabytes would stall the window.
-    constexpr std::size_t longest = 32'000;
     std::string kept = shortened(text, longest);
     setHidden(kept.empty());
     if (kept != text_) {

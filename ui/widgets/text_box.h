@@ -9,6 +9,9 @@ namespace stillgreen::ui {
 /// Text of any length to read and copy. It is as tall as its text, up to a limit, and then scrolls.
 class TextBox : public QPlainTextEdit {
 public:
+    /// Laying out megabytes would stall the window, so a text is cut to this many bytes.
+    static constexpr std::size_t longest = 32'000;
+
     TextBox();
 
     /// Hides the box while `text` is empty.

@@ -29,7 +29,7 @@ void TwoLineDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
                           painter->fontMetrics().elidedText(text, Qt::ElideRight, box.width()));
     };
     const QString detail = index.data(DetailRole).toString();
-    write(index.data().toString(), Type::Emphasis, Tone::Plain,
+    write(index.data().toString(), Type::Emphasis, static_cast<Tone>(index.data(ToneRole).toInt()),
           detail.isEmpty() ? Qt::AlignVCenter : Qt::AlignTop);
     write(detail, Type::Small, Tone::Muted, Qt::AlignBottom);
 }
