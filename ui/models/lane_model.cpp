@@ -1,79 +1,133 @@
 #include "ui/models/lane_model.h"
 
 #include "app/lanes/answers.h"
+#include "app/lanes/run_views.h"
 #include "app/lanes/words.h"
+#include "core/base/text.h"
 #include "ui/models/roles.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
 
+#include <fmt/format.h>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace stillgreen::ui {
 namespace {
 
-std::string_view keyOf(const LaneVerdict* verdict) {
-    return verdict != nullptr ? std::string_view(verdict->lane->id()) : std::string_view();
+/// The lane's id and the group's title, either of which may be empty.
+std::pair<std::string_view, std::string_view> keyOf(const LaneModel::Row& row) {
+    return {row.verdict != nullptr ? std::string_view(row.verdict->lane->id()) : "",
+            row.group != nullptr && (row.verdict == nullptr || row.isRepeat)
+                ? std::string_view(row.group->title)
+                : ""};
 }
 
-/// Puts `rows` in the order of `previous`, with any that it lacks at the end.
-void keepOrder(std::vector<const LaneVerdict*>& rows, const std::vector<const LaneVerdict*>& previous) {
+/// Puts `lanes` in the order of `previous`, with any that it lacks at the end.
+void keepOrder(std::vector<const LaneVerdict*>& lanes, const std::vector<LaneModel::Row>& previous) {
     std::unordered_map<std::string_view, std::size_t> places(previous.size());
-    for (const LaneVerdict* verdict : previous)
-        places.emplace(keyOf(verdict), places.size());
+    for (const LaneModel::Row& row : previous)
+        places.emplace(keyOf(row).first, places.size());
     std::vector<const LaneVerdict*> ordered(previous.size());
-    for (const LaneVerdict* verdict : rows) {
-        if (const auto place = places.find(keyOf(verdict)); place != places.end())
+    for (const LaneVerdict* verdict : lanes) {
+        if (const auto place = places.find(verdict->lane->id()); place != places.end())
             ordered[place->second] = verdict;
         else
             ordered.push_back(verdict);
     }
     std::erase(ordered, nullptr);
-    rows = std::move(ordered);
+    lanes = std::move(ordered);
+}
+
+Piece troubleIn(const LaneGroup& group) {
+    if (group.inTrouble > 0)
+        return {fmt::format("{} in trouble", group.inTrouble), Tone::Bad};
+    return {group.pausedInTrouble > 0 ? fmt::format("{} paused, failing", group.pausedInTrouble) : "",
+            Tone::Warning};
 }
 
 } // namespace
 
-void LaneModel::setFilter(const QString& text, bool onlyProblems) {
-    filter_ = text.trimmed();
-    onlyProblems_ = onlyProblems;
-    present(status_);
+void LaneModel::arrange(LaneFilter filter, Grouping grouping) {
+    filter_ = std::move(filter);
+    if (std::exchange(grouping_, grouping) != grouping)
+        folded_.clear();
+    present(timeline_, status_);
+}
+
+void LaneModel::toggleFolded(int headingRow) {
+    if (const std::string& title = rowAt(headingRow).group->title; folded_.erase(title) == 0)
+        folded_.insert(title);
+    present(timeline_, status_);
 }
 
 void LaneModel::holdOrder(bool hold) {
-    holdOrder_ = hold;
-    if (!hold)
-        present(status_);
+    if (std::exchange(holdOrder_, hold) && !hold)
+        present(timeline_, status_);
 }
 
-std::vector<const LaneVerdict*> LaneModel::rowsOf(const Status& status) const {
-    std::vector<const LaneVerdict*> rows = status.troubleFirst();
-    std::erase_if(rows, [&](const LaneVerdict* verdict) {
-        const auto matches = [&](std::string_view text) {
-            return qt(text).contains(filter_, Qt::CaseInsensitive);
-        };
-        return (onlyProblems_ && !isTrouble(verdict->state())) ||
-               !(filter_.isEmpty() || matches(verdict->lane->id()) ||
-                 matches(verdict->lane->labelAt(status.assessment.asOf)) ||
-                 matches(reasonInWords(verdict->reason)));
-    });
-    if (holdOrder_)
-        keepOrder(rows, rows_);
-    if (!status.assessment.fleet->dashboards.empty() && (filter_.isEmpty() || !rows.empty()))
-        rows.insert(rows.begin(), nullptr);
+std::vector<LaneModel::Row> LaneModel::rowsOf(const std::vector<LaneGroup>& groups,
+                                              const Status& status) const {
+    std::vector<Row> rows;
+    if (!status.assessment.fleet->dashboards.empty() && (!groups.empty() || status.assessment.lanes.empty()))
+        rows.emplace_back();
+    std::vector<bool> isListed(status.assessment.lanes.size());
+    for (const LaneGroup& group : groups) {
+        if (grouping_ != Grouping::None)
+            rows.push_back({nullptr, &group});
+        if (folded_.contains(group.title))
+            continue;
+        for (const LaneVerdict* verdict : group.lanes) {
+            const std::size_t position = verdict - status.assessment.lanes.data();
+            rows.push_back({verdict, &group, isListed[position]});
+            isListed[position] = true;
+        }
+    }
     return rows;
 }
 
-void LaneModel::present(std::shared_ptr<const Status> status) {
-    std::vector<const LaneVerdict*> rows = status ? rowsOf(*status) : std::vector<const LaneVerdict*>();
+void LaneModel::present(std::shared_ptr<const Timeline> timeline, std::shared_ptr<const Status> status) {
+    if (!status)
+        return;
+    std::vector<LaneGroup> groups = listLanes(*status, filter_, grouping_);
+    if (holdOrder_ && grouping_ == Grouping::None && !groups.empty())
+        keepOrder(groups.front().lanes, rows_);
+    std::vector<Row> rows = rowsOf(groups, *status);
     const bool sameRows = std::ranges::equal(rows, rows_, {}, keyOf, keyOf);
     if (!sameRows)
         beginResetModel();
     rows_ = std::move(rows);
+    groups_ = std::move(groups);
+    timeline_ = std::move(timeline);
     status_ = std::move(status);
     if (!sameRows)
         endResetModel();
     else if (!rows_.empty())
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+}
+
+std::vector<const LaneVerdict*> LaneModel::lanesAt(std::span<const int> rows) const {
+    std::vector<const LaneVerdict*> lanes;
+    std::unordered_set<const LaneVerdict*> known{nullptr};
+    for (const int index : rows) {
+        const Row& row = rowAt(index);
+        for (const LaneVerdict* verdict : row.verdict == nullptr && row.group != nullptr
+                                              ? std::span(row.group->lanes)
+                                              : std::span(&row.verdict, 1))
+            if (known.insert(verdict).second)
+                lanes.push_back(verdict);
+    }
+    return lanes;
+}
+
+QString LaneModel::longestName() const {
+    std::string_view longest;
+    for (const Row& row : rows_) {
+        const std::string_view name =
+            row.verdict != nullptr ? row.verdict->lane->labelAt(status_->times.asOf) : keyOf(row).second;
+        longest = name.size() > longest.size() ? name : longest;
+    }
+    return shown(longest);
 }
 
 int LaneModel::rowCount(const QModelIndex& parent) const {
@@ -84,35 +138,105 @@ int LaneModel::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : ColumnCount;
 }
 
+Piece LaneModel::stateOf(const LaneVerdict& verdict) const {
+    if (!status_->isKnown())
+        return {"not known", Tone::Muted};
+    if (isPausedInTrouble(verdict, status_->times.asOf))
+        return {"paused, failing", Tone::Warning};
+    const bool isSeenTo = isTrouble(verdict.state()) && isAcknowledged && isAcknowledged(*verdict.lane);
+    const std::vector<std::string> hosts =
+        isTrouble(verdict.state()) ? hostsInThatState(verdict) : std::vector<std::string>();
+    const std::string where =
+        hosts.empty() ? "" : " on " + (hosts.size() == 1 ? hosts.front() : counted(hosts.size(), "host"));
+    return {fmt::format("{}{}{}", reasonInWords(verdict.reason), where, isSeenTo ? " · acked" : ""),
+            toneOf(verdict.reason)};
+}
+
+std::string LaneModel::sinceOf(const LaneVerdict& verdict) const {
+    const Times& times = status_->times;
+    if (!status_->isKnown() || (!isTrouble(verdict.state()) && !isPausedInTrouble(verdict, times.asOf)))
+        return {};
+    const std::optional<Instant> since = timeline_->troubleSince(*verdict.lane, times.asOf);
+    if (!since)
+        return {};
+    // The history may begin in the middle of the trouble.
+    const bool isCutOff = *since <= std::max(timeline_->readFrom, timeline_->workspace.knownFrom());
+    return (isCutOff ? "≤ " : "") + times.brief(*since);
+}
+
+Piece LaneModel::textOf(const Row& row, int column) const {
+    if (row.verdict != nullptr)
+        return column == Name    ? Piece{row.verdict->lane->labelAt(status_->times.asOf)}
+               : column == State ? stateOf(*row.verdict)
+               : column == Since ? Piece{sinceOf(*row.verdict)}
+                                 : Piece();
+    if (row.group != nullptr)
+        return column == Name ? Piece{(folded_.contains(row.group->title) ? "▸ " : "▾ ") + row.group->title,
+                                      Tone::Strong}
+               : column == State ? troubleIn(*row.group)
+               : column == Since ? Piece{counted(row.group->lanes.size(), "lane"), Tone::Muted}
+                                 : Piece();
+    const Dashboard* dashboard = status_->assessment.dashboard;
+    return column == Name ? Piece{dashboardName(status_->assessment), Tone::Muted}
+           : column == State && dashboard != nullptr
+               ? Piece{fmt::format("said {}", nameOf(dashboard->verdict)), Tone::Muted}
+               : Piece();
+}
+
+std::string LaneModel::detailOf(const Row& row) const {
+    if (row.verdict != nullptr)
+        return status_->isKnown() ? laneDetail(*row.verdict, status_->times) : "";
+    return row.group != nullptr ? troubleIn(*row.group).text : dashboardDetail(*status_);
+}
+
+std::string LaneModel::runsInWords(const Row& row) const {
+    constexpr std::size_t most = 3;
+    if (row.verdict == nullptr)
+        return detailOf(row);
+    const Times& times = status_->times;
+    const auto results = row.verdict->lane->resultsBy(times.asOf);
+    std::vector<std::string> runs;
+    for (const Run* run : results.last(std::min(results.size(), most)))
+        runs.push_back(fmt::format("{} at {}", resultOf(*row.verdict->lane, *run, times.asOf).text,
+                                   times.brief(*run->endedAt)));
+    return runs.empty() ? "No run has finished" : "Last runs: " + listed(runs);
+}
+
 QVariant LaneModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    const LaneVerdict* verdict = verdictAt(index.row());
-    const auto name = [&] {
-        return shown(verdict != nullptr ? verdict->lane->labelAt(status_->assessment.asOf)
-                                        : dashboardName(status_->assessment));
-    };
-    const auto detail = [&] {
-        return shown(verdict != nullptr ? laneDetail(*verdict, status_->times) : dashboardDetail(*status_));
-    };
+    const Row& row = rowAt(index.row());
+    const int column = index.column();
     switch (role) {
-    case KeyRole: return qt(keyOf(verdict));
-    case DetailRole: return detail();
+    case KeyRole: {
+        const auto [lane, group] = keyOf(row);
+        return group.empty() ? qt(lane) : qt(lane) + '\n' + qt(group);
+    }
+    case Qt::DisplayRole: return shown(textOf(row, column).text);
+    case ToneRole: return static_cast<int>(textOf(row, column).tone);
     case GlyphRole:
-        return verdict != nullptr ? QVariant(static_cast<int>(glyphOf(verdict->reason))) : QVariant();
-    case Qt::DisplayRole: return index.column() == Name ? name() : QVariant();
-    case Qt::ToolTipRole: return index.column() == Name ? toolTipOf(name() + '\n' + detail()) : QVariant();
+        if (row.verdict == nullptr || column != Name)
+            return {};
+        return static_cast<int>(!status_->isKnown() ? Glyph::Unknown
+                                : isPausedInTrouble(*row.verdict, status_->times.asOf)
+                                    ? Glyph::Warning
+                                    : glyphOf(row.verdict->reason));
+    case Qt::ToolTipRole:
+        return column != Runs ? toolTipOf(shown(textOf(row, Name).text) + '\n' + shown(detailOf(row)))
+                              : QVariant();
     case Qt::AccessibleTextRole:
-        return name() + ", " + (verdict != nullptr ? qt(stateInWords(verdict->state())) + ", " : "") +
-               detail();
+        return shown(column == Runs   ? runsInWords(row)
+                     : column == Name ? fmt::format("{}, {}, {}", textOf(row, Name).text,
+                                                    textOf(row, State).text, detailOf(row))
+                                      : textOf(row, column).text);
     default: return {};
     }
 }
 
 QVariant LaneModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole || section < 0 || section >= ColumnCount)
         return {};
-    return section == Name ? "Lane" : "Timeline";
+    return qt(nameList("Lane", "State", "Failing since", "Timeline").at(section));
 }
 
 } // namespace stillgreen::ui

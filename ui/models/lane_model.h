@@ -1,28 +1,43 @@
 #pragma once
 
-#include "app/lanes/status.h"
+#include "app/lanes/listing.h"
+#include "app/lanes/timeline.h"
 
 #include <QAbstractTableModel>
+#include <set>
 
 namespace stillgreen::ui {
 
-/// The rows of the overview: the dashboard if there ever is one, then the lanes, trouble first.
-/// A row's key is its lane's id, and empty for the dashboard.
+/// The rows of the overview: the dashboard if there ever is one, then the lanes, trouble first, under the
+/// headings of their groups. A lane's key is its id, unless an earlier group has it too. The dashboard's key
+/// is empty.
 class LaneModel : public QAbstractTableModel {
 public:
-    enum Column { Name, Timeline, ColumnCount };
+    enum Column { Name, State, Since, Runs, ColumnCount };
+
+    /// With neither, it is the dashboard's. With only a group, it is that group's heading.
+    struct Row {
+        const LaneVerdict* verdict = nullptr;
+        const LaneGroup* group = nullptr;
+        bool isRepeat = false;
+    };
 
     /// The model is reset only if its rows are others, or in another order.
-    void present(std::shared_ptr<const Status> status);
-    void setFilter(const QString& text, bool onlyProblems);
-
-    /// While set, rows keep their places, so that they do not jump under the pointer.
+    void present(std::shared_ptr<const Timeline> timeline, std::shared_ptr<const Status> status);
+    void arrange(LaneFilter filter, Grouping grouping);
+    /// Hides a group's lanes, or shows them again.
+    void toggleFolded(int headingRow);
+    /// While set, ungrouped rows keep their places, so that they do not jump as time is dragged.
     void holdOrder(bool hold);
 
-    const Status* status() const { return status_.get(); }
+    /// Says whether a lane's incident has been acknowledged.
+    std::function<bool(const Lane&)> isAcknowledged;
 
-    /// Null for the dashboard's row.
-    const LaneVerdict* verdictAt(int row) const { return rows_.at(row); }
+    const Row& rowAt(int row) const { return rows_.at(row); }
+    /// The lanes of these rows, each once. A heading stands for all of its group.
+    std::vector<const LaneVerdict*> lanesAt(std::span<const int> rows) const;
+    /// One of the longest names, by its bytes.
+    QString longestName() const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -30,12 +45,20 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    std::vector<const LaneVerdict*> rowsOf(const Status& status) const;
+    std::vector<Row> rowsOf(const std::vector<LaneGroup>& groups, const Status& status) const;
+    Piece textOf(const Row& row, int column) const;
+    Piece stateOf(const LaneVerdict& verdict) const;
+    std::string sinceOf(const LaneVerdict& verdict) const;
+    std::string detailOf(const Row& row) const;
+    std::string runsInWords(const Row& row) const;
 
+    std::shared_ptr<const Timeline> timeline_;
     std::shared_ptr<const Status> status_;
-    std::vector<const LaneVerdict*> rows_;
-    QString filter_;
-    bool onlyProblems_ = false;
+    std::vector<LaneGroup> groups_;
+    std::vector<Row> rows_;
+    LaneFilter filter_;
+    Grouping grouping_ = Grouping::None;
+    std::set<std::string> folded_;
     bool holdOrder_ = false;
 };
 

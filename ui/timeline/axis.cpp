@@ -7,23 +7,38 @@
 
 namespace stillgreen::ui {
 
+Axis::Axis() : QHeaderView(Qt::Horizontal) {
+    setFocusPolicy(Qt::TabFocus);
+    setObjectName("Time axis");
+    setAccessibleName("Time axis");
+    setAccessibleDescription("Left and Right replay from event to event. Escape ends the replay.");
+    setToolTip("Drag along the times to replay");
+}
+
 QSize Axis::sizeHint() const {
     return {0, fontMetrics().height() + 10};
 }
 
 void Axis::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(viewport());
-    painter.fillRect(rect(), tokens().surface);
+    painter.fillRect(rect(), hasFocus() ? tokens().accentSoft : tokens().surface);
     painter.fillRect(0, height() - 1, width(), 1, tokens().border);
     if (frame_->status == nullptr)
         return;
+
+    painter.setFont(fontFor(Type::Small));
+    painter.setPen(tokens().muted);
+    for (int column = 0; column + 1 < count(); ++column)
+        if (!isSectionHidden(column))
+            painter.drawText(QRect(sectionPosition(column) + 10, 0, sectionSize(column) - 10, height()),
+                             Qt::AlignVCenter, model()->headerData(column, Qt::Horizontal).toString());
 
     const TimeScale& scale = frame_->scale;
     const auto boxFor = [&](const QString& text, Instant instant) {
         const double breadth = painter.fontMetrics().horizontalAdvance(text) + 14;
         return QRectF(scale.xOf(instant) - breadth / 2, 2, breadth, height() - 5);
     };
-    const Instant asOf = frame_->status->assessment.asOf;
+    const Instant asOf = frame_->cursor;
     const QString time = qt(frame_->status->times.brief(asOf));
     const QString label = asOf < scale.view.from ? "← " + time : asOf > scale.view.to ? time + " →" : time;
     painter.setFont(fontFor(Type::Caption));
@@ -40,7 +55,7 @@ void Axis::paintEvent(QPaintEvent* /*event*/) {
     painter.setPen(tokens().muted);
     for (const TimeScale::Tick& each : frame_->ticks)
         if (const QRectF box = boxFor(qt(each.label), each.at);
-            !box.intersects(handle) && box.right() <= width())
+            !box.intersects(handle) && box.right() <= width() && box.left() + 7 >= scale.left)
             painter.drawText(box, Qt::AlignCenter, qt(each.label));
 }
 

@@ -6,10 +6,10 @@
 
 namespace stillgreen::ui {
 
-/// The timeline's header: round times, and the cursor's handle.
+/// The timeline's header: the columns' names, round times, and the cursor's handle.
 class Axis : public QHeaderView {
 public:
-    Axis() : QHeaderView(Qt::Horizontal) {}
+    Axis();
 
     /// Before it is shown.
     void setFrame(const TimelineFrame* frame) { frame_ = frame; }

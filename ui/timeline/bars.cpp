@@ -1,25 +1,56 @@
 #include "ui/timeline/bars.h"
 
+#include "core/reconcile/run_verdict.h"
+
 #include <algorithm>
 
 namespace stillgreen::ui {
 
-std::vector<Bar> barsOf(const Lane& lane, const TimeScale& scale, Instant until) {
+namespace {
+
+constexpr std::array<std::optional<Outcome>, 5> paintingOrder{
+    Outcome::Skipped, Outcome::Success, std::nullopt, Outcome::PreservedLocal, Outcome::Failed};
+
+std::size_t layerOf(const Bar& bar) {
+    return std::ranges::find(paintingOrder, bar.outcome) - paintingOrder.begin();
+}
+
+Bar barOf(const Lane& lane, const Run& run, const TimeScale& scale, Instant until) {
     constexpr double narrowest = 3;
-    constexpr std::array<std::optional<Outcome>, 5> paintingOrder{
-        Outcome::Skipped, Outcome::Success, std::nullopt, Outcome::PreservedLocal, Outcome::Failed};
+    Bar bar{run.endedAt ? std::optional(run.outcome) : std::nullopt, scale.xOf(run.anchor()), 0,
+            !run.startedAt};
+    if (bar.outcome == Outcome::Success && isBadRun(verdictOn(lane, run, lane.settingsAt(*run.endedAt))))
+        bar.outcome = Outcome::PreservedLocal;
+    const Instant end = run.endedAt                   ? *run.endedAt
+                        : &run == &lane.runs().back() ? until
+                                                      : std::min(until, (&run)[1].anchor());
+    bar.right = std::max(scale.xOf(end), bar.left + narrowest);
+    return bar;
+}
+
+} // namespace
+
+const Run* runAt(const Lane& lane, const TimeScale& scale, Instant until, double x) {
+    constexpr double slack = 4;
+    const Run* found = nullptr;
+    std::pair<std::size_t, double> best;
+    for (const Run* run : lane.runsDuring(scale.instantAt(x - 2 * slack), scale.instantAt(x + slack))) {
+        const Bar bar = barOf(lane, *run, scale, until);
+        const double distance = std::max({0.0, bar.left - x, x - bar.right});
+        if (const std::pair rank(layerOf(bar), -distance);
+            distance <= slack && (found == nullptr || rank > best)) {
+            found = run;
+            best = rank;
+        }
+    }
+    return found;
+}
+
+std::vector<Bar> barsOf(const Lane& lane, const TimeScale& scale, Instant until) {
     std::array<std::vector<Bar>, paintingOrder.size()> layers;
-
     for (const Run* run : lane.runsDuring(scale.view.from, scale.view.to)) {
-        Bar bar{run->endedAt ? std::optional(run->outcome) : std::nullopt, scale.xOf(run->anchor()), 0,
-                !run->startedAt};
-        const Instant end = run->endedAt                 ? *run->endedAt
-                            : run == &lane.runs().back() ? until
-                                                         : std::min(until, run[1].anchor());
-        bar.right = std::max(scale.xOf(end), bar.left + narrowest);
-
-        std::vector<Bar>& layer =
-            layers.at(std::ranges::find(paintingOrder, bar.outcome) - paintingOrder.begin());
+        const Bar bar = barOf(lane, *run, scale, until);
+        std::vector<Bar>& layer = layers.at(layerOf(bar));
         if (!layer.empty() && bar.left <= layer.back().right)
             layer.back() = {bar.outcome, layer.back().left, std::max(layer.back().right, bar.right)};
         else

@@ -7,7 +7,8 @@ namespace stillgreen::ui {
 
 /// One run, or several of one outcome that touch on the screen.
 struct Bar {
-    std::optional<Outcome> outcome; ///< Empty for a run that never ended.
+    /// Empty for a run that never ended. A success that fell short looks like one that was not published.
+    std::optional<Outcome> outcome;
     double left = 0;
     double right = 0;
     bool instantaneous = false; ///< Its one run has no start, so it has no length either.
@@ -17,6 +18,10 @@ struct Bar {
 /// never hidden by a success in the same pixel. An unfinished run reaches to `until`, or to the
 /// next run's start.
 [[nodiscard]] std::vector<Bar> barsOf(const Lane& lane, const TimeScale& scale, Instant until);
+
+/// The run that is drawn at `x`, or within a few pixels of it: the worst, and of those the nearest. May be
+/// null.
+[[nodiscard]] const Run* runAt(const Lane& lane, const TimeScale& scale, Instant until, double x);
 
 /// The due times in view, by the schedule in force at each; none if they would crowd.
 [[nodiscard]] std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale);

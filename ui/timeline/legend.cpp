@@ -15,7 +15,7 @@ Legend::Legend() {
 
 void Legend::setFalseGreen(const QString& total) {
     falseGreen_ = "False green: " + total;
-    setAccessibleName(falseGreen_);
+    setAccessibleName("Legend. " + falseGreen_);
     update();
 }
 
@@ -40,7 +40,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     });
     entry("succeeded", 5, [&](const QRectF& box) { paintRunBar(painter, box, Outcome::Success); });
     entry("failed", 12, [&](const QRectF& box) { paintGlyph(painter, box, glyphOf(Outcome::Failed)); });
-    entry("not published", 12,
+    entry("fell short", 12,
           [&](const QRectF& box) { paintGlyph(painter, box, glyphOf(Outcome::PreservedLocal)); });
     entry("unfinished", 12, [&](const QRectF& box) { paintRunBar(painter, box, std::nullopt); });
     entry("skipped", 5, [&](const QRectF& box) { paintRunBar(painter, box, Outcome::Skipped); });

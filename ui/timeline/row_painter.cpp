@@ -19,7 +19,7 @@ public:
     RowPainter(QPainter& painter, const QRectF& cell, const TimelineFrame& frame)
         : painter_(painter), cell_(cell), frame_(frame), scale_(frame.scale), middle_(cell.center().y()) {}
 
-    void reason() {
+    void ground() {
         for (const TimeScale::Tick& each : frame_.ticks)
             painter_.fillRect(QRectF(std::round(scale_.xOf(each.at)), cell_.top(), 1, cell_.height()),
                               faded(tokens().border, 0.6F));
@@ -55,7 +55,12 @@ public:
 
     void lane(const LaneVerdict& verdict) {
         const Lane& lane = *verdict.lane;
-        for (const Span& pause : lane.pausesKnownAt(never))
+        if (const Instant knownFrom =
+                std::max(frame_.timeline->workspace.knownFrom(), frame_.timeline->fleet->horizon);
+            knownFrom > scale_.view.from)
+            paintBand({{distantPast, knownFrom}, Tone::Muted, "not known"});
+        const std::vector<Span> pauses = lane.pausesKnownAt(never);
+        for (const Span& pause : pauses)
             paintBand({pause, Tone::Muted, "paused"});
         missingSpans(lane);
 
@@ -66,14 +71,26 @@ public:
         std::vector<Instant> dueTimes = dueTimesOf(lane, scale_);
         if (verdict.nextDueAt && lane.settingsAt(never).schedule.kind() == Schedule::Kind::Interval)
             dueTimes.push_back(*verdict.nextDueAt);
+        std::erase_if(dueTimes, [&](Instant due) {
+            return std::ranges::any_of(pauses, [&](const Span& pause) { return pause.contains(due); });
+        });
         for (const Instant due : dueTimes)
-            paintDueMark(painter_, {scale_.xOf(due), sparse ? middle_ : middle_ + 14}, sparse ? 6 : 3);
+            paintDueMark(painter_, {scale_.xOf(due), sparse ? middle_ : middle_ + 7}, sparse ? 5 : 2.5);
         for (const Bar& bar : bars)
             paintBar(bar, sparse);
+        if (frame_.status->isKnown() && verdict.state() == LaneState::Missing)
+            paintGlyph(painter_, {scale_.xOf(frame_.status->times.asOf) - 6.5, middle_ - 8, 13, 13},
+                       glyphOf(verdict.reason));
+        if (frame_.picked.id == lane.id()) {
+            painter_.setPen(QPen(tokens().accent, 2));
+            painter_.setBrush(Qt::NoBrush);
+            painter_.drawEllipse(QPointF(scale_.xOf(frame_.picked.at) + 1.5, middle_ - 1), 9, 9);
+        }
 
-        if (verdict.reason == Reason::New && verdict.nextDueAt > scale_.view.to)
-            write(cell_.adjusted(0, 0, -10, 0), qt(frame_.status->times.brief(*verdict.nextDueAt)) + " →",
-                  Tone::Muted, Qt::AlignRight);
+        if (frame_.status->isKnown() && verdict.reason == Reason::New && verdict.nextDueAt > scale_.view.to)
+            write(QRectF(QPointF(std::max(cell_.left(), cursorX() + 4), cell_.top()),
+                         cell_.bottomRight() - QPointF(4, 0)),
+                  qt(frame_.status->times.brief(*verdict.nextDueAt)) + " →", Tone::Muted, Qt::AlignRight);
     }
 
     /// Beneath the marks, so that it hides no failure.
@@ -83,7 +100,7 @@ public:
 
     /// What lies beyond the cursor was not known then.
     void veil() {
-        if (frame_.status->assessment.asOf < frame_.knownUntil)
+        if (frame_.cursor < frame_.knownUntil)
             painter_.fillRect(QRectF(QPointF(cursorX() + 1, cell_.top()), cell_.bottomRight()),
                               faded(tokens().surface, 0.55F));
     }
@@ -104,7 +121,7 @@ private:
             bands.push_back(band);
     }
 
-    double cursorX() const { return std::round(scale_.xOf(frame_.status->assessment.asOf)); }
+    double cursorX() const { return std::round(scale_.xOf(frame_.cursor)); }
 
     QRectF box(Instant from, Instant to, double height) const {
         const double left = scale_.xOf(from);
@@ -122,7 +139,7 @@ private:
     }
 
     void paintBand(const Band& band) {
-        const QRectF area = box(band.span.from, band.span.to, 20);
+        const QRectF area = box(band.span.from, band.span.to, 16);
         painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
         painter_.setBrush(tokens().reason(band.tone));
         painter_.drawRoundedRect(area, 3, 3);
@@ -148,13 +165,13 @@ private:
         const bool bad = bar.outcome == Outcome::Failed || bar.outcome == Outcome::PreservedLocal;
         const bool glyphAlone = sparse && bar.instantaneous && bar.outcome != Outcome::Skipped;
         if (!glyphAlone)
-            paintRunBar(painter_, {bar.left, middle_ - 7, bar.right - bar.left, 14}, bar.outcome);
+            paintRunBar(painter_, {bar.left, middle_ - 7, bar.right - bar.left, 11}, bar.outcome);
         if (!bad && !glyphAlone)
             return;
-        const double size = glyphAlone ? 18 : 12;
+        const double size = glyphAlone ? 16 : 13;
         paintGlyph(painter_,
                    {(glyphAlone ? bar.left : bar.right - 1.5) - size / 2,
-                    glyphAlone ? middle_ - size / 2 : middle_ - 21, size, size},
+                    middle_ - size / 2 - (glyphAlone ? 0 : 1.5), size, size},
                    glyphOf(*bar.outcome));
     }
 
@@ -172,7 +189,7 @@ void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame
     painter.save();
     painter.setClipRect(cell, Qt::IntersectClip);
     RowPainter row(painter, cell, frame);
-    row.reason();
+    row.ground();
     row.cursor();
     painter.setRenderHint(QPainter::Antialiasing);
     if (verdict != nullptr)
@@ -196,7 +213,9 @@ void paintDueMark(QPainter& painter, QPointF centre, double radius) {
 
 void paintRunBar(QPainter& painter, const QRectF& box, std::optional<Outcome> outcome) {
     if (outcome) {
-        painter.fillRect(box, tokens().ink(toneOf(*outcome)));
+        // Whole pixels are filled many times faster.
+        painter.fillRect(box.toRect(),
+                         faded(tokens().ink(toneOf(*outcome)), outcome == Outcome::Skipped ? 0.35F : 1));
         return;
     }
     painter.setPen(QPen(tokens().accent, 1.2));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/lanes/subject.h"
 #include "app/lanes/timeline.h"
 #include "ui/timeline/time_scale.h"
 
@@ -12,11 +13,13 @@ namespace stillgreen::ui {
 
 /// What every row of the timeline is painted from.
 struct TimelineFrame {
-    const Timeline* timeline = nullptr;
-    const Status* status = nullptr;
+    std::shared_ptr<const Timeline> timeline;
+    std::shared_ptr<const Status> status;
     TimeScale scale;
     std::vector<TimeScale::Tick> ticks;
+    Instant cursor;     ///< In a large fleet it may be a step ahead of the status.
     Instant knownUntil; ///< The evidence's own instant, or the cursor if that is later.
+    Subject picked;     ///< The run that the keyboard is on, if any.
 };
 
 /// `verdict` is null for the dashboard's row.

@@ -1,24 +1,55 @@
 #include "ui/timeline/timeline_table.h"
 
-#include "ui/theme/tokens.h"
+#include "app/lanes/run_views.h"
+#include "ui/models/roles.h"
+#include "ui/text.h"
+#include "ui/theme/glyphs.h"
 #include "ui/timeline/axis.h"
+#include "ui/timeline/bars.h"
 #include "ui/widgets/two_line_delegate.h"
 
+#include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QToolTip>
 
 namespace stillgreen::ui {
 namespace {
 
-class TimelineDelegate : public QStyledItemDelegate {
+constexpr int cellMargin = 10;
+constexpr int glyphRoom = 22;
+
+/// One line to a lane, so that many fit.
+class LaneDelegate : public QStyledItemDelegate {
 public:
-    TimelineDelegate(const TimelineFrame& frame, LaneModel* model)
+    LaneDelegate(const TimelineFrame& frame, LaneModel* model)
         : QStyledItemDelegate(model), frame_(frame), model_(model) {}
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
+        const LaneModel::Row& row = model_->rowAt(index.row());
+        const bool isHeading = row.verdict == nullptr && row.group != nullptr;
+        if (isHeading)
+            painter->fillRect(option.rect, tokens().window);
         paintCellGround(*painter, option, index);
-        paintTimelineRow(*painter, option.rect, frame_, model_->verdictAt(index.row()));
+        if (index.column() == LaneModel::Runs) {
+            if (!isHeading)
+                paintTimelineRow(*painter, option.rect, frame_, row.verdict);
+            return;
+        }
+        QRect box = option.rect.adjusted(cellMargin, 0, 0, -1);
+        if (const QVariant glyph = index.data(GlyphRole); glyph.isValid()) {
+            paintGlyph(*painter, QRect(box.left(), box.center().y() - 6, 14, 14),
+                       static_cast<Glyph>(glyph.toInt()));
+            box.setLeft(box.left() + glyphRoom);
+        }
+        const bool isName = index.column() == LaneModel::Name;
+        painter->setFont(fontFor(!isName ? Type::Small : isHeading ? Type::Emphasis : Type::Body));
+        painter->setPen(tokens().ink(static_cast<Tone>(index.data(ToneRole).toInt())));
+        painter->drawText(box, Qt::AlignLeft | Qt::AlignAbsolute | Qt::AlignVCenter,
+                          painter->fontMetrics().elidedText(index.data().toString(),
+                                                            isName ? Qt::ElideMiddle : Qt::ElideRight,
+                                                            box.width()));
     }
 
 private:
@@ -28,42 +59,88 @@ private:
 
 } // namespace
 
-TimelineTable::TimelineTable(Session& session, LaneModel* model)
-    : KeyedTable(model, new Axis), session_(session), model_(model) {
+TimelineTable::TimelineTable(Session& session, LaneModel* model, Lead lead)
+    : KeyedTable(model, new Axis), session_(session), model_(model), lead_(std::move(lead)) {
     frame_.scale.view = {distantPast, distantPast + TimeScale::shortest};
     static_cast<Axis*>(horizontalHeader())->setFrame(&frame_);
     horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    horizontalHeader()->installEventFilter(this);
     horizontalHeader()->viewport()->installEventFilter(this);
     horizontalHeader()->show();
+    verticalHeader()->setMinimumSectionSize(0);
     viewport()->installEventFilter(this);
-    setItemDelegateForColumn(LaneModel::Timeline, new TimelineDelegate(frame_, model));
-    setAccessibleDescription(
-        "Left and Right step from event to event. Plus and Minus zoom. Shift with Left or Right pans.");
+    setMouseTracking(true);
+    setSelectionMode(ExtendedSelection);
+    setItemDelegate(new LaneDelegate(frame_, model));
+    setAccessibleDescription("Left and Right move among a lane's runs, and Enter opens the run or the lane. "
+                             "Plus and Minus zoom. Shift with Left or Right pans.");
+    connect(&session, &Session::cursorMoved, this, [this] {
+        frame_.cursor = session_.cursor();
+        viewport()->update(QRect(columnViewportPosition(LaneModel::Runs), 0, width(), height()));
+        horizontalHeader()->viewport()->update();
+        if (!isDragging_)
+            bringCursorIntoView();
+    });
+    connect(this, &QAbstractItemView::doubleClicked, this, &TimelineTable::activate);
+    connect(model, &QAbstractItemModel::modelReset, this, [this] {
+        if (isDragging_)
+            return;
+        nameWidth_ = QFontMetrics(fontFor(Type::Emphasis)).horizontalAdvance(model_->longestName()) * 21 / 20;
+        setView(frame_.scale.view);
+    });
 }
 
 void TimelineTable::present() {
-    const Timeline& timeline = *session_.timeline();
+    constexpr std::size_t fewLanes = 10;
     const Status& status = *session_.status();
-    const Instant asOf = status.assessment.asOf;
+    const Instant asOf = session_.cursor();
     const Span view = frame_.scale.view;
-    const bool cursorLeft = frame_.status != nullptr && !scrubbing_ && !view.contains(asOf) &&
-                            (view.contains(cursor_) || session_.moment() != Session::Moment::Now) &&
-                            asOf != cursor_;
-    cursor_ = asOf;
-    frame_.timeline = &timeline;
-    frame_.status = &status;
-    frame_.knownUntil = std::max(asOf, timeline.workspace.instant({}, status.now));
-    const Duration length = frame_.scale.length();
-    setView(cursorLeft ? Span{asOf - length * 3 / 4, asOf + length / 4} : view);
+    const bool cursorMoved = frame_.status != nullptr && !isDragging_ && asOf != frame_.cursor &&
+                             (view.contains(frame_.cursor) || session_.moment() != Session::Moment::Now);
+    frame_.cursor = asOf;
+    frame_.timeline = session_.timeline();
+    frame_.status = session_.status();
+    frame_.knownUntil = std::max(asOf, frame_.timeline->workspace.instant({}, status.now));
+    if (const int height =
+            fontMetrics().height() + (frame_.timeline->fleet->lanes.size() <= fewLanes ? 18 : 6);
+        height != verticalHeader()->defaultSectionSize())
+        verticalHeader()->setDefaultSectionSize(height);
+    setView(view);
+    if (cursorMoved)
+        bringCursorIntoView();
+}
+
+void TimelineTable::bringCursorIntoView() {
+    const Instant asOf = session_.cursor();
+    if (const Duration length = frame_.scale.length(); !frame_.scale.view.contains(asOf))
+        setView({asOf - length * 3 / 4, asOf + length / 4});
+}
+
+/// Names are whole for as long as that leaves the timeline some room.
+void TimelineTable::sizeColumns() {
+    constexpr int leastTimeline = 100;
+    const QFontMetrics small(fontFor(Type::Small));
+    const int room = viewport()->width();
+    const int stateWidth =
+        small.horizontalAdvance(room < 620 ? "paused, failing" : "failed on web-10 · acked") + cellMargin + 2;
+    const int sinceWidth = room < 440 ? 0 : small.horizontalAdvance("≤ 28 May 00:00") + cellMargin + 2;
+    const int nameWidth = std::max(120, std::min(nameWidth_ + glyphRoom + 2 * cellMargin,
+                                                 room - stateWidth - sinceWidth - leastTimeline));
+    setColumnHidden(LaneModel::Since, sinceWidth == 0);
+    const int left = nameWidth + stateWidth + sinceWidth;
+    for (const auto& [column, width] : {std::pair{LaneModel::Name, nameWidth},
+                                        {LaneModel::State, stateWidth},
+                                        {LaneModel::Since, sinceWidth},
+                                        {LaneModel::Runs, room - left}})
+        setColumnWidth(column, width);
+    frame_.scale.left = left;
+    frame_.scale.width = std::max(1, room - left);
 }
 
 void TimelineTable::setView(Span view) {
-    const int nameWidth = std::clamp(viewport()->width() * 3 / 10, 230, 320);
-    setColumnWidth(LaneModel::Name, nameWidth);
-    setColumnWidth(LaneModel::Timeline, viewport()->width() - nameWidth);
-    frame_.scale = {view, static_cast<double>(nameWidth),
-                    static_cast<double>(std::max(1, viewport()->width() - nameWidth))};
-    frame_.ticks = frame_.scale.ticks(session_.zone(), 4.0 * fontMetrics().height());
+    sizeColumns();
+    frame_.scale.view = view;
+    frame_.ticks = frame_.scale.ticks(session_.zone(), 3.2 * fontMetrics().height());
     viewport()->update();
     horizontalHeader()->viewport()->update();
     if (frame_.timeline != nullptr && view.from > distantPast)
@@ -72,8 +149,8 @@ void TimelineTable::setView(Span view) {
 
 void TimelineTable::zoom(double factor) {
     const Span& view = frame_.scale.view;
-    setView(frame_.scale.zoomed(factor,
-                                view.contains(cursor_) ? cursor_ : view.from + frame_.scale.length() / 2));
+    setView(frame_.scale.zoomed(
+        factor, view.contains(frame_.cursor) ? frame_.cursor : view.from + frame_.scale.length() / 2));
 }
 
 void TimelineTable::pan(double shareOfWidth) {
@@ -81,7 +158,12 @@ void TimelineTable::pan(double shareOfWidth) {
 }
 
 void TimelineTable::fit() {
-    setView(session_.timeline()->openingView(session_.status()->assessment.asOf));
+    setView(session_.timeline()->openingView(session_.cursor()));
+}
+
+void TimelineTable::showLast(Duration length) {
+    const Instant asOf = session_.cursor();
+    setView({asOf - length, asOf + length / 8});
 }
 
 QImage TimelineTable::picture() {
@@ -89,14 +171,14 @@ QImage TimelineTable::picture() {
     constexpr int density = 2;
     const int rows = std::min(model_->rowCount(), maxRows);
     const int top = horizontalHeader()->height();
-    const int step = TwoLineDelegate::rowHeight();
+    const int step = verticalHeader()->defaultSectionSize();
     QImage image(QSize(viewport()->width(), top + rows * step) * density, QImage::Format_RGB32);
     image.setDevicePixelRatio(density);
     image.fill(tokens().surface);
     QPainter painter(&image);
     horizontalHeader()->render(&painter);
     for (int row = 0; row < rows; ++row) {
-        for (const int column : {LaneModel::Name, LaneModel::Timeline}) {
+        for (int column = 0; column < LaneModel::ColumnCount; ++column) {
             QStyleOptionViewItem option;
             option.rect = {columnViewportPosition(column), top + row * step, columnWidth(column), step};
             itemDelegateForIndex(model_->index(row, column))
@@ -107,7 +189,24 @@ QImage TimelineTable::picture() {
 }
 
 bool TimelineTable::eventFilter(QObject* watched, QEvent* event) {
-    if (frame_.timeline != nullptr && (watched == viewport() || watched == horizontalHeader()->viewport())) {
+    if (frame_.timeline == nullptr)
+        return KeyedTable::eventFilter(watched, event);
+    if (watched == horizontalHeader() && event->type() == QEvent::KeyPress) {
+        if (const int key = static_cast<QKeyEvent*>(event)->key();
+            key == Qt::Key_Left || key == Qt::Key_Right) {
+            session_.stepToEvent(key == Qt::Key_Right);
+            return true;
+        }
+    }
+    if (watched == viewport() && event->type() == QEvent::ToolTip) {
+        const auto& help = *static_cast<QHelpEvent*>(event);
+        if (const Run* run = runUnder(help.pos())) {
+            QToolTip::showText(help.globalPos(),
+                               toolTipOf(shown(runInWords(*laneAt(indexAt(help.pos())), *run))), this);
+            return true;
+        }
+    }
+    if (watched == viewport() || watched == horizontalHeader()->viewport()) {
         if (const auto* wheel = dynamic_cast<QWheelEvent*>(event); wheel != nullptr && handleWheel(*wheel))
             return true;
         if (const auto* mouse = dynamic_cast<QMouseEvent*>(event);
@@ -133,28 +232,35 @@ bool TimelineTable::handleWheel(const QWheelEvent& event) {
 
 bool TimelineTable::handleMouse(const QMouseEvent& event, bool inRows) {
     const double x = event.position().x();
-    const bool pressed =
-        event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick;
-    if (pressed && x >= frame_.scale.left) {
-        setFocus();
-        scrubbing_ = event.button() == Qt::LeftButton && !event.modifiers().testFlag(Qt::ShiftModifier);
-        panningFrom_ = scrubbing_ ? std::nullopt : std::optional(x);
-        if (const QModelIndex index = indexAt(event.pos()); scrubbing_ && inRows && index.isValid())
-            setCurrentIndex(index);
-        model_->holdOrder(scrubbing_);
+    if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick) {
+        pressedAt_ =
+            x >= frame_.scale.left && event.button() != Qt::RightButton ? std::optional(x) : std::nullopt;
+        return !inRows;
     }
-    if (!scrubbing_ && !panningFrom_)
-        return false;
-
     if (event.type() == QEvent::MouseButtonRelease) {
-        scrubbing_ = false;
-        panningFrom_.reset();
+        const bool wasClick =
+            std::exchange(pressedAt_, std::nullopt) && !isDragging_ && event.modifiers() == Qt::NoModifier;
+        isDragging_ = false;
         model_->holdOrder(false);
-    } else if (scrubbing_) {
+        if (wasClick && !inRows)
+            Q_EMIT session_.done("To replay, drag along the times.");
+        else if (const Run* run = wasClick ? runUnder(event.pos()) : nullptr)
+            lead_(Subject::of(*run));
+        return !inRows;
+    }
+    if (!pressedAt_ || event.buttons() == Qt::NoButton) {
+        if (inRows)
+            viewport()->setCursor(runUnder(event.pos()) != nullptr ? Qt::PointingHandCursor
+                                                                   : Qt::ArrowCursor);
+        return !inRows;
+    }
+    isDragging_ = isDragging_ || std::abs(x - *pressedAt_) >= QApplication::startDragDistance();
+    if (isDragging_ && inRows) {
+        setView(frame_.scale.panned(*std::exchange(pressedAt_, x) - x));
+    } else if (isDragging_) {
+        model_->holdOrder(true);
         session_.showInstant(
             snapped(std::clamp(x, frame_.scale.left, frame_.scale.left + frame_.scale.width - 1)));
-    } else {
-        setView(frame_.scale.panned(*std::exchange(panningFrom_, x) - x));
     }
     return true;
 }
@@ -167,13 +273,62 @@ Instant TimelineTable::snapped(double x) const {
     return std::chrono::round<std::chrono::seconds>(exact);
 }
 
+const Lane* TimelineTable::laneAt(const QModelIndex& index) const {
+    const LaneVerdict* verdict = index.isValid() ? model_->rowAt(index.row()).verdict : nullptr;
+    return verdict != nullptr ? verdict->lane : nullptr;
+}
+
+const Run* TimelineTable::runUnder(QPoint point) const {
+    const Lane* lane = point.x() >= frame_.scale.left ? laneAt(indexAt(point)) : nullptr;
+    return lane != nullptr ? runAt(*lane, frame_.scale, frame_.knownUntil, point.x()) : nullptr;
+}
+
+std::string TimelineTable::runInWords(const Lane& lane, const Run& run) const {
+    return resultOf(lane, run, never - tick).text + " at " +
+           frame_.status->times.brief(run.endedAt.value_or(run.anchor()));
+}
+
+void TimelineTable::pickRun(bool forwards) {
+    const Lane* lane = laneAt(currentIndex());
+    if (lane == nullptr || lane->runs().empty())
+        return;
+    const std::span<const Run> runs = lane->runs();
+    const Run* picked = runCalled(*lane, frame_.picked);
+    const Run& run = picked == nullptr
+                         ? runs.back()
+                         : runs[std::clamp<std::ptrdiff_t>(picked - runs.data() + (forwards ? 1 : -1), 0,
+                                                           std::ssize(runs) - 1)];
+    frame_.picked = Subject::of(run);
+    frame_.picked.id = lane->id();
+    const Duration length = frame_.scale.length();
+    setView(frame_.scale.view.contains(run.anchor())
+                ? frame_.scale.view
+                : Span{run.anchor() - length / 2, run.anchor() + length / 2});
+    Q_EMIT session_.done("A run: " + runInWords(*lane, run) + ". Enter opens it.");
+}
+
+void TimelineTable::activate(const QModelIndex& index) {
+    if (const Lane* lane = laneAt(index))
+        lead_(frame_.picked.id == lane->id() ? frame_.picked : Subject::lane(lane->id()));
+    else if (index.isValid() && model_->rowAt(index.row()).group != nullptr)
+        model_->toggleFolded(index.row());
+}
+
+void TimelineTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+    if (const Lane* lane = laneAt(current); lane != nullptr && lane->id() != frame_.picked.id)
+        frame_.picked = {};
+    KeyedTable::currentChanged(current, previous);
+}
+
 void TimelineTable::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     const bool sideways = key == Qt::Key_Left || key == Qt::Key_Right;
     if (sideways && event->modifiers().testFlag(Qt::ShiftModifier))
         pan(key == Qt::Key_Left ? -0.2 : 0.2);
     else if (sideways)
-        session_.stepToEvent(key == Qt::Key_Right);
+        pickRun(key == Qt::Key_Right);
+    else if (key == Qt::Key_Return || key == Qt::Key_Enter)
+        activate(currentIndex());
     else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)
         zoom(key == Qt::Key_Minus ? 2 : 0.5);
     else

@@ -4,44 +4,54 @@
 #include "ui/session.h"
 #include "ui/timeline/row_painter.h"
 #include "ui/widgets/keyed_table.h"
+#include "ui/widgets/links.h"
 
 namespace stillgreen::ui {
 
-/// The lanes, with a timeline as their second column. Dragging in it, or in its axis, moves the
-/// session's instant.
+/// The lanes, with a timeline as their last column. A run in it is a link. Only dragging along its axis,
+/// which no stray click does, starts a replay.
 class TimelineTable : public KeyedTable {
 public:
-    TimelineTable(Session& session, LaneModel* model);
+    TimelineTable(Session& session, LaneModel* model, Lead lead);
 
     /// After the model has been given the session's status.
     void present();
-
     void zoom(double factor);
     void pan(double shareOfWidth);
     void fit();
+    /// Shows this much of the time up to the instant on show.
+    void showLast(Duration length);
+    void bringCursorIntoView();
 
     /// The axis and the rows, also those that are scrolled out of sight, up to a few hundred.
     QImage picture();
-
     const TimelineFrame& frame() const { return frame_; }
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
 
 private:
     void setView(Span view);
+    void sizeColumns();
     bool handleMouse(const QMouseEvent& event, bool inRows);
     bool handleWheel(const QWheelEvent& event);
     Instant snapped(double x) const;
+    const Lane* laneAt(const QModelIndex& index) const;
+    const Run* runUnder(QPoint point) const;
+    std::string runInWords(const Lane& lane, const Run& run) const;
+    void pickRun(bool forwards);
+    void activate(const QModelIndex& index);
 
     Session& session_;
     LaneModel* model_;
+    Lead lead_;
     TimelineFrame frame_;
-    Instant cursor_;
-    bool scrubbing_ = false;
-    std::optional<double> panningFrom_;
+    int nameWidth_ = 0;
+    std::optional<double> pressedAt_; ///< Where the pointer last was, while a button is down in the timeline.
+    bool isDragging_ = false;
 };
 
 } // namespace stillgreen::ui
