@@ -2,45 +2,63 @@
 
 #include "ui/widgets/layouts.h"
 
+#include <fmt/format.h>
+
 namespace stillgreen::ui {
 
 AnswerCards::AnswerCards() {
-    constexpr QMargins padding(18, 12, 18, 12);
+    constexpr QMargins padding(14, 7, 14, 7);
     naive_->setObjectName("Naive answer");
     governed_->setObjectName("Governed answer");
-    QFrame* naiveCard =
-        frame("card",
-              column({row({new OneLine(Type::Caption, Tone::Muted, "NAIVE ANSWER"), naiveSource_, spring}, 3),
-                      row({naive_, naiveFlag_, spring}, 12), naiveDetail_, spring},
-                     5, padding));
-    governedCard_ = frame("card", column({governedCaption_, row({glyph_, {governed_, 1}}, 10),
-                                          column({governedDetail_, holds_}, 2), spring},
-                                         5, padding));
-    setLayout(column({row({{naiveCard, 3}, {governedCard_, 5}}, 14), recency_}));
+    tally_->setObjectName("Tally");
+    naiveCard_ =
+        named("Naive card", frame("card", column({naiveSource_, row({naive_, naiveFlag_, spring}, 12),
+                                                  naiveDetail_, superseded_, spring},
+                                                 1, padding)));
+    governedCard_ = named(
+        "Governed card",
+        frame("card", column({governedCaption_, row({glyph_, {governed_, 1}}, 8), tally_, holds_, spring}, 1,
+                             padding)));
+    for (QFrame* card : {naiveCard_, governedCard_}) {
+        card->setFocusPolicy(Qt::TabFocus);
+        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    }
+    setLayout(row({{naiveCard_, 4}, {governedCard_, 7}}, 10));
 }
 
-void AnswerCards::present(const Assessment& assessment, const Answers& answers) {
-    naiveSource_->present(compact_ ? "" : "· " + answers.naiveSource);
-    naive_->present(assessment.naive == Verdict::Healthy ? "Healthy" : "Attention");
-    naiveFlag_->present(answers.naiveFlag);
-    naiveDetail_->presentLines(answers.naiveDetail);
+void AnswerCards::present(const Status& status, const Answers& answers) {
+    const std::string naive = !status.isKnown()                             ? "Not known"
+                              : status.assessment.naive == Verdict::Healthy ? "Healthy"
+                                                                            : "Attention";
+    const std::string naiveDetail = fmt::to_string(fmt::join(answers.naiveDetail, " "));
+    naiveSource_->present(compact_ ? "NAIVE" : "NAIVE ANSWER · " + answers.naiveSource);
+    naive_->present(naive);
+    naiveFlag_->present(compact_ ? "" : answers.naiveFlag);
+    naiveDetail_->present(compact_ || answers.naiveDetail.empty() ? answers.naiveFlag
+                                                                  : answers.naiveDetail.front());
+    superseded_->present(compact_ || answers.naiveDetail.empty() ? "" : answers.naiveDetail.back());
+    naiveCard_->setToolTip(toolTipOf(shown(naiveDetail + ' ' + answers.recency)));
+    naiveCard_->setAccessibleName(shown("Naive answer: " + naive));
+    naiveCard_->setAccessibleDescription(shown(naiveDetail + ' ' + answers.recency));
 
-    const Tone tone = toneOf(answers.standing);
-    setLook(*governedCard_, "tone", static_cast<int>(tone));
-    governedCaption_->setTone(tone);
-    glyph_->setGlyph(glyphOf(answers.standing));
+    setLook(*governedCard_, "tone", static_cast<int>(shownTone(answers.tone())));
+    governedCaption_->present("GOVERNED ANSWER · " + status.assessment.fleet->question);
+    governedCaption_->setTone(answers.tone());
+    glyph_->setGlyph(glyphOf(answers));
     governed_->present(answers.governed);
-    governedDetail_->present(answers.governedDetail);
-    holds_->present(answers.holds);
-    recency_->present(answers.recency);
+    tally_->present(answers.tally.empty() ? answers.governedDetail : answers.tally);
+    holds_->present(compact_ ? "" : answers.holds);
+    governedCard_->setToolTip(toolTipOf(shown(answers.governedDetail)));
+    governedCard_->setAccessibleName(shown("Governed answer: " + answers.governed));
+    governedCard_->setAccessibleDescription(
+        shown(answers.governedDetail + ' ' + answers.tally + ". " + answers.holds));
 }
 
 void AnswerCards::setCompact(bool compact) {
     compact_ = compact;
+    static_cast<QBoxLayout*>(layout())->setStretch(1, compact ? 12 : 6);
     for (Label* answer : {naive_, governed_})
-        answer->setFont(fontFor(compact ? Type::Heading : Type::Answer));
-    for (Label* detail : {naiveDetail_, governedDetail_, holds_})
-        detail->setFont(fontFor(compact ? Type::Small : Type::Body));
+        answer->setFont(fontFor(compact ? Type::Heading : Type::Title));
 }
 
 } // namespace stillgreen::ui

@@ -5,30 +5,28 @@
 
 namespace stillgreen::ui {
 
-/// The naive answer beside the governed one, and the recency-only one beneath.
+/// The naive answer beside the governed one.
 class AnswerCards : public QWidget {
 public:
     AnswerCards();
-    void present(const Assessment& assessment, const Answers& answers);
 
-    /// Smaller type, for a narrow window.
+    void present(const Status& status, const Answers& answers);
+    /// Smaller type and fewer words, for a small window.
     void setCompact(bool compact);
 
 private:
+    QFrame* naiveCard_;
     Label* naiveSource_ = new OneLine(Type::Caption, Tone::Muted);
-    Label* naive_ = new OneLine(Type::Answer, Tone::Muted);
+    Label* naive_ = new OneLine(Type::Title, Tone::Muted);
     Pill* naiveFlag_ = new Pill(Tone::Warning);
-    Label* naiveDetail_ = new Label(Type::Body, Tone::Muted);
-
+    Label* naiveDetail_ = new OneLine(Type::Small, Tone::Muted);
+    Label* superseded_ = new OneLine(Type::Small, Tone::Muted);
     QFrame* governedCard_;
-    Label* governedCaption_ =
-        new OneLine(Type::Caption, Tone::Muted, "GOVERNED ANSWER · what the evidence supports");
-    GlyphView* glyph_ = new GlyphView(26);
-    Label* governed_ = new Label(Type::Answer);
-    Label* governedDetail_ = new Label;
-    Label* holds_ = new Label(Type::Body, Tone::Muted);
-
-    Label* recency_ = new OneLine(Type::Small, Tone::Muted);
+    Label* governedCaption_ = new OneLine(Type::Caption, Tone::Muted);
+    GlyphView* glyph_ = new GlyphView(22);
+    Label* governed_ = new OneLine(Type::Title);
+    Label* tally_ = new OneLine(Type::Small);
+    Label* holds_ = new OneLine(Type::Small, Tone::Muted);
     bool compact_ = false;
 };
 

@@ -1,65 +1,115 @@
 #include "ui/pages/inspector.h"
 
-#include "app/incidents/advice.h"
-#include "app/lanes/answers.h"
 #include "app/lanes/cautions.h"
 #include "app/lanes/words.h"
+#include "app/present/job_output.h"
+#include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "ui/widgets/layouts.h"
 
-#include <QMenu>
-#include <QPushButton>
 #include <QScrollArea>
 #include <fmt/format.h>
 
 namespace stillgreen::ui {
 
-Inspector::Inspector(Session& session, Destinations destinations)
-    : session_(session), pause_(named("Pause", new QPushButton("Pause…"))),
-      resume_(button("Resume", [this] { session_.mark(EventKind::Resume, lane_); })) {
-    chain_->onRecord = advice_->onRecord = std::move(destinations.record);
-    decisions_->onRecord = std::move(destinations.decision);
-    buildPauseMenu();
-    setLayout(column({named(
-        "Inspector",
-        scrolling(column(
-            {column({row({glyph_, {title_, 1}}, 10), summary_, cautions_, row({pause_, resume_, spring})}),
-             column({adviceHeading_, named("What to read", advice_)}, 10),
-             column({decisionsHeading_, named("Decisions on this lane", decisions_)}, 10),
-             column({chainHeading_, chain_}, 10), column({textHeading_, named("Output", text_)}),
-             column({runsHeading_, named("Recent runs", runs_)}, 4), spring},
-            20, {18, 20, 18, 18})))}));
+LaneLook lookOf(const LaneVerdict& verdict, Instant asOf) {
+    if (isPausedInTrouble(verdict, asOf))
+        return {Glyph::Warning, Tone::Warning,
+                "Paused in trouble: it does not count, and has not been mended."};
+    return {glyphOf(verdict.reason), toneOf(verdict.reason), laneSummary(verdict)};
 }
 
-void Inspector::buildPauseMenu() {
-    using Length = std::optional<Duration>;
-    auto* menu = new QMenu(pause_);
-    for (const auto& [text, length] : {std::pair<const char*, Length>{"For an &hour", std::chrono::hours(1)},
-                                       {"For a &day", std::chrono::days(1)},
-                                       {"&Until resumed", std::nullopt}})
-        menu->addAction(text, this,
-                        [this, chosen = length] { session_.mark(EventKind::Pause, laneToPause_, chosen); });
-    // The selection may move while the menu is open.
-    connect(menu, &QMenu::aboutToShow, this, [this] { laneToPause_ = lane_; });
-    pause_->setMenu(menu);
+void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict) {
+    const bool isPresent = context.session.moment() != Session::Moment::Chosen;
+    const Incident* incident =
+        verdict != nullptr && isPresent ? context.inbox.incidentOf(verdict->lane->id()) : nullptr;
+    if (incident == nullptr)
+        return label.present("");
+    const Times& times = context.session.status()->times;
+    const std::string note = incident->remarks.empty() ? "" : shortened(incident->remarks.back().note, 200);
+    label.present(fmt::format("Incident since {}, {}{}{}", times.brief(incident->openedAt),
+                              acknowledgementInWords(*incident, times.asOf), note.empty() ? "" : ": ", note));
+    label.setLink([lead = context.lead, subject = Subject::of(*incident)] { lead(subject); });
+}
+
+std::string factsAbout(const Lane& lane, Instant asOf) {
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    std::vector<std::string> facts;
+    if (lane.labelAt(asOf) != lane.id())
+        facts.push_back(lane.id());
+    if (!settings.owner.empty())
+        facts.push_back("owner " + settings.owner);
+    if (!settings.tags.empty())
+        facts.push_back("tagged " + listed(settings.tags));
+    return fmt::to_string(fmt::join(facts, " · "));
+}
+
+Inspector::Section::Section(const char* name, const Lead& lead) : chain(named(name, new ChainView(lead))) {
+    box->setLayout(column({heading, chain}, 8));
+    box->hide();
+}
+
+void Inspector::Section::present(std::string_view title, std::span<const EvidenceLink> links) const {
+    heading->present(title);
+    chain->present(links);
+    box->setVisible(!links.empty());
+}
+
+Inspector::Inspector(const PageContext& context)
+    : context_(context), runs_(named("Recent runs", new RecentRuns(context.lead))),
+      advice_("What to read", context.lead), decisions_("Decisions on this lane", context.lead),
+      chain_("How we know", context.lead), adviceLookup_(context.session, [this](const Advice& advice) {
+          advice_.present("WHAT TO READ", linksOf(advice, context_.session.status()->times));
+      }) {
+    setLayout(column({named(
+        "Inspector",
+        scrolling(column({column({row({glyph_, {named("Lane's name", title_), 1}}, 10), summary_, facts_,
+                                  cautions_, named("Open incident", incident_), context.actions.makeBar()},
+                                 6),
+                          column({named("Whole output", textHeading_), named("Output", text_)}, 6),
+                          column({runsHeading_, runs_}, 6), advice_.box, chain_.box, decisions_.box, spring},
+                         16, {14, 14, 14, 14})))}));
+}
+
+void Inspector::presentLanes(std::span<const LaneVerdict* const> lanes) {
+    const Status& status = *context_.session.status();
+    if (lanes.size() == 1 && status.isKnown())
+        return presentLane(*lanes.front());
+    std::map<Reason, std::size_t> counts;
+    for (const LaneVerdict* verdict : lanes)
+        ++counts[verdict->reason];
+    std::vector<std::string> lines;
+    for (const auto& [reason, count] : counts)
+        lines.push_back(fmt::format("{} {}", count, reasonInWords(reason)));
+    title_->present(lanes.size() > 1 ? counted(lanes.size(), "lane") : "");
+    summary_->presentLines(!status.isKnown() ? std::vector{context_.session.answers().governedDetail}
+                           : lanes.empty()
+                               ? std::vector<std::string>{"Select a lane to see how we know its state."}
+                               : lines);
+    present({}, nullptr);
 }
 
 void Inspector::presentLane(const LaneVerdict& verdict) {
-    const Times& times = session_.status()->times;
-    glyph_->setGlyph(glyphOf(verdict.reason));
-
+    const Times& times = context_.session.status()->times;
+    const LaneLook look = lookOf(verdict, times.asOf);
+    glyph_->setGlyph(look.glyph);
     title_->present(verdict.lane->labelAt(times.asOf));
-    summary_->present(laneSummary(verdict));
-    summary_->setTone(toneOf(verdict.reason));
+    summary_->present(look.summary);
+    summary_->setTone(look.tone);
+    std::vector facts{laneDetail(verdict, times), factsAbout(*verdict.lane, times.asOf)};
+    std::erase(facts, "");
+    facts_->presentLines(facts);
     cautions_->presentLines(messagesOf(cautionsFor(verdict, times)));
-    present(chainFor(verdict, session_.records(), times), &verdict);
+    present(chainFor(verdict, context_.session.records(), times), &verdict);
 }
 
 void Inspector::presentDashboard() {
-    const Status& status = *session_.status();
+    const Session& session = context_.session;
+    const Status& status = *session.status();
     const Dashboard* dashboard = status.assessment.dashboard;
     title_->present(dashboardName(status.assessment));
-    summary_->presentLines(answersFor(status).naiveDetail);
-    present(dashboard != nullptr ? chainFor(*dashboard, session_.records(), status.times) : EvidenceChain(),
+    summary_->presentLines({session.answers().whyNaive, session.answers().recency});
+    present(dashboard != nullptr ? chainFor(*dashboard, session.records(), status.times) : EvidenceChain(),
             nullptr);
 }
 
@@ -68,82 +118,49 @@ void Inspector::presentDecisions(const LaneVerdict* verdict) {
     std::vector<EvidenceLink> links;
     std::size_t count = 0;
     const Premise lane{PremiseKind::Lane, verdict != nullptr ? verdict->lane->id() : ""};
-    for (const auto [first, last] = session_.decisions().equal_range(lane);
+    for (const auto [first, last] = context_.session.decisions().equal_range(lane);
          const auto& [premise, decision] : std::ranges::subrange(first, last))
         if (count++ < mostNamed)
             links.push_back({.kind = "Decision",
                              .title = decision->label,
                              .detail = decision->content,
                              .subject = Subject::decision(decision->label)});
-    decisionsHeading_->present(count == 0 ? ""
-                               : count > mostNamed
-                                   ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostNamed, count)
-                                   : "WHAT RESTS ON IT");
-    decisions_->setVisible(count > 0);
-    decisions_->present(links);
-}
-
-void Inspector::presentAdvice(const LaneVerdict* verdict) {
-    const auto show = [this](const std::vector<EvidenceLink>& links) {
-        adviceHeading_->present(links.empty() ? "" : "WHAT TO READ");
-        advice_->setVisible(!links.empty());
-        advice_->present(links);
-    };
-    const auto subject = verdict != nullptr
-                             ? std::tuple(session_.follower().get(), verdict->lane->id(), verdict->reason)
-                             : decltype(adviceIsFor_)();
-    if (std::exchange(adviceIsFor_, subject) != subject || verdict == nullptr) {
-        adviceIsAsOf_ = {};
-        show({});
-    }
-    if (verdict == nullptr)
-        return;
-    const std::shared_ptr<const Status> status = session_.status();
-    const decltype(adviceIsAsOf_) asOf{session_.timeline().get(),
-                                       std::chrono::floor<std::chrono::minutes>(status->times.asOf)};
-    if (std::exchange(adviceIsAsOf_, asOf) == asOf)
-        return;
-    // The status keeps alive what the verdict points to.
-    advising_.start(
-        [status, judged = *verdict, timeline = session_.timeline(), follower = session_.follower()] {
-            return linksOf(
-                adviceFor({&judged, 1}, timeline->workspace, follower->indexer(), status->times).front(),
-                status->times);
-        },
-        [this, show, subject](const std::vector<EvidenceLink>& links) {
-            if (subject == adviceIsFor_)
-                show(links);
-        });
-}
-
-void Inspector::presentNothing() {
-    title_->present("");
-    summary_->present("Select a lane to see how we know its state.");
-    present({}, nullptr);
+    decisions_.present(count > mostNamed ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostNamed, count)
+                                         : "WHAT RESTS ON IT",
+                       links);
 }
 
 void Inspector::present(const EvidenceChain& chain, const LaneVerdict* verdict) {
+    const auto linkTo = [this](const Subject& subject) {
+        return subject ? [this, subject] { context_.lead(subject); } : std::function<void()>();
+    };
     glyph_->setVisible(verdict != nullptr);
+    title_->setLink(linkTo(Subject::lane(verdict != nullptr ? verdict->lane->id() : "")));
     if (verdict == nullptr) {
         summary_->setTone(Tone::Muted);
+        facts_->present("");
         cautions_->present("");
     }
-    // A pause takes effect now, so it is offered only while now is on show.
-    const bool changeable = verdict != nullptr && session_.timeline()->workspace.ledger() != nullptr &&
-                            session_.moment() == Session::Moment::Now;
-    lane_ = changeable ? verdict->lane->id() : "";
-    pause_->setVisible(changeable && verdict->reason != Reason::Paused);
-    resume_->setVisible(changeable && verdict->reason == Reason::Paused);
-    const bool hasRuns = runs_->present(verdict != nullptr ? verdict->lane : nullptr,
-                                        verdict != nullptr ? session_.status()->times : Times());
+    presentIncident(*incident_, context_, verdict);
     presentDecisions(verdict);
-    presentAdvice(verdict);
-    runsHeading_->present(hasRuns ? "RECENT RUNS" : "");
+    adviceLookup_.lookUp(verdict);
+    runsHeading_->present(runs_->present(verdict, context_.session.status()->times) ? "RECENT RUNS" : "");
+    chain_.present("HOW WE KNOW", chain.links);
 
-    chainHeading_->present(chain.links.empty() ? "" : "HOW WE KNOW");
-    chain_->present(chain.links);
-    textHeading_->present(chain.text.empty() ? "" : qt(chain.textHeading).toUpper().toStdString());
-    text_->present(chain.text);
+    // A job's last lines usually say what went wrong, and the link leads to the rest.
+    constexpr std::size_t linesShown = 6;
+    std::string text = chain.text;
+    if (chain.textIsOf) {
+        const std::string plain = plainTextOf(trimmed(repairUtf8(
+            chain.text.substr(chain.text.size() - std::min(chain.text.size(), TextBox::longest)))));
+        const std::vector<std::string_view> lines = split(plain, "\n");
+        text = fmt::to_string(fmt::join(std::span(lines).last(std::min(lines.size(), linesShown)), "\n"));
+    }
+    textHeading_->present(text.empty() ? ""
+                                       : qt(chain.textHeading).toUpper().toStdString() +
+                                             (chain.textIsOf ? " · OPEN THE RUN" : ""));
+    textHeading_->setLink(linkTo(chain.textIsOf));
+    text_->present(text);
 }
 
 } // namespace stillgreen::ui

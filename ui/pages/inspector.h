@@ -1,53 +1,68 @@
 #pragma once
 
-#include "ui/pages/destinations.h"
-#include "ui/session.h"
+#include "ui/pages/advice_lookup.h"
+#include "ui/pages/live_page.h"
 #include "ui/widgets/chain_view.h"
 #include "ui/widgets/recent_runs.h"
 #include "ui/widgets/text_box.h"
 
-class QPushButton;
-
 namespace stillgreen::ui {
 
-/// How we know what one row of the overview says: from lane to receipt to claim to source.
+/// How we know what a row of the overview says, from lane to receipt to claim to source, and what can be
+/// done.
 class Inspector : public QWidget {
 public:
-    Inspector(Session& session, Destinations destinations);
+    explicit Inspector(const PageContext& context);
 
-    void presentLane(const LaneVerdict& verdict);
+    /// One lane in full, or several by their states.
+    void presentLanes(std::span<const LaneVerdict* const> lanes);
     void presentDashboard();
-    void presentNothing();
 
 private:
-    void buildPauseMenu();
+    /// A heading and its links, which are there only if it has any.
+    struct Section {
+        Section(const char* name, const Lead& lead);
+        void present(std::string_view title, std::span<const EvidenceLink> links) const;
+
+        Label* heading = new OneLine(Type::Caption, Tone::Muted);
+        ChainView* chain;
+        QWidget* box = new QWidget;
+    };
+
+    void presentLane(const LaneVerdict& verdict);
     void presentDecisions(const LaneVerdict* verdict);
-    /// Looks it up on a worker, unless it has just done so.
-    void presentAdvice(const LaneVerdict* verdict);
     void present(const EvidenceChain& chain, const LaneVerdict* verdict);
 
-    Session& session_;
+    PageContext context_;
     GlyphView* glyph_ = new GlyphView(20);
     Label* title_ = new Label(Type::Heading);
     Label* summary_ = new Label;
+    Label* facts_ = new Label(Type::Small, Tone::Muted);
     Label* cautions_ = new Label(Type::Small, Tone::Warning);
-    Label* chainHeading_ = new OneLine(Type::Caption, Tone::Muted);
-    ChainView* chain_ = new ChainView;
+    Label* incident_ = new Label(Type::Small);
     Label* textHeading_ = new OneLine(Type::Caption, Tone::Muted);
     TextBox* text_ = new TextBox;
     Label* runsHeading_ = new OneLine(Type::Caption, Tone::Muted);
-    RecentRuns* runs_ = new RecentRuns;
-    Label* decisionsHeading_ = new OneLine(Type::Caption, Tone::Muted);
-    ChainView* decisions_ = new ChainView;
-    Label* adviceHeading_ = new OneLine(Type::Caption, Tone::Muted);
-    ChainView* advice_ = new ChainView;
-    LatestJob advising_;
-    std::tuple<const Follower*, std::string, Reason> adviceIsFor_;
-    std::pair<const Timeline*, Instant> adviceIsAsOf_;
-    QPushButton* pause_;
-    QPushButton* resume_;
-    std::string lane_;
-    std::string laneToPause_;
+    RecentRuns* runs_;
+    Section advice_;
+    Section decisions_;
+    Section chain_;
+    AdviceLookup adviceLookup_;
 };
+
+/// A lane's state at the head of a panel, where trouble that is only paused must not look calm.
+struct LaneLook {
+    Glyph glyph;
+    Tone tone;
+    std::string summary;
+};
+[[nodiscard]] LaneLook lookOf(const LaneVerdict& verdict, Instant asOf);
+
+/// Makes `label` a link to the lane's open incident, which says who is on it. With none, or no verdict, it is
+/// hidden.
+void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict);
+
+/// `db-backup · owner Databases · tagged db and nightly`
+[[nodiscard]] std::string factsAbout(const Lane& lane, Instant asOf);
 
 } // namespace stillgreen::ui

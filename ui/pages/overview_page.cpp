@@ -1,109 +1,134 @@
 #include "ui/pages/overview_page.h"
 
 #include "app/lanes/cautions.h"
+#include "core/base/text.h"
 #include "ui/pages/answer_cards.h"
 #include "ui/pages/inspector.h"
 #include "ui/timeline/legend.h"
 #include "ui/timeline/timeline_table.h"
 #include "ui/widgets/layouts.h"
 
+#include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
+#include <fmt/format.h>
 
 namespace stillgreen::ui {
 
-OverviewPage::OverviewPage(Session& session, Destinations destinations)
-    : session_(session), question_(new OneLine(Type::Title)), cards_(new AnswerCards),
-      cautions_(new Label(Type::Small, Tone::Warning)), filter_(named("Filter lanes", new QLineEdit)),
-      hint_(new OneLine(Type::Small, Tone::Muted, "Drag to replay · Ctrl+wheel to zoom")),
-      model_(new LaneModel), table_(named("Lanes", new TimelineTable(session, model_))), legend_(new Legend),
-      why_(new Label), inspector_(new Inspector(session, std::move(destinations))) {
-    setLayout(row({{column({question_, cards_, cautions_, {buildLanesCard(), 1}}, 8, {20, 12, 20, 14}), 1},
-                   rule(),
-                   inspector_},
-                  0));
-    setFocusProxy(table_);
+OverviewPage::OverviewPage(const PageContext& context)
+    : LivePage(context), cards_(new AnswerCards),
+      cautions_(named("Cautions", new OneLine(Type::Small, Tone::Warning))),
+      filter_(named("Filter lanes", new QLineEdit)),
+      onlyProblems_(toggle("Only problems", [this] { arrange(); })),
+      grouping_(choice("Group by", {"No groups", "By tag", "By owner", "By source", "By cause"},
+                       [this] { arrange(); })),
+      model_(new LaneModel), table_(named("Lanes", new TimelineTable(context.session, model_, context.lead))),
+      legend_(new Legend), inspector_(new Inspector(context)) {
+    setLayout(row(
+        {{column({cards_, cautions_, {buildLanesCard(), 1}}, 8, pageMargins), 1}, rule(), inspector_}, 0));
+    setFirstFocus(table_);
     table_->onCurrent = [this] { inspect(); };
-
-    connect(&session, &Session::opened, this, [this] {
-        filter_->clear();
-        model_->present(session_.status());
-        table_->present();
-        table_->fit();
-        // The first lane, which is the worst, rather than the dashboard above it.
-        table_->startAfresh(session_.timeline()->fleet->dashboards.empty() ? 0 : 1);
-    });
-    connect(&session, &Session::changed, this, &OverviewPage::present);
-    connect(&session, &Session::ticked, this, [this] {
-        if (session_.moment() == Session::Moment::Now)
-            present();
+    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    table_->addActions(context.actions.all());
+    model_->isAcknowledged = [this](const Lane& lane) {
+        const Incident* incident = session().moment() != Session::Moment::Chosen
+                                       ? this->context().inbox.incidentOf(lane.id())
+                                       : nullptr;
+        return incident != nullptr && incident->acknowledgementAt(session().status()->times.asOf) != nullptr;
+    };
+    connect(&context.session, &Session::opened, this, &OverviewPage::startAfresh);
+    connect(&context.inbox, &Inbox::changed, this, [this] {
+        table_->viewport()->update();
+        inspect();
     });
 }
 
 QWidget* OverviewPage::buildLanesCard() {
-    filter_->setPlaceholderText("Filter lanes");
+    presets_ = spanPresets([this](Duration length) { table_->showLast(length); });
+    filter_->setPlaceholderText("Filter: words, tag:, owner:, source:, db-*");
     filter_->setClearButtonEnabled(true);
-    filter_->setFixedWidth(170);
-    auto* onlyProblems = named("Only problems", new QPushButton("Only problems"));
-    onlyProblems->setCheckable(true);
-    const auto applyFilter = [=, this] { model_->setFilter(filter_->text(), onlyProblems->isChecked()); };
-    connect(filter_, &QLineEdit::textChanged, this, applyFilter);
-    connect(onlyProblems, &QPushButton::toggled, this, applyFilter);
-
-    whyBox_->setLayout(column({new OneLine(Type::Emphasis, Tone::Plain, "Why"), why_}, 3));
-    return frame(
-        "card",
-        column({row({new OneLine(Type::Heading, Tone::Plain, "Lanes"), filter_, onlyProblems, spring, hint_},
-                    12, {16, 10, 16, 4}),
-                {table_, 1},
-                column({legend_, whyBox_}, 8, {16, 8, 16, 10})},
-               0, {1, 1, 1, 1}));
+    connect(filter_, &QLineEdit::textChanged, this, &OverviewPage::arrange);
+    connect(filter_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
+    return frame("card", column({row({{filter_, 1}, onlyProblems_, grouping_, presets_}, 6, {8, 6, 8, 2}),
+                                 {table_, 1},
+                                 column({legend_}, 0, {10, 3, 10, 3})},
+                                0, {1, 1, 1, 1}));
 }
 
-void OverviewPage::focusFilter() {
+void OverviewPage::startAfresh() {
+    model_->present(session().timeline(), session().status());
+    filter_->clear();
+    onlyProblems_->setChecked(false);
+    table_->present();
+    table_->fit();
+    // The first lane, which is the worst, rather than the dashboard above it.
+    table_->startAfresh(session().timeline()->fleet->dashboards.empty() ? 0 : 1);
+}
+
+void OverviewPage::arrange() {
+    LaneFilter filter = LaneFilter::parse(filter_->text().toStdString());
+    filter.onlyProblems = onlyProblems_->isChecked();
+    model_->arrange(std::move(filter), static_cast<Grouping>(grouping_->currentIndex()));
+}
+
+Subject OverviewPage::subject() const {
+    const QModelIndex current = table_->currentIndex();
+    const LaneVerdict* verdict = current.isValid() ? model_->rowAt(current.row()).verdict : nullptr;
+    return verdict != nullptr ? Subject::lane(verdict->lane->id()) : Subject();
+}
+
+bool OverviewPage::focusSearch() {
     filter_->setFocus();
     filter_->selectAll();
+    return true;
 }
 
 void OverviewPage::resizeEvent(QResizeEvent* /*event*/) {
-    // In a small window the lanes come first: the cards and the inspector say why as well.
-    const bool narrow = width() < 1100;
-    inspector_->setFixedWidth(narrow ? 250 : 310);
-    cards_->setCompact(narrow);
-    hint_->setVisible(!narrow);
-    whyBox_->setVisible(height() > 680);
-    if (session_.status())
-        present();
+    // In a small window the lanes come first.
+    inspector_->setFixedWidth(width() < 1100 ? 272 : 310);
+    cards_->setCompact(width() < 1000 || height() < 600);
+    presets_->setVisible(width() >= 1000);
+    legend_->setVisible(height() >= 500);
+    refreshIfShown();
 }
 
-void OverviewPage::present() {
-    const Status& status = *session_.status();
-    const Answers answers = answersFor(status, session_.lost().has_value());
-    question_->present(status.assessment.fleet->question);
-    cards_->present(status.assessment, answers);
-    cautions_->presentLines(messagesOf(overallCautions(status)));
+/// On one line, so that however many there are, they take no lanes off the screen.
+void OverviewPage::presentCautions() {
+    const std::vector<std::string> cautions = messagesOf(overallCautions(*session().status()));
+    cautions_->present(cautions.size() > 1 ? fmt::format("{}: {}", counted(cautions.size(), "caution"),
+                                                         fmt::join(cautions, " "))
+                       : cautions.empty()  ? ""
+                                           : cautions.front());
+}
 
-    std::vector<std::string> why{"• " + answers.whyNaive};
-    for (const std::string& line : answers.whyUncounted)
-        why.push_back("• " + line);
-    why_->presentLines(why);
+void OverviewPage::refresh() {
+    const Status& status = *session().status();
+    cards_->present(status, session().answers());
+    presentCautions();
     legend_->setFalseGreen(
-        qt(falseGreenTotal(session_.timeline()->history.falseGreen, status.assessment.asOf)));
-    table_->setEmptyText(!session_.timeline()->workspace.hasLanes()
+        qt(falseGreenTotal(session().timeline()->history.falseGreen, status.assessment.asOf)));
+    table_->setEmptyText(!session().timeline()->workspace.hasLanes()
                              ? "There are only records here. The Evidence page searches them."
-                         : status.assessment.lanes.empty() ? "There are no lanes at this instant."
-                                                           : "No lane passes the filter.");
-    model_->present(session_.status());
+                         : !status.assessment.lanes.empty() ? "No lane passes the filter."
+                         : session().canChange() ? "There are no lanes yet. The Set up menu adds one."
+                                                 : "There are no lanes at this instant.");
+    model_->present(session().timeline(), session().status());
     table_->present();
 }
 
 void OverviewPage::inspect() {
-    if (!table_->currentIndex().isValid())
-        inspector_->presentNothing();
-    else if (const LaneVerdict* verdict = model_->verdictAt(table_->currentIndex().row()))
-        inspector_->presentLane(*verdict);
-    else
+    if (!isVisible() || !session().status())
+        return;
+    const std::vector<int> rows = table_->selectedRows();
+    const std::vector<const LaneVerdict*> lanes = model_->lanesAt(rows);
+    std::vector<std::string> ids;
+    std::ranges::transform(lanes, std::back_inserter(ids),
+                           [](const LaneVerdict* verdict) { return verdict->lane->id(); });
+    context().actions.setLanes(std::move(ids));
+    if (lanes.empty() && !rows.empty())
         inspector_->presentDashboard();
+    else
+        inspector_->presentLanes(lanes);
 }
 
 } // namespace stillgreen::ui

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "ui/pages/destinations.h"
-#include "ui/session.h"
+#include "ui/pages/live_page.h"
 
-#include <QWidget>
-
+class QComboBox;
 class QLineEdit;
+class QPushButton;
 
 namespace stillgreen::ui {
 
@@ -17,33 +16,34 @@ class Legend;
 class TimelineTable;
 
 /// Whether things are fine, why the dashboard disagrees, and where to look.
-class OverviewPage : public QWidget {
+class OverviewPage : public LivePage {
 public:
-    /// `showRecord` is where a link to a record leads.
-    OverviewPage(Session& session, Destinations destinations);
+    explicit OverviewPage(const PageContext& context);
 
     TimelineTable& timeline() { return *table_; }
-    void focusFilter();
+    Subject subject() const override;
+    bool focusSearch() override;
 
 protected:
+    void refresh() override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
     QWidget* buildLanesCard();
-    void present();
+    void startAfresh();
+    void arrange();
+    void presentCautions();
     void inspect();
 
-    Session& session_;
-    Label* question_;
     AnswerCards* cards_;
     Label* cautions_;
     QLineEdit* filter_;
-    Label* hint_;
+    QPushButton* onlyProblems_;
+    QComboBox* grouping_;
+    QWidget* presets_ = nullptr;
     LaneModel* model_;
     TimelineTable* table_;
     Legend* legend_;
-    Label* why_;
-    QWidget* whyBox_ = new QWidget;
     Inspector* inspector_;
 };
 
