@@ -1,0 +1,241 @@
+#include "ui/pages/incidents_page.h"
+
+#include "app/incidents/reading.h"
+#include "app/lanes/run_views.h"
+#include "app/lanes/words.h"
+#include "core/base/text.h"
+#include "ui/widgets/keyed_table.h"
+#include "ui/widgets/layouts.h"
+
+#include <QHeaderView>
+#include <QScrollArea>
+#include <fmt/format.h>
+
+namespace stillgreen::ui {
+namespace {
+
+std::span<const notify::Telling> tellingsAbout(const Incident& incident, const notify::Tellings& tellings) {
+    const auto found = tellings.find(incident.id);
+    return found != tellings.end() ? found->second : std::span<const notify::Telling>();
+}
+
+Piece stateOfIncident(const Incident& incident, Instant asOf) {
+    if (!incident.isOpen())
+        return {std::string(closingInWords(incident.closedBy)),
+                incident.closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted};
+    return {"open", incident.acknowledgementAt(asOf) != nullptr ? Tone::Warning : Tone::Bad};
+}
+
+RowModel::Row incidentRow(const Lane& lane, const Incident& incident,
+                          const std::optional<notify::Tellings>& tellings, const Times& times) {
+    const Piece state = stateOfIncident(incident, times.asOf);
+    const Piece told =
+        tellings ? notify::toldInWords(tellingsAbout(incident, *tellings)) : Piece{"not known", Tone::Muted};
+    const std::string cause = incident.causedByOutage ? "an outage" : incident.causedBy;
+    return {
+        incident.id,
+        {{lane.labelAt(times.asOf), reasonsInWords(incident) + (cause.empty() ? "" : ", from " + cause),
+          incident.isOpen()                          ? glyphOf(incident.latestReason)
+          : incident.closedBy == ClosedBy::Recovered ? Glyph::Check
+                                                     : Glyph::Pause},
+         {times.brief(incident.openedAt),
+          (incident.isOpen() ? "for " : "lasted ") +
+              lengthInWords(std::min(times.asOf, incident.closedAt) - incident.openedAt)},
+         {state.text, incident.isOpen() ? acknowledgementInWords(incident, times.asOf) : "", {}, state.tone},
+         {told.text, "", {}, told.tone}}};
+}
+
+std::vector<EvidenceLink> storyOf(const Lane& lane, const Incident& incident, const Times& times) {
+    std::vector<EvidenceLink> links{
+        {"Opened", times.brief(incident.openedAt), fmt::format("it {}", lanePredicate(incident.reason))}};
+    if (const auto results = lane.resultsBy(incident.openedAt); isBadRun(incident.reason) && !results.empty())
+        links.push_back({"Run", "Ended " + times.brief(*results.back()->endedAt), results.back()->summary,
+                         Tone::Muted, Subject::of(*results.back())});
+    if (!incident.causedBy.empty())
+        links.push_back({"Caused by", incident.causedBy, "", Tone::Muted, Subject::lane(incident.causedBy)});
+    for (const Remark& remark : incident.remarks)
+        links.push_back(
+            {remark.kind == EventKind::Ack ? "Acknowledged" : "Note", remark.note,
+             fmt::format("{}{}{}", times.brief(remark.at), remark.by.empty() ? "" : " · " + remark.by,
+                         remark.until < never ? " · until " + times.brief(remark.until) : "")});
+    if (!incident.isOpen())
+        links.push_back(
+            {"Closed", times.brief(incident.closedAt), std::string(closingInWords(incident.closedBy))});
+    return links;
+}
+
+std::vector<EvidenceLink> tellingLinks(std::span<const notify::Telling> tellings, const Times& times) {
+    constexpr std::size_t most = 20;
+    std::vector<EvidenceLink> links;
+    for (const notify::Telling& telling : tellings.last(std::min(tellings.size(), most)))
+        links.push_back({telling.isUnderItsCause
+                             ? "With its cause"
+                             : nameList("Opened", "Changed", "Reminder", "Acknowledged", "Closed")
+                                   .at(static_cast<std::size_t>(telling.kind)),
+                         telling.channel,
+                         telling.accepted ? "accepted " + times.brief(telling.at)
+                         : telling.answer.empty()
+                             ? "not sent yet"
+                             : fmt::format("not accepted {}: {}", times.brief(telling.at), telling.answer),
+                         telling.accepted ? Tone::Muted : Tone::Bad});
+    if (links.empty())
+        links.push_back(
+            {"Nobody", "", "No message has told of it. The Set up menu adds a channel.", Tone::Warning});
+    return links;
+}
+
+} // namespace
+
+IncidentsPage::IncidentsPage(const PageContext& context)
+    : LivePage(context), table_(named("Incident list", new KeyedTable(model_))),
+      story_(named("Story", new ChainView(context.lead))),
+      told_(named("Who was told", new ChainView(context.lead))) {
+    panel_->setLayout(column({named(
+        "Incident",
+        scrolling(column({column({named("Incident's lane", title_), state_, context.actions.makeBar()}, 6),
+                          story_, column({toldHeading_, told_}), spring},
+                         18, {14, 14, 14, 14})))}));
+    setLayout(row(
+        {{column({frame("card", row({glyph_, {named("Incident count", headline_), 1}}, 12, {16, 10, 16, 10})),
+                  {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}},
+                 8, pageMargins),
+          1},
+         rule(),
+         panel_},
+        0));
+    setFirstFocus(table_);
+    table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    table_->addActions(context.actions.all());
+    table_->onCurrent = [this] { presentSelection(); };
+    connect(table_, &QAbstractItemView::activated, this,
+            [this] { this->context().lead(Subject::lane(subject().id)); });
+    connect(&context.session, &Session::opened, this, [this] {
+        reading_.cancel();
+        revealed_ = {};
+        present(fail(ProblemCode::NotFound, "they are being read"));
+        table_->startAfresh();
+    });
+}
+
+void IncidentsPage::resizeEvent(QResizeEvent* /*event*/) {
+    const bool isNarrow = width() < 1100;
+    panel_->setFixedWidth(isNarrow ? 264 : 320);
+    // The panel says when it opened, and a name should be whole.
+    table_->setColumnHidden(1, isNarrow);
+    for (const auto& [column, breadth] :
+         {std::pair{1, 150}, {2, isNarrow ? 140 : 200}, {3, isNarrow ? 145 : 170}}) {
+        table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
+        table_->setColumnWidth(column, breadth);
+    }
+}
+
+void IncidentsPage::reveal(const Subject& subject) {
+    revealed_ = subject;
+    isRevealing_ = !table_->select(qt(subject.part));
+    refreshIfShown();
+}
+
+Subject IncidentsPage::subject() const {
+    return table_->currentIndex().isValid()
+               ? Subject::of(*read_.listed.at(table_->currentIndex().row()).incident)
+               : Subject();
+}
+
+Result<IncidentsPage::Read> IncidentsPage::read(const Timeline& timeline, const Times& times,
+                                                const Subject& alsoWanted) {
+    const Instant from = std::max(timeline.fleet->horizon, times.asOf - openingReach);
+    Read read{TRY(incidentsSince(timeline, std::min(from, times.asOf), times))};
+    if (alsoWanted && alsoWanted.at < from) {
+        for (LaneIncidents& lane :
+             TRY(readIncidents(timeline.workspace, alsoWanted.at, times.asOf, {alsoWanted.id}))) {
+            std::erase_if(lane.incidents, [&](const Incident& each) {
+                return each.id != alsoWanted.part || each.closedAt > from;
+            });
+            read.list.lanes.push_back(std::move(lane));
+        }
+    }
+    if (const Ledger* ledger = timeline.workspace.ledger())
+        read.tellings = TRY(notify::tellingsOf(*ledger, read.list));
+    for (const LaneIncidents& lane : read.list.lanes)
+        for (const Incident& incident : lane.incidents)
+            read.listed.push_back({lane.lane.get(), &incident});
+    std::ranges::stable_sort(read.listed, std::greater(), [&](const Listed& each) {
+        const Incident& incident = *each.incident;
+        // Of the open ones the oldest has waited longest, and of the closed ones the newest matters most.
+        const bool isOpen = incident.isOpen();
+        return std::tuple(isOpen, isOpen && incident.acknowledgementAt(times.asOf) == nullptr,
+                          isOpen && toneOf(incident.latestReason) == Tone::Bad,
+                          isOpen ? times.asOf - incident.openedAt : incident.openedAt - times.asOf);
+    });
+    for (const auto& [lane, incident] : read.listed)
+        read.rows.push_back(incidentRow(*lane, *incident, read.tellings, times));
+    return read;
+}
+
+void IncidentsPage::refresh() {
+    if (session().lost() || !session().status()->isKnown()) {
+        reading_.cancel();
+        return present(
+            fail(session().lost().value_or(Problem{.message = session().answers().governedDetail})));
+    }
+    const Times& times = session().status()->times;
+    session().reachBackTo(times.asOf - openingReach);
+    reading_.refresh([timeline = session().timeline(), times,
+                      wanted = revealed_] { return read(*timeline, times, wanted); },
+                     [this](Result<Read> result) { present(std::move(result)); });
+    presentSelection();
+}
+
+void IncidentsPage::present(Result<Read> read) {
+    const std::size_t open = read ? read->list.openCount() : 0;
+    const auto waiting = !read ? 0 : std::ranges::count_if(read->listed, [&](const Listed& each) {
+        return each.incident->isOpen() && each.incident->acknowledgementAt(read->list.times.asOf) == nullptr;
+    });
+    // With no incident open a lane can still be in trouble, so this never shows a tick.
+    glyph_->setGlyph(!read         ? Glyph::Unknown
+                     : waiting > 0 ? Glyph::Cross
+                     : open > 0    ? Glyph::Warning
+                                   : Glyph::Clock);
+    headline_->present(!read ? "The incidents are not known: " + describe(read.error())
+                       : open == 0
+                           ? "No incident is open"
+                           : fmt::format("{} open, {} not acknowledged",
+                                         counted(open, "incident") + (open == 1 ? " is" : " are"), waiting));
+    table_->setEmptyText(read ? "There has been no incident in a week." : "");
+    read_ = read ? std::move(*read) : Read();
+    model_->setRows(std::move(read_.rows));
+    if (isRevealing_ && table_->select(qt(revealed_.part)))
+        isRevealing_ = false;
+}
+
+void IncidentsPage::presentSelection() {
+    const std::vector<int> rows = table_->selectedRows();
+    std::vector<std::string> lanes;
+    for (const int index : rows)
+        if (const Listed& each = read_.listed.at(index); each.incident->isOpen())
+            lanes.push_back(each.lane->id());
+    if (isVisible())
+        context().actions.setLanes(std::move(lanes));
+
+    const Times& times = read_.list.times;
+    const Listed one = rows.size() == 1 ? read_.listed.at(rows.front()) : Listed();
+    const bool isOne = one.incident != nullptr;
+    title_->present(isOne          ? one.lane->labelAt(times.asOf)
+                    : rows.empty() ? ""
+                                   : counted(rows.size(), "incident"));
+    title_->setLink(isOne ? [this, id = one.lane->id()] { context().lead(Subject::lane(id)); }
+                          : std::function<void()>());
+    const Piece state = isOne ? stateOfIncident(*one.incident, times.asOf) : Piece();
+    state_->present(isOne ? fmt::format("{} · {} · {}", reasonsInWords(*one.incident), state.text,
+                                        acknowledgementInWords(*one.incident, times.asOf))
+                          : "");
+    state_->setTone(state.tone);
+    story_->present(isOne ? storyOf(*one.lane, *one.incident, times) : std::vector<EvidenceLink>());
+    toldHeading_->present(isOne && read_.tellings ? "WHO WAS TOLD" : "");
+    told_->present(isOne && read_.tellings
+                       ? tellingLinks(tellingsAbout(*one.incident, *read_.tellings), times)
+                       : std::vector<EvidenceLink>());
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "app/notify/tellings.h"
+#include "ui/models/row_model.h"
+#include "ui/pages/live_page.h"
+#include "ui/widgets/chain_view.h"
+
+namespace stillgreen::ui {
+
+class KeyedTable;
+
+/// The incidents that are open, then those of the last week, each with its story and who was told.
+class IncidentsPage : public LivePage {
+public:
+    explicit IncidentsPage(const PageContext& context);
+
+    void reveal(const Subject& subject) override;
+    Subject subject() const override;
+
+protected:
+    void refresh() override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    struct Listed {
+        const Lane* lane = nullptr;
+        const Incident* incident = nullptr;
+    };
+    struct Read {
+        IncidentList list;
+        std::optional<notify::Tellings> tellings; ///< Only a ledger has them.
+        std::vector<Listed> listed;
+        std::vector<RowModel::Row> rows;
+    };
+
+    static Result<Read> read(const Timeline& timeline, const Times& times, const Subject& alsoWanted);
+    void present(Result<Read> read);
+    void presentSelection();
+
+    LatestJob reading_;
+    Read read_;
+    Subject revealed_;
+    bool isRevealing_ = false;
+    GlyphView* glyph_ = new GlyphView(22);
+    Label* headline_ = new Label(Type::Heading);
+    RowModel* model_ = new RowModel({"Lane", "Opened", "State", "Told"});
+    KeyedTable* table_;
+    QWidget* panel_ = new QWidget;
+    Label* title_ = new Label(Type::Heading);
+    Label* state_ = new Label;
+    ChainView* story_;
+    Label* toldHeading_ = new OneLine(Type::Caption, Tone::Muted);
+    ChainView* told_;
+};
+
+} // namespace stillgreen::ui
