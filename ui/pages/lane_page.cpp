@@ -1,0 +1,212 @@
+#include "ui/pages/lane_page.h"
+
+#include "app/fleet/runs.h"
+#include "app/lanes/words.h"
+#include "app/present/job_output.h"
+#include "core/base/text.h"
+#include "ui/pages/inspector.h"
+#include "ui/pages/runbook_tab.h"
+#include "ui/pages/runs_tab.h"
+#include "ui/widgets/graph_view.h"
+#include "ui/widgets/keyed_table.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/plot.h"
+
+#include <QScrollArea>
+#include <QTabWidget>
+#include <fmt/format.h>
+
+namespace stillgreen::ui {
+
+namespace {
+
+std::string lastWordsOf(const Run& run) {
+    const std::string_view output = trimmed(run.output);
+    return output.empty() ? runRemarks(run) : plainTextOf(output.substr(output.rfind('\n') + 1));
+}
+
+} // namespace
+
+LanePage::LanePage(const PageContext& context)
+    : LivePage(context), tabs_(named("Lane's tabs", new QTabWidget)), runs_(new RunsTab(context)),
+      graph_(named("Graph", new GraphView(Qt::Horizontal, context.lead))),
+      hostsTable_(named("Hosts", new KeyedTable(hosts_))),
+      runbook_(new RunbookTab(context.session, context.lead)) {
+    QScrollArea* graph =
+        scrolling(column({named("About the graph", graphNote_), {graph_, 1}}, 8, {14, 10, 14, 10}));
+    graph->setHorizontalScrollBarPolicy(Qt::ScrollBarAsNeeded);
+    tabs_->addTab(runs_, "Runs");
+    tabs_->addTab(buildPlots(), "Plots");
+    tabs_->addTab(graph, "Graph");
+    tabs_->addTab(hostsTable_, "Hosts");
+    tabs_->addTab(runbook_, "Runbook");
+    setLayout(column({column({row({glyph_, {named("Lane", title_), 1}, context.actions.makeBar()}, 10),
+                              named("Lane's state", summary_), named("Lane's incident", incident_), facts_},
+                             2),
+                      {tabs_, 1}},
+                     6, pageMargins));
+    setFirstFocus(tabs_);
+    hostsTable_->setEmptyText("No run of this lane names a host.");
+    connect(tabs_, &QTabWidget::currentChanged, this, &LanePage::refreshIfShown);
+    connect(hostsTable_, &QAbstractItemView::activated, this,
+            [this](const QModelIndex& index) { this->context().lead(hostsRuns_.at(index.row())); });
+    connect(&context.session, &Session::opened, this, [this] { lane_.clear(); });
+    connect(&context.inbox, &Inbox::changed, this, &LanePage::refreshIfShown);
+}
+
+QWidget* LanePage::buildPlots() {
+    QWidget* presets = spanPresets([this](Duration length) {
+        plotted_ = length;
+        refresh();
+    });
+    plotList_ = column({row({{plotsNote_, 1}, presets}), spring}, 6, {12, 8, 12, 8});
+    return scrolling(plotList_);
+}
+
+LaneTab LanePage::tab() const {
+    return static_cast<LaneTab>(tabs_->currentIndex());
+}
+
+void LanePage::showTab(LaneTab tab) {
+    tabs_->setCurrentIndex(static_cast<int>(tab));
+}
+
+void LanePage::reveal(const Subject& subject) {
+    const bool isRun = subject.kind == Subject::Kind::Run;
+    if (std::exchange(lane_, subject.id) != subject.id || isRun) {
+        graphing_.cancel();
+        graph_->present({});
+        runs_->reveal(isRun ? subject : Subject());
+    }
+    if (isRun) {
+        session().reachBackTo(subject.at);
+        showTab(LaneTab::Runs);
+    }
+    refreshIfShown();
+}
+
+Subject LanePage::subject() const {
+    return tab() == LaneTab::Runs && runs_->subject() ? runs_->subject() : Subject::lane(lane_);
+}
+
+bool LanePage::focusSearch() {
+    showTab(LaneTab::Runs);
+    runs_->focusSearch();
+    return true;
+}
+
+void LanePage::refresh() {
+    const Status& status = *session().status();
+    if (lane_.empty() && !status.assessment.lanes.empty())
+        lane_ = status.troubleFirst().front()->lane->id();
+    const std::shared_ptr<const Fleet>& fleet = session().timeline()->fleet;
+    const Lane* found = fleet->lane(lane_);
+    const LanePointer lane = found != nullptr ? LanePointer(fleet, found) : nullptr;
+    const LaneVerdict* verdict =
+        lane && status.isKnown() && !session().lost() ? status.assessment.lane(lane->id()) : nullptr;
+    context().actions.setLanes({lane ? lane->id() : lane_});
+    presentHead(found, verdict);
+    switch (tab()) {
+    case LaneTab::Runs: return runs_->present(lane, verdict);
+    case LaneTab::Plots: return presentPlots(lane, verdict);
+    case LaneTab::Graph: return presentGraph(verdict);
+    case LaneTab::Hosts: return presentHosts(verdict);
+    default: return runbook_->present(verdict);
+    }
+}
+
+void LanePage::presentHead(const Lane* lane, const LaneVerdict* verdict) {
+    const Times& times = session().status()->times;
+    title_->present(lane != nullptr ? lane->labelAt(times.asOf) : lane_.empty() ? "No lane" : lane_);
+    std::vector facts{lane != nullptr ? factsAbout(*lane, times.asOf) : "",
+                      lane != nullptr ? scheduleInWords(lane->settingsAt(times.asOf).schedule) : "",
+                      lane != nullptr ? lane->settingsAt(times.asOf).description : ""};
+    std::erase(facts, "");
+    facts_->present(fmt::to_string(fmt::join(facts, " · ")));
+    presentIncident(*incident_, context(), verdict);
+    if (verdict == nullptr) {
+        glyph_->setGlyph(Glyph::Unknown);
+        summary_->present(session().lost() || !session().status()->isKnown()
+                              ? session().answers().governedDetail
+                              : "There is no such lane at this instant.");
+        return summary_->setTone(Tone::Warning);
+    }
+    const LaneLook look = lookOf(*verdict, times.asOf);
+    glyph_->setGlyph(look.glyph);
+    summary_->present(look.summary + " (" + laneDetail(*verdict, times) + ')');
+    summary_->setTone(look.tone);
+}
+
+void LanePage::presentPlots(const LanePointer& lane, const LaneVerdict* verdict) {
+    constexpr std::size_t most = 12;
+    const Times& times = session().status()->times;
+    const Span span{times.asOf - plotted_, times.asOf + plotted_ / 40};
+    session().reachBackTo(span.from);
+    std::vector<Series> all = lane ? seriesOf(*lane, span.from, times.asOf) : std::vector<Series>();
+    plotsNote_->present(
+        fmt::format("{} the last {}{}", all.empty() ? "No run has a duration or a metric in" : "Runs of",
+                    lengthInWords(plotted_),
+                    all.size() > most ? fmt::format(": the first {} of {} measures", most, all.size()) : ""));
+    const bool isMissing = verdict != nullptr && verdict->state() == LaneState::Missing;
+    if (isMissing)
+        plotsNote_->present("Only finished runs are plotted, so this is not: " + laneDetail(*verdict, times));
+    plotsNote_->setTone(isMissing ? toneOf(verdict->reason) : Tone::Muted);
+    all.resize(std::min(all.size(), most));
+    while (plots_.size() < all.size())
+        plotList_->insertWidget(plotList_->count() - 1, plots_.emplace_back(new Plot(context().lead)), 100);
+    for (std::size_t index = 0; index < plots_.size(); ++index) {
+        if (index < all.size())
+            plots_[index]->present(std::move(all[index]), lane, span, times);
+        plots_[index]->setVisible(index < all.size());
+    }
+}
+
+void LanePage::presentGraph(const LaneVerdict* verdict) {
+    const auto present = [this](Result<SupportGraph> graph) {
+        graphNote_->present(
+            !graph ? describe(graph.error())
+            : graph->nodes.size() == 1
+                ? "It needs no lane, and nothing rests on it."
+                : "Arrows point to what depends on each box. Red ones carry trouble." +
+                      (graph->omitted > 0 ? fmt::format(" {} more are left out.", graph->omitted) : ""));
+        graph_->present(std::move(graph).value_or(SupportGraph()), true);
+    };
+    if (verdict == nullptr) {
+        graphing_.cancel();
+        return present(fail(ProblemCode::NotFound, "There is no graph at this instant."));
+    }
+    // The status keeps alive what the verdict points to.
+    graphing_.refresh(
+        [verdict, status = session().status(), workspace = session().timeline()->workspace,
+         options = session().checkOptionsAt(*session().status())]() -> Result<SupportGraph> {
+            const Staleness staleness = TRY(stalenessOf(workspace, options));
+            const AuditTrail audit = TRY(auditOf(workspace));
+            return graphAround(*verdict, *status, staleness, guardedActionsIn(audit));
+        },
+        present);
+}
+
+void LanePage::presentHosts(const LaneVerdict* verdict) {
+    const Times& times = session().status()->times;
+    std::vector<RowModel::Row> rows;
+    hostsRuns_.clear();
+    for (const auto& [host, reason, last] :
+         verdict != nullptr ? hostsOf(*verdict, times.asOf) : std::vector<HostView>()) {
+        const Piece result = last != nullptr ? resultOf(*verdict->lane, *last, times.asOf) : Piece();
+        rows.push_back(
+            {host,
+             {{host.empty() ? "an unnamed host" : host, "", reason ? glyphOf(*reason) : Glyph::Clock},
+              {reason ? std::string(reasonInWords(*reason)) : "has no part in the verdict",
+               "",
+               {},
+               reason ? toneOf(*reason) : Tone::Muted},
+              {last != nullptr ? result.text + " at " + times.brief(*last->endedAt) : "none",
+               last != nullptr ? lastWordsOf(*last) : "",
+               {},
+               last != nullptr ? Tone::Marked : Tone::Muted}}});
+        hostsRuns_.push_back(last != nullptr ? Subject::of(*last) : Subject());
+    }
+    hosts_->setRows(std::move(rows));
+}
+
+} // namespace stillgreen::ui

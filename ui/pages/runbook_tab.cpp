@@ -1,0 +1,58 @@
+#include "ui/pages/runbook_tab.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/layouts.h"
+
+#include <QScrollArea>
+#include <QTextBrowser>
+
+namespace stillgreen::ui {
+namespace {
+
+/// A page is data, so it loads no picture or file, and its links go only to the web.
+class PageView : public QTextBrowser {
+public:
+    PageView() {
+        setOpenLinks(false);
+        setTabChangesFocus(true);
+        connect(this, &QTextBrowser::anchorClicked, this,
+                [](const QUrl& url) { openInBrowser(url.toString()); });
+    }
+
+    /// An empty answer would have Qt look on the disk after all.
+    QVariant loadResource(int /*type*/, const QUrl& /*name*/) override {
+        QImage blank(1, 1, QImage::Format_ARGB32);
+        blank.fill(Qt::transparent);
+        return blank;
+    }
+};
+
+} // namespace
+
+RunbookTab::RunbookTab(Session& session, const Lead& lead)
+    : session_(session), page_(named("Runbook's text", new PageView)), links_(new ChainView(lead)),
+      lookup_(session, [this](const Advice& advice) { presentAdvice(advice); }) {
+    side_ = named("Also to read", scrolling(column({links_, spring}, 0, {14, 14, 14, 14})));
+    side_->setFixedWidth(260);
+    setLayout(row({{column({named("Runbook's age", age_), {page_, 1}}, 8, {14, 12, 14, 10}), 1}, side_}, 0));
+}
+
+void RunbookTab::presentAdvice(const Advice& advice) {
+    constexpr std::size_t longest = 200'000;
+    const std::vector<EvidenceLink> links = linksOf(advice, session_.status()->times);
+    links_->present(std::span(links).subspan(advice.runbookPage ? 1 : 0));
+    side_->setVisible(links.size() > (advice.runbookPage ? 1 : 0));
+    if (advice.runbook.empty())
+        age_->present("This lane names no runbook. Edit it to give it one.");
+    else
+        age_->present(advice.runbookPage || advice.isRunbookMissing
+                          ? advice.runbook + " · " + links.front().detail
+                          : "Its runbook is a link, whose age is not known.");
+    age_->setTone(advice.runbook.empty() ? Tone::Muted : links.front().tone);
+    const std::string markdown = advice.runbookPage ? shortened(advice.runbookPage->content, longest) : "";
+    if (std::exchange(markdown_, markdown) != markdown)
+        page_->document()->setMarkdown(qt(markdown),
+                                       {QTextDocument::MarkdownDialectGitHub, QTextDocument::MarkdownNoHTML});
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "app/lanes/run_views.h"
+#include "ui/models/row_model.h"
+#include "ui/pages/live_page.h"
+#include "ui/widgets/labels.h"
+
+class QLineEdit;
+class QPushButton;
+
+namespace stillgreen::ui {
+
+class KeyedTable;
+class OutputView;
+
+/// A lane's runs and those that it missed, and the output of one: to search, copy, or compare with the last
+/// good run's.
+class RunsTab : public QWidget {
+public:
+    explicit RunsTab(const PageContext& context);
+
+    /// `lane` is of the session's timeline, and `verdict` of its status. Either may be null.
+    void present(LanePointer lane, const LaneVerdict* verdict);
+    /// Selects that run, now or once it has been read. With none, the newest.
+    void reveal(const Subject& run);
+    Subject subject() const;
+    void focusSearch();
+
+private:
+    const Run* current() const;
+    Piece resultFor(const Run& run) const;
+    void presentRun();
+    void presentLinks(const Run* run, const Run* good);
+    void presentMatches();
+
+    PageContext context_;
+    LanePointer lane_;
+    Times times_;
+    std::vector<const Run*> runs_; ///< For each row. Null for a run that was missed.
+    Subject hung_;
+    Subject revealed_;
+    bool isRevealing_ = false;
+    RowModel* model_ = new RowModel({"Run"});
+    KeyedTable* table_;
+    Label* title_ = new OneLine(Type::Emphasis);
+    Label* facts_ = new Label(Type::Small, Tone::Muted);
+    Label* link_ = new OneLine(Type::Small);
+    Label* goodRun_ = new OneLine(Type::Small);
+    QLineEdit* search_;
+    Label* matches_ = new OneLine(Type::Small, Tone::Muted);
+    QPushButton* diff_;
+    OutputView* output_;
+};
+
+} // namespace stillgreen::ui
