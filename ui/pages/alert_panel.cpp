@@ -26,12 +26,13 @@ EvidenceLink linkFor(const Cause& cause, const Times& times) {
     return {captionOf(cause.premise().kind),
             fmt::format("{} {}", finding.title.empty() ? cause.premise().id : finding.title,
                         findingReasonInWords(finding.reason)),
-            detail, toneOf(finding.answer())};
+            detail, toneOf(finding.answer()), subjectOf(cause.premise())};
 }
 
 } // namespace
 
-AlertPanel::AlertPanel() {
+AlertPanel::AlertPanel(const Lead& lead)
+    : paths_(new GraphView(Qt::Vertical, lead)), causes_(new ChainView(lead)) {
     setLayout(column({named("Decision", scrolling(column({column({row({glyph_, {label_, 1}}, 10), content_}),
                                                           column({recommendation_, advice_}, 2),
                                                           named("Paths", paths_), causes_, spring},
@@ -50,9 +51,11 @@ void AlertPanel::presentHead(const Decision& decision, Freshness state) {
 void AlertPanel::present(const Alert& alert, const Times& times) {
     const std::span<const Cause> causes = alert.status.causes;
     presentHead(alert.decision, alert.status.state);
-    recommendation_->present(fmt::format("Recommendation: {}", nameOf(alert.recommendation())));
+    recommendation_->present(
+        fmt::format("Recommended for this decision: {}", nameOf(alert.recommendation())));
     advice_->present(adviceInWords(alert));
-    paths_->present(causes);
+    paths_->present(graphOfCauses(causes));
+    paths_->show();
     std::vector<EvidenceLink> links;
     for (const Cause& cause : causes.first(std::min(causes.size(), maxListed)))
         links.push_back(linkFor(cause, times));
@@ -68,11 +71,12 @@ void AlertPanel::presentCurrent(const Decision& decision) {
     advice_->present(decision.label.empty()
                          ? "Select a decision to see what it rests on."
                          : "That does not say that they are true, or the reasoning sound.");
-    paths_->present({});
+    paths_->hide();
     std::vector<EvidenceLink> links;
     for (const Premise& premise :
          std::span(decision.premises).first(std::min(decision.premises.size(), maxListed)))
-        links.push_back({captionOf(premise.kind), premise.id});
+        links.push_back(
+            {.kind = captionOf(premise.kind), .title = premise.id, .subject = subjectOf(premise)});
     causes_->present(links);
 }
 

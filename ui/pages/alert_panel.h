@@ -3,15 +3,15 @@
 #include "app/present/times.h"
 #include "core/decisions/alerts.h"
 #include "ui/widgets/chain_view.h"
+#include "ui/widgets/graph_view.h"
 #include "ui/widgets/labels.h"
-#include "ui/widgets/premise_paths.h"
 
 namespace stillgreen::ui {
 
 /// One decision: how it stands, the way from what broke, and what to do.
 class AlertPanel : public QWidget {
 public:
-    AlertPanel();
+    explicit AlertPanel(const Lead& lead);
 
     void present(const Alert& alert, const Times& times);
     void presentCurrent(const Decision& decision);
@@ -25,8 +25,8 @@ private:
     Label* content_ = new Label;
     Label* recommendation_ = new Label(Type::Emphasis);
     Label* advice_ = new Label(Type::Body, Tone::Muted);
-    PremisePaths* paths_ = new PremisePaths;
-    ChainView* causes_ = new ChainView;
+    GraphView* paths_;
+    ChainView* causes_;
 };
 
 } // namespace stillgreen::ui

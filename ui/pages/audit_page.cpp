@@ -1,5 +1,6 @@
 #include "ui/pages/audit_page.h"
 
+#include "app/decisions/support_graph.h"
 #include "app/decisions/words.h"
 #include "core/base/text.h"
 #include "ui/widgets/keyed_table.h"
@@ -26,43 +27,38 @@ RowModel::Row rowOf(const GuardedAction& action, const Times& times) {
               !action.allowed ? Glyph::Absent
               : wasCurrent    ? Glyph::Check
                               : Glyph::Warning},
-             {ruling, "policy " + action.policy + end},
+             {ruling, "if not current: " + action.policy + end},
              {std::string(freshnessInWords(state)), listed(action.references)}}};
 }
 
 } // namespace
 
-AuditPage::AuditPage(Session& session)
-    : session_(session), table_(named("Rulings", new KeyedTable(model_))),
-      details_(named("Ruling", frame("card", column({action_, causes_}, 4, {16, 12, 16, 12})))) {
+AuditPage::AuditPage(const PageContext& context)
+    : LivePage(context), table_(named("Rulings", new KeyedTable(model_))),
+      premises_(new ChainView(context.lead)),
+      details_(named("Ruling", frame("card", row({{column({action_, causes_, spring}, 4), 3},
+                                                  {column({premises_, spring}), 1}},
+                                                 16, {16, 12, 16, 12})))) {
     head_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     setLayout(column(
-        {new OneLine(Type::Title, Tone::Plain, "Audit"),
-         frame("card", row({glyph_, {column({named("Chain", chain_), head_}, 2), 1}}, 12, {16, 12, 16, 12})),
+        {frame("card", row({glyph_, {column({named("Chain", chain_), head_}, 2), 1}}, 12, {16, 12, 16, 12})),
          {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1},
          details_},
-        10, {20, 12, 20, 14}));
-    setFocusProxy(table_);
+        10, pageMargins));
+    setFirstFocus(table_);
     details_->hide();
     table_->setEmptyText("To guard a command:\nstillgreen guard lane:backup -- ./prune.sh");
     table_->onCurrent = [this] { presentSelection(); };
-    connect(&session, &Session::opened, this, [this] { table_->startAfresh(); });
-    connect(&session, &Session::changed, this, &AuditPage::refresh);
-}
-
-void AuditPage::showEvent(QShowEvent* /*event*/) {
-    refresh();
+    connect(&context.session, &Session::opened, this, [this] { table_->startAfresh(); });
 }
 
 void AuditPage::refresh() {
-    if (!isVisible() || !session_.timeline())
-        return;
-    if (session_.lost()) {
+    if (session().lost()) {
         reading_.cancel();
-        return present(fail(*session_.lost()));
+        return present(fail(*session().lost()));
     }
-    reading_.start(
-        [workspace = session_.timeline()->workspace] {
+    reading_.refresh(
+        [workspace = session().timeline()->workspace] {
             return auditOf(workspace).map([](const AuditTrail& trail) {
                 return Read{trail.chain, guardedActionsIn(trail)};
             });
@@ -87,7 +83,7 @@ void AuditPage::present(Result<Read> read) {
     actions_ = read ? std::move(read->actions) : std::vector<GuardedAction>();
     std::vector<RowModel::Row> rows;
     for (const GuardedAction& action : actions_)
-        rows.push_back(rowOf(action, session_.status()->times));
+        rows.push_back(rowOf(action, session().status()->times));
     model_->setRows(std::move(rows));
 }
 
@@ -106,6 +102,12 @@ void AuditPage::presentSelection() {
         lines.push_back(fmt::format("And {} more.", action.causes.size() - maxCauses));
     }
     causes_->presentLines(lines);
+    std::vector<EvidenceLink> links;
+    for (const std::string& reference : action.references)
+        if (const Subject subject = subjectOf(Premise::fromStored(reference));
+            subject && links.size() < maxCauses / 2)
+            links.push_back({.kind = "Rests on", .title = reference, .subject = subject});
+    premises_->present(links);
 }
 
 } // namespace stillgreen::ui

@@ -2,7 +2,8 @@
 
 #include "app/decisions/audit_trail.h"
 #include "ui/models/row_model.h"
-#include "ui/session.h"
+#include "ui/pages/live_page.h"
+#include "ui/widgets/chain_view.h"
 #include "ui/widgets/labels.h"
 
 namespace stillgreen::ui {
@@ -10,14 +11,12 @@ namespace stillgreen::ui {
 class KeyedTable;
 
 /// What the guard allowed and blocked, newest first, and whether the chain verifies.
-class AuditPage : public QWidget {
+class AuditPage : public LivePage {
 public:
-    explicit AuditPage(Session& session);
-
-    bool busy() const { return reading_.busy(); }
+    explicit AuditPage(const PageContext& context);
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    void refresh() override;
 
 private:
     struct Read {
@@ -25,11 +24,9 @@ private:
         std::vector<GuardedAction> actions;
     };
 
-    void refresh();
     void present(Result<Read> read);
     void presentSelection();
 
-    Session& session_;
     LatestJob reading_;
     std::vector<GuardedAction> actions_;
     GlyphView* glyph_ = new GlyphView(22);
@@ -39,6 +36,7 @@ private:
     KeyedTable* table_;
     Label* action_ = new Label(Type::Emphasis);
     Label* causes_ = new Label;
+    ChainView* premises_;
     QWidget* details_;
 };
 

@@ -15,17 +15,20 @@ QWidget* ComparePage::Side::card(const char* caption, QLayout* controls) const {
                                 8, {16, 12, 16, 12}));
 }
 
-void ComparePage::Side::present(const Status& status, bool evidenceLost) const {
-    const Answers answers = answersFor(status, evidenceLost);
+void ComparePage::Side::present(const Status& status) const {
+    const Answers answers = answersFor(status);
     source->present(shortNameOf(status.source));
     instant->present(status.times);
-    glyph->setGlyph(glyphOf(answers.standing));
+    glyph->setGlyph(glyphOf(answers));
     governed->present(answers.governed);
-    naive->present("Naive: " + std::string(nameOf(status.assessment.naive)) + " · " + answers.naiveSource);
+    naive->present(!status.isKnown() ? answers.governedDetail
+                                     : "Naive: " + std::string(nameOf(status.assessment.naive)) + " · " +
+                                           answers.naiveSource +
+                                           (answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag));
 }
 
-ComparePage::ComparePage(Session& session)
-    : session_(session), sameSource_(button("This source",
+ComparePage::ComparePage(const PageContext& context)
+    : LivePage(context), sameSource_(button("This source",
                                             [this] {
                                                 other_.reset();
                                                 earlier_.reset();
@@ -40,66 +43,70 @@ ComparePage::ComparePage(Session& session)
         earlier_ = instant;
         refresh();
     };
-    named("After", after_.instant)->onEntered = [this](Instant instant) { session_.showInstant(instant); };
+    named("After", after_.instant)->onEntered = [this](Instant instant) { session().showInstant(instant); };
     setLayout(
-        column({new OneLine(Type::Title, Tone::Plain, "Compare"),
-                row({{before_.card("BEFORE", row({before_.instant, otherFile, sameSource_, spring})), 1},
+        column({row({{before_.card("BEFORE", row({before_.instant, otherFile, sameSource_, spring})), 1},
                      {after_.card("AFTER", row({after_.instant, spring})), 1}},
                     14),
                 column({named("Summary", summary_), records_}, 2),
                 {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}},
-               10, {20, 12, 20, 14}));
-    setFocusProxy(table_);
+               10, pageMargins));
+    setFirstFocus(table_);
     table_->setEmptyText("There are no lanes to compare.");
 
-    connect(&session, &Session::opened, this, [this] {
+    connect(&context.session, &Session::opened, this, [this] {
         earlier_.reset();
         if (!std::exchange(keepOther_, false))
             other_.reset();
     });
-    connect(&session, &Session::compareRequested, this, [this](const std::string& path) {
+    connect(&context.session, &Session::compareRequested, this, [this](const std::string& path) {
         keepOther_ = true;
         compareWith(path);
     });
-    connect(&session, &Session::changed, this, &ComparePage::refresh);
+    connect(&context.session, &Session::ticked, this, [this] {
+        if (other_ && isVisible() && otherOrigin_.revision() != otherRevision_)
+            refresh();
+    });
+    connect(table_, &QAbstractItemView::activated, this,
+            [this] { this->context().lead(Subject::lane(table_->currentKey())); });
 }
 
 void ComparePage::compareWith(const std::string& path) {
-    opening_.start([path, options = session_.readOptions()] { return Origin::ofPaths({path}).open(options); },
-                   [this](Result<Workspace> workspace) {
-                       if (!workspace) {
-                           Q_EMIT session_.failed("That could not be opened for comparison.",
-                                                  workspace.error());
-                           return;
-                       }
-                       other_ = std::move(*workspace);
-                       earlier_.reset();
-                       refresh();
-                   });
-}
-
-void ComparePage::showEvent(QShowEvent* /*event*/) {
-    refresh();
+    otherOrigin_ = Origin::ofPaths({path});
+    other_ = std::make_shared<Follower>(otherOrigin_, session().readOptions());
+    earlier_.reset();
+    refreshIfShown();
 }
 
 void ComparePage::refresh() {
-    if (!isVisible() || !session_.timeline())
-        return;
-    const Workspace& current = session_.timeline()->workspace;
-    const Instant asOf = session_.status()->assessment.asOf;
+    const Workspace& current = session().timeline()->workspace;
+    const Instant asOf = session().status()->assessment.asOf;
     if (!earlier_ && !other_)
-        earlier_ = std::max(asOf - std::chrono::days(1), std::min(asOf, session_.timeline()->history.from));
-    sameSource_->setVisible(other_.has_value());
-    comparing_.start(
-        [before = other_.value_or(current), earlier = earlier_, current, asOf, now = clockNow(),
-         zone = session_.zone()] {
-            return compare(before, {earlier, now, {}, zone}, current, {asOf, now, {}, zone});
+        earlier_ = std::max(asOf - std::chrono::days(1), std::min(asOf, session().timeline()->history.from));
+    sameSource_->setVisible(other_ != nullptr);
+    otherRevision_ = otherOrigin_.revision();
+    if (session().lost()) {
+        comparing_.cancel();
+        return present(fail(*session().lost()));
+    }
+    comparing_.refresh(
+        [other = other_, earlier = earlier_, current, asOf, now = session().now(),
+         zone = session().zone()]() -> Result<Comparison> {
+            const Workspace before = other ? TRY(other->workspace()) : current;
+            Comparison comparison =
+                TRY(compare(before, {earlier, now, {}, zone}, current, {asOf, now, {}, zone}));
+            comparison.before.knownFrom = before.knownFrom();
+            comparison.after.knownFrom = current.knownFrom();
+            return comparison;
         },
         [this](Result<Comparison> comparison) { present(std::move(comparison)); });
 }
 
 void ComparePage::present(Result<Comparison> comparison) {
-    summary_->present(comparison ? comparison->summary() : describe(comparison.error()));
+    summary_->present(!comparison ? "Nothing can be compared: " + describe(comparison.error())
+                      : comparison->before.isKnown() && comparison->after.isKnown()
+                          ? comparison->summary()
+                          : "One side is not known, so no change can be told.");
     summary_->setTone(comparison ? Tone::Plain : Tone::Bad);
     records_->presentLines(comparison ? comparison->recordChanges() : std::vector<std::string>());
     for (const auto& [side, status] :
@@ -108,7 +115,7 @@ void ComparePage::present(Result<Comparison> comparison) {
         side->governed->present("");
         side->naive->present("");
         if (comparison)
-            side->present((*comparison).*status, session_.lost() && (side == &after_ || !other_));
+            side->present((*comparison).*status);
     }
     model_->setComparison(comparison ? std::move(*comparison) : Comparison());
 }

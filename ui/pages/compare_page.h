@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/models/comparison_model.h"
-#include "ui/session.h"
+#include "ui/pages/live_page.h"
 #include "ui/widgets/instant_field.h"
 #include "ui/widgets/labels.h"
 
@@ -12,16 +12,15 @@ namespace stillgreen::ui {
 class KeyedTable;
 
 /// What is on show, lane by lane against another instant of it or against another file.
-class ComparePage : public QWidget {
+class ComparePage : public LivePage {
 public:
-    explicit ComparePage(Session& session);
+    explicit ComparePage(const PageContext& context);
 
     /// Makes that file the earlier side, at its own instant.
     void compareWith(const std::string& path);
-    bool busy() const { return opening_.busy() || comparing_.busy(); }
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    void refresh() override;
 
 private:
     struct Side {
@@ -32,17 +31,16 @@ private:
         Label* naive = new OneLine(Type::Small, Tone::Muted);
 
         QWidget* card(const char* caption, QLayout* controls) const;
-        void present(const Status& status, bool evidenceLost) const;
+        void present(const Status& status) const;
     };
 
-    void refresh();
     void present(Result<Comparison> comparison);
 
-    Session& session_;
-    std::optional<Workspace> other_;
+    std::shared_ptr<Follower> other_;
+    Origin otherOrigin_;
+    std::string otherRevision_;
     bool keepOther_ = false; ///< It was opened together with what is about to be on show.
     std::optional<Instant> earlier_;
-    LatestJob opening_;
     LatestJob comparing_;
 
     Side before_;

@@ -11,7 +11,6 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
-#include <QMessageBox>
 #include <QPushButton>
 #include <fmt/format.h>
 
@@ -20,8 +19,6 @@ namespace {
 
 /// How long a Re-check is shown. After that its sources cannot be verified again.
 constexpr Duration probesLast = std::chrono::minutes(5);
-/// Records and observations lapse by time alone.
-constexpr Duration refreshInterval = std::chrono::seconds(5);
 
 std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
     std::vector<RowModel::Row> rows;
@@ -49,12 +46,22 @@ std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
 
 } // namespace
 
-DecisionsPage::DecisionsPage(Session& session)
-    : session_(session), recheck_(button("Re-check", [this] { recheck(); })),
+DecisionsPage::DecisionsPage(const PageContext& context)
+    : LivePage(context), recheck_(button("Re-check", [this] { recheck(); })),
       approvalsTable_(named("Approvals", new KeyedTable(approvals_))),
-      table_(named("Decisions", new KeyedTable(model_))) {
-    QPushButton* approve = button("Approve…", [this] { offerApproval(); });
-    approvalsCard_ = frame("card", row({{approvalsTable_, 1}, approve}, 12, {1, 6, 14, 6}));
+      table_(named("Decisions", new KeyedTable(model_))), panel_(new AlertPanel(context.lead)) {
+
+    approvalsCard_ =
+        frame("card", column({approvalsTable_, row({{named("Why it waits", request_), 1},
+                                                    button("Deny…", [this] { answerRequest(false); }),
+                                                    button("Approve…", [this] { answerRequest(true); })},
+                                                   8, {15, 0, 12, 2})},
+                             6, {1, 4, 1, 6}));
+    approvalsTable_->onCurrent = [this] {
+        const Approval* approval = selectedRequest();
+        request_->present(approval != nullptr ? "Held because " + listed(approval->causes, "and", 1) + '.'
+                                              : "");
+    };
     approvalsCard_->hide();
     recheck_->setProperty("role", "primary");
     recheck_->setToolTip("Probe the sources that these decisions rest on");
@@ -62,95 +69,75 @@ DecisionsPage::DecisionsPage(Session& session)
         "card",
         row({glyph_, {column({named("Staleness", headline_), named("Sources", sources_)}, 2), 1}, recheck_},
             12, {16, 12, 16, 12}));
-    setLayout(row({{column({new OneLine(Type::Title, Tone::Plain, "Decisions"),
-                            summary,
-                            approvalsCard_,
-                            {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}},
-                           10, {20, 12, 20, 14}),
+    setLayout(row({{column({summary, approvalsCard_, {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}},
+                           10, pageMargins),
                     5},
                    rule(),
                    {panel_, 4}},
                   0));
-    setFocusProxy(table_);
+    setFirstFocus(table_);
     table_->setEmptyText("To record a decision:\nstillgreen decide LABEL 'what and why' --on lane:ID");
     table_->onCurrent = [this] { presentSelection(); };
 
-    connect(&session, &Session::opened, this, [this] {
+    connect(&context.session, &Session::opened, this, [this] {
         probing_.cancel();
         judging_.cancel();
         probed_.clear();
         present(fail(ProblemCode::NotFound, ""));
         table_->startAfresh();
     });
-    connect(&session, &Session::changed, this, &DecisionsPage::refresh);
-    connect(&session, &Session::ticked, this, [this] {
-        if (isLive() && !judging_.busy() && clockNow() - judgedAt_ >= refreshInterval)
-            refresh();
-    });
 }
 
-void DecisionsPage::showDecision(const std::string& label) {
-    if (!table_->select(qt(label)))
-        wanted_ = label;
+void DecisionsPage::reveal(const Subject& subject) {
+    if (!table_->select(qt(subject.id)))
+        wanted_ = subject.id;
 }
 
-void DecisionsPage::showEvent(QShowEvent* /*event*/) {
-    refresh();
+Subject DecisionsPage::subject() const {
+    return Subject::decision(table_->currentKey());
 }
 
 bool DecisionsPage::isLive() const {
-    return session_.moment() == Session::Moment::Now && !session_.timeline()->workspace.ownInstant();
+    return !session().checkOptionsAt(*session().status()).asOf;
 }
 
 void DecisionsPage::refresh() {
-    if (!isVisible() || !session_.timeline())
-        return;
-    if (session_.lost()) {
+    if (session().lost()) {
         judging_.cancel();
-        return present(fail(*session_.lost()));
+        return present(fail(*session().lost()));
     }
-    if (clockNow() - probedAt_ > probesLast)
+    if (session().now() - probedAt_ > probesLast)
         probed_.clear();
-    CheckOptions options{.now = clockNow(),
-                         .zone = session_.zone(),
-                         .offline = true,
-                         .keepsLastChange = true,
-                         .readsDocuments = true,
-                         .alreadyProbedAt = probedAt_};
-    if (isLive())
+    CheckOptions options = session().checkOptionsAt(*session().status());
+    if (isLive()) {
         options.alreadyProbed = probed_;
-    else
-        options.asOf = session_.status()->assessment.asOf;
-    judging_.start(
-        [workspace = session_.timeline()->workspace, options]() -> Result<Judged> {
-            Staleness staleness = TRY(stalenessOf(workspace, options));
-            Approvals approvals = TRY(pendingApprovals(workspace));
-            return Judged{std::move(staleness), std::move(approvals)};
-        },
-        [this](Result<Judged> judged) { present(std::move(judged)); });
+        options.alreadyProbedAt = probedAt_;
+    }
+    judging_.refresh(
+        [workspace = session().timeline()->workspace, options] { return stalenessOf(workspace, options); },
+        [this](Result<Staleness> judged) { present(std::move(judged)); });
 }
 
 void DecisionsPage::recheck() {
     probing_.start(
-        [workspace = session_.timeline()->workspace,
-         options = CheckOptions{.now = clockNow(), .zone = session_.zone()}] {
+        [workspace = session().timeline()->workspace,
+         options = CheckOptions{.now = session().now(), .zone = session().zone()}] {
             return check(workspace, {}, options);
         },
         [this](const Result<CheckResult>& checked) {
             probed_ = checked ? checked->probed() : std::map<Premise, Finding>();
-            probedAt_ = clockNow();
+            probedAt_ = session().now();
             if (!checked)
-                Q_EMIT session_.failed("The sources could not be checked.", checked.error());
-            refresh();
+                Q_EMIT session().failed("The sources could not be checked.", checked.error());
+            refreshIfShown();
         });
     presentSources();
 }
 
-void DecisionsPage::present(Result<Judged> judged) {
-    judgedAt_ = clockNow();
+void DecisionsPage::present(Result<Staleness> judged) {
     judged_ = judged ? std::optional(std::move(*judged)) : std::nullopt;
     if (judged_) {
-        const Staleness& staleness = judged_->staleness;
+        const Staleness& staleness = *judged_;
         glyph_->setGlyph(staleness.decisions == 0 ? Glyph::Clock : glyphOf(staleness.state()));
         headline_->present(stalenessInWords(staleness.decisions, staleness.staleCount(),
                                             staleness.alerts.size() - staleness.staleCount()));
@@ -162,13 +149,13 @@ void DecisionsPage::present(Result<Judged> judged) {
         recheck_->setEnabled(false);
     }
     presentApprovals();
-    model_->setRows(judged_ ? rowsOf(judged_->staleness) : std::vector<RowModel::Row>());
+    model_->setRows(judged_ ? rowsOf(*judged_) : std::vector<RowModel::Row>());
     if (judged_ && wanted_)
         table_->select(qt(*std::exchange(wanted_, std::nullopt)));
 }
 
 void DecisionsPage::presentSources() {
-    const CheckResult& checked = judged_->staleness.checked;
+    const CheckResult& checked = judged_->checked;
     const auto unprobed = std::ranges::count_if(
         checked.findings, [](const auto& each) { return each.second.reason == FindingReason::NotChecked; });
     const std::size_t probed = checked.probed().size();
@@ -189,44 +176,52 @@ void DecisionsPage::presentSources() {
 
 void DecisionsPage::presentApprovals() {
     std::vector<RowModel::Row> rows;
-    if (judged_ && isLive() && session_.timeline()->workspace.ledger() != nullptr)
-        for (const Entry& entry : judged_->approvals.pending)
+    if (session().canChange())
+        for (const Entry& entry : session().approvals().pending)
             if (const auto* approval = entry.as<Approval>())
                 rows.push_back(
                     {approval->id,
                      {{approval->action,
-                       "in " + approval->folder + " · asked at " + session_.status()->times.brief(entry.at),
+                       "in " + approval->folder + " · asked at " + session().status()->times.brief(entry.at),
                        Glyph::Pause}}});
     approvalsCard_->setVisible(!rows.empty());
     approvalsTable_->setFixedHeight(approvalsTable_->horizontalHeader()->sizeHint().height() +
-                                    std::min(static_cast<int>(rows.size()), 3) *
+                                    std::min(static_cast<int>(rows.size()), 2) *
                                         TwoLineDelegate::rowHeight());
     approvals_->setRows(std::move(rows));
 }
 
-/// A row shows only the start of a command, and may move under the pointer. This shows all of one.
-void DecisionsPage::offerApproval() {
-    const Approval& request =
-        *judged_->approvals.pending.at(approvalsTable_->currentIndex().row()).as<Approval>();
-    auto* question =
-        new QMessageBox(QMessageBox::Question, "Approve",
-                        qt(fmt::format("Let this run once, in {}?\n\n{}\n\nIt was blocked because {}.",
-                                       printable(request.folder), printable(request.action),
-                                       printable(listed(request.causes)))),
-                        QMessageBox::Cancel, this);
-    question->setTextFormat(Qt::PlainText);
-    question->setAttribute(Qt::WA_DeleteOnClose);
-    connect(named("Approve", question->addButton("Approve", QMessageBox::AcceptRole)), &QPushButton::clicked,
-            this, [this, id = request.id] { session_.approve(id); });
-    question->setDefaultButton(QMessageBox::Cancel);
-    question->open();
+const Approval* DecisionsPage::selectedRequest() const {
+    if (!session().canChange())
+        return nullptr;
+    const std::vector<Entry>& pending = session().approvals().pending;
+    const auto found = std::ranges::find(pending, approvalsTable_->currentKey(), &Entry::id);
+    return found != pending.end() ? found->as<Approval>() : nullptr;
+}
+
+/// A row shows only the start of a command, and may move under the pointer. The dialog shows all of one.
+void DecisionsPage::answerRequest(bool approves) {
+    if (selectedRequest() == nullptr)
+        return;
+    const Approval& approval = *selectedRequest();
+    const QString verb = approves ? "Approve" : "Deny";
+    auto* dialog = new RequestDialog(*this, session(), *session().ledger(), verb + " a command", verb);
+    dialog->introduce((approves ? "Let this run once, in " : "Keep this from running, in ") +
+                      approval.folder + '?');
+    dialog->showPage(
+        Page().line({approval.action, Tone::Strong}).bullets("It was blocked because", approval.causes));
+    Request request{"approve", {{"ID", {approval.id}}}};
+    if (!approves)
+        request.values["--deny"] = {""};
+    dialog->requests = [request] { return std::vector{request}; };
+    dialog->start();
 }
 
 void DecisionsPage::presentSelection() {
     const QModelIndex current = table_->currentIndex();
     if (!judged_ || !current.isValid())
         return panel_->presentNothing();
-    const Staleness& staleness = judged_->staleness;
+    const Staleness& staleness = *judged_;
     if (current.row() < std::ssize(staleness.alerts))
         panel_->present(staleness.alerts[current.row()], staleness.checked.times);
     else

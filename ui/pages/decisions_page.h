@@ -4,7 +4,7 @@
 #include "app/decisions/staleness.h"
 #include "ui/models/row_model.h"
 #include "ui/pages/alert_panel.h"
-#include "ui/session.h"
+#include "ui/pages/live_page.h"
 
 class QPushButton;
 
@@ -13,40 +13,32 @@ namespace stillgreen::ui {
 class KeyedTable;
 
 /// The decisions by impact, and the approvals that are waiting. Showing it probes nothing.
-class DecisionsPage : public QWidget {
+class DecisionsPage : public LivePage {
 public:
-    explicit DecisionsPage(Session& session);
+    explicit DecisionsPage(const PageContext& context);
 
-    /// Selects it, now or once it is listed.
-    void showDecision(const std::string& label);
-    bool busy() const { return judging_.busy() || probing_.busy(); }
+    void reveal(const Subject& subject) override;
+    Subject subject() const override;
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    void refresh() override;
 
 private:
-    struct Judged {
-        Staleness staleness;
-        Approvals approvals;
-    };
-
     /// Whether the present is on show, the only instant at which a source can be probed.
     bool isLive() const;
-    void refresh();
     void recheck();
-    void present(Result<Judged> judged);
+    void present(Result<Staleness> judged);
     void presentSources();
     void presentApprovals();
-    void offerApproval();
+    const Approval* selectedRequest() const;
+    void answerRequest(bool approves);
     void presentSelection();
 
-    Session& session_;
     LatestJob judging_;
     LatestJob probing_;
-    std::optional<Judged> judged_;
+    std::optional<Staleness> judged_;
     std::map<Premise, Finding> probed_;
     Instant probedAt_ = distantPast;
-    Instant judgedAt_ = distantPast;
     std::optional<std::string> wanted_;
 
     GlyphView* glyph_ = new GlyphView(22);
@@ -54,11 +46,12 @@ private:
     Label* sources_ = new Label(Type::Small, Tone::Muted);
     QPushButton* recheck_;
     QWidget* approvalsCard_;
+    Label* request_ = new Label(Type::Small);
     RowModel* approvals_ = new RowModel({"Waiting for approval"});
     KeyedTable* approvalsTable_;
     RowModel* model_ = new RowModel({"Decision", "State"});
     KeyedTable* table_;
-    AlertPanel* panel_ = new AlertPanel;
+    AlertPanel* panel_;
 };
 
 } // namespace stillgreen::ui

@@ -33,8 +33,8 @@ std::vector<std::string> remarksOn(const SearchResult& result) {
 
 } // namespace
 
-EvidencePage::EvidencePage(Session& session)
-    : session_(session), limit_(pageSize), query_(field("Search pages, records and run receipts")),
+EvidencePage::EvidencePage(const PageContext& context)
+    : LivePage(context), limit_(pageSize), query_(field("Search pages, records and run receipts")),
       tag_(field("Tag")), owner_(field("Owner")), lane_(field("Lane")), quality_(new QButtonGroup(this)),
       byScore_(named("Order by score alone", new QPushButton("Order by score alone"))),
       remarks_(named("Remarks", new Label(Type::Small, Tone::Warning))), model_(new MatchModel),
@@ -43,37 +43,29 @@ EvidencePage::EvidencePage(Session& session)
                                                                          limit_ += pageSize;
                                                                          runSearch();
                                                                      })),
-      panel_(new RecordPanel) {
+      panel_(new RecordPanel(context.lead)) {
     table_->setItemDelegate(new MatchDelegate(model_));
     table_->horizontalHeader()->hide();
     table_->verticalHeader()->setDefaultSectionSize(MatchDelegate::rowHeight());
     table_->onCurrent = [this] { presentRecord(); };
-    setLayout(row({{column({new OneLine(Type::Title, Tone::Plain, "Evidence"),
-                            buildFilters(),
-                            remarks_,
-                            {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1},
-                            more_},
-                           10, {20, 12, 20, 14}),
-                    1},
-                   rule(),
-                   panel_},
-                  0));
+    setLayout(
+        row({{column({buildFilters(), remarks_, {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}, more_},
+                     10, pageMargins),
+              1},
+             rule(),
+             panel_},
+            0));
     more_->hide();
-    setFocusProxy(query_);
+    setFirstFocus(query_);
 
     connect(query_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
-    connect(&session, &Session::opened, this, [this] {
+    connect(&context.session, &Session::opened, this, [this] {
         index_.reset();
+        leftAt_ = {};
         searching_.cancel();
         indexing_.cancel();
         model_->setResult({});
         clearFilters();
-    });
-    connect(&session, &Session::changed, this, &EvidencePage::refresh);
-    connect(&session, &Session::ticked, this, [this] {
-        // A record can lapse at any second, and no lane need change when it does.
-        if (session_.moment() == Session::Moment::Now && !busy())
-            refresh();
     });
 }
 
@@ -102,22 +94,29 @@ QLayout* EvidencePage::buildFilters() {
     byScore_->setToolTip("Ignore freshness, to see what it changed.");
     connect(quality_, &QButtonGroup::idToggled, this, &EvidencePage::startOver);
     connect(byScore_, &QPushButton::toggled, this, &EvidencePage::startOver);
-    return column({query_, row({qualities, spring, byScore_}), row({tag_, owner_, lane_})});
+    return column({query_, row({qualities, spring}), row({tag_, owner_, lane_, byScore_})});
 }
 
 void EvidencePage::setQuery(const QString& text) {
     query_->setText(text);
 }
 
-void EvidencePage::focusQuery() {
+bool EvidencePage::focusSearch() {
     query_->setFocus();
     query_->selectAll();
+    return true;
 }
 
-void EvidencePage::showRecord(const std::string& id) {
+void EvidencePage::reveal(const Subject& subject) {
+    if (table_->select(qt(subject.id)) || (!isVisible() && subject == leftAt_))
+        return;
     clearFilters();
-    linked_ = id;
-    refresh();
+    linked_ = subject.id;
+    refreshIfShown();
+}
+
+Subject EvidencePage::subject() const {
+    return Subject::record(table_->currentIndex().isValid() ? table_->currentKey() : linked_);
 }
 
 void EvidencePage::clearFilters() {
@@ -130,7 +129,21 @@ void EvidencePage::clearFilters() {
 void EvidencePage::showEvent(QShowEvent* /*event*/) {
     // A handbook may have been edited, which the timeline does not show.
     indexed_.reset();
-    refresh();
+    refreshIfShown();
+}
+
+void EvidencePage::hideEvent(QHideEvent* event) {
+    if (event->spontaneous() || !index_)
+        return;
+    leftAt_ = subject();
+    searching_.cancel();
+    model_->setResult({});
+    indexing_.start(
+        [follower = session().follower(), held = std::exchange(index_, std::nullopt)] {
+            follower->indexer().release();
+            return true;
+        },
+        [this](bool /*done*/) { refreshIfShown(); });
 }
 
 void EvidencePage::resizeEvent(QResizeEvent* /*event*/) {
@@ -145,17 +158,15 @@ void EvidencePage::startOver() {
 }
 
 void EvidencePage::refresh() {
-    if (!isVisible() || !session_.timeline())
-        return;
-    if (indexed_.lock() != session_.timeline() && !indexing_.busy()) {
-        indexed_ = session_.timeline();
+    if (indexed_.lock() != session().timeline() && !indexing_.busy()) {
+        indexed_ = session().timeline();
         table_->setEmptyText("Indexing…");
-        indexing_.start([follower = session_.follower()] { return follower->searchIndex(); },
+        indexing_.start([follower = session().follower()] { return follower->searchIndex(); },
                         [this](Result<SearchIndex> index) {
                             if (!index)
                                 return present(fail(index.error()));
                             index_ = std::move(*index);
-                            refresh();
+                            refreshIfShown();
                         });
     }
     runSearch();
@@ -166,7 +177,7 @@ void EvidencePage::runSearch() {
         return;
     const auto textOf = [](const QLineEdit* edit) { return edit->text().trimmed().toStdString(); };
     SearchQuery query{.text = textOf(query_),
-                      .times = session_.status()->times,
+                      .times = session().status()->times,
                       .limit = limit_,
                       .owner = textOf(owner_),
                       .lane = textOf(lane_),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/records/search.h"
-#include "ui/session.h"
+#include "ui/pages/live_page.h"
 
 #include <QWidget>
 
@@ -16,18 +16,21 @@ class Label;
 class MatchModel;
 class RecordPanel;
 
-/// Search as you type. The index is built in the background, and only once the page is looked at.
-class EvidencePage : public QWidget {
+/// Search as you type. The index is built in the background, and held only while the page is looked at, since
+/// a ledger's grows with it.
+class EvidencePage : public LivePage {
 public:
-    explicit EvidencePage(Session& session);
+    explicit EvidencePage(const PageContext& context);
 
     void setQuery(const QString& text);
-    void focusQuery();
-    void showRecord(const std::string& id);
-    bool busy() const { return indexing_.busy() || searching_.busy(); }
+    bool focusSearch() override;
+    void reveal(const Subject& subject) override;
+    Subject subject() const override;
 
 protected:
+    void refresh() override;
     void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
@@ -35,16 +38,15 @@ private:
     QLineEdit* field(const char* name);
     void clearFilters();
     void startOver();
-    void refresh();
     void runSearch();
     void present(Result<SearchResult> result);
     void presentRecord();
 
-    Session& session_;
     std::weak_ptr<const Timeline> indexed_;
     std::optional<SearchIndex> index_;
     LatestJob indexing_;
     LatestJob searching_;
+    Subject leftAt_;
     std::size_t limit_ = 0;
     bool fresh_ = true;  ///< The query has changed, so the best match is to be selected.
     std::string linked_; ///< A record that a link led to, until the user picks another.

@@ -8,7 +8,7 @@ namespace stillgreen::ui {
 /// One record: its validity, its issues, its claims with their sources, and where it came from.
 class RecordPanel : public QWidget {
 public:
-    RecordPanel();
+    explicit RecordPanel(const Lead& lead);
 
     /// `record` may be null.
     /// `line` is that of the section of a page that matched, or 0.
@@ -22,7 +22,7 @@ private:
     Label* facts_ = new Label(Type::Small, Tone::Muted);
     TextBox* content_ = new TextBox;
     Label* traceHeading_ = new OneLine(Type::Caption, Tone::Muted);
-    ChainView* trace_ = new ChainView;
+    ChainView* trace_;
 };
 
 } // namespace stillgreen::ui
