@@ -1,11 +1,12 @@
 #include "app/present/page.h"
-#include "app/service/service.h"
 #include "core/base/folders.h"
 #include "core/base/version.h"
 #include "ui/main_window.h"
 #include "ui/pages/evidence_page.h"
+#include "ui/pages/welcome_page.h"
 #include "ui/pictures.h"
 #include "ui/shell/preferences.h"
+#include "ui/shell/status_line.h"
 #include "ui/start.h"
 #include "ui/text.h"
 #include "ui/theme/style.h"
@@ -13,14 +14,10 @@
 #include <QApplication>
 #include <QTemporaryDir>
 
-#include <csignal>
-
 namespace {
 
 using namespace stillgreen;
 using namespace stillgreen::ui;
-
-constexpr int exitProblem = 2;
 
 int complain(const Problem& problem) {
     std::fprintf(stderr, "stillgreen-console: %s\n%s\n", printable(describe(problem)).c_str(),
@@ -34,31 +31,9 @@ Result<int> takeScreenshot(MainWindow& window, Session& session, const QString& 
     const QObject listener;
     QObject::connect(&session, &Session::failed, &listener,
                      [&](const std::string&, const Problem& problem) { refusal = problem; });
-    window.settle();
+    MainWindow::settle();
     TRY(savePicture(window.grab().toImage(), path.toStdString()));
     return refusal ? Result<int>(fail(*refusal)) : 0;
-}
-
-/// A configuration that is broken is said so, and is read again once it has been mended.
-std::unique_ptr<service::Service> startService(const Ledger& ledger, Session& session) {
-    const auto tell = [&session](const std::string& text) {
-        QMetaObject::invokeMethod(
-            &session,
-            [&session, text] {
-                if (constexpr std::string_view warning = "warning: "; text.starts_with(warning))
-                    Q_EMIT session.failed("Polling or sending needs attention.",
-                                          {.message = text.substr(warning.size())});
-                else
-                    Q_EMIT session.done("In the background: " + text);
-            },
-            Qt::QueuedConnection);
-    };
-    std::signal(SIGPIPE, SIG_IGN);
-    const auto configuration = service::Configuration::load();
-    if (!configuration)
-        tell("warning: nothing is polled or sent: " + describe(configuration.error()));
-    return std::make_unique<service::Service>(
-        ledger, configuration.value_or(std::make_shared<service::Configuration>()), tell);
 }
 
 Result<int> run(bool displayed) {
@@ -74,17 +49,24 @@ Result<int> run(bool displayed) {
     prepareStyle();
     applyTheme(start.theme.value_or(preferences.theme().value_or(desktopTheme())));
 
-    Session session(start.reading);
+    Session session(start.reading, start.ledger);
     MainWindow window(session, preferences);
     if (start.reading.zone)
         session.setZone(*start.reading.zone);
-    window.resize(start.size.value_or(window.size()));
+    if (start.size)
+        window.resize(*start.size);
+    else if (!screenshot)
+        window.fitScreen();
     window.show();
     const auto applyStart = [&] {
         if (start.now)
             session.showNow();
         window.evidence().setQuery(start.query);
         window.showPage(start.page.value_or(start.query.isEmpty() ? window.page() : PageId::Evidence));
+        if (!start.lane.empty())
+            window.lead(Subject::lane(start.lane));
+        if (start.tab)
+            window.lane().showTab(*start.tab);
     };
     QObject::connect(&session, &Session::opened, &window, applyStart, Qt::SingleShotConnection);
     if (start.origin)
@@ -92,14 +74,9 @@ Result<int> run(bool displayed) {
     if (screenshot)
         return takeScreenshot(window, session, start.screenshot);
 
-    // Once the first evidence is on show, since showing it clears the window's banner.
-    std::unique_ptr<service::Service> sending;
-    QObject::connect(&session, &Session::opened, &window, [&] {
-        const Ledger own(start.ledger);
-        if (const Ledger* shown = session.timeline()->workspace.ledger();
-            !sending && shown != nullptr && shown->identity() == own.identity())
-            sending = startService(own, session);
-    });
+    window.statusLine().serveOwnLedger();
+    if (!start.origin)
+        window.welcome().discover();
     return QApplication::exec();
 }
 

@@ -1,27 +1,27 @@
 #include "ui/main_window.h"
 
 #include "app/lanes/answers.h"
-#include "app/present/page.h"
-#include "app/present/readings.h"
-#include "core/base/text.h"
 #include "ui/pages/audit_page.h"
 #include "ui/pages/compare_page.h"
 #include "ui/pages/decisions_page.h"
 #include "ui/pages/evidence_page.h"
+#include "ui/pages/incidents_page.h"
+#include "ui/pages/lane_page.h"
 #include "ui/pages/overview_page.h"
 #include "ui/pages/welcome_page.h"
 #include "ui/shell/menus.h"
 #include "ui/shell/preferences.h"
+#include "ui/shell/replay.h"
+#include "ui/shell/status_line.h"
 #include "ui/shell/tray.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/layouts.h"
-#include "ui/widgets/text_box.h"
 
 #include <QCoreApplication>
 #include <QDropEvent>
 #include <QMimeData>
+#include <QScreen>
 #include <QStackedWidget>
-#include <QStatusBar>
 
 namespace stillgreen::ui {
 namespace {
@@ -37,39 +37,28 @@ QStringList localFilesOf(const QDropEvent& event) {
 } // namespace
 
 MainWindow::MainWindow(Session& session, Preferences& preferences)
-    : session_(session), preferences_(preferences),
-      sidebar_(new Sidebar(session, [this](PageId page) { showPage(page); })),
+    : session_(session), preferences_(preferences), veil_(new ReplayVeil(session, *this)), inbox_(session),
+      actions_(new LaneActions(*this, session, inbox_)),
+      sidebar_(new Sidebar(session, inbox_, [this](PageId page) { showPage(page); })),
       banner_(named("Problem", new Banner)), lostBanner_(named("Lost evidence", new Banner)),
-      pages_(new QStackedWidget), overview_(new OverviewPage(session, {[this](const std::string& id) {
-                                                                           showPage(PageId::Evidence);
-                                                                           evidence_->showRecord(id);
-                                                                       },
-                                                                       [this](const std::string& label) {
-                                                                           showPage(PageId::Decisions);
-                                                                           decisions_->showDecision(label);
-                                                                       }})),
-      evidence_(new EvidencePage(session)), compare_(new ComparePage(session)),
-      decisions_(new DecisionsPage(session)), audit_(new AuditPage(session)),
-      contents_(new OneLine(Type::Small, Tone::Muted)), readings_(named("Read as", new OneLine(Type::Small))),
-      zone_(new OneLine(Type::Small, Tone::Muted)), tray_(new Tray(session, *this)) {
-    const auto* menus = new Menus(*this, session, preferences);
-    bar_ = new TopBar(session, menus->barActions);
-    for (QWidget* page :
-         std::array<QWidget*, 6>{overview_, evidence_, compare_, decisions_, audit_,
-                                 new WelcomePage(session, menus->barActions.open, menus->openLedger)})
+      pages_(new QStackedWidget), statusLine_(new StatusLine(session, actions_->undo)),
+      tray_(new Tray(session, inbox_, *this)) {
+    menus_ = new Menus(*this, session, preferences, *actions_);
+    bar_ = new TopBar(session, menus_->barActions);
+    const PageContext context{session, inbox_, *actions_, [this](const Subject& subject) { lead(subject); }};
+    for (LivePage* page : std::array<LivePage*, allNames<PageId>.size()>{
+             new OverviewPage(context), new IncidentsPage(context), new LanePage(context),
+             new EvidencePage(context), new DecisionsPage(context), new AuditPage(context),
+             new ComparePage(context), new WelcomePage(context, menus_->welcomeActions)})
         pages_->addWidget(page);
     setCentralWidget(frame(
-        "page",
-        column({bar_, {row({sidebar_, rule(), {column({banner_, lostBanner_, {pages_, 1}}, 0), 1}}, 0), 1}},
-               0)));
-    statusBar()->setSizeGripEnabled(false);
-    statusBar()->setContentsMargins(10, 0, 10, 0);
-    statusBar()->addWidget(contents_);
-    statusBar()->addWidget(readings_);
-    readings_->hide();
-    statusBar()->addPermanentWidget(zone_);
-    connectSession();
+        "page", column({bar_,
+                        new ReplayBar(session, menus_->endReplay),
+                        {row({sidebar_, rule(), {column({banner_, lostBanner_, {pages_, 1}}, 0), 1}}, 0), 1}},
+                       0)));
+    setStatusBar(statusLine_);
 
+    connectSession();
     setWindowTitle("Stillgreen");
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
@@ -77,14 +66,16 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
     if (!restoreGeometry(preferences.geometry()))
         resize(usual);
     tray_->setWanted(preferences.trayIcon());
-    showPage(PageId::Welcome);
+    arriveAt({});
+}
+
+void MainWindow::fitScreen() {
+    constexpr QSize titleBar(0, 32);
+    resize(size().boundedTo(screen()->availableSize() - titleBar));
 }
 
 void MainWindow::connectSession() {
-    constexpr int messageMilliseconds = 8000;
     connect(&session_, &Session::failed, this, &MainWindow::presentProblem);
-    connect(&session_, &Session::done, this,
-            [this](const std::string& what) { statusBar()->showMessage(shown(what), messageMilliseconds); });
     connect(&session_, &Session::compareRequested, this, [this] { pageOnceOpen_ = PageId::Compare; });
     connect(&session_, &Session::opened, this, [this] {
         banner_->hide();
@@ -93,10 +84,12 @@ void MainWindow::connectSession() {
             session_.timeline()->fleet->lanes.empty() &&
             (!session_.records().records.empty() || !session_.timeline()->workspace.hasLanes());
         const bool onlyDecisions = session_.timeline()->fleet->lanes.empty() && !session_.decisions().empty();
-        showPage(std::exchange(pageOnceOpen_, std::nullopt)
-                     .value_or(onlyRecords     ? PageId::Evidence
-                               : onlyDecisions ? PageId::Decisions
-                                               : PageId::Overview));
+        behind_.clear();
+        ahead_.clear();
+        arriveAt({std::exchange(pageOnceOpen_, std::nullopt)
+                      .value_or(onlyRecords     ? PageId::Evidence
+                                : onlyDecisions ? PageId::Decisions
+                                                : PageId::Overview)});
     });
     connect(&session_, &Session::changed, this, &MainWindow::present);
 }
@@ -114,39 +107,11 @@ void MainWindow::presentProblem(const std::string& what, const Problem& problem)
     }
 }
 
-void MainWindow::presentReadings() {
-    std::vector<std::string> titles;
-    std::string account;
-    std::size_t remarks = 0;
-    for (const Reading& reading : *session_.timeline()->workspace.readings()) {
-        if (!isWorthTelling(reading))
-            continue;
-        if (std::ranges::count(titles, reading.title) == 0)
-            titles.emplace_back(reading.title);
-        account += printable(readingInWords(reading)) + '\n';
-        for (const auto& lines : {remarksOn(reading), reading.linesToPaste})
-            for (const std::string& line : lines)
-                account += "  " + printable(line) + '\n';
-        remarks += remarksOn(reading).size();
-    }
-    readings_->present(titles.empty() ? ""
-                                      : "Read as " + listed(titles) +
-                                            (remarks > 0 ? " · " + counted(remarks, "note") : ""));
-    readings_->setLink([this, account] { showText(*this, "How the files were read", account); });
-}
-
 void MainWindow::present() {
-    const Status& status = *session_.status();
-    const bool hasLanes = session_.timeline()->workspace.hasLanes();
-    const Standing standing = session_.lost() ? Standing::Unverified : status.assessment.standing;
-    // The title is seen from the task bar, where a replay's answer would pass for the present one.
-    const bool isPresent = hasLanes && session_.moment() == Session::Moment::Now;
-    setWindowTitle((isPresent ? qt(standingInWords(standing)) + " · " : "") +
-                   shown(shortNameOf(status.source)) + " · Stillgreen");
-    contents_->present(counted(status.assessment.lanes.size(), "lane") + " · " +
-                       counted(session_.records().records.size(), "record"));
-    zone_->present("Times in " + status.times.zone.name());
-    presentReadings();
+    // The title is seen from the task bar, so it gives the present answer or none.
+    const bool isPresent = session_.timeline()->workspace.hasLanes() && session_.followsClock();
+    setWindowTitle((isPresent ? qt(standingInWords(session_.presentAnswers().standing)) + " · " : "") +
+                   shown(shortNameOf(session_.name())) + " · Stillgreen");
     if (session_.lost())
         lostBanner_->present("This can no longer be read. What is on show is how it last stood.",
                              *session_.lost());
@@ -162,22 +127,86 @@ void MainWindow::open(const QStringList& paths) {
         session_.open(Origin::ofPaths(std::move(names)));
 }
 
-void MainWindow::showPage(PageId page) {
-    pages_->setCurrentIndex(static_cast<int>(session_.timeline() ? page : PageId::Welcome));
-    pages_->currentWidget()->setFocus();
-    sidebar_->setVisible(session_.timeline() != nullptr);
-    sidebar_->setCurrent(page);
+LivePage& MainWindow::pageAt(PageId page) const {
+    return *static_cast<LivePage*>(pages_->widget(static_cast<int>(page)));
+}
+
+OverviewPage& MainWindow::overview() const {
+    return static_cast<OverviewPage&>(pageAt(PageId::Overview));
+}
+
+LanePage& MainWindow::lane() const {
+    return static_cast<LanePage&>(pageAt(PageId::Lane));
+}
+
+EvidencePage& MainWindow::evidence() const {
+    return static_cast<EvidencePage&>(pageAt(PageId::Evidence));
+}
+
+WelcomePage& MainWindow::welcome() const {
+    return static_cast<WelcomePage&>(pageAt(PageId::Welcome));
 }
 
 PageId MainWindow::page() const {
     return static_cast<PageId>(pages_->currentIndex());
 }
 
+MainWindow::Place MainWindow::here() const {
+    return {page(), pageAt(page()).subject()};
+}
+
+void MainWindow::showPage(PageId page) {
+    // The lane page takes up the lane that was being looked at.
+    const Subject last = here().subject;
+    const bool isOfLane = last.kind == Subject::Kind::Lane || last.kind == Subject::Kind::Incident;
+    visit({page, page == PageId::Lane && isOfLane ? Subject::lane(last.id) : Subject()});
+}
+
+void MainWindow::lead(const Subject& subject) {
+    constexpr std::array pages{PageId::Overview, PageId::Lane,      PageId::Lane,
+                               PageId::Evidence, PageId::Incidents, PageId::Decisions};
+    if (subject)
+        visit({pages.at(static_cast<std::size_t>(subject.kind)), subject});
+}
+
+void MainWindow::visit(const Place& place) {
+    constexpr std::size_t mostRemembered = 100;
+    if (place.page != page() || (place.subject && place != here())) {
+        if (behind_.size() == mostRemembered)
+            behind_.erase(behind_.begin());
+        behind_.push_back(here());
+        ahead_.clear();
+    }
+    arriveAt(place);
+}
+
+void MainWindow::goBack(bool backwards) {
+    std::vector<Place>& from = backwards ? behind_ : ahead_;
+    const Place place = from.back();
+    from.pop_back();
+    (backwards ? ahead_ : behind_).push_back(here());
+    arriveAt(place);
+}
+
+void MainWindow::arriveAt(const Place& place) {
+    const PageId shownPage = session_.timeline() ? place.page : PageId::Welcome;
+    if (shownPage != page())
+        actions_->setLanes({});
+    if (place.subject)
+        pageAt(shownPage).reveal(place.subject);
+    pages_->setCurrentIndex(static_cast<int>(shownPage));
+    pages_->currentWidget()->setFocus();
+    sidebar_->setVisible(session_.timeline() != nullptr);
+    sidebar_->setCurrent(shownPage);
+    menus_->barActions.back->setEnabled(!behind_.empty());
+    menus_->barActions.forward->setEnabled(!ahead_.empty());
+}
+
 void MainWindow::focusSearch() {
-    if (page() == PageId::Overview)
-        return overview_->focusFilter();
+    if (pageAt(page()).focusSearch())
+        return;
     showPage(PageId::Evidence);
-    evidence_->focusQuery();
+    evidence().focusSearch();
 }
 
 void MainWindow::focusInstant() {
@@ -185,11 +214,10 @@ void MainWindow::focusInstant() {
 }
 
 void MainWindow::settle() {
-    while (session_.busy() || evidence_->busy() || compare_->busy() || decisions_->busy() || audit_->busy())
-        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    // A change of text asks for a new layout, and that may ask for another.
-    for (int round = 0; round < 3; ++round)
-        QCoreApplication::processEvents();
+    // A change of text asks for a new layout, and that may ask for another, or for more work.
+    for (int calmRounds = 0; calmRounds < 3; calmRounds = LatestJob::anyBusy() ? 0 : calmRounds + 1)
+        QCoreApplication::processEvents(LatestJob::anyBusy() ? QEventLoop::WaitForMoreEvents
+                                                             : QEventLoop::AllEvents);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

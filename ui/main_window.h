@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/pages/live_page.h"
 #include "ui/shell/sidebar.h"
 
 #include <QMainWindow>
@@ -8,37 +9,48 @@ class QStackedWidget;
 
 namespace stillgreen::ui {
 
-class AuditPage;
 class Banner;
-class ComparePage;
-class DecisionsPage;
 class EvidencePage;
-class Label;
+class LanePage;
+class Menus;
 class OverviewPage;
 class Preferences;
+class ReplayVeil;
+class StatusLine;
 class TopBar;
 class Tray;
+class WelcomePage;
 
 /// Puts the pages and the shell around them together. The session and preferences must outlive it.
 class MainWindow : public QMainWindow {
 public:
-    static constexpr QSize smallest{1024, 640};
+    /// It fits a 1080p screen at scale factor 2, with a panel and a title bar.
+    static constexpr QSize smallest{900, 480};
     static constexpr QSize usual{1440, 880};
 
     MainWindow(Session& session, Preferences& preferences);
 
+    /// Shrinks it, if the screen is smaller than it is.
+    void fitScreen();
     void open(const QStringList& paths);
     void showPage(PageId page);
     PageId page() const;
+    /// Follows a link.
+    void lead(const Subject& subject);
+    /// Returns to where the last link or page was left from, or undoes that.
+    void goBack(bool backwards);
     void focusSearch();
     void focusInstant();
 
-    OverviewPage& overview() { return *overview_; }
-    EvidencePage& evidence() { return *evidence_; }
+    OverviewPage& overview() const;
+    LanePage& lane() const;
+    EvidencePage& evidence() const;
+    WelcomePage& welcome() const;
+    StatusLine& statusLine() { return *statusLine_; }
     Tray& tray() { return *tray_; }
 
     /// Runs the event loop until no background work is left. For screenshots, tests and the benchmark.
-    void settle();
+    static void settle();
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -46,28 +58,37 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
+    struct Place {
+        PageId page = PageId::Welcome;
+        Subject subject;
+
+        bool operator==(const Place&) const = default;
+    };
+
+    LivePage& pageAt(PageId page) const;
+    Place here() const;
+    void visit(const Place& place);
+    void arriveAt(const Place& place);
     void connectSession();
     void present();
     void presentProblem(const std::string& what, const Problem& problem);
-    void presentReadings();
 
     Session& session_;
     Preferences& preferences_;
+    ReplayVeil* veil_;
+    Inbox inbox_;
+    LaneActions* actions_;
+    Menus* menus_ = nullptr;
     TopBar* bar_ = nullptr;
     Sidebar* sidebar_;
     Banner* banner_;
     Banner* lostBanner_;
     QStackedWidget* pages_;
-    OverviewPage* overview_;
-    EvidencePage* evidence_;
-    ComparePage* compare_;
-    DecisionsPage* decisions_;
-    AuditPage* audit_;
-    Label* contents_;
-    Label* readings_;
-    Label* zone_;
+    StatusLine* statusLine_;
     Tray* tray_;
     std::optional<PageId> pageOnceOpen_;
+    std::vector<Place> behind_;
+    std::vector<Place> ahead_;
 };
 
 } // namespace stillgreen::ui

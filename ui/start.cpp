@@ -12,7 +12,7 @@ namespace stillgreen::ui {
 namespace {
 
 template <Named Enum>
-Result<Enum> choice(const std::string& text, const char* option) {
+Result<Enum> chosenAs(const std::string& text, const char* option) {
     return parseChoice<Enum>(text).map_error([&](const Problem& problem) { return atPath(problem, option); });
 }
 
@@ -21,7 +21,7 @@ Result<QSize> parseSize(const QString& text) {
     const QSize size(text.section('x', 0, 0).toInt(), text.section('x', 1).toInt());
     if (size.expandedTo(MainWindow::smallest).boundedTo(largest) != size)
         return fail(
-            {.message = "expected a size from 1024x640 to 8192x8192, found " + inQuotes(text.toStdString()),
+            {.message = "expected a size from 900x480 to 8192x8192, found " + inQuotes(text.toStdString()),
              .where = {.path = "--size"}});
     return size;
 }
@@ -72,10 +72,12 @@ Result<Start> parseStart(const QStringList& arguments) {
          {"as-of", "The instant to show, or now.", "TIME"},
          {"tz", "The zone of times that lack one, and in which times are shown.", "ZONE"},
          {"encoding", "Of the files that are read. By default it is detected.", "NAME"},
-         {"page", "overview, evidence, compare, decisions, audit or welcome.", "PAGE"},
+         {"page", "overview, incidents, lane, evidence, decisions, audit, compare or welcome.", "PAGE"},
+         {"show-lane", "Open the page of this lane.", "ID"},
+         {"tab", "Of that page: runs, plots, graph, hosts or runbook.", "TAB"},
          {"query", "What the Evidence page searches for.", "TEXT"},
          {"theme", "light or dark.", "THEME"},
-         {"size", "The window's size, from 1024x640.", "WxH"},
+         {"size", "The window's size, from 900x480.", "WxH"},
          {"screenshot", "Draw the window into this file, with no display, and exit.", "OUT.png"}});
     for (const ReadingFlag& flag : readingFlags)
         parser.addOption({qt(flag.name.substr(2)), qt(flag.help), qt(flag.value)});
@@ -89,14 +91,17 @@ Result<Start> parseStart(const QStringList& arguments) {
     Start start{
         .origin = originOf(parser), .query = parser.value("query"), .screenshot = parser.value("screenshot")};
     start.ledger = text("db");
+    start.lane = text("show-lane");
     start.reading = TRY(readingOf(parser));
     start.now = text("as-of") == "now";
     if (parser.isSet("as-of") && !start.now)
         start.asOf = TRY(parseInstant(text("as-of"), start.reading.assumedZone()));
     if (parser.isSet("page"))
-        start.page = TRY(choice<PageId>(text("page"), "--page"));
+        start.page = TRY(chosenAs<PageId>(text("page"), "--page"));
+    if (parser.isSet("tab"))
+        start.tab = TRY(chosenAs<LaneTab>(text("tab"), "--tab"));
     if (parser.isSet("theme"))
-        start.theme = TRY(choice<Theme>(text("theme"), "--theme"));
+        start.theme = TRY(chosenAs<Theme>(text("theme"), "--theme"));
     if (parser.isSet("size"))
         start.size = TRY(parseSize(parser.value("size")));
     return start;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workspace/origin.h"
+#include "ui/pages/lane_page.h"
 #include "ui/shell/sidebar.h"
 #include "ui/theme/tokens.h"
 
@@ -19,6 +20,8 @@ struct Start {
     std::optional<PageId> page;
     std::optional<Theme> theme;
     std::optional<QSize> size;
+    std::string lane;
+    std::optional<LaneTab> tab;
     QString query;
     QString screenshot;
 };

@@ -1,6 +1,8 @@
 #include "ui/shell/menus.h"
 
 #include "core/base/version.h"
+#include "ui/dialogs/palette.h"
+#include "ui/dialogs/set_up.h"
 #include "ui/main_window.h"
 #include "ui/pages/overview_page.h"
 #include "ui/pictures.h"
@@ -8,6 +10,7 @@
 #include "ui/shell/tray.h"
 #include "ui/theme/style.h"
 #include "ui/timeline/timeline_table.h"
+#include "ui/widgets/layouts.h"
 
 #include <QClipboard>
 #include <QFileDialog>
@@ -17,9 +20,11 @@
 
 namespace stillgreen::ui {
 
-Menus::Menus(MainWindow& window, Session& session, Preferences& preferences)
+Menus::Menus(MainWindow& window, Session& session, Preferences& preferences, LaneActions& lanes)
     : QObject(&window), window_(window), session_(session), preferences_(preferences) {
     buildFile();
+    buildLanes(lanes);
+    buildSetUp();
     buildView();
     buildGo();
     buildHelp();
@@ -34,21 +39,22 @@ QAction* Menus::add(QMenu* menu, const QString& text, const QList<QKeySequence>&
     connect(&session_, &Session::opened, action, [=, this] {
         action->setEnabled(needs != Needs::Lanes || session_.timeline()->workspace.hasLanes());
     });
+    commands_ << action;
     return action;
 }
 
 void Menus::buildFile() {
     QMenu* menu = window_.menuBar()->addMenu("&File");
-    barActions.open = add(menu, "&Open…", {QKeySequence::Open}, Needs::Nothing,
-                          [this] { window_.open(QFileDialog::getOpenFileNames(&window_, "Open")); });
+    barActions.open = welcomeActions.openFiles =
+        add(menu, "&Open…", {QKeySequence::Open}, Needs::Nothing,
+            [this] { window_.open(QFileDialog::getOpenFileNames(&window_, "Open")); });
     add(menu, "Open &folder…", {{"Ctrl+Shift+O"}}, Needs::Nothing, [this] {
         if (const QString folder = QFileDialog::getExistingDirectory(&window_, "Open a folder of Markdown");
             !folder.isEmpty())
             window_.open({folder});
     });
-    openLedger = add(menu, "Open my &ledger", {{"Ctrl+L"}}, Needs::Nothing, [this] {
-        session_.open({Origin::Kind::Ledger, {Ledger().location()}});
-    });
+    welcomeActions.openLedger =
+        add(menu, "Open my &ledger", {{"Ctrl+L"}}, Needs::Nothing, [this] { session_.openOwnLedger(); });
     QMenu* recent = menu->addMenu("Open &recent");
     recent->setObjectName("Recent");
     connect(recent, &QMenu::aboutToShow, this, [=, this] { listRecent(recent); });
@@ -69,6 +75,34 @@ void Menus::buildFile() {
     add(menu, "&Quit", {{"Ctrl+Q"}, {"Ctrl+W"}}, Needs::Nothing, [this] { window_.close(); });
 }
 
+void Menus::buildLanes(LaneActions& lanes) {
+    QMenu* menu = window_.menuBar()->addMenu("&Lanes");
+    menu->addAction(lanes.undo);
+    menu->addSeparator();
+    menu->addActions(lanes.all());
+    commands_ << lanes.all() << lanes.undo;
+}
+
+void Menus::buildSetUp() {
+    QMenu* menu = window_.menuBar()->addMenu("&Set up");
+    const auto offer = [&](const QString& text, void (*dialog)(QWidget&, Session&)) {
+        return add(menu, text, {}, Needs::Nothing, [=, this] { dialog(window_, session_); });
+    };
+    add(menu, "&Find this machine's jobs", {}, Needs::Nothing, [this] {
+        window_.showPage(PageId::Welcome);
+        window_.welcome().discover();
+    });
+    welcomeActions.addLane = offer("Add a &lane…", addLane);
+    welcomeActions.importFiles = add(menu, "&Import…", {{"Ctrl+I"}}, Needs::Nothing, [this] {
+        importFiles(window_, session_, QFileDialog::getOpenFileNames(&window_, "Import"));
+    });
+    menu->addSeparator();
+    welcomeActions.addSource = offer("Add a &source…", addSource);
+    offer("&Poll the sources…", pollSources);
+    welcomeActions.addChannel = offer("Add a &channel…", addChannel);
+    offer("&Test a channel…", testChannel);
+}
+
 void Menus::buildView() {
     QMenu* menu = window_.menuBar()->addMenu("&View");
     add(menu, "Zoom &in", {{"Ctrl++"}, {"Ctrl+="}}, Needs::Lanes,
@@ -76,6 +110,9 @@ void Menus::buildView() {
     add(menu, "Zoom &out", {{"Ctrl+-"}}, Needs::Lanes, [this] { window_.overview().timeline().zoom(2); });
     add(menu, "&Fit the timeline", {{"Ctrl+0"}}, Needs::Lanes,
         [this] { window_.overview().timeline().fit(); });
+    for (const auto& [name, hours] : usualSpans)
+        add(menu, QString("Show the last ") + name, {}, Needs::Lanes,
+            [this, length = hours] { window_.overview().timeline().showLast(length); });
     menu->addSeparator();
 
     const auto addSwitch = [&](const QString& text, const QList<QKeySequence>& keys, bool on,
@@ -102,17 +139,39 @@ void Menus::buildView() {
 
 void Menus::buildGo() {
     QMenu* menu = window_.menuBar()->addMenu("&Go");
+    barActions.palette = add(menu, "To a command, lane or decision…", {{"Ctrl+K"}}, Needs::Nothing, [this] {
+        openPalette(window_, commands_, session_, [this](const Subject& subject) { window_.lead(subject); });
+    });
+    commands_.pop_back();
+    barActions.back = menu->addAction("&Back", {"Alt+Left"}, this, [this] { window_.goBack(true); });
+    barActions.forward = menu->addAction("For&ward", {"Alt+Right"}, this, [this] { window_.goBack(false); });
+    menu->addSeparator();
     for (int page = 0; page < std::ssize(pageTitles); ++page)
-        add(menu, QString("&") + pageTitles.at(page), {{"Ctrl+" + QString::number(page + 1)}},
-            Needs::Evidence, [=, this] { window_.showPage(static_cast<PageId>(page)); });
+        add(menu, pageTitles.at(page), {{"Ctrl+" + QString::number(page + 1)}}, Needs::Evidence,
+            [=, this] { window_.showPage(static_cast<PageId>(page)); });
     add(menu, "&Find", {QKeySequence::Find}, Needs::Evidence, [this] { window_.focusSearch(); });
     menu->addSeparator();
-    add(menu, "&Previous event", {{"Alt+Left"}}, Needs::Lanes, [this] { session_.stepToEvent(false); });
-    add(menu, "Ne&xt event", {{"Alt+Right"}}, Needs::Lanes, [this] { session_.stepToEvent(true); });
-    add(menu, "To a &time…", {{"Ctrl+T"}}, Needs::Evidence, [this] { window_.focusInstant(); });
-    barActions.now = add(menu, "&Now", {{"Ctrl+N"}}, Needs::Evidence, [this] { session_.showNow(); });
+    buildTime(menu);
+}
+
+void Menus::buildTime(QMenu* menu) {
+    const auto returning = [this](void (Session::*go)()) {
+        return [this, go] {
+            (session_.*go)();
+            window_.overview().timeline().bringCursorIntoView();
+        };
+    };
+    add(menu, "Replay the &previous event", {{"Ctrl+Left"}}, Needs::Lanes,
+        [this] { session_.stepToEvent(false); });
+    add(menu, "Replay the ne&xt event", {{"Ctrl+Right"}}, Needs::Lanes,
+        [this] { session_.stepToEvent(true); });
+    add(menu, "Replay a &time…", {{"Ctrl+T"}}, Needs::Evidence, [this] { window_.focusInstant(); });
+    endReplay = add(menu, "&End the replay", {{"Esc"}}, Needs::Evidence, returning(&Session::endReplay));
+    connect(&session_, &Session::changed, endReplay,
+            [this] { endReplay->setEnabled(session_.moment() == Session::Moment::Chosen); });
+    barActions.now = add(menu, "&Now", {{"Ctrl+N"}}, Needs::Evidence, returning(&Session::showNow));
     barActions.resetTime =
-        add(menu, "&Reset time", {{"Ctrl+R"}}, Needs::Evidence, [this] { session_.resetTime(); });
+        add(menu, "&Reset time", {{"Ctrl+R"}}, Needs::Evidence, returning(&Session::resetTime));
 }
 
 void Menus::buildHelp() {
@@ -121,8 +180,10 @@ void Menus::buildHelp() {
         [this] { window_.showPage(PageId::Welcome); });
     add(menu, "&Timeline keys", {}, Needs::Nothing, [this] {
         QMessageBox::about(&window_, "Timeline keys",
-                           "Drag, or Left and Right: replay another instant\nCtrl+wheel, or + and −: zoom\n"
-                           "Shift with a drag, the wheel, Left or Right: pan\nUp and Down: select a lane");
+                           "Click a run, or Left, Right and Enter: open it\nDrag along the times, or "
+                           "Ctrl+Left and Ctrl+Right: replay\nEsc: end the replay\n"
+                           "Ctrl+wheel, or + and −: zoom\nDrag, or Shift with the wheel, Left or Right: "
+                           "pan\nCtrl or Shift with a click: select several lanes");
     });
     add(menu, "&About Stillgreen", {}, Needs::Nothing, [this] {
         QMessageBox::about(&window_, "About Stillgreen",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/pages/welcome_page.h"
 #include "ui/shell/top_bar.h"
 
 class QMenu;
@@ -12,10 +13,11 @@ class Preferences;
 /// Every command of the window, with its menu entry and its shortcut.
 class Menus : public QObject {
 public:
-    Menus(MainWindow& window, Session& session, Preferences& preferences);
+    Menus(MainWindow& window, Session& session, Preferences& preferences, LaneActions& lanes);
 
     TopBar::Actions barActions{};
-    QAction* openLedger = nullptr;
+    WelcomePage::Actions welcomeActions{};
+    QAction* endReplay = nullptr;
 
 private:
     enum class Needs { Nothing, Evidence, Lanes };
@@ -23,8 +25,11 @@ private:
     QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, Needs needs,
                  std::function<void()> work);
     void buildFile();
+    void buildLanes(LaneActions& lanes);
+    void buildSetUp();
     void buildView();
     void buildGo();
+    void buildTime(QMenu* menu);
     void buildHelp();
     void listRecent(QMenu* menu);
     void copyReport(bool markdown);
@@ -34,6 +39,7 @@ private:
     MainWindow& window_;
     Session& session_;
     Preferences& preferences_;
+    QList<QAction*> commands_; ///< For the palette.
 };
 
 } // namespace stillgreen::ui

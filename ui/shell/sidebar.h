@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/names.h"
+#include "ui/inbox.h"
 #include "ui/session.h"
 
 #include <QButtonGroup>
@@ -8,25 +9,38 @@
 
 namespace stillgreen::ui {
 
+class Pill;
+
 /// The names are those that `--page` takes.
-enum class PageId { Overview, Evidence, Compare, Decisions, Audit, Welcome };
+enum class PageId { Overview, Incidents, Lane, Evidence, Decisions, Audit, Compare, Welcome };
 
 constexpr auto namesOf(PageId /*tag*/) {
-    return nameList("overview", "evidence", "compare", "decisions", "audit", "welcome");
+    return nameList("overview", "incidents", "lane", "evidence", "decisions", "audit", "compare", "welcome");
 }
 
 /// The pages that the sidebar offers, and their titles.
-inline constexpr std::array pageTitles{"Overview", "Evidence", "Compare", "Decisions", "Audit"};
+inline constexpr std::array pageTitles{"Overview",  "Incidents", "Lane",   "Evidence",
+                                       "Decisions", "Audit",     "Compare"};
 
-/// A button for each page. The overview's carries the number of lanes in trouble.
+/// A button for each page. Badges count the lanes in trouble, the open incidents, the stale decisions and the
+/// waiting approvals. They are of the present, also in a replay.
 class Sidebar : public QFrame {
 public:
-    Sidebar(Session& session, const std::function<void(PageId)>& showPage);
+    Sidebar(Session& session, Inbox& inbox, const std::function<void(PageId)>& showPage);
 
     void setCurrent(PageId page);
 
 private:
+    static Pill* addBadge(QAbstractButton* entry, const char* name);
+    void present();
+
+    Session& session_;
+    Inbox& inbox_;
     QButtonGroup buttons_;
+    Pill* trouble_;
+    Pill* incidents_;
+    Pill* stale_;
+    Pill* approvals_;
 };
 
 } // namespace stillgreen::ui

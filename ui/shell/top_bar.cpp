@@ -9,23 +9,25 @@
 namespace stillgreen::ui {
 
 TopBar::TopBar(Session& session, const Actions& actions)
-    : session_(session), progress_(named("Progress", new QProgressBar)), now_(button("Now", actions.now)),
-      reset_(button("Reset time", actions.resetTime)) {
+    : session_(session), progress_(named("Progress", new QProgressBar)),
+      palette_(button("Go to…  Ctrl+K", actions.palette)), copy_(button("Copy report", actions.copyReport)),
+      now_(button("Now", actions.now)), reset_(button("Reset time", actions.resetTime)) {
     setProperty("role", "bar");
     progress_->setTextVisible(false);
     progress_->setFixedSize(90, 6);
     QPushButton* exportButton = button("Export…", actions.exportSnapshot);
-    exportButton->setProperty("role", "primary");
     named("As of", instant_)->onEntered = [this](Instant instant) { session_.showInstant(instant); };
 
     verified_->setLayout(row({new GlyphView(14, Glyph::Check), verification_}, 6));
     opening_->setLayout(row({new OneLine(Type::Small, Tone::Muted, "Opening"), progress_,
                              button("Cancel", [this] { session_.cancelOpening(); })}));
-    timeAndExport_->setLayout(row({named("Moment", moment_), instant_, zone_, now_, reset_,
-                                   button("Copy report", actions.copyReport), exportButton}));
-    setLayout(row(
-        {button("Open…", actions.open), named("Source", name_), verified_, opening_, spring, timeAndExport_},
-        12, {12, 8, 12, 8}));
+    timeAndExport_->setLayout(
+        row({named("Moment", moment_), instant_, zone_, now_, reset_, copy_, exportButton}));
+    setLayout(row({row({named("Back", button("←", actions.back)),
+                        named("Forward", button("→", actions.forward)), button("Open…", actions.open)},
+                       4),
+                   named("Source", name_), verified_, opening_, spring, palette_, timeAndExport_},
+                  12, {12, 5, 12, 5}));
     for (QWidget* part : {verified_, opening_, timeAndExport_})
         part->hide();
 
@@ -63,22 +65,25 @@ void TopBar::present() {
     const Status& status = *session_.status();
     const Workspace& workspace = session_.timeline()->workspace;
     const Moment moment = session_.moment();
+    const bool isSample = session_.origin().kind == Origin::Kind::Sample && session_.ledger() != nullptr;
     const bool lost = session_.lost().has_value();
 
-    name_->present(shortNameOf(status.source));
-    name_->setToolTip(toolTipOf(shown(status.source)));
+    name_->present(shortNameOf(session_.name()));
+    name_->setToolTip(toolTipOf(shown(session_.name())));
     verification_->present(verificationInWords(workspace));
     verified_->setVisible(workspace.snapshot() != nullptr && !lost && width() >= 1300);
     moment_->present(lost                                  ? "NOT FOLLOWING"
-                     : moment == Moment::Now               ? "● NOW"
+                     : moment == Moment::Now               ? (isSample ? "● SAMPLE" : "● NOW")
                      : moment == Moment::Saved             ? "AS SAVED"
                      : status.assessment.asOf > status.now ? "FORECAST"
                                                            : "REPLAY");
     moment_->setTone(lost ? Tone::Bad : moment == Moment::Now ? Tone::Marked : Tone::Warning);
-    instant_->present(status.times);
+    instant_->present(moment == Moment::Now ? Times{session_.now(), status.times.zone} : status.times);
     zone_->present(status.times.zone.name());
-    now_->setVisible(moment != Moment::Now);
-    reset_->setVisible(workspace.ownInstant() && moment != Moment::Saved);
+    now_->setVisible(!session_.followsClock());
+    reset_->setVisible(workspace.ownInstant() && session_.followsClock());
+    copy_->setVisible(width() >= 1200);
+    palette_->setVisible(width() >= 1000);
     timeAndExport_->show();
 }
 

@@ -15,6 +15,9 @@ namespace stillgreen::ui {
 class TopBar : public QFrame {
 public:
     struct Actions {
+        QAction* back;
+        QAction* forward;
+        QAction* palette;
         QAction* open;
         QAction* now;
         QAction* resetTime;
@@ -44,6 +47,8 @@ private:
     Pill* moment_ = new Pill;
     InstantField* instant_ = new InstantField;
     Label* zone_ = new OneLine(Type::Small, Tone::Muted);
+    QPushButton* palette_;
+    QPushButton* copy_;
     QPushButton* now_;
     QPushButton* reset_;
 };

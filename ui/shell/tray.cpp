@@ -1,13 +1,15 @@
 #include "ui/shell/tray.h"
 
 #include "app/lanes/answers.h"
+#include "app/lanes/words.h"
+#include "core/base/text.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
 
 namespace stillgreen::ui {
 
-Tray::Tray(Session& session, QWidget& window)
-    : QSystemTrayIcon(iconOf(Glyph::Unknown), &window), session_(session) {
+Tray::Tray(Session& session, Inbox& inbox, QWidget& window)
+    : QSystemTrayIcon(iconOf(Glyph::Unknown), &window), session_(session), window_(window) {
     const auto raise = [&window] {
         window.showNormal();
         window.activateWindow();
@@ -20,31 +22,43 @@ Tray::Tray(Session& session, QWidget& window)
         if (reason == Trigger)
             raise();
     });
-    connect(&session, &Session::opened, this, [this] { answer_.reset(); });
-    connect(&session, &Session::ticked, this, &Tray::refresh);
+    connect(&session, &Session::changed, this, &Tray::refresh);
+    connect(&inbox, &Inbox::incidentsOpened, this, &Tray::tellOf);
 }
 
 void Tray::setWanted(bool wanted) {
     wanted_ = wanted;
-    answer_.reset();
-    refresh();
     setVisible(wanted && isSystemTrayAvailable());
 }
 
 void Tray::refresh() {
-    if (!wanted_ || !session_.timeline())
-        return;
-    const Instant now = clockNow();
-    const Status status = session_.timeline()->statusAt(now, now, session_.zone());
-    const Answers answers = answersFor(status, session_.lost().has_value());
-    if (answer_ == answers.governed)
-        return;
+    const Answers& answers = session_.presentAnswers();
+    // A file's own instant says nothing of the present.
+    const Glyph glyph = session_.followsClock() ? glyphOf(answers) : Glyph::Unknown;
+    if (std::exchange(glyph_, glyph) != glyph) {
+        setIcon(iconOf(glyph));
+        window_.setWindowIcon(icon());
+    }
+    setToolTip("Stillgreen: " +
+               qt(session_.followsClock() ? answers.governed : "showing a file as it was saved"));
+    if (const bool isLost = session_.lost().has_value(); !std::exchange(wasLost_, isLost) && isLost)
+        tell(answers.governed, answers.governedDetail);
+}
 
-    setIcon(iconOf(glyphOf(answers.standing)));
-    setToolTip("Stillgreen: " + qt(answers.governed));
-    // Notification services read markup, and a lane's label is the user's own.
-    if (std::exchange(answer_, answers.governed))
-        notify(qt(answers.governed), shown(answers.governedDetail).replace('<', u'‹').replace('&', u'＆'));
+void Tray::tellOf(const std::vector<Incident>& incidents) const {
+    std::vector<std::string> lines;
+    for (const Incident& incident : incidents)
+        lines.push_back(incident.lane + ' ' + std::string(lanePredicate(incident.reason)));
+    if (session_.followsClock())
+        tell(incidents.size() == 1 ? "An incident opened"
+                                   : std::to_string(incidents.size()) + " incidents opened",
+             listed(lines, "and", 4));
+}
+
+void Tray::tell(const std::string& title, const std::string& text) const {
+    // Notification services read markup, and a lane's id is the user's own.
+    if (wanted_)
+        notify(qt(title), shown(text).replace('<', u'‹').replace('&', u'＆'));
 }
 
 } // namespace stillgreen::ui

@@ -1,0 +1,120 @@
+#include "ui/shell/status_line.h"
+
+#include "app/present/readings.h"
+#include "app/service/duties.h"
+#include "core/base/text.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/text_box.h"
+
+#include <QPushButton>
+#include <csignal>
+
+namespace stillgreen::ui {
+
+StatusLine::StatusLine(Session& session, QAction* undo) : session_(session) {
+    constexpr std::chrono::seconds messageLasts{10};
+    QPushButton* undoButton = smallButton("Undo", undo);
+    undoButton->setFont(fontFor(Type::Small));
+    undoButton->setStyleSheet("padding: 0 8px");
+    auto* line = new QWidget;
+    line->setLayout(row({contents_, named("Read as", readings_), named("Message", message_), undoButton,
+                         spring, named("Polling", polling_), named("Sending", sending_)},
+                        16, {10, 0, 10, 0}));
+    line->setMinimumHeight(fontMetrics().height() + 2);
+    addPermanentWidget(line, 1);
+    setSizeGripEnabled(false);
+
+    messageTimer_.setSingleShot(true);
+    messageTimer_.callOnTimeout(this, [this] { message_->present(""); });
+    connect(&session, &Session::done, this, [=, this](const std::string& what) {
+        message_->present(what);
+        messageTimer_.start(messageLasts);
+    });
+    connect(&session, &Session::opened, this, [this] {
+        if (serves_ && !service_ && showsOwnLedger())
+            startService();
+        asking_.cancel();
+        presentDuties();
+    });
+    connect(&session, &Session::changed, this, &StatusLine::present);
+    connect(&session, &Session::ticked, this, [this] {
+        if (!asking_.busy() && clockNow() - askedAt_ >= std::chrono::seconds(5))
+            presentDuties();
+    });
+}
+
+bool StatusLine::showsOwnLedger() const {
+    return session_.ledger() != nullptr && session_.ledger()->identity() == session_.ownLedger().identity();
+}
+
+/// A configuration that is broken is said so, and is read again once it has been mended.
+void StatusLine::startService() {
+    const auto tell = [&session = session_](const std::string& text) {
+        QMetaObject::invokeMethod(
+            &session,
+            [&session, text] {
+                if (constexpr std::string_view warning = "warning: "; text.starts_with(warning))
+                    Q_EMIT session.failed("Polling or sending needs attention.",
+                                          {.message = text.substr(warning.size())});
+                else
+                    Q_EMIT session.done("In the background: " + text);
+            },
+            Qt::QueuedConnection);
+    };
+    std::signal(SIGPIPE, SIG_IGN);
+    const auto configuration = service::Configuration::load();
+    if (!configuration)
+        tell("warning: nothing is polled or sent: " + describe(configuration.error()));
+    service_ = std::make_unique<service::Service>(
+        session_.ownLedger(), configuration.value_or(std::make_shared<service::Configuration>()), tell);
+}
+
+void StatusLine::present() {
+    contents_->present(counted(session_.status()->assessment.lanes.size(), "lane") + " · " +
+                       counted(session_.records().records.size(), "record"));
+    presentReadings();
+}
+
+void StatusLine::presentReadings() {
+    std::vector<std::string> titles;
+    std::string account;
+    std::size_t remarks = 0;
+    for (const Reading& reading : *session_.timeline()->workspace.readings()) {
+        if (!isWorthTelling(reading))
+            continue;
+        if (std::ranges::count(titles, reading.title) == 0)
+            titles.emplace_back(reading.title);
+        account += printable(readingInWords(reading)) + '\n';
+        for (const auto& lines : {remarksOn(reading), reading.linesToPaste})
+            for (const std::string& line : lines)
+                account += "  " + printable(line) + '\n';
+        remarks += remarksOn(reading).size();
+    }
+    readings_->present(titles.empty() ? ""
+                                      : "Read as " + listed(titles) +
+                                            (remarks > 0 ? " · " + counted(remarks, "note") : ""));
+    readings_->setLink([this, account] { showText(*window(), "How the files were read", account); });
+}
+
+void StatusLine::presentDuties() {
+    const auto show = [this](const service::Duties& duties) {
+        for (const auto& [label, duty] : {std::pair{polling_, duties.polling}, {sending_, duties.sending}}) {
+            label->present(duty.text);
+            label->setTone(duty.tone);
+        }
+    };
+    askedAt_ = clockNow();
+    if (session_.ledger() == nullptr || session_.origin().kind == Origin::Kind::Sample || session_.lost())
+        return show(
+            {{session_.lost()                                  ? "Polling and sending are unknown"
+              : session_.origin().kind == Origin::Kind::Sample ? "A sample: nothing is really polled or sent"
+                                                               : "Nothing is polled or sent for a file",
+              session_.lost() ? Tone::Warning : Tone::Muted}});
+    asking_.start([ledger = *session_.ledger(), present = session_.present(),
+                   here = service_ && showsOwnLedger()
+                              ? std::optional(service_->activity())
+                              : std::nullopt] { return service::dutiesOf(ledger, *present, here); },
+                  show);
+}
+
+} // namespace stillgreen::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/service/service.h"
+#include "ui/session.h"
+#include "ui/widgets/labels.h"
+
+#include <QStatusBar>
+
+namespace stillgreen::ui {
+
+/// The status bar: what is open, what was last done, and whether polling and sending are running. Each has a
+/// place of its own, so that none is drawn over another.
+class StatusLine : public QStatusBar {
+public:
+    StatusLine(Session& session, QAction* undo);
+
+    /// From when the user's own ledger is first on show, this process polls and sends for it.
+    void serveOwnLedger() { serves_ = true; }
+
+private:
+    bool showsOwnLedger() const;
+    void startService();
+    void present();
+    void presentReadings();
+    void presentDuties();
+
+    Session& session_;
+    Label* contents_ = new OneLine(Type::Small, Tone::Muted);
+    Label* readings_ = new OneLine(Type::Small);
+    Label* message_ = new OneLine(Type::Small);
+    Label* polling_ = new OneLine(Type::Small);
+    Label* sending_ = new OneLine(Type::Small);
+    QTimer messageTimer_;
+    LatestJob asking_;
+    Instant askedAt_ = distantPast;
+    bool serves_ = false;
+    std::unique_ptr<service::Service> service_;
+};
+
+} // namespace stillgreen::ui
