@@ -8,8 +8,10 @@
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QTableView>
 #include <QTest>
 
@@ -19,10 +21,14 @@ namespace stillgreen::ui {
 struct Console : testing::Test {
     Sandbox box;
     Preferences preferences{qt(box.path("console.ini"))};
-    Session session;
+    Session session{{}, box.path("l.db")};
     MainWindow window{session, preferences};
 
     void SetUp() override {
+        qputenv("HOME", box.path().c_str());
+        for (const char* folder : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
+            qunsetenv(folder);
+        box.environment["STILLGREEN_DB"] = box.path("l.db");
         window.show();
         ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
         for (QTableView* table : window.findChildren<QTableView*>())
@@ -32,7 +38,9 @@ struct Console : testing::Test {
 
     template <class Widget = QWidget>
     Widget& find(const char* name) {
-        for (auto* widget : window.findChildren<Widget*>(name))
+        const QWidget* top =
+            QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : &window;
+        for (auto* widget : top->findChildren<Widget*>(name))
             if (widget->isVisible())
                 return *widget;
         throw std::runtime_error(std::string("nothing visible is called ") + name);
@@ -59,22 +67,24 @@ struct Console : testing::Test {
 
     void open(const std::string& path) {
         window.open({qt(path)});
-        window.settle();
+        MainWindow::settle();
     }
 
     void click(const char* name) {
         QTest::mouseClick(&find(name), Qt::LeftButton);
-        window.settle();
+        MainWindow::settle();
+        activate();
     }
 
     void press(const char* keys) {
         QTest::keySequence(QApplication::focusWidget(), QKeySequence(keys));
-        window.settle();
+        MainWindow::settle();
+        activate();
     }
 
     void type(const char* text) {
         QTest::keyClicks(QApplication::focusWidget(), text);
-        window.settle();
+        MainWindow::settle();
     }
 
     /// Types `path` into the file dialog that `keys` open.
@@ -85,16 +95,79 @@ struct Console : testing::Test {
             QTest::keyClick(field, Qt::Key_Return);
         });
         press(keys);
-        window.activateWindow();
-        ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
     }
 
     bool becomes(const std::string& answer) {
-        return QTest::qWaitFor([&] { return label("Governed answer") == answer; }, 30'000);
+        return soon([&] { return label("Governed answer") == answer; });
+    }
+
+    /// Looks again as the event loop turns, for up to half a minute.
+    template <class Condition>
+    static bool soon(Condition condition) {
+        return QTest::qWaitFor(condition, 30'000);
+    }
+
+    void openSample() {
+        session.open({Origin::Kind::Sample, {"fleet"}});
+        MainWindow::settle();
+    }
+
+    /// Gives the keyboard to the dialog that is open, or else to the window.
+    void activate() {
+        QWidget* top =
+            QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : &window;
+        // A window counts as active also while a dialog of its own has the keyboard, so that is not what is
+        // asked.
+        ASSERT_TRUE(soon([top] {
+            top->activateWindow();
+            return QApplication::activeWindow() == top && QApplication::focusWidget() != nullptr;
+        }));
+    }
+
+    void fill(const char* field, const std::string& text) {
+        find<QLineEdit>(field).setText(qt(text));
+        MainWindow::settle();
+    }
+
+    void choose(const char* list, const char* item) {
+        auto& choices = find<QComboBox>(list);
+        choices.setCurrentText(item);
+        Q_EMIT choices.activated(choices.currentIndex());
+        MainWindow::settle();
+    }
+
+    /// Through the palette.
+    void command(const char* words) {
+        press("Ctrl+K");
+        type(words);
+        press("Return");
+    }
+
+    std::string plainText(const char* name) { return find<QPlainTextEdit>(name).toPlainText().toStdString(); }
+
+    /// What a cell says, and beneath it after a bar if it has a second line.
+    std::string cell(const char* table, const std::string& key, int column) {
+        const QAbstractItemModel& model = *find<QTableView>(table).model();
+        const QModelIndex index = model.match(model.index(0, 0), KeyRole, qt(key), 1, Qt::MatchExactly)
+                                      .value(0)
+                                      .siblingAtColumn(column);
+        const QString detail = index.data(DetailRole).toString();
+        return (index.data().toString() + (detail.isEmpty() ? "" : " | " + detail)).toStdString();
+    }
+
+    /// Follows the link below `parent` whose text begins so.
+    void follow(const char* parent, const char* text) {
+        for (QLabel* each : find(parent).findChildren<QLabel*>()) {
+            if (each->isVisible() && each->focusPolicy() != Qt::NoFocus && each->text().startsWith(text)) {
+                QTest::mouseClick(each, Qt::LeftButton);
+                return MainWindow::settle();
+            }
+        }
+        FAIL() << "no link begins with " << text;
     }
 
     void openLedger(const std::string& script) {
-        ASSERT_EQ(box.shell("set -e; export STILLGREEN_DB=l.db; " + script).status, 0);
+        ASSERT_EQ(box.shell("set -e; " + script).status, 0);
         open(box.path("l.db"));
     }
 };

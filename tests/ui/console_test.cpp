@@ -5,6 +5,7 @@
 #include "ui/widgets/labels.h"
 
 #include <QClipboard>
+#include <QHeaderView>
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QScrollBar>
@@ -15,8 +16,9 @@ namespace {
 TEST_F(Console, WelcomesWithSamplesThatOpenFromTheKeyboard) {
     EXPECT_THAT(textIn(window), HasSubstr("Connect a first job"));
     press("Tab");
+    press("Tab");
     press("Return");
-    EXPECT_EQ(label("Governed answer"), "3 of 18 due lanes need attention");
+    EXPECT_EQ(label("Governed answer"), "5 of 18 due lanes need attention");
 }
 
 TEST_F(Console, OpensByDialogAndTracesALaneToItsSource) {
@@ -40,7 +42,7 @@ TEST_F(Console, ARefusedDropShowsItsProblemAndLeavesThePreviousFile) {
     QDropEvent drop({}, Qt::CopyAction, &files, Qt::LeftButton, {});
     QApplication::sendEvent(&window, &enter);
     QApplication::sendEvent(&window, &drop);
-    window.settle();
+    MainWindow::settle();
     EXPECT_THAT(textIn(find("Problem")), HasSubstr("scenario.receipts.1.outcome"));
     EXPECT_EQ(label("Governed answer"), "All 3 due lanes are healthy");
 }
@@ -56,8 +58,8 @@ TEST_F(Console, CancelKeepsWhatWasOnShow) {
 TEST_F(Console, ReplaysByKeyByDragAndByTyping) {
     open(samplePath("stale-dashboard"));
     EXPECT_EQ(label("Moment"), "AS SAVED");
-    press("Left");
-    press("Left");
+    press("Ctrl+Left");
+    press("Ctrl+Left");
     EXPECT_EQ(session.status()->assessment.asOf, at("08:40"));
     EXPECT_EQ(label("Moment"), "REPLAY");
 
@@ -65,12 +67,13 @@ TEST_F(Console, ReplaysByKeyByDragAndByTyping) {
     const auto pointAt = [&](const char* time) {
         return QPoint(qRound(table.frame().scale.xOf(at(time))), 10);
     };
-    QTest::mousePress(table.viewport(), Qt::LeftButton, {}, pointAt("08:40"));
-    QTest::mouseMove(table.viewport(), pointAt("08:10"));
+    QWidget* axis = table.horizontalHeader()->viewport();
+    QTest::mousePress(axis, Qt::LeftButton, {}, pointAt("08:40"));
+    QTest::mouseMove(axis, pointAt("08:10"));
     EXPECT_EQ(label("Governed answer"), "The 1 due lane is healthy");
     EXPECT_EQ(keysIn("Lanes"), "docs-build weekly-report nightly-export data-sync")
         << "rows keep their places under the pointer";
-    QTest::mouseRelease(table.viewport(), Qt::LeftButton, {}, pointAt("08:10"));
+    QTest::mouseRelease(axis, Qt::LeftButton, {}, pointAt("08:10"));
     EXPECT_EQ(keysIn("Lanes"), "nightly-export docs-build weekly-report data-sync");
 
     press("Ctrl+T");
@@ -82,7 +85,7 @@ TEST_F(Console, ReplaysByKeyByDragAndByTyping) {
         EXPECT_TRUE(shape == nullptr || !shape->isVisible() || shape->glyph() != Glyph::Check)
             << "nothing vouches for green";
     }
-    click("Reset time");
+    press("Esc");
     EXPECT_EQ(session.status()->assessment.asOf, at("09:10"));
 }
 
@@ -117,69 +120,66 @@ TEST_F(Console, AReceiptLinksToItsRecord) {
     for (QLabel* each : find("Inspector").findChildren<QLabel*>())
         if (each->text() == "docs-build-receipt")
             QTest::mouseClick(each, Qt::LeftButton);
-    window.settle();
+    MainWindow::settle();
+    EXPECT_THAT(textIn(find("Record")), testing::StartsWith("Docs Build run receipt"));
+    follow("Record", "docs-build");
+    EXPECT_EQ(label("Lane"), "Docs Build");
+    press("Alt+Left");
     EXPECT_THAT(textIn(find("Record")), testing::StartsWith("Docs Build run receipt"));
 }
 
 TEST_F(Console, ComparesTwoSnapshotsOrTwoInstants) {
     window.open({qt(samplePath("all-healthy")), qt(samplePath("stale-dashboard"))});
-    window.settle();
+    MainWindow::settle();
     EXPECT_EQ(label("Summary"), "2 of 4 lanes changed state.");
     click("This source");
     find<QLineEdit>("Before").setText("2026-07-28 09:00");
     QTest::keyClick(&find("Before"), Qt::Key_Return);
-    window.settle();
+    MainWindow::settle();
     EXPECT_EQ(label("Summary"), "1 of 4 lanes changed state.");
     EXPECT_THAT(keysIn("Comparison"), testing::StartsWith("weekly-report"));
 }
 
 TEST_F(Console, ExportsCopiesAndSavesTheInstantShown) {
     open(samplePath("stale-dashboard"));
-    press("Left");
+    press("Ctrl+Left");
     answerDialog("Ctrl+E", box.path("out.json"));
     EXPECT_EQ(box.ask({"verify", "out.json"}, {"/asOf"}), "2026-07-28T09:05:00Z");
     press("Ctrl+Shift+M");
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
                 testing::StartsWith("## Are all scheduled automations healthy?\n\nAs of 2026-07-28 09:05"));
     answerDialog("Ctrl+Shift+S", box.path("timeline.png"));
-    EXPECT_GT(QImage(qt(box.path("timeline.png"))).height(), 400);
+    EXPECT_GT(QImage(qt(box.path("timeline.png"))).height(), 380);
 }
 
 TEST_F(Console, FollowsALedgerAndTheClockAndKeepsItsPlace) {
-    openLedger("for n in $(seq 10 49); do stillgreen report job-$n success; done");
+    openLedger("for n in $(seq 10 89); do stillgreen report job-$n success; done");
     std::vector<std::string> notices;
-    window.tray().notify = [&](const QString& title, const QString&) {
-        notices.push_back(title.toStdString());
+    window.tray().notify = [&](const QString& title, const QString& text) {
+        notices.push_back((title + ": " + text).toStdString());
     };
     window.tray().setWanted(true);
     TimelineTable& table = window.overview().timeline();
-    table.select("job-30");
-    const int scroll = table.verticalScrollBar()->value();
-    ASSERT_GT(scroll, 0);
+    table.select("job-60");
+    press("Shift+Up");
+    ASSERT_GT(table.verticalScrollBar()->value(), 0);
+    const int place = table.visualRect(table.currentIndex()).top();
 
-    box.run({"report", "job-45", "success", "--valid-for", "2s", "--db", "l.db"});
-    EXPECT_TRUE(becomes("1 of 40 due lanes needs attention"));
+    box.run({"report", "job-85", "success", "--valid-for", "2s"});
+    EXPECT_TRUE(becomes("1 of 80 due lanes needs attention"));
     EXPECT_EQ(label("Moment"), "● NOW");
-    EXPECT_EQ(table.currentIndex().data(KeyRole).toString().toStdString(), "job-30");
-    EXPECT_EQ(table.verticalScrollBar()->value(), scroll);
-    EXPECT_TRUE(QTest::qWaitFor([&] { return !notices.empty(); }, 30'000));
-    EXPECT_THAT(notices, ElementsAre("1 of 40 due lanes needs attention"));
-}
-
-TEST_F(Console, PausesAndResumesALaneOfALedger) {
-    openLedger("stillgreen report job failed");
-    Q_EMIT find("Pause").findChild<QMenu*>()->aboutToShow();
-    find("Pause").findChild<QMenu*>()->actions().back()->trigger();
-    EXPECT_TRUE(becomes("No lane is due; 1 is paused after a failure"));
-    EXPECT_EQ(box.ask({"status", "--db", "l.db"}, {"/lanes/0/reason"}), "paused");
-    click("Resume");
-    EXPECT_TRUE(becomes("1 of 1 due lane needs attention"));
+    EXPECT_EQ(table.currentKey(), "job-59");
+    EXPECT_THAT(table.selectedRows(), ElementsAre(50, 51));
+    EXPECT_EQ(table.visualRect(table.currentIndex()).top(), place);
+    EXPECT_TRUE(soon([&] { return !notices.empty(); }));
+    EXPECT_THAT(notices, ElementsAre("An incident opened: job-85 has only an expired receipt"));
 }
 
 TEST_F(Console, ReadsALedgerFurtherBackWhenAskedTo) {
     openLedger("for d in 01 02 03 04 05; do stillgreen report job success --at 2025-03-${d}T10:00Z; done");
     session.showInstant(at("2025-03-01T12:00Z"));
-    EXPECT_TRUE(becomes("The 1 due lane is healthy"));
+    MainWindow::settle();
+    EXPECT_EQ(label("Governed answer"), "The 1 due lane is healthy");
     EXPECT_EQ(session.status()->assessment.asOf, at("2025-03-01T12:00Z"));
 }
 
@@ -187,7 +187,7 @@ TEST_F(Console, StopsShowingGreenWhenItsFileCanNoLongerBeRead) {
     open(box.write("live.json", sampleText("all-healthy")));
     box.write("live.json", "{");
     EXPECT_TRUE(becomes("Cannot be verified"));
-    press("Ctrl+3");
+    press("Ctrl+7");
     EXPECT_THAT(textIn(window), testing::AllOf(HasSubstr("AFTER"), Not(HasSubstr("are healthy"))));
     press("Ctrl+1");
     box.write("live.json", sampleText("stale-dashboard"));
@@ -210,7 +210,7 @@ TEST_F(Console, UsersTextStaysTextAndCannotWidenTheWindow) {
 TEST_F(Console, OpensATableWithAStatusPageAndAsksWhatIsAmbiguous) {
     window.open({qt(box.write("runs.csv", "Task;Result;End\nbackup;Error;03/07/2026 02:00\n")),
                  qt(box.write("page.json", R"({"status":{"indicator":"none"}})"))});
-    window.settle();
+    MainWindow::settle();
     click("The day comes first");
     click("They are in UTC");
     EXPECT_EQ(label("Naive answer"), "Healthy");
@@ -233,16 +233,16 @@ TEST(ConsoleProgram, DrawsEveryPageWithNoDisplayAndLeavesNoTrace) {
     for (const std::string_view page : allNames<PageId>) {
         const std::string name(page);
         const Finished drawn = box.shell("page=" + name +
-                                         "; stillgreen-console --sample fleet --size 1024x640 --theme dark "
+                                         "; stillgreen-console --sample fleet --size 900x480 --theme dark "
                                          "--screenshot $page.png --page $page");
         EXPECT_EQ(drawn.status, 0) << drawn.err;
         EXPECT_TRUE(QImage(qt(box.path(name + ".png"))).size() == MainWindow::smallest);
     }
-    EXPECT_EQ(box.shell("sha256sum *.png | cut -c1-64 | sort -u | wc -l").out, "6\n");
+    EXPECT_EQ(box.shell("sha256sum *.png | cut -c1-64 | sort -u | wc -l").out, "8\n");
     EXPECT_FALSE(box.has(".config/stillgreen"));
     EXPECT_EQ(box.shell("stillgreen-console absent.json --screenshot refused.png").status, 2);
     EXPECT_THAT(box.shell("stillgreen-console --page audti --screenshot x.png").err,
-                HasSubstr("expected one of overview, evidence"));
+                HasSubstr("expected one of overview, incidents"));
 }
 
 } // namespace

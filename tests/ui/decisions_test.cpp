@@ -12,14 +12,14 @@ TEST_F(Console, ALanesInspectorLeadsToTheDecisionsOnItAndThePathIsDrawn) {
                "report backup failed");
     EXPECT_THAT(textIn(find("Decisions on this lane")), HasSubstr("prune\nBackups are good"));
     QTest::mouseClick(find("Decisions on this lane").findChildren<QLabel*>().at(1), Qt::LeftButton);
-    window.settle();
+    MainWindow::settle();
     EXPECT_EQ(label("Staleness"), "2 of 3 decisions are stale");
     EXPECT_EQ(keysIn("Decisions"), "prune shrink fine");
     press("Down");
     EXPECT_THAT(textIn(find("Decision")),
-                testing::AllOf(HasSubstr("Recommendation: archive"), HasSubstr("healthy → failed")));
+                testing::AllOf(HasSubstr("for this decision: archive"), HasSubstr("healthy → failed")));
     EXPECT_EQ(find("Paths").accessibleDescription().toStdString(),
-              "decision:shrink → decision:prune → lane:backup. ");
+              "shrink rests on prune, which is broken. prune rests on backup, which is broken.");
 
     box.shell("rm l.db");
     EXPECT_TRUE(QTest::qWaitFor([&] { return label("Staleness") == "Cannot be verified"; }, 30'000));
@@ -29,36 +29,58 @@ TEST_F(Console, ALanesInspectorLeadsToTheDecisionsOnItAndThePathIsDrawn) {
 TEST_F(Console, ProbesOnlyOnRecheckAndGrantsAnApproval) {
     harness::WebServer web;
     web.put("/quote", {"90"});
-    qputenv("XDG_CONFIG_HOME", box.path(".config").c_str());
     box.must({"decide", "order", "x", "--on", web.url("/quote"), "--db", "l.db"});
     web.put("/quote", {"118"});
     const std::string guard = "stillgreen guard order --db l.db --policy require-approval -- true";
-    openLedger(guard + " || true");
+    openLedger("true");
     web.takeRequests();
-    press("Ctrl+4");
+    press("Ctrl+5");
     EXPECT_EQ(label("Staleness"), "1 of 1 decision cannot be verified");
-    EXPECT_THAT(textIn(find("Decision")), HasSubstr("it was last checked at"));
+    EXPECT_THAT(textIn(find("Decision")), HasSubstr("it was last read at"));
     EXPECT_THAT(web.takeRequests(), IsEmpty());
     click("Re-check");
     EXPECT_EQ(label("Staleness"), "1 of 1 decision is stale");
     EXPECT_THAT(web.takeRequests(), ElementsAre("GET /quote"));
 
+    EXPECT_EQ(box.shell(guard).status, 75);
+    EXPECT_TRUE(soon([&] { return !session.approvals().pending.empty(); }));
+    MainWindow::settle();
+    EXPECT_EQ(label("Waiting approvals"), "1");
     click("Approve…");
-    EXPECT_THAT(textIn(*QApplication::activeModalWidget()), HasSubstr("\n\ntrue\n\nIt was blocked because"));
+    EXPECT_THAT(plainText("Reply"), HasSubstr("true\n\nIt was blocked because"));
     click("Approve");
-    window.activateWindow();
-    ASSERT_TRUE(QTest::qWaitForWindowActive(&window));
     EXPECT_EQ(box.shell(guard).status, 0);
-    press("Ctrl+5");
+    press("Ctrl+6");
     EXPECT_THAT(label("Chain"), HasSubstr("The chain verifies"));
     const QAbstractItemModel& rulings = *find<QTableView>("Rulings").model();
     EXPECT_EQ(
         (rulings.index(0, 1).data().toString() + ' ' + rulings.index(1, 1).data().toString()).toStdString(),
         "approved blocked");
     box.shell("sqlite3 l.db \"DELETE FROM events WHERE body ->> 'number' = 2\"");
-    press("Ctrl+4");
     press("Ctrl+5");
+    press("Ctrl+6");
     EXPECT_EQ(label("Chain"), "The chain does not verify: entry 2 is missing");
+}
+
+TEST_F(Console, DeniesAnApproval) {
+    openSample();
+    press("Ctrl+5");
+    EXPECT_EQ(label("Stale decisions"), "4");
+    EXPECT_THAT(label("Why it waits"), HasSubstr("lane:docs-build is not healthy"));
+    click("Deny…");
+    click("Deny");
+    EXPECT_THAT(label("Message"), testing::ContainsRegex("^Denied .*archive-wiki"));
+    EXPECT_THROW(find("Waiting approvals"), std::runtime_error);
+}
+
+TEST_F(Console, ADecisionIsNotCurrentOnceTheGuardHasBlockedOnIt) {
+    box.write("config", "1");
+    openLedger("stillgreen decide deploy x --on file:config");
+    click("Re-check");
+    ASSERT_EQ(cell("Decisions", "deploy", 1), "current | 1 premise");
+    box.write("config", "2");
+    EXPECT_EQ(box.run({"guard", "deploy", "--", "true"}).status, 75);
+    EXPECT_TRUE(soon([&] { return label("Staleness") == "1 of 1 decision is stale"; }));
 }
 
 TEST_F(Console, FollowsATeamsLedgerThroughARestartAndKeepsItsPasswordToItself) {

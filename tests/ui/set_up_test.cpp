@@ -1,0 +1,104 @@
+#include "evals/harness/web_server.h"
+#include "tests/ui/console.h"
+#include "ui/pages/welcome_page.h"
+#include "ui/shell/status_line.h"
+
+#include <filesystem>
+
+namespace stillgreen::ui {
+namespace {
+
+TEST_F(Console, AddsALaneWithItsDueTimesInViewAndThenEditsIt) {
+    click("Add a lane…");
+    type("backup");
+    fill("Zone", "Europe/Berlin");
+    fill("Cron", "0 25 * * *");
+    EXPECT_THAT(label("Refusal"), testing::StartsWith("Cron: "));
+    fill("Cron", "30 2 1,15 * *");
+    EXPECT_THAT(plainText("Reply"), HasSubstr("-15T02:30"));
+    fill("Tags", "db, night");
+    fill("Grace", "1h");
+    click("Add");
+    EXPECT_EQ(keysIn("Lanes"), "backup");
+
+    press("F2");
+    EXPECT_EQ(find<QLineEdit>("Tags").text().toStdString(), "db, night");
+    fill("Owner", "Ana");
+    click("Save");
+    EXPECT_EQ(label("Message"), "Changed backup: set owner.");
+    EXPECT_THAT(box.must({"lane", "export"}),
+                testing::AllOf(HasSubstr("30 2 1,15 * *"), HasSubstr("Europe/Berlin"), HasSubstr("Ana"),
+                               HasSubstr("1h")));
+}
+
+TEST_F(Console, TestsAndAddsASourceAndThenPollsItHere) {
+    harness::WebServer web;
+    web.put("/runs", {"", 500});
+    window.statusLine().serveOwnLedger();
+    click("Add a source…");
+    choose("Kind", "http");
+    fill("URL", web.url("/runs"));
+    fill("Token", "s3cret");
+    click("Add");
+    EXPECT_THAT(label("Refusal"), HasSubstr("a trial poll failed"));
+    web.put("/runs", {"lane,outcome,endedAt\nexport,success," + formatInstant(clockNow() - 1min) + '\n'});
+    click("Test");
+    EXPECT_THAT(web.takeRequests().back(), HasSubstr("Bearer s3cret"));
+    EXPECT_FALSE(box.has(".config/stillgreen/config.yaml"));
+    click("Add");
+    EXPECT_EQ(keysIn("Lanes"), "export source/http");
+    EXPECT_EQ(label("Polling"), "Polling 1 source here");
+    EXPECT_EQ(label("Sending"), "No channel, so nobody is told");
+}
+
+TEST_F(Console, TestsAndAddsAChannelAndSaysWhoSends) {
+    harness::WebServer web;
+    web.put("/hook", {});
+    openLedger("stillgreen report job success");
+    EXPECT_EQ(label("Sending"), "Nobody is sending");
+    command("add a channel");
+    choose("Kind", "webhook");
+    fill("URL", web.url("/hook"));
+    click("Test");
+    EXPECT_THAT(plainText("Reply"), HasSubstr("webhook accepted the sample"));
+    click("Add");
+    EXPECT_EQ(box.run({"notify", "--test", "webhook"}).status, 0);
+
+    const harness::Process server(box.launch({"serve", "--listen", "127.0.0.1:0"}));
+    EXPECT_TRUE(soon([&] { return label("Sending") == "Sending elsewhere"; }));
+}
+
+TEST_F(Console, ImportsAfterAPreviewThatStoresNothing) {
+    answerDialog("Ctrl+I", box.write("runs.csv", "Task;Result;End\nbackup;Error;2026-07-03 02:00\n"));
+    EXPECT_THAT(label("Refusal"), HasSubstr("has no zone"));
+    fill("Zone", "Asia/Tokyo");
+    EXPECT_THAT(plainText("Reply"), HasSubstr("1 run"));
+    EXPECT_FALSE(box.has("l.db"));
+    click("Import");
+    EXPECT_EQ(keysIn("Lanes"), "backup");
+    EXPECT_EQ(box.ask({"runs"}, {"/runs/0/endedAt"}), "2026-07-02T17:00:00Z");
+}
+
+TEST_F(Console, OffersTheJobsThatWereDiscoveredAndWrapsThemOnlyWhenToldTo) {
+    const std::string crontab = "0 2 * * * /opt/backup.sh\n";
+    box.write("crontab.txt", crontab);
+    std::filesystem::permissions(
+        box.write("bin/crontab", "#!/bin/sh\n[ \"$1\" = -l ] && cat ~/crontab.txt || cat > ~/crontab.txt\n"),
+        std::filesystem::perms::owner_all);
+    box.write("root/.keep", "");
+    const QByteArray path = qgetenv("PATH");
+    qputenv("PATH", (box.path("bin") + ":/usr/bin:/bin").c_str());
+    window.welcome().discover({{"--root", {box.path("root")}}});
+    MainWindow::settle();
+    EXPECT_THAT(plainText("Found"), HasSubstr("backup"));
+    click("Watch these jobs…");
+    EXPECT_THAT(plainText("Reply"), testing::ContainsRegex("\\+ 0 2 \\* \\* \\* [^ ]*/stillgreen run "));
+    EXPECT_EQ(box.read("crontab.txt"), crontab);
+    click("Watch");
+    EXPECT_THAT(box.read("crontab.txt"), HasSubstr("/stillgreen run "));
+    EXPECT_THAT(keysIn("Lanes"), HasSubstr("backup"));
+    qputenv("PATH", path);
+}
+
+} // namespace
+} // namespace stillgreen::ui
