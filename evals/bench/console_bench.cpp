@@ -1,12 +1,18 @@
+#include "evals/bench/histories.h"
 #include "evals/bench/large_snapshot.h"
 #include "evals/bench/ratios.h"
 #include "ui/main_window.h"
+#include "ui/pages/overview_page.h"
 #include "ui/shell/preferences.h"
 #include "ui/text.h"
 #include "ui/theme/style.h"
+#include "ui/timeline/timeline_table.h"
 
 #include <QApplication>
 
+#include <QScrollBar>
+#include <ctime>
+#include <malloc.h>
 #include <thread>
 
 namespace stillgreen::bench {
@@ -24,6 +30,13 @@ struct Console {
     ui::Session session;
     ui::MainWindow window{session, preferences};
 };
+
+void stepTo(Console& console, Instant instant) {
+    console.session.showInstant(instant);
+    // Once for the layout, and once for the painting that follows it.
+    QApplication::processEvents();
+    QApplication::processEvents();
+}
 
 /// 1,000 hourly lanes, so that all of either history is in the opening view.
 std::string history(int runsPerLane, Instant end) {
@@ -50,13 +63,8 @@ void measureCursor(benchmark::State& state, const harness::Scratch& scratch) {
     for (Console& console : consoles) {
         console.session.open(
             Origin::ofPaths({scratch.write("events.jsonl", history(steps.empty() ? 100 : 10, end))}), end);
-        console.window.settle();
-        steps.emplace_back([&console, end, step = 0]() mutable {
-            console.session.showInstant(end - ++step * 97s);
-            // Once for the layout, and once for the painting that follows it.
-            QApplication::processEvents();
-            QApplication::processEvents();
-        });
+        ui::MainWindow::settle();
+        steps.emplace_back([&console, end, step = 0]() mutable { stepTo(console, end - ++step * 97s); });
     }
     const auto seconds = medianSeconds(301, steps);
     record(state, {"cursor step, 1,000 lanes and 100,000 runs", seconds[0], "10,000 runs", seconds[1], 2});
@@ -66,11 +74,11 @@ void measureCursor(benchmark::State& state, const harness::Scratch& scratch) {
 void measureLoading(benchmark::State& state, const harness::Scratch& scratch) {
     const std::string file = scratch.write("large.json", largeSnapshot(10'000));
     Console console(scratch);
-    console.window.settle();
+    ui::MainWindow::settle();
     double longestStall = 0;
     const double whole = secondsOf([&] {
         console.session.open(Origin::ofPaths({file}));
-        for (int idleRounds = 0; idleRounds < 10; idleRounds += console.session.busy() ? 0 : 1) {
+        for (int idleRounds = 0; idleRounds < 10; idleRounds += ui::LatestJob::anyBusy() ? 0 : 1) {
             longestStall = std::max(longestStall, secondsOf([] { QApplication::processEvents(); }));
             std::this_thread::sleep_for(1ms);
         }
@@ -79,7 +87,120 @@ void measureLoading(benchmark::State& state, const harness::Scratch& scratch) {
            {"longest stall while a 95 MB snapshot opens", longestStall, "the whole opening", whole, 0.1});
 }
 
-void measureConsole(benchmark::State& state) {
+/// Each lane is due hourly, at a minute of its own. This is the last time that its run has had time to end.
+Instant lastDueOf(int lane, Instant now) {
+    const Duration minute = lane % 60 * 1min;
+    return std::chrono::floor<std::chrono::hours>(now - 30s - minute) + minute;
+}
+
+/// Hourly lanes that have run for `hours` up to now.
+void fillLedger(const Ledger& ledger, int lanes, int hours) {
+    const Instant now = clockNow();
+    std::vector<Event> events;
+    for (int lane = 0; lane < lanes; ++lane) {
+        const Instant due = lastDueOf(lane, now);
+        events.emplace_back(declarationOf(lane, (std::to_string(lane % 60) + " * * * *").c_str(),
+                                          due - (hours - 1) * 1h - 1min));
+        for (int age = 0; age < hours; ++age)
+            events.emplace_back(runOf(lane, age, due - age * 1h));
+    }
+    orRefuse(ledger.append(std::move(events), now));
+}
+
+void openLedger(Console& console, const Ledger& ledger) {
+    console.session.open({Origin::Kind::Ledger, {ledger.location()}});
+    ui::MainWindow::settle();
+}
+
+double processorSeconds() {
+    return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+/// Another thread writes the pings. One in ten is a failure, so that rows keep moving.
+void measurePings(benchmark::State& state, Console& console, const Ledger& ledger) {
+    ui::TimelineTable& table = console.window.overview().timeline();
+    table.select("lane-5000");
+    table.scrollTo(table.currentIndex(), QAbstractItemView::PositionAtCenter);
+    const int place = table.visualRect(table.currentIndex()).top();
+    const std::jthread pinging([own = Ledger(ledger.location())](const std::stop_token& stop) {
+        const Instant began = clockNow();
+        for (int ping = 0; !stop.stop_requested(); std::this_thread::sleep_until(began + ++ping * 20ms))
+            orRefuse(own.append({Run{.lane = "lane-" + std::to_string(ping * 7 % 4000),
+                                     .endedAt = clockNow(),
+                                     .outcome = ping % 10 == 0 ? Outcome::Failed : Outcome::Success}},
+                                clockNow()));
+    });
+    double longestTurn = 0;
+    for (const Instant end = clockNow() + 30s; clockNow() < end; std::this_thread::sleep_for(1ms))
+        longestTurn = std::max(longestTurn, secondsOf([] { QApplication::processEvents(); }));
+    if (table.currentKey() != "lane-5000" || table.visualRect(table.currentIndex()).top() != place)
+        state.SkipWithError("the selected row did not stay put");
+    record(state, {"longest turn, 10,000 lanes and 50 pings a second", longestTurn, "the limit", 0.05, 1});
+
+    // A drag brings a step with each frame. Some of those frames also show the verdicts of an earlier step.
+    Instant instant = clockNow();
+    std::vector<double> steps;
+    for (Instant frame = clockNow(); steps.size() < 601; std::this_thread::sleep_until(frame += 17ms))
+        steps.push_back(secondsOf([&] { stepTo(console, instant -= 97s); }));
+    record(state, {"cursor step, meanwhile", quantile(steps, 0.5), "a frame at 60 a second", 1.0 / 60, 1});
+    record(state, {"the same, 95th percentile", quantile(steps, 0.95), "that frame", 1.0 / 60, 1});
+    const auto stepAndWait = [&] {
+        for (stepTo(console, instant -= 97s); console.session.status()->times.asOf != instant;)
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    };
+    record(state, {"from a step to every lane's verdict", medianSeconds(51, {stepAndWait}).front(),
+                   "a tenth of a second", 0.1, 1});
+    console.session.endReplay();
+}
+
+void measureLive(benchmark::State& state, const harness::Scratch& scratch) {
+    const Ledger ledger(scratch.path("live.db"));
+    fillLedger(ledger, fleetSize, 24);
+    Console console(scratch);
+    openLedger(console, ledger);
+
+    const double before = processorSeconds();
+    const double idle = secondsOf([] {
+        QEventLoop loop;
+        QTimer::singleShot(60s, &loop, &QEventLoop::quit);
+        loop.exec();
+    });
+    record(state, {"processor time of an idle minute, 10,000 lanes", processorSeconds() - before,
+                   "that minute", idle, 0.01});
+    measurePings(state, console, ledger);
+}
+
+/// The ledger begins with as much as the window holds, so that it has to let go of as much as it takes in.
+void measureWeek(benchmark::State& state, const harness::Scratch& scratch) {
+    constexpr int lanes = 120;
+    const Ledger ledger(scratch.path("week.db"));
+    fillLedger(ledger, lanes, 10 * 24);
+    Console console(scratch);
+    openLedger(console, ledger);
+    int hour = 0;
+    const auto bytesAfter = [&](int hours) {
+        for (const int last = hour + hours; hour < last; ++hour) {
+            console.session.advanceClock(1h);
+            std::vector<Event> runs;
+            for (int lane = 0; lane < lanes; ++lane)
+                runs.emplace_back(runOf(lane, 1000 + hour, lastDueOf(lane, console.session.now())));
+            orRefuse(ledger.append(std::move(runs), console.session.now()));
+            console.session.follow();
+            console.window.showPage(static_cast<ui::PageId>(hour % 4 == 3 ? hour / 4 % 7 : 0));
+            ui::MainWindow::settle();
+            QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        }
+        const struct mallinfo2 heap = ::mallinfo2();
+        return static_cast<double>(heap.uordblks + heap.hblkhd);
+    };
+    ::setenv("XDG_CACHE_HOME", scratch.path("cache").c_str(), 1);
+    const double first = bytesAfter(56);
+    record(state, {"heap after a simulated week, 120 hourly lanes", bytesAfter(7 * 24), "before it", first,
+                   1.1, Unit::Bytes});
+}
+
+template <void (*measure)(benchmark::State&, const harness::Scratch&)>
+void withApplication(benchmark::State& state) {
     std::string program = "stillgreen-bench";
     std::array<char*, 2> pointers{program.data(), nullptr};
     int count = 1;
@@ -87,12 +208,13 @@ void measureConsole(benchmark::State& state) {
     const QApplication application(count, pointers.data());
     ui::prepareStyle();
     ui::applyTheme(ui::Theme::Light);
-    const harness::Scratch scratch;
-    measureCursor(state, scratch);
-    measureLoading(state, scratch);
+    measure(state, harness::Scratch());
 }
 
-const bool consoleAdded = add("console", measureConsole);
+const bool consoleAdded = add("console/cursor", withApplication<measureCursor>) &&
+                          add("console/loading", withApplication<measureLoading>) &&
+                          add("console/live", withApplication<measureLive>) &&
+                          add("console/week", withApplication<measureWeek>);
 
 } // namespace
 } // namespace stillgreen::bench
