@@ -27,6 +27,10 @@ const Incident* Inbox::incidentOf(std::string_view lane) const {
     return found != open_.end() ? found->second : nullptr;
 }
 
+const Incident* Inbox::incidentOnShow(std::string_view lane) const {
+    return session_.moment() != Session::Moment::Chosen ? incidentOf(lane) : nullptr;
+}
+
 std::size_t Inbox::unacknowledged() const {
     return std::ranges::count_if(open_, [&](const auto& each) {
         return each.second->acknowledgementAt(session_.present()->times.asOf) == nullptr;

@@ -15,6 +15,8 @@ public:
 
     /// Null if the lane has none open.
     const Incident* incidentOf(std::string_view lane) const;
+    /// The same, but null during a replay, which the present's incidents have no part in.
+    const Incident* incidentOnShow(std::string_view lane) const;
     /// By their lanes' ids.
     const std::map<std::string_view, const Incident*>& open() const { return open_; }
     std::size_t unacknowledged() const;

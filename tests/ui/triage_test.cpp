@@ -43,6 +43,11 @@ TEST_F(Console, GroupsFiltersAndSaysSinceWhen) {
     EXPECT_THAT(keysIn("Lanes"), Not(HasSubstr("docs-build")));
 }
 
+TEST_F(Console, TroubleOlderThanTheTimelineIsDatedByItsIncident) {
+    openLedger("stillgreen report old failed --at 2025-03-01T10:00Z; stillgreen report new success");
+    EXPECT_EQ(cell("Lanes", "old", LaneModel::Since), "1 Mar 2025 10:00");
+}
+
 struct Selection : Console {
     void SetUp() override {
         Console::SetUp();

@@ -143,7 +143,8 @@ Piece LaneModel::stateOf(const LaneVerdict& verdict) const {
         return {"not known", Tone::Muted};
     if (isPausedInTrouble(verdict, status_->times.asOf))
         return {"paused, failing", Tone::Warning};
-    const bool isSeenTo = isTrouble(verdict.state()) && isAcknowledged && isAcknowledged(*verdict.lane);
+    const Incident* incident = isTrouble(verdict.state()) ? incidentOf(*verdict.lane) : nullptr;
+    const bool isSeenTo = incident != nullptr && incident->acknowledgementAt(status_->times.asOf) != nullptr;
     const std::vector<std::string> hosts =
         isTrouble(verdict.state()) ? hostsInThatState(verdict) : std::vector<std::string>();
     const std::string where =
@@ -161,6 +162,9 @@ std::string LaneModel::sinceOf(const LaneVerdict& verdict) const {
         return {};
     // The history may begin in the middle of the trouble.
     const bool isCutOff = *since <= std::max(timeline_->readFrom, timeline_->workspace.knownFrom());
+    if (const Incident* incident = incidentOf(*verdict.lane);
+        isCutOff && incident != nullptr && timeline_->workspace.ledger() != nullptr)
+        return times.brief(incident->troubleSince);
     return (isCutOff ? "≤ " : "") + times.brief(*since);
 }
 

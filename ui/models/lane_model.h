@@ -2,6 +2,7 @@
 
 #include "app/lanes/listing.h"
 #include "app/lanes/timeline.h"
+#include "core/incidents/incidents.h"
 
 #include <QAbstractTableModel>
 #include <set>
@@ -30,8 +31,9 @@ public:
     /// While set, ungrouped rows keep their places, so that they do not jump as time is dragged.
     void holdOrder(bool hold);
 
-    /// Says whether a lane's incident has been acknowledged.
-    std::function<bool(const Lane&)> isAcknowledged;
+    /// Gives the lane's open incident at the instant on show, or null. It has to be set before any lane is
+    /// shown.
+    std::function<const Incident*(const Lane&)> incidentOf;
 
     const Row& rowAt(int row) const { return rows_.at(row); }
     /// The lanes of these rows, each once. A heading stands for all of its group.

@@ -20,9 +20,8 @@ LaneLook lookOf(const LaneVerdict& verdict, Instant asOf) {
 }
 
 void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict) {
-    const bool isPresent = context.session.moment() != Session::Moment::Chosen;
     const Incident* incident =
-        verdict != nullptr && isPresent ? context.inbox.incidentOf(verdict->lane->id()) : nullptr;
+        verdict != nullptr ? context.inbox.incidentOnShow(verdict->lane->id()) : nullptr;
     if (incident == nullptr)
         return label.present("");
     const Times& times = context.session.status()->times;

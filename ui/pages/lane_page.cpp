@@ -79,7 +79,9 @@ void LanePage::reveal(const Subject& subject) {
         runs_->reveal(isRun ? subject : Subject());
     }
     if (isRun) {
-        session().reachBackTo(subject.at);
+        if (const Lane* lane = session().timeline()->fleet->lane(lane_);
+            lane != nullptr && runCalled(*lane, subject) == nullptr)
+            session().reachBackTo(subject.at);
         showTab(LaneTab::Runs);
     }
     refreshIfShown();

@@ -30,11 +30,8 @@ OverviewPage::OverviewPage(const PageContext& context)
     table_->onCurrent = [this] { inspect(); };
     table_->setContextMenuPolicy(Qt::ActionsContextMenu);
     table_->addActions(context.actions.all());
-    model_->isAcknowledged = [this](const Lane& lane) {
-        const Incident* incident = session().moment() != Session::Moment::Chosen
-                                       ? this->context().inbox.incidentOf(lane.id())
-                                       : nullptr;
-        return incident != nullptr && incident->acknowledgementAt(session().status()->times.asOf) != nullptr;
+    model_->incidentOf = [&inbox = context.inbox](const Lane& lane) {
+        return inbox.incidentOnShow(lane.id());
     };
     connect(&context.session, &Session::opened, this, &OverviewPage::startAfresh);
     connect(&context.inbox, &Inbox::changed, this, [this] {

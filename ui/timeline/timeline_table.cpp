@@ -123,7 +123,10 @@ void TimelineTable::sizeColumns() {
     const int room = viewport()->width();
     const int stateWidth =
         small.horizontalAdvance(room < 620 ? "paused, failing" : "failed on web-10 · acked") + cellMargin + 2;
-    const int sinceWidth = room < 440 ? 0 : small.horizontalAdvance("≤ 28 May 00:00") + cellMargin + 2;
+    const int sinceWidth =
+        room < 440
+            ? 0
+            : small.horizontalAdvance(room < 620 ? "≤ 28 May 00:00" : "28 May 2000 00:00") + cellMargin + 2;
     const int nameWidth = std::max(120, std::min(nameWidth_ + glyphRoom + 2 * cellMargin,
                                                  room - stateWidth - sinceWidth - leastTimeline));
     setColumnHidden(LaneModel::Since, sinceWidth == 0);
