@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 
+#include <ranges>
 #include <unordered_map>
 
 namespace stillgreen::retrieval {
@@ -69,8 +70,8 @@ Index Index::replacing(std::span<const Place> old, std::vector<Record> fresh) co
 
     // A record is indexed again only as part of at least twice as many, so that happens a few times at most.
     std::vector<Part> kept;
-    for (auto each = parts_.rbegin(); each != parts_.rend(); ++each) {
-        Part part = lessened(*each, gone);
+    for (const Part& each : std::views::reverse(parts_)) {
+        Part part = lessened(each, gone);
         const std::size_t left = part.totals.records;
         if (2 * left < part.segment->size() || (left <= fresh.size() && left < manyRecords))
             Index({part}).forEach([&](const Place& place) { fresh.push_back(place.record()); });

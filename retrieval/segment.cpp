@@ -82,6 +82,7 @@ private:
 
     /// A stem's counts are the sums of those of its words.
     void addStems(std::uint32_t record) {
+        // NOLINTNEXTLINE(modernize-loop-convert): the stems are added to the list that is being read.
         for (std::size_t position = 0, words = inRecord_.size(); position < words; ++position) {
             const auto [word, counts] = inRecord_[position];
             if (!states_[word].stem)

@@ -56,7 +56,7 @@ void AnswerCards::present(const Status& status, const Answers& answers) {
 
 void AnswerCards::setCompact(bool compact) {
     compact_ = compact;
-    static_cast<QBoxLayout*>(layout())->setStretch(1, compact ? 12 : 6);
+    static_cast<QBoxLayout*>(layout())->setStretch(1, compact ? 12 : 8);
     for (Label* answer : {naive_, governed_})
         answer->setFont(fontFor(compact ? Type::Heading : Type::Title));
 }

@@ -192,8 +192,9 @@ void LanePage::presentHosts(const LaneVerdict* verdict) {
     const Times& times = session().status()->times;
     std::vector<RowModel::Row> rows;
     hostsRuns_.clear();
-    for (const auto& [host, reason, last] :
-         verdict != nullptr ? hostsOf(*verdict, times.asOf) : std::vector<HostView>()) {
+    if (verdict == nullptr)
+        return hosts_->setRows({});
+    for (const auto& [host, reason, last] : hostsOf(*verdict, times.asOf)) {
         const Piece result = last != nullptr ? resultOf(*verdict->lane, *last, times.asOf) : Piece();
         rows.push_back(
             {host,

@@ -37,8 +37,8 @@ std::string factsOfRun(const Run& run, const Times& times) {
 
 } // namespace
 
-RunsTab::RunsTab(const PageContext& context)
-    : context_(context), table_(named("Runs", new KeyedTable(model_))),
+RunsTab::RunsTab(PageContext context)
+    : context_(std::move(context)), table_(named("Runs", new KeyedTable(model_))),
       search_(named("Search the output", new QLineEdit)),
       diff_(toggle("Compare with last good", [this] { presentRun(); })),
       output_(named("Run's output", new OutputView)) {

@@ -17,7 +17,7 @@ class OutputView;
 /// good run's.
 class RunsTab : public QWidget {
 public:
-    explicit RunsTab(const PageContext& context);
+    explicit RunsTab(PageContext context);
 
     /// `lane` is of the session's timeline, and `verdict` of its status. Either may be null.
     void present(LanePointer lane, const LaneVerdict* verdict);

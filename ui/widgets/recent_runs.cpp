@@ -17,6 +17,10 @@ RecentRuns::RecentRuns(Lead lead) : lead_(std::move(lead)) {
 }
 
 bool RecentRuns::present(const LaneVerdict* verdict, const Times& times) {
+    if (verdict == nullptr) {
+        hide();
+        return false;
+    }
     std::size_t count = 0;
     const auto add = [&](Glyph glyph, const std::string& when, const Piece& result, const Run* run) {
         const Row& each = rows_.at(count++);
@@ -27,7 +31,7 @@ bool RecentRuns::present(const LaneVerdict* verdict, const Times& times) {
         each.result->present(result.text);
         each.result->setTone(result.tone);
     };
-    if (verdict != nullptr && verdict->state() == LaneState::Missing) {
+    if (verdict->state() == LaneState::Missing) {
         const Run* hung = verdict->reason == Reason::Hung ? verdict->open : nullptr;
         add(glyphOf(verdict->reason),
             hung != nullptr  ? times.brief(hung->anchor())
@@ -35,8 +39,7 @@ bool RecentRuns::present(const LaneVerdict* verdict, const Times& times) {
                              : "Now",
             {std::string(reasonInWords(verdict->reason)), toneOf(verdict->reason)}, hung);
     }
-    const auto results =
-        verdict != nullptr ? verdict->lane->resultsBy(times.asOf) : std::span<const Run* const>();
+    const auto results = verdict->lane->resultsBy(times.asOf);
     for (const Run* run : std::views::reverse(results.last(std::min(results.size(), rows_.size() - count)))) {
         const Piece result = resultOf(*verdict->lane, *run, times.asOf);
         add(glyphOf(result.tone), times.brief(*run->endedAt),
