@@ -57,6 +57,25 @@ TEST_F(Console, AReplayHasNoGreenKeepsThePresentInViewAndEndsWithEscape) {
     EXPECT_TRUE(hasGreen(window));
 }
 
+TEST_F(Console, ALargeFleetsVerdictsFollowTheCursorButNeverOutliveTheReplay) {
+    std::string events;
+    const Instant now = clockNow();
+    for (int lane = 0; lane < 1100; ++lane)
+        for (const auto& [age, outcome] : {std::pair{2h, Outcome::Success}, {1h, Outcome::Failed}})
+            events += eventLine(stillgreen::Run{
+                          .lane = std::to_string(lane), .endedAt = now - age, .outcome = outcome}) +
+                      '\n';
+    open(box.write("events.jsonl", events));
+    session.showInstant(now - 90min);
+    EXPECT_EQ(window.overview().timeline().frame().cursor, now - 90min);
+    MainWindow::settle();
+    EXPECT_EQ(label("Governed answer"), "All 1100 due lanes are healthy");
+    session.showInstant(now - 80min);
+    session.endReplay();
+    MainWindow::settle();
+    EXPECT_EQ(label("Governed answer"), "1100 of 1100 due lanes need attention");
+}
+
 TEST_F(Console, NoLaneStaysGreenOnceItsLedgerIsLost) {
     openLedger("stillgreen report job success");
     box.shell("rm l.db");
