@@ -69,7 +69,10 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
 
     AccessPolicy access{options.token, {}, !bound.isLoopback && options.hosts.empty()};
     std::ranges::transform(options.hosts, std::back_inserter(access.hosts), http::hostIn);
-    service::Service service(backend.ledger(), std::move(configuration), listener.warn);
+    const service::Log log = [&](service::Severity severity, const std::string& text) {
+        listener.warn((severity == service::Severity::Warning ? "warning: " : "") + text);
+    };
+    service::Service service(backend.ledger(), std::move(configuration), log);
     Router router(std::move(access), backend, service, std::move(key));
     const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
     return catching([&] {

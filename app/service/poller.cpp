@@ -43,10 +43,10 @@ void Poller::collect(const std::string& name, Slot& slot) {
     slot.nextAt = turn.nextAt;
     if (!turn.trouble)
         return;
-    if (turn.trouble->empty() == (slot.failures > 0))
-        warn_(slot.failures > 0
-                  ? fmt::format("the source {} answers again", name)
-                  : fmt::format("warning: a poll of the source {} failed: {}", name, *turn.trouble));
+    if (turn.trouble->empty() && slot.failures > 0)
+        log_(Severity::News, fmt::format("the source {} answers again", name));
+    else if (!turn.trouble->empty() && slot.failures == 0)
+        log_(Severity::Warning, fmt::format("a poll of the source {} failed: {}", name, *turn.trouble));
     slot.failures = turn.trouble->empty() ? 0 : slot.failures + 1;
 }
 

@@ -6,14 +6,17 @@
 
 namespace stillgreen::service {
 
+enum class Severity { News, Warning };
+
+/// Hears of each new problem as a warning, and of its end as news.
+using Log = std::function<void(Severity, const std::string&)>;
+
 /// Polls each source when it is due, each on a thread of its own so that a slow one delays no other. When a
 /// source is due is read from the ledger, so any number of processes can share the work. It is for one
 /// thread.
 class Poller {
 public:
-    /// `warn` hears when a source begins to fail, and when it works again.
-    Poller(Ledger ledger, std::function<void(const std::string&)> warn)
-        : ledger_(std::move(ledger)), warn_(std::move(warn)) {}
+    Poller(Ledger ledger, Log log) : ledger_(std::move(ledger)), log_(std::move(log)) {}
     Poller(const Poller&) = delete;
     Poller& operator=(const Poller&) = delete;
     ~Poller() { stop_.request_stop(); }
@@ -38,7 +41,7 @@ private:
     void collect(const std::string& name, Slot& slot);
 
     Ledger ledger_;
-    std::function<void(const std::string&)> warn_;
+    Log log_;
     std::stop_source stop_;
     std::map<std::string, Slot> slots_;
 };

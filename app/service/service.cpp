@@ -1,7 +1,6 @@
 #include "app/service/service.h"
 
 #include "app/notify/sender.h"
-#include "app/service/poller.h"
 #include "core/base/files.h"
 
 #include <fmt/format.h>
@@ -26,9 +25,8 @@ std::set<std::string> troublesOf(const Result<notify::Sender::Progress>& progres
 
 } // namespace
 
-Service::Service(Ledger ledger, std::shared_ptr<const Configuration> configuration,
-                 std::function<void(const std::string&)> warn)
-    : ledger_(std::move(ledger)), warn_(std::move(warn)), configuration_(std::move(configuration)),
+Service::Service(Ledger ledger, std::shared_ptr<const Configuration> configuration, Log log)
+    : ledger_(std::move(ledger)), log_(std::move(log)), configuration_(std::move(configuration)),
       stamp_(stampOf(Configuration::path())), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 std::shared_ptr<const Configuration> Service::configuration() const {
@@ -56,13 +54,13 @@ bool Service::readIfChanged() {
     stamp_ = stampOf(Configuration::path());
     const auto loaded = Configuration::load();
     if (!loaded) {
-        warn_(fmt::format("warning: keeping the last good configuration: {}. {}", describe(loaded.error()),
-                          loaded.error().help));
+        log_(Severity::Warning, fmt::format("keeping the last good configuration: {}. {}",
+                                            describe(loaded.error()), loaded.error().help));
         return false;
     }
-    warn_(fmt::format("read {} again: it has {} and {}", Configuration::path(),
-                      counted((*loaded)->sources.size(), "source"),
-                      counted((*loaded)->notifications.channels.size(), "channel")));
+    log_(Severity::News, fmt::format("read {} again: it has {} and {}", Configuration::path(),
+                                     counted((*loaded)->sources.size(), "source"),
+                                     counted((*loaded)->notifications.channels.size(), "channel")));
     const std::scoped_lock lock(mutex_);
     configuration_ = *loaded;
     return true;
@@ -70,7 +68,7 @@ bool Service::readIfChanged() {
 
 void Service::run(const std::stop_token& stop) {
     notify::Sender sender(ledger_, notificationsOf(configuration()));
-    Poller poller(ledger_, warn_);
+    Poller poller(ledger_, log_);
     std::set<std::string> troubles;
     while (!stop.stop_requested()) {
         if (readIfChanged())
@@ -83,9 +81,9 @@ void Service::run(const std::stop_token& stop) {
         std::set<std::string> current = troublesOf(progress);
         for (const std::string& trouble : current)
             if (!troubles.contains(trouble))
-                warn_("warning: " + trouble);
+                log_(Severity::Warning, trouble);
         if (current.empty() && !troubles.empty() && progress->isSender)
-            warn_("sending works again");
+            log_(Severity::News, "sending works again");
         troubles = std::move(current);
 
         // Under a flood of pings a step takes longer, and then most of the time is left to them.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/service/configuration.h"
+#include "app/service/poller.h"
 #include "core/ledger/ledger.h"
 
 #include <atomic>
@@ -13,9 +14,8 @@ namespace stillgreen::service {
 /// own, and reads the configuration again when that changes. Any thread may call it.
 class Service {
 public:
-    /// `warn` hears, on the service's thread, of each new problem and of its end.
-    Service(Ledger ledger, std::shared_ptr<const Configuration> configuration,
-            std::function<void(const std::string&)> warn);
+    /// `log` is called on the service's threads.
+    Service(Ledger ledger, std::shared_ptr<const Configuration> configuration, Log log);
 
     /// The last one that was good.
     std::shared_ptr<const Configuration> configuration() const;
@@ -35,7 +35,7 @@ private:
     bool readIfChanged();
 
     Ledger ledger_;
-    std::function<void(const std::string&)> warn_;
+    Log log_;
     mutable std::mutex mutex_;
     std::condition_variable_any woken_;
     std::shared_ptr<const Configuration> configuration_;

@@ -49,13 +49,12 @@ bool StatusLine::showsOwnLedger() const {
 
 /// A configuration that is broken is said so, and is read again once it has been mended.
 void StatusLine::startService() {
-    const auto tell = [&session = session_](const std::string& text) {
+    const auto tell = [&session = session_](service::Severity severity, const std::string& text) {
         QMetaObject::invokeMethod(
             &session,
-            [&session, text] {
-                if (constexpr std::string_view warning = "warning: "; text.starts_with(warning))
-                    Q_EMIT session.failed("Polling or sending needs attention.",
-                                          {.message = text.substr(warning.size())});
+            [&session, severity, text] {
+                if (severity == service::Severity::Warning)
+                    Q_EMIT session.failed("Polling or sending needs attention.", {.message = text});
                 else
                     Q_EMIT session.done("In the background: " + text);
             },
