@@ -32,9 +32,8 @@ const Incident* Inbox::incidentOnShow(std::string_view lane) const {
 }
 
 std::size_t Inbox::unacknowledged() const {
-    return std::ranges::count_if(open_, [&](const auto& each) {
-        return each.second->acknowledgementAt(session_.present()->times.asOf) == nullptr;
-    });
+    return std::ranges::count_if(
+        open_, [&](const auto& each) { return each.second->isUnattendedAt(session_.present()->times.asOf); });
 }
 
 void Inbox::refresh() {

@@ -31,6 +31,8 @@ struct Incident {
     bool isOpenAt(Instant instant) const { return openedAt <= instant && instant < closedAt; }
     /// The newest that had not lapsed by `instant`, or by the incident's end; else null.
     const Remark* acknowledgementAt(Instant instant) const;
+    /// Whether it is open, and nobody has said that they are seeing to it.
+    bool isUnattendedAt(Instant instant) const { return isOpen() && acknowledgementAt(instant) == nullptr; }
 };
 
 struct LaneIncidents {

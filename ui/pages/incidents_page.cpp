@@ -190,7 +190,7 @@ void IncidentsPage::refresh() {
 void IncidentsPage::present(Result<Read> read) {
     const std::size_t open = read ? read->list.openCount() : 0;
     const auto waiting = !read ? 0 : std::ranges::count_if(read->listed, [&](const Listed& each) {
-        return each.incident->isOpen() && each.incident->acknowledgementAt(read->list.times.asOf) == nullptr;
+        return each.incident->isUnattendedAt(read->list.times.asOf);
     });
     // With no incident open a lane can still be in trouble, so this never shows a tick.
     glyph_->setGlyph(!read         ? Glyph::Unknown
