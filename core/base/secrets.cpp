@@ -5,18 +5,34 @@
 #include "core/base/text.h"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
+#include <nettle/base16.h>
+#include <nettle/base64.h>
+#include <nettle/hmac.h>
+#include <nettle/memops.h>
+#include <nettle/sha2.h>
 
-#include <array>
-#include <random>
-#include <vector>
+#include <system_error>
 
 #include <unistd.h>
 
 namespace stillgreen {
+namespace {
+
+const std::uint8_t* octetsOf(std::string_view bytes) {
+    return reinterpret_cast<const std::uint8_t*>(bytes.data());
+}
+
+std::uint8_t* roomIn(std::string& bytes) {
+    return reinterpret_cast<std::uint8_t*>(bytes.data());
+}
+
+std::string toHex(std::string_view bytes) {
+    std::string digits(2 * bytes.size(), '\0');
+    base16_encode_update(digits.data(), bytes.size(), octetsOf(bytes));
+    return digits;
+}
+
+} // namespace
 
 std::string configurationFolder() {
     return userFolder("XDG_CONFIG_HOME", ".config") + "/stillgreen";
@@ -27,47 +43,45 @@ std::string configurationFile() {
 }
 
 std::string randomHex(std::size_t bytes) {
-    std::random_device device("/dev/urandom");
-    std::string digits;
-    while (digits.size() < 2 * bytes)
-        digits += fmt::format("{:08x}", device());
-    return digits.substr(0, 2 * bytes);
+    std::string random(bytes, '\0');
+    if (::getentropy(random.data(), bytes) != 0)
+        throw std::system_error(errno, std::generic_category(), "getentropy");
+    return toHex(random);
 }
 
 std::string toBase64(std::string_view bytes) {
-    std::string text(4 * ((bytes.size() + 2) / 3), '\0');
-    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                    reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
+    std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
+    base64_encode_raw(text.data(), bytes.size(), octetsOf(bytes));
     return text;
 }
 
 std::optional<std::string> fromBase64(std::string_view text) {
     std::string bytes(text.size(), '\0');
-    const int length =
-        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                        reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
-    // It counts the padding as bytes.
-    const int padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
-    return length >= padding ? std::optional(bytes.substr(0, length - padding)) : std::nullopt;
+    std::size_t length = bytes.size();
+    base64_decode_ctx state{};
+    base64_decode_init(&state);
+    if (base64_decode_update(&state, &length, roomIn(bytes), text.size(), text.data()) == 0 ||
+        base64_decode_final(&state) == 0)
+        return std::nullopt;
+    return bytes.substr(0, length);
 }
 
 std::string hmacOf(std::string_view text, std::string_view key) {
-    std::array<unsigned char, 32> digest{};
-    if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-             reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data(),
-             nullptr) == nullptr)
-        throw std::bad_alloc();
-    return {digest.begin(), digest.end()};
+    std::string digest(SHA256_DIGEST_SIZE, '\0');
+    hmac_sha256_ctx state{};
+    hmac_sha256_set_key(&state, key.size(), octetsOf(key.empty() ? "" : key));
+    hmac_sha256_update(&state, text.size(), octetsOf(text));
+    hmac_sha256_digest(&state, digest.size(), roomIn(digest));
+    return digest;
 }
 
 std::string signatureOf(std::string_view text, std::string_view key) {
-    const std::string digest = hmacOf(text, key);
-    return fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(digest.begin(), digest.end()), ""));
+    return toHex(hmacOf(text, key));
 }
 
 bool isSameSecret(std::string_view left, std::string_view right) {
     const std::string digest = sha256(left);
-    return CRYPTO_memcmp(digest.data(), sha256(right).data(), digest.size()) == 0;
+    return memeql_sec(digest.data(), sha256(right).data(), digest.size()) != 0;
 }
 
 Result<std::string> keptSecret(std::string_view name) {
@@ -91,9 +105,12 @@ Result<std::string> keptSecret(std::string_view name) {
 }
 
 std::string sha256(std::string_view bytes) {
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    std::string digest(SHA256_DIGEST_SIZE, '\0');
+    sha256_ctx state{};
+    sha256_init(&state);
+    sha256_update(&state, bytes.size(), octetsOf(bytes));
+    sha256_digest(&state, digest.size(), roomIn(digest));
+    return toHex(digest);
 }
 
 } // namespace stillgreen

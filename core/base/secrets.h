@@ -11,7 +11,7 @@ namespace stillgreen {
 /// The `config.yaml` in it.
 [[nodiscard]] std::string configurationFile();
 
-/// Unpredictable, as twice that many hex digits.
+/// Unpredictable, as twice that many hex digits. At most 256 bytes.
 [[nodiscard]] std::string randomHex(std::size_t bytes);
 
 /// As 64 lower-case hex digits.

@@ -26,7 +26,7 @@ bool isTrusted(const std::string& folder) {
            ((parent.st_mode & S_IWOTH) == 0 || own.st_uid == ::geteuid());
 }
 
-/// FNV-1a. A name, not a fingerprint: starting OpenSSL would cost every `run` milliseconds.
+/// FNV-1a. Spools that are waiting are found by these names, so it must not change.
 std::string shortName(std::string_view text) {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const char byte : text)

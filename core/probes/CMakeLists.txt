@@ -1,1 +1,1 @@
-stillgreen_module(USES core-events core-net core-postgres core-process PRIVATE OpenSSL::Crypto)
+stillgreen_module(USES core-events core-net core-postgres core-process)

@@ -7,7 +7,6 @@
 #include "core/time/duration.h"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -56,10 +55,7 @@ class Round {
 public:
     Round(const Prober& prober, std::vector<const ProbeDefinition*> definitions, bool keepsBytes)
         : prober_(prober), definitions_(std::move(definitions)), keepsBytes_(keepsBytes),
-          readings_(definitions_.size()) {
-        // A thread that was left behind may be using OpenSSL when the process exits.
-        OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
-    }
+          readings_(definitions_.size()) {}
 
     std::vector<Reading> run(Deadline deadline, std::size_t workers) && {
         for (std::size_t next = 0; true; collect()) {
