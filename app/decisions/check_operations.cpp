@@ -102,15 +102,17 @@ Result<int> runGuard(const Call& call) {
     const Policy policy = TRY(call.choice("--policy", Policy::Block));
     const CheckOptions options = TRY(checkOptionsFrom(call));
     const Ledger ledger = call.ledger();
+    ledger.engine().keepConnections(true);
     Ruling ruling = TRY(rule(ledger, {call.list("REF"), policy, call.program()}, options));
     if (!ruling.allowed || (ruling.state() != Freshness::Current && policy != Policy::Allow))
         call.remark(report(ruling).page());
 
     const bool json = call.format() == Format::Json;
     if (ruling.allowed) {
-        ledger.engine().keepConnections(false);
-        const JobEnd end = Supervisor().run(call.program(), std::nullopt,
-                                            json ? JobStreams::ErrorOnly : JobStreams::Inherited);
+        const JobEnd end =
+            Supervisor([&] {
+                ledger.engine().keepConnections(false);
+            }).run(call.program(), std::nullopt, json ? JobStreams::ErrorOnly : JobStreams::Inherited);
         if (!end.started)
             call.remark(end.output);
         if (const Result<void> recorded = recordExit(ledger, ruling, end.exitStatus, end.at); !recorded)

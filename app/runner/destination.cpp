@@ -59,8 +59,7 @@ void postSpooled(const std::string& url, const Spool& spool, Deadline deadline) 
 } // namespace
 
 Destination Destination::of(const Ledger& ledger) {
-    // A job may run for hours, and a server has only so many connections.
-    ledger.engine().keepConnections(false);
+    ledger.engine().keepConnections(true);
     return {[ledger](const Run& report, Duration timeout) {
                 return ledger.append({report}, instantOf(report), {}, timeout).map([](Appended appended) {
                     std::ranges::transform(appended.undeclaredLanes, appended.undeclaredLanes.begin(),
@@ -68,7 +67,8 @@ Destination Destination::of(const Ledger& ledger) {
                     return appended.undeclaredLanes;
                 });
             },
-            [ledger](const Run& report) { return ledger.spool(report); }};
+            [ledger](const Run& report) { return ledger.spool(report); },
+            [ledger] { ledger.engine().keepConnections(false); }};
 }
 
 Destination Destination::ofServer(const std::string& url) {

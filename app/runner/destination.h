@@ -11,6 +11,9 @@ struct Destination {
     /// Keeps a report that could not be delivered, and returns its file.
     std::function<Result<std::string>(const Run& report)> spool;
 
+    /// Closes any connection. A job may run for hours, and a server has only so many. May be empty.
+    std::function<void()> release;
+
     [[nodiscard]] static Destination of(const Ledger& ledger);
     /// A `stillgreen serve`, as `http://host:8377/ping/KEY`, or with no path and the usual ping key.
     /// Whatever is wrong with it shows on delivery, so that the job still runs.

@@ -105,7 +105,7 @@ std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
 } // namespace
 
 int runAndRecord(const Job& job, const Destination& destination, const Warn& warn) {
-    Supervisor supervisor;
+    Supervisor supervisor(destination.release);
     const MetricsFile metrics;
     std::vector<Expected> files;
     files.reserve(job.expected.size());

@@ -57,7 +57,7 @@ void Connection::Closer::operator()(sqlite3* handle) const {
 }
 
 Connection::Connection(std::string path, Mode mode, Duration timeout)
-    : path_(std::move(path)), timeout_(timeout) {
+    : path_(std::move(path)), mode_(mode), timeout_(timeout) {
     // As a URI of an absolute path, no file's name can mean anything special, as `:memory:` would.
     const std::string uri = mode == Mode::Memory ? ":memory:"
                                                  : "file://" + percentEncoded(realPath(path_)) +

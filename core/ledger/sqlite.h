@@ -54,6 +54,7 @@ public:
     ~Connection();
 
     const std::string& path() const { return path_; }
+    Mode mode() const { return mode_; }
     void setTimeout(Duration timeout) { timeout_ = timeout; }
 
     /// Runs any number of statements.
@@ -104,6 +105,7 @@ private:
     void bind(sqlite3_stmt* statement, int index, std::optional<Instant> instant) const;
 
     std::string path_;
+    Mode mode_;
     Duration timeout_;
     std::chrono::steady_clock::time_point deadline_;
     std::unique_ptr<sqlite3, Closer> handle_;

@@ -47,6 +47,12 @@ bool canKeepLog(const fs::path& file) {
 
 /// Zero for an empty database.
 int formatVersionOf(sqlite::Connection& connection) {
+    // This is asked in every transaction, and the plain pragmas are much quicker than their tables.
+    if (connection.integer("PRAGMA application_id") == applicationId) {
+        const std::int64_t version = connection.integer("PRAGMA user_version");
+        requireKnownFormat(version);
+        return static_cast<int>(version);
+    }
     sqlite::Rows row =
         connection.query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
                          "FROM pragma_application_id, pragma_user_version");
@@ -110,10 +116,10 @@ using Access = Store::Access;
 Result<void> transactOn(sqlite::Connection& connection, Access access,
                         const std::function<void(Store&)>& work) {
     Result<void> result = catching([&] {
-        connection.execute(access == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
+        connection.run(access == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
         work(*sqliteStore(connection, prepareFormat(connection, access)));
         if (access == Access::Write)
-            connection.execute("COMMIT");
+            connection.run("COMMIT");
     });
     connection.rollBack();
     return result;
@@ -129,18 +135,19 @@ public:
 
     Result<void> transact(Access access, Duration timeout, const std::function<void(Store&)>& work) override {
         const ino_t file = identity();
-        std::unique_ptr<sqlite::Connection> connection = access == Access::Write ? takeIdle(file) : nullptr;
-        if (!connection)
+        std::unique_ptr<sqlite::Connection> connection = takeIdle(file);
+        const bool isNew = !connection;
+        if (isNew)
             connection = TRY(catching([&] { return openLedgerFile(path_, access, timeout); }));
         connection->setTimeout(timeout);
         TRY(transactOn(*connection, access, work));
 
-        // One that was opened to read may take the file for unchanging, so it is not kept.
         const std::scoped_lock lock(mutex_);
-        if (keep_ && access == Access::Write) {
+        if (keep_ && connection->mode() != sqlite::Connection::Mode::Unchanging && idle_.size() < maxIdle) {
             // A cache sized for an import would go on growing in a server.
-            std::ignore = catching([&] { connection->execute("PRAGMA cache_size = -4096"); });
-            idle_ = {file, std::move(connection)};
+            if (isNew)
+                std::ignore = catching([&] { connection->execute("PRAGMA cache_size = -4096"); });
+            idle_.emplace_back(file != 0 ? file : identity(), std::move(connection));
         }
         return {};
     }
@@ -166,10 +173,12 @@ public:
     void keepConnections(bool keep) override {
         const std::scoped_lock lock(mutex_);
         keep_ = keep;
-        idle_ = {};
+        idle_.clear();
     }
 
 private:
+    static constexpr std::size_t maxIdle = 3;
+
     std::string leaseFile(std::string_view name) const {
         return fmt::format("{}.{}.lock", realPath(path_), name);
     }
@@ -182,8 +191,12 @@ private:
     /// Not one whose file has been removed or replaced: what it wrote, nobody would read.
     std::unique_ptr<sqlite::Connection> takeIdle(ino_t file) {
         const std::scoped_lock lock(mutex_);
-        auto [itsFile, connection] = std::exchange(idle_, {});
-        return file != 0 && itsFile == file ? std::move(connection) : nullptr;
+        std::erase_if(idle_, [&](const auto& each) { return file == 0 || each.first != file; });
+        if (idle_.empty())
+            return nullptr;
+        std::unique_ptr<sqlite::Connection> connection = std::move(idle_.back().second);
+        idle_.pop_back();
+        return connection;
     }
 
     std::string path_;
@@ -191,7 +204,7 @@ private:
     LockedFile logIndex_{realPath(path_) + "-shm"};
     std::mutex mutex_;
     bool keep_ = false;
-    std::pair<ino_t, std::unique_ptr<sqlite::Connection>> idle_;
+    std::vector<std::pair<ino_t, std::unique_ptr<sqlite::Connection>>> idle_;
 };
 
 class MemoryEngine final : public Engine {

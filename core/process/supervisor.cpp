@@ -18,6 +18,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds timeToStop{5};
+constexpr std::chrono::milliseconds shortJob{100};
 
 struct Pipe {
     Descriptor reader;
@@ -54,7 +55,8 @@ int takeSignal(const sigset_t& signals, siginfo_t& details, std::optional<Clock:
 
 } // namespace
 
-Supervisor::Supervisor() : ownGroup_(!Descriptor(::open("/dev/tty", O_RDONLY | O_CLOEXEC))) {
+Supervisor::Supervisor(std::function<void()> whenLong)
+    : whenLong_(std::move(whenLong)), ownGroup_(!Descriptor(::open("/dev/tty", O_RDONLY | O_CLOEXEC))) {
     // If a standard stream is closed, the next file opened would take its place and get its output.
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
         if (::fcntl(stream, F_GETFD) < 0)
@@ -104,15 +106,21 @@ JobEnd Supervisor::run(const std::vector<std::string>& command, std::optional<Du
 }
 
 void Supervisor::await(process::Child& job, std::optional<Duration> timeout, JobEnd& end) const {
-
     std::optional<Clock::time_point> deadline;
     if (timeout)
         deadline = Clock::now() + *timeout;
 
+    std::optional<Clock::time_point> longAt;
+    if (whenLong_)
+        longAt = std::min(Clock::now() + shortJob, deadline.value_or(Clock::time_point::max()));
+
     while (!job.poll()) {
         siginfo_t details{};
-        const int signal = takeSignal(awaited_, details, deadline);
-        if (signal < 0 && errno == EAGAIN) {
+        const int signal = takeSignal(awaited_, details, longAt ? longAt : deadline);
+        if (signal < 0 && errno == EAGAIN && longAt) {
+            longAt.reset();
+            whenLong_();
+        } else if (signal < 0 && errno == EAGAIN) {
             end.signal = std::exchange(end.timedOut, true) ? SIGKILL : SIGTERM;
             job.signal(end.signal);
             deadline = Clock::now() + timeToStop;

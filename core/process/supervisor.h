@@ -4,6 +4,7 @@
 #include "core/time/instant.h"
 
 #include <csignal>
+#include <functional>
 #include <vector>
 
 namespace stillgreen {
@@ -31,7 +32,9 @@ enum class JobStreams {
 /// signals blocked.
 class Supervisor {
 public:
-    Supervisor();
+    /// `whenLong` is called once a job has run for a tenth of a second. It lets go of what was kept open to
+    /// record a short job's end quickly.
+    explicit Supervisor(std::function<void()> whenLong = {});
 
     /// At `timeout` the job is asked to stop, and a few seconds later made to.
     JobEnd run(const std::vector<std::string>& command, std::optional<Duration> timeout,
@@ -40,6 +43,7 @@ public:
 private:
     void await(process::Child& job, std::optional<Duration> timeout, JobEnd& end) const;
 
+    std::function<void()> whenLong_;
     sigset_t awaited_{};
     sigset_t originalMask_{};
 
