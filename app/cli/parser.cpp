@@ -117,6 +117,8 @@ Result<std::unique_ptr<Call>> parseCall(const Operation& command, std::vector<st
                          .help = "If it comes from a variable, check that it is set."});
         if (!given.empty())
             values.emplace(option.id(), given);
+        else if (const std::string set = environmentValue(std::string(option.variable).c_str()); !set.empty())
+            values.emplace(option.id(), std::vector{set});
     }
     std::unique_ptr<Call> call = TRY(TerminalCall::from(std::move(values), std::move(program)));
     if (command.usesClock && call->asOf())

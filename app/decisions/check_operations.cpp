@@ -41,7 +41,7 @@ Result<int> runStale(const Call& call) {
     if (call.has("--all") && call.has("--since"))
         return fail(ProblemCode::Usage, "--all and --since do not go together");
     const CheckOptions options = TRY(checkOptionsFrom(call));
-    const Workspace workspace = TRY(call.workspace());
+    const Workspace workspace = TRY(call.scopedWorkspace());
     const Staleness staleness = TRY(stalenessOf(workspace, options, call.text("--since")));
     call.remarkAll(staleness.checked.warnings);
     return call.answer(report(staleness, call.has("--all")), exitStatusOf(staleness.state()));
@@ -76,7 +76,7 @@ Result<int> runCheck(const Call& call) {
         return fail({ProblemCode::Schema,
                      "expected at least one premise, found an empty list",
                      {.path = "references"}});
-    const Workspace workspace = TRY(call.workspace());
+    const Workspace workspace = TRY(call.scopedWorkspace());
     const CheckResult checked = TRY(check(workspace, call.list("REF"), options));
     call.remarkAll(checked.warnings);
     return call.answer(report(checked), exitStatusOf(checked.state()));
@@ -101,7 +101,7 @@ Result<int> runGuard(const Call& call) {
                     "Put it after `--`: stillgreen guard lane:backup -- ./prune.sh");
     const Policy policy = TRY(call.choice("--policy", Policy::Block));
     const CheckOptions options = TRY(checkOptionsFrom(call));
-    const Ledger ledger = call.ledger();
+    const Ledger ledger = TRY(call.scopedLedger());
     ledger.engine().keepConnections(true);
     Ruling ruling = TRY(rule(ledger, {call.list("REF"), policy, call.program()}, options));
     if (!ruling.allowed || (ruling.state() != Freshness::Current && policy != Policy::Allow))
@@ -228,7 +228,8 @@ Operations checkOperations() {
 std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters) {
     parameters.insert(
         parameters.end(),
-        {{"--budget", "DURATION", "The most that all of the checking may take. By default 30s."},
+        {scopeOption,
+         {"--budget", "DURATION", "The most that all of the checking may take. By default 30s."},
          {"--workers", "N", "How many sources are probed at once. By default 8."}});
     return parameters;
 }

@@ -4,6 +4,7 @@
 #include "app/decisions/words.h"
 #include "app/records/ingestion.h"
 #include "core/base/text.h"
+#include "core/decisions/scope.h"
 #include "core/ledger/entry_store.h"
 #include "core/probes/definitions.h"
 #include "snapshots/documents/listing.h"
@@ -117,7 +118,8 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
     }
     std::ranges::sort(decision.premises);
     decision.premises.erase(std::ranges::unique(decision.premises).begin(), decision.premises.end());
-    decision.id = decision.ownId();
+    // With its scope, so that the same words in another are another decision.
+    decision.id = std::get<Decision>(qualified(ledger.scope(), Entry{{}, decision}).content).ownId();
 
     StoredEntry noted{{options.now, decision}};
     TRY(ledger.writeEntries([&](EntryStore& entries) {

@@ -238,14 +238,14 @@ Operation observeOperation() {
 Result<int> runDecide(const Call& call) {
     const CheckOptions options = TRY(checkOptionsFrom(call));
     const StoredEntry noted =
-        TRY(decide(call.ledger(),
+        TRY(decide(TRY(call.scopedLedger()),
                    {call.text("LABEL"), call.text("CONTENT"), call.list("--on"), call.isRemote()}, options));
     return call.answer(report(noted));
 }
 
 Result<int> runRetire(const Call& call) {
     const StoredEntry noted =
-        TRY(withdraw(call.ledger(), call.text("LABEL"), PremiseKind::Decision, call.now()));
+        TRY(withdraw(TRY(call.scopedLedger()), call.text("LABEL"), PremiseKind::Decision, call.now()));
     return call.answer(report(noted));
 }
 
@@ -278,13 +278,14 @@ Operation decideOperation() {
 }
 
 Operation retireOperation() {
-    return {.name = "retire",
-            .summary = "End a decision, or retract an observation.",
-            .details = "Whatever rests on it becomes stale.",
-            .example = "stillgreen retire deploy-staging\nstillgreen retire observation:4be1c0aa",
-            .parameters = {{"LABEL", "", "A decision's label, or observation:ID.", Count::Required}},
-            .run = runRetire,
-            .usesClock = true};
+    return {
+        .name = "retire",
+        .summary = "End a decision, or retract an observation.",
+        .details = "Whatever rests on it becomes stale.",
+        .example = "stillgreen retire deploy-staging\nstillgreen retire observation:4be1c0aa",
+        .parameters = {{"LABEL", "", "A decision's label, or observation:ID.", Count::Required}, scopeOption},
+        .run = runRetire,
+        .usesClock = true};
 }
 
 Result<int> runCommit(const Call& call) {
@@ -301,7 +302,7 @@ Result<int> runLog(const Call& call) {
 
 Result<int> runChanges(const Call& call) {
     const Changes changes =
-        TRY(changesBetween(Workspace::of(call.ledger()), call.text("FROM"), call.text("TO")));
+        TRY(changesBetween(Workspace::of(TRY(call.scopedLedger())), call.text("FROM"), call.text("TO")));
     return call.answer(report(changes));
 }
 
@@ -334,7 +335,8 @@ Operation changesOperation() {
         .summary = "Show the facts and decisions that were added and removed.",
         .example = "stillgreen changes\nstillgreen changes HEAD~1 HEAD",
         .parameters = {{"FROM", "", "A commit: the start of its id, HEAD or HEAD~N. By default, the last."},
-                       {"TO", "", "Another. By default, the present."}},
+                       {"TO", "", "Another. By default, the present."},
+                       scopeOption},
         .run = runChanges};
 }
 

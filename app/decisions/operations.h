@@ -8,7 +8,7 @@ namespace stillgreen {
 [[nodiscard]] Operations entryOperations();
 [[nodiscard]] Operations checkOperations();
 
-/// `parameters`, and the flags that bound a check.
+/// `parameters`, and the flags that scope and bound a check.
 [[nodiscard]] std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters);
 [[nodiscard]] Result<CheckOptions> checkOptionsFrom(const Call& call);
 

@@ -111,6 +111,20 @@ Result<Workspace> Call::workspace(std::string_view name) const {
     return Origin::ofPaths(list(name)).open(options);
 }
 
+Result<Ledger> Call::scopedLedger() const {
+    const Ledger own = ledger();
+    if (!has("--scope"))
+        return own;
+    if (!own.scope().empty() && own.scope() != text("--scope"))
+        return fail(ProblemCode::Forbidden, "this server keeps to the scope " + inQuotes(own.scope()),
+                    "Leave `scope` out.");
+    return own.inScope(text("--scope"));
+}
+
+Result<Workspace> Call::scopedWorkspace() const {
+    return TRY(workspace()).inScope(TRY(scopedLedger()).scope());
+}
+
 Result<Instant> Call::happenedAt() const {
     return TRY(instant("--at")).value_or(asOf_.value_or(now()));
 }

@@ -67,12 +67,16 @@ public:
     Times timesFor(const Workspace& workspace) const { return {workspace.instant(asOf_, now()), zone()}; }
 
     virtual Ledger ledger() const = 0;
+    /// The same, inside `--scope`. A caller cannot leave the scope that its server was started in.
+    [[nodiscard]] Result<Ledger> scopedLedger() const;
 
     /// A server's live view of what the operation reads. Null on the command line. Throws a Refusal.
     virtual Follower* follower() const { return nullptr; }
 
     /// What a server follows; else the files that the argument `name` gives; else the ledger.
     [[nodiscard]] Result<Workspace> workspace(std::string_view name = "FILE") const;
+
+    [[nodiscard]] Result<Workspace> scopedWorkspace() const;
 
     /// Gives `work` a server's indexer, or one for this call alone. `work` may be run twice, so it must have
     /// no effect but its result.

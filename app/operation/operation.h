@@ -27,6 +27,7 @@ struct Parameter {
     std::string_view help;
     Count count = Count::Optional;
     JsonForm json;
+    std::string_view variable; ///< Of the environment, which gives it on a command line that does not.
 
     bool isPositional() const { return !name.starts_with('-'); }
     bool repeats() const { return count == Count::Any || count == Count::AtLeastOne; }
@@ -84,6 +85,14 @@ inline constexpr Parameter recordSource{
 
 inline constexpr Parameter pageValidity{"--valid-for", "DURATION",
                                         "How long after its date a page holds, if it does not say itself."};
+
+inline constexpr Parameter scopeOption{
+    "--scope",
+    "NAME",
+    "See and make only this scope's decisions. By default $STILLGREEN_SCOPE.",
+    Parameter::Count::Optional,
+    {"scope", JsonForm::Type::Text, "Keeps one run's decisions apart from another's."},
+    "STILLGREEN_SCOPE"};
 
 /// Every command has `--as-of`, but only the endpoints that list this have `asOf`.
 inline constexpr Parameter asOfKey{.help = "The instant to judge, in RFC 3339 with a zone, or `now`. By "

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/decisions/entry_state.h"
+#include "core/decisions/scope.h"
 #include "snapshots/database_file.h"
 #include "snapshots/diagnostic/draft.h"
 #include "snapshots/documents/folder.h"
@@ -192,6 +193,19 @@ Workspace Workspace::until(Deadline deadline) const {
     Workspace hurried = *this;
     hurried.ledger_ = ledger_ ? std::make_shared<const Ledger>(ledger_->until(deadline)) : nullptr;
     return hurried;
+}
+
+Result<Workspace> Workspace::inScope(const std::string& scope) const {
+    TRY(requireValidScope(scope));
+    Workspace narrowed = *this;
+    if (ledger_)
+        narrowed.ledger_ = std::make_shared<const Ledger>(TRY(ledger_->inScope(scope)));
+    Entries own;
+    for (const EntryPointer& stored : *entries_)
+        if (EntryPointer entry = seenFrom(scope, stored))
+            own.push_back(std::move(entry));
+    narrowed.entries_ = std::make_shared<const Entries>(std::move(own));
+    return narrowed;
 }
 
 Workspace Workspace::with(std::vector<RecordVersion> versions) const {

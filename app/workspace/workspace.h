@@ -74,6 +74,8 @@ public:
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> recordsAndReceipts() const;
     /// A copy that waits for a ledger only until `deadline`.
     [[nodiscard]] Workspace until(Deadline deadline) const;
+    /// A copy that has only the decisions of a scope.
+    [[nodiscard]] Result<Workspace> inScope(const std::string& scope) const;
     /// A ledger as it would be with these stored too.
     [[nodiscard]] Workspace with(std::vector<RecordVersion> versions) const;
     /// Every version of every record that was ingested, in order.

@@ -2,12 +2,14 @@
 
 #include "core/decisions/audit.h"
 #include "core/decisions/entry_state.h"
+#include "core/decisions/scope.h"
 #include "core/json/tree.h"
 #include "core/ledger/appending.h"
 
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <nlohmann/json.hpp>
 #include <ranges>
 #include <set>
 #include <thread>
@@ -69,9 +71,18 @@ private:
 
 Store::EventVisitor EntryStore::into(Found& found) {
     return [this, &found](Sequence sequence, std::string_view body) {
-        if (!found.contains(sequence))
-            found.emplace(sequence, decoder_.decodeAs<EntryPointer>(sequence, body));
+        if (found.contains(sequence))
+            return;
+        if (EntryPointer entry = seenFrom(scope_, decoder_.decodeAs<EntryPointer>(sequence, body)))
+            found.emplace(sequence, std::move(entry));
     };
+}
+
+void EntryStore::findAbout(EventKind kind, std::span<const std::string> subjects, Found& found) {
+    std::vector<std::string> stored;
+    for (const std::string& subject : subjects)
+        stored.push_back(qualified(kind == EventKind::Decision ? scope_ : "", subject));
+    store_.eventsAbout(kind, stored, into(found));
 }
 
 std::vector<EntryPointer> EntryStore::ofKinds(std::initializer_list<EventKind> kinds) {
@@ -86,7 +97,9 @@ std::vector<EntryPointer> EntryStore::ofKinds(std::initializer_list<EventKind> k
     }
     std::vector<EntryPointer> entries;
     entries.reserve(found.size());
-    std::ranges::move(std::views::values(found), std::back_inserter(entries));
+    for (EntryPointer& stored : std::views::values(found))
+        if (EntryPointer entry = seenFrom(scope_, std::move(stored)))
+            entries.push_back(std::move(entry));
     return entries;
 }
 
@@ -101,7 +114,7 @@ std::vector<EntryPointer> EntryStore::readableOfKind(EventKind kind, std::size_t
 
 std::vector<EntryPointer> EntryStore::about(EventKind kind, std::span<const std::string> subjects) {
     Found found;
-    store_.eventsAbout(kind, subjects, into(found));
+    findAbout(kind, subjects, found);
     return inOrder(found);
 }
 
@@ -120,9 +133,11 @@ std::vector<EntryPointer> EntryStore::last(EventKind kind, std::size_t count) {
 }
 
 std::pair<EntryPointer, bool> EntryStore::head() {
+    // A commit is of the whole ledger.
+    EntryStore unscoped(store_);
     Found found;
     for (const EventKind kind : {EventKind::Commit, EventKind::Fact, EventKind::Decision})
-        store_.lastEvents(kind, 1, into(found));
+        store_.lastEvents(kind, 1, unscoped.into(found));
     const std::vector<EntryPointer> entries = inOrder(found);
     const auto commit = std::ranges::find_if(
         entries, [](const EntryPointer& entry) { return entry->as<Commit>() != nullptr; });
@@ -155,7 +170,7 @@ std::vector<EntryPointer> EntryStore::reachableFrom(std::vector<Premise> premise
                 labels.push_back(entry->subject());
         }
         store_.eventsAbout(EventKind::Fact, std::vector(topics.begin(), topics.end()), into(level));
-        store_.eventsAbout(EventKind::Decision, labels, into(level));
+        findAbout(EventKind::Decision, labels, level);
 
         const EntryState standing(inOrder(level));
         for (const Entry* entry : standing.liveDecisions())
@@ -172,17 +187,21 @@ std::vector<EntryPointer> EntryStore::lastSightings(std::span<const std::string>
 }
 
 Entry EntryStore::add(Entry entry) {
-    orRefuse(requireValid(entry));
+    const auto stored = std::make_shared<Entry>(qualified(scope_, entry));
+    orRefuse(requireValid(*stored));
     Found related;
-    store_.eventsInForce(kindOf(std::make_shared<const Entry>(entry)), std::array{entry.subject()}, never,
-                         never, into(related));
+    store_.eventsInForce(kindOf(EntryPointer(stored)), std::array{stored->subject()}, never, never,
+                         into(related));
     for (const auto& [sequence, other] : related)
         entry.at = std::max(entry.at, other->at);
-    append(std::make_shared<const Entry>(entry));
+    stored->at = entry.at;
+    append(stored);
     return entry;
 }
 
-void EntryStore::audit(AuditEvent event, const Json& details, Instant at) {
+void EntryStore::audit(AuditEvent event, Json details, Instant at) {
+    if (!scope_.empty())
+        details["scope"] = scope_;
     const std::vector<EntryPointer> before = last(EventKind::Audit, 1);
     append(nextInChain(before.empty() ? nullptr : before.front().get(), event, json::canonical(details), at));
 }

@@ -13,7 +13,8 @@ namespace stillgreen {
 /// Lists are in the ledger's order. Its functions throw a Refusal.
 class EntryStore {
 public:
-    explicit EntryStore(Store& store) : store_(store) {}
+    /// With a scope, only its decisions are there, under their labels inside it.
+    explicit EntryStore(Store& store, std::string scope = {}) : store_(store), scope_(std::move(scope)) {}
 
     std::vector<EntryPointer> ofKinds(std::initializer_list<EventKind> kinds);
     /// Counts in `unreadable` those that are damaged, and goes on.
@@ -35,15 +36,17 @@ public:
     /// Returns it as it was stored.
     Entry add(Entry entry);
     /// Adds to the audit's chain. `details` must hold no secret.
-    void audit(AuditEvent event, const Json& details, Instant at);
+    void audit(AuditEvent event, Json details, Instant at);
 
 private:
     using Found = std::map<Sequence, EntryPointer>;
 
     Store::EventVisitor into(Found& found);
+    void findAbout(EventKind kind, std::span<const std::string> subjects, Found& found);
     void append(const EntryPointer& entry);
 
     Store& store_;
+    std::string scope_;
     StoredEventDecoder decoder_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/ledger/ledger.h"
 
 #include "core/base/folders.h"
+#include "core/decisions/scope.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/entry_store.h"
 #include "core/postgres/url.h"
@@ -106,6 +107,13 @@ Ledger Ledger::inMemory() {
 Ledger Ledger::until(Deadline deadline) const {
     Ledger copy = *this;
     copy.deadline_ = deadline;
+    return copy;
+}
+
+Result<Ledger> Ledger::inScope(std::string scope) const {
+    TRY(requireValidScope(scope));
+    Ledger copy = *this;
+    copy.scope_ = std::move(scope);
     return copy;
 }
 
@@ -329,7 +337,7 @@ Result<std::set<std::string>> Ledger::laneIds(std::span<const std::string> candi
 
 Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) const {
     TRY(readStore([&](Store& store) {
-        EntryStore entries(store);
+        EntryStore entries(store, scope_);
         work(entries);
     }));
     return {};
@@ -337,7 +345,7 @@ Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) c
 
 Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) const {
     return transact(Access::Write, [&](Store& store) {
-        EntryStore entries(store);
+        EntryStore entries(store, scope_);
         work(entries);
     });
 }

@@ -44,6 +44,10 @@ public:
     /// A copy that waits for others only until `deadline`, and after that hardly at all.
     [[nodiscard]] Ledger until(Deadline deadline) const;
 
+    /// A copy that has only the decisions of a scope, and makes its new ones there. An empty name means all.
+    [[nodiscard]] Result<Ledger> inScope(std::string scope) const;
+    const std::string& scope() const { return scope_; }
+
     /// Stores all of `events` or none, durably, with any that were spooled. Those already there are
     /// left out. Secrets in a run's text are redacted first.
     [[nodiscard]] Result<Appended> append(std::vector<Event> events, Instant now,
@@ -143,6 +147,7 @@ private:
     std::string path_;
     std::shared_ptr<Engine> engine_;
     Spool spool_;
+    std::string scope_;
     std::optional<Deadline> deadline_;
 };
 
