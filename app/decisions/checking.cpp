@@ -11,8 +11,9 @@
 namespace stillgreen {
 namespace {
 
-Result<std::shared_ptr<const EntryState>>
-entryStateFor(const Workspace& workspace, std::span<const std::string> references, Instant asOf) {
+Result<std::shared_ptr<const EntryState>> entryStateFor(const Workspace& workspace,
+                                                        std::span<const std::string> references, Instant asOf,
+                                                        Instant now) {
     const auto select = [&](EntryStore& store) {
         std::vector<Premise> premises;
         std::ranges::transform(references, std::back_inserter(premises), Premise::fromReference);
@@ -27,7 +28,7 @@ entryStateFor(const Workspace& workspace, std::span<const std::string> reference
         return entries;
     };
     std::vector<EntryPointer> entries = TRY(workspace.entries(select));
-    return std::make_shared<const EntryState>(std::move(entries), asOf);
+    return std::make_shared<const EntryState>(std::move(entries), asOf, now);
 }
 
 /// The standing decisions that could be anything but current.
@@ -73,7 +74,8 @@ private:
         const Instant now = options_.now + (options_.budget - deadline_.left());
         checked_.times = {workspace_.instant(options_.asOf, now), options_.zone};
         graph_.reset();
-        checked_.entryState = TRY(entryStateFor(workspace_, references_, options_.asOf.value_or(never)));
+        checked_.entryState =
+            TRY(entryStateFor(workspace_, references_, options_.asOf.value_or(never), checked_.times.asOf));
         checked_.asked =
             references_.empty() ? doubtfulDecisions(*checked_.entryState) : std::vector<Premise>();
         for (const std::string& reference : references_)
@@ -159,6 +161,8 @@ Instant CheckResult::holdsUntil() const {
     Instant first = never;
     for (const auto& [premise, finding] : findings)
         first = std::min(first, finding.took ? times.asOf : finding.holdsUntil);
+    for (const Entry* entry : entryState ? entryState->liveDecisions() : std::vector<const Entry*>())
+        first = std::min(first, entry->as<Decision>()->until);
     return first;
 }
 

@@ -86,7 +86,9 @@ Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition d
 
 Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
                            const CheckOptions& options) {
-    Decision decision{.label = request.label, .content = request.content};
+    Decision decision{.label = request.label,
+                      .content = request.content,
+                      .until = request.lasts ? options.now + *request.lasts : never};
     TRY(requireValid({options.now, decision}));
     if (request.references.empty())
         return fail(ProblemCode::Usage, "a decision needs at least one premise",
@@ -125,10 +127,12 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         for (const Observation& observation : observations)
             storeObservation(entries, observation, AuditEvent::Observation, options.now);
-        const EntryState before(entries.about(EventKind::Decision, std::array{decision.label}));
+        const EntryState before(entries.about(EventKind::Decision, std::array{decision.label}), never,
+                                options.now);
         noted.isNew = !before.stands({PremiseKind::Decision, decision.label, decision.id});
         for (const Entry* live : noted.isNew ? before.liveDecisions() : std::vector<const Entry*>())
             noted.replaced.push_back(*live);
+        noted.isNew = noted.isNew || before.decision(decision.label)->as<Decision>()->until != decision.until;
         noted.entry = noted.isNew ? entries.add(noted.entry) : *before.decision(decision.label);
     }));
     return noted;

@@ -13,6 +13,7 @@ struct DecisionRequest {
     std::string label;
     std::string content;
     std::vector<std::string> references; ///< `file:PATH`, `git:PATH` and a URL are observed on the spot.
+    std::optional<Duration> lasts;       ///< It is then retired by itself.
     bool restricted = false;             ///< As in ProbeDefinition.
 };
 

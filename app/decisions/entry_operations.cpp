@@ -237,9 +237,10 @@ Operation observeOperation() {
 
 Result<int> runDecide(const Call& call) {
     const CheckOptions options = TRY(checkOptionsFrom(call));
-    const StoredEntry noted =
-        TRY(decide(TRY(call.scopedLedger()),
-                   {call.text("LABEL"), call.text("CONTENT"), call.list("--on"), call.isRemote()}, options));
+    const std::optional<Duration> lasts = TRY(call.duration("--for"));
+    const StoredEntry noted = TRY(decide(
+        TRY(call.scopedLedger()),
+        {call.text("LABEL"), call.text("CONTENT"), call.list("--on"), lasts, call.isRemote()}, options));
     return call.answer(report(noted));
 }
 
@@ -268,7 +269,12 @@ Operation decideOperation() {
                "Each is fact:ID, observation:ID, record:ID, lane:ID or decision:LABEL; or file:PATH, "
                "git:PATH or a URL, to observe now.",
                {},
-               true}}}),
+               true}},
+             {"--for",
+              "DURATION",
+              "Retire it by itself after this long.",
+              Count::Optional,
+              {"for", Type::Length}}}),
         .run = runDecide,
         .usesClock = true,
         .endpoint = {

@@ -64,6 +64,8 @@ Page storedEntryPage(const StoredEntry& noted) {
     if (const auto* decision = noted.entry.as<Decision>(); decision != nullptr && !decision->retired) {
         for (const Premise& premise : decision->premises)
             lines.emplace_back("  rests on " + premise.reference(), Tone::Muted);
+        if (decision->until < never)
+            lines.emplace_back("  retires at " + formatInstant(decision->until), Tone::Muted);
         lines.emplace_back("  guard on " + shellWord(refOf(*decision)), Tone::Muted);
     }
     for (const Entry& old : noted.replaced)

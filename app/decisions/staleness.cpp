@@ -43,7 +43,8 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
 Result<DecisionsByPremise> decisionsByPremise(const Workspace& workspace) {
     Workspace::Entries entries =
         TRY(workspace.entries([](EntryStore& store) { return store.ofKinds({EventKind::Decision}); }));
-    const auto entryState = std::make_shared<const EntryState>(std::move(entries));
+    const auto entryState =
+        std::make_shared<const EntryState>(std::move(entries), never, workspace.instant({}, clockNow()));
     DecisionsByPremise byPremise;
     for (const Entry* entry : entryState->liveDecisions())
         for (const Premise& premise : entry->as<Decision>()->premises)

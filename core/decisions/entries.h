@@ -31,7 +31,9 @@ struct Decision {
     std::string content;
     std::vector<Premise> premises;
     bool retired = false;
+    Instant until = never; ///< After this it is retired by itself. It is no part of its version.
 
+    bool hasEndedBy(Instant now) const { return retired || until < now; }
     std::string ownId() const;
 };
 

@@ -36,7 +36,8 @@ std::vector<const Entry*> EntryState::EntriesByKey::standing() const {
     return found;
 }
 
-EntryState::EntryState(std::vector<EntryPointer> entries, Instant asOf) : entries_(std::move(entries)) {
+EntryState::EntryState(std::vector<EntryPointer> entries, Instant asOf, Instant now)
+    : entries_(std::move(entries)), now_(now) {
     // In the order of an entry's kinds of content. Commits and the audit bear on nothing here.
     const std::array<EntriesByKey*, std::variant_size_v<decltype(Entry::content)>> shelves{
         &facts_, &decisions_, &observations_, &sightings_, nullptr, &approvals_, nullptr};
@@ -98,7 +99,7 @@ std::vector<const Entry*> EntryState::liveFacts() const {
 
 std::vector<const Entry*> EntryState::liveDecisions() const {
     std::vector<const Entry*> live = decisions_.standing();
-    std::erase_if(live, [](const Entry* entry) { return entry->as<Decision>()->retired; });
+    std::erase_if(live, [&](const Entry* entry) { return entry->as<Decision>()->hasEndedBy(now_); });
     return live;
 }
 
@@ -121,7 +122,7 @@ bool EntryState::stands(const Premise& premise) const {
         return position && isLive_[*position];
     }
     const Entry* entry = premise.kind == PremiseKind::Decision ? decision(premise.id) : nullptr;
-    return entry != nullptr && !entry->as<Decision>()->retired && entry->id() == premise.version;
+    return entry != nullptr && !entry->as<Decision>()->hasEndedBy(now_) && entry->id() == premise.version;
 }
 
 Finding EntryState::findingFor(const Premise& factOrDecision) const {
@@ -160,12 +161,12 @@ Finding EntryState::findingForDecision(const Premise& premise) const {
     Finding finding{.reason = FindingReason::Holds,
                     .title = last.label,
                     .was = last.content,
-                    .now = last.retired ? "" : last.content,
+                    .now = last.hasEndedBy(now_) ? "" : last.content,
                     .fingerprint = last.id};
     if (stands(premise))
         return finding;
-    finding.reason = last.retired ? FindingReason::Retired : FindingReason::Replaced;
-    finding.changedAt = entry->at;
+    finding.reason = last.hasEndedBy(now_) ? FindingReason::Retired : FindingReason::Replaced;
+    finding.changedAt = last.until < now_ ? std::max(entry->at, last.until) : entry->at;
     const auto older = std::span(decisions_.entries).subspan(*decisions_.index.find(premise.id));
     const auto version = std::ranges::find(older, premise.version, &Entry::id);
     finding.was = version != older.end() ? (*version)->as<Decision>()->content : "";

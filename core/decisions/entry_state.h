@@ -9,8 +9,9 @@ namespace stillgreen {
 class EntryState {
 public:
     EntryState() = default;
-    /// Takes the entries up to `asOf` by their times, and at one time in the order given.
-    explicit EntryState(std::vector<EntryPointer> entries, Instant asOf = never);
+    /// Takes the entries up to `asOf` by their times, and at one time in the order given. A decision whose
+    /// time ran out before `now` counts as retired.
+    explicit EntryState(std::vector<EntryPointer> entries, Instant asOf = never, Instant now = distantPast);
 
     /// The last entry about each, even if that ended it; null if there is none.
     const Entry* fact(std::string_view id) const { return facts_.last(id); }
@@ -50,6 +51,7 @@ private:
     Finding findingForDecision(const Premise& premise) const;
 
     std::vector<EntryPointer> entries_;
+    Instant now_ = distantPast;
     EntriesByKey facts_;
     EntriesByKey decisions_;
     EntriesByKey observations_;

@@ -365,7 +365,7 @@ std::vector<Codec> kindsOfEntry() {
         entryKind<Decision>(EventKind::Decision, "decision", {
             defaulted("id", &Decision::id), required("label", &Decision::label),
             required("content", &Decision::content), required("premises", &Decision::premises),
-            optional("retired", &Decision::retired)}),
+            optional("retired", &Decision::retired), optional("until", &Decision::until)}),
         entryKind<Observation>(EventKind::Observation, "observation", {
             required("id", &Observation::id), required("observedAt", &Observation::observedAt),
             required("definition", &Observation::definition), optional("fingerprint", &Observation::fingerprint),
