@@ -102,8 +102,9 @@ Result<int> runGuard(const Call& call) {
     const Policy policy = TRY(call.choice("--policy", Policy::Block));
     const CheckOptions options = TRY(checkOptionsFrom(call));
     const Ledger ledger = TRY(call.scopedLedger());
-    ledger.engine().keepConnections(true);
-    Ruling ruling = TRY(rule(ledger, {call.list("REF"), policy, call.program()}, options));
+    const Duration wait = TRY(call.duration("--wait")).value_or(Duration::zero());
+    ledger.engine().keepConnections(wait == Duration::zero());
+    Ruling ruling = TRY(rule(ledger, {call.list("REF"), policy, call.program(), wait}, options));
     if (!ruling.allowed || (ruling.state() != Freshness::Current && policy != Policy::Allow))
         call.remark(report(ruling).page());
 
@@ -132,6 +133,7 @@ Operation guardOperation() {
             .parameters = withCheckFlags(
                 {premiseReferences,
                  thisSlotSwitch,
+                 {"--wait", "DURATION", "Keep checking for this long, until they hold."},
                  {"--policy", "POLICY",
                   "If they do not: block (the default), replan, require-approval, warn or allow."}}),
             .run = runGuard,

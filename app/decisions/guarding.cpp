@@ -13,6 +13,7 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 namespace stillgreen {
 namespace {
@@ -69,10 +70,27 @@ Approval approvalFor(EntryStore& entries, const std::string& binding, const Ruli
     return request;
 }
 
+/// Checks until the premises are current or the wait is over, and returns the last check. `deadline` becomes
+/// the end of that check's budget.
+Result<CheckResult> awaitCurrent(const Ledger& ledger, const GuardRequest& request, CheckOptions options,
+                                 Deadline& deadline) {
+    using namespace std::chrono_literals;
+    const Deadline waiting(request.wait);
+    for (Duration pause = 50ms; true; pause = std::min<Duration>(2 * pause, 2s)) {
+        deadline = Deadline(options.budget);
+        Result<CheckResult> checked = examine(Workspace::of(ledger), request.references, options);
+        if (waiting.passed() ||
+            (checked ? checked->state() == Freshness::Current : checked.error().code != ProblemCode::Storage))
+            return checked;
+        std::this_thread::sleep_for(std::min(pause, waiting.left()));
+        options.now = clockNow();
+    }
+}
+
 Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options,
                             Ruling& ruling) {
-    const Deadline deadline(options.budget);
-    ruling.checked = TRY(examine(Workspace::of(ledger), request.references, options));
+    Deadline deadline;
+    ruling.checked = TRY(awaitCurrent(ledger, request, options, deadline));
     const CheckResult& checked = ruling.checked;
     const bool needsApproval =
         request.policy == Policy::RequireApproval && checked.state() != Freshness::Current;

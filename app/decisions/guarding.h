@@ -9,6 +9,7 @@ struct GuardRequest {
     std::vector<std::string> references;
     Policy policy = Policy::Block;
     std::vector<std::string> action; ///< Its program and arguments, or just a name.
+    Duration wait{0};                ///< How long its premises may take to become current.
 };
 
 /// Whether an action may run, and why.
@@ -26,7 +27,7 @@ struct Ruling {
 };
 
 /// Checks, and writes the ruling durably, with the action's start if it is allowed. If that cannot be
-/// written the action is not allowed, whatever the policy. The options' budget covers all of it.
+/// written the action is not allowed, whatever the policy. The options' budget covers all of it but the wait.
 [[nodiscard]] Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request,
                                   const CheckOptions& options);
 
