@@ -17,9 +17,11 @@ using Type = JsonForm::Type;
 constexpr Parameter premiseReferences{
     "REF",
     "",
-    "fact:ID, observation:ID, record:ID, lane:ID or decision:LABEL; or a bare name, or the start of an id.",
+    "fact:ID, observation:ID, record:ID, lane:ID, decision:LABEL or absent:PATH; or a bare name, or the "
+    "start of an id.",
     Count::AtLeastOne,
-    {"references", Type::Texts, "Each is fact:ID, observation:ID, record:ID, lane:ID or decision:LABEL."}};
+    {"references", Type::Texts,
+     "Each is fact:ID, observation:ID, record:ID, lane:ID, decision:LABEL or absent:PATH."}};
 constexpr Parameter offlineSwitch{"--offline",
                                   "",
                                   "Probe no source. Observations are then unverifiable.",
@@ -241,6 +243,8 @@ Result<CheckOptions> checkOptionsFrom(const Call& call) {
                          .zone = call.zone(),
                          .offline = call.has("--offline"),
                          .thisSlot = call.has("--this-slot")};
+    if (call.isRemote())
+        options.callerRoots = call.grantedRoots();
     if (call.text("--as-of") != "now")
         options.asOf = call.asOf();
     options.budget = TRY(call.duration("--budget")).value_or(options.budget);

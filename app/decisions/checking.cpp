@@ -56,11 +56,8 @@ public:
         for (const Premise& premise : graph_->reached(PremiseKind::Observation))
             checked_.findings[premise] = findingFor(premise);
         for (const Premise& premise : graph_->reached(PremiseKind::Unknown))
-            if (probes::definitionOnTheSpot(premise.id))
-                checked_.findings[premise] = {
-                    .reason = FindingReason::Missing,
-                    .detail = "there is nothing to compare it with. Name the observation that `observe` made "
-                              "of it, or a decision that rests on it"};
+            if (const auto definition = probes::definitionOnTheSpot(premise.id))
+                checked_.findings[premise] = findingOnTheSpot(*definition);
         checked_.troubled = graph_->evaluate(checked_.findings);
         if (!references_.empty()) {
             checked_.decisions = graph_->reached(PremiseKind::Decision);
@@ -100,6 +97,23 @@ private:
         for (std::size_t index = 0; index < findings.size(); ++index)
             probed_[{PremiseKind::Observation, observations[index]->id}] = std::move(findings[index]);
         return true;
+    }
+
+    /// Only an absence can be checked with nothing to compare it with.
+    Finding findingOnTheSpot(ProbeDefinition definition) const {
+        if (!definition.absent)
+            return {.reason = FindingReason::Missing,
+                    .detail = "there is nothing to compare it with. Name the observation that `observe` made "
+                              "of it, or a decision that rests on it"};
+        if (options_.offline || options_.asOf)
+            return {FindingReason::NotChecked};
+        definition.timeout = std::clamp(deadline_.left(), tick, definition.timeout);
+        const auto read = readSource(workspace_.ledger(), std::move(definition), options_);
+        if (read)
+            return {.reason = FindingReason::Holds, .holdsUntil = checked_.times.asOf};
+        return {.reason = read.error().code == ProblemCode::PremiseNotCurrent ? FindingReason::Differs
+                                                                              : FindingReason::Error,
+                .detail = describe(read.error())};
     }
 
     Finding findingFor(const Premise& premise) const {
@@ -187,6 +201,13 @@ std::map<Premise, Finding> CheckResult::probed() const {
 probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options) {
     return {ledger != nullptr && ledger->path().empty() ? probes::Signer::ephemeral() : probes::Signer(),
             ledger != nullptr ? ledger->files() : std::vector<std::string>(), options.extraProbes};
+}
+
+Result<probes::Prober::Observed> readSource(const Ledger* ledger, ProbeDefinition definition,
+                                            const CheckOptions& options) {
+    definition.restricted = options.callerRoots.has_value();
+    definition.grantedRoots = options.callerRoots.value_or(std::vector<std::string>());
+    return proberFor(ledger, options).observe(std::move(definition), options.now);
 }
 
 Result<CheckResult> examine(const Workspace& workspace, std::span<const std::string> references,

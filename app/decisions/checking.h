@@ -19,6 +19,8 @@ struct CheckOptions {
     bool thisSlot = false;        ///< A lane holds only once its latest due time has been served.
     Duration budget = std::chrono::seconds(30);
     std::size_t workers = probes::Prober::defaultWorkers;
+    /// Set for a caller over MCP or HTTP: the folders that its server grants, beside those of sources.json.
+    std::optional<std::vector<std::string>> callerRoots;
     std::map<std::string, probes::Probe> extraProbes;
     /// Taken in place of a probe, unless the ledger tells of another answer since `alreadyProbedAt`.
     std::map<Premise, Finding> alreadyProbed;
@@ -45,6 +47,10 @@ struct CheckResult {
     /// The findings for which a probe ran.
     std::map<Premise, Finding> probed() const;
 };
+
+/// Reads a source for the first time, within what the caller may, and stores nothing.
+[[nodiscard]] Result<probes::Prober::Observed> readSource(const Ledger* ledger, ProbeDefinition definition,
+                                                          const CheckOptions& options);
 
 [[nodiscard]] probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options);
 

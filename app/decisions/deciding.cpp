@@ -44,7 +44,7 @@ Result<void> requireUsable(const CheckResult& checked, const std::string& label)
     problem.help =
         problem.code == ProblemCode::UnknownPremise
             ? "A premise is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL, "
-              "file:PATH, git:PATH or a URL."
+              "file:PATH, git:PATH, absent:PATH or a URL."
             : "A decision can rest only on what holds now. Nothing was stored.";
     problem.details.assign(problems.begin() + 1, problems.end());
     return fail(std::move(problem));
@@ -76,8 +76,7 @@ Result<std::vector<RecordVersion>> takeHandbookPages(std::vector<std::string>& r
 
 Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,
                                          const CheckOptions& options) {
-    probes::Prober::Observed observed =
-        TRY(proberFor(&ledger, options).observe(std::move(definition), options.now));
+    probes::Prober::Observed observed = TRY(readSource(&ledger, std::move(definition), options));
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         storeObservation(entries, observed.observation, AuditEvent::Observation, options.now);
     }));
@@ -102,9 +101,7 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
             references.push_back(reference);
             continue;
         }
-        definition->restricted = request.restricted;
-        observations.push_back(
-            TRY(proberFor(&ledger, options).observe(std::move(*definition), options.now)).observation);
+        observations.push_back(TRY(readSource(&ledger, std::move(*definition), options)).observation);
         decision.premises.push_back({PremiseKind::Observation, observations.back().id});
     }
     if (!references.empty()) {

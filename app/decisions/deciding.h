@@ -12,9 +12,8 @@ namespace stillgreen {
 struct DecisionRequest {
     std::string label;
     std::string content;
-    std::vector<std::string> references; ///< `file:PATH`, `git:PATH` and a URL are observed on the spot.
+    std::vector<std::string> references; ///< `file:`, `git:`, `absent:` and a URL are observed on the spot.
     std::optional<Duration> lasts;       ///< It is then retired by itself.
-    bool restricted = false;             ///< As in ProbeDefinition.
 };
 
 /// Stores the decision with its new observations, or nothing. Every premise has to hold, unless it

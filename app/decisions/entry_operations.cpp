@@ -111,6 +111,8 @@ Result<ProbeDefinition> definitionFrom(const Call& call) {
                                .target = call.text("TARGET"),
                                .root = call.text("--root"),
                                .ignore = call.list("--ignore"),
+                               .absent = call.has("--absent"),
+                               .ref = call.text("--ref"),
                                .named = call.text("--named"),
                                .query = call.text("--query"),
                                .parameters = call.list("--param"),
@@ -120,8 +122,7 @@ Result<ProbeDefinition> definitionFrom(const Call& call) {
                                .arguments = call.text("--arguments"),
                                .select = call.list("--select"),
                                .version = call.text("--version"),
-                               .by = call.text("--by"),
-                               .restricted = call.isRemote()};
+                               .by = call.text("--by")};
     definition.strategy = TRY(call.choice("--strategy", definition.strategy));
     definition.maxAge = TRY(call.duration("--max-age"));
     definition.until = TRY(call.instant("--until")).value_or(never);
@@ -136,9 +137,7 @@ Result<ProbeDefinition> definitionFrom(const Call& call) {
 }
 
 Result<int> runObserve(const Call& call) {
-    const auto observed = TRY(definitionFrom(call).and_then([&](const ProbeDefinition& definition) {
-        return observe(call.ledger(), definition, {.now = call.now()});
-    }));
+    const auto observed = TRY(observe(call.ledger(), TRY(definitionFrom(call)), TRY(checkOptionsFrom(call))));
     const Report told = report(observed, call.has("--print"));
     if (!call.has("--print") || call.format() == Format::Json)
         return call.answer(told);
@@ -147,71 +146,78 @@ Result<int> runObserve(const Call& call) {
 }
 
 std::vector<Parameter> observeParameters() {
-    return {{"PROBE",
-             "",
-             "file, git, http, postgres or mcp.",
-             Count::Required,
-             {"probe", Type::Text, "The kind of source.", probeNames}},
-            {"TARGET",
-             "",
-             "A path, a URL, or a name in sources.json.",
-             Count::Required,
-             {"target", Type::Text, "A path, a URL, or the name of a connection or a server."}},
-            {"--print",
-             "",
-             "Write the very bytes that were fingerprinted.",
-             Count::Optional,
-             {"print", Type::Flag, "Return the very text that was fingerprinted, as `content`."}},
-            {"--select",
-             "POINTER",
-             "Compare only this part of a JSON source. May be repeated.",
-             Count::Any,
-             {"select", Type::Texts, "JSON pointers. Only these parts are compared."}},
-            {"--version",
-             "POINTER|HEADER",
-             "Compare only this one value.",
-             Count::Optional,
-             {"version", Type::Text, "One JSON pointer or header to compare."}},
-            {"--max-age",
-             "DURATION",
-             "It is stale after this long, even if unchanged.",
-             Count::Optional,
-             {"maxAge", Type::Length, "Such as 10m. It is stale after this long, even if unchanged."}},
-            {"--by", "NAME", "Probe nothing: this person vouches for it, with --until."},
-            {"--until", "TIME", "When that ends."},
-            {"--strategy", "NAME",
-             "exact, fingerprint, version, ttl, attestation or unverifiable. The options imply all but the "
-             "last."},
-            {"--root", "DIR",
-             "Files: follow links only inside it. By default the working folder, if that holds the target."},
-            {"--ignore",
-             "GLOB",
-             "Files and Git: leave out what matches. May be repeated.",
-             Count::Any,
-             {"ignore", Type::Texts, "For file and git: globs to leave out."}},
-            {"--query", "SQL", "PostgreSQL: one SELECT."},
-            {"--param",
-             "VALUE",
-             "PostgreSQL: for $1, $2 and so on. May be repeated.",
-             Count::Any,
-             {"parameters", Type::Texts, "For postgres: the query's."}},
-            {"--ordered",
-             "",
-             "PostgreSQL: the order of the rows counts.",
-             Count::Optional,
-             {"ordered", Type::Flag}},
-            {"--resource", "URI", "MCP: read this resource."},
-            {"--tool", "NAME", "MCP: call this tool, which has to be marked read-only."},
-            {"--arguments", "JSON", "MCP: the tool's."},
-            {"--named",
-             "NAME",
-             "PostgreSQL and MCP: a query or a call from sources.json.",
-             Count::Optional,
-             {"named"}},
-            {"--timeout", "DURATION", "For each reading. By default 5s."},
-            {"--max-file-bytes", "N", "Of one file or answer. By default 16 MiB."},
-            {"--max-bytes", "N", "Of a folder. By default 64 MiB."},
-            {"--max-entries", "N", "Of a folder. By default 10000."}};
+    return {
+        {"PROBE",
+         "",
+         "file, git, http, postgres or mcp.",
+         Count::Required,
+         {"probe", Type::Text, "The kind of source.", probeNames}},
+        {"TARGET",
+         "",
+         "A path, a URL, or a name in sources.json.",
+         Count::Required,
+         {"target", Type::Text, "A path, a URL, or the name of a connection or a server."}},
+        {"--print",
+         "",
+         "Write the very bytes that were fingerprinted.",
+         Count::Optional,
+         {"print", Type::Flag, "Return the very text that was fingerprinted, as `content`."}},
+        {"--select",
+         "POINTER",
+         "Compare only this part of a JSON source. May be repeated.",
+         Count::Any,
+         {"select", Type::Texts, "JSON pointers. Only these parts are compared."}},
+        {"--version",
+         "POINTER|HEADER",
+         "Compare only this one value.",
+         Count::Optional,
+         {"version", Type::Text, "One JSON pointer or header to compare."}},
+        {"--max-age",
+         "DURATION",
+         "It is stale after this long, even if unchanged.",
+         Count::Optional,
+         {"maxAge", Type::Length, "Such as 10m. It is stale after this long, even if unchanged."}},
+        {"--by", "NAME", "Probe nothing: this person vouches for it, with --until."},
+        {"--until", "TIME", "When that ends."},
+        {"--strategy", "NAME",
+         "exact, fingerprint, version, ttl, attestation or unverifiable. The options imply all but the "
+         "last."},
+        {"--root", "DIR",
+         "Files: follow links only inside it. By default the working folder, if that holds the target."},
+        {"--ignore",
+         "GLOB",
+         "Files and Git: leave out what matches. May be repeated.",
+         Count::Any,
+         {"ignore", Type::Texts, "For file and git: globs to leave out."}},
+        {"--absent",
+         "",
+         "Files: it holds while nothing is at the path.",
+         Count::Optional,
+         {"absent", Type::Flag}},
+        {"--ref", "REF", "Git: read this branch or tag, and not the working tree.", Count::Optional, {"ref"}},
+        {"--query", "SQL", "PostgreSQL: one SELECT."},
+        {"--param",
+         "VALUE",
+         "PostgreSQL: for $1, $2 and so on. May be repeated.",
+         Count::Any,
+         {"parameters", Type::Texts, "For postgres: the query's."}},
+        {"--ordered",
+         "",
+         "PostgreSQL: the order of the rows counts.",
+         Count::Optional,
+         {"ordered", Type::Flag}},
+        {"--resource", "URI", "MCP: read this resource."},
+        {"--tool", "NAME", "MCP: call this tool, which has to be marked read-only."},
+        {"--arguments", "JSON", "MCP: the tool's."},
+        {"--named",
+         "NAME",
+         "PostgreSQL and MCP: a query or a call from sources.json.",
+         Count::Optional,
+         {"named"}},
+        {"--timeout", "DURATION", "For each reading. By default 5s."},
+        {"--max-file-bytes", "N", "Of one file or answer. By default 16 MiB."},
+        {"--max-bytes", "N", "Of a folder. By default 64 MiB."},
+        {"--max-entries", "N", "Of a folder. By default 10000."}};
 }
 
 Operation observeOperation() {
@@ -238,9 +244,9 @@ Operation observeOperation() {
 Result<int> runDecide(const Call& call) {
     const CheckOptions options = TRY(checkOptionsFrom(call));
     const std::optional<Duration> lasts = TRY(call.duration("--for"));
-    const StoredEntry noted = TRY(decide(
-        TRY(call.scopedLedger()),
-        {call.text("LABEL"), call.text("CONTENT"), call.list("--on"), lasts, call.isRemote()}, options));
+    const StoredEntry noted =
+        TRY(decide(TRY(call.scopedLedger()),
+                   {call.text("LABEL"), call.text("CONTENT"), call.list("--on"), lasts}, options));
     return call.answer(report(noted));
 }
 
@@ -267,7 +273,7 @@ Operation decideOperation() {
               {"premises",
                Type::Texts,
                "Each is fact:ID, observation:ID, record:ID, lane:ID or decision:LABEL; or file:PATH, "
-               "git:PATH or a URL, to observe now.",
+               "git:PATH, absent:PATH or a URL, to observe now.",
                {},
                true}},
              {"--for",

@@ -76,6 +76,8 @@ Observed Guard::observe(const std::string& probe, const std::string& target, con
                                target,
                                options.root,
                                options.ignore,
+                               false,
+                               {},
                                options.named,
                                options.query,
                                options.parameters,

@@ -27,6 +27,8 @@ public:
 
     /// Whether it came over MCP or HTTP, so that it may do only what such callers may.
     virtual bool isRemote() const = 0;
+    /// For a remote call, the folders that its server's `--root` lets it observe.
+    virtual std::vector<std::string> grantedRoots() const { return {}; }
     /// Whether a person is reading the answer on a terminal, so that it may be folded.
     virtual bool isOnTerminal() const { return false; }
 

@@ -22,6 +22,8 @@ struct ProbeDefinition {
 
     std::string root; ///< Links are followed only inside it. Of `git`, the working tree.
     std::vector<std::string> ignore;
+    bool absent = false; ///< Of `file`: it holds while nothing is at the path.
+    std::string ref;     ///< Of `git`: a branch or a tag, to be read in place of the working tree.
 
     std::string named; ///< A query or a call in sources.json.
     std::string query;
@@ -46,6 +48,7 @@ struct ProbeDefinition {
 
     /// A caller over MCP or HTTP asked for it, so it may read only what such callers may.
     bool restricted = false;
+    std::vector<std::string> grantedRoots; ///< Real paths that its server's `--root` adds to those.
 
     bool isProbed() const { return strategy != Strategy::Attestation && strategy != Strategy::Unverifiable; }
 };

@@ -14,6 +14,8 @@ void forEachKey(const auto& visit) {
     visit("target", &Own::target);
     visit("root", &Own::root);
     visit("ignore", &Own::ignore);
+    visit("absent", &Own::absent);
+    visit("ref", &Own::ref);
     visit("named", &Own::named);
     visit("query", &Own::query);
     visit("parameters", &Own::parameters);
@@ -32,6 +34,7 @@ void forEachKey(const auto& visit) {
     visit("maxBytes", &Own::maxBytes);
     visit("maxEntries", &Own::maxEntries);
     visit("restricted", &Own::restricted);
+    visit("grantedRoots", &Own::grantedRoots);
 }
 
 } // namespace

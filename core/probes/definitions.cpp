@@ -65,7 +65,7 @@ std::string absolute(const std::string& path) {
 void completePaths(ProbeDefinition& definition) {
     definition.target = absolute(definition.target);
     if (definition.restricted)
-        Sources::load().callerRootOf(realPath(definition.target));
+        callerRootOf(realPath(definition.target), definition);
     if (definition.probe == "git") {
         require(definition.root.empty(), "--root is for files; the root of a Git path is its working tree");
         definition.root = workingTreeOf(definition.target);
@@ -100,6 +100,12 @@ void completeSource(ProbeDefinition& definition) {
     const bool isPath = isOneOf(probe, "file git");
     require(isPath || (definition.root.empty() && definition.ignore.empty()),
             "--root and --ignore are for files and Git");
+    require(!definition.absent ||
+                (probe == "file" && definition.select.empty() && definition.version.empty()),
+            "--absent is for a file, and leaves nothing to select");
+    require(definition.ref.empty() ||
+                (probe == "git" && definition.ignore.empty() && !definition.ref.starts_with('-')),
+            "--ref names a branch or a tag of Git's, and does not go with --ignore");
     require(probe == "postgres" ||
                 (definition.query.empty() && definition.parameters.empty() && !definition.ordered),
             "--query, --param and --ordered are for PostgreSQL");
@@ -152,13 +158,19 @@ std::optional<ProbeDefinition> definitionOnTheSpot(std::string_view reference) {
     const std::string kind = colon != std::string_view::npos ? asciiLower(reference.substr(0, colon)) : "";
     if (isOneOf(kind, "file git"))
         return ProbeDefinition{kind, std::string(reference.substr(colon + 1))};
+    if (kind == "absent")
+        return ProbeDefinition{
+            .probe = "file", .target = std::string(reference.substr(colon + 1)), .absent = true};
     if (isOneOf(kind, "http https"))
         return ProbeDefinition{"http", std::string(reference)};
     return std::nullopt;
 }
 
 std::string titleOf(const ProbeDefinition& definition) {
-    const std::string asked = definition.named + definition.query + definition.resource + definition.tool;
+    const std::string asked =
+        definition.named + definition.query + definition.resource + definition.tool + definition.ref;
+    if (definition.absent)
+        return "the absence of " + definition.target;
     return fmt::format(
         "{}{}{}{}",
         definition.probe == "http" && contains(definition.target, "://") ? "" : definition.probe + ' ',

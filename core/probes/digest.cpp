@@ -49,6 +49,8 @@ Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
 Digest digestOf(const ProbeResult& probed, const ProbeDefinition& definition) {
     if (probed.gone)
         return {"gone", probed.summary, "the source"};
+    if (definition.absent)
+        return {fingerprintOf("", probed), probed.summary};
     if (!definition.version.empty())
         return partsOf(probed, std::array{definition.version});
     if (!definition.select.empty())

@@ -65,6 +65,37 @@ private:
     std::set<std::string> paths_; ///< A folder's ends with a slash.
 };
 
+/// A file is read as it was committed. A folder counts by its tree's id, and the whole by its commit's.
+ProbeResult readAtRef(const std::string& top, const std::string& target, const Request& request) {
+    const std::string& ref = request.definition.ref;
+    const auto ask = [&](const std::vector<std::string>& question) {
+        return askGit(top, question, request.deadline).value_or("");
+    };
+    const std::string commit(
+        trimmed(ask({"rev-parse", "-q", "--verify", "--end-of-options", ref + "^{commit}"})));
+    if (commit.empty())
+        return {.summary = "no branch or tag " + inQuotes(ref), .gone = true};
+    if (target == top)
+        return {.bytes = "commit " + commit + '\n', .summary = "at " + commit.substr(0, 8)};
+
+    // Its mode, type, id and size, then its name.
+    const std::string entry = ask({"--literal-pathspecs", "ls-tree", "-l", commit, "--", target});
+    const std::vector<std::string_view> parts = words(entry);
+    if (parts.size() < 4)
+        return {.summary = "not there", .gone = true};
+    if (parts[1] != "blob")
+        return {.bytes = fmt::format("{} {}\n", parts[1], parts[2]), .summary = "a folder"};
+    if (parseInteger(parts[3]).value_or(0) > request.definition.maxFileBytes)
+        giveUp(fmt::format("{} is larger than {}", target, counted(request.definition.maxFileBytes, "byte")),
+               "Raise --max-file-bytes.", ProblemCode::Limit);
+    std::string bytes =
+        orRefuse(process::runGit(top, {"cat-file", "blob", std::string(parts[2])}, request.deadline)).output;
+    if (std::to_string(bytes.size()) != parts[3])
+        giveUp(fmt::format("Git did not give all of {} at {}", target, ref));
+    std::string summary = counted(bytes.size(), "byte");
+    return {std::move(bytes), std::string(parts[0]), std::move(summary)};
+}
+
 } // namespace
 
 std::string workingTreeOf(const std::string& path) {
@@ -80,9 +111,11 @@ ProbeResult probeGit(const Request& request) {
     const std::string top = realPath(request.definition.root);
     const std::string target = realPath(request.definition.target);
     if (request.definition.restricted)
-        Sources::load().callerRootOf(target);
+        callerRootOf(target, request.definition);
     if (topOf(top, request.deadline) != top)
         giveUp(top + " is no longer a Git repository");
+    if (!request.definition.ref.empty())
+        return readAtRef(top, target, request);
 
     Ignored ignored(top, isWithin(target, top) ? target : top, request.deadline);
     ProbeResult probed = walkTree(

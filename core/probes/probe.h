@@ -25,7 +25,7 @@ struct ProbeResult {
     std::string frame;   ///< Whatever else counts as a change, such as a status or the execute bit.
     std::string summary; ///< For people, and with none of the content: `3 rows`.
     std::map<std::string, std::string> headers;
-    bool gone = false; ///< The source is known not to be there.
+    bool gone = false; ///< What was to be observed is known not to be there.
 };
 
 using Probe = std::function<ProbeResult(const Request&)>;

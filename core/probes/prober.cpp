@@ -149,9 +149,9 @@ Finding findingFrom(const Reading& reading, const Observation& observation) {
     const Digest& digest = *reading.digest;
     const bool isSame = digest.fingerprint == observation.fingerprint ||
                         (!digest.twin.empty() && digest.twin == observation.fingerprint);
-    finding.reason = !digest.lacks.empty() ? FindingReason::Gone
-                     : isSame              ? FindingReason::Holds
-                                           : FindingReason::Differs;
+    finding.reason = !digest.lacks.empty() && !observation.definition.absent ? FindingReason::Gone
+                     : isSame                                                ? FindingReason::Holds
+                                                                             : FindingReason::Differs;
     finding.now = digest.summary;
     finding.fingerprint = digest.fingerprint;
     return finding;
@@ -183,6 +183,8 @@ Result<Prober::Observed> Prober::observe(ProbeDefinition definition, Instant now
         Reading reading =
             std::move(Round(*this, {&definition}, true).run(Deadline(definition.timeout), 1).front());
         const Digest digest = TRY(std::move(reading.digest));
+        if (!digest.lacks.empty() && definition.absent)
+            return fail(ProblemCode::PremiseNotCurrent, "there is something at " + definition.target);
         if (!digest.lacks.empty())
             return fail(
                 ProblemCode::NotFound,

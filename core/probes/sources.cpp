@@ -122,8 +122,10 @@ Sources Sources::load() {
     return orRefuse(std::move(sources));
 }
 
-std::string Sources::callerRootOf(const std::string& path) const {
-    for (const std::string& root : callerRoots)
+std::string callerRootOf(const std::string& path, const ProbeDefinition& definition) {
+    std::vector<std::string> roots = Sources::load().callerRoots;
+    roots.insert(roots.end(), definition.grantedRoots.begin(), definition.grantedRoots.end());
+    for (const std::string& root : roots)
         if (isWithin(path, root) && !isWithin(path, realPath(configurationFolder())))
             return root;
     refuseCaller("this path");
@@ -138,8 +140,8 @@ void refuseUnnamed(std::string_view what, const std::string& name, std::span<con
 
 void refuseCaller(std::string_view what) {
     giveUp(fmt::format("callers over MCP or HTTP may not observe {}", what),
-           "The user can allow roots and origins under \"callers\" in sources.json, and name queries and "
-           "calls there.",
+           "The user can allow a folder with --root, or roots and origins under \"callers\" in sources.json, "
+           "and name queries and calls there.",
            ProblemCode::Forbidden);
 }
 

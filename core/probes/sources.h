@@ -35,10 +35,10 @@ struct Sources {
 
     /// As the file stands now, so that a change holds at once. With no file, there are no sources.
     [[nodiscard]] static Sources load();
-
-    /// The callers' root that holds the real path `path`.
-    std::string callerRootOf(const std::string& path) const;
 };
+
+/// The root that holds the real path `path`, among those that a restricted definition may read.
+std::string callerRootOf(const std::string& path, const ProbeDefinition& definition);
 
 [[noreturn]] void refuseUnnamed(std::string_view what, const std::string& name,
                                 std::span<const std::string_view> known);

@@ -33,7 +33,10 @@ public:
         const fs::path target = definition_.target;
         const std::string real = realPath(target);
         if (definition_.restricted)
-            root_ = Sources::load().callerRootOf(real);
+            root_ = callerRootOf(real, definition_);
+        if (definition_.absent)
+            return statusOf(target) ? ProbeResult{.summary = "something is there", .gone = true}
+                                    : ProbeResult{.frame = "absent", .summary = "nothing is there"};
         requireInside(real, target);
         const std::optional<struct stat> status = statusOf(real);
         if (!status)
