@@ -13,13 +13,19 @@ public:
         std::optional<Origin> files;
         ReadOptions reading;
         std::optional<Instant> asOf; ///< For requests that name no instant.
-        bool allowsWrites = false;
+        std::set<Grant> grants;
+        std::vector<std::string>
+            roots; ///< Real paths that callers may observe, beside those of sources.json.
     };
 
     explicit Backend(Settings settings);
 
     const Settings& settings() const { return settings_; }
     const Ledger& ledger() const { return settings_.ledger; }
+
+    bool allows(const Endpoint& endpoint) const {
+        return !endpoint.writes() || settings_.grants.contains(endpoint.grant);
+    }
 
     /// The files if they hold what an endpoint reads, and otherwise the ledger.
     Follower& followerFor(Endpoint::Access access);
@@ -29,5 +35,10 @@ private:
     Follower ledger_;
     std::optional<Follower> files_;
 };
+
+/// `parameters`, and the flags that say what a server's callers may do.
+[[nodiscard]] std::vector<Parameter> withGrantFlags(std::vector<Parameter> parameters);
+/// What those flags, and a command's ledger, say.
+[[nodiscard]] Result<Backend::Settings> backendSettingsFrom(const Call& call);
 
 } // namespace stillgreen

@@ -28,8 +28,11 @@ Json jsonContent(Json schema) {
 
 Json routeJson(const Operation& operation) {
     Json route{{"operationId", operation.endpoint.name},
-               {"description", fmt::format("{}{}", operation.endpoint.description,
-                                           operation.endpoint.writes() ? " Needs --allow-write." : "")}};
+               {"description",
+                fmt::format("{}{}", operation.endpoint.description,
+                            operation.endpoint.writes() ? fmt::format(" Needs --allow {}, or --allow-write.",
+                                                                      nameOf(operation.endpoint.grant))
+                                                        : "")}};
     Operation inBody = operation;
     inBody.parameters.clear();
     for (const Parameter& parameter : operation.parameters) {
@@ -85,10 +88,10 @@ Json openApiDocument() {
     return document;
 }
 
-Json openAiFunctions(bool withWrites) {
+Json openAiFunctions(const Backend& backend) {
     Json functions = Json::array();
     for (const Operation& operation : servedOperations())
-        if (operation.endpoint.isTool && (withWrites || !operation.endpoint.writes()))
+        if (operation.endpoint.isTool && backend.allows(operation.endpoint))
             functions.push_back({{"type", "function"},
                                  {"function",
                                   {{"name", operation.endpoint.name},

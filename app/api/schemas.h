@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/api/backend.h"
 #include "app/api/table.h"
 
 namespace stillgreen {
@@ -11,6 +12,6 @@ namespace stillgreen {
 [[nodiscard]] Json openApiDocument();
 
 /// The tools, as the `tools` of OpenAI's chat completions take them.
-[[nodiscard]] Json openAiFunctions(bool withWrites);
+[[nodiscard]] Json openAiFunctions(const Backend& backend);
 
 } // namespace stillgreen

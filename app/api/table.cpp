@@ -84,6 +84,7 @@ public:
     }
 
     bool isRemote() const override { return true; }
+    std::vector<std::string> grantedRoots() const override { return backend_.settings().roots; }
     Ledger ledger() const override { return backend_.ledger(); }
     Follower* follower() const override { return &backend_.followerFor(endpoint_.access); }
 
@@ -136,10 +137,11 @@ std::span<const Operation> servedOperations() {
 }
 
 Result<Json> perform(const Operation& operation, Backend& backend, const Value& arguments) try {
-    if (operation.endpoint.writes() && !backend.settings().allowsWrites)
+    if (!backend.allows(operation.endpoint))
         return fail(ProblemCode::Forbidden,
-                    fmt::format("{} writes, and this server only reads", operation.endpoint.name),
-                    "The user can start it with --allow-write.");
+                    fmt::format("{} writes, and this server does not allow that", operation.endpoint.name),
+                    fmt::format("The user can start it with --allow {}, or --allow-write.",
+                                nameOf(operation.endpoint.grant)));
     return catching([&] {
         Json result;
         orRefuse(

@@ -69,16 +69,16 @@ Operation openOperation() {
 }
 
 Result<int> runMcp(const Call& call) {
-    if (call.has("--openai"))
-        return call.write(json::pretty(openAiFunctions(call.has("--allow-write")))).map([] {
-            return exitFine;
-        });
     if (call.text("--in") == "-")
         return fail(ProblemCode::Usage, "standard input carries the protocol, so --in cannot be `-`");
-    const ReadOptions reading = TRY(call.importing());
-    Backend backend(
-        {call.ledger(), call.has("--in") ? std::optional(Origin::ofPaths(call.list("--in"))) : std::nullopt,
-         reading, call.text("--as-of") != "now" ? call.asOf() : std::nullopt, call.has("--allow-write")});
+    Backend::Settings settings = TRY(backendSettingsFrom(call));
+    if (call.has("--in"))
+        settings.files = Origin::ofPaths(call.list("--in"));
+    if (call.text("--as-of") != "now")
+        settings.asOf = call.asOf();
+    Backend backend(std::move(settings));
+    if (call.has("--openai"))
+        return call.write(json::pretty(openAiFunctions(backend))).map([] { return exitFine; });
     // A mistyped path should stop the server, and not merely fail each call.
     TRY(catching([&] { backend.followerFor(Endpoint::Access::Records); }));
     TRY(mcp::Server(backend).serve(STDIN_FILENO, STDOUT_FILENO));
@@ -89,20 +89,20 @@ Operation mcpOperation() {
     return {.name = "mcp",
             .summary = "Serve an AI agent over the Model Context Protocol, on stdio.",
             .details = "No tool runs a command or grants an approval.",
-            .example = "stillgreen mcp --in handbook/\nstillgreen mcp --allow-write",
-            .parameters = {recordSource,
-                           pageValidity,
-                           {"--allow-write", "",
-                            "Also offer the tools that record facts, decisions, observations and runs."},
-                           {"--openai", "", "Only print the tools, as OpenAI function definitions."}},
+            .example =
+                "stillgreen mcp --in handbook/\nstillgreen mcp --allow decisions,observations --root .",
+            .parameters =
+                withGrantFlags({recordSource,
+                                pageValidity,
+                                scopeOption,
+                                {"--openai", "", "Only print the tools, as OpenAI function definitions."}}),
             .run = runMcp};
 }
 
 Result<int> runServe(const Call& call) {
     if (call.has("--openapi"))
         return call.write(json::pretty(openApiDocument())).map([] { return exitFine; });
-    Backend backend(
-        {.ledger = call.ledger(), .reading = call.reading(), .allowsWrites = call.has("--allow-write")});
+    Backend backend(TRY(backendSettingsFrom(call)));
     const web::ServerOptions options{
         call.has("--listen") ? call.text("--listen") : std::string(defaultListenAddress), call.list("--host"),
         call.text("--cert"), call.text("--key"), environmentValue("STILLGREEN_TOKEN")};
@@ -123,15 +123,13 @@ Operation serveOperation() {
                    "as a bearer token.",
         .example = "stillgreen serve\nSTILLGREEN_TOKEN=$(cat token) stillgreen serve --listen 0.0.0.0:8377 "
                    "--cert cert.pem --key key.pem",
-        .parameters = {{"--listen", "HOST:PORT",
-                        "By default 127.0.0.1:8377. Any address but loopback needs a token."},
-                       {"--allow-write", "",
-                        "Also serve the REST routes that write. Pings need no such leave."},
-                       {"--host", "NAME", "A name that it answers to, as behind a proxy. May be repeated.",
-                        Parameter::Count::Any},
-                       {"--cert", "FILE", "Speak HTTPS, with this certificate chain in PEM."},
-                       {"--key", "FILE", "Its private key."},
-                       {"--openapi", "", "Only print openapi.json."}},
+        .parameters = withGrantFlags(
+            {{"--listen", "HOST:PORT", "By default 127.0.0.1:8377. Any address but loopback needs a token."},
+             {"--host", "NAME", "A name that it answers to, as behind a proxy. May be repeated.",
+              Parameter::Count::Any},
+             {"--cert", "FILE", "Speak HTTPS, with this certificate chain in PEM."},
+             {"--key", "FILE", "Its private key."},
+             {"--openapi", "", "Only print openapi.json."}}),
         .run = runServe,
         .usesClock = true};
 }

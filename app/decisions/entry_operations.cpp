@@ -39,12 +39,17 @@ Result<int> runFactAdd(const Call& call) {
     return call.answer(report(noted));
 }
 
+/// A remote caller may withdraw only the kind that its endpoint is for, whatever its reference names.
+std::string toWithdraw(const Call& call, std::string_view name, PremiseKind kind) {
+    const std::string given = call.text(name);
+    return call.isRemote() && Premise::fromReference(given).kind != kind
+               ? Premise{kind, Premise::fromReference(given).id}.reference()
+               : given;
+}
+
 Result<int> runFactRetract(const Call& call) {
-    // A remote caller may retract only facts, whatever kind its reference names.
-    const std::string reference =
-        call.isRemote() ? Premise{PremiseKind::Fact, Premise::fromReference(call.text("ID")).id}.reference()
-                        : call.text("ID");
-    const StoredEntry noted = TRY(withdraw(call.ledger(), reference, PremiseKind::Fact, call.now()));
+    const StoredEntry noted = TRY(
+        withdraw(call.ledger(), toWithdraw(call, "ID", PremiseKind::Fact), PremiseKind::Fact, call.now()));
     return call.answer(report(noted));
 }
 
@@ -76,10 +81,15 @@ Operation factAddOperation() {
                        {"--also", "", "Keep the other values too.", Count::Optional, {"also", Type::Flag}}},
         .run = runFactAdd,
         .usesClock = true,
-        .endpoint = {"record_fact", "POST /v1/facts", Endpoint::Access::Writes,
-                     "Record a fact. It replaces the other values of its subject and predicate, and what "
-                     "rested on those "
-                     "becomes stale."}};
+        .endpoint = {.name = "record_fact",
+                     .route = "POST /v1/facts",
+                     .access = Endpoint::Access::Writes,
+                     .description =
+                         "Record a fact. It replaces the other values of its subject and predicate, and what "
+                         "rested on those "
+                         "becomes stale.",
+                     .grant = Grant::Facts,
+                     .destroys = true}};
 }
 
 Operation factRetractOperation() {
@@ -89,8 +99,12 @@ Operation factRetractOperation() {
             .parameters = {{"ID", "", "Its id, or the start of that.", Count::Required, {"id"}}},
             .run = runFactRetract,
             .usesClock = true,
-            .endpoint = {"retract_fact", "DELETE /v1/facts/{id}", Endpoint::Access::Writes,
-                         "Say that a fact no longer holds."}};
+            .endpoint = {.name = "retract_fact",
+                         .route = "DELETE /v1/facts/{id}",
+                         .access = Endpoint::Access::Writes,
+                         .description = "Say that a fact no longer holds.",
+                         .grant = Grant::Facts,
+                         .destroys = true}};
 }
 
 Operation factListOperation() {
@@ -235,10 +249,13 @@ Operation observeOperation() {
         .parameters = observeParameters(),
         .run = runObserve,
         .usesClock = true,
-        .endpoint = {
-            "observe", "POST /v1/observations", Endpoint::Access::Writes,
-            "Read a source and keep its fingerprint, to use as the premise observation:ID. Only the roots, "
-            "origins, queries and calls that the user has allowed."}};
+        .endpoint = {.name = "observe",
+                     .route = "POST /v1/observations",
+                     .access = Endpoint::Access::Writes,
+                     .description = "Read a source and keep its fingerprint, to use as the premise "
+                                    "observation:ID. Only the roots, "
+                                    "origins, queries and calls that the user has allowed.",
+                     .grant = Grant::Observations}};
 }
 
 Result<int> runDecide(const Call& call) {
@@ -252,7 +269,8 @@ Result<int> runDecide(const Call& call) {
 
 Result<int> runRetire(const Call& call) {
     const StoredEntry noted =
-        TRY(withdraw(TRY(call.scopedLedger()), call.text("LABEL"), PremiseKind::Decision, call.now()));
+        TRY(withdraw(TRY(call.scopedLedger()), toWithdraw(call, "LABEL", PremiseKind::Decision),
+                     PremiseKind::Decision, call.now()));
     return call.answer(report(noted));
 }
 
@@ -283,21 +301,35 @@ Operation decideOperation() {
               {"for", Type::Length}}}),
         .run = runDecide,
         .usesClock = true,
-        .endpoint = {
-            "record_decision", "POST /v1/decisions", Endpoint::Access::Writes,
-            "Record a decision and what it rests on. Every premise has to hold now. It replaces any decision "
-            "with that label."}};
+        .endpoint = {.name = "record_decision",
+                     .route = "POST /v1/decisions",
+                     .access = Endpoint::Access::Writes,
+                     .description = "Record a decision and what it rests on. Every premise has to hold now. "
+                                    "It replaces any decision "
+                                    "with that label.",
+                     .grant = Grant::Decisions,
+                     .destroys = true}};
 }
 
 Operation retireOperation() {
-    return {
-        .name = "retire",
-        .summary = "End a decision, or retract an observation.",
-        .details = "Whatever rests on it becomes stale.",
-        .example = "stillgreen retire deploy-staging\nstillgreen retire observation:4be1c0aa",
-        .parameters = {{"LABEL", "", "A decision's label, or observation:ID.", Count::Required}, scopeOption},
-        .run = runRetire,
-        .usesClock = true};
+    return {.name = "retire",
+            .summary = "End a decision, or retract an observation.",
+            .details = "Whatever rests on it becomes stale.",
+            .example = "stillgreen retire deploy-staging\nstillgreen retire observation:4be1c0aa",
+            .parameters = {{"LABEL",
+                            "",
+                            "A decision's label, or observation:ID.",
+                            Count::Required,
+                            {"label", Type::Text, "The decision's label."}},
+                           scopeOption},
+            .run = runRetire,
+            .usesClock = true,
+            .endpoint = {.name = "retire_decision",
+                         .route = "DELETE /v1/decisions/{label}",
+                         .access = Endpoint::Access::Writes,
+                         .description = "End a decision. Whatever rests on it becomes stale.",
+                         .grant = Grant::Decisions,
+                         .destroys = true}};
 }
 
 Result<int> runCommit(const Call& call) {
@@ -326,8 +358,11 @@ Operation commitOperation() {
             .parameters = {{"-m,--message", "TEXT", "What they are.", Count::Required, {"message"}}},
             .run = runCommit,
             .usesClock = true,
-            .endpoint = {"commit", "POST /v1/commits", Endpoint::Access::Writes,
-                         "Name the changes to facts and decisions since the last commit."}};
+            .endpoint = {.name = "commit",
+                         .route = "POST /v1/commits",
+                         .access = Endpoint::Access::Writes,
+                         .description = "Name the changes to facts and decisions since the last commit.",
+                         .grant = Grant::Decisions}};
 }
 
 Operation logOperation() {

@@ -77,9 +77,13 @@ Operation ackOperation() {
                            remarkBy,
                            remarkAt},
             .run = runRemark<EventKind::Ack>,
-            .endpoint = {"acknowledge", "POST /v1/lanes/{lane}/acks", Endpoint::Access::Writes,
-                         "Acknowledge a lane's open incident. Its people get no more reminders, so do it "
-                         "only when asked."}};
+            .endpoint = {.name = "acknowledge",
+                         .route = "POST /v1/lanes/{lane}/acks",
+                         .access = Endpoint::Access::Writes,
+                         .description =
+                             "Acknowledge a lane's open incident. Its people get no more reminders, so do it "
+                             "only when asked.",
+                         .grant = Grant::Acks}};
 }
 
 Operation noteOperation() {
@@ -91,8 +95,11 @@ Operation noteOperation() {
                            remarkBy,
                            remarkAt},
             .run = runRemark<EventKind::Note>,
-            .endpoint = {"add_note", "POST /v1/lanes/{lane}/notes", Endpoint::Access::Writes,
-                         "Add a note to a lane's open incident."}};
+            .endpoint = {.name = "add_note",
+                         .route = "POST /v1/lanes/{lane}/notes",
+                         .access = Endpoint::Access::Writes,
+                         .description = "Add a note to a lane's open incident.",
+                         .grant = Grant::Acks}};
 }
 
 } // namespace

@@ -99,8 +99,11 @@ Operation reportOperation() {
                        {"--summary", "TEXT", "A sentence about it.", Count::Optional, {"summary"}},
                        {"--url", "URL", "Where its log is.", Count::Optional, {"url"}}},
         .run = runReport,
-        .endpoint = {"report_run", "POST /v1/runs", Endpoint::Access::Writes,
-                     "Record how a run of a lane ended."}};
+        .endpoint = {.name = "report_run",
+                     .route = "POST /v1/runs",
+                     .access = Endpoint::Access::Writes,
+                     .description = "Record how a run of a lane ended.",
+                     .grant = Grant::Runs}};
 }
 
 constexpr Parameter laneId{"ID", "", "The lane's id.", Count::Required, {"lane"}};
@@ -160,16 +163,21 @@ Result<int> runMark(const Call& call) {
 }
 
 Operation laneAddOperation() {
-    return {
-        .name = "lane add",
-        .summary = "Declare a lane, or replace its settings.",
-        .details = "A declaration is whole: what it leaves out goes back to its default. Durations are "
-                   "like 90s, 10m, 1h30m, 7d.",
-        .example = "stillgreen lane add backup --cron '0 2 * * *' --tz Europe/Berlin --grace 30m",
-        .parameters = withSettingFlags({laneId, takesEffect}, SettingFlags::All),
-        .run = runLaneAdd,
-        .endpoint = {"declare_lane", "POST /v1/lanes", Endpoint::Access::Writes,
-                     "Declare a lane, or replace all of its settings. The zone is UTC unless tz is given."}};
+    return {.name = "lane add",
+            .summary = "Declare a lane, or replace its settings.",
+            .details = "A declaration is whole: what it leaves out goes back to its default. Durations are "
+                       "like 90s, 10m, 1h30m, 7d.",
+            .example = "stillgreen lane add backup --cron '0 2 * * *' --tz Europe/Berlin --grace 30m",
+            .parameters = withSettingFlags({laneId, takesEffect}, SettingFlags::All),
+            .run = runLaneAdd,
+            .endpoint = {
+                .name = "declare_lane",
+                .route = "POST /v1/lanes",
+                .access = Endpoint::Access::Writes,
+                .description =
+                    "Declare a lane, or replace all of its settings. The zone is UTC unless tz is given.",
+                .grant = Grant::Lanes,
+                .destroys = true}};
 }
 
 /// `patch`, with the tags that `--add-tag` and `--remove-tag` leave the lane.
@@ -248,8 +256,12 @@ Operation laneSetOperation() {
                  takesEffect},
                 SettingFlags::All),
             .run = runLaneSet,
-            .endpoint = {"set_lane", "POST /v1/lanes/{lane}/settings", Endpoint::Access::Writes,
-                         "Change some of a lane's settings, and keep the rest."}};
+            .endpoint = {.name = "set_lane",
+                         .route = "POST /v1/lanes/{lane}/settings",
+                         .access = Endpoint::Access::Writes,
+                         .description = "Change some of a lane's settings, and keep the rest.",
+                         .grant = Grant::Lanes,
+                         .destroys = true}};
 }
 
 Operation laneListOperation() {

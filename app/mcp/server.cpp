@@ -56,7 +56,7 @@ Json introduction() {
 }
 
 bool isOffered(const Operation& operation, const Backend& backend) {
-    return operation.endpoint.isTool && (!operation.endpoint.writes() || backend.settings().allowsWrites);
+    return operation.endpoint.isTool && backend.allows(operation.endpoint);
 }
 
 Value emptyObject() {
@@ -170,7 +170,8 @@ Json Server::listTools() const {
                              {"description", operation.endpoint.description},
                              {"inputSchema", inputSchemaOf(operation)},
                              {"annotations",
-                              {{"readOnlyHint", !operation.endpoint.writes()}, {"destructiveHint", false}}}});
+                              {{"readOnlyHint", !operation.endpoint.writes()},
+                               {"destructiveHint", operation.endpoint.destroys}}}});
     return {{"tools", std::move(tools)}};
 }
 
@@ -181,8 +182,9 @@ Json Server::callTool(const Value& parameters) {
     if (operation == servedOperations().end() || !isOffered(*operation, backend_))
         throw Fault{ErrorCode::InvalidParameters,
                     fmt::format("there is no tool {}{}", inQuotes(name),
-                                operation != servedOperations().end() && operation->endpoint.writes()
-                                    ? ", unless the user passes --allow-write"
+                                operation != servedOperations().end() && operation->endpoint.isTool
+                                    ? fmt::format(", unless the user passes --allow {} or --allow-write",
+                                                  nameOf(operation->endpoint.grant))
                                     : "")};
     // In a document of their own, so that a problem's path begins with the argument.
     json::Document arguments({}, backend_.settings().reading.assumedZone());

@@ -38,6 +38,13 @@ struct Parameter {
     std::string_view id() const { return name.empty() ? json.key : name.substr(name.find(',') + 1); }
 };
 
+/// A kind of write that a server's callers may be allowed.
+enum class Grant { Lanes, Facts, Decisions, Observations, Runs, Acks };
+
+constexpr auto namesOf(Grant /*tag*/) {
+    return nameList("lanes", "facts", "decisions", "observations", "runs", "acks");
+}
+
 /// An operation as a server offers it.
 struct Endpoint {
     /// What it reads, which decides between a server's files and its ledger; or that it writes.
@@ -48,6 +55,11 @@ struct Endpoint {
     Access access = Access::Lanes;
     std::string_view description; ///< For a model, which has no other help.
     bool isTool = true; ///< False if it is not for a model: too large to read, or a person's to decide.
+    Grant grant = Grant::Lanes; ///< What it needs, if it writes.
+    bool destroys = false;      ///< It can end or replace something that stands.
+    std::string_view list;      ///< The key of the list in its answer that `limitKey` shortens.
+    /// The parts of its answer that a job or a page's author wrote, and that a model must not obey.
+    std::string_view untrusted;
 
     bool writes() const { return access == Access::Writes; }
     std::string_view method() const { return route.substr(0, route.find(' ')); }
@@ -93,6 +105,10 @@ inline constexpr Parameter scopeOption{
     Parameter::Count::Optional,
     {"scope", JsonForm::Type::Text, "Keeps one run's decisions apart from another's."},
     "STILLGREEN_SCOPE"};
+
+/// For an endpoint that names its `list`.
+inline constexpr Parameter limitKey{.help = "List at most this many. `omitted` counts the rest.",
+                                    .json = {"limit", JsonForm::Type::Integer}};
 
 /// Every command has `--as-of`, but only the endpoints that list this have `asOf`.
 inline constexpr Parameter asOfKey{.help = "The instant to judge, in RFC 3339 with a zone, or `now`. By "
