@@ -34,8 +34,11 @@ struct Fault {
     Json data;
 };
 
+/// Every revision's schema forbids a null id, so an error about a message that had none is sent without one.
 Json errorReply(const Json& id, const Fault& fault) {
     Json reply{{"jsonrpc", "2.0"}, {"id", id}, {"error", {{"code", fault.code}, {"message", fault.message}}}};
+    if (id.is_null())
+        reply.erase("id");
     if (!fault.data.is_null())
         reply["error"]["data"] = fault.data;
     return reply;
