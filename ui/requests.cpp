@@ -19,7 +19,6 @@ public:
         orRefuse(readGlobalOptions());
     }
 
-    bool isRemote() const override { return false; }
     bool hasVisibleArguments() const override { return false; }
     Ledger ledger() const override { return ledger_; }
     Result<void> write(std::string_view text) const override {

@@ -74,18 +74,20 @@ Call::Values valuesOf(const Value& arguments, const Operation& operation) {
 /// A call from a server's client, whose answer is kept as JSON.
 class RemoteCall final : public Call {
 public:
-    RemoteCall(const Endpoint& endpoint, Backend& backend, Values values, Json& result)
+    RemoteCall(const Endpoint& endpoint, Backend& backend, Values values, std::string_view via, Json& result)
         : Call(std::move(values), {}, backend.settings().reading), endpoint_(endpoint), backend_(backend),
-          result_(result) {
+          via_(via), result_(result) {
         if (has(asOfKey.id()))
             judgeAt(orRefuse(instant(asOfKey.id())));
         else if (!endpoint.writes())
             judgeAt(backend.settings().asOf);
     }
 
-    bool isRemote() const override { return true; }
+    std::string_view via() const override { return via_; }
     std::vector<std::string> grantedRoots() const override { return backend_.settings().roots; }
-    Ledger ledger() const override { return backend_.ledger(); }
+    Ledger ledger() const override {
+        return via_ == "mcp" ? backend_.ledger().forAgent(std::string(endpoint_.name)) : backend_.ledger();
+    }
     Follower* follower() const override { return &backend_.followerFor(endpoint_.access); }
 
     Result<void> write(std::string_view text) const override {
@@ -105,6 +107,7 @@ private:
 
     const Endpoint& endpoint_;
     Backend& backend_;
+    std::string_view via_;
     Json& result_;
 };
 
@@ -136,7 +139,8 @@ std::span<const Operation> servedOperations() {
     return table;
 }
 
-Result<Json> perform(const Operation& operation, Backend& backend, const Value& arguments) try {
+Result<Json> perform(const Operation& operation, Backend& backend, const Value& arguments,
+                     std::string_view via) try {
     if (!backend.allows(operation.endpoint))
         return fail(ProblemCode::Forbidden,
                     fmt::format("{} writes, and this server does not allow that", operation.endpoint.name),
@@ -144,8 +148,8 @@ Result<Json> perform(const Operation& operation, Backend& backend, const Value& 
                                 nameOf(operation.endpoint.grant)));
     return catching([&] {
         Json result;
-        orRefuse(
-            operation.run(RemoteCall(operation.endpoint, backend, valuesOf(arguments, operation), result)));
+        orRefuse(operation.run(
+            RemoteCall(operation.endpoint, backend, valuesOf(arguments, operation), via, result)));
         return result;
     });
 } catch (const std::bad_alloc&) {

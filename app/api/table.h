@@ -12,8 +12,8 @@ namespace stillgreen {
 [[nodiscard]] std::span<const Operation> servedOperations();
 
 /// Checks the arguments, and that the backend allows it. Every tool's result says when it was given
-/// (`asOf`), and until when time alone will not change it (`holdsUntil`).
-[[nodiscard]] Result<Json> perform(const Operation& operation, Backend& backend,
-                                   const json::Value& arguments);
+/// (`asOf`), and until when time alone will not change it (`holdsUntil`). `via` is as in Call.
+[[nodiscard]] Result<Json> perform(const Operation& operation, Backend& backend, const json::Value& arguments,
+                                   std::string_view via);
 
 } // namespace stillgreen

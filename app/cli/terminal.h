@@ -22,7 +22,6 @@ public:
         : Call(std::move(values), std::move(program), {}) {}
     ~TerminalCall() override { clearProgress(); }
 
-    bool isRemote() const override { return false; }
     bool isOnTerminal() const override;
     Ledger ledger() const override { return Ledger(text("--db")); }
     Result<void> write(std::string_view text) const override;

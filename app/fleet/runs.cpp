@@ -54,6 +54,7 @@ Json runJson(const Run& run, Instant asOf) {
             {"exitCode", run.exitCode && !isOpen ? Json(*run.exitCode) : Json()},
             {"host", textOrNull(run.host)},
             {"manual", run.manual},
+            {"via", textOrNull(run.via)},
             {"metrics", std::move(metrics)},
             {"summary", textOrNull(isOpen ? "" : run.summary)},
             {"url", textOrNull(run.url)},
@@ -141,6 +142,8 @@ std::string runRemarks(const Run& run) {
         parts.push_back(fmt::format("{}={}", name, value));
     if (run.manual)
         parts.emplace_back("by hand");
+    if (run.cameFromAgent())
+        parts.emplace_back("reported by an agent");
     if (!run.summary.empty())
         parts.push_back(shortened(run.summary, 100));
     return fmt::to_string(fmt::join(parts, " · "));

@@ -57,7 +57,7 @@ Result<Json> performRoute(const Operation& operation, Json fromUrl, const Reques
         whole.update(fromUrl);
         TRY(arguments.parse(json::compact(whole)));
     }
-    return perform(operation, backend, arguments.root());
+    return perform(operation, backend, arguments.root(), "rest");
 }
 
 } // namespace

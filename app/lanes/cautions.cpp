@@ -109,6 +109,8 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
                         settings.schedule.zone().name()));
     if (keepsSkipping(verdict))
         add("keeps_skipping", fmt::format("has been skipped {} times in a row.", verdict.skippedInARow));
+    if (verdict.state() == LaneState::Healthy && verdict.restsOnAgent())
+        add("reported_by_agent", "is healthy on the word of an AI agent, which reported its last run.");
     if (ranOnlyByHand(verdict, times.asOf))
         add("ran_by_hand", "was run by hand, and its scheduler started nothing. Its schedule may be broken.");
     for (const InputFinding& input : verdict.deciding != nullptr ? inputsOf(lane, *verdict.deciding, settings)

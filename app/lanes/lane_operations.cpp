@@ -37,7 +37,8 @@ Result<int> runReport(const Call& call) {
                .id = call.text("--run"),
                .endedAt = at,
                .url = call.text("--url"),
-               .summary = call.text("--summary")};
+               .summary = call.text("--summary"),
+               .via = std::string(call.via())};
     report.outcome = TRY(call.choice("OUTCOME", Outcome::Failed));
     report.startedAt = TRY(call.instant("--started-at"));
     report.scheduledAt = TRY(call.instant("--scheduled-at"));
@@ -102,7 +103,8 @@ Operation reportOperation() {
         .endpoint = {.name = "report_run",
                      .route = "POST /v1/runs",
                      .access = Endpoint::Access::Writes,
-                     .description = "Record how a run of a lane ended.",
+                     .description =
+                         "Record how a run of a lane ended. People will see that an agent reported it.",
                      .grant = Grant::Runs}};
 }
 

@@ -177,6 +177,8 @@ std::string laneDetail(const LaneVerdict& verdict, const Times& times) {
         isTrouble(verdict.state()) && !names.empty())
         detail += fmt::format(" on {} of {}: {}", names.size(), counted(verdict.hosts.size(), "host"),
                               listed(names, "and", 4));
+    if (verdict.restsOnAgent())
+        detail += " · reported by an agent";
     if (verdict.running() && verdict.reason != Reason::Hung)
         return detail + " · running since " + times.brief(verdict.open->anchor());
     if (verdict.dueAt && (verdict.reason == Reason::Failed || verdict.reason == Reason::Succeeded))
@@ -272,6 +274,8 @@ Json laneJson(const LaneVerdict& verdict, const Times& times) {
               {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
               {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
     // Most lanes have none of these, and a large answer is long enough without them.
+    if (deciding != nullptr && verdict.restsOnAgent())
+        lane["via"] = deciding->via;
     if (!settings.tags.empty())
         lane["tags"] = settings.tags;
     if (!settings.owner.empty())

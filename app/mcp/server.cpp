@@ -192,7 +192,7 @@ Json Server::callTool(const Value& parameters) {
     // In a document of their own, so that a problem's path begins with the argument.
     json::Document arguments({}, backend_.settings().reading.assumedZone());
     orRefuse(arguments.parse(objectAt(parameters, "arguments").json()));
-    Result<Json> performed = perform(*operation, backend_, arguments.root());
+    Result<Json> performed = perform(*operation, backend_, arguments.root(), "mcp");
     const Json content =
         bounded(performed ? std::move(*performed) : Json{{"error", toJson(performed.error())}});
     return {{"content", Json::array({{{"type", "text"}, {"text", json::compact(content)}}})},

@@ -25,8 +25,10 @@ public:
     Call& operator=(const Call&) = delete;
     virtual ~Call() = default;
 
+    /// `mcp` or `rest` for a server's client, and otherwise empty.
+    virtual std::string_view via() const { return {}; }
     /// Whether it came over MCP or HTTP, so that it may do only what such callers may.
-    virtual bool isRemote() const = 0;
+    bool isRemote() const { return !via().empty(); }
     /// For a remote call, the folders that its server's `--root` lets it observe.
     virtual std::vector<std::string> grantedRoots() const { return {}; }
     /// Whether a person is reading the answer on a terminal, so that it may be folded.

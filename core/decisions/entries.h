@@ -80,10 +80,11 @@ constexpr auto namesOf(Approval::Stage /*tag*/) {
     return nameList("pending", "granted", "used", "denied");
 }
 
-enum class AuditEvent { Observation, Trust, Check, Policy, Approval, Start, Exit };
+enum class AuditEvent { Observation, Trust, Check, Policy, Approval, Start, Exit, Agent, Checkpoint };
 
 constexpr auto namesOf(AuditEvent /*tag*/) {
-    return nameList("observation", "trust", "check", "policy", "approval", "start", "exit");
+    return nameList("observation", "trust", "check", "policy", "approval", "start", "exit", "agent",
+                    "checkpoint");
 }
 
 /// A link of the audit's chain.

@@ -85,7 +85,8 @@ struct Run {
     std::string summary;
     std::string output;
     Metrics metrics;
-    /// How it was reported: `ping`, or `post` for `run --to`. Empty if it was written to the ledger directly.
+    /// How it was reported: `ping`, `post` for `run --to`, `rest` or `mcp`. Empty if it was written to the
+    /// ledger directly.
     std::string via;
     bool manual = false;          ///< Started by hand, and not by the scheduler.
     std::string recordId;         ///< The receipt's record, when the run comes from a snapshot.
@@ -97,6 +98,8 @@ struct Run {
     bool isOpenAt(Instant instant) const { return anchor() <= instant && instant < endOrNever(); }
     /// Through a server, which may not always have been there.
     bool cameByPing() const { return via == "ping" || via == "post"; }
+    /// It is only the word of an AI agent.
+    bool cameFromAgent() const { return via == "mcp"; }
     bool isSkipped() const { return endedAt && outcome == Outcome::Skipped; }
 
     /// Finished by `instant`, and not skipped.

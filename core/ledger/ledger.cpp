@@ -2,6 +2,7 @@
 
 #include "core/base/folders.h"
 #include "core/decisions/scope.h"
+#include "core/json/array.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/entry_store.h"
 #include "core/postgres/url.h"
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <nlohmann/json.hpp>
 #include <set>
 
 namespace stillgreen {
@@ -39,6 +41,14 @@ Result<Fleet> fleetFor(std::vector<Event> events, const Interest& interest) {
     if (!wanted.empty() && !interest.withInputs)
         std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
     return fleet;
+}
+
+/// A page's text and a job's output are too long for the audit.
+Json briefJson(const Event& event) {
+    Json object = Json::parse(eventLine(event));
+    for (const char* key : {"output", "page", "record"})
+        object.erase(key);
+    return object;
 }
 
 std::string resolve(const std::string& chosen) {
@@ -117,6 +127,12 @@ Result<Ledger> Ledger::inScope(std::string scope) const {
     return copy;
 }
 
+Ledger Ledger::forAgent(std::string tool) const {
+    Ledger copy = *this;
+    copy.agentsTool_ = std::move(tool);
+    return copy;
+}
+
 std::string Ledger::identity() const {
     return isServerLocation(path_) ? path_ : realPath(path_);
 }
@@ -179,7 +195,12 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
         Access::Write,
         [&](Store& store) {
             appendEvents(store, std::move(spooled));
+            const Json audited = agentsTool_.empty() ? Json() : json::arrayOf(events, briefJson);
             appended = appendEvents(store, std::move(events), progress);
+            if (!agentsTool_.empty() && appended.stored > 0)
+                EntryStore(store, scope_)
+                    .audit(AuditEvent::Agent, {{"via", "mcp"}, {"tool", agentsTool_}, {"events", audited}},
+                           now);
         },
         timeout));
     std::ranges::for_each(delivered, Spool::remove);

@@ -48,6 +48,9 @@ public:
     [[nodiscard]] Result<Ledger> inScope(std::string scope) const;
     const std::string& scope() const { return scope_; }
 
+    /// A copy that notes in the audit, in the same transaction, what `append` stores for an agent's tool.
+    [[nodiscard]] Ledger forAgent(std::string tool) const;
+
     /// Stores all of `events` or none, durably, with any that were spooled. Those already there are
     /// left out. Secrets in a run's text are redacted first.
     [[nodiscard]] Result<Appended> append(std::vector<Event> events, Instant now,
@@ -148,6 +151,7 @@ private:
     std::shared_ptr<Engine> engine_;
     Spool spool_;
     std::string scope_;
+    std::string agentsTool_;
     std::optional<Deadline> deadline_;
 };
 

@@ -22,6 +22,7 @@ void AssessmentSummary::tally(const LaneVerdict& verdict, bool lastResultIsRed, 
     const Reason reason = verdict.reason;
     withUnlistedNeighbours += verdict.hasUnlistedNeighbours() ? step : 0;
     lanesByState.at(static_cast<std::size_t>(stateOf(reason))) += step;
+    healthyByAgent += verdict.state() == LaneState::Healthy && verdict.restsOnAgent() ? step : 0;
     redLastResults += lastResultIsRed ? step : 0;
     paused += reason == Reason::Paused ? step : 0;
     pausedAfterFailure += reason == Reason::Paused && lastResultIsRed ? step : 0;

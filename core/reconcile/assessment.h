@@ -28,6 +28,7 @@ struct AssessmentSummary {
     std::size_t paused = 0;
     std::size_t pausedAfterFailure = 0; ///< Those of them whose last result was not a success.
     std::size_t withUnlistedNeighbours = 0;
+    std::size_t healthyByAgent = 0; ///< Healthy lanes for which only an agent's report vouches.
     Verdict naive = Verdict::Attention;
     Standing standing = Standing::Unverified;
 

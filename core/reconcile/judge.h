@@ -54,6 +54,8 @@ struct LaneVerdict {
     LaneState state() const { return stateOf(reason); }
     /// Whether its source has other jobs, which may be failing, and did not show them.
     bool hasUnlistedNeighbours() const { return has(gaps, Gap::JobsCut) || has(gaps, Gap::FailedUnit); }
+    /// Whether the deciding run is only the word of an AI agent.
+    bool restsOnAgent() const { return deciding != nullptr && deciding->cameFromAgent(); }
     bool running() const { return open != nullptr; }
 };
 

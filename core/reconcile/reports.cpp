@@ -88,6 +88,8 @@ Run mergeReports(std::span<const Run> reports, std::span<const std::size_t> grou
         fillIfEmpty(run.host, other.host);
         fillIfEmpty(run.url, other.url);
         fillIfEmpty(run.via, other.via);
+        if (other.cameFromAgent() && other.outcome == run.outcome)
+            run.via = other.via;
         run.manual = run.manual || other.manual;
         // What an overruled end said of itself does not describe the end that stands.
         if (other.endedAt && other.outcome != run.outcome)
