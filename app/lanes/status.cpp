@@ -42,11 +42,12 @@ Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
     return status;
 }
 
-Result<Status> statusOf(Follower& follower, const StatusQuery& query) {
+Result<Status> statusOf(Follower& follower, const StatusQuery& query,
+                        std::optional<std::size_t> mostInTrouble) {
     const Workspace workspace = TRY(follower.workspace());
     if (workspace.ledger() != nullptr && !query.asOf && query.lanes.empty()) {
         // A horizon ahead of the clock is left to the plain read, which refuses it.
-        if (Assessment live = TRY(follower.assessNow()); live.fleet->horizon <= query.now)
+        if (Assessment live = TRY(follower.assessNow(mostInTrouble)); live.fleet->horizon <= query.now)
             return statusOf(workspace, std::move(live), query.now, query.zone);
     }
     return statusOf(workspace, query);

@@ -38,8 +38,10 @@ struct Status {
 
 [[nodiscard]] Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query);
 
-/// The same. Of a ledger, a query about every lane as it is now is answered from the live view.
-[[nodiscard]] Result<Status> statusOf(Follower& follower, const StatusQuery& query);
+/// The same. Of a ledger, a query about every lane as it is now is answered from the live view, which may
+/// then leave out all lanes but `mostInTrouble`.
+[[nodiscard]] Result<Status> statusOf(Follower& follower, const StatusQuery& query,
+                                      std::optional<std::size_t> mostInTrouble = {});
 
 /// For an assessment of the workspace that has been made already. It has no `falseGreen`.
 [[nodiscard]] Status statusOf(const Workspace& workspace, Assessment assessment, Instant now,
@@ -58,6 +60,11 @@ struct StatusView {
 };
 
 [[nodiscard]] Report report(const Status& status, StatusView view = {});
+
+inline constexpr std::size_t lanesInSummary = 8;
+
+/// The standing, the counts and the worst lanes, in about a thousand bytes whatever the fleet.
+[[nodiscard]] Json summaryJson(const Status& status);
 
 /// In Prometheus's text format. docs/servers.md lists the metrics.
 [[nodiscard]] std::string metricsOf(const Status& status);

@@ -42,14 +42,29 @@ Operation statusOperation() {
               Count::Optional,
               {"problems", Type::Flag}},
              {"--server", "URL", "Ask this `stillgreen serve`, with $STILLGREEN_TOKEN, and not a ledger."},
+             limitKey,
              asOfKey})),
         .run = runStatus,
         .extraFormats = {Format::Csv},
         .endpoint = {
             "get_status", "GET /v1/status", Endpoint::Access::Lanes,
-            "Is it still green? Call this before saying that jobs are healthy. Go by `standing`: healthy, "
-            "attention, or unverified when nothing vouches. `naiveVerdict` is only what the dashboard says. "
-            "Lanes come trouble first."}};
+            "Each lane's state, trouble first, with the reasons and cautions. It is long, so begin with "
+            "get_summary, and narrow this with selectors, `problems` or `limit`. Go by `standing`."}};
+}
+
+Result<int> runSummary(const Call& call) {
+    const StatusQuery query = TRY(statusQueryOf(call, TRY(call.workspace())));
+    const Status status = TRY(statusOf(*call.follower(), query, lanesInSummary));
+    return call.answer({.json = [&] { return summaryJson(status); }});
+}
+
+Operation summaryOperation() {
+    return {.parameters = withSelectors({asOfKey}),
+            .run = runSummary,
+            .endpoint = {"get_summary", "GET /v1/summary", Endpoint::Access::Lanes,
+                         "Is it still green? Call this first: it is short for any fleet. Go by `standing`: "
+                         "healthy, attention, or unverified when nothing vouches. `naiveVerdict` is only "
+                         "what the dashboard says."}};
 }
 
 Json explanationOf(const LaneVerdict& verdict, const RecordSet& records, const Times& times) {
@@ -164,7 +179,8 @@ Operation watchOperation() {
 } // namespace
 
 Operations statusOperations() {
-    return {statusOperation(), explainLaneOperation(), historyOperation(), watchOperation()};
+    return {summaryOperation(), statusOperation(), explainLaneOperation(), historyOperation(),
+            watchOperation()};
 }
 
 } // namespace stillgreen

@@ -192,4 +192,34 @@ Report report(const Status& status, StatusView view) {
             }};
 }
 
+Json summaryJson(const Status& status) {
+    // Text that looks random costs a token for every two bytes or so.
+    constexpr std::size_t mostBytes = 1100;
+    const Assessment& assessment = status.assessment;
+    Json counts = Json::object();
+    for (const std::string_view state : allNames<LaneState>)
+        counts[std::string(state)] = assessment.count(*fromName<LaneState>(state));
+    Json summary{{"standing", nameOf(assessment.standing)},
+                 {"headline", headlineOf(assessment)},
+                 {"naiveVerdict", nameOf(assessment.naive)},
+                 {"asOf", toJson(assessment.asOf)},
+                 {"holdsUntil", toJson(unlessNever(assessment.holdsUntil))},
+                 {"counts", std::move(counts)},
+                 {"healthyOnAgentsWord", assessment.healthyByAgent},
+                 {"moreTrouble", assessment.troubleCount()},
+                 {"trouble", Json::array()}};
+    for (const LaneVerdict* verdict : status.troubleFirst()) {
+        if (!isTrouble(verdict->state()) || summary["trouble"].size() == lanesInSummary)
+            break;
+        Json lane{{"id", shortened(verdict->lane->id(), 120)},
+                  {"reason", nameOf(verdict->reason)},
+                  {"detail", shortened(laneDetail(*verdict, status.times), 80)}};
+        if (json::compact(summary).size() + json::compact(lane).size() >= mostBytes)
+            break;
+        summary["trouble"].push_back(std::move(lane));
+    }
+    summary["moreTrouble"] = assessment.troubleCount() - summary["trouble"].size();
+    return summary;
+}
+
 } // namespace stillgreen

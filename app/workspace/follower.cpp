@@ -47,12 +47,12 @@ Result<SearchIndex> Follower::searchIndex() {
     return indexedFiles_->second;
 }
 
-Result<Assessment> Follower::assessNow() {
+Result<Assessment> Follower::assessNow(std::optional<std::size_t> mostInTrouble) {
     // The clock is read in turn, so that callers who overtake one another do not move time backwards.
     const std::scoped_lock lock(judging_);
     const Instant now = clockNow();
     TRY(catchUp(now, now));
-    return live_.assessment();
+    return mostInTrouble ? live_.trouble(*mostInTrouble) : live_.assessment();
 }
 
 Result<Follower::Update> Follower::catchUp(Instant from, Instant asOf) {

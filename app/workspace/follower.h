@@ -20,8 +20,8 @@ public:
     // Any thread may call these three at any time. Each answers from the evidence as it stands.
     [[nodiscard]] Result<Workspace> workspace();
     [[nodiscard]] Result<SearchIndex> searchIndex();
-    /// By the clock, or at the horizon if that is later.
-    [[nodiscard]] Result<Assessment> assessNow();
+    /// By the clock, or at the horizon if that is later. With `mostInTrouble`, as `LiveAssessment::trouble`.
+    [[nodiscard]] Result<Assessment> assessNow(std::optional<std::size_t> mostInTrouble = {});
 
     Indexer& indexer() { return indexer_; }
 

@@ -71,6 +71,24 @@ Assessment LiveAssessment::assessment() {
     return whole;
 }
 
+Assessment LiveAssessment::trouble(std::size_t most) const {
+    const auto part = std::make_shared<Fleet>();
+    part->dashboards = fleet_.dashboards;
+    part->horizon = fleet_.horizon;
+    Assessment worst{summary_,
+                     part,
+                     asOf_,
+                     {},
+                     part->dashboardAt(asOf_),
+                     std::min(newerReceipts_, maxNewerReceiptsCounted)};
+    for (auto next = inTrouble_.begin(); next != inTrouble_.end() && worst.lanes.size() < most; ++next) {
+        const Share& share = shares_.at(next->second);
+        part->lanes.push_back(share.lane);
+        worst.lanes.push_back(*share.verdict);
+    }
+    return worst;
+}
+
 void LiveAssessment::beginStep(Instant asOf) {
     if (asOf < asOf_) {
         deadlines_.clear();
@@ -115,6 +133,7 @@ std::optional<Reason> LiveAssessment::remove(const Lane& lane) {
     if (!share.verdict)
         return std::nullopt;
     summary_.tally(*share.verdict, share.isRed, -1);
+    inTrouble_.erase({share.verdict->state(), lane.id()});
     holdsUntil_.erase(holdsUntil_.find(share.verdict->holdsUntil));
     return share.verdict->reason;
 }
@@ -132,6 +151,8 @@ std::optional<LaneVerdict> LiveAssessment::add(const LanePointer& lane) {
         share.isRed = !lastResultLooksGreen(*lane, asOf_);
         summary_.tally(*share.verdict, share.isRed, 1);
         holdsUntil_.insert(share.verdict->holdsUntil);
+        if (isTrouble(share.verdict->state()))
+            inTrouble_[{share.verdict->state(), lane->id()}] = lane.get();
     }
     if (share.deadline < never)
         deadlines_.emplace(share.deadline, lane.get());

@@ -2,6 +2,7 @@
 
 #include "core/reconcile/assessment.h"
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -36,6 +37,10 @@ public:
     /// When `moveTo` will next have something to do.
     Instant nextDeadline() const;
 
+    /// With the verdicts of only the first `most` lanes in trouble, the worst first, and a fleet of those
+    /// alone. Its counts are of all, and its cost does not follow the size of the fleet.
+    [[nodiscard]] Assessment trouble(std::size_t most) const;
+
     /// With every lane's verdict, so its cost does follow the size of the fleet. It judges nothing.
     [[nodiscard]] Assessment assessment();
 
@@ -65,6 +70,7 @@ private:
     std::unordered_map<const Lane*, Share> shares_;
     std::set<std::pair<Instant, const Lane*>> deadlines_;
     std::multiset<Instant> holdsUntil_;
+    std::map<std::pair<LaneState, std::string_view>, const Lane*> inTrouble_;
     AssessmentSummary summary_;
 
     Instant dashboardObservedAt_ = never;
