@@ -71,6 +71,16 @@ Call::Values valuesOf(const Value& arguments, const Operation& operation) {
     return values;
 }
 
+/// Keeps the first `most` of a list. The cautions about lanes go with it, being about as many.
+void shorten(Json& answer, std::string_view list, std::int64_t most) {
+    for (const std::string& key : {std::string(list), std::string("cautions")}) {
+        if (const auto size = answer.contains(key) ? std::ssize(answer[key]) : 0; size > most) {
+            answer[key].erase(answer[key].begin() + most, answer[key].end());
+            answer["omitted"]['/' + key] = size - most;
+        }
+    }
+}
+
 /// A call from a server's client, whose answer is kept as JSON.
 class RemoteCall final : public Call {
 public:
@@ -98,6 +108,8 @@ public:
 private:
     Result<void> show(const Report& report) const override {
         result_ = report.json();
+        if (const auto most = endpoint_.list.empty() ? std::nullopt : parseInteger(text(limitKey.id())))
+            shorten(result_, endpoint_.list, std::max<std::int64_t>(*most, 1));
         if (endpoint_.isTool) {
             result_.emplace("asOf", toJson(report.asOf.value_or(clockNow())));
             result_.emplace("holdsUntil", toJson(unlessNever(report.holdsUntil)));

@@ -46,30 +46,39 @@ Result<int> runStale(const Call& call) {
     const Workspace workspace = TRY(call.scopedWorkspace());
     const Staleness staleness = TRY(stalenessOf(workspace, options, call.text("--since")));
     call.remarkAll(staleness.checked.warnings);
-    return call.answer(report(staleness, call.has("--all")), exitStatusOf(staleness.state()));
+    constexpr std::size_t alertsForModel = 5;
+    const bool isBrief = call.via() == "mcp" && !call.has(limitKey.id());
+    return call.answer(
+        report(staleness, {call.has("--all"), isBrief ? std::optional(alertsForModel) : std::nullopt}),
+        exitStatusOf(staleness.state()));
 }
 
 Operation staleOperation() {
-    return {.name = "stale",
-            .summary = "List the decisions that no longer hold, by impact.",
-            .details = "Exits 1 if one is stale, else 3 if one cannot be verified, else 0.",
-            .example = "stillgreen stale\nstillgreen stale --since HEAD --format markdown\nstillgreen stale "
-                       "--format dot | dot -Tsvg > stale.svg",
-            .parameters = withCheckFlags(
-                {{"FILE", "", "A dump, or a file of foghorn's. By default, the ledger.", Count::Any},
-                 {"--since",
-                  "COMMIT",
-                  "Only the alerts that began after this commit.",
-                  Count::Optional,
-                  {"since", Type::Text, "A commit. Only the alerts that began after it."}},
-                 {"--all", "", "Name the current decisions too."},
-                 offlineSwitch}),
-            .run = runStale,
-            .extraFormats = {Format::Dot},
-            .endpoint = {"check_stale", "GET /v1/stale", Endpoint::Access::Decisions,
-                         "The decisions that no longer hold or cannot be verified, by impact, with what "
-                         "changed and what to "
-                         "do."}};
+    return {
+        .name = "stale",
+        .summary = "List the decisions that no longer hold, by impact.",
+        .details = "Exits 1 if one is stale, else 3 if one cannot be verified, else 0.",
+        .example = "stillgreen stale\nstillgreen stale --since HEAD --format markdown\nstillgreen stale "
+                   "--format dot | dot -Tsvg > stale.svg",
+        .parameters = withCheckFlags(
+            {{"FILE", "", "A dump, or a file of foghorn's. By default, the ledger.", Count::Any},
+             {"--since",
+              "COMMIT",
+              "Only the alerts that began after this commit.",
+              Count::Optional,
+              {"since", Type::Text, "A commit. Only the alerts that began after it."}},
+             {"--all", "", "Name the current decisions too."},
+             limitKey,
+             offlineSwitch}),
+        .run = runStale,
+        .extraFormats = {Format::Dot},
+        .endpoint = {.name = "check_stale",
+                     .route = "GET /v1/stale",
+                     .access = Endpoint::Access::Decisions,
+                     .description =
+                         "How many decisions no longer hold or cannot be verified, and the worst five, with "
+                         "what changed and what to do. `limit` asks for more, with all of their causes.",
+                     .list = "alerts"}};
 }
 
 Result<int> runCheck(const Call& call) {

@@ -126,28 +126,53 @@ Page stalenessPage(const Staleness& staleness, bool listsAll) {
     return page.bullets("Current", listsAll ? currentLabels(staleness) : std::vector<std::string>());
 }
 
-Json stalenessJson(const Staleness& staleness, bool listsAll) {
+Json alertJson(const Alert& alert, const Times& times, std::size_t mostCauses) {
+    const std::span<const Cause> causes = alert.status.causes;
+    return {{"label", alert.decision.label},
+            {"id", alert.decision.id},
+            {"content", alert.decision.content},
+            {"state", nameOf(alert.status.state)},
+            {"impact", alert.impact},
+            {"priority", nameOf(alert.priority())},
+            {"recommendation", nameOf(alert.recommendation())},
+            {"advice", adviceInWords(alert)},
+            {"causes", causesJson(causes.first(std::min(mostCauses, causes.size())), times)}};
+}
+
+void addWorstAlerts(Json& answer, const Staleness& staleness, std::size_t most) {
+    constexpr std::size_t mostCauses = 2;
+    const std::span<const Alert> alerts = staleness.alerts;
+    for (std::size_t index = 0; index < std::min(most, alerts.size()); ++index) {
+        answer["alerts"].push_back(alertJson(alerts[index], staleness.checked.times, mostCauses));
+        if (const std::size_t causes = alerts[index].status.causes.size(); causes > mostCauses)
+            answer["omitted"][fmt::format("/alerts/{}/causes", index)] = causes - mostCauses;
+    }
+    if (alerts.size() > most)
+        answer["omitted"]["/alerts"] = alerts.size() - most;
+}
+
+Json stalenessJson(const Staleness& staleness, StalenessView view) {
     const Times& times = staleness.checked.times;
-    const auto alertJson = [&](const Alert& alert) -> Json {
-        return {{"label", alert.decision.label},
-                {"id", alert.decision.id},
-                {"content", alert.decision.content},
-                {"state", nameOf(alert.status.state)},
-                {"impact", alert.impact},
-                {"priority", nameOf(alert.priority())},
-                {"recommendation", nameOf(alert.recommendation())},
-                {"advice", adviceInWords(alert)},
-                {"causes", causesJson(alert.status.causes, times)}};
-    };
+    const std::size_t stale = staleness.staleCount();
     Json object{{"state", nameOf(staleness.wholeState())},
                 {"asOf", toJson(times.asOf)},
                 {"holdsUntil", toJson(unlessNever(staleness.checked.holdsUntil()))},
                 {"headline", headlineOf(staleness)},
                 {"decisions", staleness.decisions},
                 {"earlier", staleness.earlier.size()},
-                {"alerts", json::arrayOf(staleness.alerts, alertJson)},
+                {"counts",
+                 {{"stale", stale},
+                  {"unverifiable", staleness.alerts.size() - stale},
+                  {"current", staleness.decisions - staleness.alerts.size() - staleness.earlier.size()}}},
+                {"alerts", Json::array()},
                 {"warnings", staleness.checked.warnings}};
-    if (listsAll)
+    if (view.mostAlerts)
+        addWorstAlerts(object, staleness, *view.mostAlerts);
+    else
+        object["alerts"] = json::arrayOf(staleness.alerts, [&](const Alert& alert) {
+            return alertJson(alert, times, PremiseGraph::maxCauses);
+        });
+    if (view.listsAll)
         object["current"] = currentLabels(staleness);
     return object;
 }
@@ -194,9 +219,9 @@ Report report(const CheckResult& checked) {
     return {[&] { return checkedPage(checked); }, [&] { return checkedJson(checked); }};
 }
 
-Report report(const Staleness& staleness, bool listsAll) {
-    return {[&, listsAll] { return stalenessPage(staleness, listsAll); },
-            [&, listsAll] { return stalenessJson(staleness, listsAll); },
+Report report(const Staleness& staleness, StalenessView view) {
+    return {[&, view] { return stalenessPage(staleness, view.listsAll); },
+            [&, view] { return stalenessJson(staleness, view); },
             {},
             [&] { return dotOf(staleness); }};
 }

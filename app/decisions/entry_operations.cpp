@@ -255,7 +255,8 @@ Operation observeOperation() {
                      .description = "Read a source and keep its fingerprint, to use as the premise "
                                     "observation:ID. Only the roots, "
                                     "origins, queries and calls that the user has allowed.",
-                     .grant = Grant::Observations}};
+                     .grant = Grant::Observations,
+                     .untrusted = "content"}};
 }
 
 Result<int> runDecide(const Call& call) {

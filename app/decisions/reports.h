@@ -27,8 +27,14 @@ struct TrustReview;
 [[nodiscard]] Report report(const TrustReview& trusted);
 
 [[nodiscard]] Report report(const CheckResult& checked);
-/// With `listsAll`, it names the current decisions too.
-[[nodiscard]] Report report(const Staleness& staleness, bool listsAll = false);
+
+struct StalenessView {
+    bool listsAll = false; ///< It names the current decisions too.
+    /// For a model, which pays for each token: the JSON has only so many alerts, with a few causes each.
+    std::optional<std::size_t> mostAlerts;
+};
+
+[[nodiscard]] Report report(const Staleness& staleness, StalenessView view = {});
 [[nodiscard]] Report report(const Ruling& ruling);
 
 [[nodiscard]] Report report(const Approval& answered);

@@ -4,6 +4,8 @@
 #include "app/lanes/operations.h"
 #include "core/base/folders.h"
 
+#include <nlohmann/json.hpp>
+
 namespace stillgreen {
 namespace {
 
@@ -16,28 +18,46 @@ Result<int> runIncidents(const Call& call) {
         TRY(call.instant("--from")).value_or(call.timesFor(workspace).asOf - incidentsListedFor);
     const IncidentList list = TRY(incidentsOf(workspace, TRY(statusQueryOf(call, workspace)),
                                               call.has("--open") ? std::nullopt : std::optional(from)));
-    return call.answer(report(list), list.openCount() > 0 ? exitAttention : exitFine);
+    Report told = report(list);
+    // A shortened list has to keep those that are open, and then the newest.
+    if (call.has(limitKey.id()))
+        told.json = [whole = told.json] {
+            Json answer = whole();
+            auto& incidents = answer["incidents"].get_ref<Json::array_t&>();
+            std::ranges::reverse(incidents);
+            std::ranges::stable_partition(incidents,
+                                          [](const Json& each) { return each["closedAt"].is_null(); });
+            return answer;
+        };
+    return call.answer(told, list.openCount() > 0 ? exitAttention : exitFine);
 }
 
 Operation incidentsOperation() {
-    return {.name = "incidents",
-            .summary = "List the spans in which a lane's trouble deserved a person.",
-            .details = "Exits 1 if any is open.",
-            .example = "stillgreen incidents --open\nstillgreen incidents --tag etl --from 2026-07-01T00:00Z",
-            .parameters = withReadingFlags(withSelectors(
-                {evidenceFiles,
-                 {"--open", "", "Only those that are open.", Count::Optional, {"open", Type::Flag}},
-                 {"--from",
-                  "TIME",
-                  "Also those that closed since. By default, in the last 30 days.",
-                  Count::Optional,
-                  {"from", Type::Time}},
-                 asOfKey})),
-            .run = runIncidents,
-            .extraFormats = {Format::Csv},
-            .endpoint = {"list_incidents", "GET /v1/incidents", Endpoint::Access::Lanes,
+    return {
+        .name = "incidents",
+        .summary = "List the spans in which a lane's trouble deserved a person.",
+        .details = "Exits 1 if any is open.",
+        .example = "stillgreen incidents --open\nstillgreen incidents --tag etl --from 2026-07-01T00:00Z",
+        .parameters = withReadingFlags(
+            withSelectors({evidenceFiles,
+                           {"--open", "", "Only those that are open.", Count::Optional, {"open", Type::Flag}},
+                           {"--from",
+                            "TIME",
+                            "Also those that closed since. By default, in the last 30 days.",
+                            Count::Optional,
+                            {"from", Type::Time}},
+                           limitKey,
+                           asOfKey})),
+        .run = runIncidents,
+        .extraFormats = {Format::Csv},
+        .endpoint = {.name = "list_incidents",
+                     .route = "GET /v1/incidents",
+                     .access = Endpoint::Access::Lanes,
+                     .description =
                          "Incidents, with their causes, acknowledgements and notes. A lane can be in trouble "
-                         "with none open: go by get_status for health."}};
+                         "with none open: go by get_summary for health.",
+                     .list = "incidents",
+                     .untrusted = "notes"}};
 }
 
 template <EventKind kind>

@@ -47,9 +47,13 @@ Operation statusOperation() {
         .run = runStatus,
         .extraFormats = {Format::Csv},
         .endpoint = {
-            "get_status", "GET /v1/status", Endpoint::Access::Lanes,
-            "Each lane's state, trouble first, with the reasons and cautions. It is long, so begin with "
-            "get_summary, and narrow this with selectors, `problems` or `limit`. Go by `standing`."}};
+            .name = "get_status",
+            .route = "GET /v1/status",
+            .access = Endpoint::Access::Lanes,
+            .description =
+                "Each lane's state, trouble first, with the reasons and cautions. It is long, so begin with "
+                "get_summary, and narrow this with selectors, `problems` or `limit`. Go by `standing`.",
+            .list = "lanes"}};
 }
 
 Result<int> runSummary(const Call& call) {
@@ -105,8 +109,12 @@ Operation explainLaneOperation() {
                        asOfKey},
         .run = runExplainLane,
         .endpoint = {
-            "explain_lane", "GET /v1/lanes/{lane}", Endpoint::Access::Lanes,
-            "Why one lane is in its state: its schedule, the run that decides it, and that run's output."}};
+            .name = "explain_lane",
+            .route = "GET /v1/lanes/{lane}",
+            .access = Endpoint::Access::Lanes,
+            .description =
+                "Why one lane is in its state: its schedule, the run that decides it, and that run's output.",
+            .untrusted = "output and evidence"}};
 }
 
 Result<int> runHistory(const Call& call) {

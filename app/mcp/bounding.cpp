@@ -30,7 +30,7 @@ public:
             for (; kept < std::min(value.size(), maxItems) && (kept == 0 || bytes_ < longestResult); ++kept)
                 bound(value[kept], fmt::format("{}/{}", pointer, kept));
             if (kept < value.size())
-                omitted[pointer] = value.size() - kept;
+                omitted[pointer] = omitted.value(pointer, std::size_t{0}) + value.size() - kept;
             value.erase(value.begin() + static_cast<std::ptrdiff_t>(kept), value.end());
         } else if (auto* text = value.get_ptr<std::string*>()) {
             if (text->size() > longestText)
@@ -48,6 +48,7 @@ private:
 
 Json bounded(Json result) {
     Bounder bounder;
+    bounder.omitted = result.value("omitted", Json::object());
     bounder.bound(result, "");
     if (!bounder.omitted.empty())
         result["omitted"] = std::move(bounder.omitted);
