@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/secrets.h"
+#include "core/base/shell_words.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -12,34 +13,6 @@
 
 namespace stillgreen::importers {
 namespace {
-
-constexpr std::string_view operators = ";&|()<>";
-
-/// Words as a shell splits them, with their quotes. Each operator is a word of its own.
-std::vector<std::string_view> shellWords(std::string_view command) {
-    std::vector<std::string_view> found;
-    for (command = trimmed(command); !command.empty();
-         command = trimmed(command.substr(found.back().size()))) {
-        std::size_t end = 0;
-        for (char quote = 0; end < command.size(); ++end) {
-            const char character = command[end];
-            if (quote == 0 && (character == ' ' || character == '\t' || contains(operators, {&character, 1})))
-                break;
-            if (character == '\\' && quote != '\'')
-                ++end;
-            else if (character == quote || (quote == 0 && (character == '"' || character == '\'')))
-                quote = quote == 0 ? character : '\0';
-        }
-        found.push_back(command.substr(0, std::max<std::size_t>(end, 1)));
-    }
-    return found;
-}
-
-std::string unquoted(std::string_view word) {
-    std::string text(word);
-    std::erase_if(text, [](char character) { return character == '"' || character == '\''; });
-    return text;
-}
 
 bool isAssignment(std::string_view word) {
     const std::string_view name = word.substr(0, word.find('='));
@@ -61,7 +34,7 @@ std::string programOf(std::string_view command) {
     bool skipping = false;
     for (const std::string_view word : shellWords(command)) {
         std::string name = unquoted(word.substr(word.rfind('/') + 1));
-        if (contains(operators, word))
+        if (contains(shellOperators, word))
             skipping = word == "<" || word == ">";
         else if (isOneOf(name, "cd test [ [[ . source export sleep command if") || word.starts_with('#'))
             skipping = true;
@@ -146,7 +119,7 @@ std::string wrapped(std::string_view command, std::string_view lane, std::string
     // Any first word but a path could be a builtin, a keyword or an assignment.
     const bool needsShell =
         all.empty() || isAssignment(all.front()) || !contains(all.front(), "/") ||
-        std::ranges::any_of(all, [](std::string_view word) { return contains(operators, word); });
+        std::ranges::any_of(all, [](std::string_view word) { return contains(shellOperators, word); });
     const std::string self = std::filesystem::path(realPath("/proc/self/exe")).replace_filename("stillgreen");
     return fmt::format("{} run {}{} -- {}{}", cronWord(self), cronWord(lane),
                        ledger.empty() ? "" : " --db " + cronWord(ledger),
