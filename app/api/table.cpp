@@ -3,6 +3,7 @@
 #include "app/decisions/operations.h"
 #include "app/discovery/operations.h"
 #include "app/fleet/operations.h"
+#include "app/hook/operations.h"
 #include "app/incidents/operations.h"
 #include "app/lanes/operations.h"
 #include "app/records/operations.h"
@@ -131,7 +132,7 @@ std::span<const Operation> operations() {
         for (const auto feature :
              {statusOperations, runnerOperations, laneOperations, fleetOperations, incidentOperations,
               serviceOperations, snapshotOperations, recordOperations, entryOperations, checkOperations,
-              sourceOperations, discoveryOperations, pollingOperations, storageOperations})
+              hookOperations, sourceOperations, discoveryOperations, pollingOperations, storageOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

@@ -25,6 +25,17 @@ std::optional<std::string> takeWord(std::vector<std::string>& arguments) {
     return std::nullopt;
 }
 
+/// A command may also be a group, as `hook` is. Takes the next word if that names one of its members.
+const Operation* longerThan(const Operation& command, std::vector<std::string>& arguments) {
+    std::vector<std::string> rest = arguments;
+    const auto member = std::ranges::find(
+        commands(), fmt::format("{} {}", command.name, takeWord(rest).value_or("")), &Operation::name);
+    if (member == commands().end())
+        return &command;
+    arguments = std::move(rest);
+    return &*member;
+}
+
 std::string seeHelp(const Operation& command) {
     return fmt::format("See `stillgreen {} --help`.", command.name);
 }
@@ -61,7 +72,7 @@ Result<Selection> selectCommand(std::vector<std::string>& arguments) {
         std::vector<std::string_view> names;
         for (const Operation& command : commands()) {
             if (command.name == name)
-                return Selection{&command};
+                return Selection{longerThan(command, arguments)};
             if (command.name.starts_with(name + ' '))
                 selection.group = name;
             names.push_back(selection.group.empty() ? words(command.name).front() : command.name);

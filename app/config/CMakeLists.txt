@@ -1,1 +1,1 @@
-stillgreen_module(USES core-net)
+stillgreen_module(USES core-decisions core-net PRIVATE PkgConfig::re2)

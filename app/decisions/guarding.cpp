@@ -70,6 +70,20 @@ Approval approvalFor(EntryStore& entries, const std::string& binding, const Ruli
     return request;
 }
 
+void auditRuling(EntryStore& entries, const Ruling& ruling, Freshness state,
+                 const std::vector<std::string>& causes) {
+    entries.audit(AuditEvent::Policy,
+                  {{"guard", ruling.id},
+                   {"action", ruling.action},
+                   {"references", json::arrayOf(ruling.checked.asked, storableReference)},
+                   {"state", nameOf(state)},
+                   {"policy", nameOf(ruling.policy)},
+                   {"allowed", ruling.allowed},
+                   {"approval", ruling.approval ? Json(ruling.approval->id) : Json()},
+                   {"causes", causes}},
+                  ruling.checked.times.asOf);
+}
+
 /// Checks until the premises are current or the wait is over, and returns the last check. `deadline` becomes
 /// the end of that check's budget.
 Result<CheckResult> awaitCurrent(const Ledger& ledger, const GuardRequest& request, CheckOptions options,
@@ -103,16 +117,7 @@ Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, c
             ruling.approval = approvalFor(entries, binding, ruling);
         ruling.allowed = mayRun(checked.state(), request.policy,
                                 ruling.approval && ruling.approval->stage == Approval::Stage::Used);
-        entries.audit(AuditEvent::Policy,
-                      {{"guard", ruling.id},
-                       {"action", ruling.action},
-                       {"references", json::arrayOf(checked.asked, storableReference)},
-                       {"state", nameOf(checked.state())},
-                       {"policy", nameOf(request.policy)},
-                       {"allowed", ruling.allowed},
-                       {"approval", ruling.approval ? Json(ruling.approval->id) : Json()},
-                       {"causes", causesInWords(checked.causes(), checked.times)}},
-                      checked.times.asOf);
+        auditRuling(entries, ruling, checked.state(), causesInWords(checked.causes(), checked.times));
         if (ruling.allowed)
             entries.audit(AuditEvent::Start, {{"guard", ruling.id}, {"action", ruling.action}},
                           checked.times.asOf);
@@ -167,6 +172,13 @@ Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, In
     return ledger.writeEntries([&](EntryStore& entries) {
         entries.audit(AuditEvent::Exit, {{"guard", ruling.id}, {"exitStatus", exitStatus}}, now);
     });
+}
+
+Result<void> recordBlock(const Ledger& ledger, const std::vector<std::string>& action,
+                         const std::vector<std::string>& causes, Instant now) {
+    const Ruling ruling{randomHex(8), Policy::Block, redactedCommand(action), {.times = {now}}};
+    return ledger.writeEntries(
+        [&](EntryStore& entries) { auditRuling(entries, ruling, Freshness::StaleSource, causes); });
 }
 
 Result<Approvals> pendingApprovals(const Workspace& workspace) {

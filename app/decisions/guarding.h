@@ -34,6 +34,10 @@ struct Ruling {
 /// Adds the end of an allowed action to the ruling and to the audit.
 [[nodiscard]] Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, Instant now);
 
+/// Notes in the audit that an action was blocked for causes that are no premises, such as a hook finds.
+[[nodiscard]] Result<void> recordBlock(const Ledger& ledger, const std::vector<std::string>& action,
+                                       const std::vector<std::string>& causes, Instant now);
+
 struct Approvals {
     std::vector<Entry> pending; ///< Oldest first.
 };

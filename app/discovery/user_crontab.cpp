@@ -14,7 +14,7 @@ namespace stillgreen::discovery {
 namespace {
 
 std::string backupFolder() {
-    return userFolder("XDG_STATE_HOME", ".local/state") + "/stillgreen";
+    return stateFolder() + "";
 }
 
 /// The crontab as it was last wrapped. Each of its lines stands for the same line of the backup.

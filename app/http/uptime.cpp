@@ -12,7 +12,7 @@ namespace stillgreen::web {
 Result<Uptime> Uptime::begin(const Ledger& ledger, Instant now) {
     // The time is in whole seconds and up to a second old, so a shorter gap may be a server that is running.
     constexpr Duration shortestOutage = std::chrono::seconds(3);
-    const std::string folder = userFolder("XDG_STATE_HOME", ".local/state") + "/stillgreen/listening";
+    const std::string folder = stateFolder() + "/listening";
     const std::string path = folder + '/' + sha256(ledger.identity());
 
     if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {

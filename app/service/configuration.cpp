@@ -17,8 +17,12 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
     auto configuration = std::make_shared<Configuration>();
     TRY(yaml::decodeFile(Configuration::path(), text, [&](const json::Value& root) {
         std::vector<std::string_view> keys(notify::Settings::keys.begin(), notify::Settings::keys.end());
-        keys.insert(keys.end(), {"sources", "public", "handbooks"});
+        keys.insert(keys.end(), {"sources", "public", "handbooks", "hooks"});
         root.allowKeys(keys);
+        if (const auto rules = root.find("hooks"); rules && !rules->is(json::Kind::Null))
+            configuration->hooks = rules->list(HookRule::read);
+        if (part == Configuration::Part::Hooks)
+            return;
         std::ignore = handbooksIn(root);
         if (const auto entries = root.find("sources"); entries && !entries->is(json::Kind::Null))
             entries->forEachMember([&](std::string_view name, const json::Value& entry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/config/hook_rules.h"
 #include "app/notify/settings.h"
 #include "app/sources/source.h"
 
@@ -7,12 +8,13 @@ namespace stillgreen::service {
 
 /// The user's config.yaml. docs/incidents.md and docs/polling.md give its format.
 struct Configuration {
-    /// Polling alone needs none of the channels' secrets.
-    enum class Part { All, Sources };
+    /// Polling alone needs none of the channels' secrets, and a hook needs none at all.
+    enum class Part { All, Sources, Hooks };
 
     notify::Settings notifications;
     std::vector<sources::Source> sources;
     std::vector<std::string> publicTags; ///< Their lanes' states are shown without the token.
+    std::vector<HookRule> hooks;
 
     /// `$XDG_CONFIG_HOME/stillgreen/config.yaml`
     [[nodiscard]] static std::string path();

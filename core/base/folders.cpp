@@ -28,6 +28,10 @@ std::string userFolder(const char* variable, std::string_view fallback) {
     return folder.starts_with('/') ? folder : (std::filesystem::path(homeFolder()) / fallback).string();
 }
 
+std::string stateFolder() {
+    return userFolder("XDG_STATE_HOME", ".local/state") + "/stillgreen";
+}
+
 bool makePrivateFolder(const std::string& path) {
     const auto make = [&] { return ::mkdir(path.c_str(), 0700) == 0 || errno == EEXIST; };
     if (make())

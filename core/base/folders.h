@@ -15,6 +15,9 @@ namespace stillgreen {
 /// The XDG `variable` if it is set to an absolute path, else `fallback` below the home folder.
 [[nodiscard]] std::string userFolder(const char* variable, std::string_view fallback);
 
+/// `$XDG_STATE_HOME/stillgreen`. It may not exist.
+[[nodiscard]] std::string stateFolder();
+
 /// Creates `path` and any folders above it, for their owner alone. On failure `errno` says why.
 [[nodiscard]] bool makePrivateFolder(const std::string& path);
 

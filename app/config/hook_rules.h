@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/decisions/policy.h"
+#include "core/json/reader.h"
+
+namespace stillgreen {
+
+/// An entry under `hooks` in config.yaml: what has to hold before a coding agent may run certain commands.
+struct HookRule {
+    std::string match; ///< A pattern in RE2's syntax.
+    std::vector<std::string> references;
+    Policy policy = Policy::Block;
+
+    /// Throws a Refusal.
+    [[nodiscard]] static HookRule read(const json::Value& entry);
+
+    /// Whether the pattern is found in the command line, or in any of the commands that it joins, so that
+    /// `^./deploy` also catches `cd ops && ./deploy`.
+    bool appliesTo(std::string_view commandLine) const;
+};
+
+} // namespace stillgreen

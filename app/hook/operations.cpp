@@ -1,0 +1,191 @@
+#include "app/hook/operations.h"
+
+#include "app/decisions/guarding.h"
+#include "app/decisions/operations.h"
+#include "app/decisions/reports.h"
+#include "app/hook/installing.h"
+#include "app/hook/session.h"
+#include "app/present/job_output.h"
+#include "app/service/configuration.h"
+#include "core/base/redaction.h"
+#include "core/base/utf8.h"
+#include "core/time/duration.h"
+
+#include <csignal>
+#include <filesystem>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/time.h>
+#include <unistd.h>
+
+namespace stillgreen {
+namespace {
+
+/// The one status that blocks in every agent, with a reason on standard error and nothing on standard output.
+constexpr int exitBlocksAgent = 2;
+
+constexpr Duration usualBudget = hook::agentsTimeout * 2 / 3;
+
+/// An agent lets a call through when its hook is too slow, so the hook blocks first, whatever it is stuck in.
+void blockAfter(Duration budget) {
+    std::signal(SIGALRM, [](int /*signal*/) {
+        constexpr std::string_view reason =
+            "stillgreen: blocked, because its checks took too long. Try again.\n";
+        std::ignore = ::write(STDERR_FILENO, reason.data(), reason.size());
+        ::_exit(exitBlocksAgent);
+    });
+    const std::chrono::microseconds wait = std::max(budget, tick);
+    const itimerval timer{.it_value = {wait.count() / std::micro::den, wait.count() % std::micro::den}};
+    ::setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+int blockFor(const Call& call, const hook::ToolCall& asked, std::span<const std::string> changed) {
+    std::vector<std::string> causes;
+    std::vector<Line> lines{"Blocked by Stillgreen: somebody else has changed what you read."};
+    for (const std::string& path : changed) {
+        causes.push_back(fmt::format("{} {}", path, stampOf(path).empty() ? "is gone" : "has changed"));
+        lines.emplace_back("  - " + causes.back());
+    }
+    lines.emplace_back("Read each again, with your tool for reading files or a plain `cat FILE`. Then check "
+                       "that your plan still holds, and go on.");
+    call.remark(Page().paragraph(std::move(lines)));
+    // The block stands whether or not the audit can be written.
+    std::ignore = recordBlock(call.ledger().until(Deadline(std::chrono::seconds(1))),
+                              {asked.tool, asked.command.empty() ? listed(asked.files) : asked.command},
+                              causes, call.now());
+    return exitBlocksAgent;
+}
+
+Result<int> applyRules(const Call& call, const std::string& command, Duration budget) {
+    const auto configuration = TRY(service::Configuration::load(service::Configuration::Part::Hooks));
+    for (const HookRule& each : configuration->hooks) {
+        if (!each.appliesTo(command))
+            continue;
+        const Ledger ledger = TRY(call.scopedLedger());
+        ledger.engine().keepConnections(true);
+        // A source that is slow can then still be named as the cause.
+        const CheckOptions options{.now = clockNow(), .zone = call.zone(), .budget = budget * 3 / 4};
+        if (const Ruling ruling = TRY(rule(ledger, {each.references, each.policy, {command}}, options));
+            !ruling.allowed) {
+            call.remark(
+                report(ruling).page().line("A rule under `hooks` in Stillgreen's config.yaml requires this. "
+                                           "Tell the user, and do not work around it."));
+            return exitBlocksAgent;
+        }
+    }
+    return exitFine;
+}
+
+Result<int> judgeToolCall(const Call& call, Duration budget) {
+    const hook::ToolCall asked = TRY(hook::ToolCall::from(TRY(readInput("-")).text));
+    if (asked.kind == hook::ToolCall::Kind::Other)
+        return exitFine;
+    if (const std::vector<std::string> changed = TRY(hook::follow(asked)); !changed.empty())
+        return blockFor(call, asked, changed);
+    return asked.stage == hook::ToolCall::Stage::Before && !asked.command.empty()
+               ? applyRules(call, asked.command, budget)
+               : exitFine;
+}
+
+Result<int> runAgentsHook(const Call& call) {
+    if (::isatty(STDIN_FILENO) == 1)
+        return fail(ProblemCode::Usage, "a coding agent runs this, and gives it JSON",
+                    "Set that up with `stillgreen hook install AGENT`.");
+    const Duration budget = TRY(call.duration("--budget")).value_or(usualBudget);
+    blockAfter(budget);
+    const Result<int> status = judgeToolCall(call, budget);
+    if (!status)
+        call.remark(fmt::format("blocked, because the hook could not check this: {}. {}",
+                                describe(status.error()), status.error().help));
+    return status.value_or(exitBlocksAgent);
+}
+
+Operation agentsHookOperation() {
+    return {.name = "hook",
+            .summary =
+                "Block a coding agent's edit or command once somebody else has changed a file that it read.",
+            .details =
+                "The agent runs it before and after each tool. It is silent, or exits 2 with the reason.\nIt "
+                "does not see a file that a search or a shell command read, unless that is a plain `cat`.",
+            .example = "stillgreen hook install claude",
+            .parameters = {{"--budget", "DURATION",
+                            "Block after this long. By default 20s. Keep it below the agent's time-out."},
+                           scopeOption},
+            .run = runAgentsHook,
+            .usesClock = true};
+}
+
+/// Without `|| exit 2`, most agents would take a crash or a missing program for a pass.
+std::string hookCommand(const Call& call) {
+    const std::string self = realPath("/proc/self/exe");
+    const std::string path = environmentValue("PATH");
+    const bool isOnPath = std::ranges::any_of(split(path, ":"), [&](std::string_view folder) {
+        return realPath(std::filesystem::path(folder) / "stillgreen") == self;
+    });
+    return fmt::format("{} hook{} || exit {}", isOnPath ? "stillgreen" : shellWord(self),
+                       call.has("--db") ? " --db " + shellWord(call.ledger().identity()) : "",
+                       exitBlocksAgent);
+}
+
+Page changePage(const hook::SettingsEdit& edit) {
+    std::vector<Line> lines;
+    for (const auto& [kind, text] :
+         diffOfOutputs(repairUtf8(edit.before.value_or("")), repairUtf8(edit.after.value_or(""))))
+        if (kind != DiffLine::Kind::Same)
+            lines.emplace_back((kind == DiffLine::Kind::Added ? "+ " : "- ") + redacted(text),
+                               kind == DiffLine::Kind::Added ? Tone::Good : Tone::Bad);
+    return lines.empty() ? Page() : Page().heading(edit.file).paragraph(std::move(lines));
+}
+
+Result<int> runInstall(const Call& call) {
+    const hook::Agent agent = call.text("AGENT") == "claude-code"
+                                  ? hook::Agent::Claude
+                                  : TRY(call.choice("AGENT", hook::Agent::Claude));
+    const bool undoes = call.has("--undo");
+    const hook::SettingsEdit edit =
+        TRY(undoes ? hook::SettingsEdit::undoing(agent, call.has("--user"))
+                   : hook::SettingsEdit::installing(agent, call.has("--user"), hookCommand(call)));
+    const bool isNeeded = edit.after != edit.before && !call.has("--dry-run");
+    const bool asks = isNeeded && ::isatty(STDIN_FILENO) == 1 && !call.has("--yes");
+    const bool isApplied = isNeeded && (!asks || call.confirm(changePage(edit), "Make this change?"));
+    if (isApplied)
+        TRY(edit.apply());
+    const std::string outcome =
+        edit.after == edit.before
+            ? fmt::format("{} has {}.", edit.file, undoes ? "no hook of Stillgreen's" : "the hook already")
+        : !isApplied ? "Nothing was changed."
+        : undoes
+            ? "The hook is gone from " + edit.file + '.'
+            : fmt::format("The hook is in {}, from the agent's next session on.{} `--undo` takes it out.",
+                          edit.file,
+                          agent == hook::Agent::Codex ? " Codex skips it until you trust it there." : "");
+    return call.answer({[&] { return (asks ? Page() : changePage(edit)).line(outcome); },
+                        [&]() -> Json {
+                            return {{"file", edit.file},
+                                    {"changed", isApplied},
+                                    {"difference", toTerminal(changePage(edit), false)},
+                                    {"message", outcome}};
+                        }},
+                       isNeeded && !isApplied ? exitAttention : exitFine);
+}
+
+Operation installOperation() {
+    return {
+        .name = "hook install",
+        .summary = "Add that hook to a coding agent's settings, and show the change.",
+        .example = "stillgreen hook install claude\nstillgreen hook install codex --user --undo",
+        .parameters = {{"AGENT", "", "claude, codex, gemini or copilot.", Parameter::Count::Required},
+                       {"--user", "", "In your own settings, and not those of the project in this folder."},
+                       {"--undo", "", "Take it out."},
+                       {"--dry-run", "", "Only show the change."},
+                       {"--yes", "", "Do not ask, even at a terminal."}},
+        .run = runInstall};
+}
+
+} // namespace
+
+Operations hookOperations() {
+    return {agentsHookOperation(), installOperation()};
+}
+
+} // namespace stillgreen

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/hook/tool_call.h"
+
+namespace stillgreen::hook {
+
+/// Brings what the call's session has seen of files up to date. Before an edit or a command, it returns the
+/// files that somebody else has changed since the session saw them.
+///
+/// A session is a file in the user's state folder, and is forgotten after 30 days without a change. Any
+/// number of processes may call this at once.
+[[nodiscard]] Result<std::vector<std::string>> follow(const ToolCall& call);
+
+} // namespace stillgreen::hook
