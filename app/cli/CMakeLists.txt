@@ -1,4 +1,4 @@
-stillgreen_module(USES app-http app-mcp PRIVATE CLI11::CLI11)
+stillgreen_module(USES app-bridge app-http app-mcp PRIVATE CLI11::CLI11)
 
 add_executable(stillgreen main.cpp)
 target_link_libraries(stillgreen PRIVATE app-cli)

@@ -2,6 +2,7 @@
 
 #include "app/api/schemas.h"
 #include "app/api/table.h"
+#include "app/bridge/bridge.h"
 #include "app/cli/launcher.h"
 #include "app/cli/reference.h"
 #include "app/cli/stories.h"
@@ -99,6 +100,24 @@ Operation mcpOperation() {
             .run = runMcp};
 }
 
+Result<int> runBridge(const Call& call) {
+    // The working folder follows the caller's, and the ledger must not move with it.
+    const std::string location = call.ledger().location();
+    const Ledger ledger(isServerLocation(location) ? location : realPath(location));
+    std::signal(SIGPIPE, SIG_IGN);
+    bridge::serve(TRY(ledger.inScope(call.text("--scope"))), STDIN_FILENO, STDOUT_FILENO);
+    return exitFine;
+}
+
+Operation bridgeOperation() {
+    return {.name = "bridge",
+            .summary = "Serve the Python package, which starts this by itself.",
+            .example = "python3 -c 'import stillgreen; print(stillgreen.check(\"lane:backup\").state)'",
+            .parameters = {scopeOption},
+            .run = runBridge,
+            .usesClock = true};
+}
+
 Result<int> runServe(const Call& call) {
     if (call.has("--openapi"))
         return call.write(json::pretty(openApiDocument())).map([] { return exitFine; });
@@ -154,7 +173,7 @@ std::span<const Operation> commands() {
         Operations all{demoOperation(), openOperation()};
         std::ranges::copy_if(operations(), std::back_inserter(all),
                              [](const Operation& each) { return !each.name.empty(); });
-        all.insert(all.end(), {mcpOperation(), serveOperation(), generateOperation()});
+        all.insert(all.end(), {mcpOperation(), bridgeOperation(), serveOperation(), generateOperation()});
         for (Operation& command : all)
             std::erase_if(command.parameters, [](const Parameter& each) { return each.name.empty(); });
         return all;

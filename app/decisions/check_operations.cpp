@@ -110,13 +110,12 @@ Result<int> runGuard(const Call& call) {
     if (call.program().empty())
         return fail(ProblemCode::Usage, "there is no command to guard",
                     "Put it after `--`: stillgreen guard lane:backup -- ./prune.sh");
-    const Policy policy = TRY(call.choice("--policy", Policy::Block));
+    const GuardRequest request = TRY(guardRequestFrom(call));
     const CheckOptions options = TRY(checkOptionsFrom(call));
     const Ledger ledger = TRY(call.scopedLedger());
-    const Duration wait = TRY(call.duration("--wait")).value_or(Duration::zero());
-    ledger.engine().keepConnections(wait == Duration::zero());
-    Ruling ruling = TRY(rule(ledger, {call.list("REF"), policy, call.program(), wait}, options));
-    if (!ruling.allowed || (ruling.state() != Freshness::Current && policy != Policy::Allow))
+    ledger.engine().keepConnections(request.wait == Duration::zero());
+    Ruling ruling = TRY(rule(ledger, request, options));
+    if (!ruling.allowed || (ruling.state() != Freshness::Current && request.policy != Policy::Allow))
         call.remark(report(ruling).page());
 
     const bool json = call.format() == Format::Json;
@@ -259,6 +258,13 @@ Result<CheckOptions> checkOptionsFrom(const Call& call) {
     options.budget = TRY(call.duration("--budget")).value_or(options.budget);
     options.workers = TRY(call.integer("--workers", 1, CheckOptions::maxWorkers)).value_or(options.workers);
     return options;
+}
+
+Result<GuardRequest> guardRequestFrom(const Call& call) {
+    GuardRequest request{.references = call.list("REF"), .action = call.program()};
+    request.policy = TRY(call.choice("--policy", request.policy));
+    request.wait = TRY(call.duration("--wait")).value_or(request.wait);
+    return request;
 }
 
 } // namespace stillgreen

@@ -4,6 +4,7 @@
 #include "app/decisions/guarding.h"
 #include "app/decisions/reports.h"
 #include "core/base/overloaded.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/events/probe_json.h"
@@ -175,6 +176,8 @@ Report report(const probes::Prober::Observed& observed, bool withContent) {
                 // JSON holds only text, and a lossy copy would not be what was fingerprinted.
                 if (withContent)
                     object["content"] = isUtf8(observed.bytes) ? Json(observed.bytes) : Json();
+                if (withContent && object["content"].is_null())
+                    object["contentBase64"] = toBase64(observed.bytes);
                 return object;
             }};
 }

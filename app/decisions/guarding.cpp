@@ -101,8 +101,13 @@ Result<CheckResult> awaitCurrent(const Ledger& ledger, const GuardRequest& reque
     }
 }
 
+void auditEnds(EntryStore& entries, std::span<const ActionEnd> ends) {
+    for (const ActionEnd& end : ends)
+        entries.audit(AuditEvent::Exit, {{"guard", end.ruling}, {"exitStatus", end.exitStatus}}, end.at);
+}
+
 Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options,
-                            Ruling& ruling) {
+                            std::span<const ActionEnd> earlier, Ruling& ruling) {
     Deadline deadline;
     ruling.checked = TRY(awaitCurrent(ledger, request, options, deadline));
     const CheckResult& checked = ruling.checked;
@@ -112,6 +117,7 @@ Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, c
         needsApproval ? TRY(proberFor(&ledger, options).signer.sign(circumstancesOf(request, checked))) : "";
 
     return ledger.until(deadline).writeEntries([&](EntryStore& entries) {
+        auditEnds(entries, earlier);
         recordCheck(entries, checked);
         if (needsApproval)
             ruling.approval = approvalFor(entries, binding, ruling);
@@ -153,11 +159,12 @@ Result<Approval> answerRequest(const Ledger& ledger, const std::string& id, Appr
 
 } // namespace
 
-Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options) {
+Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request, const CheckOptions& options,
+                    std::span<const ActionEnd> earlier) {
     if (request.references.empty())
         return fail(ProblemCode::Usage, "a guard needs at least one premise");
     Ruling ruling{randomHex(8), request.policy, redactedCommand(request.action)};
-    if (const Result<void> done = checkAndRecord(ledger, request, options, ruling); !done) {
+    if (const Result<void> done = checkAndRecord(ledger, request, options, earlier, ruling); !done) {
         if (done.error().code == ProblemCode::Usage || done.error().code == ProblemCode::NoLedger)
             return fail(done.error());
         ruling.failure = done.error();
@@ -167,11 +174,13 @@ Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request, const Che
     return ruling;
 }
 
+Result<void> recordEnds(const Ledger& ledger, std::span<const ActionEnd> ends) {
+    return ledger.writeEntries([&](EntryStore& entries) { auditEnds(entries, ends); });
+}
+
 Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, Instant now) {
     ruling.exitStatus = exitStatus;
-    return ledger.writeEntries([&](EntryStore& entries) {
-        entries.audit(AuditEvent::Exit, {{"guard", ruling.id}, {"exitStatus", exitStatus}}, now);
-    });
+    return recordEnds(ledger, std::array{ActionEnd{ruling.id, exitStatus, now}});
 }
 
 Result<void> recordBlock(const Ledger& ledger, const std::vector<std::string>& action,

@@ -26,10 +26,20 @@ struct Ruling {
     Freshness state() const { return failure ? Freshness::Unverifiable : checked.state(); }
 };
 
+/// How an allowed action ended.
+struct ActionEnd {
+    std::string ruling; ///< Its id.
+    int exitStatus = 0;
+    Instant at;
+};
+
 /// Checks, and writes the ruling durably, with the action's start if it is allowed. If that cannot be
 /// written the action is not allowed, whatever the policy. The options' budget covers all of it but the wait.
+/// The ends of `earlier` actions are written with it, which saves them a commit.
 [[nodiscard]] Result<Ruling> rule(const Ledger& ledger, const GuardRequest& request,
-                                  const CheckOptions& options);
+                                  const CheckOptions& options, std::span<const ActionEnd> earlier = {});
+
+[[nodiscard]] Result<void> recordEnds(const Ledger& ledger, std::span<const ActionEnd> ends);
 
 /// Adds the end of an allowed action to the ruling and to the audit.
 [[nodiscard]] Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, Instant now);

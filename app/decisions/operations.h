@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/decisions/checking.h"
+#include "app/decisions/guarding.h"
 #include "app/operation/operation.h"
 
 namespace stillgreen {
@@ -11,5 +11,6 @@ namespace stillgreen {
 /// `parameters`, and the flags that scope and bound a check.
 [[nodiscard]] std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters);
 [[nodiscard]] Result<CheckOptions> checkOptionsFrom(const Call& call);
+[[nodiscard]] Result<GuardRequest> guardRequestFrom(const Call& call);
 
 } // namespace stillgreen

@@ -59,7 +59,6 @@ void postSpooled(const std::string& url, const Spool& spool, Deadline deadline) 
 } // namespace
 
 Destination Destination::of(const Ledger& ledger) {
-    ledger.engine().keepConnections(true);
     return {[ledger](const Run& report, Duration timeout) {
                 return ledger.append({report}, instantOf(report), {}, timeout).map([](Appended appended) {
                     std::ranges::transform(appended.undeclaredLanes, appended.undeclaredLanes.begin(),

@@ -33,9 +33,13 @@ Result<int> runJob(const Call& call) {
         job.command = {"bash", "-o", "pipefail", "-c", job.command.front()};
     }
     job.skipExits = TRY(exitStatuses(call, "--skip-exit"));
-    return runAndRecord(
-        job, call.has("--to") ? Destination::ofServer(call.text("--to")) : Destination::of(call.ledger()),
-        [&](std::string_view text) { call.remark(text); });
+    const auto ofLedger = [&] {
+        const Ledger ledger = call.ledger();
+        ledger.engine().keepConnections(true);
+        return Destination::of(ledger);
+    };
+    return runAndRecord(job, call.has("--to") ? Destination::ofServer(call.text("--to")) : ofLedger(),
+                        [&](std::string_view text) { call.remark(text); });
 }
 
 Operation runOperation() {

@@ -31,23 +31,6 @@ std::string hostName() {
     return ::gethostname(name.data(), name.size() - 1) == 0 ? repairUtf8(name.data()) : "";
 }
 
-/// True if the report got through.
-bool deliver(const Run& report, const Destination& destination, Duration timeout, const Warn& warn) {
-    const Result<std::vector<std::string>> hints = destination.deliver(report, timeout);
-    if (hints) {
-        std::ranges::for_each(*hints, warn);
-        return true;
-    }
-    const std::string_view what = report.endedAt ? "receipt" : "start";
-    if (const Result<std::string> file = destination.spool(report))
-        warn(fmt::format("warning: {}. The {} is spooled in {}, for a later command to deliver.",
-                         describe(hints.error()), what, *file));
-    else
-        warn(fmt::format("warning: {}. The {} is lost, for it cannot be spooled either: {}.",
-                         describe(hints.error()), what, describe(file.error())));
-    return false;
-}
-
 /// A file that the job has to write, as it was before the job began.
 struct Expected {
     std::string path;
@@ -104,6 +87,24 @@ std::pair<Outcome, std::string> outcomeOf(const Job& job, const JobEnd& end,
 
 } // namespace
 
+bool deliver(Run report, const Destination& destination, bool startGotThrough, const Warn& warn) {
+    report.host = hostName();
+    const Result<std::vector<std::string>> hints =
+        destination.deliver(report, startGotThrough ? timeoutAtEnd : timeoutAtStart);
+    if (hints) {
+        std::ranges::for_each(*hints, warn);
+        return true;
+    }
+    const std::string_view what = report.endedAt ? "receipt" : "start";
+    if (const Result<std::string> file = destination.spool(report))
+        warn(fmt::format("warning: {}. The {} is spooled in {}, for a later command to deliver.",
+                         describe(hints.error()), what, *file));
+    else
+        warn(fmt::format("warning: {}. The {} is lost, for it cannot be spooled either: {}.",
+                         describe(hints.error()), what, describe(file.error())));
+    return false;
+}
+
 int runAndRecord(const Job& job, const Destination& destination, const Warn& warn) {
     Supervisor supervisor(destination.release);
     const MetricsFile metrics;
@@ -112,8 +113,8 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
     for (const std::string& path : job.expected)
         files.push_back({path, stampOf(path), sizeOf(path)});
 
-    Run run{.lane = job.lane, .id = randomHex(8), .startedAt = clockNow(), .host = hostName()};
-    const bool answers = deliver(run, destination, timeoutAtStart, warn);
+    Run run{.lane = job.lane, .id = randomHex(8), .startedAt = clockNow()};
+    const bool answers = deliver(run, destination, false, warn);
     JobEnd end = supervisor.run(job.command, job.timeout);
 
     // The receipt repeats the start, so that it is whole even if that report was lost.
@@ -126,7 +127,7 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
         warn("warning: " + run.summary);
     run.output = std::move(end.output);
     run.metrics = metrics.read(warn);
-    deliver(run, destination, answers ? timeoutAtEnd : timeoutAtStart, warn);
+    deliver(run, destination, answers, warn);
     return end.exitStatus;
 }
 

@@ -14,6 +14,11 @@ struct Job {
     std::int64_t minBytes = 0;         ///< The least that each of them has to hold.
 };
 
+/// Gives a report this machine's name, and delivers it or else spools it. It waits only briefly, and for an
+/// end a little longer if `startGotThrough`. True if it got through. Whatever there is to say goes to `warn`.
+bool deliver(Run report, const Destination& destination, bool startGotThrough,
+             const std::function<void(std::string_view)>& warn);
+
 /// Runs the job whatever state the destination is in, records its start and end there or in the spool,
 /// and returns its exit status. Whatever else there is to say goes to `warn`. It takes over the
 /// process's signals, as Supervisor says.

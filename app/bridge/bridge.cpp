@@ -1,0 +1,236 @@
+#include "app/bridge/bridge.h"
+
+#include "app/api/table.h"
+#include "app/decisions/operations.h"
+#include "app/decisions/reports.h"
+#include "app/runner/wrapped_run.h"
+#include "core/base/descriptor.h"
+#include "core/net/mcp_framing.h"
+
+#include <atomic>
+#include <deque>
+#include <list>
+#include <nlohmann/json.hpp>
+#include <poll.h>
+#include <shared_mutex>
+#include <thread>
+#include <unistd.h>
+
+namespace stillgreen::bridge {
+namespace {
+
+using namespace std::chrono_literals;
+using json::Value;
+
+class BridgeCall final : public Call {
+public:
+    BridgeCall(const Ledger& ledger, Values values, std::vector<std::string> action, Json& result)
+        : Call(std::move(values), std::move(action), {}), ledger_(ledger), result_(result) {}
+
+    Ledger ledger() const override { return ledger_; }
+    Result<void> write(std::string_view text) const override {
+        result_ = Json::parse(text);
+        return {};
+    }
+
+private:
+    Result<void> show(const Report& report) const override {
+        result_ = report.json();
+        return {};
+    }
+
+    const Ledger& ledger_;
+    Json& result_;
+};
+
+const Operation& commandIn(const Value& request) {
+    const std::string_view name = request.at("command").text();
+    const auto found = std::ranges::find(operations(), name, &Operation::name);
+    if (found == operations().end() || !isOneOf(name, "observe decide retire check guard approve"))
+        request.refuse("the bridge has no command " + inQuotes(name));
+    return *found;
+}
+
+Call::Values valuesIn(const Value& request, const Operation& command) {
+    Call::Values values;
+    request.at("values").forEachMember([&](std::string_view name, const Value& texts) {
+        if (std::ranges::count(command.parameters, name, &Parameter::id) == 0)
+            throw Refusal({.message = std::string(command.name) + " takes no " + inQuotes(name)});
+        values.emplace(name, texts.list([](const Value& each) { return std::string(each.textOrEmpty()); }));
+    });
+    return values;
+}
+
+/// Its threads take turns to wait for a request, and each serves the one that it got.
+class Server {
+public:
+    Server(Ledger ledger, int input, int output)
+        : ledger_(std::move(ledger)), input_(input), output_(output) {}
+
+    void run() {
+        work();
+        // No thread is started once the input has ended.
+        threads_.clear();
+        flushEnds(Ledger::defaultTimeout);
+    }
+
+private:
+    static constexpr std::size_t maxThreads = 64;
+
+    void work() {
+        while (const std::unique_ptr<json::Document> request = nextRequest()) {
+            const std::string line = json::compact(replyTo(request->root())) + '\n';
+            ++idle_;
+            const std::scoped_lock lock(writing_);
+            std::ignore = writeAll(output_, line);
+        }
+    }
+
+    /// Null once the input has ended.
+    std::unique_ptr<json::Document> nextRequest() {
+        const std::scoped_lock lock(reading_);
+        while (!lines_.empty() || readMore()) {
+            auto request = std::make_unique<json::Document>();
+            const Result<void> parsed = request->parsePart(lines_.front());
+            lines_.pop_front();
+            orRefuse(parsed);
+            if (const Value root = request->root(); root.has("ended")) {
+                keepEnds({{root.at("ended").string(), static_cast<int>(root.at("exitStatus").integer()),
+                           clockNow()}});
+                continue;
+            }
+            if (--idle_ == 0 && threads_.size() < maxThreads && !hasEnded_) {
+                ++idle_;
+                threads_.emplace_back([this] { work(); });
+            }
+            return request;
+        }
+        return nullptr;
+    }
+
+    /// The ends of actions wait a moment for a ruling to be written with, and connections a second.
+    bool readMore() {
+        while (lines_.empty() && !hasEnded_) {
+            if (!Deadline(3ms).await(input_, POLLIN)) {
+                flushEnds(1s);
+                if (!Deadline(1s).await(input_, POLLIN) && std::exchange(keepsConnections_, false))
+                    ledger_.engine().keepConnections(false);
+                if (!Deadline(keepsConnections_ ? 0s : 10s).await(input_, POLLIN))
+                    continue;
+            }
+            if (!std::exchange(keepsConnections_, true))
+                ledger_.engine().keepConnections(true);
+            const ssize_t count = ::read(input_, buffer_.data(), buffer_.size());
+            hasEnded_ = count == 0 || (count < 0 && errno != EINTR);
+            framer_.feed(
+                {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))},
+                [&](std::optional<std::string_view> line) { lines_.emplace_back(line.value_or("")); });
+        }
+        return !lines_.empty();
+    }
+
+    Json replyTo(const Value& request) {
+        const Result<Json> result = catching([&] {
+            // A process has one working folder, so it changes only between requests.
+            const std::string folder = request.at("folder").string();
+            if (const std::shared_lock shared(moving_); folder == folder_)
+                return resultOf(request);
+            const std::scoped_lock alone(moving_);
+            if (::chdir(folder.c_str()) != 0)
+                throw Refusal(systemProblem("enter", folder));
+            folder_ = folder;
+            return Json();
+        });
+        if (result && result->is_null())
+            return replyTo(request);
+        return {{"id", request.at("id").integer()},
+                {result ? "result" : "error", result ? *result : toJson(result.error())}};
+    }
+
+    Json resultOf(const Value& request) {
+        if (request.textAt("command") == "report")
+            return deliverRun(request);
+        const Operation& command = commandIn(request);
+        Json result;
+        const BridgeCall call(ledger_, valuesIn(request, command),
+                              request.has("action") ? request.at("action").list(&Value::string)
+                                                    : std::vector<std::string>(),
+                              result);
+        if (command.takesProgram)
+            return ruleOn(call);
+        orRefuse(command.run(call));
+        return result;
+    }
+
+    Json ruleOn(const Call& call) {
+        const GuardRequest request = orRefuse(guardRequestFrom(call));
+        const CheckOptions options = orRefuse(checkOptionsFrom(call));
+        const std::vector<ActionEnd> earlier =
+            request.wait == Duration::zero() ? takeEnds() : std::vector<ActionEnd>();
+        const Result<Ruling> ruled = rule(ledger_, request, options, earlier);
+        if (!ruled || ruled->failure)
+            keepEnds(earlier);
+        if (!ruled)
+            throw Refusal(ruled.error());
+        Json result = ruled->allowed && ruled->state() == Freshness::Current
+                          ? Json{{"allowed", true}, {"state", nameOf(Freshness::Current)}}
+                          : report(*ruled).json();
+        result["ruling"] = ruled->id;
+        return result;
+    }
+
+    Json deliverRun(const Value& request) const {
+        const Event event = readEvent(request.at("event"), clockNow());
+        if (kindOf(event) != EventKind::Run)
+            request.refuse("only a run can be reported");
+        const std::string server(request.textAt("to"));
+        std::vector<std::string> warnings;
+        const bool gotThrough = deliver(
+            std::get<Run>(event), server.empty() ? Destination::of(ledger_) : Destination::ofServer(server),
+            request.flagAt("startGotThrough"), [&](std::string_view text) { warnings.emplace_back(text); });
+        return {{"gotThrough", gotThrough}, {"warnings", warnings}};
+    }
+
+    void keepEnds(const std::vector<ActionEnd>& ends) {
+        const std::scoped_lock lock(ending_);
+        ends_.insert(ends_.end(), ends.begin(), ends.end());
+    }
+
+    std::vector<ActionEnd> takeEnds() {
+        const std::scoped_lock lock(ending_);
+        return std::exchange(ends_, {});
+    }
+
+    void flushEnds(Duration most) {
+        if (const std::vector<ActionEnd> ends = takeEnds();
+            !ends.empty() && !recordEnds(ledger_.until(Deadline(most)), ends))
+            keepEnds(ends);
+    }
+
+    const Ledger ledger_;
+    const int input_;
+    const int output_;
+
+    std::mutex reading_;
+    mcp::Framer framer_;
+    std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 16U);
+    std::deque<std::string> lines_;
+    bool hasEnded_ = false;
+    bool keepsConnections_ = false;
+    std::atomic<int> idle_ = 1;
+
+    std::shared_mutex moving_;
+    std::string folder_;
+    std::mutex ending_;
+    std::vector<ActionEnd> ends_;
+    std::mutex writing_;
+    std::list<std::jthread> threads_;
+};
+
+} // namespace
+
+void serve(const Ledger& ledger, int input, int output) {
+    Server(ledger, input, output).run();
+}
+
+} // namespace stillgreen::bridge
