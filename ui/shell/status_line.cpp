@@ -63,7 +63,7 @@ void StatusLine::startService() {
     std::signal(SIGPIPE, SIG_IGN);
     const auto configuration = service::Configuration::load();
     if (!configuration)
-        tell("warning: nothing is polled or sent: " + describe(configuration.error()));
+        tell(service::Severity::Warning, "nothing is polled or sent: " + describe(configuration.error()));
     service_ = std::make_unique<service::Service>(
         session_.ownLedger(), configuration.value_or(std::make_shared<service::Configuration>()), tell);
 }
