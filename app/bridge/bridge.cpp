@@ -7,6 +7,7 @@
 #include "core/base/descriptor.h"
 #include "core/net/mcp_framing.h"
 
+#include "core/process/output.h"
 #include <atomic>
 #include <deque>
 #include <list>
@@ -67,11 +68,12 @@ public:
     Server(Ledger ledger, int input, int output)
         : ledger_(std::move(ledger)), input_(input), output_(output) {}
 
-    void run() {
+    Result<void> run() {
         work();
         // No thread is started once the input has ended.
         threads_.clear();
         flushEnds(Ledger::defaultTimeout);
+        return outcome_;
     }
 
 private:
@@ -91,14 +93,15 @@ private:
         const std::scoped_lock lock(reading_);
         while (!lines_.empty() || readMore()) {
             auto request = std::make_unique<json::Document>();
-            const Result<void> parsed = request->parsePart(lines_.front());
+            const Result<bool> needsAnswer = catching([&] { return takeIn(lines_.front(), *request); });
             lines_.pop_front();
-            orRefuse(parsed);
-            if (const Value root = request->root(); root.has("ended")) {
-                keepEnds({{root.at("ended").string(), static_cast<int>(root.at("exitStatus").integer()),
-                           clockNow()}});
-                continue;
+            if (!needsAnswer) {
+                outcome_ = fail(needsAnswer.error());
+                hasEnded_ = true;
+                lines_.clear();
             }
+            if (!needsAnswer.value_or(false))
+                continue;
             if (--idle_ == 0 && threads_.size() < maxThreads && !hasEnded_) {
                 ++idle_;
                 threads_.emplace_back([this] { work(); });
@@ -106,6 +109,17 @@ private:
             return request;
         }
         return nullptr;
+    }
+
+    /// Whether the line is a request that is to be answered.
+    bool takeIn(std::string_view line, json::Document& request) {
+        orRefuse(request.parsePart(line));
+        const Value root = request.root();
+        if (!root.has("ended"))
+            return root.at("id").integer() >= 0;
+        keepEnds(
+            {{root.at("ended").string(), static_cast<int>(root.at("exitStatus").integer()), clockNow()}});
+        return false;
     }
 
     /// The ends of actions wait a moment for a ruling to be written with, and connections a second.
@@ -180,9 +194,12 @@ private:
     }
 
     Json deliverRun(const Value& request) const {
-        const Event event = readEvent(request.at("event"), clockNow());
+        Event event = readEvent(request.at("event"), clockNow());
         if (kindOf(event) != EventKind::Run)
             request.refuse("only a run can be reported");
+        OutputTail tail;
+        tail.add(std::get<Run>(event).output);
+        std::get<Run>(event).output = tail.text();
         const std::string server(request.textAt("to"));
         std::vector<std::string> warnings;
         const bool gotThrough = deliver(
@@ -216,6 +233,7 @@ private:
     std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 16U);
     std::deque<std::string> lines_;
     bool hasEnded_ = false;
+    Result<void> outcome_;
     bool keepsConnections_ = false;
     std::atomic<int> idle_ = 1;
 
@@ -229,8 +247,8 @@ private:
 
 } // namespace
 
-void serve(const Ledger& ledger, int input, int output) {
-    Server(ledger, input, output).run();
+Result<void> serve(const Ledger& ledger, int input, int output) {
+    return Server(ledger, input, output).run();
 }
 
 } // namespace stillgreen::bridge

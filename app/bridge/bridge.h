@@ -4,7 +4,7 @@
 
 namespace stillgreen::bridge {
 
-/// Serves the Python package, whose protocol is private to the two, until the input ends.
+/// Serves the Python package, whose protocol is private to the two, until the input ends or is no request.
 ///
 /// Each request is a line of JSON with an `id`, a `command`, its `values` under the names that the command
 /// line has, and the caller's working `folder`. The answer has that `id`, and a `result` or an `error`.
@@ -12,6 +12,6 @@ namespace stillgreen::bridge {
 ///
 /// The caller runs a guarded action itself, so `guard` only rules, and `{"ended": RULING, "exitStatus": N}`
 /// follows with no answer. The command `report` takes a run `event`, and treats it as `stillgreen run` does.
-void serve(const Ledger& ledger, int input, int output);
+[[nodiscard]] Result<void> serve(const Ledger& ledger, int input, int output);
 
 } // namespace stillgreen::bridge

@@ -105,7 +105,7 @@ Result<int> runBridge(const Call& call) {
     const std::string location = call.ledger().location();
     const Ledger ledger(isServerLocation(location) ? location : realPath(location));
     std::signal(SIGPIPE, SIG_IGN);
-    bridge::serve(TRY(ledger.inScope(call.text("--scope"))), STDIN_FILENO, STDOUT_FILENO);
+    TRY(bridge::serve(TRY(ledger.inScope(call.text("--scope"))), STDIN_FILENO, STDOUT_FILENO));
     return exitFine;
 }
 
