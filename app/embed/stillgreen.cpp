@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/base/folders.h"
 #include <mutex>
 
 namespace stillgreen {
@@ -50,7 +51,8 @@ struct Guard::Parts {
 };
 
 Guard Guard::open(const std::string& ledger) {
-    return Guard(std::make_shared<Parts>(Ledger(ledger)));
+    return Guard(
+        std::make_shared<Parts>(orThrow(Ledger(ledger).inScope(environmentValue("STILLGREEN_SCOPE")))));
 }
 
 Guard Guard::inMemory() {

@@ -81,7 +81,8 @@ public:
     /// runs on a thread of its own and is abandoned if it takes too long, so it must own what it uses.
     using Probe = std::function<std::optional<std::string>(const std::string& target)>;
 
-    /// A file or a PostgreSQL URL. By default, the ledger that the command uses.
+    /// A file or a PostgreSQL URL. By default, the ledger that the command uses. It follows
+    /// $STILLGREEN_SCOPE too.
     [[nodiscard]] static Guard open(const std::string& ledger = {});
     /// Writes nothing to disk.
     [[nodiscard]] static Guard inMemory();
