@@ -1,0 +1,1 @@
+install(DIRECTORY stillgreen DESTINATION lib/python3/dist-packages COMPONENT python PATTERN __pycache__ EXCLUDE)
