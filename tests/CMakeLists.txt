@@ -25,6 +25,14 @@ target_link_libraries(stillgreen-tests PRIVATE app-cli embed fuzz-targets test-s
 add_dependencies(stillgreen-tests stillgreen stillgreen-eval stillgreen-example)
 gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT ${cache})
 
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/test_*.py)
+foreach(module IN LISTS modules)
+  add_test(NAME Python.${module} COMMAND /usr/bin/python3 -B -W error -m unittest ${module}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(Python.${module} PROPERTIES ENVIRONMENT_MODIFICATION
+    "PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=set:${PROJECT_SOURCE_DIR}/app/python")
+endforeach()
+
 if(STILLGREEN_CONSOLE)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
   file(GLOB sources CONFIGURE_DEPENDS ui/*.cpp)
