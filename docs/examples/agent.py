@@ -4,31 +4,23 @@ Usage: python3 agent.py CONFIG
 """
 
 import json
-import subprocess
 import sys
-from typing import Any
 
-
-def stillgreen(*arguments: str) -> dict[str, Any]:
-    done = subprocess.run(["stillgreen", "--json", *arguments], stdout=subprocess.PIPE, check=False)
-    answer: dict[str, Any] = json.loads(done.stdout)
-    if "error" in answer:
-        sys.exit(answer["error"]["message"])
-    return answer
+import stillgreen
 
 
 def main(config: str) -> int:
     for _ in range(3):
-        seen = stillgreen("observe", "file", config, "--print")
-        target = json.loads(seen["content"])["target"]
-        decision = stillgreen("decide", "deploy", f"Deploy to {target}", "--on", f"observation:{seen['id']}")
-
-        # However long the planning took, the file is read again just before the action.
-        # The ref names this very plan. The label would also let another agent's newer one vouch for it.
-        ruling = stillgreen("guard", decision["ref"], "--policy", "replan", "--", "echo", "deploying to", target)
-        if ruling["allowed"]:
-            return int(ruling["exitStatus"])
-        print("planning again:", *(cause["message"] for cause in ruling["causes"]), file=sys.stderr)
+        seen = stillgreen.observe(config)
+        target = json.loads(seen.text)["target"]
+        plan = stillgreen.decide("deploy", f"Deploy to {target}", on=seen)
+        try:
+            # However long the planning took, the file is read again just before the action.
+            with stillgreen.guarded(plan):
+                print("deploying to", target)
+            return 0
+        except stillgreen.Blocked as blocked:
+            print("planning again:", *(cause.message for cause in blocked.causes), file=sys.stderr)
     return 75
 
 
