@@ -88,24 +88,8 @@ void measureSilence(benchmark::State& state) {
                    seconds[1], 1});
 }
 
-void measureWrapper(benchmark::State& state) {
-    const harness::Scratch scratch;
-    const std::string bare = scratch.path("bare.db");
-    runProgram({"sqlite3", bare, "PRAGMA journal_mode = WAL; CREATE TABLE t (x)"});
-    const auto twoInserts = [&] {
-        for (int count = 0; count < 2; ++count)
-            runProgram({"sqlite3", bare, "PRAGMA synchronous = FULL; INSERT INTO t VALUES (1)"});
-    };
-    const auto seconds =
-        medianSeconds(101, {[&] {
-                                runStillgreen({"run", "x", "--db", scratch.path("ledger.db"), "--", "true"});
-                            },
-                            twoInserts});
-    record(state, {"run x -- true", seconds[0], "two inserts by the sqlite3 shell", seconds[1], 4});
-}
-
 const bool ledgerAdded = add("ledger/history", measureHistory) && add("ledger/silence", measureSilence) &&
-                         add("ledger/run", measureWrapper) && add("postgres", measurePostgres);
+                         add("postgres", measurePostgres);
 
 } // namespace
 } // namespace stillgreen::bench

@@ -1,0 +1,61 @@
+#include "evals/bench/ratios.h"
+#include "evals/harness/home.h"
+#include <fmt/format.h>
+#include <sstream>
+
+namespace stillgreen::bench {
+
+namespace {
+
+void measureShortCommands(benchmark::State& state) {
+    const harness::Home home;
+    const std::string bare = home.path("bare.db");
+    runProgram({"sqlite3", bare, "PRAGMA journal_mode = WAL; CREATE TABLE t (x)"});
+    const auto twoInserts = [&] {
+        for (int count = 0; count < 2; ++count)
+            runProgram({"sqlite3", bare, "PRAGMA synchronous = FULL; INSERT INTO t VALUES (1)"});
+    };
+    const auto hook = [&](std::string_view event, std::string_view tool, std::string_view arguments) {
+        return home.launch(
+            {"hook"},
+            fmt::format(R"({{"session_id":"s","hook_event_name":"{}","tool_name":"{}","tool_input":{{{}}}}})",
+                        event, tool, arguments));
+    };
+    for (int index = 0; index < 20; ++index)
+        runToSuccess(hook(
+            "PostToolUse", "Read",
+            fmt::format(R"("file_path":"{}")", home.write(std::to_string(index), std::string(16'384, 'x')))));
+    home.run({"decide", "plan", "x", "--on", "file:0", "--on", "file:1"});
+    home.configure("hooks: [{match: '^./deploy', require: [decision:plan]}]");
+
+    const std::vector<std::pair<std::string, harness::Launch>> commands{
+        {"hook, before a command, with 20 files read", hook("PreToolUse", "Bash", R"("command":"make")")},
+        {"the same, when a rule requires a decision", hook("PreToolUse", "Bash", R"("command":"./deploy")")},
+        {"guard -- true, on two files", home.launch({"guard", "plan", "--", "true"})},
+        {"run x -- true", home.launch({"run", "x", "--", "true"})}};
+    for (const auto& command : commands) {
+        const auto seconds = medianSeconds(101, {[&] { runToSuccess(command.second); }, twoInserts});
+        record(state, {command.first, seconds[0], "two inserts by the sqlite3 shell", seconds[1], 1.5});
+    }
+}
+
+void measurePython(benchmark::State& state) {
+    const harness::Home home;
+    for (const int kibibytes : {4, 1024}) {
+        home.write("file", std::string(std::size_t{1024} * kibibytes, 'x'));
+        const harness::Finished finished =
+            home.shell(fmt::format("PYTHONPATH={} python3 -B {} file", harness::sourcePath("app/python"),
+                                   harness::sourcePath("evals/bench/guarded_call.py")));
+        Ratio ratio{fmt::format("a guarded call from Python, on {} KiB", kibibytes), 0,
+                    "its hash and a commit, from Python", 0, 1.5};
+        if (!(std::istringstream(finished.out) >> ratio.ours >> ratio.baseline))
+            throw std::runtime_error(finished.err);
+        record(state, std::move(ratio));
+    }
+}
+
+const bool agentsAdded = add("agents/commands", measureShortCommands) && add("agents/python", measurePython);
+
+} // namespace
+
+} // namespace stillgreen::bench
