@@ -6,6 +6,7 @@
 #include "core/json/writer.h"
 
 #include <filesystem>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace stillgreen::hook {
@@ -89,12 +90,14 @@ Result<Json> settingsIn(const std::string& file, const std::optional<std::string
     });
 }
 
-/// With the indent that the file has.
+/// With the indent and the line ends that the file has.
 std::string textOf(const Json& settings, std::string_view before) {
     const std::size_t lineEnd = before.find('\n');
     const std::string_view second = lineEnd != std::string_view::npos ? before.substr(lineEnd + 1) : "";
     const std::size_t indent = std::min(second.find_first_not_of(" \t"), second.size());
-    return (indent > 0 ? settings.dump(static_cast<int>(indent), second.front()) : settings.dump(2)) + '\n';
+    const std::string text =
+        (indent > 0 ? settings.dump(static_cast<int>(indent), second.front()) : settings.dump(2)) + '\n';
+    return contains(before, "\r\n") ? fmt::to_string(fmt::join(split(text, "\n"), "\r\n")) : text;
 }
 
 Result<std::optional<std::string>> bytesOf(const std::string& file) {
