@@ -148,10 +148,61 @@ TEST(Examples, TheLibraryBlocksASecondRefundAndWritesNothing) {
 TEST(Examples, ThePythonAgentActsOnWhatItRead) {
     const Sandbox box;
     box.write("config.json", R"({"target": "staging"})");
-    const Finished finished =
-        box.shell("python3 " + harness::sourcePath("docs/examples/agent.py") + " config.json");
+    const Finished finished = box.shell("PYTHONPATH=" + harness::sourcePath("app/python") + " python3 -B " +
+                                        harness::sourcePath("docs/examples/agent.py") + " config.json");
     EXPECT_EQ(finished.status, 0);
-    EXPECT_EQ(finished.err, "deploying to staging\n");
+    EXPECT_EQ(finished.out, "deploying to staging\n");
+}
+
+TEST_F(GuardCommand, WaitsForItsPremisesButNoLongerThanItWasTold) {
+    box.write("config", "2");
+    EXPECT_EQ(guard("--wait 200ms"), 75);
+    EXPECT_EQ(box.shell("(sleep 0.3; printf 1 > config) & stillgreen guard upper --wait 30s -- true").status,
+              0);
+    EXPECT_EQ(box.shell("stillgreen audit | grep -c '\"policy\"'").out, "2\n");
+}
+
+TEST_F(GuardCommand, AnAbsenceHoldsUntilAnythingIsThere) {
+    box.must({"decide", "unlocked", "x", "--on", "absent:locks/deploy"});
+    EXPECT_EQ(guard("unlocked absent:other"), 0);
+    box.shell("mkdir locks; ln -s nowhere locks/deploy");
+    EXPECT_EQ(guard("unlocked"), 75);
+    EXPECT_EQ(guard("absent:config"), 75);
+    EXPECT_EQ(box.run({"decide", "again", "x", "--on", "absent:config"}).status, 2);
+}
+
+TEST_F(GuardCommand, AGitRefIsFollowedAndTheWorkingTreeIsNot) {
+    const std::string commit = "git add .; git -c user.name=a -c user.email=a@example.invalid commit -qm x; ";
+    box.shell("git init -qb main repo; cd repo; echo 1 > a; echo 1 > b; " + commit);
+    const std::string id = box.ask({"observe", "git", "repo/a", "--ref", "main"}, {"/id"});
+    box.shell("cd repo; echo 2 > b; " + commit + "git checkout -qb side; echo 2 > a; " + commit);
+    EXPECT_EQ(guard(id), 0);
+    box.shell("cd repo; git branch -f main side");
+    EXPECT_EQ(guard(id), 75);
+    EXPECT_EQ(box.run({"observe", "git", "repo", "--ref", "mian"}).status, 2);
+}
+
+TEST_F(GuardCommand, ADecisionMadeForAWhileRetiresByItself) {
+    box.must({"decide", "brief", "x", "--on", "file:config", "--for", "1s"});
+    box.must({"decide", "long", "x", "--on", "file:config", "--for", "1h"});
+    EXPECT_TRUE(eventually([&] { return guard("brief") == 75; }));
+    EXPECT_EQ(box.ask({"check", "brief"}, {"/causes/0/reason"}), "retired");
+    EXPECT_EQ(guard("long"), 0);
+    EXPECT_EQ(box.run({"stale"}).status, 0);
+}
+
+TEST_F(GuardCommand, AScopeSeesOnlyItsOwnDecisionsAndNoScopeSeesAll) {
+    box.write("theirs", "1");
+    box.must({"decide", "upper", "x", "--on", "file:theirs", "--scope", "a"});
+    box.write("theirs", "2");
+    EXPECT_EQ(guard(), 0);
+    EXPECT_EQ(box.ask({"stale"}, {"/alerts/*/label"}), "a::upper");
+    box.environment["STILLGREEN_SCOPE"] = "a";
+    EXPECT_EQ(box.ask({"stale"}, {"/alerts/*/label"}), "upper");
+    for (const char* reference : {"upper", "lower", "a::upper"})
+        EXPECT_EQ(
+            box.ask({"check", std::string("decision:") + reference, "--scope", "b"}, {"/causes/0/reason"}),
+            "missing");
 }
 
 } // namespace
