@@ -90,6 +90,8 @@ class _Process:
         reason = "the stillgreen process ended before it answered. Any reason is on standard error"
         try:
             self._read_answers()
+        except ConnectionResetError:
+            pass
         except (OSError, ValueError, KeyError) as error:
             reason = f"the stillgreen process gave no answer: {error}"
         finally:
