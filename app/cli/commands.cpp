@@ -112,7 +112,8 @@ Result<int> runBridge(const Call& call) {
 Operation bridgeOperation() {
     return {.name = "bridge",
             .summary = "Serve the Python package, which starts this by itself.",
-            .example = "python3 -c 'import stillgreen; print(stillgreen.check(\"lane:backup\").state)'",
+            .details = "Its protocol is private to the two, and may change.",
+            .example = "stillgreen bridge < /dev/null",
             .parameters = {scopeOption},
             .run = runBridge,
             .usesClock = true};

@@ -54,12 +54,29 @@ void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sa
 
 TEST(Manual, TheReadmesExamplesWorkAsTyped) {
     harness::Receiver phone("/");
-    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 13);
+    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 14);
     ASSERT_EQ(phone.accepted().size(), 1U);
     EXPECT_THAT(phone.accepted().front(), HasSubstr("Only a drill."));
     EXPECT_EQ(pick(blocksIn(page("README.md"), "json").at(0),
                    {"/mcpServers/stillgreen/command", "/mcpServers/stillgreen/args/0"}),
               "stillgreen mcp");
+}
+
+TEST(Manual, TheExamplesForAgentsWorkAsTyped) {
+    Sandbox box;
+    box.environment["PYTHONPATH"] = harness::sourcePath("app/python");
+    box.write("deploy.env", "staging");
+    box.write("readme.py", blocksIn(page("README.md"), "python").at(0));
+    box.must({"report", "backup", "success"});
+    EXPECT_EQ(box.shell("python3 -B readme.py").out, "deploying with staging\n");
+    box.must({"report", "backup", "failed"});
+    EXPECT_THAT(box.shell("python3 -B readme.py").err, HasSubstr("Blocked: blocked __main__.deploy"));
+
+    box.write("job.py", blocksIn(page("docs/agents.md"), "python").at(0));
+    box.shell("python3 -B job.py");
+    EXPECT_EQ(box.ask({"runs", "export"}, {"/runs/*/metrics/rows"}), "120");
+    box.configure(blocksIn(page("docs/agents.md"), "yaml").at(0));
+    EXPECT_EQ(box.run({"doctor"}).status, 0);
 }
 
 TEST(Manual, TheExamplesOfDecisionsAndSourcesJsonWorkAsTyped) {
