@@ -18,6 +18,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
+# The modules are position-independent for the shared library's sake, and nothing replaces their functions.
+# Saying so lets the compiler inline them.
+add_compile_options(-fno-semantic-interposition)
+
 # stillgreen_module([USES ...] [PRIVATE ...] [LOADS ...])
 #
 # Makes this folder's sources, but for a main.cpp, a static library named after the folder: core/time

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include <climits>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -92,6 +93,8 @@ bool FileStamp::isSettledAt(std::chrono::system_clock::time_point now) const {
 }
 
 std::string realPath(const std::string& path) {
+    if (std::array<char, PATH_MAX> whole{}; ::realpath(path.c_str(), whole.data()) != nullptr)
+        return whole.data();
     std::error_code error;
     const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
     fs::path real = fs::weakly_canonical(absolute, error);

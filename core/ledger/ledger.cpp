@@ -139,9 +139,11 @@ std::string Ledger::identity() const {
 
 std::vector<std::string> Ledger::files() const {
     std::vector<std::string> files;
-    if (!path_.empty() && !isServerLocation(path_))
-        for (const char* suffix : {"", "-wal", "-shm", "-journal", ".spool", ".sender.lock"})
-            files.push_back(realPath(path_) + suffix);
+    if (path_.empty() || isServerLocation(path_))
+        return files;
+    const std::string real = realPath(path_);
+    for (const char* suffix : {"", "-wal", "-shm", "-journal", ".spool", ".sender.lock"})
+        files.push_back(real + suffix);
     return files;
 }
 
