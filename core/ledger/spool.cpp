@@ -44,10 +44,13 @@ Spool Spool::beside(const std::string& ledgerPath) {
 }
 
 Spool Spool::forServer(std::string_view name) {
-    // The places do not depend on XDG variables, which a crontab lacks and a shell may have.
+    // The usual state folder is always one of them, since a crontab lacks the XDG variables of its user's
+    // shell.
     Spool spool;
-    spool.folders_ = {fmt::format("{}/.local/state/stillgreen/spool/{}", homeFolder(), shortName(name)),
+    spool.folders_ = {fmt::format("{}/spool/{}", stateFolder(), shortName(name)),
+                      fmt::format("{}/.local/state/stillgreen/spool/{}", homeFolder(), shortName(name)),
                       fmt::format("/tmp/stillgreen-spool-{}-{}", ::geteuid(), shortName(name))};
+    spool.folders_.erase(std::ranges::unique(spool.folders_).begin(), spool.folders_.end());
     return spool;
 }
 
