@@ -35,17 +35,15 @@ Json entryJson(const Entry& entry) {
 }
 
 std::string entryInWords(const Entry& entry) {
-    return std::visit(
-        Overloaded{[](const Fact& fact) { return fmt::format("fact:{} ({})", fact.id, fact.sentence()); },
-                   [](const Decision& decision) {
-                       return fmt::format("decision:{} ({})", decision.label,
-                                          shortened(decision.content, 200));
-                   },
-                   [](const Observation& each) {
-                       return fmt::format("observation:{} ({})", each.id, probes::titleOf(each.definition));
-                   },
-                   [](const auto& /*other*/) { return std::string(); }},
-        entry.content);
+    return entry.visit(Overloaded{
+        [](const Fact& fact) { return fmt::format("fact:{} ({})", fact.id, fact.sentence()); },
+        [](const Decision& decision) {
+            return fmt::format("decision:{} ({})", decision.label, shortened(decision.content, 200));
+        },
+        [](const Observation& each) {
+            return fmt::format("observation:{} ({})", each.id, probes::titleOf(each.definition));
+        },
+        [](const auto& /*other*/) { return std::string(); }});
 }
 
 /// It names this very decision, and never a later one under its label.

@@ -21,16 +21,15 @@ const Entry* lastEntryOf(const Premise& premise, const EntryState& entryState) {
 
 /// Returns whether it stood until now.
 bool markWithdrawn(Entry& entry) {
-    return !std::visit(
-        [](auto& content) {
-            if constexpr (requires { content.retired; })
-                return std::exchange(content.retired, true);
-            else if constexpr (requires { content.retracted; })
-                return std::exchange(content.retracted, true);
-            else
-                return true;
-        },
-        entry.content);
+    return !entry.visit([&](auto content) {
+        bool wasWithdrawn = true;
+        if constexpr (requires { content.retired; })
+            wasWithdrawn = std::exchange(content.retired, true);
+        else if constexpr (requires { content.retracted; })
+            wasWithdrawn = std::exchange(content.retracted, true);
+        entry.content = std::move(content);
+        return wasWithdrawn;
+    });
 }
 
 } // namespace

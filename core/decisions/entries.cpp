@@ -65,29 +65,25 @@ std::string Decision::ownId() const {
 }
 
 std::string Entry::subject() const {
-    return std::visit(
-        Overloaded{[](const Fact& fact) { return shortHash(fact.subject + '|' + fact.predicate); },
-                   [](const Decision& decision) { return decision.label; },
-                   [](const Observation& observation) { return observation.id; },
-                   [](const Sighting& sighting) { return sighting.observation; },
-                   [](const Approval& approval) { return approval.binding; },
-                   [](const auto& /*other*/) { return std::string(); }},
-        content);
+    return visit(Overloaded{[](const Fact& fact) { return shortHash(fact.subject + '|' + fact.predicate); },
+                            [](const Decision& decision) { return decision.label; },
+                            [](const Observation& observation) { return observation.id; },
+                            [](const Sighting& sighting) { return sighting.observation; },
+                            [](const Approval& approval) { return approval.binding; },
+                            [](const auto& /*other*/) { return std::string(); }});
 }
 
 std::string_view Entry::id() const {
-    return std::visit(
-        [](const auto& each) -> std::string_view {
-            if constexpr (requires { each.id; })
-                return each.id;
-            else
-                return {};
-        },
-        content);
+    return visit([](const auto& each) -> std::string_view {
+        if constexpr (requires { each.id; })
+            return each.id;
+        else
+            return {};
+    });
 }
 
 Result<void> requireValid(const Entry& entry) {
-    return std::visit([](const auto& each) { return requireValid(each); }, entry.content);
+    return entry.visit([](const auto& each) { return requireValid(each); });
 }
 
 } // namespace stillgreen

@@ -96,14 +96,46 @@ struct AuditRecord {
     std::string hash;
 };
 
+/// Keeps a large and rare kind of entry apart, so that the many facts and decisions are not as large as it.
+template <class Content>
+class Boxed {
+public:
+    Boxed(Content content)
+        : content_(std::make_shared<const Content>(std::move(content))) {} // NOLINT(*-explicit-*)
+    const Content& content() const { return *content_; }
+
+private:
+    std::shared_ptr<const Content> content_;
+};
+
+template <class Content>
+const Content& unboxed(const Content& content) {
+    return content;
+}
+template <class Content>
+const Content& unboxed(const Boxed<Content>& box) {
+    return box.content();
+}
+
 struct Entry {
     Instant at;
-    std::variant<Fact, Decision, Observation, Sighting, Commit, Approval, AuditRecord> content;
+    std::variant<Fact, Decision, Boxed<Observation>, Sighting, Commit, Boxed<Approval>, AuditRecord> content;
 
     /// Null if it holds something else.
     template <class Content>
     const Content* as() const {
-        return std::get_if<Content>(&content);
+        if constexpr (std::same_as<Content, Observation> || std::same_as<Content, Approval>)
+            return std::holds_alternative<Boxed<Content>>(content)
+                       ? &unboxed(std::get<Boxed<Content>>(content))
+                       : nullptr;
+        else
+            return std::get_if<Content>(&content);
+    }
+
+    template <class Visitor>
+    decltype(auto) visit(const Visitor& visitor) const {
+        return std::visit([&](const auto& each) -> decltype(auto) { return visitor(unboxed(each)); },
+                          content);
     }
 
     /// Shared by the entries that can supersede one another.

@@ -113,7 +113,7 @@ Codec entryKind(EventKind which, std::string_view name, const Fields<Content>& m
     };
     codec.write = [of, all](const Event& event, std::string& line) {
         write(withKey(line, "at"), of(event).at);
-        all.write(std::get<Content>(of(event).content), line);
+        all.write(*of(event).template as<Content>(), line);
     };
     codec.redact = [](Event& /*event*/) {};
     codec.check = [of](const Event& event) { return requireValid(of(event)); };

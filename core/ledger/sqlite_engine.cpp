@@ -90,8 +90,10 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
     connection->allowCheckpointOnClose(true);
     if (!ready && access == Store::Access::Read)
         refuseAbsentLedger();
-    connection->execute(
-        "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864");
+    connection->execute("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
+    // An import comes back to the same pages. A read mostly passes each once.
+    connection->execute(access == Store::Access::Write ? "PRAGMA cache_size = -65536"
+                                                       : "PRAGMA cache_size = -8192");
     if (!ready)
         connection->useWriteAheadLog();
     return connection;
