@@ -31,10 +31,10 @@ Json findingJson(const Premise& premise, const Finding& finding) {
 
 Json causesJson(std::span<const Cause> causes, const Times& times) {
     return json::arrayOf(causes, [&](const Cause& cause) {
-        Json object = findingJson(cause.premise(), cause.finding);
-        object["confidence"] = cause.finding.confidence;
-        object["path"] = json::arrayOf(cause.path, storableReference);
-        object["omittedSteps"] = cause.omitted;
+        Json object = findingJson(cause.premise(), cause.finding());
+        object["confidence"] = cause.finding().confidence;
+        object["path"] = json::arrayOf(cause.path(), storableReference);
+        object["omittedSteps"] = cause.omitted();
         object["message"] = causeInWords(cause, times);
         return object;
     });
@@ -45,7 +45,7 @@ std::vector<std::string> causeLines(std::span<const Cause> causes, const Times& 
     std::vector<std::string> lines;
     for (const Cause& cause : causes)
         lines.push_back(causeInWords(cause, times) +
-                        (cause.path.size() > plainPath ? " [" + pathInWords(cause) + ']' : ""));
+                        (cause.depth() >= plainPath ? " [" + pathInWords(cause) + ']' : ""));
     return lines;
 }
 

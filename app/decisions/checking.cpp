@@ -188,7 +188,7 @@ std::vector<Cause> CheckResult::causes() const {
             if (named.insert(cause.premise()).second)
                 all.push_back(cause);
     std::ranges::stable_partition(
-        all, [](const Cause& cause) { return cause.finding.answer() == Answer::Changed; });
+        all, [](const Cause& cause) { return cause.finding().answer() == Answer::Changed; });
     return all;
 }
 
@@ -226,7 +226,7 @@ void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDe
     }
     std::map<Premise, Finding> findings = ofEveryDecision ? checked.probed() : checked.findings;
     for (const Cause& cause : ofEveryDecision ? std::vector<Cause>() : checked.causes())
-        findings.emplace(cause.premise(), cause.finding);
+        findings.emplace(cause.premise(), cause.finding());
     const auto findingJson = [](const auto& each) -> Json {
         return {{"premise", storableReference(each.first)},
                 {"answer", nameOf(each.second.answer())},

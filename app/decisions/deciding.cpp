@@ -32,8 +32,8 @@ Result<void> requireUsable(const CheckResult& checked, const std::string& label)
                     "Give it another label, or that one's own premises.");
     std::vector<Problem> problems;
     for (const Cause& cause : checked.causes()) {
-        const bool isUnknown = cause.finding.reason == FindingReason::Missing && cause.path.size() == 1;
-        if (cause.finding.reason != FindingReason::Declared)
+        const bool isUnknown = cause.finding().reason == FindingReason::Missing && cause.depth() == 0;
+        if (cause.finding().reason != FindingReason::Declared)
             problems.push_back(
                 {.code = isUnknown ? ProblemCode::UnknownPremise : ProblemCode::PremiseNotCurrent,
                  .message = causeInWords(cause, checked.times)});

@@ -42,7 +42,9 @@ std::string dotOf(const Staleness& staleness) {
 
     std::set<std::string> edges;
     for (const Alert& alert : staleness.alerts) {
-        for (const auto& [path, omitted, finding] : alert.status.causes) {
+        for (const Cause& cause : alert.status.causes) {
+            const std::vector<Premise> path = cause.path();
+            const Finding& finding = cause.finding();
             std::size_t below =
                 declare(path.back(),
                         fmt::format("color={}, label={}", colourOf(finding.answer() == Answer::Changed),
@@ -50,8 +52,9 @@ std::string dotOf(const Staleness& staleness) {
                                              findingReasonInWords(finding.reason), valuesInWords(finding)})));
             for (std::size_t step = path.size() - 1; step-- > 0;) {
                 const std::size_t above = declare(path[step], "shape=box, label=" + labelOf({path[step].id}));
-                edges.insert(fmt::format("  n{} -> n{}{};\n", std::exchange(below, above), above,
-                                         omitted > 0 && step + 2 == path.size() ? " [style=dashed]" : ""));
+                edges.insert(
+                    fmt::format("  n{} -> n{}{};\n", std::exchange(below, above), above,
+                                cause.omitted() > 0 && step + 2 == path.size() ? " [style=dashed]" : ""));
             }
         }
     }

@@ -29,7 +29,7 @@ std::string circumstancesOf(const GuardRequest& request, const CheckResult& chec
         add(premise.stored());
     std::map<Premise, Finding> findings = checked.findings;
     for (const Cause& cause : checked.causes())
-        findings.emplace(cause.premise(), cause.finding);
+        findings.emplace(cause.premise(), cause.finding());
     for (const auto& [premise, finding] : findings)
         add(fmt::format("{} {} {}", premise.stored(), nameOf(finding.reason), finding.fingerprint));
     return text;

@@ -53,8 +53,8 @@ std::string troubleInWords(const PremiseStatus& status) {
         return std::string(freshnessInWords(status.state));
     const Cause& cause = status.causes.front();
     return fmt::format("{}: {} {}", freshnessInWords(status.state),
-                       cause.finding.title.empty() ? cause.premise().id : cause.finding.title,
-                       findingReasonInWords(cause.finding.reason));
+                       cause.finding().title.empty() ? cause.premise().id : cause.finding().title,
+                       findingReasonInWords(cause.finding().reason));
 }
 
 /// Everything that could be drawn, by references such as `lane:backup`.
@@ -196,16 +196,16 @@ SupportGraph graphOfCauses(std::span<const Cause> causes) {
     constexpr std::size_t mostLayers = 5;
     GraphBuilder builder;
     for (const Cause& cause : causes.first(std::min(causes.size(), mostCauses))) {
-        const Finding& finding = cause.finding;
+        const Finding& finding = cause.finding();
         const Tone tone = toneOf(finding.answer());
         std::vector<std::pair<std::string, SupportGraph::Node>> steps;
-        for (const Premise& step : cause.path)
+        for (const Premise& step : cause.path())
             steps.push_back({step.stored(), {step.id, "decision", tone, subjectOf(step)}});
         steps.back().second.title = finding.title.empty() ? cause.premise().id : finding.title;
         steps.back().second.detail =
             fmt::format("{} {}", nameOf(cause.premise().kind), findingReasonInWords(finding.reason));
         if (steps.size() > mostLayers) {
-            const std::size_t hidden = steps.size() - mostLayers + 1 + cause.omitted;
+            const std::size_t hidden = steps.size() - mostLayers + 1 + cause.omitted();
             steps.erase(steps.begin() + mostLayers - 2, steps.end() - 2);
             steps[mostLayers - 2] = {"… " + steps.back().first,
                                      {fmt::format("{} more", hidden), "decisions", tone}};

@@ -51,15 +51,16 @@ std::string valuesInWords(const Finding& finding) {
 }
 
 std::string pathInWords(const Cause& cause) {
-    std::string text;
-    for (const Premise& step : std::span(cause.path).first(cause.path.size() - 1))
-        text += step.reference() + " → ";
-    return text + (cause.omitted > 0 ? fmt::format("{} more → ", cause.omitted) : "") +
-           cause.premise().reference();
+    constexpr std::size_t longest = 10;
+    std::vector<std::string> steps;
+    std::ranges::transform(cause.path(longest), std::back_inserter(steps), &Premise::reference);
+    if (cause.omitted(longest) > 0)
+        steps.insert(steps.end() - 1, fmt::format("{} more", cause.omitted(longest)));
+    return fmt::to_string(fmt::join(steps, " → "));
 }
 
 std::string causeInWords(const Cause& cause, const Times& times) {
-    const Finding& finding = cause.finding;
+    const Finding& finding = cause.finding();
     const std::string more = finding.detail.empty() ? valuesInWords(finding) : finding.detail;
     return fmt::format("{} {}{}{}", premiseInWords(cause.premise(), finding),
                        findingReasonInWords(finding.reason),

@@ -8,8 +8,8 @@ namespace {
 double impactOf(const PremiseStatus& status) {
     double intact = 1;
     for (const Cause& cause : status.causes)
-        if (cause.finding.answer() == Answer::Changed)
-            intact *= 1 - cause.finding.confidence;
+        if (cause.finding().answer() == Answer::Changed)
+            intact *= 1 - cause.finding().confidence;
     // Rounded, or a confidence of 0.9 would give an impact just short of critical.
     constexpr double scale = 1e9;
     return std::round((1 - intact) * scale) / scale;
@@ -36,8 +36,8 @@ Priority Alert::priority() const {
 std::optional<Instant> Alert::beganAt() const {
     Instant first = never;
     for (const Cause& cause : status.causes)
-        if (cause.finding.answer() == Answer::Changed)
-            first = std::min(first, cause.finding.changedAt.value_or(never));
+        if (cause.finding().answer() == Answer::Changed)
+            first = std::min(first, cause.finding().changedAt.value_or(never));
     return unlessNever(first);
 }
 

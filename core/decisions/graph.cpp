@@ -2,6 +2,14 @@
 
 namespace stillgreen {
 
+std::vector<Premise> Cause::path(std::size_t longest) const {
+    std::vector<Premise> premises;
+    for (const Step* each = &step(); each->height > omitted(longest); each = &trails_->steps[each->from])
+        premises.push_back(premiseAt(each->node));
+    premises.push_back(premise());
+    return premises;
+}
+
 /// Carries each trouble up from its premise to all that rest on it.
 class PremiseGraph::Propagation {
 public:
@@ -39,29 +47,20 @@ public:
                              decision != nullptr ? decision->premises.size() : 0,
                              brokenPremises_[node]};
         for (const std::size_t step : reaches_[node])
-            status.causes.push_back(causeAt(step));
+            status.causes.push_back({trails_, step});
         return status;
     }
 
 private:
-    struct Trouble {
-        std::uint32_t node = 0;
-        Finding finding;
-    };
-
-    /// A trouble arriving at a node.
-    struct Step {
-        std::uint32_t trouble = 0;
-        std::uint32_t node = 0;
-        std::size_t from = 0;
-        std::size_t height = 0;
-    };
+    using Trouble = Cause::Trouble;
+    using Step = Cause::Step;
 
     void carryUp(std::uint32_t trouble) {
         const auto arrive = [&](Step step) {
             std::vector<std::size_t>& reaches = reaches_[step.node];
             if (reaches.size() < maxCauses &&
                 (reaches.empty() || steps_[reaches.back()].trouble != trouble)) {
+                trails_->premises.try_emplace(step.node, *nodes_[step.node].premise);
                 reaches.push_back(steps_.size());
                 steps_.push_back(step);
             }
@@ -72,19 +71,10 @@ private:
                 arrive({trouble, parent, next, steps_[next].height + 1});
     }
 
-    Cause causeAt(std::size_t step) const {
-        const Trouble& trouble = troubles_[steps_[step].trouble];
-        Cause cause{.finding = trouble.finding};
-        for (; steps_[step].height > 0 && cause.path.size() + 1 < longestPath; step = steps_[step].from)
-            cause.path.push_back(*nodes_[steps_[step].node].premise);
-        cause.omitted = steps_[step].height;
-        cause.path.push_back(*nodes_[trouble.node].premise);
-        return cause;
-    }
-
     const std::vector<Node>& nodes_;
-    std::vector<Trouble> troubles_;
-    std::vector<Step> steps_;
+    std::shared_ptr<Cause::Trails> trails_ = std::make_shared<Cause::Trails>();
+    std::vector<Trouble>& troubles_ = trails_->troubles;
+    std::vector<Step>& steps_ = trails_->steps;
     std::vector<std::vector<std::size_t>> reaches_; ///< For each node, the steps that arrived there.
     std::vector<std::uint32_t> brokenPremises_;
 };

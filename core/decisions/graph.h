@@ -24,13 +24,53 @@ constexpr Freshness worseOf(Freshness left, Freshness right) {
     return left == Freshness::Current ? right : right == Freshness::Current ? left : std::max(left, right);
 }
 
-/// A premise at the bottom of the graph that does not hold, or cannot be verified.
-struct Cause {
-    std::vector<Premise> path; ///< From what was asked about down to that premise, by a shortest way.
-    std::size_t omitted = 0;   ///< Steps left out of a long path, before its last.
-    Finding finding;
+/// A premise at the bottom of the graph that does not hold, or cannot be verified. The causes of one
+/// evaluation share their paths and findings, so each is small however deep it lies.
+class Cause {
+public:
+    const Premise& premise() const { return premiseAt(trails_->troubles[step().trouble].node); }
+    const Finding& finding() const { return trails_->troubles[step().trouble].finding; }
 
-    const Premise& premise() const { return path.back(); }
+    /// How many steps a shortest way takes, from what was asked about down to that premise.
+    std::size_t depth() const { return step().height; }
+    /// That way, with both of its ends. One of over `longest` premises loses those before its last.
+    std::vector<Premise> path(std::size_t longest = longestPath) const;
+    /// How many those are.
+    std::size_t omitted(std::size_t longest = longestPath) const {
+        return depth() - std::min(depth(), longest - 1);
+    }
+
+    static constexpr std::size_t longestPath = 100;
+
+private:
+    friend class PremiseGraph;
+
+    struct Trouble {
+        std::uint32_t node = 0;
+        Finding finding;
+    };
+
+    /// A trouble arriving at a node.
+    struct Step {
+        std::uint32_t trouble = 0;
+        std::uint32_t node = 0;
+        std::size_t from = 0;
+        std::size_t height = 0;
+    };
+
+    struct Trails {
+        std::vector<Trouble> troubles;
+        std::vector<Step> steps;
+        std::unordered_map<std::uint32_t, Premise> premises; ///< Of the nodes that a trouble reached.
+    };
+
+    Cause(std::shared_ptr<const Trails> trails, std::size_t step) : trails_(std::move(trails)), step_(step) {}
+
+    const Step& step() const { return trails_->steps[step_]; }
+    const Premise& premiseAt(std::uint32_t node) const { return trails_->premises.at(node); }
+
+    std::shared_ptr<const Trails> trails_;
+    std::size_t step_;
 };
 
 /// How one of the premises that were asked about stands.
@@ -46,10 +86,8 @@ struct PremiseStatus {
 /// source. It refers to the EntryState, which must outlive it.
 class PremiseGraph {
 public:
-    /// A premise keeps no more causes than this, and a path no more steps, so that the work stays
-    /// linear in the size of the graph.
+    /// A premise keeps no more causes than this, so that the work stays linear in the size of the graph.
     static constexpr std::size_t maxCauses = 256;
-    static constexpr std::size_t longestPath = 100;
 
     PremiseGraph(const EntryState& entryState, std::vector<Premise> asked);
     PremiseGraph(const PremiseGraph&) = delete;

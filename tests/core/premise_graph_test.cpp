@@ -59,7 +59,7 @@ TEST_F(Graph, FortyStackedDiamondsCountTheirOneRootOnce) {
     EXPECT_EQ(found.back().decision.label, "top39");
     EXPECT_EQ(found.back().impact, 0.5);
     ASSERT_EQ(found.back().status.causes.size(), 1U);
-    EXPECT_EQ(found.back().status.causes.front().path.size(), 81U);
+    EXPECT_EQ(found.back().status.causes.front().path().size(), 81U);
 }
 
 TEST_F(Graph, AVeryLongChainIsFollowedToItsEnd) {
@@ -68,8 +68,8 @@ TEST_F(Graph, AVeryLongChainIsFollowedToItsEnd) {
         top = decide(std::to_string(level), {top});
     const EntryState entryState(entries);
     const Cause cause = PremiseGraph(entryState, {top}).evaluate({}).at(0).causes.at(0);
-    EXPECT_EQ(cause.path.size() + cause.omitted, 50'001U);
-    EXPECT_EQ(cause.finding.reason, FindingReason::Retracted);
+    EXPECT_EQ(cause.path().size() + cause.omitted(), 50'001U);
+    EXPECT_EQ(cause.finding().reason, FindingReason::Retracted);
 }
 
 TEST_F(Graph, RecommendsByTheShareThatBrokeAndRanksByImpact) {
@@ -96,7 +96,7 @@ TEST_F(Graph, ACycleOrNoPremiseIsUnverifiableAndStaleOutranksThat) {
     std::vector<std::string> lines;
     for (const Alert& alert : alerts())
         lines.push_back(fmt::format("{} {} {}", alert.decision.label, nameOf(alert.status.state),
-                                    nameOf(alert.status.causes.back().finding.reason)));
+                                    nameOf(alert.status.causes.back().finding().reason)));
     EXPECT_THAT(lines, ElementsAre("both STALE_REASONING cycle", "a UNVERIFIABLE cycle",
                                    "b UNVERIFIABLE cycle", "bare UNVERIFIABLE no_premises"));
 }

@@ -18,7 +18,7 @@ std::string_view captionOf(PremiseKind kind) {
 }
 
 EvidenceLink linkFor(const Cause& cause, const Times& times) {
-    const Finding& finding = cause.finding;
+    const Finding& finding = cause.finding();
     std::string detail = valuesInWords(finding);
     for (const std::string& part :
          {finding.detail, finding.changedAt ? "since " + times.brief(*finding.changedAt) : ""})

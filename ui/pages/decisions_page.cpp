@@ -34,7 +34,7 @@ std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
                isStale(state)
                    ? fmt::format("impact {:.2f} · {}", alert.impact, nameOf(alert.recommendation()))
                    : "a premise " +
-                         std::string(findingReasonInWords(alert.status.causes.front().finding.reason))}}});
+                         std::string(findingReasonInWords(alert.status.causes.front().finding().reason))}}});
     }
     for (const Entry* entry : staleness.checked.entryState->liveDecisions())
         if (const Decision& decision = *entry->as<Decision>(); !alerted.contains(decision.label))
