@@ -19,6 +19,11 @@ bool wantsColour(int stream) {
            environmentValue("TERM") != "dumb";
 }
 
+Result<void> printInParts(const Report& report) {
+    json::PrettyWriter writer([](std::string_view part) { orRefuse(print(part)); });
+    return catching([&] { report.writeJson(writer); });
+}
+
 void printToError(const Page& page) {
     // There is nowhere left to report a failure to write here.
     std::ignore = writeAll(STDERR_FILENO, toTerminal(page, wantsColour(STDERR_FILENO)));
@@ -68,7 +73,7 @@ Result<void> TerminalCall::write(std::string_view text) const {
 Result<void> TerminalCall::show(const Report& report) const {
     clearProgress();
     switch (format()) {
-    case Format::Json: return print(json::pretty(report.json()));
+    case Format::Json: return report.writeJson ? printInParts(report) : print(json::pretty(report.json()));
     case Format::Csv: return print(report.csv());
     case Format::Dot: return print(report.dot());
     case Format::Mermaid: return print(report.mermaid());

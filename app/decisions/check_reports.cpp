@@ -126,7 +126,7 @@ Page stalenessPage(const Staleness& staleness, bool listsAll) {
     return page.bullets("Current", listsAll ? currentLabels(staleness) : std::vector<std::string>());
 }
 
-Json alertJson(const Alert& alert, const Times& times, std::size_t mostCauses) {
+Json alertJson(const Alert& alert, const Times& times, std::size_t mostCauses = PremiseGraph::maxCauses) {
     const std::span<const Cause> causes = alert.status.causes;
     return {{"label", alert.decision.label},
             {"id", alert.decision.id},
@@ -151,7 +151,8 @@ void addWorstAlerts(Json& answer, const Staleness& staleness, std::size_t most) 
         answer["omitted"]["/alerts"] = alerts.size() - most;
 }
 
-Json stalenessJson(const Staleness& staleness, StalenessView view) {
+/// With no alerts yet.
+Json outlineOf(const Staleness& staleness, StalenessView view) {
     const Times& times = staleness.checked.times;
     const std::size_t stale = staleness.staleCount();
     Json object{{"state", nameOf(staleness.wholeState())},
@@ -166,15 +167,33 @@ Json stalenessJson(const Staleness& staleness, StalenessView view) {
                   {"current", staleness.decisions - staleness.alerts.size() - staleness.earlier.size()}}},
                 {"alerts", Json::array()},
                 {"warnings", staleness.checked.warnings}};
-    if (view.mostAlerts)
-        addWorstAlerts(object, staleness, *view.mostAlerts);
-    else
-        object["alerts"] = json::arrayOf(staleness.alerts, [&](const Alert& alert) {
-            return alertJson(alert, times, PremiseGraph::maxCauses);
-        });
     if (view.listsAll)
         object["current"] = currentLabels(staleness);
     return object;
+}
+
+Json stalenessJson(const Staleness& staleness, StalenessView view) {
+    Json object = outlineOf(staleness, view);
+    if (view.mostAlerts)
+        addWorstAlerts(object, staleness, *view.mostAlerts);
+    else
+        object["alerts"] = json::arrayOf(
+            staleness.alerts, [&](const Alert& alert) { return alertJson(alert, staleness.checked.times); });
+    return object;
+}
+
+void writeStaleness(const Staleness& staleness, StalenessView view, json::PrettyWriter& writer) {
+    const Json outline = outlineOf(staleness, view);
+    writer.object([&] {
+        for (const auto& member : outline.items()) {
+            if (member.key() == "alerts")
+                writer.key("alerts").arrayOf(staleness.alerts, [&](const Alert& alert) {
+                    return alertJson(alert, staleness.checked.times);
+                });
+            else
+                writer.key(member.key()).value(member.value());
+        }
+    });
 }
 
 std::vector<std::string> toReplan(const Ruling& ruling) {
@@ -223,7 +242,9 @@ Report report(const Staleness& staleness, StalenessView view) {
     return {[&, view] { return stalenessPage(staleness, view.listsAll); },
             [&, view] { return stalenessJson(staleness, view); },
             {},
-            [&] { return dotOf(staleness); }};
+            [&] { return dotOf(staleness); },
+            {},
+            [&, view](json::PrettyWriter& writer) { writeStaleness(staleness, view, writer); }};
 }
 
 Report report(const Ruling& ruling) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/present/page.h"
-#include "core/json/writer.h"
+#include "core/json/pretty_writer.h"
 
 #include <functional>
 
@@ -29,6 +29,9 @@ struct Report {
     std::function<std::string()> csv;
     std::function<std::string()> dot;
     std::function<std::string()> mermaid;
+
+    /// Only for a report that can be too large for a tree: it writes what `json` gives.
+    std::function<void(stillgreen::json::PrettyWriter&)> writeJson;
 
     /// For a tool's result, which has to say both, where the JSON does not.
     std::optional<Instant> asOf;

@@ -22,11 +22,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Result<void> writeInPlace(const std::string& path, std::string_view bytes) {
-    const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!device || !writeAll(device.number(), bytes))
+/// `file` may be one that could not be opened.
+Result<void> writeTo(const Descriptor& file, const std::string& path,
+                     const std::function<void(const Sink&)>& write) {
+    if (!file)
         return fail(systemProblem("write", path));
-    return {};
+    return catching([&] {
+        write([&](std::string_view bytes) {
+            if (!writeAll(file.number(), bytes))
+                throw Refusal(systemProblem("write", path));
+        });
+    });
 }
 
 } // namespace
@@ -46,10 +52,16 @@ Result<Input> readInput(const std::string& path, const std::string& encoding) {
 }
 
 Result<void> replaceFile(const std::string& path, std::string_view bytes, Readers readers) {
+    return replaceFileWith(
+        path, [&](const Sink& sink) { sink(bytes); }, readers);
+}
+
+Result<void> replaceFileWith(const std::string& path, const std::function<void(const Sink&)>& write,
+                             Readers readers) {
     struct stat old {};
     const bool exists = ::stat(path.c_str(), &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
-        return writeInPlace(path, bytes);
+        return writeTo(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)), path, write);
 
     const fs::path target = realPath(path);
     static std::atomic<unsigned> serial{0};
@@ -57,13 +69,13 @@ Result<void> replaceFile(const std::string& path, std::string_view bytes, Reader
     ::unlink(draft.c_str());
     const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                  readers == Readers::OwnerOnly ? 0600 : 0666));
-    if (!file || (exists && ::fchmod(file.number(), old.st_mode & 0777U) != 0) ||
-        !writeAll(file.number(), bytes) || ::fsync(file.number()) != 0 ||
-        ::rename(draft.c_str(), target.c_str()) != 0) {
-        Problem problem = systemProblem("write", path);
-        ::unlink(draft.c_str());
-        return fail(std::move(problem));
-    }
+    // However this ends. After the rename there is nothing to remove.
+    const std::unique_ptr<const char, int (*)(const char*)> removal(draft.c_str(), ::unlink);
+    if (file && exists && ::fchmod(file.number(), old.st_mode & 0777U) != 0)
+        return fail(systemProblem("write", path));
+    TRY(writeTo(file, path, write));
+    if (::fsync(file.number()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0)
+        return fail(systemProblem("write", path));
     const Descriptor folder(::open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     if (folder)
         ::fsync(folder.number());

@@ -4,6 +4,7 @@
 #include "core/base/result.h"
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,14 @@ enum class Readers { Everyone, OwnerOnly };
 /// permissions are kept, and a device or pipe is simply written to.
 [[nodiscard]] Result<void> replaceFile(const std::string& path, std::string_view bytes,
                                        Readers readers = Readers::Everyone);
+
+/// Takes a long text piece by piece. It may throw a Refusal to stop its writer.
+using Sink = std::function<void(std::string_view)>;
+
+/// The same for bytes that are too many to hold. A Refusal from `write` leaves the file as it was.
+[[nodiscard]] Result<void> replaceFileWith(const std::string& path,
+                                           const std::function<void(const Sink&)>& write,
+                                           Readers readers = Readers::Everyone);
 
 /// Differs once the file has been written or replaced. Empty if it is not there.
 [[nodiscard]] std::string stampOf(const std::string& path);

@@ -1,0 +1,60 @@
+#include "core/json/pretty_writer.h"
+#include "core/base/text.h"
+#include <nlohmann/json.hpp>
+
+namespace stillgreen::json {
+
+void PrettyWriter::beginPart() {
+    if (std::exchange(hasKey_, false) || depth_ == 0)
+        return;
+    pending_ += std::exchange(isFirst_, false) ? "" : ",";
+    newLine();
+}
+
+void PrettyWriter::endValue() {
+    constexpr std::size_t chunkBytes = 1U << 16U;
+    pending_ += depth_ == 0 ? "\n" : "";
+    if (depth_ > 0 && pending_.size() < chunkBytes)
+        return;
+    sink_(pending_);
+    pending_.clear();
+}
+
+PrettyWriter& PrettyWriter::key(std::string_view name) {
+    beginPart();
+    appendQuoted(pending_, name);
+    pending_ += ": ";
+    hasKey_ = true;
+    return *this;
+}
+
+void PrettyWriter::value(const Json& value) {
+    beginPart();
+    const std::string text = pretty(value);
+    for (const std::string_view line : split(trimmed(text), "\n")) {
+        if (line.data() != text.data())
+            newLine();
+        pending_ += line;
+    }
+    endValue();
+}
+
+void PrettyWriter::members(const Json& object) {
+    for (const auto& [name, member] : object.items())
+        key(name).value(member);
+}
+
+void PrettyWriter::nest(char opening, const std::function<void()>& fill, char closing) {
+    beginPart();
+    pending_ += opening;
+    ++depth_;
+    isFirst_ = true;
+    fill();
+    --depth_;
+    if (!std::exchange(isFirst_, false))
+        newLine();
+    pending_ += closing;
+    endValue();
+}
+
+} // namespace stillgreen::json
