@@ -363,8 +363,8 @@ void Session::exportTo(const std::string& path) {
     act(
         [workspace = shown_.timeline->workspace, asOf = status_->assessment.asOf,
          path]() -> Result<std::string> {
-            const std::string text = TRY(exportSnapshot(workspace, asOf));
-            TRY(replaceFile(path, text));
+            TRY(replaceFileWith(
+                path, [&](const Sink& file) { orRefuse(exportSnapshot(workspace, asOf, {}, file)); }));
             return "Exported to " + path;
         },
         failure, [this](const std::string& sentence) { Q_EMIT done(sentence); });

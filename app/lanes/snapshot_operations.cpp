@@ -61,15 +61,20 @@ Result<Workspace> openForExport(const Call& call) {
 Result<int> runExport(const Call& call) {
     const Workspace workspace = TRY(openForExport(call));
     const StatusQuery query = TRY(statusQueryOf(call, workspace));
-    const std::string text = TRY(exportSnapshot(workspace, call.timesFor(workspace).asOf, query.lanes));
+    const Instant asOf = call.timesFor(workspace).asOf;
     const std::string output = call.text("--output");
-    const bool toFile = call.has("--output") && output != "-";
-    if (toFile) {
-        TRY(replaceFile(output, text));
+    const Sink print = [&](std::string_view part) { orRefuse(call.write(part)); };
+    if (call.isRemote()) {
+        TRY(call.write(TRY(exportSnapshot(workspace, asOf, query.lanes))));
+    } else if (!call.has("--output") || output == "-") {
+        TRY(exportSnapshot(workspace, asOf, query.lanes, print));
+    } else {
+        TRY(replaceFileWith(
+            output, [&](const Sink& file) { orRefuse(exportSnapshot(workspace, asOf, query.lanes, file)); }));
         call.remark("wrote " + output);
+        if (call.format() == Format::Json)
+            TRY(exportSnapshot(workspace, asOf, query.lanes, print));
     }
-    if (!toFile || call.format() == Format::Json)
-        TRY(call.write(text));
     return exitFine;
 }
 

@@ -53,13 +53,20 @@ Result<Status> statusOf(Follower& follower, const StatusQuery& query,
     return statusOf(workspace, query);
 }
 
-Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
-                                   const std::vector<std::string>& lanes) {
+Result<void> exportSnapshot(const Workspace& workspace, Instant asOf, const std::vector<std::string>& lanes,
+                            const Sink& sink) {
     if (const Snapshot* own = workspace.snapshot();
         own != nullptr && lanes.empty() && own->scenario().summary.observedAt <= asOf)
-        return snapshotText(*own, asOf);
+        return catching([&] { writeSnapshot(*own, asOf, sink); });
     const auto fleet = TRY(workspace.fleet({asOf, asOf, lanes}));
-    return snapshotText(TRY(snapshotOf(assess(fleet, asOf, lanes))), asOf);
+    return writeSnapshotOf(assess(fleet, asOf, lanes), sink);
+}
+
+Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
+                                   const std::vector<std::string>& lanes) {
+    std::string text;
+    TRY(exportSnapshot(workspace, asOf, lanes, [&](std::string_view part) { text += part; }));
+    return text;
 }
 
 } // namespace stillgreen

@@ -50,6 +50,9 @@ struct Status {
 /// The text of a snapshot file that agrees with the status of these lanes, or all, at `asOf`.
 [[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
                                                  const std::vector<std::string>& lanes = {});
+/// The same, a part at a time.
+[[nodiscard]] Result<void> exportSnapshot(const Workspace& workspace, Instant asOf,
+                                          const std::vector<std::string>& lanes, const Sink& sink);
 
 /// Which lanes a report shows, and how.
 struct StatusView {

@@ -55,6 +55,24 @@ Record receiptRecord(const Run& run, std::string_view label, Instant validUntil)
             .claims = {{statement, {"run"}, ReceiptAssertion{run.lane, *run.endedAt, run.outcome}}}};
 }
 
+Record dashboardRecord(const Dashboard& dashboard, std::string about, std::vector<DueLane> lanes) {
+    const std::string id = dashboard.recordId.empty() ? "dashboard" : dashboard.recordId;
+    const std::string statement = fmt::format("{} said {} at {}.", dashboard.name, nameOf(dashboard.verdict),
+                                              formatInstant(dashboard.observedAt));
+    return {.id = id,
+            .title = dashboard.name,
+            .summary = statement,
+            .content = std::move(about),
+            .tags = {"dashboard"},
+            .owner = dashboard.name,
+            .updatedAt = dashboard.observedAt,
+            .validUntil = std::min(dashboard.validity.until, never - tick),
+            .sources = {{"dashboard", dashboard.name, urnFor(id), dashboard.observedAt}},
+            .claims = {{statement,
+                        {"dashboard"},
+                        SummaryAssertion{dashboard.observedAt, dashboard.verdict, std::move(lanes)}}}};
+}
+
 SnapshotDraft::SnapshotDraft(std::string question, Instant asOf) : scenario_{std::move(question), asOf} {}
 
 void SnapshotDraft::addLane(DueLane lane) {
@@ -73,23 +91,8 @@ Result<Snapshot> SnapshotDraft::finish(const Dashboard& dashboard, std::string a
             ProblemCode::NoLanes,
             fmt::format("there is no lane at {}, and a snapshot needs one", formatInstant(scenario_.asOf)),
             "Declare a lane first, or choose a later instant.");
-    const std::string id = dashboard.recordId.empty() ? "dashboard" : dashboard.recordId;
-    const std::string statement = fmt::format("{} said {} at {}.", dashboard.name, nameOf(dashboard.verdict),
-                                              formatInstant(dashboard.observedAt));
-    scenario_.summary = {id, dashboard.observedAt, dashboard.verdict};
-    records_.front() = {
-        .id = id,
-        .title = dashboard.name,
-        .summary = statement,
-        .content = std::move(about),
-        .tags = {"dashboard"},
-        .owner = dashboard.name,
-        .updatedAt = dashboard.observedAt,
-        .validUntil = std::min(dashboard.validity.until, never - tick),
-        .sources = {{"dashboard", dashboard.name, urnFor(id), dashboard.observedAt}},
-        .claims = {{statement,
-                    {"dashboard"},
-                    SummaryAssertion{dashboard.observedAt, dashboard.verdict, scenario_.lanes}}}};
+    records_.front() = dashboardRecord(dashboard, std::move(about), scenario_.lanes);
+    scenario_.summary = {records_.front().id, dashboard.observedAt, dashboard.verdict};
     return Snapshot::from(std::move(scenario_), std::move(records_));
 }
 

@@ -11,6 +11,10 @@ namespace stillgreen {
 /// The id of that record: the run's own if it came with one, else made of its lane and end.
 [[nodiscard]] std::string receiptId(const Run& run);
 
+/// The record that stands for a dashboard's verdict on these lanes. `about` describes it.
+[[nodiscard]] Record dashboardRecord(const Dashboard& dashboard, std::string about,
+                                     std::vector<DueLane> lanes);
+
 /// Builds a snapshot from lanes, runs and a dashboard, writing a record for each of the last two.
 class SnapshotDraft {
 public:

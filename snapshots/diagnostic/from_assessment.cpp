@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "snapshots/diagnostic/writer.h"
 #include <ranges>
 
 namespace stillgreen {
@@ -70,41 +71,84 @@ Record decidingRecord(const LaneVerdict& verdict, Instant asOf) {
     return record;
 }
 
-void addLane(const LaneVerdict& verdict, Instant asOf, SnapshotDraft& draft) {
+std::vector<Record> receiptsOf(const LaneVerdict& verdict, Instant asOf) {
     const Lane& lane = *verdict.lane;
-    const Instant dueAt = dueTimeFor(verdict, asOf);
-    draft.addLane({lane.id(), lane.labelAt(asOf), dueAt});
+    std::vector<Record> receipts;
 
     // The format reads only a lane's newest receipt, so any that ended from here on would mislead.
-    Instant limit = dueAt;
+    Instant limit = dueTimeFor(verdict, asOf);
     if (verdict.state() == LaneState::Healthy || verdict.state() == LaneState::Attention) {
-        draft.addReceipt(decidingRecord(verdict, asOf));
+        receipts.push_back(decidingRecord(verdict, asOf));
         limit = verdict.deciding != nullptr ? *verdict.deciding->endedAt : asOf;
     }
     const auto results = lane.resultsBy(asOf);
     const auto recent = results.last(std::min(results.size(), recentResults));
     for (const Run* run : std::views::reverse(recent)) {
         if (*run->endedAt < limit) {
-            draft.addReceipt(receiptRecord(*run, lane.labelAt(asOf), limit - tick));
+            receipts.push_back(receiptRecord(*run, lane.labelAt(asOf), limit - tick));
             limit = *run->endedAt;
         }
     }
+    return receipts;
+}
+
+/// With the words that describe it in its record.
+std::pair<Dashboard, std::string> dashboardOf(const Assessment& assessment) {
+    if (assessment.dashboard != nullptr)
+        return {*assessment.dashboard, "The newest dashboard verdict at the time of export."};
+    return {{"List of last results", assessment.naive, assessment.asOf, {assessment.asOf}},
+            "No dashboard was reported. This is what a list of each lane's last result showed, however old "
+            "they were."};
+}
+
+Result<Snapshot> snapshotOf(std::span<const LaneVerdict> lanes, const Assessment& assessment) {
+    const Instant asOf = assessment.asOf;
+    SnapshotDraft draft(assessment.fleet->question, asOf);
+    for (const LaneVerdict& verdict : lanes) {
+        draft.addLane({verdict.lane->id(), verdict.lane->labelAt(asOf), dueTimeFor(verdict, asOf)});
+        for (Record& receipt : receiptsOf(verdict, asOf))
+            draft.addReceipt(std::move(receipt));
+    }
+    auto [dashboard, about] = dashboardOf(assessment);
+    return std::move(draft).finish(dashboard, std::move(about));
+}
+
+/// Each lane is judged apart from the others, so a snapshot of them all says what snapshots of some say
+/// together.
+void addPart(const Snapshot& part, Scenario& scenario, StoredAssessment& whole) {
+    std::ranges::copy(part.scenario().lanes, std::back_inserter(scenario.lanes));
+    std::ranges::copy(part.scenario().receipts, std::back_inserter(scenario.receipts));
+    StoredAssessment own = computeAssessment(part, scenario.asOf);
+    std::ranges::move(own.newerEvidenceRecordIds, std::back_inserter(whole.newerEvidenceRecordIds));
+    std::ranges::move(own.laneAssessments, std::back_inserter(whole.laneAssessments));
+    whole.governedVerdict =
+        own.governedVerdict == Verdict::Healthy ? whole.governedVerdict : own.governedVerdict;
+    whole.summaryStale = whole.summaryStale || own.summaryStale;
+    whole.decisionPrevented = whole.decisionPrevented || own.decisionPrevented;
 }
 
 } // namespace
 
-Result<Snapshot> snapshotOf(const Assessment& assessment) {
-    SnapshotDraft draft(assessment.fleet->question, assessment.asOf);
-    for (const LaneVerdict& verdict : assessment.lanes)
-        addLane(verdict, assessment.asOf, draft);
+Result<void> writeSnapshotOf(const Assessment& assessment, const Sink& sink) {
+    constexpr std::size_t lanesInPart = 500;
+    std::span<const LaneVerdict> rest = assessment.lanes;
+    const auto nextPart = [&] {
+        const std::size_t count = std::min(lanesInPart, rest.size());
+        return snapshotOf(std::exchange(rest, rest.subspan(count)).first(count), assessment);
+    };
+    const Snapshot first = TRY(nextPart());
+    Scenario scenario = first.scenario();
+    StoredAssessment stored = computeAssessment(first, assessment.asOf);
+    while (!rest.empty())
+        addPart(TRY(nextPart()), scenario, stored);
 
-    if (assessment.dashboard != nullptr)
-        return std::move(draft).finish(*assessment.dashboard,
-                                       "The newest dashboard verdict at the time of export.");
-    return std::move(draft).finish(
-        {"List of last results", assessment.naive, assessment.asOf, {assessment.asOf}},
-        "No dashboard was reported. This is what a list of each lane's last result showed, however old they "
-        "were.");
+    const auto records = [&](const std::function<void(const Record&)>& visit) {
+        auto [dashboard, about] = dashboardOf(assessment);
+        visit(dashboardRecord(dashboard, std::move(about), scenario.lanes));
+        for (const LaneVerdict& verdict : assessment.lanes)
+            std::ranges::for_each(receiptsOf(verdict, assessment.asOf), visit);
+    };
+    return catching([&] { writeSnapshot({scenario, stored, records, records}, sink); });
 }
 
 } // namespace stillgreen

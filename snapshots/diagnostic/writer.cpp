@@ -1,67 +1,84 @@
 #include "snapshots/diagnostic/writer.h"
-
 #include "core/evidence/record_json.h"
-#include "core/json/array.h"
-#include "snapshots/diagnostic/stored_assessment.h"
+#include "core/json/pretty_writer.h"
+#include <nlohmann/json.hpp>
 
 namespace stillgreen {
+
 namespace {
 
-Json scenarioJson(const Scenario& scenario, Instant asOf) {
-    const auto receiptJson = [](const Scenario::Receipt& receipt) -> Json {
+void writeScenario(const Scenario& scenario, Instant asOf, json::PrettyWriter& writer) {
+    writer.members({{"question", scenario.question}, {"asOf", toJson(asOf)}});
+    writer.key("lanes").arrayOf(scenario.lanes, [](const DueLane& lane) { return toJson(lane); });
+    writer.key("summary").value({{"recordId", scenario.summary.recordId},
+                                 {"observedAt", toJson(scenario.summary.observedAt)},
+                                 {"verdict", nameOf(scenario.summary.verdict)}});
+    writer.key("receipts").arrayOf(scenario.receipts, [](const Scenario::Receipt& receipt) -> Json {
         return {{"recordId", receipt.recordId},
                 {"laneId", receipt.laneId},
                 {"observedAt", toJson(receipt.observedAt)},
                 {"outcome", nameOf(receipt.outcome)}};
-    };
-    return {{"question", scenario.question},
-            {"asOf", toJson(asOf)},
-            {"lanes", json::arrayOf(scenario.lanes)},
-            {"summary",
-             {{"recordId", scenario.summary.recordId},
-              {"observedAt", toJson(scenario.summary.observedAt)},
-              {"verdict", nameOf(scenario.summary.verdict)}}},
-            {"receipts", json::arrayOf(scenario.receipts, receiptJson)}};
+    });
 }
 
-Json assessmentJson(const StoredAssessment& assessment) {
-    const auto laneJson = [](const StoredAssessment::LaneAssessment& lane) -> Json {
-        return {{"id", lane.id},
-                {"label", lane.label},
-                {"state", nameOf(lane.state)},
-                {"outcome", lane.outcome ? Json(nameOf(*lane.outcome)) : Json()},
-                {"evidenceRecordId", textOrNull(lane.evidenceRecordId.value_or(""))}};
-    };
-    // Appended, because inserting by key searches all the keys before it.
-    Json::object_t qualities;
-    qualities.reserve(assessment.evidenceQuality.size());
-    for (const auto& [id, quality] : assessment.evidenceQuality)
-        qualities.emplace_back(id, toJson(quality));
-
-    return {{"question", assessment.question},
-            {"asOf", toJson(assessment.asOf)},
-            {"naiveVerdict", nameOf(assessment.naiveVerdict)},
-            {"governedVerdict", nameOf(assessment.governedVerdict)},
-            {"summaryStale", assessment.summaryStale},
-            {"decisionPrevented", assessment.decisionPrevented},
-            {"newerEvidenceRecordIds", assessment.newerEvidenceRecordIds},
-            {"laneAssessments", json::arrayOf(assessment.laneAssessments, laneJson)},
-            {"evidenceQuality", std::move(qualities)}};
+void writeAssessment(const SnapshotContents& contents, json::PrettyWriter& writer) {
+    const StoredAssessment& assessment = contents.assessment;
+    writer.members({{"question", assessment.question},
+                    {"asOf", toJson(assessment.asOf)},
+                    {"naiveVerdict", nameOf(assessment.naiveVerdict)},
+                    {"governedVerdict", nameOf(assessment.governedVerdict)},
+                    {"summaryStale", assessment.summaryStale},
+                    {"decisionPrevented", assessment.decisionPrevented}});
+    writer.key("newerEvidenceRecordIds").arrayOf(assessment.newerEvidenceRecordIds, std::identity());
+    writer.key("laneAssessments")
+        .arrayOf(assessment.laneAssessments, [](const StoredAssessment::LaneAssessment& lane) -> Json {
+            return {{"id", lane.id},
+                    {"label", lane.label},
+                    {"state", nameOf(lane.state)},
+                    {"outcome", lane.outcome ? Json(nameOf(*lane.outcome)) : Json()},
+                    {"evidenceRecordId", textOrNull(lane.evidenceRecordId.value_or(""))}};
+        });
+    writer.key("evidenceQuality").object([&] {
+        contents.asCited([&](const Record& record) {
+            writer.key(record.id).value(toJson(qualityAt(record, assessment.asOf)));
+        });
+    });
 }
 
 } // namespace
 
-std::string snapshotText(const Snapshot& snapshot, Instant asOf) {
+void writeSnapshot(const SnapshotContents& contents, const Sink& sink) {
+    json::PrettyWriter writer(sink);
+    writer.object([&] {
+        writer.key("format").value(snapshotFormat);
+        writer.key("scenario").object([&] {
+            writeScenario(contents.scenario, contents.assessment.asOf, writer);
+        });
+        writer.key("assessment").object([&] { writeAssessment(contents, writer); });
+        writer.key("records").array(
+            [&] { contents.asListed([&](const Record& record) { writer.value(toJson(record)); }); });
+    });
+}
+
+void writeSnapshot(const Snapshot& snapshot, Instant asOf, const Sink& sink) {
     std::vector<std::size_t> cited = snapshot.binding().receipts;
-    cited.push_back(snapshot.binding().summary);
-    std::ranges::sort(cited);
-    const auto recordJson = [&](std::size_t position) {
-        return toJson(snapshot.records()->records[position]);
+    cited.insert(cited.begin(), snapshot.binding().summary);
+    std::vector<std::size_t> listed = cited;
+    std::ranges::sort(listed);
+    const auto recordsAt = [&](const std::vector<std::size_t>& positions) {
+        return [&](const std::function<void(const Record&)>& visit) {
+            for (const std::size_t position : positions)
+                visit(snapshot.records()->records[position]);
+        };
     };
-    return json::pretty({{"format", snapshotFormat},
-                         {"scenario", scenarioJson(snapshot.scenario(), asOf)},
-                         {"assessment", assessmentJson(computeAssessment(snapshot, asOf))},
-                         {"records", json::arrayOf(cited, recordJson)}});
+    writeSnapshot(
+        {snapshot.scenario(), computeAssessment(snapshot, asOf), recordsAt(cited), recordsAt(listed)}, sink);
+}
+
+std::string snapshotText(const Snapshot& snapshot, Instant asOf) {
+    std::string text;
+    writeSnapshot(snapshot, asOf, [&](std::string_view part) { text += part; });
+    return text;
 }
 
 } // namespace stillgreen
