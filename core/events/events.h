@@ -176,9 +176,21 @@ struct Outage {
     Instant until;
 };
 
-/// Runs and dashboards were pruned up to here, so no earlier instant can be verified.
+/// An incident that was open at a horizon. It keeps its opening, and so its id and its acknowledgement,
+/// although the evidence for that is gone.
+struct CarriedIncident {
+    std::string lane; ///< Its first id.
+    Instant openedAt;
+    std::string reason;
+    std::string latestReason;
+
+    auto operator<=>(const CarriedIncident&) const = default;
+};
+
+/// History was pruned up to here, so no earlier instant can be verified.
 struct Horizon {
     Instant at;
+    std::vector<CarriedIncident> incidents;
 
     bool operator==(const Horizon&) const = default;
 };

@@ -38,9 +38,8 @@ public:
             store_.addNeeds(needs_);
         // A ledger with a cycle in it could no longer be read.
         if (!rewired_.empty())
-            orRefuse(fleetFrom(
-                selectEvents(store_, {.lanes = {rewired_.begin(), rewired_.end()}, .settingsOnly = true})
-                    .events));
+            orRefuse(selectEvents(store_, {.lanes = {rewired_.begin(), rewired_.end()}, .settingsOnly = true})
+                         .events.build());
     }
 
 private:

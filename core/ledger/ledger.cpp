@@ -24,19 +24,18 @@ constexpr Sequence beforeAll = std::numeric_limits<Sequence>::min();
 /// Those who follow a ledger have to learn soon that its server has fallen silent.
 constexpr Duration pollTimeout = std::chrono::seconds(3);
 
-std::vector<Event> eventsFor(Store& store, std::span<const Event> spooled, const Interest& interest) {
+FleetBuilder eventsFor(Store& store, std::span<const Event> spooled, const Interest& interest) {
     SelectedEvents selected = selectEvents(store, interest);
-    std::vector<Event> events = std::move(selected.events);
-    std::ranges::copy_if(spooled, std::back_inserter(events), [&](const Event& event) {
-        return interest.lanes.empty() || laneOf(event).empty() ||
-               std::ranges::binary_search(selected.lanes, laneOf(event));
-    });
-    return events;
+    for (const Event& event : spooled)
+        if (interest.lanes.empty() || laneOf(event).empty() ||
+            std::ranges::binary_search(selected.lanes, laneOf(event)))
+            selected.events.add(Event(event));
+    return std::move(selected.events);
 }
 
 /// Without the lanes that were read only because others need them.
-Result<Fleet> fleetFor(std::vector<Event> events, const Interest& interest) {
-    Fleet fleet = TRY(fleetFrom(std::move(events)));
+Result<Fleet> fleetFor(FleetBuilder events, const Interest& interest) {
+    Fleet fleet = TRY(std::move(events).build());
     const std::unordered_set<std::string_view> wanted(interest.lanes.begin(), interest.lanes.end());
     if (!wanted.empty() && !interest.withInputs)
         std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
@@ -215,7 +214,7 @@ Result<std::string> Ledger::spool(Event event) const {
 }
 
 Result<Fleet> Ledger::read(const Interest& interest) const {
-    std::vector<Event> events;
+    FleetBuilder events;
     TRY(readWithSpool(
         [&](Store& store, std::span<const Event> spooled) { events = eventsFor(store, spooled, interest); }));
     return fleetFor(std::move(events), interest);
@@ -231,7 +230,7 @@ Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
 
 Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position, const Interest& interest) const {
     Changed changed;
-    std::optional<std::vector<Event>> events;
+    std::optional<FleetBuilder> events;
     Interest part = interest;
     TRY(readWithSpool([&](Store& store, std::span<const Event> spooled) {
         changed.feed = feedAfter(store, position, spooled);

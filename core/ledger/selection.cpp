@@ -40,7 +40,9 @@ private:
 
     Store::EventVisitor keepEvent() {
         return [this](Sequence sequence, std::string_view body) {
-            selected_.events.push_back(decoder_.decode(sequence, body));
+            Event event = decoder_.decode(sequence, body);
+            noteSettings(event);
+            selected_.events.add(std::move(event));
             selected_.sequences.push_back(sequence);
         };
     }
@@ -49,7 +51,7 @@ private:
         for (const KindRules& rules : eventKinds())
             if (rules.lookup == Lookup::All && !rules.isAboutLane)
                 store_.eventsOfKind(rules.kind, keepEvent());
-        renames_ = Renames::among(selected_.events);
+        renames_ = selected_.events.renames();
 
         if (interest_.lanes.empty()) {
             for (const std::string& id : store_.lanesWithRuns({}))
@@ -67,26 +69,23 @@ private:
 
     /// Has `read` read each kind, and returns the lanes that the settings among them need.
     std::vector<std::string> selectAboutLanes(const std::function<void(EventKind)>& read) {
-        const std::size_t known = selected_.events.size();
         for (const KindRules& rules : eventKinds())
             if (rules.lookup == Lookup::All && rules.isAboutLane)
                 read(rules.kind);
+        return std::exchange(needed_, {});
+    }
 
-        std::vector<std::string> needed;
-        for (const Event& event : std::span(selected_.events).subspan(known)) {
-            if (const auto* declaration = std::get_if<Declaration>(&event)) {
-                settings_[renames_.currentId(declaration->lane)].declarations.push_back(*declaration);
-                std::ranges::copy(declaration->settings.needs, std::back_inserter(needed));
-                if (!declaration->source.empty() && !interest_.withoutSources)
-                    needed.push_back(*settings_[renames_.currentId(declaration->lane)]
-                                          .sources.insert(declaration->source)
-                                          .first);
-            } else if (const auto* overlay = std::get_if<Overlay>(&event)) {
-                settings_[renames_.currentId(overlay->lane)].overlays.push_back(*overlay);
-                std::ranges::copy(overlay->settings->values.needs, std::back_inserter(needed));
-            }
+    void noteSettings(const Event& event) {
+        if (const auto* declaration = std::get_if<Declaration>(&event)) {
+            Settings& own = settings_[renames_.currentId(declaration->lane)];
+            own.declarations.push_back(*declaration);
+            std::ranges::copy(declaration->settings.needs, std::back_inserter(needed_));
+            if (!declaration->source.empty() && !interest_.withoutSources)
+                needed_.push_back(*own.sources.insert(declaration->source).first);
+        } else if (const auto* overlay = std::get_if<Overlay>(&event)) {
+            settings_[renames_.currentId(overlay->lane)].overlays.push_back(*overlay);
+            std::ranges::copy(overlay->settings->values.needs, std::back_inserter(needed_));
         }
-        return needed;
     }
 
     std::vector<LaneOutline> outlines() {
@@ -130,13 +129,12 @@ private:
         if (interest_.listing.count > 0)
             std::ranges::copy(runs.toList(), std::back_inserter(reports));
         sortWithoutRepeats(reports);
-        selected_.events.reserve(selected_.events.size() + reports.size());
         store_.events(reports, keepEvent());
 
         std::set<std::string_view> measured;
-        for (const Event& event : selected_.events)
-            if (const auto* run = std::get_if<Run>(&event); run != nullptr && !run->metrics.empty())
-                measured.insert(run->lane);
+        for (const auto& [id, events] : selected_.events.lanes())
+            if (std::ranges::any_of(events.runs, [](const Run& run) { return !run.metrics.empty(); }))
+                measured.insert(id);
         std::vector<Sequence> earlier = runs.toCompareWith(measured);
         sortWithoutRepeats(earlier);
         std::erase_if(earlier,
@@ -147,9 +145,8 @@ private:
     /// As many of the receipts that supersede the first dashboard as are ever counted.
     void addNewerReceipts(std::vector<Sequence>& reports) {
         Instant first = never;
-        for (const Event& event : selected_.events)
-            if (const auto* dashboard = std::get_if<Dashboard>(&event))
-                first = std::min(first, dashboard->observedAt);
+        for (const Dashboard& dashboard : selected_.events.dashboards())
+            first = std::min(first, dashboard.observedAt);
         if (first >= interest_.from)
             return;
         // An input's receipts must not use up the count of the lanes that were asked for.
@@ -167,6 +164,7 @@ private:
     StoredEventDecoder decoder_;
     SelectedEvents selected_;
     Renames renames_;
+    std::vector<std::string> needed_;          ///< By the settings that were read last.
     std::map<std::string, Settings> settings_; ///< By current id.
 };
 

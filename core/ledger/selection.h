@@ -2,7 +2,7 @@
 
 #include "core/events/event_kinds.h"
 #include "core/ledger/store.h"
-#include "core/reconcile/renames.h"
+#include "core/reconcile/fleet.h"
 
 namespace stillgreen {
 
@@ -28,7 +28,7 @@ struct Interest {
 
 /// The events that suffice to judge every instant of an interest as the whole ledger would.
 struct SelectedEvents {
-    std::vector<Event> events;
+    FleetBuilder events;
     std::vector<Sequence> sequences; ///< Of those, in order.
     std::vector<std::string> lanes;  ///< Every id that they were looked for under, in order.
 

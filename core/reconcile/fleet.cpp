@@ -29,6 +29,18 @@ Result<std::shared_ptr<Lane>> laneFrom(const std::string& id, LaneEvents events)
     return std::make_shared<Lane>(id, std::move(events));
 }
 
+void moveEvents(LaneEvents& from, const std::string& id, LaneEvents& to) {
+    const auto move = [&]<class Content>(std::vector<Content> LaneEvents::*list) {
+        for (Content& each : from.*list)
+            (to.*list).emplace_back(std::move(each)).lane = id;
+    };
+    move(&LaneEvents::declarations);
+    move(&LaneEvents::runs);
+    move(&LaneEvents::overlays);
+    move(&LaneEvents::marks);
+    move(&LaneEvents::remarks);
+}
+
 /// `lanes` are in the order of their ids. A source has no source of its own, so no lane can come to hold
 /// itself.
 void attachSources(std::span<const std::shared_ptr<Lane>> lanes, const Renames& renames) {
@@ -80,37 +92,53 @@ Instant Fleet::eventBefore(Instant instant) const {
     return previous;
 }
 
-Result<Fleet> fleetFrom(std::vector<Event> events) {
-    Fleet fleet;
-    const Renames renames = Renames::among(events);
-    std::map<std::string, LaneEvents> byLane;
-    std::vector<Outage> outages;
+void FleetBuilder::add(Event&& event) {
     const auto file = [&]<class Content>(Content& each, std::vector<Content> LaneEvents::*list) {
-        if (const std::string& id = renames.currentId(each.lane); &id != &each.lane)
-            each.lane = id;
-        (byLane[each.lane].*list).push_back(std::move(each));
+        std::vector<Content>& events = lanes_[each.lane].*list;
+        events.push_back(std::move(each));
     };
-    for (Event& event : events)
-        std::visit(Overloaded{[&](Declaration& each) { file(each, &LaneEvents::declarations); },
-                              [&](Run& each) { file(each, &LaneEvents::runs); },
-                              [&](Overlay& each) { file(each, &LaneEvents::overlays); },
-                              [&](Mark& each) { file(each, &LaneEvents::marks); },
-                              [&](Remark& each) { file(each, &LaneEvents::remarks); },
-                              [&](Dashboard& each) { fleet.dashboards.push_back(std::move(each)); },
-                              [&](Outage& each) { outages.push_back(each); },
-                              [&](Horizon& each) { fleet.horizon = std::max(fleet.horizon, each.at); },
-                              [](auto& /*bears on no verdict*/) {}},
-                   event);
-    events = {};
+    const auto moveHorizon = [&](Horizon& each) {
+        if (std::tie(each.at, each.incidents) > std::tie(fleet_.horizon, fleet_.openAtHorizon))
+            std::tie(fleet_.horizon, fleet_.openAtHorizon) = std::pair(each.at, std::move(each.incidents));
+    };
+    std::visit(Overloaded{[&](Declaration& each) { file(each, &LaneEvents::declarations); },
+                          [&](Run& each) { file(each, &LaneEvents::runs); },
+                          [&](Overlay& each) { file(each, &LaneEvents::overlays); },
+                          [&](Mark& each) { file(each, &LaneEvents::marks); },
+                          [&](Remark& each) { file(each, &LaneEvents::remarks); },
+                          [&](Dashboard& each) { fleet_.dashboards.push_back(std::move(each)); },
+                          [&](Outage& each) { outages_.push_back(each); },
+                          [&](Rename& each) { renames_.emplace_back(std::move(each)); }, moveHorizon,
+                          [](auto& /*bears on no verdict*/) {}},
+               event);
+}
 
-    std::vector<std::shared_ptr<Lane>> lanes;
-    lanes.reserve(byLane.size());
-    for (auto& [id, laneEvents] : byLane) {
-        laneEvents.outages = outages;
-        laneEvents.formerIds = renames.formerIds(id);
-        lanes.push_back(TRY(laneFrom(id, std::move(laneEvents))));
+Result<Fleet> fleetFrom(std::vector<Event> events) {
+    FleetBuilder builder;
+    for (Event& event : std::exchange(events, {}))
+        builder.add(std::move(event));
+    return std::move(builder).build();
+}
+
+Result<Fleet> FleetBuilder::build() && {
+    const Renames known = renames();
+    for (auto lane = lanes_.begin(); lane != lanes_.end();) {
+        const std::string& id = known.currentId(lane->first);
+        if (id != lane->first)
+            moveEvents(lane->second, id, lanes_[id]);
+        lane = id != lane->first ? lanes_.erase(lane) : std::next(lane);
     }
-    attachSources(lanes, renames);
+
+    Fleet fleet = std::move(fleet_);
+    std::vector<std::shared_ptr<Lane>> lanes;
+    lanes.reserve(lanes_.size());
+    while (!lanes_.empty()) {
+        const auto lane = lanes_.extract(lanes_.begin());
+        lane.mapped().outages = outages_;
+        lane.mapped().formerIds = known.formerIds(lane.key());
+        lanes.push_back(TRY(laneFrom(lane.key(), std::move(lane.mapped()))));
+    }
+    attachSources(lanes, known);
     TRY(noteInputs(lanes));
     fleet.lanes.assign(lanes.begin(), lanes.end());
 

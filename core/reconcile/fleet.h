@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/reconcile/lane.h"
+#include "core/reconcile/renames.h"
 
 namespace stillgreen {
 
@@ -14,6 +15,7 @@ struct Fleet {
     std::vector<LanePointer> lanes;
     std::vector<Dashboard> dashboards; ///< Oldest first; at one instant, attention last.
     Instant horizon = distantPast;     ///< No earlier instant can be verified.
+    std::vector<CarriedIncident> openAtHorizon;
 
     /// By its id or a former one. Null if there is none.
     const Lane* lane(std::string_view id) const;
@@ -26,8 +28,27 @@ struct Fleet {
     Instant eventBefore(Instant instant) const; ///< Or `distantPast`.
 };
 
-/// The fleet that `events` describe, with its lanes in the order of their ids. The order of the
-/// events and any duplicates make no difference. Lanes that need one another are refused.
+/// Files each event with its lane as it comes, so that they need not all be held twice.
+class FleetBuilder {
+public:
+    void add(Event&& event);
+
+    /// Of the events so far, by the id that each names.
+    const std::map<std::string, LaneEvents, std::less<>>& lanes() const { return lanes_; }
+    std::span<const Dashboard> dashboards() const { return fleet_.dashboards; }
+    Renames renames() const { return Renames::among(renames_); }
+
+    /// Its lanes are in the order of their ids. The order of the events and any duplicates make no
+    /// difference. Lanes that need one another are refused.
+    [[nodiscard]] Result<Fleet> build() &&;
+
+private:
+    Fleet fleet_;
+    std::map<std::string, LaneEvents, std::less<>> lanes_;
+    std::vector<Outage> outages_;
+    std::vector<Event> renames_;
+};
+
 [[nodiscard]] Result<Fleet> fleetFrom(std::vector<Event> events);
 
 /// Refuses two overlays of one lane that differ on a key at one instant.
