@@ -269,6 +269,15 @@ std::vector<Codec> kindsAboutLanes() {
     };
 }
 
+Field<Horizon> carriedIncidents() {
+    const Field<Horizon> list = nested<Horizon, CarriedIncident>("incidents", &Horizon::incidents, {
+        required("lane", &CarriedIncident::lane), required("openedAt", &CarriedIncident::openedAt),
+        required("reason", &CarriedIncident::reason), required("latestReason", &CarriedIncident::latestReason)});
+    return {list.keys,
+            [list](Horizon& horizon, const Value& object) { if (object.has("incidents")) list.read(horizon, object); },
+            [list](const Horizon& horizon, std::string& line) { if (!horizon.incidents.empty()) list.write(horizon, line); }};
+}
+
 std::vector<Codec> kindsAboutSourcesAndRecords() {
     return {
         kind<ListingRead>({
@@ -286,7 +295,7 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
         kind<Horizon>({
             .rules = {EventKind::Horizon, "horizon", Scope::AllLanes, Lookup::All},
             .at = &Horizon::at,
-            .fields = {required("at", &Horizon::at)}}),
+            .fields = {required("at", &Horizon::at), carriedIncidents()}}),
         kind<Outage>({
             .rules = {EventKind::Outage, "outage", Scope::AllLanes, Lookup::All},
             .at = &Outage::at,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 
 namespace stillgreen {
 namespace {
@@ -19,6 +20,13 @@ public:
     IncidentWalk(const LanePointer& lane, Instant from, bool startsClean)
         : lane_(*lane), judge_(*lane), found_{lane}, calmSince_(from) {
         found_.certainFrom = startsClean ? distantPast : never;
+    }
+
+    /// For a walk that begins at the horizon.
+    void carryOn(const CarriedIncident& carried) {
+        Incident& incident = begin(carried.openedAt, carried.openedAt,
+                                   fromName<Reason>(carried.reason).value_or(Reason::Failed));
+        incident.latestReason = fromName<Reason>(carried.latestReason).value_or(incident.reason);
     }
 
     LaneIncidents until(Instant to) && {
@@ -39,6 +47,17 @@ private:
     Incident* open() {
         return !found_.incidents.empty() && found_.incidents.back().isOpen() ? &found_.incidents.back()
                                                                              : nullptr;
+    }
+
+    Incident& begin(Instant at, Instant troubleSince, Reason reason) {
+        return found_.incidents.emplace_back(
+            Incident{.id = sha256(lane_.firstId() + '@' + formatInstant(at)).substr(0, 12),
+                     .lane = lane_.id(),
+                     .reason = reason,
+                     .troubleSince = troubleSince,
+                     .openedAt = at,
+                     .latestReason = reason,
+                     .latestReasonAt = at});
     }
 
     Instant nextStepAfter(Instant at) {
@@ -93,15 +112,8 @@ private:
         const bool isBadEnough = !isBadRun(verdict.reason) || settings.alertAfter == 1 ||
                                  lastRunsAre(true, settings.alertAfter, distantPast, at);
         if (at >= troubleSince_ + longestUntold || (at >= troubleSince_ + settings.alertDelay && isBadEnough))
-            found_.incidents.push_back(
-                {.id = sha256(lane_.firstId() + '@' + formatInstant(at)).substr(0, 12),
-                 .lane = lane_.id(),
-                 .reason = verdict.reason,
-                 .troubleSince = troubleSince_,
-                 .openedAt = at,
-                 .latestReason = verdict.reason,
-                 .latestReasonAt = at,
-                 .causedByOutage = verdict.unobservedCause > UnobservedCause::NoImport});
+            begin(at, troubleSince_, verdict.reason).causedByOutage =
+                verdict.unobservedCause > UnobservedCause::NoImport;
     }
 
     bool hasRecoveredSince(Instant since, Instant at) const {
@@ -157,10 +169,23 @@ const Remark* Incident::acknowledgementAt(Instant instant) const {
 std::vector<LaneIncidents> incidentsOf(const Fleet& fleet, Instant from, Instant to) {
     std::vector<LaneIncidents> lanes;
     lanes.reserve(fleet.lanes.size());
-    for (const LanePointer& lane : fleet.lanes)
-        lanes.push_back(IncidentWalk(lane, std::max(from, fleet.horizon), from <= fleet.horizon).until(to));
+    std::unordered_map<std::string_view, const CarriedIncident*> carried;
+    if (from <= fleet.horizon)
+        for (const CarriedIncident& incident : fleet.openAtHorizon)
+            carried.emplace(incident.lane, &incident);
+    for (const LanePointer& lane : fleet.lanes) {
+        IncidentWalk walk(lane, std::max(from, fleet.horizon), from <= fleet.horizon);
+        if (const auto found = carried.find(lane->firstId()); found != carried.end())
+            walk.carryOn(*found->second);
+        lanes.push_back(std::move(walk).until(to));
+    }
     findCauses(lanes);
     return lanes;
+}
+
+CarriedIncident toCarry(const Incident& incident, const Lane& lane) {
+    return {lane.firstId(), incident.openedAt, std::string(nameOf(incident.reason)),
+            std::string(nameOf(incident.latestReason))};
 }
 
 } // namespace stillgreen

@@ -50,4 +50,7 @@ struct LaneIncidents {
 /// For each lane of the fleet, in its order, in one pass from `from` to `to`. Reads neither clock nor disk.
 [[nodiscard]] std::vector<LaneIncidents> incidentsOf(const Fleet& fleet, Instant from, Instant to);
 
+/// What a horizon keeps of an incident that is open then.
+[[nodiscard]] CarriedIncident toCarry(const Incident& incident, const Lane& lane);
+
 } // namespace stillgreen
