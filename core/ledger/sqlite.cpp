@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "core/ledger/checked_pages.h"
 #include <cstring>
 #include <thread>
 
@@ -67,7 +68,7 @@ Connection::Connection(std::string path, Mode mode, Duration timeout)
         sqlite3_open_v2(uri.c_str(), &handle,
                         (mode == Mode::ReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
                             SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                        nullptr);
+                        checkingFileSystem());
     handle_.reset(handle);
     check(status);
     sqlite3_busy_handler(
@@ -138,6 +139,8 @@ void Connection::check(int status) const {
 }
 
 void Connection::refuse(int status) const {
+    if (status == SQLITE_NOMEM)
+        throw std::bad_alloc();
     std::string cause = sqlite3_errmsg(handle_.get());
     if (const int system = sqlite3_system_errno(handle_.get());
         system != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN))
