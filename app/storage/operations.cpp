@@ -4,12 +4,19 @@
 #include "core/base/text.h"
 #include "core/base/version.h"
 
+#include <filesystem>
 #include <fmt/core.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace stillgreen {
 namespace {
+
+std::string sizeInWords(double bytes) {
+    return bytes >= 1e9   ? fmt::format("{:.1f} GB", bytes / 1e9)
+           : bytes >= 1e6 ? fmt::format("{:.1f} MB", bytes / 1e6)
+                          : fmt::format("{:.0f} KB", bytes / 1e3);
+}
 
 Result<int> runDump(const Call& call) {
     constexpr std::size_t chunkBytes = 1U << 16U;
@@ -34,6 +41,31 @@ Operation dumpOperation() {
             .summary = "Write the ledger's whole history as JSON Lines, which `import` and `status` read.",
             .example = "stillgreen dump > history.jsonl",
             .run = runDump};
+}
+
+Result<int> runBackup(const Call& call) {
+    const std::string file = call.text("FILE");
+    TRY(call.ledger().backUp(file));
+    std::error_code error;
+    const std::uintmax_t bytes = std::filesystem::file_size(file, error);
+    return call.answer({[&] {
+                            return Page().line(fmt::format("Wrote {}, of {}.", file,
+                                                           sizeInWords(static_cast<double>(bytes))));
+                        },
+                        [&]() -> Json {
+                            return {{"file", file}, {"bytes", bytes}};
+                        }});
+}
+
+Operation backupOperation() {
+    return {.name = "backup",
+            .summary = "Make a consistent copy of the ledger, while others go on writing.",
+            .details = "The copy is a SQLite ledger, also of one in PostgreSQL. It has none of the "
+                       "configuration or its keys.",
+            .example = "stillgreen backup ledger-copy.db\nstillgreen status --db ledger-copy.db",
+            .parameters = {{"FILE", "", "It is replaced whole, or not at all.", Parameter::Count::Required}},
+            .run = runBackup,
+            .usesClock = true};
 }
 
 Report report(const Ledger::Pruned& pruned, bool dryRun) {
@@ -136,7 +168,7 @@ Report report(const Ledger::Health& health, const Ledger& ledger,
 Result<int> runDoctor(const Call& call) {
     const Ledger ledger = call.ledger();
     const auto configuration = service::Configuration::load();
-    const Result<Ledger::Health> health = ledger.examine();
+    const Result<Ledger::Health> health = ledger.examine(call.now());
     if (!health) {
         Problem problem = health.error();
         if (!configuration)
@@ -159,7 +191,7 @@ Operation doctorOperation() {
 } // namespace
 
 Operations storageOperations() {
-    return {dumpOperation(), pruneOperation(), doctorOperation()};
+    return {dumpOperation(), backupOperation(), pruneOperation(), doctorOperation()};
 }
 
 } // namespace stillgreen

@@ -35,6 +35,17 @@ Result<void> writeTo(const Descriptor& file, const std::string& path,
     });
 }
 
+/// `file` is the draft's, and `name` the target's as it was given.
+Result<void> settle(const Descriptor& file, const fs::path& draft, const fs::path& target,
+                    const std::string& name) {
+    if (!file || ::fsync(file.number()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0)
+        return fail(systemProblem("write", name));
+    const Descriptor folder(::open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    if (folder)
+        ::fsync(folder.number());
+    return {};
+}
+
 } // namespace
 
 Result<std::string> readBytes(const std::string& path) {
@@ -74,12 +85,11 @@ Result<void> replaceFileWith(const std::string& path, const std::function<void(c
     if (file && exists && ::fchmod(file.number(), old.st_mode & 0777U) != 0)
         return fail(systemProblem("write", path));
     TRY(writeTo(file, path, write));
-    if (::fsync(file.number()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0)
-        return fail(systemProblem("write", path));
-    const Descriptor folder(::open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-    if (folder)
-        ::fsync(folder.number());
-    return {};
+    return settle(file, draft, target, path);
+}
+
+Result<void> moveIntoPlace(const std::string& draft, const std::string& target) {
+    return settle(Descriptor(::open(draft.c_str(), O_RDONLY | O_CLOEXEC)), draft, target, target);
 }
 
 std::string stampOf(const std::string& path) {

@@ -40,6 +40,9 @@ using Sink = std::function<void(std::string_view)>;
                                            const std::function<void(const Sink&)>& write,
                                            Readers readers = Readers::Everyone);
 
+/// Renames a finished draft, durably.
+[[nodiscard]] Result<void> moveIntoPlace(const std::string& draft, const std::string& target);
+
 /// Differs once the file has been written or replaced. Empty if it is not there.
 [[nodiscard]] std::string stampOf(const std::string& path);
 

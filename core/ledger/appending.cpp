@@ -23,6 +23,14 @@ class StandingAppender {
 public:
     StandingAppender(Store& store, Appended& appended) : store_(store), appended_(appended) {}
 
+    /// For an event that another ledger has accepted already.
+    void copy(const Event& event) {
+        storeEvent(store_, event, eventLine(event));
+        noteNeeds(event);
+        if (!needs_.empty())
+            store_.addNeeds(std::exchange(needs_, {}));
+    }
+
     void add(std::span<const Event* const> events) {
         readRelated(events);
         for (const Event* event : events) {
@@ -291,6 +299,24 @@ Appended appendEvents(Store& store, std::vector<Event> events, const Progress& p
         RunAppender(store, appended).add({reportsByLane.begin(), reportsByLane.end()}, progress);
     appended.known = events.size() - appended.stored - appended.auditLeftOut;
     return appended;
+}
+
+void copyEvents(Store& from, Store& to) {
+    constexpr std::size_t runsAtOnce = 50'000;
+    Appended appended;
+    StandingAppender standing(to, appended);
+    StoredEventDecoder decoder;
+    std::vector<Event> runs;
+    from.eventsAfter(0, [&](Sequence sequence, std::string_view body) {
+        Event event = decoder.decode(sequence, body);
+        if (kindOf(event) == EventKind::Run)
+            runs.push_back(std::move(event));
+        else
+            standing.copy(event);
+        if (runs.size() == runsAtOnce)
+            appendEvents(to, std::exchange(runs, {}));
+    });
+    appendEvents(to, std::move(runs));
 }
 
 } // namespace stillgreen

@@ -18,4 +18,7 @@ Appended appendEvents(Store& store, std::vector<Event> events, const Progress& p
 /// Stores one event, whose `eventLine` is `line`, with no check and no change to the index of runs.
 Sequence storeEvent(Store& store, const Event& event, std::string_view line);
 
+/// Into an empty store, which may be another engine's. Only the order of the runs is not kept.
+void copyEvents(Store& from, Store& to);
+
 } // namespace stillgreen

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/ledger/appending.h"
 #include <thread>
 
 namespace stillgreen {
@@ -37,6 +38,14 @@ void refuseMissingEvent(Sequence sequence) {
     throw Refusal({.code = ProblemCode::Storage,
                    .message = fmt::format("the ledger is damaged: event {} is missing", sequence),
                    .help = "Move what is left to a new ledger with `dump` and `import`."});
+}
+
+Result<void> Engine::copyTo(const std::string& file) {
+    constexpr Duration timeout = std::chrono::seconds(25);
+    return transact(Store::Access::Read, timeout, [&](Store& from) {
+        orRefuse(sqliteEngine(file)->transact(Store::Access::Write, timeout,
+                                              [&](Store& to) { copyEvents(from, to); }));
+    });
 }
 
 } // namespace stillgreen

@@ -37,6 +37,15 @@ public:
     /// Whether any process holds it, this one included. Asking leaves no trace.
     [[nodiscard]] virtual Result<bool> isLeased(std::string_view name) = 0;
 
+    /// Gives some of the room that removed events left back to the disk, in a moment, and says whether there
+    /// is more. A file made by an earlier release has to be rewritten for that, which holds up its writers,
+    /// and is left as it is unless `mayRewrite`.
+    [[nodiscard]] virtual Result<bool> shrink(bool /*mayRewrite*/) { return false; }
+
+    /// Makes an empty file into a SQLite ledger that holds one consistent state of this one. Writers go on
+    /// meanwhile.
+    [[nodiscard]] virtual Result<void> copyTo(const std::string& file);
+
     /// Whether connections are kept between transactions. Saying no closes those that are idle.
     virtual void keepConnections(bool keep) = 0;
 };

@@ -9,7 +9,9 @@
 
 #include <fmt/format.h>
 
+#include "core/base/secrets.h"
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -49,6 +51,34 @@ Json briefJson(const Event& event) {
         object.erase(key);
     return object;
 }
+
+/// Estimates it from the share of the events' text that is recent.
+class Growth {
+public:
+    explicit Growth(Instant now) : now_(now) {}
+
+    void add(Instant at, std::size_t bytes) {
+        first_ = std::min(first_, at);
+        all_ += static_cast<double>(bytes);
+        recent_ += at > now_ - week ? static_cast<double>(bytes) : 0;
+    }
+
+    std::optional<double> perDay(std::int64_t storedBytes, Instant horizon) const {
+        using Days = std::chrono::duration<double, std::chrono::days::period>;
+        const Duration span = std::min(week, now_ - std::max(first_, horizon));
+        if (span < std::chrono::hours(1))
+            return std::nullopt;
+        return static_cast<double>(storedBytes) * recent_ / all_ / Days(span).count();
+    }
+
+private:
+    static constexpr Duration week = std::chrono::days(7);
+
+    Instant now_;
+    Instant first_ = never;
+    double all_ = 0;
+    double recent_ = 0;
+};
 
 std::string resolve(const std::string& chosen) {
     if (!chosen.empty())
@@ -393,7 +423,42 @@ Result<Ledger::Pruned> Ledger::prune(Instant horizon, bool dryRun) const {
     return pruned;
 }
 
-Result<Ledger::Health> Ledger::examine() const {
+Result<void> Ledger::backUp(const std::string& file) const {
+    namespace fs = std::filesystem;
+    const std::string target = realPath(file);
+    std::error_code error;
+    if (std::ranges::count(files(), target) > 0 || fs::equivalent(target, path_, error) ||
+        fs::exists(target + "-wal", error))
+        return fail({ProblemCode::Usage,
+                     "this is a ledger that is in use",
+                     {.file = file},
+                     "Name another file for the copy."});
+    if (fs::exists(target, error) && !fs::is_regular_file(target, error))
+        return fail({ProblemCode::Usage, "this is not a file", {.file = file}, "Name a file for the copy."});
+
+    // As in any read, the spool comes first.
+    std::vector<Event> spooled;
+    TRY(readWithSpool(
+        [&](Store&, std::span<const Event> waiting) { spooled.assign(waiting.begin(), waiting.end()); }));
+    const std::string draft = fmt::format("{}.{}.tmp", target, randomHex(4));
+    const auto write = [&]() -> Result<void> {
+        TRY(replaceFile(draft, "", Readers::OwnerOnly).map_error([&](Problem problem) {
+            problem.where.file = file;
+            return problem;
+        }));
+        TRY(engine_->copyTo(draft).or_else([](const Problem& problem) {
+            return problem.code == ProblemCode::NoLedger ? Result<void>() : fail(problem);
+        }));
+        TRY(Ledger(draft).append(std::move(spooled), never - clockTolerance));
+        return moveIntoPlace(draft, target);
+    };
+    Result<void> written = write();
+    for (const char* suffix : {"", "-wal", "-shm", "-journal"})
+        fs::remove(draft + suffix, error);
+    return written;
+}
+
+Result<Ledger::Health> Ledger::examine(Instant now) const {
     Health health{.spooled = spool_.files()};
     TRY(requireReadable());
     const Result<void> examined = transact(Access::Read, [&](Store& store) {
@@ -405,10 +470,14 @@ Result<Ledger::Health> Ledger::examine() const {
         if (!health.store.faults.empty())
             return;
         StoredEventDecoder decoder;
+        Growth growth(now);
         store.eventsAfter(beforeAll, [&](Sequence sequence, std::string_view body) {
-            if (const Event event = decoder.decode(sequence, body); kindOf(event) == EventKind::Horizon)
+            const Event event = decoder.decode(sequence, body);
+            if (kindOf(event) == EventKind::Horizon)
                 health.horizon = std::max(health.horizon, instantOf(event));
+            growth.add(instantOf(event), body.size());
         });
+        health.bytesPerDay = growth.perDay(health.store.bytes, health.horizon);
     });
     // It was readable, so a ledger that is absent is one that so far is only a spool.
     if (!examined && examined.error().code != ProblemCode::NoLedger)

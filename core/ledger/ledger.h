@@ -123,14 +123,19 @@ public:
     /// Removes the events, of the kinds that may be pruned, that no answer from `horizon` on depends on.
     [[nodiscard]] Result<Pruned> prune(Instant horizon, bool dryRun) const;
 
+    /// Replaces `file` with a SQLite ledger that holds one consistent state of this one, and its spool.
+    [[nodiscard]] Result<void> backUp(const std::string& file) const;
+
     struct Health {
         StoreHealth store;
         std::vector<std::string> spooled;
         Instant horizon = distantPast;
+        /// What the last week's events take on the disk, by the day. Empty for a ledger under an hour old.
+        std::optional<double> bytesPerDay;
     };
 
     /// Checks the storage, and that every event can be read.
-    [[nodiscard]] Result<Health> examine() const;
+    [[nodiscard]] Result<Health> examine(Instant now) const;
 
 private:
     explicit Ledger(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}

@@ -104,6 +104,16 @@ public:
         });
     }
 
+    /// It lets PostgreSQL reuse the room at once, and cut a table's empty end.
+    Result<bool> shrink(bool /*mayRewrite*/) override {
+        return catching([&] {
+            Connection connection(url_, longestConnecting);
+            connection.setTimeout(std::chrono::minutes(10));
+            connection.execute("VACUUM (SKIP_LOCKED) stillgreen.events, stillgreen.runs");
+            return false;
+        });
+    }
+
     bool tellsOfChanges() const override { return true; }
 
     bool awaitChange(Duration most) override {

@@ -292,7 +292,8 @@ public:
                 integer("SELECT count(*) FROM events"),
                 integer("SELECT count(*) FROM runs"),
                 integer("SELECT count(*) FROM events WHERE kind = 'run'"),
-                integer("SELECT coalesce(sum(cardinality(string_to_array(reports, ' '))), 0) FROM runs")};
+                integer("SELECT coalesce(sum(cardinality(string_to_array(reports, ' '))), 0) FROM runs"),
+                integer("SELECT pg_total_relation_size('events') + pg_total_relation_size('runs')")};
     }
 
 private:

@@ -108,12 +108,13 @@ void Connection::rollBack() noexcept {
         sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
-void Connection::useWriteAheadLog() {
+void Connection::prepareNewFile() {
     // Two processes that change the mode at once are told "busy" without the handler being asked.
     const auto giveUpAt = std::chrono::steady_clock::now() + timeout_;
     int status = SQLITE_BUSY;
     do
-        status = sqlite3_exec(handle_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+        status = sqlite3_exec(handle_.get(), "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
+                              nullptr, nullptr, nullptr);
     while (status == SQLITE_BUSY && std::chrono::steady_clock::now() < giveUpAt && waitForTurn(0));
     check(status);
 }

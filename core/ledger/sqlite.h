@@ -60,7 +60,8 @@ public:
     /// Runs any number of statements.
     void execute(const char* sql);
     void rollBack() noexcept;
-    void useWriteAheadLog();
+    /// Has it use a write-ahead log, and be able to give space back.
+    void prepareNewFile();
 
     /// Whether closing may fold the write-ahead log into the file.
     void allowCheckpointOnClose(bool allow);

@@ -95,7 +95,7 @@ std::unique_ptr<sqlite::Connection> openLedgerFile(const std::string& path, Stor
     connection->execute(access == Store::Access::Write ? "PRAGMA cache_size = -65536"
                                                        : "PRAGMA cache_size = -8192");
     if (!ready)
-        connection->useWriteAheadLog();
+        connection->prepareNewFile();
     return connection;
 }
 
@@ -172,6 +172,27 @@ public:
         return file && ::flock(file.number(), LOCK_SH | LOCK_NB) != 0;
     }
 
+    Result<bool> shrink(bool mayRewrite) override {
+        return catching([&] {
+            const auto connection = openLedgerFile(path_, Access::Write, upkeepTimeout);
+            const bool isIncremental = connection->integer("PRAGMA auto_vacuum") != 0;
+            if (connection->integer("PRAGMA freelist_count") == 0 || (!isIncremental && !mayRewrite)) {
+                connection->execute("PRAGMA wal_checkpoint(PASSIVE)");
+                return false;
+            }
+            connection->execute(isIncremental ? "PRAGMA incremental_vacuum(256)"
+                                              : "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+            return true;
+        });
+    }
+
+    Result<void> copyTo(const std::string& file) override {
+        return catching([&] {
+            openLedgerFile(path_, Access::Read, upkeepTimeout)->run("VACUUM INTO ?", realPath(file));
+            sqlite::Connection(file, sqlite::Connection::Mode::ReadWrite, upkeepTimeout).prepareNewFile();
+        });
+    }
+
     void keepConnections(bool keep) override {
         const std::scoped_lock lock(mutex_);
         keep_ = keep;
@@ -180,6 +201,7 @@ public:
 
 private:
     static constexpr std::size_t maxIdle = 3;
+    static constexpr Duration upkeepTimeout = std::chrono::seconds(25);
 
     std::string leaseFile(std::string_view name) const {
         return fmt::format("{}.{}.lock", realPath(path_), name);

@@ -223,6 +223,7 @@ public:
             return health;
 
         health.events = db_->integer("SELECT count(*) FROM events");
+        health.bytes = db_->integer("PRAGMA page_count") * db_->integer("PRAGMA page_size");
         health.runs = db_->integer("SELECT count(*) FROM runs");
         health.runEvents = db_->integer("SELECT count(*) FROM events WHERE kind = 'run'");
         health.indexedRunEvents =

@@ -65,6 +65,7 @@ struct StoreHealth {
     std::int64_t runs = 0;
     std::int64_t runEvents = 0;
     std::int64_t indexedRunEvents = 0; ///< The same number, unless the index of runs is damaged.
+    std::int64_t bytes = 0;            ///< On the disk.
     std::vector<std::string> faults;
 };
 
