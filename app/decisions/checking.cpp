@@ -15,6 +15,8 @@ Result<std::shared_ptr<const EntryState>> entryStateFor(const Workspace& workspa
                                                         std::span<const std::string> references, Instant asOf,
                                                         Instant now) {
     const auto select = [&](EntryStore& store) {
+        if (asOf < never)
+            store.requireKeptAt(asOf);
         std::vector<Premise> premises;
         std::ranges::transform(references, std::back_inserter(premises), Premise::fromReference);
         std::vector<EntryPointer> entries =

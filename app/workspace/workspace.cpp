@@ -156,11 +156,7 @@ Result<std::shared_ptr<const Fleet>> Workspace::fleet(const Interest& interest) 
                      {.file = name_},
                      "Use `stillgreen validate` or `stillgreen search --in` on it."});
     if (interest.to < fleet->horizon)
-        return fail({ProblemCode::Pruned,
-                     fmt::format("{} cannot be verified: what came before {} was pruned",
-                                 formatInstant(interest.to), formatInstant(fleet->horizon)),
-                     {.file = name_},
-                     "Ask about a later instant, or open a dump that was made before the pruning."});
+        return fail(inFile(prunedProblem(interest.to, fleet->horizon), name_));
     TRY(requireLanes(*fleet, interest.lanes));
     return fleet;
 }

@@ -234,7 +234,7 @@ std::vector<Codec> kindsAboutLanes() {
             .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("host", &Mark::host)}}),
         kind<Mark>({
-            .rules = {EventKind::Seen, "seen", Scope::Lane, Lookup::InForce},
+            .rules = {EventKind::Seen, "seen", Scope::Lane, Lookup::InForce, Pruning::UnlessNeeded},
             .subject = &Mark::lane, .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("gaps", &Mark::gaps),
                        optional("from", &Mark::from)}}),
@@ -295,7 +295,8 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
         kind<Horizon>({
             .rules = {EventKind::Horizon, "horizon", Scope::AllLanes, Lookup::All},
             .at = &Horizon::at,
-            .fields = {required("at", &Horizon::at), carriedIncidents()}}),
+            .fields = {required("at", &Horizon::at), carriedIncidents(),
+                       optional("decisionsBefore", &Horizon::decisionsBefore)}}),
         kind<Outage>({
             .rules = {EventKind::Outage, "outage", Scope::AllLanes, Lookup::All},
             .at = &Outage::at,

@@ -28,7 +28,7 @@ enum class Lookup {
 };
 
 enum class Pruning {
-    Never,
+    ByItsOwnRule, ///< Kept, unless the plan for pruning has a rule for its kind.
     UnlessNeeded, ///< Removed before the horizon, unless judging a later instant would read it.
 };
 
@@ -39,7 +39,7 @@ struct KindRules {
     std::string_view name; ///< Its `type` in JSON, and its `kind` in the table.
     Scope scope = Scope::Nothing;
     Lookup lookup = Lookup::None;
-    Pruning pruning = Pruning::Never;
+    Pruning pruning = Pruning::ByItsOwnRule;
     bool isAboutLane = false; ///< Whether its subject is a lane. The table fills this in.
 };
 

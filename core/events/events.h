@@ -191,6 +191,7 @@ struct CarriedIncident {
 struct Horizon {
     Instant at;
     std::vector<CarriedIncident> incidents;
+    std::optional<Instant> decisionsBefore; ///< If ended decisions were removed too, up to when.
 
     bool operator==(const Horizon&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "core/decisions/scope.h"
 #include "core/json/tree.h"
 #include "core/ledger/appending.h"
+#include "core/ledger/prune_plan.h"
 
 #include <algorithm>
 #include <deque>
@@ -184,6 +185,11 @@ std::vector<EntryPointer> EntryStore::lastSightings(std::span<const std::string>
     Found found;
     store_.eventsInForce(EventKind::Sighting, observations, asOf, asOf, into(found));
     return inOrder(found);
+}
+
+void EntryStore::requireKeptAt(Instant asOf) {
+    if (const auto pruned = horizonIn(store_).decisionsBefore; pruned && asOf < *pruned)
+        throw Refusal(prunedProblem(asOf, *pruned));
 }
 
 Entry EntryStore::add(Entry entry) {

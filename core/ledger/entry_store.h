@@ -32,6 +32,9 @@ public:
     /// The last sighting of each of these observations, up to `asOf`.
     std::vector<EntryPointer> lastSightings(std::span<const std::string> observations, Instant asOf);
 
+    /// Refuses an instant for which the decisions that then stood may have been pruned.
+    void requireKeptAt(Instant asOf);
+
     /// Stores an entry so that it supersedes those about its subject, even if their clock was ahead.
     /// Returns it as it was stored.
     Entry add(Entry entry);

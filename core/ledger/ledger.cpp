@@ -10,11 +10,13 @@
 #include <fmt/format.h>
 
 #include "core/base/secrets.h"
+#include "core/ledger/pruning.h"
 #include <algorithm>
 #include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <thread>
 
 namespace stillgreen {
 namespace {
@@ -85,45 +87,6 @@ std::string resolve(const std::string& chosen) {
         return chosen;
     const std::string configured = environmentValue("STILLGREEN_DB");
     return configured.empty() ? Ledger::usualPath() : configured;
-}
-
-Ledger::Pruned removeUnneeded(Store& store, Instant horizon, bool dryRun) {
-    const SelectedEvents needed = selectEvents(store, {horizon, horizon});
-    Ledger::Pruned pruned{horizon};
-    std::vector<Sequence> unneeded;
-    const auto pruneRunsOf = [&](const std::string& lane) {
-        std::vector<RunRow> runs;
-        store.runsIn(std::array{RunWindow{lane, distantPast, horizon}}, [&](std::size_t, RunRow run) {
-            if (!needed.has(run.reports.front())) {
-                unneeded.insert(unneeded.end(), run.reports.begin(), run.reports.end());
-                runs.push_back(std::move(run));
-            }
-        });
-        pruned.removed[EventKind::Run] += runs.size();
-        if (!dryRun)
-            store.removeRuns(lane, runs);
-    };
-    for (const KindRules& rules : eventKinds()) {
-        if (rules.pruning == Pruning::Never)
-            continue;
-        if (rules.lookup == Lookup::RunIndex)
-            std::ranges::for_each(needed.lanes, pruneRunsOf);
-        else
-            store.eventsInForce(rules.kind, needed.subjectsOf(rules), distantPast, horizon,
-                                [&](Sequence sequence, std::string_view) {
-                                    if (!needed.has(sequence)) {
-                                        unneeded.push_back(sequence);
-                                        ++pruned.removed[rules.kind];
-                                    }
-                                });
-    }
-    if (!dryRun && !unneeded.empty()) {
-        // First, so that the greatest sequence is never removed and so never given out twice.
-        const Event mark = Horizon{horizon};
-        storeEvent(store, mark, eventLine(mark));
-        store.removeEvents(unneeded);
-    }
-    return pruned;
 }
 
 } // namespace
@@ -414,13 +377,38 @@ Result<void> Ledger::dump(const std::function<void(std::string_view line)>& writ
     });
 }
 
-Result<Ledger::Pruned> Ledger::prune(Instant horizon, bool dryRun) const {
-    // Opening it to write would create a ledger that is not there.
-    TRY(requireReadable());
-    Pruned pruned;
-    TRY(transact(dryRun ? Access::Read : Access::Write,
-                 [&](Store& store) { pruned = removeUnneeded(store, horizon, dryRun); }));
+Result<Pruned> Ledger::prune(const PruneTerms& terms) const {
+    PrunePlan plan;
+    TRY(readStore([&](Store& store) { plan = planPruning(store, terms); }));
+    Pruned pruned = plan.outcome;
+    if (terms.dryRun || pruned.total() == 0)
+        return pruned;
+
+    // Waiting writers only try now and then, so each step is followed by a rest that is at least as long.
+    const auto inSteps = [&](const std::function<Result<bool>()>& step) -> Result<void> {
+        using Clock = std::chrono::steady_clock;
+        for (auto began = Clock::now(); !terms.stop.stop_requested(); began = Clock::now()) {
+            if (!TRY(step()))
+                break;
+            std::this_thread::sleep_for(
+                std::max<Clock::duration>(Clock::now() - began, std::chrono::milliseconds(5)));
+        }
+        return {};
+    };
+    Pruner pruner(std::move(plan), terms.now);
+    TRY(inSteps([&] {
+        return transact(Access::Write, [&](Store& store) { pruner.step(store); }).map([&] {
+            return !pruner.isDone();
+        });
+    }));
+    TRY(inSteps([&] { return engine_->shrink(terms.mayRewrite); }));
     return pruned;
+}
+
+Result<Instant> Ledger::horizon() const {
+    Instant at;
+    TRY(readStore([&](Store& store) { at = horizonIn(store).at; }));
+    return at;
 }
 
 Result<void> Ledger::backUp(const std::string& file) const {

@@ -4,6 +4,7 @@
 #include "core/ledger/appending.h"
 #include "core/ledger/engine.h"
 #include "core/ledger/feed.h"
+#include "core/ledger/prune_plan.h"
 #include "core/ledger/spool.h"
 #include "core/reconcile/fleet.h"
 
@@ -113,15 +114,10 @@ public:
     /// Every event as a line of JSON, in order. `write` may throw a Refusal to stop.
     [[nodiscard]] Result<void> dump(const std::function<void(std::string_view line)>& write) const;
 
-    struct Pruned {
-        Instant horizon;
-        std::map<EventKind, std::size_t> removed; ///< A run counts once, however many events reported it.
-
-        std::size_t count(EventKind kind) const { return removed.contains(kind) ? removed.at(kind) : 0; }
-    };
-
-    /// Removes the events, of the kinds that may be pruned, that no answer from `horizon` on depends on.
-    [[nodiscard]] Result<Pruned> prune(Instant horizon, bool dryRun) const;
+    /// Removes old events in short steps, between which others write, and gives their space back.
+    [[nodiscard]] Result<Pruned> prune(const PruneTerms& terms) const;
+    /// No earlier instant can be verified. `distantPast` if nothing has been pruned.
+    [[nodiscard]] Result<Instant> horizon() const;
 
     /// Replaces `file` with a SQLite ledger that holds one consistent state of this one, and its spool.
     [[nodiscard]] Result<void> backUp(const std::string& file) const;

@@ -51,7 +51,8 @@ TEST_P(Following, EqualsAFreshReadAfterAnyEventsLateOnesSpooledOnesAndAPrune) {
             if (next != last)
                 orRefuse(ledger.append({std::exchange(next, last), last}, later()));
             if (oneIn(12))
-                orRefuse(ledger.prune(horizon = std::max(horizon, now - anyInt(0, 24) * 5min), false));
+                orRefuse(
+                    ledger.prune({.horizon = {horizon = std::max(horizon, now - anyInt(0, 24) * 5min)}}));
             // Now and then the clock is set back.
             now = std::max(horizon, now + anyOf({0min, 5min, 10min, 35min, 90min, 180min, -20min}) +
                                         (next == events.end() ? 1h : 0h));

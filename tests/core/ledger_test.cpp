@@ -55,7 +55,7 @@ TEST_P(AnyLedger, AnswersAsTheWholeListOfEventsDoes) {
         };
         require(changes(Workspace::of(ledger)) == changes(file), "the same history\n" + linesOf(events));
         require(orRefuse(ledger.append(events, later())).stored == 0, "nothing is stored twice");
-        require(orRefuse(ledger.examine()).store.faults.empty(), "the index is whole");
+        require(orRefuse(ledger.examine(later())).store.faults.empty(), "the index is whole");
     });
 }
 
@@ -121,7 +121,7 @@ TEST_P(AnyLedger, PruningThenDumpingChangesNoLaterAnswer) {
         const std::vector<Event> events = anyEvents();
         ledger = ledgerOf(events, fresh());
         const Instant horizon = anyMoment();
-        const Ledger::Pruned pruned = orRefuse(ledger.prune(horizon, false));
+        const Pruned pruned = orRefuse(ledger.prune({.horizon = {horizon}}));
         const Workspace whole = opened(linesOf(events));
         const Workspace dumped = opened(dumpOf(ledger));
         // How many receipts supersede a dashboard is in the text too, so it is compared as well.
@@ -143,7 +143,7 @@ INSTANTIATE_TEST_SUITE_P(, LedgerFile, testing::Values("SQLite"),
 TEST_P(LedgerFile, OnlyAWriteCreatesItAndOnlyItsOwnerReadsIt) {
     namespace fs = std::filesystem;
     EXPECT_EQ(problemOf(ledger.read({later(), later()})).code, ProblemCode::NoLedger);
-    EXPECT_EQ(problemOf(ledger.prune(later(), false)).code, ProblemCode::NoLedger);
+    EXPECT_EQ(problemOf(ledger.prune({.horizon = {later()}})).code, ProblemCode::NoLedger);
     EXPECT_FALSE(box.has("data"));
     orRefuse(addRun(at("01:00")));
     EXPECT_EQ(fs::status(ledger.path()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
@@ -161,7 +161,7 @@ TEST_P(AnyLedger, StatusReadsAHandfulOfRunsHoweverLongTheHistory) {
         EXPECT_EQ(fleet.lanes.at(0)->runs().size(), 4U);
         EXPECT_EQ(fleet.lanes.at(0)->lastSuccessBy(asOf)->endedAt, at("00:00"));
     }
-    EXPECT_EQ(orRefuse(ledger.prune(later(), false)).count(EventKind::Run), 1996U);
+    EXPECT_EQ(orRefuse(ledger.prune({.horizon = {later()}})).count(EventKind::Run), 1996U);
 }
 
 TEST_P(AnyLedger, ARefusedEventTakesItsWholeBatchWithIt) {
@@ -232,7 +232,7 @@ TEST_P(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
     const Ledger old(box.write("old.db", orRefuse(readBytes(fixture + ".db"))));
     const std::string events = orRefuse(readBytes(fixture + ".jsonl"));
     EXPECT_EQ(dumpOf(old), events);
-    EXPECT_THAT(orRefuse(old.examine()).store.faults, IsEmpty());
+    EXPECT_THAT(orRefuse(old.examine(later())).store.faults, IsEmpty());
     EXPECT_EQ(statusText(Workspace::of(old), at("09:00")), statusText(opened(events), at("09:00")));
     EXPECT_EQ(pick(statusText(Workspace::of(old), at("09:00")), {"/lanes/*/reason"}),
               "failed hung unobserved succeeded paused");
@@ -242,7 +242,7 @@ TEST_P(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
         later()));
     EXPECT_EQ(pick(statusText(Workspace::of(old), at("09:00")), {"/lanes/*/running"}),
               "false false false false false");
-    EXPECT_EQ(orRefuse(old.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_EQ(orRefuse(old.examine(later())).store.formatVersion, ledgerFormatVersion);
     EXPECT_THAT(dumpOf(old), testing::StartsWith(events));
 }
 
@@ -257,10 +257,10 @@ TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
     box.write(".config/stillgreen/signing.key", "fixture");
     EXPECT_EQ(box.ask({"check", "vouched", "upper"}, {"/references/*/state"}), "CURRENT STALE_REASONING");
     EXPECT_EQ(box.ask({"audit", "--verify"}, {"/ok", "/entries"}), "true 5");
-    EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_EQ(orRefuse(ledger.examine(later())).store.formatVersion, ledgerFormatVersion);
     EXPECT_EQ(box.ask({"runs", "--host", "vault"}, {"/runs/*/run"}), "b2");
     EXPECT_THAT(dumpOf(ledger), testing::StartsWith(orRefuse(readBytes(fixture + ".jsonl"))));
-    EXPECT_THAT(orRefuse(ledger.examine()).store.faults, IsEmpty());
+    EXPECT_THAT(orRefuse(ledger.examine(later())).store.faults, IsEmpty());
 }
 
 TEST(ReleasedEvents, OfEveryKindAreWrittenAgainByteForByte) {
@@ -285,9 +285,9 @@ TEST(Migrations, BringAnEarlierFormatInPostgresUpToDateInsideAWrite) {
         migrations.front().postgres +
         R"(INSERT INTO events VALUES (1, 'lane', 'a', 0, '{"type":"lane","id":"a","at":"1970-01-01T00:00:00Z"}'))");
     const Ledger ledger(database.url());
-    EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, 1);
+    EXPECT_EQ(orRefuse(ledger.examine(later())).store.formatVersion, 1);
     orRefuse(ledger.append({Declaration{"b", at("00:00")}}, later()));
-    EXPECT_EQ(orRefuse(ledger.examine()).store.formatVersion, ledgerFormatVersion);
+    EXPECT_EQ(orRefuse(ledger.examine(later())).store.formatVersion, ledgerFormatVersion);
     EXPECT_THAT(orRefuse(ledger.laneIds()), ElementsAre("a", "b"));
 }
 
