@@ -58,6 +58,18 @@ Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEn
     });
 }
 
+Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now) {
+    std::map<std::string, ChannelLog> logs;
+    TRY(ledger.readAll({EventKind::Message}, [&](const Event& event) {
+        if (const auto* message = std::get_if<Message>(&event))
+            logs[message->channel].add(*message);
+    }));
+    Instant since = now;
+    for (const Channel& channel : settings.channels)
+        since = std::min(since, newsSince(logs[channel.name], now));
+    return since;
+}
+
 Sender::Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace)
     : ledger_(std::move(ledger)), settings_(std::move(settings)), pace_(pace), matters_(ledger_) {}
 

@@ -16,6 +16,9 @@ struct LogEntry {
 /// Every message that the ledger has, in order.
 [[nodiscard]] Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit);
 
+/// How far back the history is still needed to tell these channels what they have missed.
+[[nodiscard]] Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now);
+
 /// Sends what is owed to each channel, and records it. It keeps no clock: its owner has it take steps. Each
 /// attempt has a thread of its own, so that no channel waits for another. It is for one thread at a time.
 class Sender {

@@ -12,12 +12,28 @@
 namespace stillgreen::service {
 namespace {
 
+Retention readRetention(const json::Value& value) {
+    const auto span = [](const json::Value& each) -> std::optional<Duration> {
+        if (each.is(json::Kind::String) && each.string() == "forever")
+            return std::nullopt;
+        const Duration duration = each.duration();
+        if (duration <= Duration::zero())
+            each.refuse("a retention of nothing would keep no history", "Give one such as 90d, or forever.");
+        return duration;
+    };
+    if (!value.is(json::Kind::Object))
+        return {span(value), span(value)};
+    value.allowKeys({"history", "audit"});
+    const auto history = value.has("history") ? span(value.at("history")) : std::nullopt;
+    return {history, value.has("audit") ? span(value.at("audit")) : history};
+}
+
 Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& text,
                                                              Configuration::Part part) {
     auto configuration = std::make_shared<Configuration>();
     TRY(yaml::decodeFile(Configuration::path(), text, [&](const json::Value& root) {
         std::vector<std::string_view> keys(notify::Settings::keys.begin(), notify::Settings::keys.end());
-        keys.insert(keys.end(), {"sources", "public", "handbooks", "hooks"});
+        keys.insert(keys.end(), {"sources", "public", "handbooks", "hooks", "retention"});
         root.allowKeys(keys);
         if (const auto rules = root.find("hooks"); rules && !rules->is(json::Kind::Null))
             configuration->hooks = rules->list(HookRule::read);
@@ -31,6 +47,7 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
         if (part == Configuration::Part::Sources)
             return;
         configuration->notifications = notify::Settings::read(root);
+        configuration->retention = root.maybe("retention", readRetention).value_or(Retention());
         if (const auto shown = root.find("public")) {
             shown->allowKeys({"tags"});
             configuration->publicTags = shown->at("tags").list(&json::Value::string);

@@ -6,6 +6,14 @@
 
 namespace stillgreen::service {
 
+/// How long things are kept. What is empty is kept for ever.
+struct Retention {
+    std::optional<Duration> history;
+    std::optional<Duration> audit;
+
+    bool operator==(const Retention&) const = default;
+};
+
 /// The user's config.yaml. docs/incidents.md and docs/polling.md give its format.
 struct Configuration {
     /// Polling alone needs none of the channels' secrets, and a hook needs none at all.
@@ -15,6 +23,7 @@ struct Configuration {
     std::vector<sources::Source> sources;
     std::vector<std::string> publicTags; ///< Their lanes' states are shown without the token.
     std::vector<HookRule> hooks;
+    Retention retention;
 
     /// `$XDG_CONFIG_HOME/stillgreen/config.yaml`
     [[nodiscard]] static std::string path();

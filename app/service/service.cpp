@@ -1,6 +1,7 @@
 #include "app/service/service.h"
 
 #include "app/notify/sender.h"
+#include "app/service/retention.h"
 #include "core/base/files.h"
 
 #include <fmt/format.h>
@@ -69,10 +70,12 @@ bool Service::readIfChanged() {
 void Service::run(const std::stop_token& stop) {
     notify::Sender sender(ledger_, notificationsOf(configuration()));
     Poller poller(ledger_, log_);
+    Retainer retainer(ledger_, log_);
     std::set<std::string> troubles;
     while (!stop.stop_requested()) {
         if (readIfChanged())
             sender.configure(notificationsOf(configuration()));
+        retainer.step(configuration());
         const Instant began = clockNow();
         const Instant pollDueAt = poller.step(configuration()->sources, began);
         const Result<notify::Sender::Progress> progress = sender.step(began);

@@ -10,8 +10,9 @@
 
 namespace stillgreen::service {
 
-/// What `serve` and the console do unasked: it polls the sources and sends notifications, on threads of its
-/// own, and reads the configuration again when that changes. Any thread may call it.
+/// What `serve` and the console do unasked: it polls the sources, sends notifications and applies the
+/// retention, on threads of its own, and reads the configuration again when that changes. Any thread may call
+/// it.
 class Service {
 public:
     /// `log` is called on the service's threads.

@@ -1,9 +1,12 @@
 #include "app/storage/operations.h"
 
 #include "app/service/configuration.h"
+#include "app/service/retention.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/time/duration.h"
 
+#include <cmath>
 #include <filesystem>
 #include <fmt/core.h>
 #include <fmt/format.h>
@@ -68,55 +71,87 @@ Operation backupOperation() {
             .usesClock = true};
 }
 
-Report report(const Ledger::Pruned& pruned, bool dryRun) {
-    return {[&, dryRun] {
-                if (std::ranges::none_of(pruned.removed, [](const auto& each) { return each.second > 0; }))
-                    return Page().line(
-                        fmt::format("There is nothing to prune before {}.", formatInstant(pruned.horizon)));
-                return Page().line(fmt::format(
-                    "{} {} and {}. No instant before {} {} be verified.", dryRun ? "Would remove" : "Removed",
-                    counted(pruned.count(EventKind::Run), "run") +
-                        (pruned.count(EventKind::Log) > 0
-                             ? ", " + counted(pruned.count(EventKind::Log), "log line")
-                             : ""),
-                    counted(pruned.count(EventKind::Dashboard), "dashboard"), formatInstant(pruned.horizon),
-                    dryRun ? "could then" : "can now"));
-            },
-            [&, dryRun]() -> Json {
-                return {{"horizon", toJson(pruned.horizon)},
-                        {"runs", pruned.count(EventKind::Run)},
-                        {"dashboards", pruned.count(EventKind::Dashboard)},
-                        {"logLines", pruned.count(EventKind::Log)},
-                        {"dryRun", dryRun}};
-            }};
+Report report(const Pruned& pruned, bool dryRun) {
+    return {
+        [&, dryRun] {
+            if (pruned.total() == 0)
+                return Page().line(
+                    fmt::format("There is nothing to prune before {}.", formatInstant(pruned.horizon)));
+            return Page().line(
+                fmt::format("{} {}.", dryRun ? "Would remove" : "Removed", service::prunedInWords(pruned)) +
+                (pruned.total() == pruned.count(EventKind::Audit)
+                     ? ""
+                     : fmt::format(" No instant before {} {} be verified.", formatInstant(pruned.horizon),
+                                   dryRun ? "could then" : "can now")));
+        },
+        [&, dryRun]() -> Json {
+            Json removed = Json::object();
+            for (const auto& [kind, count] : pruned.removed)
+                removed[std::string(nameOf(kind))] = count;
+            return {{"horizon", toJson(pruned.horizon)},
+                    {"runs", pruned.count(EventKind::Run)},
+                    {"dashboards", pruned.count(EventKind::Dashboard)},
+                    {"logLines", pruned.count(EventKind::Log)},
+                    {"removed", std::move(removed)},
+                    {"dryRun", dryRun}};
+        }};
 }
 
 Result<int> runPrune(const Call& call) {
     const Duration age = *TRY(call.duration("--older-than"));
     const Instant horizon = std::min(call.asOf().value_or(never), call.now()) - age;
-    const Ledger::Pruned pruned = TRY(call.ledger().prune(horizon, call.has("--dry-run")));
+    const Pruned pruned = TRY(service::pruneKeepingIncidents(
+        call.ledger(), {.horizon = {horizon},
+                        .auditBefore = call.has("--keep-audit") ? distantPast : horizon,
+                        .unusedEntries = call.has("--unused"),
+                        .dryRun = call.has("--dry-run"),
+                        .mayRewrite = true,
+                        .now = call.now()}));
     return call.answer(report(pruned, call.has("--dry-run")));
 }
 
 Operation pruneOperation() {
     return {
         .name = "prune",
-        .summary = "Remove old runs and dashboards. The present answer never changes.",
+        .summary = "Remove old history, and give its space back. The present answer never changes.",
         .details = "A run that still decides a lane is kept, however old. Earlier instants can no longer "
-                   "be verified.",
+                   "be verified. `retention` in config.yaml has the service do this unasked.",
         .example = "stillgreen prune --older-than 90d",
         .parameters = {{"--older-than", "DURATION", "How much history to keep.", Parameter::Count::Required},
+                       {"--keep-audit", "", "Leave the audit whole."},
+                       {"--unused", "",
+                        "Also remove decisions that had ended by then, and observations unused since."},
                        {"--dry-run", "", "Say what would go, and remove nothing."}},
         .run = runPrune};
+}
+
+std::string growthInWords(const Ledger::Health& health, const service::Retention& retention) {
+    std::string size = sizeInWords(static_cast<double>(health.store.bytes));
+    if (!health.bytesPerDay)
+        return size;
+    if (*health.bytesPerDay == 0)
+        return size + ", and not growing";
+    const std::string daily =
+        fmt::format("{}, and about {} more each day", size, sizeInWords(*health.bytesPerDay));
+    return retention.history ? daily
+                             : fmt::format("{}, or {} a year", daily, sizeInWords(*health.bytesPerDay * 365));
+}
+
+std::string retentionInWords(const service::Retention& retention) {
+    const auto span = [](std::optional<Duration> kept) { return kept ? formatDuration(*kept) : "ever"; };
+    return retention == service::Retention() ? "none, so nothing is deleted"
+                                             : fmt::format("history for {}, the audit for {}",
+                                                           span(retention.history), span(retention.audit));
 }
 
 Report report(const Ledger::Health& health, const Ledger& ledger,
               const Result<std::shared_ptr<const service::Configuration>>& configuration) {
     const StoreHealth& store = health.store;
     const Result<Zone> zone = Zone::local();
+    const service::Retention retention = configuration ? (*configuration)->retention : service::Retention();
     const std::string zoneName = zone ? zone->name() : zone.error().message;
     return {
-        [&, zoneName] {
+        [&, zoneName, retention] {
             const bool created = store.formatVersion > 0;
             return Page()
                 .table(
@@ -127,6 +162,8 @@ Report report(const Ledger::Health& health, const Ledger& ledger,
                                        : "not created yet"},
                               {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
                                                     counted(store.runs, "run"))},
+                              {"Size", growthInWords(health, retention)},
+                              {"Retention", configuration ? retentionInWords(retention) : "unknown"},
                               {"Pruned", health.horizon > distantPast
                                              ? "before " + formatInstant(health.horizon)
                                              : "never"},
@@ -144,7 +181,10 @@ Report report(const Ledger::Health& health, const Ledger& ledger,
                 .bullets("Faults", store.faults)
                 .bullets("Spooled, for the next command that writes to deliver", health.spooled);
         },
-        [&, zoneName]() -> Json {
+        [&, zoneName, retention]() -> Json {
+            const auto span = [](std::optional<Duration> kept) {
+                return kept ? Json(formatDuration(*kept)) : Json();
+            };
             return {{"ok", store.faults.empty() && configuration},
                     {"version", version()},
                     {"ledger", ledger.path()},
@@ -152,6 +192,9 @@ Report report(const Ledger::Health& health, const Ledger& ledger,
                     {"engine", store.engine},
                     {"events", store.events},
                     {"runs", store.runs},
+                    {"bytes", store.bytes},
+                    {"bytesPerDay", health.bytesPerDay ? Json(std::llround(*health.bytesPerDay)) : Json()},
+                    {"retention", {{"history", span(retention.history)}, {"audit", span(retention.audit)}}},
                     {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
                     {"zone", zoneName},
                     {"configuration",
@@ -181,7 +224,8 @@ Result<int> runDoctor(const Call& call) {
 
 Operation doctorOperation() {
     return {.name = "doctor",
-            .summary = "Check the ledger's integrity and the configuration, and show versions and paths.",
+            .summary =
+                "Check the ledger's integrity and the configuration, and show its size, growth and paths.",
             .details =
                 "It changes nothing. Exits 2 if the ledger is absent or damaged, or config.yaml has a fault.",
             .example = "stillgreen doctor",
