@@ -153,20 +153,19 @@ std::span<const Operation> servedOperations() {
 }
 
 Result<Json> perform(const Operation& operation, Backend& backend, const Value& arguments,
-                     std::string_view via) try {
+                     std::string_view via) {
     if (!backend.allows(operation.endpoint))
         return fail(ProblemCode::Forbidden,
                     fmt::format("{} writes, and this server does not allow that", operation.endpoint.name),
                     fmt::format("The user can start it with --allow {}, or --allow-write.",
                                 nameOf(operation.endpoint.grant)));
-    return catching([&] {
+    const auto run = [&] {
         Json result;
         orRefuse(operation.run(
             RemoteCall(operation.endpoint, backend, valuesOf(arguments, operation), via, result)));
         return result;
-    });
-} catch (const std::bad_alloc&) {
-    return fail(ProblemCode::Limit, "there is not enough memory to answer this");
+    };
+    return unlessExhausted([&] { return catching(run); });
 }
 
 } // namespace stillgreen

@@ -1,5 +1,6 @@
 #include "app/cli/dispatch.h"
 
+#include "app/cli/exhaustion.h"
 #include "app/cli/help.h"
 #include "app/cli/parser.h"
 #include "app/cli/terminal.h"
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <new>
 
 namespace stillgreen::cli {
 namespace {
@@ -52,15 +52,9 @@ Result<int> run(std::vector<std::string> arguments) {
 
 int dispatch(std::vector<std::string> arguments) {
     const bool json = wantsJson(arguments);
-    Result<int> status = exitProblem;
-    try {
-        status = run(std::move(arguments));
-    } catch (const Refusal& refusal) {
-        status = fail(refusal.problem());
-    } catch (const std::bad_alloc&) {
-        status = fail(ProblemCode::Limit, "there is not enough memory for this input",
-                      "Split it into smaller files.");
-    }
+    reportExhaustion(json);
+    const Result<int> status =
+        unlessExhausted([&] { return catching([&] { return orRefuse(run(std::move(arguments))); }); });
     if (status)
         return *status;
     showProblem(status.error(), json);

@@ -40,7 +40,8 @@ Reply Reply::of(const Json& value, unsigned status) {
 }
 
 Reply Reply::about(const Problem& problem, std::optional<unsigned> status) {
-    return of(Json{{"error", toJson(problem)}}, status.value_or(statusFor(problem.code)));
+    return of(Json{{"error", toJson(problem)}},
+              status.value_or(problem.isShortage ? 503 : statusFor(problem.code)));
 }
 
 } // namespace stillgreen::web

@@ -22,7 +22,7 @@ void inParallel(std::size_t count, std::size_t batch, const Work& work) {
     std::vector<std::future<void>> others;
     while ((others.size() + 1) * batch < count &&
            others.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(), mostThreads))
-        others.push_back(std::async(take));
+        others.push_back(std::async(std::launch::async | std::launch::deferred, take));
     take();
     for (std::future<void>& other : others)
         other.get();

@@ -30,4 +30,11 @@ Problem atPath(Problem problem, std::string_view path) {
     return problem;
 }
 
+Problem shortageOf(std::string_view what) {
+    return {.code = ProblemCode::Limit,
+            .message = "there is not enough " + std::string(what) + " for this",
+            .help = "Raise the limit (`ulimit -a` shows it), or ask about less at a time.",
+            .isShortage = true};
+}
+
 } // namespace stillgreen

@@ -69,7 +69,11 @@ struct Problem {
     std::string help;             ///< What to do about it.
     std::vector<Problem> details; ///< When it stands for several, each of them.
     Lack lacks = Lack::Nothing;
+    bool isShortage = false; ///< The machine ran out of something, and the request was not at fault.
 };
+
+/// For memory or threads that ran out.
+[[nodiscard]] Problem shortageOf(std::string_view what);
 
 /// `file:line:column, at path`, leaving out what is unknown.
 [[nodiscard]] std::string describe(const Location& where);

@@ -5,6 +5,7 @@
 #include <tl/expected.hpp>
 
 #include <exception>
+#include <system_error>
 #include <type_traits>
 #include <utility>
 
@@ -48,6 +49,20 @@ template <class Work>
         }
     } catch (const Refusal& refusal) {
         return fail(refusal.problem());
+    }
+}
+
+/// Runs `work`, which returns a Result, and makes a problem of running out of memory or of threads.
+template <class Work>
+[[nodiscard]] auto unlessExhausted(Work&& work) -> std::invoke_result_t<Work> {
+    try {
+        return work();
+    } catch (const std::bad_alloc&) {
+        return fail(shortageOf("memory"));
+    } catch (const std::system_error& error) {
+        if (error.code() != std::errc::resource_unavailable_try_again)
+            throw;
+        return fail(shortageOf("memory, or room for another thread,"));
     }
 }
 

@@ -27,13 +27,10 @@ Result<void> GroupWriter::append(std::vector<Event> events, Instant now) {
     gathering_ = std::make_shared<Group>();
     writing_ = true;
     lock.unlock();
-    Result<void> result = fail(ProblemCode::Limit, "there is not enough memory to store this");
-    try {
-        result =
-            ledger_.append(std::move(group->events), group->now, {}, timeout).map([](const Appended&) {});
-    } catch (const std::bad_alloc&) {
-        // The others must still be woken.
-    }
+    // Whatever happens, the others must still be woken.
+    Result<void> result = unlessExhausted([&] {
+        return ledger_.append(std::move(group->events), group->now, {}, timeout).map([](const Appended&) {});
+    });
     lock.lock();
     writing_ = false;
     group->result = result;
