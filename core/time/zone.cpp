@@ -33,22 +33,33 @@ bool isZoneName(std::string_view name) {
     return !name.empty() && isAsciiLetter(name.front()) && std::ranges::all_of(name, allowed);
 }
 
-Failure unknownZone(std::string_view name) {
-    std::vector<std::string> known;
+std::vector<std::string> zonesIn(const fs::path& folder) {
+    std::vector<std::string> names;
     std::error_code error;
-    const fs::path folder = zoneFolder();
     for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
          entry.increment(error)) {
         std::string candidate = entry->path().lexically_relative(folder);
         if (!entry->is_directory(error) && candidate.front() >= 'A' && candidate.front() <= 'Z')
-            known.push_back(std::move(candidate));
+            names.push_back(std::move(candidate));
     }
+    std::ranges::sort(names);
+    return names;
+}
+
+Failure unknownZone(std::string_view name) {
+    // A file may name an unknown zone on every line, and listing them takes milliseconds.
+    static std::mutex mutex;
+    static std::map<fs::path, std::vector<std::string>> listed;
+    const std::scoped_lock lock(mutex);
+    const fs::path folder = zoneFolder();
+    std::vector<std::string>& known = listed[folder];
+    if (known.empty())
+        known = zonesIn(folder);
     if (known.empty())
         return fail(ProblemCode::Schedule,
                     fmt::format("the time zone {} cannot be read, for no zone data is installed in {}",
                                 inQuotes(name), folder.string()),
                     "Install the tzdata package, or point $TZDIR at a copy.");
-    std::ranges::sort(known);
     const auto city = std::ranges::find_if(known, [ending = '/' + asciiLower(name)](const std::string& each) {
         return asciiLower(each).ends_with(ending);
     });
