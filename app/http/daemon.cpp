@@ -27,21 +27,43 @@ struct Exchange {
     Request request;
     Admission admission;
     std::size_t bodyBytes = 0;
-    bool isAnswered = false;
+    std::size_t bufferedBytes = 0;
+    bool foundNoRoom = false;
+    bool isWhole = false;
+    std::optional<Reply> reply; ///< Empty if no worker could answer.
 
     std::size_t maxBytes() const { return admission.cutsBody ? limits::messageBytes : admission.keptBytes; }
-    void take(std::string_view piece) {
+    /// `allBuffered` counts the bytes that every exchange holds. A small body always has room.
+    void take(std::string_view piece, std::size_t& allBuffered) {
+        constexpr std::size_t smallBytes = 65'536;
+        constexpr std::size_t mostBuffered = 128 * limits::mebibyte;
         bodyBytes += piece.size();
-        if (bodyBytes > maxBytes())
+        if (bodyBytes > maxBytes() || foundNoRoom)
             return;
-        request.body += piece;
+        foundNoRoom =
+            (request.body.size() > smallBytes && allBuffered > mostBuffered) || !unlessExhausted([&] {
+                request.body += piece;
+                return Result<void>();
+            });
+        if (foundNoRoom)
+            std::string().swap(request.body);
         if (request.body.size() > admission.keptBytes)
             request.body.erase(admission.keptBytes / 2, request.body.size() - admission.keptBytes);
+        allBuffered += request.body.size() - std::exchange(bufferedBytes, request.body.size());
     }
     Reply tooLarge() const {
         return Reply::about({ProblemCode::Limit, "the body is larger than " + counted(maxBytes(), "byte")});
     }
 };
+
+Reply tooBusy() {
+    Reply reply = Reply::about({.code = ProblemCode::Limit,
+                                .message = "the server has no room for this just now",
+                                .help = "Try again."},
+                               503);
+    reply.headers["Retry-After"] = "5";
+    return reply;
+}
 
 int socketOf(MHD_Connection* connection) {
     return LIBMHD(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -105,18 +127,43 @@ struct Daemon::Callbacks {
         Exchange& exchange = *static_cast<Exchange*>(*state);
         if (*pieceBytes > 0) {
             // No reply can be sent in the middle of a body, so the rest of a long one is read and dropped.
-            exchange.take({piece, std::exchange(*pieceBytes, 0)});
+            exchange.take({piece, std::exchange(*pieceBytes, 0)}, daemon.bufferedBytes_);
             return MHD_YES;
         }
-        exchange.isAnswered = true;
-        ++daemon.answering_;
-        daemon.setDeadline(socketOf(connection), std::nullopt);
-        Reply reply = exchange.bodyBytes > exchange.maxBytes() ? exchange.tooLarge()
-                                                               : daemon.router_.answer(exchange.request);
-        daemon.setDeadline(socketOf(connection), Deadline(clientTime));
-        return send(connection, std::move(reply));
+        if (!std::exchange(exchange.isWhole, true)) {
+            ++daemon.answering_;
+            if (exchange.bodyBytes > exchange.maxBytes())
+                exchange.reply = exchange.tooLarge();
+            else if (!exchange.foundNoRoom)
+                return handOver(daemon, connection, exchange);
+        }
+        daemon.connections_.setClientsTurn(socketOf(connection), true);
+        return send(connection, exchange.reply ? std::move(*exchange.reply) : tooBusy());
     } catch (const std::exception&) {
         return MHD_NO;
+    }
+
+    /// The library leaves the connection alone until it is resumed, and then calls `onRequest` once more.
+    static MHD_Result handOver(Daemon& daemon, MHD_Connection* connection, Exchange& exchange) {
+        // By then its client has most likely given up.
+        const Deadline worthBeginning(std::chrono::seconds(20));
+        std::function<void()> task = [&daemon, connection, &exchange, worthBeginning] {
+            try {
+                if (!worthBeginning.passed())
+                    exchange.reply = daemon.router_.answer(exchange.request);
+            } catch (const std::exception&) {
+                // With no reply, it gets a 503.
+            }
+            LIBMHD(MHD_resume_connection)(connection);
+        };
+        daemon.connections_.setClientsTurn(socketOf(connection), false);
+        LIBMHD(MHD_suspend_connection)(connection);
+        WorkerPool& workers = exchange.admission.isUrgent ? daemon.urgentWorkers_ : daemon.otherWorkers_;
+        if (!unlessExhausted([&]() -> Result<bool> {
+                 return workers.submit(std::move(task));
+             }).value_or(false))
+            LIBMHD(MHD_resume_connection)(connection);
+        return MHD_YES;
     }
 
     static MHD_Result admit(Daemon& daemon, MHD_Connection* connection, Exchange& exchange) {
@@ -131,15 +178,22 @@ struct Daemon::Callbacks {
     static void onCompleted(void* self, MHD_Connection* /*connection*/, void** state,
                             MHD_RequestTerminationCode /*why*/) {
         const std::unique_ptr<Exchange> exchange(static_cast<Exchange*>(std::exchange(*state, nullptr)));
-        if (exchange && exchange->isAnswered)
-            --static_cast<Daemon*>(self)->answering_;
+        if (!exchange)
+            return;
+        Daemon& daemon = *static_cast<Daemon*>(self);
+        daemon.bufferedBytes_ -= exchange->bufferedBytes;
+        daemon.answering_ -= exchange->isWhole ? 1 : 0;
     }
 
     static void onConnection(void* self, MHD_Connection* connection, void** /*state*/,
-                             MHD_ConnectionNotificationCode code) {
-        static_cast<Daemon*>(self)->setDeadline(
-            socketOf(connection),
-            code == MHD_CONNECTION_NOTIFY_STARTED ? std::optional(Deadline(clientTime)) : std::nullopt);
+                             MHD_ConnectionNotificationCode code) noexcept try {
+        Connections& connections = static_cast<Daemon*>(self)->connections_;
+        if (code == MHD_CONNECTION_NOTIFY_STARTED)
+            connections.opened(socketOf(connection), peerOf(connection));
+        else
+            connections.closed(socketOf(connection));
+    } catch (const std::bad_alloc&) {
+        ::shutdown(socketOf(connection), SHUT_RDWR);
     }
 
     /// A path is decoded only once it has been split, so that a lane's id may hold a slash.
@@ -148,14 +202,13 @@ struct Daemon::Callbacks {
     }
 };
 
-Daemon::Daemon(Descriptor socket, Router& router, Certificate certificate)
-    : router_(router), certificate_(std::move(certificate)) {
+Daemon::Daemon(Descriptor socket, Router& router, Connections& connections, Certificate certificate)
+    : router_(router), connections_(connections), certificate_(std::move(certificate)) {
     const bool isSecure = !certificate_.key.empty();
     daemon_ = LIBMHD(MHD_start_daemon)(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC |
-            (isSecure ? MHD_USE_TLS : 0),
-        0, nullptr, nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
-        ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, maxConnections,
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (isSecure ? MHD_USE_TLS : 0), 0, nullptr,
+        nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
+        ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, Connections::hardMost,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, headerBytes, MHD_OPTION_NOTIFY_COMPLETED, &Callbacks::onCompleted,
         this, MHD_OPTION_NOTIFY_CONNECTION, &Callbacks::onConnection, this, MHD_OPTION_UNESCAPE_CALLBACK,
         &Callbacks::leaveEncoded, this, isSecure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END,
@@ -172,25 +225,12 @@ Daemon::Daemon(Descriptor socket, Router& router, Certificate certificate)
 }
 
 Daemon::~Daemon() {
-    const Descriptor listening(LIBMHD(MHD_quiesce_daemon)(daemon_));
+    // The library cannot stop while a worker has a connection. A request that comes now gets a 503.
+    urgentWorkers_.close();
+    otherWorkers_.close();
     for (const Deadline deadline(std::chrono::seconds(5)); answering_ > 0 && !deadline.passed();)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     LIBMHD(MHD_stop_daemon)(daemon_);
-}
-
-void Daemon::setDeadline(int socket, std::optional<Deadline> deadline) {
-    const std::scoped_lock lock(mutex_);
-    if (deadline)
-        deadlines_[socket] = *deadline;
-    else
-        deadlines_.erase(socket);
-}
-
-void Daemon::dropSlowClients() {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [socket, deadline] : deadlines_)
-        if (deadline.passed())
-            ::shutdown(socket, SHUT_RDWR);
 }
 
 } // namespace stillgreen::web

@@ -37,6 +37,7 @@ struct Admission {
     std::optional<Reply> refusal;
     std::size_t keptBytes = 0;
     bool cutsBody = false; ///< A longer body loses its middle, and is not refused.
+    bool isUrgent = false; ///< It must not wait behind slow questions.
 };
 
 } // namespace stillgreen::web

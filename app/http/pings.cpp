@@ -85,8 +85,8 @@ bool Pings::isEvents(const Request& request) const {
 Admission Pings::admit(const Request& head) const {
     if (!isOneOf(head.method, "GET HEAD POST PUT"))
         return {notAllowed(head, "GET, HEAD, POST, PUT")};
-    return isEvents(head) ? Admission{.keptBytes = maxEventBytes}
-                          : Admission{.keptBytes = 4 * bodyBytes, .cutsBody = true};
+    return isEvents(head) ? Admission{.keptBytes = maxEventBytes, .isUrgent = true}
+                          : Admission{.keptBytes = 4 * bodyBytes, .cutsBody = true, .isUrgent = true};
 }
 
 Reply Pings::answer(const Request& request) {

@@ -92,7 +92,10 @@ Admission Router::admit(const Request& head) const {
         refused.refusal->headers["WWW-Authenticate"] = "Bearer";
         return refused;
     }
-    return {.keptBytes = isBelow(head, "v1") ? limits::messageBytes : isForPeople(head) ? formBytes : 0};
+    return {.keptBytes = isBelow(head, "v1") ? limits::messageBytes
+                         : isForPeople(head) ? formBytes
+                                             : 0,
+            .isUrgent = isBelow(head, "health")};
 }
 
 Reply Router::answer(const Request& request) {

@@ -76,14 +76,16 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
     Router router(std::move(access), backend, service, std::move(key));
     const std::string url = (certificate.key.empty() ? "http://" : "https://") + bound.authority;
     return catching([&] {
-        Daemon daemon(std::move(bound.socket), router, std::move(certificate));
+        Connections connections;
+        Daemon daemon(std::move(bound.socket), router, connections, std::move(certificate));
         listener.listening(url);
-        const timespec second{1, 0};
+        const timespec quarterSecond{0, 250'000'000};
         for (int signal = 0; signal != SIGTERM && signal != SIGINT;
-             signal = ::sigtimedwait(&awaited, nullptr, &second)) {
+             signal = ::sigtimedwait(&awaited, nullptr, &quarterSecond)) {
             if (signal == SIGHUP)
                 service.reload();
-            daemon.dropSlowClients();
+            if (const std::string note = connections.dropIdle(); !note.empty())
+                log(service::Severity::Warning, note);
             if (uptime)
                 uptime->noteAlive();
         }
