@@ -132,7 +132,8 @@ std::span<const Operation> operations() {
         for (const auto feature :
              {statusOperations, runnerOperations, laneOperations, fleetOperations, incidentOperations,
               serviceOperations, snapshotOperations, recordOperations, entryOperations, checkOperations,
-              hookOperations, sourceOperations, discoveryOperations, pollingOperations, storageOperations})
+              hookOperations, sourceOperations, discoveryOperations, pollingOperations, storageOperations,
+              keyOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

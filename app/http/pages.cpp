@@ -121,7 +121,8 @@ private:
             return svgReply(badgeSvg(lane.labelAt(query_.now), reasonInWords(details->verdict.reason),
                                      toneOf(details->verdict.reason)));
         const IncidentList incidents = TRY(incidentsOf(workspace_, query_, std::nullopt));
-        if (!audience.isPublic && (hasPass || incidents.openCount() > 0))
+        if (!audience.isPublic &&
+            (hasPass || (credential_ != Credential::ReadOnly && incidents.openCount() > 0)))
             audience.pass = hasPass ? request_.parameter("pass") : links_.passFor(lane.id(), query_.now);
         return htmlReply(laneHtml(*details, incidents, runToShow(*details), audience));
     }

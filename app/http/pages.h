@@ -13,6 +13,7 @@ namespace stillgreen::web {
 enum class Credential {
     Lacking,
     NotNeeded, ///< The server has no token.
+    ReadOnly,  ///< One of the configuration's tokens.
     Token,
 };
 

@@ -74,12 +74,12 @@ std::optional<Event> eventFor(const std::string& lane, std::string_view action, 
 
 bool Pings::isPing(const Request& head) const {
     return !head.path.empty() &&
-           (head.path.front() == "ping" || isUuid(head.path.front()) || key_.matches(head.path.front()));
+           (head.path.front() == "ping" || isUuid(head.path.front()) || keyring_.find(head.path.front()));
 }
 
 bool Pings::isEvents(const Request& request) const {
     return request.method == "POST" && request.path.size() == 3 && request.path[0] == "ping" &&
-           request.path[2] == "events" && key_.matches(request.path[1]);
+           request.path[2] == "events" && keyring_.find(request.path[1]);
 }
 
 Admission Pings::admit(const Request& head) const {
@@ -116,6 +116,10 @@ Result<Reply> Pings::takeEvents(const Request& request) {
     }));
     if (events.empty())
         return plain(400, "the body holds no run events");
+    const auto key = keyring_.find(request.path[1]);
+    for (const Event& event : events)
+        if (!key || !TRY(key->covers(std::string(stillgreen::laneOf(event)), ledger_, now)))
+            return plain(403, "this key may not report for " + inQuotes(stillgreen::laneOf(event)));
     TRY(writer_.append(std::move(events), now));
     return plain(200, "OK");
 }
@@ -123,11 +127,14 @@ Result<Reply> Pings::takeEvents(const Request& request) {
 Result<Reply> Pings::takePing(const Request& request) {
     const Instant now = clockNow();
     const auto path = std::span(request.path).subspan(request.path.front() == "ping" ? 1 : 0);
-    const bool hasKey = path.size() >= 2 && key_.matches(path[0]);
-    const std::size_t actionAt = hasKey ? 2 : 1;
-    if (path.empty() || path.size() > actionAt + 1 || (!hasKey && !isUuid(path[0])))
+    const auto key = path.size() >= 2 ? keyring_.find(path[0]) : nullptr;
+    const std::size_t actionAt = key ? 2 : 1;
+    if (path.empty() || path.size() > actionAt + 1 || (!key && !isUuid(path[0])))
         return plain(404, "not found");
-    const std::string lane = hasKey ? path[1] : TRY(laneOf(path[0]));
+    const std::string lane = key ? path[1] : TRY(laneOf(path[0]));
+    // A key's holder is not told which other lanes there are.
+    if (key && !TRY(key->covers(lane, ledger_, now)))
+        return plain(404, "not found");
     const std::optional<Event> event =
         eventFor(lane, path.size() > actionAt ? path[actionAt] : "", request, now);
     const bool isNew = !lane.empty() && !TRY(hasLane(lane));
@@ -157,9 +164,13 @@ Result<bool> Pings::hasLane(const std::string& lane) {
 
 /// Empty if it is no lane's.
 Result<std::string> Pings::laneOf(const std::string& uuid) {
+    const Keyring::Keys keys = keyring_.keys();
     const auto known = [&, fingerprint = fingerprintOfUuid(uuid)] {
         const std::scoped_lock lock(remembering_);
-        return byUuid_.contains(fingerprint) ? byUuid_[fingerprint] : "";
+        const auto found = byUuid_.find(fingerprint);
+        return listedFor_ == keys && found != byUuid_.end() && clockNow() < found->second.until
+                   ? found->second.lane
+                   : "";
     };
     if (std::string lane = known(); !lane.empty())
         return lane;
@@ -167,14 +178,18 @@ Result<std::string> Pings::laneOf(const std::string& uuid) {
     const std::scoped_lock turn(listing_);
     if (std::string lane = known(); !lane.empty())
         return lane;
-    std::map<std::string, std::string> all;
+    std::map<std::string, Addressee> all;
     for (const std::string& lane : TRY(ledger_.laneIds()))
-        all.emplace(fingerprintOfUuid(key_.uuidOf(lane)), lane);
+        for (const ReportingKey& each : *keys)
+            if (each.isForAllLanes())
+                all.emplace(fingerprintOfUuid(each.key.uuidOf(lane)), Addressee{lane, each.key.until()});
     for (const Alias& alias : TRY(ledger_.aliases()))
         if (alias.identity.system == carriedUuidSystem)
-            all.emplace(alias.identity.number, alias.lane);
-    if (const std::scoped_lock lock(remembering_); !all.empty())
+            all.emplace(alias.identity.number, Addressee{alias.lane});
+    if (const std::scoped_lock lock(remembering_); !all.empty()) {
         byUuid_.swap(all);
+        listedFor_ = keys;
+    }
     return known();
 }
 

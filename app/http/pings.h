@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/http/exchange.h"
-#include "app/lanes/ping_key.h"
+#include "app/http/keyring.h"
 #include "core/ledger/group_writer.h"
 
 namespace stillgreen::web {
@@ -12,9 +12,10 @@ public:
     /// A longer body loses its middle.
     static constexpr std::size_t bodyBytes = 10'000;
 
-    Pings(const Ledger& ledger, PingKey key) : ledger_(ledger), key_(std::move(key)), writer_(ledger) {}
+    Pings(const Ledger& ledger, const Keyring& keyring)
+        : ledger_(ledger), keyring_(keyring), writer_(ledger) {}
 
-    /// Whether it is below /ping, or has a UUID or the key first, as the URLs of Healthchecks' hosted service
+    /// Whether it is below /ping, or has a UUID or a key first, as the URLs of Healthchecks' hosted service
     /// have.
     [[nodiscard]] bool isPing(const Request& head) const;
     [[nodiscard]] Admission admit(const Request& head) const;
@@ -29,13 +30,18 @@ private:
     Result<std::string> laneOf(const std::string& uuid);
 
     Ledger ledger_;
-    PingKey key_;
+    const Keyring& keyring_;
     GroupWriter writer_;
 
     /// Lanes are never forgotten, so only a miss has to ask the ledger.
     std::mutex remembering_;
     std::set<std::string> lanes_;
-    std::map<std::string, std::string> byUuid_; ///< By its fingerprint.
+    struct Addressee {
+        std::string lane;
+        Instant until = never; ///< When the key runs out from which its UUID comes.
+    };
+    std::map<std::string, Addressee> byUuid_; ///< By its fingerprint.
+    Keyring::Keys listedFor_;
     std::mutex listing_;
 };
 

@@ -62,11 +62,14 @@ Result<Json> performRoute(const Operation& operation, Json fromUrl, const Reques
 
 } // namespace
 
-Reply answerRest(const Request& request, Backend& backend, std::span<const Operation> offered) {
+Reply answerRest(const Request& request, Backend& backend, std::span<const Operation> offered,
+                 bool mayWrite) {
     std::string methods;
     for (const Operation& operation : offered) {
         std::optional<Json> arguments = matchPath(operation, request.path);
         if (arguments && operation.endpoint.method() == (request.method == "HEAD" ? "GET" : request.method)) {
+            if (!mayWrite && operation.endpoint.writes())
+                return Reply::about({.code = ProblemCode::Forbidden, .message = "this token can only read"});
             const Result<Json> result = performRoute(operation, std::move(*arguments), request, backend);
             return result ? Reply::of(*result) : Reply::about(result.error());
         }

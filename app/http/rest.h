@@ -7,7 +7,7 @@ namespace stillgreen::web {
 
 /// Performs the operation whose route this is.
 [[nodiscard]] Reply answerRest(const Request& request, Backend& backend,
-                               std::span<const Operation> offered = servedOperations());
+                               std::span<const Operation> offered = servedOperations(), bool mayWrite = true);
 
 [[nodiscard]] Reply notAllowed(const Request& request, std::string methods);
 

@@ -53,7 +53,8 @@ Reply metrics(Backend& backend) {
 /// A browser can send the token only as a password, and sends that unasked, so only the pages take it that
 /// way.
 Credential Router::credentialOf(const Request& head) const {
-    if (access_.token.empty())
+    const auto configuration = service_.configuration();
+    if (access_.token.empty() && configuration->access.tokens.empty())
         return Credential::NotNeeded;
     const std::string header = head.header("authorization");
     const std::string scheme = asciiLower(header.substr(0, header.find(' ')));
@@ -64,10 +65,15 @@ Credential Router::credentialOf(const Request& head) const {
     } else if (scheme != "bearer") {
         return Credential::Lacking;
     }
-    return isSameSecret(offered, access_.token) ? Credential::Token : Credential::Lacking;
+    if (!access_.token.empty() && isSameSecret(offered, access_.token))
+        return Credential::Token;
+    const bool mayRead = std::ranges::any_of(configuration->access.tokens, [&](const auto& token) {
+        return isSameSecret(offered, token.secret) && clockNow() < token.until;
+    });
+    return mayRead && !keyring_.find(offered) ? Credential::ReadOnly : Credential::Lacking;
 }
 
-Admission Router::admit(const Request& head) const {
+Admission Router::admit(const Request& head) {
     constexpr std::size_t formBytes = 16'384;
     const auto linkBase = [&] { return service_.configuration()->notifications.links.base(); };
     // A page can have its own name lead here, but cannot hide that name.
@@ -83,6 +89,7 @@ Admission Router::admit(const Request& head) const {
          (!linkBase().empty() && http::originOf(head.header("origin")) == http::originOf(linkBase())));
     if (!isLinkOrOurForm && comesFromAnotherSite(head))
         return refusal(403, "web pages may not call this server");
+    keyring_.refresh(service_.configuration());
     if (pings_.isPing(head))
         return pings_.admit(head);
 
@@ -104,8 +111,12 @@ Reply Router::answer(const Request& request) {
     if (isForPeople(request))
         return answerPerson(request, credentialOf(request), backend_, *service_.configuration());
     const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
-    if (!isOneOf(path, "/health /metrics /openapi.json /v1/openapi.json"))
-        return answerRest(request, backend_);
+    if (!isOneOf(path, "/health /metrics /openapi.json /v1/openapi.json")) {
+        // A token may have run out since its request was admitted.
+        const Credential credential = credentialOf(request);
+        return answerRest(request, backend_, servedOperations(),
+                          credential == Credential::Token || credential == Credential::NotNeeded);
+    }
     if (!isOneOf(request.method, "GET HEAD"))
         return notAllowed(request, "GET, HEAD");
     return path == "/health"    ? health(backend_.ledger())

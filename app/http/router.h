@@ -18,10 +18,10 @@ struct AccessPolicy {
 class Router {
 public:
     Router(AccessPolicy access, Backend& backend, const service::Service& service, PingKey key)
-        : access_(std::move(access)), backend_(backend), service_(service),
-          pings_(backend.ledger(), std::move(key)) {}
+        : access_(std::move(access)), backend_(backend), service_(service), keyring_(std::move(key)),
+          pings_(backend.ledger(), keyring_) {}
 
-    [[nodiscard]] Admission admit(const Request& head) const;
+    [[nodiscard]] Admission admit(const Request& head);
     /// For a request that was admitted.
     [[nodiscard]] Reply answer(const Request& request);
 
@@ -31,6 +31,7 @@ private:
     AccessPolicy access_;
     Backend& backend_;
     const service::Service& service_;
+    Keyring keyring_;
     Pings pings_;
 };
 

@@ -7,6 +7,7 @@ namespace stillgreen {
 
 [[nodiscard]] Operations statusOperations();
 [[nodiscard]] Operations laneOperations();
+[[nodiscard]] Operations keyOperations();
 [[nodiscard]] Operations snapshotOperations();
 
 /// The instant and the zone that a call asks about.

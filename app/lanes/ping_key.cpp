@@ -14,6 +14,11 @@ namespace {
 constexpr const char* keyVariable = "STILLGREEN_PING_KEY";
 constexpr const char* keyFile = "ping.key";
 
+/// A line for each: when it ends, in milliseconds since 1970, then a space and the key.
+std::string formerKeysFile() {
+    return PingKey::path() + ".former";
+}
+
 } // namespace
 
 Result<PingKey> PingKey::loadOrMake() {
@@ -25,12 +30,53 @@ Result<PingKey> PingKey::loadOrMake() {
 }
 
 Result<PingKey> PingKey::load() {
-    const std::string file = fmt::format("{}/{}", configurationFolder(), keyFile);
+    const std::string file = path();
     if (environmentValue(keyVariable).empty() && stampOf(file).empty())
         return fail(ProblemCode::Usage, "the server's ping key is not known here",
                     fmt::format("Set ${} to it, or start `stillgreen serve` as this user, which makes {}.",
                                 keyVariable, file));
     return loadOrMake();
+}
+
+std::string PingKey::path() {
+    return fmt::format("{}/{}", configurationFolder(), keyFile);
+}
+
+std::string PingKey::stamp() {
+    return stampOf(path()) + stampOf(formerKeysFile());
+}
+
+Result<std::vector<PingKey>> PingKey::formerKeys(Instant now) {
+    std::vector<PingKey> keys;
+    if (!environmentValue(keyVariable).empty() || stampOf(formerKeysFile()).empty())
+        return keys;
+    const Input input = TRY(readInput(formerKeysFile()));
+    for (const std::string_view line : split(input.text, "\n")) {
+        const std::string_view end = line.substr(0, line.find(' '));
+        const Instant until{Duration(parseInteger(end).value_or(0))};
+        if (const std::string_view key = trimmed(line.substr(end.size())); now < until && !key.empty())
+            keys.emplace_back(std::string(key), until);
+    }
+    return keys;
+}
+
+Result<PingKey> PingKey::rotate(Instant until, Instant now) {
+    if (!environmentValue(keyVariable).empty())
+        return fail(ProblemCode::Usage,
+                    fmt::format("the ping key comes from ${}, and is not kept here", keyVariable),
+                    "Change it where it is set. Put the old one under `keys` in config.yaml, with `lanes: "
+                    "'*'` and `until`.");
+    std::vector<PingKey> former = TRY(formerKeys(now));
+    former.push_back(TRY(load()));
+    std::string lines;
+    for (const PingKey& key : former)
+        if (until > now)
+            lines += fmt::format("{} {}\n", std::min(until, key.until_).time_since_epoch().count(), key.key_);
+    // In this order, the present key never stops working early.
+    TRY(replaceFile(formerKeysFile(), lines, Readers::OwnerOnly));
+    PingKey key(randomHex(24));
+    TRY(replaceFile(path(), key.key_ + '\n', Readers::OwnerOnly));
+    return key;
 }
 
 bool PingKey::matches(std::string_view offered) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/time/instant.h"
 
 namespace stillgreen {
 
@@ -15,6 +16,17 @@ public:
     /// For a server alone. A key that anyone else made is one that the server would refuse.
     [[nodiscard]] static Result<PingKey> loadOrMake();
 
+    explicit PingKey(std::string text = {}, Instant until = never) : key_(std::move(text)), until_(until) {}
+
+    /// Those that the kept key has replaced, and that still work at `now`.
+    [[nodiscard]] static Result<std::vector<PingKey>> formerKeys(Instant now);
+    /// Keeps a new key in place of the present one, which works until `until`. No earlier key works longer.
+    [[nodiscard]] static Result<PingKey> rotate(Instant until, Instant now);
+    /// It changes whenever the kept keys do.
+    [[nodiscard]] static std::string stamp();
+    [[nodiscard]] static std::string path();
+
+    Instant until() const { return until_; }
     const std::string& text() const { return key_; }
     bool matches(std::string_view offered) const;
     /// It lets a job report for this lane alone, and tells nothing of the key.
@@ -24,6 +36,7 @@ public:
 
 private:
     std::string key_;
+    Instant until_;
 };
 
 /// A lane that was a check of Healthchecks keeps that check's UUID, as an alias of this system. Whoever has a

@@ -33,7 +33,7 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
     auto configuration = std::make_shared<Configuration>();
     TRY(yaml::decodeFile(Configuration::path(), text, [&](const json::Value& root) {
         std::vector<std::string_view> keys(notify::Settings::keys.begin(), notify::Settings::keys.end());
-        keys.insert(keys.end(), {"sources", "public", "handbooks", "hooks", "retention"});
+        keys.insert(keys.end(), {"sources", "public", "handbooks", "hooks", "retention", "keys", "tokens"});
         root.allowKeys(keys);
         if (const auto rules = root.find("hooks"); rules && !rules->is(json::Kind::Null))
             configuration->hooks = rules->list(HookRule::read);
@@ -47,6 +47,7 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
         if (part == Configuration::Part::Sources)
             return;
         configuration->notifications = notify::Settings::read(root);
+        configuration->access = LimitedAccess::read(root);
         configuration->retention = root.maybe("retention", readRetention).value_or(Retention());
         if (const auto shown = root.find("public")) {
             shown->allowKeys({"tags"});

@@ -2,6 +2,7 @@
 
 #include "app/config/hook_rules.h"
 #include "app/notify/settings.h"
+#include "app/service/access.h"
 #include "app/sources/source.h"
 
 namespace stillgreen::service {
@@ -24,6 +25,7 @@ struct Configuration {
     std::vector<std::string> publicTags; ///< Their lanes' states are shown without the token.
     std::vector<HookRule> hooks;
     Retention retention;
+    LimitedAccess access;
 
     /// `$XDG_CONFIG_HOME/stillgreen/config.yaml`
     [[nodiscard]] static std::string path();
