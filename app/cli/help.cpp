@@ -23,6 +23,46 @@ std::vector<Line> linesOf(std::string_view text, std::string_view indent = {}) {
     return lines;
 }
 
+/// Commands are named with commas between them.
+struct Task {
+    std::string_view title;
+    std::string_view chief; ///< Shown with their summaries.
+    std::string_view others;
+};
+
+constexpr std::array tasks{
+    Task{"Ask whether it is still green", "status,incidents,open",
+         "watch,history,runs,output,stats,lane list,lane show,lane graph,demo"},
+    Task{"Bring in evidence", "discover,run,lane add,source add,import",
+         "report,sync,source list,apply,schedule,lane set,lane pause,lane resume,lane retire,lane "
+         "rename,lane export"},
+    Task{"Be told", "channel add,serve,ack", "note,notify,key rotate"},
+    Task{"Guard decisions and agents", "decide,stale,guard,hook install,mcp",
+         "check,observe,fact add,fact retract,fact "
+         "list,retire,commit,log,changes,approve,trust,audit,hook,bridge"},
+    Task{"Search and check documents", "search,validate", "show,ingest,verify,export,diff"},
+    Task{"Look after the ledger", "doctor,backup", "prune,dump,generate"}};
+
+/// A row for each command that `isShown`.
+void addRows(Page::Table& table, const std::function<bool(std::string_view name)>& isShown) {
+    for (const Operation& command : commands())
+        if (isShown(command.name))
+            table.rows.push_back({fmt::format("  {}", command.name), command.summary});
+}
+
+/// As `Also: a, b, c.`, in lines that fit a terminal.
+std::vector<Line> alsoLines(std::string_view names) {
+    constexpr std::size_t width = 80;
+    std::vector<std::string> lines{"  Also:"};
+    for (const std::string_view name : split(names, ",")) {
+        if (lines.back().size() + name.size() + 2 > width)
+            lines.emplace_back("       ");
+        lines.back().append(" ").append(name) += ',';
+    }
+    lines.back().pop_back();
+    return {lines.begin(), lines.end()};
+}
+
 } // namespace
 
 std::string usageOf(const Operation& command) {
@@ -36,16 +76,21 @@ std::string usageOf(const Operation& command) {
 }
 
 Page overviewHelp(std::string_view group) {
-    Page::Table table;
-    for (const Operation& command : commands())
-        if (command.name.starts_with(group))
-            table.rows.push_back({fmt::format("  {}", command.name), command.summary});
-
     Page page;
-    page.paragraph({purpose, "Usage: stillgreen COMMAND [OPTIONS]"})
-        .heading("Commands")
-        .table(std::move(table))
-        .heading("Options for every command")
+    page.paragraph({purpose, "Usage: stillgreen COMMAND [OPTIONS]"});
+    if (group.empty()) {
+        for (const Task& task : tasks) {
+            Page::Table table;
+            for (const std::string_view chief : split(task.chief, ","))
+                addRows(table, [&](std::string_view name) { return name == chief; });
+            page.heading(std::string(task.title)).table(std::move(table)).paragraph(alsoLines(task.others));
+        }
+    } else {
+        Page::Table table;
+        addRows(table, [&](std::string_view name) { return name.starts_with(group); });
+        page.heading("Commands").table(std::move(table));
+    }
+    page.heading("Options for every command")
         .table(optionTable(globalOptions()))
         .paragraph({fmt::format("Exit status: {}", exitStatuses),
                     "Start with `stillgreen demo`. `stillgreen COMMAND --help` says more, with an example."});

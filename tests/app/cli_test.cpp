@@ -122,6 +122,12 @@ TEST_F(Cli, EveryCommandHasHelpWithAnExample) {
     }
 }
 
+TEST_F(Cli, TheFrontPageOfTheHelpNamesEveryCommand) {
+    const std::string page = box.must({"--help"});
+    for (const Operation& command : cli::commands())
+        EXPECT_THAT(page, testing::ContainsRegex("(\n +|[:,] )" + std::string(command.name) + "(  |,|\n)"));
+}
+
 TEST_F(Cli, OpenSaysWhatToDoWithoutADisplay) {
     EXPECT_THAT(box.run({"open", stale}).err, HasSubstr("no display"));
 }
