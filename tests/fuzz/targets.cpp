@@ -1,15 +1,24 @@
 #include "tests/fuzz/targets.h"
 
+#include "app/fleet/lanes_file.h"
+#include "app/hook/tool_call.h"
 #include "app/lanes/status.h"
 #include "app/mcp/server.h"
 #include "core/base/encoding.h"
+#include "core/base/redaction.h"
+#include "core/base/shell_words.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "core/markdown/outline.h"
 #include "core/net/mcp_framing.h"
 #include "core/time/duration.h"
 #include "core/time/written_time.h"
 #include "snapshots/documents/document.h"
+#include "snapshots/documents/ignore_rules.h"
+#include "snapshots/documents/yaml.h"
 #include "snapshots/evidence_file.h"
+#include "snapshots/importers/time_span.h"
+#include <cmath>
 
 namespace stillgreen::fuzz {
 namespace {
@@ -103,17 +112,87 @@ void mcpFraming(std::string_view bytes) {
     }
 }
 
+/// Every importer in turn, by what it recognises.
+void anyImport(std::string_view bytes) {
+    readAs("", bytes);
+}
+
+void hookInput(std::string_view bytes) {
+    if (const Result<hook::ToolCall> call = hook::ToolCall::from(std::string(bytes)))
+        for (const std::string& file : call->files)
+            require(file.starts_with('/'), "a file is named by its absolute path");
+}
+
+void shellLine(std::string_view bytes) {
+    const char* previousEnd = bytes.data();
+    for (const std::string_view word : shellWords(bytes)) {
+        require(previousEnd <= word.data() && word.data() + word.size() <= bytes.data() + bytes.size(),
+                "words are parts of the line, in order");
+        require(unquoted(word).size() <= word.size(), "unquoting only removes");
+        previousEnd = word.data() + word.size();
+    }
+}
+
+void redaction(std::string_view bytes) {
+    require(isUtf8(redacted(repairUtf8(bytes))), "redacted text is text");
+}
+
+/// The first line is a path, and the rest are patterns.
+void ignoreRules(std::string_view bytes) {
+    const std::string_view path = bytes.substr(0, bytes.find('\n'));
+    IgnoreRules rules;
+    rules.add("", bytes.substr(path.size()));
+    rules.ignores(path, false);
+    rules.add("", "!*");
+    require(path.empty() || contains(path, "/") || !rules.ignores(path, false), "the last rule wins");
+}
+
+void markdownPage(std::string_view bytes) {
+    const std::string text = repairUtf8(bytes);
+    const markdown::Outline outline = markdown::outlineOf(text);
+    for (std::size_t position = 0; position < outline.sections.size(); ++position)
+        require(isUtf8(outline.sections[position].text) &&
+                    isUtf8(markdown::sourceOf(text, outline.sections, position)),
+                "a section is text");
+}
+
+void lanesFile(std::string_view bytes) {
+    std::ignore = yaml::decodeFile("lanes.yaml", repairUtf8(bytes), [](const json::Value& root) {
+        for (const auto& [id, patch] : readLanesFile(root, "fuzz").lanes)
+            require(!id.empty(), "a lane has an id");
+    });
+}
+
+void amounts(std::string_view bytes) {
+    if (const Result<Duration> span = catching([&] { return importers::parseSpan(bytes); }))
+        require(*span >= Duration::zero(), "no span is negative");
+    if (const Result<Condition> condition = Condition::parse(bytes))
+        require(Condition::parse(condition->text).value_or(Condition()) == *condition,
+                "a condition can be read back");
+    if (Metrics metrics; addMetric(metrics, bytes))
+        require(isMetricName(metrics.begin()->first) && std::isfinite(metrics.begin()->second),
+                "a metric is a name and a number");
+}
+
 } // namespace
 
 const std::map<std::string, Target>& targets() {
     static const std::map<std::string, Target> all{
+        {"amounts", amounts},
         {"calendar", calendar},
         {"cron", cron},
         {"crontab", [](std::string_view bytes) { readAs("crontab", bytes); }},
         {"csv", [](std::string_view bytes) { readAs("csv", bytes); }},
         {"durations", durations},
         {"front-matter", frontMatter},
+        {"gitignore", ignoreRules},
+        {"hook", hookInput},
+        {"imports", anyImport},
+        {"lanes-file", lanesFile},
+        {"markdown", markdownPage},
         {"mcp", mcpFraming},
+        {"redaction", redaction},
+        {"shell", shellLine},
         {"snapshot", [](std::string_view bytes) { readAs("snapshot", bytes); }},
         {"times", times}};
     return all;
