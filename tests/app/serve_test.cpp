@@ -3,7 +3,7 @@
 #include "evals/harness/served.h"
 #include "evals/harness/sockets.h"
 #include "evals/harness/web_server.h"
-#include "tests/support/sandbox.h"
+#include "tests/support/serve.h"
 
 #include <fmt/format.h>
 
@@ -13,28 +13,6 @@ namespace stillgreen {
 namespace {
 
 using harness::Served;
-
-struct Serve : testing::Test {
-    Sandbox box;
-    std::optional<Served> server;
-
-    void start(Sandbox::Arguments arguments = {}) {
-        box.environment["STILLGREEN_PING_KEY"] = "key";
-        box.environment["URL"] = server.emplace(box, std::move(arguments)).url();
-    }
-
-    /// The status, and the body if it is short.
-    std::string curl(const std::string& path, const std::string& options = {}) const {
-        const std::string status = box.shell("rm -f reply; touch reply; curl -s -o reply -w '%{http_code}' " +
-                                             options + " \"$URL\"'" + path + "'")
-                                       .out;
-        return box.read("reply").size() < 40 ? status + ' ' + box.read("reply") : status;
-    }
-
-    std::string reply(const Sandbox::Arguments& pointers) const { return pick(box.read("reply"), pointers); }
-    std::string runs() const { return box.ask({"doctor"}, {"/runs"}); }
-    std::string lane() const { return box.ask({"status"}, {"/lanes/0/reason", "/lanes/0/running"}); }
-};
 
 TEST_F(Serve, AnswersPingsAsHealthchecksDoes) {
     start();
