@@ -36,8 +36,12 @@ public:
         batch_.emplace_back(sequence, body);
         if (batch_.size() < batchSize)
             return;
-        running_.push_back(
-            std::async(std::launch::async | std::launch::deferred, decode, std::exchange(batch_, {}), kind_));
+        // If no thread can be had, libstdc++ defers the call with whatever is left of arguments that it has
+        // moved from.
+        const auto work = [batch = std::make_shared<const Batch>(std::exchange(batch_, {})), kind = kind_] {
+            return decode(*batch, kind);
+        };
+        running_.push_back(std::async(std::launch::async | std::launch::deferred, work));
         collect(std::thread::hardware_concurrency());
     }
 
