@@ -72,6 +72,16 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(stemmer stemmer REQUIRED)
 
+# Half of the time for a large file goes to page faults and malloc. mimalloc, on huge pages, saves
+# most of that. The program is the same without it, and a sanitizer has to see every allocation.
+add_library(allocator INTERFACE)
+find_package(mimalloc QUIET)
+if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  # The standard library comes first, since mimalloc's own operator new aborts when memory runs out.
+  target_link_libraries(allocator INTERFACE stdc++ mimalloc)
+  target_compile_definitions(allocator INTERFACE STILLGREEN_MIMALLOC)
+endif()
+
 add_subdirectory(core)
 add_subdirectory(retrieval)
 add_subdirectory(snapshots)

@@ -1,7 +1,7 @@
 stillgreen_module(USES app-bridge app-http app-mcp PRIVATE CLI11::CLI11)
 
 add_executable(stillgreen main.cpp)
-target_link_libraries(stillgreen PRIVATE app-cli)
+target_link_libraries(stillgreen PRIVATE allocator app-cli)
 install(TARGETS stillgreen COMPONENT command)
 
 add_custom_command(TARGET stillgreen POST_BUILD
@@ -12,11 +12,3 @@ set(made ${CMAKE_CURRENT_BINARY_DIR})
 install(FILES ${made}/stillgreen.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
 install(FILES ${made}/stillgreen.bash RENAME stillgreen DESTINATION share/bash-completion/completions COMPONENT command)
 install(FILES ${made}/_stillgreen DESTINATION share/zsh/vendor-completions COMPONENT command)
-
-# Half of the time for a large file goes to page faults and malloc. mimalloc, on huge pages, saves
-# most of that. The program is the same without it, and a sanitizer has to see every allocation.
-find_package(mimalloc QUIET)
-if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  target_link_libraries(stillgreen PRIVATE mimalloc)
-  target_compile_definitions(stillgreen PRIVATE STILLGREEN_MIMALLOC)
-endif()

@@ -25,26 +25,33 @@ bool isExhaustion(const std::exception_ptr& thrown) {
     return false;
 }
 
+/// It allocates nothing.
+[[noreturn]] void exitForLackOfMemory(bool inJson) {
+    const std::string_view words =
+        inJson ? R"({"error": {"code": "limit", "message": "there is not enough memory for this"}})"
+                 "\n"
+               : "stillgreen: there is not enough memory for this\n";
+    std::ignore = ::write(inJson ? STDOUT_FILENO : STDERR_FILENO, words.data(), words.size());
+    ::_exit(exitProblem);
+}
+
 } // namespace
+
+void reportExhaustionAtStart() {
+    std::set_new_handler([] { exitForLackOfMemory(false); });
+}
 
 void reportExhaustion(bool inJson) {
     // The write then fails with EFBIG. Unlike ignoring the signal, a handler is not passed on to a child.
     if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN)
         std::signal(SIGXFSZ, SIG_IGN);
-    // Without a handler, mimalloc aborts.
-    std::set_new_handler([] { throw std::bad_alloc(); });
+    std::set_new_handler(nullptr);
 
-    // Nothing here may allocate.
     static const bool isJson = inJson;
     static const std::terminate_handler usual = std::set_terminate([] {
         if (!isExhaustion(std::current_exception()))
             usual();
-        const std::string_view words =
-            isJson ? R"({"error": {"code": "limit", "message": "there is not enough memory for this"}})"
-                     "\n"
-                   : "stillgreen: there is not enough memory for this\n";
-        std::ignore = ::write(isJson ? STDOUT_FILENO : STDERR_FILENO, words.data(), words.size());
-        ::_exit(exitProblem);
+        exitForLackOfMemory(isJson);
     });
 }
 

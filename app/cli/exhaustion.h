@@ -6,4 +6,7 @@ namespace stillgreen::cli {
 /// Where memory runs out and nothing can catch that, as on another thread, it exits 2 with the cause.
 void reportExhaustion(bool inJson);
 
+/// Until then, running out of memory exits 2 with the cause. It may be called before any constructor has run.
+void reportExhaustionAtStart();
+
 } // namespace stillgreen::cli

@@ -1,7 +1,13 @@
 #include "app/cli/dispatch.h"
 
 #ifdef STILLGREEN_MIMALLOC
+#include "app/cli/exhaustion.h"
+
 #include <mimalloc.h>
+
+// mimalloc takes 32 MiB of address space at the first allocation, which a library makes before main.
+[[gnu::used, gnu::section(".preinit_array")]] static void (*const beforeLibraries)() =
+    stillgreen::cli::reportExhaustionAtStart;
 #endif
 
 int main(int argc, char** argv) {

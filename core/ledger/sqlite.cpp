@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 
 #include "core/ledger/checked_pages.h"
+#include <cerrno>
 #include <cstring>
 #include <thread>
 
@@ -142,9 +143,10 @@ void Connection::check(int status) const {
 void Connection::refuse(int status) const {
     if (status == SQLITE_NOMEM)
         throw std::bad_alloc();
+    // SQLite keeps no errno from a commit that failed, which is where a limit on file size is met.
+    const int system = errno == EFBIG ? EFBIG : sqlite3_system_errno(handle_.get());
     std::string cause = sqlite3_errmsg(handle_.get());
-    if (const int system = sqlite3_system_errno(handle_.get());
-        system != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN))
+    if (system != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN))
         cause += fmt::format(" ({})", std::strerror(system));
     throw Refusal({ProblemCode::Storage,
                    "the ledger cannot be used: " + cause,
