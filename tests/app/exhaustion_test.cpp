@@ -1,0 +1,84 @@
+#include "core/base/text.h"
+#include "evals/harness/decision_chain.h"
+#include "evals/harness/sockets.h"
+#include "tests/support/serve.h"
+
+#include <fmt/format.h>
+
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+namespace stillgreen {
+namespace {
+
+struct Exhaustion : Serve {
+    /// Connections that have sent `opening` and nothing more.
+    std::vector<Descriptor> stall(int count, std::string_view opening) const {
+        std::vector<Descriptor> sockets;
+        for (int index = 0; index < count; ++index)
+            ::send(sockets.emplace_back(harness::connectTo(server->port())).number(), opening.data(),
+                   opening.size(), MSG_NOSIGNAL);
+        return sockets;
+    }
+
+    void importChainOfDecisions(int length) const {
+        box.must({"import", box.write("chain.jsonl", harness::decisionChain(length))});
+    }
+};
+
+struct LimitedMemory : Exhaustion {
+    void SetUp() override {
+        if (box.shell("ulimit -v 1000000; stillgreen --version").status != 0)
+            GTEST_SKIP() << "a sanitizer's build cannot start with limited address space";
+    }
+};
+
+TEST_F(LimitedMemory, ACommandAnswersOrSaysThatItRanOut) {
+    importChainOfDecisions(20'000);
+    std::set<int> statuses;
+    for (int mebibytes = 32; !statuses.contains(1) && mebibytes <= 1024; mebibytes += 8) {
+        const Finished stale = box.shell(fmt::format(
+            "ulimit -v {}; stillgreen stale --json > out; status=$?; head -c 300 out; exit $status",
+            mebibytes * 1024));
+        statuses.insert(stale.status);
+        if (stale.status != 1) {
+            EXPECT_THAT(stale.out + stale.err, testing::ContainsRegex("memory|thread")) << mebibytes;
+        }
+    }
+    EXPECT_THAT(statuses, ElementsAre(1, 2));
+}
+
+TEST_F(LimitedMemory, SlowPostsReserveNoneOfIt) {
+    start({"--allow-write"});
+    const rlimit limit{rlim_t{2} << 30U, rlim_t{2} << 30U};
+    ASSERT_EQ(::prlimit(server->process().id(), RLIMIT_AS, &limit, nullptr), 0);
+    const auto slow =
+        stall(120, "POST /v1/runs HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 16000000\r\n\r\n{");
+    EXPECT_EQ(curl("/ping/key/job?create=1"), "201 Created");
+    EXPECT_EQ(curl("/v1/status"), "200");
+}
+
+TEST_F(Exhaustion, ALimitOnFileSizeIsNamedByEveryCommandThatMeetsIt) {
+    importChainOfDecisions(1000);
+    box.must({"report", "job", "success"});
+    const std::string before = box.must({"dump"});
+    for (const char* command :
+         {"dump > out", "stale --json > out", "backup copy.db", "import chain.jsonl --db new.db"}) {
+        const Finished finished = box.shell(std::string("ulimit -f 100; stillgreen ") + command);
+        EXPECT_EQ(finished.status, 2) << command;
+        EXPECT_THAT(finished.err, HasSubstr("too large")) << command;
+    }
+    EXPECT_FALSE(box.has("copy.db"));
+    EXPECT_EQ(box.must({"dump"}), before);
+}
+
+TEST_F(Exhaustion, IdleConnectionsGiveWayToAPingAndTheLogSaysSo) {
+    start();
+    const auto idle = stall(800, "");
+    EXPECT_EQ(curl("/ping/key/job?create=1", "--max-time 20"), "201 Created");
+    EXPECT_TRUE(
+        eventually([&] { return contains(server->process().err(), "to make room, all from 127.0.0.1"); }));
+}
+
+} // namespace
+} // namespace stillgreen
