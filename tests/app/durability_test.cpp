@@ -88,5 +88,20 @@ TEST(Durability, DamageIsNamedAndNotMadeWorse) {
     EXPECT_TRUE(box.read("l.db") == bytes);
 }
 
+TEST(Durability, AZeroedSectorIsAStorageErrorOrChangesNoAnswer) {
+    constexpr std::size_t sector = 512;
+    const Sandbox box;
+    box.run({"import", "-", "--db", "l.db"}, manyRuns(3, "job"));
+    const Sandbox::Arguments status{"status", "--db", "l.db", "--as-of", "2026-07-28T01:00Z", "--json"};
+    const std::string sound = box.must(status);
+    const std::string bytes = box.read("l.db");
+    for (std::size_t start = 0; start < bytes.size(); start += sector) {
+        box.write("l.db", std::string(bytes).replace(start, sector, sector, '\0'));
+        if (const std::string answer = box.run(status).out; answer != sound) {
+            EXPECT_THAT(answer, testing::ContainsRegex(R"re("code": "(storage|not_a_ledger)")re")) << start;
+        }
+    }
+}
+
 } // namespace
 } // namespace stillgreen

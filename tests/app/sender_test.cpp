@@ -1,5 +1,6 @@
 #include "app/incidents/reading.h"
 #include "app/notify/sender.h"
+#include "app/service/retention.h"
 #include "snapshots/documents/yaml.h"
 #include "tests/support/fleets.h"
 #include "tests/support/ledgers.h"
@@ -111,6 +112,38 @@ struct Sending : testing::Test {
         return briefs;
     }
 };
+
+TEST_F(Sending, ARetentionNeitherLosesAMessageNorRepeatsOne) {
+    const auto retain = [&] {
+        service::Configuration configuration;
+        configuration.notifications = *settings;
+        configuration.retention.history = 10min;
+        return orRefuse(service::applyRetention(ledger, configuration, now));
+    };
+    route("[{to: ops, remind: 0s}]");
+    fails("01:00", "brief");
+    succeeds("01:10", "brief");
+    fails("01:20", "long");
+    for (const char* time : {"01:30", "01:31", "01:32", "01:33", "01:34"})
+        fails(time, "long");
+    until("03:40");
+    EXPECT_GE(retain().count(EventKind::Message), 2U);
+
+    downUntil("07:00");
+    add(stillgreen::Run{.lane = "unseen", .endedAt = at("04:10"), .outcome = Outcome::Failed});
+    for (int minute = 0; minute < 9; ++minute)
+        add(stillgreen::Run{
+            .lane = "unseen", .endedAt = at("04:20") + minute * 1min, .outcome = Outcome::Success});
+    retain();
+    answer("ops", {Reply::Kind::Refused});
+    until("09:00");
+    retain();
+    answer("ops", {Reply::Kind::Accepted});
+    succeeds("11:00", "long");
+    EXPECT_THAT(heard("12:00"),
+                ElementsAre(HasSubstr("opened brief"), HasSubstr("closed brief"), HasSubstr("opened long"),
+                            HasSubstr("closed unseen"), HasSubstr("closed long")));
+}
 
 TEST_F(Sending, ChangesWithinTheWaitAreOneMessageAndAShortIncidentIsToldOnceAsOver) {
     route("[{to: ops, wait: 5m}]");

@@ -110,6 +110,19 @@ TEST_F(Team, WhileItIsDownRunSpoolsGuardBlocksServeSays503AndWatchSaysSo) {
     EXPECT_EQ(box.ask({"doctor"}, {"/runs", "/spooled"}), "4 []");
 }
 
+TEST_F(Team, TheSpoolFollowsXdgStateHomeAndIsStillDeliveredFromTheUsualPlace) {
+    database.crash();
+    box.run({"run", "from-cron", "--", "true"});
+    box.environment["XDG_STATE_HOME"] = box.path("state");
+    box.run({"run", "from-shell", "--", "true"});
+    EXPECT_THAT(box.shell("grep -rh from- state").out,
+                testing::AllOf(HasSubstr("from-shell"), Not(HasSubstr("from-cron"))));
+
+    database.start();
+    box.must({"report", "third", "success"});
+    EXPECT_EQ(box.ask({"doctor"}, {"/runs", "/spooled"}), "3 []");
+}
+
 TEST_F(Team, ARunStartsItsJobWhenTheServerNeverAnswers) {
     const harness::Listener silent;
     EXPECT_THAT(box.run({"run", "a", "--db", fmt::format("postgresql://127.0.0.1:{}/x", silent.port()), "--",
