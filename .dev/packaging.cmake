@@ -2,6 +2,28 @@
 install(FILES README.md TYPE DOC COMPONENT command)
 install(DIRECTORY docs TYPE DOC COMPONENT command)
 
+# Each package's copyright file has the notices of the libraries that it is built with, as Debian gives them.
+function(install_copyright package component)
+  string(CONCAT text "${package} is a part of Stillgreen, whose own licence is for its owner to state. This file grants none.\n"
+    "Below are the notices of the libraries that it is built with, if any. Their licences' full texts that\n"
+    "are not quoted are in /usr/share/common-licenses.\n")
+  foreach(library IN LISTS ARGN)
+    if(EXISTS /usr/share/doc/${library}/copyright)
+      file(READ /usr/share/doc/${library}/copyright notice)
+      string(APPEND text "\n\n==== ${library} ====\n\n${notice}")
+    endif()
+  endforeach()
+  file(WRITE ${PROJECT_BINARY_DIR}/copyright/${package} "${text}")
+  install(FILES ${PROJECT_BINARY_DIR}/copyright/${package} RENAME copyright DESTINATION share/doc/${package} COMPONENT ${component})
+endfunction()
+
+file(STRINGS .dev/packages libraries REGEX "^build ")
+string(REGEX MATCHALL "[^ ;]+-dev" libraries "${libraries}")
+list(FILTER libraries EXCLUDE REGEX "gtest|gmock|rapidcheck|benchmark|xapian|qt6|libgl-")
+install_copyright(stillgreen command ${libraries})
+install_copyright(stillgreen-console console ${libraries} qt6-base-dev)
+install_copyright(python3-stillgreen python)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
