@@ -28,6 +28,7 @@ class Process {
 public:
     explicit Process(Launch launch);
 
+    int id() const { return child_->id(); }
     /// To the process alone, not its group.
     void signal(int number) const;
 
