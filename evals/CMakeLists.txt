@@ -25,7 +25,7 @@ if(STILLGREEN_CONSOLE)
 endif()
 
 add_executable(stillgreen-bench-parse bench/bare_parse.cpp)
-target_link_libraries(stillgreen-bench-parse PRIVATE simdjson::simdjson)
+target_link_libraries(stillgreen-bench-parse PRIVATE allocator simdjson::simdjson)
 
 add_executable(stillgreen-bench-xapian bench/xapian_search.cpp)
 target_link_libraries(stillgreen-bench-xapian PRIVATE PkgConfig::xapian)

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <thread>
 
 namespace stillgreen::bench {
 namespace {
@@ -53,7 +54,9 @@ void measureLedger(benchmark::State& state) {
                 runProgram({"sqlite3", "-cmd", ".output /dev/null", path, "SELECT * FROM events"});
             }});
     record(state, {"stale, 100,000 facts and 100,000 decisions", seconds[0],
-                   "the sqlite3 shell's scan of those rows", seconds[1], 3});
+                   "the sqlite3 shell's scan of those rows", seconds[1], 2});
+    record(state, {"the same, peak memory", peakBytesOfStillgreen({"stale", "--db", path}), "128 MB", 128e6,
+                   1, Unit::Bytes});
 
     runStillgreen({"commit", "-m", "all", "--db", path});
     std::uintmax_t most = 0;
@@ -69,16 +72,25 @@ void measureLedger(benchmark::State& state) {
 
 void measureFolder(benchmark::State& state) {
     const harness::Home home;
-    std::vector<std::string> sha256sum{"sha256sum"};
-    for (int index = 0; index < 1000; ++index)
-        sha256sum.push_back(home.write(fmt::format("tree/{}/{}", index % 20, index),
-                                       std::string(16'384, static_cast<char>(index))));
+    constexpr unsigned files = 1000;
+    std::string paths;
+    for (unsigned index = 0; index < files; ++index)
+        paths.append(home.write(fmt::format("tree/{}/{}", index % 20, index),
+                                std::string(16'384, static_cast<char>(index)))) += '\n';
+    const unsigned cores = std::thread::hardware_concurrency();
+    const std::vector<std::string> sha256sum{"xargs",
+                                             "-a",
+                                             home.write("paths", paths),
+                                             fmt::format("-P{}", cores),
+                                             fmt::format("-n{}", files / cores + 1),
+                                             "sha256sum"};
     home.run({"decide", "d", "x", "--on", "file:tree"});
     const auto seconds = medianSeconds(21, {[&] {
                                                 runToSuccess(home.launch({"check", "d"}));
                                             },
                                             [&] { runProgram(sha256sum); }});
-    record(state, {"check, a folder of 1,000 files of 16 KiB", seconds[0], "sha256sum", seconds[1], 1});
+    record(state, {"check, a folder of 1,000 files of 16 KiB", seconds[0], "sha256sum on every core",
+                   seconds[1], 1});
 }
 
 void measureParallel(benchmark::State& state) {

@@ -9,11 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string ledgerOf(const harness::Scratch& scratch, const char* name, const std::string& events) {
-    runStillgreen({"import", scratch.write("events.jsonl", events), "--db", scratch.path(name)});
-    return scratch.path(name);
-}
-
 void measureQuestions(benchmark::State& state) {
     const harness::Scratch scratch;
     const std::string plain = ledgerOf(scratch, "plain.db", hourlyHistory(100));

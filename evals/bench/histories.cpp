@@ -47,6 +47,11 @@ std::string hourlyHistory(int runsPerLane, int lanes, Chains chains) {
     return lines;
 }
 
+std::string ledgerOf(const harness::Scratch& scratch, const char* name, const std::string& events) {
+    runStillgreen({"import", scratch.write("events.jsonl", events), "--db", scratch.path(name)});
+    return scratch.path(name);
+}
+
 std::function<void()> timed(std::vector<std::string> arguments, const std::string& ledger) {
     arguments.insert(arguments.end(), {"--db", ledger, "--as-of", asOfText});
     return [arguments] { runStillgreen(arguments); };

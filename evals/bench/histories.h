@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/events/events.h"
+#include "evals/harness/places.h"
 
 #include <functional>
 
@@ -28,6 +29,10 @@ struct Chains {
 
 /// As lines of events.
 [[nodiscard]] std::string hourlyHistory(int runsPerLane, int lanes = fleetSize, Chains chains = {});
+
+/// Imports lines of events into a new ledger, and returns its path.
+[[nodiscard]] std::string ledgerOf(const harness::Scratch& scratch, const char* name,
+                                   const std::string& events);
 
 /// Runs the command on that ledger, as of `asOfText`.
 [[nodiscard]] std::function<void()> timed(std::vector<std::string> arguments, const std::string& ledger);
