@@ -79,9 +79,13 @@ void SnapshotDraft::addLane(DueLane lane) {
     scenario_.lanes.push_back(std::move(lane));
 }
 
-void SnapshotDraft::addReceipt(Record record) {
+Scenario::Receipt citationOf(const Record& record) {
     const auto& assertion = std::get<ReceiptAssertion>(*record.claims.front().operational);
-    scenario_.receipts.push_back({record.id, assertion.laneId, assertion.observedAt, assertion.outcome});
+    return {record.id, assertion.laneId, assertion.observedAt, assertion.outcome};
+}
+
+void SnapshotDraft::addReceipt(Record record) {
+    scenario_.receipts.push_back(citationOf(record));
     records_.push_back(std::move(record));
 }
 

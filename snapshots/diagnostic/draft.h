@@ -36,4 +36,7 @@ private:
 /// Whether it was drafted from lanes and their runs, and not written with records of its own.
 [[nodiscard]] bool wasExported(const Snapshot& snapshot);
 
+/// How a scenario cites a record that `receiptRecord` made.
+[[nodiscard]] Scenario::Receipt citationOf(const Record& record);
+
 } // namespace stillgreen

@@ -117,7 +117,6 @@ Result<Snapshot> snapshotOf(std::span<const LaneVerdict> lanes, const Assessment
 /// together.
 void addPart(const Snapshot& part, Scenario& scenario, StoredAssessment& whole) {
     std::ranges::copy(part.scenario().lanes, std::back_inserter(scenario.lanes));
-    std::ranges::copy(part.scenario().receipts, std::back_inserter(scenario.receipts));
     StoredAssessment own = computeAssessment(part, scenario.asOf);
     std::ranges::move(own.newerEvidenceRecordIds, std::back_inserter(whole.newerEvidenceRecordIds));
     std::ranges::move(own.laneAssessments, std::back_inserter(whole.laneAssessments));
@@ -148,7 +147,12 @@ Result<void> writeSnapshotOf(const Assessment& assessment, const Sink& sink) {
         for (const LaneVerdict& verdict : assessment.lanes)
             std::ranges::for_each(receiptsOf(verdict, assessment.asOf), visit);
     };
-    return catching([&] { writeSnapshot({scenario, stored, records, records}, sink); });
+    const auto receipts = [&](const std::function<void(const Scenario::Receipt&)>& visit) {
+        for (const LaneVerdict& verdict : assessment.lanes)
+            for (const Record& record : receiptsOf(verdict, assessment.asOf))
+                visit(citationOf(record));
+    };
+    return catching([&] { writeSnapshot({scenario, receipts, stored, records, records}, sink); });
 }
 
 } // namespace stillgreen

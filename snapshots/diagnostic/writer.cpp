@@ -7,17 +7,20 @@ namespace stillgreen {
 
 namespace {
 
-void writeScenario(const Scenario& scenario, Instant asOf, json::PrettyWriter& writer) {
-    writer.members({{"question", scenario.question}, {"asOf", toJson(asOf)}});
+void writeScenario(const SnapshotContents& contents, json::PrettyWriter& writer) {
+    const Scenario& scenario = contents.scenario;
+    writer.members({{"question", scenario.question}, {"asOf", toJson(contents.assessment.asOf)}});
     writer.key("lanes").arrayOf(scenario.lanes, [](const DueLane& lane) { return toJson(lane); });
     writer.key("summary").value({{"recordId", scenario.summary.recordId},
                                  {"observedAt", toJson(scenario.summary.observedAt)},
                                  {"verdict", nameOf(scenario.summary.verdict)}});
-    writer.key("receipts").arrayOf(scenario.receipts, [](const Scenario::Receipt& receipt) -> Json {
-        return {{"recordId", receipt.recordId},
-                {"laneId", receipt.laneId},
-                {"observedAt", toJson(receipt.observedAt)},
-                {"outcome", nameOf(receipt.outcome)}};
+    writer.key("receipts").array([&] {
+        contents.receipts([&](const Scenario::Receipt& receipt) {
+            writer.value({{"recordId", receipt.recordId},
+                          {"laneId", receipt.laneId},
+                          {"observedAt", toJson(receipt.observedAt)},
+                          {"outcome", nameOf(receipt.outcome)}});
+        });
     });
 }
 
@@ -51,9 +54,7 @@ void writeSnapshot(const SnapshotContents& contents, const Sink& sink) {
     json::PrettyWriter writer(sink);
     writer.object([&] {
         writer.key("format").value(snapshotFormat);
-        writer.key("scenario").object([&] {
-            writeScenario(contents.scenario, contents.assessment.asOf, writer);
-        });
+        writer.key("scenario").object([&] { writeScenario(contents, writer); });
         writer.key("assessment").object([&] { writeAssessment(contents, writer); });
         writer.key("records").array(
             [&] { contents.asListed([&](const Record& record) { writer.value(toJson(record)); }); });
@@ -71,8 +72,12 @@ void writeSnapshot(const Snapshot& snapshot, Instant asOf, const Sink& sink) {
                 visit(snapshot.records()->records[position]);
         };
     };
-    writeSnapshot(
-        {snapshot.scenario(), computeAssessment(snapshot, asOf), recordsAt(cited), recordsAt(listed)}, sink);
+    const auto receipts = [&](const auto& visit) {
+        std::ranges::for_each(snapshot.scenario().receipts, visit);
+    };
+    writeSnapshot({snapshot.scenario(), receipts, computeAssessment(snapshot, asOf), recordsAt(cited),
+                   recordsAt(listed)},
+                  sink);
 }
 
 std::string snapshotText(const Snapshot& snapshot, Instant asOf) {
