@@ -95,6 +95,9 @@ Instant Fleet::eventBefore(Instant instant) const {
 void FleetBuilder::add(Event&& event) {
     const auto file = [&]<class Content>(Content& each, std::vector<Content> LaneEvents::*list) {
         std::vector<Content>& events = lanes_[each.lane].*list;
+        // Most lanes get a handful of large events, for which doubling would leave much room unused.
+        if (events.size() == events.capacity())
+            events.reserve(events.size() + events.size() / 8 + 1);
         events.push_back(std::move(each));
     };
     const auto moveHorizon = [&](Horizon& each) {
