@@ -4,6 +4,8 @@
 
 namespace stillgreen::json {
 
+constexpr std::size_t chunkBytes = 1U << 16U;
+
 void PrettyWriter::beginPart() {
     if (std::exchange(hasKey_, false) || depth_ == 0)
         return;
@@ -12,7 +14,6 @@ void PrettyWriter::beginPart() {
 }
 
 void PrettyWriter::endValue() {
-    constexpr std::size_t chunkBytes = 1U << 16U;
     pending_ += depth_ == 0 ? "\n" : "";
     if (depth_ > 0 && pending_.size() < chunkBytes)
         return;
@@ -31,11 +32,15 @@ PrettyWriter& PrettyWriter::key(std::string_view name) {
 void PrettyWriter::value(const Json& value) {
     beginPart();
     const std::string text = pretty(value);
-    for (const std::string_view line : split(trimmed(text), "\n")) {
-        if (line.data() != text.data())
-            newLine();
-        pending_ += line;
+    std::string_view rest = trimmed(text);
+    for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+        pending_ += rest.substr(0, end);
+        rest.remove_prefix(end + 1);
+        newLine();
+        if (pending_.size() >= chunkBytes)
+            sink_(std::exchange(pending_, {}));
     }
+    pending_ += rest;
     endValue();
 }
 
