@@ -20,8 +20,10 @@ std::size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
     std::vector<std::size_t> above = row;
+    std::vector<std::size_t> twoAbove = row;
     for (std::size_t line = 1; line <= from.size(); ++line) {
-        const std::vector<std::size_t> twoAbove = std::exchange(above, row);
+        twoAbove.swap(above);
+        above.swap(row);
         row[0] = line;
         for (std::size_t column = 1; column <= to.size(); ++column) {
             const std::size_t replaced = above[column - 1] + (from[line - 1] == to[column - 1] ? 0 : 1);
@@ -151,7 +153,11 @@ std::string didYouMean(std::string_view typed, std::span<const std::string_view>
     std::size_t best = typosTolerated(wanted.size()) + 1;
     std::string help(otherwise);
     for (const std::string_view candidate : candidates) {
-        const std::size_t distance = editDistance(wanted, asciiLower(candidate.substr(0, longestCompared)));
+        const std::string_view compared = candidate.substr(0, longestCompared);
+        // The distance is at least the difference in length.
+        if (std::max(wanted.size(), compared.size()) - std::min(wanted.size(), compared.size()) >= best)
+            continue;
+        const std::size_t distance = editDistance(wanted, asciiLower(compared));
         if (distance < best) {
             best = distance;
             help = fmt::format("Did you mean {}?", inQuotes(candidate));
