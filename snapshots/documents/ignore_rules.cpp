@@ -16,8 +16,8 @@ bool matchesName(const std::string& glob, std::string_view name) {
     const auto rulesOut = [](char wanted, char found) {
         return wanted != found && !contains("*?[]\\", {&wanted, 1});
     };
-    return !glob.empty() && !rulesOut(glob.front(), name.front()) && !rulesOut(glob.back(), name.back()) &&
-           ::fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
+    return !glob.empty() && !name.empty() && !rulesOut(glob.front(), name.front()) &&
+           !rulesOut(glob.back(), name.back()) && ::fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
 /// `**` stands for any number of parts. Only the last one that was met has to be tried again.
