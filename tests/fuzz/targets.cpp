@@ -77,8 +77,11 @@ void readAs(const char* format, std::string_view bytes) {
     const Result<Workspace> workspace = text.and_then([&](const std::string& decoded) {
         return Workspace::of({"fuzz", decoded}, {.zone = oddZone(), .now = now, .format = format});
     });
-    require(!workspace || statusOf(*workspace, {.now = now}).has_value(),
-            "a file that was accepted can be judged");
+    if (!workspace)
+        return;
+    const Result<Status> status = statusOf(*workspace, {.now = now});
+    require(status || (*format == '\0' && status.error().code == ProblemCode::NoLanes),
+            "a file that was accepted can be judged, unless it was taken for records");
 }
 
 void frontMatter(std::string_view bytes) {
