@@ -6,10 +6,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 namespace stillgreen::yaml {
 namespace {
@@ -131,13 +133,44 @@ void emit(YAML::Emitter& out, const Json& value) {
     }
 }
 
+/// At a stray comma between documents yaml-cpp consumes nothing, and would give empty documents without end.
+class ProgressCheck : public YAML::EventHandler {
+public:
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        if (std::exchange(lastStart_, mark.pos) == mark.pos)
+            throw YAML::ParserException(mark, "stray punctuation, such as a comma");
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+    void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+    void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  const std::string& /*value*/) override {}
+    void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                         YAML::EmitterStyle::value /*style*/) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                    YAML::EmitterStyle::value /*style*/) override {}
+    void OnMapEnd() override {}
+
+private:
+    int lastStart_ = -1;
+};
+
+std::vector<YAML::Node> loadAll(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (ProgressCheck check; parser.HandleNextDocument(check);) {
+    }
+    return YAML::LoadAll(text);
+}
+
 } // namespace
 
 std::vector<Document> parse(const std::string& text, Scalars scalars, std::size_t maxBytes) {
     try {
         Converter converter(scalars, maxBytes);
         std::vector<Document> documents;
-        for (const YAML::Node& node : YAML::LoadAll(text))
+        for (const YAML::Node& node : loadAll(text))
             documents.push_back({converter.convert(node), lineAt(node.Mark())});
         return documents;
     } catch (const YAML::DeepRecursion& error) {

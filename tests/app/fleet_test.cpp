@@ -50,6 +50,13 @@ TEST_F(TeamFleet, ApplyingAgainWritesNothingAndAnExportAppliesAsItIs) {
               "data-team no on");
 }
 
+TEST_F(TeamFleet, AStrayCommaIsRefusedWithItsLine) {
+    for (const char* text : {"# lanes\n,\n", "\n{lanes: {}},\n", "---\n'a', b\n"})
+        EXPECT_EQ(box.ask({"apply", box.write("comma.yaml", text)}, {"/error/code", "/error/where/line"}),
+                  "syntax 2")
+            << text;
+}
+
 TEST_F(TeamFleet, ADryRunShowsTheDifferenceAndPruneRetiresOnlyItsOwn) {
     box.must({"lane", "add", "mine", "--every", "1d"});
     box.write("lanes.yaml", replaced(replaced(std::string(teamFile), "0 4", "0 5"), "  007", "  # 007"));
