@@ -7,23 +7,15 @@
 #include "core/ledger/entry_store.h"
 #include "core/postgres/url.h"
 
-#include <fmt/format.h>
-
-#include "core/base/secrets.h"
-#include "core/ledger/pruning.h"
-#include <algorithm>
-#include <filesystem>
-#include <limits>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 #include <set>
-#include <thread>
 
 namespace stillgreen {
 namespace {
 
 using Access = Store::Access;
-
-constexpr Sequence beforeAll = std::numeric_limits<Sequence>::min();
 
 /// Those who follow a ledger have to learn soon that its server has fallen silent.
 constexpr Duration pollTimeout = std::chrono::seconds(3);
@@ -53,34 +45,6 @@ Json briefJson(const Event& event) {
         object.erase(key);
     return object;
 }
-
-/// Estimates it from the share of the events' text that is recent.
-class Growth {
-public:
-    explicit Growth(Instant now) : now_(now) {}
-
-    void add(Instant at, std::size_t bytes) {
-        first_ = std::min(first_, at);
-        all_ += static_cast<double>(bytes);
-        recent_ += at > now_ - week ? static_cast<double>(bytes) : 0;
-    }
-
-    std::optional<double> perDay(std::int64_t storedBytes, Instant horizon) const {
-        using Days = std::chrono::duration<double, std::chrono::days::period>;
-        const Duration span = std::min(week, now_ - std::max(first_, horizon));
-        if (span < std::chrono::hours(1))
-            return std::nullopt;
-        return static_cast<double>(storedBytes) * recent_ / all_ / Days(span).count();
-    }
-
-private:
-    static constexpr Duration week = std::chrono::days(7);
-
-    Instant now_;
-    Instant first_ = never;
-    double all_ = 0;
-    double recent_ = 0;
-};
 
 std::string resolve(const std::string& chosen) {
     if (!chosen.empty())
@@ -367,110 +331,6 @@ Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) 
 
 Result<void> Ledger::requireReadable() const {
     return readWithSpool([](Store& store, std::span<const Event>) { store.lastSequence(); }, pollTimeout);
-}
-
-Result<void> Ledger::dump(const std::function<void(std::string_view line)>& write) const {
-    return readWithSpool([&](Store& store, std::span<const Event> spooled) {
-        store.eventsAfter(beforeAll, [&](Sequence, std::string_view body) { write(body); });
-        for (const Event& event : spooled)
-            write(eventLine(event));
-    });
-}
-
-Result<Pruned> Ledger::prune(const PruneTerms& terms) const {
-    PrunePlan plan;
-    TRY(readStore([&](Store& store) { plan = planPruning(store, terms); }));
-    Pruned pruned = plan.outcome;
-    if (terms.dryRun || pruned.total() == 0)
-        return pruned;
-
-    // Waiting writers only try now and then, so each step is followed by a rest that is at least as long.
-    const auto inSteps = [&](const std::function<Result<bool>()>& step) -> Result<void> {
-        using Clock = std::chrono::steady_clock;
-        for (auto began = Clock::now(); !terms.stop.stop_requested(); began = Clock::now()) {
-            if (!TRY(step()))
-                break;
-            std::this_thread::sleep_for(
-                std::max<Clock::duration>(Clock::now() - began, std::chrono::milliseconds(5)));
-        }
-        return {};
-    };
-    Pruner pruner(std::move(plan), terms.now);
-    TRY(inSteps([&] {
-        return transact(Access::Write, [&](Store& store) { pruner.step(store); }).map([&] {
-            return !pruner.isDone();
-        });
-    }));
-    TRY(inSteps([&] { return engine_->shrink(terms.mayRewrite); }));
-    return pruned;
-}
-
-Result<Instant> Ledger::horizon() const {
-    Instant at;
-    TRY(readStore([&](Store& store) { at = horizonIn(store).at; }));
-    return at;
-}
-
-Result<void> Ledger::backUp(const std::string& file) const {
-    namespace fs = std::filesystem;
-    const std::string target = realPath(file);
-    std::error_code error;
-    if (std::ranges::count(files(), target) > 0 || fs::equivalent(target, path_, error) ||
-        fs::exists(target + "-wal", error))
-        return fail({ProblemCode::Usage,
-                     "this is a ledger that is in use",
-                     {.file = file},
-                     "Name another file for the copy."});
-    if (fs::exists(target, error) && !fs::is_regular_file(target, error))
-        return fail({ProblemCode::Usage, "this is not a file", {.file = file}, "Name a file for the copy."});
-
-    // As in any read, the spool comes first.
-    std::vector<Event> spooled;
-    TRY(readWithSpool(
-        [&](Store&, std::span<const Event> waiting) { spooled.assign(waiting.begin(), waiting.end()); }));
-    const std::string draft = fmt::format("{}.{}.tmp", target, randomHex(4));
-    const auto write = [&]() -> Result<void> {
-        TRY(replaceFile(draft, "", Readers::OwnerOnly).map_error([&](Problem problem) {
-            problem.where.file = file;
-            return problem;
-        }));
-        TRY(engine_->copyTo(draft).or_else([](const Problem& problem) {
-            return problem.code == ProblemCode::NoLedger ? Result<void>() : fail(problem);
-        }));
-        TRY(Ledger(draft).append(std::move(spooled), never - clockTolerance));
-        return moveIntoPlace(draft, target);
-    };
-    Result<void> written = write();
-    for (const char* suffix : {"", "-wal", "-shm", "-journal"})
-        fs::remove(draft + suffix, error);
-    return written;
-}
-
-Result<Ledger::Health> Ledger::examine(Instant now) const {
-    Health health{.spooled = spool_.files()};
-    TRY(requireReadable());
-    const Result<void> examined = transact(Access::Read, [&](Store& store) {
-        health.store = store.examine();
-        if (health.store.runEvents != health.store.indexedRunEvents)
-            health.store.faults.push_back(
-                fmt::format("there are {} run events, but the index of runs names {}", health.store.runEvents,
-                            health.store.indexedRunEvents));
-        if (!health.store.faults.empty())
-            return;
-        StoredEventDecoder decoder;
-        Growth growth(now);
-        store.eventsAfter(beforeAll, [&](Sequence sequence, std::string_view body) {
-            const Event event = decoder.decode(sequence, body);
-            if (kindOf(event) == EventKind::Horizon)
-                health.horizon = std::max(health.horizon, instantOf(event));
-            growth.add(instantOf(event), body.size());
-        });
-        health.bytesPerDay = growth.perDay(health.store.bytes, health.horizon);
-    });
-    // It was readable, so a ledger that is absent is one that so far is only a spool.
-    if (!examined && examined.error().code != ProblemCode::NoLedger)
-        return fail(examined.error());
-    return health;
 }
 
 } // namespace stillgreen
