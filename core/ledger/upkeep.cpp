@@ -18,7 +18,7 @@ namespace {
 
 constexpr Sequence beforeAll = std::numeric_limits<Sequence>::min();
 
-/// Estimates it from the share of the events' text that is recent.
+/// Estimates how fast a ledger grows, from the share of the events' text that is recent.
 class Growth {
 public:
     explicit Growth(Instant now) : now_(now) {}
@@ -139,11 +139,9 @@ Result<Ledger::Health> Ledger::examine(Instant now) const {
         StoredEventDecoder decoder;
         Growth growth(now);
         store.eventsAfter(beforeAll, [&](Sequence sequence, std::string_view body) {
-            const Event event = decoder.decode(sequence, body);
-            if (kindOf(event) == EventKind::Horizon)
-                health.horizon = std::max(health.horizon, instantOf(event));
-            growth.add(instantOf(event), body.size());
+            growth.add(instantOf(decoder.decode(sequence, body)), body.size());
         });
+        health.horizon = horizonIn(store).at;
         health.bytesPerDay = growth.perDay(health.store.bytes, health.horizon);
     });
     // It was readable, so a ledger that is absent is one that so far is only a spool.
