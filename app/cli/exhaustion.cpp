@@ -45,6 +45,7 @@ void reportExhaustion(bool inJson) {
     // The write then fails with EFBIG. Unlike ignoring the signal, a handler is not passed on to a child.
     if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN)
         std::signal(SIGXFSZ, SIG_IGN);
+    // From here on a failed allocation throws, so that a server can refuse one request and go on.
     std::set_new_handler(nullptr);
 
     static const bool isJson = inJson;
