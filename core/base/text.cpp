@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -152,10 +154,16 @@ std::string didYouMean(std::string_view typed, std::span<const std::string_view>
     const std::string wanted = asciiLower(typed.substr(0, longestCompared));
     std::size_t best = typosTolerated(wanted.size()) + 1;
     std::string help(otherwise);
+    std::array<std::uint8_t, 256> isTyped{};
+    for (const unsigned char byte : wanted)
+        isTyped[byte] = isTyped[byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte] = 1;
     for (const std::string_view candidate : candidates) {
         const std::string_view compared = candidate.substr(0, longestCompared);
-        // The distance is at least the difference in length.
-        if (std::max(wanted.size(), compared.size()) - std::min(wanted.size(), compared.size()) >= best)
+        // Only a byte that both words have can go without an edit, which rules out most candidates quickly.
+        std::size_t shared = 0;
+        for (const unsigned char byte : compared)
+            shared += isTyped[byte];
+        if (std::max(wanted.size(), compared.size()) - std::min(wanted.size(), shared) >= best)
             continue;
         const std::size_t distance = editDistance(wanted, asciiLower(compared));
         if (distance < best) {

@@ -46,27 +46,44 @@ std::vector<std::string> zonesIn(const fs::path& folder) {
     return names;
 }
 
+/// What a mistyped zone may have meant.
+class KnownZones {
+public:
+    explicit KnownZones(const fs::path& folder)
+        : names_(zonesIn(folder)), candidates_(names_.begin(), names_.end()) {
+        for (const std::string_view name : names_)
+            if (const std::size_t slash = name.rfind('/'); slash != std::string_view::npos)
+                byCity_.emplace(asciiLower(name.substr(slash + 1)), name);
+    }
+
+    bool empty() const { return names_.empty(); }
+
+    std::string helpFor(std::string_view typed) const {
+        const auto city = byCity_.find(asciiLower(typed));
+        return didYouMean(city != byCity_.end() ? city->second : typed, candidates_,
+                          "Use an IANA name such as Europe/Berlin or UTC.");
+    }
+
+private:
+    std::vector<std::string> names_;
+    std::vector<std::string_view> candidates_;
+    std::map<std::string, std::string_view> byCity_;
+};
+
 Failure unknownZone(std::string_view name) {
     // A file may name an unknown zone on every line, and listing them takes milliseconds.
     static std::mutex mutex;
-    static std::map<fs::path, std::vector<std::string>> listed;
+    static std::map<fs::path, KnownZones> listed;
     const std::scoped_lock lock(mutex);
     const fs::path folder = zoneFolder();
-    std::vector<std::string>& known = listed[folder];
-    if (known.empty())
-        known = zonesIn(folder);
+    const KnownZones& known = listed.try_emplace(folder, folder).first->second;
     if (known.empty())
         return fail(ProblemCode::Schedule,
                     fmt::format("the time zone {} cannot be read, for no zone data is installed in {}",
                                 inQuotes(name), folder.string()),
                     "Install the tzdata package, or point $TZDIR at a copy.");
-    const auto city = std::ranges::find_if(known, [ending = '/' + asciiLower(name)](const std::string& each) {
-        return asciiLower(each).ends_with(ending);
-    });
-    const std::vector<std::string_view> candidates(known.begin(), known.end());
     return fail(ProblemCode::Schedule, fmt::format("there is no time zone {}", inQuotes(name)),
-                didYouMean(city != known.end() ? *city : name, candidates,
-                           "Use an IANA name such as Europe/Berlin or UTC."));
+                known.helpFor(name));
 }
 
 Instant clamped(date::sys_seconds instant) {

@@ -4,6 +4,7 @@
 #include "core/base/utf8.h"
 #include "core/json/reader.h"
 #include "core/json/sequence.h"
+#include "tests/support/properties.h"
 #include "tests/support/sandbox.h"
 
 #include <filesystem>
@@ -124,6 +125,23 @@ TEST(Files, ReplacingFollowsALinkAndKeepsPermissions) {
     EXPECT_EQ(box.read("target"), "new");
     EXPECT_TRUE(fs::is_symlink(box.path("link")));
     EXPECT_EQ(fs::status(box.path("target")).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST(Suggestions, NameTheFirstOfTheNearestWhateverIsRuledOutEarly) {
+    checkProperty(2000, [] {
+        std::vector<std::string> all(6);
+        for (std::string& word : all)
+            for (int length = anyInt(1, 9); length > 0; --length)
+                word += anyOf({'a', 'A', 'b', 'B', 'c', 'd', '/'});
+        const std::string typed = asciiLower(all.front());
+        const std::vector<std::string_view> candidates(all.begin() + 1, all.end());
+        const auto distance = [&](std::string_view word) { return editDistance(typed, asciiLower(word)); };
+        const std::string_view nearest = *std::ranges::min_element(candidates, {}, distance);
+        const bool isNear = distance(nearest) <= typosTolerated(typed.size());
+        require(didYouMean(all.front(), candidates, "none") ==
+                    (isNear ? "Did you mean " + inQuotes(nearest) + '?' : "none"),
+                "it agrees with comparing every candidate");
+    });
 }
 
 } // namespace
