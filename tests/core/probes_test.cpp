@@ -53,6 +53,13 @@ TEST_F(Probes, AFolderCoversNamesKindsAndContentButNotWhatIsIgnored) {
     EXPECT_EQ(after("rmdir d/empty"), "holds");
 }
 
+TEST_F(Probes, ALargeFolderIsListedInOrderWithEachFilesOwnHash) {
+    const Finished listed = box.shell(R"(mkdir d && cd d
+        for n in $(seq 100 160); do yes $n | head -c ${n}000 > $n; done
+        sha256sum * | sed 's/^/file /; s/  / /')");
+    EXPECT_EQ(box.must({"observe", "file", "d", "--print"}), listed.out);
+}
+
 TEST_F(Probes, SeesAnEditBehindALinkAndWillNotFollowOneOutOfItsRoot) {
     box.shell("mkdir d; echo 1 > target; cp target twin; ln -s ../target d/link");
     for (const char* path : {"d/link", "d"}) {
