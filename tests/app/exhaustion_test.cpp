@@ -28,7 +28,9 @@ struct Exhaustion : Serve {
 
 struct LimitedMemory : Exhaustion {
     void SetUp() override {
-        if (box.shell("ulimit -v 1000000; stillgreen --version").status != 0)
+        if (box.shell(
+                   "unset ASAN_OPTIONS TSAN_OPTIONS UBSAN_OPTIONS; ulimit -v 1000000; stillgreen --version")
+                .status != 0)
             GTEST_SKIP() << "a sanitizer's build cannot start with limited address space";
     }
 };
