@@ -19,10 +19,11 @@ bool isTimeAgain(Instant last, Duration period, Instant now) {
     return now >= last + period || now < last;
 }
 
+constexpr Duration oldestNews = std::chrono::days(30);
+
 /// An incident that closed before this, and was never told, is old news. Evidence may be an hour late.
 Instant newsSince(const ChannelLog& log, Instant now) {
-    return log.caughtUpAt() ? std::clamp(*log.caughtUpAt() - 1h, now - std::chrono::days(30), now - 1h)
-                            : now - 24h;
+    return log.caughtUpAt() ? std::clamp(*log.caughtUpAt() - 1h, now - oldestNews, now - 1h) : now - 24h;
 }
 
 /// A refusal is tried again too, slowly: a message is never given up.
@@ -67,6 +68,9 @@ Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Inst
     Instant since = now;
     for (const Channel& channel : settings.channels)
         since = std::min(since, newsSince(logs[channel.name], now));
+    for (const auto& [name, log] : logs)
+        if (log.caughtUpAt() > now - oldestNews)
+            since = std::min(since, newsSince(log, now));
     return since;
 }
 

@@ -16,7 +16,8 @@ struct LogEntry {
 /// Every message that the ledger has, in order.
 [[nodiscard]] Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit);
 
-/// How far back the history is still needed to tell these channels what they have missed.
+/// How far back the history is still needed to tell the channels what they have missed: these, and any that
+/// the ledger has lately heard of, since another machine may be sending to it.
 [[nodiscard]] Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now);
 
 /// Sends what is owed to each channel, and records it. It keeps no clock: its owner has it take steps. Each

@@ -1,5 +1,6 @@
 #include "app/storage/operations.h"
 
+#include "app/notify/sender.h"
 #include "app/service/configuration.h"
 #include "app/service/retention.h"
 #include "core/base/text.h"
@@ -100,8 +101,15 @@ Report report(const Pruned& pruned, bool dryRun) {
 Result<int> runPrune(const Call& call) {
     const Duration age = *TRY(call.duration("--older-than"));
     const Instant horizon = std::min(call.asOf().value_or(never), call.now()) - age;
+    // Without the channels' secrets, the ledger still knows those that have been sent to.
+    const auto configuration =
+        service::Configuration::load().value_or(std::make_shared<service::Configuration>());
+    const Instant untold = TRY(notify::untoldSince(call.ledger(), configuration->notifications, call.now()));
+    if (untold < horizon)
+        call.remark(fmt::format("keeping the history since {}, of which a channel may yet have to be told",
+                                formatInstant(untold)));
     const Pruned pruned = TRY(service::pruneKeepingIncidents(
-        call.ledger(), {.horizon = {horizon},
+        call.ledger(), {.horizon = {std::min(horizon, untold)},
                         .auditBefore = call.has("--keep-audit") ? distantPast : horizon,
                         .unusedEntries = call.has("--unused"),
                         .dryRun = call.has("--dry-run"),
@@ -114,7 +122,8 @@ Operation pruneOperation() {
     return {
         .name = "prune",
         .summary = "Remove old history, and give its space back. The present answer never changes.",
-        .details = "A run that still decides a lane is kept, however old. Earlier instants can no longer "
+        .details = "A run that still decides a lane is kept, however old, and so is what a channel has yet "
+                   "to be told. Earlier instants can no longer "
                    "be verified. `retention` in config.yaml has the service do this unasked.",
         .example = "stillgreen prune --older-than 90d",
         .parameters = {{"--older-than", "DURATION", "How much history to keep.", Parameter::Count::Required},

@@ -62,6 +62,23 @@ TEST_P(Upkeep, AnOpenIncidentKeepsItsIdAndItsRemarksAndAClosedOneLosesThem) {
     EXPECT_EQ(pruneAll(), "{}");
 }
 
+TEST_P(Upkeep, PruningByHandKeepsWhatAChannelIsOwedEvenWhereItIsNotConfigured) {
+    const std::string channels = "channels: {w: {kind: command, run: cat >> ~/told}}";
+    box.configure(channels);
+    box.must({"report", "job", "success"});
+    box.must({"notify", "--now"});
+    for (const char* outcome : {"failed", "success", "success", "success", "success", "success"})
+        box.must({"report", "job", outcome});
+    for (const char* here : {channels.c_str(), "", "channels: {w: {kind: webhook, url: {env: UNSET}}}"}) {
+        box.configure(here);
+        EXPECT_THAT(box.run({"prune", "--older-than", "0s"}).err, HasSubstr("may yet have to be told"))
+            << here;
+    }
+    box.configure(channels);
+    box.must({"notify", "--now"});
+    EXPECT_THAT(box.read("told"), HasSubstr("job failed"));
+}
+
 TEST_P(Upkeep, APauseGoesOnlyOnceItCanExcuseNothing) {
     on("00:00", {"lane", "add", "job", "--every", "1h"});
     on("00:10", {"lane", "pause", "job"});
