@@ -46,13 +46,35 @@ private:
     double recent_ = 0;
 };
 
+/// Pages are copied as they are, so damage within an event shows only once the copy is read.
+Result<void> requireSound(const Ledger& copy, const std::string& original, const std::string& file) {
+    const Result<Ledger::Health> health = copy.examine(distantPast);
+    if (health && health->store.faults.empty())
+        return {};
+    return fail(
+        {ProblemCode::Storage,
+         fmt::format("its copy is not sound, so {} was left as it was: {}", file,
+                     health ? health->store.faults.front() : health.error().message),
+         {.file = original},
+         "`stillgreen doctor` checks the ledger, and `stillgreen dump` writes what can still be read."});
+}
+
 } // namespace
 
 Result<void> Ledger::dump(const std::function<void(std::string_view line)>& write) const {
     return readWithSpool([&](Store& store, std::span<const Event> spooled) {
-        store.eventsAfter(beforeAll, [&](Sequence, std::string_view body) { write(body); });
+        Result<void> whole;
+        store.eventsAfter(beforeAll, [&](Sequence sequence, std::string_view body) {
+            // No event has a zero byte. The rest are still worth having, so the first damage is reported
+            // last.
+            if (body.find('\0') == std::string_view::npos)
+                write(body);
+            else if (whole)
+                whole = catching([&] { std::ignore = StoredEventDecoder().decode(sequence, body); });
+        });
         for (const Event& event : spooled)
             write(eventLine(event));
+        orRefuse(whole);
     });
 }
 
@@ -117,6 +139,7 @@ Result<void> Ledger::backUp(const std::string& file) const {
             return problem.code == ProblemCode::NoLedger ? Result<void>() : fail(problem);
         }));
         TRY(Ledger(draft).append(std::move(spooled), never - clockTolerance));
+        TRY(requireSound(Ledger(draft), path_, file));
         return moveIntoPlace(draft, target);
     };
     Result<void> written = write();

@@ -162,6 +162,23 @@ TEST_P(FileUpkeep, DoctorSaysHowFastItGrowsAndPruningGivesTheSpaceBack) {
     EXPECT_LT(static_cast<double>(std::filesystem::file_size(ledger.path())), bytes / 4);
 }
 
+TEST_P(FileUpkeep, DamageWithinAnEventFailsABackupAndADumpAndSparesTheLastCopy) {
+    addRuns(3, at("01:00"));
+    box.must({"backup", "copy.db"});
+    const std::string good = box.read("copy.db");
+    std::string damaged = good;
+    damaged.replace(damaged.find(std::string(500, 'x')), 400, 400, '\0');
+    box.write("damaged.db", damaged);
+
+    const Finished copied = box.run({"backup", "copy.db", "--db", "damaged.db"});
+    EXPECT_EQ(copied.status, 2);
+    EXPECT_THAT(copied.err, HasSubstr("copy.db was left as it was"));
+    EXPECT_TRUE(box.read("copy.db") == good);
+    const Finished dumped = box.run({"dump", "--db", "damaged.db"});
+    EXPECT_EQ(dumped.status, 2);
+    EXPECT_EQ(std::ranges::count(dumped.out, '\n'), 2);
+}
+
 TEST_P(FileUpkeep, ABackupNeverReplacesTheLedgerItself) {
     addRuns(1, at("01:00"));
     box.shell("ln data/ledger.db second-name");
