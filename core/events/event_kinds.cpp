@@ -272,7 +272,9 @@ std::vector<Codec> kindsAboutLanes() {
 Field<Horizon> carriedIncidents() {
     const Field<Horizon> list = nested<Horizon, CarriedIncident>("incidents", &Horizon::incidents, {
         required("lane", &CarriedIncident::lane), required("openedAt", &CarriedIncident::openedAt),
-        required("reason", &CarriedIncident::reason), required("latestReason", &CarriedIncident::latestReason)});
+        required("reason", &CarriedIncident::reason), required("latestReason", &CarriedIncident::latestReason),
+        optional("troubleSince", &CarriedIncident::troubleSince), optional("causedBy", &CarriedIncident::causedBy),
+        optional("causedByOutage", &CarriedIncident::causedByOutage)});
     return {list.keys,
             [list](Horizon& horizon, const Value& object) { if (object.has("incidents")) list.read(horizon, object); },
             [list](const Horizon& horizon, std::string& line) { if (!horizon.incidents.empty()) list.write(horizon, line); }};

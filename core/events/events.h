@@ -183,6 +183,9 @@ struct CarriedIncident {
     Instant openedAt;
     std::string reason;
     std::string latestReason;
+    std::optional<Instant> troubleSince; ///< Empty for when it opened.
+    std::string causedBy;
+    bool causedByOutage = false;
 
     auto operator<=>(const CarriedIncident&) const = default;
 };

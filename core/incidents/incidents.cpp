@@ -24,9 +24,10 @@ public:
 
     /// For a walk that begins at the horizon.
     void carryOn(const CarriedIncident& carried) {
-        Incident& incident = begin(carried.openedAt, carried.openedAt,
+        Incident& incident = begin(carried.openedAt, carried.troubleSince.value_or(carried.openedAt),
                                    fromName<Reason>(carried.reason).value_or(Reason::Failed));
         incident.latestReason = fromName<Reason>(carried.latestReason).value_or(incident.reason);
+        incident.causedByOutage = carried.causedByOutage;
     }
 
     LaneIncidents until(Instant to) && {
@@ -180,12 +181,25 @@ std::vector<LaneIncidents> incidentsOf(const Fleet& fleet, Instant from, Instant
         lanes.push_back(std::move(walk).until(to));
     }
     findCauses(lanes);
+    // What caused an incident from before the horizon may have closed by then, and been pruned.
+    for (LaneIncidents& lane : lanes) {
+        if (const auto found = carried.find(lane.lane->firstId()); found != carried.end()) {
+            const std::string& id = found->second->causedBy;
+            const Lane* cause = id.empty() ? nullptr : fleet.lane(id);
+            lane.incidents.front().causedBy = cause != nullptr ? cause->id() : id;
+        }
+    }
     return lanes;
 }
 
 CarriedIncident toCarry(const Incident& incident, const Lane& lane) {
-    return {lane.firstId(), incident.openedAt, std::string(nameOf(incident.reason)),
-            std::string(nameOf(incident.latestReason))};
+    return {lane.firstId(),
+            incident.openedAt,
+            std::string(nameOf(incident.reason)),
+            std::string(nameOf(incident.latestReason)),
+            incident.troubleSince,
+            incident.causedBy,
+            incident.causedByOutage};
 }
 
 } // namespace stillgreen

@@ -62,6 +62,19 @@ TEST_P(Upkeep, AnOpenIncidentKeepsItsIdAndItsRemarksAndAClosedOneLosesThem) {
     EXPECT_EQ(pruneAll(), "{}");
 }
 
+TEST_P(Upkeep, AnOpenIncidentKeepsItsCauseAlthoughThatIsPruned) {
+    on("00:00", {"lane", "add", "input"});
+    on("00:00", {"lane", "add", "output", "--needs", "input"});
+    on("01:00", {"report", "input", "failed"});
+    on("01:10", {"report", "output", "failed"});
+    for (const char* time : {"02:00", "03:00", "04:00", "05:00", "06:00", "07:00", "08:00"})
+        on(time, {"report", "input", "success"});
+    box.must({"report", "input", "success"});
+    EXPECT_THAT(pruneAll(), HasSubstr("run"));
+    EXPECT_EQ(box.ask({"incidents", "--open"}, {"/incidents/*/lane", "/incidents/*/causedBy"}),
+              "output input");
+}
+
 TEST_P(Upkeep, PruningByHandKeepsWhatAChannelIsOwedEvenWhereItIsNotConfigured) {
     const std::string channels = "channels: {w: {kind: command, run: cat >> ~/told}}";
     box.configure(channels);
