@@ -207,7 +207,9 @@ Result<int> runStats(const Call& call) {
     StatusQuery query = TRY(statusQueryOf(call, workspace));
     if (const auto to = TRY(call.instant("--to")))
         query.asOf = to;
-    const FleetStats stats = TRY(statsOf(workspace, TRY(call.instant("--from")), query));
+    const auto from = TRY(call.instant("--from"));
+    const FleetStats stats = TRY(statsOf(workspace, from, query));
+    remarkIfPruned(call, from, stats.from);
     return call.answer(report(stats));
 }
 

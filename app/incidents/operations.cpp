@@ -18,6 +18,8 @@ Result<int> runIncidents(const Call& call) {
         TRY(call.instant("--from")).value_or(call.timesFor(workspace).asOf - incidentsListedFor);
     const IncidentList list = TRY(incidentsOf(workspace, TRY(statusQueryOf(call, workspace)),
                                               call.has("--open") ? std::nullopt : std::optional(from)));
+    if (call.has("--from") && workspace.ledger() != nullptr)
+        remarkIfPruned(call, from, TRY(workspace.ledger()->horizon()));
     Report told = report(list);
     // A shortened list has to keep those that are open, and then the newest.
     if (call.has(limitKey.id()))

@@ -28,4 +28,10 @@ namespace stillgreen {
                                              : exitUnverified;
 }
 
+/// For an answer that was asked to begin at `from`, and cannot begin before `horizon`.
+inline void remarkIfPruned(const Call& call, std::optional<Instant> from, Instant horizon) {
+    if (from && *from < horizon)
+        call.remark("what came before " + formatInstant(horizon) + " was pruned, and cannot be verified");
+}
+
 } // namespace stillgreen

@@ -74,7 +74,7 @@ Result<int> answerFromServer(const Call& call, const std::string& server) {
             const auto messageIn = [](const json::Value& error) {
                 return fmt::format(": {}", error.textAt("message"));
             };
-            throw Refusal({.code = ProblemCode::Io,
+            throw Refusal({.code = response.status == 410 && parsed ? ProblemCode::Pruned : ProblemCode::Io,
                            .message = fmt::format("{} answered {}{}", http::originOf(server), response.status,
                                                   parsed && answer.root().has("error")
                                                       ? *answer.root().maybe("error", messageIn)

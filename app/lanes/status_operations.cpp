@@ -124,9 +124,7 @@ Result<int> runHistory(const Call& call) {
         query.asOf = to;
     const auto from = TRY(call.instant("--from"));
     const History history = TRY(historyOf(workspace, from, query));
-    if (from && *from < history.from)
-        call.remark("what came before " + formatInstant(history.from) +
-                    " was pruned, and cannot be verified");
+    remarkIfPruned(call, from, history.from);
     return call.answer(report(history, call.zone()));
 }
 

@@ -92,6 +92,17 @@ TEST_P(Upkeep, PruningByHandKeepsWhatAChannelIsOwedEvenWhereItIsNotConfigured) {
     EXPECT_THAT(box.read("told"), HasSubstr("job failed"));
 }
 
+TEST_P(Upkeep, WhateverIsAskedAboutAPrunedTimeSaysSo) {
+    addRuns(20, at("05:00"));
+    pruneAll();
+    const std::string early = formatInstant(at("04:00"));
+    for (const char* command : {"history", "stats", "incidents"})
+        EXPECT_THAT(box.run({command, "--from", early}).err, HasSubstr("was pruned")) << command;
+    const harness::Served server(box);
+    const std::string url = fmt::format("http://127.0.0.1:{}", server.port());
+    EXPECT_EQ(box.run({"status", "--server", url, "--as-of", early}).status, 3);
+}
+
 TEST_P(Upkeep, APauseGoesOnlyOnceItCanExcuseNothing) {
     on("00:00", {"lane", "add", "job", "--every", "1h"});
     on("00:10", {"lane", "pause", "job"});
