@@ -28,6 +28,16 @@ Retention readRetention(const json::Value& value) {
     return {history, value.has("audit") ? span(value.at("audit")) : history};
 }
 
+void stampSecretFiles(const json::Value& value, std::map<std::string, std::string>& files) {
+    if (!value.is(json::Kind::Object))
+        return;
+    value.forEachMember([&](std::string_view key, const json::Value& member) {
+        if (key == "file" && member.is(json::Kind::String))
+            files[member.string()] = stampOf(member.string());
+        stampSecretFiles(member, files);
+    });
+}
+
 Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& text,
                                                              Configuration::Part part) {
     auto configuration = std::make_shared<Configuration>();
@@ -46,6 +56,7 @@ Result<std::shared_ptr<const Configuration>> configurationIn(const std::string& 
             });
         if (part == Configuration::Part::Sources)
             return;
+        stampSecretFiles(root, configuration->secretFiles);
         configuration->notifications = notify::Settings::read(root);
         configuration->access = LimitedAccess::read(root);
         configuration->retention = root.maybe("retention", readRetention).value_or(Retention());

@@ -4,6 +4,7 @@
 #include "app/notify/settings.h"
 #include "app/service/access.h"
 #include "app/sources/source.h"
+#include <map>
 
 namespace stillgreen::service {
 
@@ -26,6 +27,8 @@ struct Configuration {
     std::vector<HookRule> hooks;
     Retention retention;
     LimitedAccess access;
+    /// The files that its secrets were read from, and the stamp that each had just before.
+    std::map<std::string, std::string> secretFiles;
 
     /// `$XDG_CONFIG_HOME/stillgreen/config.yaml`
     [[nodiscard]] static std::string path();

@@ -4,6 +4,7 @@
 #include "app/service/retention.h"
 #include "core/base/files.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace stillgreen::service {
@@ -28,7 +29,8 @@ std::set<std::string> troublesOf(const Result<notify::Sender::Progress>& progres
 
 Service::Service(Ledger ledger, std::shared_ptr<const Configuration> configuration, Log log)
     : ledger_(std::move(ledger)), log_(std::move(log)), configuration_(std::move(configuration)),
-      stamp_(stampOf(Configuration::path())), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      secretFiles_(configuration_->secretFiles), stamp_(stampOf(Configuration::path())),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 std::shared_ptr<const Configuration> Service::configuration() const {
     const std::scoped_lock lock(mutex_);
@@ -47,12 +49,17 @@ void Service::reload() {
 }
 
 bool Service::readIfChanged() {
-    const std::string stamp = stampOf(Configuration::path());
-    if (const std::scoped_lock lock(mutex_); !std::exchange(mustReload_, false) && stamp == stamp_)
+    const bool looksSame =
+        stampOf(Configuration::path()) == stamp_ && std::ranges::all_of(secretFiles_, [](const auto& file) {
+            return stampOf(file.first) == file.second;
+        });
+    if (const std::scoped_lock lock(mutex_); !std::exchange(mustReload_, false) && looksSame)
         return false;
     // An editor may empty or remove the file before it writes it, and that would drop every channel.
     std::this_thread::sleep_for(betweenSteps);
     stamp_ = stampOf(Configuration::path());
+    for (auto& [file, stamp] : secretFiles_)
+        stamp = stampOf(file);
     const auto loaded = Configuration::load();
     if (!loaded) {
         log_(Severity::Warning, fmt::format("keeping the last good configuration: {}. {}",
@@ -62,6 +69,7 @@ bool Service::readIfChanged() {
     log_(Severity::News, fmt::format("read {} again: it has {} and {}", Configuration::path(),
                                      counted((*loaded)->sources.size(), "source"),
                                      counted((*loaded)->notifications.channels.size(), "channel")));
+    secretFiles_ = (*loaded)->secretFiles;
     const std::scoped_lock lock(mutex_);
     configuration_ = *loaded;
     return true;

@@ -20,7 +20,7 @@ public:
 
     /// The last one that was good.
     std::shared_ptr<const Configuration> configuration() const;
-    /// Has it read again although the file looks the same, as when a secret's own file has changed.
+    /// Has it read again although its files look the same.
     void reload();
 
     struct Activity {
@@ -41,6 +41,7 @@ private:
     std::condition_variable_any woken_;
     std::shared_ptr<const Configuration> configuration_;
     bool mustReload_ = false;
+    std::map<std::string, std::string> secretFiles_; ///< With their stamps.
     std::string stamp_;
     std::atomic<bool> isSender_ = false;
     std::jthread thread_;

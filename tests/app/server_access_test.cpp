@@ -34,6 +34,16 @@ TEST_F(ServerAccess, AKeyReportsOnlyForItsLanesOrTagsAndUntilItsEnd) {
     EXPECT_TRUE(eventually([&] { return curl(key + "backup") == "404 not found"; }));
 }
 
+TEST_F(ServerAccess, ReplacingAKeysFileRevokesTheOldKey) {
+    box.configure("keys: {data: {lanes: '*', key: {file: " + box.write("data.key", "old-0123456789abcdef") +
+                  "}}}");
+    start();
+    EXPECT_EQ(curl("/ping/old-0123456789abcdef/backup"), "200 OK");
+    box.write("data.key", "new-0123456789abcdef");
+    EXPECT_TRUE(eventually([&] { return curl("/ping/new-0123456789abcdef/backup") == "200 OK"; }));
+    EXPECT_EQ(curl("/ping/old-0123456789abcdef/backup"), "404 not found");
+}
+
 TEST_F(ServerAccess, AReadOnlyTokenChangesNothing) {
     box.configure("tokens: {grafana: {token: read-0123456789abcdef}}");
     box.environment["STILLGREEN_TOKEN"] = "full-0123456789abcdef";
