@@ -26,6 +26,9 @@ LimitedAccess LimitedAccess::read(const json::Value& root) {
         entries->forEachMember([&](std::string_view, const json::Value& entry) {
             entry.allowKeys({"key", "lanes", "tags", "until"});
             const LimitedSecret& key = access.keys.emplace_back(secretOf(entry, "key"));
+            if (key.secret.find_first_of("/?#% ") != std::string::npos)
+                entry.refuse("this key is part of a URL, so it cannot have a space or any of / ? # %",
+                             "Make one with `openssl rand -hex 24`.");
             if (key.lanes.empty() && key.tags.empty())
                 entry.refuse("this key names no lanes and no tags",
                              "Give `lanes`, which may be '*', or `tags`.");

@@ -67,6 +67,8 @@ TEST_F(ServerAccess, OnceThereIsATokenNobodyAsksWithoutOne) {
     start();
     EXPECT_THAT(curl("/v1/status"), testing::StartsWith("401"));
 
+    box.configure("keys: {data: {key: 0123456789/abcdef+, lanes: '*'}}");
+    EXPECT_THAT(box.run({"doctor"}).out, HasSubstr("part of a URL"));
     box.configure("tokens: {grafana: {token: hunter2}}");
     EXPECT_THAT(box.run({"doctor"}).out,
                 testing::AllOf(HasSubstr("could be guessed"), Not(HasSubstr("hunter2"))));
