@@ -129,7 +129,7 @@ std::string incidentCard(const Incident& incident, const Times& times, const Aud
         if (!remark.note.empty())
             card += fmt::format("<p>{}<small>{} {}</small></p>", escaped(remark.note), escaped(remark.by),
                                 times.brief(remark.at));
-    if (incident.acknowledgementAt(times.asOf) == nullptr)
+    if (audience.mayAcknowledge && incident.acknowledgementAt(times.asOf) == nullptr)
         card += fmt::format(
             R"(<form method="post" action="{}lanes/{}/ack"><input type="hidden" name="pass" value="{}"><input type="hidden" name="incident" value="{}">)"
             R"(<input name="by" placeholder="Your name" aria-label="Your name" autocomplete="name" maxlength="100" required><input name="note" placeholder="A note, if you like" aria-label="Note" maxlength="1000">)"

@@ -12,6 +12,7 @@ struct Audience {
     bool seesOthers = true; ///< False for the holder of one lane's link.
     std::string pass;       ///< For the form, and for a holder's links.
     std::string root;       ///< The way from this page to the overview, as `../`.
+    bool mayAcknowledge = true;
 };
 
 /// `title` is the question, or a tag.

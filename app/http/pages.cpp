@@ -121,8 +121,8 @@ private:
             return svgReply(badgeSvg(lane.labelAt(query_.now), reasonInWords(details->verdict.reason),
                                      toneOf(details->verdict.reason)));
         const IncidentList incidents = TRY(incidentsOf(workspace_, query_, std::nullopt));
-        if (!audience.isPublic &&
-            (hasPass || (credential_ != Credential::ReadOnly && incidents.openCount() > 0)))
+        audience.mayAcknowledge = hasPass || credential_ == Credential::Token;
+        if (audience.mayAcknowledge && (hasPass || incidents.openCount() > 0))
             audience.pass = hasPass ? request_.parameter("pass") : links_.passFor(lane.id(), query_.now);
         return htmlReply(laneHtml(*details, incidents, runToShow(*details), audience));
     }
@@ -150,6 +150,8 @@ private:
         std::map<std::string, std::string> form = formIn(request_.body);
         const std::string pass = form.contains("pass") ? form["pass"] : request_.parameter("pass");
         const std::string signedFor = TRY(idSignedFor(pass, id));
+        if (signedFor.empty() && credential_ == Credential::ReadOnly)
+            return htmlReply(noticeHtml("Not allowed", "This token can only read."), 403);
         if (signedFor.empty() && credential_ != Credential::Token)
             return askForToken();
         TRY(recordRemark(backend_.ledger(), {EventKind::Ack, id, query_.now, form["by"], form["note"]},

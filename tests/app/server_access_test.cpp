@@ -54,8 +54,9 @@ TEST_F(ServerAccess, AReadOnlyTokenChangesNothing) {
     const std::string before = box.must({"dump"});
     for (const char* path : {"/v1/status", "/metrics", "/lanes/payroll"})
         EXPECT_EQ(curl(path, reader), "200") << path;
+    EXPECT_THAT(box.read("reply"), testing::AllOf(HasSubstr("payroll"), Not(HasSubstr("<form"))));
     EXPECT_THAT(curl("/v1/runs", reader + run), testing::StartsWith("403"));
-    EXPECT_THAT(curl("/lanes/payroll/ack", reader + "-X POST"), testing::StartsWith("40"));
+    EXPECT_THAT(curl("/lanes/payroll/ack", reader + "-X POST"), testing::StartsWith("403"));
     EXPECT_EQ(curl("/ping/read-0123456789abcdef/payroll"), "404 not found");
     EXPECT_EQ(box.must({"dump"}), before);
     EXPECT_THAT(curl("/v1/runs", "-H 'Authorization: Bearer full-0123456789abcdef' " + run),
