@@ -134,9 +134,12 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
         isThere ? readDocument({file.filename()}, readBytes(file), reading, nullptr).record : std::nullopt;
     const Record* record = read && (read->isPage() || read->id == version.id) ? &*read : nullptr;
     if (record != nullptr && versionOf(*record) == finding.fingerprint) {
-        // A page's review date is no part of its version, and may have been brought forward.
-        if (record->isPage() && record->expiry() && record->validUntil < finding.holdsUntil)
+        // Dates and sources are no part of a version. A page read alone shows only its own review date.
+        const Instant asIngested = finding.holdsUntil;
+        if (!record->isPage() || (record->expiry() && record->validUntil < asIngested))
             judgeQuality(*record, options.now, finding);
+        if (finding.reason == FindingReason::Holds)
+            finding.holdsUntil = std::min(finding.holdsUntil, asIngested);
         return;
     }
     finding.reason = record != nullptr                           ? FindingReason::Differs

@@ -125,6 +125,9 @@ TEST_F(Decisions, ARecordHoldsWhileItIsValidAndSaysTheSame) {
         return box.ask({"check", "d"}, {"/causes/*/reason"});
     };
     EXPECT_EQ(reasonAfter("sed -i s/2091/2093/ docs/policy.md"), "");
+    EXPECT_EQ(reasonAfter("sed -i s/2093-01/2026-02/ docs/policy.md"), "expired");
+    EXPECT_EQ(reasonAfter("sed -i 's/2026-02/2093-01/; s/^sources:.*/sources: []/' docs/policy.md"),
+              "invalid");
     EXPECT_EQ(reasonAfter("sed -i s/Thirty/Ten/ docs/policy.md"), "differs");
     EXPECT_EQ(reasonAfter("rm docs/policy.md"), "gone");
     EXPECT_EQ(reasonAfter("rmdir docs"), "error");
