@@ -134,11 +134,19 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
 
 Result<std::optional<RecordVersion>> versionOfHandbookPage(const Ledger& ledger, const std::string& reference,
                                                            Instant now) {
+    std::vector<std::string> files;
     std::optional<Record> page = Indexer::once({}, [&](Indexer& indexer) {
         const SearchIndex handbooks = indexer.handbooks();
+        files.clear();
+        for (const Record* each : handbooks.documentsCalled(reference))
+            files.push_back(fmt::format("{}/{}", each->folder, each->receipt->documentPath));
         const Record* found = handbooks.findDocument(reference);
         return found != nullptr && found->isPage() ? std::optional(*found) : std::nullopt;
     });
+    if (files.size() > 1)
+        return fail(ProblemCode::Usage,
+                    fmt::format("{} could mean {}", inQuotes(reference), listed(files, "or")),
+                    "Write the one that you mean in full.");
     if (!page)
         return std::nullopt;
     const std::string collection = std::exchange(page->folder, {});

@@ -63,6 +63,15 @@ const Record* SearchIndex::findDocument(std::string_view reference) const {
     return found;
 }
 
+std::vector<const Record*> SearchIndex::documentsCalled(std::string_view id) const {
+    std::vector<retrieval::Place> places;
+    postings.find(retrieval::documentLabel(id), places);
+    std::vector<const Record*> documents;
+    std::ranges::transform(places, std::back_inserter(documents),
+                           [](const retrieval::Place& place) { return &place.record(); });
+    return documents;
+}
+
 const Record* SearchIndex::find(std::string_view id) const {
     const Record* document = findDocument(id);
     const Record* found = document != nullptr && document->id == id ? document : nullptr;

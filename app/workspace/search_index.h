@@ -19,6 +19,8 @@ struct SearchIndex {
     const Record* find(std::string_view id) const;
     /// The same among the documents alone, which is quick however many there are.
     const Record* findDocument(std::string_view reference) const;
+    /// The documents with this very id, which may be several where each folder has one.
+    std::vector<const Record*> documentsCalled(std::string_view id) const;
 };
 
 /// Of all that a workspace holds, built afresh and kept nowhere.

@@ -179,6 +179,9 @@ TEST_F(Handbooks, ThoseOfTheConfigurationAreSearchedWithTheLedgerOrWithNone) {
     EXPECT_THAT(found("quota", {"/notes"}, {}), HasSubstr("/nowhere"));
     EXPECT_EQ(found("quota", {"/error/code"}, {"--db", "typo.db"}), "no_ledger");
     EXPECT_EQ(box.ask({"show", "wiki/index.md"}, {"/record/title"}), "B");
+    EXPECT_THAT(box.run({"decide", "d", "x", "--on", "page:index.md"}).err,
+                testing::AllOf(HasSubstr("docs/index.md"), HasSubstr("wiki/index.md")));
+    box.must({"decide", "d", "x", "--on", "page:docs/index.md", "--db", "decided.db"});
     box.must({"ingest", "docs", "--pages"});
     box.run({"run", "job", "--", "echo", "quotas"});
     EXPECT_EQ(box.ask({"search", "quota"}, {"/matches/*/kind"}), "page run page");
