@@ -2,10 +2,73 @@
 
 #include "app/config/config_entry.h"
 #include "core/base/shell_words.h"
+#include "core/base/text.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 namespace stillgreen {
+namespace {
+
+/// What a shell allows before a command's name.
+bool isPrelude(std::string_view word) {
+    static const RE2 assignment(R"(^\w+\+?=)");
+    return isOneOf(word, "! { if then elif else while until do") ||
+           RE2::PartialMatch(std::string(word), assignment);
+}
+
+/// Whether it runs a command that is among its own arguments.
+bool isWrapper(std::string_view word) {
+    return isOneOf(
+        word.substr(word.rfind('/') + 1),
+        "sudo doas env time timeout nohup nice ionice setsid flock xargs exec command eval source . "
+        "sh bash dash zsh");
+}
+
+bool isFoundIn(std::string_view text, const RE2& pattern);
+
+/// `words` are those of one command, with their quotes.
+bool isFoundInCommand(std::span<const std::string_view> words, const RE2& pattern) {
+    // A wrapper's own options are not known, so any of its first words may begin the command.
+    constexpr std::size_t mostStarts = 32;
+    std::vector<std::string> plain;
+    std::ranges::transform(words, std::back_inserter(plain), unquoted);
+    const std::size_t name = std::ranges::find_if_not(plain, isPrelude) - plain.begin();
+    const bool isWrapped = name < plain.size() && isWrapper(plain[name]);
+    for (std::size_t start = 0; start < plain.size(); ++start) {
+        const bool mayBegin = start == name || (start < mostStarts && (start < name || isWrapped));
+        if (mayBegin &&
+            RE2::PartialMatch(fmt::to_string(fmt::join(std::span(plain).subspan(start), " ")), pattern))
+            return true;
+        const bool mayHoldCommands =
+            isWrapped || (!words[start].starts_with('\'') && contains(words[start], "$("));
+        if (mayHoldCommands && plain[start] != words[start] && isFoundIn(plain[start], pattern))
+            return true;
+    }
+    return false;
+}
+
+bool isFoundIn(std::string_view text, const RE2& pattern) {
+    if (RE2::PartialMatch(std::string(text), pattern))
+        return true;
+    std::string commands(text);
+    std::ranges::replace(commands, '`', '(');
+    for (const std::string_view line : split(commands, "\n")) {
+        const std::vector<std::string_view> words = shellWords(line);
+        for (auto begin = words.begin(); begin != words.end();) {
+            const auto end = std::find_if(
+                begin, words.end(), [](std::string_view word) { return contains(shellOperators, word); });
+            if (isFoundInCommand({begin, end}, pattern))
+                return true;
+            begin = end == words.end() ? end : end + 1;
+        }
+    }
+    return false;
+}
+
+} // namespace
 
 HookRule HookRule::read(const json::Value& entry) {
     entry.allowKeys({"match", "require", "policy"});
@@ -20,22 +83,7 @@ HookRule HookRule::read(const json::Value& entry) {
 }
 
 bool HookRule::appliesTo(std::string_view commandLine) const {
-    const RE2 pattern(match, RE2::Quiet);
-    if (RE2::PartialMatch(std::string(commandLine), pattern))
-        return true;
-    for (const std::string_view line : split(commandLine, "\n")) {
-        std::vector<std::string> commands(1);
-        for (const std::string_view word : shellWords(line)) {
-            if (contains(shellOperators, word))
-                commands.emplace_back();
-            else
-                commands.back().append(commands.back().empty() ? "" : " ").append(unquoted(word));
-        }
-        if (std::ranges::any_of(commands,
-                                [&](const std::string& each) { return RE2::PartialMatch(each, pattern); }))
-            return true;
-    }
-    return false;
+    return isFoundIn(fmt::to_string(fmt::join(split(commandLine, "\\\n"), "")), RE2(match, RE2::Quiet));
 }
 
 } // namespace stillgreen

@@ -14,8 +14,8 @@ struct HookRule {
     /// Throws a Refusal.
     [[nodiscard]] static HookRule read(const json::Value& entry);
 
-    /// Whether the pattern is found in the command line, or in any of the commands that it joins, so that
-    /// `^./deploy` also catches `cd ops && ./deploy`.
+    /// Whether the pattern is found in the command line, or in any command that it would run, so that
+    /// `^./deploy` also catches `cd ops && sudo ./deploy`. In doubt, it applies.
     bool appliesTo(std::string_view commandLine) const;
 };
 
