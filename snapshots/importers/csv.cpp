@@ -111,7 +111,7 @@ public:
             row.cells.front().starts_with('#') && row.cells.size() < columns_.header().cells.size();
         if (isComment)
             return;
-        if (!columns_.has(Role::Lane) && imported_.options().lane.empty())
+        if (!columns_.has(Role::Lane))
             requireOneJob(row);
         imported_.attempt([&] { rows_.push_back(entryOf(row)); }, row.line);
     }
@@ -136,15 +136,19 @@ private:
     };
 
     /// A column of differing words under a heading that is not known may name the jobs. Taken for one
-    /// job, the last one's success would hide the others' failures.
+    /// job, the last one's success would hide the others' failures. Naming the table's lane settles that,
+    /// unless the name is one of those words: then it was meant to pick that job's rows.
     void requireOneJob(const Row& row) {
+        const std::string& named = imported_.options().lane;
         if (firstRow_.empty())
             firstRow_ = row.cells;
-        bool mayNameJobs = imported_.reading.file == displayName("-");
-        for (std::size_t column = 0; column < std::min(row.cells.size(), firstRow_.size()); ++column)
-            mayNameJobs =
-                mayNameJobs || (row.cells[column] != firstRow_[column] && !columns_.hasRole(column) &&
-                                !tables::isBlank(row.cells[column]) && !parseNumber(row.cells[column]));
+        bool mayNameJobs = named.empty() && imported_.reading.file == displayName("-");
+        for (std::size_t column = 0; column < std::min(row.cells.size(), firstRow_.size()); ++column) {
+            const std::string& cell = row.cells[column];
+            if (cell != firstRow_[column] && !columns_.hasRole(column) && !tables::isBlank(cell))
+                mayNameJobs = mayNameJobs || (named.empty() ? !parseNumber(cell)
+                                                            : cell == named || firstRow_[column] == named);
+        }
         if (mayNameJobs)
             refuseMissing(Role::Lane, columns_.header());
     }

@@ -113,6 +113,14 @@ TEST(Table, AColumnCanBeNamed) {
     EXPECT_EQ(runsIn(text, {.columns = {{"lane", "aufgabe"}}}), runsIn(clean));
 }
 
+TEST(Table, PickingAJobFromAnUnknownColumnDoesNotGiveItTheOthersRuns) {
+    const Sandbox box;
+    box.write("runs.csv", "Aufgabe,status,end\nx,ok,2026-07-28T00:10Z\ny,failed,2026-07-28T00:05Z\n");
+    for (const char* lane : {"x", "y"})
+        EXPECT_THAT(box.run({"status", "runs.csv", "--lane", lane}).err, HasSubstr("--column lane="));
+    EXPECT_EQ(box.ask({"status", "runs.csv", "--lane", "whole"}, {"/lanes/*/id"}), "whole");
+}
+
 TEST(Table, NoDoubtfulRowReadsAsASuccess) {
     const auto row = [](const char* cells) { return runsIn("job,status,exit code,start,end\nx,"s + cells); };
     EXPECT_THAT(row("ok,3,2026-07-28 02:00,2026-07-28 02:05"), HasSubstr("failed"));
