@@ -117,11 +117,24 @@ Operation sourceListOperation() {
             .run = runSourceList};
 }
 
+/// One in memory that knows which source feeds each lane, so that a trial meets the same clashes.
+Result<Ledger> ledgerForTrial(const Ledger& real, Instant now) {
+    std::vector<Event> events;
+    const Result<void> read = real.readAll({EventKind::Lane, EventKind::Retire, EventKind::Rename},
+                                           [&](Event event) { events.push_back(std::move(event)); });
+    if (!read && read.error().code != ProblemCode::NoLedger)
+        return fail(read.error());
+    Ledger trial = Ledger::inMemory();
+    TRY(trial.append(std::move(events), now));
+    return trial;
+}
+
 Result<int> runSourceAdd(const Call& call) {
     const Json entry = TRY(service::entryFrom(call));
     const Source source = TRY(Source::from(service::entryNameFrom(call), entry));
     const std::string text = TRY(Configuration::textWithSource(source.name, entry));
-    const std::vector<sources::Polled> trial = TRY(service::pollEach(Ledger::inMemory(), {&source, 1}));
+    const Ledger scratch = TRY(ledgerForTrial(call.ledger(), call.now()));
+    const std::vector<sources::Polled> trial = TRY(service::pollEach(scratch, {&source, 1}));
     if (call.has("--dry-run"))
         return answerWithPolls(call, trial);
     if (std::optional<Problem> failure = trial.front().failure) {

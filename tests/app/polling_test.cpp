@@ -108,6 +108,8 @@ TEST_F(Polling, ABadDayStoresNothingRetiresNothingAndOpensOneIncident) {
 TEST_F(Polling, TwoSourcesDoNotShareALane) {
     list({cronJob("a", 5min)});
     box.must({"sync"});
+    EXPECT_THAT(box.run({"source", "add", "kubernetes"}).err,
+                testing::AllOf(HasSubstr("was not added"), HasSubstr("is fed by source/s")));
     box.configure("sources: {other: {kind: kubernetes}, apart: {kind: kubernetes, prefix: test/}}");
     EXPECT_THAT(box.sync(), HasSubstr("is fed by source/s"));
     box.must({"lane", "retire", "source/s"});
