@@ -162,7 +162,7 @@ Result<int> runGenerate(const Call& call) {
 Operation generateOperation() {
     return {.name = "generate",
             .summary = "Write shell completion, the man page or the command reference.",
-            .example = "stillgreen generate bash > ~/.local/share/bash-completion/completions/stillgreen",
+            .example = "source <(stillgreen generate bash)",
             .parameters = {{"WHAT", "", "bash, zsh, man or markdown.", Parameter::Count::Required}},
             .run = runGenerate};
 }
@@ -195,7 +195,8 @@ std::span<const Parameter> globalOptions() {
                   "Of the files that are read, such as windows-1251. By default it is detected."},
         Parameter{"--json", "", "Write one JSON document, also on failure."},
         Parameter{"--format", "FORMAT",
-                  "text (the default), markdown or json; csv for status, history, runs and stats; dot for "
+                  "text (the default), markdown or json; csv for status, history, incidents, runs and stats; "
+                  "dot for "
                   "stale; dot or mermaid for lane graph."},
     };
     return options;

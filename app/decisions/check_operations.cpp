@@ -17,11 +17,12 @@ using Type = JsonForm::Type;
 constexpr Parameter premiseReferences{
     "REF",
     "",
-    "fact:ID, observation:ID, record:ID, lane:ID, decision:LABEL or absent:PATH; or a bare name, or the "
+    "fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL[@VERSION] or absent:PATH; or a "
+    "bare name, or the "
     "start of an id.",
     Count::AtLeastOne,
     {"references", Type::Texts,
-     "Each is fact:ID, observation:ID, record:ID, lane:ID, decision:LABEL or absent:PATH."}};
+     "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL or absent:PATH."}};
 constexpr Parameter offlineSwitch{"--offline",
                                   "",
                                   "Probe no source. Observations are then unverifiable.",

@@ -291,7 +291,8 @@ Operation decideOperation() {
               Count::Any,
               {"premises",
                Type::Texts,
-               "Each is fact:ID, observation:ID, record:ID, lane:ID or decision:LABEL; or file:PATH, "
+               "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID or decision:LABEL; or "
+               "file:PATH, "
                "git:PATH, absent:PATH or a URL, to observe now.",
                {},
                true}},

@@ -106,7 +106,8 @@ Operation agentsHookOperation() {
                 "Block a coding agent's edit or command once somebody else has changed a file that it read.",
             .details =
                 "The agent runs it before and after each tool. It is silent, or exits 2 with the reason.\nIt "
-                "does not see a file that a search or a shell command read, unless that is a plain `cat`.",
+                "does not see a file that a search or a shell command read, unless that is a plain `cat`, "
+                "`head`, `tail`, `nl` or `sed -n`.",
             .example = "stillgreen hook install claude",
             .parameters = {{"--budget", "DURATION",
                             "Block after this long. By default 20s. Keep it below the agent's time-out."},
