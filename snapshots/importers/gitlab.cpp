@@ -44,8 +44,10 @@ void readPipelineSchedule(const Value& schedule, ImportedFile& imported) {
                                  : std::string(trimmed(schedule.textAt("description")));
     FoundJob& job = imported.job(name, id);
     job.identity = {.system = "gitlab", .number = id, .name = name};
-    // GitLab queues what is due only every ten minutes, and can be over an hour behind with that.
+    // GitLab queues what is due only every ten minutes, and can be over an hour behind with that. So a
+    // pipeline made just before a due time is late for the one before, and never early.
     job.settings = {.grace = std::chrono::hours(2), .maxRuntime = std::chrono::hours(6)};
+    job.settings->early = Duration::zero();
     const std::string zone =
         schedule.textAt("cron_timezone").empty() ? "UTC" : zoneOfRailsName(schedule.textAt("cron_timezone"));
     if (zone.empty()) {

@@ -232,6 +232,20 @@ struct GitLabSource : WebSource {
     }
 };
 
+TEST(GitLabFile, APipelineMadeJustBeforeTheNextDueTimeIsMendedByItsRetry) {
+    const Sandbox box;
+    for (const auto& [status, ended] : {std::pair{"failed", "01:03"}, {"success", "01:20"}})
+        box.must(
+            {"import", "--at", fmt::format("2026-07-28T{}Z", ended),
+             box.write(
+                 "schedules.json",
+                 fmt::format(R"([{{"id": 1, "description": "n", "cron": "0 * * * *", "cron_timezone": "UTC",
+                                "active": true, "pipelines": [{{"id": 1, "status": "{}",
+                                "created_at": "2026-07-28T00:58:00Z", "updated_at": "2026-07-28T{}:00Z"}}]}}])",
+                             status, ended))});
+    EXPECT_EQ(box.ask({"status", "--as-of", "2026-07-28T01:20Z"}, {"/lanes/0/reason"}), "succeeded");
+}
+
 TEST_F(GitLabSource, SchedulesKeepTheirRailsZoneAndARetriedPipelineMendsItsSlot) {
     EXPECT_EQ(box.syncedReasons(), "held=paused nightly=failed orphan=missed source/s=succeeded");
     EXPECT_EQ(box.ask({"lane", "show", "nightly"}, {"/settings/tz/value"}), "America/Los_Angeles");
