@@ -36,6 +36,8 @@ std::string closingOf(const Item& item, const std::string& name, bool wasTold) {
     const Notice& notice = item.notice;
     if (notice.closedBy == "corrected")
         return fmt::format("Correction: later evidence does not show that {} {}", name, predicateOf(notice));
+    if (notice.closedBy == "resolved" && notice.topic <= Topic::Outage)
+        return fmt::format("The incident of {} is over; how it ended has been pruned", name);
     if (notice.closedBy == "resolved")
         return name + (notice.topic == Topic::Decision ? " is no longer stale, or no longer stands"
                                                        : " no longer waits for approval");

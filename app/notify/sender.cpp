@@ -201,12 +201,16 @@ Difference Sender::differenceFor(const std::string& channel, const Outbox& outbo
 Result<void> Sender::composeFor(const Channel& channel, Outbox& outbox, Instant now) {
     if (outbox.log.pending() || (comparedAt_ != now && now < outbox.state.dueAt))
         return {};
-    const Difference difference = differenceFor(channel.name, outbox, now);
+    Difference difference = differenceFor(channel.name, outbox, now);
     outbox.state.owed = difference.items.size();
     outbox.state.dueAt = difference.dueAt;
 
     Message message{"mark", channel.name, now};
     if (!difference.items.empty() && (pace_ == Pace::OnceNow || difference.dueAt <= now)) {
+        // An incident that cannot be found may have been pruned, which does not show that it never happened.
+        for (Difference::Item& item : difference.items)
+            if (item.notice.closedBy == "corrected" && item.notice.openedAt < TRY(ledger_.horizon()))
+                item.notice.closedBy = "resolved";
         Backdrop backdrop = TRY(matters_.backdrop(settings_->zone));
         backdrop.advice = adviser_.adviceOn(difference, backdrop.times);
         message = compose(difference, channel.name, outbox.log, backdrop);

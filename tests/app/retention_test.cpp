@@ -92,6 +92,21 @@ TEST_P(Upkeep, PruningByHandKeepsWhatAChannelIsOwedEvenWhereItIsNotConfigured) {
     EXPECT_THAT(box.read("told"), HasSubstr("job failed"));
 }
 
+TEST_P(Upkeep, ALateRecoveryThatIsPrunedBeforeItIsToldIsNoCorrection) {
+    const auto report = [&](Duration age, const char* outcome) {
+        box.must({"report", "job", outcome, "--as-of", formatInstant(clockNow() - age)});
+    };
+    box.configure("channels: {w: {kind: command, run: cat >> ~/told}}");
+    box.must({"lane", "add", "job", "--every", "30d", "--at", formatInstant(clockNow() - 200h)});
+    report(120h, "failed");
+    box.must({"notify", "--now"});
+    for (const Duration age : {100h, 90h, 80h, 70h, 60h, 50h})
+        report(age, "success");
+    box.must({"prune", "--older-than", "1d"});
+    box.must({"notify", "--now"});
+    EXPECT_THAT(box.read("told"), testing::AllOf(HasSubstr("job is over"), Not(HasSubstr("Correction"))));
+}
+
 TEST_P(Upkeep, WhateverIsAskedAboutAPrunedTimeSaysSo) {
     addRuns(20, at("05:00"));
     pruneAll();
