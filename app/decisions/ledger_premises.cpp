@@ -128,13 +128,15 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
     const fs::path file =
         fs::is_regular_file(root, error) ? root : root / version.content->receipt->documentPath;
     const bool isThere = fs::is_regular_file(file, error);
-    const ReadOptions reading{
-        .zone = options.zone, .now = options.now, .readsPages = version.content->isPage()};
+    const Record& stored = *version.content;
+    ReadOptions reading{.zone = options.zone, .now = options.now, .readsPages = stored.isPage()};
+    if (stored.isPage() && stored.dated() && stored.expiry())
+        reading.validFor = stored.validUntil - stored.updatedAt;
     const std::optional<Record> read =
         isThere ? readDocument({file.filename()}, readBytes(file), reading, nullptr).record : std::nullopt;
     const Record* record = read && (read->isPage() || read->id == version.id) ? &*read : nullptr;
     if (record != nullptr && versionOf(*record) == finding.fingerprint) {
-        // Dates and sources are no part of a version. A page read alone shows only its own review date.
+        // Dates and sources are no part of a version. Here a page has no date but its own.
         const Instant asIngested = finding.holdsUntil;
         if (!record->isPage() || (record->expiry() && record->validUntil < asIngested))
             judgeQuality(*record, options.now, finding);

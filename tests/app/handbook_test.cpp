@@ -247,5 +247,14 @@ TEST_F(Handbooks, ALaneInTroubleIsOfferedWhatToRead) {
     EXPECT_EQ(box.ask({"lane", "show", "backup"}, {"/runbook/missing"}), "true");
 }
 
+TEST_F(Handbooks, APageWhoseDateIsSetBackExpiresUnderItsHandbooksValidity) {
+    box.write("docs/p.md", "---\ndate: 2026-01-01\n---\nText.");
+    box.configure("handbooks: [{path: ~/docs, validFor: 20000d}]");
+    box.must({"decide", "d", "x", "--on", "page:p.md"});
+    box.must({"check", "d"});
+    box.write("docs/p.md", "---\ndate: 1971-01-01\n---\nText.");
+    EXPECT_EQ(box.ask({"check", "d"}, {"/causes/*/reason"}), "expired");
+}
+
 } // namespace
 } // namespace stillgreen
