@@ -14,9 +14,9 @@ namespace {
 
 /// What a shell allows before a command's name.
 bool isPrelude(std::string_view word) {
-    static const RE2 assignment(R"(^\w+\+?=)");
+    static const RE2 assignmentOrDescriptor(R"(^(\w+\+?=|\d$))");
     return isOneOf(word, "! { if then elif else while until do") ||
-           RE2::PartialMatch(std::string(word), assignment);
+           RE2::PartialMatch(std::string(word), assignmentOrDescriptor);
 }
 
 /// Whether it runs a command that is among its own arguments.
@@ -24,7 +24,19 @@ bool isWrapper(std::string_view word) {
     return isOneOf(
         word.substr(word.rfind('/') + 1),
         "sudo doas env time timeout nohup nice ionice setsid flock xargs exec command eval source . "
-        "sh bash dash zsh");
+        "sh bash dash zsh su stdbuf watch find uv npx stillgreen");
+}
+
+/// `>log` and `>&2` may stand anywhere in a command, and run nothing.
+std::vector<std::string_view> withoutOutputs(std::span<const std::string_view> words) {
+    std::vector<std::string_view> kept;
+    bool isOutput = false;
+    for (const std::string_view word : words) {
+        if (word != ">" && (!isOutput || word == "("))
+            kept.push_back(word);
+        isOutput = word == ">" || (isOutput && word == "&");
+    }
+    return kept;
 }
 
 bool isFoundIn(std::string_view text, const RE2& pattern);
@@ -56,7 +68,7 @@ bool isFoundIn(std::string_view text, const RE2& pattern) {
     std::string commands(text);
     std::ranges::replace(commands, '`', '(');
     for (const std::string_view line : split(commands, "\n")) {
-        const std::vector<std::string_view> words = shellWords(line);
+        const std::vector<std::string_view> words = withoutOutputs(shellWords(line));
         for (auto begin = words.begin(); begin != words.end();) {
             const auto end = std::find_if(
                 begin, words.end(), [](std::string_view word) { return contains(shellOperators, word); });

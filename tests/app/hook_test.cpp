@@ -150,12 +150,13 @@ TEST(HookRule, FindsACommandWhereverAShellWouldRunIt) {
     const HookRule rule{"^./deploy"};
     for (const char* line :
          {"X=1 Y='a b' ./deploy", "if true; then ./deploy; fi", "for h in a b; do ./deploy $h; done",
-          "{ ./deploy; }", "! ./deploy", "time ./deploy", "sudo -u ops ./deploy",
+          "{ ./deploy; }", "! ./deploy", ">log 2>&1 ./deploy", "make > >(./deploy)",
+          "stillgreen run d -- ./deploy", "time ./deploy", "sudo -u ops ./deploy",
           "/usr/bin/env X=1 timeout 5 ./deploy", "bash ./deploy", "bash -lc 'cd ops && X=1 ./deploy'",
           "echo `./deploy`", R"sh(echo "$(./deploy)")sh", "make\n./deploy"})
         EXPECT_TRUE(rule.appliesTo(line)) << line;
-    for (const char* line : {"ls ./deploy", "X=./deploy make", "git commit -m 'a; ./deploy'",
-                             "if test -x ./deploy; then :; fi", ""})
+    for (const char* line : {"ls ./deploy", "echo x > ./deploy.log", "X=./deploy make",
+                             "git commit -m 'a; ./deploy'", "if test -x ./deploy; then :; fi", ""})
         EXPECT_FALSE(rule.appliesTo(line)) << line;
     EXPECT_TRUE(HookRule{"terraform +apply"}.appliesTo("terraform \\\n  apply"));
 }
