@@ -196,8 +196,7 @@ std::span<const Parameter> globalOptions() {
         Parameter{"--json", "", "Write one JSON document, also on failure."},
         Parameter{"--format", "FORMAT",
                   "text (the default), markdown or json; csv for status, history, incidents, runs and stats; "
-                  "dot for "
-                  "stale; dot or mermaid for lane graph."},
+                  "dot for stale; dot or mermaid for lane graph."},
     };
     return options;
 }

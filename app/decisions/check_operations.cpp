@@ -18,8 +18,7 @@ constexpr Parameter premiseReferences{
     "REF",
     "",
     "fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL[@VERSION] or absent:PATH; or a "
-    "bare name, or the "
-    "start of an id.",
+    "bare name, or the start of an id.",
     Count::AtLeastOne,
     {"references", Type::Texts,
      "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL or absent:PATH."}};

@@ -292,8 +292,7 @@ Operation decideOperation() {
               {"premises",
                Type::Texts,
                "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID or decision:LABEL; or "
-               "file:PATH, "
-               "git:PATH, absent:PATH or a URL, to observe now.",
+               "file:PATH, git:PATH, absent:PATH or a URL, to observe now.",
                {},
                true}},
              {"--for",

@@ -4,6 +4,7 @@
 #include "app/notify/settings.h"
 #include "app/service/access.h"
 #include "app/sources/source.h"
+
 #include <map>
 
 namespace stillgreen::service {
