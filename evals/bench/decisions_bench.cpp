@@ -78,19 +78,20 @@ void measureFolder(benchmark::State& state) {
         paths.append(home.write(fmt::format("tree/{}/{}", index % 20, index),
                                 std::string(16'384, static_cast<char>(index)))) += '\n';
     const unsigned cores = std::thread::hardware_concurrency();
-    const std::vector<std::string> sha256sum{"xargs",
-                                             "-a",
-                                             home.write("paths", paths),
-                                             fmt::format("-P{}", cores),
-                                             fmt::format("-n{}", files / cores + 1),
-                                             "sha256sum"};
+    const std::string list = home.write("paths", paths);
+    const auto onEveryCore = [&](std::vector<std::string> hasher) {
+        hasher.insert(hasher.begin(), {"xargs", "-a", list, fmt::format("-P{}", cores),
+                                       fmt::format("-n{}", files / cores + 1)});
+        return [hasher] { runProgram(hasher); };
+    };
     home.run({"decide", "d", "x", "--on", "file:tree"});
-    const auto seconds = medianSeconds(21, {[&] {
-                                                runToSuccess(home.launch({"check", "d"}));
-                                            },
-                                            [&] { runProgram(sha256sum); }});
+    const auto check = [&] { runToSuccess(home.launch({"check", "d"})); };
+    const auto seconds =
+        medianSeconds(21, {check, onEveryCore({"sha256sum"}), onEveryCore({"openssl", "dgst", "-sha256"})});
     record(state, {"check, a folder of 1,000 files of 16 KiB", seconds[0], "sha256sum on every core",
                    seconds[1], 1});
+    record(state, {"the same, against the same SHA-256 code", seconds[0], "openssl dgst on every core",
+                   seconds[2], 1});
 }
 
 void measureParallel(benchmark::State& state) {
