@@ -5,15 +5,13 @@
 #include "core/decisions/scope.h"
 #include "core/json/tree.h"
 #include "core/ledger/appending.h"
+#include "core/ledger/batch_decoder.h"
 #include "core/ledger/prune_plan.h"
 
 #include <algorithm>
-#include <deque>
-#include <future>
 #include <nlohmann/json.hpp>
 #include <ranges>
 #include <set>
-#include <thread>
 
 namespace stillgreen {
 namespace {
@@ -22,55 +20,6 @@ std::vector<EntryPointer> inOrder(const std::map<Sequence, EntryPointer>& found)
     const auto entries = std::views::values(found);
     return {entries.begin(), entries.end()};
 }
-
-/// Decoding takes longer than reading, so a long list is decoded in batches on other threads.
-class BatchDecoder {
-public:
-    using Decoded = std::vector<std::pair<Sequence, EntryPointer>>;
-
-    BatchDecoder(EventKind kind, Decoded& into) : kind_(kind), into_(into) {}
-
-    void add(Sequence sequence, std::string_view body) {
-        // Large, since each new thread has to fault in memory of its own.
-        constexpr std::size_t batchSize = 20'000;
-        batch_.emplace_back(sequence, body);
-        if (batch_.size() < batchSize)
-            return;
-        // If no thread can be had, libstdc++ defers the call with whatever is left of arguments that it has
-        // moved from.
-        const auto work = [batch = std::make_shared<const Batch>(std::exchange(batch_, {})), kind = kind_] {
-            return decode(*batch, kind);
-        };
-        running_.push_back(std::async(std::launch::async | std::launch::deferred, work));
-        collect(std::thread::hardware_concurrency());
-    }
-
-    void finish() {
-        running_.push_back(std::async(std::launch::deferred, decode, std::move(batch_), kind_));
-        collect(0);
-    }
-
-private:
-    using Batch = std::vector<std::pair<Sequence, std::string>>;
-
-    static Decoded decode(const Batch& batch, EventKind kind) {
-        StoredEventDecoder decoder;
-        Decoded decoded;
-        for (const auto& [sequence, body] : batch)
-            decoded.emplace_back(sequence, decoder.decodeEntry(sequence, body, kind));
-        return decoded;
-    }
-
-    void collect(std::size_t leaveRunning) {
-        for (; running_.size() > leaveRunning; running_.pop_front())
-            std::ranges::move(running_.front().get(), std::back_inserter(into_));
-    }
-
-    EventKind kind_;
-    Decoded& into_;
-    Batch batch_;
-    std::deque<std::future<Decoded>> running_;
-};
 
 } // namespace
 
@@ -94,10 +43,10 @@ std::vector<EntryPointer> EntryStore::ofKinds(std::initializer_list<EventKind> k
     BatchDecoder::Decoded found;
     for (const EventKind kind : kinds) {
         const auto earlier = std::ssize(found);
-        BatchDecoder decoder(kind, found);
+        BatchDecoder decoder(kind);
         store_.eventsOfKind(kind,
                             [&](Sequence sequence, std::string_view body) { decoder.add(sequence, body); });
-        decoder.finish();
+        decoder.finish(found);
         std::ranges::inplace_merge(found, found.begin() + earlier, {}, &decltype(found)::value_type::first);
     }
     std::vector<EntryPointer> entries;
