@@ -1,4 +1,5 @@
 #include "app/present/page.h"
+#include "core/base/abandoned_threads.h"
 #include "core/base/folders.h"
 #include "core/base/version.h"
 #include "ui/main_window.h"
@@ -92,7 +93,7 @@ int main(int argc, char** argv) try {
     QApplication::setDesktopFileName("stillgreen-console");
     QApplication::setApplicationVersion(qt(version()));
     const Result<int> status = run(displayed);
-    return status ? *status : complain(status.error());
+    return exitSafely(status ? *status : complain(status.error()));
 } catch (const std::exception& error) {
     std::fprintf(stderr, "stillgreen-console: %s\n", error.what());
     return exitProblem;

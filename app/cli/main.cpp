@@ -1,4 +1,5 @@
 #include "app/cli/dispatch.h"
+#include "core/base/abandoned_threads.h"
 
 #ifdef STILLGREEN_MIMALLOC
 #include "app/cli/exhaustion.h"
@@ -14,5 +15,5 @@ int main(int argc, char** argv) {
 #ifdef STILLGREEN_MIMALLOC
     mi_option_enable(mi_option_large_os_pages);
 #endif
-    return stillgreen::cli::dispatch({argv + 1, argv + argc});
+    return stillgreen::exitSafely(stillgreen::cli::dispatch({argv + 1, argv + argc}));
 }

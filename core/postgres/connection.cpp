@@ -1,5 +1,6 @@
 #include "core/postgres/connection.h"
 
+#include "core/base/abandoned_threads.h"
 #include "core/base/lazy_library.h"
 #include "core/base/text.h"
 #include "core/postgres/url.h"
@@ -87,6 +88,7 @@ Connection::Connection(const std::string& settings, Duration timeout) : timeout_
     std::thread thread(std::move(connect));
     if (connected.wait_for(timeout) != std::future_status::ready) {
         thread.detach();
+        noteAbandonedThread();
         refuse("no answer within " + formatDuration(timeout), "Check the server and the network.");
     }
     thread.join();

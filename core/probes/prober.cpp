@@ -1,5 +1,6 @@
 #include "core/probes/prober.h"
 
+#include "core/base/abandoned_threads.h"
 #include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
@@ -118,14 +119,16 @@ private:
             const auto& [index, running] = each;
             const Duration took = std::chrono::floor<Duration>(Clock::now() - running.since);
             Reading& reading = readings_[index];
-            if (arrived.contains(index))
+            if (arrived.contains(index)) {
                 reading = {std::move(arrived[index].digest),
                            keepsBytes_ ? std::move(arrived[index].bytes) : ""};
-            else if (took >= running.allowed + grace)
+            } else if (took >= running.allowed + grace) {
+                noteAbandonedThread();
                 reading.digest =
                     fail(ProblemCode::Probe, "no answer within " + formatDuration(running.allowed));
-            else
+            } else {
                 return false;
+            }
             reading.took = took;
             return true;
         });

@@ -1,3 +1,4 @@
+#include "core/base/abandoned_threads.h"
 #include "core/base/lazy_library.h"
 #include "core/process/child.h"
 #include "tests/support/sandbox.h"
@@ -25,6 +26,19 @@ TEST(Process, LeavesOpenSslUsableAsItExits) {
     };
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     EXPECT_EXIT(useLibpqAndExit(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Process, TearsNothingDownAtExitOnceAThreadWasAbandoned) {
+    constexpr int tornDown = 9;
+    const auto leave = [](bool abandons) {
+        std::atexit([] { std::_Exit(tornDown); });
+        if (abandons)
+            noteAbandonedThread();
+        std::exit(exitSafely(3));
+    };
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(leave(false), testing::ExitedWithCode(tornDown), "");
+    EXPECT_EXIT(leave(true), testing::ExitedWithCode(3), "");
 }
 
 TEST(Process, NeedNotReadALargeInput) {

@@ -1,0 +1,28 @@
+#include "core/base/abandoned_threads.h"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+namespace stillgreen {
+namespace {
+
+std::atomic<bool>& anyThreadWasAbandoned() {
+    static std::atomic<bool> flag = false;
+    return flag;
+}
+
+} // namespace
+
+void noteAbandonedThread() {
+    anyThreadWasAbandoned() = true;
+}
+
+int exitSafely(int status) {
+    if (!anyThreadWasAbandoned())
+        return status;
+    std::fflush(nullptr);
+    std::_Exit(status);
+}
+
+} // namespace stillgreen
