@@ -112,7 +112,9 @@ ToolCall callIn(const Value& input) {
     ToolCall call{stageOf(input)};
     if (call.stage == ToolCall::Stage::Other)
         return call;
-    const std::filesystem::path folder = input.maybe("cwd", &Value::string).value_or(realPath("."));
+    std::filesystem::path folder = realPath(".");
+    if (const std::optional<std::string> given = input.maybe("cwd", &Value::string))
+        folder /= *given;
     // Older versions of Copilot name no session, so all of those in one folder are taken for one.
     call.session =
         input.maybe(input.has("sessionId") ? "sessionId" : "session_id", &Value::string).value_or(folder);
