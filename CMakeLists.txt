@@ -22,14 +22,13 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # Saying so lets the compiler inline them.
 add_compile_options(-fno-semantic-interposition)
 
-# stillgreen_module([USES ...] [PRIVATE ...] [LOADS ...])
+# stillgreen_module([USES ...] [PRIVATE ...])
 #
 # Makes this folder's sources, but for a main.cpp, a static library named after the folder: core/time
 # is core-time. It sees only its own headers and those of the modules it USES, so an #include against
-# the arrows of docs/architecture.md does not compile. Of a library that it LOADS it gets the headers
-# alone, and calls it as core/base/lazy_library.h shows.
+# the arrows of docs/architecture.md does not compile.
 function(stillgreen_module)
-  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "USES;PRIVATE;LOADS")
+  cmake_parse_arguments(PARSE_ARGV 0 module "" "" "USES;PRIVATE")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE / - name ${folder})
   set(view ${PROJECT_BINARY_DIR}/include/${name})
@@ -42,9 +41,6 @@ function(stillgreen_module)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} PUBLIC ${module_USES} PRIVATE ${module_PRIVATE})
-  foreach(library IN LISTS module_LOADS)
-    target_include_directories(${name} SYSTEM PRIVATE $<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>)
-  endforeach()
 endfunction()
 
 set(CMAKE_INSTALL_DOCDIR share/doc/stillgreen CACHE PATH "The manual")
@@ -57,6 +53,7 @@ find_package(CURL REQUIRED)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tl-expected REQUIRED)

@@ -37,9 +37,9 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
-# Libraries are found by dpkg-shlibdeps. These are what no symbol shows.
+# Libraries are found by dpkg-shlibdeps. These are what no symbol shows, such as the options that libcurl has from 7.85.
 set(CPACK_DEBIAN_COMMAND_PACKAGE_NAME stillgreen)
-set(CPACK_DEBIAN_COMMAND_PACKAGE_DEPENDS "tzdata, ca-certificates, libcurl4 (>= 7.85), libmicrohttpd12, libpq5")
+set(CPACK_DEBIAN_COMMAND_PACKAGE_DEPENDS "tzdata, ca-certificates, libcurl4 (>= 7.85)")
 set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SUGGESTS stillgreen-console)
 set(CPACK_DEBIAN_COMMAND_DESCRIPTION "The command, its MCP and HTTP servers, and the C++ library. It needs no Qt.")

@@ -8,7 +8,7 @@ target_include_directories(embed
   PRIVATE ${PROJECT_SOURCE_DIR}
   INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(embed INTERFACE cxx_std_17)
-target_link_libraries(embed PRIVATE app-decisions)
+target_link_libraries(embed PRIVATE app-decisions OpenSSL::Crypto)
 target_link_options(embed PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 include(CMakePackageConfigHelpers)

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <openssl/crypto.h>
 
 #include "core/base/folders.h"
 #include <mutex>
@@ -38,7 +39,12 @@ Judgement judgementOf(const CheckResult& checked, Freshness state, const Report&
 } // namespace
 
 struct Guard::Parts {
-    explicit Parts(Ledger opened) : ledger(std::move(opened)) {}
+    explicit Parts(Ledger opened) : ledger(std::move(opened)) {
+        // OpenSSL ordinarily frees its state as the process exits, when a probe or a connection that timed
+        // out may still be using it. Our own programs avoid that with `exitSafely`, which a host does not
+        // call.
+        OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+    }
 
     CheckOptions options() {
         const std::scoped_lock lock(mutex);

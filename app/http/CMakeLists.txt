@@ -1,2 +1,2 @@
-stillgreen_module(USES app-api LOADS PkgConfig::microhttpd)
+stillgreen_module(USES app-api PRIVATE PkgConfig::microhttpd)
 install(FILES stillgreen.service DESTINATION lib/systemd/system COMPONENT command)

@@ -1,6 +1,5 @@
 #include "app/http/daemon.h"
 
-#include "core/base/lazy_library.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -18,8 +17,6 @@
 #include <netdb.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#define LIBMHD(function) LAZY("libmicrohttpd.so.12", function)
 
 namespace stillgreen::web {
 namespace {
@@ -92,13 +89,13 @@ Reply tooBusy() {
 }
 
 int socketOf(MHD_Connection* connection) {
-    return LIBMHD(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 std::string peerOf(MHD_Connection* connection) {
     std::array<char, NI_MAXHOST> name{};
     const sockaddr* address =
-        LIBMHD(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     ::getnameinfo(address, address->sa_family == AF_INET6 ? sizeof(sockaddr_in6) : sizeof(sockaddr_in),
                   name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
     return name.data();
@@ -120,21 +117,21 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
         return MHD_YES;
     };
     for (const MHD_ValueKind kind : {MHD_HEADER_KIND, MHD_GET_ARGUMENT_KIND})
-        LIBMHD(MHD_get_connection_values)(connection, kind, keep, &request);
+        MHD_get_connection_values(connection, kind, keep, &request);
     return request;
 }
 
 MHD_Result send(MHD_Connection* connection, Reply reply) {
     MHD_Response* response =
-        LIBMHD(MHD_create_response_from_buffer)(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
+        MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
     if (response == nullptr)
         return MHD_NO;
     // A green that a cache kept is what this program exists to prevent.
     reply.headers.insert({{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
     for (const auto& [name, value] : reply.headers)
-        LIBMHD(MHD_add_response_header)(response, name.c_str(), value.c_str());
-    const MHD_Result queued = LIBMHD(MHD_queue_response)(connection, reply.status, response);
-    LIBMHD(MHD_destroy_response)(response);
+        MHD_add_response_header(response, name.c_str(), value.c_str());
+    const MHD_Result queued = MHD_queue_response(connection, reply.status, response);
+    MHD_destroy_response(response);
     return queued;
 }
 
@@ -187,7 +184,7 @@ struct Daemon::Callbacks {
         const auto promise = std::make_shared<std::promise<Keywords>>();
         const auto resumeWith = [promise, connection](Keywords keywords) {
             promise->set_value(std::move(keywords));
-            LIBMHD(MHD_resume_connection)(connection);
+            MHD_resume_connection(connection);
         };
         const Request head{exchange.request.method, exchange.request.path, exchange.request.query};
         std::function<void()> task = [&daemon, head, resumeWith] {
@@ -206,7 +203,7 @@ struct Daemon::Callbacks {
 
     /// Suspends the connection, for `task` to resume. False if no worker can take the task.
     static bool suspendFor(WorkerPool& workers, MHD_Connection* connection, std::function<void()> task) {
-        LIBMHD(MHD_suspend_connection)(connection);
+        MHD_suspend_connection(connection);
         return unlessExhausted([&]() -> Result<bool> { return workers.submit(std::move(task)); })
             .value_or(false);
     }
@@ -222,12 +219,12 @@ struct Daemon::Callbacks {
             } catch (const std::exception&) {
                 // With no reply, it gets a 503.
             }
-            LIBMHD(MHD_resume_connection)(connection);
+            MHD_resume_connection(connection);
         };
         daemon.connections_.setClientsTurn(socketOf(connection), false);
         WorkerPool& workers = exchange.admission.isUrgent ? daemon.urgentWorkers_ : daemon.otherWorkers_;
         if (!suspendFor(workers, connection, std::move(task)))
-            LIBMHD(MHD_resume_connection)(connection);
+            MHD_resume_connection(connection);
         return MHD_YES;
     }
 
@@ -270,7 +267,7 @@ struct Daemon::Callbacks {
 Daemon::Daemon(Descriptor socket, Router& router, Connections& connections, Certificate certificate)
     : router_(router), connections_(connections), certificate_(std::move(certificate)) {
     const bool isSecure = !certificate_.key.empty();
-    daemon_ = LIBMHD(MHD_start_daemon)(
+    daemon_ = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (isSecure ? MHD_USE_TLS : 0), 0, nullptr,
         nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
         ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, Connections::hardMost,
@@ -295,7 +292,7 @@ Daemon::~Daemon() {
     otherWorkers_.close();
     for (const Deadline deadline(std::chrono::seconds(5)); answering_ > 0 && !deadline.passed();)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    LIBMHD(MHD_stop_daemon)(daemon_);
+    MHD_stop_daemon(daemon_);
 }
 
 } // namespace stillgreen::web

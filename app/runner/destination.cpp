@@ -194,16 +194,13 @@ Destination Destination::of(const Ledger& ledger) {
 }
 
 Destination Destination::of(const ServerAddress& server) {
-    // This is the first use of libcurl, which may not be installed.
-    const Result<std::string> origin = catching([&] { return http::originOf(server.url); });
-    if (!origin)
-        return unknown(origin.error(), server);
-    if (origin->empty())
+    const std::string origin = http::originOf(server.url);
+    if (origin.empty())
         return unknown({.message = "the server's address is not an HTTP or HTTPS URL"});
     Destination destination;
-    destination.name_ = *origin;
+    destination.name_ = origin;
     // By its origin alone, so that what was spooled under a wrong key is delivered under the right one.
-    destination.spool_ = Spool::forServer(*origin);
+    destination.spool_ = Spool::forServer(origin);
     destination.server_ = server;
     return destination;
 }

@@ -1,1 +1,1 @@
-stillgreen_module(USES core-json core-process LOADS CURL::libcurl)
+stillgreen_module(USES core-json core-process PRIVATE CURL::libcurl)

@@ -27,13 +27,13 @@ std::size_t takeBody(char* bytes, std::size_t /*one*/, std::size_t count, void* 
 void readAnswer(CURL* handle, Response& response) {
     curl_off_t retryAfter = 0;
     const char* redirect = nullptr;
-    LIBCURL(curl_easy_getinfo)(handle, CURLINFO_RETRY_AFTER, &retryAfter);
-    LIBCURL(curl_easy_getinfo)(handle, CURLINFO_REDIRECT_URL, &redirect);
+    curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retryAfter);
+    curl_easy_getinfo(handle, CURLINFO_REDIRECT_URL, &redirect);
     // A date in the past comes as a negative number.
     response.retryAfter = std::chrono::seconds(std::clamp<curl_off_t>(retryAfter, 0, 1'000'000));
     response.redirect = redirect != nullptr ? redirect : "";
     for (curl_header* header = nullptr;
-         (header = LIBCURL(curl_easy_nextheader)(handle, CURLH_HEADER, -1, header)) != nullptr;)
+         (header = curl_easy_nextheader(handle, CURLH_HEADER, -1, header)) != nullptr;)
         response.headers[asciiLower(header->name)] += header->value;
 }
 

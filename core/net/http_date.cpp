@@ -1,11 +1,11 @@
 #include "core/net/http_date.h"
 
-#include "core/net/libcurl.h"
+#include <curl/curl.h>
 
 namespace stillgreen::http {
 
 std::optional<std::chrono::sys_seconds> parseDate(const std::string& text) {
-    const auto seconds = LIBCURL(curl_getdate)(text.c_str(), nullptr);
+    const auto seconds = curl_getdate(text.c_str(), nullptr);
     if (seconds < 0)
         return std::nullopt;
     return std::chrono::sys_seconds(std::chrono::seconds(seconds));

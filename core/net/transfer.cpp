@@ -35,18 +35,18 @@ Transfer::Transfer(const std::string& url, const char* protocols, const std::str
 
 void Transfer::setList(CURLoption option, const std::vector<std::string>& items) {
     for (const std::string& item : items)
-        list_.reset(LIBCURL(curl_slist_append)(list_.release(), item.c_str()));
+        list_.reset(curl_slist_append(list_.release(), item.c_str()));
     set(option, list_.get());
 }
 
 int Transfer::status() const {
     long code = 0;
-    LIBCURL(curl_easy_getinfo)(handle(), CURLINFO_RESPONSE_CODE, &code);
+    curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &code);
     return static_cast<int>(code);
 }
 
 Problem Transfer::problemOf(CURLcode code) const {
-    return {ProblemCode::Io, error_.front() != '\0' ? error_.data() : LIBCURL(curl_easy_strerror)(code)};
+    return {ProblemCode::Io, error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)};
 }
 
 } // namespace stillgreen::net

@@ -2,7 +2,8 @@
 
 #include "core/base/deadline.h"
 #include "core/base/result.h"
-#include "core/net/libcurl.h"
+
+#include <curl/curl.h>
 
 #include <array>
 #include <memory>
@@ -26,23 +27,22 @@ public:
 
     template <class Value>
     void set(CURLoption option, Value value) {
-        LIBCURL(curl_easy_setopt)(handle(), option, value);
+        curl_easy_setopt(handle(), option, value);
     }
     /// For the one option that takes a list.
     void setList(CURLoption option, const std::vector<std::string>& items);
 
-    CURLcode perform() const { return LIBCURL(curl_easy_perform)(handle()); }
+    CURLcode perform() const { return curl_easy_perform(handle()); }
     /// Of the last answer, or 0.
     int status() const;
     /// It names at most the host.
     Problem problemOf(CURLcode code) const;
 
 private:
-    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> list_{nullptr, LIBCURL(curl_slist_free_all)};
+    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> list_{nullptr, curl_slist_free_all};
     std::array<char, CURL_ERROR_SIZE> error_{};
     std::stop_token stop_;
-    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{LIBCURL(curl_easy_init)(),
-                                                                LIBCURL(curl_easy_cleanup)};
+    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
 };
 
 } // namespace stillgreen::net

@@ -1,7 +1,8 @@
 #include "core/net/url.h"
 
 #include "core/base/text.h"
-#include "core/net/libcurl.h"
+
+#include <curl/curl.h>
 
 #include <fmt/core.h>
 
@@ -18,19 +19,18 @@ public:
     explicit Url(const std::string& text, unsigned flags = 0) { set(CURLUPART_URL, text, flags); }
 
     void set(CURLUPart part, const std::string& text, unsigned flags = 0) {
-        LIBCURL(curl_url_set)(handle_.get(), part, text.c_str(), flags);
+        curl_url_set(handle_.get(), part, text.c_str(), flags);
     }
 
     std::string get(CURLUPart part, unsigned flags = 0) const {
         char* text = nullptr;
-        LIBCURL(curl_url_get)(handle_.get(), part, &text, flags);
-        const CurlText owned(text, LIBCURL(curl_free));
+        curl_url_get(handle_.get(), part, &text, flags);
+        const CurlText owned(text, curl_free);
         return text != nullptr ? text : "";
     }
 
 private:
-    std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{LIBCURL(curl_url)(),
-                                                                LIBCURL(curl_url_cleanup)};
+    std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
 };
 
 } // namespace
@@ -64,9 +64,8 @@ std::string percentDecoded(std::string_view text) {
     if (text.empty())
         return {};
     int length = 0;
-    const CurlText decoded(
-        LIBCURL(curl_easy_unescape)(nullptr, text.data(), static_cast<int>(text.size()), &length),
-        LIBCURL(curl_free));
+    const CurlText decoded(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &length),
+                           curl_free);
     if (!decoded)
         throw std::bad_alloc();
     return {decoded.get(), static_cast<std::size_t>(length)};
@@ -74,7 +73,7 @@ std::string percentDecoded(std::string_view text) {
 
 std::string pathSegment(std::string_view text) {
     const std::unique_ptr<char, decltype(&curl_free)> encoded(
-        LIBCURL(curl_easy_escape)(nullptr, text.data(), static_cast<int>(text.size())), LIBCURL(curl_free));
+        curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
     return encoded && !text.empty() ? encoded.get() : "";
 }
 

@@ -1,1 +1,1 @@
-stillgreen_module(USES core-time LOADS PkgConfig::pq)
+stillgreen_module(USES core-time PRIVATE PkgConfig::pq)

@@ -33,7 +33,7 @@ Options takeOptions(PQconninfoOption* list) {
     for (const PQconninfoOption* each = list; each != nullptr && each->keyword != nullptr; ++each)
         if (each->val != nullptr)
             options[each->keyword] = each->val;
-    LIBPQ(PQconninfoFree)(list);
+    PQconninfoFree(list);
     return options;
 }
 
@@ -56,7 +56,7 @@ std::string connectionStringOf(const Options& options) {
 /// Refuses settings that libpq cannot read, since its own message would quote them, password and all.
 Options writtenOptions(const std::string& settings) {
     const bool isAmbiguous = contains(settings, "://") && !isUnambiguous(settings);
-    PQconninfoOption* list = isAmbiguous ? nullptr : LIBPQ(PQconninfoParse)(settings.c_str(), nullptr);
+    PQconninfoOption* list = isAmbiguous ? nullptr : PQconninfoParse(settings.c_str(), nullptr);
     if (list == nullptr)
         refuse("this is not a connection that libpq can read",
                "Write postgresql://USER@HOST:PORT/DATABASE, with %40 for an @ inside a part. Keep the "
@@ -73,10 +73,10 @@ Options effectiveOptions(Options written) {
     // With a password, libpq does not read ~/.pgpass, and so does not warn twice about that file.
     written["password"] = "unused";
     const std::unique_ptr<PGconn, void (*)(PGconn*)> stopped(
-        LIBPQ(PQconnectStart)(connectionStringOf(written).c_str()), LIBPQ(PQfinish));
-    Options effective = takeOptions(LIBPQ(PQconninfo)(stopped.get()));
+        PQconnectStart(connectionStringOf(written).c_str()), PQfinish);
+    Options effective = takeOptions(PQconninfo(stopped.get()));
     if (optionIn(effective, "gssencmode") != invalid)
-        refuse(LIBPQ(PQerrorMessage)(stopped.get()), "Check the service's name, and the service file.");
+        refuse(PQerrorMessage(stopped.get()), "Check the service's name, and the service file.");
     return effective;
 }
 

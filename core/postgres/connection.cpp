@@ -46,24 +46,24 @@ std::string adviceFor(std::string_view state) {
 } // namespace
 
 int Row::columns() const {
-    return LIBPQ(PQnfields)(result_);
+    return PQnfields(result_);
 }
 
 bool Row::isNull(int column) const {
-    return LIBPQ(PQgetisnull)(result_, index_, column) == 1;
+    return PQgetisnull(result_, index_, column) == 1;
 }
 
 std::string_view Row::text(int column) const {
-    return {LIBPQ(PQgetvalue)(result_, index_, column),
-            static_cast<std::size_t>(LIBPQ(PQgetlength)(result_, index_, column))};
+    return {PQgetvalue(result_, index_, column),
+            static_cast<std::size_t>(PQgetlength(result_, index_, column))};
 }
 
 void Connection::Closer::operator()(pg_conn* handle) const {
-    LIBPQ(PQfinish)(handle);
+    PQfinish(handle);
 }
 
 void Connection::Closer::operator()(pg_result* result) const {
-    LIBPQ(PQclear)(result);
+    PQclear(result);
 }
 
 // Only libpq's blocking call moves on from a silent host to the next, and neither kind bounds the lookup
@@ -74,12 +74,12 @@ Connection::Connection(const std::string& settings, Duration timeout) : timeout_
         std::string errors;
         std::string errorsOfVerifying;
         for (const Attempt& attempt : attemptsFor(settings, timeout)) {
-            Handle handle(LIBPQ(PQconnectdb)(attempt.keywords.c_str()));
-            if (LIBPQ(PQstatus)(handle.get()) == CONNECTION_OK)
+            Handle handle(PQconnectdb(attempt.keywords.c_str()));
+            if (PQstatus(handle.get()) == CONNECTION_OK)
                 return handle;
-            errors += LIBPQ(PQerrorMessage)(handle.get());
+            errors += PQerrorMessage(handle.get());
             if (attempt.addsVerification)
-                errorsOfVerifying += LIBPQ(PQerrorMessage)(handle.get());
+                errorsOfVerifying += PQerrorMessage(handle.get());
         }
         refuseIfUnverified(errorsOfVerifying);
         refuse(errors, generalAdvice);
@@ -93,14 +93,13 @@ Connection::Connection(const std::string& settings, Duration timeout) : timeout_
     }
     thread.join();
     handle_ = connected.get();
-    LIBPQ(PQsetNoticeProcessor)
-    (
+    PQsetNoticeProcessor(
         handle_.get(), [](void*, const char*) {}, nullptr);
-    require(LIBPQ(PQsetnonblocking)(handle_.get(), 1) == 0);
+    require(PQsetnonblocking(handle_.get(), 1) == 0);
 }
 
 void Connection::execute(const std::string& sql, const Visitor& visit) {
-    require(LIBPQ(PQsendQuery)(handle_.get(), sql.c_str()) == 1);
+    require(PQsendQuery(handle_.get(), sql.c_str()) == 1);
     readRows(visit);
 }
 
@@ -115,71 +114,71 @@ void Connection::query(const char* sql, const std::vector<Parameter>& parameters
         lengths.push_back(static_cast<int>(bytes.size()));
         formats.push_back(type == Type::Inferred ? 0 : 1);
     }
-    require(LIBPQ(PQsendQueryParams)(handle_.get(), sql, static_cast<int>(types.size()), types.data(),
-                                     values.data(), lengths.data(), formats.data(), 1) == 1);
+    require(PQsendQueryParams(handle_.get(), sql, static_cast<int>(types.size()), types.data(), values.data(),
+                              lengths.data(), formats.data(), 1) == 1);
     readRows(visit);
 }
 
 void Connection::copy(const char* sql, const Values& rows) {
-    require(LIBPQ(PQsendQuery)(handle_.get(), sql) == 1);
+    require(PQsendQuery(handle_.get(), sql) == 1);
     flush();
     nextResult();
     constexpr std::size_t piece = std::size_t{1} << 16U;
     const std::string bytes = rows.asCopy();
     for (std::size_t done = 0; done < bytes.size(); done += piece) {
-        require(LIBPQ(PQputCopyData)(handle_.get(), bytes.data() + done,
-                                     static_cast<int>(std::min(piece, bytes.size() - done))) == 1);
+        require(PQputCopyData(handle_.get(), bytes.data() + done,
+                              static_cast<int>(std::min(piece, bytes.size() - done))) == 1);
         flush();
     }
-    require(LIBPQ(PQputCopyEnd)(handle_.get(), nullptr) == 1);
+    require(PQputCopyEnd(handle_.get(), nullptr) == 1);
     readRows({});
 }
 
 std::string Connection::serverVersion() const {
     constexpr int major = 10'000;
-    return fmt::format("{}.{}", LIBPQ(PQserverVersion)(handle_.get()) / major,
-                       LIBPQ(PQserverVersion)(handle_.get()) % major);
+    return fmt::format("{}.{}", PQserverVersion(handle_.get()) / major,
+                       PQserverVersion(handle_.get()) % major);
 }
 
 void Connection::await(short events, Deadline deadline) const {
-    if (!deadline.await(LIBPQ(PQsocket)(handle_.get()), events))
+    if (!deadline.await(PQsocket(handle_.get()), events))
         refuse("no answer within " + formatDuration(timeout_), "Check the server and the network.");
 }
 
 void Connection::flush() {
-    for (int unsent = LIBPQ(PQflush)(handle_.get()); unsent != 0; unsent = LIBPQ(PQflush)(handle_.get())) {
+    for (int unsent = PQflush(handle_.get()); unsent != 0; unsent = PQflush(handle_.get())) {
         require(unsent > 0);
         await(POLLIN | POLLOUT, Deadline(timeout_));
-        require(LIBPQ(PQconsumeInput)(handle_.get()) == 1);
+        require(PQconsumeInput(handle_.get()) == 1);
     }
 }
 
 std::unique_ptr<pg_result, Connection::Closer> Connection::nextResult() {
-    while (LIBPQ(PQisBusy)(handle_.get()) == 1) {
+    while (PQisBusy(handle_.get()) == 1) {
         await(POLLIN, Deadline(timeout_));
-        require(LIBPQ(PQconsumeInput)(handle_.get()) == 1);
+        require(PQconsumeInput(handle_.get()) == 1);
     }
-    std::unique_ptr<pg_result, Closer> result(LIBPQ(PQgetResult)(handle_.get()));
-    if (result && LIBPQ(PQresultStatus)(result.get()) == PGRES_FATAL_ERROR) {
-        const char* message = LIBPQ(PQresultErrorField)(result.get(), PG_DIAG_MESSAGE_PRIMARY);
-        const char* state = LIBPQ(PQresultErrorField)(result.get(), PG_DIAG_SQLSTATE);
-        refuse(message != nullptr ? message : LIBPQ(PQresultErrorMessage)(result.get()),
+    std::unique_ptr<pg_result, Closer> result(PQgetResult(handle_.get()));
+    if (result && PQresultStatus(result.get()) == PGRES_FATAL_ERROR) {
+        const char* message = PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
+        const char* state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
+        refuse(message != nullptr ? message : PQresultErrorMessage(result.get()),
                adviceFor(state != nullptr ? state : ""));
     }
     return result;
 }
 
 void Connection::readRows(const Visitor& visit) {
-    LIBPQ(PQsetSingleRowMode)(handle_.get());
+    PQsetSingleRowMode(handle_.get());
     flush();
     while (const auto result = nextResult())
-        for (int index = 0; visit && index < LIBPQ(PQntuples)(result.get()); ++index)
+        for (int index = 0; visit && index < PQntuples(result.get()); ++index)
             visit(Row(result.get(), index));
 }
 
 void Connection::require(bool succeeded) const {
     if (!succeeded)
-        refuse(LIBPQ(PQerrorMessage)(handle_.get()), generalAdvice);
+        refuse(PQerrorMessage(handle_.get()), generalAdvice);
 }
 
 } // namespace stillgreen::postgres

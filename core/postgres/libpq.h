@@ -1,14 +1,11 @@
 #pragma once
 
-#include "core/base/lazy_library.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
 #include <libpq-fe.h>
 
 /// What the files of this module share in calling libpq. No other module includes this header.
-
-#define LIBPQ(function) LAZY("libpq.so.5", function)
 
 namespace stillgreen::postgres {
 

@@ -279,21 +279,6 @@ TEST_F(JobsHost, AFlagComesBeforeTheVariableAndAnEmptyOneFallsBackOnIt) {
     EXPECT_THAT(host->run({"run", "job", "--", "true"}).err, HasSubstr("to no server"));
 }
 
-TEST_F(JobsHost, WithoutLibcurlOrLibpqTheJobRunsAndItsReceiptIsKept) {
-    startServer();
-    for (const char* library : {"libcurl.so.4", "libcurl-gnutls.so.4", "libpq.so.5"})
-        host->write(std::string("broken/") + library, "");
-    host->environment["LD_LIBRARY_PATH"] = host->path("broken");
-    for (const std::string flags : {"", "--db postgresql:///x?host=$PWD"}) {
-        const Finished finished = host->shell("stillgreen run job " + flags + " -- sh -c 'exit 7'");
-        EXPECT_EQ(finished.status, 7);
-        EXPECT_THAT(finished.err, HasSubstr("cannot load a library"));
-    }
-    host->environment.erase("LD_LIBRARY_PATH");
-    host->must({"flush", "--to", urlWith("key")});
-    EXPECT_EQ(reasonOf("job"), "failed");
-}
-
 TEST_F(JobsHost, NoKeyOrPasswordStaysInTheProcessList) {
     startServer();
     const std::string listed =

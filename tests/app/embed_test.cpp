@@ -1,7 +1,10 @@
 #include "app/embed/stillgreen.h"
 #include "tests/support/sandbox.h"
 
+#include <openssl/crypto.h>
+
 #include <atomic>
+#include <cstdlib>
 #include <thread>
 
 namespace stillgreen {
@@ -28,6 +31,21 @@ TEST(Embedded, AProbeThatNeverAnswersOrThrowsIsUnverifiable) {
     EXPECT_EQ(guard.check({reference}).state, State::StaleSource);
     *mode = 0;
     EXPECT_EQ(guard.check({reference}).state, State::Current);
+}
+
+TEST(Embedded, LeavesOpenSslUsableAsItsHostExits) {
+    const auto useOpenSslAndExit = [] {
+        static constexpr auto useOpenSsl = [] {
+            return OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CRYPTO_STRINGS, nullptr) == 1;
+        };
+        // Exit handlers run in reverse, so this one stands for a thread that outlasts OpenSSL's own handler.
+        std::atexit([] { std::_Exit(useOpenSsl() ? 0 : 1); });
+        const Guard guard = Guard::inMemory();
+        useOpenSsl();
+        std::exit(2);
+    };
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(useOpenSslAndExit(), testing::ExitedWithCode(0), "");
 }
 
 TEST(Embedded, ApprovesOnceAuditsAThrowAndNamesItsErrors) {

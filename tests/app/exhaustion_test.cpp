@@ -37,8 +37,14 @@ struct LimitedMemory : Exhaustion {
 
 TEST_F(LimitedMemory, ACommandAnswersOrSaysThatItRanOut) {
     importChainOfDecisions(20'000);
+    // Start at the lowest limit under which the system can load the program's libraries.
+    constexpr int notLoaded = 127;
+    int mebibytes = 32;
+    while (mebibytes < 1024 &&
+           box.shell(fmt::format("ulimit -v {}; stillgreen --version", mebibytes * 1024)).status == notLoaded)
+        mebibytes += 8;
     std::set<int> statuses;
-    for (int mebibytes = 32; !statuses.contains(1) && mebibytes <= 1024; mebibytes += 8) {
+    for (; !statuses.contains(1) && mebibytes <= 1024; mebibytes += 8) {
         const Finished stale = box.shell(fmt::format(
             "ulimit -v {}; stillgreen stale --json > out; status=$?; head -c 300 out; exit $status",
             mebibytes * 1024));

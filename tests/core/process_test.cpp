@@ -1,5 +1,4 @@
 #include "core/base/abandoned_threads.h"
-#include "core/base/lazy_library.h"
 #include "core/process/child.h"
 #include "tests/support/sandbox.h"
 
@@ -11,21 +10,6 @@ TEST(Process, GetsItsInputAndGivesBackBothStreamsAndItsStatus) {
                                                 {.input = "one\n", .capturesOutput = true}));
     EXPECT_EQ(finished.output, "one\ntwo\n");
     EXPECT_EQ(finished.exit.status, 3);
-}
-
-TEST(Process, LeavesOpenSslUsableAsItExits) {
-    const auto useLibpqAndExit = [] {
-        using Init = int (*)(std::uint64_t, void*);
-        static Init init = nullptr;
-        constexpr std::uint64_t loadErrorStrings = 2;
-        // Handlers run in reverse, so this one stands for a thread that outlasts OpenSSL's own.
-        std::atexit([] { std::_Exit(init(loadErrorStrings, nullptr) == 1 ? 0 : 1); });
-        init = reinterpret_cast<Init>(findInLibrary("libpq.so.5", "OPENSSL_init_crypto"));
-        init(loadErrorStrings, nullptr);
-        std::exit(2);
-    };
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_EXIT(useLibpqAndExit(), testing::ExitedWithCode(0), "");
 }
 
 TEST(Process, TearsNothingDownAtExitOnceAThreadWasAbandoned) {
