@@ -13,7 +13,7 @@ namespace stillgreen {
 template <class Value, class Type>
 concept Like = std::same_as<std::remove_const_t<Value>, Type>;
 
-auto fieldsOf(Like<Source> auto& it) {
+auto fieldsOf(Like<Citation> auto& it) {
     return std::tie(it.id, it.label, it.url, it.observedAt, it.contentHash);
 }
 auto fieldsOf(Like<DueLane> auto& it) {

@@ -24,7 +24,7 @@ std::string assertionInWords(const Assertion& assertion, const Times& times) {
                       assertion);
 }
 
-EvidenceLink sourceLink(const Source& source, const Record& record, const Times& times) {
+EvidenceLink sourceLink(const Citation& source, const Record& record, const Times& times) {
     return {.kind = "Source",
             .title = source.label,
             .detail = fmt::format("observed {} · {}", times.brief(source.observedAt), record.owner),
@@ -42,7 +42,7 @@ void addClaim(const Claim& claim, const Record& record, const Times& times,
     links.push_back(
         {"Claim", claim.text, claim.operational ? assertionInWords(*claim.operational, times) : ""});
     for (const std::string& id : claim.sourceIds)
-        if (const Source* source = record.source(id))
+        if (const Citation* source = record.source(id))
             links.push_back(sourceLink(*source, record, times));
 }
 
@@ -162,7 +162,7 @@ std::vector<EvidenceLink> traceOf(const Record& record, const Times& times) {
     addErrors(qualityAt(record, times.asOf), links);
     for (const Claim& claim : record.claims)
         addClaim(claim, record, times, links);
-    for (const Source& source : record.sources) {
+    for (const Citation& source : record.sources) {
         if (!record.isPage() && claimsSupportedBy(source, record).empty()) {
             links.push_back(sourceLink(source, record, times));
             links.back().kind = "Source of no claim";

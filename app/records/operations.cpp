@@ -162,11 +162,11 @@ Operation getRecordOperation() {
 
 Result<int> runExplainSource(const Call& call) {
     const RecordView view = TRY(viewAskedFor(call, "recordId"));
-    if (const Source* source = view.record.source(call.text("sourceId")))
+    if (const Citation* source = view.record.source(call.text("sourceId")))
         return answerAbout(
             view, {{"source", toJson(*source)}, {"claims", claimsSupportedBy(*source, view.record)}}, call);
     std::vector<std::string> ids;
-    std::ranges::transform(view.record.sources, std::back_inserter(ids), &Source::id);
+    std::ranges::transform(view.record.sources, std::back_inserter(ids), &Citation::id);
     return fail({ProblemCode::NotFound,
                  "the record has no source " + inQuotes(call.text("sourceId")),
                  {.path = "sourceId"},

@@ -42,7 +42,7 @@ Page recordPage(const RecordView& view) {
     if (record.isPage())
         return page.verbatim(view.content);
     page.paragraph({content.begin(), content.end()});
-    for (const Source& source : record.sources) {
+    for (const Citation& source : record.sources) {
         std::vector<Line> lines{
             {fmt::format("  {}, observed {}", source.url, view.times.full(source.observedAt)), Tone::Muted}};
         for (const std::string& claim : claimsSupportedBy(source, record))
@@ -92,7 +92,7 @@ Result<std::size_t> sectionCalled(std::string_view wanted, std::span<const markd
 Json recordJson(const RecordView& view) {
     const Record& record = view.record;
     const Quality quality = qualityAt(record, view.times.asOf);
-    const auto sourceJson = [&](const Source& source) {
+    const auto sourceJson = [&](const Citation& source) {
         Json json = toJson(source);
         json["claims"] = claimsSupportedBy(source, record);
         return json;

@@ -53,7 +53,7 @@ std::string factsOf(const retrieval::Hit& hit, const Times& times) {
         return fmt::format(" · {} · score {:.3g}{}", validityInWords(record, times), hit.score,
                            record.owner.empty() ? "" : " · owner " + record.owner);
     std::vector<std::string> sources;
-    std::ranges::transform(record.sources, std::back_inserter(sources), &Source::label);
+    std::ranges::transform(record.sources, std::back_inserter(sources), &Citation::label);
     return fmt::format(" · score {:.3g} · owner {} · sources: {}", hit.score, record.owner,
                        sources.empty() ? "none" : listed(sources));
 }
@@ -102,7 +102,7 @@ Json searchJson(const SearchResult& result) {
             {"summary", record.summary},
             {"owner", record.owner},
             {"score", match.hit.score},
-            {"sourceIds", json::arrayOf(record.sources, [](const Source& source) { return source.id; })},
+            {"sourceIds", json::arrayOf(record.sources, [](const Citation& source) { return source.id; })},
             {"excerpt", match.excerpt.text},
             {"marks", json::arrayOf(match.excerpt.marks, markJson)}};
         json.update(standingJson(record, query.times.asOf));

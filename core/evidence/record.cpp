@@ -6,12 +6,12 @@
 
 namespace stillgreen {
 
-const Source* Record::source(std::string_view sourceId) const {
-    const auto found = std::ranges::find(sources, sourceId, &Source::id);
+const Citation* Record::source(std::string_view sourceId) const {
+    const auto found = std::ranges::find(sources, sourceId, &Citation::id);
     return found != sources.end() ? &*found : nullptr;
 }
 
-Source sourceOfPage(const std::string& path, Instant updatedAt) {
+Citation sourceOfPage(const std::string& path, Instant updatedAt) {
     return {"file", path, "file:" + percentEncoded(path), updatedAt};
 }
 
@@ -21,7 +21,7 @@ void assumeValidity(Record& record, std::optional<Duration> validFor) {
             record.dated() ? std::min(record.updatedAt + *validFor, never - tick) : distantPast;
 }
 
-std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record) {
+std::vector<std::string> claimsSupportedBy(const Citation& source, const Record& record) {
     std::vector<std::string> texts;
     for (const Claim& claim : record.claims)
         if (std::ranges::count(claim.sourceIds, source.id) > 0)

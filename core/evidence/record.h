@@ -42,14 +42,15 @@ struct ReceiptAssertion {
 
 using Assertion = std::variant<SummaryAssertion, ReceiptAssertion>;
 
-struct Source {
+/// One of a record's `sources`: a document that its claims cite.
+struct Citation {
     std::string id;
     std::string label;
     std::string url; ///< An absolute URL. It may have any scheme, so do not open it unchecked.
     Instant observedAt;
     std::string contentHash; ///< SHA-256 in hex, or empty.
 
-    bool operator==(const Source&) const = default;
+    bool operator==(const Citation&) const = default;
 };
 
 struct Claim {
@@ -98,7 +99,7 @@ struct Record {
     std::string owner;
     Instant updatedAt;
     Instant validUntil; ///< The last instant at which it is valid.
-    std::vector<Source> sources;
+    std::vector<Citation> sources;
     std::vector<Claim> claims;
     std::optional<IngestionReceipt> receipt; ///< Set if the record came from a document.
     RecordKind kind = RecordKind::Written;
@@ -118,19 +119,19 @@ struct Record {
     }
 
     /// The source with that id, or null if the record declares none.
-    const Source* source(std::string_view sourceId) const;
+    const Citation* source(std::string_view sourceId) const;
 
     bool operator==(const Record&) const = default;
 };
 
 /// The one source of the page at `path`.
-[[nodiscard]] Source sourceOfPage(const std::string& path, Instant updatedAt);
+[[nodiscard]] Citation sourceOfPage(const std::string& path, Instant updatedAt);
 
 /// Makes a page that states no validity valid for `validFor` from its date. An undated page is then expired.
 void assumeValidity(Record& record, std::optional<Duration> validFor);
 
 /// The claims of `record` that name `source`.
-[[nodiscard]] std::vector<std::string> claimsSupportedBy(const Source& source, const Record& record);
+[[nodiscard]] std::vector<std::string> claimsSupportedBy(const Citation& source, const Record& record);
 
 /// An input that should have been a record, and why it could not be read as one.
 struct MalformedRecord {

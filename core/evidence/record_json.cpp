@@ -27,7 +27,7 @@ std::string readHash(const Value& value) {
     return std::string(hash);
 }
 
-Source readSource(const Value& value) {
+Citation readCitation(const Value& value) {
     value.allowKeys({"id", "label", "url", "observedAt", "contentHash"});
     const auto hash = value.find("contentHash");
     return {value.at("id").string(), value.at("label").string(), readUrl(value.at("url")),
@@ -92,10 +92,10 @@ Record readRecord(const Value& value) {
                   .owner = value.at("owner").string(),
                   .updatedAt = value.at("updatedAt").instant(),
                   .validUntil = value.at("validUntil").instant(),
-                  .sources = value.at("sources").list(readSource),
+                  .sources = value.at("sources").list(readCitation),
                   .claims = value.at("claims").list(readClaim)};
     if (record.sources.size() > 1) {
-        if (const auto twice = IdIndex(record.sources, &Source::id).duplicate()) {
+        if (const auto twice = IdIndex(record.sources, &Citation::id).duplicate()) {
             Problem problem = duplicateIdProblem(*twice, "sources", "id");
             problem.code = ProblemCode::Schema;
             value.refuse(std::move(problem));
@@ -172,7 +172,7 @@ Json toJson(const Record& record) {
     return object;
 }
 
-Json toJson(const Source& source) {
+Json toJson(const Citation& source) {
     const bool isUndatedPage = source.id == "file" && source.observedAt <= distantPast;
     Json object{{"id", source.id},
                 {"label", source.label},
@@ -202,13 +202,13 @@ Json receiptJson(const Record& record) {
     if (!record.receipt)
         return nullptr;
     const IngestionReceipt& receipt = *record.receipt;
-    return {
-        {"recordId", record.id},
-        {"documentPath", receipt.documentPath},
-        {"contentSha256", receipt.contentSha256},
-        {"byteLength", receipt.byteLength},
-        {"declaredSourceIds", json::arrayOf(record.sources, [](const Source& source) { return source.id; })},
-        {"recordUpdatedAt", toJson(record.dated())}};
+    return {{"recordId", record.id},
+            {"documentPath", receipt.documentPath},
+            {"contentSha256", receipt.contentSha256},
+            {"byteLength", receipt.byteLength},
+            {"declaredSourceIds",
+             json::arrayOf(record.sources, [](const Citation& source) { return source.id; })},
+            {"recordUpdatedAt", toJson(record.dated())}};
 }
 
 } // namespace stillgreen

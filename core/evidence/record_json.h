@@ -21,7 +21,7 @@ namespace stillgreen {
 
 /// For a page it also writes `firstLine` and `status`, and null for a missing date.
 [[nodiscard]] Json toJson(const Record& record);
-[[nodiscard]] Json toJson(const Source& source);
+[[nodiscard]] Json toJson(const Citation& source);
 [[nodiscard]] Json toJson(const DueLane& lane);
 [[nodiscard]] Json toJson(const Issue& issue);
 [[nodiscard]] Json toJson(const Quality& quality);

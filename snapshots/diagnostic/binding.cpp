@@ -92,7 +92,7 @@ public:
         const Instant asserted =
             std::visit([](const auto& each) { return each.observedAt; }, *claim.operational);
         if (std::ranges::none_of(claim.sourceIds, [&](const std::string& id) {
-                const Source* source = record_.source(id);
+                const Citation* source = record_.source(id);
                 return source != nullptr && source->observedAt == asserted;
             }))
             unbound(fmt::format("asserts observedAt {}, but none of that claim's sources was observed then",
