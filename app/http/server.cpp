@@ -2,8 +2,8 @@
 
 #include "app/http/address.h"
 #include "app/http/daemon.h"
-#include "app/lanes/own_server.h"
 #include "app/notify/bookmark.h"
+#include "app/operation/own_server.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/net/url.h"

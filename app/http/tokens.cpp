@@ -1,7 +1,7 @@
 #include "app/http/tokens.h"
 
 #include "app/http/address.h"
-#include "app/lanes/own_server.h"
+#include "app/operation/own_server.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/net/url.h"

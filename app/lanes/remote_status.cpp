@@ -1,7 +1,7 @@
 #include "app/lanes/remote_status.h"
 
 #include "app/lanes/operations.h"
-#include "app/lanes/own_server.h"
+#include "app/operation/own_server.h"
 #include "app/present/answers.h"
 #include "app/present/lane_words.h"
 #include "core/base/files.h"

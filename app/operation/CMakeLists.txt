@@ -1,1 +1,1 @@
-stillgreen_module(USES app-present)
+stillgreen_module(USES app-present core-net)

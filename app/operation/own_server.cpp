@@ -1,4 +1,4 @@
-#include "app/lanes/own_server.h"
+#include "app/operation/own_server.h"
 
 #include "core/base/files.h"
 #include "core/base/folders.h"
