@@ -1,7 +1,6 @@
 #include "ui/start.h"
 
-#include "app/workspace/reading_flags.h"
-#include "core/base/encoding.h"
+#include "app/operation/common_parameters.h"
 #include "core/base/text.h"
 #include "ui/main_window.h"
 #include "ui/text.h"
@@ -27,17 +26,12 @@ Result<QSize> parseSize(const QString& text) {
 }
 
 Result<ReadOptions> readingOf(const QCommandLineParser& parser) {
-    ReadOptions options{.now = clockNow(), .encoding = parser.value("encoding").toStdString()};
-    if (parser.isSet("encoding"))
-        TRY(requireKnownEncoding(options.encoding));
-    if (parser.isSet("tz"))
-        options.zone = TRY(zoneCalled(parser.value("tz").toStdString()));
-    std::map<std::string, std::vector<std::string>, std::less<>> given;
-    for (const ReadingFlag& flag : readingFlags)
+    Request given;
+    for (const Parameter& flag : withReadingFlags({zoneOption(), encodingOption()}))
         if (const QString name = qt(flag.name.substr(2)); parser.isSet(name))
             for (const QString& value : flag.value.empty() ? QStringList("") : parser.values(name))
-                given[std::string(flag.name)].push_back(value.toStdString());
-    return withReadingFlags(std::move(options), given);
+                TRY(flag.argument.read(given, value.toStdString(), flag.name));
+    return given.options.reading;
 }
 
 std::optional<Origin> originOf(const QCommandLineParser& parser) {
@@ -79,7 +73,7 @@ Result<Start> parseStart(const QStringList& arguments) {
          {"theme", "light or dark.", "THEME"},
          {"size", "The window's size, from 900x480.", "WxH"},
          {"screenshot", "Draw the window into this file, with no display, and exit.", "OUT.png"}});
-    for (const ReadingFlag& flag : readingFlags)
+    for (const Parameter& flag : withReadingFlags({}))
         parser.addOption({qt(flag.name.substr(2)), qt(flag.help), qt(flag.value)});
     parser.addHelpOption();
     parser.addVersionOption();

@@ -14,44 +14,54 @@ Backend::Backend(Settings settings)
         files_.emplace(*settings_.files, settings_.reading);
 }
 
-Follower& Backend::followerFor(Endpoint::Access access) {
+LocalClient Backend::clientFor(Caller caller) {
+    return {std::move(caller), ledger(), [this](Endpoint::Access access) { return followerFor(access); }};
+}
+
+Options Backend::defaultOptions() const {
+    Options options{.reading = settings_.reading, .format = Format::Json};
+    options.reading.now = clockNow();
+    return options;
+}
+
+Result<Follower*> Backend::followerFor(Endpoint::Access access) {
     using Access = Endpoint::Access;
     // A caller has to find again the decisions that it has recorded.
     const bool writesEntries = settings_.grants.contains(Grant::Decisions) ||
                                settings_.grants.contains(Grant::Facts) ||
                                settings_.grants.contains(Grant::Observations);
     if (!files_ || access == Access::Writes || (access == Access::Decisions && writesEntries))
-        return ledger_;
-    const Workspace workspace = orRefuse(files_->workspace());
+        return &ledger_;
+    const Workspace workspace = TRY(files_->workspace());
+    if (access == Access::Records || workspace.ledger() != nullptr)
+        return &*files_;
     const bool filesHoldIt =
-        access == Access::Records || workspace.ledger() != nullptr ||
-        (access == Access::Lanes ? workspace.hasLanes() : !orRefuse(workspace.entries({})).empty());
-    return filesHoldIt ? *files_ : ledger_;
+        access == Access::Lanes ? workspace.hasLanes() : !TRY(workspace.entries({})).empty();
+    return filesHoldIt ? &*files_ : &ledger_;
 }
 
-std::vector<Parameter> withGrantFlags(std::vector<Parameter> parameters) {
+Parameters withGrantFlags(const Accessor<GrantFlags>& flags, Parameters parameters) {
     parameters.insert(
         parameters.end(),
-        {{"--allow", "KINDS", "Let callers write some of facts,decisions,observations,runs,acks,lanes.",
-          Parameter::Count::Any},
-         {"--allow-write", "", "Let them write all of those."},
-         {"--root", "DIR", "Let them observe the files in this folder. May be repeated.",
-          Parameter::Count::Any}});
+        {{flags.part(&GrantFlags::kinds), "--allow", "KINDS",
+          "Let callers write some of facts,decisions,observations,runs,acks,lanes."},
+         {flags.part(&GrantFlags::allowsAll), "--allow-write", "", "Let them write all of those."},
+         {flags.part(&GrantFlags::roots), "--root", "DIR",
+          "Let them observe the files in this folder. May be repeated."}});
     return parameters;
 }
 
-Result<Backend::Settings> backendSettingsFrom(const Call& call) {
-    Backend::Settings settings{.ledger = TRY(call.scopedLedger()), .reading = TRY(call.importing())};
-    for (const std::string_view name :
-         call.has("--allow-write") ? allNames<Grant> : std::span<const std::string_view>())
+Result<Backend::Settings> GrantFlags::settingsFor(Ledger ledger, ReadOptions reading) const {
+    Backend::Settings settings{.ledger = std::move(ledger), .reading = std::move(reading)};
+    for (const std::string_view name : allowsAll ? allNames<Grant> : std::span<const std::string_view>())
         settings.grants.insert(*fromName<Grant>(name));
-    for (const std::string& names : call.list("--allow"))
+    for (const std::string& names : kinds)
         for (const std::string_view name : split(names, ","))
             settings.grants.insert(TRY(parseChoice<Grant>(trimmed(name)).map_error([](Problem problem) {
                 problem.code = ProblemCode::Usage;
                 return atPath(std::move(problem), "--allow");
             })));
-    for (const std::string& root : call.list("--root")) {
+    for (const std::string& root : roots) {
         if (std::error_code error; !std::filesystem::is_directory(root, error))
             return fail({.message = "there is no folder " + inQuotes(root), .where = {.path = "--root"}});
         settings.roots.push_back(realPath(root));

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "app/operation/operation.h"
+#include "app/operation/client.h"
 
 namespace stillgreen {
 
 /// The evidence that a server answers from, followed between requests.
-/// Any thread may use it. Its functions throw a Refusal.
+/// Any thread may use it.
 class Backend {
 public:
     struct Settings {
@@ -23,12 +23,22 @@ public:
     const Settings& settings() const { return settings_; }
     const Ledger& ledger() const { return settings_.ledger; }
 
-    bool allows(const Endpoint& endpoint) const {
-        return !endpoint.writes() || settings_.grants.contains(endpoint.grant);
+    /// A caller who may do what the server was started to allow. `via` is `mcp` or `rest`.
+    Caller callerVia(std::string via) const {
+        return {{}, std::move(via), settings_.grants, settings_.roots};
+    }
+    bool offersTool(const Operation& operation) const {
+        return operation.endpoint.isTool && authorise(callerVia("mcp"), operation);
     }
 
+    /// Runs the caller's requests on this evidence. It refers to the backend.
+    LocalClient clientFor(Caller caller);
+    /// The options of a request that has just come in, before it has set any.
+    Options defaultOptions() const;
+
     /// The files if they hold what an endpoint reads, and otherwise the ledger.
-    Follower& followerFor(Endpoint::Access access);
+    [[nodiscard]] Result<Follower*> followerFor(Endpoint::Access access);
+    Follower& ledgerFollower() { return ledger_; }
 
 private:
     Settings settings_;
@@ -36,9 +46,15 @@ private:
     std::optional<Follower> files_;
 };
 
-/// `parameters`, and the flags that say what a server's callers may do.
-[[nodiscard]] std::vector<Parameter> withGrantFlags(std::vector<Parameter> parameters);
-/// What those flags, and a command's ledger, say.
-[[nodiscard]] Result<Backend::Settings> backendSettingsFrom(const Call& call);
+/// The arguments that say what a server's callers may do.
+struct GrantFlags {
+    std::vector<std::string> kinds; ///< Each has names of grants, with commas between them.
+    bool allowsAll = false;
+    std::vector<std::string> roots;
+
+    [[nodiscard]] Result<Backend::Settings> settingsFor(Ledger ledger, ReadOptions reading) const;
+};
+
+[[nodiscard]] Parameters withGrantFlags(const Accessor<GrantFlags>& flags, Parameters parameters);
 
 } // namespace stillgreen

@@ -11,14 +11,15 @@ namespace {
 
 Json schemaOf(const Parameter& parameter) {
     constexpr auto types =
-        nameList("string", "string", "string", "integer", "number", "boolean", "array", "object");
+        nameList("string", "string", "string", "string", "integer", "number", "boolean", "object");
+    const std::string_view type = types.at(static_cast<std::size_t>(parameter.argument.type));
     Json schema{
-        {"type", types.at(static_cast<std::size_t>(parameter.json.type))},
+        {"type", parameter.repeats() ? "array" : type},
         {"description", parameter.json.description.empty() ? parameter.help : parameter.json.description}};
-    if (parameter.json.type == JsonForm::Type::Texts)
-        schema["items"] = {{"type", "string"}};
-    if (!parameter.json.choices.empty())
-        schema["enum"] = parameter.json.choices;
+    if (parameter.repeats())
+        schema["items"] = {{"type", type}};
+    if (!parameter.choices().empty())
+        schema["enum"] = parameter.choices();
     return schema;
 }
 
@@ -91,7 +92,7 @@ Json openApiDocument() {
 Json openAiFunctions(const Backend& backend) {
     Json functions = Json::array();
     for (const Operation& operation : servedOperations())
-        if (operation.endpoint.isTool && backend.allows(operation.endpoint))
+        if (backend.offersTool(operation))
             functions.push_back({{"type", "function"},
                                  {"function",
                                   {{"name", operation.endpoint.name},

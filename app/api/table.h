@@ -3,17 +3,19 @@
 #include "app/api/backend.h"
 #include "core/json/reader.h"
 
+/// The table of every feature's operations, and what the servers need to offer them.
 namespace stillgreen {
 
-/// Every feature's operations, in the order in which help lists them.
+/// Every operation, in the order in which help lists them.
 [[nodiscard]] std::span<const Operation> operations();
 
-/// Those that servers offer, each with only the parameters that JSON gives. Those that write come last.
+/// The operations that have a route, each with only the parameters that JSON gives. Those that write come
+/// last.
 [[nodiscard]] std::span<const Operation> servedOperations();
 
-/// Checks the arguments, and that the backend allows it. Every tool's result says when it was given
-/// (`asOf`), and until when time alone will not change it (`holdsUntil`). `via` is as in Call.
-[[nodiscard]] Result<Json> perform(const Operation& operation, Backend& backend, const json::Value& arguments,
-                                   std::string_view via);
+/// Runs an operation for a tool or a route, and gives its JSON. Every tool's result says when it was given
+/// (`asOf`), and until when time alone will not change it (`holdsUntil`).
+[[nodiscard]] Result<Json> answerAsJson(const Operation& operation, const json::Value& arguments,
+                                        Backend& backend, const Caller& caller);
 
 } // namespace stillgreen

@@ -6,8 +6,8 @@
 #include "app/runner/delivery.h"
 #include "core/base/descriptor.h"
 #include "core/net/mcp_framing.h"
-
 #include "core/process/output.h"
+
 #include <atomic>
 #include <deque>
 #include <list>
@@ -23,27 +23,6 @@ namespace {
 using namespace std::chrono_literals;
 using json::Value;
 
-class BridgeCall final : public Call {
-public:
-    BridgeCall(const Ledger& ledger, Values values, std::vector<std::string> action, Json& result)
-        : Call(std::move(values), std::move(action), {}), ledger_(ledger), result_(result) {}
-
-    Ledger ledger() const override { return ledger_; }
-    Result<void> write(std::string_view text) const override {
-        result_ = Json::parse(text);
-        return {};
-    }
-
-private:
-    Result<void> show(const Report& report) const override {
-        result_ = report.json();
-        return {};
-    }
-
-    const Ledger& ledger_;
-    Json& result_;
-};
-
 const Operation& commandIn(const Value& request) {
     const std::string_view name = request.at("command").text();
     const auto found = std::ranges::find(operations(), name, &Operation::name);
@@ -52,14 +31,21 @@ const Operation& commandIn(const Value& request) {
     return *found;
 }
 
-Call::Values valuesIn(const Value& request, const Operation& command) {
-    Call::Values values;
-    request.at("values").forEachMember([&](std::string_view name, const Value& texts) {
-        if (std::ranges::count(command.parameters, name, &Parameter::id) == 0)
+/// Python's keyword arguments are the command's flags, so each value comes as the text of a flag.
+Request requestIn(const Value& message) {
+    const Operation& command = commandIn(message);
+    Request request = Request::blank(command, {.format = Format::Json});
+    message.at("values").forEachMember([&](std::string_view name, const Value& texts) {
+        const auto parameter = std::ranges::find(command.parameters, name, &Parameter::name);
+        if (parameter == command.parameters.end())
             throw Refusal({.message = std::string(command.name) + " takes no " + inQuotes(name)});
-        values.emplace(name, texts.list([](const Value& each) { return std::string(each.textOrEmpty()); }));
+        texts.forEachItem([&](const Value& text) {
+            orRefuse(parameter->argument.read(request, std::string(text.textOrEmpty()), name));
+        });
     });
-    return values;
+    if (command.program)
+        command.program->in(request) = message.at("action").list(&Value::string);
+    return request;
 }
 
 /// Its threads take turns to wait for a request, and each serves the one that it got.
@@ -161,24 +147,18 @@ private:
                 {result ? "result" : "error", result ? *result : toJson(result.error())}};
     }
 
-    Json resultOf(const Value& request) {
-        if (request.textAt("command") == "report")
-            return deliverRun(request);
-        const Operation& command = commandIn(request);
-        Json result;
-        const BridgeCall call(ledger_, valuesIn(request, command),
-                              request.has("action") ? request.at("action").list(&Value::string)
-                                                    : std::vector<std::string>(),
-                              result);
-        if (command.takesProgram)
-            return ruleOn(call);
-        orRefuse(command.run(call));
-        return result;
+    Json resultOf(const Value& message) {
+        if (message.textAt("command") == "report")
+            return deliverRun(message);
+        Request request = requestIn(message);
+        if (request.operation->program)
+            return ruleOn(request.as<GuardAction>(), {{}, request.options, ledger_});
+        return orRefuse(LocalClient({}, ledger_).run(request)).report.json();
     }
 
-    Json ruleOn(const Call& call) {
-        const GuardRequest request = orRefuse(guardRequestFrom(call));
-        const CheckOptions options = orRefuse(checkOptionsFrom(call));
+    Json ruleOn(const GuardAction& guard, const Context& context) {
+        const GuardRequest& request = guard.request;
+        const CheckOptions options = guard.flags.optionsIn(context);
         const std::vector<ActionEnd> earlier =
             request.wait == Duration::zero() ? takeEnds() : std::vector<ActionEnd>();
         const Result<Ruling> ruled = rule(ledger_, request, options, earlier);

@@ -23,19 +23,22 @@
 namespace stillgreen::cli {
 namespace {
 
-Result<int> runDemo(const Call& call) {
-    const std::string name = call.has("SAMPLE") ? call.text("SAMPLE") : std::string(defaultSample);
-    if (isStory(name))
-        return tellStory(call, name);
-    const Workspace workspace = TRY(Workspace::ofSample(name));
-    StatusQuery query = statusQueryOf(call);
+struct Demo {
+    std::string sample{defaultSample};
+};
+
+Result<int> runDemo(const Demo& request, const Context& context, Terminal& terminal) {
+    if (isStory(request.sample))
+        return tellStory(request.sample, terminal);
+    const Workspace workspace = TRY(Workspace::ofSample(request.sample));
+    StatusQuery query = statusQueryOf(context);
     // A sample is a story set at its own instant, so its age by today's clock is beside the point.
     query.now = workspace.instant(query.asOf, query.now);
     const Status status = TRY(statusOf(workspace, query));
-    TRY(call.answer(report(status)));
-    // A week of lanes is there to be looked at, and a table does it little justice.
-    if (name == "fleet" && hasDisplay() && call.format() == Format::Text)
-        call.remark(describe(becomeConsole(call, {"--sample", name})));
+    TRY(terminal.show({report(status)}));
+    // A week of lanes is easier to take in from the console's timeline than from a table.
+    if (request.sample == "fleet" && hasDisplay() && context.options.format == Format::Text)
+        terminal.note(describe(becomeConsole(context.options, {"--sample", request.sample})));
     return exitFine;
 }
 
@@ -45,17 +48,21 @@ Operation demoOperation() {
             .details = "The sample `fleet` also opens in the console, if there is a display. `guard` "
                        "and\n`decisions` are stories, told by running real commands in a temporary folder.",
             .example = "stillgreen demo\nstillgreen demo fleet\nstillgreen demo guard",
-            .parameters = {{"SAMPLE", "",
+            .parameters = {{&Demo::sample, "SAMPLE", "",
                             "stale-dashboard (the default), fleet, guard, decisions, all-healthy, "
                             "expired-receipt, overtaken-dashboard "
                             "or self-contradicting."}},
-            .run = runDemo};
+            .run = takenOverBy(runDemo)};
 }
 
-Result<int> runOpen(const Call& call) {
-    std::vector<std::string> arguments = call.list("FILE");
+struct OpenConsole {
+    std::vector<std::string> files;
+};
+
+Result<int> runOpen(const OpenConsole& request, const Context& context, Terminal& /*terminal*/) {
+    std::vector<std::string> arguments = request.files;
     arguments.insert(arguments.begin(), "--");
-    return fail(becomeConsole(call, std::move(arguments)));
+    return fail(becomeConsole(context.options, std::move(arguments)));
 }
 
 Operation openOperation() {
@@ -63,49 +70,60 @@ Operation openOperation() {
             .summary = "Open the console.",
             .example = "stillgreen open snapshot.json",
             .parameters = withReadingFlags(
-                {{"FILE", "",
-                  "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one.",
-                  Parameter::Count::Any}}),
-            .run = runOpen};
+                {{&OpenConsole::files, "FILE", "",
+                  "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one."}}),
+            .run = takenOverBy(runOpen)};
 }
 
-Result<int> runMcp(const Call& call) {
-    if (call.text("--in") == "-")
+struct ServeMcp {
+    std::string path;
+    std::string scope;
+    bool onlyPrintsTools = false;
+    GrantFlags grants;
+};
+
+Result<int> runMcp(const ServeMcp& request, const Context& context, Terminal& terminal) {
+    if (request.path == "-")
         return fail(ProblemCode::Usage, "standard input carries the protocol, so --in cannot be `-`");
-    Backend::Settings settings = TRY(backendSettingsFrom(call));
-    if (call.has("--in"))
-        settings.files = Origin::ofPaths(call.list("--in"));
-    if (call.text("--as-of") != "now")
-        settings.asOf = call.asOf();
+    Backend::Settings settings =
+        TRY(request.grants.settingsFor(TRY(context.ledgerIn(request.scope)), context.reading()));
+    if (!request.path.empty())
+        settings.files = Origin::ofPaths({request.path});
+    settings.asOf = context.options.fixedInstant();
     Backend backend(std::move(settings));
-    if (call.has("--openai"))
-        return call.write(json::pretty(openAiFunctions(backend))).map([] { return exitFine; });
+    if (request.onlyPrintsTools)
+        return terminal.show({documentOf(json::pretty(openAiFunctions(backend)))});
     // A mistyped path should stop the server, and not merely fail each call.
-    TRY(catching([&] { backend.followerFor(Endpoint::Access::Records); }));
+    TRY(backend.followerFor(Endpoint::Access::Records));
     TRY(mcp::Server(backend).serve(STDIN_FILENO, STDOUT_FILENO));
     return exitFine;
 }
 
 Operation mcpOperation() {
-    return {.name = "mcp",
-            .summary = "Serve an AI agent over the Model Context Protocol, on stdio.",
-            .details = "No tool runs a command or grants an approval.",
-            .example =
-                "stillgreen mcp --in handbook/\nstillgreen mcp --allow decisions,observations --root .",
-            .parameters =
-                withGrantFlags({recordSource,
-                                pageValidity,
-                                scopeOption,
-                                {"--openai", "", "Only print the tools, as OpenAI function definitions."}}),
-            .run = runMcp};
+    return {
+        .name = "mcp",
+        .summary = "Serve an AI agent over the Model Context Protocol, on stdio.",
+        .details = "No tool runs a command or grants an approval.",
+        .example = "stillgreen mcp --in handbook/\nstillgreen mcp --allow decisions,observations --root .",
+        .parameters =
+            withGrantFlags(&ServeMcp::grants, {recordSource(&ServeMcp::path),
+                                               pageValidity(),
+                                               scopeOption(&ServeMcp::scope),
+                                               {&ServeMcp::onlyPrintsTools, "--openai", "",
+                                                "Only print the tools, as OpenAI function definitions."}}),
+        .run = takenOverBy(runMcp)};
 }
 
-Result<int> runBridge(const Call& call) {
+struct ServeBridge {
+    std::string scope;
+};
+
+Result<int> runBridge(const ServeBridge& request, const Context& context, Terminal& /*terminal*/) {
     // The working folder follows the caller's, and the ledger must not move with it.
-    const std::string location = call.ledger().location();
+    const std::string location = context.ledger.location();
     const Ledger ledger(isServerLocation(location) ? location : realPath(location));
     std::signal(SIGPIPE, SIG_IGN);
-    TRY(bridge::serve(TRY(ledger.inScope(call.text("--scope"))), call.has("--db"), STDIN_FILENO,
+    TRY(bridge::serve(TRY(ledger.inScope(request.scope)), context.options.db.has_value(), STDIN_FILENO,
                       STDOUT_FILENO));
     return exitFine;
 }
@@ -115,67 +133,87 @@ Operation bridgeOperation() {
             .summary = "Serve the Python package, which starts this by itself.",
             .details = "Its protocol is private to the two, and may change.",
             .example = "stillgreen bridge < /dev/null",
-            .parameters = {scopeOption},
-            .run = runBridge,
+            .parameters = {scopeOption(&ServeBridge::scope)},
+            .run = takenOverBy(runBridge),
             .usesClock = true};
 }
 
-Result<int> runServe(const Call& call) {
-    if (call.has("--openapi"))
-        return call.write(json::pretty(openApiDocument())).map([] { return exitFine; });
-    Backend backend(TRY(backendSettingsFrom(call)));
-    const web::ServerOptions options{call.has("--listen") ? call.text("--listen")
-                                                          : std::string(defaultListenAddress),
-                                     call.list("--host"),
-                                     call.text("--cert"),
-                                     call.text("--key"),
-                                     environmentValue("STILLGREEN_TOKEN"),
-                                     call.has("--no-token")};
+struct ServeHttp {
+    web::ServerOptions server{std::string(defaultListenAddress)};
+    bool onlyPrintsOpenApi = false;
+    GrantFlags grants;
+};
+
+Result<int> runServe(const ServeHttp& request, const Context& context, Terminal& terminal) {
+    if (request.onlyPrintsOpenApi)
+        return terminal.show({documentOf(json::pretty(openApiDocument()))});
+    Backend backend(TRY(request.grants.settingsFor(context.ledger, context.reading())));
+    web::ServerOptions options = request.server;
+    options.token = environmentValue("STILLGREEN_TOKEN");
     const auto announce = [&](const std::string& url, const std::string& signInLink) {
-        std::ignore = call.write(call.format() == Format::Json ? json::compact({{"url", url}}) + '\n'
-                                                               : "Listening on " + url + '\n');
+        std::ignore =
+            terminal.write(context.options.format == Format::Json ? json::compact({{"url", url}}) + '\n'
+                                                                  : "Listening on " + url + '\n');
         // Anywhere but on a terminal, the link would end up in a log.
-        if (call.isOnTerminal() && !signInLink.empty())
-            std::ignore = call.write("To sign a browser in, open " + signInLink + '\n');
+        if (context.options.isOnTerminal && !signInLink.empty())
+            std::ignore = terminal.write("To sign a browser in, open " + signInLink + '\n');
     };
-    TRY(web::serve(backend, options, {announce, [&](const std::string& text) { call.remark(text); }}));
+    TRY(web::serve(backend, options, {announce, [&](const std::string& text) { terminal.note(text); }}));
     return exitFine;
 }
 
 Operation serveOperation() {
-    return {.name = "serve",
-            .summary = "Take pings, send notifications, and serve a page, REST and metrics.",
-            .details = "Jobs report to /ping/KEY/LANE, where KEY is $STILLGREEN_PING_KEY or else is kept "
-                       "in\n~/.config/stillgreen/ping.key. Readers need a token: $STILLGREEN_TOKEN, or one "
-                       "from config.yaml.\n"
-                       "With neither, one is made in ~/.config/stillgreen/server.token.",
-            .example =
-                "stillgreen serve\nSTILLGREEN_TOKEN=$(cat token) stillgreen serve --listen 0.0.0.0:8377 "
-                "--cert cert.pem --key key.pem",
-            .parameters = withGrantFlags(
-                {{"--listen", "HOST:PORT", "By default 127.0.0.1:8377."},
-                 {"--no-token", "",
-                  "Make no token, so that every user of this machine can ask. Only on loopback."},
-                 {"--host", "NAME", "A name that it answers to, as behind a proxy. May be repeated.",
-                  Parameter::Count::Any},
-                 {"--cert", "FILE", "Speak HTTPS, with this certificate chain in PEM."},
-                 {"--key", "FILE", "Its private key."},
-                 {"--openapi", "", "Only print openapi.json."}}),
-            .run = runServe,
-            .usesClock = true};
+    const Accessor server(&ServeHttp::server);
+    return {
+        .name = "serve",
+        .summary = "Take pings, send notifications, and serve a page, REST and metrics.",
+        .details = "Jobs report to /ping/KEY/LANE, where KEY is $STILLGREEN_PING_KEY or else is kept "
+                   "in\n~/.config/stillgreen/ping.key. Readers need a token: $STILLGREEN_TOKEN, or one "
+                   "from config.yaml.\n"
+                   "With neither, one is made in ~/.config/stillgreen/server.token.",
+        .example = "stillgreen serve\nSTILLGREEN_TOKEN=$(cat token) stillgreen serve --listen 0.0.0.0:8377 "
+                   "--cert cert.pem --key key.pem",
+        .parameters =
+            withGrantFlags(&ServeHttp::grants,
+                           {{server.part(&web::ServerOptions::listen), "--listen", "HOST:PORT",
+                             "By default 127.0.0.1:8377."},
+                            {server.part(&web::ServerOptions::noToken), "--no-token", "",
+                             "Make no token, so that every user of this machine can ask. Only on loopback."},
+                            {server.part(&web::ServerOptions::hosts), "--host", "NAME",
+                             "A name that it answers to, as behind a proxy. May be repeated."},
+                            {server.part(&web::ServerOptions::certificateFile), "--cert", "FILE",
+                             "Speak HTTPS, with this certificate chain in PEM."},
+                            {server.part(&web::ServerOptions::keyFile), "--key", "FILE", "Its private key."},
+                            {&ServeHttp::onlyPrintsOpenApi, "--openapi", "", "Only print openapi.json."}}),
+        .run = takenOverBy(runServe),
+        .usesClock = true};
 }
 
-Result<int> runGenerate(const Call& call) {
-    const Reference reference = TRY(call.choice("WHAT", Reference::Bash));
-    return call.write(generate(reference)).map([] { return exitFine; });
+struct Generate {
+    Reference reference = Reference::Bash;
+};
+
+Result<std::string> generateText(const Generate& request, const Context& /*context*/) {
+    return generate(request.reference);
 }
 
 Operation generateOperation() {
     return {.name = "generate",
             .summary = "Write shell completion, the man page or the command reference.",
             .example = "source <(stillgreen generate bash)",
-            .parameters = {{"WHAT", "", "bash, zsh, man or markdown.", Parameter::Count::Required}},
-            .run = runGenerate};
+            .parameters =
+                {{&Generate::reference, "WHAT", "", "bash, zsh, man or markdown.", {}, Presence::Required}},
+            .run = answeredBy(generateText, [](const std::string& text) { return Reply{documentOf(text)}; })};
+}
+
+Argument jsonSwitch() {
+    Argument format(&Options::format);
+    format.type = Argument::Type::Flag;
+    format.set = [](Request& request, const Argument::Scalar& /*isOn*/) -> Result<void> {
+        request.options.format = Format::Json;
+        return {};
+    };
+    return format;
 }
 
 } // namespace
@@ -194,21 +232,19 @@ std::span<const Operation> commands() {
 }
 
 std::span<const Parameter> globalOptions() {
-    static constexpr std::array options{
-        Parameter{"--db", "FILE|URL",
-                  "The ledger: a file, or postgresql://…. By default $STILLGREEN_DB, else "
-                  "~/.local/share/stillgreen/ledger.db."},
-        Parameter{"--as-of", "TIME",
-                  "The instant to judge, or `now`. By default the file's own, else the clock."},
-        Parameter{"--tz", "ZONE",
-                  "An IANA zone, or `local`: for schedules, for times that lack one, and for display."},
-        Parameter{"--encoding", "NAME",
-                  "Of files with no byte order mark, such as windows-1252. By default UTF-8."},
-        Parameter{"--json", "", "Write one JSON document, also on failure."},
-        Parameter{"--format", "FORMAT",
-                  "text (the default), markdown or json; csv for status, history, incidents, runs and stats; "
-                  "dot for stale; dot or mermaid for lane graph."},
-    };
+    // They are read in this order: --as-of needs the zone, and --json overrules --format.
+    static const Parameters options{
+        {&Options::db, "--db", "FILE|URL",
+         "The ledger: a file, or postgresql://…. By default $STILLGREEN_DB, else "
+         "~/.local/share/stillgreen/ledger.db."},
+        zoneOption(),
+        {&Options::asOf, "--as-of", "TIME",
+         "The instant to judge, or `now`. By default the file's own, else the clock."},
+        encodingOption(),
+        {&Options::format, "--format", "FORMAT",
+         "text (the default), markdown or json; csv for status, history, incidents, runs and stats; "
+         "dot for stale; dot or mermaid for lane graph."},
+        {jsonSwitch(), "--json", "", "Write one JSON document, also on failure."}};
     return options;
 }
 

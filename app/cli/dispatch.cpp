@@ -5,11 +5,13 @@
 #include "app/cli/job_parser.h"
 #include "app/cli/parser.h"
 #include "app/cli/terminal.h"
-#include "app/runner/operations.h"
+#include "app/operation/server_client.h"
 #include "core/base/version.h"
 
 #include <algorithm>
 #include <array>
+
+#include <unistd.h>
 
 namespace stillgreen::cli {
 namespace {
@@ -26,6 +28,28 @@ bool wantsJson(const std::vector<std::string>& arguments) {
            !std::ranges::search(own, std::array<std::string, 2>{"--format", "json"}).empty();
 }
 
+/// Takes the flags that choose the client out of the request.
+std::unique_ptr<Client> takeClient(Options& options) {
+    std::string caFile = std::exchange(options.caFile, {});
+    if (options.server.empty())
+        return std::make_unique<LocalClient>(commandLineCaller(), Ledger(options.db.value_or("")));
+    return std::make_unique<ServerClient>(std::exchange(options.server, {}), std::move(caFile));
+}
+
+Result<int> runRequest(Request request) {
+    Options& options = request.options;
+    options.localZone = "local";
+    options.isOnTerminal = options.format == Format::Text && ::isatty(STDOUT_FILENO) == 1;
+    Streams streams(options);
+    const Operation& command = *request.operation;
+    if (command.showsProgress)
+        options.reading.progress = streams.progress();
+    if (command.run.takeOver)
+        return command.run.takeOver(request.arguments, {{}, options, Ledger(options.db.value_or(""))},
+                                    streams);
+    return streams.show(TRY(takeClient(options)->run(request)));
+}
+
 Result<int> run(std::vector<std::string> arguments) {
     bool wantsHelp = mentions(arguments, "--help") || mentions(arguments, "-h");
     if (!arguments.empty() && arguments.front() == "help") {
@@ -33,7 +57,7 @@ Result<int> run(std::vector<std::string> arguments) {
         wantsHelp = true;
     }
     if (!wantsHelp && isWrappedJob(arguments))
-        return runJob(*parseWrappedJob(arguments));
+        return runRequest(parseWrappedJob(arguments));
     const Selection selection = TRY(selectCommand(arguments));
     if (mentions(arguments, "--version") &&
         (selection.command == nullptr ||
@@ -48,8 +72,7 @@ Result<int> run(std::vector<std::string> arguments) {
     if (wantsHelp)
         return print(commandHelp(*selection.command)).map([] { return exitFine; });
 
-    const std::unique_ptr<Call> call = TRY(parseCall(*selection.command, std::move(arguments)));
-    return selection.command->run(*call);
+    return runRequest(TRY(parseRequest(*selection.command, std::move(arguments))));
 }
 
 } // namespace

@@ -72,7 +72,7 @@ std::string usageOf(const Operation& command) {
         if (option.isPositional())
             text += option.isRequired() ? ' ' + name : " [" + name + ']';
     }
-    return text + (command.takesProgram ? " [OPTIONS] -- COMMAND..." : " [OPTIONS]");
+    return text + (command.program ? " [OPTIONS] -- COMMAND..." : " [OPTIONS]");
 }
 
 Page overviewHelp(std::string_view group) {

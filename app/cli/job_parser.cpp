@@ -1,7 +1,6 @@
 #include "app/cli/job_parser.h"
 
 #include "app/cli/commands.h"
-#include "app/cli/terminal.h"
 #include "app/runner/operations.h"
 #include "core/base/text.h"
 
@@ -18,9 +17,13 @@ Words wordsBeforeJob(Words arguments) {
     return {arguments.begin(), std::ranges::find(arguments, "--")};
 }
 
-std::vector<Parameter> optionsOfRun() {
-    std::vector<Parameter> options = std::ranges::find(commands(), "run", &Operation::name)->parameters;
-    options.insert(options.end(), globalOptions().begin(), globalOptions().end());
+const Operation& runCommand() {
+    return *std::ranges::find(commands(), "run", &Operation::name);
+}
+
+Parameters optionsOfRun() {
+    Parameters options = runCommand().parameters;
+    options.insert(options.begin(), globalOptions().begin(), globalOptions().end());
     return options;
 }
 
@@ -68,7 +71,7 @@ public:
         }
     }
 
-    Call::Values finish() && {
+    Request finish() && {
         // In `run --to $UNSET backup`, the flag has taken the lane.
         if (const auto to = values_.find("--to");
             positionals_.empty() && to != values_.end() && !looksLikeUrl(to->second.back()))
@@ -84,10 +87,25 @@ public:
         // Whoever wrote a URL did not mean the usual ledger.
         if (hasStrayUrl_ && !values_.contains("--db"))
             values_.try_emplace("--to", std::vector<std::string>{""});
-        return std::move(values_);
+        return request();
     }
 
 private:
+    Request request() {
+        Request request = Request::blank(runCommand());
+        Job& job = request.as<RunJob>().job;
+        job.mistakes = mistakes_;
+        for (const Parameter& option : options_) {
+            for (const std::string& text : values_[std::string(option.name)]) {
+                if (const Result<void> read = option.argument.read(request, text, option.name); !read) {
+                    job.mistakes.push_back(describe(read.error()) + ". It is ignored.");
+                    job.isUnchecked = job.isUnchecked || option.name == "--min-size";
+                }
+            }
+        }
+        return request;
+    }
+
     void passOverFlag(const std::string& flag, const std::string& word, const std::string& next) {
         std::vector<std::string_view> names;
         std::ranges::transform(options_, std::back_inserter(names), &Parameter::name);
@@ -103,12 +121,13 @@ private:
     /// `written` may hold a key, so only `shown` is repeated.
     void addMistake(std::string_view shown, std::string_view written, std::string_view help = {}) {
         hasStrayUrl_ = hasStrayUrl_ || looksLikeUrl(written);
-        values_[std::string(argumentMistakes)].emplace_back(
+        mistakes_.emplace_back(
             trimmed(fmt::format("`run` does not take {}, and ignores it. {}", shown, help)));
     }
 
     const std::vector<Parameter> options_ = optionsOfRun();
-    Call::Values values_;
+    std::map<std::string, std::vector<std::string>> values_;
+    std::vector<std::string> mistakes_;
     std::vector<std::string> positionals_;
     std::vector<std::string> afterUnknownFlags_; ///< Each is that flag's value, or else the lane.
     bool hasStrayUrl_ = false;
@@ -121,17 +140,16 @@ bool isWrappedJob(const std::vector<std::string>& arguments) {
     return own.size() + 1 < arguments.size() && positionOfRun(own);
 }
 
-std::unique_ptr<Call> parseWrappedJob(const std::vector<std::string>& arguments) {
+Request parseWrappedJob(const std::vector<std::string>& arguments) {
     const Words own = wordsBeforeJob(arguments);
     const std::size_t position = *positionOfRun(own);
     JobLine line;
     line.read(own.first(position));
     line.read(own.subspan(position + 1));
-    Call::Values values = std::move(line).finish();
-    if (const Result<std::unique_ptr<Call>> checked = TerminalCall::from(values, {}); !checked)
-        values[std::string(argumentMistakes)].push_back(describe(checked.error()) + ". It is ignored.");
+    Request request = std::move(line).finish();
     const Words job = Words(arguments).subspan(own.size() + 1);
-    return std::make_unique<TerminalCall>(std::move(values), std::vector(job.begin(), job.end()));
+    request.as<RunJob>().job.command.assign(job.begin(), job.end());
+    return request;
 }
 
 } // namespace stillgreen::cli

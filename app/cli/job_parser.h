@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/operation/call.h"
+#include "app/operation/request.h"
 
 /// Reads the command line of `stillgreen run`. It refuses nothing, because a mistake in the wrapper's
 /// arguments must not stop the job.
@@ -10,7 +10,7 @@ namespace stillgreen::cli {
 [[nodiscard]] bool isWrappedJob(const std::vector<std::string>& arguments);
 
 /// For arguments of which `isWrappedJob` holds. A flag that lacks its value is given an empty one, and what
-/// cannot be understood is listed under `argumentMistakes`.
-[[nodiscard]] std::unique_ptr<Call> parseWrappedJob(const std::vector<std::string>& arguments);
+/// cannot be understood is listed among the job's `mistakes`.
+[[nodiscard]] Request parseWrappedJob(const std::vector<std::string>& arguments);
 
 } // namespace stillgreen::cli

@@ -1,6 +1,7 @@
 #include "app/cli/launcher.h"
 
-#include "app/workspace/reading_flags.h"
+#include "app/cli/commands.h"
+#include "app/operation/common_parameters.h"
 #include "core/base/folders.h"
 #include "core/process/child.h"
 
@@ -8,20 +9,22 @@
 
 namespace stillgreen::cli {
 
-Problem becomeConsole(const Call& call, std::vector<std::string> arguments) {
+Problem becomeConsole(const Options& options, std::vector<std::string> arguments) {
     if (!hasDisplay() && environmentValue("QT_QPA_PLATFORM").empty())
         return {.message = "there is no display to open the console on",
                 .help = "Use `stillgreen status`, or draw the window with `stillgreen-console FILE "
                         "--screenshot OUT.png`."};
 
     constexpr const char* program = "stillgreen-console";
-    for (const char* option : {"--as-of", "--tz", "--db", "--encoding"})
-        if (call.has(option))
-            arguments.insert(arguments.begin(), {option, call.text(option)});
-    for (const ReadingFlag& flag : readingFlags)
-        for (const std::string& value : call.list(flag.name))
+    Request given{.options = options};
+    Request blank;
+    for (const Parameter& flag : withReadingFlags({globalOptions().begin(), globalOptions().end()})) {
+        if (isOneOf(flag.name, "--json --format") || flag.argument.get(given) == flag.argument.get(blank))
+            continue;
+        for (const std::string& text : flag.argument.textsIn(given))
             arguments.insert(arguments.begin(),
-                             std::string(flag.name) + (flag.value.empty() ? "" : '=' + value));
+                             std::string(flag.name) + (flag.value.empty() ? "" : '=' + text));
+    }
 
     std::error_code error;
     const std::filesystem::path beside =

@@ -1,6 +1,5 @@
 #include "app/cli/parser.h"
 
-#include "app/cli/terminal.h"
 #include "core/base/text.h"
 
 #include <CLI/CLI.hpp>
@@ -56,11 +55,58 @@ Failure unexpected(const Operation& command, std::span<const Parameter> options,
     std::vector<std::string_view> flags;
     for (const Parameter& option : options)
         if (!option.isPositional() && argument.starts_with('-'))
-            flags.push_back(option.id());
+            flags.push_back(option.longName());
     return fail(ProblemCode::Usage, fmt::format("`{}` does not take {}", command.name, inQuotes(argument)),
                 didYouMean(argument.substr(0, argument.find('=')), flags,
-                           command.takesProgram ? "Put `--` before the command to run. " + seeHelp(command)
-                                                : seeHelp(command)));
+                           command.program ? "Put `--` before the command to run. " + seeHelp(command)
+                                           : seeHelp(command)));
+}
+
+using GivenTexts = std::map<std::string_view, std::vector<std::string>>;
+
+/// The texts given for each option, by its name. Options of one name share them.
+Result<GivenTexts> splitArguments(const Operation& command, const Parameters& options,
+                                  std::vector<std::string> arguments) {
+    // A command that takes any text has no short flags, so `-word` can only be text. A space keeps it so.
+    for (std::string& argument : arguments) {
+        const bool looksLikeShortFlag = argument.size() > 1 && argument[0] == '-' && argument[1] != '-';
+        if (command.takesText && looksLikeShortFlag && !parseInteger(argument))
+            argument.insert(0, " ");
+    }
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras();
+    std::map<std::string_view, CLI::Option*> declared;
+    for (const Parameter& option : options)
+        if (!declared.contains(option.name))
+            declared[option.name] = declare(app, option);
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::ParseError& error) {
+        return fail(ProblemCode::Usage, error.what(), seeHelp(command));
+    }
+    for (const std::string& extra : app.remaining())
+        if (extra != "--")
+            return unexpected(command, options, extra);
+    GivenTexts given;
+    for (const auto& [name, option] : declared)
+        given[name] = option->results();
+    return given;
+}
+
+Result<void> readGiven(const Parameter& option, const std::vector<std::string>& texts, Request& request) {
+    if (const std::string set = environmentValue(std::string(option.variable).c_str());
+        texts.empty() && !set.empty())
+        return option.argument.read(request, set, option.longName());
+    for (const std::string& text : texts) {
+        if (text.empty() && !(request.operation->takesText && option.isPositional()))
+            return fail({.message = "the value is empty",
+                         .where = {.path = std::string(option.longName())},
+                         .help = "If it comes from a variable, check that it is set."});
+        TRY(option.argument.read(request, text, option.longName()));
+    }
+    return {};
 }
 
 } // namespace
@@ -84,62 +130,29 @@ Result<Selection> selectCommand(std::vector<std::string>& arguments) {
     return selection;
 }
 
-Result<std::unique_ptr<Call>> parseCall(const Operation& command, std::vector<std::string> arguments) {
-    std::vector<std::string> program;
+Result<Request> parseRequest(const Operation& command, std::vector<std::string> arguments) {
+    Request request = Request::blank(command);
     if (const auto dashes = std::ranges::find(arguments, "--");
-        command.takesProgram && dashes != arguments.end()) {
-        program.assign(dashes + 1, arguments.end());
+        command.program && dashes != arguments.end()) {
+        command.program->in(request).assign(dashes + 1, arguments.end());
         arguments.erase(dashes, arguments.end());
     }
-
-    // Such a command has no short flags, so `-word` can only be text. A space keeps it so.
-    for (std::string& argument : arguments)
-        if (command.takesText && argument.size() > 1 && argument[0] == '-' && argument[1] != '-' &&
-            !parseInteger(argument))
-            argument.insert(0, " ");
-
-    std::vector<Parameter> options = command.parameters;
-    options.insert(options.end(), globalOptions().begin(), globalOptions().end());
-    CLI::App app;
-    app.set_help_flag();
-    app.allow_extras();
-    std::vector<CLI::Option*> declared;
-    declared.reserve(options.size());
+    // The global options come first, since a command's times are read in the zone of --tz.
+    Parameters options(globalOptions().begin(), globalOptions().end());
+    options.insert(options.end(), command.parameters.begin(), command.parameters.end());
+    const GivenTexts given = TRY(splitArguments(command, options, std::move(arguments)));
     for (const Parameter& option : options)
-        declared.push_back(declare(app, option));
+        TRY(readGiven(option, given.at(option.name), request));
 
-    try {
-        std::ranges::reverse(arguments);
-        app.parse(arguments);
-    } catch (const CLI::ParseError& error) {
-        return fail(ProblemCode::Usage, error.what(), seeHelp(command));
-    }
-    for (const std::string& extra : app.remaining())
-        if (extra != "--")
-            return unexpected(command, options, extra);
-
-    Call::Values values;
-    for (std::size_t index = 0; index < options.size(); ++index) {
-        const Parameter& option = options[index];
-        const std::vector<std::string>& given = declared[index]->results();
-        if (std::ranges::count(given, "") > 0 && !(command.takesText && option.isPositional()))
-            return fail({.message = "the value is empty",
-                         .where = {.path = std::string(option.id())},
-                         .help = "If it comes from a variable, check that it is set."});
-        if (!given.empty())
-            values.emplace(option.id(), given);
-        else if (const std::string set = environmentValue(std::string(option.variable).c_str()); !set.empty())
-            values.emplace(option.id(), std::vector{set});
-    }
-    std::unique_ptr<Call> call = TRY(TerminalCall::from(std::move(values), std::move(program)));
-    if (command.usesClock && call->asOf())
+    const Format format = request.options.format;
+    if (command.usesClock && request.options.asOf)
         return fail({.message = fmt::format("`{}` goes by the clock, so it takes no --as-of", command.name),
                      .help = "For another instant, use `status`, `history`, `stale` or `check`."});
-    if (call->format() > Format::Json && std::ranges::count(command.extraFormats, call->format()) == 0)
-        return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(call->format())),
+    if (format > Format::Json && std::ranges::count(command.extraFormats, format) == 0)
+        return fail({.message = fmt::format("`{}` does not write {}", command.name, nameOf(format)),
                      .where = {.path = "--format"},
                      .help = seeHelp(command)});
-    return call;
+    return request;
 }
 
 } // namespace stillgreen::cli

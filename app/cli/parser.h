@@ -12,7 +12,6 @@ struct Selection {
 /// Finds the command's name among `arguments`, and removes it from them.
 [[nodiscard]] Result<Selection> selectCommand(std::vector<std::string>& arguments);
 
-[[nodiscard]] Result<std::unique_ptr<Call>> parseCall(const Operation& command,
-                                                      std::vector<std::string> arguments);
+[[nodiscard]] Result<Request> parseRequest(const Operation& command, std::vector<std::string> arguments);
 
 } // namespace stillgreen::cli

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ranges>
 
 namespace stillgreen::cli {
@@ -26,7 +27,9 @@ std::string backslashed(std::string_view text, std::string_view special) {
 
 std::vector<Parameter> flagsOf(const Operation& command) {
     std::vector<Parameter> flags = command.parameters;
-    flags.insert(flags.end(), globalOptions().begin(), globalOptions().end());
+    for (const Parameter& option : globalOptions())
+        if (std::ranges::count(flags, option.name, &Parameter::name) == 0)
+            flags.push_back(option);
     std::erase_if(flags, std::mem_fn(&Parameter::isPositional));
     return flags;
 }
@@ -65,7 +68,7 @@ std::string bash() {
         cases += fmt::format("    '{}') choices='{}' ;;\n", group, fmt::join(std::views::keys(members), " "));
     for (const Operation& command : commands())
         cases += fmt::format("    '{}') [[ $current == -* ]] && choices='{} --help' ;;\n", command.name,
-                             fmt::join(std::views::transform(flagsOf(command), &Parameter::id), " "));
+                             fmt::join(std::views::transform(flagsOf(command), &Parameter::longName), " "));
     return "# shellcheck shell=bash\n_stillgreen() {\n    local current=${COMP_WORDS[COMP_CWORD]} "
            "choices=''\n" +
            findingName("\"${COMP_WORDS[@]:1:COMP_CWORD-1}\"") + "    [[ -z $skip ]] && case $name in\n" +
@@ -88,7 +91,7 @@ std::string zsh() {
     for (const Operation& command : commands()) {
         cases += fmt::format("    '{}') [[ $PREFIX == -* ]] && choices=(", command.name);
         for (const Parameter& flag : flagsOf(command))
-            cases += described(flag.id(), flag.help);
+            cases += described(flag.longName(), flag.help);
         cases += ") ;;\n";
     }
     return "#compdef stillgreen\n    local -a choices\n" + findingName("\"${(@)words[2,CURRENT-1]}\"") +

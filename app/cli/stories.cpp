@@ -77,7 +77,7 @@ bool isStory(std::string_view name) {
     return isOneOf(name, "guard decisions");
 }
 
-Result<int> tellStory(const Call& call, std::string_view name) {
+Result<int> tellStory(std::string_view name, Terminal& terminal) {
     std::error_code error;
     std::string folder = std::filesystem::temp_directory_path(error) / "stillgreen-demo-XXXXXX";
     if (::mkdtemp(folder.data()) == nullptr)
@@ -94,10 +94,10 @@ Result<int> tellStory(const Call& call, std::string_view name) {
                 {"output", step.output},
                 {"exitStatus", step.exitStatus}};
     };
-    return call.answer({[&] { return storyPage(steps); },
-                        [&]() -> Json {
-                            return {{"steps", json::arrayOf(steps, stepJson)}};
-                        }});
+    return terminal.show({{[&] { return storyPage(steps); },
+                           [&]() -> Json {
+                               return {{"steps", json::arrayOf(steps, stepJson)}};
+                           }}});
 }
 
 } // namespace stillgreen::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/operation/call.h"
+#include "app/operation/terminal.h"
 
 namespace stillgreen::cli {
 
@@ -8,6 +8,6 @@ namespace stillgreen::cli {
 [[nodiscard]] bool isStory(std::string_view name);
 
 /// Runs the story's commands for real, with a ledger and a key in a temporary folder.
-[[nodiscard]] Result<int> tellStory(const Call& call, std::string_view name);
+[[nodiscard]] Result<int> tellStory(std::string_view name, Terminal& terminal);
 
 } // namespace stillgreen::cli

@@ -2,6 +2,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
+#include "core/base/folders.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -19,14 +20,16 @@ bool wantsColour(int stream) {
            environmentValue("TERM") != "dumb";
 }
 
-Result<void> printInParts(const Report& report) {
-    json::PrettyWriter writer([](std::string_view part) { orRefuse(print(part)); });
-    return catching([&] { report.writeJson(writer); });
-}
-
 void printToError(const Page& page) {
     // There is nowhere left to report a failure to write here.
     std::ignore = writeAll(STDERR_FILENO, toTerminal(page, wantsColour(STDERR_FILENO)));
+}
+
+bool confirm(const Page& page, std::string_view question) {
+    printToError(page);
+    printToError(Page().line(Line("stillgreen: ", Tone::Muted).add(question).add(" [y/N]")));
+    std::string answer;
+    return std::getline(std::cin, answer) && isOneOf(asciiLower(trimmed(answer)), "y yes");
 }
 
 } // namespace
@@ -56,37 +59,41 @@ void showProblem(const Problem& problem, bool json) {
         std::ignore = print(json::pretty({{"error", toJson(problem)}}));
 }
 
-Result<std::unique_ptr<Call>> TerminalCall::from(Values values, std::vector<std::string> program) {
-    auto call = std::make_unique<TerminalCall>(std::move(values), std::move(program));
-    TRY(call->readGlobalOptions());
-    return call;
+Caller commandLineCaller() {
+    return {.name = userName(),
+            .hasVisibleArguments = true,
+            .confirm = ::isatty(STDIN_FILENO) == 1 ? confirm : nullptr};
 }
 
-bool TerminalCall::isOnTerminal() const {
-    return format() == Format::Text && ::isatty(STDOUT_FILENO) == 1;
-}
-
-Result<void> TerminalCall::write(std::string_view text) const {
-    return print(text);
-}
-
-Result<void> TerminalCall::show(const Report& report) const {
+Result<int> Streams::show(const Reply& reply) {
     clearProgress();
-    switch (format()) {
-    case Format::Json: return report.writeJson ? printInParts(report) : print(json::pretty(report.json()));
-    case Format::Csv: return print(report.csv());
-    case Format::Dot: return print(report.dot());
-    case Format::Mermaid: return print(report.mermaid());
-    case Format::Markdown: return print(toMarkdown(report.page()));
-    default: return print(report.page());
-    }
+    for (const std::string& text : reply.notes)
+        note(text);
+    TRY(showReport(reply.report));
+    return reply.exitStatus;
 }
 
-void TerminalCall::remark(const Page& page) const {
+Result<void> Streams::showReport(const Report& report) {
+    if (isShownAsPage(report, format_))
+        return print(report.page());
+    if (report.document && report.page)
+        notePage(report.page());
+    if (!output_.empty() && output_ != "-") {
+        TRY(replaceFileWith(output_,
+                            [&](const Sink& file) { orRefuse(writeReport(report, format_, file)); }));
+        note("wrote " + output_);
+        // With --json, standard output always has the one document.
+        if (format_ != Format::Json)
+            return {};
+    }
+    return writeReport(report, format_, [](std::string_view part) { orRefuse(print(part)); });
+}
+
+void Streams::notePage(const Page& page) {
     printToError(page);
 }
 
-Progress TerminalCall::progress() const {
+Progress Streams::progress() {
     if (::isatty(STDERR_FILENO) != 1)
         return {};
     return {[this](std::string_view stage, double done) {
@@ -99,19 +106,10 @@ Progress TerminalCall::progress() const {
     }};
 }
 
-void TerminalCall::clearProgress() const {
+void Streams::clearProgress() {
     if (!progressBar_.empty())
         std::ignore = writeAll(STDERR_FILENO, '\r' + std::string(progressBar_.size(), ' ') + '\r');
     progressBar_.clear();
-}
-
-bool TerminalCall::confirm(const Page& page, std::string_view question) const {
-    if (::isatty(STDIN_FILENO) != 1)
-        return true;
-    remark(page);
-    remark(fmt::format("{} [y/N]", question));
-    std::string answer;
-    return std::getline(std::cin, answer) && isOneOf(asciiLower(trimmed(answer)), "y yes");
 }
 
 } // namespace stillgreen::cli

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "app/operation/call.h"
+#include "app/operation/context.h"
+#include "app/operation/terminal.h"
 
 /// The process's own streams. Results go to standard output, and everything else to standard error.
 namespace stillgreen::cli {
@@ -8,33 +9,35 @@ namespace stillgreen::cli {
 /// A result that cannot be written is a problem, not a success.
 [[nodiscard]] Result<void> print(std::string_view text);
 
-/// In colour only on a terminal, and not under `NO_COLOR`.
+/// Prints in colour only on a terminal, and not under `NO_COLOR`.
 [[nodiscard]] Result<void> print(const Page& page);
 
-/// On standard error, and if `json` is set, as the one document on standard output too.
+/// Prints on standard error, and if `json` is set, as the one document on standard output too.
 void showProblem(const Problem& problem, bool json);
 
-class TerminalCall final : public Call {
+/// The user who runs this command. They can be asked a question if standard input is a terminal.
+[[nodiscard]] Caller commandLineCaller();
+
+/// The streams as a command's Terminal.
+class Streams final : public Terminal {
 public:
-    [[nodiscard]] static Result<std::unique_ptr<Call>> from(Values values, std::vector<std::string> program);
+    explicit Streams(const Options& options) : format_(options.format), output_(options.output) {}
+    ~Streams() override { clearProgress(); }
 
-    TerminalCall(Values values, std::vector<std::string> program)
-        : Call(std::move(values), std::move(program), {}) {}
-    ~TerminalCall() override { clearProgress(); }
+    Result<void> write(std::string_view text) override { return print(text); }
+    Result<int> show(const Reply& reply) override;
+    void notePage(const Page& page) override;
 
-    bool isOnTerminal() const override;
-    Ledger ledger() const override { return Ledger(text("--db")); }
-    Result<void> write(std::string_view text) const override;
-    using Call::remark;
-    void remark(const Page& page) const override;
-    Progress progress() const override;
-    bool confirm(const Page& page, std::string_view question) const override;
+    /// Draws a bar if standard error is a terminal. It refers to these streams.
+    Progress progress();
 
 private:
-    Result<void> show(const Report& report) const override;
-    void clearProgress() const;
+    Result<void> showReport(const Report& report);
+    void clearProgress();
 
-    mutable std::string progressBar_; ///< As it was last drawn.
+    Format format_;
+    std::string output_;      ///< The file that takes the report in place of standard output.
+    std::string progressBar_; ///< The bar as it was last drawn.
 };
 
 } // namespace stillgreen::cli

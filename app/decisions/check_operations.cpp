@@ -11,46 +11,66 @@
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
-
-constexpr Parameter premiseReferences{
-    "REF",
-    "",
-    "fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL[@VERSION] or absent:PATH; or a "
-    "bare name, or the start of an id.",
-    Count::AtLeastOne,
-    {"references", Type::Texts,
-     "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL or absent:PATH."}};
-constexpr Parameter offlineSwitch{"--offline",
-                                  "",
-                                  "Probe no source. Observations are then unverifiable.",
-                                  Count::Optional,
-                                  {"offline", Type::Flag}};
-
-constexpr Parameter thisSlotSwitch{
-    "--this-slot",
-    "",
-    "A lane holds only if its latest due time was served, and not while that run is owed or going.",
-    Count::Optional,
-    {"thisSlot", Type::Flag}};
-
-int exitStatusOf(Freshness state) {
-    return state == Freshness::Current ? exitFine : isStale(state) ? exitAttention : exitUnverified;
+Parameter premiseReferences(Argument references) {
+    return {
+        std::move(references),
+        "REF",
+        "",
+        "fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL[@VERSION] or absent:PATH; or "
+        "a "
+        "bare name, or the start of an id.",
+        {"references",
+         "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL or absent:PATH."},
+        Presence::Required};
 }
 
-Result<int> runStale(const Call& call) {
-    if (call.has("--all") && call.has("--since"))
+Parameter offlineSwitch(const Accessor<CheckFlags>& flags) {
+    return {flags.part(&CheckFlags::options).part(&CheckOptions::offline),
+            "--offline",
+            "",
+            "Probe no source. Observations are then unverifiable.",
+            {"offline"}};
+}
+
+Parameter thisSlotSwitch(const Accessor<CheckFlags>& flags) {
+    return {flags.part(&CheckFlags::options).part(&CheckOptions::thisSlot),
+            "--this-slot",
+            "",
+            "A lane holds only if its latest due time was served, and not while that run is owed or going.",
+            {"thisSlot"}};
+}
+
+int exitStatusOf(Freshness state) {
+    if (state == Freshness::Current)
+        return exitFine;
+    return isStale(state) ? exitAttention : exitUnverified;
+}
+
+Result<Workspace> scopedWorkspace(const Context& context, const CheckFlags& flags,
+                                  const std::vector<std::string>& files = {}) {
+    return TRY(context.workspace(files)).inScope(TRY(context.ledgerIn(flags.scope)).scope());
+}
+
+struct FindStale {
+    std::vector<std::string> files;
+    std::string since;
+    bool listsAll = false;
+    CheckFlags flags;
+};
+
+Result<Staleness> findStale(const FindStale& request, const Context& context) {
+    if (request.listsAll && !request.since.empty())
         return fail(ProblemCode::Usage, "--all and --since do not go together");
-    const CheckOptions options = TRY(checkOptionsFrom(call));
-    const Workspace workspace = TRY(call.scopedWorkspace());
-    const Staleness staleness = TRY(stalenessOf(workspace, options, call.text("--since")));
-    call.remarkAll(staleness.checked.warnings);
+    const Workspace workspace = TRY(scopedWorkspace(context, request.flags, request.files));
+    return stalenessOf(workspace, request.flags.optionsIn(context), request.since);
+}
+
+Reply showStaleness(const Staleness& staleness, const FindStale& request, const Options& options) {
     constexpr std::size_t alertsForModel = 5;
-    const bool isBrief = call.via() == "mcp" && !call.has(limitKey.id());
-    return call.answer(
-        report(staleness, {call.has("--all"), isBrief ? std::optional(alertsForModel) : std::nullopt}),
-        exitStatusOf(staleness.state()));
+    StalenessView view{request.listsAll};
+    if (options.isForModel && !options.limit)
+        view.mostAlerts = alertsForModel;
+    return {report(staleness, view), exitStatusOf(staleness.state()), staleness.checked.warnings};
 }
 
 Operation staleOperation() {
@@ -61,16 +81,17 @@ Operation staleOperation() {
         .example = "stillgreen stale\nstillgreen stale --since HEAD --format markdown\nstillgreen stale "
                    "--format dot | dot -Tsvg > stale.svg",
         .parameters = withCheckFlags(
-            {{"FILE", "", "A dump, or a file of foghorn's. By default, the ledger.", Count::Any},
-             {"--since",
+            &FindStale::flags,
+            {{&FindStale::files, "FILE", "", "A dump, or a file of foghorn's. By default, the ledger."},
+             {&FindStale::since,
+              "--since",
               "COMMIT",
               "Only the alerts that began after this commit.",
-              Count::Optional,
-              {"since", Type::Text, "A commit. Only the alerts that began after it."}},
-             {"--all", "", "Name the current decisions too."},
-             limitKey,
-             offlineSwitch}),
-        .run = runStale,
+              {"since", "A commit. Only the alerts that began after it."}},
+             {&FindStale::listsAll, "--all", "", "Name the current decisions too."},
+             limitKey(),
+             offlineSwitch(&FindStale::flags)}),
+        .run = answeredBy(findStale, showStaleness),
         .extraFormats = {Format::Dot},
         .endpoint = {.name = "check_stale",
                      .route = "GET /v1/stale",
@@ -81,16 +102,22 @@ Operation staleOperation() {
                      .list = "alerts"}};
 }
 
-Result<int> runCheck(const Call& call) {
-    const CheckOptions options = TRY(checkOptionsFrom(call));
-    if (!call.has("REF"))
+struct CheckPremises {
+    std::vector<std::string> references;
+    CheckFlags flags;
+};
+
+Result<CheckResult> checkPremises(const CheckPremises& request, const Context& context) {
+    if (request.references.empty())
         return fail({ProblemCode::Schema,
                      "expected at least one premise, found an empty list",
                      {.path = "references"}});
-    const Workspace workspace = TRY(call.scopedWorkspace());
-    const CheckResult checked = TRY(check(workspace, call.list("REF"), options));
-    call.remarkAll(checked.warnings);
-    return call.answer(report(checked), exitStatusOf(checked.state()));
+    return check(TRY(scopedWorkspace(context, request.flags)), request.references,
+                 request.flags.optionsIn(context));
+}
+
+Reply showCheck(const CheckResult& checked) {
+    return {report(checked), exitStatusOf(checked.state()), checked.warnings};
 }
 
 Operation checkOperation() {
@@ -98,42 +125,45 @@ Operation checkOperation() {
             .summary = "Check that some premises hold now, with all that they rest on.",
             .details = "Exits 0 if they are current, 1 if one is stale, and 3 if one cannot be verified.",
             .example = "stillgreen check decision:deploy-staging lane:backup",
-            .parameters = withCheckFlags({premiseReferences, offlineSwitch, thisSlotSwitch}),
-            .run = runCheck,
+            .parameters =
+                withCheckFlags(&CheckPremises::flags,
+                               {premiseReferences(&CheckPremises::references),
+                                offlineSwitch(&CheckPremises::flags), thisSlotSwitch(&CheckPremises::flags)}),
+            .run = answeredBy(checkPremises, showCheck),
             .endpoint = {"check_freshness", "GET /v1/freshness", Endpoint::Access::Decisions,
                          "Check some premises, and all that they rest on, just before acting on them. Act "
                          "only if `state` is "
                          "CURRENT."}};
 }
 
-Result<int> runGuard(const Call& call) {
-    if (call.program().empty())
+Result<int> guardAction(const GuardAction& guard, const Context& context, Terminal& terminal) {
+    const GuardRequest& request = guard.request;
+    if (request.action.empty())
         return fail(ProblemCode::Usage, "there is no command to guard",
                     "Put it after `--`: stillgreen guard lane:backup -- ./prune.sh");
-    const GuardRequest request = TRY(guardRequestFrom(call));
-    const CheckOptions options = TRY(checkOptionsFrom(call));
-    const Ledger ledger = TRY(call.scopedLedger());
+    const Ledger ledger = TRY(context.ledgerIn(guard.flags.scope));
     ledger.engine().keepConnections(request.wait == Duration::zero());
-    Ruling ruling = TRY(rule(ledger, request, options));
+    Ruling ruling = TRY(rule(ledger, request, guard.flags.optionsIn(context)));
     if (!ruling.allowed || (ruling.state() != Freshness::Current && request.policy != Policy::Allow))
-        call.remark(report(ruling).page());
+        terminal.notePage(report(ruling).page());
 
-    const bool json = call.format() == Format::Json;
+    const bool json = context.options.format == Format::Json;
     if (ruling.allowed) {
         const JobEnd end =
             Supervisor([&] {
                 ledger.engine().keepConnections(false);
-            }).run(call.program(), std::nullopt, json ? JobStreams::ErrorOnly : JobStreams::Inherited);
+            }).run(request.action, std::nullopt, json ? JobStreams::ErrorOnly : JobStreams::Inherited);
         if (!end.started)
-            call.remark(end.output);
+            terminal.note(end.output);
         if (const Result<void> recorded = recordExit(ledger, ruling, end.exitStatus, end.at); !recorded)
-            call.remark("warning: the command's end is not in the audit: " + describe(recorded.error()));
+            terminal.note("warning: the command's end is not in the audit: " + describe(recorded.error()));
     }
     const int status = ruling.exitStatus.value_or(exitBlocked);
-    return json ? call.answer(report(ruling), status) : status;
+    return json ? terminal.show({report(ruling), status}) : status;
 }
 
 Operation guardOperation() {
+    const Accessor request(&GuardAction::request);
     return {.name = "guard",
             .summary = "Run a command only if its premises hold now.",
             .details = "It exits 75 if it blocks, and otherwise as the command does. With --json, what the "
@@ -141,52 +171,53 @@ Operation guardOperation() {
             .example = "stillgreen guard lane:backup -- ./prune-old-backups.sh\nstillgreen guard "
                        "decision:deploy-staging --policy require-approval -- ./deploy.sh staging",
             .parameters = withCheckFlags(
-                {premiseReferences,
-                 thisSlotSwitch,
-                 {"--wait", "DURATION", "Keep checking for this long, until they hold."},
-                 {"--policy", "POLICY",
+                &GuardAction::flags,
+                {premiseReferences(request.part(&GuardRequest::references)),
+                 thisSlotSwitch(&GuardAction::flags),
+                 {request.part(&GuardRequest::wait), "--wait", "DURATION",
+                  "Keep checking for this long, until they hold."},
+                 {request.part(&GuardRequest::policy), "--policy", "POLICY",
                   "If they do not: block (the default), replan, require-approval, warn or allow."}}),
-            .run = runGuard,
-            .takesProgram = true,
+            .run = takenOverBy(guardAction),
+            .program = request.part(&GuardRequest::action),
             .usesClock = true};
 }
 
-Result<int> runApprove(const Call& call) {
-    if (call.has("--deny") && (!call.has("ID") || call.has("--for")))
+using ApprovalOrList = std::variant<Approval, Approvals>;
+
+Result<ApprovalOrList> answerApproval(const AnswerApproval& request, const Context& context) {
+    if (request.denies && (request.id.empty() || request.validFor))
         return fail(ProblemCode::Usage, "--deny takes a request's ID, and no --for");
-    if (!call.has("ID")) {
-        const Approvals approvals = TRY(pendingApprovals(Workspace::of(call.ledger())));
-        return call.answer(report(approvals));
-    }
-    const Duration validFor = TRY(call.duration("--for")).value_or(approvalValidity);
-    const Approval approval =
-        TRY(call.has("--deny") ? deny(call.ledger(), call.text("ID"), call.now())
-                               : approve(call.ledger(), call.text("ID"), validFor, call.now()));
-    return call.answer(report(approval));
+    if (request.id.empty())
+        return pendingApprovals(Workspace::of(context.ledger));
+    if (request.denies)
+        return deny(context.ledger, request.id, context.now());
+    return approve(context.ledger, request.id, request.validFor.value_or(approvalValidity), context.now());
 }
 
-Operation approveOperation() {
-    return {.name = "approve",
-            .summary = "Let a blocked command run once, or list those that are waiting.",
-            .details = "It holds only for the same arguments, in the same folder, with the same evidence.",
-            .example = "stillgreen approve\nstillgreen approve 4be1c0aa --for 5m",
-            .parameters = {{"ID", "", "The request that `guard --policy require-approval` made."},
-                           {"--for", "DURATION", "How long it lasts. By default 15m."},
-                           {"--deny", "", "Refuse the request. The command stays blocked."}},
-            .run = runApprove,
-            .usesClock = true};
+Reply showApprovals(const ApprovalOrList& answer) {
+    return {std::visit([](const auto& each) { return report(each); }, answer)};
 }
 
-bool isConfirmed(const Call& call, const TrustReview& reviewed) {
-    return call.has("--yes") || reviewed.wasTrusted ||
-           call.confirm(report(reviewed).page(), "read this source in your name from now on?");
+struct TrustObservation {
+    std::string id;
+    bool dryRun = false;
+    bool isConfirmed = false;
+};
+
+Result<TrustReview> trustObservation(const TrustObservation& request, const Context& context) {
+    const TrustReview reviewed = TRY(reviewObservation(context.ledger, request.id));
+    if (request.dryRun)
+        return reviewed;
+    const bool asks = context.caller.confirm && !request.isConfirmed && !reviewed.wasTrusted;
+    if (asks &&
+        !context.caller.confirm(report(reviewed).page(), "read this source in your name from now on?"))
+        return reviewed;
+    return trust(context.ledger, reviewed, context.now());
 }
 
-Result<int> runTrust(const Call& call) {
-    TrustReview trusted = TRY(reviewObservation(call.ledger(), call.text("ID")));
-    if (!call.has("--dry-run") && isConfirmed(call, trusted))
-        trusted = TRY(trust(call.ledger(), trusted, call.now()));
-    return call.answer(report(trusted), trusted.isTrusted ? exitFine : exitAttention);
+Reply showTrust(const TrustReview& reviewed) {
+    return {report(reviewed), exitAttentionIf(!reviewed.isTrusted)};
 }
 
 Operation trustOperation() {
@@ -194,77 +225,93 @@ Operation trustOperation() {
             .summary = "Show an observation that somebody else made, and sign it so that it is probed.",
             .details = "Exits 1 if it is left untrusted.",
             .example = "stillgreen trust 4be1c0aa --dry-run\nstillgreen trust 4be1c0aa",
-            .parameters = {{"ID", "", "The observation's id, or the start of that.", Count::Required},
-                           {"--dry-run", "", "Only show it."},
-                           {"--yes", "", "Do not ask, even at a terminal."}},
-            .run = runTrust,
+            .parameters = {{&TrustObservation::id,
+                            "ID",
+                            "",
+                            "The observation's id, or the start of that.",
+                            {},
+                            Presence::Required},
+                           {&TrustObservation::dryRun, "--dry-run", "", "Only show it."},
+                           {&TrustObservation::isConfirmed, "--yes", "", "Do not ask, even at a terminal."}},
+            .run = answeredBy(trustObservation, showTrust),
             .usesClock = true};
 }
 
-Result<int> runAudit(const Call& call) {
-    const AuditTrail trail = TRY(auditOf(Workspace::of(call.ledger()), call.text("--head")));
-    const bool isWhole = trail.chain.fault.empty();
-    if (call.has("--verify") || call.has("--head"))
-        return call.answer(report(trail), isWhole ? exitFine : exitAttention);
+struct ReadAudit {
+    bool verifies = false;
+    std::string head;
+};
 
-    const bool oneDocument = call.format() == Format::Json;
+Result<AuditTrail> readAudit(const ReadAudit& request, const Context& context) {
+    return auditOf(Workspace::of(context.ledger), request.head);
+}
+
+Reply showAudit(const AuditTrail& trail, const ReadAudit& request, const Options& options) {
+    const bool isWhole = trail.chain.fault.empty();
+    if (request.verifies || !request.head.empty())
+        return {report(trail), exitAttentionIf(!isWhole)};
+
+    const bool oneDocument = options.format == Format::Json;
     std::string text = oneDocument ? "{\"entries\": [\n" : "";
     for (const EntryPointer& entry : trail.entries)
         text += eventLine(entry) + (oneDocument && entry != trail.entries.back() ? ",\n" : "\n");
-    TRY(call.write(oneDocument ? text + "]}\n" : text));
+    Reply reply{documentOf(oneDocument ? text + "]}\n" : text)};
     if (!isWhole)
-        call.remark("warning: the audit does not verify: " + trail.chain.fault);
-    return exitFine;
+        reply.notes.push_back("warning: the audit does not verify: " + trail.chain.fault);
+    return reply;
 }
 
 Operation auditOperation() {
-    return {.name = "audit",
-            .summary = "Write what was observed, checked, allowed and blocked, as JSON Lines.",
-            .details = "With --verify it exits 1 if an entry was edited or is missing.",
-            .example =
-                "stillgreen audit | jq 'select(.event == \"policy\")'\nstillgreen audit --verify --head "
-                "\"$(cat /elsewhere/head)\"",
-            .parameters = {{"--verify", "", "Check the hash chain, and print its head."},
-                           {"--head", "HASH",
-                            "A head that was printed earlier, which the chain must still hold."}},
-            .run = runAudit};
+    return {
+        .name = "audit",
+        .summary = "Write what was observed, checked, allowed and blocked, as JSON Lines.",
+        .details = "With --verify it exits 1 if an entry was edited or is missing.",
+        .example = "stillgreen audit | jq 'select(.event == \"policy\")'\nstillgreen audit --verify --head "
+                   "\"$(cat /elsewhere/head)\"",
+        .parameters = {{&ReadAudit::verifies, "--verify", "", "Check the hash chain, and print its head."},
+                       {&ReadAudit::head, "--head", "HASH",
+                        "A head that was printed earlier, which the chain must still hold."}},
+        .run = answeredBy(readAudit, showAudit)};
 }
 
 } // namespace
 
-Operations checkOperations() {
-    return {staleOperation(),   checkOperation(), guardOperation(),
-            approveOperation(), trustOperation(), auditOperation()};
+Operation AnswerApproval::operation() {
+    return {.name = "approve",
+            .summary = "Let a blocked command run once, or list those that are waiting.",
+            .details = "It holds only for the same arguments, in the same folder, with the same evidence.",
+            .example = "stillgreen approve\nstillgreen approve 4be1c0aa --for 5m",
+            .parameters =
+                {{&AnswerApproval::id, "ID", "", "The request that `guard --policy require-approval` made."},
+                 {&AnswerApproval::validFor, "--for", "DURATION", "How long it lasts. By default 15m."},
+                 {&AnswerApproval::denies, "--deny", "", "Refuse the request. The command stays blocked."}},
+            .run = answeredBy(answerApproval, showApprovals),
+            .usesClock = true};
 }
 
-std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters) {
-    parameters.insert(
-        parameters.end(),
-        {scopeOption,
-         {"--budget", "DURATION", "The most that all of the checking may take. By default 30s."},
-         {"--workers", "N", "How many sources are probed at once. By default 8."}});
+Operations checkOperations() {
+    return {staleOperation(), checkOperation(), guardOperation(), AnswerApproval::operation(),
+            trustOperation(), auditOperation()};
+}
+
+Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters parameters) {
+    const Accessor options = flags.part(&CheckFlags::options);
+    parameters.insert(parameters.end(),
+                      {scopeOption(flags.part(&CheckFlags::scope)),
+                       {options.part(&CheckOptions::budget), "--budget", "DURATION",
+                        "The most that all of the checking may take. By default 30s."},
+                       {between(1, CheckOptions::maxWorkers, options.part(&CheckOptions::workers)),
+                        "--workers", "N", "How many sources are probed at once. By default 8."}});
     return parameters;
 }
 
-Result<CheckOptions> checkOptionsFrom(const Call& call) {
-    CheckOptions options{.now = call.now(),
-                         .zone = call.zone(),
-                         .offline = call.has("--offline"),
-                         .thisSlot = call.has("--this-slot")};
-    if (call.isRemote())
-        options.callerRoots = call.grantedRoots();
-    if (call.text("--as-of") != "now")
-        options.asOf = call.asOf();
-    options.budget = TRY(call.duration("--budget")).value_or(options.budget);
-    options.workers = TRY(call.integer("--workers", 1, CheckOptions::maxWorkers)).value_or(options.workers);
-    return options;
-}
-
-Result<GuardRequest> guardRequestFrom(const Call& call) {
-    GuardRequest request{.references = call.list("REF"), .action = call.program()};
-    request.policy = TRY(call.choice("--policy", request.policy));
-    request.wait = TRY(call.duration("--wait")).value_or(request.wait);
-    return request;
+CheckOptions CheckFlags::optionsIn(const Context& context) const {
+    CheckOptions whole = options;
+    whole.now = context.now();
+    whole.asOf = context.options.fixedInstant();
+    whole.zone = context.zone();
+    whole.callerRoots = context.caller.roots;
+    return whole;
 }
 
 } // namespace stillgreen

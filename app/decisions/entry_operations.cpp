@@ -10,55 +10,47 @@
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
-
 constexpr auto probeNames = nameList("file", "git", "http", "postgres", "mcp");
 
-/// A model's limit is brought into range, where a person's is refused.
-Result<std::size_t> limitOf(const Call& call, std::string_view name) {
-    constexpr std::int64_t all = std::numeric_limits<int>::max();
-    const auto asked = call.isRemote() ? parseInteger(call.text(name)) : TRY(call.integer(name, 1, all));
-    return std::clamp<std::int64_t>(asked.value_or(all), 1, all);
+constexpr std::int64_t noLimit = std::numeric_limits<int>::max();
+
+/// A limit in JSON is brought into range, since models guess at them.
+std::size_t boundedLimit(std::int64_t asked) {
+    return std::clamp<std::int64_t>(asked, 1, noLimit);
 }
 
-Result<int> runFactAdd(const Call& call) {
-    Fact fact{.subject = call.text("SUBJECT"),
-              .predicate = call.text("PREDICATE"),
-              .object = call.text("OBJECT"),
-              .also = call.has("--also")};
-    if (call.has("--confidence")) {
-        const auto confidence = parseNumber(call.text("--confidence"));
-        if (!confidence)
-            return fail(
-                {.message = "expected a confidence from 0 to 1, found " + inQuotes(call.text("--confidence")),
-                 .where = {.path = "--confidence"}});
-        fact.confidence = *confidence;
-    }
-    const StoredEntry noted = TRY(addFact(call.ledger(), std::move(fact), call.now()));
-    return call.answer(report(noted));
+Result<StoredEntry> recordFact(const Fact& fact, const Context& context) {
+    return addFact(context.ledger, fact, context.now());
 }
 
-/// A remote caller may withdraw only the kind that its endpoint is for, whatever its reference names.
-std::string toWithdraw(const Call& call, std::string_view name, PremiseKind kind) {
-    const std::string given = call.text(name);
-    return call.isRemote() && Premise::fromReference(given).kind != kind
-               ? Premise{kind, Premise::fromReference(given).id}.reference()
-               : given;
+/// The arguments of `fact retract` and `retire`. Exactly one of `reference` and `id` is given.
+struct Withdraw {
+    std::string reference; ///< From the command line, where it may name a premise of any kind.
+    std::string id; ///< From a tool or a route, which withdraws only its own kind, whatever this names.
+    std::string scope;
+};
+
+template <PremiseKind kind>
+Result<StoredEntry> withdrawPremise(const Withdraw& request, const Context& context) {
+    std::string reference = request.reference;
+    if (const Premise named = Premise::fromReference(request.id); reference.empty())
+        reference = named.kind == kind ? request.id : Premise{kind, named.id}.reference();
+    return withdraw(TRY(context.ledgerIn(request.scope)), reference, kind, context.now());
 }
 
-Result<int> runFactRetract(const Call& call) {
-    const StoredEntry noted = TRY(
-        withdraw(call.ledger(), toWithdraw(call, "ID", PremiseKind::Fact), PremiseKind::Fact, call.now()));
-    return call.answer(report(noted));
+struct ListFacts {
+    std::string subject;
+    std::string predicate;
+    std::int64_t limit = noLimit;
+};
+
+Result<FactList> findFacts(const ListFacts& request, const Context& context) {
+    return listFacts(TRY(context.workspace()), request.subject, request.predicate, context.options.asOf,
+                     boundedLimit(request.limit));
 }
 
-Result<int> runFactList(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    const std::size_t limit = TRY(limitOf(call, "limit"));
-    const FactList facts =
-        TRY(listFacts(workspace, call.text("SUBJECT"), call.text("PREDICATE"), call.asOf(), limit));
-    return call.answer(report(facts).dated(call.asOf().value_or(call.now()), never));
+Reply showFacts(const FactList& facts, const ListFacts& /*request*/, const Options& options) {
+    return {report(facts).dated(options.asOf.value_or(options.now()), never)};
 }
 
 Operation factAddOperation() {
@@ -66,20 +58,26 @@ Operation factAddOperation() {
         .name = "fact add",
         .summary = "Record a fact. It replaces the other values of its subject and predicate.",
         .example = "stillgreen fact add orders-db version 15 --confidence 0.9",
-        .parameters = {{"SUBJECT", "", "What it is about.", Count::Required, {"subject"}},
-                       {"PREDICATE", "", "Which property of that.", Count::Required, {"predicate"}},
-                       {"OBJECT",
+        .parameters = {{&Fact::subject, "SUBJECT", "", "What it is about.", {"subject"}, Presence::Required},
+                       {&Fact::predicate,
+                        "PREDICATE",
+                        "",
+                        "Which property of that.",
+                        {"predicate"},
+                        Presence::Required},
+                       {&Fact::object,
+                        "OBJECT",
                         "",
                         "The value. Put `--` first if it begins with a dash.",
-                        Count::Required,
-                        {"object", Type::Text, "The value."}},
-                       {"--confidence",
+                        {"object", "The value."},
+                        Presence::Required},
+                       {&Fact::confidence,
+                        "--confidence",
                         "0..1",
                         "How far it is relied on, which weighs its alerts. By default 1.",
-                        Count::Optional,
-                        {"confidence", Type::Number, "From 0 to 1. By default 1."}},
-                       {"--also", "", "Keep the other values too.", Count::Optional, {"also", Type::Flag}}},
-        .run = runFactAdd,
+                        {"confidence", "From 0 to 1. By default 1."}},
+                       {&Fact::also, "--also", "", "Keep the other values too.", {"also"}}},
+        .run = answeredBy(recordFact),
         .usesClock = true,
         .endpoint = {.name = "record_fact",
                      .route = "POST /v1/facts",
@@ -96,8 +94,10 @@ Operation factRetractOperation() {
     return {.name = "fact retract",
             .summary = "Say that a fact no longer holds.",
             .example = "stillgreen fact retract 69dbc0d1",
-            .parameters = {{"ID", "", "Its id, or the start of that.", Count::Required, {"id"}}},
-            .run = runFactRetract,
+            .parameters =
+                {{&Withdraw::reference, "ID", "", "Its id, or the start of that.", {}, Presence::Required},
+                 {&Withdraw::id, "", "", "Its id, or the start of that.", {"id"}, Presence::Required}},
+            .run = answeredBy(withdrawPremise<PremiseKind::Fact>),
             .usesClock = true,
             .endpoint = {.name = "retract_fact",
                          .route = "DELETE /v1/facts/{id}",
@@ -111,127 +111,120 @@ Operation factListOperation() {
     return {.name = "fact list",
             .summary = "List the live facts.",
             .example = "stillgreen fact list orders-db",
-            .parameters = {{"SUBJECT", "", "Only those about this.", Count::Optional, {"subject"}},
-                           {"PREDICATE", "", "Only this property.", Count::Optional, {"predicate"}},
-                           {.help = "At most this many.", .json = {"limit", Type::Integer}},
-                           asOfKey},
-            .run = runFactList,
+            .parameters = {{&ListFacts::subject, "SUBJECT", "", "Only those about this.", {"subject"}},
+                           {&ListFacts::predicate, "PREDICATE", "", "Only this property.", {"predicate"}},
+                           {&ListFacts::limit, "", "", "At most this many.", {"limit"}},
+                           asOfKey()},
+            .run = answeredBy(findFacts, showFacts),
             .endpoint = {"list_facts", "GET /v1/facts", Endpoint::Access::Decisions,
                          "The live facts, oldest first."}};
 }
 
-Result<ProbeDefinition> definitionFrom(const Call& call) {
-    ProbeDefinition definition{.probe = call.text("PROBE"),
-                               .target = call.text("TARGET"),
-                               .root = call.text("--root"),
-                               .ignore = call.list("--ignore"),
-                               .absent = call.has("--absent"),
-                               .ref = call.text("--ref"),
-                               .named = call.text("--named"),
-                               .query = call.text("--query"),
-                               .parameters = call.list("--param"),
-                               .ordered = call.has("--ordered"),
-                               .resource = call.text("--resource"),
-                               .tool = call.text("--tool"),
-                               .arguments = call.text("--arguments"),
-                               .select = call.list("--select"),
-                               .version = call.text("--version"),
-                               .by = call.text("--by")};
-    definition.strategy = TRY(call.choice("--strategy", definition.strategy));
-    definition.maxAge = TRY(call.duration("--max-age"));
-    definition.until = TRY(call.instant("--until")).value_or(never);
-    definition.timeout = TRY(call.duration("--timeout")).value_or(definition.timeout);
-    definition.maxFileBytes =
-        TRY(call.integer("--max-file-bytes", 0, limits::fileBytes)).value_or(definition.maxFileBytes);
-    definition.maxBytes = TRY(call.integer("--max-bytes", 0, std::numeric_limits<std::int64_t>::max()))
-                              .value_or(std::max(definition.maxBytes, definition.maxFileBytes));
-    definition.maxEntries = TRY(call.integer("--max-entries", 0, std::numeric_limits<int>::max()))
-                                .value_or(definition.maxEntries);
-    return definition;
+struct ObserveSource {
+    ProbeDefinition definition;
+    std::optional<std::int64_t> maxBytes; ///< By default, enough for the largest file that is allowed.
+    bool printsBytes = false;
+};
+
+Result<probes::Prober::Observed> observeSource(const ObserveSource& request, const Context& context) {
+    ProbeDefinition definition = request.definition;
+    definition.maxBytes = request.maxBytes.value_or(std::max(definition.maxBytes, definition.maxFileBytes));
+    return observe(context.ledger, std::move(definition), CheckFlags().optionsIn(context));
 }
 
-Result<int> runObserve(const Call& call) {
-    const auto observed = TRY(observe(call.ledger(), TRY(definitionFrom(call)), TRY(checkOptionsFrom(call))));
-    const Report told = report(observed, call.has("--print"));
-    if (!call.has("--print") || call.format() == Format::Json)
-        return call.answer(told);
-    call.remark(told.page());
-    return call.write(observed.bytes).map([] { return exitFine; });
+Reply showObservation(const probes::Prober::Observed& observed, const ObserveSource& request,
+                      const Options& options) {
+    Reply reply{report(observed, request.printsBytes)};
+    if (request.printsBytes && options.format != Format::Json)
+        reply.report.document = documentOf(observed.bytes).document;
+    return reply;
 }
 
-std::vector<Parameter> observeParameters() {
+Parameters observeParameters() {
+    const Accessor probe(&ObserveSource::definition);
     return {
-        {"PROBE",
+        {probe.part(&ProbeDefinition::probe),
+         "PROBE",
          "",
          "file, git, http, postgres or mcp.",
-         Count::Required,
-         {"probe", Type::Text, "The kind of source.", probeNames}},
-        {"TARGET",
+         {"probe", "The kind of source.", false, probeNames},
+         Presence::Required},
+        {probe.part(&ProbeDefinition::target),
+         "TARGET",
          "",
          "A path, a URL, or a name in config.yaml.",
-         Count::Required,
-         {"target", Type::Text, "A path, a URL, or the name of a connection or a server."}},
-        {"--print",
+         {"target", "A path, a URL, or the name of a connection or a server."},
+         Presence::Required},
+        {&ObserveSource::printsBytes,
+         "--print",
          "",
          "Write the very bytes that were fingerprinted.",
-         Count::Optional,
-         {"print", Type::Flag, "Return the very text that was fingerprinted, as `content`."}},
-        {"--select",
+         {"print", "Return the very text that was fingerprinted, as `content`."}},
+        {probe.part(&ProbeDefinition::select),
+         "--select",
          "POINTER",
          "Compare only this part of a JSON source. May be repeated.",
-         Count::Any,
-         {"select", Type::Texts, "JSON pointers. Only these parts are compared."}},
-        {"--version",
+         {"select", "JSON pointers. Only these parts are compared."}},
+        {probe.part(&ProbeDefinition::version),
+         "--version",
          "POINTER|HEADER",
          "Compare only this one value.",
-         Count::Optional,
-         {"version", Type::Text, "One JSON pointer or header to compare."}},
-        {"--max-age",
+         {"version", "One JSON pointer or header to compare."}},
+        {probe.part(&ProbeDefinition::maxAge),
+         "--max-age",
          "DURATION",
          "It is stale after this long, even if unchanged.",
-         Count::Optional,
-         {"maxAge", Type::Length, "Such as 10m. It is stale after this long, even if unchanged."}},
-        {"--by", "NAME", "Probe nothing: this person vouches for it, with --until."},
-        {"--until", "TIME", "When that ends."},
-        {"--strategy", "NAME",
+         {"maxAge", "Such as 10m. It is stale after this long, even if unchanged."}},
+        {probe.part(&ProbeDefinition::by), "--by", "NAME",
+         "Probe nothing: this person vouches for it, with --until."},
+        {probe.part(&ProbeDefinition::until), "--until", "TIME", "When that ends."},
+        {probe.part(&ProbeDefinition::strategy), "--strategy", "NAME",
          "exact, fingerprint, version, ttl, attestation or unverifiable. The options imply all but the "
          "last."},
-        {"--root", "DIR",
+        {probe.part(&ProbeDefinition::root), "--root", "DIR",
          "Files: follow links only inside it. By default the working folder, if that holds the target."},
-        {"--ignore",
+        {probe.part(&ProbeDefinition::ignore),
+         "--ignore",
          "GLOB",
          "Files and Git: leave out what matches. May be repeated.",
-         Count::Any,
-         {"ignore", Type::Texts, "For file and git: globs to leave out."}},
-        {"--absent",
+         {"ignore", "For file and git: globs to leave out."}},
+        {probe.part(&ProbeDefinition::absent),
+         "--absent",
          "",
          "Files: it holds while nothing is at the path.",
-         Count::Optional,
-         {"absent", Type::Flag}},
-        {"--ref", "REF", "Git: read this branch or tag, and not the working tree.", Count::Optional, {"ref"}},
-        {"--query", "SQL", "PostgreSQL: one SELECT."},
-        {"--param",
+         {"absent"}},
+        {probe.part(&ProbeDefinition::ref),
+         "--ref",
+         "REF",
+         "Git: read this branch or tag, and not the working tree.",
+         {"ref"}},
+        {probe.part(&ProbeDefinition::query), "--query", "SQL", "PostgreSQL: one SELECT."},
+        {probe.part(&ProbeDefinition::parameters),
+         "--param",
          "VALUE",
          "PostgreSQL: for $1, $2 and so on. May be repeated.",
-         Count::Any,
-         {"parameters", Type::Texts, "For postgres: the query's."}},
-        {"--ordered",
+         {"parameters", "For postgres: the query's."}},
+        {probe.part(&ProbeDefinition::ordered),
+         "--ordered",
          "",
          "PostgreSQL: the order of the rows counts.",
-         Count::Optional,
-         {"ordered", Type::Flag}},
-        {"--resource", "URI", "MCP: read this resource."},
-        {"--tool", "NAME", "MCP: call this tool, which has to be marked read-only."},
-        {"--arguments", "JSON", "MCP: the tool's."},
-        {"--named",
+         {"ordered"}},
+        {probe.part(&ProbeDefinition::resource), "--resource", "URI", "MCP: read this resource."},
+        {probe.part(&ProbeDefinition::tool), "--tool", "NAME",
+         "MCP: call this tool, which has to be marked read-only."},
+        {probe.part(&ProbeDefinition::arguments), "--arguments", "JSON", "MCP: the tool's."},
+        {probe.part(&ProbeDefinition::named),
+         "--named",
          "NAME",
          "PostgreSQL and MCP: a query or a call from config.yaml.",
-         Count::Optional,
          {"named"}},
-        {"--timeout", "DURATION", "For each reading. By default 5s."},
-        {"--max-file-bytes", "N", "Of one file or answer. By default 16 MiB."},
-        {"--max-bytes", "N", "Of a folder. By default 64 MiB."},
-        {"--max-entries", "N", "Of a folder. By default 10000."}};
+        {probe.part(&ProbeDefinition::timeout), "--timeout", "DURATION", "For each reading. By default 5s."},
+        {between(0, limits::fileBytes, probe.part(&ProbeDefinition::maxFileBytes)), "--max-file-bytes", "N",
+         "Of one file or answer. By default 16 MiB."},
+        {between(0, std::numeric_limits<std::int64_t>::max(), &ObserveSource::maxBytes), "--max-bytes", "N",
+         "Of a folder. By default 64 MiB."},
+        {between(0, noLimit, probe.part(&ProbeDefinition::maxEntries)), "--max-entries", "N",
+         "Of a folder. By default 10000."}};
 }
 
 Operation observeOperation() {
@@ -247,7 +240,7 @@ Operation observeOperation() {
             "stillgreen observe postgres billing --query 'SELECT frozen FROM accounts WHERE id = $1' --param "
             "7\nstillgreen observe mcp docs --resource policy://refunds",
         .parameters = observeParameters(),
-        .run = runObserve,
+        .run = answeredBy(observeSource, showObservation),
         .usesClock = true,
         .endpoint = {.name = "observe",
                      .route = "POST /v1/observations",
@@ -259,23 +252,18 @@ Operation observeOperation() {
                      .untrusted = "content"}};
 }
 
-Result<int> runDecide(const Call& call) {
-    const CheckOptions options = TRY(checkOptionsFrom(call));
-    const std::optional<Duration> lasts = TRY(call.duration("--for"));
-    const StoredEntry noted =
-        TRY(decide(TRY(call.scopedLedger()),
-                   {call.text("LABEL"), call.text("CONTENT"), call.list("--on"), lasts}, options));
-    return call.answer(report(noted));
-}
+struct Decide {
+    DecisionRequest decision;
+    CheckFlags flags;
+};
 
-Result<int> runRetire(const Call& call) {
-    const StoredEntry noted =
-        TRY(withdraw(TRY(call.scopedLedger()), toWithdraw(call, "LABEL", PremiseKind::Decision),
-                     PremiseKind::Decision, call.now()));
-    return call.answer(report(noted));
+Result<StoredEntry> recordDecision(const Decide& request, const Context& context) {
+    return decide(TRY(context.ledgerIn(request.flags.scope)), request.decision,
+                  request.flags.optionsIn(context));
 }
 
 Operation decideOperation() {
+    const Accessor decision(&Decide::decision);
     return {
         .name = "decide",
         .summary = "Record a decision and what it rests on.",
@@ -283,24 +271,33 @@ Operation decideOperation() {
         .example = "stillgreen decide deploy-staging 'Config says staging' --on file:deploy.env --on "
                    "lane:nightly-export",
         .parameters = withCheckFlags(
-            {{"LABEL", "", "A short name for it.", Count::Required, {"label"}},
-             {"CONTENT", "", "What was decided, and why.", Count::Required, {"content"}},
-             {"--on",
+            &Decide::flags,
+            {{decision.part(&DecisionRequest::label),
+              "LABEL",
+              "",
+              "A short name for it.",
+              {"label"},
+              Presence::Required},
+             {decision.part(&DecisionRequest::content),
+              "CONTENT",
+              "",
+              "What was decided, and why.",
+              {"content"},
+              Presence::Required},
+             {decision.part(&DecisionRequest::references),
+              "--on",
               "REF",
               "A premise, as for `check`; or file:PATH, git:PATH or a URL, to observe now. May be repeated.",
-              Count::Any,
               {"premises",
-               Type::Texts,
                "Each is fact:ID, observation:ID, record:ID, page:PATH, lane:ID or decision:LABEL; or "
                "file:PATH, git:PATH, absent:PATH or a URL, to observe now.",
-               {},
                true}},
-             {"--for",
+             {decision.part(&DecisionRequest::lasts),
+              "--for",
               "DURATION",
               "Retire it by itself after this long.",
-              Count::Optional,
-              {"for", Type::Length}}}),
-        .run = runDecide,
+              {"for"}}}),
+        .run = answeredBy(recordDecision),
         .usesClock = true,
         .endpoint = {.name = "record_decision",
                      .route = "POST /v1/decisions",
@@ -317,13 +314,15 @@ Operation retireOperation() {
             .summary = "End a decision, or retract an observation.",
             .details = "Whatever rests on it becomes stale.",
             .example = "stillgreen retire deploy-staging\nstillgreen retire observation:4be1c0aa",
-            .parameters = {{"LABEL",
+            .parameters = {{&Withdraw::reference,
+                            "LABEL",
                             "",
                             "A decision's label, or observation:ID.",
-                            Count::Required,
-                            {"label", Type::Text, "The decision's label."}},
-                           scopeOption},
-            .run = runRetire,
+                            {},
+                            Presence::Required},
+                           {&Withdraw::id, "", "", "The decision's label.", {"label"}, Presence::Required},
+                           scopeOption(&Withdraw::scope)},
+            .run = answeredBy(withdrawPremise<PremiseKind::Decision>),
             .usesClock = true,
             .endpoint = {.name = "retire_decision",
                          .route = "DELETE /v1/decisions/{label}",
@@ -333,22 +332,30 @@ Operation retireOperation() {
                          .destroys = true}};
 }
 
-Result<int> runCommit(const Call& call) {
-    const Entry made = TRY(commit(call.ledger(), call.text("--message"), call.now()));
-    return call.answer(commitReport(made));
+struct MakeCommit {
+    std::string message;
+};
+
+Result<Entry> makeCommit(const MakeCommit& request, const Context& context) {
+    return commit(context.ledger, request.message, context.now());
 }
 
-Result<int> runLog(const Call& call) {
-    const std::size_t limit = TRY(limitOf(call, "--limit"));
-    const Workspace workspace = TRY(call.workspace());
-    const CommitLog log = TRY(commitLog(workspace, limit));
-    return call.answer(report(log));
+struct ListCommits {
+    std::int64_t limit = noLimit;
+};
+
+Result<CommitLog> listCommits(const ListCommits& request, const Context& context) {
+    return commitLog(TRY(context.workspace()), boundedLimit(request.limit));
 }
 
-Result<int> runChanges(const Call& call) {
-    const Changes changes =
-        TRY(changesBetween(Workspace::of(TRY(call.scopedLedger())), call.text("FROM"), call.text("TO")));
-    return call.answer(report(changes));
+struct ListChanges {
+    std::string from;
+    std::string to;
+    std::string scope;
+};
+
+Result<Changes> listChanges(const ListChanges& request, const Context& context) {
+    return changesBetween(Workspace::of(TRY(context.ledgerIn(request.scope))), request.from, request.to);
 }
 
 Operation commitOperation() {
@@ -356,8 +363,13 @@ Operation commitOperation() {
             .summary = "Name the changes to facts and decisions since the last commit.",
             .details = "Changes take effect at once. A commit is a bookmark, and clears no alert.",
             .example = "stillgreen commit -m 'Evening handover'",
-            .parameters = {{"-m,--message", "TEXT", "What they are.", Count::Required, {"message"}}},
-            .run = runCommit,
+            .parameters = {{&MakeCommit::message,
+                            "-m,--message",
+                            "TEXT",
+                            "What they are.",
+                            {"message"},
+                            Presence::Required}},
+            .run = answeredBy(makeCommit, [](const Entry& made) { return Reply{commitReport(made)}; }),
             .usesClock = true,
             .endpoint = {.name = "commit",
                          .route = "POST /v1/commits",
@@ -370,22 +382,23 @@ Operation logOperation() {
     return {.name = "log",
             .summary = "List the commits, newest first.",
             .example = "stillgreen log --limit 10",
-            .parameters =
-                {{"--limit", "N", "How many. By default, all.", Count::Optional, {"limit", Type::Integer}}},
-            .run = runLog,
+            .parameters = {{between(1, noLimit, &ListCommits::limit), "--limit", "N",
+                            "How many. By default, all."},
+                           {&ListCommits::limit, "", "", "How many. By default, all.", {"limit"}}},
+            .run = answeredBy(listCommits),
             .endpoint = {"list_commits", "GET /v1/commits", Endpoint::Access::Decisions,
                          "The commits, newest first.", false}};
 }
 
 Operation changesOperation() {
-    return {
-        .name = "changes",
-        .summary = "Show the facts and decisions that were added and removed.",
-        .example = "stillgreen changes\nstillgreen changes HEAD~1 HEAD",
-        .parameters = {{"FROM", "", "A commit: the start of its id, HEAD or HEAD~N. By default, the last."},
-                       {"TO", "", "Another. By default, the present."},
-                       scopeOption},
-        .run = runChanges};
+    return {.name = "changes",
+            .summary = "Show the facts and decisions that were added and removed.",
+            .example = "stillgreen changes\nstillgreen changes HEAD~1 HEAD",
+            .parameters = {{&ListChanges::from, "FROM", "",
+                            "A commit: the start of its id, HEAD or HEAD~N. By default, the last."},
+                           {&ListChanges::to, "TO", "", "Another. By default, the present."},
+                           scopeOption(&ListChanges::scope)},
+            .run = answeredBy(listChanges)};
 }
 
 } // namespace

@@ -1,16 +1,38 @@
 #pragma once
 
 #include "app/decisions/guarding.h"
-#include "app/operation/operation.h"
+#include "app/operation/common_parameters.h"
 
+/// The decisions feature: the operations that record facts, observations and decisions, check that they still
+/// hold, and guard actions by them.
 namespace stillgreen {
 
 [[nodiscard]] Operations entryOperations();
 [[nodiscard]] Operations checkOperations();
 
-/// `parameters`, and the flags that scope and bound a check.
-[[nodiscard]] std::vector<Parameter> withCheckFlags(std::vector<Parameter> parameters);
-[[nodiscard]] Result<CheckOptions> checkOptionsFrom(const Call& call);
-[[nodiscard]] Result<GuardRequest> guardRequestFrom(const Call& call);
+/// The scope and the bounds of a check.
+struct CheckFlags {
+    std::string scope;
+    CheckOptions options; ///< Its clock, its zone and what it may probe come from the Context.
+
+    [[nodiscard]] CheckOptions optionsIn(const Context& context) const;
+};
+
+/// Adds `--scope`, `--budget` and `--workers`.
+[[nodiscard]] Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters parameters);
+
+struct GuardAction {
+    GuardRequest request;
+    CheckFlags flags;
+};
+
+/// Approves or denies a blocked command. With no id, it lists those that are waiting.
+struct AnswerApproval {
+    std::string id;
+    std::optional<Duration> validFor;
+    bool denies = false;
+
+    static Operation operation();
+};
 
 } // namespace stillgreen

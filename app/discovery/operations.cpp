@@ -4,14 +4,13 @@
 #include "app/config/new_entry.h"
 #include "app/discovery/survey.h"
 #include "app/discovery/user_crontab.h"
+#include "app/operation/status_query.h"
 #include "app/sources/syncing.h"
 #include "core/json/array.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include <unistd.h>
 
 namespace stillgreen {
 namespace {
@@ -53,94 +52,130 @@ Result<std::vector<sources::Polled>> adoptTimers(const discovery::Survey& survey
     return sources::pollEach(ledger, added);
 }
 
-/// A crontab is changed only by the word of somebody who has seen the difference, or by `--yes`.
-Result<int> editCrontab(const Call& call, const CrontabEdit& edit,
-                        const std::vector<sources::Polled>& polls) {
-    const bool canAsk =
-        ::isatty(STDIN_FILENO) == 1 && !call.has("--yes") && !call.has("--dry-run") && !edit.shown.empty();
-    const bool isApplied = !edit.shown.empty() && !call.has("--dry-run") &&
-                           (canAsk ? call.confirm(differencePage(edit), "Change your crontab so?")
-                                   : call.has("--yes") || !edit.wraps);
-    if (isApplied || (edit.shown.empty() && !edit.events.empty() && !call.has("--dry-run")))
-        TRY(edit.apply(call.ledger()));
-    const std::string lines = counted(edit.shown.size(), "line");
-    const std::string outcome =
-        edit.shown.empty()      ? "Your crontab has no line to change."
-        : call.has("--dry-run") ? fmt::format("That would change {} of your crontab.", lines)
-        : !isApplied            ? "Your crontab was not changed. Give --yes to change it."
-        : edit.wraps ? fmt::format("Wrapped {} of your crontab. It was kept as {}, and `stillgreen discover "
-                                   "--undo` puts it back.",
-                                   lines, CrontabEdit::backupPath())
-                     : fmt::format("Put back {} of your crontab, and retired their lanes.", lines);
-    const auto page = [&] {
-        Page text = sources::report(polls).page();
-        if (!canAsk)
-            std::ranges::copy(differencePage(edit).blocks, std::back_inserter(text.blocks));
-        text.line(outcome);
-        return polls.empty() ? text
-                             : text.line(fmt::format("The sources are in {}. Keep `stillgreen serve` "
-                                                     "running, or the console open, to have them polled.",
-                                                     configurationFile()));
-    };
-    const auto asJson = [&]() -> Json {
-        const auto lineJson = [](const auto& line) -> Json {
-            return {{"before", line.before}, {"after", line.after}, {"warnings", line.warnings}};
-        };
-        Json result = sources::report(polls).json();
-        result["crontab"] = {{"changed", isApplied},
-                             {"lines", json::arrayOf(edit.shown, lineJson)},
-                             {"warnings", edit.warnings}};
-        return result;
-    };
-    const bool anyFailed =
-        std::ranges::any_of(polls, [](const sources::Polled& each) { return each.failure.has_value(); });
-    return call.answer({page, asJson},
-                       anyFailed || (!isApplied && !edit.shown.empty() && !call.has("--dry-run"))
-                           ? exitAttention
-                           : exitFine);
+/// What `--adopt` or `--undo` did, or would do.
+struct Adoption {
+    CrontabEdit edit;
+    std::vector<sources::Polled> polls;
+    std::vector<std::string> notes;
+    bool wasShown = false; ///< The user has seen the difference already, in a question.
+    bool isApplied = false;
+};
+
+using SurveyOrAdoption = std::variant<discovery::Survey, Adoption>;
+
+/// Jobs are wrapped only by the word of somebody who has seen the difference, or by `--yes`.
+Result<Adoption> editCrontab(Adoption adoption, const Discover& request, const Context& context) {
+    const CrontabEdit& edit = adoption.edit;
+    if (request.dryRun)
+        return adoption;
+    if (!edit.shown.empty()) {
+        adoption.wasShown = context.caller.confirm && !request.isConfirmed;
+        adoption.isApplied = adoption.wasShown ? context.caller.confirm(differencePage(edit),
+                                                                        "Make this change to your crontab?")
+                                               : request.isConfirmed || !edit.wraps;
+    }
+    if (adoption.isApplied || (edit.shown.empty() && !edit.events.empty()))
+        TRY(edit.apply(context.ledger));
+    return adoption;
 }
 
-Result<int> runDiscover(const Call& call) {
-    if (call.has("--adopt") && call.has("--undo"))
+std::string adoptionInWords(const Adoption& adoption, bool dryRun) {
+    const std::string lines = counted(adoption.edit.shown.size(), "line");
+    if (adoption.edit.shown.empty())
+        return "Your crontab has no line to change.";
+    if (dryRun)
+        return fmt::format("That would change {} of your crontab.", lines);
+    if (!adoption.isApplied)
+        return "Your crontab was not changed. Give --yes to change it.";
+    if (!adoption.edit.wraps)
+        return fmt::format("Put back {} of your crontab, and retired their lanes.", lines);
+    return fmt::format(
+        "Wrapped {} of your crontab. It was kept as {}, and `stillgreen discover --undo` puts it back.",
+        lines, CrontabEdit::backupPath());
+}
+
+Page adoptionPage(const Adoption& adoption, bool dryRun) {
+    Page page = sources::report(adoption.polls).page();
+    if (!adoption.wasShown)
+        std::ranges::copy(differencePage(adoption.edit).blocks, std::back_inserter(page.blocks));
+    page.line(adoptionInWords(adoption, dryRun));
+    if (!adoption.polls.empty())
+        page.line(fmt::format("The sources are in {}. Keep `stillgreen serve` running, or the console open, "
+                              "to have them polled.",
+                              configurationFile()));
+    return page;
+}
+
+Json adoptionJson(const Adoption& adoption) {
+    const auto lineJson = [](const auto& line) -> Json {
+        return {{"before", line.before}, {"after", line.after}, {"warnings", line.warnings}};
+    };
+    Json result = sources::report(adoption.polls).json();
+    result["crontab"] = {{"changed", adoption.isApplied},
+                         {"lines", json::arrayOf(adoption.edit.shown, lineJson)},
+                         {"warnings", adoption.edit.warnings}};
+    return result;
+}
+
+Reply showDiscovery(const SurveyOrAdoption& found, const Discover& request, const Options& /*options*/) {
+    if (const auto* survey = std::get_if<discovery::Survey>(&found))
+        return {report(*survey), exitStatusOf(survey->standing())};
+    const auto& adoption = std::get<Adoption>(found);
+    const bool anyFailed = std::ranges::any_of(
+        adoption.polls, [](const sources::Polled& each) { return each.failure.has_value(); });
+    const bool wasDeclined = !adoption.isApplied && !adoption.edit.shown.empty() && !request.dryRun;
+    return {{[&] { return adoptionPage(adoption, request.dryRun); }, [&] { return adoptionJson(adoption); }},
+            exitAttentionIf(anyFailed || wasDeclined),
+            adoption.notes};
+}
+
+Result<SurveyOrAdoption> discoverJobs(const Discover& request, const Context& context) {
+    if (request.adopts && request.undoes)
         return fail(ProblemCode::Usage, "give --adopt or --undo, and not both");
-    if (call.has("--undo"))
-        return editCrontab(call, TRY(CrontabEdit::unwrapping(call.ledger(), call.reading())), {});
-    ReadOptions reading = call.reading();
-    reading.ledger = call.ledger().identity();
-    const discovery::Survey survey = TRY(discovery::surveyMachine(call.text("--root"), reading));
-    if (!call.has("--adopt"))
-        return call.answer(report(survey), survey.standing() == Standing::Healthy     ? exitFine
-                                           : survey.standing() == Standing::Attention ? exitAttention
-                                                                                      : exitUnverified);
+    Adoption adoption;
+    if (request.undoes) {
+        adoption.edit = TRY(CrontabEdit::unwrapping(context.ledger, context.reading()));
+        return editCrontab(std::move(adoption), request, context);
+    }
+    ReadOptions reading = context.reading();
+    reading.ledger = context.ledger.identity();
+    discovery::Survey survey = TRY(discovery::surveyMachine(request.root, reading));
+    if (!request.adopts)
+        return survey;
     for (const discovery::Place& place : survey.places)
         if (place.isUnread)
-            call.remark(fmt::format("{} could not be read: {}", place.name, place.remark));
-    if (call.has("--dry-run")) {
+            adoption.notes.push_back(fmt::format("{} could not be read: {}", place.name, place.remark));
+    if (request.dryRun)
         for (const discovery::Candidate& timers : survey.timers)
-            call.remark(
+            adoption.notes.push_back(
                 fmt::format("the source {} would be polled, unless those timers are already.", timers.name));
-        return editCrontab(call, TRY(CrontabEdit::wrapping(call.ledger(), call.reading())), {});
-    }
-    const std::vector<sources::Polled> polls = TRY(adoptTimers(survey, call.ledger()));
-    return editCrontab(call, TRY(CrontabEdit::wrapping(call.ledger(), call.reading())), polls);
+    else
+        adoption.polls = TRY(adoptTimers(survey, context.ledger));
+    adoption.edit = TRY(CrontabEdit::wrapping(context.ledger, context.reading()));
+    return editCrontab(std::move(adoption), request, context);
 }
 
 } // namespace
 
+Operation Discover::operation() {
+    return {
+        .name = "discover",
+        .summary = "Find this machine's scheduled jobs, and say how they are.",
+        .details = "It needs no configuration, writes nothing and contacts nothing. It exits 1 if a job "
+                   "is in trouble,\nand 3 if some job's outcome cannot be seen.",
+        .example = "stillgreen discover\nstillgreen discover --adopt",
+        .parameters = {{&Discover::adopts, "--adopt", "",
+                        "Poll the timers from now on, and offer to wrap the jobs of your crontab."},
+                       {&Discover::undoes, "--undo", "", "Put the crontab's lines back as they were."},
+                       {&Discover::isConfirmed, "--yes", "", "Change the crontab without asking."},
+                       {&Discover::dryRun, "--dry-run", "", "Only show what --adopt or --undo would change."},
+                       {&Discover::root, "--root", "DIR", "Look for /etc, /run and /var below this folder."}},
+        .run = answeredBy(discoverJobs, showDiscovery),
+        .usesClock = true};
+}
+
 Operations discoveryOperations() {
-    return {{.name = "discover",
-             .summary = "Find this machine's scheduled jobs, and say how they are.",
-             .details = "It needs no configuration, writes nothing and contacts nothing. It exits 1 if a job "
-                        "is in trouble,\nand 3 if some job's outcome cannot be seen.",
-             .example = "stillgreen discover\nstillgreen discover --adopt",
-             .parameters = {{"--adopt", "",
-                             "Poll the timers from now on, and offer to wrap the jobs of your crontab."},
-                            {"--undo", "", "Put the crontab's lines back as they were."},
-                            {"--yes", "", "Change the crontab without asking."},
-                            {"--dry-run", "", "Only show what --adopt or --undo would change."},
-                            {"--root", "DIR", "Look for /etc, /run and /var below this folder."}},
-             .run = runDiscover,
-             .usesClock = true}};
+    return {Discover::operation()};
 }
 
 } // namespace stillgreen

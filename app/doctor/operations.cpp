@@ -34,116 +34,132 @@ std::string retentionInWords(const Retention& retention) {
                                                   span(retention.audit));
 }
 
-Report report(const Ledger::Health& health, const Ledger& ledger,
-              const Result<std::shared_ptr<const service::Configuration>>& configuration) {
-    const StoreHealth& store = health.store;
-    const Result<Zone> zone = Zone::local();
-    const Retention retention = configuration ? (*configuration)->retention : Retention();
-    const std::string zoneName = zone ? zone->name() : zone.error().message;
-    const auto revoked = configuration ? (*configuration)->access.revoked() : std::vector<std::string>();
-    return {
-        [&, zoneName, retention, revoked] {
-            const bool created = store.formatVersion > 0;
-            return Page()
-                .table(
-                    {.rows = {{"Stillgreen", version()},
-                              {"Ledger", ledger.path()},
-                              {"Format",
-                               created ? fmt::format("version {}, on {}", store.formatVersion, store.engine)
-                                       : "not created yet"},
-                              {"Holds", fmt::format("{}, {}", counted(store.events, "event"),
-                                                    counted(store.runs, "run"))},
-                              {"Size", growthInWords(health, retention)},
-                              {"Retention", configuration ? retentionInWords(retention) : "unknown"},
-                              {"Pruned", health.horizon > distantPast
-                                             ? "before " + formatInstant(health.horizon)
-                                             : "never"},
-                              {"Zone", zoneName},
-                              {"Configuration",
-                               configuration
-                                   ? Line(fmt::format(
-                                         "{}, with {} and {}", configurationFile(),
-                                         counted((*configuration)->sources.size(), "source"),
-                                         counted((*configuration)->notifications.channels.size(), "channel")))
-                                   : Line(describe(configuration.error()) + ". " + configuration.error().help,
-                                          Tone::Bad)},
-                              {"Integrity",
-                               store.faults.empty() ? Line("ok", Tone::Good) : Line("damaged", Tone::Bad)}}})
-                .bullets("Faults", store.faults)
-                .bullets("Revoked", revoked);
-        },
-        [&, zoneName, retention, revoked]() -> Json {
-            const auto span = [](std::optional<Duration> kept) {
-                return kept ? Json(formatDuration(*kept)) : Json();
-            };
-            return {{"version", version()},
-                    {"ledger", ledger.path()},
-                    {"formatVersion", store.formatVersion},
-                    {"engine", store.engine},
-                    {"events", store.events},
-                    {"runs", store.runs},
-                    {"bytes", store.bytes},
-                    {"bytesPerDay", health.bytesPerDay ? Json(std::llround(*health.bytesPerDay)) : Json()},
-                    {"retention", {{"history", span(retention.history)}, {"audit", span(retention.audit)}}},
-                    {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
-                    {"zone", zoneName},
-                    {"configuration",
-                     {{"file", configurationFile()},
-                      {"sources", configuration ? Json((*configuration)->sources.size()) : Json()},
-                      {"channels",
-                       configuration ? Json((*configuration)->notifications.channels.size()) : Json()},
-                      {"revoked", revoked},
-                      {"error", configuration ? Json() : toJson(configuration.error())}}},
-                    {"faults", store.faults},
-                    {"spooled", health.spooled}};
-        }};
+struct Diagnosis {
+    std::string ledger;
+    std::optional<Ledger::Health> health; ///< Empty on a machine that reports to a server, and has no ledger.
+    Result<std::shared_ptr<const service::Configuration>> configuration;
+    Backlog backlog;
+    std::string zone;
+
+    Retention retention() const { return configuration ? (*configuration)->retention : Retention(); }
+    std::vector<std::string> revoked() const {
+        return configuration ? (*configuration)->access.revoked() : std::vector<std::string>();
+    }
+    int exitStatus() const {
+        const bool isSound = configuration && (!health || health->store.faults.empty());
+        return isSound ? exitAttentionIf(!backlog.empty()) : exitProblem;
+    }
+};
+
+Line configurationLine(const Diagnosis& diagnosis) {
+    const auto& configuration = diagnosis.configuration;
+    if (!configuration)
+        return {describe(configuration.error()) + ". " + configuration.error().help, Tone::Bad};
+    return fmt::format("{}, with {} and {}", configurationFile(),
+                       counted((*configuration)->sources.size(), "source"),
+                       counted((*configuration)->notifications.channels.size(), "channel"));
 }
 
-/// `checks` followed by the backlog. `status` is what the checks alone would exit with.
-Result<int> answerWithBacklog(const Call& call, const Report& checks, const Backlog& backlog, int status) {
-    if (status == exitFine && !backlog.empty())
-        status = exitAttention;
+Page checksPage(const Diagnosis& diagnosis) {
+    if (!diagnosis.health)
+        return Page().table({.rows = {{"Stillgreen", version()},
+                                      {"Ledger", "none at " + diagnosis.ledger},
+                                      {"Undelivered", diagnosis.backlog.empty()
+                                                          ? "nothing"
+                                                          : counted(diagnosis.backlog.size(), "report")}}});
+    const Ledger::Health& health = *diagnosis.health;
+    const StoreHealth& store = health.store;
+    const bool isCreated = store.formatVersion > 0;
+    return Page()
+        .table({.rows = {{"Stillgreen", version()},
+                         {"Ledger", diagnosis.ledger},
+                         {"Format", isCreated
+                                        ? fmt::format("version {}, on {}", store.formatVersion, store.engine)
+                                        : "not created yet"},
+                         {"Holds",
+                          fmt::format("{}, {}", counted(store.events, "event"), counted(store.runs, "run"))},
+                         {"Size", growthInWords(health, diagnosis.retention())},
+                         {"Retention",
+                          diagnosis.configuration ? retentionInWords(diagnosis.retention()) : "unknown"},
+                         {"Pruned",
+                          health.horizon > distantPast ? "before " + formatInstant(health.horizon) : "never"},
+                         {"Zone", diagnosis.zone},
+                         {"Configuration", configurationLine(diagnosis)},
+                         {"Integrity",
+                          store.faults.empty() ? Line("ok", Tone::Good) : Line("damaged", Tone::Bad)}}})
+        .bullets("Faults", store.faults)
+        .bullets("Revoked", diagnosis.revoked());
+}
+
+Json configurationJson(const Diagnosis& diagnosis) {
+    Json result{{"file", configurationFile()},
+                {"sources", nullptr},
+                {"channels", nullptr},
+                {"revoked", diagnosis.revoked()},
+                {"error", nullptr}};
+    if (const auto& configuration = diagnosis.configuration) {
+        result["sources"] = (*configuration)->sources.size();
+        result["channels"] = (*configuration)->notifications.channels.size();
+    } else {
+        result["error"] = toJson(configuration.error());
+    }
+    return result;
+}
+
+Json checksJson(const Diagnosis& diagnosis) {
+    if (!diagnosis.health)
+        return {{"version", version()}, {"ledger", nullptr}};
+    const Ledger::Health& health = *diagnosis.health;
+    const StoreHealth& store = health.store;
+    const auto span = [](std::optional<Duration> kept) {
+        return kept ? Json(formatDuration(*kept)) : Json();
+    };
+    return {
+        {"version", version()},
+        {"ledger", diagnosis.ledger},
+        {"formatVersion", store.formatVersion},
+        {"engine", store.engine},
+        {"events", store.events},
+        {"runs", store.runs},
+        {"bytes", store.bytes},
+        {"bytesPerDay", health.bytesPerDay ? Json(std::llround(*health.bytesPerDay)) : Json()},
+        {"retention",
+         {{"history", span(diagnosis.retention().history)}, {"audit", span(diagnosis.retention().audit)}}},
+        {"horizon", health.horizon > distantPast ? toJson(health.horizon) : Json()},
+        {"zone", diagnosis.zone},
+        {"configuration", configurationJson(diagnosis)},
+        {"faults", store.faults},
+        {"spooled", health.spooled}};
+}
+
+Reply showDiagnosis(const Diagnosis& diagnosis) {
     const auto page = [&] {
-        Page text = checks.page();
-        std::ranges::move(report(backlog).page().blocks, std::back_inserter(text.blocks));
+        Page text = checksPage(diagnosis);
+        std::ranges::move(report(diagnosis.backlog).page().blocks, std::back_inserter(text.blocks));
         return text;
     };
     const auto asJson = [&] {
-        Json result = checks.json();
-        result["ok"] = status == exitFine;
-        result.update(report(backlog).json());
+        Json result = checksJson(diagnosis);
+        result["ok"] = diagnosis.exitStatus() == exitFine;
+        result.update(report(diagnosis.backlog).json());
         return result;
     };
-    return call.answer({page, asJson}, status);
+    return {{page, asJson}, diagnosis.exitStatus()};
 }
 
-Report reportWithoutLedger(const Ledger& ledger, const Backlog& backlog) {
-    return {
-        [&] {
-            return Page().table(
-                {.rows = {{"Stillgreen", version()},
-                          {"Ledger", "none at " + ledger.path()},
-                          {"Undelivered", backlog.empty() ? "nothing" : counted(backlog.size(), "report")}}});
-        },
-        []() -> Json {
-            return {{"version", version()}, {"ledger", nullptr}};
-        }};
-}
-
-Result<int> runDoctor(const Call& call) {
-    const Ledger ledger = call.ledger();
-    const Backlog backlog = backlogOfUser(ledger);
+Result<Diagnosis> diagnose(const NoArguments& /*request*/, const Context& context) {
+    const Backlog backlog = backlogOfUser(context.ledger);
     const auto configuration = service::Configuration::load();
-    const Result<Ledger::Health> health = ledger.examine(call.now());
-    if (health)
-        return answerWithBacklog(call, report(*health, ledger, configuration), backlog,
-                                 health->store.faults.empty() && configuration ? exitFine : exitProblem);
+    const Result<Ledger::Health> health = context.ledger.examine(context.now());
+    if (const Result<Zone> zone = Zone::local(); health)
+        return Diagnosis{context.ledger.path(), *health, configuration, backlog,
+                         zone ? zone->name() : zone.error().message};
 
     const bool reportsElsewhere = !backlog.empty() || !environmentValue("STILLGREEN_TO").empty();
     const bool needsNoLedger =
-        health.error().code == ProblemCode::NoLedger && reportsElsewhere && !call.has("--db");
+        health.error().code == ProblemCode::NoLedger && reportsElsewhere && !context.options.db;
     if (needsNoLedger && configuration)
-        return answerWithBacklog(call, reportWithoutLedger(ledger, backlog), backlog, exitFine);
+        return Diagnosis{context.ledger.path(), std::nullopt, configuration, backlog};
 
     Problem problem = health.error();
     if (!configuration)
@@ -167,7 +183,7 @@ Operation doctorOperation() {
                 "absent or "
                 "damaged, or config.yaml has a fault.\nA machine that reports to a server needs no ledger.",
             .example = "stillgreen doctor",
-            .run = runDoctor};
+            .run = answeredBy(diagnose, showDiagnosis)};
 }
 
 } // namespace

@@ -40,7 +40,13 @@ void blockAfter(Duration budget) {
     ::setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-int blockFor(const Call& call, const hook::ToolCall& asked, std::span<const std::string> changed) {
+struct RunHook {
+    Duration budget = usualBudget;
+    std::string scope;
+};
+
+int blockFor(const hook::ToolCall& asked, std::span<const std::string> changed, const Context& context,
+             Terminal& terminal) {
     std::vector<std::string> causes;
     std::vector<Line> lines{"Blocked by Stillgreen: somebody else has changed what you read."};
     for (const std::string& path : changed) {
@@ -49,26 +55,28 @@ int blockFor(const Call& call, const hook::ToolCall& asked, std::span<const std:
     }
     lines.emplace_back("Read each again, with your tool for reading files or a plain `cat FILE`. Then check "
                        "that your plan still holds, and go on.");
-    call.remark(Page().paragraph(std::move(lines)));
+    terminal.notePage(Page().paragraph(std::move(lines)));
     // The block stands whether or not the audit can be written.
-    std::ignore = recordBlock(call.ledger().until(Deadline(std::chrono::seconds(1))),
+    std::ignore = recordBlock(context.ledger.until(Deadline(std::chrono::seconds(1))),
                               {asked.tool, asked.command.empty() ? listed(asked.files) : asked.command},
-                              causes, call.now());
+                              causes, context.now());
     return exitBlocksAgent;
 }
 
-Result<int> applyRules(const Call& call, const std::string& command, Duration budget) {
+Result<int> applyRules(const std::string& command, const RunHook& request, const Context& context,
+                       Terminal& terminal) {
     const std::vector<HookRule> rules = TRY(readConfiguration(hookRulesIn));
     for (const HookRule& each : rules) {
         if (!each.appliesTo(command))
             continue;
-        const Ledger ledger = TRY(call.scopedLedger());
+        const Ledger ledger = TRY(context.ledgerIn(request.scope));
         ledger.engine().keepConnections(true);
         // A source that is slow can then still be named as the cause.
-        const CheckOptions options{.now = clockNow(), .zone = call.zone(), .budget = budget * 3 / 4};
+        const CheckOptions options{
+            .now = clockNow(), .zone = context.zone(), .budget = request.budget * 3 / 4};
         if (const Ruling ruling = TRY(rule(ledger, {each.references, each.policy, {command}}, options));
             !ruling.allowed) {
-            call.remark(
+            terminal.notePage(
                 report(ruling).page().line("A rule under `hooks` in Stillgreen's config.yaml requires this. "
                                            "Tell the user, and do not work around it."));
             return exitBlocksAgent;
@@ -77,27 +85,26 @@ Result<int> applyRules(const Call& call, const std::string& command, Duration bu
     return exitFine;
 }
 
-Result<int> judgeToolCall(const Call& call, Duration budget) {
+Result<int> judgeToolCall(const RunHook& request, const Context& context, Terminal& terminal) {
     const hook::ToolCall asked = TRY(hook::ToolCall::from(TRY(readInput("-")).text));
     if (asked.kind == hook::ToolCall::Kind::Other)
         return exitFine;
     if (const std::vector<std::string> changed = TRY(hook::follow(asked)); !changed.empty())
-        return blockFor(call, asked, changed);
+        return blockFor(asked, changed, context, terminal);
     return asked.stage == hook::ToolCall::Stage::Before && !asked.command.empty()
-               ? applyRules(call, asked.command, budget)
+               ? applyRules(asked.command, request, context, terminal)
                : exitFine;
 }
 
-Result<int> runAgentsHook(const Call& call) {
+Result<int> runAgentsHook(const RunHook& request, const Context& context, Terminal& terminal) {
     if (::isatty(STDIN_FILENO) == 1)
         return fail(ProblemCode::Usage, "a coding agent runs this, and gives it JSON",
                     "Set that up with `stillgreen hook install AGENT`.");
-    const Duration budget = TRY(call.duration("--budget")).value_or(usualBudget);
-    blockAfter(budget);
-    const Result<int> status = judgeToolCall(call, budget);
+    blockAfter(request.budget);
+    const Result<int> status = judgeToolCall(request, context, terminal);
     if (!status)
-        call.remark(fmt::format("blocked, because the hook could not check this: {}. {}",
-                                describe(status.error()), status.error().help));
+        terminal.note(fmt::format("blocked, because the hook could not check this: {}. {}",
+                                  describe(status.error()), status.error().help));
     return status.value_or(exitBlocksAgent);
 }
 
@@ -110,22 +117,22 @@ Operation agentsHookOperation() {
                 "does not see a file that a search or a shell command read, unless that is a plain `cat`, "
                 "`head`, `tail`, `nl` or `sed -n`.",
             .example = "stillgreen hook install claude",
-            .parameters = {{"--budget", "DURATION",
+            .parameters = {{&RunHook::budget, "--budget", "DURATION",
                             "Block after this long. By default 20s. Keep it below the agent's time-out."},
-                           scopeOption},
-            .run = runAgentsHook,
+                           scopeOption(&RunHook::scope)},
+            .run = takenOverBy(runAgentsHook),
             .usesClock = true};
 }
 
 /// Without `|| exit 2`, most agents would take a crash or a missing program for a pass.
-std::string hookCommand(const Call& call) {
+std::string hookCommand(const Context& context) {
     const std::string self = realPath("/proc/self/exe");
     const std::string path = environmentValue("PATH");
     const bool isOnPath = std::ranges::any_of(split(path, ":"), [&](std::string_view folder) {
         return realPath(std::filesystem::path(folder) / "stillgreen") == self;
     });
     return fmt::format("{} hook{} || exit {}", isOnPath ? "stillgreen" : shellWord(self),
-                       call.has("--db") ? " --db " + shellWord(call.ledger().identity()) : "",
+                       context.options.db ? " --db " + shellWord(context.ledger.identity()) : "",
                        exitBlocksAgent);
 }
 
@@ -139,34 +146,58 @@ Page changePage(const hook::SettingsEdit& edit) {
     return lines.empty() ? Page() : Page().heading(edit.file).paragraph(std::move(lines));
 }
 
-Result<int> runInstall(const Call& call) {
-    const hook::Agent agent = TRY(call.choice("AGENT", hook::Agent::Claude));
-    const bool undoes = call.has("--undo");
-    const hook::SettingsEdit edit =
-        TRY(undoes ? hook::SettingsEdit::undoing(agent, call.has("--user"))
-                   : hook::SettingsEdit::installing(agent, call.has("--user"), hookCommand(call)));
-    const bool isNeeded = edit.after != edit.before && !call.has("--dry-run");
-    const bool asks = isNeeded && ::isatty(STDIN_FILENO) == 1 && !call.has("--yes");
-    const bool isApplied = isNeeded && (!asks || call.confirm(changePage(edit), "Make this change?"));
+struct InstallHook {
+    hook::Agent agent = hook::Agent::Claude;
+    bool isForUser = false;
+    bool undoes = false;
+    bool dryRun = false;
+    bool isConfirmed = false;
+};
+
+struct Installation {
+    hook::SettingsEdit edit;
+    bool wasShown = false; ///< The user has seen the change already, in a question.
+    bool isApplied = false;
+};
+
+Result<Installation> installHook(const InstallHook& request, const Context& context) {
+    hook::SettingsEdit edit =
+        TRY(request.undoes
+                ? hook::SettingsEdit::undoing(request.agent, request.isForUser)
+                : hook::SettingsEdit::installing(request.agent, request.isForUser, hookCommand(context)));
+    if (edit.after == edit.before || request.dryRun)
+        return Installation{std::move(edit)};
+    const bool asks = context.caller.confirm && !request.isConfirmed;
+    const bool isApplied = !asks || context.caller.confirm(changePage(edit), "Make this change?");
     if (isApplied)
         TRY(edit.apply());
-    const std::string outcome =
-        edit.after == edit.before
-            ? fmt::format("{} has {}.", edit.file, undoes ? "no hook of Stillgreen's" : "the hook already")
-        : !isApplied ? "Nothing was changed."
-        : undoes
-            ? "The hook is gone from " + edit.file + '.'
-            : fmt::format("The hook is in {}, from the agent's next session on.{} `--undo` takes it out.",
-                          edit.file,
-                          agent == hook::Agent::Codex ? " Codex skips it until you trust it there." : "");
-    return call.answer({[&] { return (asks ? Page() : changePage(edit)).line(outcome); },
-                        [&]() -> Json {
-                            return {{"file", edit.file},
-                                    {"changed", isApplied},
-                                    {"difference", toTerminal(changePage(edit), false)},
-                                    {"message", outcome}};
-                        }},
-                       isNeeded && !isApplied ? exitAttention : exitFine);
+    return Installation{std::move(edit), asks, isApplied};
+}
+
+std::string installationInWords(const Installation& done, const InstallHook& request) {
+    const hook::SettingsEdit& edit = done.edit;
+    if (edit.after == edit.before)
+        return fmt::format("{} has {}.", edit.file,
+                           request.undoes ? "no hook of Stillgreen's" : "the hook already");
+    if (!done.isApplied)
+        return "Nothing was changed.";
+    if (request.undoes)
+        return "The hook is gone from " + edit.file + '.';
+    return fmt::format(
+        "The hook is in {}, from the agent's next session on.{} `--undo` takes it out.", edit.file,
+        request.agent == hook::Agent::Codex ? " Codex skips it until you trust it there." : "");
+}
+
+Reply showInstallation(const Installation& done, const InstallHook& request, const Options& /*options*/) {
+    const std::string outcome = installationInWords(done, request);
+    return {{[&done, outcome] { return (done.wasShown ? Page() : changePage(done.edit)).line(outcome); },
+             [&done, outcome]() -> Json {
+                 return {{"file", done.edit.file},
+                         {"changed", done.isApplied},
+                         {"difference", toTerminal(changePage(done.edit), false)},
+                         {"message", outcome}};
+             }},
+            exitAttentionIf(done.wasShown && !done.isApplied)};
 }
 
 Operation installOperation() {
@@ -174,12 +205,14 @@ Operation installOperation() {
         .name = "hook install",
         .summary = "Add that hook to a coding agent's settings, and show the change.",
         .example = "stillgreen hook install claude\nstillgreen hook install codex --user --undo",
-        .parameters = {{"AGENT", "", "claude, codex, gemini or copilot.", Parameter::Count::Required},
-                       {"--user", "", "In your own settings, and not those of the project in this folder."},
-                       {"--undo", "", "Take it out."},
-                       {"--dry-run", "", "Only show the change."},
-                       {"--yes", "", "Do not ask, even at a terminal."}},
-        .run = runInstall};
+        .parameters =
+            {{&InstallHook::agent, "AGENT", "", "claude, codex, gemini or copilot.", {}, Presence::Required},
+             {&InstallHook::isForUser, "--user", "",
+              "In your own settings, and not those of the project in this folder."},
+             {&InstallHook::undoes, "--undo", "", "Take it out."},
+             {&InstallHook::dryRun, "--dry-run", "", "Only show the change."},
+             {&InstallHook::isConfirmed, "--yes", "", "Do not ask, even at a terminal."}},
+        .run = answeredBy(installHook, showInstallation)};
 }
 
 } // namespace

@@ -87,7 +87,7 @@ private:
     }
 
     Result<Reply> showMany(const std::string& tag) {
-        const Status status = TRY(statusOf(backend_.followerFor(Endpoint::Access::Lanes), query_));
+        const Status status = TRY(statusOf(backend_.ledgerFollower(), query_));
         if (isBadge())
             return svgReply(badgeSvg(tag.empty() ? "stillgreen" : tag,
                                      standingInWords(status.assessment.standing),

@@ -1,6 +1,7 @@
 #include "app/http/rest.h"
 
 #include "app/api/table.h"
+#include "app/operation/protocol.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -11,14 +12,15 @@
 namespace stillgreen::web {
 namespace {
 
-/// What does not read as its type stays text, for the operation to refuse.
+/// Adds an argument from the URL. A value that does not read as its type stays text, which is then refused.
 void addFromUrl(Json& arguments, const Operation& operation, const std::string& name,
                 const std::string& text) {
-    using Type = JsonForm::Type;
+    using Type = Argument::Type;
     const auto parameter =
         std::ranges::find(operation.parameters, name, [](const Parameter& each) { return each.json.key; });
-    const Type type = parameter != operation.parameters.end() ? parameter->json.type : Type::Text;
-    if (type == Type::Texts)
+    const bool isKnown = parameter != operation.parameters.end();
+    const Type type = isKnown ? parameter->argument.type : Type::Text;
+    if (isKnown && parameter->repeats())
         arguments[name].push_back(text);
     else if (type == Type::Integer && parseInteger(text))
         arguments.emplace(name, *parseInteger(text));
@@ -28,7 +30,7 @@ void addFromUrl(Json& arguments, const Operation& operation, const std::string& 
         arguments.emplace(name, text);
 }
 
-/// The arguments that the path holds, if it is this operation's.
+/// The arguments in the path, or nothing if the path is not this operation's.
 std::optional<Json> matchPath(const Operation& operation, std::span<const std::string> path) {
     const std::vector<std::string_view> pattern = split(operation.endpoint.path().substr(1), "/");
     Json arguments = Json::object();
@@ -57,19 +59,37 @@ Result<Json> performRoute(const Operation& operation, Json fromUrl, const Reques
         whole.update(fromUrl);
         TRY(arguments.parse(json::compact(whole)));
     }
-    return perform(operation, backend, arguments.root(), "rest");
+    return answerAsJson(operation, arguments.root(), backend, backend.callerVia("rest"));
+}
+
+Problem onlyReads() {
+    return {.code = ProblemCode::Forbidden, .message = "this token can only read"};
+}
+
+/// Runs the request of a ServerClient.
+Result<std::string> answerClient(const std::string& body, Backend& backend,
+                                 std::span<const Operation> offered, bool mayWrite) {
+    const auto request = TRY(protocol::decodeRequest(body, offered, backend.defaultOptions()));
+    if (!mayWrite && request.operation->endpoint.writes())
+        return fail(onlyReads());
+    return protocol::encode(TRY(backend.clientFor(backend.callerVia("rest")).run(request)),
+                            request.options.format);
 }
 
 } // namespace
 
 Reply answerRest(const Request& request, Backend& backend, std::span<const Operation> offered,
                  bool mayWrite) {
+    if (request.method == "POST" && fmt::format("/{}", fmt::join(request.path, "/")) == protocol::path) {
+        Result<std::string> answer = answerClient(request.body, backend, offered, mayWrite);
+        return answer ? Reply{.body = std::move(*answer)} : Reply::about(answer.error());
+    }
     std::string methods;
     for (const Operation& operation : offered) {
         std::optional<Json> arguments = matchPath(operation, request.path);
         if (arguments && operation.endpoint.method() == (request.method == "HEAD" ? "GET" : request.method)) {
             if (!mayWrite && operation.endpoint.writes())
-                return Reply::about({.code = ProblemCode::Forbidden, .message = "this token can only read"});
+                return Reply::about(onlyReads());
             const Result<Json> result = performRoute(operation, std::move(*arguments), request, backend);
             return result ? Reply::of(*result) : Reply::about(result.error());
         }

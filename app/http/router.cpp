@@ -40,7 +40,7 @@ Reply health(const Ledger& ledger, const Listening& listening) {
 }
 
 Reply metrics(Backend& backend) {
-    const Result<Status> status = statusOf(backend.followerFor(Endpoint::Access::Lanes), {.now = clockNow()});
+    const Result<Status> status = statusOf(backend.ledgerFollower(), {.now = clockNow()});
     return status ? Reply{200,
                           metricsOf(*status),
                           {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}}

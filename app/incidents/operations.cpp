@@ -2,28 +2,41 @@
 
 #include "app/incidents/incident_list.h"
 #include "app/operation/status_query.h"
-#include "core/base/folders.h"
 
 #include <nlohmann/json.hpp>
 
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
+struct ListIncidents {
+    std::vector<std::string> files;
+    LaneSelector selector;
+    bool onlyOpen = false;
+    std::optional<Instant> from;
+};
 
-Result<int> runIncidents(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    const Instant from =
-        TRY(call.instant("--from")).value_or(call.timesFor(workspace).asOf - incidentsListedFor);
-    const IncidentList list = TRY(incidentsOf(workspace, TRY(statusQueryOf(call, workspace)),
-                                              call.has("--open") ? std::nullopt : std::optional(from)));
-    if (call.has("--from") && workspace.ledger() != nullptr)
-        remarkIfPruned(call, from, TRY(workspace.ledger()->horizon()));
-    Report told = report(list);
+struct ListedIncidents {
+    IncidentList list;
+    Instant horizon = distantPast;
+};
+
+Result<ListedIncidents> listIncidents(const ListIncidents& request, const Context& context) {
+    const LaneSelection selection = TRY(selectFrom(request.selector, context, request.files));
+    const Instant from = request.from.value_or(selection.asOf() - incidentsListedFor);
+    ListedIncidents found;
+    found.list = TRY(incidentsOf(selection.workspace, selection.query,
+                                 request.onlyOpen ? std::nullopt : std::optional(from)));
+    if (request.from && selection.workspace.ledger() != nullptr)
+        found.horizon = TRY(selection.workspace.ledger()->horizon());
+    return found;
+}
+
+Reply showIncidents(const ListedIncidents& found, const ListIncidents& request, const Options& options) {
+    Reply reply{report(found.list), exitAttentionIf(found.list.openCount() > 0),
+                noteIfPruned(request.from, found.horizon)};
     // A shortened list has to keep those that are open, and then the newest.
-    if (call.has(limitKey.id()))
-        told.json = [whole = told.json] {
+    if (options.limit)
+        reply.report.json = [whole = reply.report.json] {
             Json answer = whole();
             auto& incidents = answer["incidents"].get_ref<Json::array_t&>();
             std::ranges::reverse(incidents);
@@ -31,7 +44,7 @@ Result<int> runIncidents(const Call& call) {
                                           [](const Json& each) { return each["closedAt"].is_null(); });
             return answer;
         };
-    return call.answer(told, list.openCount() > 0 ? exitAttention : exitFine);
+    return reply;
 }
 
 Operation incidentsOperation() {
@@ -41,16 +54,17 @@ Operation incidentsOperation() {
         .details = "Exits 1 if any is open.",
         .example = "stillgreen incidents --open\nstillgreen incidents --tag etl --from 2026-07-01T00:00Z",
         .parameters = withReadingFlags(
-            withSelectors({evidenceFiles,
-                           {"--open", "", "Only those that are open.", Count::Optional, {"open", Type::Flag}},
-                           {"--from",
+            withSelectors(&ListIncidents::selector,
+                          {evidenceFiles(&ListIncidents::files),
+                           {&ListIncidents::onlyOpen, "--open", "", "Only those that are open.", {"open"}},
+                           {&ListIncidents::from,
+                            "--from",
                             "TIME",
                             "Also those that closed since. By default, in the last 30 days.",
-                            Count::Optional,
-                            {"from", Type::Time}},
-                           limitKey,
-                           asOfKey})),
-        .run = runIncidents,
+                            {"from"}},
+                           limitKey(),
+                           asOfKey()})),
+        .run = answeredBy(listIncidents, showIncidents),
         .extraFormats = {Format::Csv},
         .endpoint = {.name = "list_incidents",
                      .route = "GET /v1/incidents",
@@ -62,43 +76,56 @@ Operation incidentsOperation() {
                      .untrusted = "notes"}};
 }
 
-template <EventKind kind>
-Result<int> runRemark(const Call& call) {
-    Remark remark{kind,
-                  call.text("LANE"),
-                  {},
-                  call.has("--by") || call.isRemote() ? call.text("--by") : userName(),
-                  call.text(kind == EventKind::Ack ? "--note" : "TEXT")};
-    remark.at = TRY(call.happenedAt());
-    if (const auto length = TRY(call.duration("--for")))
-        remark.until = remark.at + *length;
-    const StoredEvent stored = TRY(recordRemark(call.ledger(), remark, call.now()));
-    return call.answer(report(stored));
+template <class Arguments>
+Remark remarkFrom(EventKind kind, const Arguments& request, const Context& context) {
+    return {kind, request.lane, context.happenedAt(request.at),
+            request.by.empty() ? context.caller.name : request.by, request.note};
 }
 
-constexpr Parameter troubledLane{"LANE", "", "The lane whose incident is open.", Count::Required, {"lane"}};
-constexpr Parameter remarkBy{"--by",
-                             "NAME",
-                             "Who says so. By default, your account's name.",
-                             Count::Optional,
-                             {.key = "by", .description = "Who says so.", .isRequired = true}};
-constexpr Parameter remarkAt{"--at", "TIME", "When. By default, now."};
+Result<StoredEvent> acknowledge(const Acknowledge& request, const Context& context) {
+    Remark remark = remarkFrom(EventKind::Ack, request, context);
+    if (request.length)
+        remark.until = remark.at + *request.length;
+    return recordRemark(context.ledger, remark, context.now());
+}
 
-Operation ackOperation() {
+Result<StoredEvent> addNote(const AddNote& request, const Context& context) {
+    return recordRemark(context.ledger, remarkFrom(EventKind::Note, request, context), context.now());
+}
+
+Parameter troubledLane(Argument id) {
+    return {std::move(id), "LANE", "", "The lane whose incident is open.", {"lane"}, Presence::Required};
+}
+
+Parameter remarkBy(Argument name) {
+    return {std::move(name),
+            "--by",
+            "NAME",
+            "Who says so. By default, your account's name.",
+            {.key = "by", .description = "Who says so.", .isRequired = true}};
+}
+
+Parameter remarkAt(Argument at) {
+    return {std::move(at), "--at", "TIME", "When. By default, now."};
+}
+
+} // namespace
+
+Operation Acknowledge::operation() {
     return {.name = "ack",
             .summary = "Acknowledge a lane's open incident, which stops reminders and escalation.",
             .details = "It changes no state: the lane stays in trouble, and a guard still blocks.",
             .example = "stillgreen ack backup --note 'The disk is being replaced.' --for 4h",
-            .parameters = {troubledLane,
-                           {"--note", "TEXT", "A note to go with it.", Count::Optional, {"note"}},
-                           {"--for",
+            .parameters = {troubledLane(&Acknowledge::lane),
+                           {&Acknowledge::note, "--note", "TEXT", "A note to go with it.", {"note"}},
+                           {&Acknowledge::length,
+                            "--for",
                             "DURATION",
                             "How long it lasts. By default, until the incident closes.",
-                            Count::Optional,
-                            {"for", Type::Length}},
-                           remarkBy,
-                           remarkAt},
-            .run = runRemark<EventKind::Ack>,
+                            {"for"}},
+                           remarkBy(&Acknowledge::by),
+                           remarkAt(&Acknowledge::at)},
+            .run = answeredBy(acknowledge),
             .endpoint = {.name = "acknowledge",
                          .route = "POST /v1/lanes/{lane}/acks",
                          .access = Endpoint::Access::Writes,
@@ -108,15 +135,15 @@ Operation ackOperation() {
                          .grant = Grant::Acks}};
 }
 
-Operation noteOperation() {
+Operation AddNote::operation() {
     return {.name = "note",
             .summary = "Add a note to a lane's open incident.",
             .example = "stillgreen note backup 'The vault was full again.'",
-            .parameters = {troubledLane,
-                           {"TEXT", "", "The note.", Count::Required, {"note"}},
-                           remarkBy,
-                           remarkAt},
-            .run = runRemark<EventKind::Note>,
+            .parameters = {troubledLane(&AddNote::lane),
+                           {&AddNote::note, "TEXT", "", "The note.", {"note"}, Presence::Required},
+                           remarkBy(&AddNote::by),
+                           remarkAt(&AddNote::at)},
+            .run = answeredBy(addNote),
             .endpoint = {.name = "add_note",
                          .route = "POST /v1/lanes/{lane}/notes",
                          .access = Endpoint::Access::Writes,
@@ -124,10 +151,8 @@ Operation noteOperation() {
                          .grant = Grant::Acks}};
 }
 
-} // namespace
-
 Operations incidentOperations() {
-    return {incidentsOperation(), ackOperation(), noteOperation()};
+    return {incidentsOperation(), Acknowledge::operation(), AddNote::operation()};
 }
 
 } // namespace stillgreen

@@ -6,4 +6,24 @@ namespace stillgreen {
 
 [[nodiscard]] Operations incidentOperations();
 
+/// Acknowledges a lane's open incident.
+struct Acknowledge {
+    std::string lane;
+    std::string note;
+    std::optional<Duration> length;
+    std::string by; ///< By default, the caller's name.
+    std::optional<Instant> at;
+
+    static Operation operation();
+};
+
+struct AddNote {
+    std::string lane;
+    std::string note;
+    std::string by; ///< By default, the caller's name.
+    std::optional<Instant> at;
+
+    static Operation operation();
+};
+
 } // namespace stillgreen

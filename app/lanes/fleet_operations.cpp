@@ -1,4 +1,3 @@
-
 #include "app/lanes/applying.h"
 #include "app/lanes/fleet_stats.h"
 #include "app/lanes/lane_details.h"
@@ -13,16 +12,21 @@
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
+struct ApplyLanes {
+    std::string file;
+    std::optional<Instant> at;
+    bool prune = false;
+    bool dryRun = false;
+};
 
-Result<int> runApply(const Call& call) {
-    const Input file = TRY(readInput(call.text("FILE"), call.reading().encoding));
-    const Instant at = TRY(call.happenedAt());
-    const Applied applied = TRY(
-        applyLanesFile(call.ledger(), file, {at, call.has("--prune"), call.has("--dry-run")}, call.now()));
-    return call.answer(report(applied),
-                       applied.dryRun && !applied.changes.empty() ? exitAttention : exitFine);
+Result<Applied> applyLanes(const ApplyLanes& request, const Context& context) {
+    const Input file = TRY(readInput(request.file, context.reading().encoding));
+    return applyLanesFile(context.ledger, file,
+                          {context.happenedAt(request.at), request.prune, request.dryRun}, context.now());
+}
+
+Reply showApplied(const Applied& applied) {
+    return {report(applied), exitAttentionIf(applied.dryRun && !applied.changes.empty())};
 }
 
 Operation applyOperation() {
@@ -30,23 +34,35 @@ Operation applyOperation() {
             .summary = "Make the ledger agree with a file of lanes, and show the difference.",
             .details = "All of it is stored, or nothing. A second time it changes nothing.",
             .example = "stillgreen apply lanes.yaml --dry-run\nstillgreen apply lanes.yaml --prune",
-            .parameters = {{"FILE", "", "In YAML or JSON; `-` is standard input.", Count::Required},
-                           {"--dry-run", "", "Store nothing, and exit 1 if anything would change."},
-                           {"--prune", "",
+            .parameters = {{&ApplyLanes::file,
+                            "FILE",
+                            "",
+                            "In YAML or JSON; `-` is standard input.",
+                            {},
+                            Presence::Required},
+                           {&ApplyLanes::dryRun, "--dry-run", "",
+                            "Store nothing, and exit 1 if anything would change."},
+                           {&ApplyLanes::prune, "--prune", "",
                             "Retire the lanes that this file's name declared, and that it no longer has."},
-                           {"--at", "TIME", "When it takes effect. By default, now."}},
-            .run = runApply};
+                           {&ApplyLanes::at, "--at", "TIME", "When it takes effect. By default, now."}},
+            .run = answeredBy(applyLanes, showApplied)};
 }
 
-Result<int> runLaneExport(const Call& call) {
-    if (call.has("--schema"))
-        return call.write(json::pretty(lanesFileSchema())).map([] { return exitFine; });
-    const Workspace workspace = TRY(call.workspace());
-    const Status status = TRY(statusOf(workspace, TRY(statusQueryOf(call, workspace))));
-    const Json file = lanesFileOf(status.assessment, call.text("--name"));
-    return call.write(call.format() == Format::Json ? json::pretty(file) : yaml::written(file)).map([] {
-        return exitFine;
-    });
+struct ExportLanes {
+    LaneSelector selector;
+    std::string name;
+    bool onlySchema = false;
+};
+
+Result<Json> exportLanes(const ExportLanes& request, const Context& context) {
+    if (request.onlySchema)
+        return lanesFileSchema();
+    return lanesFileOf(TRY(TRY(selectFrom(request.selector, context)).status()).assessment, request.name);
+}
+
+Reply showLanesFile(const Json& file, const ExportLanes& request, const Options& options) {
+    return {documentOf(request.onlySchema || options.format == Format::Json ? json::pretty(file)
+                                                                            : yaml::written(file))};
 }
 
 Operation laneExportOperation() {
@@ -55,66 +71,83 @@ Operation laneExportOperation() {
             .example = "stillgreen lane export --owner data --name data-team > lanes.yaml\nstillgreen lane "
                        "export --schema > lanes.schema.json",
             .parameters = withSelectors(
-                {{"--name", "NAME", "Whose lanes these are."},
-                 {"--schema", "", "Only print the JSON Schema of such a file, for an editor."}}),
-            .run = runLaneExport};
+                &ExportLanes::selector,
+                {{&ExportLanes::name, "--name", "NAME",
+                  "The file's name, by which `apply --prune` knows the lanes that it declared."},
+                 {&ExportLanes::onlySchema, "--schema", "",
+                  "Only print the JSON Schema of such a file, for an editor."}}),
+            .run = answeredBy(exportLanes, showLanesFile)};
 }
 
-constexpr Parameter askedLane{"LANE", "", "The lane's id.", Count::Required, {"lane"}};
-
-StatusQuery queryAboutLane(const Call& call) {
-    return {call.asOf(), call.now(), {call.text("LANE")}, call.zone()};
+Parameter askedLane(Argument id) {
+    return {std::move(id), "LANE", "", "The lane's id.", {"lane"}, Presence::Required};
 }
 
-Result<int> runRuns(const Call& call) {
-    const Workspace workspace = TRY(call.workspace("--in"));
-    LaneSelector selector = call.selector();
-    if (call.has("LANE"))
-        selector.lanes.push_back(call.text("LANE"));
-    RunQuery query{.lanes = statusQueryOf(call),
-                   .onlyOpen = call.text("--outcome") == "open",
-                   .host = call.text("--host"),
-                   .page = call.text("--page")};
-    query.lanes.lanes = TRY(selectLanes(workspace, selector, call.timesFor(workspace).asOf));
-    query.from = TRY(call.instant("--from")).value_or(query.from);
-    query.to = TRY(call.instant("--to")).value_or(query.to);
-    query.limit = TRY(call.integer("--limit", 1, 100'000)).value_or(query.limit);
-    if (call.has("--outcome") && !query.onlyOpen)
-        query.outcome = TRY(call.choice("--outcome", Outcome::Failed));
-    const RunPage page = TRY(runsOf(workspace, query));
-    return call.answer(report(page));
+struct ListRuns {
+    std::string lane;
+    LaneSelector selector;
+    std::string file;
+    std::string outcome; ///< An Outcome's name, or `open`.
+    RunQuery query;      ///< Its lanes and its outcome are filled in from the members above.
+};
+
+Result<RunPage> listRuns(const ListRuns& request, const Context& context) {
+    LaneSelector selector = request.selector;
+    if (!request.lane.empty())
+        selector.lanes.push_back(request.lane);
+    const Workspace workspace = TRY(context.workspaceAt(request.file, request.selector.lanes));
+    RunQuery query = request.query;
+    query.lanes = TRY(selectIn(workspace, selector, context)).query;
+    query.onlyOpen = request.outcome == "open";
+    query.outcome = fromName<Outcome>(request.outcome);
+    return runsOf(workspace, query);
 }
 
-constexpr Parameter evidenceInstead{"--in", "FILE", "Any file that `import` reads, in place of the ledger."};
+Argument outcomeOrOpen(Argument text) {
+    static constexpr auto names = nameList("success", "failed", "preserved_local", "skipped", "open");
+    text.type = Argument::Type::Choice;
+    text.choices = names;
+    return text;
+}
+
+Parameter evidenceInstead(Argument file) {
+    return {std::move(file), "--in", "FILE", "Any file that `import` reads, in place of the ledger."};
+}
 
 Operation runsOperation() {
+    const Accessor query(&ListRuns::query);
     return {.name = "runs",
             .summary = "List runs, the newest first.",
             .example = "stillgreen runs backup --outcome failed\nstillgreen runs --tag etl --from "
                        "2026-07-21T00:00Z --to 2026-07-22T00:00Z",
             .parameters = withReadingFlags(withSelectors(
-                {{"LANE", "", "Only this lane's.", Count::Optional, {"lane"}},
-                 {"--from",
+                &ListRuns::selector,
+                {{&ListRuns::lane, "LANE", "", "Only this lane's.", {"lane"}},
+                 {query.part(&RunQuery::from),
+                  "--from",
                   "TIME",
                   "Only those that ended at or after this.",
-                  Count::Optional,
-                  {"from", Type::Time}},
-                 {"--to", "TIME", "Only those that ended by this.", Count::Optional, {"to", Type::Time}},
-                 {"--outcome",
+                  {"from"}},
+                 {query.part(&RunQuery::to), "--to", "TIME", "Only those that ended by this.", {"to"}},
+                 {outcomeOrOpen(&ListRuns::outcome),
+                  "--outcome",
                   "OUTCOME",
                   "Only success, failed, preserved_local, skipped or open.",
-                  Count::Optional,
                   {"outcome"}},
-                 {"--host", "NAME", "Only this host's.", Count::Optional, {"host"}},
-                 {"--limit",
+                 {query.part(&RunQuery::host), "--host", "NAME", "Only this host's.", {"host"}},
+                 {between(1, 100'000, query.part(&RunQuery::limit)),
+                  "--limit",
                   "N",
                   "How many to a page. By default 50.",
-                  Count::Optional,
-                  {"limit", Type::Integer}},
-                 {"--page", "NEXT", "Go on from the `next` of the page before.", Count::Optional, {"page"}},
-                 evidenceInstead,
-                 asOfKey})),
-            .run = runRuns,
+                  {"limit"}},
+                 {query.part(&RunQuery::page),
+                  "--page",
+                  "NEXT",
+                  "Go on from the `next` of the page before.",
+                  {"page"}},
+                 evidenceInstead(&ListRuns::file),
+                 asOfKey()})),
+            .run = answeredBy(listRuns),
             .extraFormats = {Format::Csv},
             .endpoint = {.name = "list_runs",
                          .route = "GET /v1/runs",
@@ -124,12 +157,22 @@ Operation runsOperation() {
                          .untrusted = "summary and url"}};
 }
 
-Result<int> runOutput(const Call& call) {
-    const Workspace workspace = TRY(call.workspace("--in"));
-    const RunPage page = TRY(runCalled(workspace, queryAboutLane(call), call.text("--run")));
+struct GetOutput {
+    std::string lane;
+    std::string run;
+    std::string file;
+};
+
+Result<RunPage> getOutput(const GetOutput& request, const Context& context) {
+    return runCalled(TRY(context.workspaceAt(request.file)), statusQueryOf(context, {request.lane}),
+                     request.run);
+}
+
+Reply showOutput(const RunPage& page) {
+    Reply reply{outputReport(page)};
     if (page.runs.front()->output.empty())
-        call.remark("no output was kept of that run");
-    return call.answer(outputReport(page));
+        reply.notes.emplace_back("no output was kept of that run");
+    return reply;
 }
 
 Operation outputOperation() {
@@ -137,15 +180,15 @@ Operation outputOperation() {
         .name = "output",
         .summary = "Print what was kept of a run's output.",
         .example = "stillgreen output backup\nstillgreen output backup --as-of 2026-07-21T12:00Z",
-        .parameters = withReadingFlags({askedLane,
-                                        {"--run",
+        .parameters = withReadingFlags({askedLane(&GetOutput::lane),
+                                        {&GetOutput::run,
+                                         "--run",
                                          "ID",
                                          "As `runs` lists it. By default, the newest finished run.",
-                                         Count::Optional,
                                          {"run"}},
-                                        evidenceInstead,
-                                        asOfKey}),
-        .run = runOutput,
+                                        evidenceInstead(&GetOutput::file),
+                                        asOfKey()}),
+        .run = answeredBy(getOutput, showOutput),
         .endpoint = {.name = "get_output",
                      .route = "GET /v1/lanes/{lane}/output",
                      .access = Endpoint::Access::Lanes,
@@ -154,13 +197,18 @@ Operation outputOperation() {
                      .untrusted = "output, summary and url"}};
 }
 
-Result<int> runLaneShow(const Call& call) {
-    const Workspace workspace = TRY(call.workspace("--in"));
-    LaneDetails details = TRY(detailsOf(workspace, queryAboutLane(call)));
-    details.advice = TRY(call.withIndexer([&](Indexer& indexer) -> Result<Advice> {
+struct ShowLane {
+    std::string lane;
+    std::string file;
+};
+
+Result<LaneDetails> showLane(const ShowLane& request, const Context& context) {
+    const Workspace workspace = TRY(context.workspaceAt(request.file));
+    LaneDetails details = TRY(detailsOf(workspace, statusQueryOf(context, {request.lane})));
+    details.advice = context.withIndexer([&](Indexer& indexer) -> Advice {
         return adviceFor({&details.verdict, 1}, workspace, indexer, details.status.times).front();
-    }));
-    return call.answer(report(details));
+    });
+    return details;
 }
 
 Operation laneShowOperation() {
@@ -169,8 +217,9 @@ Operation laneShowOperation() {
         .summary = "Show one lane: why it is in its state, what to read, its settings and their origins, its "
                    "neighbours and its runs.",
         .example = "stillgreen lane show backup",
-        .parameters = withReadingFlags({askedLane, evidenceInstead, asOfKey}),
-        .run = runLaneShow,
+        .parameters =
+            withReadingFlags({askedLane(&ShowLane::lane), evidenceInstead(&ShowLane::file), asOfKey()}),
+        .run = answeredBy(showLane),
         .endpoint = {
             .name = "show_lane",
             .route = "GET /v1/lanes/{lane}/details",
@@ -182,10 +231,13 @@ Operation laneShowOperation() {
             .untrusted = "runs, pages and notes"}};
 }
 
-Result<int> runLaneGraph(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    const Status status = TRY(statusOf(workspace, TRY(statusQueryOf(call, workspace))));
-    return call.answer(graphReport(status));
+struct DrawLanes {
+    std::vector<std::string> files;
+    LaneSelector selector;
+};
+
+Result<Status> drawLanes(const DrawLanes& request, const Context& context) {
+    return TRY(selectFrom(request.selector, context, request.files)).status();
 }
 
 Operation laneGraphOperation() {
@@ -194,22 +246,21 @@ Operation laneGraphOperation() {
         .summary = "Draw which lanes need which, as DOT or Mermaid.",
         .example =
             "stillgreen lane graph | dot -Tsvg > lanes.svg\nstillgreen lane graph --tag etl --format mermaid",
-        .parameters = withReadingFlags(withSelectors({evidenceFiles, asOfKey})),
-        .run = runLaneGraph,
+        .parameters = withReadingFlags(
+            withSelectors(&DrawLanes::selector, {evidenceFiles(&DrawLanes::files), asOfKey()})),
+        .run = answeredBy(drawLanes, [](const Status& status) { return Reply{graphReport(status)}; }),
         .extraFormats = {Format::Dot, Format::Mermaid},
         .endpoint = {"get_lane_graph", "GET /v1/graph", Endpoint::Access::Lanes,
                      "The lanes, and an edge from each to those that need it."}};
 }
 
-Result<int> runStats(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    StatusQuery query = TRY(statusQueryOf(call, workspace));
-    if (const auto to = TRY(call.instant("--to")))
-        query.asOf = to;
-    const auto from = TRY(call.instant("--from"));
-    const FleetStats stats = TRY(statsOf(workspace, from, query));
-    remarkIfPruned(call, from, stats.from);
-    return call.answer(report(stats));
+Result<FleetStats> getStats(const LanesOverTime& request, const Context& context) {
+    const LaneSelection selection = TRY(request.selection(context));
+    return statsOf(selection.workspace, request.from, selection.query);
+}
+
+Reply showStats(const FleetStats& stats, const LanesOverTime& request, const Options& /*options*/) {
+    return {report(stats), exitFine, noteIfPruned(request.from, stats.from)};
 }
 
 Operation statsOperation() {
@@ -219,15 +270,16 @@ Operation statsOperation() {
         .example = "stillgreen stats --format markdown > week.md\nstillgreen stats --tag etl --from "
                    "2026-07-01T00:00Z --format csv",
         .parameters = withReadingFlags(withSelectors(
-            {evidenceFiles,
-             {"--from", "TIME", "By default, a week before the end.", Count::Optional, {"from", Type::Time}},
-             {"--to",
+            &LanesOverTime::selector,
+            {evidenceFiles(&LanesOverTime::files),
+             {&LanesOverTime::from, "--from", "TIME", "By default, a week before the end.", {"from"}},
+             {&LanesOverTime::to,
+              "--to",
               "TIME",
               "By default, the instant that `status` would judge.",
-              Count::Optional,
-              {"to", Type::Time, "By default, now."}},
-             limitKey})),
-        .run = runStats,
+              {"to", "By default, now."}},
+             limitKey()})),
+        .run = answeredBy(getStats, showStats),
         .extraFormats = {Format::Csv},
         .endpoint = {.name = "get_stats",
                      .route = "GET /v1/stats",

@@ -30,8 +30,18 @@ Result<std::optional<std::size_t>> endHealthchecksUuids(const Ledger& ledger, In
     return working.size();
 }
 
-Page rotationPage(const Ledger& ledger, std::optional<std::size_t> carried, Instant until, Instant now) {
-    const bool isKept = until > now;
+struct RotateKey {
+    Duration keep{0};
+};
+
+struct Rotation {
+    std::string ledger;
+    std::optional<std::size_t> carried; ///< How many UUIDs from Healthchecks it ended. Empty with no ledger.
+    Instant until;
+};
+
+Page rotationPage(const Rotation& rotation, bool isKept) {
+    const auto& [ledger, carried, until] = rotation;
     std::vector<Line> lines{
         fmt::format("The new ping key is in {}. A running server takes it at once.", PingKey::path()),
         isKept ? fmt::format("The old key, and each lane's old URL, work until {}.", formatInstant(until))
@@ -40,30 +50,33 @@ Page rotationPage(const Ledger& ledger, std::optional<std::size_t> carried, Inst
         lines.emplace_back(
             fmt::format("There is no ledger at {}, so no UUID from Healthchecks was ended. If the server's "
                         "ledger has any, run this again with --db.",
-                        ledger.path()),
+                        ledger),
             Tone::Warning);
     else if (*carried == 0)
-        lines.emplace_back(fmt::format("No UUID from Healthchecks was working in {}.", ledger.path()));
+        lines.emplace_back(fmt::format("No UUID from Healthchecks was working in {}.", ledger));
     else
         lines.emplace_back(fmt::format("That includes {} from Healthchecks, on every server of {}.",
-                                       counted(*carried, "UUID"), ledger.path()));
+                                       counted(*carried, "UUID"), ledger));
     lines.emplace_back("`stillgreen lane list --urls` shows the new URLs.");
     return Page().paragraph(std::move(lines));
 }
 
-Result<int> runKeyRotate(const Call& call) {
-    const Instant until = call.now() + *TRY(call.duration("--keep"));
-    const Ledger ledger = call.ledger();
+Result<Rotation> rotateKey(const RotateKey& request, const Context& context) {
+    Rotation rotation{.ledger = context.ledger.path(), .until = context.now() + request.keep};
     TRY(PingKey::requireKept());
     // The ledger comes first, since it is the likelier to fail, and then nothing has changed.
-    const std::optional<std::size_t> carried = TRY(endHealthchecksUuids(ledger, until, call.now()));
-    TRY(PingKey::rotate(until, call.now()));
-    return call.answer({[&] { return rotationPage(ledger, carried, until, call.now()); },
-                        [&]() -> Json {
-                            return {{"file", PingKey::path()},
-                                    {"oldKeyWorksUntil", toJson(until)},
-                                    {"healthchecksUuids", carried ? Json(*carried) : Json()}};
-                        }});
+    rotation.carried = TRY(endHealthchecksUuids(context.ledger, rotation.until, context.now()));
+    TRY(PingKey::rotate(rotation.until, context.now()));
+    return rotation;
+}
+
+Reply showRotation(const Rotation& rotation, const RotateKey& request, const Options& /*options*/) {
+    return {{[&] { return rotationPage(rotation, request.keep > Duration::zero()); },
+             [&]() -> Json {
+                 return {{"file", PingKey::path()},
+                         {"oldKeyWorksUntil", toJson(rotation.until)},
+                         {"healthchecksUuids", rotation.carried ? Json(*rotation.carried) : Json()}};
+             }}};
 }
 
 Operation keyRotateOperation() {
@@ -73,9 +86,13 @@ Operation keyRotateOperation() {
                 "Run it as the user that the server runs as, and on its ledger. No earlier key, and no "
                 "UUID from\nHealthchecks, outlasts --keep, so `--keep 0s` ends them all.",
             .example = "stillgreen key rotate --keep 7d",
-            .parameters = {{"--keep", "DURATION", "How long jobs may go on using the old key.",
-                            Parameter::Count::Required}},
-            .run = runKeyRotate,
+            .parameters = {{&RotateKey::keep,
+                            "--keep",
+                            "DURATION",
+                            "How long jobs may go on using the old key.",
+                            {},
+                            Presence::Required}},
+            .run = answeredBy(rotateKey, showRotation),
             .usesClock = true};
 }
 
@@ -94,24 +111,38 @@ Result<std::vector<Event>> revocationsOf(const Lane& lane, const PingKey& key, c
     return events;
 }
 
-Result<int> runKeyRevoke(const Call& call) {
-    const Ledger ledger = call.ledger();
+struct RevokeUrl {
+    std::string lane;
+    std::string server;
+};
+
+struct NewPingUrl {
+    std::string lane;
+    std::string url;
+};
+
+Result<NewPingUrl> revokeUrl(const RevokeUrl& request, const Context& context) {
+    const Ledger& ledger = context.ledger;
+    const Instant now = context.now();
     const auto fleet = TRY(Workspace::of(ledger).fleet(
-        {.from = call.now(), .to = call.now(), .lanes = call.list("LANE"), .withoutSources = true}));
-    const Lane& lane = *fleet->lane(call.text("LANE"));
+        {.from = now, .to = now, .lanes = {request.lane}, .withoutSources = true}));
+    const Lane& lane = *fleet->lane(request.lane);
     const PingKey key = TRY(PingKey::load());
-    TRY(ledger.append(TRY(revocationsOf(lane, key, ledger, call.now())), call.now()));
-    const std::string url =
-        pingUrl(call.text("--server"), TRY(Revocations::in(ledger)).uuidOf(lane.firstId(), key));
-    return call.answer(
-        {[&] {
-             return Page().paragraph(
-                 {fmt::format("The old URLs of {} no longer work, on any server. Its new URL is:", lane.id()),
-                  url, "Whoever has a key can still report for it, until that key is rotated."});
-         },
-         [&]() -> Json {
-             return {{"lane", lane.id()}, {"pingUrl", url}};
-         }});
+    TRY(ledger.append(TRY(revocationsOf(lane, key, ledger, now)), now));
+    const std::string uuid = TRY(Revocations::in(ledger)).uuidOf(lane.firstId(), key);
+    return NewPingUrl{lane.id(), pingUrl(request.server, uuid)};
+}
+
+Report report(const NewPingUrl& made) {
+    return {
+        [&] {
+            return Page().paragraph(
+                {fmt::format("The old URLs of {} no longer work, on any server. Its new URL is:", made.lane),
+                 made.url, "Whoever has a key can still report for it, until that key is rotated."});
+        },
+        [&]() -> Json {
+            return {{"lane", made.lane}, {"pingUrl", made.url}};
+        }};
 }
 
 Operation keyRevokeOperation() {
@@ -121,9 +152,10 @@ Operation keyRevokeOperation() {
                 "It also ends the lane's UUID from Healthchecks. Other lanes' URLs, and the keys, stay "
                 "as they are.",
             .example = "stillgreen key revoke backup --server https://green.example.com",
-            .parameters = {{"LANE", "", "The lane's id.", Parameter::Count::Required},
-                           {"--server", "URL", "For the new URL. By default http://127.0.0.1:8377."}},
-            .run = runKeyRevoke,
+            .parameters = {{&RevokeUrl::lane, "LANE", "", "The lane's id.", {}, Presence::Required},
+                           {&RevokeUrl::server, "--server", "URL",
+                            "For the new URL. By default http://127.0.0.1:8377."}},
+            .run = answeredBy(revokeUrl),
             .usesClock = true};
 }
 

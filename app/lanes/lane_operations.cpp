@@ -3,6 +3,7 @@
 #include "app/lanes/operations.h"
 #include "app/lanes/schedule_reports.h"
 #include "app/lanes/setting_flags.h"
+#include "app/lanes/undoing.h"
 #include "app/operation/recording.h"
 #include "core/base/text.h"
 
@@ -11,98 +12,114 @@
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
+/// The response of an operation that changes lanes.
+struct LaneChange {
+    std::vector<StoredEvent> stored;
+    bool isOfSelection = false; ///< Selectors picked the lanes, so the JSON has a list even for one.
+    std::vector<std::string> notes;
+    std::optional<Request> undo;
+};
 
-Result<int> answerWith(const Call& call, const StoredEvent& stored) {
-    if (!stored.hint.empty())
-        call.remark(stored.hint);
-    return call.answer(report(stored));
+Reply showChange(const LaneChange& change) {
+    Reply reply{change.isOfSelection ? report(change.stored) : report(change.stored.front()), exitFine,
+                change.notes, change.undo};
+    if (const std::string& hint = change.stored.front().hint; !hint.empty())
+        reply.notes.push_back(hint);
+    return reply;
 }
 
-/// Stores one event in the ledger, and answers with that.
-Result<int> record(const Call& call, const Event& event) {
-    return answerWith(call, TRY(recordEvent(call.ledger(), event, call.now())));
+LaneChange changeOf(StoredEvent stored) {
+    return {{std::move(stored)}};
 }
 
-Result<int> reportDashboard(const Call& call, Instant at) {
-    const Verdict verdict = TRY(call.choice("OUTCOME", Verdict::Attention));
-    const Duration validFor = TRY(call.duration("--valid-for")).value_or(dashboardValidity);
-    return record(call, Dashboard{call.text("LANE"), verdict, at, {at + validFor}});
+struct ReportRun {
+    Run run; ///< Its `lane` is the dashboard's name, for a dashboard. Its outcome is taken from `outcome`.
+    std::string outcome;
+    bool isDashboard = false;
+    std::optional<Duration> validFor;
+    std::vector<std::string> metrics;
+};
+
+template <Named Enum>
+Result<Enum> outcomeIn(const ReportRun& request) {
+    return parseChoice<Enum>(request.outcome).map_error([](Problem problem) {
+        problem.code = ProblemCode::Usage;
+        return atPath(std::move(problem), "OUTCOME");
+    });
 }
 
-Result<int> runReport(const Call& call) {
-    const Instant at = TRY(call.happenedAt());
-    if (call.has("--dashboard") || fromName<Verdict>(call.text("OUTCOME")))
-        return reportDashboard(call, at);
-
-    Run report{.lane = call.text("LANE"),
-               .id = call.text("--run"),
-               .endedAt = at,
-               .url = call.text("--url"),
-               .summary = call.text("--summary"),
-               .via = std::string(call.via())};
-    report.outcome = TRY(call.choice("OUTCOME", Outcome::Failed));
-    report.startedAt = TRY(call.instant("--started-at"));
-    report.scheduledAt = TRY(call.instant("--scheduled-at"));
-    // A remote caller may run where exit statuses are wider than a shell's.
-    report.exitCode =
-        call.isRemote() ? parseInteger(call.text("--exit-code")) : TRY(call.integer("--exit-code", 0, 255));
-    if (const auto validFor = TRY(call.duration("--valid-for")))
-        report.validUntil = at + *validFor;
-    report.host = call.text("--host");
-    for (const std::string& metric : call.list("--metric"))
-        TRY(addMetric(report.metrics, metric).map_error([](Problem problem) {
-            return atPath(std::move(problem), "--metric");
-        }));
-    return record(call, report);
+Result<LaneChange> reportRun(const ReportRun& request, const Context& context) {
+    const Instant at = context.happenedAt(request.run.endedAt);
+    if (request.isDashboard || fromName<Verdict>(request.outcome)) {
+        const Verdict verdict = TRY(outcomeIn<Verdict>(request));
+        const Dashboard dashboard{
+            request.run.lane, verdict, at, {at + request.validFor.value_or(dashboardValidity)}};
+        return recordEvent(context.ledger, dashboard, context.now()).map(changeOf);
+    }
+    Run run = request.run;
+    run.endedAt = at;
+    run.via = context.caller.via;
+    run.outcome = TRY(outcomeIn<Outcome>(request));
+    if (request.validFor)
+        run.validUntil = at + *request.validFor;
+    for (const std::string& metric : request.metrics)
+        if (const Result<void> added = addMetric(run.metrics, metric); !added)
+            return fail(atPath(added.error(), "--metric"));
+    return recordEvent(context.ledger, run, context.now()).map(changeOf);
 }
 
 Operation reportOperation() {
+    const Accessor run(&ReportRun::run);
     return {
         .name = "report",
         .summary = "Record a finished run, or a dashboard's verdict.",
         .example = "stillgreen report backup success --at 2026-07-28T02:04:00Z\n"
                    "stillgreen report --dashboard status-page healthy --valid-for 15m",
-        .parameters = {{"LANE",
+        .parameters = {{run.part(&Run::lane),
+                        "LANE",
                         "",
                         "The lane's id, or the dashboard's name.",
-                        Count::Required,
-                        {"lane", Type::Text, "The lane's id."}},
-                       {"OUTCOME",
+                        {"lane", "The lane's id."},
+                        Presence::Required},
+                       {&ReportRun::outcome,
+                        "OUTCOME",
                         "",
                         "success, failed, preserved_local or skipped; of a dashboard, healthy or attention.",
-                        Count::Required,
-                        {"outcome", Type::Text, "preserved_local is finished but not published.",
-                         allNames<Outcome>}},
-                       {"--at",
+                        {"outcome", "preserved_local is finished but not published.", false,
+                         allNames<Outcome>},
+                        Presence::Required},
+                       {run.part(&Run::endedAt),
+                        "--at",
                         "TIME",
                         "When the run ended, or the dashboard was observed. By default, now.",
-                        Count::Optional,
-                        {"endedAt", Type::Time, "By default, now."}},
-                       {"--dashboard", "", "LANE names a dashboard."},
-                       {"--valid-for", "DURATION", "How long it vouches. For a dashboard, 15m by default."},
-                       {"--run",
+                        {"endedAt", "By default, now."}},
+                       {&ReportRun::isDashboard, "--dashboard", "", "LANE names a dashboard."},
+                       {&ReportRun::validFor, "--valid-for", "DURATION",
+                        "How long it vouches. For a dashboard, 15m by default."},
+                       {run.part(&Run::id),
+                        "--run",
                         "ID",
                         "The run that this closes.",
-                        Count::Optional,
-                        {"run", Type::Text, "The run's own id, so that a repeat is one run."}},
-                       {"--started-at",
+                        {"run", "The run's own id, so that a repeat is one run."}},
+                       {run.part(&Run::startedAt),
+                        "--started-at",
                         "TIME",
                         "When the run started.",
-                        Count::Optional,
-                        {"startedAt", Type::Time, "In RFC 3339."}},
-                       {"--scheduled-at", "TIME", "The due time that it was for, if it is a re-run."},
-                       {"--exit-code", "N", "Its exit status.", Count::Optional, {"exitCode", Type::Integer}},
-                       {"--metric",
+                        {"startedAt", "In RFC 3339."}},
+                       {run.part(&Run::scheduledAt), "--scheduled-at", "TIME",
+                        "The due time that it was for, if it is a re-run."},
+                       {between(0, 255, run.part(&Run::exitCode)), "--exit-code", "N", "Its exit status."},
+                       // A server's caller may run where exit statuses are wider than a shell's.
+                       {run.part(&Run::exitCode), "", "", "Its exit status.", {"exitCode"}},
+                       {&ReportRun::metrics,
+                        "--metric",
                         "NAME=NUMBER",
                         "Something that it measured, as rows=120. May be repeated.",
-                        Count::Any,
-                        {"metrics", Type::Texts, "What it measured, each as rows=120."}},
-                       {"--host", "NAME", "Where it ran.", Count::Optional, {"host"}},
-                       {"--summary", "TEXT", "A sentence about it.", Count::Optional, {"summary"}},
-                       {"--url", "URL", "Where its log is.", Count::Optional, {"url"}}},
-        .run = runReport,
+                        {"metrics", "What it measured, each as rows=120."}},
+                       {run.part(&Run::host), "--host", "NAME", "Where it ran.", {"host"}},
+                       {run.part(&Run::summary), "--summary", "TEXT", "A sentence about it.", {"summary"}},
+                       {run.part(&Run::url), "--url", "URL", "Where its log is.", {"url"}}},
+        .run = answeredBy(reportRun, showChange),
         .endpoint = {.name = "report_run",
                      .route = "POST /v1/runs",
                      .access = Endpoint::Access::Writes,
@@ -111,60 +128,113 @@ Operation reportOperation() {
                      .grant = Grant::Runs}};
 }
 
-constexpr Parameter laneId{"ID", "", "The lane's id.", Count::Required, {"lane"}};
-constexpr Parameter laneIdUnlessSelected{
-    "ID", "", "The lane's id. Without one, the selectors pick the lanes.", Count::Optional, {"lane"}};
-constexpr Parameter takesEffect{
-    "--at", "TIME", "When it takes effect. By default, now.", Count::Optional, {"at", Type::Time}};
+Parameter laneId(Argument id) {
+    return {std::move(id), "ID", "", "The lane's id.", {"lane"}, Presence::Required};
+}
 
-/// Stores what `eventFor` makes of the lane that the call names, or of each that `selector` picks.
-Result<int> recordForEach(const Call& call, const LaneSelector& selector,
-                          const std::function<Event(const std::string&)>& eventFor) {
-    if (call.has("ID") != selector.isEmpty())
+Parameter laneIdUnlessSelected(const Accessor<ChangedLanes>& lanes) {
+    return {lanes.part(&ChangedLanes::lane),
+            "ID",
+            "",
+            "The lane's id. Without one, the selectors pick the lanes.",
+            {"lane"}};
+}
+
+Parameter takesEffect(Argument at) {
+    return {std::move(at), "--at", "TIME", "When it takes effect. By default, now.", {"at"}};
+}
+
+/// `own`, between a lane's id and the flags that say when the change takes effect and pick other lanes.
+Parameters withChangedLanes(const Accessor<ChangedLanes>& lanes, Parameters own) {
+    own.insert(own.begin(), laneIdUnlessSelected(lanes));
+    own.push_back(takesEffect(lanes.part(&ChangedLanes::at)));
+    return withSelectors(lanes.part(&ChangedLanes::selector), std::move(own));
+}
+
+/// Stores what `eventFor` makes of each of the lanes.
+Result<LaneChange> recordForEach(const ChangedLanes& lanes, const Context& context,
+                                 const std::function<Event(const std::string&)>& eventFor) {
+    if (lanes.lane.empty() == lanes.selector.isEmpty())
         return fail(ProblemCode::Usage, "give either a lane's id, or selectors",
                     "For every lane, give --lane '*'.");
-    if (call.has("ID"))
-        return record(call, eventFor(call.text("ID")));
+    std::vector ids{lanes.lane};
+    if (lanes.lane.empty())
+        ids = TRY(selectLanes(Workspace::of(context.ledger), lanes.selector, context.now()));
     std::vector<Event> events;
-    std::ranges::transform(TRY(selectLanes(Workspace::of(call.ledger()), selector, call.now())),
-                           std::back_inserter(events), eventFor);
-    const std::vector<StoredEvent> stored = TRY(recordEvents(call.ledger(), std::move(events), call.now()));
-    return call.answer(report(stored));
+    std::ranges::transform(ids, std::back_inserter(events), eventFor);
+    std::vector<StoredEvent> stored = TRY(recordEvents(context.ledger, std::move(events), context.now()));
+    return LaneChange{std::move(stored), lanes.lane.empty()};
 }
 
-Result<int> runLaneAdd(const Call& call) {
-    Declaration declaration{.lane = call.text("ID"), .dated = call.has("--at") || call.asOf()};
-    declaration.at = TRY(call.happenedAt());
-    declaration.settings = TRY(settingsFrom(call));
-    declaration.chosen = chosenKeys(TRY(patchFrom(call)));
-    return answerWith(call, TRY(declareLane(call.ledger(), declaration, call.now())));
-}
-
-Result<int> runLaneList(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    const Status status = TRY(statusOf(workspace, TRY(statusQueryOf(call, workspace))));
-    std::function<std::string(std::string_view)> pingUrlOf;
-    if (call.has("--urls") || call.has("--server")) {
-        const PingKey key = TRY(PingKey::load());
-        const Revocations revocations = TRY(Revocations::in(call.ledger()));
-        pingUrlOf = [key, revocations, server = call.text("--server")](std::string_view lane) {
-            return pingUrl(server, revocations.uuidOf(std::string(lane), key));
-        };
+/// The same for pauses, resumptions and retirements, which can be undone.
+Result<LaneChange> markEach(const ChangedLanes& lanes, const Context& context,
+                            const std::function<Mark(const std::string&)>& markFor) {
+    LaneChange change = TRY(recordForEach(lanes, context, markFor));
+    UndoMarks undo;
+    for (const StoredEvent& stored : change.stored) {
+        undo.lanes.emplace_back(laneOf(stored.event));
+        undo.marks.push_back(idOf(std::get<Mark>(stored.event)));
     }
-    return call.answer(laneListReport(status, pingUrlOf));
+    change.undo = Request::of(std::move(undo));
+    return change;
 }
 
-template <EventKind kind>
-Result<int> runMark(const Call& call) {
-    const Instant at = TRY(call.happenedAt());
-    Mark mark{.kind = kind, .at = at, .host = call.text("--host")};
-    mark.from = TRY(call.instant("--from"));
-    mark.until = TRY(call.instant("--until")).value_or(never);
-    if (const auto length = TRY(call.duration("--for")))
-        mark.until = std::min(mark.until, mark.from.value_or(at) + *length);
-    return recordForEach(call, call.selector(), [&](const std::string& lane) {
-        mark.lane = lane;
-        return kind == EventKind::Pause ? withId(mark) : mark;
+Result<LaneChange> addLane(const DeclareLane& request, const Context& context) {
+    WholeSettings whole = TRY(wholeSettingsOf(request.settings, context.options));
+    Declaration declaration{.lane = request.lane, .dated = request.at || context.options.asOf};
+    declaration.at = context.happenedAt(request.at);
+    declaration.settings = std::move(whole.settings);
+    declaration.chosen = chosenKeys(request.settings);
+    LaneChange change = changeOf(TRY(declareLane(context.ledger, declaration, context.now())));
+    change.notes = std::move(whole.notes);
+    return change;
+}
+
+struct ListLanes {
+    LaneSelector selector;
+    bool withUrls = false;
+    std::string server;
+};
+
+struct LaneList {
+    Status status;
+    std::function<std::string(std::string_view lane)> pingUrlOf; ///< Empty unless the URLs were asked for.
+};
+
+Result<LaneList> listLanes(const ListLanes& request, const Context& context) {
+    LaneList list;
+    list.status = TRY(TRY(selectFrom(request.selector, context)).status());
+    if (!request.withUrls && request.server.empty())
+        return list;
+    const PingKey key = TRY(PingKey::load());
+    const Revocations revocations = TRY(Revocations::in(context.ledger));
+    list.pingUrlOf = [key, revocations, server = request.server](std::string_view lane) {
+        return pingUrl(server, revocations.uuidOf(std::string(lane), key));
+    };
+    return list;
+}
+
+Report report(const LaneList& list) {
+    return laneListReport(list.status, list.pingUrlOf);
+}
+
+Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context) {
+    Mark pause{.kind = EventKind::Pause,
+               .at = context.happenedAt(request.lanes.at),
+               .until = request.until.value_or(never),
+               .from = request.from};
+    if (request.length)
+        pause.until = std::min(pause.until, pause.from.value_or(pause.at) + *request.length);
+    return markEach(request.lanes, context, [&](const std::string& lane) {
+        pause.lane = lane;
+        return withId(pause);
+    });
+}
+
+Result<LaneChange> retireLanes(const RetireLanes& request, const Context& context) {
+    const Instant at = context.happenedAt(request.lanes.at);
+    return markEach(request.lanes, context, [&](const std::string& lane) {
+        return Mark{.kind = EventKind::Retire, .lane = lane, .at = at, .host = request.host};
     });
 }
 
@@ -181,38 +251,186 @@ Mark resumptionOf(const std::string& id, const Lane* lane, Instant at, bool ends
 }
 
 /// Says of each planned pause whether `resumption` cancels it.
-void remarkOnPlannedPauses(const Call& call, const Lane& lane, const Mark& resumption) {
+void notePlannedPauses(const Lane& lane, const Mark& resumption, std::vector<std::string>& notes) {
     for (const Pause& pause : lane.pauses()) {
         if (!pause.isAheadAt(resumption.at))
             continue;
         const bool isCancelled = std::ranges::count(resumption.pauses, pause.id) > 0;
-        call.remark(fmt::format("the pause of {} that is planned from {} {}", lane.id(),
-                                formatInstant(pause.planned.from),
-                                isCancelled ? "is cancelled" : "stays; --all cancels it too"));
+        notes.push_back(fmt::format("the pause of {} that is planned from {} {}", lane.id(),
+                                    formatInstant(pause.planned.from),
+                                    isCancelled ? "is cancelled" : "stays; --all cancels it too"));
     }
 }
 
-Result<int> runLaneResume(const Call& call) {
-    const Instant at = TRY(call.happenedAt());
+Result<LaneChange> resumeLanes(const ResumeLanes& request, const Context& context) {
+    const Instant at = context.happenedAt(request.lanes.at);
+    const std::vector named(request.lanes.lane.empty() ? 0 : 1, request.lanes.lane);
     const Fleet fleet =
-        TRY(call.ledger().read({.from = at, .to = at, .lanes = call.list("ID"), .settingsOnly = true}));
-    return recordForEach(call, call.selector(), [&](const std::string& id) {
+        TRY(context.ledger.read({.from = at, .to = at, .lanes = named, .settingsOnly = true}));
+    std::vector<std::string> notes;
+    LaneChange change = TRY(markEach(request.lanes, context, [&](const std::string& id) {
         const Lane* lane = fleet.lane(id);
-        Mark resumption = resumptionOf(id, lane, at, call.has("--all"));
+        Mark resumption = resumptionOf(id, lane, at, request.cancelsPlanned);
         if (lane != nullptr)
-            remarkOnPlannedPauses(call, *lane, resumption);
+            notePlannedPauses(*lane, resumption, notes);
         return resumption;
-    });
+    }));
+    change.notes = std::move(notes);
+    return change;
 }
 
-Operation laneAddOperation() {
+/// `patch`, with the tags that `--add-tag` and `--remove-tag` leave the lane.
+SettingsPatch withTagChanges(SettingsPatch patch, const SetLanes& request, const Lane* lane, Instant at) {
+    std::vector<std::string>& tags = patch.values.tags;
+    if (patch.given.emplace("tags").second && lane != nullptr)
+        tags = lane->settingsAt(at).tags;
+    for (const std::string& tag : request.addedTags)
+        if (std::ranges::count(tags, tag) == 0)
+            tags.push_back(tag);
+    for (const std::string& tag : request.removedTags)
+        std::erase(tags, tag);
+    return patch;
+}
+
+bool changesTags(const SetLanes& request) {
+    return !request.addedTags.empty() || !request.removedTags.empty();
+}
+
+/// What is set and unset on every lane alike.
+Result<SettingsPatch> commonPatchOf(const SetLanes& request) {
+    SettingsPatch patch = request.settings;
+    TRY(parsedSettings(patch.values));
+    if (request.lanes.lane.empty()) {
+        patch.given.erase("tags");
+        patch.given.erase("owner");
+    }
+    if (!request.newTags.empty()) {
+        patch.values.tags = request.newTags;
+        patch.given.emplace("tags");
+    }
+    if (!request.newOwner.empty()) {
+        patch.values.owner = request.newOwner;
+        patch.given.emplace("owner");
+    }
+    for (const std::string& key : request.unset) {
+        if (const auto known = positionAmong(settingKeys(), key); !known)
+            return fail({ProblemCode::Usage, known.error().message, {.path = "--unset"}, known.error().help});
+        if (patch.given.contains(key) || (changesTags(request) && key == "tags"))
+            return fail(ProblemCode::Usage, inQuotes(key) + " is both set and unset");
+        patch.withdrawn.insert(key);
+    }
+    if (patch.given.empty() && patch.withdrawn.empty() && !changesTags(request))
+        return fail(ProblemCode::Usage, "no setting was given", "Give one, as in --grace 1h.");
+    return patch;
+}
+
+Result<LaneChange> setLanes(const SetLanes& request, const Context& context) {
+    const auto patch = std::make_shared<const SettingsPatch>(TRY(commonPatchOf(request)));
+    const WrittenSettings& given = request.settings.values;
+    ChangedLanes lanes = request.lanes;
+    if (lanes.lane.empty())
+        lanes.selector = {lanes.selector.lanes, given.tags,
+                          std::vector(given.owner.empty() ? 0 : 1, given.owner)};
+    const Instant at = context.happenedAt(lanes.at);
+    if (!changesTags(request))
+        return recordForEach(lanes, context, [&](const std::string& lane) {
+            return Overlay{lane, at, patch};
+        });
+
+    const Fleet fleet = TRY(context.ledger.read({.from = at, .to = at, .settingsOnly = true}));
+    RestoreTags undo{.changedAt = at};
+    LaneChange change = TRY(recordForEach(lanes, context, [&](const std::string& lane) {
+        undo.lanes.push_back(lane);
+        return Overlay{
+            lane, at,
+            std::make_shared<const SettingsPatch>(withTagChanges(*patch, request, fleet.lane(lane), at))};
+    }));
+    if (patch->given.empty() && patch->withdrawn.empty())
+        change.undo = Request::of(std::move(undo));
+    return change;
+}
+
+Operation laneListOperation() {
+    return {.name = "lane list",
+            .summary = "List the lanes with their schedules.",
+            .example = "stillgreen lane list --tag etl --tz local\nstillgreen lane list --urls --server "
+                       "https://green.example.com",
+            .parameters = withSelectors(
+                &ListLanes::selector,
+                {{&ListLanes::withUrls, "--urls", "",
+                  "Show the URL at which each lane takes pings. Whoever has it can report."},
+                 {&ListLanes::server, "--server", "URL", "For those URLs. By default http://127.0.0.1:8377."},
+                 asOfKey()}),
+            .run = answeredBy(listLanes),
+            .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
+                         "Each lane's settings and state.", false}};
+}
+
+Result<LaneChange> giveNewId(const Rename& request, const Context& context) {
+    return renameLane(context.ledger, {request.from, request.to, context.now()}, context.now()).map(changeOf);
+}
+
+Operation laneRenameOperation() {
+    return {.name = "lane rename",
+            .summary = "Give a lane another id. It keeps its history and its ping URL.",
+            .details = "The old id goes on meaning this lane, so no job, source or `needs` has to change.",
+            .example = "stillgreen lane rename backup nightly-backup",
+            .parameters = {laneId(&Rename::from),
+                           {&Rename::to, "NEW", "", "Its new id.", {"to"}, Presence::Required}},
+            .run = answeredBy(giveNewId, showChange),
+            .usesClock = true,
+            .endpoint = {"rename_lane", "POST /v1/lanes/{lane}/renames", Endpoint::Access::Writes,
+                         "Give a lane another id.", false}};
+}
+
+struct DueTimes {
+    Schedule schedule;
+    std::vector<Instant> times;
+    std::vector<std::string> notes;
+};
+
+Result<DueTimes> scheduleAskedFor(const ShowSchedule& request, const Context& context) {
+    if (request.lane.empty()) {
+        const WholeSettings whole = TRY(wholeSettingsOf(request.settings, context.options));
+        return DueTimes{whole.settings.schedule, {}, whole.notes};
+    }
+    const auto fleet =
+        TRY(Workspace::of(context.ledger).fleet({context.now(), context.now(), {request.lane}}));
+    return DueTimes{fleet->lane(request.lane)->settingsAt(context.now()).schedule};
+}
+
+Result<DueTimes> findDueTimes(const ShowSchedule& request, const Context& context) {
+    if (request.lane.empty() != request.settings.givesSchedule())
+        return fail(ProblemCode::Usage, "give either a lane, or one of --cron, --calendar and --every",
+                    "See `stillgreen schedule --help`.");
+    if (request.after && request.before)
+        return fail(ProblemCode::Usage, "--after and --before do not go together");
+    DueTimes found = TRY(scheduleAskedFor(request, context));
+    const Instant origin = request.before.value_or(context.happenedAt(request.after));
+    for (Instant due = origin; found.times.size() < request.count; found.times.push_back(due)) {
+        due = request.before ? found.schedule.before(due) : found.schedule.after(due, origin);
+        if (due == distantPast || due == never)
+            break;
+    }
+    return found;
+}
+
+Reply showDueTimes(const DueTimes& found) {
+    return {report(found.schedule, found.times), exitFine, found.notes};
+}
+
+} // namespace
+
+Operation DeclareLane::operation() {
     return {.name = "lane add",
             .summary = "Declare a lane, or replace its settings.",
             .details = "A declaration is whole: what it leaves out goes back to its default. Durations are "
                        "like 90s, 10m, 1h30m, 7d.",
             .example = "stillgreen lane add backup --cron '0 2 * * *' --tz Europe/Berlin --grace 30m",
-            .parameters = withSettingFlags({laneId, takesEffect}, SettingFlags::All),
-            .run = runLaneAdd,
+            .parameters = withSettingFlags(&DeclareLane::settings,
+                                           {laneId(&DeclareLane::lane), takesEffect(&DeclareLane::at)},
+                                           SettingFlags::All),
+            .run = answeredBy(addLane, showChange),
             .endpoint = {
                 .name = "declare_lane",
                 .route = "POST /v1/lanes",
@@ -223,219 +441,107 @@ Operation laneAddOperation() {
                 .destroys = true}};
 }
 
-/// `patch`, with the tags that `--add-tag` and `--remove-tag` leave the lane.
-SettingsPatch withTagChanges(SettingsPatch patch, const Call& call, const Lane* lane, Instant at) {
-    std::vector<std::string>& tags = patch.values.tags;
-    if (patch.given.emplace("tags").second && lane != nullptr)
-        tags = lane->settingsAt(at).tags;
-    for (const std::string& tag : call.list("--add-tag"))
-        if (std::ranges::count(tags, tag) == 0)
-            tags.push_back(tag);
-    for (const std::string& tag : call.list("--remove-tag"))
-        std::erase(tags, tag);
-    return patch;
-}
-
-Result<int> runLaneSet(const Call& call) {
-    const bool changesTags = call.has("--add-tag") || call.has("--remove-tag");
-    SettingsPatch patch = TRY(patchFrom(call));
-    // With no id, --tag and --owner pick the lanes, as they do everywhere else.
-    const LaneSelector selector = call.has("ID") ? LaneSelector{call.list("--lane")} : call.selector();
-    if (!call.has("ID")) {
-        patch.given.erase("tags");
-        patch.given.erase("owner");
-    }
-    if (call.has("--set-tag")) {
-        patch.values.tags = call.list("--set-tag");
-        patch.given.emplace("tags");
-    }
-    if (call.has("--set-owner")) {
-        patch.values.owner = call.text("--set-owner");
-        patch.given.emplace("owner");
-    }
-    for (const std::string& key : call.list("--unset")) {
-        if (const auto known = positionAmong(settingKeys(), key); !known)
-            return fail({ProblemCode::Usage, known.error().message, {.path = "--unset"}, known.error().help});
-        if (patch.given.contains(key) || (changesTags && key == "tags"))
-            return fail(ProblemCode::Usage, inQuotes(key) + " is both set and unset");
-        patch.withdrawn.insert(key);
-    }
-    if (patch.given.empty() && patch.withdrawn.empty() && !changesTags)
-        return fail(ProblemCode::Usage, "no setting was given", "Give one, as in --grace 1h.");
-    const Instant at = TRY(call.happenedAt());
-    const Fleet fleet =
-        changesTags ? TRY(call.ledger().read({.from = at, .to = at, .settingsOnly = true})) : Fleet();
-    const auto settings = std::make_shared<const SettingsPatch>(std::move(patch));
-    return recordForEach(call, selector, [&](const std::string& lane) {
-        return Overlay{lane, at,
-                       changesTags ? std::make_shared<const SettingsPatch>(
-                                         withTagChanges(*settings, call, fleet.lane(lane), at))
-                                   : settings};
-    });
-}
-
-Operation laneSetOperation() {
-    Parameter id = laneIdUnlessSelected;
+Operation SetLanes::operation() {
+    const Accessor lanes(&SetLanes::lanes);
+    Parameter id = laneIdUnlessSelected(lanes);
     id.json = {.key = "lane", .description = "The lane's id.", .isRequired = true};
-    return {.name = "lane set",
-            .summary = "Change some of a lane's settings, and keep the rest.",
-            .details = "What is set outlives later imports. One kind of schedule replaces the others, and a "
-                       "list replaces a list.\n"
-                       "With no ID, --lane, --tag and --owner pick the lanes to change.",
-            .example = "stillgreen lane set backup --grace 1h\nstillgreen lane set backup --unset "
-                       "grace\nstillgreen lane set --tag etl --set-owner data",
-            .parameters = withSettingFlags(
-                {id,
-                 {"--unset",
-                  "KEY",
-                  "Go back to what was declared, such as maxRuntime. May be repeated.",
-                  Count::Any,
-                  {"unset", Type::Texts, "Keys that go back to what was declared."}},
-                 {"--lane", "ID|GLOB", "In place of ID: the lanes that match. May be repeated.", Count::Any},
-                 {"--set-tag", "TAG", "A tag for the lanes that were picked. May be repeated.", Count::Any},
-                 {"--add-tag", "TAG", "One more beside those that each has. May be repeated.", Count::Any},
-                 {"--remove-tag", "TAG", "One that each is to lose. May be repeated.", Count::Any},
-                 {"--set-owner", "NAME", "Their owner."},
-                 takesEffect},
-                SettingFlags::All),
-            .run = runLaneSet,
-            .endpoint = {.name = "set_lane",
-                         .route = "POST /v1/lanes/{lane}/settings",
-                         .access = Endpoint::Access::Writes,
-                         .description = "Change some of a lane's settings, and keep the rest.",
-                         .grant = Grant::Lanes,
-                         .destroys = true}};
+    return {
+        .name = "lane set",
+        .summary = "Change some of a lane's settings, and keep the rest.",
+        .details = "What is set outlives later imports. One kind of schedule replaces the others, and a "
+                   "list replaces a list.\n"
+                   "With no ID, --lane, --tag and --owner pick the lanes to change.",
+        .example = "stillgreen lane set backup --grace 1h\nstillgreen lane set backup --unset "
+                   "grace\nstillgreen lane set --tag etl --set-owner data",
+        .parameters = withSettingFlags(
+            &SetLanes::settings,
+            {id,
+             {&SetLanes::unset,
+              "--unset",
+              "KEY",
+              "Go back to what was declared, such as maxRuntime. May be repeated.",
+              {"unset", "Keys that go back to what was declared."}},
+             {lanes.part(&ChangedLanes::selector).part(&LaneSelector::lanes), "--lane", "ID|GLOB",
+              "In place of ID: the lanes that match. May be repeated."},
+             {&SetLanes::newTags, "--set-tag", "TAG",
+              "A tag for the lanes that were picked. May be repeated."},
+             {&SetLanes::addedTags, "--add-tag", "TAG",
+              "One more beside those that each has. May be repeated."},
+             {&SetLanes::removedTags, "--remove-tag", "TAG", "One that each is to lose. May be repeated."},
+             {&SetLanes::newOwner, "--set-owner", "NAME", "Their owner."},
+             takesEffect(lanes.part(&ChangedLanes::at))},
+            SettingFlags::All),
+        .run = answeredBy(setLanes, showChange),
+        .endpoint = {.name = "set_lane",
+                     .route = "POST /v1/lanes/{lane}/settings",
+                     .access = Endpoint::Access::Writes,
+                     .description = "Change some of a lane's settings, and keep the rest.",
+                     .grant = Grant::Lanes,
+                     .destroys = true}};
 }
 
-Operation laneListOperation() {
-    return {.name = "lane list",
-            .summary = "List the lanes with their schedules.",
-            .example = "stillgreen lane list --tag etl --tz local\nstillgreen lane list --urls --server "
-                       "https://green.example.com",
-            .parameters = withSelectors(
-                {{"--urls", "", "Show the URL at which each lane takes pings. Whoever has it can report."},
-                 {"--server", "URL", "For those URLs. By default http://127.0.0.1:8377."},
-                 asOfKey}),
-            .run = runLaneList,
-            .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
-                         "Each lane's settings and state.", false}};
-}
-
-Operation lanePauseOperation() {
+Operation PauseLanes::operation() {
     return {.name = "lane pause",
             .summary = "Excuse a lane's due times, until it is resumed or for a while.",
             .example = "stillgreen lane pause backup --for 2d\nstillgreen lane pause --tag db --from "
                        "2099-01-09T22:00Z --for 6h",
-            .parameters = withSelectors(
-                {laneIdUnlessSelected,
-                 {"--from",
-                  "TIME",
-                  "When the pause begins, if that is later.",
-                  Count::Optional,
-                  {"from", Type::Time}},
-                 {"--until", "TIME", "When it ends.", Count::Optional, {"until", Type::Time}},
-                 {"--for", "DURATION", "How long it lasts.", Count::Optional, {"for", Type::Length}},
-                 takesEffect}),
-            .run = runMark<EventKind::Pause>,
+            .parameters = withChangedLanes(
+                &PauseLanes::lanes,
+                {{&PauseLanes::from, "--from", "TIME", "When the pause begins, if that is later.", {"from"}},
+                 {&PauseLanes::until, "--until", "TIME", "When it ends.", {"until"}},
+                 {&PauseLanes::length, "--for", "DURATION", "How long it lasts.", {"for"}}}),
+            .run = answeredBy(pauseLanes, showChange),
             .endpoint = {"pause_lanes", "POST /v1/pauses", Endpoint::Access::Writes,
                          "Excuse the due times of a lane, or of those selected.", false}};
 }
 
-Operation laneResumeOperation() {
+Operation ResumeLanes::operation() {
     return {.name = "lane resume",
             .summary = "End the pause that is in force.",
             .details = "Planned pauses stay, unless none is in force. A maintenance window is never ended.",
             .example = "stillgreen lane resume backup",
-            .parameters = withSelectors(
-                {laneIdUnlessSelected,
-                 {"--all", "", "Cancel the planned pauses too.", Count::Optional, {"all", Type::Flag}},
-                 takesEffect}),
-            .run = runLaneResume,
+            .parameters = withChangedLanes(
+                &ResumeLanes::lanes,
+                {{&ResumeLanes::cancelsPlanned, "--all", "", "Cancel the planned pauses too.", {"all"}}}),
+            .run = answeredBy(resumeLanes, showChange),
             .endpoint = {"resume_lanes", "POST /v1/resumptions", Endpoint::Access::Writes,
                          "End the pause of a lane, or of those selected.", false}};
 }
 
-Operation laneRetireOperation() {
+Operation RetireLanes::operation() {
     return {.name = "lane retire",
             .summary = "Leave a lane out until it is declared again. Its history stays.",
             .example = "stillgreen lane retire backup\nstillgreen lane retire logrotate --host web-3",
-            .parameters = withSelectors(
-                {laneIdUnlessSelected,
-                 {"--host",
+            .parameters = withChangedLanes(
+                &RetireLanes::lanes,
+                {{&RetireLanes::host,
+                  "--host",
                   "NAME",
                   "Only this host, which under `--hosts each` then owes nothing until it runs again.",
-                  Count::Optional,
-                  {"host"}},
-                 takesEffect}),
-            .run = runMark<EventKind::Retire>,
+                  {"host"}}}),
+            .run = answeredBy(retireLanes, showChange),
             .endpoint = {"retire_lanes", "POST /v1/retirements", Endpoint::Access::Writes,
                          "Leave out a lane, or those selected, or one host of them.", false}};
 }
 
-Result<int> runLaneRename(const Call& call) {
-    return answerWith(
-        call, TRY(renameLane(call.ledger(), {call.text("ID"), call.text("NEW"), call.now()}, call.now())));
-}
-
-Operation laneRenameOperation() {
-    return {.name = "lane rename",
-            .summary = "Give a lane another id. It keeps its history and its ping URL.",
-            .details = "The old id goes on meaning this lane, so no job, source or `needs` has to change.",
-            .example = "stillgreen lane rename backup nightly-backup",
-            .parameters = {laneId, {"NEW", "", "Its new id.", Count::Required, {"to"}}},
-            .run = runLaneRename,
-            .usesClock = true,
-            .endpoint = {"rename_lane", "POST /v1/lanes/{lane}/renames", Endpoint::Access::Writes,
-                         "Give a lane another id.", false}};
-}
-
-Result<Schedule> scheduleOfLane(const Call& call) {
-    const std::string id = call.text("LANE");
-    const auto fleet = TRY(Workspace::of(call.ledger()).fleet({call.now(), call.now(), {id}}));
-    return fleet->lane(id)->settingsAt(call.now()).schedule;
-}
-
-Result<int> runSchedule(const Call& call) {
-    if (call.has("LANE") == (call.has("--cron") || call.has("--calendar") || call.has("--every")))
-        return fail(ProblemCode::Usage, "give either a lane, or one of --cron, --calendar and --every",
-                    "See `stillgreen schedule --help`.");
-    if (call.has("--after") && call.has("--before"))
-        return fail(ProblemCode::Usage, "--after and --before do not go together");
-    const Schedule schedule = TRY(
-        call.has("LANE") ? scheduleOfLane(call)
-                         : settingsFrom(call).map([](const LaneSettings& given) { return given.schedule; }));
-    const auto count = static_cast<std::size_t>(TRY(call.integer("--count", 1, 10'000)).value_or(5));
-    const auto before = TRY(call.instant("--before"));
-    const Instant origin =
-        before.value_or(TRY(call.instant("--after")).value_or(call.asOf().value_or(call.now())));
-
-    std::vector<Instant> times;
-    for (Instant due = origin; times.size() < count; times.push_back(due)) {
-        due = before ? schedule.before(due) : schedule.after(due, origin);
-        if (due == distantPast || due == never)
-            break;
-    }
-    return call.answer(report(schedule, times));
-}
-
-Operation scheduleOperation() {
+Operation ShowSchedule::operation() {
     return {.name = "schedule",
             .summary = "Show a schedule's next due times, in its zone and in UTC.",
             .example = "stillgreen schedule --cron '30 2 * * *' --tz Europe/Berlin --after 2027-03-26T00:00Z",
-            .parameters = withSettingFlags({{"LANE", "", "A lane of the ledger, in place of an expression."},
-                                            {"--after", "TIME", "Begin after this. By default, now."},
-                                            {"--before", "TIME", "Go backwards from this instead."},
-                                            {"--count", "N", "How many. By default 5."}},
-                                           SettingFlags::Recurrence),
-            .run = runSchedule};
+            .parameters = withSettingFlags(
+                &ShowSchedule::settings,
+                {{&ShowSchedule::lane, "LANE", "", "A lane of the ledger, in place of an expression."},
+                 {&ShowSchedule::after, "--after", "TIME", "Begin after this. By default, now."},
+                 {&ShowSchedule::before, "--before", "TIME", "Go backwards from this instead."},
+                 {between(1, 10'000, &ShowSchedule::count), "--count", "N", "How many. By default 5."}},
+                SettingFlags::Recurrence),
+            .run = answeredBy(findDueTimes, showDueTimes)};
 }
 
-} // namespace
-
 Operations laneOperations() {
-    return {reportOperation(),     laneAddOperation(),    laneSetOperation(),
-            laneListOperation(),   lanePauseOperation(),  laneResumeOperation(),
-            laneRetireOperation(), laneRenameOperation(), scheduleOperation()};
+    return {reportOperation(),        DeclareLane::operation(), SetLanes::operation(),
+            laneListOperation(),      PauseLanes::operation(),  ResumeLanes::operation(),
+            RetireLanes::operation(), laneRenameOperation(),    ShowSchedule::operation()};
 }
 
 } // namespace stillgreen

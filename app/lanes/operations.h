@@ -2,12 +2,91 @@
 
 #include "app/operation/status_query.h"
 
+/// The lanes feature: the operations that declare and change lanes, and that report on them.
 namespace stillgreen {
 
 [[nodiscard]] Operations statusOperations();
 [[nodiscard]] Operations laneOperations();
+[[nodiscard]] Operations undoOperations();
 [[nodiscard]] Operations fleetOperations();
 [[nodiscard]] Operations keyOperations();
 [[nodiscard]] Operations snapshotOperations();
+
+/// The arguments of `history` and `stats`.
+struct LanesOverTime {
+    std::vector<std::string> files;
+    LaneSelector selector;
+    std::optional<Instant> from;
+    std::optional<Instant> to;
+
+    /// The lanes, judged at the end of the span.
+    [[nodiscard]] Result<LaneSelection> selection(const Context& context) const {
+        LaneSelection selected = TRY(selectFrom(selector, context, files));
+        if (to)
+            selected.query.asOf = to;
+        return selected;
+    }
+};
+
+/// Which lanes a change is for, and when it takes effect. Exactly one of `lane` and `selector` is given.
+struct ChangedLanes {
+    std::string lane;
+    LaneSelector selector;
+    std::optional<Instant> at;
+};
+
+struct DeclareLane {
+    std::string lane;
+    SettingsPatch settings;
+    std::optional<Instant> at;
+
+    static Operation operation();
+};
+
+struct SetLanes {
+    ChangedLanes lanes;
+    /// With no `lanes.lane`, its tags and its owner pick the lanes, as `--tag` and `--owner` do elsewhere.
+    SettingsPatch settings;
+    std::vector<std::string> unset;
+    std::vector<std::string> newTags;
+    std::vector<std::string> addedTags;
+    std::vector<std::string> removedTags;
+    std::string newOwner;
+
+    static Operation operation();
+};
+
+struct PauseLanes {
+    ChangedLanes lanes;
+    std::optional<Instant> from;
+    std::optional<Instant> until;
+    std::optional<Duration> length;
+
+    static Operation operation();
+};
+
+struct ResumeLanes {
+    ChangedLanes lanes;
+    bool cancelsPlanned = false;
+
+    static Operation operation();
+};
+
+struct RetireLanes {
+    ChangedLanes lanes;
+    std::string host;
+
+    static Operation operation();
+};
+
+struct ShowSchedule {
+    std::string lane;
+    SettingsPatch settings;
+    std::optional<Instant> after;
+    std::optional<Instant> before;
+    std::size_t count = 5;
+
+    static Operation operation();
+};
 
 } // namespace stillgreen

@@ -1,13 +1,16 @@
 #include "app/lanes/setting_flags.h"
 
+#include "app/operation/common_parameters.h"
+#include "app/present/lane_words.h"
+#include "core/events/settings_json.h"
 #include "core/time/duration.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace stillgreen {
 namespace {
-
-using Type = JsonForm::Type;
 
 template <class Member>
 constexpr bool repeats = std::same_as<Member, Hosts> || requires(Member list) {
@@ -25,17 +28,6 @@ std::string helpFor(const SettingName& name, const Member& byDefault) {
                (repeats<Member> && !std::same_as<Member, Hosts> ? " May be repeated." : "");
 }
 
-template <class Member>
-constexpr JsonForm::Type jsonTypeOf() {
-
-    return repeats<Member>                                        ? Type::Texts
-           : std::same_as<Member, bool>                           ? Type::Flag
-           : std::same_as<Member, std::int64_t>                   ? Type::Integer
-           : std::same_as<Member, std::optional<Instant>>         ? Type::Time
-           : std::convertible_to<Member, std::optional<Duration>> ? Type::Length
-                                                                  : Type::Text;
-}
-
 /// `0 1 * * WED for 4h`, or `Wed 01:00 for 4h`.
 Result<MaintenanceWindow> windowFrom(std::string_view text) {
     const std::size_t joint = text.rfind(" for ");
@@ -50,55 +42,75 @@ Result<MaintenanceWindow> windowFrom(std::string_view text) {
     return window;
 }
 
-Hosts hostsFrom(std::span<const std::string> given) {
-    std::vector<std::string> names;
-    for (const std::string& list : given)
-        for (const std::string_view name : split(list, ","))
-            if (!trimmed(name).empty())
-                names.emplace_back(trimmed(name));
-    return names.empty()       ? Hosts()
-           : names.size() == 1 ? Hosts::called(names.front())
-                               : Hosts{Hosts::Rule::Listed, names};
+/// Adds `any`, `each`, or names with commas between them.
+void addHosts(Hosts& hosts, std::string_view text) {
+    for (const std::string_view written : split(text, ",")) {
+        const std::string_view name = trimmed(written);
+        if (!name.empty() && hosts.names.empty())
+            hosts = Hosts::called(name);
+        else if (!name.empty())
+            hosts.names.emplace_back(name);
+    }
 }
 
-template <class Item>
-Result<std::vector<Item>> eachOf(const Call& call, std::string_view flag,
-                                 Result<Item> (*parse)(std::string_view)) {
-    std::vector<Item> items;
-    for (const std::string& text : call.list(flag))
-        items.push_back(
-            TRY(parse(text).map_error([&](Problem problem) { return atPath(std::move(problem), flag); })));
-    return items;
-}
-
-/// Of a flag that was given.
 template <class Member>
-Result<Member> valueOf(const Call& call, std::string_view flag) {
-    if constexpr (std::same_as<Member, std::vector<std::string>>)
-        return call.list(flag);
+Result<void> addParsed(Member& member, const std::string& text) {
+    if constexpr (std::same_as<Member, Hosts>)
+        addHosts(member, text);
     else if constexpr (std::same_as<Member, std::vector<Condition>>)
-        return eachOf(call, flag, Condition::parse);
+        member.push_back(TRY(Condition::parse(text)));
     else if constexpr (std::same_as<Member, std::vector<MaintenanceWindow>>)
-        return eachOf(call, flag, windowFrom);
-    else if constexpr (std::same_as<Member, Hosts>)
-        return hostsFrom(call.list(flag));
-    else if constexpr (std::same_as<Member, std::string>)
-        return call.text(flag);
-    else if constexpr (std::same_as<Member, bool>)
-        return true;
-    else if constexpr (std::same_as<Member, std::int64_t>)
-        return *TRY(call.integer(flag, 1, maxRunsInARow));
-    else if constexpr (Named<Member>)
-        return call.choice(flag, Member());
-    else if constexpr (std::same_as<Member, std::optional<Instant>>)
-        return call.instant(flag);
+        member.push_back(TRY(windowFrom(text)));
     else
-        return *TRY(call.duration(flag));
+        member = TRY(zoneCalled(text)).name();
+    return {};
+}
+
+/// For a setting that has a notation of its own.
+template <class Member>
+Argument writtenSetting(const Accessor<SettingsPatch>& patch, const Accessor<Member>& member,
+                        std::string_view key) {
+    const auto parse = [member](Request& request, const std::string& text) {
+        return addParsed(member.in(request), text);
+    };
+    const auto texts = [patch, key](Request& request) {
+        const Json value = toJson(patch.in(request))[key];
+        std::vector<std::string> all;
+        std::ranges::transform(value, std::back_inserter(all), settingInWords);
+        return all;
+    };
+    return Argument::parsedBy(parse, texts, repeats<Member>);
+}
+
+template <class Member>
+Argument plainSetting(const Accessor<SettingsPatch>& patch, const Accessor<Member>& member,
+                      std::string_view key) {
+    if constexpr (std::same_as<Member, Hosts> || std::same_as<Member, std::vector<Condition>> ||
+                  std::same_as<Member, std::vector<MaintenanceWindow>>)
+        return writtenSetting(patch, member, key);
+    else if constexpr (std::same_as<Member, std::string>)
+        return key == "tz" ? writtenSetting(patch, member, key) : Argument(member);
+    else if constexpr (std::same_as<Member, std::int64_t>)
+        return between(1, maxRunsInARow, member);
+    else
+        return member;
+}
+
+/// `argument`, which now also notes in the patch that its setting was given.
+Argument notedIn(const Accessor<SettingsPatch>& patch, Argument argument, std::string_view key) {
+    argument.set = [=, set = argument.set](Request& request, Argument::Scalar value) {
+        patch.in(request).given.emplace(key);
+        return set(request, std::move(value));
+    };
+    argument.get = [=, get = argument.get](Request& request) {
+        return patch.in(request).given.contains(key) ? get(request) : std::vector<Argument::Scalar>();
+    };
+    return argument;
 }
 
 } // namespace
 
-std::vector<Parameter> withSettingFlags(std::vector<Parameter> others, SettingFlags which) {
+Parameters withSettingFlags(const Accessor<SettingsPatch>& patch, Parameters others, SettingFlags which) {
     // A parameter only refers to its help, so the texts are kept for good.
     static const std::map<std::string_view, std::string> helps = [] {
         std::map<std::string_view, std::string> byKey;
@@ -107,50 +119,42 @@ std::vector<Parameter> withSettingFlags(std::vector<Parameter> others, SettingFl
         });
         return byKey;
     }();
-    std::vector<Parameter> flags;
-    forEachSetting([&]<class Member, class Owner>(Member Owner::* /*member*/, const SettingName& name) {
+    Parameters flags;
+    forEachSetting([&]<class Member, class Owner>(Member Owner::*member, const SettingName& name) {
         const bool recurs = std::same_as<Owner, Timing> && name.key != "dueAt";
-        if (which == SettingFlags::All || recurs)
-            flags.push_back({name.flag,
-                             name.value,
-                             helps.at(name.key),
-                             repeats<Member> ? Parameter::Count::Any : Parameter::Count::Optional,
-                             {name.key, jsonTypeOf<Member>()}});
+        if (which != SettingFlags::All && !recurs)
+            return;
+        const Argument argument =
+            plainSetting(patch, patch.part(&SettingsPatch::values).part(member), name.key);
+        const bool isZone = name.key == "tz";
+        flags.push_back({notedIn(patch, argument, name.key),
+                         isZone ? "--tz" : name.flag,
+                         isZone ? "ZONE" : name.value,
+                         helps.at(name.key),
+                         {name.key}});
     });
     others.insert(std::ranges::find_if_not(others, &Parameter::isPositional), flags.begin(), flags.end());
     return others;
 }
 
-Result<SettingsPatch> patchFrom(const Call& call) {
-    SettingsPatch patch;
-    TRY(catching([&] {
-        forEachSetting([&]<class Member, class Owner>(Member Owner::*member, const SettingName& name) {
-            if (!call.has(name.flag))
-                return;
-            patch.values.*member = orRefuse(valueOf<Member>(call, name.flag));
-            patch.given.emplace(name.key);
-        });
-    }));
-    if (call.has("--tz") || call.has("tz")) {
-        patch.values.tz = call.has("tz") ? call.text("tz") : call.zone().name();
-        patch.given.emplace("tz");
-    }
-    if (Result<LaneSettings> parsed = patch.values.parsed(); !parsed) {
-        parsed.error().where.path.insert(0, parsed.error().where.path.empty() ? "" : "--");
-        return fail(parsed.error());
-    }
-    return patch;
+Result<LaneSettings> parsedSettings(const WrittenSettings& written) {
+    return written.parsed().map_error([](Problem problem) {
+        if (!problem.where.path.empty())
+            problem.where.path.insert(0, "--");
+        return problem;
+    });
 }
 
-Result<LaneSettings> settingsFrom(const Call& call) {
-    auto [written, given, withdrawn] = TRY(patchFrom(call));
-    const bool takesLocalZone = !given.contains("tz") && !call.isRemote();
-    if (takesLocalZone)
-        written.tz = TRY(Zone::local()).name();
-    LaneSettings settings = TRY(written.parsed());
-    if (takesLocalZone && settings.schedule.zone().name() == written.tz)
-        call.remark("no --tz was given, so the zone is this machine's: " + written.tz);
-    return settings;
+Result<WholeSettings> wholeSettingsOf(const SettingsPatch& patch, const Options& options) {
+    WrittenSettings written = patch.values;
+    WholeSettings whole;
+    if (!patch.given.contains("tz") && !options.localZone.empty()) {
+        written.tz = TRY(zoneCalled(options.localZone)).name();
+        if (!written.cron.empty() || !written.calendar.empty() || !written.maintenance.empty())
+            whole.notes.push_back("no --tz was given, so the zone is this machine's: " + written.tz);
+    }
+    whole.settings = TRY(parsedSettings(written));
+    return whole;
 }
 
 } // namespace stillgreen

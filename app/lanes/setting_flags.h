@@ -2,7 +2,7 @@
 
 #include "app/operation/operation.h"
 
-/// The table of lane settings as flags.
+/// The table of lane settings as parameters, each of which adds its setting to a patch.
 namespace stillgreen {
 
 enum class SettingFlags {
@@ -10,13 +10,19 @@ enum class SettingFlags {
     Recurrence, ///< Only those that give a recurring schedule.
 };
 
-/// `others`, with the settings' flags after the positional ones.
-[[nodiscard]] std::vector<Parameter> withSettingFlags(std::vector<Parameter> others, SettingFlags which);
+/// `others`, with the settings' parameters after the positional ones.
+[[nodiscard]] Parameters withSettingFlags(const Accessor<SettingsPatch>& patch, Parameters others,
+                                          SettingFlags which);
 
-/// What is not given has its default. With no `--tz`, a command takes this machine's zone and says so.
-[[nodiscard]] Result<LaneSettings> settingsFrom(const Call& call);
+/// Refuses a schedule or a window that cannot be parsed, and names its flag.
+[[nodiscard]] Result<LaneSettings> parsedSettings(const WrittenSettings& written);
 
-/// Only what is given, and the zone only with `--tz`.
-[[nodiscard]] Result<SettingsPatch> patchFrom(const Call& call);
+struct WholeSettings {
+    LaneSettings settings;
+    std::vector<std::string> notes;
+};
+
+/// What the patch does not give has its default, and the zone is then `options.localZone`.
+[[nodiscard]] Result<WholeSettings> wholeSettingsOf(const SettingsPatch& patch, const Options& options);
 
 } // namespace stillgreen

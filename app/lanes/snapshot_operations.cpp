@@ -9,7 +9,7 @@
 namespace stillgreen {
 namespace {
 
-Report report(const Snapshot& snapshot) {
+Report verificationReport(const Snapshot& snapshot) {
     const Scenario& scenario = snapshot.scenario();
     const std::size_t records = snapshot.records()->records.size();
     return {[&, records] {
@@ -30,10 +30,13 @@ Report report(const Snapshot& snapshot) {
             }};
 }
 
-Result<int> runVerify(const Call& call) {
-    TextStream stream = TRY(TextStream::open(call.text("FILE"), call.reading().encoding));
-    const Snapshot snapshot = TRY(readSnapshotFile(std::move(stream), call.reading()));
-    return call.answer(report(snapshot));
+struct VerifySnapshot {
+    std::string file;
+};
+
+Result<Snapshot> verifySnapshot(const VerifySnapshot& request, const Context& context) {
+    return readSnapshotFile(TRY(TextStream::open(request.file, context.reading().encoding)),
+                            context.reading());
 }
 
 Operation verifyOperation() {
@@ -42,40 +45,40 @@ Operation verifyOperation() {
             .details =
                 "Exits 0 if it does, whatever that answer is, and 2 with the first fault if it does not.",
             .example = "stillgreen verify snapshot.json",
-            .parameters = {{"FILE", "", "A snapshot; `-` is standard input.", Parameter::Count::Required}},
-            .run = runVerify};
+            .parameters = {{&VerifySnapshot::file,
+                            "FILE",
+                            "",
+                            "A snapshot; `-` is standard input.",
+                            {},
+                            Presence::Required}},
+            .run = answeredBy(verifySnapshot,
+                              [](const Snapshot& snapshot) { return Reply{verificationReport(snapshot)}; })};
 }
 
-Result<Workspace> openForExport(const Call& call) {
-    if (!call.has("--scenario") && !call.has("--records"))
-        return call.workspace();
-    if (!call.has("--scenario") || !call.has("--records") || call.has("FILE"))
+struct ExportSnapshot {
+    std::vector<std::string> files;
+    LaneSelector selector;
+    std::string scenario;
+    std::string records;
+};
+
+Result<LaneSelection> selectForExport(const ExportSnapshot& request, const Context& context) {
+    if (request.scenario.empty() && request.records.empty())
+        return selectFrom(request.selector, context, request.files);
+    if (request.scenario.empty() || request.records.empty() || !request.files.empty())
         return fail(ProblemCode::Usage, "--scenario and --records go together, and take the place of FILE",
                     "See `stillgreen export --help`.");
-    const Input scenario = TRY(readInput(call.text("--scenario"), call.reading().encoding));
-    const Input records = TRY(readInput(call.text("--records"), call.reading().encoding));
-    return Workspace::of(TRY(assembleSnapshot(scenario, records, call.reading().assumedZone())),
-                         scenario.name);
+    const Input scenario = TRY(readInput(request.scenario, context.reading().encoding));
+    const Input records = TRY(readInput(request.records, context.reading().encoding));
+    Snapshot snapshot = TRY(assembleSnapshot(scenario, records, context.reading().assumedZone()));
+    return selectIn(Workspace::of(std::move(snapshot), scenario.name), request.selector, context);
 }
 
-Result<int> runExport(const Call& call) {
-    const Workspace workspace = TRY(openForExport(call));
-    const StatusQuery query = TRY(statusQueryOf(call, workspace));
-    const Instant asOf = call.timesFor(workspace).asOf;
-    const std::string output = call.text("--output");
-    const Sink print = [&](std::string_view part) { orRefuse(call.write(part)); };
-    if (call.isRemote()) {
-        TRY(call.write(TRY(exportSnapshot(workspace, asOf, query.lanes))));
-    } else if (!call.has("--output") || output == "-") {
-        TRY(exportSnapshot(workspace, asOf, query.lanes, print));
-    } else {
-        TRY(replaceFileWith(
-            output, [&](const Sink& file) { orRefuse(exportSnapshot(workspace, asOf, query.lanes, file)); }));
-        call.remark("wrote " + output);
-        if (call.format() == Format::Json)
-            TRY(exportSnapshot(workspace, asOf, query.lanes, print));
-    }
-    return exitFine;
+/// A snapshot can be too large to hold, so it is made as it is written.
+Reply showSnapshot(const LaneSelection& selection) {
+    return {{.document = [&](const Sink& sink) {
+        return exportSnapshot(selection.workspace, selection.asOf(), selection.query.lanes, sink);
+    }}};
 }
 
 Operation exportOperation() {
@@ -86,32 +89,44 @@ Operation exportOperation() {
                    "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
                    "stillgreen export --scenario scenario.json --records records.json",
         .parameters = withReadingFlags(withSelectors(
-            {evidenceFiles,
-             {"-o,--output", "FILE", "Replace this file, whole or not at all. By default, standard output."},
-             {"--scenario", "FILE", "Build the snapshot from this scenario and --records."},
-             {"--records", "FILE", "The list of records that the scenario cites."},
-             asOfKey})),
-        .run = runExport,
+            &ExportSnapshot::selector,
+            {evidenceFiles(&ExportSnapshot::files),
+             {&Options::output, "-o,--output", "FILE",
+              "Replace this file, whole or not at all. By default, standard output."},
+             {&ExportSnapshot::scenario, "--scenario", "FILE",
+              "Build the snapshot from this scenario and --records."},
+             {&ExportSnapshot::records, "--records", "FILE", "The list of records that the scenario cites."},
+             asOfKey()})),
+        .run = answeredBy(selectForExport, showSnapshot),
         .endpoint = {"get_snapshot", "GET /v1/snapshot", Endpoint::Access::Lanes,
                      "A portable snapshot: one answer and the evidence behind it.", false}};
 }
 
-Result<int> runDiff(const Call& call) {
-    const Workspace before = TRY(call.workspace("A"));
-    const Workspace after = TRY(call.workspace("B"));
-    const Comparison comparison = TRY(compare(before, statusQueryOf(call), after, statusQueryOf(call)));
-    return call.answer(report(comparison), comparison.differs() ? exitAttention : exitFine);
+struct CompareSnapshots {
+    std::string before;
+    std::string after;
+};
+
+Result<Comparison> compareSnapshots(const CompareSnapshots& request, const Context& context) {
+    const Workspace before = TRY(context.workspaceAt(request.before));
+    const Workspace after = TRY(context.workspaceAt(request.after));
+    return compare(before, statusQueryOf(context), after, statusQueryOf(context));
+}
+
+Reply showComparison(const Comparison& comparison) {
+    return {report(comparison), exitAttentionIf(comparison.differs())};
 }
 
 Operation diffOperation() {
-    return {.name = "diff",
-            .summary = "Show what changed between two snapshots.",
-            .details = "Each is judged at its own instant, unless --as-of is given. Like diff(1), it exits 1 "
-                       "if they differ.",
-            .example = "stillgreen diff morning.json evening.json",
-            .parameters = {{"A", "", "The earlier snapshot.", Parameter::Count::Required},
-                           {"B", "", "The later one.", Parameter::Count::Required}},
-            .run = runDiff};
+    return {
+        .name = "diff",
+        .summary = "Show what changed between two snapshots.",
+        .details = "Each is judged at its own instant, unless --as-of is given. Like diff(1), it exits 1 "
+                   "if they differ.",
+        .example = "stillgreen diff morning.json evening.json",
+        .parameters = {{&CompareSnapshots::before, "A", "", "The earlier snapshot.", {}, Presence::Required},
+                       {&CompareSnapshots::after, "B", "", "The later one.", {}, Presence::Required}},
+        .run = answeredBy(compareSnapshots, showComparison)};
 }
 
 } // namespace

@@ -1,5 +1,4 @@
 #include "app/lanes/operations.h"
-#include "app/lanes/remote_status.h"
 #include "app/lanes/watcher.h"
 #include "app/present/cautions.h"
 #include "app/present/evidence_chain.h"
@@ -13,18 +12,20 @@
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
+struct GetStatus {
+    std::vector<std::string> files;
+    LaneSelector selector;
+    bool problemsOnly = false;
+};
 
-Result<int> runStatus(const Call& call) {
-    if (call.has("--server"))
-        return answerFromServer(call, call.text("--server"));
-    Follower* const follower = call.follower();
-    const Workspace workspace = TRY(call.workspace());
-    const StatusQuery query = TRY(statusQueryOf(call, workspace));
-    const Status status = TRY(follower != nullptr ? statusOf(*follower, query) : statusOf(workspace, query));
-    return call.answer(report(status, {call.has("--problems"), call.isOnTerminal()}),
-                       exitStatusOf(status.assessment.standing));
+Result<Status> getStatus(const GetStatus& request, const Context& context) {
+    const LaneSelection selection = TRY(selectFrom(request.selector, context, request.files));
+    return context.follower != nullptr ? statusOf(*context.follower, selection.query) : selection.status();
+}
+
+Reply showStatus(const Status& status, const GetStatus& request, const Options& options) {
+    return {report(status, {request.problemsOnly, options.isOnTerminal}),
+            exitStatusOf(status.assessment.standing)};
 }
 
 Operation statusOperation() {
@@ -35,21 +36,23 @@ Operation statusOperation() {
         .example = "stillgreen status\nstillgreen status snapshot.json --as-of "
                    "2026-07-28T08:20:00Z\nkubectl get cronjobs,jobs -A -o json | stillgreen status -",
         .parameters = withReadingFlags(withSelectors(
-            {evidenceFiles,
-             {"--problems",
+            &GetStatus::selector,
+            {evidenceFiles(&GetStatus::files),
+             {&GetStatus::problemsOnly,
+              "--problems",
               "",
               "List only the lanes in trouble. The answer is still that of all.",
-              Count::Optional,
-              {"problems", Type::Flag}},
-             {"--server", "URL",
+              {"problems"}},
+             {&Options::server, "--server", "URL",
               "Ask this `stillgreen serve`, and not a ledger. Any but your own needs $STILLGREEN_TOKEN."},
-             {.name = "--ca-file",
+             {.argument = &Options::caFile,
+              .name = "--ca-file",
               .value = "FILE",
               .help = "A CA bundle (PEM) for verifying that server. By default $STILLGREEN_CA_FILE.",
               .variable = "STILLGREEN_CA_FILE"},
-             limitKey,
-             asOfKey})),
-        .run = runStatus,
+             limitKey(),
+             asOfKey()})),
+        .run = answeredBy(getStatus, showStatus),
         .extraFormats = {Format::Csv},
         .endpoint = {
             .name = "get_status",
@@ -61,15 +64,21 @@ Operation statusOperation() {
             .list = "lanes"}};
 }
 
-Result<int> runSummary(const Call& call) {
-    const StatusQuery query = TRY(statusQueryOf(call, TRY(call.workspace())));
-    const Status status = TRY(statusOf(*call.follower(), query, lanesInSummary));
-    return call.answer({.json = [&] { return summaryJson(status); }});
+struct GetSummary {
+    LaneSelector selector;
+};
+
+Result<Status> getSummary(const GetSummary& request, const Context& context) {
+    return statusOf(*context.follower, TRY(selectFrom(request.selector, context)).query, lanesInSummary);
+}
+
+Reply showSummary(const Status& status) {
+    return {{.json = [&] { return summaryJson(status); }}};
 }
 
 Operation summaryOperation() {
-    return {.parameters = withSelectors({asOfKey}),
-            .run = runSummary,
+    return {.parameters = withSelectors(&GetSummary::selector, {asOfKey()}),
+            .run = answeredBy(getSummary, showSummary),
             .endpoint = {"get_summary", "GET /v1/summary", Endpoint::Access::Lanes,
                          "Is it still green? Call this first: it is short for any fleet. Go by `standing`: "
                          "healthy, attention, or unverified when nothing vouches. `naiveVerdict` is only "
@@ -93,26 +102,45 @@ Json explanationOf(const LaneVerdict& verdict, const RecordSet& records, const T
     return result;
 }
 
-Result<int> runExplainLane(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    const Status status = TRY(statusOf(workspace, {call.asOf(), call.now(), call.list("lane"), call.zone()}));
+struct ExplainLane {
+    std::string lane;
+};
+
+struct LaneExplanation {
+    Status status; ///< It has the one lane.
+    std::shared_ptr<const RecordSet> records;
+};
+
+Result<LaneExplanation> explainLane(const ExplainLane& request, const Context& context) {
+    const Workspace workspace = TRY(context.workspace());
+    Status status = TRY(statusOf(workspace, statusQueryOf(context, {request.lane})));
     if (status.assessment.lanes.empty())
         return fail({ProblemCode::UnknownLane,
                      "that lane was retired, or not yet declared, at " + formatInstant(status.times.asOf),
                      {.path = "lane"}});
-    const auto records = TRY(workspace.records());
-    return call.answer(
-        {.json = [&] { return explanationOf(status.assessment.lanes.front(), *records, status.times); },
-         .asOf = status.times.asOf});
+    auto records = TRY(workspace.records());
+    return LaneExplanation{std::move(status), std::move(records)};
+}
+
+Report report(const LaneExplanation& explanation) {
+    const Status& status = explanation.status;
+    return {.json =
+                [&] {
+                    return explanationOf(status.assessment.lanes.front(), *explanation.records, status.times);
+                },
+            .asOf = status.times.asOf};
 }
 
 Operation explainLaneOperation() {
     return {
-        .parameters = {{.help = "The lane's id, as get_status gives it.",
-                        .count = Count::Required,
-                        .json = {"lane", Type::Text}},
-                       asOfKey},
-        .run = runExplainLane,
+        .parameters = {{&ExplainLane::lane,
+                        "",
+                        "",
+                        "The lane's id, as get_status gives it.",
+                        {"lane"},
+                        Presence::Required},
+                       asOfKey()},
+        .run = answeredBy(explainLane),
         .endpoint = {
             .name = "explain_lane",
             .route = "GET /v1/lanes/{lane}",
@@ -122,53 +150,58 @@ Operation explainLaneOperation() {
             .untrusted = "output and evidence"}};
 }
 
-Result<int> runHistory(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    StatusQuery query = TRY(statusQueryOf(call, workspace));
-    if (const auto to = TRY(call.instant("--to")))
-        query.asOf = to;
-    const auto from = TRY(call.instant("--from"));
-    const History history = TRY(historyOf(workspace, from, query));
-    remarkIfPruned(call, from, history.from);
-    return call.answer(report(history, call.zone()));
+Result<History> getHistory(const LanesOverTime& request, const Context& context) {
+    const LaneSelection selection = TRY(request.selection(context));
+    return historyOf(selection.workspace, request.from, selection.query);
+}
+
+Reply showHistory(const History& history, const LanesOverTime& request, const Options& options) {
+    return {report(history, options.zone()), exitFine, noteIfPruned(request.from, history.from)};
 }
 
 Operation historyOperation() {
-    return {.name = "history",
-            .summary = "Show each lane's changes, and when the naive answer was falsely green.",
-            .example = "stillgreen history --from 2026-07-01T00:00Z --lane backup",
-            .parameters = withReadingFlags(
-                withSelectors({evidenceFiles,
-                               {"--from", "TIME", "By default, the beginning."},
-                               {"--to", "TIME", "By default, the instant that `status` would judge."}})),
-            .run = runHistory,
-            .extraFormats = {Format::Csv}};
+    return {
+        .name = "history",
+        .summary = "Show each lane's changes, and when the naive answer was falsely green.",
+        .example = "stillgreen history --from 2026-07-01T00:00Z --lane backup",
+        .parameters = withReadingFlags(withSelectors(
+            &LanesOverTime::selector,
+            {evidenceFiles(&LanesOverTime::files),
+             {&LanesOverTime::from, "--from", "TIME", "By default, the beginning."},
+             {&LanesOverTime::to, "--to", "TIME", "By default, the instant that `status` would judge."}})),
+        .run = answeredBy(getHistory, showHistory),
+        .extraFormats = {Format::Csv}};
 }
 
 /// A hook that fails is reported, and the watch goes on.
-void runHook(const Call& call, const std::string& command, const std::string& input) {
+void runHook(Terminal& terminal, const std::string& command, const std::string& input) {
     const Result<process::Finished> hook = process::run(process::shell(command), {.input = input});
     if (!hook)
-        call.remark(describe(hook.error()));
+        terminal.note(describe(hook.error()));
     else if (hook->exit.status != 0)
-        call.remark("the --exec command failed: " + command);
+        terminal.note("the --exec command failed: " + command);
 }
 
-Result<int> runWatch(const Call& call) {
-    const bool isJson = call.format() == Format::Json;
-    // With --json, nothing else may reach standard output.
-    const std::string hook = (isJson ? "exec >&2; " : "") + call.text("--exec");
+struct Watch {
+    LaneSelector selector;
+    std::string hook;
+};
 
-    Watcher watcher(call.ledger(), call.selector(), call.zone());
+Result<int> watch(const Watch& request, const Context& context, Terminal& terminal) {
+    const bool isJson = context.options.format == Format::Json;
+    // With --json, nothing else may reach standard output.
+    const std::string hook = (isJson ? "exec >&2; " : "") + request.hook;
+
+    Watcher watcher(context.ledger, request.selector, context.zone());
     for (bool first = true;; first = false) {
         for (const Transition& transition : watcher.look(clockNow())) {
             if (first && !transition.after)
                 return fail(transition.after.error());
             const Report change = report(transition);
             const std::string line = json::compact(change.json()) + '\n';
-            TRY(isJson ? call.write(line) : call.answer(change).map([](int) {}));
-            if (!first && call.has("--exec"))
-                runHook(call, hook, line);
+            TRY(terminal.show({isJson ? documentOf(line) : change}));
+            if (!first && !request.hook.empty())
+                runHook(terminal, hook, line);
         }
         watcher.wait(clockNow());
     }
@@ -181,9 +214,10 @@ Operation watchOperation() {
                        "change is one line.",
             .example = "stillgreen watch --exec 'jq -r .headline | mail -s Stillgreen ops@example.com'",
             .parameters = withSelectors(
-                {{"--exec", "COMMAND",
+                &Watch::selector,
+                {{&Watch::hook, "--exec", "COMMAND",
                   "A shell command to run at each change, with the change as JSON on its input."}}),
-            .run = runWatch,
+            .run = takenOverBy(watch),
             .usesClock = true};
 }
 

@@ -1,11 +1,14 @@
 #include "app/lanes/undoing.h"
 
+#include "app/lanes/operations.h"
+#include "app/operation/recording.h"
+
 namespace stillgreen {
 namespace {
 
-Overlay earlierTagsOf(const Lane& lane, Instant now) {
+Overlay earlierTagsOf(const Lane& lane, Instant changedAt, Instant now) {
     SettingsPatch patch;
-    if (const SettingsPatch overlaid = lane.overlayAt(now); overlaid.given.contains("tags")) {
+    if (const SettingsPatch overlaid = lane.overlayAt(changedAt - tick); overlaid.given.contains("tags")) {
         patch.values.tags = overlaid.values.tags;
         patch.given = {"tags"};
     } else {
@@ -14,22 +17,46 @@ Overlay earlierTagsOf(const Lane& lane, Instant now) {
     return {lane.id(), now, std::make_shared<const SettingsPatch>(std::move(patch))};
 }
 
-} // namespace
-
-Result<void> undoMarks(const Ledger& ledger, std::span<const Mark> marks, Instant now) {
+Result<std::vector<StoredEvent>> undoMarks(const UndoMarks& request, const Context& context) {
+    if (request.lanes.empty() || request.lanes.size() != request.marks.size())
+        return fail(ProblemCode::Usage, "expected one mark for each lane");
     std::vector<Event> events;
-    for (const Mark& mark : marks)
-        events.emplace_back(Undo{mark.lane, now, idOf(mark)});
-    TRY(ledger.append(std::move(events), now));
-    return {};
+    for (std::size_t index = 0; index < request.lanes.size(); ++index)
+        events.emplace_back(Undo{request.lanes[index], context.now(), request.marks[index]});
+    return recordEvents(context.ledger, std::move(events), context.now());
 }
 
-Result<void> restoreTags(const Ledger& ledger, std::span<const LanePointer> before, Instant now) {
+Result<std::vector<StoredEvent>> restoreTags(const RestoreTags& request, const Context& context) {
+    if (request.lanes.empty())
+        return fail(ProblemCode::Usage, "expected at least one lane");
+    const auto fleet = TRY(
+        Workspace::of(context.ledger)
+            .fleet(
+                {.from = context.now(), .to = context.now(), .lanes = request.lanes, .settingsOnly = true}));
     std::vector<Event> events;
-    for (const LanePointer& lane : before)
-        events.emplace_back(earlierTagsOf(*lane, now));
-    TRY(ledger.append(std::move(events), now));
-    return {};
+    for (const std::string& id : request.lanes)
+        events.emplace_back(earlierTagsOf(*fleet->lane(id), request.changedAt, context.now()));
+    return recordEvents(context.ledger, std::move(events), context.now());
+}
+
+} // namespace
+
+Operation UndoMarks::operation() {
+    return {.parameters = {{.argument = &UndoMarks::lanes, .json = {"lanes"}},
+                           {.argument = &UndoMarks::marks, .json = {"marks"}}},
+            .run = answeredBy(undoMarks),
+            .endpoint = {.name = "undo_marks", .access = Endpoint::Access::Writes}};
+}
+
+Operation RestoreTags::operation() {
+    return {.parameters = {{.argument = &RestoreTags::lanes, .json = {"lanes"}},
+                           {.argument = &RestoreTags::changedAt, .json = {"changedAt"}}},
+            .run = answeredBy(restoreTags),
+            .endpoint = {.name = "restore_tags", .access = Endpoint::Access::Writes}};
+}
+
+Operations undoOperations() {
+    return {UndoMarks::operation(), RestoreTags::operation()};
 }
 
 } // namespace stillgreen

@@ -1,17 +1,26 @@
 #pragma once
 
-#include "core/ledger/ledger.h"
+#include "app/operation/operation.h"
 
-/// Takes back a change to lanes. An acknowledgement or a note cannot be taken back, since somebody may have
-/// been told of it.
+/// The operations that take back a change to lanes. A change's Reply carries the request that undoes it. An
+/// acknowledgement or a note cannot be taken back, since somebody may have been told of it.
 namespace stillgreen {
 
 /// Makes pauses, resumptions or retirements as if they had never been, so that each lane has its earlier
 /// state, age and incident again.
-[[nodiscard]] Result<void> undoMarks(const Ledger& ledger, std::span<const Mark> marks, Instant now);
+struct UndoMarks {
+    std::vector<std::string> lanes;
+    std::vector<std::string> marks; ///< The id of one mark for each of `lanes`.
 
-/// Gives the lanes, from now on, the tags that they had in `before`.
-[[nodiscard]] Result<void> restoreTags(const Ledger& ledger, std::span<const LanePointer> before,
-                                       Instant now);
+    static Operation operation();
+};
+
+/// Gives the lanes, from now on, the tags that they had just before `changedAt`.
+struct RestoreTags {
+    std::vector<std::string> lanes;
+    Instant changedAt;
+
+    static Operation operation();
+};
 
 } // namespace stillgreen

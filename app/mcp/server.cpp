@@ -58,10 +58,6 @@ Json introduction() {
     return {{"capabilities", {{"tools", Json::object()}}}, {"instructions", instructions}};
 }
 
-bool isOffered(const Operation& operation, const Backend& backend) {
-    return operation.endpoint.isTool && backend.allows(operation.endpoint);
-}
-
 /// The label comes first, so that a model has read it before the text that it is about.
 Json labelled(Json result, const Endpoint& endpoint) {
     if (endpoint.untrusted.empty())
@@ -180,7 +176,7 @@ Json Server::statelessResultOf(std::string_view method, const Value& parameters)
 Json Server::listTools() const {
     Json tools = Json::array();
     for (const Operation& operation : servedOperations())
-        if (isOffered(operation, backend_))
+        if (backend_.offersTool(operation))
             tools.push_back({{"name", operation.endpoint.name},
                              {"description", operation.endpoint.description},
                              {"inputSchema", inputSchemaOf(operation)},
@@ -194,17 +190,16 @@ Json Server::callTool(const Value& parameters) {
     const std::string_view name = parameters.at("name").text();
     const auto operation =
         std::ranges::find(servedOperations(), name, [](const Operation& each) { return each.endpoint.name; });
-    if (operation == servedOperations().end() || !isOffered(*operation, backend_))
+    if (operation == servedOperations().end() || !operation->endpoint.isTool)
+        throw Fault{ErrorCode::InvalidParameters, "there is no tool " + inQuotes(name)};
+    if (!backend_.offersTool(*operation))
         throw Fault{ErrorCode::InvalidParameters,
-                    fmt::format("there is no tool {}{}", inQuotes(name),
-                                operation != servedOperations().end() && operation->endpoint.isTool
-                                    ? fmt::format(", unless the user passes --allow {} or --allow-write",
-                                                  nameOf(operation->endpoint.grant))
-                                    : "")};
+                    fmt::format("there is no tool {}, unless the user passes --allow {} or --allow-write",
+                                inQuotes(name), nameOf(operation->endpoint.grant))};
     // In a document of their own, so that a problem's path begins with the argument.
     json::Document arguments({}, backend_.settings().reading.assumedZone());
     orRefuse(arguments.parse(objectAt(parameters, "arguments").json()));
-    Result<Json> performed = perform(*operation, backend_, arguments.root(), "mcp");
+    Result<Json> performed = answerAsJson(*operation, arguments.root(), backend_, backend_.callerVia("mcp"));
     const Json content = performed ? labelled(bounded(std::move(*performed)), operation->endpoint)
                                    : bounded({{"error", toJson(performed.error())}});
     return {{"content", Json::array({{{"type", "text"}, {"text", json::compact(content)}}})},

@@ -21,22 +21,27 @@ notify::Reply sendSample(const notify::Channel& channel, const notify::Settings&
                            [&](const Notice&) { return std::string(home); }, {});
 }
 
-Result<int> answerWithReply(const Call& call, const std::string& name, const notify::Reply& reply) {
-    const bool accepted = reply.kind == notify::Reply::Kind::Accepted;
-    return call.answer({[&] {
-                            return Page().line(
-                                {fmt::format("{} {} the sample: {}", name,
-                                             accepted ? "accepted" : "did not accept", reply.text),
-                                 accepted ? Tone::Good : Tone::Bad});
-                        },
-                        [&]() -> Json {
-                            return {{"channel", name}, {"accepted", accepted}, {"answer", reply.text}};
-                        }},
-                       accepted ? exitFine : exitAttention);
+/// How a channel answered a sample.
+struct Trial {
+    std::string channel;
+    notify::Reply answer;
+    std::vector<std::string> notes;
+};
+
+Reply showTrial(const Trial& trial) {
+    const bool accepted = trial.answer.kind == notify::Reply::Kind::Accepted;
+    const Line line(fmt::format("{} {} the sample: {}", trial.channel,
+                                accepted ? "accepted" : "did not accept", trial.answer.text),
+                    accepted ? Tone::Good : Tone::Bad);
+    return {{[line] { return Page().line(line); },
+             [&trial, accepted]() -> Json {
+                 return {{"channel", trial.channel}, {"accepted", accepted}, {"answer", trial.answer.text}};
+             }},
+            exitAttentionIf(!accepted),
+            trial.notes};
 }
 
-Result<int> testChannel(const Call& call, const notify::Settings& settings) {
-    const std::string name = call.text("--test");
+Result<Trial> testChannel(const std::string& name, const notify::Settings& settings, Instant now) {
     const notify::Channel* channel = settings.channel(name);
     if (channel == nullptr) {
         std::vector<std::string_view> names;
@@ -44,98 +49,118 @@ Result<int> testChannel(const Call& call, const notify::Settings& settings) {
         return fail(ProblemCode::Usage, "there is no channel " + inQuotes(name),
                     didYouMean(name, names, "Add it to " + configurationFile()));
     }
-    return answerWithReply(call, name, sendSample(*channel, settings, call.now()));
+    return Trial{name, sendSample(*channel, settings, now)};
 }
 
-Result<int> sendWhatIsDue(const Call& call, std::shared_ptr<const notify::Settings> settings) {
+using SendingProgress = notify::Sender::Progress;
+
+Result<SendingProgress> sendWhatIsDue(const Ledger& ledger, std::shared_ptr<const notify::Settings> settings,
+                                      bool isImmediate) {
     using Pace = notify::Sender::Pace;
     constexpr Duration betweenLooks(10);
-    notify::Sender sender(call.ledger(), std::move(settings), call.has("--now") ? Pace::OnceNow : Pace::Once);
+    notify::Sender sender(ledger, std::move(settings), isImmediate ? Pace::OnceNow : Pace::Once);
     sender.keepBookmark(false);
-    notify::Sender::Progress progress = TRY(sender.step(clockNow()));
-    for (const std::string& warning : progress.warnings)
-        call.remark("warning: " + warning);
+    SendingProgress progress = TRY(sender.step(clockNow()));
+    const auto warnings = progress.warnings;
     while (progress.isBusy) {
         std::this_thread::sleep_for(tick);
         sender.awaitAttempts(betweenLooks);
         progress = TRY(sender.step(clockNow()));
     }
-    const bool isOwing =
-        std::ranges::any_of(progress.channels, [](const auto& channel) { return channel.owed > 0; });
-    return call.answer(report(progress, Times{clockNow(), call.zone()}), isOwing ? exitAttention : exitFine);
+    progress.warnings = warnings;
+    return progress;
 }
 
-Result<int> runNotify(const Call& call) {
-    if (call.has("--log")) {
-        const auto log =
-            TRY(notify::sendingLog(call.ledger(), TRY(call.integer("--limit", 1, 1'000'000)).value_or(50)));
-        return call.answer(report(log, Times{call.now(), call.zone()}));
-    }
+using SendingLog = std::vector<notify::LogEntry>;
+using Notified = std::variant<SendingProgress, Trial, SendingLog>;
+
+Result<Notified> notifyChannels(const Notify& request, const Context& context) {
+    if (request.showsLog)
+        return notify::sendingLog(context.ledger, request.logLimit);
     const auto settings =
         std::make_shared<const notify::Settings>(TRY(readConfiguration(notify::Settings::read)));
     if (settings->channels.empty())
         return fail({ProblemCode::Usage,
-                     "there is no channel to tell",
+                     "no channel is configured",
                      {.file = configurationFile()},
                      "Add one, such as: stillgreen channel add ntfy topic=A-LONG-SECRET-NAME"});
     std::signal(SIGPIPE, SIG_IGN);
-    return call.has("--test") ? testChannel(call, *settings) : sendWhatIsDue(call, settings);
+    if (!request.testedChannel.empty())
+        return testChannel(request.testedChannel, *settings, context.now());
+    return sendWhatIsDue(context.ledger, settings, request.isImmediate);
 }
 
-Operation notifyOperation() {
+Reply showNotified(const Notified& notified, const Notify& /*request*/, const Options& options) {
+    const Times times{clockNow(), options.zone()};
+    if (const auto* trial = std::get_if<Trial>(&notified))
+        return showTrial(*trial);
+    if (const auto* log = std::get_if<SendingLog>(&notified))
+        return {report(*log, times)};
+    const auto& progress = std::get<SendingProgress>(notified);
+    const bool isAnyOwed =
+        std::ranges::any_of(progress.channels, [](const auto& channel) { return channel.owed > 0; });
+    Reply reply{report(progress, times), exitAttentionIf(isAnyOwed)};
+    for (const std::string& warning : progress.warnings)
+        reply.notes.push_back("warning: " + warning);
+    return reply;
+}
+
+Result<Trial> addChannel(const AddChannel& request, const Context& context) {
+    const std::string& name = request.entry.chosenName();
+    const Json entry = TRY(request.entry.json(context.caller));
+    const notify::Channel channel = TRY(notify::Channel::from(name, entry));
+    const notify::Settings settings = TRY(readConfiguration(notify::Settings::read));
+    const std::string text = TRY(configurationWith("channel", name, entry));
+    Trial trial{channel.name, sendSample(channel, settings, context.now())};
+    if (request.entry.dryRun)
+        return trial;
+    if (trial.answer.kind != notify::Reply::Kind::Accepted)
+        return fail(ProblemCode::SourceError,
+                    "the channel was not added, since it did not accept a sample: " + trial.answer.text);
+    TRY(writeConfiguration(text, entry));
+    trial.notes.push_back(fmt::format("added {} to {}. It is told of {}.", channel.name, configurationFile(),
+                                      settings.routes.empty() ? "every incident"
+                                                              : "the incidents that no route there matches"));
+    return trial;
+}
+
+} // namespace
+
+Operation Notify::operation() {
     return {.name = "notify",
             .summary = "Send each channel what is due to it, once.",
             .details = "It suits a crontab, and exits 1 if something is still owed. `serve` and the console "
                        "send all the time.\n"
                        "The channels are in ~/.config/stillgreen/config.yaml.",
             .example = "stillgreen notify --test ops\nstillgreen notify --now\nstillgreen notify --log",
-            .parameters = {{"--now", "", "Pass over waits and back-offs."},
-                           {"--test", "CHANNEL", "Only send that channel a sample."},
-                           {"--log", "", "Only show what was sent, when, and each receiver's answer."},
-                           {"--limit", "N", "How many messages of the log. By default 50."}},
-            .run = runNotify,
+            .parameters = {{&Notify::isImmediate, "--now", "", "Pass over waits and back-offs."},
+                           {&Notify::testedChannel, "--test", "CHANNEL", "Only send that channel a sample."},
+                           {&Notify::showsLog, "--log", "",
+                            "Only show what was sent, when, and each receiver's answer."},
+                           {between(1, 1'000'000, &Notify::logLimit), "--limit", "N",
+                            "How many messages of the log. By default 50."}},
+            .run = answeredBy(notifyChannels, showNotified),
             .usesClock = true};
 }
 
-Result<int> runChannelAdd(const Call& call) {
-    const std::string name = call.text(call.has("--name") ? "--name" : "KIND");
-    const Json entry = TRY(entryFrom(call.text("KIND"), call.list("KEY=VALUE"), call.hasVisibleArguments()));
-    const notify::Channel channel = TRY(notify::Channel::from(name, entry));
-    const notify::Settings settings = TRY(readConfiguration(notify::Settings::read));
-    const std::string text = TRY(configurationWith("channel", name, entry));
-    const notify::Reply reply = sendSample(channel, settings, call.now());
-    if (call.has("--dry-run"))
-        return answerWithReply(call, channel.name, reply);
-    if (reply.kind != notify::Reply::Kind::Accepted)
-        return fail(ProblemCode::SourceError,
-                    "the channel was not added, since it did not accept a sample: " + reply.text);
-    TRY(writeConfiguration(text, entry));
-    call.remark(fmt::format("added {} to {}. It is told of {}.", channel.name, configurationFile(),
-                            settings.routes.empty() ? "every incident"
-                                                    : "the incidents that no route there matches"));
-    return answerWithReply(call, channel.name, reply);
-}
-
-Operation channelAddOperation() {
+Operation AddChannel::operation() {
     static const std::string kinds = fmt::format("One of {}.", fmt::join(notify::kindNames(), ", "));
+    const Accessor entry(&AddChannel::entry);
     return {.name = "channel add",
             .summary = "Send a channel a sample, and add it to config.yaml.",
             .details = "If the sample is not accepted, nothing is written. The file's comments are kept.",
             .example = "stillgreen channel add slack --name ops url.env=SLACK_URL",
-            .parameters = {{"KIND", "", kinds, Parameter::Count::Required},
-                           {"KEY=VALUE", "",
-                            "Its keys in config.yaml. A secret is url.env=NAME or url.file=PATH.",
-                            Parameter::Count::Any},
-                           {"--name", "NAME", "By default, its kind."},
-                           {"--dry-run", "", "Only send the sample."}},
-            .run = runChannelAdd,
+            .parameters = {{entry.part(&NewEntry::kind), "KIND", "", kinds, {}, Presence::Required},
+                           {entry.part(&NewEntry::keys), "KEY=VALUE", "",
+                            "Its keys in config.yaml. A secret is url.env=NAME or url.file=PATH."},
+                           {entry.part(&NewEntry::name), "--name", "NAME", "By default, its kind."},
+                           {entry.part(&NewEntry::dryRun), "--dry-run", "", "Only send the sample."}},
+            .run = answeredBy(addChannel, showTrial),
             .usesClock = true};
 }
 
-} // namespace
-
 Operations notifyOperations() {
-    return {notifyOperation(), channelAddOperation()};
+    return {Notify::operation(), AddChannel::operation()};
 }
 
 } // namespace stillgreen

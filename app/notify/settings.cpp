@@ -1,7 +1,7 @@
 #include "app/notify/settings.h"
 
 #include "app/config/config_file.h"
-#include "app/workspace/reading_flags.h"
+#include "app/operation/common_parameters.h"
 #include "core/base/secrets.h"
 #include "core/net/url.h"
 

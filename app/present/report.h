@@ -7,7 +7,7 @@
 
 namespace stillgreen {
 
-// In a namespace of its own, where one of its names does not hide the type Json.
+// Format has a namespace of its own, so that its value Json does not hide the type Json.
 namespace formats {
 
 enum class Format { Text, Markdown, Json, Csv, Dot, Mermaid };
@@ -25,7 +25,7 @@ using formats::Format;
 struct Report {
     std::function<Page()> page;
     std::function<Json()> json;
-    /// These three are only for reports that have such a form.
+    /// `csv`, `dot` and `mermaid` are empty for a report that has no such form.
     std::function<std::string()> csv;
     std::function<std::string()> dot;
     std::function<std::string()> mermaid;
@@ -33,7 +33,12 @@ struct Report {
     /// Only for a report that can be too large for a tree: it writes what `json` gives.
     std::function<void(stillgreen::json::PrettyWriter&)> writeJson;
 
-    /// For a tool's result, which has to say both, where the JSON does not.
+    /// Writes an answer that is a file of its own, such as a snapshot. It takes the place of every other
+    /// form.
+    std::function<Result<void>(const Sink&)> document;
+
+    /// When the answer was given, and until when time alone will not change it. A tool's result says both,
+    /// and takes them from here if the JSON lacks them.
     std::optional<Instant> asOf;
     Instant holdsUntil = never;
 

@@ -1,5 +1,6 @@
 #include "app/records/operations.h"
 
+#include "app/operation/common_parameters.h"
 #include "app/records/ingestion.h"
 #include "app/records/record_view.h"
 #include "app/records/search.h"
@@ -10,68 +11,80 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <limits>
 
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
-using Type = JsonForm::Type;
-
-constexpr Parameter pagesFlag{"--pages", "",
-                              "Take in ordinary Markdown too, and not only what is written as records."};
-
-Result<SearchIndex> indexFor(const Call& call, Indexer& indexer) {
-    return call.isRemote()    ? call.follower()->searchIndex()
-           : call.has("--in") ? indexer.everythingAt(call.text("--in"))
-                              : indexer.everythingIn(Workspace::of(call.ledger()));
+Parameter pagesFlag(Argument withPages) {
+    return {std::move(withPages), "--pages", "",
+            "Take in ordinary Markdown too, and not only what is written as records."};
 }
 
-Times timesFor(const Call& call, const SearchIndex& index) {
-    return {index.dating.instant(call.asOf(), call.now()), call.zone()};
+/// The index of what a server follows; else of `path`; else of the ledger.
+Result<SearchIndex> indexFor(const Context& context, const std::string& path, Indexer& indexer) {
+    if (context.follower != nullptr)
+        return context.follower->searchIndex();
+    return path.empty() ? indexer.everythingIn(Workspace::of(context.ledger)) : indexer.everythingAt(path);
 }
 
-Result<RecordView> viewAskedFor(const Call& call, std::string_view argument) {
-    const std::string id = call.text(argument);
-    return call.withIndexer([&](Indexer& indexer) -> Result<RecordView> {
+Times timesFor(const Context& context, const SearchIndex& index) {
+    return {index.dating.instant(context.options.asOf, context.now()), context.zone()};
+}
+
+/// The arguments of the operations about one record.
+struct ViewRecord {
+    std::string id;
+    std::string path;
+    std::string section;
+    std::string citation; ///< The id of one of the record's sources.
+};
+
+Result<RecordView> findRecord(const ViewRecord& request, const Context& context) {
+    return context.withIndexer([&](Indexer& indexer) -> Result<RecordView> {
         // A ledger's runs may not be indexed yet, so its documents come first.
-        const bool isOfLedger =
-            call.isRemote() ? TRY(call.workspace()).ledger() != nullptr : !call.has("--in");
-        SearchIndex index = isOfLedger ? TRY(indexer.documentsBeside(TRY(call.workspace()))) : SearchIndex();
-        if (index.findDocument(id) == nullptr)
-            index = TRY(indexFor(call, indexer));
-        return viewRecord(index, id, call.text("--section"), timesFor(call, index));
+        SearchIndex index;
+        if (const Workspace workspace = TRY(context.workspace());
+            request.path.empty() && workspace.ledger() != nullptr)
+            index = TRY(indexer.documentsBeside(workspace));
+        if (index.findDocument(request.id) == nullptr)
+            index = TRY(indexFor(context, request.path, indexer));
+        return viewRecord(index, request.id, request.section, timesFor(context, index));
     });
 }
 
-Result<int> runSearch(const Call& call) {
-    using Bounds = std::numeric_limits<std::int64_t>;
-    SearchQuery query{.tags = call.list("--tag"),
-                      .owner = call.text("--owner"),
-                      .lane = call.text("--lane"),
-                      .byScoreAlone = call.has("--by-score"),
-                      .explain = call.has("--explain")};
-    for (const std::string& words : call.list("QUERY"))
-        query.text += (query.text.empty() ? "" : " ") + words;
-    query.limit = SearchQuery::boundedLimit(TRY(call.integer("--limit", Bounds::min(), Bounds::max())));
-    if (call.has("--quality"))
-        query.quality = TRY(call.choice("--quality", QualityState::Valid));
+struct SearchRecords {
+    std::vector<std::string> words; ///< They are added to the text of `query`.
+    std::string path;
+    std::optional<std::int64_t> limit;
+    SearchQuery query;
+};
 
-    const SearchResult result = TRY(call.withIndexer([&](Indexer& indexer) -> Result<SearchResult> {
-        const SearchIndex index = TRY(indexFor(call, indexer));
-        query.times = timesFor(call, index);
+Result<SearchResult> searchRecords(const SearchRecords& request, const Context& context) {
+    SearchQuery query = request.query;
+    for (const std::string& words : request.words)
+        query.text += (query.text.empty() ? "" : " ") + words;
+    query.limit = SearchQuery::boundedLimit(request.limit);
+    return context.withIndexer([&](Indexer& indexer) -> Result<SearchResult> {
+        const SearchIndex index = TRY(indexFor(context, request.path, indexer));
+        query.times = timesFor(context, index);
         return search(index, query);
-    }));
-    call.remarkAll(result.index.omissions.notes);
-    for (const MalformedRecord& record : result.index.omissions.malformed)
-        call.remark("the record " + inQuotes(record.id) + " is malformed: " + describe(record.problem));
+    });
+}
+
+Reply showMatches(const SearchResult& result) {
+    const Instant asOf = result.query.times.asOf;
     Instant holdsUntil = never;
     for (const SearchResult::Match& match : result.matches)
-        holdsUntil = std::min(holdsUntil, lapseOf(*match.hit.record, query.times.asOf));
-    return call.answer(report(result).dated(query.times.asOf, holdsUntil));
+        holdsUntil = std::min(holdsUntil, lapseOf(*match.hit.record, asOf));
+    Reply reply{report(result).dated(asOf, holdsUntil), exitFine, result.index.omissions.notes};
+    for (const MalformedRecord& record : result.index.omissions.malformed)
+        reply.notes.push_back("the record " + inQuotes(record.id) +
+                              " is malformed: " + describe(record.problem));
+    return reply;
 }
 
 Operation searchOperation() {
+    const Accessor query(&SearchRecords::query);
     return {
         .name = "search",
         .summary = "Search pages, records and run receipts, with the current ones first.",
@@ -80,22 +93,33 @@ Operation searchOperation() {
                    "ledger and the `handbooks` of config.yaml.",
         .example = "stillgreen search 'backup retention' --in handbook/\nstillgreen search quota --lane "
                    "weekly-report --explain",
-        .parameters = {{"QUERY", "", "The words to look for.", Count::AtLeastOne, {"query"}},
-                       recordSource,
-                       {"--limit",
+        .parameters = {{&SearchRecords::words, "QUERY", "", "The words to look for.", {}, Presence::Required},
+                       {query.part(&SearchQuery::text),
+                        "",
+                        "",
+                        "The words to look for.",
+                        {"query"},
+                        Presence::Required},
+                       recordSource(&SearchRecords::path),
+                       {&SearchRecords::limit,
+                        "--limit",
                         "N",
                         "How many hits: 5 by default, and at most 20.",
-                        Count::Optional,
-                        {"limit", Type::Integer}},
-                       {"--quality", "STATE", "Only valid, unstated, degraded or invalid records."},
-                       pageValidity,
-                       {"--tag", "TAG", "Only records with this tag. May be repeated.", Count::Any},
-                       {"--owner", "NAME", "Only this owner's."},
-                       {"--lane", "ID", "Only this lane's receipts, and records tagged with its id."},
-                       {"--by-score", "", "Order by score alone, to see what freshness changed."},
-                       {"--explain", "", "Give each score by term and field."},
-                       asOfKey},
-        .run = runSearch,
+                        {"limit"}},
+                       {query.part(&SearchQuery::quality), "--quality", "STATE",
+                        "Only valid, unstated, degraded or invalid records."},
+                       pageValidity(),
+                       {query.part(&SearchQuery::tags), "--tag", "TAG",
+                        "Only records with this tag. May be repeated."},
+                       {query.part(&SearchQuery::owner), "--owner", "NAME", "Only this owner's."},
+                       {query.part(&SearchQuery::lane), "--lane", "ID",
+                        "Only this lane's receipts, and records tagged with its id."},
+                       {query.part(&SearchQuery::byScoreAlone), "--by-score", "",
+                        "Order by score alone, to see what freshness changed."},
+                       {query.part(&SearchQuery::explain), "--explain", "",
+                        "Give each score by term and field."},
+                       asOfKey()},
+        .run = answeredBy(searchRecords, showMatches),
         .takesText = true,
         .endpoint = {.name = "search_context",
                      .route = "GET /v1/search",
@@ -107,48 +131,45 @@ Operation searchOperation() {
                      .untrusted = "matches"}};
 }
 
-constexpr Parameter sectionFlag{
-    "--section",
-    "HEADING|LINE",
-    "Only this section and those below it: by its heading, its anchor or a line in it.",
-    Count::Optional,
-    {"section"}};
-
-Result<int> runShow(const Call& call) {
-    const RecordView view = TRY(viewAskedFor(call, "RECORD"));
-    return call.answer(report(view));
+Parameter sectionFlag() {
+    return {&ViewRecord::section,
+            "--section",
+            "HEADING|LINE",
+            "Only this section and those below it: by its heading, its anchor or a line in it.",
+            {"section"}};
 }
 
 Operation showOperation() {
-    return {
-        .name = "show",
-        .summary = "Show a page, or a record with the claims that each source supports.",
-        .example = "stillgreen show backup-retention\nstillgreen show runbooks/backup.md --in handbook/ "
-                   "--section 'When the vault is full'",
-        .parameters = {{"RECORD", "", "Its id.", Count::Required}, recordSource, sectionFlag, pageValidity},
-        .run = runShow};
+    return {.name = "show",
+            .summary = "Show a page, or a record with the claims that each source supports.",
+            .example = "stillgreen show backup-retention\nstillgreen show runbooks/backup.md --in handbook/ "
+                       "--section 'When the vault is full'",
+            .parameters = {{&ViewRecord::id, "RECORD", "", "Its id.", {}, Presence::Required},
+                           recordSource(&ViewRecord::path),
+                           sectionFlag(),
+                           pageValidity()},
+            .run = answeredBy(findRecord)};
 }
 
-constexpr Parameter recordKey{
-    .help = "A record's id, as search_context gives it.", .count = Count::Required, .json = {"recordId"}};
+Parameter recordKey() {
+    return {&ViewRecord::id,   "", "", "A record's id, as search_context gives it.", {"recordId"},
+            Presence::Required};
+}
 
-Result<int> answerAbout(const RecordView& view, const Json& more, const Call& call) {
+/// The record's id, title and quality, followed by the keys of `more`.
+Reply replyAbout(const RecordView& view, const Json& more) {
     Json result{{"recordId", view.record.id}, {"title", view.record.title}};
     result.update(toJson(qualityAt(view.record, view.times.asOf)));
     result.update(more);
-    return call.answer({.json = [&] { return result; },
-                        .asOf = view.times.asOf,
-                        .holdsUntil = lapseOf(view.record, view.times.asOf)});
-}
-
-Result<int> runGetRecord(const Call& call) {
-    const RecordView view = TRY(viewAskedFor(call, "recordId"));
-    return answerAbout(view, readingJson(view), call);
+    return {{.json = [result] { return result; },
+             .asOf = view.times.asOf,
+             .holdsUntil = lapseOf(view.record, view.times.asOf)}};
 }
 
 Operation getRecordOperation() {
-    return {.parameters = {recordKey, sectionFlag, asOfKey},
-            .run = runGetRecord,
+    return {.parameters = {recordKey(), sectionFlag(), asOfKey()},
+            .run = answeredBy(findRecord,
+                              [](const RecordView& view) { return replyAbout(view, readingJson(view)); }),
             .endpoint = {
                 .name = "get_record",
                 .route = "GET /v1/records/{recordId}",
@@ -160,25 +181,32 @@ Operation getRecordOperation() {
                 .untrusted = "content, title, summary, sections and claims"}};
 }
 
-Result<int> runExplainSource(const Call& call) {
-    const RecordView view = TRY(viewAskedFor(call, "recordId"));
-    if (const Citation* source = view.record.source(call.text("sourceId")))
-        return answerAbout(
-            view, {{"source", toJson(*source)}, {"claims", claimsSupportedBy(*source, view.record)}}, call);
+Result<RecordView> findCitingRecord(const ViewRecord& request, const Context& context) {
+    RecordView view = TRY(findRecord(request, context));
+    if (view.record.source(request.citation) != nullptr)
+        return view;
     std::vector<std::string> ids;
     std::ranges::transform(view.record.sources, std::back_inserter(ids), &Citation::id);
     return fail({ProblemCode::NotFound,
-                 "the record has no source " + inQuotes(call.text("sourceId")),
+                 "the record has no source " + inQuotes(request.citation),
                  {.path = "sourceId"},
                  ids.empty() ? "It has none." : "It has " + listed(ids) + '.'});
 }
 
+Reply showCitation(const RecordView& view, const ViewRecord& request, const Options& /*options*/) {
+    const Citation& source = *view.record.source(request.citation);
+    return replyAbout(view, {{"source", toJson(source)}, {"claims", claimsSupportedBy(source, view.record)}});
+}
+
 Operation explainSourceOperation() {
-    return {.parameters = {recordKey,
-                           {.help = "One of the record's `sourceIds`.",
-                            .count = Count::Required,
-                            .json = {"sourceId", Type::Text}}},
-            .run = runExplainSource,
+    return {.parameters = {recordKey(),
+                           {&ViewRecord::citation,
+                            "",
+                            "",
+                            "One of the record's `sourceIds`.",
+                            {"sourceId"},
+                            Presence::Required}},
+            .run = answeredBy(findCitingRecord, showCitation),
             .endpoint = {.name = "explain_source",
                          .route = "GET /v1/records/{recordId}/sources/{sourceId}",
                          .access = Endpoint::Access::Records,
@@ -186,56 +214,77 @@ Operation explainSourceOperation() {
                          .untrusted = "source and claims"}};
 }
 
-Result<int> runInspectIngestion(const Call& call) {
-    const RecordView view = TRY(viewAskedFor(call, "recordId"));
-    return answerAbout(view, {{"receipt", receiptJson(view.record)}}, call);
+Reply showReceipt(const RecordView& view) {
+    return replyAbout(view, {{"receipt", receiptJson(view.record)}});
 }
 
 Operation inspectIngestionOperation() {
     return {
-        .parameters = {recordKey},
-        .run = runInspectIngestion,
+        .parameters = {recordKey()},
+        .run = answeredBy(findRecord, showReceipt),
         .endpoint = {
             "inspect_ingestion", "GET /v1/records/{recordId}/ingestion", Endpoint::Access::Records,
             "The document that a record came from, with its hash. `receipt` is null if it came from none."}};
 }
 
-Result<int> runValidateRecord(const Call& call) {
-    const Instant asOf = call.asOf().value_or(call.now());
+struct ValidateRecord {
+    std::string json;
+};
+
+struct ValidatedRecord {
+    Result<Record> record; ///< A malformed record is an answer too.
+    Instant asOf;
+};
+
+Result<ValidatedRecord> validateRecord(const ValidateRecord& request, const Context& context) {
     json::Document document;
-    TRY(document.parse(call.text("record")));
-    const Result<Record> record = catching([&] { return readRecord(document.root()); });
+    TRY(document.parse(request.json));
+    return ValidatedRecord{catching([&] { return readRecord(document.root()); }),
+                           context.options.asOf.value_or(context.now())};
+}
+
+Report report(const ValidatedRecord& validated) {
+    const auto& [record, asOf] = validated;
     Json result{{"id", record ? Json(record->id) : Json()}};
     result.update(toJson(record ? qualityAt(*record, asOf) : qualityOf({.problem = record.error()})));
-    return call.answer({.json = [&] { return result; },
-                        .asOf = asOf,
-                        .holdsUntil = record ? lapseOf(*record, asOf) : never});
+    return {.json = [result] { return result; },
+            .asOf = asOf,
+            .holdsUntil = record ? lapseOf(*record, asOf) : never};
 }
 
 Operation validateRecordOperation() {
-    return {
-        .parameters =
-            {{.help =
+    Argument record(&ValidateRecord::json);
+    record.type = Argument::Type::Object;
+    return {.parameters =
+                {{record,
+                  "",
+                  "",
                   "With id, title, summary, content, tags, owner, updatedAt, validUntil, sources and claims.",
-              .count = Count::Required,
-              .json = {"record", Type::Object}},
-             asOfKey},
-        .run = runValidateRecord,
-        .endpoint = {
-            "validate_record", "POST /v1/validations", Endpoint::Access::Records,
-            "Check a record for missing sources, unsupported claims and expiry. Nothing is stored."}};
+                  {"record"},
+                  Presence::Required},
+                 asOfKey()},
+            .run = answeredBy(validateRecord),
+            .endpoint = {
+                "validate_record", "POST /v1/validations", Endpoint::Access::Records,
+                "Check a record for missing sources, unsupported claims and expiry. Nothing is stored."}};
 }
 
-Result<int> runValidate(const Call& call) {
-    const Workspace workspace = TRY(call.workspace());
-    ValidationQuery query{.times = call.timesFor(workspace), .withPages = call.has("--pages")};
-    query.horizon = TRY(call.duration("--expiring"));
-    query.validFor = TRY(call.duration("--valid-for"));
-    const Validation validation = TRY(validate(workspace, query));
-    call.remarkAll(validation.set->notes);
-    return call.answer(report(validation), validation.passes()          ? exitFine
-                                           : validation.records.empty() ? exitUnverified
-                                                                        : exitAttention);
+struct ValidateRecords {
+    std::string path;
+    std::optional<Duration> horizon;
+    bool withPages = false;
+};
+
+Result<Validation> validateRecords(const ValidateRecords& request, const Context& context) {
+    const Workspace workspace = TRY(context.workspaceAt(request.path));
+    return validate(workspace, {context.timesFor(workspace), request.horizon, request.withPages,
+                                context.reading().validFor});
+}
+
+Reply showValidation(const Validation& validation) {
+    return {report(validation),
+            validation.records.empty() ? exitUnverified : exitAttentionIf(!validation.passes()),
+            validation.set->notes};
 }
 
 Operation validateOperation() {
@@ -247,26 +296,34 @@ Operation validateOperation() {
             "lists by owner the pages that are past review; one that states no validity passes.",
         .example = "stillgreen validate handbook/ --expiring 30d\nstillgreen validate docs/ --pages "
                    "--valid-for 365d",
-        .parameters = {{"FILE", "",
+        .parameters = {{&ValidateRecords::path, "FILE", "",
                         "A folder of Markdown, a file of records, or a snapshot. By default, the ledger."},
-                       {"--expiring", "DURATION", "Also list, by owner, what will lapse within this time."},
-                       pagesFlag,
-                       pageValidity},
-        .run = runValidate};
+                       {&ValidateRecords::horizon, "--expiring", "DURATION",
+                        "Also list, by owner, what will lapse within this time."},
+                       pagesFlag(&ValidateRecords::withPages),
+                       pageValidity()},
+        .run = answeredBy(validateRecords, showValidation)};
 }
 
-Result<int> runIngest(const Call& call) {
-    const auto mode = call.has("--check")     ? IngestionRequest::Mode::Check
-                      : call.has("--dry-run") ? IngestionRequest::Mode::DryRun
-                                              : IngestionRequest::Mode::Store;
-    ReadOptions options = TRY(call.importing());
-    options.readsPages = call.has("--pages");
-    const Ingestion ingestion =
-        TRY(ingest(call.ledger(), {call.text("DIR"), call.text("--collection"), mode}, options));
-    call.remarkAll(ingestion.set.notes);
-    return call.answer(report(ingestion), mode == IngestionRequest::Mode::Check && ingestion.drifted()
-                                              ? exitAttention
-                                              : exitFine);
+struct IngestFolder {
+    std::string folder;
+    std::string collection;
+    bool withPages = false;
+    bool dryRun = false;
+    bool checks = false;
+};
+
+Result<Ingestion> ingestFolder(const IngestFolder& request, const Context& context) {
+    IngestionRequest ingestion{request.folder, request.collection};
+    if (request.checks || request.dryRun)
+        ingestion.mode = request.checks ? IngestionRequest::Mode::Check : IngestionRequest::Mode::DryRun;
+    ReadOptions options = context.reading();
+    options.readsPages = request.withPages;
+    return ingest(context.ledger, ingestion, options);
+}
+
+Reply showIngestion(const Ingestion& ingestion, const IngestFolder& request, const Options& /*options*/) {
+    return {report(ingestion), exitAttentionIf(request.checks && ingestion.drifted()), ingestion.set.notes};
 }
 
 Operation ingestOperation() {
@@ -275,14 +332,16 @@ Operation ingestOperation() {
             .details = "It stores only what changed, and retires the records whose files are gone.",
             .example = "stillgreen ingest handbook/\nstillgreen ingest handbook/ --check\nstillgreen ingest "
                        "docs/ --pages",
-            .parameters = {{"DIR", "", "Markdown files, at any depth.", Count::Required},
-                           pagesFlag,
-                           pageValidity,
-                           {"--dry-run", "", "Say what would change, and store nothing."},
-                           {"--check", "", "The same, but exit 1 if the ledger has drifted from the folder."},
-                           {"--collection", "NAME",
-                            "Know the folder by this name and not its path, if it moves or has copies."}},
-            .run = runIngest};
+            .parameters =
+                {{&IngestFolder::folder, "DIR", "", "Markdown files, at any depth.", {}, Presence::Required},
+                 pagesFlag(&IngestFolder::withPages),
+                 pageValidity(),
+                 {&IngestFolder::dryRun, "--dry-run", "", "Say what would change, and store nothing."},
+                 {&IngestFolder::checks, "--check", "",
+                  "The same, but exit 1 if the ledger has drifted from the folder."},
+                 {&IngestFolder::collection, "--collection", "NAME",
+                  "Know the folder by this name and not its path, if it moves or has copies."}},
+            .run = answeredBy(ingestFolder, showIngestion)};
 }
 
 } // namespace

@@ -48,82 +48,102 @@ void addOtherBacklogs(BacklogsByName& backlogs, const Ledger& ledger) {
     }
 }
 
-Result<int> runFlush(const Call& call) {
-    const Ledger ledger = call.ledger();
-    const DestinationFlags flags = destinationFlagsOf(call);
-    const Warn warn = [&](std::string_view text) { call.remark(text); };
-    const Destination chosen = Destination::chosen(flags, ledger, warn);
+struct Flush {
+    DestinationFlags destination;
+    bool discards = false;
+    bool detaches = false;
+};
+
+struct Flushed {
+    std::size_t delivered = 0;
+    std::size_t discarded = 0;
+    Backlog left;
+    std::vector<std::string> notes;
+};
+
+std::size_t countOfRemoved(const Backlog& backlog) {
+    return std::ranges::count_if(backlog,
+                                 [](const SpooledReport& spooled) { return stampOf(spooled.file).empty(); });
+}
+
+std::size_t discardSetAside(const Backlog& backlog) {
+    Backlog setAside;
+    std::ranges::copy_if(backlog, std::back_inserter(setAside), &SpooledReport::isSetAside);
+    for (const SpooledReport& spooled : setAside)
+        Spool::remove(spooled.file);
+    return countOfRemoved(setAside);
+}
+
+Result<Flushed> flushReports(const Flush& request, const Context& context) {
+    Flushed flushed;
+    DestinationFlags flags = request.destination;
+    flags.db = context.options.db;
+    const Warn warn = [&](std::string_view text) { flushed.notes.emplace_back(text); };
+    const Destination chosen = Destination::chosen(flags, context.ledger, warn);
     if (chosen.mistake())
         return fail(*chosen.mistake());
-    if (call.has(backgroundFlag))
-        return flushInBackground(chosen).map([] { return exitFine; });
+    if (request.detaches)
+        return flushInBackground(chosen).map([&] { return flushed; });
 
     const bool isNamed = flags.to || flags.toFile || flags.db;
-    const auto whatIsLeft = [&] { return isNamed ? backlogClaimedBy(chosen) : backlogOfUser(ledger); };
-    std::size_t discarded = 0;
-    if (call.has("--discard"))
-        for (const SpooledReport& spooled : whatIsLeft()) {
-            if (!spooled.isSetAside())
-                continue;
-            Spool::remove(spooled.file);
-            discarded += stampOf(spooled.file).empty() ? 1 : 0;
-        }
+    const auto whatIsLeft = [&] {
+        return isNamed ? backlogClaimedBy(chosen) : backlogOfUser(context.ledger);
+    };
+    if (request.discards)
+        flushed.discarded = discardSetAside(whatIsLeft());
 
     BacklogsByName backlogs;
     if (isNamed || chosen.isServer())
         backlogs.try_emplace(chosen.name(), chosen, backlogClaimedBy(chosen));
     if (!isNamed)
-        addOtherBacklogs(backlogs, ledger);
-    std::size_t delivered = 0;
+        addOtherBacklogs(backlogs, context.ledger);
     for (const auto& [name, each] : backlogs) {
         const auto& [destination, backlog] = each;
-        const Result<void> flushed = flushNow(destination, backlog, warn);
-        const auto gone = static_cast<std::size_t>(std::ranges::count_if(
-            backlog, [](const SpooledReport& spooled) { return stampOf(spooled.file).empty(); }));
-        if (!flushed && gone < backlog.size())
-            warn("warning: " + describe(flushed.error()));
-        delivered += gone;
+        const Result<void> outcome = flushNow(destination, backlog, warn);
+        const std::size_t gone = countOfRemoved(backlog);
+        if (!outcome && gone < backlog.size())
+            warn("warning: " + describe(outcome.error()));
+        flushed.delivered += gone;
     }
+    flushed.left = whatIsLeft();
+    return flushed;
+}
 
-    const Backlog left = whatIsLeft();
+Reply showFlushed(const Flushed& flushed, const Flush& request, const Options& /*options*/) {
+    if (request.detaches)
+        return {documentOf(""), exitFine, flushed.notes};
+    const Backlog& left = flushed.left;
     const auto page = [&] {
         const std::string discarding =
-            call.has("--discard") ? fmt::format("Discarded {}. ", counted(discarded, "report")) : "";
+            request.discards ? fmt::format("Discarded {}. ", counted(flushed.discarded, "report")) : "";
         Page text;
-        text.line(fmt::format("{}Delivered {}. {} left.", discarding, counted(delivered, "report"),
+        text.line(fmt::format("{}Delivered {}. {} left.", discarding, counted(flushed.delivered, "report"),
                               left.empty() ? "None" : std::to_string(left.size())));
         std::ranges::move(report(left).page().blocks, std::back_inserter(text.blocks));
         return text;
     };
     const auto asJson = [&] {
-        Json result{{"delivered", delivered}, {"discarded", discarded}};
+        Json result{{"delivered", flushed.delivered}, {"discarded", flushed.discarded}};
         result.update(report(left).json());
         return result;
     };
-    return call.answer({page, asJson}, left.empty() ? exitFine : exitAttention);
+    return {{page, asJson}, exitAttentionIf(!left.empty()), flushed.notes};
 }
 
 } // namespace
 
-std::vector<Parameter> withDestinationFlags(std::vector<Parameter> parameters) {
+Parameters withDestinationFlags(const Accessor<DestinationFlags>& flags, Parameters parameters) {
     parameters.insert(
         parameters.end(),
-        {{"--to-file", "FILE",
+        {{flags.part(&DestinationFlags::toFile), "--to-file", "FILE",
           "Report to the `stillgreen serve` whose URL this file holds, as https://HOST:PORT/ping/KEY. By "
           "default $STILLGREEN_TO, else the ledger."},
-         {"--to", "URL",
+         {flags.part(&DestinationFlags::to), "--to", "URL",
           "The same URL as an argument. Other users can see it for a moment, so prefer the file."},
-         {"--ca-file", "FILE",
+         {flags.part(&DestinationFlags::caFile), "--ca-file", "FILE",
           "A CA bundle (PEM) for verifying that server. By default $STILLGREEN_CA_FILE, else the "
           "system's."}});
     return parameters;
-}
-
-DestinationFlags destinationFlagsOf(const Call& call) {
-    const auto given = [&](std::string_view name) {
-        return call.has(name) ? std::optional(call.text(name)) : std::nullopt;
-    };
-    return {given("--to"), given("--to-file"), given("--db"), call.text("--ca-file")};
 }
 
 Operation flushOperation() {
@@ -135,11 +155,13 @@ Operation flushOperation() {
                 "reports, and those that had no destination.",
             .example = "stillgreen flush\nstillgreen flush --to-file ~/.config/stillgreen/server.url",
             .parameters = withDestinationFlags(
-                {{"--discard", "", "Delete the reports that are set aside, and do not try them again."},
-                 {backgroundFlag, "",
+                &Flush::destination,
+                {{&Flush::discards, "--discard", "",
+                  "Delete the reports that are set aside, and do not try them again."},
+                 {&Flush::detaches, backgroundFlag, "",
                   "Only detach, and go on trying for one destination until nothing waits. `run` does this "
                   "by itself."}}),
-            .run = runFlush,
+            .run = answeredBy(flushReports, showFlushed),
             .usesClock = true};
 }
 

@@ -6,8 +6,7 @@
 namespace stillgreen {
 
 /// `parameters`, and the flags that name a server to report to.
-[[nodiscard]] std::vector<Parameter> withDestinationFlags(std::vector<Parameter> parameters);
-[[nodiscard]] DestinationFlags destinationFlagsOf(const Call& call);
+[[nodiscard]] Parameters withDestinationFlags(const Accessor<DestinationFlags>& flags, Parameters parameters);
 
 [[nodiscard]] Operation flushOperation();
 

@@ -1,14 +1,18 @@
 #pragma once
 
 #include "app/operation/operation.h"
+#include "app/runner/wrapped_run.h"
 
+/// The runner feature: it wraps a job, and delivers the job's reports to a ledger or a server.
 namespace stillgreen {
 
-/// The name under which a call of `run` lists the arguments that could not be understood, a sentence each.
-inline constexpr std::string_view argumentMistakes = "mistakes";
-
-/// Runs the call's program whatever else is wrong with the call, and returns its exit status.
-[[nodiscard]] Result<int> runJob(const Call& call);
+/// Runs a job, whatever else is wrong with the request. A parser adds what it could not read to the job's
+/// `mistakes`.
+struct RunJob {
+    Job job;
+    DestinationFlags destination;
+    bool usesShell = false;
+};
 
 [[nodiscard]] Operations runnerOperations();
 

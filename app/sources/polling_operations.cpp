@@ -13,7 +13,6 @@
 namespace stillgreen {
 namespace {
 
-using Count = Parameter::Count;
 using sources::Source;
 
 Result<std::vector<Source>> sourcesCalled(const std::vector<std::string>& names) {
@@ -35,42 +34,49 @@ Result<std::vector<Source>> sourcesCalled(const std::vector<std::string>& names)
     return all;
 }
 
-Result<int> answerWithPolls(const Call& call, const std::vector<sources::Polled>& polls) {
+struct Polls {
+    std::vector<sources::Polled> each;
+    std::vector<std::string> notes;
+};
+
+Result<Polls> pollNow(const Ledger& ledger, std::span<const Source> wanted) {
+    std::vector<sources::Polled> each = TRY(sources::pollEach(ledger, wanted));
+    return Polls{std::move(each)};
+}
+
+Reply showPolls(const Polls& polls) {
     const bool anyFailed =
-        std::ranges::any_of(polls, [](const sources::Polled& each) { return each.failure.has_value(); });
-    return call.answer(sources::report(polls), anyFailed ? exitAttention : exitFine);
+        std::ranges::any_of(polls.each, [](const sources::Polled& each) { return each.failure.has_value(); });
+    return {sources::report(polls.each), exitAttentionIf(anyFailed), polls.notes};
 }
 
-Result<int> runSync(const Call& call) {
-    const std::vector<Source> wanted = TRY(sourcesCalled(call.list("NAME")));
-    return answerWithPolls(call, TRY(sources::pollEach(call.ledger(), wanted)));
-}
-
-Operation syncOperation() {
-    return {.name = "sync",
-            .summary = "Poll the sources once.",
-            .details = "Exits 1 if any failed. `serve` and the console poll all the time.",
-            .example = "stillgreen sync\nstillgreen sync prod",
-            .parameters = {{"NAME", "", "Only these sources.", Count::Any}},
-            .run = runSync,
-            .usesClock = true};
+Result<Polls> pollSources(const PollSources& request, const Context& context) {
+    return pollNow(context.ledger, TRY(sourcesCalled(request.names)));
 }
 
 struct ListedSource {
-    const Source* source;
+    Source source;
     std::optional<LaneVerdict> verdict; ///< Empty if it has never been polled.
     std::size_t lanes = 0;
 };
 
+struct SourceList {
+    Times times;
+    Fleet fleet; ///< It holds the lanes that the verdicts refer to.
+    std::vector<ListedSource> sources;
+};
+
+std::string lastPollInWords(const LaneVerdict& verdict, const Times& times) {
+    return verdict.reason == Reason::Failed ? verdict.deciding->summary : laneDetail(verdict, times);
+}
+
 Page sourcesPage(std::span<const ListedSource> listed, const Times& times) {
     Page::Table table{{"Source", "Kind", "Every", "Lanes", "State", "Last poll"}};
     for (const auto& [source, verdict, lanes] : listed)
-        table.rows.push_back({source->name, source->kind.name, formatDuration(source->every),
+        table.rows.push_back({source.name, source.kind.name, formatDuration(source.every),
                               std::to_string(lanes),
                               verdict ? stateLine(verdict->reason) : Line("never polled", Tone::Warning),
-                              !verdict                            ? ""
-                              : verdict->reason == Reason::Failed ? verdict->deciding->summary
-                                                                  : laneDetail(*verdict, times)});
+                              verdict ? lastPollInWords(*verdict, times) : ""});
     return listed.empty() ? Page().line("There is no source. `stillgreen discover` finds some.")
                           : Page().table(std::move(table));
 }
@@ -78,10 +84,10 @@ Page sourcesPage(std::span<const ListedSource> listed, const Times& times) {
 Json listedSourceJson(const ListedSource& listed) {
     const auto& [source, verdict, lanes] = listed;
     const Run* last = verdict ? verdict->deciding : nullptr;
-    return {{"name", source->name},
-            {"kind", source->kind.name},
-            {"every", formatDuration(source->every)},
-            {"lane", source->laneId()},
+    return {{"name", source.name},
+            {"kind", source.kind.name},
+            {"every", formatDuration(source.every)},
+            {"lane", source.laneId()},
             {"lanes", lanes},
             {"state", verdict ? Json(nameOf(verdict->state())) : Json()},
             {"reason", verdict ? Json(nameOf(verdict->reason)) : Json()},
@@ -89,10 +95,10 @@ Json listedSourceJson(const ListedSource& listed) {
             {"error", textOrNull(last != nullptr ? last->output : "")}};
 }
 
-Result<int> runSourceList(const Call& call) {
+Result<SourceList> listSources(const ListSources& /*request*/, const Context& context) {
     const std::vector<Source> configured = TRY(readConfiguration(sources::sourcesIn));
-    const Times times{call.asOf().value_or(call.now()), call.zone()};
-    const Fleet fleet = TRY(emptyIfAbsent(call.ledger().read({times.asOf, times.asOf})));
+    const Times times{context.options.asOf.value_or(context.now()), context.zone()};
+    Fleet fleet = TRY(emptyIfAbsent(context.ledger.read({times.asOf, times.asOf})));
     std::map<std::string_view, std::size_t> fed;
     for (const LanePointer& lane : fleet.lanes)
         fed[lane->sourceIdAt(times.asOf)] += lane->existsAt(times.asOf) ? 1 : 0;
@@ -100,20 +106,17 @@ Result<int> runSourceList(const Call& call) {
     for (const Source& source : configured) {
         const std::string id = source.laneId();
         const Lane* lane = fleet.lane(id);
-        listed.push_back({&source, lane != nullptr ? std::optional(judge(*lane, times.asOf)) : std::nullopt,
+        listed.push_back({source, lane != nullptr ? std::optional(judge(*lane, times.asOf)) : std::nullopt,
                           fed.contains(id) ? fed.at(id) : 0});
     }
-    return call.answer({[&] { return sourcesPage(listed, times); },
-                        [&]() -> Json {
-                            return {{"sources", json::arrayOf(listed, listedSourceJson)}};
-                        }});
+    return SourceList{times, std::move(fleet), std::move(listed)};
 }
 
-Operation sourceListOperation() {
-    return {.name = "source list",
-            .summary = "List the sources, and how their last polls went.",
-            .example = "stillgreen source list",
-            .run = runSourceList};
+Report report(const SourceList& list) {
+    return {[&] { return sourcesPage(list.sources, list.times); },
+            [&]() -> Json {
+                return {{"sources", json::arrayOf(list.sources, listedSourceJson)}};
+            }};
 }
 
 /// One in memory that knows which source feeds each lane, so that a trial meets the same clashes.
@@ -129,48 +132,70 @@ Result<Ledger> ledgerForTrial(const Ledger& real, Instant now) {
     return trial;
 }
 
-Result<int> runSourceAdd(const Call& call) {
-    const std::string name = call.text(call.has("--name") ? "--name" : "KIND");
-    const Json entry = TRY(entryFrom(call.text("KIND"), call.list("KEY=VALUE"), call.hasVisibleArguments()));
+Result<Polls> addSource(const AddSource& request, const Context& context) {
+    const std::string& name = request.entry.chosenName();
+    const Json entry = TRY(request.entry.json(context.caller));
     const Source source = TRY(Source::from(name, entry));
     // Nothing would poll a source that is added to a section with a fault.
     TRY(readConfiguration(sources::sourcesIn));
     const std::string text = TRY(configurationWith("source", name, entry));
-    const Ledger scratch = TRY(ledgerForTrial(call.ledger(), call.now()));
-    const std::vector<sources::Polled> trial = TRY(sources::pollEach(scratch, {&source, 1}));
-    if (call.has("--dry-run"))
-        return answerWithPolls(call, trial);
-    if (std::optional<Problem> failure = trial.front().failure) {
+    Polls trial = TRY(pollNow(TRY(ledgerForTrial(context.ledger, context.now())), {&source, 1}));
+    if (request.entry.dryRun)
+        return trial;
+    if (std::optional<Problem> failure = trial.each.front().failure) {
         failure->message = "the source was not added, since a trial poll failed: " + failure->message;
         return fail(std::move(*failure));
     }
     TRY(writeConfiguration(text, entry));
-    call.remark(fmt::format("added {} to {}. `stillgreen serve` and the console now poll it every {}.",
-                            source.name, configurationFile(), formatDuration(source.every)));
-    return answerWithPolls(call, TRY(sources::pollEach(call.ledger(), {&source, 1})));
+    Result<Polls> polls = pollNow(context.ledger, {&source, 1});
+    std::string added =
+        fmt::format("added {} to {}. `stillgreen serve` and the console now poll it every {}.", source.name,
+                    configurationFile(), formatDuration(source.every));
+    if (polls)
+        polls->notes.push_back(std::move(added));
+    else
+        polls.error().details.push_back({.message = std::move(added)});
+    return polls;
 }
 
-Operation sourceAddOperation() {
+} // namespace
+
+Operation PollSources::operation() {
+    return {.name = "sync",
+            .summary = "Poll the sources once.",
+            .details = "Exits 1 if any failed. `serve` and the console poll all the time.",
+            .example = "stillgreen sync\nstillgreen sync prod",
+            .parameters = {{&PollSources::names, "NAME", "", "Only these sources."}},
+            .run = answeredBy(pollSources, showPolls),
+            .usesClock = true};
+}
+
+Operation ListSources::operation() {
+    return {.name = "source list",
+            .summary = "List the sources, and how their last polls went.",
+            .example = "stillgreen source list",
+            .run = answeredBy(listSources)};
+}
+
+Operation AddSource::operation() {
     static const std::string kinds = fmt::format("One of {}.", fmt::join(sources::kindNames(), ", "));
+    const Accessor entry(&AddSource::entry);
     return {.name = "source add",
             .summary = "Try a source, add it to config.yaml, and poll it.",
             .details = "If the trial fails, nothing is written. The file's comments are kept.",
             .example = "stillgreen source add kubernetes --name prod context=prod every=1m prefix=prod/\n"
                        "stillgreen source add github repo=acme/shop token.env=GITHUB_TOKEN",
-            .parameters = {{"KIND", "", kinds, Count::Required},
-                           {"KEY=VALUE", "",
-                            "Its keys in config.yaml. A secret is token.env=NAME or token.file=PATH.",
-                            Count::Any},
-                           {"--name", "NAME", "By default, its kind."},
-                           {"--dry-run", "", "Only try it."}},
-            .run = runSourceAdd,
+            .parameters = {{entry.part(&NewEntry::kind), "KIND", "", kinds, {}, Presence::Required},
+                           {entry.part(&NewEntry::keys), "KEY=VALUE", "",
+                            "Its keys in config.yaml. A secret is token.env=NAME or token.file=PATH."},
+                           {entry.part(&NewEntry::name), "--name", "NAME", "By default, its kind."},
+                           {entry.part(&NewEntry::dryRun), "--dry-run", "", "Only try it."}},
+            .run = answeredBy(addSource, showPolls),
             .usesClock = true};
 }
 
-} // namespace
-
 Operations pollingOperations() {
-    return {syncOperation(), sourceListOperation(), sourceAddOperation()};
+    return {PollSources::operation(), ListSources::operation(), AddSource::operation()};
 }
 
 } // namespace stillgreen

@@ -1,7 +1,7 @@
 #include "app/sources/source.h"
 
 #include "app/config/config_file.h"
-#include "app/workspace/reading_flags.h"
+#include "app/operation/common_parameters.h"
 #include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "snapshots/evidence_file.h"

@@ -1,7 +1,6 @@
 #include "app/storage/restore.h"
 
 #include "app/notify/bookmark.h"
-#include "app/operation/call.h"
 #include "core/base/folders.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
@@ -15,7 +14,13 @@
 namespace stillgreen {
 namespace {
 
+struct RestoreBackup {
+    std::string file;
+};
+
 struct Restored {
+    std::string ledger;
+    std::string backup;
     Outage lost;
     std::set<std::string> lanes; ///< Those that are unobserved until their next run.
     std::string keptAs;          ///< Empty if there was no ledger to keep.
@@ -59,7 +64,9 @@ Result<std::pair<Outage, std::vector<Event>>> outagesOf(const Ledger& backup, In
     return std::pair(lost, std::move(earlier));
 }
 
-Result<Restored> restore(const Ledger& ledger, const Ledger& backup) {
+Result<Restored> restore(const RestoreBackup& request, const Context& context) {
+    const Ledger& ledger = context.ledger;
+    const Ledger backup(request.file);
     TRY(requireSoundBackup(backup, ledger, clockNow()));
     const Result<Ledger::Health> health = ledger.examine(clockNow());
     const bool isAbsent =
@@ -80,7 +87,8 @@ Result<Restored> restore(const Ledger& ledger, const Ledger& backup) {
         TRY(ledger.readAll({EventKind::Revoke},
                            [&, &all = events](Event event) { all.push_back(std::move(event)); }));
 
-    Restored restored{lost, alerts.lanes, isAbsent ? "" : placeToKeep(ledger, now)};
+    Restored restored{ledger.path(), backup.path(), lost, alerts.lanes,
+                      isAbsent ? "" : placeToKeep(ledger, now)};
     if (!isSound && !isAbsent)
         TRY(ledger.engine().setAside(restored.keptAs).map_error([&](const Problem& problem) {
             return inFile(problem, ledger.path());
@@ -95,9 +103,9 @@ Result<Restored> restore(const Ledger& ledger, const Ledger& backup) {
     return restored;
 }
 
-Page restoredPage(const Restored& restored, const Ledger& ledger, const Ledger& backup) {
+Page restoredPage(const Restored& restored) {
     Page page;
-    page.paragraph({fmt::format("Restored {} from {}.", ledger.path(), backup.path()),
+    page.paragraph({fmt::format("Restored {} from {}.", restored.ledger, restored.backup),
                     fmt::format("What happened from {} to {} is unknown, and no job is blamed for it.",
                                 formatInstant(restored.lost.at), formatInstant(restored.lost.until))});
     page.bullets("In trouble before, and unobserved until their next run",
@@ -107,20 +115,14 @@ Page restoredPage(const Restored& restored, const Ledger& ledger, const Ledger& 
     return page;
 }
 
-Result<int> runRestore(const Call& call) {
-    const Ledger ledger = call.ledger();
-    if (call.text("FILE").empty())
-        return fail(ProblemCode::Usage, "the name of the backup is empty");
-    const Ledger backup(call.text("FILE"));
-    const Restored restored = TRY(restore(ledger, backup));
-    return call.answer(
-        {[&] { return restoredPage(restored, ledger, backup); },
-         [&]() -> Json {
-             return {{"ledger", ledger.path()},
-                     {"lost", {{"from", toJson(restored.lost.at)}, {"to", toJson(restored.lost.until)}}},
-                     {"unobserved", restored.lanes},
-                     {"keptAs", textOrNull(restored.keptAs)}};
-         }});
+Report report(const Restored& restored) {
+    return {[&] { return restoredPage(restored); },
+            [&]() -> Json {
+                return {{"ledger", restored.ledger},
+                        {"lost", {{"from", toJson(restored.lost.at)}, {"to", toJson(restored.lost.until)}}},
+                        {"unobserved", restored.lanes},
+                        {"keptAs", textOrNull(restored.keptAs)}};
+            }};
 }
 
 } // namespace
@@ -132,8 +134,9 @@ Operation restoreOperation() {
                 "The time since the backup counts as unknown: no job is blamed for it, and a lane that "
                 "was in trouble is unobserved until its next run. Servers may go on running.",
             .example = "stillgreen restore ledger-copy.db",
-            .parameters = {{"FILE", "", "A file that `backup` wrote.", Parameter::Count::Required}},
-            .run = runRestore,
+            .parameters =
+                {{&RestoreBackup::file, "FILE", "", "A file that `backup` wrote.", {}, Presence::Required}},
+            .run = answeredBy(restore),
             .usesClock = true};
 }
 

@@ -66,7 +66,10 @@ TEST_F(Decisions, WhatRestsOnAReplacedOrRetiredDecisionIsStale) {
 }
 
 TEST_F(Decisions, RefusesWhatCannotBeAFactOrAPremise) {
-    for (const char* confidence : {"7", "NaN", "-0.1", "inf", "high"})
+    for (const char* confidence : {"NaN", "inf", "high"})
+        EXPECT_THAT(box.run({"fact", "add", "a", "b", "c", "--confidence", confidence}).err,
+                    HasSubstr("--confidence: expected a number"));
+    for (const char* confidence : {"7", "-0.1"})
         EXPECT_THAT(box.run({"fact", "add", "a", "b", "c", "--confidence", confidence}).err,
                     HasSubstr("confidence from 0 to 1"));
     EXPECT_FALSE(box.has(".local"));

@@ -24,17 +24,64 @@ TEST(Operations, EachNameIsUsedOnceAndEachPathNamesRequiredParameters) {
     }
 }
 
+/// Some text that the parameter takes, and that is not its default.
+std::string specimenFor(const Parameter& parameter) {
+    static const std::map<std::string_view, std::string> byName{{"--tz", "Europe/Berlin"},
+                                                                {"--as", "csv"},
+                                                                {"--column", "lane=Task"},
+                                                                {"--require", "rows >= 7"},
+                                                                {"--maintenance", "0 1 * * WED for 4h"}};
+    if (byName.contains(parameter.name))
+        return byName.at(parameter.name);
+    if (!parameter.choices().empty())
+        return std::string(parameter.choices().back());
+    switch (parameter.argument.type) {
+    case Argument::Type::Time: return "2026-03-01T02:04:00Z";
+    case Argument::Type::Length: return "7h";
+    case Argument::Type::Integer: return "7";
+    case Argument::Type::Number: return "0.5";
+    case Argument::Type::Flag: return "true";
+    case Argument::Type::Object: return R"({"a":1})";
+    default: return "text";
+    }
+}
+
+TEST(Operations, EachParameterFillsInItsOwnRequestAndSurvivesJson) {
+    for (const Operation& operation : operations()) {
+        for (const Parameter& parameter : operation.parameters) {
+            SCOPED_TRACE(fmt::format("{} {} {} {}", operation.name, operation.endpoint.name, parameter.name,
+                                     parameter.json.key));
+            Request typed = Request::blank(operation);
+            const std::vector specimen{specimenFor(parameter)};
+            ASSERT_TRUE(parameter.argument.read(typed, specimen.front(), parameter.name));
+            EXPECT_EQ(parameter.argument.textsIn(typed), specimen);
+
+            json::Document sent;
+            orRefuse(sent.parse(json::compact(parameter.argument.jsonIn(typed))));
+            Request received = Request::blank(operation);
+            parameter.argument.read(received, sent.root());
+            EXPECT_EQ(parameter.argument.textsIn(received), specimen);
+        }
+    }
+}
+
+struct NumberedNote {
+    std::int64_t number = 0;
+    std::string note;
+};
+
+Result<std::string> sayNote(const NumberedNote& request, const Context& /*context*/) {
+    return fmt::format("{} {}", request.number, request.note);
+}
+
 TEST(Operations, ARouteWithABodyTakesTypedParametersFromItsPathToo) {
-    using Count = Parameter::Count;
+    const auto show = [](const std::string& said) {
+        return Reply{documentOf(json::compact({{"said", said}}))};
+    };
     const std::array offered{
-        Operation{.parameters = {{"N", "", "", Count::Required, {"number", JsonForm::Type::Integer}},
-                                 {"--note", "TEXT", "", Count::Optional, {"note"}}},
-                  .run =
-                      [](const Call& call) {
-                          return call.answer({.json = [&] {
-                              return Json{{"said", call.text("N") + ' ' + call.text("--note")}};
-                          }});
-                      },
+        Operation{.parameters = {{&NumberedNote::number, "N", "", "", {"number"}, Presence::Required},
+                                 {&NumberedNote::note, "--note", "TEXT", "", {"note"}}},
+                  .run = answeredBy(sayNote, show),
                   .endpoint = {"note", "POST /v1/things/{number}/notes"}}};
     Backend backend({Ledger::inMemory()});
     const auto post = [&](const char* number, const char* body) {

@@ -81,6 +81,15 @@ TEST_F(Pages, StatusAsksAServerAndIsNeverGreenWithoutItsAnswer) {
     laptop.environment["STILLGREEN_TOKEN"] = "t0ken";
     EXPECT_EQ(laptop.run(status).status, 1);
     EXPECT_EQ(laptop.ask(status, {"/lanes/*/id"}), box.ask({"status"}, {"/lanes/*/id"}));
+    const std::string asOf = formatInstant(clockNow());
+    for (const char* format : {"text", "markdown", "csv"}) {
+        Sandbox::Arguments asked{"status", "--as-of", asOf, "--tz", "Asia/Tokyo", "--format", format};
+        const std::string here = box.run(asked).out;
+        asked.insert(asked.end(), {"--server", server->url()});
+        EXPECT_EQ(laptop.run(asked).out, here);
+    }
+    EXPECT_EQ(laptop.ask({"status", "--server", server->url(), "--lane", "nope"}, {"/error/code"}),
+              "unknown_lane");
     server.reset();
     EXPECT_GE(laptop.run(status).status, 2);
 }

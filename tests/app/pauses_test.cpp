@@ -1,4 +1,5 @@
 #include "app/lanes/undoing.h"
+#include "app/operation/client.h"
 #include "tests/support/sandbox.h"
 
 #include <fmt/format.h>
@@ -21,6 +22,11 @@ struct Pausing : testing::Test {
         orRefuse(reply.parsePart(box.must(std::move(arguments))));
         const json::Value root = reply.root();
         return std::get<Mark>(readEvent(root.at("event"), never));
+    }
+
+    void undoAt(const std::string& time, const Mark& mark) const {
+        orRefuse(LocalClient({}, ledger)
+                     .run(Request::of(UndoMarks{{mark.lane}, {idOf(mark)}}, {.reading = {.now = at(time)}})));
     }
 
     /// Imports a CronJob that is due daily at 02:00, and last succeeded today.
@@ -68,7 +74,7 @@ TEST_F(Pausing, AnOldFileDoesNotPauseAJobThatIsKnownToHaveGoneOn) {
 
 TEST_F(Pausing, UndoingAResumptionLeavesThePauseItsSources) {
     importAt("03:00", true);
-    orRefuse(undoMarks(ledger, std::array{markAt("04:00", {"resume"})}, at("04:01")));
+    undoAt("04:01", markAt("04:00", {"resume"}));
     EXPECT_EQ(reasonAt("04:30"), "paused");
     importAt("05:00", false);
     EXPECT_EQ(reasonAt("05:00"), "succeeded");
@@ -84,7 +90,7 @@ TEST_F(Pausing, UndoingAPauseOrARetirementGivesBackTheStateItsAgeAndItsIncident)
     for (const char* verb : {"pause", "retire"}) {
         const Mark mark = markAt("05:30", {verb});
         EXPECT_NE(trouble(), before);
-        orRefuse(undoMarks(ledger, std::array{mark}, at("07:31")));
+        undoAt("07:31", mark);
         EXPECT_EQ(reasonAt("07:32"), "missed");
         EXPECT_EQ(trouble(), before);
     }

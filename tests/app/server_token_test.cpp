@@ -147,12 +147,12 @@ TEST_F(ServerToken, ItsUsersCommandsFindItAndSendItNowhereElse) {
     for (const char* host : {"127.0.0.1", "localhost"})
         EXPECT_EQ(box.run({"status", "--server", fmt::format("http://{}:{}", host, server->port())}).status,
                   1);
-    EXPECT_THAT(sentTo(other), ElementsAre("GET /v1/status"));
+    EXPECT_THAT(sentTo(other), ElementsAre("POST /v1/requests"));
 
     // A server of ours was once at that address.
     box.write(".local/state/stillgreen/sockets/" + other.url().substr(std::string_view("http://").size()),
               box.read(fmt::format(".local/state/stillgreen/sockets/127.0.0.1:{}", server->port())));
-    EXPECT_THAT(sentTo(other), ElementsAre("GET /v1/status"));
+    EXPECT_THAT(sentTo(other), ElementsAre("POST /v1/requests"));
     EXPECT_THAT(Sandbox().run({"status", "--server", server->url()}).err, HasSubstr("Set STILLGREEN_TOKEN"));
 }
 

@@ -130,7 +130,7 @@ TEST_F(Console, OffersTheJobsThatWereDiscoveredAndWrapsThemOnlyWhenToldTo) {
     box.write("root/.keep", "");
     const QByteArray path = qgetenv("PATH");
     qputenv("PATH", (box.path("bin") + ":/usr/bin:/bin").c_str());
-    window.welcome().discover({{"--root", {box.path("root")}}});
+    window.welcome().discover(box.path("root"));
     MainWindow::settle();
     EXPECT_THAT(plainText("Found"), HasSubstr("backup"));
     click("Watch these jobs…");

@@ -68,17 +68,18 @@ std::string Form::text(std::string_view name) const {
     return found != rows_.end() && found->isShown ? found->read() : "";
 }
 
-Call::Values Form::values() const {
-    Call::Values values;
+Result<Request> Form::filled(Request request, const std::function<bool(std::string_view)>& isWanted) const {
     for (const Row& row : rows_) {
-        const std::string text = row.isShown ? row.read() : "";
-        for (const std::string_view each : row.field.separator != '\0'
-                                               ? split(text, {&row.field.separator, 1})
-                                               : std::vector<std::string_view>{text})
+        const Field& field = row.field;
+        if (!field.argument.set || !row.isShown || (isWanted && !isWanted(field.name)))
+            continue;
+        const std::string text = row.read();
+        for (const std::string_view each : field.separator != '\0' ? split(text, {&field.separator, 1})
+                                                                   : std::vector<std::string_view>{text})
             if (!trimmed(each).empty())
-                values[row.field.name].emplace_back(trimmed(each));
+                TRY(field.argument.read(request, std::string(trimmed(each)), field.name));
     }
-    return values;
+    return request;
 }
 
 bool Form::isChanged(std::string_view name) const {
@@ -92,7 +93,8 @@ QString Form::blame(std::string_view name) {
     for (const Row& row : rows_) {
         const bool isAtFault = !name.empty() && (name == row.field.name || name == "--" + row.field.name);
         setLook(*row.widget, "invalid", isAtFault);
-        label = isAtFault ? row.field.label : label;
+        if (isAtFault)
+            label = row.field.label;
     }
     return label;
 }

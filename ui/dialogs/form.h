@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/operation/call.h"
+#include "app/operation/argument.h"
 
 #include <QWidget>
 
@@ -8,11 +8,12 @@ class QFormLayout;
 
 namespace stillgreen::ui {
 
-/// Fields that fill in an operation's arguments.
+/// Fields that fill in the members of a request.
 class Form : public QWidget {
 public:
     struct Field {
-        std::string name; ///< The argument's.
+        Argument argument; ///< The member that it fills in. Without one, the field is read with `text`.
+        std::string name;  ///< The field's key, by which a problem's path can blame it.
         QString label;
         std::string help;
         std::string value;
@@ -25,7 +26,7 @@ public:
     void addText(Field field);
     /// An empty choice gives no argument.
     void addChoice(Field field, const QStringList& choices);
-    /// It is on if its value is not empty.
+    /// The switch starts on if the field's value is not empty.
     void addSwitch(Field field);
     /// A field that is not on show gives no argument.
     void setShown(std::string_view name, bool isShown);
@@ -34,10 +35,12 @@ public:
 
     bool isEmpty() const { return rows_.empty(); }
     std::string text(std::string_view name) const;
-    /// Of the fields that are filled in.
-    Call::Values values() const;
+    /// `request` with the values of the fields that are not empty, and that `isWanted` accepts if it is
+    /// given.
+    [[nodiscard]] Result<Request>
+    filled(Request request, const std::function<bool(std::string_view name)>& isWanted = {}) const;
     bool isChanged(std::string_view name) const;
-    /// Marks the field of that argument as the one at fault, and no other. Returns its label, or empty.
+    /// Marks the field of that name as the one at fault, and no other. Returns its label, or empty.
     QString blame(std::string_view name);
 
 private:

@@ -1,6 +1,7 @@
 #include "ui/dialogs/lane_actions.h"
 
-#include "app/lanes/undoing.h"
+#include "app/incidents/operations.h"
+#include "app/lanes/operations.h"
 #include "core/base/text.h"
 #include "ui/dialogs/set_up.h"
 #include "ui/text.h"
@@ -25,21 +26,23 @@ std::string lanesInWords(std::span<const LanePointer> lanes) {
     return lanes.size() == 1 ? lanes.front()->id() : counted(lanes.size(), "lane");
 }
 
-/// One request for all of them, so that all are changed or none is.
-Request requestFor(std::string operation, std::span<const LanePointer> lanes, Call::Values values = {}) {
+/// Selects all of the lanes for one request, so that all are changed or none is.
+ChangedLanes selectingAll(std::span<const LanePointer> lanes) {
+    ChangedLanes changed;
     for (const LanePointer& lane : lanes)
-        values["--lane"].push_back(lane->id());
-    return {std::move(operation), std::move(values)};
+        changed.selector.lanes.push_back(lane->id());
+    return changed;
 }
 
-Result<void> takeBackMarks(const Ledger& ledger, const Reply& reply, std::span<const LanePointer> /*before*/,
-                           Instant now) {
-    return undoMarks(ledger, TRY(reply.storedMarks()), now);
-}
-
-Result<void> takeBackTags(const Ledger& ledger, const Reply& /*reply*/, std::span<const LanePointer> before,
-                          Instant now) {
-    return restoreTags(ledger, before, now);
+/// Makes one request for each lane, filled in by the form.
+template <class Arguments>
+RequestDialog::MakeRequests oneForEach(const std::vector<LanePointer>& lanes, const Form& form) {
+    return [lanes, &form](const Options& options) -> Result<Requests> {
+        Requests requests;
+        for (const LanePointer& lane : lanes)
+            requests.push_back(TRY(form.filled(Request::of(Arguments{lane->id()}, options))));
+        return requests;
+    };
 }
 
 } // namespace
@@ -55,7 +58,7 @@ LaneActions::LaneActions(QWidget& window, Session& session, Inbox& inbox)
       retire(action("Ret&ire…", {}, &LaneActions::askToRetire)),
       undo(action("&Undo", QKeySequence::Undo, &LaneActions::undoLast)), window_(window), session_(session),
       inbox_(inbox) {
-    connect(&session, &Session::opened, this, [this] { last_ = {}; });
+    connect(&session, &Session::opened, this, [this] { undoing_.reset(); });
     connect(&session, &Session::changed, this, &LaneActions::enable);
     connect(&inbox, &Inbox::changed, this, &LaneActions::enable);
 }
@@ -123,90 +126,86 @@ void LaneActions::enable() {
     tag->setEnabled(count > 0);
     edit->setEnabled(count == 1);
     retire->setEnabled(count > 0);
-    undo->setEnabled(last_.undoer != nullptr && session_.canChange());
+    undo->setEnabled(undoing_ && session_.canChange());
 }
 
-void LaneActions::finished(const std::string& sentence, Undoable last) {
-    last_ = last.undoer != nullptr ? std::move(last) : Undoable();
+void LaneActions::finished(const std::string& sentence, std::optional<Request> undoing) {
+    undoing_ = std::move(undoing);
     enable();
     session_.follow();
     Q_EMIT session_.done(sentence);
 }
 
-RequestDialog& LaneActions::dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done,
-                                      Undoer undoer) {
+void LaneActions::performNow(Request request, const std::string& sentence, std::string failure) {
+    request.options = consoleOptions({.now = session_.now()});
+    const auto undoing = std::make_shared<std::optional<Request>>();
+    session_.act(
+        [=, ledger = *session_.ledger()]() -> Result<std::string> {
+            const Requests one{request};
+            *undoing = TRY(performAll(one, ledger)).undo;
+            return sentence;
+        },
+        std::move(failure), [=, this](const std::string& done) { finished(done, *undoing); });
+}
+
+RequestDialog& LaneActions::dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done) {
     auto* dialog = new RequestDialog(window_, session_, *session_.ledger(),
                                      shown(verb + ' ' + lanesInWords(lanes)), qt(verb));
-    dialog->onDone = [=, this](const Reply& reply) {
-        finished(done + ' ' + lanesInWords(lanes) + '.', {undoer, reply, lanes});
+    dialog->onDone = [=, this](const Performed& performed) {
+        undoable_ = lanesInWords(lanes);
+        finished(done + ' ' + undoable_ + '.', performed.undo);
     };
     return *dialog;
 }
 
-void LaneActions::remark(const char* operation, RequestDialog& dialog, const Lanes& lanes) {
-    dialog.requests = [=, &form = dialog.form()] {
-        std::vector<Request> requests;
-        for (const LanePointer& lane : lanes)
-            requests.emplace_back(Request{operation, form.values()}).values["LANE"] = {lane->id()};
-        return requests;
-    };
-    dialog.start();
-}
-
 void LaneActions::askToAcknowledge() {
     const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); });
-    RequestDialog& dialog = dialogFor(lanes, "Acknowledge", "Acknowledged", {});
+    RequestDialog& dialog = dialogFor(lanes, "Acknowledge", "Acknowledged");
     dialog.introduce("Reminders and escalation stop for " + lanesInWords(lanes) +
                      ". The trouble stays on show. It cannot be undone.");
-    dialog.form().addText({"--note", "Note", "What you know, or are doing."});
-    dialog.form().addText({"--for", "For", "Such as 4h. If empty, until the incident closes."});
-    remark("ack", dialog, lanes);
+    dialog.form().addText({&Acknowledge::note, "note", "Note", "What you know, or are doing."});
+    dialog.form().addText(
+        {&Acknowledge::length, "for", "For", "Such as 4h. If empty, until the incident closes."});
+    dialog.requests = oneForEach<Acknowledge>(lanes, dialog.form());
+    dialog.start();
 }
 
 void LaneActions::askForNote() {
     const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); });
-    RequestDialog& dialog = dialogFor(lanes, "Note", "Added the note to", {});
+    RequestDialog& dialog = dialogFor(lanes, "Note", "Added the note to");
     dialog.introduce("It stays with the incident of " + lanesInWords(lanes) +
                      ", and is offered the next time.");
-    dialog.form().addText({"TEXT", "Note"});
-    remark("note", dialog, lanes);
+    dialog.form().addText({&AddNote::note, "note", "Note"});
+    dialog.requests = oneForEach<AddNote>(lanes, dialog.form());
+    dialog.start();
 }
 
 void LaneActions::askToPause() {
     const Lanes lanes = lanesThat(std::not_fn(isPaused));
-    RequestDialog& dialog = dialogFor(lanes, "Pause", "Paused", takeBackMarks);
+    RequestDialog& dialog = dialogFor(lanes, "Pause", "Paused");
     dialog.introduce("While " + lanesInWords(lanes) + (lanes.size() == 1 ? " is" : " are") +
                      " paused, no run is owed and nobody is told of a failure.");
-    dialog.form().addText({"--for", "For", "Such as 1h or 2d. If empty, until resumed.", "1h"});
-    dialog.requests = [lanes, &form = dialog.form()] {
-        return std::vector{requestFor("lane pause", lanes, form.values())};
-    };
+    dialog.form().addText(
+        {&PauseLanes::length, "for", "For", "Such as 1h or 2d. If empty, until resumed.", "1h"});
+    dialog.requests = dialog.filling(PauseLanes{selectingAll(lanes)});
     dialog.start();
 }
 
 void LaneActions::resumeNow() {
     const Lanes lanes = lanesThat(isPaused);
-    const auto reply = std::make_shared<Reply>();
-    session_.act(
-        [=, ledger = *session_.ledger(), now = session_.now()]() -> Result<std::string> {
-            *reply = TRY(perform(requestFor("lane resume", lanes), ledger, {.now = now}));
-            return "Resumed " + lanesInWords(lanes) + '.';
-        },
-        "The ledger could not be changed.",
-        [=, this](const std::string& sentence) {
-            finished(sentence, {takeBackMarks, *reply, lanes});
-        });
+    undoable_ = lanesInWords(lanes);
+    undoing_.reset();
+    performNow(Request::of(ResumeLanes{selectingAll(lanes)}), "Resumed " + undoable_ + '.',
+               "The ledger could not be changed.");
 }
 
 void LaneActions::askForTags() {
     const Lanes lanes = lanesThat(isAnyLane);
-    RequestDialog& dialog = dialogFor(lanes, "Tag", "Changed the tags of", takeBackTags);
+    RequestDialog& dialog = dialogFor(lanes, "Tag", "Changed the tags of");
     dialog.introduce("The other tags of " + lanesInWords(lanes) + " stay.");
-    dialog.form().addText({"--add-tag", "Add", "Put , between several.", "", ','});
-    dialog.form().addText({"--remove-tag", "Remove", "", "", ','});
-    dialog.requests = [lanes, &form = dialog.form()] {
-        return std::vector{requestFor("lane set", lanes, form.values())};
-    };
+    dialog.form().addText({&SetLanes::addedTags, "add-tag", "Add", "Put , between several.", "", ','});
+    dialog.form().addText({&SetLanes::removedTags, "remove-tag", "Remove", "", "", ','});
+    dialog.requests = dialog.filling(SetLanes{selectingAll(lanes)});
     dialog.start();
 }
 
@@ -216,20 +215,16 @@ void LaneActions::askToEdit() {
 
 void LaneActions::askToRetire() {
     const Lanes lanes = lanesThat(isAnyLane);
-    RequestDialog& dialog = dialogFor(lanes, "Retire", "Retired", takeBackMarks);
+    RequestDialog& dialog = dialogFor(lanes, "Retire", "Retired");
     dialog.introduce("This leaves " + lanesInWords(lanes) +
                      " out of every answer, and nobody is told of a failure. The history stays.");
-    dialog.requests = [lanes] { return std::vector{requestFor("lane retire", lanes)}; };
+    dialog.requests = dialog.filling(RetireLanes{selectingAll(lanes)});
     dialog.start();
 }
 
 void LaneActions::undoLast() {
-    session_.act(
-        [last = last_, ledger = *session_.ledger(), now = session_.now()]() -> Result<std::string> {
-            TRY(last.undoer(ledger, last.reply, last.before, now));
-            return "Undid that for " + lanesInWords(last.before) + '.';
-        },
-        "That could not be undone.", [this](const std::string& sentence) { finished(sentence, {}); });
+    if (undoing_)
+        performNow(*undoing_, "Undid that for " + undoable_ + '.', "That could not be undone.");
 }
 
 } // namespace stillgreen::ui

@@ -13,7 +13,7 @@ class LaneActions : public QObject {
 public:
     LaneActions(QWidget& window, Session& session, Inbox& inbox);
 
-    /// By their ids.
+    /// Selects lanes by their ids.
     void setLanes(std::vector<std::string> lanes);
 
     QAction* const acknowledge;
@@ -23,36 +23,26 @@ public:
     QAction* const tag;
     QAction* const edit;
     QAction* const retire;
-    /// Of the last pause, resumption, change of tags or retirement.
+    /// Takes back the last pause, resumption, change of tags or retirement.
     QAction* const undo;
 
-    /// All but `undo`.
+    /// Every action but `undo`.
     QList<QAction*> all() const { return {acknowledge, note, pause, resume, tag, edit, retire}; }
-    /// Buttons for the commonest, and a menu of the rest.
+    /// Buttons for the commonest actions, and a menu of the rest.
     QWidget* makeBar() const;
 
 private:
     using Lanes = std::vector<LanePointer>;
     using Test = std::function<bool(const LaneVerdict&)>;
-    /// Takes back what an operation did to the lanes, which are given as they were before it.
-    using Undoer = Result<void> (*)(const Ledger&, const Reply&, std::span<const LanePointer>, Instant now);
-
-    /// The last action, if it can be undone.
-    struct Undoable {
-        Undoer undoer = nullptr;
-        Reply reply;
-        Lanes before;
-    };
 
     QAction* action(const QString& text, const QKeySequence& keys, void (LaneActions::*work)());
     void enable();
-    /// The selected lanes that pass.
+    /// The selected lanes that pass the test.
     Lanes lanesThat(const Test& passes) const;
     bool hasIncident(const LaneVerdict& verdict) const;
-    RequestDialog& dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done,
-                             Undoer undoer);
-    void remark(const char* operation, RequestDialog& dialog, const Lanes& lanes);
-    void finished(const std::string& sentence, Undoable last);
+    RequestDialog& dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done);
+    void performNow(Request request, const std::string& sentence, std::string failure);
+    void finished(const std::string& sentence, std::optional<Request> undoing);
     void askToAcknowledge();
     void askForNote();
     void askToPause();
@@ -66,7 +56,8 @@ private:
     Session& session_;
     Inbox& inbox_;
     std::vector<std::string> lanes_;
-    Undoable last_;
+    std::optional<Request> undoing_; ///< The request that takes back the last action.
+    std::string undoable_;           ///< The lanes of that action, in words.
 };
 
 } // namespace stillgreen::ui

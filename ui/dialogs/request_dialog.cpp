@@ -10,16 +10,22 @@
 
 namespace stillgreen::ui {
 
-Request dryRunOf(Request request) {
-    request.values["--dry-run"] = {""};
-    return request;
+namespace {
+
+/// The work for a worker: it runs the requests, or gives the problem of making them.
+auto performing(Result<Requests> requests, Ledger ledger) {
+    return [requests = std::move(requests), ledger = std::move(ledger)] {
+        return requests.and_then([&](const Requests& all) { return performAll(all, ledger); });
+    };
 }
+
+} // namespace
 
 RequestDialog::RequestDialog(QWidget& parent, Session& session, Ledger ledger, const QString& title,
                              const QString& verb)
     : QDialog(&parent), session_(session), ledger_(std::move(ledger)), introduction_(new Label),
       reply_(named("Reply", new OutputView)), problem_(named("Refusal", new Label(Type::Body, Tone::Bad))),
-      submit_(button(verb, [this] { submit(false); })),
+      submit_(button(verb, [this] { submit(requests, false); })),
       buttons_(row({spring, button("Close", [this] { reject(); }), submit_})) {
     setWindowTitle(title);
     submit_->setProperty("role", "primary");
@@ -42,8 +48,8 @@ void RequestDialog::showPage(const Page& page) {
     reply_->presentPage(page);
 }
 
-void RequestDialog::offerTrial(const QString& text) {
-    buttons_->insertWidget(0, button(text, [this] { submit(true); }));
+void RequestDialog::offerTrial(const QString& text, MakeRequests trial) {
+    buttons_->insertWidget(0, button(text, [this, trial = std::move(trial)] { submit(trial, true); }));
 }
 
 void RequestDialog::start() {
@@ -73,49 +79,37 @@ void RequestDialog::start() {
     (form_->isEmpty() ? static_cast<QWidget*>(findChild<QPushButton*>("Close")) : form_)->setFocus();
 }
 
-ReadOptions RequestDialog::readOptions() const {
+Options RequestDialog::options() const {
     ReadOptions options = session_.readOptions();
     if (session_.ledger() != nullptr && &session_.ledger()->engine() == &ledger_.engine())
         options.now = session_.now();
-    return options;
+    return consoleOptions(std::move(options));
 }
 
 void RequestDialog::runPreview() {
-    if (!preview)
-        return;
-    if (const std::optional<Request> request = preview()) {
-        previewing_.start([each = *request, ledger = ledger_,
-                           options = readOptions()] { return perform(each, ledger, options); },
-                          [this](const Result<Reply>& reply) { present(reply); });
-    } else {
-        previewing_.cancel();
-        present(Reply());
-    }
+    if (preview)
+        previewing_.start(performing(preview(options()), ledger_),
+                          [this](const Result<Performed>& reply) { present(reply); });
 }
 
-void RequestDialog::submit(bool isTrial) {
+void RequestDialog::submit(const MakeRequests& make, bool isTrial) {
     if (submitting_.busy())
         return;
-    std::vector<Request> all = requests();
-    if (isTrial)
-        std::ranges::transform(all, all.begin(), dryRunOf);
     previewing_.cancel();
     submit_->setEnabled(false);
     problem_->setTone(Tone::Muted);
     problem_->present("Working…");
-    submitting_.start(
-        [all, ledger = ledger_, options = readOptions()] { return performAll(all, ledger, options); },
-        [this, isTrial](const Result<Reply>& reply) {
-            submit_->setEnabled(true);
-            present(reply);
-            if (!isTrial)
-                finish(reply);
-            if (!isVisible())
-                deleteLater();
-        });
+    submitting_.start(performing(make(options()), ledger_), [this, isTrial](const Result<Performed>& reply) {
+        submit_->setEnabled(true);
+        present(reply);
+        if (!isTrial)
+            finish(reply);
+        if (!isVisible())
+            deleteLater();
+    });
 }
 
-void RequestDialog::finish(const Result<Reply>& reply) {
+void RequestDialog::finish(const Result<Performed>& reply) {
     session_.follow();
     if (!reply) {
         if (!isVisible())
@@ -130,7 +124,7 @@ void RequestDialog::finish(const Result<Reply>& reply) {
         Q_EMIT session_.done(reply->summary());
 }
 
-void RequestDialog::present(const Result<Reply>& reply) {
+void RequestDialog::present(const Result<Performed>& reply) {
     if (reply || preview)
         reply_->presentPage(reply ? reply->page : Page());
     const QString field = form_->blame(reply ? "" : reply.error().where.path);

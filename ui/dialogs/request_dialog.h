@@ -18,6 +18,9 @@ class OutputView;
 /// which keeps what was typed. It deletes itself.
 class RequestDialog : public QDialog {
 public:
+    /// Makes requests with these options from the form, as it stands.
+    using MakeRequests = std::function<Result<Requests>(const Options&)>;
+
     /// `verb` is on the button that does it.
     RequestDialog(QWidget& parent, Session& session, Ledger ledger, const QString& title,
                   const QString& verb);
@@ -25,27 +28,36 @@ public:
     Form& form() { return *form_; }
     void introduce(std::string_view text);
     void showPage(const Page& page);
-    /// Adds a button that runs the requests with `--dry-run`.
-    void offerTrial(const QString& text);
+    /// Adds a button that runs these requests, and leaves the dialog open.
+    void offerTrial(const QString& text, MakeRequests trial);
+    /// Makes one request from `arguments`, filled in by the form.
+    template <class Arguments>
+    MakeRequests filling(Arguments arguments) const {
+        return [this, arguments](const Options& options) {
+            return form_->filled(Request::of(arguments, options)).map([](const Request& one) {
+                return Requests{one};
+            });
+        };
+    }
     /// Shows the reply in the dialog, and leaves that open.
     void keepOpen() { staysOpen_ = true; }
 
     /// What the button does.
-    std::function<std::vector<Request>()> requests;
-    /// Run as one types, and its reply shown. It must change nothing.
-    std::function<std::optional<Request>()> preview;
+    MakeRequests requests;
+    /// These requests are run as the user types, and their reply is shown. They must change nothing.
+    MakeRequests preview;
     /// By default the status bar shows the reply's first line.
-    std::function<void(const Reply&)> onDone;
+    std::function<void(const Performed&)> onDone;
 
-    /// Once the fields and those functions are there.
+    /// Opens the dialog. Call it once the fields and the functions above are set.
     void start();
 
 private:
-    ReadOptions readOptions() const;
+    Options options() const;
     void runPreview();
-    void submit(bool isTrial);
-    void finish(const Result<Reply>& reply);
-    void present(const Result<Reply>& reply);
+    void submit(const MakeRequests& make, bool isTrial);
+    void finish(const Result<Performed>& reply);
+    void present(const Result<Performed>& reply);
 
     Session& session_;
     Ledger ledger_;
@@ -59,8 +71,5 @@ private:
     LatestJob submitting_;
     bool staysOpen_ = false;
 };
-
-/// `request`, as a trial that changes nothing.
-[[nodiscard]] Request dryRunOf(Request request);
 
 } // namespace stillgreen::ui

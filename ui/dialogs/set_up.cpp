@@ -1,7 +1,12 @@
 #include "ui/dialogs/set_up.h"
 
+#include "app/discovery/operations.h"
+#include "app/lanes/operations.h"
+#include "app/lanes/setting_flags.h"
 #include "app/notify/channel.h"
+#include "app/notify/operations.h"
 #include "app/present/lane_words.h"
+#include "app/sources/operations.h"
 #include "app/sources/source.h"
 #include "core/base/text.h"
 #include "core/events/settings_json.h"
@@ -21,34 +26,31 @@ Ledger ledgerToChange(const Session& session) {
 
 /// Says what was done, and shows `ledger` if another is on show.
 auto thenOpening(Session& session, const Ledger& ledger) {
-    return [&session, ledger](const Reply& reply) {
+    return [&session, ledger](const Performed& reply) {
         if (session.ledger() == nullptr || session.ledger()->identity() != ledger.identity())
             session.open({Origin::Kind::Ledger, {ledger.location()}});
         Q_EMIT session.done(reply.summary());
     };
 }
 
-/// `maxRuntime` as `Max runtime`.
+/// Turns a key such as `maxRuntime` into a label such as `Max runtime`.
 QString labelOfKey(std::string_view key) {
-    QString label = key == "tz" ? "zone"
-                    : isOneOf(key, "url tls")
-                        ? qt(key).toUpper()
-                        : qt(key).replace(QRegularExpression("([A-Z])"), " \\1").toLower();
+    if (key == "tz")
+        return "Zone";
+    if (isOneOf(key, "url tls"))
+        return qt(key).toUpper();
+    QString label = qt(key).replace(QRegularExpression("([A-Z])"), " \\1").toLower();
     label[0] = label[0].toUpper();
     return label;
 }
 
-std::span<const Parameter> settingParameters() {
-    // The lane's id comes before them, and the time that it takes effect after.
-    const std::span<const Parameter> all = operationCalled("lane add").parameters;
-    return all.subspan(1, settingKeys().size());
-}
-
-void addSettings(Form& form, const Json& settings) {
-    for (const Parameter& parameter : settingParameters()) {
+void addSettings(Form& form, const Accessor<SettingsPatch>& patch, const Json& settings) {
+    for (const Parameter& parameter : withSettingFlags(patch, {}, SettingFlags::All)) {
         const std::string key(parameter.json.key);
         // An expression or a keyword may have a comma in it, and a name hardly ever.
-        const char separator = !parameter.repeats() ? '\0' : isOneOf(key, "tags needs hosts") ? ',' : ';';
+        char separator = '\0';
+        if (parameter.repeats())
+            separator = isOneOf(key, "tags needs hosts") ? ',' : ';';
         std::vector<std::string> values;
         if (const auto found = settings.find(key); found != settings.end() && found->is_array())
             std::ranges::transform(*found, std::back_inserter(values), settingInWords);
@@ -58,29 +60,47 @@ void addSettings(Form& form, const Json& settings) {
             qt(parameter.help)
                 .replace("May be repeated.", QString("Put %1 between several.").arg(separator))
                 .remove("--");
-        Form::Field field{std::string(parameter.id()), labelOfKey(key), help.toStdString(),
-                          fmt::to_string(fmt::join(values, std::string{separator, ' '})), separator};
-        if (parameter.json.type == JsonForm::Type::Flag)
+        Form::Field field{parameter.argument,
+                          key,
+                          labelOfKey(key),
+                          help.toStdString(),
+                          fmt::to_string(fmt::join(values, std::string{separator, ' '})),
+                          separator};
+        if (parameter.argument.type == Argument::Type::Flag)
             form.addSwitch(std::move(field));
         else
             form.addText(std::move(field));
     }
 }
 
-std::optional<Request> nextDueTimes(const Form& form) {
-    Call::Values values = form.values();
-    if (!values.contains("--cron") && !values.contains("--calendar") && !values.contains("--every"))
-        return std::nullopt;
-    std::erase_if(values, [](const auto& each) {
-        return !isOneOf(each.first, "--cron --calendar --every --dialect tz");
-    });
-    return Request{"schedule", std::move(values)};
+/// Asks for the next due times of the schedule in a form whose fields fill in `Arguments::settings`.
+template <class Arguments>
+RequestDialog::MakeRequests nextDueTimes(const Form& form) {
+    return [&form](const Options& options) -> Result<Requests> {
+        const auto isOfSchedule = [](std::string_view key) {
+            return isOneOf(key, "cron calendar every dialect tz");
+        };
+        Request typed = TRY(form.filled(Request::of(Arguments(), options), isOfSchedule));
+        const SettingsPatch& schedule = typed.as<Arguments>().settings;
+        return Requests(schedule.givesSchedule() ? 1 : 0,
+                        Request::of(ShowSchedule{.settings = schedule}, options));
+    };
+}
+
+/// The argument of a field that adds `key=TEXT` to a new entry of config.yaml.
+Argument entryKey(const Accessor<NewEntry>& entry, std::string_view key) {
+    const auto add = [entry, key](Request& request, const std::string& text) -> Result<void> {
+        entry.in(request).keys.push_back(fmt::format("{}={}", key, text));
+        return {};
+    };
+    return Argument::parsedBy(add, {});
 }
 
 /// A field for each key of each kind, of which those of the chosen kind are on show.
 template <class Kind>
-void addKinds(Form& form, std::span<const Kind* const> kinds, std::string_view commonKeys) {
-    static const std::map<std::string_view, std::string> helps{
+void addKinds(Form& form, const Accessor<NewEntry>& entry, std::span<const Kind* const> kinds,
+              std::string_view commonKeys) {
+    static const std::map<std::string_view, std::string_view> helps{
         {"every", "How often to poll. By default 5m."},
         {"prefix", "Goes before each lane's id, as prod/"},
         {"tags", "For each of its lanes, as [prod, db]"},
@@ -98,34 +118,25 @@ void addKinds(Form& form, std::span<const Kind* const> kinds, std::string_view c
         std::ranges::copy_if(words(kind->keys), std::back_inserter(keys),
                              [&](std::string_view key) { return std::ranges::count(keys, key) == 0; });
     }
-    form.addChoice({"KIND", "Kind"}, names);
-    form.addText({"--name", "Name", "By default, its kind."});
+    form.addChoice({entry.part(&NewEntry::kind), "kind", "Kind"}, names);
+    form.addText({entry.part(&NewEntry::name), "name", "Name", "By default, its kind."});
     std::vector<std::string_view> all = keys;
     std::ranges::copy(words(commonKeys), std::back_inserter(all));
-    for (const std::string_view key : all)
-        form.addText({.name = std::string(key),
-                      .label = labelOfKey(key),
-                      .help = isCredential(key)     ? "The secret, or {env: NAME}, or {file: PATH}"
-                              : helps.contains(key) ? helps.at(key)
-                                                    : "",
-                      .isSecret = isCredential(key)});
+    for (const std::string_view key : all) {
+        const std::string_view help = helps.contains(key) ? helps.at(key) : "";
+        form.addText(
+            {.argument = entryKey(entry, key),
+             .name = std::string(key),
+             .label = labelOfKey(key),
+             .help = std::string(isCredential(key) ? "The secret, or {env: NAME}, or {file: PATH}" : help),
+             .isSecret = isCredential(key)});
+    }
     form.onEdited = [&form, kinds, keys] {
-        const Kind& kind = **std::ranges::find(kinds, form.text("KIND"), &Kind::name);
+        const Kind& kind = **std::ranges::find(kinds, form.text("kind"), &Kind::name);
         for (const std::string_view key : keys)
             form.setShown(key, isOneOf(key, kind.keys));
     };
     form.onEdited();
-}
-
-Request entryRequest(std::string operation, const Form& form) {
-    Request request{std::move(operation)};
-    for (const auto& [name, values] : form.values()) {
-        if (name == "KIND" || name == "--name")
-            request.values[name] = values;
-        else
-            request.values["KEY=VALUE"].push_back(fmt::format("{}={}", name, values.front()));
-    }
-    return request;
 }
 
 } // namespace
@@ -137,17 +148,17 @@ void addLane(QWidget& parent, Session& session) {
     const std::string usual =
         "Say when the job is due, with one of Cron, Calendar and Every. Its next due times appear below.";
     dialog->introduce(usual);
-    form.addText({"ID", "Id", "What its job reports as, such as backup."});
-    addSettings(form, {{"tz", Zone::local().value_or(Zone()).name()}});
+    form.addText({&DeclareLane::lane, "id", "Id", "What its job reports as, such as backup."});
+    addSettings(form, &DeclareLane::settings, {{"tz", Zone::local().value_or(Zone()).name()}});
     form.onEdited = [=, &form, &session] {
         const bool isTaken =
-            session.ledger() != nullptr && session.present()->assessment.lane(form.text("ID")) != nullptr;
+            session.ledger() != nullptr && session.present()->assessment.lane(form.text("id")) != nullptr;
         dialog->introduce(
             isTaken ? "Careful: there is a lane with this id, and this would replace all of its settings."
                     : usual);
     };
-    dialog->preview = [&form] { return nextDueTimes(form); };
-    dialog->requests = [&form] { return std::vector{Request{"lane add", form.values()}}; };
+    dialog->preview = nextDueTimes<DeclareLane>(form);
+    dialog->requests = dialog->filling(DeclareLane());
     dialog->onDone = thenOpening(session, ledger);
     dialog->start();
 }
@@ -157,18 +168,16 @@ void editLane(QWidget& parent, Session& session, const Lane& lane) {
     Form& form = dialog->form();
     dialog->introduce(
         "What you change outlives later imports. A field that you empty goes back to what was declared.");
-    addSettings(form, toJson(patchOf(lane.settingsAt(session.now()))));
-    dialog->preview = [&form] { return nextDueTimes(form); };
-    dialog->requests = [&form, id = lane.id()] {
-        Request request{"lane set", form.values()};
-        for (const Parameter& parameter : settingParameters()) {
-            if (const std::string name(parameter.id()); !form.isChanged(name))
-                request.values.erase(name);
-            else if (!request.values.contains(name))
-                request.values["--unset"].emplace_back(parameter.json.key);
-        }
-        request.values["ID"] = {id};
-        return std::vector{request};
+    addSettings(form, &SetLanes::settings, toJson(patchOf(lane.settingsAt(session.now()))));
+    dialog->preview = nextDueTimes<SetLanes>(form);
+    dialog->requests = [&form, id = lane.id()](const Options& options) {
+        SetLanes change{.lanes = {id}};
+        for (const std::string_view key : settingKeys())
+            if (form.isChanged(key) && form.text(key).empty())
+                change.unset.emplace_back(key);
+        return form
+            .filled(Request::of(change, options), [&](std::string_view key) { return form.isChanged(key); })
+            .map([](const Request& one) { return Requests{one}; });
     };
     dialog->start();
 }
@@ -178,17 +187,17 @@ void addSource(QWidget& parent, Session& session) {
     Form& form = dialog->form();
     dialog->introduce("A source is a scheduler that Stillgreen polls. It is added to config.yaml only if a "
                       "trial poll works.");
-    addKinds(form, sources::allKinds(), "every prefix tags");
-    dialog->offerTrial("Test");
-    dialog->requests = [&form] { return std::vector{entryRequest("source add", form)}; };
+    addKinds(form, &AddSource::entry, sources::allKinds(), "every prefix tags");
+    dialog->offerTrial("Test", dialog->filling(AddSource{{.dryRun = true}}));
+    dialog->requests = dialog->filling(AddSource());
     dialog->onDone = thenOpening(session, session.ownLedger());
     dialog->start();
 }
 
 void pollSources(QWidget& parent, Session& session) {
     auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Poll the sources", "Poll");
-    dialog->preview = [] { return Request{"source list"}; };
-    dialog->requests = [] { return std::vector{Request{"sync"}}; };
+    dialog->preview = dialog->filling(ListSources());
+    dialog->requests = dialog->filling(PollSources());
     dialog->keepOpen();
     dialog->start();
 }
@@ -198,10 +207,10 @@ void addChannel(QWidget& parent, Session& session) {
     Form& form = dialog->form();
     dialog->introduce(
         "A channel is where incidents are told. It is added to config.yaml only if it accepts a sample.");
-    addKinds(form, notify::allKinds(), "");
-    dialog->offerTrial("Test");
-    dialog->requests = [&form] { return std::vector{entryRequest("channel add", form)}; };
-    dialog->onDone = [&session](const Reply& reply) {
+    addKinds(form, &AddChannel::entry, notify::allKinds(), "");
+    dialog->offerTrial("Test", dialog->filling(AddChannel{{.dryRun = true}}));
+    dialog->requests = dialog->filling(AddChannel());
+    dialog->onDone = [&session](const Performed& reply) {
         Q_EMIT session.done("Added the channel. " + reply.summary());
     };
     dialog->start();
@@ -210,9 +219,12 @@ void addChannel(QWidget& parent, Session& session) {
 void testChannel(QWidget& parent, Session& session) {
     auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Test a channel", "Send a sample");
     Form& form = dialog->form();
-    form.addText({"--test", "Channel", "Its name in config.yaml."});
-    dialog->requests = [&form] {
-        return std::vector{Request{"notify", {{"--test", {form.text("--test")}}}}};
+    form.addText({{}, "channel", "Channel", "Its name in config.yaml."});
+    dialog->requests = [&form](const Options& options) -> Result<Requests> {
+        // With no channel to test, the request would send everything that is due.
+        if (form.text("channel").empty())
+            return fail({.message = "give a channel's name", .where = {.path = "channel"}});
+        return Requests{Request::of(Notify{.testedChannel = form.text("channel")}, options)};
     };
     dialog->keepOpen();
     dialog->start();
@@ -225,33 +237,31 @@ void importFiles(QWidget& parent, Session& session, const QStringList& paths) {
     auto* dialog = new RequestDialog(parent, session, ledger, "Import", "Import");
     Form& form = dialog->form();
     dialog->introduce("This is how the files are read. Nothing is stored until you import them.");
-    form.addText({"--tz", "Zone", "Of times that lack one, such as UTC or Europe/Berlin."});
-    form.addChoice({"--date-order", "Date order", "Whether 03/04 has its day or its month first."},
+    form.addText(
+        {zoneOption().argument, "tz", "Zone", "Of times that lack one, such as UTC or Europe/Berlin."});
+    form.addChoice({&ReadOptions::dateOrder, "date-order", "Date order",
+                    "Whether 03/04 has its day or its month first."},
                    {"", "dmy", "mdy"});
-    form.addChoice({"--decimal", "Decimal mark", "With a comma, 1.200 is 1200."}, {"", "point", "comma"});
-    form.addText({"--encoding", "Encoding", "Of files that are not UTF-8, such as windows-1252.",
-                  session.readOptions().encoding});
-    form.addText({"--lane", "Lane", "Of a table that has no column for one."});
-    form.addText({"--prefix", "Prefix", "Goes before each lane's id."});
-    const auto request = [&form, paths] {
-        Request made{"import", form.values()};
-        for (const QString& path : paths)
-            made.values["FILE"].push_back(path.toStdString());
-        return made;
-    };
-    dialog->preview = [request] { return dryRunOf(request()); };
-    dialog->requests = [request] { return std::vector{request()}; };
+    form.addChoice({&ReadOptions::decimalMark, "decimal", "Decimal mark", "With a comma, 1.200 is 1200."},
+                   {"", "point", "comma"});
+    form.addText({encodingOption().argument, "encoding", "Encoding",
+                  "Of files that are not UTF-8, such as windows-1252.", session.readOptions().encoding});
+    form.addText({&ReadOptions::lane, "lane", "Lane", "Of a table that has no column for one."});
+    form.addText({&ReadOptions::prefix, "prefix", "Prefix", "Goes before each lane's id."});
+    ImportFiles chosen;
+    for (const QString& path : paths)
+        chosen.files.push_back(path.toStdString());
+    dialog->preview = dialog->filling(ImportFiles{.files = chosen.files, .dryRun = true});
+    dialog->requests = dialog->filling(chosen);
     dialog->onDone = thenOpening(session, ledger);
     dialog->start();
 }
 
-void adoptJobs(QWidget& parent, Session& session, const Call::Values& discovery) {
+void adoptJobs(QWidget& parent, Session& session, const std::string& root) {
     auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Watch these jobs", "Watch");
     dialog->introduce("Timers are polled from now on, and the jobs of your crontab are wrapped as shown.");
-    Request request{"discover", discovery};
-    request.values.insert({{"--adopt", {""}}, {"--yes", {""}}});
-    dialog->preview = [request] { return dryRunOf(request); };
-    dialog->requests = [request] { return std::vector{request}; };
+    dialog->preview = dialog->filling(Discover{.adopts = true, .dryRun = true, .root = root});
+    dialog->requests = dialog->filling(Discover{.adopts = true, .isConfirmed = true, .root = root});
     dialog->onDone = thenOpening(session, session.ownLedger());
     dialog->start();
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/operation/call.h"
 #include "ui/session.h"
 
 #include <QWidget>
@@ -19,7 +18,7 @@ void pollSources(QWidget& parent, Session& session);
 void addChannel(QWidget& parent, Session& session);
 void testChannel(QWidget& parent, Session& session);
 void importFiles(QWidget& parent, Session& session, const QStringList& paths);
-/// `discovery` holds the arguments with which the jobs were found.
-void adoptJobs(QWidget& parent, Session& session, const Call::Values& discovery);
+/// `root` is the folder below which the jobs were found, or empty.
+void adoptJobs(QWidget& parent, Session& session, const std::string& root);
 
 } // namespace stillgreen::ui

@@ -1,5 +1,6 @@
 #include "ui/pages/decisions_page.h"
 
+#include "app/decisions/operations.h"
 #include "app/decisions/words.h"
 #include "app/present/page.h"
 #include "core/base/text.h"
@@ -26,15 +27,17 @@ std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
     for (const DecisionAlert& alert : staleness.alerts) {
         const Freshness state = alert.status.state;
         alerted.insert(alert.decision.label);
-        rows.push_back(
-            {alert.decision.label,
-             {{alert.decision.label, alert.decision.content, glyphOf(state)},
-              {isStale(state) ? fmt::format("stale · {}", nameOf(alert.priority()))
-                              : std::string(freshnessInWords(state)),
-               isStale(state)
-                   ? fmt::format("impact {:.2f} · {}", alert.impact, nameOf(alert.recommendation()))
-                   : "a premise " +
-                         std::string(findingReasonInWords(alert.status.causes.front().finding().reason))}}});
+        RowModel::Row row{alert.decision.label,
+                          {{alert.decision.label, alert.decision.content, glyphOf(state)}}};
+        if (isStale(state))
+            row.cells.push_back(
+                {fmt::format("stale · {}", nameOf(alert.priority())),
+                 fmt::format("impact {:.2f} · {}", alert.impact, nameOf(alert.recommendation()))});
+        else
+            row.cells.push_back({std::string(freshnessInWords(state)),
+                                 "a premise " + std::string(findingReasonInWords(
+                                                    alert.status.causes.front().finding().reason))});
+        rows.push_back(std::move(row));
     }
     for (const Entry* entry : staleness.checked.entryState->liveDecisions())
         if (const Decision& decision = *entry->as<Decision>(); !alerted.contains(decision.label))
@@ -210,10 +213,7 @@ void DecisionsPage::answerRequest(bool approves) {
                       approval.folder + '?');
     dialog->showPage(
         Page().line({approval.action, Tone::Strong}).bullets("It was blocked because", approval.causes));
-    Request request{"approve", {{"ID", {approval.id}}}};
-    if (!approves)
-        request.values["--deny"] = {""};
-    dialog->requests = [request] { return std::vector{request}; };
+    dialog->requests = dialog->filling(AnswerApproval{.id = approval.id, .denies = !approves});
     dialog->start();
 }
 

@@ -1,5 +1,6 @@
 #include "ui/pages/welcome_page.h"
 
+#include "app/discovery/operations.h"
 #include "ui/dialogs/set_up.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
@@ -63,7 +64,7 @@ WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
       finding_(named("Finding",
                      new Label(Type::Body, Tone::Muted, "Looking changes nothing, and contacts nothing."))),
       found_(named("Found", new OutputView)),
-      adopt_(button("Watch these jobs…", [this] { adoptJobs(*this, session(), discovery_); })) {
+      adopt_(button("Watch these jobs…", [this] { adoptJobs(*this, session(), root_); })) {
     QPushButton* open = button("Open files…", actions.openFiles);
     open->setProperty("role", "primary");
     auto* content = new QWidget;
@@ -98,24 +99,25 @@ QWidget* WelcomePage::buildMachineCard() {
     adopt_->setProperty("role", "primary");
     return frame("card", column({row({new OneLine(Type::Heading, Tone::Plain, "On this machine"),
                                       {finding_, 1},
-                                      button("Look for jobs", [this] { discover(discovery_); }),
+                                      button("Look for jobs", [this] { discover(root_); }),
                                       adopt_},
                                      12),
                                  found_},
                                 10, {20, 12, 20, 12}));
 }
 
-void WelcomePage::discover(Call::Values arguments) {
-    discovery_ = std::move(arguments);
+void WelcomePage::discover(std::string root) {
+    root_ = std::move(root);
     finding_->present("Looking for timers and crontabs…");
-    discovering_.start([request = Request{"discover", discovery_}, ledger = session().ownLedger(),
-                        options = session().readOptions()] { return perform(request, ledger, options); },
-                       [this](const Result<Reply>& reply) {
-                           finding_->present(reply ? "Nothing has been changed." : describe(reply.error()));
-                           found_->presentPage(reply ? reply->page : Page());
-                           found_->setVisible(reply.has_value());
-                           adopt_->setVisible(reply.has_value());
-                       });
+    discovering_.start(
+        [request = Request::of(Discover{.root = root_}, consoleOptions(session().readOptions())),
+         ledger = session().ownLedger()] { return performAll({request}, ledger); },
+        [this](const Result<Performed>& reply) {
+            finding_->present(reply ? "Nothing has been changed." : describe(reply.error()));
+            found_->presentPage(reply ? reply->page : Page());
+            found_->setVisible(reply.has_value());
+            adopt_->setVisible(reply.has_value());
+        });
 }
 
 } // namespace stillgreen::ui

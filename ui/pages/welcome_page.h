@@ -23,8 +23,8 @@ public:
 
     WelcomePage(const PageContext& context, const Actions& actions);
 
-    /// Runs `discover` with these arguments, which changes nothing, and offers what it finds.
-    void discover(Call::Values arguments = {});
+    /// Looks for jobs, below `root` if that is given, and offers what it finds. It changes nothing.
+    void discover(std::string root = {});
 
 protected:
     void refresh() override {}
@@ -33,7 +33,7 @@ private:
     QWidget* buildMachineCard();
 
     LatestJob discovering_;
-    Call::Values discovery_;
+    std::string root_;
     Label* finding_;
     OutputView* found_;
     QPushButton* adopt_;
