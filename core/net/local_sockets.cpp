@@ -35,7 +35,8 @@ std::uint32_t fromHex(std::string_view digits) {
     return number;
 }
 
-/// An IPv6 socket knows an IPv4 peer as `::ffff:127.0.0.1`, which is written here as the peer writes it.
+/// Formats an IP address. An IPv6 socket sees an IPv4 peer as `::ffff:127.0.0.1`. That prefix is dropped, so
+/// that both ends of a connection give the same text.
 std::string hostText(int family, const void* address) {
     std::array<char, INET6_ADDRSTRLEN> text{};
     ::inet_ntop(family, address, text.data(), text.size());
@@ -43,7 +44,7 @@ std::string hostText(int family, const void* address) {
     return std::string(host.starts_with("::ffff:") && contains(host, ".") ? host.substr(7) : host);
 }
 
-/// The kernel writes each 32-bit word of the address as a number in hex, then a colon and the port.
+/// Parses an address in /proc/net/tcp: each 32-bit word in hex, then a colon and the port in hex.
 SocketEnd endIn(std::string_view field) {
     constexpr std::size_t wordDigits = 8;
     const std::string_view digits = field.substr(0, field.find(':'));
@@ -54,7 +55,7 @@ SocketEnd endIn(std::string_view field) {
             static_cast<int>(fromHex(field.substr(field.find(':') + 1)))};
 }
 
-/// `ask` is `getsockname` or `getpeername`.
+/// The address of one end of `socket`. `ask` is `getsockname` for our end, or `getpeername` for the other.
 SocketEnd endOf(int socket, decltype(&::getsockname) ask) {
     sockaddr_storage address{};
     socklen_t size = sizeof address;

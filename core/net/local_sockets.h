@@ -7,20 +7,21 @@
 
 #include <sys/types.h>
 
-/// Whose the TCP sockets of this machine are, by the kernel's tables in /proc. Loopback is shared by all of a
-/// machine's users, so an address alone does not say who is there. Without /proc, no socket is found.
+/// Finds which user owns a TCP socket of this machine, from the kernel's tables in /proc. All of a machine's
+/// users share loopback, so an address alone does not identify the peer. Without /proc, no socket is found.
 namespace stillgreen::net {
 
 struct Listener {
-    std::string host; ///< Numeric, with no brackets.
+    std::string host; ///< The IP address, with no brackets.
     int port = 0;
-    std::uint64_t inode = 0; ///< As `fstat` gives it for the socket.
+    std::uint64_t inode = 0; ///< The socket's inode, as `fstat` gives it.
 };
 
 /// The listening sockets of this process's user.
 [[nodiscard]] std::vector<Listener> ownListeners();
 
-/// The user who has the other end of a connected socket. Empty if that end is closed, or on another machine.
+/// The user who owns the other end of a connected socket. Empty if that end is closed, or is on another
+/// machine.
 [[nodiscard]] std::optional<uid_t> userAtOtherEnd(int socket);
 
 } // namespace stillgreen::net

@@ -13,7 +13,8 @@
 namespace stillgreen::mail {
 namespace {
 
-/// As encoded words, each of at most 75 characters, unless it is plain and short.
+/// The value of the Subject header. Short ASCII text is left as it is, and any other becomes RFC 2047 encoded
+/// words of at most 75 characters each.
 std::string subjectHeader(std::string_view text) {
     constexpr std::size_t bytesInWord = 39;
     if (text.size() < 900 && !contains(text, "=?") &&
@@ -51,10 +52,11 @@ std::string contentOf(const Letter& letter, std::span<const Receipt> turnedDown)
     return text;
 }
 
-/// Notes a negative answer. `isAboutRecipient` is false for one that every recipient would get.
+/// Records a negative SMTP reply in `receipt`. `isAboutRecipient` is false for a reply that any recipient
+/// would get, such as one to a wrong password.
 void noteRefusal(Receipt& receipt, std::string_view answer, bool isAboutRecipient) {
     constexpr int mustAuthenticate = 530;
-    // RFC 5321 has a client take this as temporary, since servers give it for too many recipients too.
+    // RFC 5321 tells a client to treat 552 as temporary, since servers also use it for "too many recipients".
     constexpr int outOfRoom = 552;
     receipt.status = static_cast<int>(parseInteger(answer.substr(0, 3)).value_or(0));
     receipt.cause = answer;
@@ -62,11 +64,11 @@ void noteRefusal(Receipt& receipt, std::string_view answer, bool isAboutRecipien
                       receipt.status != outOfRoom && !contains(answer.substr(0, 10), "5.2.2");
 }
 
-/// One SMTP transaction. libcurl does not say which recipients were turned down, so this follows the
-/// dialogue.
+/// One SMTP transaction. libcurl does not report which recipients were rejected, so this class reads the
+/// commands and replies from libcurl's debug callback.
 class Transaction {
 public:
-    /// `turnedDown` are the letter's other recipients, whom an earlier transaction could not reach.
+    /// `turnedDown` holds the mail's other recipients that an earlier transaction could not reach.
     Transaction(const Letter& letter, std::vector<std::string> recipients, std::vector<Receipt> turnedDown)
         : letter_(letter), recipients_(std::move(recipients)), turnedDown_(std::move(turnedDown)) {}
 
@@ -113,8 +115,8 @@ public:
 
     const std::vector<Receipt>& turnedDown() const { return turnedDown_; }
 
-    /// For a transaction that failed: whether one recipient may have spoilt it for the others. A server may
-    /// hang up on one, or check quotas only once it has the letter, and it then has one answer for all.
+    /// Whether one bad recipient may have made this transaction fail for all of them. A server may hang up at
+    /// a bad address, or check quotas only after it has the mail, and then give one reply for all.
     bool mayBeSpoiltByOne() const {
         const bool mayHaveArrived = content_.has_value() && refusal_.empty();
         return recipients_.size() > 1 && named_ > 0 && !mayHaveArrived;
@@ -140,7 +142,8 @@ private:
         return 0;
     }
 
-    /// A server may hang while it verifies one address, which must leave time for the others.
+    /// Aborts the transfer if the server stalls while it verifies one address, so that there is time left to
+    /// send to the others.
     static int stopIfStalled(void* self, curl_off_t /*toGet*/, curl_off_t /*got*/, curl_off_t /*toSend*/,
                              curl_off_t /*sent*/) {
         Transaction& transaction = *static_cast<Transaction*>(self);
@@ -163,7 +166,7 @@ private:
             refusal_.clear();
     }
 
-    /// An answer may have several lines, each of which begins with its status.
+    /// Records a line of the server's reply if it is negative. Each line of a reply begins with its code.
     void noteAnswer(std::string_view line) {
         if (command_ == Command::Quit || (!line.starts_with('4') && !line.starts_with('5')))
             return;
@@ -181,11 +184,11 @@ private:
     std::vector<Receipt> turnedDown_;
     Command command_ = Command::Other;
     std::size_t named_ = 0; ///< How many recipients the server has been asked to take.
-    std::string refusal_;   ///< The negative answer to the last command, if that named no recipient.
+    std::string refusal_;   ///< The negative reply to the last command, unless that was RCPT TO.
     std::optional<std::string> content_;
     std::size_t given_ = 0;
     std::stop_token stop_;
-    Duration patience_{0}; ///< How long the answer for one of several recipients may take.
+    Duration patience_{0}; ///< The time allowed for the reply to each RCPT TO, if there are several.
     Deadline answerBy_;
 };
 

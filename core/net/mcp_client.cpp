@@ -29,7 +29,7 @@ Json identity() {
 }
 
 process::Command commandFor(Launch launch, int socket) {
-    // Not all of our environment, which may hold secrets that the server has no need of.
+    // Pass on only these variables, since the others may hold secrets that the server does not need.
     for (const char* name : {"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TMPDIR", "TZ", "USER"})
         if (const std::string value = environmentValue(name); !value.empty())
             launch.environment.try_emplace(name, value);
@@ -46,7 +46,7 @@ process::Command commandFor(Launch launch, int socket) {
 } // namespace
 
 Client::Server::Server(const Launch& launch) {
-    // A socket and not a pipe, so that writing to a server that has gone raises no signal.
+    // Use a socket and not a pipe, so that writing to a server that has exited raises no SIGPIPE.
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw Refusal(systemProblem("start", launch.command.front()));
@@ -58,7 +58,7 @@ Client::Server::Server(const Launch& launch) {
 }
 
 Client::Server::~Server() {
-    // The end of its input asks it to stop. It gets a moment to do so.
+    // Closing the server's input asks it to exit. Give it a moment to do so before it is killed.
     ::shutdown(socket.number(), SHUT_WR);
     std::ignore = Deadline(std::chrono::milliseconds(30)).await(socket.number(), POLLRDHUP);
 }
@@ -73,8 +73,9 @@ void Client::negotiate() {
     const std::optional<json::Value> answer = ask("server/discover", Json::object(), halfway);
     if (answer && answer->has("result"))
         return;
-    // A server of the older kind may answer with any error, keep silent, or exit. One that knows
-    // only a later revision than ours may still shake hands.
+    // Fall back to the handshake. A server that needs one may answer `server/discover` with any error, ignore
+    // it, or exit, in which case it is started again. A server whose stateless revision is newer than ours
+    // may accept the handshake too.
     if (!answer && !halfway.passed())
         server_.emplace(launch_);
     shakeHands();
@@ -123,7 +124,7 @@ std::optional<json::Value> Client::ask(std::string_view method, Json parameters,
 
 void Client::send(const Json& message) {
     const std::string line = json::compact(message) + '\n';
-    // A failure here shows as the lack of an answer.
+    // A failed write is not reported here. The caller sees it as a missing response.
     for (std::string_view rest = line; !rest.empty() && deadline_.await(server_->socket.number(), POLLOUT);) {
         const ssize_t sent =
             ::send(server_->socket.number(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -133,7 +134,8 @@ void Client::send(const Json& message) {
     }
 }
 
-/// Parses the next message, passing over any line that is not one.
+/// Parses the next JSON-RPC message into `message_`, and skips lines that are not one. False if the server
+/// closed its output, or the deadline passed.
 bool Client::receive(Deadline deadline) {
     std::deque<std::string>& messages = server_->messages;
     for (std::array<char, 65536> buffer; true;) {

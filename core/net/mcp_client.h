@@ -12,20 +12,23 @@
 
 namespace stillgreen::mcp {
 
-/// How to start a server on stdio.
+/// How to start an MCP server that talks over its standard input and output.
 struct Launch {
     std::vector<std::string> command;
-    std::map<std::string, std::string> environment; ///< Beside a few plain variables of ours.
+    /// Added to the few variables, such as PATH, that it inherits.
+    std::map<std::string, std::string> environment;
     std::string folder;
 };
 
-/// Talks to a server of either generation, which it starts, and stops with all that it started.
-/// Failures are thrown as a Refusal, at the deadline at the latest.
+/// An MCP client, for both the stateless revision and those with an `initialize` handshake. It starts the
+/// server, and stops the server's whole process group when it is destroyed. Failures are thrown as a Refusal,
+/// no later than the deadline.
 class Client {
 public:
     Client(Launch launch, Deadline deadline);
 
-    /// The whole answer, with its `result` or its `error`. It is valid until the next request.
+    /// Sends a request and returns the JSON-RPC response, which has a `result` or an `error`. The value is
+    /// valid until the next request.
     json::Value request(std::string_view method, Json parameters);
 
 private:
@@ -41,7 +44,8 @@ private:
 
     void negotiate();
     void shakeHands();
-    /// Empty if the server closed its output, or the deadline passed.
+    /// Sends a request and waits for its response. Empty if the server closed its output, or the deadline
+    /// passed.
     std::optional<json::Value> ask(std::string_view method, Json parameters, Deadline deadline);
     void send(const Json& message);
     bool receive(Deadline deadline);

@@ -8,10 +8,11 @@
 
 namespace stillgreen::mcp {
 
-/// What our client and our server share of the Model Context Protocol.
+/// The constants and the message framing of the Model Context Protocol, which our client and our server
+/// share.
 
 inline constexpr std::string_view statelessRevision = "2026-07-28";
-/// Newest first.
+/// The revisions that begin with an `initialize` handshake, newest first.
 inline constexpr auto handshakeRevisions = nameList("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05");
 
 /// Keys of `_meta` in the stateless revision.
@@ -29,10 +30,10 @@ enum class ErrorCode {
     UnsupportedRevision = -32022,
 };
 
-/// Cuts a stream into messages, one to a line, and never holds more than one message's worth.
+/// Splits a byte stream into messages, one to a line. It buffers at most one message.
 class Framer {
 public:
-    /// Gets each line that is not blank, or nothing in place of one that is too long.
+    /// Receives each line that is not blank, or `nullopt` in place of a line that is too long.
     using Listener = std::function<void(std::optional<std::string_view>)>;
 
     explicit Framer(std::size_t maxBytes = limits::messageBytes) : maxBytes_(maxBytes) {}

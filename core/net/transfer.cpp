@@ -19,14 +19,13 @@ Transfer::Transfer(const std::string& url, const char* protocols, const std::str
     set(CURLOPT_PROTOCOLS_STR, protocols);
     set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::max<std::int64_t>(1, deadline.left().count())));
     set(CURLOPT_NOSIGNAL, 1L);
-    // Otherwise a name server that does not answer would hold us past the deadline.
+    // Without this option, a DNS lookup that hangs would keep the transfer waiting past the deadline.
     set(CURLOPT_QUICK_EXIT, 1L);
     set(CURLOPT_ERRORBUFFER, error_.data());
     set(CURLOPT_XFERINFOFUNCTION, stopIfAsked);
     set(CURLOPT_XFERINFODATA, &stop_);
     set(CURLOPT_NOPROGRESS, 0L);
-    // Left to itself, libcurl would pay no heed to the variables that its own command does. The last that is
-    // set stands.
+    // The `curl` command reads these two variables, but libcurl does not. The last value that is set wins.
     for (const std::string& file :
          {environmentValue("SSL_CERT_FILE"), environmentValue("CURL_CA_BUNDLE"), authorities})
         if (!file.empty())

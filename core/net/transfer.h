@@ -13,11 +13,11 @@
 
 namespace stillgreen::net {
 
-/// One use of libcurl, with the limits that every request of ours has. Only this folder's sources include it.
+/// One libcurl transfer, with the deadline, cancellation and CA settings that all our requests have. Only
+/// this folder's sources include this header.
 class Transfer {
 public:
-    /// `protocols` is a list such as `http,https`. `authorities` is a file of certificates to trust, or
-    /// empty.
+    /// `protocols` is a list such as `http,https`. `authorities` is the path of a CA bundle, or empty.
     Transfer(const std::string& url, const char* protocols, const std::string& authorities, Deadline deadline,
              std::stop_token stop);
     Transfer(const Transfer&) = delete;
@@ -29,13 +29,13 @@ public:
     void set(CURLoption option, Value value) {
         curl_easy_setopt(handle(), option, value);
     }
-    /// For the one option that takes a list.
+    /// Sets an option whose value is a list. A transfer can have only one such option.
     void setList(CURLoption option, const std::vector<std::string>& items);
 
     CURLcode perform() const { return curl_easy_perform(handle()); }
-    /// Of the last answer, or 0.
+    /// The status code of the last response, or 0 if there was none.
     int status() const;
-    /// It names at most the host.
+    /// Describes a failed transfer. The message names at most the host, and never the rest of the URL.
     Problem problemOf(CURLcode code) const;
 
 private:

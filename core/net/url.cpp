@@ -13,7 +13,7 @@ namespace {
 
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
-/// Every part is empty if the text could not be parsed.
+/// A URL parsed by libcurl. Every part is empty if the text could not be parsed.
 class Url {
 public:
     explicit Url(const std::string& text, unsigned flags = 0) { set(CURLUPART_URL, text, flags); }

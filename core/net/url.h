@@ -3,24 +3,25 @@
 #include <string>
 #include <string_view>
 
-/// HTTP and HTTPS URLs, taken apart by libcurl.
+/// Functions that parse and change HTTP and HTTPS URLs, with libcurl's parser.
 namespace stillgreen::http {
 
-/// `https://example.com:443`, the same however it is written. Empty unless it is an HTTP or HTTPS URL.
+/// The URL's origin in a normal form, such as `https://example.com:443`. Empty unless it is an HTTP or HTTPS
+/// URL.
 [[nodiscard]] std::string originOf(const std::string& url);
 
-/// Still percent-encoded. `url` has to have an origin.
+/// The URL's path, still percent-encoded. `url` must be an HTTP or HTTPS URL.
 [[nodiscard]] std::string pathOf(const std::string& url);
 [[nodiscard]] std::string withPath(const std::string& url, const std::string& path);
 
-/// The name in a URL or a `Host` header, in lower case and with no port or brackets. Text that is
-/// neither comes back whole, so that it is never taken for an absent name.
+/// The host name in a URL or a `Host` header, in lower case and with no port or brackets. Text that cannot be
+/// parsed is returned whole, so that it is never mistaken for a missing host.
 [[nodiscard]] std::string hostIn(const std::string& text);
 
-/// A `%` that no two hex digits follow is left as it is.
+/// Decodes percent escapes. A `%` that is not followed by two hex digits is left as it is.
 [[nodiscard]] std::string percentDecoded(std::string_view text);
 
-/// `text` as one part of a path, with its slashes encoded too.
+/// Percent-encodes `text` as one segment of a path, including its slashes.
 [[nodiscard]] std::string pathSegment(std::string_view text);
 
 } // namespace stillgreen::http
