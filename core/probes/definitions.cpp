@@ -54,7 +54,8 @@ void completeStrategy(ProbeDefinition& definition, Instant now) {
         refuseCaller("by attestation, which would vouch in somebody's name");
 }
 
-/// Links are left as they are, so that pointing one elsewhere is a change.
+/// Makes `path` absolute. Symbolic links stay unresolved, so that retargeting one counts as a change, unless
+/// the path has a `..`.
 std::string absolute(const std::string& path) {
     std::error_code error;
     fs::path whole = fs::absolute(path, error);

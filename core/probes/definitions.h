@@ -4,15 +4,15 @@
 
 namespace stillgreen::probes {
 
-/// Checks what a user asked to observe, and fills in what was left out so that a later process can
-/// read the same source from any folder.
+/// Validates a definition that a user gave, and fills in its defaults and absolute paths, so that a later
+/// process can read the same source from any folder.
 [[nodiscard]] Result<ProbeDefinition> completed(ProbeDefinition definition, Instant now,
                                                 SettingsLoader loadSettings);
 
-/// The definition that `file:PATH`, `git:PATH` or a URL stands for; empty for any other text.
+/// Parses `file:PATH`, `git:PATH`, `absent:PATH` or a URL as a definition. Empty for any other text.
 [[nodiscard]] std::optional<ProbeDefinition> definitionOnTheSpot(std::string_view reference);
 
-/// `file /srv/deploy.env`, `postgres billing: SELECT …`
+/// A short description for people, such as `file /srv/deploy.env` or `postgres billing: SELECT …`.
 [[nodiscard]] std::string titleOf(const ProbeDefinition& definition);
 
 } // namespace stillgreen::probes

@@ -40,7 +40,7 @@ Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
                         isSecret ? std::string(redactedMark) : shortened(redacted(repairUtf8(*value)), 80));
     }
     digest.fingerprint = fingerprintOf(values, probed);
-    // A proxy that compresses a body makes its ETag weak, and the version is the same.
+    // A proxy that compresses a body makes its ETag weak, so both forms count as the same version.
     if (asciiLower(parts.front()) == "etag")
         digest.twin = fingerprintOf(values.starts_with("W/") ? values.substr(2) : "W/" + values, probed);
     return digest;
@@ -58,7 +58,8 @@ Digest digestOf(const ProbeResult& probed, const ProbeDefinition& definition) {
     if (!definition.select.empty())
         return partsOf(probed, definition.select);
     const std::string fingerprint = fingerprintOf(probed.bytes, probed);
-    // The digits stand for all of the fingerprint, so that they differ whenever it does.
+    // The digits in the summary have to depend on the frame too, so that they change whenever the fingerprint
+    // does.
     const std::string digits = (probed.frame.empty() ? fingerprint : sha256(fingerprint)).substr(0, 8);
     return {fingerprint, fmt::format("{}{}#{}", probed.summary, probed.summary.empty() ? "" : ", ", digits)};
 }

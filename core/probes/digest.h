@@ -4,15 +4,16 @@
 
 namespace stillgreen::probes {
 
-/// What a definition's strategy keeps of what a probe read.
+/// The part of a probe's result that is stored and compared, as the definition's strategy selects it.
 struct Digest {
-    std::string fingerprint; ///< Of a plain file or body compared exactly, its SHA-256.
-    std::string summary;     ///< It quotes only values that were selected, and no secret among them.
-    std::string lacks;       ///< What should have been there and was not: the source, or a part of it.
-    std::string twin;        ///< Another fingerprint that means the same, if there is one.
+    /// With the exact strategy, the SHA-256 of a plain file or a response's body.
+    std::string fingerprint;
+    std::string summary; ///< For people. It quotes only selected values, with secrets redacted.
+    std::string lacks;   ///< What is missing: the source, or a selected part of it. Otherwise empty.
+    std::string twin;    ///< An equivalent fingerprint, from the weak or strong form of an ETag.
 };
 
-/// Throws a Refusal if a pointer has no JSON to look into.
+/// Computes the digest. Throws a Refusal if the definition has a JSON pointer and the source is not JSON.
 [[nodiscard]] Digest digestOf(const ProbeResult& probed, const ProbeDefinition& definition);
 
 } // namespace stillgreen::probes

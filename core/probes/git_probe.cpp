@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What Git prints, or nothing where its status of 1 means no. Git itself is asked, since libgit2
-/// reads neither every kind of index nor every pattern as Git does.
+/// Runs Git and returns its output, or `nullopt` if it exits with 1, which means "no". The `git` command is
+/// used because libgit2 cannot read every kind of index, and matches some patterns differently.
 std::optional<std::string> askGit(const std::string& folder, const std::vector<std::string>& question,
                                   Deadline deadline) {
     process::Finished finished = orRefuse(process::runGit(folder, question, deadline));
@@ -31,11 +31,13 @@ std::string topOf(const std::string& folder, Deadline deadline) {
     return realPath(line.substr(0, line.rfind('\n')));
 }
 
-/// What Git ignores below a target. A submodule has an index and patterns of its own.
+/// The paths below a target that Git ignores. Git is asked again in each submodule, which has its own index
+/// and patterns.
 class Ignored {
 public:
     Ignored(const std::string& top, const std::string& target, Deadline deadline) : deadline_(deadline) {
-        // Whoever names an ignored folder means what it holds.
+        // If the target is itself an ignored folder, the user wants its contents, so nothing in it is
+        // ignored.
         takesAll_ = target != top && askGit(top, {"check-ignore", "-q", target + '/'}, deadline) &&
                     askGit(top, {"--literal-pathspecs", "ls-files", "--", target}, deadline) == "";
         addRepository(top);
@@ -62,10 +64,11 @@ private:
 
     Deadline deadline_;
     bool takesAll_ = false;
-    std::set<std::string> paths_; ///< A folder's ends with a slash.
+    std::set<std::string> paths_; ///< The ignored paths. A folder's path ends with a slash.
 };
 
-/// A file is read as it was committed. A folder counts by its tree's id, and the whole by its commit's.
+/// Reads `target` at a branch or a tag. The result is the committed bytes of a file, the tree id of a folder,
+/// or the commit id for the whole repository.
 ProbeResult readAtRef(const std::string& top, const std::string& target, const Request& request) {
     const std::string& ref = request.definition.ref;
     const auto ask = [&](const std::vector<std::string>& question) {
@@ -78,7 +81,7 @@ ProbeResult readAtRef(const std::string& top, const std::string& target, const R
     if (target == top)
         return {.bytes = "commit " + commit + '\n', .summary = "at " + commit.substr(0, 8)};
 
-    // Its mode, type, id and size, then its name.
+    // `ls-tree -l` prints the entry's mode, type, id and size, and then its name.
     const std::string entry = ask({"--literal-pathspecs", "ls-tree", "-l", commit, "--", target});
     const std::vector<std::string_view> parts = words(entry);
     if (parts.size() < 4)
@@ -105,8 +108,8 @@ std::string workingTreeOf(const std::string& path) {
     return topOf(folder, Deadline(std::chrono::seconds(5)));
 }
 
-// Git is asked only which files count. Their bytes are hashed as they lie in the working tree: its
-// status would miss an edit to a file that is assumed unchanged, and would run filters.
+// Git only decides which files count, and their bytes are then hashed from the working tree. `git status`
+// would miss an edit to a file marked assume-unchanged, and would run the repository's filters.
 ProbeResult probeGit(const Request& request) {
     const std::string top = realPath(request.definition.root);
     const std::string target = realPath(request.definition.target);

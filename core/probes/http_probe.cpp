@@ -45,7 +45,8 @@ ProbeResult probeHttp(const Request& request) {
         if (response.status / 100 != 2)
             giveUp("the server answered " + status);
         const std::string summary = status + ", " + counted(response.body.size(), "byte");
-        // The address that was asked for is left out, so that a named one can get a new token.
+        // The frame leaves out the first URL, so that changing the token in a named URL is no change of the
+        // source.
         return {std::move(response.body),
                 response.status == 200 && redirects == 0
                     ? ""

@@ -48,7 +48,7 @@ ProbeResult sightOf(const Value& answer) {
         giveUp("the tool reported an error");
     if (const std::string_view type = result.textAt("resultType"); !type.empty() && type != "complete")
         giveUp("the MCP server wants more input before it answers");
-    // What belongs to the protocol is no part of the content.
+    // Remove the protocol's own keys, so that they do not affect the fingerprint.
     nlohmann::json content = nlohmann::json::parse(result.json());
     for (const char* key : {"_meta", "resultType", "ttlMs", "cacheScope", "isError"})
         content.erase(key);

@@ -9,7 +9,8 @@
 namespace stillgreen::probes {
 namespace {
 
-/// As a JSON list, by position: columns may share a name, and NULL is not the empty string.
+/// Formats a row as a JSON array. An object would not do, since columns may share a name. NULL stays distinct
+/// from the empty string.
 std::string rowText(const postgres::Row& row) {
     std::string text = "[";
     for (int column = 0; column < row.columns(); ++column) {
@@ -27,7 +28,8 @@ std::vector<std::string> rowsOf(const Request& request, const std::string& setti
     const ProbeDefinition& definition = request.definition;
     const auto left = [&] { return std::max(request.deadline.left(), tick); };
     postgres::Connection connection(settings, left());
-    // The same values are to give the same text, whoever asks and wherever.
+    // Fix the session's output formats, so that the same values give the same text for every user and
+    // machine.
     connection.setTimeout(left());
     connection.execute(fmt::format("BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL timezone = "
                                    "'UTC'; SET LOCAL datestyle = 'ISO, YMD'; "
@@ -37,7 +39,7 @@ std::vector<std::string> rowsOf(const Request& request, const std::string& setti
     std::vector<postgres::Parameter> parameters;
     for (const std::string& text : definition.parameters)
         parameters.push_back({postgres::Type::Inferred, text});
-    // A cursor can be declared only for one statement that only reads.
+    // Declaring a cursor makes the server refuse anything but a single statement that only reads.
     connection.setTimeout(left());
     connection.query(("DECLARE observed NO SCROLL CURSOR FOR " + query).c_str(), parameters);
 

@@ -9,35 +9,35 @@
 
 namespace stillgreen::probes {
 
-/// Reading sources. A probe only reads, compares content and never a time of modification, and
-/// throws a Refusal whenever it cannot tell.
+/// A probe reads a source, such as a file, a URL or a query, so that a decision can rest on it. It never
+/// writes, it compares content and not modification times, and it throws a Refusal whenever it cannot tell.
 
 struct ProbeSettings;
 
-/// Reads the user's settings as they stand now, so that an edit holds at once. It throws a Refusal, and any
-/// thread may call it. A probe that needs no settings does not call it.
+/// Loads the user's current settings, so that an edit takes effect at once. It throws a Refusal on failure,
+/// and any thread may call it. A probe that needs no settings does not call it.
 using SettingsLoader = ProbeSettings (*)();
 
 struct Request {
     ProbeDefinition definition;
     Deadline deadline;
-    /// Real paths that a folder is taken not to hold, because a check itself changes them.
+    /// The real paths of files that a check itself changes, such as the ledger. Folder listings omit them.
     std::vector<std::string> ownFiles;
     SettingsLoader loadSettings = nullptr;
 };
 
 /// What a probe read.
 struct ProbeResult {
-    std::string bytes;   ///< The content, which `--print` writes and `--select` looks into.
-    std::string frame;   ///< Whatever else counts as a change, such as a status or the execute bit.
-    std::string summary; ///< For people, and with none of the content: `3 rows`.
+    std::string bytes;   ///< The content, which `--print` writes and `--select` picks from.
+    std::string frame;   ///< Metadata that also counts as a change, such as a status or the execute bit.
+    std::string summary; ///< A description for people that quotes no content, such as `3 rows`.
     std::map<std::string, std::string> headers;
-    bool gone = false; ///< What was to be observed is known not to be there.
+    bool gone = false; ///< The source is known not to exist.
 };
 
 using Probe = std::function<ProbeResult(const Request&)>;
 
-// Each is defined in the file of its name, and the first in tree_walk.cpp.
+// The built-in probes. `probeFile` is in tree_walk.cpp, and each of the others has a file of its own.
 [[nodiscard]] ProbeResult probeFile(const Request& request);
 [[nodiscard]] ProbeResult probeGit(const Request& request);
 [[nodiscard]] ProbeResult probeHttp(const Request& request);

@@ -50,8 +50,8 @@ Reading read(const Probe& probe, const Request& request) noexcept {
     return reading;
 }
 
-/// Runs each probe on a thread that nobody joins. Ours keep to their deadlines by themselves; one
-/// that is stuck in the kernel, or is not ours, is left behind.
+/// Runs each probe on a detached thread. The built-in probes keep to their deadlines. One that is stuck in
+/// the kernel, or a program's own that overruns, is abandoned.
 class Round {
 public:
     Round(const Prober& prober, std::vector<const ProbeDefinition*> definitions, bool keepsBytes)
@@ -70,7 +70,7 @@ public:
 private:
     using Clock = Deadline::Clock;
 
-    /// Time for a probe that has met its deadline to say why, and to stop what it started.
+    /// Extra time after its deadline for a probe to report why it failed, and to stop what it started.
     static constexpr Duration grace{80};
 
     struct Mailbox {
@@ -96,7 +96,7 @@ private:
         Request request{definition, Deadline(running.allowed), prober_.ownFiles, prober_.loadSettings};
         request.ownFiles.push_back(realPath(Signer::keyFile()));
         std::thread([mailbox = mailbox_, index, probe = *probe, request = std::move(request)] {
-            // Signals are for the thread that supervises the action.
+            // Block all signals here, so that they reach the thread that supervises the guarded action.
             sigset_t all;
             sigfillset(&all);
             ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
@@ -107,7 +107,7 @@ private:
         }).detach();
     }
 
-    /// Waits until one has answered, or is past its time.
+    /// Waits until a running probe has answered or timed out, and records the results so far.
     void collect() {
         Clock::time_point soonest = Clock::time_point::max();
         for (const auto& [index, running] : running_)

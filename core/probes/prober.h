@@ -5,38 +5,41 @@
 
 namespace stillgreen::probes {
 
-/// Observes sources, and checks observations against them.
+/// Records observations of sources, and later checks whether the sources still match them.
 struct Prober {
     static constexpr std::size_t defaultWorkers = 8;
 
     Signer signer;
     std::vector<std::string> ownFiles;
-    /// A program's own, beside the five. Each is called on a thread of its own, which is abandoned if
-    /// it outlasts its time.
+    /// Probes that an embedding program adds to the built-in ones. Each call runs on its own thread, which is
+    /// abandoned if it overruns its timeout.
     std::map<std::string, Probe> extraProbes;
     SettingsLoader loadSettings = nullptr;
 
     struct Observed {
         Observation observation;
-        std::string bytes; ///< The very ones that were fingerprinted.
+        std::string bytes; ///< The content that was fingerprinted.
     };
 
-    /// Reads a source for the first time, and signs what it found. One that is not there is refused.
+    /// Reads a source for the first time, and returns a signed observation. Fails if the source does not
+    /// exist.
     [[nodiscard]] Result<Observed> observe(ProbeDefinition definition, Instant now) const;
 
-    /// What can be said of an observation with no probe; empty if it takes one to tell.
+    /// The finding for an observation that needs no probe, such as an expired or untrusted one. Empty if the
+    /// source has to be read.
     std::optional<Finding> findingUnprobed(const Observation& observation, Instant asOf) const;
 
-    /// Probes for each, `workers` at a time, and returns by the deadline whatever the probes do.
+    /// Probes the source of each observation, `workers` at a time, and returns the findings in the same
+    /// order. It returns by the deadline even if a probe hangs.
     std::vector<Finding> probe(std::span<const Observation* const> observations, Deadline deadline,
                                std::size_t workers) const;
 };
 
-/// A finding that says what the observation is of, and what it saw.
+/// Makes a finding with the observation's title, and with its summary as the earlier value.
 [[nodiscard]] Finding findingAbout(const Observation& observation, FindingReason reason,
                                    std::string detail = {});
 
-/// The five, by their names.
+/// The built-in probes, by name.
 [[nodiscard]] std::map<std::string, Probe> builtInProbes();
 
 } // namespace stillgreen::probes

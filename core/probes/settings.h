@@ -36,12 +36,13 @@ struct ProbeSettings {
     std::map<std::string, Server> servers;
     std::map<std::string, Origin> origins;
     std::map<std::string, Secret> urls;
-    std::vector<std::string> callerRoots; ///< Real paths.
+    /// The real paths of the folders that MCP and HTTP callers may read.
+    std::vector<std::string> callerRoots;
     std::vector<std::string> callerOrigins;
 };
 
-/// The root that holds the real path `path`, among those that a restricted definition may read. Throws a
-/// Refusal if there is none.
+/// Returns the allowed root that contains the real path `path`, for a definition from an MCP or HTTP caller.
+/// Throws a Refusal if there is none.
 std::string callerRootOf(const std::string& path, const ProbeDefinition& definition,
                          const ProbeSettings& settings);
 

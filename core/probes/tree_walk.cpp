@@ -91,7 +91,7 @@ private:
     }
 
     std::string contentOf(const std::string& path) {
-        // It may have become a pipe or a link since it was looked at.
+        // The path may have become a pipe or a link since `lstat`, so neither block nor follow it.
         const Descriptor file = openToRead(path, O_NONBLOCK | O_NOFOLLOW | O_NOCTTY);
         struct stat status {};
         if (!file || ::fstat(file.number(), &status) != 0)
@@ -186,7 +186,7 @@ private:
         if (!status) {
             list("absent");
         } else if (S_ISREG(status->st_mode)) {
-            // The ledger under a second name is left out, as it is under its first.
+            // A hard link to the ledger is left out, like the ledger itself.
             if (status->st_nlink > 1 && isLockedFile(path))
                 return;
             ++files_;
@@ -201,7 +201,7 @@ private:
         } else if (S_ISLNK(status->st_mode)) {
             std::error_code error;
             list("link " + percentEncoded(fs::read_symlink(path, error).string()));
-            // A link that leads nowhere, or round in a circle, has only its text.
+            // A dangling or circular link is listed with its text only.
             const std::string target = fs::canonical(path, error);
             if (error && error != std::errc::no_such_file_or_directory &&
                 error != std::errc::too_many_symbolic_link_levels)

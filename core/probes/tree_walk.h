@@ -11,7 +11,7 @@ using Exclusion = std::function<bool(const std::string& path, bool isFolder)>;
 /// sorted list of what it holds, with kinds, execute bits and hashes. A link counts with its text and
 /// its target. A pipe or a device is never opened.
 ///
-/// With an `exclusion`, as in Git, a folder counts only through what it holds.
+/// If an `exclusion` is given, only files and links are listed, so an empty folder does not count, as in Git.
 [[nodiscard]] ProbeResult walkTree(const Request& request, const Exclusion& exclusion = {});
 
 } // namespace stillgreen::probes

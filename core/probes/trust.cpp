@@ -42,7 +42,7 @@ Result<Observation> Signer::endorsed(Observation observation) const {
 }
 
 bool Signer::trusts(const Observation& observation) const {
-    // Checking makes no key.
+    // Without a key file nothing is trusted. Return here, because `sign` would create one.
     if (key_.empty() && stampOf(keyFile()).empty())
         return false;
     const Result<std::string> ours = sign(signedText(observation));

@@ -4,21 +4,22 @@
 
 namespace stillgreen::probes {
 
-/// The user's key. An observation is probed only if it bears this key's signature, so that a ledger
-/// from anywhere else cannot make us read a file, send a request or start a program.
+/// Signs observations with the user's key. An observation is probed only if it has this key's signature, so
+/// that a ledger from anywhere else cannot make us read a file, send a request or start a program.
 class Signer {
 public:
-    /// The key in the configuration folder, which is made when something is first signed.
+    /// Uses the key in the configuration folder, which is created when something is first signed.
     Signer() = default;
-    /// A key that ends with this process, for a ledger that does too.
+    /// Uses a random key that lasts only as long as this process, for a ledger in memory.
     [[nodiscard]] static Signer ephemeral();
 
     [[nodiscard]] static std::string keyFile();
 
-    /// Also for binding an approval: unlike a plain hash, it lets nobody guess at what was signed.
+    /// The HMAC of `text`. Approvals are bound with it too, because a plain hash would let a reader test
+    /// guesses at what was signed.
     [[nodiscard]] Result<std::string> sign(std::string_view text) const;
 
-    /// `observation` with our signature among its own.
+    /// Returns `observation` with this key's signature added, unless it has that already.
     [[nodiscard]] Result<Observation> endorsed(Observation observation) const;
     bool trusts(const Observation& observation) const;
 
@@ -26,7 +27,7 @@ private:
     std::string key_;
 };
 
-/// All that an observation says, apart from its id and who trusts it.
+/// The part of an observation that its id is computed from: the definition, the time and the fingerprint.
 [[nodiscard]] std::string signedTextOf(const Observation& observation);
 
 } // namespace stillgreen::probes
