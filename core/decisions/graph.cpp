@@ -10,7 +10,8 @@ std::vector<Premise> Cause::path(std::size_t longest) const {
     return premises;
 }
 
-/// Carries each trouble up from its premise to all that rest on it.
+/// Propagates each trouble, a premise that does not hold or cannot be verified, to every decision that rests
+/// on it.
 class PremiseGraph::Propagation {
 public:
     Propagation(const PremiseGraph& graph, const std::map<Premise, Finding>& findings)
@@ -18,7 +19,7 @@ public:
         for (std::uint32_t node = 0; node < nodes_.size(); ++node)
             if (auto finding = graph.troubleOf(nodes_[node], findings))
                 troubles_.push_back({node, std::move(*finding)});
-        // The weightiest first, since a premise that has its fill of causes takes no more.
+        // Take the most serious troubles first, since a premise keeps only `maxCauses` of them.
         std::ranges::stable_sort(troubles_, std::ranges::greater{}, [](const Trouble& each) {
             return std::pair(each.finding.answer(), each.finding.confidence);
         });
@@ -100,7 +101,7 @@ std::pair<std::uint32_t, bool> PremiseGraph::nodeFor(const Premise& premise) {
     return {position->second, isNew};
 }
 
-// With a stack of its own, for a chain of decisions may be as long as the ledger.
+// This depth-first search uses an explicit stack, because a chain of decisions may be as long as the ledger.
 void PremiseGraph::descendFrom(std::uint32_t top) {
     std::vector<std::pair<std::uint32_t, std::size_t>> stack{{top, 0}};
     while (!stack.empty()) {
@@ -113,7 +114,7 @@ void PremiseGraph::descendFrom(std::uint32_t top) {
             continue;
         }
         const Premise& premise = decision->premises[stack.back().second++];
-        // Most premises are live facts, which can be the cause of nothing.
+        // Most premises are live facts, which cause no trouble and so need no node.
         if (premise.kind == PremiseKind::Fact && entryState_.stands(premise))
             continue;
         const auto [child, isNew] = nodeFor(premise);
@@ -160,7 +161,7 @@ std::vector<PremiseStatus> PremiseGraph::evaluate(const std::map<Premise, Findin
 std::vector<std::string> PremiseGraph::staleDecisions(const std::map<Premise, Finding>& findings) const {
     const Propagation spread(*this, findings);
     std::vector<std::string> labels;
-    // What was reached last lies lowest, and has to be decided first.
+    // Go backwards, since the nodes added last are the deepest, and have to be decided again first.
     for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;)
         if (nodes_[node].decision != nullptr && isStale(spread.stateOf(node)))
             labels.push_back(nodes_[node].decision->label);

@@ -8,7 +8,8 @@
 
 namespace stillgreen {
 
-/// Best first, but for the default: a value nobody filled in never reads as current.
+/// Whether a premise still holds. Unverifiable comes first, so that a value nobody filled in never reads as
+/// current.
 enum class Freshness { Unverifiable, Current, StaleSource, StaleReasoning };
 
 constexpr auto namesOf(Freshness /*tag*/) {
@@ -19,23 +20,25 @@ constexpr bool isStale(Freshness state) {
     return state >= Freshness::StaleSource;
 }
 
-/// Stale outranks unverifiable, which outranks current.
+/// The worse of two states. Stale is worse than unverifiable, which is worse than current.
 constexpr Freshness worseOf(Freshness left, Freshness right) {
     return left == Freshness::Current ? right : right == Freshness::Current ? left : std::max(left, right);
 }
 
-/// A premise at the bottom of the graph that does not hold, or cannot be verified. The causes of one
-/// evaluation share their paths and findings, so each is small however deep it lies.
+/// A root cause: a premise that does not hold or cannot be verified, with the path to it from the premise
+/// that was asked about. The causes of one evaluation share their storage, so each is small however long its
+/// path is.
 class Cause {
 public:
     const Premise& premise() const { return premiseAt(trails_->troubles[step().trouble].node); }
     const Finding& finding() const { return trails_->troubles[step().trouble].finding; }
 
-    /// How many steps a shortest way takes, from what was asked about down to that premise.
+    /// The number of steps on a shortest path from the premise that was asked about to this cause.
     std::size_t depth() const { return step().height; }
-    /// That way, with both of its ends. One of over `longest` premises loses those before its last.
+    /// The premises on that shortest path, including both ends. A path of over `longest` premises is cut to
+    /// its start and the cause itself.
     std::vector<Premise> path(std::size_t longest = longestPath) const;
-    /// How many those are.
+    /// The number of premises that `path` leaves out.
     std::size_t omitted(std::size_t longest = longestPath) const {
         return depth() - std::min(depth(), longest - 1);
     }
@@ -50,7 +53,7 @@ private:
         Finding finding;
     };
 
-    /// A trouble arriving at a node.
+    /// One step of carrying a trouble up the graph. `from` is the position of the previous step.
     struct Step {
         std::uint32_t trouble = 0;
         std::uint32_t node = 0;
@@ -61,7 +64,8 @@ private:
     struct Trails {
         std::vector<Trouble> troubles;
         std::vector<Step> steps;
-        std::unordered_map<std::uint32_t, Premise> premises; ///< Of the nodes that a trouble reached.
+        /// By node, for the nodes that a trouble reached.
+        std::unordered_map<std::uint32_t, Premise> premises;
     };
 
     Cause(std::shared_ptr<const Trails> trails, std::size_t step) : trails_(std::move(trails)), step_(step) {}
@@ -73,17 +77,18 @@ private:
     std::size_t step_;
 };
 
-/// How one of the premises that were asked about stands.
+/// The state of one of the premises that were asked about.
 struct PremiseStatus {
     Premise premise;
     Freshness state = Freshness::Unverifiable;
-    std::vector<Cause> causes; ///< The stale ones first, the most confident first.
-    std::size_t premises = 0;  ///< Of a decision, those that it rests on directly.
+    std::vector<Cause> causes; ///< Sorted with the stale ones first, then by greatest confidence.
+    std::size_t premises = 0;  ///< For a decision, the number of its direct premises.
     std::size_t brokenPremises = 0;
 };
 
-/// The one evaluator: everything that some premises rest on, each once. It reads no clock and no
-/// source. It refers to the EntryState, which must outlive it.
+/// The graph of everything that some premises rest on, with one node for each premise. Every check of
+/// freshness goes through it. It reads no clock and no source, and refers to the EntryState, which must
+/// outlive it.
 class PremiseGraph {
 public:
     /// A premise keeps no more causes than this, so that the work stays linear in the size of the graph.
@@ -93,27 +98,28 @@ public:
     PremiseGraph(const PremiseGraph&) = delete;
     PremiseGraph& operator=(const PremiseGraph&) = delete;
 
-    /// Those of one kind that were reached. Lanes, records and observations are for the caller to check.
+    /// The graph's premises of one kind. The caller has to check the lanes, records and observations, and
+    /// pass the findings to `evaluate`.
     std::vector<Premise> reached(PremiseKind kind) const;
 
-    /// For each premise asked about that is not current, in their order. A lane, a record or an
-    /// observation that has no finding is unverifiable.
+    /// The status of each premise that was asked about and is not current, in the order asked. A lane, a
+    /// record or an observation that is not in `findings` is unverifiable.
     std::vector<PremiseStatus> evaluate(const std::map<Premise, Finding>& findings) const;
 
-    /// The labels of the decisions that were asked about, or lie below, and have a stale premise.
+    /// The labels of all the graph's decisions that are stale, with those that others rest on first.
     std::vector<std::string> staleDecisions(const std::map<Premise, Finding>& findings) const;
 
 private:
     struct Node {
         const Premise* premise = nullptr;
-        const Decision* decision = nullptr; ///< Only if it stands.
+        const Decision* decision = nullptr; ///< Null unless the premise is a decision that still stands.
         std::vector<std::uint32_t> parents;
         bool beingVisited = false;
         bool closesCycle = false;
     };
     class Propagation;
 
-    /// The node, and whether it is new.
+    /// Finds or adds the node of `premise`. Returns its position, and whether it was added.
     std::pair<std::uint32_t, bool> nodeFor(const Premise& premise);
     void descendFrom(std::uint32_t top);
     std::optional<Finding> troubleOf(const Node& node, const std::map<Premise, Finding>& findings) const;
