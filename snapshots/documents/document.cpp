@@ -20,7 +20,8 @@ constexpr auto recordKeys =
     nameList("id", "title", "summary", "tags", "owner", "updatedAt", "validUntil", "sources", "claims");
 constexpr auto timeKeys = nameList("updatedAt", "validUntil", "observedAt", "dueAt");
 
-/// A bare date is that day in UTC: its end for `validUntil`, and otherwise its start.
+/// Turns each date that has no time into an instant in UTC: the end of the day for `validUntil`, and
+/// otherwise its start.
 void completeDates(Json& value, std::string_view key = {}) {
     if (value.is_structured()) {
         for (const auto& [innerKey, inner] : value.items())
@@ -57,8 +58,8 @@ Result<Record> recordFrom(Json written, std::string_view body, const Zone* assum
     return catching([&] { return readRecord(document.root()); });
 }
 
-/// Front matter that cannot be parsed is judged by its lines, so that a slip does not turn a record into a
-/// page.
+/// Whether the front matter has a record's keys. If it cannot be parsed, its text is searched for them, so
+/// that a typo does not turn a record into a page.
 bool isWrittenAsRecord(std::string_view frontMatter, const Result<Json>& parsed) {
     const auto has = [&](const std::string& key) {
         return parsed ? parsed->contains(key)
@@ -73,7 +74,7 @@ std::string causeOfSkipping(const Problem& problem) {
     return problem.message;
 }
 
-/// Reads a file's text as whichever it is.
+/// Decides whether a file is a record or a page, and reads it as that.
 class DocumentReader {
 public:
     DocumentReader(const Listing::File& file, const ReadOptions& options, GitDates* git)
@@ -101,8 +102,8 @@ private:
         receipt_ = {repairUtf8(file_.path), sha256(bytes), bytes.size()};
         const TextDecoder decoder(options_.encoding, OnInvalid::OfferFlag);
         Result<std::string> decoded = decodeText(bytes, decoder);
-        // A record that cannot be decoded is malformed, and a page is only skipped, so the two are still told
-        // apart.
+        // Classify a file even if it cannot be decoded, because such a record is malformed, while such a page
+        // is only skipped.
         const std::string text = decoded ? std::move(*decoded) : decoder.preview(std::move(bytes));
 
         const auto parts = options_.readsPages ? splitPage(text) : splitDocument(text);

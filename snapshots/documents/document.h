@@ -7,15 +7,15 @@
 
 namespace stillgreen {
 
-/// What has to be known of every file of a folder, to tell of the folder as a whole.
+/// What reading one file found, apart from its record. FolderSurvey reports on a folder from these.
 struct DocumentFacts {
     std::string path;
-    std::string id; ///< Of its record or page. Empty if it gave none.
+    std::string id; ///< The id of the file's record or page. Empty if it has none.
     std::optional<MalformedRecord> malformed;
     std::vector<std::string> ignoredKeys;
     std::vector<std::string> notes;
-    bool isPage = false;       ///< Whether or not pages were being read.
-    bool isUnread = false;     ///< It may be a page, but nothing is known of it.
+    bool isPage = false;       ///< The file is a page. Set even if pages were not being read.
+    bool isUnread = false;     ///< The file could not be read, and may be a page.
     bool isDatedByGit = false; ///< Git was asked for its date, and answered `committedAt`.
     std::optional<Instant> committedAt;
 };
@@ -23,11 +23,12 @@ struct DocumentFacts {
 struct DocumentReading {
     DocumentFacts facts;
     std::optional<Record> record;
-    std::vector<Problem> evidenceErrors; ///< Of a record that could be read, each with its line.
+    /// The evidence errors of a well-formed record, with their lines.
+    std::vector<Problem> evidenceErrors;
 };
 
-/// Reads one file as a record or as a page, from its bytes or the reason that they could not be had. With no
-/// `git`, only its front matter can date a page. Problems name no file.
+/// Reads one file as a record or as a page. `bytes` is its content, or the error from reading it. If `git` is
+/// null, only the front matter can date a page. The caller has to add the file's name to any problem.
 [[nodiscard]] DocumentReading readDocument(const Listing::File& file, Result<std::string> bytes,
                                            const ReadOptions& options, GitDates* git);
 

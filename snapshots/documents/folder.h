@@ -10,25 +10,26 @@
 namespace stillgreen {
 
 struct DocumentFolder {
-    RecordSet set;                   ///< A document whose id was taken already counts as malformed.
+    RecordSet set;                   ///< The records. A document that repeats an earlier id is malformed.
     std::vector<Problem> problems;   ///< Each malformed document and each evidence error, in path order.
     std::vector<std::string> unread; ///< The files and folders that may hold pages, but could not be read.
-    std::size_t pagesPassedOver = 0; ///< If pages were not being read.
+    std::size_t pagesPassedOver = 0; ///< The number of pages skipped because pages were not asked for.
 };
 
-/// Reads the Markdown files below `path`, in path order. Only a folder that cannot be listed is a
-/// problem of the whole: a bad document is set aside, and what is skipped is noted.
+/// Reads the Markdown files below `path`, in path order. It fails only if a folder cannot be listed. A bad
+/// document is reported as malformed, and each skipped file gets a note.
 [[nodiscard]] Result<DocumentFolder> readDocuments(const std::string& path, const ReadOptions& options);
 
-/// Tells of a folder from the facts of its files, which are added in path order and have to outlive it.
+/// Collects a folder's notes, problems and duplicate ids from the facts of its files. The facts have to be
+/// added in path order, and must outlive the survey.
 class FolderSurvey {
 public:
     explicit FolderSurvey(const Listing& listing);
 
-    /// Whether the file's record counts. It does not if an earlier file has taken its id.
+    /// Adds a file. Returns true if it has a record to keep, which means one whose id no earlier file has.
     bool add(const DocumentFacts& facts, std::span<const Problem> evidenceErrors = {});
 
-    /// All but the records.
+    /// Returns the folder's report, whose records the caller has to fill in.
     [[nodiscard]] DocumentFolder finish(const GitDates* git) &&;
 
 private:
@@ -38,7 +39,7 @@ private:
     std::map<std::string, std::vector<std::string>> filesWithKey_;
 };
 
-/// What to tell somebody who read that many pages' folder without them.
+/// The hint to give `--pages`, for a folder in which `count` pages were skipped.
 [[nodiscard]] std::string mentionOfPages(std::size_t count);
 
 } // namespace stillgreen

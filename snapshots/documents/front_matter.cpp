@@ -44,7 +44,7 @@ Json parseJson(std::string_view text) {
 }
 
 Json parseToml(std::string_view text) {
-    // toml++ takes a level of the stack for each part of a dotted key.
+    // toml++ recurses for each part of a dotted key, so a very long one would overflow the stack.
     for (const std::string_view line : split(text, "\n"))
         if (std::cmp_greater(std::ranges::count(line, '.'), limits::nesting))
             refuse(ProblemCode::Limit, 1,
@@ -104,7 +104,7 @@ Result<Json> parseFrontMatter(const DocumentParts& parts) {
         const std::string text(parts.frontMatter);
         const bool looksLikeJson = trimmed(text).starts_with('{');
         const Result<void> asJson = looksLikeJson ? json::Document().parse(text) : Result<void>();
-        // What is nearly JSON may be YAML. If it is neither, the complaint about JSON is the apt one.
+        // Text that looks like JSON but is not may still be YAML. If it is neither, report the JSON error.
         Result<Json> parsed = catching([&] {
             return parts.isToml              ? parseToml(text)
                    : looksLikeJson && asJson ? parseJson(text)

@@ -15,14 +15,15 @@ constexpr std::chrono::minutes timeForGit(2);
 
 using Dates = std::map<std::string, Instant>;
 
-/// `log` has the commits oldest first: a hash and a time, and then a status and a path for each file.
+/// Updates `dates` from the output of `git log`. That lists the commits oldest first, each as a hash and a
+/// time, followed by a status and a path for each file.
 void applyLog(std::string_view log, std::string_view shallowCommits, Dates& dates) {
     const std::vector<std::string_view> fields = split(log, std::string(1, '\0'));
     std::optional<Instant> date;
     for (auto field = fields.begin(); fields.end() - field > 1;) {
         const std::string_view head = trimmed(*field++);
         if (const std::size_t space = head.find(' '); space != std::string_view::npos) {
-            // Where the history is cut off, every file seems to have just been added.
+            // A shallow clone's first commit seems to add every file, so its date is not used.
             const Result<Instant> at = fromUnixSeconds(parseNumber(head.substr(space + 1)).value_or(0));
             date = at && !contains(shallowCommits, head.substr(0, space)) ? std::optional(*at) : std::nullopt;
         } else if (head.starts_with('R')) {
@@ -52,7 +53,7 @@ GitDates::GitDates(std::string folder) : folder_(folder.empty() ? "." : std::mov
     }
 }
 
-/// Empty if Git says no, or fails.
+/// Runs Git and returns its output, or nothing if its status is not 0. A status over 1 is kept as the fault.
 std::string GitDates::ask(const std::vector<std::string>& question) {
     const Deadline deadline(timeForGit);
     Result<process::Finished> finished = process::runGit(folder_, question, deadline);
@@ -64,8 +65,8 @@ std::string GitDates::ask(const std::vector<std::string>& question) {
     return finished && finished->exit.status == 0 ? std::move(finished->output) : "";
 }
 
-/// Whether a straight line of commits leads from `commit` to the head. Only then does a walk of those alone
-/// give the dates that a whole walk would.
+/// Whether the history from `commit` to HEAD is linear. Only then does walking the new commits give the same
+/// dates as walking them all.
 bool GitDates::headFollows(const std::string& commit) {
     const std::string list =
         ask({"rev-list", "--ignore-missing", "--parents", "--max-count=500", head_, "^" + commit, "--"});

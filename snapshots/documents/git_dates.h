@@ -7,31 +7,31 @@
 
 namespace stillgreen {
 
-/// When each Markdown file of a folder was last changed by a commit, from one walk of the history. It goes by
-/// the author's date, which a rebase keeps, and a file that was only moved within the folder keeps its own.
+/// Finds when a commit last changed each Markdown file of a folder, in one walk of Git's history. It uses the
+/// author date, which a rebase keeps. Moving a file within the folder does not change its date.
 class GitDates {
 public:
-    /// What a walk found, from which a later one goes on.
+    /// The result of a walk. It can be stored and given to `resume`, so that only newer commits are read.
     struct Walk {
         std::string head;
-        std::string shallowCommits;                         ///< Where a shallow clone's history is cut off.
+        std::string shallowCommits;                         ///< The commits at which a shallow clone ends.
         std::vector<std::pair<std::string, Instant>> dates; ///< In path order.
     };
 
-    /// Asks Git only which commit is checked out, and only if `folder` is in a repository.
+    /// Finds the commit that is checked out, if `folder` is in a repository. The history is not read yet.
     explicit GitDates(std::string folder);
 
-    /// Differs when a date may have changed.
+    /// A value that changes whenever a file's date may have changed.
     std::string revision() const { return head_ + shallowCommits_ + fault_; }
 
     void resume(Walk earlier) { walk_ = std::move(earlier); }
 
-    /// Empty if no commit has the file, or the history is not deep enough to tell. The first call walks the
-    /// history. Any thread may call it.
+    /// The date of the last commit that changed `path`. Empty if no commit has the file, or the clone is too
+    /// shallow to tell. The first call walks the history. Any thread may call it.
     std::optional<Instant> committedAt(std::string_view path);
 
     const Walk& walk() const { return walk_; }
-    /// Why the dates that were asked for could not be had, if Git failed.
+    /// Git's error, if it failed and a date was asked for. Otherwise empty.
     std::string fault() const { return wasAsked_ ? fault_ : ""; }
 
 private:

@@ -12,7 +12,7 @@ namespace stillgreen {
 namespace {
 
 bool matchesName(const std::string& glob, std::string_view name) {
-    // Most globs begin or end with a plain character, which spares most calls.
+    // Most globs begin or end with a literal character. Comparing that first avoids most calls of `fnmatch`.
     const auto rulesOut = [](char wanted, char found) {
         return wanted != found && !contains("*?[]\\", {&wanted, 1});
     };
@@ -20,7 +20,8 @@ bool matchesName(const std::string& glob, std::string_view name) {
            !rulesOut(glob.back(), name.back()) && ::fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
-/// `**` stands for any number of parts. Only the last one that was met has to be tried again.
+/// Whether the globs in `steps` match the `parts` of a path. `**` matches any number of parts, and a mismatch
+/// has to backtrack only to the latest `**`.
 bool matchesPath(std::span<const std::string> steps, std::span<const std::string_view> parts) {
     std::size_t step = 0;
     std::optional<std::pair<std::size_t, std::size_t>> retry;

@@ -21,20 +21,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty unless it is an ordinary file that can be read.
+/// The text of an ignore file. Empty unless it is a regular file that can be read.
 std::string patternsIn(const std::string& file) {
     std::error_code error;
     return fs::is_regular_file(fs::symlink_status(file, error)) ? readBytes(file).value_or("") : "";
 }
 
-/// A search of an unchanged folder costs little more than this walk, so it keeps to the system's own calls.
+/// Walks a folder for Markdown files. It calls `readdir` directly, because this walk is most of the cost of
+/// searching an unchanged folder.
 class Walker {
 public:
     explicit Walker(Listing& listing) : listing_(listing), reached_{realPath(listing.root)} {
         inheritRules();
     }
 
-    /// `folder` is empty or ends with a slash.
+    /// Lists `folder` and all below it. `folder` is relative to the root, and is empty or ends with a slash.
     Result<void> walk(const std::string& folder, bool isOutside) {
         const auto close = [](DIR* opened) { ::closedir(opened); };
         const std::unique_ptr<DIR, decltype(close)> opened(::opendir(listing_.pathOf(folder).c_str()));
@@ -68,7 +69,8 @@ private:
         unsigned char type = DT_UNKNOWN;
     };
 
-    /// Whoever names a folder that is ignored means what it holds, so no rule from above it applies then.
+    /// Loads the ignore rules of the folders above the root. If they ignore the root itself, they are
+    /// dropped, since a user who names a folder wants its contents.
     void inheritRules() {
         const std::string top = workingTreeAround(listing_.root);
         if (top.empty())

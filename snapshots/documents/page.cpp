@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t longestSummary = 600;
 
-/// A list gives its items, and a map its `name`, as Docusaurus and Hugo write authors and tags.
+/// Appends the texts in `value`: each item of a list, or the `name`, `label` or `date` of a map. Docusaurus
+/// and Hugo write authors and tags in these ways.
 void addTextsOf(const Json& value, std::vector<std::string>& texts) {
     if (value.is_array()) {
         for (const Json& item : value)
@@ -32,8 +33,8 @@ void addTextsOf(const Json& value, std::vector<std::string>& texts) {
     }
 }
 
-/// A bare date begins at `timeOfDay` in UTC. A time with no zone is in `assumed`, else in UTC: some hours
-/// make no difference to a page's age.
+/// Parses a page's date. A date with no time means `timeOfDay` in UTC. A time with no zone is in `assumed`,
+/// or else in UTC, since a few hours make no difference to a page's age.
 std::optional<Instant> parsePageDate(const std::string& text, Duration timeOfDay, const Zone* assumed) {
     const bool isBare = !contains(text, ":");
     const Zone utc;
@@ -44,7 +45,7 @@ std::optional<Instant> parsePageDate(const std::string& text, Duration timeOfDay
     return instant ? std::optional(*instant + (isBare ? timeOfDay : Duration(0))) : std::nullopt;
 }
 
-/// `from` plus a period such as `6 months`, which goes by the calendar, or `90d`.
+/// `from` plus a period, which is either a duration such as `90d` or a calendar period such as `6 months`.
 std::optional<Instant> afterPeriod(Instant from, std::string_view period) {
     using namespace std::chrono;
     if (const Result<Duration> length = parseDuration(period))
@@ -62,7 +63,8 @@ std::optional<Instant> afterPeriod(Instant from, std::string_view period) {
     return (date.ok() ? sys_days(date) : sys_days(date.year() / date.month() / last)) + (from - start);
 }
 
-/// An ADR may say it under a heading, or on a line, of its own.
+/// The status in a page's body. An architecture decision record gives it under a "Status" heading, or on a
+/// "Status:" line.
 std::string statusWrittenIn(const markdown::Outline& outline) {
     for (const markdown::Section& section : outline.sections)
         if (asciiLower(section.heading) == "status")
@@ -107,7 +109,7 @@ public:
     }
 
 private:
-    /// Keys match in any case, as they do for Hugo.
+    /// The texts under a key of the front matter. Keys match in any case, as they do for Hugo.
     std::vector<std::string> textsAt(std::string_view wanted) const {
         std::vector<std::string> texts;
         for (const auto& [key, value] : source_.frontMatter.items())
@@ -134,7 +136,7 @@ private:
         return tags;
     }
 
-    /// The first of `keys` that `parse` can read.
+    /// The instant under the first of `keys` whose value `parse` can read. Each unreadable value gets a note.
     std::optional<Instant> instantAt(std::string_view keys, std::string_view expected, const auto& parse) {
         for (const std::string_view key : words(keys)) {
             const std::string text = textAt(key);

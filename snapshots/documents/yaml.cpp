@@ -30,7 +30,8 @@ std::size_t lineAt(const YAML::Mark& mark) {
              "Look for an alias that refers to itself.");
 }
 
-/// Aliases let a few lines stand for billions of values, so what they expand to is counted.
+/// Converts YAML nodes to JSON. It limits the size of the result, because aliases let a few lines expand to
+/// billions of values.
 class Converter {
 public:
     Converter(Scalars scalars, std::size_t maxBytes) : scalars_(scalars), maxBytes_(maxBytes) {}
@@ -125,7 +126,7 @@ void emit(YAML::Emitter& out, const Json& value) {
             emit(out, item);
         out << YAML::EndSeq;
     } else if (value.is_string()) {
-        // An editor would take these for numbers and switches, and complain.
+        // Quote these strings, since other YAML readers would take them for numbers or booleans.
         const std::string text = value;
         if (parseNumber(text) || isOneOf(asciiLower(text), "true false yes no on off <<"))
             out << YAML::DoubleQuoted;
@@ -135,7 +136,8 @@ void emit(YAML::Emitter& out, const Json& value) {
     }
 }
 
-/// At a stray comma between documents yaml-cpp consumes nothing, and would give empty documents without end.
+/// Stops a parser that makes no progress. At a stray comma between documents, yaml-cpp consumes nothing and
+/// would return empty documents for ever.
 class ProgressCheck : public YAML::EventHandler {
 public:
     void OnDocumentStart(const YAML::Mark& mark) override {
@@ -245,7 +247,7 @@ std::string withMember(std::string text, std::string_view key, const std::string
             next + 1,
             member + (trimmed(std::string_view(text).substr(next + 1)).starts_with('}') ? "" : ", "));
 
-    // It goes after the last line that is indented, so that no comment is parted from what it is about.
+    // Insert after the map's last indented line, so that a comment on the next key stays with that key.
     std::size_t end = text.find('\n', start) + 1;
     std::size_t indent = 0;
     for (const std::string_view line : split(std::string_view(text).substr(end), "\n")) {

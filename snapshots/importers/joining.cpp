@@ -24,7 +24,7 @@
 namespace stillgreen::importers {
 namespace {
 
-/// The due times of both, if one lane can have them.
+/// Adds the due times of `more` to `settings`. Returns false if one lane cannot have both schedules.
 bool addTo(LaneSettings& settings, const LaneSettings& more) {
     if (more.schedule.kind() == Schedule::Kind::None || settings.schedule.kind() == Schedule::Kind::None) {
         settings = more.schedule.kind() == Schedule::Kind::None ? settings : more;
@@ -35,7 +35,7 @@ bool addTo(LaneSettings& settings, const LaneSettings& more) {
     for (const auto list : {&Timing::cron, &Timing::calendar}) {
         std::vector<std::string>& expressions = timing.*list;
         expressions.insert(expressions.end(), (other.*list).begin(), (other.*list).end());
-        // In order, so that moving lines about is no change of schedule.
+        // Sort them, so that reordering a file's lines is no change of schedule.
         std::ranges::sort(expressions);
         expressions.erase(std::ranges::unique(expressions).begin(), expressions.end());
     }
@@ -64,7 +64,8 @@ public:
     }
 
 private:
-    /// A file may say that a job is paused and give no schedule, but a pause is written with a declaration.
+    /// Gives settings to each pause that lacks them. A file may say that a job is paused and give no
+    /// schedule, but a pause is only written together with a declaration.
     void attachPauses() {
         const auto scheduled = std::ranges::find_if(
             mentions_, [](const Mention& each) { return each.job->settings.has_value(); });
@@ -80,7 +81,8 @@ private:
         }
     }
 
-    /// A job that could not be read needs a lane to be unobserved on. A known lane keeps its settings.
+    /// Declares a lane for a job that could not be read, so that it shows as unobserved. A known lane keeps
+    /// its settings.
     void declareIfUnreadable() {
         const bool isDeclared =
             (known_ != nullptr && (known_->existsAt(never) || known_->isRetiredByPersonAt(never))) ||
@@ -118,7 +120,7 @@ private:
                                         {},
                                         coverage.firstDueAt};
                 declaration.at = freeInstant(declaration, *file);
-                // Files of schedules alone are all dated alike, and the one written last stands.
+                // Files that hold only schedules all get the same instant, so the one written last wins.
                 if (!declarations.empty() && declarations.back().at == declaration.at &&
                     !file->options().capturedAt)
                     declarations.pop_back();
@@ -196,7 +198,8 @@ private:
                });
     }
 
-    /// The same file, read with other options, must not collide with its earlier self.
+    /// The instant for a new declaration: the file's capture time, moved past any different declaration that
+    /// the ledger has then. That happens when a file is imported again with other options.
     Instant freeInstant(const Declaration& declaration, const ImportedFile& file) const {
         Instant at = file.capturedAt;
         if (known_ != nullptr && !file.options().capturedAt)
@@ -208,7 +211,8 @@ private:
         return at;
     }
 
-    /// What a person gave to `lane add` becomes an overlay, so that our declaration does not undo it.
+    /// Copies the settings that a person gave to `lane add` into an overlay, so that the imported declaration
+    /// does not undo them.
     void keepChoices(Instant at) {
         const auto declared = known_->declarations();
         const auto later = std::ranges::upper_bound(declared, at, {}, &Declaration::at);
@@ -223,7 +227,8 @@ private:
                 Overlay{id_, at, std::make_shared<const SettingsPatch>(std::move(choices))});
     }
 
-    /// The ids of the pauses that sources began and that are in force at `at`, this import's among them.
+    /// The ids of the pauses in force at `at` that a scheduler began and not a person, including those of
+    /// this import.
     std::vector<std::string> sourcePausesAt(Instant at) const {
         std::vector<std::string> ids = begunHere_;
         for (const Pause& pause : known_ != nullptr ? known_->pauses() : std::span<const Pause>())
@@ -243,8 +248,8 @@ private:
         return last > at + clockTolerance ? last : never;
     }
 
-    /// A source never ends a person's pause. A file that is older than the ledger's last news of the job
-    /// pauses it only up to that news.
+    /// Begins or ends the scheduler's pause of the lane. A person's pause is never ended. If the ledger has
+    /// heard of the job since the file was captured, the pause lasts only until then.
     void setPause(bool isPaused, Instant at, const ImportedFile& file) {
         std::vector<std::string> inForce = sourcePausesAt(at);
         if (isPaused && inForce.empty()) {
@@ -307,7 +312,8 @@ void leaveOut(const std::string& id, const Mention& mention) {
     }
 }
 
-/// A list of runs says something of the lanes of its system that it does not name, if they have never run.
+/// Adds `seen` marks for the ledger's lanes that have never run, and that a list of their system's runs does
+/// not name. Their absence from the list is evidence too.
 Result<void> noteUnnamedLanes(std::span<const ImportedFile> files, const std::set<std::string_view>& named,
                               const KnownLanes& ledger, Joined& joined) {
     if (std::ranges::none_of(files, &ImportedFile::listsRuns))
@@ -340,7 +346,7 @@ public:
                     lanes_[lane].push_back({&job, &file});
         TRY(readKnownLanes());
         dropUnwanted();
-        // An older list of runs may be from before a job was made.
+        // Use only the listings of the last hour, since an older one may be from before a job was created.
         if (poll_ == nullptr)
             earlier_ = TRY(ledger_.listings(files_.back().capturedAt - std::chrono::hours(1)));
 
@@ -361,8 +367,8 @@ private:
         return known_.contains(id) ? known_.at(id).get() : nullptr;
     }
 
-    /// Each is read back to the oldest run that the files have of it. Those that reach back alike are read
-    /// together, so that one old run does not cost every lane's history.
+    /// Reads each lane from the ledger, back to the oldest run that the files have of it. Lanes that go back
+    /// about equally far are read together, so that one old run does not load every lane's history.
     Result<void> readKnownLanes() {
         const Instant captured = poll_ != nullptr ? poll_->at() : files_.front().capturedAt;
         std::map<int, std::pair<Instant, std::vector<std::string>>> groups;
@@ -463,7 +469,8 @@ private:
     std::set<std::string_view> named_;
 };
 
-/// A skipped row of a file with no runs may have been a schedule, which bears on the runs of the other files.
+/// Makes an incomplete file that has no runs count from the oldest run of all the files. A row that was
+/// skipped in it may have been a schedule, which bears on those runs.
 void backdateInputsWithoutRuns(std::span<IncompleteInput> inputs, std::span<const ImportedFile> files) {
     Instant oldestRun = never;
     for (const ImportedFile& file : files)

@@ -10,20 +10,21 @@
 
 namespace stillgreen::importers {
 
-/// Several files as one list of events.
+/// The events that several imported files give together.
 struct Joined {
     std::vector<Event> events;
-    std::size_t known = 0;             ///< Left out of `events`, because the ledger knew as much.
-    std::vector<ListingRead> listings; ///< For a ledger to remember. They bear on no verdict of their own.
+    std::size_t known = 0; ///< The number of things left out of `events` because the ledger has them.
+    /// To be stored for later imports. They decide no verdict themselves.
+    std::vector<ListingRead> listings;
     std::vector<Reading> readings;
-    Instant capturedAt = distantPast; ///< The latest of the files'.
+    Instant capturedAt = distantPast; ///< The latest capture time among the files.
     std::optional<Instant> ownInstant;
 };
 
-/// What a ledger knows already. With no ledger, nothing.
+/// Queries for what a ledger already holds. The defaults answer as an empty ledger would.
 struct KnownLanes {
     std::function<Result<std::vector<Alias>>()> aliases = [] { return std::vector<Alias>(); };
-    /// These lanes, from that instant on.
+    /// Reads `lanes`, with the events that are needed to judge them from `from` on.
     std::function<Result<Fleet>(const std::vector<std::string>& lanes, Instant from)> fleet =
         [](const std::vector<std::string>&, Instant) { return Fleet(); };
     std::function<Result<std::vector<std::string>>()> withoutRuns = [] { return std::vector<std::string>(); };
@@ -37,8 +38,8 @@ struct KnownLanes {
     };
 };
 
-/// Puts each job's schedule and history on one lane, and keeps only scheduled work. Files that
-/// give nothing at all between them are refused, with the reasons.
+/// Turns imported files into events, with each job's schedule and history on one lane. Unscheduled work is
+/// left out. Fails, with the reasons, if the files together give nothing.
 [[nodiscard]] Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger = {},
                                   PollRules* poll = nullptr);
 
