@@ -94,10 +94,11 @@ PremiseGraph::PremiseGraph(const EntryState& entryState, std::vector<Premise> as
 
 std::pair<std::uint32_t, bool> PremiseGraph::nodeFor(const Premise& premise) {
     const auto [position, isNew] = positions_.try_emplace(&premise, nodes_.size());
-    if (isNew)
-        nodes_.push_back({&premise, premise.kind == PremiseKind::Decision && entryState_.stands(premise)
-                                        ? entryState_.decision(premise.id)->as<Decision>()
-                                        : nullptr});
+    if (isNew) {
+        Node& node = nodes_.emplace_back(Node{&premise});
+        if (premise.kind == PremiseKind::Decision && entryState_.stands(premise))
+            node.decision = entryState_.decision(premise.id)->as<Decision>();
+    }
     return {position->second, isNew};
 }
 

@@ -22,7 +22,11 @@ constexpr bool isStale(Freshness state) {
 
 /// The worse of two states. Stale is worse than unverifiable, which is worse than current.
 constexpr Freshness worseOf(Freshness left, Freshness right) {
-    return left == Freshness::Current ? right : right == Freshness::Current ? left : std::max(left, right);
+    if (left == Freshness::Current)
+        return right;
+    if (right == Freshness::Current)
+        return left;
+    return std::max(left, right);
 }
 
 /// A root cause: a premise that does not hold or cannot be verified, with the path to it from the premise

@@ -17,8 +17,9 @@ namespace {
 /// words of at most 75 characters each.
 std::string subjectHeader(std::string_view text) {
     constexpr std::size_t bytesInWord = 39;
-    if (text.size() < 900 && !contains(text, "=?") &&
-        std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; }))
+    const bool isPrintableAscii =
+        std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; });
+    if (isPrintableAscii && text.size() < 900 && !contains(text, "=?"))
         return std::string(text);
     std::vector<std::string> encoded;
     while (!text.empty()) {
@@ -60,8 +61,9 @@ void noteRefusal(Receipt& receipt, std::string_view answer, bool isAboutRecipien
     constexpr int outOfRoom = 552;
     receipt.status = static_cast<int>(parseInteger(answer.substr(0, 3)).value_or(0));
     receipt.cause = answer;
-    receipt.isFinal = isAboutRecipient && receipt.status >= 500 && receipt.status != mustAuthenticate &&
-                      receipt.status != outOfRoom && !contains(answer.substr(0, 10), "5.2.2");
+    const bool isMailboxFull = receipt.status == outOfRoom || contains(answer.substr(0, 10), "5.2.2");
+    const bool isPermanent = receipt.status >= 500 && receipt.status != mustAuthenticate && !isMailboxFull;
+    receipt.isFinal = isAboutRecipient && isPermanent;
 }
 
 /// One SMTP transaction. libcurl does not report which recipients were rejected, so this class reads the
@@ -171,7 +173,8 @@ private:
         if (command_ == Command::Quit || (!line.starts_with('4') && !line.starts_with('5')))
             return;
         if (command_ == Command::Other) {
-            refusal_ = refusal_.empty() ? line : refusal_;
+            if (refusal_.empty())
+                refusal_ = line;
             return;
         }
         const std::string& recipient = recipients_.at(named_ - 1);
@@ -198,10 +201,11 @@ bool isAddress(std::string_view text) {
     // RFC 5321 allows a path 256 bytes, with its brackets.
     constexpr std::size_t longest = 254;
     const std::size_t at = text.find('@');
-    return at != 0 && at < text.size() - 1 && !text.empty() && at == text.rfind('@') &&
-           text.size() <= longest && std::ranges::all_of(text, [](char each) {
-               return each > ' ' && each <= '~' && !contains("<>(),;:\\\"", {&each, 1});
-           });
+    const bool hasTwoParts = at != 0 && at < text.size() - 1 && at == text.rfind('@');
+    const auto isPlain = [](char each) {
+        return each > ' ' && each <= '~' && !contains("<>(),;:\\\"", {&each, 1});
+    };
+    return hasTwoParts && text.size() <= longest && std::ranges::all_of(text, isPlain);
 }
 
 std::vector<Receipt> send(const Server& server, const Letter& letter,

@@ -145,9 +145,9 @@ bool Client::receive(Deadline deadline) {
                 return true;
             }
         }
-        const ssize_t count = deadline.await(server_->socket.number(), POLLIN)
-                                  ? ::read(server_->socket.number(), buffer.data(), buffer.size())
-                                  : 0;
+        if (!deadline.await(server_->socket.number(), POLLIN))
+            return false;
+        const ssize_t count = ::read(server_->socket.number(), buffer.data(), buffer.size());
         if (count <= 0)
             return false;
         server_->framer.feed(

@@ -56,7 +56,9 @@ std::string withPath(const std::string& url, const std::string& path) {
 
 std::string hostIn(const std::string& text) {
     const std::string host = Url(text, CURLU_DEFAULT_SCHEME).get(CURLUPART_HOST);
-    return asciiLower(host.empty() ? text : host.starts_with('[') ? host.substr(1, host.size() - 2) : host);
+    if (host.starts_with('['))
+        return asciiLower(host.substr(1, host.size() - 2));
+    return asciiLower(host.empty() ? text : host);
 }
 
 std::string percentDecoded(std::string_view text) {
@@ -72,8 +74,7 @@ std::string percentDecoded(std::string_view text) {
 }
 
 std::string pathSegment(std::string_view text) {
-    const std::unique_ptr<char, decltype(&curl_free)> encoded(
-        curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+    const CurlText encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
     return encoded && !text.empty() ? encoded.get() : "";
 }
 

@@ -23,32 +23,47 @@ void require(bool holds, std::string_view message, std::string help = "See `stil
         giveUp(std::string(message), std::move(help), ProblemCode::Usage);
 }
 
+/// The strategy that the options of a definition ask for, whichever one it names.
+Strategy impliedStrategy(const ProbeDefinition& definition) {
+    if (!definition.by.empty() || definition.until < never)
+        return Strategy::Attestation;
+    if (!definition.version.empty())
+        return Strategy::Version;
+    return definition.select.empty() ? Strategy::Exact : Strategy::Fingerprint;
+}
+
+/// Whether a definition has the options that its strategy takes.
+bool hasOptionsOfStrategy(const ProbeDefinition& definition) {
+    switch (definition.strategy) {
+    case Strategy::Ttl: return definition.maxAge.has_value();
+    case Strategy::Unverifiable: return impliedStrategy(definition) == Strategy::Exact;
+    case Strategy::Attestation: return !definition.by.empty() && definition.until < never;
+    default: return definition.strategy == impliedStrategy(definition);
+    }
+}
+
 void completeStrategy(ProbeDefinition& definition, Instant now) {
-    const bool attests = !definition.by.empty() || definition.until < never;
-    const Strategy implied = attests                       ? Strategy::Attestation
-                             : !definition.version.empty() ? Strategy::Version
-                             : !definition.select.empty()  ? Strategy::Fingerprint
-                                                           : Strategy::Exact;
+    const Strategy implied = impliedStrategy(definition);
+    const bool attests = implied == Strategy::Attestation;
     require(int{attests} + int{!definition.version.empty()} + int{!definition.select.empty()} <= 1,
             "--select, --version and --by are three strategies, and do not go together");
-    if (definition.strategy == Strategy::Exact ||
-        (definition.strategy == Strategy::Ttl && definition.maxAge && implied != Strategy::Exact))
-        definition.strategy = implied == Strategy::Exact && definition.maxAge ? Strategy::Ttl : implied;
+    if (definition.strategy == Strategy::Exact && definition.maxAge)
+        definition.strategy = Strategy::Ttl;
+    // --max-age goes with any strategy, so the other options still decide which it is.
+    const bool isTtl = definition.strategy == Strategy::Ttl && definition.maxAge;
+    if (implied != Strategy::Exact && (definition.strategy == Strategy::Exact || isTtl))
+        definition.strategy = implied;
     constexpr auto needs = nameList("", "--select", "--version", "--max-age", "--by and --until",
                                     "none of --select, --version and --by");
-    const bool isMet = definition.strategy == Strategy::Ttl ? definition.maxAge.has_value()
-                       : definition.strategy == Strategy::Unverifiable
-                           ? implied == Strategy::Exact
-                           : definition.strategy == implied &&
-                                 (!attests || (!definition.by.empty() && definition.until < never));
-    require(isMet, fmt::format("the strategy {} takes {}", nameOf(definition.strategy),
-                               needs.at(static_cast<std::size_t>(definition.strategy))));
+    require(hasOptionsOfStrategy(definition),
+            fmt::format("the strategy {} takes {}", nameOf(definition.strategy),
+                        needs.at(static_cast<std::size_t>(definition.strategy))));
     require(definition.until > now, "--until has passed already");
     for (const std::string& pointer : definition.select)
         require(json::isPointer(pointer),
                 "expected a JSON pointer such as /price, found " + inQuotes(pointer));
-    require(definition.version.empty() || json::isPointer(definition.version) ||
-                (definition.probe == "http" && !definition.version.starts_with('/')),
+    const bool isHeader = definition.probe == "http" && !definition.version.starts_with('/');
+    require(definition.version.empty() || json::isPointer(definition.version) || isHeader,
             "--version is a JSON pointer such as /revision, or over HTTP a header such as ETag");
     if (definition.restricted && attests)
         refuseCaller("by attestation, which would vouch in somebody's name");
@@ -74,11 +89,10 @@ void completePaths(ProbeDefinition& definition, SettingsLoader loadSettings) {
         definition.root = absolute(definition.root);
     } else if (const std::string here = absolute("."); isWithin(definition.target, here)) {
         definition.root = here;
+    } else if (std::error_code error; fs::is_directory(definition.target, error)) {
+        definition.root = definition.target;
     } else {
-        std::error_code error;
-        definition.root = fs::is_directory(definition.target, error)
-                              ? definition.target
-                              : fs::path(definition.target).parent_path().string();
+        definition.root = fs::path(definition.target).parent_path();
     }
 }
 
@@ -156,7 +170,9 @@ Result<ProbeDefinition> completed(ProbeDefinition definition, Instant now, Setti
 
 std::optional<ProbeDefinition> definitionOnTheSpot(std::string_view reference) {
     const std::size_t colon = reference.find(':');
-    const std::string kind = colon != std::string_view::npos ? asciiLower(reference.substr(0, colon)) : "";
+    if (colon == std::string_view::npos)
+        return std::nullopt;
+    const std::string kind = asciiLower(reference.substr(0, colon));
     if (isOneOf(kind, "file git"))
         return ProbeDefinition{kind, std::string(reference.substr(colon + 1))};
     if (kind == "absent")
@@ -172,11 +188,13 @@ std::string titleOf(const ProbeDefinition& definition) {
         definition.named + definition.query + definition.resource + definition.tool + definition.ref;
     if (definition.absent)
         return "the absence of " + definition.target;
-    return fmt::format(
-        "{}{}{}{}",
-        definition.probe == "http" && contains(definition.target, "://") ? "" : definition.probe + ' ',
-        definition.target, asked.empty() ? "" : ": " + shortened(asked, 120),
-        definition.parameters.empty() ? "" : fmt::format(" ({})", fmt::join(definition.parameters, ", ")));
+    const bool isUrl = definition.probe == "http" && contains(definition.target, "://");
+    std::string title = isUrl ? definition.target : definition.probe + ' ' + definition.target;
+    if (!asked.empty())
+        title += ": " + shortened(asked, 120);
+    if (!definition.parameters.empty())
+        title += fmt::format(" ({})", fmt::join(definition.parameters, ", "));
+    return title;
 }
 
 } // namespace stillgreen::probes

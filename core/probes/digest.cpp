@@ -19,12 +19,12 @@ std::string fingerprintOf(std::string_view content, const ProbeResult& probed) {
 
 Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
     json::Document document;
-    const Result<std::string> text =
-        parts.front().starts_with('/') ? decodeText(probed.bytes) : std::string();
-    if (parts.front().starts_with('/') && (!text || !document.parse(*text)))
+    const bool needsJson = parts.front().starts_with('/');
+    const Result<std::string> text = needsJson ? decodeText(probed.bytes) : std::string();
+    if (needsJson && (!text || !document.parse(*text)))
         giveUp("the source is not JSON, so no part of it can be selected");
-    Digest digest;
     std::string values;
+    std::vector<std::string> shown;
     for (const std::string& part : parts) {
         std::optional<std::string> value;
         if (part.starts_with('/'))
@@ -35,11 +35,10 @@ Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
             return {"absent " + part, "no " + part, part};
         values += *value + '\n';
         const bool isSecret = namesSecret(part) || redacting::signOf(part) >= redacting::Sign::Likely;
-        digest.summary +=
-            fmt::format("{}{} = {}", digest.summary.empty() ? "" : ", ", part,
-                        isSecret ? std::string(redactedMark) : shortened(redacted(repairUtf8(*value)), 80));
+        shown.push_back(part + " = " +
+                        (isSecret ? std::string(redactedMark) : shortened(redacted(repairUtf8(*value)), 80)));
     }
-    digest.fingerprint = fingerprintOf(values, probed);
+    Digest digest{fingerprintOf(values, probed), fmt::to_string(fmt::join(shown, ", "))};
     // A proxy that compresses a body makes its ETag weak, so both forms count as the same version.
     if (asciiLower(parts.front()) == "etag")
         digest.twin = fingerprintOf(values.starts_with("W/") ? values.substr(2) : "W/" + values, probed);

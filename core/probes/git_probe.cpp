@@ -23,7 +23,9 @@ std::optional<std::string> askGit(const std::string& folder, const std::vector<s
         giveUp(fmt::format("the Git repository of {} cannot be read: {}", folder,
                            deadline.passed() ? "it took too long" : trimmed(finished.error)),
                "Observe it as a file, if it is in no repository.");
-    return finished.exit.status == 0 ? std::optional(std::move(finished.output)) : std::nullopt;
+    if (finished.exit.status != 0)
+        return std::nullopt;
+    return std::move(finished.output);
 }
 
 std::string topOf(const std::string& folder, Deadline deadline) {

@@ -47,11 +47,10 @@ ProbeResult probeHttp(const Request& request) {
         const std::string summary = status + ", " + counted(response.body.size(), "byte");
         // The frame leaves out the first URL, so that changing the token in a named URL is no change of the
         // source.
-        return {std::move(response.body),
-                response.status == 200 && redirects == 0
-                    ? ""
-                    : fmt::format("{} {}", status, redirects > 0 ? url : ""),
-                summary, std::move(response.headers)};
+        std::string frame;
+        if (response.status != 200 || redirects > 0)
+            frame = status + ' ' + (redirects > 0 ? url : "");
+        return {std::move(response.body), std::move(frame), summary, std::move(response.headers)};
     }
     giveUp(fmt::format("the server redirected more than {} times", maxRedirects));
 }

@@ -64,10 +64,9 @@ ProbeResult probeMcp(const Request& request) {
         refuseCaller("a call of their own");
     const ProbeSettings settings = request.loadSettings();
     const ProbeSettings::Server& server = named("MCP server", definition.target, settings.servers);
-    const ProbeSettings::Call call =
-        definition.named.empty()
-            ? ProbeSettings::Call{definition.resource, definition.tool, definition.arguments}
-            : named("call", definition.named, server.calls);
+    ProbeSettings::Call call{definition.resource, definition.tool, definition.arguments};
+    if (!definition.named.empty())
+        call = named("call", definition.named, server.calls);
 
     mcp::Launch launch{.command = server.command, .folder = server.folder};
     for (const auto& [variable, secret] : server.environment)
@@ -75,7 +74,9 @@ ProbeResult probeMcp(const Request& request) {
     mcp::Client client(std::move(launch), request.deadline);
     if (call.tool.empty()) {
         const Value answer = client.request("resources/read", {{"uri", call.resource}});
-        return saysNotFound(answer) ? ProbeResult{.summary = "not found", .gone = true} : sightOf(answer);
+        if (saysNotFound(answer))
+            return {.summary = "not found", .gone = true};
+        return sightOf(answer);
     }
     if (!isMarkedReadOnly(client, call.tool))
         giveUp(fmt::format("the tool {} is not marked read-only, so it is not called", inQuotes(call.tool)),

@@ -14,7 +14,8 @@ namespace {
 std::string rowText(const postgres::Row& row) {
     std::string text = "[";
     for (int column = 0; column < row.columns(); ++column) {
-        text += column > 0 ? "," : "";
+        if (column > 0)
+            text += ',';
         if (row.isNull(column))
             text += "null";
         else
@@ -69,12 +70,13 @@ ProbeResult probePostgres(const Request& request) {
     const std::string connection = database.connection();
 
     Result<std::vector<std::string>> rows = catching([&] { return rowsOf(request, connection, query); });
-    if (!rows)
-        giveUp(rows.error().message,
-               rows.error().help.empty()
-                   ? "A query is one SELECT, with $1, $2 and so on for its --param values."
-                   : rows.error().help,
-               rows.error().code == ProblemCode::Limit ? ProblemCode::Limit : ProblemCode::Probe);
+    if (!rows) {
+        Problem& problem = rows.error();
+        if (problem.help.empty())
+            problem.help = "A query is one SELECT, with $1, $2 and so on for its --param values.";
+        giveUp(problem.message, problem.help,
+               problem.code == ProblemCode::Limit ? ProblemCode::Limit : ProblemCode::Probe);
+    }
     if (!definition.ordered)
         std::ranges::sort(*rows);
     return {.bytes = fmt::format("[{}]\n", fmt::join(*rows, ",\n")), .summary = counted(rows->size(), "row")};

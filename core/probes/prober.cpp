@@ -120,8 +120,9 @@ private:
             const Duration took = std::chrono::floor<Duration>(Clock::now() - running.since);
             Reading& reading = readings_[index];
             if (arrived.contains(index)) {
-                reading = {std::move(arrived[index].digest),
-                           keepsBytes_ ? std::move(arrived[index].bytes) : ""};
+                reading.digest = std::move(arrived[index].digest);
+                if (keepsBytes_)
+                    reading.bytes = std::move(arrived[index].bytes);
             } else if (took >= running.allowed + grace) {
                 noteAbandonedThread();
                 reading.digest =
@@ -152,9 +153,10 @@ Finding findingFrom(const Reading& reading, const Observation& observation) {
     const Digest& digest = *reading.digest;
     const bool isSame = digest.fingerprint == observation.fingerprint ||
                         (!digest.twin.empty() && digest.twin == observation.fingerprint);
-    finding.reason = !digest.lacks.empty() && !observation.definition.absent ? FindingReason::Gone
-                     : isSame                                                ? FindingReason::Holds
-                                                                             : FindingReason::Differs;
+    if (!digest.lacks.empty() && !observation.definition.absent)
+        finding.reason = FindingReason::Gone;
+    else
+        finding.reason = isSame ? FindingReason::Holds : FindingReason::Differs;
     finding.now = digest.summary;
     finding.fingerprint = digest.fingerprint;
     return finding;

@@ -35,9 +35,10 @@ public:
         const std::string real = realPath(target);
         if (definition_.restricted)
             root_ = callerRootOf(real, definition_, request_.loadSettings());
+        if (definition_.absent && statusOf(target))
+            return {.summary = "something is there", .gone = true};
         if (definition_.absent)
-            return statusOf(target) ? ProbeResult{.summary = "something is there", .gone = true}
-                                    : ProbeResult{.frame = "absent", .summary = "nothing is there"};
+            return {.frame = "absent", .summary = "nothing is there"};
         requireInside(real, target);
         const std::optional<struct stat> status = statusOf(real);
         if (!status)
@@ -48,7 +49,8 @@ public:
             probed.frame = "link " + fs::read_symlink(target, error).string() + '\n';
         if (S_ISREG(status->st_mode)) {
             probed.bytes = contentOf(real);
-            probed.frame += isExecutable(*status) ? "executable" : "";
+            if (isExecutable(*status))
+                probed.frame += "executable";
             probed.summary = counted(probed.bytes.size(), "byte");
         } else if (S_ISDIR(status->st_mode)) {
             addChildren(real, "");

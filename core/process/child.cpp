@@ -111,9 +111,10 @@ std::optional<Exit> Child::reap(int options) {
         const pid_t ended = ::waitpid(id_, &status, options);
         if (ended == 0)
             break;
-        if (ended > 0)
-            exit_ = WIFSIGNALED(status) ? Exit{signalled + WTERMSIG(status), WTERMSIG(status)}
-                                        : Exit{WEXITSTATUS(status)};
+        if (ended > 0 && WIFSIGNALED(status))
+            exit_ = Exit{signalled + WTERMSIG(status), WTERMSIG(status)};
+        else if (ended > 0)
+            exit_ = Exit{WEXITSTATUS(status)};
         else if (errno != EINTR)
             exit_ = Exit{unknown};
     }
