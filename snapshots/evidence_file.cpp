@@ -44,12 +44,13 @@ bool isCommentsAlone(std::string_view text) {
                        "this begins with a comment or a code fence, which JSON does not have",
                        {.line = 1},
                        "Remove it."});
+    std::string message = "this is in no format that Stillgreen reads";
+    if (opening.starts_with("<!doctype html") || opening.starts_with("<html"))
+        message = "this is a web page, perhaps one that asks for a login";
+    else if (looksLikeJson(opening))
+        message = "this is JSON, but in no format that Stillgreen reads";
     throw Refusal({.code = ProblemCode::UnknownFormat,
-                   .message = opening.starts_with("<!doctype html") || opening.starts_with("<html")
-                                  ? "this is a web page, perhaps one that asks for a login"
-                              : looksLikeJson(opening)
-                                  ? "this is JSON, but in no format that Stillgreen reads"
-                                  : "this is in no format that Stillgreen reads",
+                   .message = std::move(message),
                    .help = fmt::format("It reads lists of records, and these, which --as can name: {}.",
                                        fmt::join(formatNames(), ", "))});
 }
@@ -154,9 +155,11 @@ private:
         const bool isSchedulesAlone = !imported_.listsRuns && !imported_.verdict &&
                                       imported_.events.empty() &&
                                       std::ranges::none_of(imported_.jobs, &FoundJob::isHistory);
-        const Instant usual = imported_.knowsCapture ? distantPast
-                              : isSchedulesAlone     ? options_.judgedAt.value_or(options_.now)
-                                                     : imported_.writtenAt;
+        Instant usual = imported_.writtenAt;
+        if (imported_.knowsCapture)
+            usual = distantPast;
+        else if (isSchedulesAlone)
+            usual = options_.judgedAt.value_or(options_.now);
         imported_.capturedAt = std::max(imported_.capturedAt, options_.capturedAt.value_or(usual));
         if (!imported_.verdict)
             return;

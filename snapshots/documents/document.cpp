@@ -62,8 +62,9 @@ Result<Record> recordFrom(Json written, std::string_view body, const Zone* assum
 /// that a typo does not turn a record into a page.
 bool isWrittenAsRecord(std::string_view frontMatter, const Result<Json>& parsed) {
     const auto has = [&](const std::string& key) {
-        return parsed ? parsed->contains(key)
-                      : contains(frontMatter, '\n' + key + ':') || contains(frontMatter, '"' + key + "\":");
+        if (parsed)
+            return parsed->contains(key);
+        return contains(frontMatter, '\n' + key + ':') || contains(frontMatter, '"' + key + "\":");
     };
     return has("claims") || (has("id") && has("sources"));
 }
@@ -89,9 +90,11 @@ public:
         } else if (!done) {
             facts.malformed = {.id = std::exchange(facts.id, {}), .problem = done.error()};
         }
-        if (reading_.record)
+        facts.id.clear();
+        if (reading_.record) {
             reading_.record->receipt = std::move(receipt_);
-        facts.id = reading_.record ? reading_.record->id : "";
+            facts.id = reading_.record->id;
+        }
         return std::move(reading_);
     }
 
@@ -107,11 +110,15 @@ private:
         const std::string text = decoded ? std::move(*decoded) : decoder.preview(std::move(bytes));
 
         const auto parts = options_.readsPages ? splitPage(text) : splitDocument(text);
-        const DocumentParts found =
-            parts && *parts ? **parts : DocumentParts{parts ? "" : std::string_view(text), trimmed(text)};
-        Result<Json> frontMatter = !parts   ? fail(parts.error())
-                                   : *parts ? parseFrontMatter(found)
-                                            : Result<Json>(Json::object());
+        DocumentParts found{"", trimmed(text)};
+        Result<Json> frontMatter = Json::object();
+        if (!parts) {
+            found.frontMatter = text;
+            frontMatter = fail(parts.error());
+        } else if (*parts) {
+            found = **parts;
+            frontMatter = parseFrontMatter(found);
+        }
         isRecord_ = isWrittenAsRecord(found.frontMatter, frontMatter);
         if (!decoded) {
             if (decoded.error().lacks == Problem::Lack::Encoding)
@@ -160,13 +167,14 @@ private:
                                               frontMatter.error().where.line, frontMatter.error().message));
         const auto committedAt = [&] {
             facts.isDatedByGit = git_ != nullptr;
-            return facts.committedAt = git_ != nullptr ? git_->committedAt(file_.path) : std::nullopt;
+            if (facts.isDatedByGit)
+                facts.committedAt = git_->committedAt(file_.path);
+            return facts.committedAt;
         };
-        const Json none = Json::object();
         const std::size_t firstLine = body.empty() ? 1 : 1 + std::count(text.data(), body.data(), '\n');
-        reading_.record =
-            pageFrom({receipt_.documentPath, frontMatter ? *frontMatter : none, body, firstLine, committedAt},
-                     options_, facts.notes);
+        reading_.record = pageFrom(
+            {receipt_.documentPath, frontMatter.value_or(Json::object()), body, firstLine, committedAt},
+            options_, facts.notes);
         return {};
     }
 

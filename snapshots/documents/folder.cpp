@@ -73,11 +73,12 @@ Result<DocumentFolder> readDocuments(const std::string& path, const ReadOptions&
     for (DocumentReading& reading : readings) {
         if (survey.add(reading.facts, reading.evidenceErrors))
             records.push_back(std::move(*reading.record));
-        pages += reading.facts.isPage ? 1 : 0;
+        if (reading.facts.isPage && !options.readsPages)
+            ++pages;
     }
     DocumentFolder folder = std::move(survey).finish(git.get());
     folder.set.records = std::move(records);
-    folder.pagesPassedOver = options.readsPages ? 0 : pages;
+    folder.pagesPassedOver = pages;
     if (folder.pagesPassedOver > 0)
         folder.set.notes.push_back(mentionOfPages(pages));
     return folder;

@@ -20,11 +20,6 @@ namespace {
     throw Refusal({code, std::move(message), {.line = line}, std::move(help)});
 }
 
-[[noreturn]] void refuseRepeatedKey(std::size_t line, std::string_view key) {
-    refuse(ProblemCode::Schema, line, fmt::format("the key {} comes twice", inQuotes(key)),
-           "Keep only the one that is right.");
-}
-
 Json parseYaml(const std::string& text) {
     std::vector<yaml::Document> documents = yaml::parse(text, yaml::Scalars::Text, limits::frontMatterBytes);
     return documents.empty() ? Json() : std::move(documents.front().value);
@@ -38,7 +33,9 @@ Json parseJson(std::string_view text) {
         else if (event == Json::parse_event_t::object_end)
             keys.pop_back();
         else if (event == Json::parse_event_t::key && !keys.back().insert(value).second)
-            refuseRepeatedKey(yaml::lineOf(text, value.get<std::string>()), value.get<std::string>());
+            refuse(ProblemCode::Schema, yaml::lineOf(text, value.get<std::string>()),
+                   fmt::format("the key {} comes twice", inQuotes(value.get<std::string>())),
+                   "Keep only the one that is right.");
         return true;
     });
 }
@@ -106,9 +103,9 @@ Result<Json> parseFrontMatter(const DocumentParts& parts) {
         const Result<void> asJson = looksLikeJson ? json::Document().parse(text) : Result<void>();
         // Text that looks like JSON but is not may still be YAML. If it is neither, report the JSON error.
         Result<Json> parsed = catching([&] {
-            return parts.isToml              ? parseToml(text)
-                   : looksLikeJson && asJson ? parseJson(text)
-                                             : parseYaml(text);
+            if (parts.isToml)
+                return parseToml(text);
+            return looksLikeJson && asJson ? parseJson(text) : parseYaml(text);
         });
         if (!parsed)
             throw Refusal(asJson ? parsed.error() : asJson.error());

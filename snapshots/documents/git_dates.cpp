@@ -25,7 +25,9 @@ void applyLog(std::string_view log, std::string_view shallowCommits, Dates& date
         if (const std::size_t space = head.find(' '); space != std::string_view::npos) {
             // A shallow clone's first commit seems to add every file, so its date is not used.
             const Result<Instant> at = fromUnixSeconds(parseNumber(head.substr(space + 1)).value_or(0));
-            date = at && !contains(shallowCommits, head.substr(0, space)) ? std::optional(*at) : std::nullopt;
+            date.reset();
+            if (at && !contains(shallowCommits, head.substr(0, space)))
+                date = *at;
         } else if (head.starts_with('R')) {
             auto moved = dates.extract(std::string(*field++));
             const std::string path(*field++);
@@ -59,10 +61,12 @@ std::string GitDates::ask(const std::vector<std::string>& question) {
     Result<process::Finished> finished = process::runGit(folder_, question, deadline);
     if (!finished)
         fault_ = describe(finished.error());
+    else if (finished->exit.status == 0)
+        return std::move(finished->output);
     else if (finished->exit.status > 1)
         fault_ =
             deadline.passed() ? "it took too long" : finished->error.substr(0, finished->error.find('\n'));
-    return finished && finished->exit.status == 0 ? std::move(finished->output) : "";
+    return {};
 }
 
 /// Whether the history from `commit` to HEAD is linear. Only then does walking the new commits give the same
@@ -99,7 +103,9 @@ std::optional<Instant> GitDates::committedAt(std::string_view path) {
     std::call_once(walked_, [this] { catchUp(); });
     const auto found =
         std::ranges::lower_bound(walk_.dates, path, {}, &std::pair<std::string, Instant>::first);
-    return found != walk_.dates.end() && found->first == path ? std::optional(found->second) : std::nullopt;
+    if (found == walk_.dates.end() || found->first != path)
+        return std::nullopt;
+    return found->second;
 }
 
 } // namespace stillgreen

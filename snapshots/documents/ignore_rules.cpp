@@ -16,8 +16,11 @@ bool matchesName(const std::string& glob, std::string_view name) {
     const auto rulesOut = [](char wanted, char found) {
         return wanted != found && !contains("*?[]\\", {&wanted, 1});
     };
-    return !glob.empty() && !name.empty() && !rulesOut(glob.front(), name.front()) &&
-           !rulesOut(glob.back(), name.back()) && ::fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
+    if (glob.empty() || name.empty())
+        return false;
+    if (rulesOut(glob.front(), name.front()) || rulesOut(glob.back(), name.back()))
+        return false;
+    return ::fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
 /// Whether the globs in `steps` match the `parts` of a path. `**` matches any number of parts, and a mismatch
@@ -44,7 +47,8 @@ bool matchesPath(std::span<const std::string> steps, std::span<const std::string
 } // namespace
 
 void IgnoreRules::add(std::string_view folder, std::string_view text) {
-    text.remove_prefix(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    if (text.starts_with(byteOrderMark))
+        text.remove_prefix(byteOrderMark.size());
     for (std::string_view line : split(text, "\n")) {
         while (line.ends_with('\r') || (line.ends_with(' ') && !line.ends_with("\\ ")))
             line.remove_suffix(1);
@@ -53,8 +57,10 @@ void IgnoreRules::add(std::string_view folder, std::string_view text) {
         Rule rule{.folderLength = folder.size(),
                   .isForFolders = line.ends_with('/'),
                   .isNegated = line.starts_with('!')};
-        line.remove_prefix(rule.isNegated ? 1 : 0);
-        line.remove_suffix(rule.isForFolders ? 1 : 0);
+        if (rule.isNegated)
+            line.remove_prefix(1);
+        if (rule.isForFolders)
+            line.remove_suffix(1);
         rule.isAnchored = contains(line, "/");
         for (const std::string_view step : split(line.substr(line.starts_with('/') ? 1 : 0), "/"))
             rule.steps.emplace_back(step);
@@ -65,11 +71,14 @@ void IgnoreRules::add(std::string_view folder, std::string_view text) {
 bool IgnoreRules::ignores(std::string_view path, bool isFolder) const {
     const std::string_view name = path.substr(path.rfind('/') + 1);
     const auto last = std::find_if(rules_.rbegin(), rules_.rend(), [&](const Rule& rule) {
+        if ((rule.isForFolders && !isFolder) || !matchesName(rule.steps.back(), name))
+            return false;
+        if (!rule.isAnchored)
+            return true;
         const std::string_view below = path.substr(rule.folderLength);
-        return (isFolder || !rule.isForFolders) && matchesName(rule.steps.back(), name) &&
-               (!rule.isAnchored || ((rule.steps.front() == "**" ||
-                                      matchesName(rule.steps.front(), below.substr(0, below.find('/')))) &&
-                                     matchesPath(rule.steps, split(below, "/"))));
+        const bool startsAlike =
+            rule.steps.front() == "**" || matchesName(rule.steps.front(), below.substr(0, below.find('/')));
+        return startsAlike && matchesPath(rule.steps, split(below, "/"));
     });
     return last != rules_.rend() && !last->isNegated;
 }

@@ -84,7 +84,8 @@ private:
             isIgnored = isIgnored || rules_.ignores(rootInTree_ + step.string(), true);
             rootInTree_.append(step) += '/';
         }
-        rules_.keepFirst(isIgnored ? 0 : rules_.size());
+        if (isIgnored)
+            rules_.keepFirst(0);
     }
 
     Result<void> cannotList(std::string folder) {
@@ -160,7 +161,9 @@ void stampFiles(Listing& listing) {
 } // namespace
 
 std::string Listing::pathOf(std::string_view relative) const {
-    return relative.empty() ? (root.empty() ? "." : root) : (fs::path(root) / relative).string();
+    if (!relative.empty())
+        return fs::path(root) / relative;
+    return root.empty() ? "." : root;
 }
 
 bool isMarkdown(std::string_view path) {
@@ -175,8 +178,9 @@ bool holdsDocuments(const std::string& path) {
 
 std::string rootOfDocuments(const std::string& path) {
     std::error_code error;
-    return isMarkdown(path) && fs::is_regular_file(path, error) ? fs::path(path).parent_path().string()
-                                                                : path;
+    if (isMarkdown(path) && fs::is_regular_file(path, error))
+        return fs::path(path).parent_path();
+    return path;
 }
 
 std::string workingTreeAround(const std::string& folder) {

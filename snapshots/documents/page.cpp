@@ -39,10 +39,13 @@ std::optional<Instant> parsePageDate(const std::string& text, Duration timeOfDay
     const bool isBare = !contains(text, ":");
     const Zone utc;
     const Result<WrittenTime> written = WrittenTime::parse(isBare ? text + " 00:00Z" : text);
+    if (!written)
+        return std::nullopt;
     const Result<Instant> instant =
-        written ? written->resolve(DateOrder::MonthFirst, assumed != nullptr ? assumed : &utc)
-                : fail(written.error());
-    return instant ? std::optional(*instant + (isBare ? timeOfDay : Duration(0))) : std::nullopt;
+        written->resolve(DateOrder::MonthFirst, assumed != nullptr ? assumed : &utc);
+    if (!instant)
+        return std::nullopt;
+    return isBare ? *instant + timeOfDay : *instant;
 }
 
 /// `from` plus a period, which is either a duration such as `90d` or a calendar period such as `6 months`.
@@ -51,12 +54,13 @@ std::optional<Instant> afterPeriod(Instant from, std::string_view period) {
     if (const Result<Duration> length = parseDuration(period))
         return from + *length;
     const std::size_t digits = std::min(period.find_first_not_of("0123456789"), period.size());
-    const auto count =
-        static_cast<int>(digits <= 4 ? parseInteger(period.substr(0, digits)).value_or(-1) : -1);
+    if (digits == 0 || digits > 4)
+        return std::nullopt;
+    const auto count = static_cast<int>(*parseInteger(period.substr(0, digits)));
     const std::string unit = asciiLower(trimmed(period.substr(digits)));
-    if (count >= 0 && isOneOf(unit, "day days week weeks"))
+    if (isOneOf(unit, "day days week weeks"))
         return from + days(count * (unit.front() == 'w' ? 7 : 1));
-    if (count < 0 || !isOneOf(unit, "month months mo year years y"))
+    if (!isOneOf(unit, "month months mo year years y"))
         return std::nullopt;
     const sys_days start = floor<days>(from);
     const year_month_day date = year_month_day(start) + months(count * (unit.front() == 'y' ? 12 : 1));
@@ -140,11 +144,12 @@ private:
     std::optional<Instant> instantAt(std::string_view keys, std::string_view expected, const auto& parse) {
         for (const std::string_view key : words(keys)) {
             const std::string text = textAt(key);
-            if (const std::optional<Instant> instant = text.empty() ? std::nullopt : parse(text))
+            if (text.empty())
+                continue;
+            if (const std::optional<Instant> instant = parse(text))
                 return std::clamp(*instant, distantPast + tick, never - tick);
-            if (!text.empty())
-                notes_.push_back(fmt::format("its {} was passed over, because {} is not {}", key,
-                                             inQuotes(text), expected));
+            notes_.push_back(
+                fmt::format("its {} was passed over, because {} is not {}", key, inQuotes(text), expected));
         }
         return std::nullopt;
     }

@@ -64,7 +64,9 @@ private:
         if (const auto number = parseInteger(node.Scalar()))
             return *number;
         const std::string word = asciiLower(node.Scalar());
-        return isOneOf(word, "true false") ? Json(word == "true") : Json(node.Scalar());
+        if (isOneOf(word, "true false"))
+            return word == "true";
+        return node.Scalar();
     }
 
     Json convertMap(const YAML::Node& map, std::size_t depth) {
@@ -109,7 +111,9 @@ std::size_t lineBelow(const YAML::Node& node, std::string_view path, std::size_t
             line = lineAt((node.IsMap() ? item.first : item).Mark());
         }
     }
-    return matched == 0 || matched == path.size() ? line : lineBelow(child, path.substr(matched + 1), line);
+    if (matched == 0 || matched == path.size())
+        return line;
+    return lineBelow(child, path.substr(matched + 1), line);
 }
 
 void emit(YAML::Emitter& out, const Json& value) {
@@ -220,7 +224,8 @@ Result<void> decodeFile(const std::string& name, const std::string& text,
     if (!decoded) {
         Location& where = decoded.error().where;
         where.file = name;
-        where.line = where.line > 0 || where.path.empty() ? where.line : lineOf(text, where.path);
+        if (where.line == 0 && !where.path.empty())
+            where.line = lineOf(text, where.path);
         if (const std::size_t found = text.find("\u00a0"); found != std::string::npos)
             decoded.error().help =
                 fmt::format("Line {} has a no-break space, which YAML does not take for a space. {}",
@@ -255,7 +260,8 @@ std::string withMember(std::string text, std::string_view key, const std::string
             continue;
         if (!line.starts_with(' '))
             break;
-        indent = indent > 0 ? indent : line.find_first_not_of(' ');
+        if (indent == 0)
+            indent = line.find_first_not_of(' ');
         end = line.data() + line.size() + 1 - text.data();
     }
     return text.insert(end, fmt::format("{:{}}{}{}", "", indent > 0 ? indent : 2, member, lineEnd));

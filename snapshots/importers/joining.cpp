@@ -26,8 +26,10 @@ namespace {
 
 /// Adds the due times of `more` to `settings`. Returns false if one lane cannot have both schedules.
 bool addTo(LaneSettings& settings, const LaneSettings& more) {
-    if (more.schedule.kind() == Schedule::Kind::None || settings.schedule.kind() == Schedule::Kind::None) {
-        settings = more.schedule.kind() == Schedule::Kind::None ? settings : more;
+    if (more.schedule.kind() == Schedule::Kind::None)
+        return true;
+    if (settings.schedule.kind() == Schedule::Kind::None) {
+        settings = more;
         return true;
     }
     Timing timing = settings.schedule.timing();
@@ -110,15 +112,13 @@ private:
             } else if (job->settings->schedule.kind() == Schedule::Kind::Once && recurs()) {
                 file->noteOmission("due time", "the lane has a recurring schedule already", id_);
             } else {
-                Declaration declaration{id_,
-                                        file->capturedAt,
-                                        *job->settings,
-                                        false,
-                                        {},
-                                        coverage.scheduleGaps,
-                                        file->systemName(),
-                                        {},
-                                        coverage.firstDueAt};
+                Declaration declaration{.lane = id_,
+                                        .at = file->capturedAt,
+                                        .settings = *job->settings,
+                                        .dated = false,
+                                        .gaps = coverage.scheduleGaps,
+                                        .system = file->systemName(),
+                                        .firstDueAt = coverage.firstDueAt};
                 declaration.at = freeInstant(declaration, *file);
                 // Files that hold only schedules all get the same instant, so the one written last wins.
                 if (!declarations.empty() && declarations.back().at == declaration.at &&
@@ -175,12 +175,15 @@ private:
                     run.lane = id_;
                     if (job->keepsStarts)
                         filter.tellRetryApart(run);
-                    const bool isNew = list == &FoundJob::runs ? filter.admit(run, job->reusesIds)
-                                                               : filter.admitSecondHand(run);
-                    file->reading.runs += isNew || list == &FoundJob::runs ? 1 : 0;
-                    joined_.known += isNew ? 0 : 1;
+                    const bool isFirstHand = list == &FoundJob::runs;
+                    const bool isNew =
+                        isFirstHand ? filter.admit(run, job->reusesIds) : filter.admitSecondHand(run);
+                    if (isNew || isFirstHand)
+                        ++file->reading.runs;
                     if (isNew)
                         joined_.events.emplace_back(std::move(run));
+                    else
+                        ++joined_.known;
                 }
                 job->*list = std::vector<Run>();
             }
@@ -204,10 +207,8 @@ private:
         Instant at = file.capturedAt;
         if (known_ != nullptr && !file.options().capturedAt)
             for (const Declaration& each : known_->declarations())
-                at +=
-                    each.at == at && (each.settings != declaration.settings || each.gaps != declaration.gaps)
-                        ? tick
-                        : Duration::zero();
+                if (each.at == at && (each.settings != declaration.settings || each.gaps != declaration.gaps))
+                    at += tick;
         return at;
     }
 
@@ -504,12 +505,12 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, P
         files, {}, [](const ImportedFile& file) { return std::pair(file.capturedAt, file.writtenAt); });
     joinPages(files);
     const std::vector<Doubt> knownDoubts = TRY(ledger.doubts());
-    DoubtCollector doubts(files, poll != nullptr ? poll->source() : "", knownDoubts);
+    const std::string source = poll != nullptr ? poll->source() : "";
+    DoubtCollector doubts(files, source, knownDoubts);
     const std::vector<IncompleteInput> knownInputs = TRY(ledger.incompleteInputs());
     std::vector<IncompleteInput> completeness;
     for (ImportedFile& file : files) {
-        std::ranges::move(newsOfCompleteness(file, poll != nullptr ? poll->source() : "", knownInputs),
-                          std::back_inserter(completeness));
+        std::ranges::move(newsOfCompleteness(file, source, knownInputs), std::back_inserter(completeness));
         if (poll != nullptr)
             poll->admit(file);
         countOwnEvents(file, doubts);
