@@ -7,19 +7,13 @@
 
 namespace stillgreen::importers {
 
-DoubtCollector::DoubtCollector(std::span<const ImportedFile> files, std::string source,
+DoubtCollector::DoubtCollector(std::span<const ImportedFile> files, Instant oldestRun, std::string source,
                                std::span<const Doubt> known)
-    : source_(std::move(source)) {
+    : source_(std::move(source)), oldestRun_(oldestRun) {
     for (const Doubt& doubt : known) {
         Doubt& latest = latest_.try_emplace({doubt.lane, doubt.input}, doubt).first->second;
         if (std::tie(doubt.at, doubt.gaps) > std::tie(latest.at, latest.gaps))
             latest = doubt;
-    }
-    for (const ImportedFile& file : files) {
-        oldestRun_ = std::min(oldestRun_, file.oldestRun);
-        for (const Event& event : file.events)
-            if (const auto* run = std::get_if<Run>(&event))
-                oldestRun_ = std::min(oldestRun_, run->anchor());
     }
     const auto isUnreadable = [](const FoundJob& job) { return !job.whyUnreadable.empty(); };
     isIdle_ = std::ranges::all_of(latest_, [](const auto& each) { return each.second.gaps.empty(); }) &&

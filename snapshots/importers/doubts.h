@@ -15,7 +15,8 @@ namespace stillgreen::importers {
 class DoubtCollector {
 public:
     /// `source` is the lane of the source that was polled, or empty for files. `known` are a ledger's doubts.
-    DoubtCollector(std::span<const ImportedFile> files, std::string source, std::span<const Doubt> known);
+    DoubtCollector(std::span<const ImportedFile> files, Instant oldestRun, std::string source,
+                   std::span<const Doubt> known);
 
     /// True if there is no doubt to raise or to clear, so that the caller can skip `add`.
     [[nodiscard]] bool isIdle() const { return isIdle_; }
@@ -35,7 +36,7 @@ private:
     std::string source_;
     std::map<Key, Doubt> latest_;
     std::map<Key, Doubt> found_;
-    Instant oldestRun_ = never; ///< The oldest run of all the files.
+    Instant oldestRun_; ///< The oldest run of all the files.
     bool isIdle_ = true;
 };
 

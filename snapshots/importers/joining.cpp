@@ -281,8 +281,6 @@ void countOwnEvents(ImportedFile& file, DoubtCollector& doubts) {
     std::unordered_set<std::string_view> lanes;
     for (const Event& event : file.events) {
         lanes.insert(laneOf(event));
-        if (const auto* run = std::get_if<Run>(&event))
-            file.oldestRun = std::min(file.oldestRun, run->anchor());
         file.reading.runs += std::holds_alternative<Run>(event) ? 1 : 0;
         file.reading.dashboards += std::holds_alternative<Dashboard>(event) ? 1 : 0;
         file.reading.entries += std::holds_alternative<std::shared_ptr<const Entry>>(event) ? 1 : 0;
@@ -334,9 +332,10 @@ Result<void> noteUnnamedLanes(std::span<const ImportedFile> files, const std::se
 /// Joins the jobs of all the files, lane by lane.
 class JobJoiner {
 public:
-    JobJoiner(std::span<ImportedFile> files, const KnownLanes& ledger, PollRules* poll,
+    JobJoiner(std::span<ImportedFile> files, const KnownLanes& ledger, PollRules* poll, Instant oldestRun,
               DoubtCollector& doubts, Joined& joined)
-        : files_(files), ledger_(ledger), poll_(poll), doubts_(doubts), joined_(joined) {}
+        : files_(files), ledger_(ledger), poll_(poll), oldestRun_(oldestRun), doubts_(doubts),
+          joined_(joined) {}
 
     Result<void> run() {
         const std::vector<Alias> known = TRY(ledger_.aliases());
@@ -438,8 +437,7 @@ private:
         // then.
         const auto isUnreadable = [](const Mention& each) { return !each.job->whyUnreadable.empty(); };
         if (poll_ == nullptr && std::ranges::any_of(mentions, isUnreadable))
-            for (const ImportedFile& file : files_)
-                coverage.owedFrom = std::min(coverage.owedFrom, file.oldestRun);
+            coverage.owedFrom = std::min(coverage.owedFrom, oldestRun_);
         LaneJoiner(currentId, mentions, lane, own).add(coverage);
         if (poll_ != nullptr)
             poll_->keepNews(own.events, mentions, lane);
@@ -461,6 +459,7 @@ private:
     std::span<ImportedFile> files_;
     const KnownLanes& ledger_;
     PollRules* poll_;
+    Instant oldestRun_;
     DoubtCollector& doubts_;
     Joined& joined_;
     std::map<std::string, std::vector<Mention>> lanes_;
@@ -470,12 +469,21 @@ private:
     std::set<std::string_view> named_;
 };
 
+/// The oldest run of all the files, whether a job has it or it is a plain event. `never` if there is none.
+Instant oldestRunIn(std::span<const ImportedFile> files) {
+    Instant oldest = never;
+    for (const ImportedFile& file : files) {
+        oldest = std::min(oldest, file.oldestRun);
+        for (const Event& event : file.events)
+            if (const auto* run = std::get_if<Run>(&event))
+                oldest = std::min(oldest, run->anchor());
+    }
+    return oldest;
+}
+
 /// Makes an incomplete file that has no runs count from the oldest run of all the files. A row that was
 /// skipped in it may have been a schedule, which bears on those runs.
-void backdateInputsWithoutRuns(std::span<IncompleteInput> inputs, std::span<const ImportedFile> files) {
-    Instant oldestRun = never;
-    for (const ImportedFile& file : files)
-        oldestRun = std::min(oldestRun, file.oldestRun);
+void backdateInputsWithoutRuns(std::span<IncompleteInput> inputs, Instant oldestRun) {
     for (IncompleteInput& input : inputs)
         if (input.from && !input.through && !input.gaps.empty())
             input.from = std::min(*input.from, oldestRun);
@@ -506,7 +514,8 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, P
     joinPages(files);
     const std::vector<Doubt> knownDoubts = TRY(ledger.doubts());
     const std::string source = poll != nullptr ? poll->source() : "";
-    DoubtCollector doubts(files, source, knownDoubts);
+    const Instant oldestRun = oldestRunIn(files);
+    DoubtCollector doubts(files, oldestRun, source, knownDoubts);
     const std::vector<IncompleteInput> knownInputs = TRY(ledger.incompleteInputs());
     std::vector<IncompleteInput> completeness;
     for (ImportedFile& file : files) {
@@ -519,10 +528,10 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, P
         else
             std::ranges::move(file.events, std::back_inserter(joined.events));
     }
-    backdateInputsWithoutRuns(completeness, files);
+    backdateInputsWithoutRuns(completeness, oldestRun);
     if (poll != nullptr ||
         std::ranges::any_of(files, [](const ImportedFile& file) { return !file.jobs.empty(); }))
-        TRY(JobJoiner(files, ledger, poll, doubts, joined).run());
+        TRY(JobJoiner(files, ledger, poll, oldestRun, doubts, joined).run());
     else
         TRY(noteUnnamedLanes(files, {}, ledger, joined));
     std::ranges::move(std::move(doubts).news(), std::back_inserter(joined.events));
