@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <ranges>
 #include <set>
 #include <unordered_map>
@@ -15,10 +14,6 @@ namespace {
 
 const Fact& factIn(const Entry* entry) {
     return *entry->as<Fact>();
-}
-
-bool shareTopic(const Fact& left, const Fact& right) {
-    return left.subject == right.subject && left.predicate == right.predicate;
 }
 
 } // namespace
@@ -62,16 +57,18 @@ EntryState::EntryState(std::vector<EntryPointer> entries, Instant asOf, Instant 
 void EntryState::findReplacements() {
     const std::vector<const Entry*>& facts = facts_.entries;
     related_.resize(facts.size());
-    // Open addressing: for each subject and predicate, the oldest entry that has been met so far.
-    std::vector<std::uint32_t> oldest(std::bit_ceil(2 * facts.size() + 1), RelatedFacts::none);
+    using Topic = std::pair<std::string_view, std::string_view>;
+    const auto hashOf = [hash = std::hash<std::string_view>()](const Topic& topic) {
+        return hash(topic.first) * 31 + hash(topic.second);
+    };
+    // For each subject and predicate, the position of the oldest entry so far.
+    std::unordered_map<Topic, std::uint32_t, decltype(hashOf)> oldest(facts.size(), hashOf);
     for (std::uint32_t position = 0; position < facts.size(); ++position) {
         const Fact& fact = factIn(facts[position]);
-        const std::hash<std::string> hash;
-        std::size_t slot = (hash(fact.subject) * 31 + hash(fact.predicate)) % oldest.size();
-        while (oldest[slot] != RelatedFacts::none && !shareTopic(factIn(facts[oldest[slot]]), fact))
-            slot = (slot + 1) % oldest.size();
         related_[position].newest = position;
-        if (const std::uint32_t next = std::exchange(oldest[slot], position); next != RelatedFacts::none) {
+        if (const auto [known, isNew] = oldest.try_emplace({fact.subject, fact.predicate}, position);
+            !isNew) {
+            const std::uint32_t next = std::exchange(known->second, position);
             const Fact& newer = factIn(facts[next]);
             related_[next].older = position;
             related_[position] = {.newest = related_[next].newest,
@@ -180,7 +177,8 @@ Result<void> requireDistinctFacts(std::span<const EntryPointer> entries) {
         if (fact == nullptr)
             continue;
         const Fact* first = byId.try_emplace(fact->id, fact).first->second;
-        if (!shareTopic(*first, *fact) || first->object != fact->object)
+        if (first->subject != fact->subject || first->predicate != fact->predicate ||
+            first->object != fact->object)
             return fail(ProblemCode::DuplicateId,
                         fmt::format("the fact {} would have the id {}, which {} has",
                                     inQuotes(fact->sentence()), fact->id, inQuotes(first->sentence())),
