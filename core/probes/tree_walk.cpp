@@ -3,7 +3,6 @@
 #include "core/base/descriptor.h"
 #include "core/base/files.h"
 #include "core/base/locked_files.h"
-#include "core/base/parallel.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/probes/settings.h"
@@ -54,7 +53,6 @@ public:
             probed.summary = counted(probed.bytes.size(), "byte");
         } else if (S_ISDIR(status->st_mode)) {
             addChildren(real, "");
-            hashWaitingFiles();
             probed.bytes = std::move(list_);
             probed.frame += "folder";
             probed.summary = counted(files_, "file");
@@ -65,11 +63,6 @@ public:
     }
 
 private:
-    struct WaitingFile {
-        std::string content;
-        std::size_t placeInList;
-    };
-
     static bool isExecutable(const struct stat& status) { return (status.st_mode & 0111U) != 0; }
 
     static std::optional<struct stat> statusOf(const std::string& path) {
@@ -119,25 +112,6 @@ private:
         }
         totalBytes_ += std::ssize(bytes);
         return bytes;
-    }
-
-    /// Files are read in order, so that the same limit is met each time, and are hashed some at once.
-    void leaveRoomForHashOf(std::string content) {
-        constexpr std::size_t hashLength = 64;
-        constexpr std::size_t mostBytesWaiting = std::size_t{2} << 20U;
-        waitingBytes_ += content.size();
-        waiting_.push_back({std::move(content), list_.size()});
-        list_.append(hashLength, '0');
-        if (waitingBytes_ > mostBytesWaiting)
-            hashWaitingFiles();
-    }
-
-    void hashWaitingFiles() {
-        inParallel(waiting_.size(), 4, [&, list = list_.data()](std::size_t index) {
-            std::ranges::copy(sha256(waiting_[index].content), list + waiting_[index].placeInList);
-        });
-        waiting_.clear();
-        waitingBytes_ = 0;
     }
 
     bool isIgnored(const std::string& path, const std::string& name, bool isFolder) const {
@@ -192,9 +166,7 @@ private:
             if (status->st_nlink > 1 && isLockedFile(path))
                 return;
             ++files_;
-            list_ += isExecutable(*status) ? "executable " : "file ";
-            leaveRoomForHashOf(contentOf(path));
-            list("");
+            list((isExecutable(*status) ? "executable " : "file ") + sha256(contentOf(path)));
         } else if (S_ISDIR(status->st_mode)) {
             const auto holdsOwnFile = [&](const std::string& own) { return isWithin(own, path); };
             if (!exclusion_ && std::ranges::none_of(request_.ownFiles, holdsOwnFile))
@@ -225,8 +197,6 @@ private:
     std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 17U);
     std::vector<std::string> ancestors_;
     std::string list_;
-    std::vector<WaitingFile> waiting_;
-    std::size_t waitingBytes_ = 0;
     std::int64_t entries_ = 0;
     std::int64_t totalBytes_ = 0;
     std::size_t files_ = 0;
