@@ -9,25 +9,13 @@ namespace stillgreen::json {
 namespace {
 
 /// Builds nothing, and keeps the first fault.
-struct FaultFinder final : nlohmann::json::json_sax_t {
+struct FaultFinder : nlohmann::detail::json_sax_acceptor<nlohmann::json> {
     std::size_t bytesRead = 0;
     std::string explanation;
 
-    bool null() override { return true; }
-    bool boolean(bool /*value*/) override { return true; }
-    bool number_integer(number_integer_t /*value*/) override { return true; }
-    bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-    bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-    bool string(string_t& /*value*/) override { return true; }
-    bool binary(binary_t& /*value*/) override { return true; }
-    bool start_object(std::size_t /*size*/) override { return true; }
-    bool key(string_t& /*value*/) override { return true; }
-    bool end_object() override { return true; }
-    bool start_array(std::size_t /*size*/) override { return true; }
-    bool end_array() override { return true; }
-
+    // NOLINTNEXTLINE(readability-identifier-naming): the parser calls it by this name.
     bool parse_error(std::size_t position, const std::string& /*token*/,
-                     const nlohmann::json::exception& error) override {
+                     const nlohmann::json::exception& error) {
         // The text reads "[json.exception…] parse error at …: syntax error while … - <the fault>".
         const std::string_view what = error.what();
         const std::size_t dash = what.find(" - ");
