@@ -19,10 +19,9 @@ public:
     const Entry* observation(std::string_view id) const { return observations_.last(id); }
     const Entry* sighting(std::string_view observation) const { return sightings_.last(observation); }
 
-    /// These four lists are sorted oldest first.
+    /// These three lists are sorted oldest first.
     std::vector<const Entry*> liveFacts() const;
     std::vector<const Entry*> liveDecisions() const;
-    std::vector<const Entry*> observations() const { return observations_.standing(); }
     std::vector<const Entry*> approvals() const { return approvals_.standing(); }
 
     /// The facts, decisions and observations whose ids begin with `prefix`, current or not.

@@ -9,15 +9,6 @@ bool Assessment::dashboardIsStale() const {
            (newerReceipts > 0 || dashboard->validity.stateAt(asOf) != QualityState::Valid);
 }
 
-Instant Assessment::nextChange() const {
-    Instant next = fleet->eventAfter(asOf);
-    if (dashboard != nullptr && dashboard->validity.until >= asOf)
-        next = std::min(next, dashboard->validity.until + tick);
-    for (const LaneVerdict& verdict : lanes)
-        next = std::min(next, verdict.reasonHoldsUntil);
-    return next;
-}
-
 void AssessmentSummary::tally(const LaneVerdict& verdict, bool lastResultIsRed, int step) {
     const Reason reason = verdict.reason;
     barringGreen += verdict.barsGreen() ? step : 0;

@@ -72,9 +72,6 @@ struct Assessment : AssessmentSummary {
     Verdict recencyOnly() const { return dashboardIsStale() ? Verdict::Attention : naive; }
     bool dashboardIsStale() const;
 
-    /// The next instant at which any reason or answer can differ: an event of the fleet, or a deadline.
-    Instant nextChange() const;
-
     /// The verdict on the lane `id`, or null if no such lane exists at `asOf`.
     const LaneVerdict* lane(std::string_view id) const;
 };

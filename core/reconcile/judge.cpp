@@ -318,12 +318,11 @@ public:
 
     Instant firstTurn() const { return turns_.empty() ? never : turns_.front(); }
 
-    /// The first instant at which `aspect` of the reason differs.
-    template <class Aspect>
-    Instant firstChange(Aspect aspect) const {
-        const auto present = aspect(reasonAt(asOf_));
+    /// The first instant at which the lane's state differs from the present one.
+    Instant firstChangeOfState() const {
+        const LaneState present = stateOf(reasonAt(asOf_));
         const auto found =
-            std::ranges::find_if(turns_, [&](Instant turn) { return aspect(reasonAt(turn)) != present; });
+            std::ranges::find_if(turns_, [&](Instant turn) { return stateOf(reasonAt(turn)) != present; });
         return found != turns_.end() ? *found : never;
     }
 
@@ -462,8 +461,7 @@ LaneVerdict LaneJudge::at(Instant asOf) {
     verdict.pausedUntil = cover ? resumesAt : never;
     verdict.inMaintenance = cover && cover->isMaintenance;
     verdict.skippedInARow = owing.skippedInARow;
-    verdict.holdsUntil = outlook.firstChange(stateOf);
-    verdict.reasonHoldsUntil = outlook.firstChange(std::identity{});
+    verdict.holdsUntil = outlook.firstChangeOfState();
     verdict.nextDeadline = outlook.firstTurn();
     verdict.unchangedUntil = std::min({verdict.nextDeadline, nextDueAt, lane_.eventAfter(asOf)});
     for (const Deadlines& part : parts)

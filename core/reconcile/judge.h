@@ -55,10 +55,8 @@ struct LaneVerdict {
     bool inMaintenance = false;   ///< The lane is paused by a maintenance window, and by nothing else.
     std::size_t skippedInARow = 0;
 
-    /// When the passing of time would next change the state (`holdsUntil`) and the reason
-    /// (`reasonHoldsUntil`).
+    /// When the passing of time would next change the state.
     Instant holdsUntil = never;
-    Instant reasonHoldsUntil = never;
     /// The earliest instant at which time could change `reason`, `butForPause` or `inMaintenance`.
     Instant nextDeadline = never;
     /// Until this instant, judging the same lane again gives an identical verdict.
