@@ -7,7 +7,7 @@
 
 /// Full-text search over records. Text is split into tokens (tokens.h), indexed in immutable segments
 /// (segment.h, index.h) and scored by BM25F (bm25f.h). `rank` finds the best hits while skipping records that
-/// cannot be among them (max_score.h), and `rankExhaustively` defines what it has to return.
+/// cannot be among them (max_score.h), and tests/retrieval/exhaustive.h defines what it has to return.
 ///
 /// Any number of threads may search one Index at once.
 namespace stillgreen::retrieval {
@@ -37,9 +37,6 @@ struct Request {
 /// The best records with a score above zero, ordered by tier of quality, then score, then sort key. So a
 /// stale record is still found, but never ranks above a current one.
 [[nodiscard]] std::vector<Hit> rank(const Index& index, const Request& request);
-
-/// The definition of what `rank` returns: it reads and scores every record.
-[[nodiscard]] std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request& request);
 
 [[nodiscard]] std::vector<double> idfsOf(const Query& query, const Index& index);
 

@@ -1,5 +1,6 @@
 #include "evals/harness/places.h"
 #include "retrieval/ranking.h"
+#include "tests/retrieval/exhaustive.h"
 #include "tests/support/properties.h"
 #include "tests/support/values.h"
 

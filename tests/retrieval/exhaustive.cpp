@@ -1,4 +1,4 @@
-#include "retrieval/ranking.h"
+#include "tests/retrieval/exhaustive.h"
 
 #include <algorithm>
 
