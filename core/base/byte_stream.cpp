@@ -45,8 +45,10 @@ Result<ByteStream> ByteStream::open(const std::string& path) {
 }
 
 Result<void> ByteStream::read(std::string& bytes, std::size_t count) {
+    if (!file_)
+        return {};
     std::size_t filled = bytes.size();
-    bytes.resize(filled + (file_ ? count : 0));
+    bytes.resize(filled + count);
     while (file_ && filled < bytes.size()) {
         const ssize_t got = ::read(file_.number(), &bytes[filled], bytes.size() - filled);
         if (got < 0 && errno != EINTR)
@@ -65,9 +67,11 @@ Result<void> ByteStream::read(std::string& bytes, std::size_t count) {
 Result<void> ByteStream::readRest(std::string& bytes) {
     // The spare room lets the read reach the end of a file without growing, and is the JSON parser's padding.
     constexpr std::size_t spare = 4096;
-    while (file_)
-        TRY(read(bytes, spare + std::min(size_ >= position_ ? size_ - position_ : position_,
-                                         limits::fileBytes - position_)));
+    while (file_) {
+        // Ask for the rest of a file at once. A pipe has no size, so double what has been read.
+        const std::size_t expected = size_ >= position_ ? size_ - position_ : position_;
+        TRY(read(bytes, spare + std::min(expected, limits::fileBytes - position_)));
+    }
     return {};
 }
 

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `file` may be one that could not be opened.
+/// Writes the content from `write` to `file`. Fails if `file` could not be opened.
 Result<void> writeTo(const Descriptor& file, const std::string& path,
                      const std::function<void(const Sink&)>& write) {
     if (!file)
@@ -35,7 +35,7 @@ Result<void> writeTo(const Descriptor& file, const std::string& path,
     });
 }
 
-/// `file` is the draft's, and `name` the target's as it was given.
+/// Syncs the open draft `file`, and renames it to `target`. `name` is the target's name for messages.
 Result<void> settle(const Descriptor& file, const fs::path& draft, const fs::path& target,
                     const std::string& name) {
     if (!file || ::fsync(file.number()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0)
@@ -89,7 +89,7 @@ Result<void> replaceFileWith(const std::string& path, const std::function<void(c
     ::unlink(draft.c_str());
     const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                  readers == Readers::OwnerOnly ? 0600 : 0666));
-    // However this ends. After the rename there is nothing to remove.
+    // Remove the draft on every path out of here. After the rename there is nothing left to remove.
     const std::unique_ptr<const char, int (*)(const char*)> removal(draft.c_str(), ::unlink);
     if (file && exists && ::fchmod(file.number(), old.st_mode & 0777U) != 0)
         return fail(systemProblem("write", path));
@@ -118,8 +118,8 @@ FileStamp FileStamp::of(const struct stat& status) {
 
 bool FileStamp::isSettledAt(std::chrono::system_clock::time_point now) const {
     using namespace std::chrono_literals;
-    // The kernel's clock for files moves every 10 ms at worst. Some file systems keep only seconds, or even
-    // ones.
+    // The kernel's clock for files moves at least every 10 ms, but some file systems round to one or two
+    // seconds.
     return changed + (changed % 1s == 0s ? 2100ms : 30ms) < now.time_since_epoch();
 }
 
@@ -129,7 +129,8 @@ std::string realPath(const std::string& path) {
     std::error_code error;
     const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
     fs::path real = fs::weakly_canonical(absolute, error);
-    real = error ? absolute.lexically_normal() : real;
+    if (error)
+        real = absolute.lexically_normal();
     return real.has_filename() || !real.has_relative_path() ? real : real.parent_path();
 }
 

@@ -38,7 +38,8 @@ enum class Readers { Everyone, OwnerOnly };
 /// Takes a long text piece by piece. It may throw a Refusal to stop its writer.
 using Sink = std::function<void(std::string_view)>;
 
-/// The same for bytes that are too many to hold. A Refusal from `write` leaves the file as it was.
+/// Like `replaceFile`, for content that is too large to hold in memory. A Refusal from `write` leaves the
+/// file as it was.
 [[nodiscard]] Result<void> replaceFileWith(const std::string& path,
                                            const std::function<void(const Sink&)>& write,
                                            Readers readers = Readers::Everyone);
@@ -46,7 +47,7 @@ using Sink = std::function<void(std::string_view)>;
 /// Renames a finished draft, durably.
 [[nodiscard]] Result<void> moveIntoPlace(const std::string& draft, const std::string& target);
 
-/// Differs once the file has been written or replaced. Empty if it is not there.
+/// A value that changes when the file is written or replaced. Empty if the file does not exist.
 [[nodiscard]] std::string stampOf(const std::string& path);
 
 /// A file's identity and times. Every write moves `changed`, which no program can set back.
@@ -58,7 +59,8 @@ struct FileStamp {
 
     [[nodiscard]] static FileStamp of(const struct ::stat& status);
 
-    /// Whether any write after `now` is sure to give another stamp. One within a tick of the last may not.
+    /// Whether any write after `now` is sure to change the stamp. A write in the same clock tick as the last
+    /// one may not.
     bool isSettledAt(std::chrono::system_clock::time_point now) const;
 
     bool operator==(const FileStamp&) const = default;

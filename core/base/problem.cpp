@@ -15,7 +15,9 @@ std::string describe(const Location& where) {
 
 std::string describe(const Problem& problem) {
     const std::string where = describe(problem.where);
-    return where.empty() ? problem.message : where + ": " + problem.message;
+    if (where.empty())
+        return problem.message;
+    return where + ": " + problem.message;
 }
 
 Problem inFile(Problem problem, std::string_view file) {

@@ -137,8 +137,10 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::string listed(std::span<const std::string> items, std::string_view conjunction, std::size_t most) {
-    if (items.size() <= 1)
-        return items.empty() ? std::string() : items.front();
+    if (items.empty())
+        return {};
+    if (items.size() == 1)
+        return items.front();
     const std::size_t leading = std::min(items.size() - 1, most);
     std::string text = items.front();
     for (const std::string& item : items.subspan(1, leading - 1))
@@ -155,8 +157,11 @@ std::string didYouMean(std::string_view typed, std::span<const std::string_view>
     std::size_t best = typosTolerated(wanted.size()) + 1;
     std::string help(otherwise);
     std::array<std::uint8_t, 256> isTyped{};
-    for (const unsigned char byte : wanted)
-        isTyped[byte] = isTyped[byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte] = 1;
+    for (const unsigned char byte : wanted) {
+        isTyped[byte] = 1;
+        if (byte >= 'a' && byte <= 'z')
+            isTyped[byte - 'a' + 'A'] = 1;
+    }
     for (const std::string_view candidate : candidates) {
         const std::string_view compared = candidate.substr(0, longestCompared);
         // Only a byte that both words have can be kept without an edit, which rules out most candidates

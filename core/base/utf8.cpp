@@ -57,7 +57,7 @@ Location locate(std::string_view text, std::size_t offset) {
 char32_t takeCharacter(std::string_view& text) {
     utf8proc_int32_t character = 0;
     const utf8proc_ssize_t length = peekCharacter(text, character);
-    text.remove_prefix(length > 0 ? length : 1);
+    text.remove_prefix(std::max<utf8proc_ssize_t>(length, 1));
     return length > 0 ? static_cast<char32_t>(character) : replacementCharacter;
 }
 

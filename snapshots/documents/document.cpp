@@ -171,7 +171,9 @@ private:
                 facts.committedAt = git_->committedAt(file_.path);
             return facts.committedAt;
         };
-        const std::size_t firstLine = body.empty() ? 1 : 1 + std::count(text.data(), body.data(), '\n');
+        std::size_t firstLine = 1;
+        if (!body.empty())
+            firstLine += std::count(text.data(), body.data(), '\n');
         reading_.record = pageFrom(
             {receipt_.documentPath, frontMatter.value_or(Json::object()), body, firstLine, committedAt},
             options_, facts.notes);

@@ -58,7 +58,9 @@ Result<DocumentFolder> readDocuments(const std::string& path, const ReadOptions&
                      "cannot list this folder, which may hold records",
                      {.file = listing.pathOf(listing.unlisted.front())},
                      "Check its permissions."});
-    const auto git = options.readsPages ? std::make_unique<GitDates>(listing.root) : nullptr;
+    std::unique_ptr<GitDates> git;
+    if (options.readsPages)
+        git = std::make_unique<GitDates>(listing.root);
     std::vector<DocumentReading> readings(listing.files.size());
     inParallel(readings.size(), 16, [&, caller = std::this_thread::get_id()](std::size_t number) {
         const Listing::File& file = listing.files[number];

@@ -22,7 +22,9 @@ namespace {
 
 Json parseYaml(const std::string& text) {
     std::vector<yaml::Document> documents = yaml::parse(text, yaml::Scalars::Text, limits::frontMatterBytes);
-    return documents.empty() ? Json() : std::move(documents.front().value);
+    if (documents.empty())
+        return nullptr;
+    return std::move(documents.front().value);
 }
 
 Json parseJson(std::string_view text) {
@@ -109,10 +111,12 @@ Result<Json> parseFrontMatter(const DocumentParts& parts) {
         });
         if (!parsed)
             throw Refusal(asJson ? parsed.error() : asJson.error());
-        if (!parsed->is_object() && !parsed->is_null())
+        if (parsed->is_null())
+            return Json::object();
+        if (!parsed->is_object())
             refuse(ProblemCode::Schema, 2, "the front matter is not a set of keys and values",
                    "Write one to a line, as in id: restore-runbook");
-        return parsed->is_object() ? std::move(*parsed) : Json::object();
+        return std::move(*parsed);
     });
 }
 

@@ -88,11 +88,12 @@ void GitDates::catchUp() {
         return;
     if (earlier.head.empty() || earlier.shallowCommits != shallowCommits_ || !headFollows(earlier.head))
         earlier = {};
+    const std::string range = earlier.head.empty() ? head_ : earlier.head + ".." + head_;
     // Only exact renames are looked for, so that no file's content has to be read.
-    const std::string log = ask({"log", "--reverse", "--topo-order", "--root", "-z", "--format=%H %at",
-                                 "--name-status", "-M100%", "--relative", "--no-color", "--encoding=UTF-8",
-                                 earlier.head.empty() ? head_ : earlier.head + ".." + head_, "--",
-                                 ":(icase)*.md", ":(icase)*.mdx", ":(icase)*.markdown", "*.md.erb"});
+    const std::string log =
+        ask({"log", "--reverse", "--topo-order", "--root", "-z", "--format=%H %at", "--name-status", "-M100%",
+             "--relative", "--no-color", "--encoding=UTF-8", range, "--", ":(icase)*.md", ":(icase)*.mdx",
+             ":(icase)*.markdown", "*.md.erb"});
     Dates dates(earlier.dates.begin(), earlier.dates.end());
     applyLog(log, shallowCommits_, dates);
     if (fault_.empty())

@@ -62,7 +62,9 @@ void IgnoreRules::add(std::string_view folder, std::string_view text) {
         if (rule.isForFolders)
             line.remove_suffix(1);
         rule.isAnchored = contains(line, "/");
-        for (const std::string_view step : split(line.substr(line.starts_with('/') ? 1 : 0), "/"))
+        if (line.starts_with('/'))
+            line.remove_prefix(1);
+        for (const std::string_view step : split(line, "/"))
             rule.steps.emplace_back(step);
         rules_.push_back(std::move(rule));
     }

@@ -24,7 +24,9 @@ namespace fs = std::filesystem;
 /// The text of an ignore file. Empty unless it is a regular file that can be read.
 std::string patternsIn(const std::string& file) {
     std::error_code error;
-    return fs::is_regular_file(fs::symlink_status(file, error)) ? readBytes(file).value_or("") : "";
+    if (!fs::is_regular_file(fs::symlink_status(file, error)))
+        return {};
+    return readBytes(file).value_or("");
 }
 
 /// Walks a folder for Markdown files. It calls `readdir` directly, because this walk is most of the cost of
@@ -103,8 +105,9 @@ private:
         if (type == DT_LNK || type == DT_UNKNOWN) {
             struct stat status {};
             isLink = ::lstat(listing_.pathOf(path).c_str(), &status) == 0 && S_ISLNK(status.st_mode);
-            type = ::stat(listing_.pathOf(path).c_str(), &status) == 0 ? IFTODT(status.st_mode)
-                                                                       : unsigned{DT_REG};
+            type = DT_REG;
+            if (::stat(listing_.pathOf(path).c_str(), &status) == 0)
+                type = IFTODT(status.st_mode);
         }
         if (child.name.starts_with(".git"))
             return {};

@@ -37,12 +37,11 @@ void addTextsOf(const Json& value, std::vector<std::string>& texts) {
 /// or else in UTC, since a few hours make no difference to a page's age.
 std::optional<Instant> parsePageDate(const std::string& text, Duration timeOfDay, const Zone* assumed) {
     const bool isBare = !contains(text, ":");
-    const Zone utc;
+    const Zone zone = assumed != nullptr ? *assumed : Zone();
     const Result<WrittenTime> written = WrittenTime::parse(isBare ? text + " 00:00Z" : text);
     if (!written)
         return std::nullopt;
-    const Result<Instant> instant =
-        written->resolve(DateOrder::MonthFirst, assumed != nullptr ? assumed : &utc);
+    const Result<Instant> instant = written->resolve(DateOrder::MonthFirst, &zone);
     if (!instant)
         return std::nullopt;
     return isBare ? *instant + timeOfDay : *instant;
@@ -64,7 +63,8 @@ std::optional<Instant> afterPeriod(Instant from, std::string_view period) {
         return std::nullopt;
     const sys_days start = floor<days>(from);
     const year_month_day date = year_month_day(start) + months(count * (unit.front() == 'y' ? 12 : 1));
-    return (date.ok() ? sys_days(date) : sys_days(date.year() / date.month() / last)) + (from - start);
+    // A month that is too short for the day ends the period on its last.
+    return sys_days(std::min(date, year_month_day(date.year() / date.month() / last))) + (from - start);
 }
 
 /// The status in a page's body. An architecture decision record gives it under a "Status" heading, or on a
@@ -161,9 +161,10 @@ private:
     }
 
     Instant updatedAt() {
-        const auto stated =
-            dateAt("updatedAt last_reviewed_on lastmod last_updated ms.date date last_update", Duration(0));
-        return stated ? *stated : source_.committedAt().value_or(distantPast);
+        if (const auto stated = dateAt(
+                "updatedAt last_reviewed_on lastmod last_updated ms.date date last_update", Duration(0)))
+            return *stated;
+        return source_.committedAt().value_or(distantPast);
     }
 
     Instant validUntil(std::optional<Instant> updatedAt) {
@@ -172,7 +173,9 @@ private:
         const auto due = instantAt("review_in", "a period such as 6 months", [&](const std::string& text) {
             return afterPeriod(updatedAt.value_or(Instant()), text);
         });
-        return updatedAt ? due.value_or(never) : never;
+        if (!updatedAt || !due)
+            return never;
+        return *due;
     }
 
     const PageSource& source_;

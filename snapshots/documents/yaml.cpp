@@ -247,10 +247,10 @@ std::string withMember(std::string text, std::string_view key, const std::string
     out.SetMapFormat(YAML::Flow);
     emit(out, {{name, value}});
     const std::string member(out.c_str() + 1, out.size() - 2);
-    if (const std::size_t next = text.find_first_not_of(' ', start + key.size() + 1); text[next] == '{')
-        return text.insert(
-            next + 1,
-            member + (trimmed(std::string_view(text).substr(next + 1)).starts_with('}') ? "" : ", "));
+    if (const std::size_t next = text.find_first_not_of(' ', start + key.size() + 1); text[next] == '{') {
+        const bool isEmpty = trimmed(std::string_view(text).substr(next + 1)).starts_with('}');
+        return text.insert(next + 1, isEmpty ? member : member + ", ");
+    }
 
     // Insert after the map's last indented line, so that a comment on the next key stays with that key.
     std::size_t end = text.find('\n', start) + 1;

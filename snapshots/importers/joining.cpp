@@ -281,9 +281,12 @@ void countOwnEvents(ImportedFile& file, DoubtCollector& doubts) {
     std::unordered_set<std::string_view> lanes;
     for (const Event& event : file.events) {
         lanes.insert(laneOf(event));
-        file.reading.runs += std::holds_alternative<Run>(event) ? 1 : 0;
-        file.reading.dashboards += std::holds_alternative<Dashboard>(event) ? 1 : 0;
-        file.reading.entries += std::holds_alternative<std::shared_ptr<const Entry>>(event) ? 1 : 0;
+        if (std::holds_alternative<Run>(event))
+            ++file.reading.runs;
+        else if (std::holds_alternative<Dashboard>(event))
+            ++file.reading.dashboards;
+        else if (std::holds_alternative<std::shared_ptr<const Entry>>(event))
+            ++file.reading.entries;
     }
     lanes.erase("");
     file.reading.lanes += lanes.size();
@@ -390,9 +393,10 @@ private:
                         from = std::min({from, run.anchor(), run.scheduledAt.value_or(never)});
             add(id, from);
         }
-        for (const std::string& id : poll_ != nullptr ? poll_->fedLanes() : std::span<const std::string>())
-            if (!lanes_.contains(id))
-                add(id, captured);
+        if (poll_ != nullptr)
+            for (const std::string& id : poll_->fedLanes())
+                if (!lanes_.contains(id))
+                    add(id, captured);
 
         // A renamed lane may be read twice, and then the later reading reaches further back.
         for (const auto& [reach, group] : groups) {
@@ -420,7 +424,8 @@ private:
 
     Result<void> joinLane(const std::string& id, std::span<const Mention> mentions) {
         for (const auto& [job, file] : mentions)
-            file->reading.lanes += counted_.emplace(file, id).second ? 1 : 0;
+            if (counted_.emplace(file, id).second)
+                ++file->reading.lanes;
         const Lane* lane = knownLane(id);
         const std::string& currentId = lane != nullptr ? lane->id() : id;
         named_.insert(currentId);
@@ -450,7 +455,8 @@ private:
         for (const std::string& id : poll_->fedLanes()) {
             if (const Lane* lane = knownLane(id); lane != nullptr && !named_.contains(lane->id())) {
                 std::ranges::move(poll_->newsOfAbsent(*lane), std::back_inserter(joined_.events));
-                joined_.known += poll_->speaksOfAbsent() ? 1 : 0;
+                if (poll_->speaksOfAbsent())
+                    ++joined_.known;
             }
         }
         joined_.known += named_.size();
