@@ -13,7 +13,7 @@
 namespace stillgreen {
 namespace {
 
-/// The gaps that are a whole listing's, each said once.
+/// Adds one caution for each gap that affects a whole imported listing, however many lanes have it.
 void addListingCautions(const Assessment& assessment, std::vector<Caution>& cautions) {
     const auto add = [&](Gap gap, std::string_view code, std::string_view message) {
         if (std::ranges::any_of(assessment.lanes,

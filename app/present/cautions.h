@@ -4,16 +4,17 @@
 
 namespace stillgreen {
 
-/// Something the reader should know that leaves the verdict alone.
+/// A warning shown beside a verdict. It does not change the verdict.
 struct Caution {
-    std::string_view code; ///< Stable, for programs.
-    std::string lane;      ///< Empty when it is about the whole answer.
+    std::string_view code; ///< A stable name for programs, such as `no_schedule`.
+    std::string lane;      ///< The lane's id. Empty for a caution about the whole answer.
     std::string message;
 };
 
+/// The cautions about the whole answer, without those about single lanes that exist.
 [[nodiscard]] std::vector<Caution> overallCautions(const Status& status);
 
-/// Those about the whole answer first, then lane by lane.
+/// All cautions: first the overall ones, then each lane's.
 [[nodiscard]] std::vector<Caution> cautionsFor(const Status& status);
 
 [[nodiscard]] std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times);

@@ -8,20 +8,21 @@
 
 namespace stillgreen {
 
-/// One step from a lane towards the source that vouches for it.
+/// One step on the way from a lane's verdict to the evidence behind it.
 struct EvidenceLink {
     std::string_view kind; ///< `Schedule`, `Receipt`, `Claim`, `Source`, …
     std::string title;
     std::string detail;
-    Tone tone = Tone::Muted; ///< Of the detail.
+    Tone tone = Tone::Muted; ///< The tone of `detail`.
     Subject subject;         ///< What the title names, if anything.
     std::string url;         ///< The address that the title names, if any. It may be in any scheme.
 };
 
-/// How we know what a lane's verdict says.
+/// The evidence behind a verdict, step by step, and the text that goes with it.
 struct EvidenceChain {
     std::vector<EvidenceLink> links;
-    std::string_view textHeading; ///< `Output` for a run's own, `Record` for its record's content.
+    /// The heading of `text`: `Output` for a run's output, `Record` for a record's content.
+    std::string_view textHeading;
     std::string text;
     Subject textIsOf; ///< The run, if the text is its output.
 };
@@ -31,8 +32,8 @@ struct EvidenceChain {
 [[nodiscard]] EvidenceChain chainFor(const Dashboard& dashboard, const RecordSet& records,
                                      const Times& times);
 
-/// `failed`, `said attention`: what a record asserts, if that is not good. Its being valid does not make it
-/// so.
+/// The bad result that a record reports, such as `failed` or `said attention`. Empty if it reports none. A
+/// valid record can still report a failure.
 [[nodiscard]] std::optional<Piece> badNewsIn(const Record& record);
 
 /// A record's issues, each claim followed by its sources, and the document that it came from.

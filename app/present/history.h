@@ -5,14 +5,14 @@
 
 namespace stillgreen {
 
-/// From `from` to the query's instant. By default it begins with a snapshot's dashboard, or else
-/// the first event, and never before what was pruned.
+/// The lanes' changes of state from `from` to the query's instant. By default the history begins at a
+/// snapshot's dashboard, or else at the first event. It never reaches into the time that was pruned.
 [[nodiscard]] Result<History> historyOf(const Workspace& workspace, std::optional<Instant> from,
                                         const StatusQuery& query);
 
 [[nodiscard]] Json toJson(const FalseGreen& falseGreen);
 
-/// `08:15 to 09:10 (55 min): docs-build and weekly-report`
+/// One line per span: `08:15 to 09:10 (55 min): docs-build and weekly-report`.
 [[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
                                                          const Times& times);
 

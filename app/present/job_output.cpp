@@ -10,7 +10,7 @@
 namespace stillgreen {
 namespace {
 
-/// Reads what follows 38 or 48, which is `5;N` or `2;R;G;B`, and leaves `codes` after it.
+/// Consumes the colour that follows the ANSI code 38 or 48, which is `5;N` or `2;R;G;B`.
 std::optional<TextStyle::Colour> takeColour(std::span<const std::uint8_t>& codes) {
     const std::size_t length = std::min<std::size_t>(codes.size(), !codes.empty() && codes[0] == 5 ? 2 : 4);
     const std::span<const std::uint8_t> taken = codes.first(length);
@@ -51,7 +51,8 @@ void applyStyleCodes(std::string_view parameters, TextStyle& style) {
     }
 }
 
-/// `rest` begins just after an escape. Returns what follows the sequence, which never runs past its line.
+/// Skips one escape sequence, and applies it to `style` if it sets a style. `rest` is the rest of a line,
+/// from just after the escape character. Returns the text after the sequence.
 std::string_view afterEscape(std::string_view rest, TextStyle& style) {
     const auto lengthWhile = [&](std::size_t from, char least, char most) {
         while (from < rest.size() && rest[from] >= least && rest[from] <= most)

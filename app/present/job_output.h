@@ -35,11 +35,12 @@ struct StyledText {
     bool operator==(const StyledText&) const = default;
 };
 
-/// Follows ANSI colours and emphasis, and drops every other escape sequence, links and titles too. Of a line
-/// that was drawn over after a carriage return, the last version stays. Other control codes are spelled out.
+/// Splits a job's output into styled pieces. ANSI colours and emphasis are applied, and every other escape
+/// sequence is dropped, including links and titles. A line that was overwritten after a carriage return keeps
+/// only its last version. Other control codes are spelled out.
 [[nodiscard]] std::vector<StyledText> styledTextOf(std::string_view output);
 
-/// The same without the styles.
+/// The text of `styledTextOf(output)`, without its styles.
 [[nodiscard]] std::string plainTextOf(std::string_view output);
 
 struct DiffLine {
@@ -49,7 +50,7 @@ struct DiffLine {
     std::string text;
 };
 
-/// From one run's output to another's, line by line, without their styles.
+/// A line-by-line diff of two runs' outputs, ignoring their styles.
 [[nodiscard]] std::vector<DiffLine> diffOfOutputs(std::string_view before, std::string_view after);
 
 } // namespace stillgreen

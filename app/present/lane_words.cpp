@@ -61,7 +61,7 @@ constexpr Wording wordingOf(Reason reason) {
 constexpr Wording tooSmall{"too small", "wrote a file that is too small",
                            "its newest run wrote a file that is too small"};
 
-/// `run` is the one that the reason is about, or null.
+/// The wording of `reason`, made more exact by `run`, which is the run that the reason is about or null.
 Wording wordingOf(Reason reason, const Run* run) {
     const bool isTooSmall = reason == Reason::PreservedLocal && run != nullptr && run->fileIsTooSmall;
     return isTooSmall ? tooSmall : wordingOf(reason);
@@ -100,7 +100,7 @@ std::string badInputInWords(const LaneVerdict& verdict, const LaneSettings& sett
     return listed(parts, "and", 3);
 }
 
-/// Of a success that is unmet, or had stale input.
+/// Explains why a successful run does not count: it missed a requirement, or began with stale input.
 std::string howItFellShort(const LaneVerdict& verdict, const Times& times) {
     const LaneSettings& settings = verdict.lane->settingsAt(times.asOf);
     if (verdict.deciding == nullptr)
@@ -322,7 +322,7 @@ Json laneJson(const LaneVerdict& verdict, const Times& times) {
               {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
               {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
               {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
-    // Most lanes have none of these, and a large answer is long enough without them.
+    // The keys below are left out when empty, which they are for most lanes, to keep a large answer short.
     if (deciding != nullptr && verdict.restsOnAgent())
         lane["via"] = deciding->via;
     if (!settings.tags.empty())

@@ -12,52 +12,52 @@ namespace stillgreen {
 
 /// `failed`, `not published`
 [[nodiscard]] std::string_view reasonInWords(Reason reason);
-/// The same, but it says `too small` where the deciding run does.
+/// The verdict's reason in words. It is `too small` if the deciding run wrote a file that is too small.
 [[nodiscard]] std::string_view reasonInWords(const LaneVerdict& verdict);
-/// The same for a reason that the lane had at `instant`.
+/// A reason that `lane` had at `instant`, in words. It is `too small` if the run of that time was.
 [[nodiscard]] std::string_view reasonInWords(Reason reason, const Lane& lane, Instant instant);
 [[nodiscard]] std::string_view outcomeInWords(Outcome outcome);
 [[nodiscard]] std::string_view outcomeInWords(const Run& run);
 
-/// For a table: `failed at 08:40 · due 08:15`
+/// What happened to the lane, for a table's cell: `failed at 08:40 · due 08:15`.
 [[nodiscard]] std::string laneDetail(const LaneVerdict& verdict, const Times& times);
 
-/// Why an import could not tell whether the lane ran, and what would settle it, as a clause that begins with
-/// `but`. Empty if the gaps say no more.
+/// Explains why an import could not tell whether the lane ran, and what to do about it. The clause begins
+/// with `but`. Empty if none of `gaps` explains it.
 [[nodiscard]] std::string_view whyUnseen(const Gaps& gaps);
 
-/// Those of its hosts that have the lane's own reason.
+/// The names of the lane's hosts whose reason is the same as the lane's.
 [[nodiscard]] std::vector<std::string> hostsInThatState(const LaneVerdict& verdict);
 
 /// `missed 3 h ago`, `due in 20 min`
 [[nodiscard]] std::string howLongAgo(const LaneVerdict& verdict, const Times& times);
 
-/// `1200`, or for a duration in seconds, `20 min`.
+/// A metric's value: `1200`. A duration is given in seconds and shown as `20 min`.
 [[nodiscard]] std::string measureInWords(std::string_view metric, double value);
 
-/// To follow the lane's label in a sentence: `finished but was not published`. `run` is the one
-/// that the reason is about, if it is known.
+/// The words that follow the lane's label in a sentence: `finished but was not published`. `run` is the run
+/// that the reason is about, or null.
 [[nodiscard]] std::string_view lanePredicate(Reason reason, const Run* run = nullptr);
 
-/// To stand alone: `Needs attention: its newest run failed.`
+/// The verdict as a whole sentence: `Needs attention: its newest run failed.`
 [[nodiscard]] std::string laneSummary(const LaneVerdict& verdict);
 
 /// What happens at the lane's `holdsUntil`: `Data Sync falls due`
 [[nodiscard]] std::string nextChange(const LaneVerdict& verdict, Instant asOf);
 
-/// `by its rhythm it runs at least every 1 d`
+/// How often a lane with no schedule has been seen to run: `by its rhythm it runs at least every 1 d`.
 [[nodiscard]] std::string rhythmInWords(const Rhythm& rhythm);
 
 /// `cron 0 2 * * * (Europe/Berlin)`, `every 15m`
 [[nodiscard]] std::string scheduleInWords(const Schedule& schedule);
 
-/// The state, in the tone of its reason.
+/// The name of the state that `reason` implies, in the tone of that reason.
 [[nodiscard]] Line stateLine(Reason reason);
 
 /// One of the `lanes` of `status --json`.
 [[nodiscard]] Json laneJson(const LaneVerdict& verdict, const Times& times);
 
-/// A value of a setting's JSON: `1h`, `etl, db`, or for null `none`.
+/// A lane setting's JSON value as text: `1h`, `etl, db`, or `none` for null.
 [[nodiscard]] std::string settingInWords(const Json& value);
 
 } // namespace stillgreen

@@ -18,7 +18,7 @@ std::string escaped(std::string_view text) {
     return safe;
 }
 
-/// Text that opens a line could also open a list, a rule or a code block.
+/// Escapes the start of a line, where Markdown would otherwise see a list, a rule or a code block.
 std::string atLineStart(std::string_view markdown) {
     std::string text(trimmed(markdown));
     const std::size_t mark = text.find_first_not_of("0123456789");

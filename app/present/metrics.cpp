@@ -7,8 +7,8 @@
 namespace stillgreen {
 namespace {
 
-/// The format can escape only a line feed. Any other control code is spelled out, and not dropped,
-/// so that two lanes never become one series.
+/// Escapes a Prometheus label value. The only control code that the format can escape is a line feed. Others
+/// are spelled out rather than dropped, so that two lanes never become one series.
 std::string labelValue(std::string_view text) {
     std::string escaped;
     while (!text.empty()) {

@@ -9,6 +9,7 @@
 
 namespace stillgreen {
 
+/// A stretch of text in one tone.
 struct Piece {
     std::string text;
     Tone tone = Tone::Plain;
@@ -26,8 +27,8 @@ struct Line {
     Line& add(std::string_view text, Tone tone = Tone::Plain);
 };
 
-/// A report for people, before it has a format. All of its text is plain and may be a user's: each
-/// format escapes it, so that no report has to.
+/// A report for people, not yet rendered as terminal text or Markdown. All of its text is plain and may come
+/// from a user. Each renderer escapes it, so that no report has to.
 struct Page {
     struct Heading {
         std::string text;
@@ -39,12 +40,12 @@ struct Page {
         std::string title;
         std::vector<std::string> items;
     };
-    /// With no header, its rows are names and their values.
+    /// A table with no header is a list of names, each followed by its values.
     struct Table {
         std::vector<std::string> header;
         std::vector<std::vector<Line>> rows;
     };
-    /// A job's own lines, with their indents and tabs.
+    /// Preformatted text, such as a job's output, whose indents and tabs are kept.
     struct Verbatim {
         std::string text;
     };
@@ -55,7 +56,7 @@ struct Page {
     Page& heading(std::string text);
     Page& line(Line line);
 
-    /// These four add nothing when they have nothing to show.
+    /// `paragraph`, `bullets`, `table` and `verbatim` add no block when their content is empty.
     Page& paragraph(std::vector<Line> lines);
     Page& bullets(std::string title, std::vector<std::string> items);
     Page& table(Table table);
@@ -68,13 +69,13 @@ struct Page {
 /// `text` on one line, with control codes and direction overrides spelled out, as `\x1b`.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// The same for several lines, whose line ends and tabs are kept. Each has a line end.
+/// Like `printable`, but keeps line ends and tabs. Every line of the result ends in a newline.
 [[nodiscard]] std::string printableLines(std::string_view text);
 
-/// `text` for the inside of a quoted DOT string.
+/// Escapes `text` for use inside a quoted string of Graphviz's DOT language.
 [[nodiscard]] std::string escapedForDot(std::string_view text);
 
-/// A row for each object of `objects`, with a column for each of `keys`.
+/// CSV with a header, a row for each object of `objects`, and a column for each of `keys`.
 [[nodiscard]] std::string csvOf(const Json& objects, std::span<const std::string_view> keys);
 
 } // namespace stillgreen

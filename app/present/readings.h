@@ -8,13 +8,14 @@
 
 namespace stillgreen {
 
-/// `runs.csv: read as a table of runs, with 3 lanes and 40 runs.`
+/// How a file was read: `runs.csv: read as a table of runs, with 3 lanes and 40 runs.`
 [[nodiscard]] std::string readingInWords(const Reading& reading);
 
-/// Its notes, then each row that was skipped.
+/// The reading's notes, followed by a line for each row that was skipped.
 [[nodiscard]] std::vector<std::string> remarksOn(const Reading& reading);
 
-/// Whether there is more to say than that Stillgreen's own events were read.
+/// Whether the reading is worth showing. It is not if the file held Stillgreen's own events and gave no notes
+/// and no skipped rows.
 [[nodiscard]] bool isWorthTelling(const Reading& reading);
 
 void addReading(Page& page, const Reading& reading);

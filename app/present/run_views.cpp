@@ -83,7 +83,7 @@ std::vector<HostView> hostsOf(const LaneVerdict& verdict, Instant asOf) {
     for (const Run* run : verdict.lane->resultsBy(asOf))
         if (!run->host.empty() || byName.contains(""))
             byName[run->host].last = run;
-    // With one host, the verdict names none.
+    // A verdict lists no hosts if there is only one, so that host is taken from the deciding run.
     if (verdict.hosts.empty() && verdict.deciding != nullptr && !verdict.deciding->host.empty())
         byName[verdict.deciding->host].reason = verdict.reason;
     std::vector<HostView> hosts;

@@ -7,16 +7,15 @@
 
 namespace stillgreen {
 
-/// How a run of the lane had ended by `asOf`. A success that falls short of what its lane then asked says so,
-/// and is not green. Without `withInputs`, stale input is left out, as it must be if the inputs were not
-/// read.
+/// How `run` had ended by `asOf`, as a word and a tone. A success that fell short of the lane's requirements
+/// of that time is named by its shortfall, and is not green. Pass false for `withInputs` if the lanes that it
+/// needs were not read: stale input is then not reported.
 [[nodiscard]] Piece resultOf(const Lane& lane, const Run& run, Instant asOf, bool withInputs = true);
 
-/// Null if the lane has no such run among those that were read.
+/// The run that `subject` names, or null if it is not among the lane's runs that were read.
 [[nodiscard]] const Run* runCalled(const Lane& lane, const Subject& subject);
 
-/// The newest that did its work and ended before `run` did, on the same host if there is one there. May be
-/// null.
+/// The newest good run that ended before `run` did, preferring one on the same host. Null if there is none.
 [[nodiscard]] const Run* lastGoodRunBefore(const Lane& lane, const Run& run);
 
 /// One measure of a lane's runs over time, with the bounds that the lane sets on it.
@@ -31,22 +30,24 @@ struct Series {
         std::string label;
     };
 
-    std::string metric;        ///< `Condition::duration` is in seconds.
-    std::vector<Point> points; ///< In the order of their ends.
+    std::string metric;        ///< The metric's name. The values of `Condition::duration` are seconds.
+    std::vector<Point> points; ///< Ordered by the ends of their runs.
     std::vector<Threshold> thresholds;
 };
 
-/// Of the runs that ended from `from` to `asOf`: their durations, then each metric by name.
+/// The series of the runs that ended from `from` to `asOf`: first their durations, then each metric in order
+/// of name.
 [[nodiscard]] std::vector<Series> seriesOf(const Lane& lane, Instant from, Instant asOf);
 
-/// One host's part in a lane.
+/// How a lane is doing on one of its hosts.
 struct HostView {
     std::string host;
     std::optional<Reason> reason; ///< Empty if the verdict does not rest on this host.
     const Run* last = nullptr;    ///< Its newest finished run, or null.
 };
 
-/// Those that the verdict rests on, trouble first, and then any other that has run.
+/// The lane's hosts: first those that the verdict rests on, with trouble at the top, then any other that has
+/// run it.
 [[nodiscard]] std::vector<HostView> hostsOf(const LaneVerdict& verdict, Instant asOf);
 
 } // namespace stillgreen

@@ -46,7 +46,7 @@ Result<Status> statusOf(Follower& follower, const StatusQuery& query,
                         std::optional<std::size_t> mostInTrouble) {
     const Workspace workspace = TRY(follower.workspace());
     if (workspace.ledger() != nullptr && !query.asOf && query.lanes.empty()) {
-        // A horizon ahead of the clock is left to the plain read, which refuses it.
+        // If the ledger was pruned beyond the present, fall through to the ordinary read, which reports that.
         if (Assessment live = TRY(follower.assessNow(mostInTrouble)); live.fleet->horizon <= query.now)
             return statusOf(workspace, std::move(live), query.now, query.zone);
     }

@@ -8,14 +8,14 @@
 
 namespace stillgreen {
 
-/// Whether a pause is all that keeps the lane from needing a person.
+/// Whether the lane is paused, and would be in trouble without the pause or has a bad last result.
 [[nodiscard]] bool isPausedInTrouble(const LaneVerdict& verdict, Instant asOf);
 
 struct StatusQuery {
     std::optional<Instant> asOf;
     Instant now;
-    std::vector<std::string> lanes; ///< Only these; all if empty.
-    Zone zone;                      ///< In which sentences give times.
+    std::vector<std::string> lanes; ///< The ids of the lanes to judge. Empty means all.
+    Zone zone;                      ///< The time zone in which times are shown.
 };
 
 /// An assessment, ready to be put into words.
@@ -24,10 +24,11 @@ struct Status {
     Times times;
     std::string source;
     Instant now;
-    std::optional<Instant> takenAt;     ///< A snapshot's own instant.
-    std::vector<FalseGreen> falseGreen; ///< For a snapshot: from its dashboard up to the instant judged.
-    std::shared_ptr<const std::vector<Reading>> readings; ///< Null, or how its files were read.
-    /// Set for a replay. Before it, the verdicts rest on too little, and are not to be shown.
+    std::optional<Instant> takenAt; ///< When the snapshot was taken. Empty for any other source.
+    /// Only for a snapshot: the false-green spans from its dashboard's time to the instant judged.
+    std::vector<FalseGreen> falseGreen;
+    std::shared_ptr<const std::vector<Reading>> readings; ///< How each source file was read. May be null.
+    /// In a replay, the earliest instant with enough evidence. Verdicts before it must not be shown.
     Instant knownFrom = distantPast;
 
     bool isKnown() const { return assessment.asOf >= knownFrom; }
@@ -38,27 +39,27 @@ struct Status {
 
 [[nodiscard]] Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query);
 
-/// The same. Of a ledger, a query about every lane as it is now is answered from the live view, which may
-/// then leave out all lanes but `mostInTrouble`.
+/// Like `statusOf(workspace, query)`, but a query about all of a ledger's lanes at the present is answered
+/// from the follower's live view. With `mostInTrouble`, that answer may list only so many lanes.
 [[nodiscard]] Result<Status> statusOf(Follower& follower, const StatusQuery& query,
                                       std::optional<std::size_t> mostInTrouble = {});
 
-/// For an assessment of the workspace that has been made already. It has no `falseGreen`.
+/// Wraps an assessment that was already made of `workspace`. The result has no `falseGreen`.
 [[nodiscard]] Status statusOf(const Workspace& workspace, Assessment assessment, Instant now,
                               const Zone& zone);
 
-/// The text of a snapshot file that agrees with the status of these lanes, or all, at `asOf`.
+/// The text of a snapshot file with the status of `lanes` at `asOf`. Empty `lanes` means all.
 [[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
                                                  const std::vector<std::string>& lanes = {});
-/// The same, a part at a time.
+/// Writes that snapshot to `sink` piece by piece, without holding all of its text.
 [[nodiscard]] Result<void> exportSnapshot(const Workspace& workspace, Instant asOf,
                                           const std::vector<std::string>& lanes, const Sink& sink);
 
 /// Which lanes a report shows, and how.
 struct StatusView {
     bool problemsOnly = false;
-    /// Healthy lanes fold into a count if there are many, times are also relative, and a lane that is
-    /// downstream of one in trouble stands under it.
+    /// Lays the report out for a terminal: many healthy lanes fold into a count, relative times are added,
+    /// and a lane is indented under the troubled lane that it depends on.
     bool onTerminal = false;
 };
 
@@ -66,10 +67,11 @@ struct StatusView {
 
 inline constexpr std::size_t lanesInSummary = 8;
 
-/// The standing, the counts and the worst lanes, in about a thousand bytes whatever the fleet.
+/// A summary with the standing, the counts and the worst lanes. It takes about a thousand bytes, however many
+/// lanes there are.
 [[nodiscard]] Json summaryJson(const Status& status);
 
-/// In Prometheus's text format. docs/servers.md lists the metrics.
+/// The status as metrics in Prometheus's text format. docs/servers.md lists them.
 [[nodiscard]] std::string metricsOf(const Status& status);
 
 } // namespace stillgreen

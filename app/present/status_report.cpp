@@ -34,7 +34,8 @@ struct ShownLane {
     std::size_t depth = 0;
 };
 
-/// Each lane in trouble whose inputs are not, followed by all that is downstream of it; then the rest.
+/// Orders lanes as a tree. Each troubled lane with no troubled input comes first, followed by the lanes that
+/// depend on it. The other lanes come last.
 std::vector<ShownLane> underTheirInputs(std::span<const LaneVerdict* const> verdicts, Instant asOf) {
     std::vector<const Lane*> lanes;
     std::ranges::transform(verdicts, std::back_inserter(lanes), &LaneVerdict::lane);
@@ -193,7 +194,7 @@ Report report(const Status& status, StatusView view) {
 }
 
 Json summaryJson(const Status& status) {
-    // Text that looks random costs a token for every two bytes or so.
+    // The summary is read by models, for which random-looking ids cost a token for about every two bytes.
     constexpr std::size_t mostBytes = 1100;
     const Assessment& assessment = status.assessment;
     Json counts = Json::object();

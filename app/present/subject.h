@@ -4,19 +4,19 @@
 
 namespace stillgreen {
 
-/// What a name on a page stands for, so that a front end can lead to it.
+/// The thing that a name in a report refers to, so that a front end can link to it.
 struct Subject {
     enum class Kind { None, Lane, Run, Record, Incident, Decision };
 
     Kind kind = Kind::None;
-    std::string id;     ///< Of a run or an incident, its lane's. Of a decision, its label.
-    std::string part;   ///< Which run or incident.
-    Instant at = never; ///< When that began.
+    std::string id;     ///< Its id. A run or an incident has its lane's id here, and a decision its label.
+    std::string part;   ///< Identifies a run or an incident within its lane.
+    Instant at = never; ///< When that run or incident began.
 
     [[nodiscard]] static Subject lane(std::string id) { return {Kind::Lane, std::move(id)}; }
     [[nodiscard]] static Subject record(std::string id) { return {Kind::Record, std::move(id)}; }
     [[nodiscard]] static Subject decision(std::string label) { return {Kind::Decision, std::move(label)}; }
-    /// A run need not have an id, so it is also told by its start and its host.
+    /// A run need not have an id, so its start and its host identify it too.
     [[nodiscard]] static Subject of(const Run& run) {
         return {Kind::Run, run.lane, formatInstant(run.anchor()) + ' ' + run.host + ' ' + run.id,
                 run.anchor()};

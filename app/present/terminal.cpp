@@ -6,7 +6,7 @@
 namespace stillgreen {
 namespace {
 
-/// One long label may overflow its column, but does not push every other row aside.
+/// The limit on a column's width. A longer cell overflows, rather than widening every row.
 constexpr std::size_t widestColumn = 52;
 
 class TerminalWriter {

@@ -48,7 +48,7 @@ Instant Timeline::stepBefore(Instant instant) const {
 }
 
 Span Timeline::openingView(Instant asOf) const {
-    // Evidence that ended long ago is shown where it lies, and not as an empty week.
+    // If the last run is over a week old, the view ends at that run instead of showing an empty week.
     Instant last = distantPast;
     for (const LanePointer& lane : fleet->lanes)
         if (const std::span<const Run> runs = lane->runsAnchoredIn({distantPast, asOf + tick}); !runs.empty())

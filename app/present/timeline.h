@@ -10,38 +10,38 @@ namespace stillgreen {
 /// on can be judged and drawn with no more reading. Immutable.
 struct Timeline {
     Workspace workspace;
-    std::shared_ptr<const Fleet> fleet; ///< Empty, not null, where there are only records.
+    std::shared_ptr<const Fleet> fleet; ///< Never null. It is empty if the workspace has only records.
 
-    /// It runs on past the last event, as things would go with no more evidence.
+    /// The lanes' changes of state. They continue past the last event, as if no more evidence arrived.
     History history;
 
-    /// The earliest instant that was read. Only of a ledger can there be more before it.
+    /// The earliest instant that was read. Only a ledger can hold events before it.
     Instant readFrom = distantPast;
-    std::unordered_map<const Lane*, std::size_t> positions; ///< Of each lane in the history.
+    std::unordered_map<const Lane*, std::size_t> positions; ///< Each lane's index in `history.lanes`.
 
-    /// Without `falseGreen`, which the history has.
+    /// The status at `asOf`. Its `falseGreen` is empty: use `history.falseGreen`.
     Status statusAt(Instant asOf, Instant now, const Zone& zone) const;
 
-    /// In order; empty for a lane that never existed.
+    /// The lane's changes of state, oldest first. Empty for a lane that never existed.
     std::span<const LaneChange> changesOf(const Lane& lane) const;
 
-    /// When the trouble began that the lane is in at `asOf`, or was paused in. It is `history.from` if the
-    /// lane was in it already then.
+    /// When the lane's trouble at `asOf` began, looking back through any pause. Empty if it has none, and
+    /// `history.from` if the trouble is older than the history.
     std::optional<Instant> troubleSince(const Lane& lane, Instant asOf) const;
 
-    /// The nearest instant at which something happens: an event, or a lane changing by time alone.
-    Instant stepAfter(Instant instant) const;  ///< Or `never`.
-    Instant stepBefore(Instant instant) const; ///< Or `distantPast`.
+    /// The next or the previous instant at which an event occurs or time alone changes a lane's state.
+    Instant stepAfter(Instant instant) const;  ///< `never` if there is none.
+    Instant stepBefore(Instant instant) const; ///< `distantPast` if there is none.
 
-    /// What is worth seeing first of the time up to `asOf`.
+    /// The span of time that a view of `asOf` should show when it opens.
     Span openingView(Instant asOf) const;
 };
 
-/// How far back a ledger is read, and a timeline reaches, at first.
+/// How far back a ledger is read, and how much a timeline shows, when it is first opened.
 inline constexpr Duration openingReach = std::chrono::days(7);
 
-/// `fleet` is the workspace's: of a ledger from `from` on, and of anything else whole. The history of
-/// a lane that it shares with `earlier`, which may be null, is not worked out again.
+/// Builds a timeline. `fleet` holds the workspace's lanes: from `from` on for a ledger, and in full for
+/// files. `earlier` is a previous timeline or null, and the histories of its unchanged lanes are reused.
 [[nodiscard]] Timeline timelineOf(Workspace workspace, std::shared_ptr<const Fleet> fleet, Instant from,
                                   const Timeline* earlier);
 

@@ -10,17 +10,17 @@ struct Times {
     Instant asOf;
     Zone zone;
 
-    /// As short as the distance from `asOf` allows: `08:40`, `29 Jul 08:40`, `3 Jan 2027 08:40`.
+    /// The shortest form that is clear when seen from `asOf`: `08:40`, `29 Jul 08:40`, `3 Jan 2027 08:40`.
     std::string brief(Instant instant) const;
 
     /// `2026-07-28 08:40:00 UTC`
     std::string full(Instant instant) const;
 
-    /// `1 h 15 min ago`, before `asOf`.
+    /// How long before `asOf` the instant was: `1 h 15 min ago`.
     std::string ago(Instant instant) const;
 };
 
-/// Its two largest units: `45 s`, `1 h 15 min`, `3 d 4 h`.
+/// A duration in its two largest units: `45 s`, `1 h 15 min`, `3 d 4 h`.
 [[nodiscard]] std::string lengthInWords(Duration duration);
 
 /// `28 Jul`
@@ -28,7 +28,8 @@ struct Times {
 
 /// `current · valid until 29 Jul 08:40`
 [[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
-/// The same, and of a page its age: `past review since 10 Jul 2025 · updated 17 months ago`
+/// A record's validity. For a page it gives the review date and the age: `past review since 10 Jul 2025 ·
+/// updated 17 months ago`.
 [[nodiscard]] std::string validityInWords(const Record& record, const Times& times);
 
 /// `updated 3 months ago`, `undated`

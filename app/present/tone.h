@@ -5,7 +5,7 @@
 
 namespace stillgreen {
 
-/// How a piece of text should strike the reader. A front end picks the colour.
+/// The emphasis of a piece of text. Each front end picks the colour for it.
 enum class Tone { Plain, Muted, Strong, Good, Warning, Bad, Marked };
 
 constexpr Tone toneOf(Standing standing) {
@@ -26,7 +26,7 @@ constexpr Tone toneOf(Outcome outcome) {
         static_cast<std::size_t>(outcome));
 }
 
-/// Red is for a lane whose work was not done; amber, for one whose work is in doubt.
+/// A lane whose work was not done is Bad (red). A lane whose work is in doubt is a Warning (amber).
 constexpr Tone toneOf(Reason reason) {
     switch (reason) {
     case Reason::Succeeded: return Tone::Good;
