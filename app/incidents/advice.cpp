@@ -25,7 +25,8 @@ void findRunbook(Advice& advice, const SearchIndex& documents, Indexer& indexer)
     if (page != nullptr) {
         advice.runbookPage = *page;
     } else if (std::error_code error; isPath && std::filesystem::is_regular_file(path, error)) {
-        // Whoever can write a lane's settings chose this file, so only how fresh it is will be told.
+        // Anyone who can edit a lane's settings can name any file here, so only its freshness is reported,
+        // never its text.
         indexer.everythingAt(realPath(path))
             .value_or(SearchIndex())
             .postings.forEach([&](const retrieval::Place& place) {
@@ -36,8 +37,8 @@ void findRunbook(Advice& advice, const SearchIndex& documents, Indexer& indexer)
     advice.isRunbookMissing = isPath && !advice.runbookPage;
 }
 
-/// The lane's name and the words of its error. A number would match at random, unless it may be a status such
-/// as 503.
+/// A search query made of the lane's name and the words of its error. Numbers would match at random, so only
+/// those of three digits are kept, which may be a status such as 503.
 std::string queryFor(const LaneVerdict& verdict, Instant asOf) {
     constexpr std::size_t mostWords = 64;
     const Run* run = troubledRunOf(verdict);

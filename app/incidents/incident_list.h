@@ -14,19 +14,19 @@ struct IncidentList {
     Times times;
     std::vector<LaneIncidents> lanes;
 
-    /// By their openings, and then their lanes.
+    /// All the incidents, ordered by when they opened and then by lane.
     std::vector<const Incident*> inOrder() const;
     std::size_t openCount() const;
-    /// The incident has to be one of this list's.
+    /// The lane of `incident`, which must be one of this list's incidents.
     const Lane& laneOf(const Incident& incident) const;
 };
 
-/// Those that were open at some time after `from`, or with none, those that still are.
+/// The incidents that were open at some time after `from`. Without `from`, those that are still open.
 [[nodiscard]] Result<IncidentList> incidentsOf(const Workspace& workspace, const StatusQuery& query,
                                                std::optional<Instant> from);
 
-/// Stores an acknowledgement or a note. Its lane has to have an incident open at its instant, and if
-/// `incident` is not empty, the one with that id.
+/// Stores an acknowledgement or a note. Fails unless the remark's lane has an incident open at the remark's
+/// instant. If `incident` is not empty, the open incident must have that id.
 [[nodiscard]] Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
                                                std::string_view incident = {});
 
@@ -36,8 +36,8 @@ struct IncidentList {
 [[nodiscard]] Json toJson(const Incident& incident, Instant asOf);
 [[nodiscard]] Report report(const IncidentList& list);
 
-/// The same as `incidentsOf` from `from` on, for a view that is followed. It reads only the lanes that the
-/// timeline does not show to have been calm all the while.
+/// Like `incidentsOf` with `from`, but cheaper for a live view: it skips the lanes that the timeline shows to
+/// have had no trouble since then.
 [[nodiscard]] Result<IncidentList> incidentsSince(const Timeline& timeline, Instant from, const Times& times);
 
 /// `failed, then hung`

@@ -9,7 +9,8 @@
 namespace stillgreen {
 namespace {
 
-/// Times, sizes and ids differ from one failure to the next, so a word with a digit does not count.
+/// The words of a run's error. Words with a digit are left out, because times, sizes and ids differ from one
+/// failure to the next.
 std::set<std::string> wordsOfError(const Run& run) {
     std::set<std::string> found;
     retrieval::tokenise(errorOf(run), [&](const retrieval::Token& token) {
@@ -61,7 +62,7 @@ Result<std::optional<Incident>> precedentOf(const Workspace& workspace, const La
     constexpr Duration furthest = std::chrono::days(366);
     constexpr std::size_t mostRuns = 20'000;
     constexpr int growth = 4;
-    // Files are in memory whole, so nothing is saved by looking at a little first.
+    // A ledger is searched in growing windows. Files are already in memory, so they are searched in one.
     for (Duration reach = furthest / (workspace.ledger() != nullptr ? 1024 : 1); reach <= furthest;
          reach *= growth) {
         const std::vector<LaneIncidents> read =

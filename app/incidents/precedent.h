@@ -4,15 +4,16 @@
 
 namespace stillgreen {
 
-/// What a run has to say of how it ended: its summary, and the last lines of its output.
+/// A run's error text: its summary and the last lines of its output.
 [[nodiscard]] std::string errorOf(const Run& run);
 
-/// The run whose output tells of a verdict's trouble. Null where an older run's would mislead.
+/// The run whose output explains a verdict's trouble: the hung run or the bad one. Null for other reasons,
+/// such as a missed run, where an older run's output would mislead.
 [[nodiscard]] const Run* troubledRunOf(const LaneVerdict& verdict);
 
-/// The lane's latest closed incident in which it was in trouble as it is now. For a bad run that takes the
-/// same outcome and exit status, and mostly the same words in the error. It looks back a year, or about
-/// 20,000 runs.
+/// The lane's latest closed incident that resembles its present trouble. A failed run resembles one with the
+/// same outcome and exit status and mostly the same words in its error. Other trouble needs the same reason.
+/// The search goes back a year, or about 20,000 runs.
 [[nodiscard]] Result<std::optional<Incident>> precedentOf(const Workspace& workspace,
                                                           const LaneVerdict& verdict, Instant asOf);
 

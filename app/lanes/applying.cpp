@@ -19,8 +19,8 @@ namespace {
 
 using ChangeKind = Applied::Change::Kind;
 
-/// Works out the events that a lanes file calls for. Its functions throw a Refusal, placed by a path in that
-/// file.
+/// Works out the events that a lanes file calls for. Its functions throw a Refusal whose path points into
+/// that file.
 class ApplyPlan {
 public:
     ApplyPlan(const Fleet& known, std::span<const std::string> lanesWithRuns, const ApplyOptions& options)
@@ -131,7 +131,8 @@ private:
         }
     }
 
-    /// The ledger would refuse a cycle too, but could not say where in the file it is, nor on a dry run.
+    /// Refuses a cycle of `needs`. The ledger would refuse one too, but not in a dry run, and without saying
+    /// where in the file it is.
     void requireNoCycle() const {
         std::deque<Lane> lanes;
         std::vector<const Lane*> pointers;

@@ -8,11 +8,11 @@ namespace stillgreen {
 
 struct ApplyOptions {
     Instant at;
-    bool prune = false; ///< Retire the lanes that the file's name declared, and that it no longer has.
+    bool prune = false; ///< Retire the lanes that this file once declared and no longer lists.
     bool dryRun = false;
 };
 
-/// What it takes to make a ledger agree with a lanes file.
+/// The changes that make a ledger agree with a lanes file: made, or only planned in a dry run.
 struct Applied {
     struct Change {
         enum class Kind { Added, Changed, Retired };
@@ -26,11 +26,11 @@ struct Applied {
     std::string name;
     std::size_t lanes = 0;
     std::vector<Change> changes;
-    std::vector<std::string> leftOver; ///< Those that `prune` would retire.
+    std::vector<std::string> leftOver; ///< The lanes that `prune` would retire.
     bool dryRun = false;
 };
 
-/// Stores all of the changes in one transaction, or none. With none to make it does not write at all.
+/// Applies a lanes file to the ledger in one transaction. If nothing has to change, nothing is written.
 [[nodiscard]] Result<Applied> applyLanesFile(const Ledger& ledger, const Input& file,
                                              const ApplyOptions& options, Instant now);
 

@@ -13,7 +13,8 @@
 namespace stillgreen {
 namespace {
 
-/// Calls `visit` with each item of either list and its namesake in the other, or null.
+/// Matches the items of two lists by id, and calls `visit(old, current)` for each id. The side that lacks the
+/// id is null.
 template <class Item, class Id, class Visit>
 void pairUp(const std::vector<Item>& before, const std::vector<Item>& after, Id idOf, Visit visit) {
     const IdIndex earlier(before, idOf);

@@ -5,7 +5,7 @@
 
 namespace stillgreen {
 
-/// Largest first.
+/// How a lane differs between two answers, from the largest kind of change to the smallest.
 enum class Change { State, Added, Removed, Evidence, None };
 
 constexpr auto namesOf(Change /*tag*/) {
@@ -17,7 +17,7 @@ constexpr std::string_view changeInWords(Change change) {
         .at(static_cast<std::size_t>(change));
 }
 
-/// Two answers, lane by lane: of two snapshots, or of one source at two instants.
+/// A lane-by-lane comparison of two snapshots, or of one source at two instants.
 struct Comparison {
     struct LanePair {
         Change change = Change::None;
@@ -29,7 +29,7 @@ struct Comparison {
 
     Status before;
     Status after;
-    std::vector<LanePair> lanes; ///< Every lane of either, the largest changes first.
+    std::vector<LanePair> lanes; ///< The lanes of both sides, the largest changes first.
 
     std::vector<std::string> addedRecords;
     std::vector<std::string> removedRecords;
@@ -41,7 +41,7 @@ struct Comparison {
     /// `2 of 4 lanes changed state.`
     std::string summary() const;
 
-    /// `Edited: a and b`, and the same for added and removed records.
+    /// A line each for the records that were added, removed and edited: `Edited: a and b`.
     std::vector<std::string> recordChanges() const;
 
     /// Whether a verdict, a lane or a record differs. The instants alone do not count.

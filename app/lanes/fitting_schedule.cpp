@@ -21,7 +21,7 @@ bool wasMetBy(std::span<const Run* const> runs, const Schedule& schedule, const 
     return true;
 }
 
-/// The expressions that are due at about `instant`, the rarest last.
+/// The daily, weekday, weekly and monthly cron expressions that are due at about `instant`, in that order.
 std::vector<std::string> cronsDueAt(Instant instant, const Zone& zone) {
     using namespace std::chrono;
     using FiveMinutes = duration<std::int64_t, std::ratio<300>>;
@@ -33,7 +33,7 @@ std::vector<std::string> cronsDueAt(Instant instant, const Zone& zone) {
             fmt::format("{} {} * *", daily, unsigned{year_month_day{date}.day()})};
 }
 
-/// The shortest round interval that leaves a gap of that length within the grace.
+/// The shortest interval of whole minutes, hours or days under which runs `gap` apart stay within `grace`.
 Duration roundInterval(Duration gap, Duration grace) {
     using namespace std::chrono;
     const Duration least = gap - std::min(grace / 2, gap / 10);

@@ -11,7 +11,8 @@
 namespace stillgreen {
 namespace {
 
-/// Up to twelve bars from zero, each the longest of its share of the runs.
+/// Draws durations as up to twelve bars, scaled from zero. A bar that stands for several runs shows the
+/// longest.
 std::string sparklineOf(std::span<const Duration> values) {
     constexpr auto bars = nameList("▁", "▂", "▃", "▄", "▅", "▆", "▇", "█");
     const std::size_t width = std::min<std::size_t>(values.size(), 12);
@@ -33,7 +34,7 @@ Json secondsJson(std::optional<Duration> length) {
     return length ? numberJson(std::chrono::duration<double>(*length).count()) : Json();
 }
 
-/// Rounded down, so that only all of them is 100%.
+/// `97% of 40`. The share is rounded down, so that 100% means every due time.
 std::string shareInWords(std::size_t served, std::size_t due) {
     return due == 0 ? "" : fmt::format("{}% of {}", served * 100 / due, due);
 }

@@ -7,14 +7,14 @@ namespace stillgreen {
 
 /// How the lanes did over a span: the weekly report.
 struct FleetStats {
-    Times times; ///< At the span's end.
+    Times times; ///< Its `asOf` is the end of the span.
     Instant from;
-    std::vector<LaneStats> lanes; ///< The longest in trouble first.
+    std::vector<LaneStats> lanes; ///< Ordered by time spent in trouble, longest first.
     Duration falselyGreen{0};
-    bool hasDashboard = false; ///< If not, the naive answer was that of a list of last results.
+    bool hasDashboard = false; ///< False if the naive answer came from the lanes' last results.
 };
 
-/// From `from`, by default a week earlier, to the query's instant.
+/// The statistics from `from` to the query's instant. By default they cover one week.
 [[nodiscard]] Result<FleetStats> statsOf(const Workspace& workspace, std::optional<Instant> from,
                                          const StatusQuery& query);
 

@@ -45,7 +45,7 @@ std::vector<LaneDetails::Setting> settingsWithOrigins(const Lane& lane, Instant 
     return settings;
 }
 
-/// Null if the lane does not exist at that instant.
+/// The verdict of the lane `id`, or null if that lane does not exist at the instant judged.
 const LaneVerdict* neighbour(const LaneDetails& details, const std::string& id) {
     const Lane* lane = details.status.assessment.fleet->lane(id);
     return lane != nullptr ? details.status.assessment.lane(lane->id()) : nullptr;

@@ -9,7 +9,7 @@
 namespace stillgreen {
 namespace {
 
-/// Each from the input's position among the status's lanes to its reader's.
+/// The graph's arrows, as pairs of indexes into `assessment.lanes`: an input, and the lane that needs it.
 std::vector<std::pair<std::size_t, std::size_t>> arrowsOf(const Assessment& assessment) {
     std::vector<const Lane*> lanes;
     std::ranges::transform(assessment.lanes, std::back_inserter(lanes), &LaneVerdict::lane);
@@ -40,7 +40,7 @@ std::string graphInDot(const Assessment& assessment) {
     return text + "}\n";
 }
 
-/// Mermaid reads Markdown and HTML in a label, so all punctuation is written as its number.
+/// Mermaid reads Markdown and HTML in a label, so punctuation is written as numeric entities.
 std::string escapedForMermaid(std::string_view text) {
     std::string safe;
     for (const char each : printable(text))

@@ -4,7 +4,8 @@
 
 namespace stillgreen {
 
-/// The lanes of a status, and an arrow from each to those that need it. As text it is DOT.
+/// A graph of the status's lanes, with an arrow from each lane to the lanes that need it. Its text form is
+/// DOT.
 [[nodiscard]] Report graphReport(const Status& status);
 
 } // namespace stillgreen

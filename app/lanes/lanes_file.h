@@ -13,17 +13,18 @@ struct LanesFile {
         lanes; ///< In the file's order, with its defaults applied.
 };
 
-/// `root` has its scalars as text. `name` is for a file that gives none. Throws a Refusal.
+/// Decodes a lanes file from `root`, whose scalars are all text. `name` is used if the file states no name.
+/// Throws a Refusal.
 [[nodiscard]] LanesFile readLanesFile(const json::Value& root, std::string name);
 
-/// A file that `apply` would find nothing to change by. Of a lane that a source feeds, it has only what a
-/// person set.
+/// A lanes file for the assessment's lanes, such that applying it changes nothing. For a lane that a source
+/// or an import declares, it holds only the settings that a person set.
 [[nodiscard]] Json lanesFileOf(const Assessment& assessment, std::string name);
 
-/// Its JSON Schema, for editors.
+/// The JSON Schema of a lanes file, for editors.
 [[nodiscard]] Json lanesFileSchema();
 
-/// The newest declaration up to `instant`, or null.
+/// The lane's newest declaration at or before `instant`, or null.
 [[nodiscard]] const Declaration* declarationAt(const Lane& lane, Instant instant);
 
 } // namespace stillgreen

@@ -12,14 +12,14 @@
 namespace stillgreen {
 namespace {
 
-/// The source that polls for it, else the system that it was imported from, else empty.
+/// Where a lane comes from: the source that polls it, else the system that it was imported from, else empty.
 std::string_view originOf(const Lane& lane, Instant asOf) {
     if (const std::string_view source = lane.sourceIdAt(asOf); !source.empty())
         return source;
     return lane.declarations().empty() ? std::string_view() : lane.declarations().back().system;
 }
 
-/// For each lane of the assessment, the title of its group.
+/// The title of each lane's group when grouping by cause, in the order of `assessment.lanes`.
 std::vector<std::string> causeTitles(const Assessment& assessment) {
     const std::vector<LaneVerdict>& verdicts = assessment.lanes;
     std::vector<const Lane*> lanes;
@@ -112,7 +112,7 @@ bool LaneFilter::picks(const LaneVerdict& verdict, Instant asOf) const {
 
 std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter, Grouping grouping) {
     const Assessment& assessment = status.assessment;
-    // Where nothing is known, the order must not tell of a state either.
+    // Before a replay's evidence begins no state is known, so the order must not suggest one.
     const bool isKnown = status.isKnown();
     std::array<std::vector<const LaneVerdict*>, allNames<LaneState>.size() + 1> byRank;
     constexpr std::size_t pausedRank = 2;

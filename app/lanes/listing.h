@@ -11,7 +11,7 @@ struct LaneFilter {
     std::vector<std::string> sources;
     std::vector<std::string>
         words;                 ///< In lower case. Each has to be in a lane's names, tags, owner or state.
-    bool onlyProblems = false; ///< A lane that was paused in trouble is one.
+    bool onlyProblems = false; ///< Keep only lanes in trouble, including those paused in trouble.
 
     [[nodiscard]] static LaneFilter parse(std::string_view text);
     bool picks(const LaneVerdict& verdict, Instant asOf) const;
@@ -30,9 +30,9 @@ struct LaneGroup {
     std::size_t pausedInTrouble = 0;
 };
 
-/// Groups, and the lanes within each, come trouble first: work not done, work in doubt, and then paused
-/// trouble. A lane is in the group of each of its tags. Its cause is the furthest lane upstream that is in
-/// trouble too, or else its own reason.
+/// Filters and groups the lanes. Groups with trouble come first. Within a group the order is: work not done,
+/// work in doubt, paused in trouble, the rest. By tag, a lane appears under each of its tags. By cause, it
+/// appears under the furthest troubled lane upstream of it, or else under its own reason.
 [[nodiscard]] std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter,
                                                Grouping grouping);
 

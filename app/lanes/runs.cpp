@@ -12,11 +12,12 @@
 namespace stillgreen {
 namespace {
 
+/// The instant by which a run is ordered: its end, or its start while it is open.
 Instant placeOf(const Run& run, Instant asOf) {
     return run.isOpenAt(asOf) ? run.anchor() : *run.endedAt;
 }
 
-/// Where a page begins: at an instant, past so many runs of that very instant.
+/// Where a page begins: at the instant `at`, after the first `passed` runs of that same instant.
 struct RunCursor {
     Instant at;
     std::size_t passed = 0;
@@ -130,7 +131,7 @@ Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query, 
 }
 
 Piece resultInWords(const RunPage& page, const Run& run) {
-    // The inputs of an earlier run have not been read.
+    // Stale input is left out, because the lanes that earlier runs depended on were not read.
     return resultOf(*page.fleet->lane(run.lane), run, page.times.asOf, false);
 }
 

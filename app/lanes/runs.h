@@ -15,7 +15,7 @@ struct RunQuery {
     std::string page; ///< The `next` of the page before, or empty.
 };
 
-/// Runs, the newest first: by their ends, or while they are open by their starts.
+/// One page of runs, newest first. A finished run is ordered by its end, and an open run by its start.
 struct RunPage {
     std::shared_ptr<const Fleet> fleet;
     Times times;
@@ -23,18 +23,20 @@ struct RunPage {
     std::string next; ///< Empty on the last page.
 };
 
-/// Of a ledger, a page of one lane's runs costs the page and not the history.
+/// The page of runs that `query` asks for. For one lane of a ledger, it reads that page and not the lane's
+/// whole history.
 [[nodiscard]] Result<RunPage> runsOf(const Workspace& workspace, const RunQuery& query);
 
-/// A page of the one run of `query`'s one lane that has this id, or with none, of its newest finished run.
+/// A page that holds one run of the lane that `query` names: the run with this `id`, or the newest finished
+/// run if `id` is empty.
 [[nodiscard]] Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query,
                                         const std::string& id);
 
-/// The same from a fleet that has been read.
+/// A page of the newest `count` runs of `lane`, which belongs to a fleet that was already read.
 [[nodiscard]] RunPage newestRunsOf(std::shared_ptr<const Fleet> fleet, const Lane& lane, std::size_t count,
                                    const Times& times);
 
-/// `resultOf`, for a run of the page.
+/// How a run of the page ended, as a word and a tone. It never reports stale input.
 [[nodiscard]] Piece resultInWords(const RunPage& page, const Run& run);
 
 /// `exit status 2 · rows=0`, for a run that has ended.
@@ -43,7 +45,7 @@ struct RunPage {
 [[nodiscard]] Page::Table runTable(const RunPage& page, bool withLane);
 [[nodiscard]] Json runsJson(const RunPage& page);
 [[nodiscard]] Report report(const RunPage& page);
-/// What was kept of the output of the page's first run.
+/// A report of the stored output of the page's first run.
 [[nodiscard]] Report outputReport(const RunPage& page);
 
 } // namespace stillgreen

@@ -49,7 +49,7 @@ Report laneListReport(const Status& status,
             },
             [&, asOf]() -> Json {
                 const auto entry = [&](const LaneVerdict& verdict) {
-                    // The settings go by the keys of the event that declares them.
+                    // The settings have the same keys here as in the event that declares a lane.
                     Json lane = Json::parse(
                         eventLine(Declaration{verdict.lane->id(), asOf, verdict.lane->settingsAt(asOf)}));
                     lane.erase("type");

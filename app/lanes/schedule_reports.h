@@ -5,7 +5,7 @@
 
 namespace stillgreen {
 
-/// Due times, in the schedule's zone and in UTC.
+/// A report of a schedule's due times, each in the schedule's zone and in UTC.
 [[nodiscard]] Report report(const Schedule& schedule, const std::vector<Instant>& times);
 
 /// Each lane's settings and next due time, and its ping URL unless `pingUrlOf` is empty.

@@ -25,8 +25,9 @@ Result<Stored> storedRecords(const Ledger& ledger, Mode mode) {
     return byId;
 }
 
-/// Most folders have an index.md, and a ledger has one record for each id. So a page whose path is taken by
-/// another collection gets its own collection's name before it. A folder that has moved takes nothing.
+/// Gives a page an id that no other collection uses. A page's id is its path, and paths such as index.md
+/// occur in many folders, so a path that is taken gets the collection's name before it. The ids of a folder
+/// that no longer exists count as free.
 void giveFreeId(Record& page, const std::string& collection, const Stored& stored) {
     const auto isOurs = [&](const std::string& id) {
         return stored.contains(id) && stored.at(id).collection == collection;
@@ -44,7 +45,8 @@ void giveFreeId(Record& page, const std::string& collection, const Stored& store
     page.sources = {sourceOfPage(page.id, page.updatedAt)};
 }
 
-/// A file that could not be read, or was not, is not thereby gone.
+/// Whether a stored record that the folder did not yield was deleted. It was not if its file was unreadable,
+/// or if it is a page and pages were not read.
 bool isGone(const Record& record, const DocumentFolder& folder, const ReadOptions& options) {
     return (options.readsPages || !record.isPage()) &&
            std::ranges::none_of(folder.unread, [&](const std::string& path) {

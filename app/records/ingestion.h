@@ -9,11 +9,13 @@ struct IngestionRequest {
     enum class Mode {
         Store,
         DryRun, ///< Stores nothing, and needs no ledger.
-        Check,  ///< Stores nothing.
+        Check,  ///< Stores nothing, and fails if there is no ledger to compare with.
     };
 
     std::string folder;
-    std::string collection; ///< Only its records can be retired. By default, the folder's real path.
+    /// The name under which the records are stored, by default the folder's real path. An ingestion retires
+    /// only the records of its own collection.
+    std::string collection;
     Mode mode = Mode::Store;
 };
 
@@ -33,8 +35,8 @@ struct Ingestion {
 [[nodiscard]] Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request,
                                        const ReadOptions& options);
 
-/// What would bring the ledger up to date with the page of a configured handbook that `reference` names.
-/// Empty if it names none. Nothing is stored.
+/// The version to store so that the ledger has the current text of the handbook page that `reference` names.
+/// Empty if `reference` names no page of a configured handbook. This function stores nothing.
 [[nodiscard]] Result<std::optional<RecordVersion>>
 versionOfHandbookPage(const Ledger& ledger, const std::string& reference, Instant now);
 

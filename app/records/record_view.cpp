@@ -58,7 +58,7 @@ Json sectionJson(const markdown::Section& section) {
     return {{"heading", textOrNull(section.heading)}, {"level", section.level}, {"line", section.line}};
 }
 
-/// A heading and its anchor give the same.
+/// A heading in lower case without spaces or punctuation, so that it equals its anchor treated alike.
 std::string spellingOf(std::string_view heading) {
     std::string text = retrieval::caseFolded(heading);
     std::erase_if(text, [](char byte) { return isAscii(byte) && !isAsciiLetter(byte) && !isDigit(byte); });

@@ -11,20 +11,21 @@ namespace stillgreen {
 struct RecordView {
     Record record;
     Times times;
-    std::vector<markdown::Section> sections; ///< With their lines as in its file.
-    std::optional<std::size_t> section;      ///< The one that was asked for.
-    std::string content;                     ///< Of that one and those below it; else all of it.
+    std::vector<markdown::Section> sections; ///< Their line numbers count from the top of the file.
+    std::optional<std::size_t> section;      ///< The index of the section that was asked for, if any.
+    /// The text of that section and its subsections, or else of the whole record.
+    std::string content;
 };
 
-/// An id that is not there is refused, with the cause if a malformed record has it. `section` is empty, a
-/// heading, its anchor, or a line in it.
+/// Looks up the record `id`. Fails if there is none, giving the cause if that record is malformed. `section`
+/// is a heading, a heading's anchor or a line number, or empty for the whole record.
 [[nodiscard]] Result<RecordView> viewRecord(const SearchIndex& index, std::string_view id,
                                             std::string_view section, const Times& times);
 
-/// With what is needed to trace it.
+/// The record with its quality, sources and receipt.
 [[nodiscard]] Report report(const RecordView& view);
 
-/// For an agent that wants to read it.
+/// The record's text, sections and freshness, for an agent that wants to read it.
 [[nodiscard]] Json readingJson(const RecordView& view);
 
 } // namespace stillgreen

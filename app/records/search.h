@@ -12,7 +12,7 @@ struct SearchQuery {
     static constexpr std::size_t defaultLimit = 5;
     static constexpr std::size_t maxLimit = 20;
 
-    /// The limit for a caller that is not the console, whatever it asked for.
+    /// Clamps the limit that a caller asked for to 1 to `maxLimit`. The console sets `limit` without it.
     static std::size_t boundedLimit(std::optional<std::int64_t> asked);
 
     std::string text;
@@ -27,7 +27,7 @@ struct SearchQuery {
 
     bool byScoreAlone = false;
     bool explain = false;
-    bool suggests = true; ///< Another spelling, if nothing matches.
+    bool suggests = true; ///< Suggest another spelling if nothing matches.
 };
 
 struct SearchResult {
@@ -35,9 +35,9 @@ struct SearchResult {
         retrieval::Hit hit;
         retrieval::Excerpt title;
         retrieval::Excerpt excerpt;
-        std::string heading;                           ///< Of a page's best section.
-        std::size_t line = 0;                          ///< Of that section. 0 unless it is a page.
-        std::vector<retrieval::TermScore> explanation; ///< If it was asked for.
+        std::string heading;                           ///< The heading of a page's best section.
+        std::size_t line = 0;                          ///< That section's line, or 0 unless this is a page.
+        std::vector<retrieval::TermScore> explanation; ///< Empty unless the query has `explain`.
     };
 
     SearchIndex index;
@@ -47,22 +47,24 @@ struct SearchResult {
     /// The best-scoring record, when its quality put it below the first match.
     std::optional<retrieval::Hit> outscoredBy;
 
-    /// With no match: the query in the nearest spelling that is indexed, if there is one.
+    /// If nothing matched, the query respelled with the nearest indexed words. May be empty.
     std::string suggestion;
 
-    /// What the reader should be told beside the matches.
+    /// Notes to show beside the matches.
     std::vector<std::string> remarks;
 };
 
 [[nodiscard]] Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query);
 
-/// For a console with nothing typed yet: the records that pass the filters, by quality, newest first.
+/// Lists the records that pass the filters, best quality first and then newest first. The console shows this
+/// before anything is typed.
 [[nodiscard]] SearchResult browse(const SearchIndex& index, const SearchQuery& query);
 
-/// `runbooks/backup.md:12`, and in `inFull` with its folder before it. Any other record has its id.
+/// Where a record is: its id, followed by `line` unless that is 0, as in `runbooks/backup.md:12`. With
+/// `inFull`, a page has the full path of its file in place of its id.
 [[nodiscard]] std::string placeOf(const Record& record, std::size_t line, bool inFull);
 
-/// The keys by which every answer tells of a record: what it is, where, and how fresh.
+/// The JSON keys that every answer gives for a record: its kind, its file, its quality and its age.
 [[nodiscard]] Json standingJson(const Record& record, Instant asOf);
 
 [[nodiscard]] Report report(const SearchResult& result);

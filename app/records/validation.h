@@ -10,22 +10,23 @@ struct ValidationQuery {
     Times times;
     std::optional<Duration> horizon;
     bool withPages = false;
-    std::optional<Duration> validFor; ///< For a page that states no validity.
+    std::optional<Duration> validFor; ///< The validity assumed for a page that states none.
 };
 
 struct Validation {
     struct Entry {
         std::string id;
         Quality quality;
-        Location document; ///< Its file and line, if that is not simply what was validated.
+        Location document; ///< The record's file and line, where they are known.
         bool isPage = false;
     };
 
     std::shared_ptr<const RecordSet> set;
     ValidationQuery query;
-    std::vector<Entry> records;            ///< In their own order, the malformed ones too.
-    std::vector<const Record*> pastReview; ///< Degraded pages: by owner, longest overdue first.
-    std::vector<const Record*> expiring;   ///< Those that lapse within the horizon: by owner, soonest first.
+    std::vector<Entry> records;            ///< Every record in its source's order, malformed ones too.
+    std::vector<const Record*> pastReview; ///< Stale pages, by owner and then longest overdue first.
+    /// Records that expire within the horizon, by owner and then soonest first.
+    std::vector<const Record*> expiring;
 
     std::size_t count(QualityState state) const;
 
