@@ -62,7 +62,7 @@ std::string ConfigEntry::url(std::string_view otherwise) {
     std::string address = secret("url");
     if (http::originOf(address).empty())
         entry_.at("url").refuse("this is not an HTTP or HTTPS URL");
-    // A receiver may repeat the path alone, or one part of it.
+    // A server's response may quote just the URL's path or one part of it, so each long part is a secret too.
     constexpr std::size_t shortestToken = 8;
     const std::string path = http::pathOf(address);
     for (const std::string_view part : split(path, "/"))

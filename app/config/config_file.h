@@ -8,8 +8,8 @@
 /// section, or a secret that is missing there, does not stop it. Any thread may call these functions.
 namespace stillgreen {
 
-/// How long a file of the configuration may be gone or empty before that counts. An editor, or Kubernetes,
-/// may remove or empty a file just before it writes the new one.
+/// How long a configuration file may be missing or empty before it is treated as such. An editor, or
+/// Kubernetes, may remove or empty a file just before it writes the new one.
 inline constexpr Duration replacementGrace = std::chrono::milliseconds(1250);
 
 /// The file's present text. Empty if there is no file.
@@ -20,7 +20,8 @@ inline constexpr Duration replacementGrace = std::chrono::milliseconds(1250);
 [[nodiscard]] Result<void> decodeConfiguration(const std::string& text,
                                                const std::function<void(const json::Value&)>& decode);
 
-/// What `decode` makes of the file as it stands now. With no file, the root is an empty object.
+/// Reads config.yaml now and returns what `decode` makes of its root. With no file, the root is an empty
+/// object.
 template <class Decode, class Decoded = std::invoke_result_t<Decode, const json::Value&>>
 [[nodiscard]] Result<Decoded> readConfiguration(Decode decode) {
     std::optional<Decoded> decoded;
@@ -29,8 +30,8 @@ template <class Decode, class Decoded = std::invoke_result_t<Decode, const json:
     return std::move(*decoded);
 }
 
-/// Throws a Refusal if a top-level key names no section. A feature calls this when it would be unsafe to
-/// take its section, misspelt, for an absent one.
+/// Throws a Refusal if a top-level key is not a known section. A feature calls this if it would be unsafe to
+/// treat its misspelt section as absent.
 void refuseUnknownSections(const json::Value& root);
 
 /// `path` with the home folder in place of a leading `~`.

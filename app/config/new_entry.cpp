@@ -16,7 +16,8 @@
 namespace stillgreen {
 namespace {
 
-/// A channel's address or topic is often all that is needed to post to it.
+/// Whether the entry holds a literal secret. A URL or a topic counts, since it is often all that is needed to
+/// post to a channel.
 bool spellsOutSecret(const Json& entry) {
     for (const auto& [key, value] : entry.items())
         if (value.is_string() && (isCredential(key) || isOneOf(key, "url topic")))

@@ -14,13 +14,13 @@ namespace stillgreen {
 [[nodiscard]] Result<Json> entryFrom(const std::string& kind, std::span<const std::string> settings,
                                      bool areVisible);
 
-/// The file's bytes with one more entry, and nothing else changed. `sort` is `source` or `channel`. A name
-/// that is taken is refused.
+/// The text of config.yaml with one entry added and nothing else changed. `sort` is `source` or `channel`.
+/// Fails if `name` is taken.
 [[nodiscard]] Result<std::string> configurationWith(const std::string& sort, const std::string& name,
                                                     const Json& entry);
 
-/// Replaces the file. If the entry that was `added` may spell out a secret, only the file's owner can then
-/// read it.
+/// Replaces config.yaml with `text`. If the entry that was `added` may hold a literal secret, the file is
+/// made readable by its owner alone.
 [[nodiscard]] Result<void> writeConfiguration(std::string_view text, const Json& added);
 
 } // namespace stillgreen

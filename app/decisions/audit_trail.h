@@ -10,10 +10,11 @@ struct AuditTrail {
     ChainCheck chain;
 };
 
-/// An entry that cannot be read is a fault of the chain, and not a problem.
+/// Reads the audit trail and verifies its hash chain. An unreadable entry is reported in `chain.fault`, and
+/// does not make the call fail.
 [[nodiscard]] Result<AuditTrail> auditOf(const Workspace& workspace, std::string_view knownHead = {});
 
-/// What the audit says of one ruling.
+/// One ruling of the guard, as the audit trail records it.
 struct GuardedAction {
     std::int64_t number = 0;
     Instant at;
@@ -28,7 +29,7 @@ struct GuardedAction {
     std::string hash;
 };
 
-/// Newest first.
+/// The trail's rulings, newest first.
 [[nodiscard]] std::vector<GuardedAction> guardedActionsIn(const AuditTrail& trail);
 
 } // namespace stillgreen

@@ -40,6 +40,7 @@ Json causesJson(std::span<const Cause> causes, const Times& times) {
     });
 }
 
+/// One line per cause. A cause at a depth of `plainPath` or more also shows the path that leads to it.
 std::vector<std::string> causeLines(std::span<const Cause> causes, const Times& times,
                                     std::size_t plainPath) {
     std::vector<std::string> lines;
@@ -152,7 +153,7 @@ void addWorstAlerts(Json& answer, const Staleness& staleness, std::size_t most) 
         answer["omitted"]["/alerts"] = alerts.size() - most;
 }
 
-/// With no alerts yet.
+/// The JSON of a staleness report, with its `alerts` left empty for the caller to fill.
 Json outlineOf(const Staleness& staleness, StalenessView view) {
     const Times& times = staleness.checked.times;
     const std::size_t stale = staleness.staleCount();

@@ -34,7 +34,7 @@ Result<std::shared_ptr<const EntryState>> entryStateFor(const Workspace& workspa
     return std::make_shared<const EntryState>(std::move(entries), asOf, now);
 }
 
-/// The standing decisions that could be anything but current.
+/// The live decisions that need checking: all but those that rest only on live facts.
 std::vector<Premise> doubtfulDecisions(const EntryState& entryState) {
     std::vector<Premise> doubtful;
     for (const Entry* entry : entryState.liveDecisions())
@@ -86,7 +86,7 @@ private:
         return {};
     }
 
-    /// Whether there was anything to probe.
+    /// Probes the observations that were reached and have no finding yet. Returns whether there were any.
     bool probe() {
         std::vector<const Observation*> observations;
         for (const Premise& premise : graph_->reached(PremiseKind::Observation))
@@ -102,7 +102,8 @@ private:
         return true;
     }
 
-    /// Only an absence can be checked with nothing to compare it with.
+    /// The finding for a reference such as `file:PATH` that names no stored observation. With no fingerprint
+    /// to compare against, only `absent:PATH` can be checked.
     Finding findingOnTheSpot(ProbeDefinition definition) const {
         if (!definition.absent)
             return {.reason = FindingReason::Missing,
@@ -221,7 +222,7 @@ Result<CheckResult> examine(const Workspace& workspace, std::span<const std::str
 
 void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDecision) {
     for (const auto& [premise, finding] : checked.probed()) {
-        // A probe that could not tell leaves standing what was known before.
+        // A probe that could not tell keeps the time of change that an earlier probe recorded.
         const Entry* last = checked.entryState->sighting(premise.id);
         const bool isUnknown = finding.answer() == Answer::Indeterminate && last != nullptr;
         entries.add(

@@ -36,7 +36,7 @@ std::vector<Entry> onlyIn(const EntryState& one, const EntryState& other) {
 } // namespace
 
 Result<Entry> commit(const Ledger& ledger, const std::string& message, Instant now) {
-    // Opening it to write would create a ledger that is not there.
+    // This fails for a ledger that does not exist, which opening it to write would create.
     TRY(ledger.requireReadable());
     Entry made;
     TRY(ledger.writeEntries([&](EntryStore& entries) {

@@ -5,7 +5,8 @@
 
 namespace stillgreen {
 
-/// Names all that has changed since the previous commit. Refused if nothing has.
+/// Records a commit, which names the changes to facts and decisions since the previous one. Fails if there
+/// are none.
 [[nodiscard]] Result<Entry> commit(const Ledger& ledger, const std::string& message, Instant now);
 
 struct CommitLog {
@@ -14,17 +15,18 @@ struct CommitLog {
 
 [[nodiscard]] Result<CommitLog> commitLog(const Workspace& workspace, std::size_t most);
 
-/// By a prefix of its id, or as `HEAD` or `HEAD~N`.
+/// The commit that `name` means: a prefix of its id, `HEAD` or `HEAD~N`.
 [[nodiscard]] Result<EntryPointer> commitCalled(const Workspace& workspace, const std::string& name);
 
 struct Changes {
     std::string from; ///< A commit's id; empty for the beginning.
-    std::string to;   ///< Empty for the present.
+    std::string to;   ///< A commit's id; empty for the present.
     std::vector<Entry> added;
     std::vector<Entry> removed;
 };
 
-/// By default from the last commit to the present.
+/// The facts and decisions that were added or removed between two commits. An empty `from` is the last
+/// commit, and an empty `to` is the present.
 [[nodiscard]] Result<Changes> changesBetween(const Workspace& workspace, const std::string& from,
                                              const std::string& to);
 

@@ -50,8 +50,9 @@ Result<void> requireUsable(const CheckResult& checked, const std::string& label)
     return fail(std::move(problem));
 }
 
-/// The ledger has to keep the version that a decision rests on. So a reference to a handbook's page is
-/// changed to the id that the page will have there, and the versions that the ledger lacks are returned.
+/// Prepares the references to handbook pages, since the ledger has to keep the version that a decision rests
+/// on. Each is rewritten to the id that the page will have in the ledger. Returns the versions that the
+/// ledger lacks.
 Result<std::vector<RecordVersion>> takeHandbookPages(std::vector<std::string>& references,
                                                      const Ledger& ledger, Instant now) {
     std::vector<RecordVersion> versions;
@@ -106,7 +107,7 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
     }
     if (!references.empty()) {
         const std::vector<RecordVersion> pages = TRY(takeHandbookPages(references, ledger, options.now));
-        // A ledger that is not there yet cannot be examined.
+        // Appending nothing creates the ledger if it is missing, so that it can be examined.
         if (!pages.empty())
             TRY(ledger.append({}, options.now));
         const CheckResult checked = TRY(examine(Workspace::of(ledger).with(pages), references, options));
@@ -117,7 +118,7 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
     }
     std::ranges::sort(decision.premises);
     decision.premises.erase(std::ranges::unique(decision.premises).begin(), decision.premises.end());
-    // With its scope, so that the same words in another are another decision.
+    // The id includes the scope, so that the same words in another scope are another decision.
     decision.id = std::get<Decision>(qualified(ledger.scope(), Entry{{}, decision}).content).ownId();
 
     StoredEntry noted{{options.now, decision}};
@@ -152,7 +153,7 @@ Result<TrustReview> trust(const Ledger& ledger, TrustReview reviewed, Instant no
         return reviewed;
     reviewed.observation = TRY(proberFor(&ledger, {}).signer.endorsed(reviewed.observation));
     TRY(ledger.writeEntries([&](EntryStore& entries) {
-        // It may have been retracted while its reader was thinking.
+        // The observation may have been retracted while the user was reviewing it.
         const EntryState current(entries.about(EventKind::Observation, std::array{reviewed.observation.id}));
         if (const Entry* last = current.observation(reviewed.observation.id))
             reviewed.observation.retracted = last->as<Observation>()->retracted;

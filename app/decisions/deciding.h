@@ -13,7 +13,7 @@ struct DecisionRequest {
     std::string label;
     std::string content;
     std::vector<std::string> references; ///< `file:`, `git:`, `absent:` and a URL are observed on the spot.
-    std::optional<Duration> lasts;       ///< It is then retired by itself.
+    std::optional<Duration> lasts;       ///< The decision retires by itself after this long.
 };
 
 /// Stores the decision with its new observations, or nothing. Every premise has to hold, unless it
@@ -21,7 +21,7 @@ struct DecisionRequest {
 [[nodiscard]] Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
                                          const CheckOptions& options);
 
-/// An observation as it stands, for its reader to decide whether to trust it.
+/// A stored observation, shown to the user so that they can decide whether to trust it.
 struct TrustReview {
     Observation observation;
     bool wasTrusted = false;
@@ -30,7 +30,7 @@ struct TrustReview {
 
 [[nodiscard]] Result<TrustReview> reviewObservation(const Ledger& ledger, const std::string& id);
 
-/// Signs the very observation that was reviewed, whatever the ledger has come to hold since.
+/// Signs the observation exactly as it was reviewed, even if the ledger has changed since.
 [[nodiscard]] Result<TrustReview> trust(const Ledger& ledger, TrustReview reviewed, Instant now);
 
 } // namespace stillgreen

@@ -24,7 +24,7 @@ std::string_view colourOf(bool isBroken) {
 } // namespace
 
 std::string dotOf(const Staleness& staleness) {
-    // Nodes go by numbers, so that users' text is only ever a label.
+    // Nodes are named by numbers, so that users' text appears only inside quoted labels.
     std::map<Premise, std::size_t> numbers;
     std::string nodes;
     const auto declare = [&](const Premise& premise, const std::string& attributes) {

@@ -21,7 +21,7 @@ Json storedJson(const Entry& entry) {
     return Json::parse(eventLine(std::make_shared<const Entry>(entry)));
 }
 
-/// As it is stored, with its defaults spelled out.
+/// An entry as it is stored, without its signatures and with its default values filled in.
 Json entryJson(const Entry& entry) {
     Json object = storedJson(entry);
     object.erase("signatures");
@@ -46,7 +46,7 @@ std::string entryInWords(const Entry& entry) {
         [](const auto& /*other*/) { return std::string(); }});
 }
 
-/// It names this very decision, and never a later one under its label.
+/// A reference to this exact version of the decision, which never matches a later one with the same label.
 std::string refOf(const Decision& decision) {
     return Premise{PremiseKind::Decision, decision.label, decision.id}.stored();
 }
@@ -82,7 +82,7 @@ Json changesJson(const Changes& changes) {
     return object;
 }
 
-/// Every key, and none shortened, since this is what its reader is asked to trust.
+/// A table of every key of a probe's definition. Nothing is shortened, since the user is asked to trust it.
 Page::Table definitionTable(const ProbeDefinition& definition) {
     Page::Table table;
     const Json keys = toJson(definition);

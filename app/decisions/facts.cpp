@@ -9,7 +9,8 @@
 namespace stillgreen {
 namespace {
 
-/// Null for a kind that cannot be withdrawn.
+/// The latest entry of a fact, a decision or an observation. Null if there is none, and for other kinds of
+/// premise, which cannot be withdrawn.
 const Entry* lastEntryOf(const Premise& premise, const EntryState& entryState) {
     switch (premise.kind) {
     case PremiseKind::Fact: return entryState.fact(premise.id);
@@ -19,7 +20,7 @@ const Entry* lastEntryOf(const Premise& premise, const EntryState& entryState) {
     }
 }
 
-/// Returns whether it stood until now.
+/// Marks `entry` as retired or retracted. Returns false if it already was.
 bool markWithdrawn(Entry& entry) {
     return !entry.visit([&](auto content) {
         bool wasWithdrawn = true;

@@ -12,7 +12,8 @@ struct StoredEntry {
     std::vector<Entry> replaced;
 };
 
-/// Its id is worked out here.
+/// Stores a fact, after setting its id. Unless `fact.also` is set, it replaces the live facts with the same
+/// subject and predicate.
 [[nodiscard]] Result<StoredEntry> addFact(const Ledger& ledger, Fact fact, Instant now);
 
 /// Retracts a fact or an observation, or retires a decision. A `reference` that names no kind is
@@ -21,11 +22,11 @@ struct StoredEntry {
                                            PremiseKind usual, Instant now);
 
 struct FactList {
-    std::vector<Entry> facts; ///< The live ones, oldest first.
-    std::size_t total = 0;    ///< Before the limit.
+    std::vector<Entry> facts; ///< The live facts, oldest first.
+    std::size_t total = 0;    ///< How many facts matched, before the limit was applied.
 };
 
-/// `subject` and `predicate` each narrow the list, unless empty.
+/// Lists at most `most` live facts. `subject` and `predicate` each narrow the list, unless empty.
 [[nodiscard]] Result<FactList> listFacts(const Workspace& workspace, std::string_view subject,
                                          std::string_view predicate, std::optional<Instant> asOf,
                                          std::size_t most);

@@ -18,7 +18,8 @@
 namespace stillgreen {
 namespace {
 
-/// Everything that an approval is for. Each part has its length, so that none can pass for another.
+/// The text that an approval is bound to: the folder, the action, the premises and their findings. Each part
+/// is prefixed with its length, so that different parts never give the same text.
 std::string circumstancesOf(const GuardRequest& request, const CheckResult& checked) {
     std::string text;
     const auto add = [&](std::string_view part) { text += fmt::format("{} {}\n", part.size(), part); };
@@ -45,8 +46,8 @@ void storeApproval(EntryStore& entries, const Approval& approval, Instant now) {
                   now);
 }
 
-/// Uses up a granted one, or else finds or makes a request. Inside the transaction that writes the
-/// ruling, so that two guards cannot use the same.
+/// Uses up a granted approval, or else finds or makes a pending request. It runs inside the transaction that
+/// writes the ruling, so that two guards cannot use the same approval.
 Approval approvalFor(EntryStore& entries, const std::string& binding, const Ruling& ruling) {
     const Instant now = ruling.checked.times.asOf;
     const EntryState earlier(entries.about(EventKind::Approval, std::array{binding}));

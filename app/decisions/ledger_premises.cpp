@@ -17,7 +17,7 @@
 namespace stillgreen {
 namespace {
 
-/// When it last stopped being healthy, or was first in trouble.
+/// When the lane's present trouble began. Empty if it is not in trouble at `asOf`.
 Result<std::optional<Instant>> troubleBegan(const Workspace& workspace, const Lane& lane, Instant asOf) {
     const Run* success = lane.lastSuccessBy(asOf);
     const Instant from = success != nullptr ? *success->endedAt : distantPast;
@@ -85,7 +85,7 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
     return finding;
 }
 
-/// For a record whose words are those relied on.
+/// Sets the finding from the record's quality. Called when its text is still the version that was relied on.
 void judgeQuality(const Record& record, Instant asOf, Finding& finding) {
     const Quality quality = qualityAt(record, asOf);
     finding.reason = !isStale(quality.state)                   ? FindingReason::Holds
@@ -99,7 +99,7 @@ void judgeQuality(const Record& record, Instant asOf, Finding& finding) {
         finding.detail = quality.issues.front().message;
 }
 
-/// `versions` are all of one record's, in order.
+/// The finding for a record. `versions` holds all of that record's versions, oldest first.
 Finding findingFor(const Premise& premise, std::span<const RecordVersion* const> versions, Instant asOf) {
     if (versions.empty())
         return {FindingReason::Missing};
@@ -125,10 +125,11 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
     return finding;
 }
 
-/// The ledger has a record as it was last ingested, and its document may have been edited since.
+/// Compares a stored record with its file, which may have been edited since it was ingested, and updates
+/// `finding`.
 void checkDocument(const RecordVersion& version, const CheckOptions& options, Finding& finding) {
     namespace fs = std::filesystem;
-    // A collection with a name of its own does not say where it is.
+    // Only a collection that is named by its path says where its files are.
     if (!version.collection.starts_with('/'))
         return;
     std::error_code error;
@@ -151,7 +152,8 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
     }
     const Record* record = read && (read->isPage() || read->id == version.id) ? &*read : nullptr;
     if (record != nullptr && versionOf(*record) == finding.fingerprint) {
-        // Dates and sources are no part of a version. Here a page has no date but its own.
+        // The text is the same, but dates and sources are no part of a version, so the file's quality is
+        // judged too. A page is judged again only if its file now expires sooner.
         const Instant asIngested = finding.holdsUntil;
         if (!record->isPage() || (record->expiry() && record->validUntil < asIngested))
             judgeQuality(*record, options.now, finding);
@@ -175,7 +177,8 @@ bool mayBe(const Premise& written, PremiseKind kind) {
     return written.kind == kind || written.kind == PremiseKind::Unknown;
 }
 
-/// Whole names first. Only if there is none does it count as a prefix.
+/// Picks the one premise that `written` means. It is tried as the prefix of an id only if no name matches in
+/// full.
 Result<Premise> choose(const Premise& written, std::vector<Premise> candidates,
                        const EntryState& entryState) {
     if (!written.version.empty())

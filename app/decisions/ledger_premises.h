@@ -8,7 +8,7 @@
 
 namespace stillgreen {
 
-// Lanes and records as premises, and the references that name any premise.
+// This file checks lanes and records as premises, and resolves the references that name any premise.
 
 /// Stands for what a record says. Renewing its validity or its sources leaves this as it is.
 [[nodiscard]] std::string versionOf(const Record& record);
@@ -19,21 +19,22 @@ lanesAt(const Workspace& workspace, std::vector<std::string> ids, Instant from, 
 
 struct CheckOptions;
 
-/// A check of an earlier instant leaves out the versions of a record that were ingested since.
+/// The finding for each of `lanes` and `records`. A check of an earlier instant ignores the versions of a
+/// record that were ingested later.
 [[nodiscard]] Result<std::map<Premise, Finding>>
 ledgerFindings(const Workspace& workspace, std::span<const Premise> lanes, std::span<const Premise> records,
                const Times& times, const CheckOptions& options);
 
-/// The premise that a reference such as `lane:backup`, a bare name or the prefix of an id stands for,
-/// in its present version. One that nothing answers to comes back as it is, and will be found missing.
-/// One that several things answer to is refused. `entryState` must hold the candidates.
+/// Resolves a reference, such as `lane:backup`, a bare name or the prefix of an id, to the current version of
+/// its premise. A reference that matches nothing is returned as it is, and the check then finds it missing.
+/// One that matches several premises fails. `entryState` must hold the candidates.
 [[nodiscard]] Result<Premise> resolve(const std::string& reference, const EntryState& entryState,
                                       const Workspace& workspace, Instant now);
 
-/// The same among the facts, decisions and observations alone.
+/// Like `resolve`, but looks only among facts, decisions and observations.
 [[nodiscard]] Result<Premise> resolveEntry(const std::string& reference, const EntryState& entryState);
 
-/// Text that names nothing could be anything, so it is redacted.
+/// The premise's reference, safe to store. Text that names no premise could hold a secret, so it is redacted.
 [[nodiscard]] std::string storableReference(const Premise& premise);
 
 } // namespace stillgreen

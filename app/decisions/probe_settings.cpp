@@ -15,7 +15,7 @@ namespace {
 
 using probes::ProbeSettings;
 
-/// The members of `object`'s member `key`, each through `decode`.
+/// Decodes each member of `object[key]` with `decode`. Empty if that key is absent or null.
 template <class Decode>
 auto membersAt(const json::Value& object, std::string_view key, Decode decode) {
     std::map<std::string, std::invoke_result_t<Decode, const json::Value&>> members;

@@ -22,15 +22,15 @@ struct TrustReview;
 [[nodiscard]] Report report(const CommitLog& log);
 [[nodiscard]] Report report(const Changes& changes);
 
-/// The JSON has the bytes too, if `withContent`.
+/// Reports a new observation. With `withContent`, the JSON also has the bytes that were read.
 [[nodiscard]] Report report(const probes::Prober::Observed& observed, bool withContent);
 [[nodiscard]] Report report(const TrustReview& trusted);
 
 [[nodiscard]] Report report(const CheckResult& checked);
 
 struct StalenessView {
-    bool listsAll = false; ///< It names the current decisions too.
-    /// For a model, which pays for each token: the JSON has only so many alerts, with a few causes each.
+    bool listsAll = false; ///< Also list the decisions that are current.
+    /// Limits the JSON to this many alerts, with two causes each, to keep it short for a model.
     std::optional<std::size_t> mostAlerts;
 };
 
@@ -39,7 +39,7 @@ struct StalenessView {
 
 [[nodiscard]] Report report(const Approval& answered);
 [[nodiscard]] Report report(const Approvals& approvals);
-/// Whether its chain verifies.
+/// Reports whether the audit's hash chain verifies.
 [[nodiscard]] Report report(const AuditTrail& trail);
 
 /// The alerts and the paths to their causes, for Graphviz.

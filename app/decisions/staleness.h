@@ -9,18 +9,20 @@ namespace stillgreen {
 struct Staleness {
     CheckResult checked;
     std::vector<DecisionAlert> alerts;
-    std::size_t decisions = 0;          ///< All that stand.
-    std::vector<DecisionAlert> earlier; ///< Left out of `alerts`, having begun before the commit asked about.
+    std::size_t decisions = 0; ///< The number of live decisions.
+    /// The alerts left out of `alerts` because they began before the commit `since`.
+    std::vector<DecisionAlert> earlier;
 
-    /// Of the alerts that were kept.
+    /// The worst state among `alerts`, ignoring `earlier`.
     Freshness state() const;
-    /// Of every decision. With none, nothing is known to be current.
+    /// The worst state among all decisions, including `earlier`. Unverifiable if there are no decisions.
     Freshness wholeState() const;
 
     std::size_t staleCount() const;
 };
 
-/// With `since`, a commit, only the alerts that began after it, or of which that is not known.
+/// Checks every decision. If `since` names a commit, the alerts known to have begun by then are moved to
+/// `earlier`.
 [[nodiscard]] Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& options,
                                             const std::string& since = {});
 

@@ -15,7 +15,7 @@ namespace {
 /// Collects nodes by a key, and then gives each the first layer after all of its supports.
 class GraphBuilder {
 public:
-    /// The node, and whether it is new.
+    /// Adds `node` unless `key` is known. Returns the index of the key's node, and whether it is new.
     std::pair<std::size_t, bool> add(const std::string& key, SupportGraph::Node node) {
         const auto [found, isNew] = positions_.emplace(key, graph.nodes.size());
         if (isNew)
@@ -47,7 +47,7 @@ private:
     std::set<std::pair<std::size_t, std::size_t>> joined_;
 };
 
-/// It names the premise, which may lie outside the graph.
+/// A decision's state and its first cause. The cause is named because it may lie outside the graph.
 std::string troubleInWords(const PremiseStatus& status) {
     if (status.causes.empty())
         return std::string(freshnessInWords(status.state));
@@ -57,7 +57,7 @@ std::string troubleInWords(const PremiseStatus& status) {
                        findingReasonInWords(cause.finding().reason));
 }
 
-/// Everything that could be drawn, by references such as `lane:backup`.
+/// Every lane, decision and action that could be drawn, keyed by references such as `lane:backup`.
 class Surroundings {
 public:
     using Links = std::multimap<std::string, std::string>;
@@ -104,7 +104,7 @@ public:
     Links dependants;
 
 private:
-    /// A lane may be named by a former id.
+    /// The key of a premise. A lane that is named by a former id gets the key of its current id.
     std::string keyOf(const Premise& premise) const {
         const auto renamed =
             premise.kind == PremiseKind::Lane ? currentIds_.find(premise.id) : currentIds_.end();
@@ -131,7 +131,7 @@ private:
         }
     }
 
-    /// Only the newest ruling on each action counts.
+    /// Adds an action unless it was added before, so that only its newest ruling is shown.
     void addAction(const GuardedAction& action) {
         const std::string key = "action:" + action.action;
         const SupportGraph::Node node{action.action,
@@ -152,7 +152,8 @@ private:
     std::map<std::string, SupportGraph::Node> others_;
 };
 
-/// Breadth first from `start`, along either the supports or the dependants.
+/// Adds the nodes reachable from `start`, breadth first: those that it rests on if `upstream`, else those
+/// that rest on it.
 void spread(GraphBuilder& builder, const Surroundings& all, const std::string& start, bool upstream) {
     constexpr std::size_t mostEachWay = 20;
     const std::size_t most = builder.graph.nodes.size() + mostEachWay;

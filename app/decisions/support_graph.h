@@ -7,15 +7,15 @@
 
 namespace stillgreen {
 
-/// What rests on what, in layers to draw. Each arrow goes from a support to what rests on it, in a later
-/// layer.
+/// A dependency graph of lanes, decisions and actions, laid out in layers for drawing. Each arrow goes from a
+/// node to one in a later layer that depends on it.
 struct SupportGraph {
     struct Node {
         std::string title;
         std::string detail;
         Tone tone = Tone::Muted;
         Subject subject;
-        std::optional<Reason> reason; ///< Of a lane.
+        std::optional<Reason> reason; ///< Set only for a lane.
         std::size_t layer = 0;
 
         bool isBroken() const { return tone == Tone::Bad || tone == Tone::Warning; }
@@ -23,23 +23,24 @@ struct SupportGraph {
     struct Arrow {
         std::size_t from = 0;
         std::size_t to = 0;
-        bool isBroken = false; ///< What it comes from gives no support.
+        bool isBroken = false; ///< Whether the node at `from` is broken.
     };
 
     std::vector<Node> nodes;
     std::vector<Arrow> arrows;
-    std::size_t omitted = 0; ///< Neighbours of its nodes that there was no room for.
+    std::size_t omitted = 0; ///< How many neighbouring nodes were left out for lack of room.
 };
 
-/// What the lane needs, and the lanes, decisions and guarded actions that rest on it. The lane is the first
-/// node. `actions` come newest first. Where there are too many to draw, the broken ones are kept.
+/// The graph around one lane: the lanes that it needs, and the lanes, decisions and guarded actions that rest
+/// on it. The lane is the first node. `actions` must be newest first. If there are too many nodes to draw,
+/// the broken ones are kept.
 [[nodiscard]] SupportGraph graphAround(const LaneVerdict& verdict, const Status& status,
                                        const Staleness& staleness, std::span<const GuardedAction> actions);
 
-/// The ways from a decision's first few broken premises to the decision.
+/// The graph of the paths from a decision's first few broken premises to the decision.
 [[nodiscard]] SupportGraph graphOfCauses(std::span<const Cause> causes);
 
-/// Empty for a fact or an observation, which have no place of their own.
+/// The Subject to link to for a premise. Empty for a fact or an observation, which has no page.
 [[nodiscard]] Subject subjectOf(const Premise& premise);
 
 } // namespace stillgreen

@@ -19,7 +19,7 @@ constexpr Tone toneOf(Answer answer) {
 /// `current`, `stale`, `cannot be verified`
 [[nodiscard]] std::string_view freshnessInWords(Freshness state);
 
-/// To follow a premise's name: `was retracted`
+/// The words that follow a premise's name in a sentence: `was retracted`.
 [[nodiscard]] std::string_view findingReasonInWords(FindingReason reason);
 
 /// `lane:backup`, `fact:69dbc0d1e01b4d35 (Redis is-appropriate-for)`
@@ -31,7 +31,8 @@ constexpr Tone toneOf(Answer answer) {
 /// `decision:a → decision:b → lane:backup`
 [[nodiscard]] std::string pathInWords(const Cause& cause);
 
-/// One sentence with no full stop: the premise, what became of it and when, and both values.
+/// A cause as one sentence with no full stop: the premise, what happened to it and when, and its old and new
+/// values.
 [[nodiscard]] std::string causeInWords(const Cause& cause, const Times& times);
 [[nodiscard]] std::vector<std::string> causesInWords(std::span<const Cause> causes, const Times& times);
 

@@ -143,7 +143,7 @@ Judgement Guard::runIfCurrent(const std::vector<std::string>& references, const 
             std::ignore = recordExit(parts_->ledger, ruling, 1, clockNow());
             throw;
         }
-        // It has run. To throw now would have the caller think that it had not.
+        // The action has run. Throwing now would make the caller think that it had not.
         if (const Result<void> recorded = recordExit(parts_->ledger, ruling, 0, clockNow()); !recorded)
             ruling.checked.warnings.push_back("its end is not in the audit: " + describe(recorded.error()));
     }

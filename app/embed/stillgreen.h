@@ -14,13 +14,14 @@
 namespace stillgreen {
 inline namespace v1 {
 
-/// Bad input, or a ledger that cannot be used. A stale premise is an answer, and never this.
+/// Thrown for bad input, or a ledger that cannot be used. A stale premise is not an error: it is reported in
+/// a Judgement.
 class Error : public std::runtime_error {
 public:
     Error(std::string code, const std::string& message)
         : std::runtime_error(message), code_(std::move(code)) {}
 
-    /// As `error.code` in the command's JSON, such as `unknown_premise`.
+    /// The same code as `error.code` in the command's JSON, such as `unknown_premise`.
     const std::string& code() const { return code_; }
 
 private:
@@ -56,21 +57,23 @@ struct ObserveOptions {
 
 struct Observed {
     std::string reference; ///< `observation:ID`
-    std::string content;   ///< The very bytes that were fingerprinted. Act on these.
+    /// The exact bytes that were fingerprinted. Use these rather than reading the source again.
+    std::string content;
 };
 
 struct GuardOptions {
     OnStale policy = OnStale::Block;
-    std::optional<std::chrono::milliseconds> budget = {}; ///< For all of the checking; 30 s by default.
+    /// The time limit for the whole check; 30 s by default.
+    std::optional<std::chrono::milliseconds> budget = {};
 };
 
 struct Judgement {
     State state = State::Unverifiable;
     bool ran = false;
-    std::vector<std::string> causes;        ///< A sentence for each.
+    std::vector<std::string> causes;        ///< One sentence for each premise that does not hold.
     std::vector<std::string> toDecideAgain; ///< The labels of the stale decisions.
-    std::string approvalId;                 ///< Of the request, under `RequireApproval`.
-    std::string json;                       ///< All of it, as the command's `--json` gives it.
+    std::string approvalId;                 ///< Under `RequireApproval`, the id of the request.
+    std::string json;                       ///< The whole result, as the command's `--json` gives it.
 };
 
 /// A ledger and the probes that may be used with it. Copies share both, and any thread may use one.
@@ -81,19 +84,20 @@ public:
     /// runs on a thread of its own and is abandoned if it takes too long, so it must own what it uses.
     using Probe = std::function<std::optional<std::string>(const std::string& target)>;
 
-    /// A file or a PostgreSQL URL. By default, the ledger that the command uses. It follows
-    /// $STILLGREEN_SCOPE too.
+    /// Opens a ledger, given as a file's path or a PostgreSQL URL. The default is the ledger that the
+    /// `stillgreen` command uses. $STILLGREEN_SCOPE applies too.
     [[nodiscard]] static Guard open(const std::string& ledger = {});
-    /// Writes nothing to disk.
+    /// Opens a ledger that lives in memory and writes nothing to disk.
     [[nodiscard]] static Guard inMemory();
 
-    /// The name must not be that of another probe.
+    /// Registers a probe for `observe`. The name must not be that of another probe.
     void addProbe(const std::string& name, Probe probe);
 
-    /// `probe` is `file`, `git`, `http`, `postgres`, `mcp`, or one that was added.
+    /// Reads a source and stores its fingerprint. `probe` is `file`, `git`, `http`, `postgres`, `mcp`, or the
+    /// name given to `addProbe`.
     Observed observe(const std::string& probe, const std::string& target, const ObserveOptions& options = {});
 
-    /// Each returns a reference to what it recorded.
+    /// `addFact` and `decide` return a reference to what they recorded, for use as a premise.
     std::string addFact(const std::string& subject, const std::string& predicate, const std::string& object,
                         double confidence = 1);
     std::string decide(const std::string& label, const std::string& content,
@@ -111,7 +115,7 @@ public:
 
     void approve(const std::string& approvalId);
 
-    /// Each entry as a line of JSON, oldest first.
+    /// The audit trail, with each entry as a line of JSON, oldest first.
     [[nodiscard]] std::vector<std::string> audit() const;
 
 private:

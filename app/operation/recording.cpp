@@ -65,7 +65,7 @@ StoredEvent describeStored(const Event& event, const Appended& appended) {
     return {event, true, std::visit([](const auto& each) { return sentenceFor(each); }, event)};
 }
 
-/// Only a host that a lane has heard from by itself can be retired: one that its settings list stays owed.
+/// Refuses to retire a host that the lane's settings list, since runs would still be expected from it.
 Result<void> requireUnlistedHost(const Ledger& ledger, const Mark& mark) {
     const Fleet fleet =
         TRY(ledger.read({.from = mark.at, .to = mark.at, .lanes = {mark.lane}, .settingsOnly = true}));
@@ -85,14 +85,15 @@ Result<void> requireLanes(const Ledger& ledger, std::vector<std::string> ids, In
     return fleet ? Result<void>() : fail(flag.empty() ? fleet.error() : atPath(fleet.error(), flag));
 }
 
-/// A cycle is placed in a lanes file unless it is said otherwise.
+/// The ledger locates a cycle of `needs` as a path in a lanes file. This points the problem at `--needs`
+/// instead.
 Problem placedAtFlag(Problem problem) {
     if (problem.where.path.ends_with(".needs"))
         problem.where.path = "--needs";
     return problem;
 }
 
-/// `further` are stored with it, or nothing is.
+/// Stores `event` and `further` in one transaction, and describes `event`.
 Result<StoredEvent> store(const Ledger& ledger, const Event& event, std::vector<Event> further, Instant now) {
     further.push_back(event);
     const Appended appended = TRY(ledger.append(std::move(further), now).map_error(placedAtFlag));
@@ -102,7 +103,7 @@ Result<StoredEvent> store(const Ledger& ledger, const Event& event, std::vector<
     return recorded;
 }
 
-/// The settings that the lane had, and that a declaration puts back to their defaults unasked.
+/// The settings that the lane had, and that `declaration` resets to their defaults without naming them.
 std::vector<std::string> droppedBy(const Declaration& declaration, const Lane& lane) {
     const WrittenSettings had = WrittenSettings::of(lane.settingsAt(declaration.at));
     const SettingsPatch::Keys wereSet = differencesBetween(had, {});

@@ -5,7 +5,8 @@
 
 namespace stillgreen {
 
-/// What was put into the ledger, in a sentence, and anything that its author should know.
+/// An event that was given to the ledger, with a sentence that describes it and perhaps a hint for its
+/// author.
 struct StoredEvent {
     Event event;
     bool isNew = false; ///< False if the ledger had it already.
@@ -13,22 +14,22 @@ struct StoredEvent {
     std::string hint;
 };
 
-/// Stores one event. An overlay, a pause, a resumption or a retirement must be of a lane that is there,
-/// and so must be a lane that it needs.
+/// Stores one event. An overlay, a pause, a resumption or a retirement fails unless its lane exists, and an
+/// overlay fails unless the lanes that it needs exist.
 [[nodiscard]] Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now);
 
-/// The same for several, of which all are stored or none.
+/// Stores several overlays or marks with the same checks, in one transaction.
 [[nodiscard]] Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, std::vector<Event> events,
                                                             Instant now);
 
-/// Gives a lane an id that no other has had.
+/// Renames a lane. Fails if another lane has, or once had, the new id.
 [[nodiscard]] Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now);
 
 /// Replaces all of a lane's settings, so it withdraws its overlays too. The hint says what was dropped.
 [[nodiscard]] Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declaration,
                                               Instant now);
 
-/// For a lane that a run has just brought into being.
+/// The hint to show when a run has created a lane that was never declared, and so has no schedule.
 [[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);
 
 [[nodiscard]] Report report(const StoredEvent& recorded);
