@@ -1,6 +1,7 @@
 #include "app/present/answers.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -16,8 +17,10 @@ std::string supersession(const Assessment& assessment) {
     const std::size_t count = assessment.newerReceipts;
     if (count == 0)
         return {};
-    return fmt::format("{}{} newer {} it", count, count == maxNewerReceiptsCounted ? " or more" : "",
-                       count == 1 ? "receipt supersedes" : "receipts supersede");
+    if (count == 1)
+        return "1 newer receipt supersedes it";
+    const std::string_view orMore = count == maxNewerReceiptsCounted ? " or more" : "";
+    return fmt::format("{}{} newer receipts supersede it", count, orMore);
 }
 
 void describeNaive(const Status& status, Answers& answers) {
@@ -27,10 +30,11 @@ void describeNaive(const Status& status, Answers& answers) {
         answers.naiveSource = "what a list of last results shows";
         answers.naiveDetail = {"With no dashboard, this is a list of last results.",
                                "It cannot see a run that never came."};
-        answers.whyNaive =
-            fmt::format("There is no dashboard, so the naive answer is that of a list of last results: {}.",
-                        assessment.naive == Verdict::Healthy ? "none is a failure, however old they are"
-                                                             : "one of them is not a success");
+        answers.whyNaive = "There is no dashboard, so the naive answer is that of a list of last results: ";
+        if (assessment.naive == Verdict::Healthy)
+            answers.whyNaive += "none is a failure, however old they are.";
+        else
+            answers.whyNaive += "one of them is not a success.";
         return;
     }
 
@@ -39,9 +43,11 @@ void describeNaive(const Status& status, Answers& answers) {
     const std::string superseded = supersession(assessment);
     std::string age = "valid until " + until;
     std::string predicate = "is " + age;
+    std::string_view flag = "out of date";
     if (quality == QualityState::Invalid) {
         age = "but its record is invalid";
         predicate = "has an invalid record";
+        flag = "invalid";
     } else if (quality == QualityState::Degraded) {
         age = "expired " + status.times.ago(dashboard->validity.until);
         predicate = "expired at " + until;
@@ -49,22 +55,23 @@ void describeNaive(const Status& status, Answers& answers) {
 
     answers.naiveSource = "what the dashboard says";
     if (assessment.dashboardIsStale())
-        answers.naiveFlag = quality == QualityState::Invalid ? "invalid" : "out of date";
+        answers.naiveFlag = flag;
     answers.naiveDetail = {fmt::format("Observed {}, {}.", status.times.brief(dashboard->observedAt), age),
-                           superseded.empty() ? "No receipt is newer." : superseded + "."};
-    answers.whyNaive = fmt::format("The dashboard {}, {} {}.", predicate,
-                                   superseded.empty() == (quality == QualityState::Valid) ? "and" : "but",
-                                   superseded.empty() ? "no receipt is newer" : superseded);
+                           textOr(superseded, "No receipt is newer") + '.'};
+    const bool factsAgree = superseded.empty() == (quality == QualityState::Valid);
+    answers.whyNaive = fmt::format("The dashboard {}, {} {}.", predicate, factsAgree ? "and" : "but",
+                                   textOr(superseded, "no receipt is newer"));
 }
 
 std::string describeRecency(const Assessment& assessment) {
-    const bool agrees = assessment.recencyOnly() == assessment.governed();
-    if (assessment.recencyOnly() == Verdict::Healthy)
-        return assessment.standing == Standing::Healthy
-                   ? "A recency-only check would say “healthy” too."
-                   : "A recency-only check would say “healthy”, which the evidence does not support.";
-    return agrees ? "A recency-only check would say “attention” too, but could not say which lanes."
-                  : "A recency-only check would say “attention”, though no lane needs it.";
+    const bool saysHealthy = assessment.recencyOnly() == Verdict::Healthy;
+    if (saysHealthy && assessment.standing == Standing::Healthy)
+        return "A recency-only check would say “healthy” too.";
+    if (saysHealthy)
+        return "A recency-only check would say “healthy”, which the evidence does not support.";
+    if (assessment.recencyOnly() == assessment.governed())
+        return "A recency-only check would say “attention” too, but could not say which lanes.";
+    return "A recency-only check would say “attention”, though no lane needs it.";
 }
 
 std::string describeTrouble(std::span<const LaneVerdict* const> trouble, Instant asOf) {
@@ -75,7 +82,7 @@ std::string describeTrouble(std::span<const LaneVerdict* const> trouble, Instant
                                         lanePredicate(verdict->reason, verdict->deciding)));
     if (trouble.size() > maxNamed)
         sentences.push_back(fmt::format("And {} more.", trouble.size() - maxNamed));
-    return fmt::to_string(fmt::join(sentences, " "));
+    return joinedParts(sentences, " ");
 }
 
 std::string describeHold(const Status& status) {
@@ -92,10 +99,10 @@ void explainLanes(const Status& status, std::span<const LaneVerdict* const> trou
     constexpr std::size_t maxExplained = 8;
     const Instant asOf = status.assessment.asOf;
     for (const LaneVerdict* verdict : trouble.first(std::min(trouble.size(), maxExplained))) {
-        const Run* run = verdict->state() == LaneState::Attention ? verdict->deciding : nullptr;
-        why.push_back(
-            fmt::format("{}: {}{}.", verdict->lane->labelAt(asOf), laneDetail(*verdict, status.times),
-                        run != nullptr && !run->recordId.empty() ? " (" + run->recordId + ")" : ""));
+        std::string detail = laneDetail(*verdict, status.times);
+        if (verdict->state() == LaneState::Attention && verdict->deciding != nullptr)
+            detail += inParentheses(verdict->deciding->recordId);
+        why.push_back(fmt::format("{}: {}.", verdict->lane->labelAt(asOf), detail));
     }
     if (trouble.size() > maxExplained)
         why.push_back(
@@ -106,15 +113,14 @@ void explainLanes(const Status& status, std::span<const LaneVerdict* const> trou
 
 void explainUncounted(const Status& status, std::vector<std::string>& why) {
     const Instant asOf = status.assessment.asOf;
-    for (const Reason reason : {Reason::New, Reason::Paused}) {
+    for (const auto& [reason, state] : {std::pair{Reason::New, "not due"}, {Reason::Paused, "paused"}}) {
         std::vector<std::string> labels;
         for (const LaneVerdict& verdict : status.assessment.lanes)
             if (verdict.reason == reason)
                 labels.push_back(verdict.lane->labelAt(asOf));
         if (!labels.empty())
             why.push_back(fmt::format("{} {} {}, so {} not counted as failed.", listed(labels, "and", 4),
-                                      labels.size() == 1 ? "is" : "are",
-                                      reason == Reason::New ? "not due" : "paused",
+                                      isOrAre(labels.size()), state,
                                       labels.size() == 1 ? "it is" : "they are"));
     }
 }
@@ -127,18 +133,17 @@ std::string tallyOf(const Assessment& assessment, std::size_t pausedInTrouble) {
             ++troubles[{verdict.reason, reasonInWords(verdict)}];
     for (const auto& [trouble, count] : troubles)
         parts.push_back(fmt::format("{} {}", count, trouble.second));
-    if (assessment.paused > 0)
-        parts.push_back(fmt::format("{} paused{}", assessment.paused,
-                                    pausedInTrouble == 0 ? ""
-                                    : pausedInTrouble == assessment.paused
-                                        ? " in trouble"
-                                        : fmt::format(", {} of them in trouble", pausedInTrouble)));
-    for (const LaneState state : {LaneState::Healthy, LaneState::NotDue})
-        if (const std::size_t count =
-                assessment.count(state) - (state == LaneState::NotDue ? assessment.paused : 0);
-            count > 0)
-            parts.push_back(fmt::format("{} {}", count, stateInWords(state)));
-    return fmt::to_string(fmt::join(parts, " · "));
+    if (pausedInTrouble > 0 && pausedInTrouble == assessment.paused)
+        parts.push_back(fmt::format("{} paused in trouble", assessment.paused));
+    else if (pausedInTrouble > 0)
+        parts.push_back(fmt::format("{} paused, {} of them in trouble", assessment.paused, pausedInTrouble));
+    else if (assessment.paused > 0)
+        parts.push_back(fmt::format("{} paused", assessment.paused));
+    if (const std::size_t healthy = assessment.count(LaneState::Healthy); healthy > 0)
+        parts.push_back(fmt::format("{} healthy", healthy));
+    if (const std::size_t notDue = assessment.count(LaneState::NotDue) - assessment.paused; notDue > 0)
+        parts.push_back(fmt::format("{} not due", notDue));
+    return joinedParts(parts);
 }
 
 } // namespace
@@ -229,18 +234,22 @@ std::string headlineOf(const AssessmentSummary& summary) {
     if (const std::size_t trouble = summary.troubleCount(); trouble > 0)
         return fmt::format("{} of {} {} attention", trouble, counted(due, "due lane"),
                            trouble == 1 ? "needs" : "need");
-    std::string headline = due > 1    ? fmt::format("All {} due lanes are healthy", due)
-                           : due == 1 ? "The 1 due lane is healthy"
-                           : summary.count(LaneState::NotDue) > 0 ? "No lane is due"
-                                                                  : "There are no lanes";
+    std::string headline = "There are no lanes";
     if (summary.hasDoubts())
         headline = "Incomplete evidence, with no failure among " + counted(due, "due lane");
+    else if (due > 1)
+        headline = fmt::format("All {} due lanes are healthy", due);
+    else if (due == 1)
+        headline = "The 1 due lane is healthy";
+    else if (summary.count(LaneState::NotDue) > 0)
+        headline = "No lane is due";
     // Pausing whatever has failed must not make the headline read as all clear.
     if (summary.paused > 0)
-        headline += fmt::format("; {} {} paused", summary.paused, summary.paused == 1 ? "is" : "are");
-    if (summary.pausedAfterFailure > 0)
-        headline += summary.paused == 1 ? " after a failure"
-                                        : fmt::format(", {} after a failure", summary.pausedAfterFailure);
+        headline += fmt::format("; {} {} paused", summary.paused, isOrAre(summary.paused));
+    if (summary.pausedAfterFailure > 0 && summary.paused == 1)
+        headline += " after a failure";
+    else if (summary.pausedAfterFailure > 0)
+        headline += fmt::format(", {} after a failure", summary.pausedAfterFailure);
     return headline;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/present/lane_words.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/ledger/spool_files.h"
 #include "core/reconcile/hints.h"
 #include "core/reconcile/run_verdict.h"
@@ -33,9 +34,9 @@ void addListingCautions(const Assessment& assessment, std::vector<Caution>& caut
 
 void addInputCautions(const Assessment& assessment, std::vector<Caution>& cautions) {
     for (const IncompleteInput* input : assessment.fleet->incompleteAt(assessment.asOf)) {
-        const std::string_view remedy = input->format == spoolFormat
-                                            ? "Mend the file, or delete it with `stillgreen flush --discard`."
-                                            : "Importing it whole settles this.";
+        std::string_view remedy = "Importing it whole settles this.";
+        if (input->format == spoolFormat)
+            remedy = "Mend the file, or delete it with `stillgreen flush --discard`.";
         cautions.push_back({has(input->gaps, Gap::SkippedInput) ? "skipped_input" : "partial",
                             {},
                             fmt::format("{}, which could hide a failure. {}", input->cause, remedy)});
@@ -55,15 +56,15 @@ std::string withoutScheduleInWords(const LaneVerdict& verdict, const LaneSetting
 std::vector<Caution> overallCautions(const Status& status) {
     const Assessment& assessment = status.assessment;
     std::vector<Caution> cautions;
+    const auto add = [&](std::string_view code, std::string message) {
+        cautions.push_back({code, {}, std::move(message)});
+    };
     if (assessment.lanes.empty())
-        cautions.push_back({"no_lanes",
-                            {},
-                            "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
-                            "backup --cron '0 2 * * *'`, "
-                            "then put `stillgreen run backup --` in front of the job."});
+        add("no_lanes",
+            "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
+            "backup --cron '0 2 * * *'`, then put `stillgreen run backup --` in front of the job.");
     else if (assessment.dueCount() == 0)
-        cautions.push_back(
-            {"nothing_due", {}, "No lane is due, so nothing vouches for “healthy”: it cannot be verified."});
+        add("nothing_due", "No lane is due, so nothing vouches for “healthy”: it cannot be verified.");
     addListingCautions(assessment, cautions);
     addInputCautions(assessment, cautions);
     for (const Lane* lane : assessment.absent)
@@ -76,20 +77,18 @@ std::vector<Caution> overallCautions(const Status& status) {
                      run->isOpenAt(assessment.asOf) ? "started" : outcomeInWords(run->outcome),
                      status.times.brief(run->anchor()))});
     if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)
-        cautions.push_back({"answer_expired",
-                            {},
-                            fmt::format("This snapshot is {} old, and this answer held only until {}. It "
-                                        "does not say how things stand now.",
-                                        lengthInWords(status.now - *status.takenAt),
-                                        status.times.full(assessment.holdsUntil))});
+        add("answer_expired",
+            fmt::format("This snapshot is {} old, and this answer held only until {}. It does not say how "
+                        "things stand now.",
+                        lengthInWords(status.now - *status.takenAt),
+                        status.times.full(assessment.holdsUntil)));
     return cautions;
 }
 
 std::vector<Caution> cautionsFor(const Status& status) {
     std::vector<Caution> cautions = overallCautions(status);
     for (const LaneVerdict& verdict : status.assessment.lanes)
-        for (Caution& caution : cautionsFor(verdict, status.times))
-            cautions.push_back(std::move(caution));
+        std::ranges::move(cautionsFor(verdict, status.times), std::back_inserter(cautions));
     return cautions;
 }
 
@@ -110,9 +109,9 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
                         shellWord(lane.id()),
                         verdict.open->id.empty() ? "" : " --run " + shellWord(verdict.open->id)));
     const LaneSettings& settings = lane.settingsAt(times.asOf);
-    if (const std::size_t alike = hostsInThatState(verdict).size(); isTrouble(verdict.state()) &&
-                                                                    !settings.hosts.areJudgedApart() &&
-                                                                    alike > 0 && alike < verdict.hosts.size())
+    const std::size_t alike = hostsInThatState(verdict).size();
+    const bool hostsDisagree = alike > 0 && alike < verdict.hosts.size();
+    if (hostsDisagree && isTrouble(verdict.state()) && !settings.hosts.areJudgedApart())
         add("hosts_disagree", fmt::format("went differently on its hosts, and the worst decides. If any one "
                                           "host will do: stillgreen lane set {} --hosts any",
                                           shellWord(lane.id())));
@@ -127,8 +126,10 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
         add("reported_by_agent", "is healthy on the word of an AI agent, which reported its last run.");
     if (ranOnlyByHand(verdict, times.asOf))
         add("ran_by_hand", "was run by hand, and its scheduler started nothing. Its schedule may be broken.");
-    for (const InputFinding& input : verdict.deciding != nullptr ? inputsOf(lane, *verdict.deciding, settings)
-                                                                 : std::vector<InputFinding>()) {
+    std::vector<InputFinding> inputs;
+    if (verdict.deciding != nullptr)
+        inputs = inputsOf(lane, *verdict.deciding, settings);
+    for (const InputFinding& input : inputs) {
         if (input.kind == InputFinding::Kind::StillRunning)
             add("input_still_running",
                 fmt::format("began while a run of {} was still going, so it read an earlier one's work.",
@@ -164,11 +165,8 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
     return cautions;
 }
 
-std::vector<std::string> messagesOf(std::vector<Caution> cautions) {
-    std::vector<std::string> messages;
-    for (Caution& caution : cautions)
-        messages.push_back(std::move(caution.message));
-    return messages;
+std::vector<std::string> messagesOf(const std::vector<Caution>& cautions) {
+    return transformed(cautions, &Caution::message);
 }
 
 } // namespace stillgreen

@@ -19,6 +19,6 @@ struct Caution {
 
 [[nodiscard]] std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times);
 
-[[nodiscard]] std::vector<std::string> messagesOf(std::vector<Caution> cautions);
+[[nodiscard]] std::vector<std::string> messagesOf(const std::vector<Caution>& cautions);
 
 } // namespace stillgreen

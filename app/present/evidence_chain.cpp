@@ -1,7 +1,7 @@
 #include "app/present/evidence_chain.h"
 
 #include "app/present/lane_words.h"
-#include "core/base/overloaded.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 #include "core/time/duration.h"
 
@@ -13,15 +13,10 @@ namespace stillgreen {
 namespace {
 
 std::string assertionInWords(const Assertion& assertion, const Times& times) {
-    return std::visit(Overloaded{[&](const SummaryAssertion& summary) {
-                                     return fmt::format("typed: {} at {}", nameOf(summary.verdict),
-                                                        times.brief(summary.observedAt));
-                                 },
-                                 [&](const ReceiptAssertion& receipt) {
-                                     return fmt::format("typed: {} at {}", outcomeInWords(receipt.outcome),
-                                                        times.brief(receipt.observedAt));
-                                 }},
-                      assertion);
+    if (const auto* summary = std::get_if<SummaryAssertion>(&assertion))
+        return fmt::format("typed: {} at {}", nameOf(summary->verdict), times.brief(summary->observedAt));
+    const auto& receipt = std::get<ReceiptAssertion>(assertion);
+    return fmt::format("typed: {} at {}", outcomeInWords(receipt.outcome), times.brief(receipt.observedAt));
 }
 
 EvidenceLink sourceLink(const Citation& source, const Record& record, const Times& times) {
@@ -39,8 +34,9 @@ void addErrors(const Quality& quality, std::vector<EvidenceLink>& links) {
 
 void addClaim(const Claim& claim, const Record& record, const Times& times,
               std::vector<EvidenceLink>& links) {
-    links.push_back(
-        {"Claim", claim.text, claim.operational ? assertionInWords(*claim.operational, times) : ""});
+    links.push_back({"Claim", claim.text});
+    if (claim.operational)
+        links.back().detail = assertionInWords(*claim.operational, times);
     for (const std::string& id : claim.sourceIds)
         if (const Citation* source = record.source(id))
             links.push_back(sourceLink(*source, record, times));
@@ -60,27 +56,27 @@ void followRecord(const Record& record, std::string_view kind, const Times& time
 }
 
 EvidenceLink runLink(std::string_view kind, const Run& run, const Times& times) {
-    const bool open = run.isOpenAt(times.asOf);
     EvidenceLink link{.kind = kind, .subject = Subject::of(run), .url = run.url};
-    link.title = open ? "Started " + times.brief(run.anchor())
-                      : fmt::format("Run {} at {}", outcomeInWords(run), times.brief(*run.endedAt));
-    const auto add = [&](const std::string& part) {
-        link.detail += (link.detail.empty() ? "" : " · ") + part;
-    };
+    const bool open = run.isOpenAt(times.asOf);
+    link.title = "Started " + times.brief(run.anchor());
+    if (!open)
+        link.title = fmt::format("Run {} at {}", outcomeInWords(run), times.brief(*run.endedAt));
+    std::vector<std::string> parts;
     if (run.startedAt)
-        add((open ? "open for " : "took ") +
-            lengthInWords(std::min(times.asOf, run.endOrNever()) - *run.startedAt));
+        parts.push_back((open ? "open for " : "took ") +
+                        lengthInWords(std::min(times.asOf, run.endOrNever()) - *run.startedAt));
     if (run.exitCode && !open)
-        add(fmt::format("exit status {}", *run.exitCode));
-    if (!run.host.empty())
-        add("on " + run.host);
+        parts.push_back(fmt::format("exit status {}", *run.exitCode));
+    parts.push_back(withPrefix("on ", run.host));
+    link.detail = joinedParts(parts);
     return link;
 }
 
 EvidenceLink scheduleLink(const LaneVerdict& verdict, const Times& times) {
     const LaneSettings& settings = verdict.lane->settingsAt(times.asOf);
-    EvidenceLink link{"Schedule", verdict.dueAt ? "Due " + times.brief(*verdict.dueAt) : "No due time",
-                      scheduleInWords(settings.schedule)};
+    EvidenceLink link{"Schedule", "No due time", scheduleInWords(settings.schedule)};
+    if (verdict.dueAt)
+        link.title = "Due " + times.brief(*verdict.dueAt);
     if (settings.schedule.kind() == Schedule::Kind::Once)
         link.detail = "its one declared due time";
     else if (settings.schedule.kind() != Schedule::Kind::None)
@@ -92,18 +88,16 @@ EvidenceLink scheduleLink(const LaneVerdict& verdict, const Times& times) {
 
 EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, const Times& times) {
     EvidenceChain chain{{scheduleLink(verdict, times)}};
+    const std::string pauseEnds = textOr(times.briefIfAny(unlessNever(verdict.pausedUntil)), "resumed");
     if (verdict.reason == Reason::Paused)
-        chain.links.push_back(
-            {"Pause",
-             verdict.pausedUntil < never ? "Until " + times.brief(verdict.pausedUntil) : "Until resumed",
-             "due times in a pause are excused"});
+        chain.links.push_back({"Pause", "Until " + pauseEnds, "due times in a pause are excused"});
     if (verdict.running())
         chain.links.push_back(runLink("Open run", *verdict.open, times));
 
     const auto results = verdict.lane->resultsBy(times.asOf);
-    const Run* run = verdict.deciding != nullptr ? verdict.deciding
-                     : results.empty()           ? nullptr
-                                                 : results.back();
+    const Run* run = verdict.deciding;
+    if (run == nullptr && !results.empty())
+        run = results.back();
     if (run == nullptr) {
         chain.links.push_back({"Receipt", "None", "no run has finished",
                                isTrouble(verdict.state()) ? toneOf(verdict.reason) : Tone::Muted});
@@ -111,8 +105,8 @@ EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, con
     }
     if (verdict.state() == LaneState::Missing)
         chain.links.push_back({"Receipt", "None", laneDetail(verdict, times), toneOf(verdict.reason)});
-    const bool speaks = verdict.state() == LaneState::Healthy || verdict.state() == LaneState::Attention;
-    const std::string_view kind = speaks ? "Receipt" : "Earlier receipt";
+    const bool decides = verdict.state() == LaneState::Healthy || verdict.state() == LaneState::Attention;
+    const std::string_view kind = decides ? "Receipt" : "Earlier receipt";
     if (const Record* record = run->recordId.empty() ? nullptr : records.find(run->recordId)) {
         followRecord(*record, kind, times, chain);
         return chain;
@@ -121,13 +115,14 @@ EvidenceChain chainFor(const LaneVerdict& verdict, const RecordSet& records, con
     chain.links.push_back(runLink(kind, *run, times));
     if (!run->summary.empty())
         chain.links.push_back({"Claim", run->summary, "reported by the run"});
-    if (speaks && run->outcome == Outcome::Success && verdict.validUntil < never)
+    if (decides && run->outcome == Outcome::Success && verdict.validUntil < never)
         chain.links.push_back({"Validity", validityInWords({verdict.validUntil}, times)});
     // An older run's output must not pass for that of the run which is hung or missing.
     const bool isHung = verdict.reason == Reason::Hung;
-    chain.textHeading = speaks || isHung ? "Output" : "Earlier output";
-    chain.text = isHung ? verdict.open->output : run->output;
-    chain.textIsOf = Subject::of(isHung ? *verdict.open : *run);
+    const Run& shown = isHung ? *verdict.open : *run;
+    chain.textHeading = decides || isHung ? "Output" : "Earlier output";
+    chain.text = shown.output;
+    chain.textIsOf = Subject::of(shown);
     return chain;
 }
 
@@ -147,11 +142,11 @@ std::optional<Piece> badNewsIn(const Record& record) {
     for (const Claim& claim : record.claims) {
         if (!claim.operational)
             continue;
-        if (const auto* receipt = std::get_if<ReceiptAssertion>(&*claim.operational);
-            receipt != nullptr && receipt->outcome != Outcome::Success)
+        const auto* receipt = std::get_if<ReceiptAssertion>(&*claim.operational);
+        if (receipt != nullptr && receipt->outcome != Outcome::Success)
             return Piece{std::string(outcomeInWords(receipt->outcome)), toneOf(receipt->outcome)};
-        if (const auto* summary = std::get_if<SummaryAssertion>(&*claim.operational);
-            summary != nullptr && summary->verdict != Verdict::Healthy)
+        const auto* summary = std::get_if<SummaryAssertion>(&*claim.operational);
+        if (summary != nullptr && summary->verdict != Verdict::Healthy)
             return Piece{"said attention", Tone::Bad};
     }
     return std::nullopt;

@@ -9,6 +9,11 @@
 namespace stillgreen {
 namespace {
 
+/// When the state that `changes[index]` began ended: at the next change, or at the end of the history.
+Instant endOfChange(std::span<const LaneChange> changes, std::size_t index, const History& history) {
+    return index + 1 < changes.size() ? changes[index + 1].at : history.to;
+}
+
 Page historyPage(const History& history, const Times& times) {
     constexpr std::size_t maxChanges = 20;
 
@@ -20,29 +25,32 @@ Page historyPage(const History& history, const Times& times) {
         const std::size_t first = changes.size() - std::min(changes.size(), maxChanges);
         for (std::size_t index = first; index < changes.size(); ++index) {
             const auto& [at, reason] = changes[index];
-            const Instant until = index + 1 < changes.size() ? changes[index + 1].at : history.to;
-            table.rows.push_back({"  " + times.brief(at),
-                                  reason ? stateLine(*reason) : Line("retired", Tone::Muted),
-                                  reason ? reasonInWords(*reason, *lane, at) : "",
-                                  {"for " + lengthInWords(until - at), Tone::Muted}});
+            const Line length{"for " + lengthInWords(endOfChange(changes, index, history) - at), Tone::Muted};
+            if (reason)
+                table.rows.push_back(
+                    {"  " + times.brief(at), stateLine(*reason), reasonInWords(*reason, *lane, at), length});
+            else
+                table.rows.push_back({"  " + times.brief(at), {"retired", Tone::Muted}, "", length});
         }
-        page.heading(lane->labelAt(history.to) +
-                     (first > 0 ? fmt::format(" (the last {} of {} changes; --json has all)", maxChanges,
-                                              changes.size())
-                                : ""))
-            .table(std::move(table));
+        std::string heading = lane->labelAt(history.to);
+        if (first > 0)
+            heading +=
+                fmt::format(" (the last {} of {} changes; --json has all)", maxChanges, changes.size());
+        page.heading(std::move(heading)).table(std::move(table));
     }
     page.bullets("False green", falseGreenInWords(history.falseGreen, times));
-    if (history.falseGreen.empty())
-        page.line(history.lanes.empty() ? "There were no lanes."
-                                        : "The naive answer was never falsely green.");
+    if (history.falseGreen.empty() && history.lanes.empty())
+        page.line("There were no lanes.");
+    else if (history.falseGreen.empty())
+        page.line("The naive answer was never falsely green.");
     return page;
 }
 
 Json changeJson(const LaneChange& change) {
-    return {{"at", toJson(change.at)},
-            {"state", change.reason ? Json(nameOf(stateOf(*change.reason))) : Json()},
-            {"reason", change.reason ? nameOf(*change.reason) : "retired"}};
+    Json json{{"at", toJson(change.at)}, {"state", nullptr}, {"reason", "retired"}};
+    if (change.reason)
+        json.update({{"state", nameOf(stateOf(*change.reason))}, {"reason", nameOf(*change.reason)}});
+    return json;
 }
 
 std::string historyCsv(const History& history) {
@@ -50,17 +58,15 @@ std::string historyCsv(const History& history) {
     for (const auto& [lane, changes, flips] : history.lanes) {
         for (std::size_t index = 0; index < changes.size(); ++index) {
             rows.push_back(changeJson(changes[index]));
-            rows.back().update(
-                {{"lane", lane->id()},
-                 {"label", lane->labelAt(history.to)},
-                 {"until", toJson(index + 1 < changes.size() ? changes[index + 1].at : history.to)}});
+            rows.back().update({{"lane", lane->id()},
+                                {"label", lane->labelAt(history.to)},
+                                {"until", toJson(endOfChange(changes, index, history))}});
         }
     }
     return csvOf(rows, nameList("lane", "label", "at", "until", "state", "reason"));
 }
 
 Json historyJson(const History& history) {
-
     const auto laneHistoryJson = [&](const LaneHistory& each) -> Json {
         return {{"id", each.lane->id()},
                 {"label", each.lane->labelAt(history.to)},

@@ -30,7 +30,9 @@ void applyStyleCodes(std::string_view parameters, TextStyle& style) {
     for (std::span<const std::uint8_t> codes = all; !codes.empty();) {
         const int code = codes.front();
         codes = codes.subspan(1);
-        auto& colour = code / 10 == 3 || code / 10 == 9 ? style.foreground : style.background;
+        const bool isForeground = code / 10 == 3 || code / 10 == 9;
+        const bool isBackground = code / 10 == 4 || code / 10 == 10;
+        auto& colour = isForeground ? style.foreground : style.background;
         switch (code) {
         case 0: style = {}; break;
         case 1: style.bold = true; break;
@@ -45,7 +47,7 @@ void applyStyleCodes(std::string_view parameters, TextStyle& style) {
         case 39:
         case 49: colour.reset(); break;
         default:
-            if (code % 10 < 8 && (code / 10 == 3 || code / 10 == 4 || code / 10 == 9 || code / 10 == 10))
+            if (code % 10 < 8 && (isForeground || isBackground))
                 colour = TextStyle::Colour{static_cast<std::uint8_t>(code % 10 + (code >= 90 ? 8 : 0))};
         }
     }
@@ -60,8 +62,8 @@ std::string_view afterEscape(std::string_view rest, TextStyle& style) {
         return from;
     };
     if (rest.starts_with(']')) {
-        const std::size_t end = std::min(rest.find_first_of("\a\x1b"), rest.size());
-        return rest.substr(end + (rest.substr(end).starts_with('\a') ? 1 : 0));
+        rest.remove_prefix(std::min(rest.find_first_of("\a\x1b"), rest.size()));
+        return rest.starts_with('\a') ? rest.substr(1) : rest;
     }
     const std::size_t last = rest.starts_with('[') ? lengthWhile(1, ' ', '?') : lengthWhile(0, ' ', '/');
     if (last == rest.size() || !isAscii(rest[last]))
@@ -94,8 +96,10 @@ std::vector<StyledText> styledLine(std::string_view line, TextStyle& style) {
 
 std::vector<std::string> plainLinesOf(std::string_view output) {
     const std::string plain = plainTextOf(output);
-    const std::vector<std::string_view> lines = split(plain, "\n");
-    return {lines.begin(), lines.end() - (lines.back().empty() ? 1 : 0)};
+    std::vector<std::string_view> lines = split(plain, "\n");
+    if (lines.back().empty())
+        lines.pop_back();
+    return {lines.begin(), lines.end()};
 }
 
 } // namespace
@@ -129,11 +133,11 @@ std::vector<DiffLine> diffOfOutputs(std::string_view before, std::string_view af
     dtl::Diff<std::string> diff(plainLinesOf(before), plainLinesOf(after));
     diff.compose();
     std::vector<DiffLine> lines;
-    for (const auto& [text, edit] : diff.getSes().getSequence())
-        lines.push_back({edit.type == dtl::SES_ADD      ? DiffLine::Kind::Added
-                         : edit.type == dtl::SES_DELETE ? DiffLine::Kind::Removed
-                                                        : DiffLine::Kind::Same,
-                         text});
+    for (const auto& [text, edit] : diff.getSes().getSequence()) {
+        lines.push_back({DiffLine::Kind::Same, text});
+        if (edit.type != dtl::SES_COMMON)
+            lines.back().kind = edit.type == dtl::SES_ADD ? DiffLine::Kind::Added : DiffLine::Kind::Removed;
+    }
     return lines;
 }
 

@@ -1,6 +1,8 @@
 #include "app/present/lane_words.h"
 
+#include "app/present/phrases.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/reconcile/hints.h"
 #include "core/reconcile/run_verdict.h"
@@ -10,7 +12,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <ranges>
 
 namespace stillgreen {
@@ -75,28 +76,28 @@ std::string whyUnreadable(const Lane& lane, Instant asOf) {
 }
 
 std::string whySwitchedOff(const Lane& lane, Instant asOf) {
-    const std::string_view cause = lane.causeSeenAt(asOf);
-    return fmt::format("switched off by its scheduler{}{}", cause.empty() ? "" : " ", cause);
+    return "switched off by its scheduler" + withPrefix(" ", lane.causeSeenAt(asOf));
 }
 
 std::string shortfallInWords(const Shortfall& shortfall) {
-    if (shortfall.condition == nullptr)
-        return shortfall.failureKeyword.empty() ? "its output has no success keyword"
-                                                : "its output has " + inQuotes(shortfall.failureKeyword);
-    const Condition& condition = *shortfall.condition;
-    return fmt::format("it requires {} and {}", condition.text,
-                       shortfall.value
-                           ? fmt::format("had {}", measureInWords(condition.metric, *shortfall.value))
-                           : "reported no " + condition.metric);
+    if (const Condition* condition = shortfall.condition) {
+        if (!shortfall.value)
+            return fmt::format("it requires {} and reported no {}", condition->text, condition->metric);
+        return fmt::format("it requires {} and had {}", condition->text,
+                           measureInWords(condition->metric, *shortfall.value));
+    }
+    if (shortfall.failureKeyword.empty())
+        return "its output has no success keyword";
+    return "its output has " + inQuotes(shortfall.failureKeyword);
 }
 
 std::string badInputInWords(const LaneVerdict& verdict, const LaneSettings& settings) {
     std::vector<std::string> parts;
     for (const InputFinding& input : inputsOf(*verdict.lane, *verdict.deciding, settings))
-        if (input.isBad())
-            parts.push_back(input.lane + (input.kind == InputFinding::Kind::InTrouble
-                                              ? " was in trouble"
-                                              : " had not finished its run"));
+        if (input.kind == InputFinding::Kind::InTrouble)
+            parts.push_back(input.lane + " was in trouble");
+        else if (input.isBad())
+            parts.push_back(input.lane + " had not finished its run");
     return listed(parts, "and", 3);
 }
 
@@ -112,44 +113,61 @@ std::string howItFellShort(const LaneVerdict& verdict, const Times& times) {
                        badInputInWords(verdict, settings));
 }
 
+std::string whyUnobserved(const LaneVerdict& verdict, const std::string& due, const Times& times) {
+    switch (verdict.unobservedCause) {
+    case UnobservedCause::Unreadable: return whyUnreadable(*verdict.lane, times.asOf);
+    case UnobservedCause::LostTrouble:
+        return "was in trouble when the ledger was restored, and has not run since";
+    case UnobservedCause::LostSpan: return "its last report may have been lost when the ledger was restored";
+    case UnobservedCause::OutageWhileRunning:
+        return "the server was down, and may have missed the end of its run";
+    case UnobservedCause::OutageWhenDue: return fmt::format("due {}, while the server was down", due);
+    default: break;
+    }
+    if (const std::string_view why = whyUnseen(verdict.gaps); !why.empty())
+        return fmt::format("due {}, {}", due, why);
+    if (verdict.unobservedCause == UnobservedCause::NoPoll)
+        return fmt::format("{} has not looked since it was due to {}", verdict.lane->sourceIdAt(times.asOf),
+                           verdict.running() ? "end" : "run at " + due);
+    return fmt::format("due {}, last looked at {}", due, times.brief(*verdict.lane->lastSeenBy(times.asOf)));
+}
+
+/// The instant that the verdict's reason dates from, if it has one.
+std::optional<Instant> timeOfReason(const LaneVerdict& verdict) {
+    if (verdict.reason == Reason::Hung)
+        return verdict.open->anchor();
+    if (verdict.reason == Reason::Expired)
+        return verdict.validUntil;
+    if (verdict.state() == LaneState::Missing)
+        return verdict.dueAt;
+    if (verdict.state() == LaneState::NotDue || verdict.deciding == nullptr)
+        return std::nullopt;
+    return verdict.deciding->endedAt;
+}
+
 std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     const std::string ended = verdict.deciding != nullptr ? times.brief(*verdict.deciding->endedAt) : "";
     const Duration took = verdict.deciding != nullptr ? verdict.deciding->length() : Duration();
-    const std::string due = verdict.dueAt ? times.brief(*verdict.dueAt) : "";
+    const std::string due = times.briefIfAny(verdict.dueAt);
     switch (verdict.reason) {
-    case Reason::Unobserved:
-        if (verdict.unobservedCause == UnobservedCause::Unreadable)
-            return whyUnreadable(*verdict.lane, times.asOf);
-        if (verdict.unobservedCause == UnobservedCause::LostTrouble)
-            return "was in trouble when the ledger was restored, and has not run since";
-        if (verdict.unobservedCause == UnobservedCause::LostSpan)
-            return "its last report may have been lost when the ledger was restored";
-        if (verdict.unobservedCause == UnobservedCause::OutageWhileRunning)
-            return "the server was down, and may have missed the end of its run";
-        if (verdict.unobservedCause == UnobservedCause::OutageWhenDue)
-            return fmt::format("due {}, while the server was down", due);
-        if (const std::string_view why = whyUnseen(verdict.gaps); !why.empty())
-            return fmt::format("due {}, {}", due, why);
-        if (verdict.unobservedCause == UnobservedCause::NoPoll)
-            return fmt::format("{} has not looked since it was due to {}",
-                               verdict.lane->sourceIdAt(times.asOf),
-                               verdict.running() ? "end" : "run at " + due);
-        return fmt::format("due {}, last looked at {}", due,
-                           times.brief(*verdict.lane->lastSeenBy(times.asOf)));
+    case Reason::Unobserved: return whyUnobserved(verdict, due, times);
     case Reason::Paused:
         return (verdict.inMaintenance ? "in maintenance" : "paused") +
-               (verdict.pausedUntil < never ? " until " + times.brief(verdict.pausedUntil) : "");
+               withPrefix(" until ", times.briefIfAny(unlessNever(verdict.pausedUntil)));
     case Reason::Vanished: return "its scheduler no longer lists it";
     case Reason::Hung: return fmt::format("started {}, never finished", times.brief(verdict.open->anchor()));
     case Reason::Missed:
         if (has(verdict.gaps, Gap::SwitchedOff))
             return whySwitchedOff(*verdict.lane, times.asOf);
-        return verdict.dueAt ? "missed its run due " + due : "has never reported a run";
+        if (!verdict.dueAt)
+            return "has never reported a run";
+        return "missed its run due " + due;
     case Reason::New:
         if (!verdict.dueAt)
             return "no result yet";
-        return *verdict.dueAt > times.asOf ? "not due until " + due
-                                           : fmt::format("due {}, within its grace", due);
+        if (*verdict.dueAt > times.asOf)
+            return "not due until " + due;
+        return fmt::format("due {}, within its grace", due);
     case Reason::Failed: return "failed at " + ended;
     case Reason::PreservedLocal: return fmt::format("finished {}, {}", ended, reasonInWords(verdict));
     case Reason::TooShort: return fmt::format("finished {} after only {}", ended, lengthInWords(took));
@@ -158,13 +176,14 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
     case Reason::InvalidEvidence: return fmt::format("succeeded at {}, receipt invalid", ended);
     case Reason::Expired:
         return fmt::format("succeeded at {}, expired {}{}", ended, times.brief(verdict.validUntil),
-                           verdict.rhythm ? ": " + rhythmInWords(*verdict.rhythm) : "");
-    case Reason::KeepsSkipping:
-        return fmt::format("{}, {}",
-                           keepsSkipping(verdict)
-                               ? fmt::format("skipped {} times in a row", verdict.skippedInARow)
-                               : "keeps falling due in maintenance",
-                           ended.empty() ? "and has never done its work" : "last succeeded at " + ended);
+                           withPrefix(": ", textIfAny(verdict.rhythm, rhythmInWords)));
+    case Reason::KeepsSkipping: {
+        const std::string last =
+            textOr(withPrefix("last succeeded at ", ended), "and has never done its work");
+        if (keepsSkipping(verdict))
+            return fmt::format("skipped {} times in a row, {}", verdict.skippedInARow, last);
+        return "keeps falling due in maintenance, " + last;
+    }
     case Reason::Succeeded: return "succeeded at " + ended;
     }
     return {};
@@ -181,9 +200,9 @@ std::string_view whyUnseen(const Gaps& gaps) {
         return "but its runs could be a namesake's: list them with their workflow's path, or their host";
     if (has(gaps, Gap::RunsCut))
         return "but the list of runs was cut short: fetch every page, newest first";
-    return has(gaps, Gap::NotReached)
-               ? "but the history does not reach back that far: list this job's own runs"
-               : "";
+    if (has(gaps, Gap::NotReached))
+        return "but the history does not reach back that far: list this job's own runs";
+    return {};
 }
 
 std::string_view stateInWords(LaneState state) {
@@ -234,27 +253,21 @@ std::vector<std::string> hostsInThatState(const LaneVerdict& verdict) {
     std::vector<std::string> names;
     for (const auto& [host, reason] : verdict.hosts)
         if (reason == verdict.reason)
-            names.emplace_back(host.empty() ? "an unnamed one" : host);
+            names.push_back(textOr(host, "an unnamed one"));
     return names;
 }
 
 std::string howLongAgo(const LaneVerdict& verdict, const Times& times) {
-    const std::optional<Instant> when = verdict.reason == Reason::Hung          ? verdict.open->anchor()
-                                        : verdict.reason == Reason::Expired     ? verdict.validUntil
-                                        : verdict.state() == LaneState::Missing ? verdict.dueAt
-                                        : verdict.state() != LaneState::NotDue && verdict.deciding != nullptr
-                                            ? verdict.deciding->endedAt
-                                            : std::nullopt;
-    if (when && *when <= times.asOf)
+    if (const std::optional<Instant> when = timeOfReason(verdict); when && *when <= times.asOf)
         return fmt::format("{} {}", verdict.reason == Reason::Hung ? "started" : reasonInWords(verdict),
                            times.ago(*when));
     return verdict.nextDueAt ? "due in " + lengthInWords(*verdict.nextDueAt - times.asOf) : "";
 }
 
 std::string measureInWords(std::string_view metric, double value) {
-    return metric == Condition::duration
-               ? lengthInWords(std::chrono::round<Duration>(std::chrono::duration<double>(value)))
-               : fmt::to_string(value);
+    if (metric == Condition::duration)
+        return lengthInWords(std::chrono::round<Duration>(std::chrono::duration<double>(value)));
+    return fmt::to_string(value);
 }
 
 std::string_view lanePredicate(Reason reason, const Run* run) {
@@ -279,8 +292,7 @@ std::string nextChange(const LaneVerdict& verdict, Instant asOf) {
         return fmt::format("{} will have skipped for too long", label);
     if (verdict.next == Reason::Hung)
         return fmt::format("{} will have run too long", label);
-    return fmt::format(
-        fmt::runtime(verdict.dueAt == verdict.holdsUntil ? "{} falls due" : "{} will be overdue"), label);
+    return label + (verdict.dueAt == verdict.holdsUntil ? " falls due" : " will be overdue");
 }
 
 std::string rhythmInWords(const Rhythm& rhythm) {
@@ -297,9 +309,9 @@ std::string scheduleInWords(const Schedule& schedule) {
         return "once, at " + formatInstant(*timing.dueAt);
     if (schedule.kind() == Schedule::Kind::None)
         return "no schedule";
-    return fmt::format("{} {} ({})", timing.cron.empty() ? "calendar" : "cron",
-                       fmt::join(timing.cron.empty() ? timing.calendar : timing.cron, "; "),
-                       schedule.zone().name());
+    if (timing.cron.empty())
+        return fmt::format("calendar {} ({})", fmt::join(timing.calendar, "; "), schedule.zone().name());
+    return fmt::format("cron {} ({})", fmt::join(timing.cron, "; "), schedule.zone().name());
 }
 
 Line stateLine(Reason reason) {
@@ -316,12 +328,12 @@ Json laneJson(const LaneVerdict& verdict, const Times& times) {
               {"reason", nameOf(verdict.reason)},
               {"detail", laneDetail(verdict, times)},
               {"running", verdict.running()},
-              {"outcome", deciding != nullptr ? Json(nameOf(deciding->outcome)) : Json()},
+              {"outcome", valueOrNull(deciding, [](const Run& run) { return nameOf(run.outcome); })},
               {"dueAt", toJson(verdict.dueAt)},
               {"nextDueAt", toJson(verdict.nextDueAt)},
-              {"lastSuccessAt", success != nullptr ? toJson(success->endedAt) : Json()},
+              {"lastSuccessAt", valueOrNull(success, [](const Run& run) { return toJson(run.endedAt); })},
               {"holdsUntil", toJson(unlessNever(verdict.holdsUntil))},
-              {"evidenceRecordId", deciding != nullptr ? Json(receiptId(*deciding)) : Json()}};
+              {"evidenceRecordId", valueOrNull(deciding, receiptId)}};
     // The keys below are left out when empty, which they are for most lanes, to keep a large answer short.
     if (deciding != nullptr && verdict.restsOnAgent())
         lane["via"] = deciding->via;
@@ -337,12 +349,12 @@ Json laneJson(const LaneVerdict& verdict, const Times& times) {
 }
 
 std::string settingInWords(const Json& value) {
+    if (value.empty())
+        return "none";
     if (!value.is_structured())
-        return value.is_string() ? value.get<std::string>() : value.is_null() ? "none" : value.dump();
-    std::vector<std::string> parts;
-    std::ranges::transform(value, std::back_inserter(parts), settingInWords);
+        return value.is_string() ? value.get<std::string>() : value.dump();
     // The only object is a maintenance window: an expression, then a length.
-    return parts.empty() ? "none" : fmt::to_string(fmt::join(parts, value.is_object() ? " for " : ", "));
+    return fmt::to_string(fmt::join(transformed(value, settingInWords), value.is_object() ? " for " : ", "));
 }
 
 } // namespace stillgreen

@@ -1,6 +1,9 @@
 #include "app/present/page.h"
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
+
+#include <fmt/format.h>
 
 namespace stillgreen {
 namespace {
@@ -8,8 +11,9 @@ namespace {
 std::string escaped(std::string_view text) {
     std::string safe;
     for (const char character : printable(text)) {
-        if (character == '<' || character == '>' || character == '&')
-            safe += character == '<' ? "&lt;" : character == '>' ? "&gt;" : "&amp;";
+        if (const std::size_t entity = std::string_view("<>&").find(character);
+            entity != std::string_view::npos)
+            safe += nameList("&lt;", "&gt;", "&amp;").at(entity);
         else if (std::string_view("\\`*_[]|#~$").find(character) != std::string_view::npos)
             safe += {'\\', character};
         else
@@ -31,9 +35,9 @@ std::string atLineStart(std::string_view markdown) {
 std::string inlined(const Line& line) {
     std::string text;
     for (const auto& [piece, tone] : line.pieces) {
-        const bool bold = (tone == Tone::Strong || tone == Tone::Bad || tone == Tone::Marked) &&
-                          !piece.empty() && trimmed(piece) == piece;
-        text += bold ? "**" + escaped(piece) + "**" : escaped(piece);
+        const bool standsOut = tone == Tone::Strong || tone == Tone::Bad || tone == Tone::Marked;
+        const bool canBeBold = !piece.empty() && trimmed(piece) == piece;
+        text += standsOut && canBeBold ? "**" + escaped(piece) + "**" : escaped(piece);
     }
     return text;
 }
@@ -90,10 +94,8 @@ std::string toMarkdown(const Page& page) {
         },
         [](const Page::Table& table) { return tableText(table); }};
 
-    std::string text;
-    for (const Page::Block& block : page.blocks)
-        text += (text.empty() ? "" : "\n") + std::visit(blockText, block);
-    return text;
+    const auto textOf = [&](const Page::Block& block) { return std::visit(blockText, block); };
+    return fmt::to_string(fmt::join(transformed(page.blocks, textOf), "\n"));
 }
 
 } // namespace stillgreen

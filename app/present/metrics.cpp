@@ -25,10 +25,14 @@ std::string labelValue(std::string_view text) {
     return escaped;
 }
 
+std::string labelPair(std::string_view name, std::string_view value) {
+    return fmt::format(",{}=\"{}\"", name, labelValue(value));
+}
+
 std::string unixSeconds(Instant instant) {
-    return instant < never
-               ? fmt::format("{:.3f}", std::chrono::duration<double>(instant.time_since_epoch()).count())
-               : "+Inf";
+    if (instant >= never)
+        return "+Inf";
+    return fmt::format("{:.3f}", std::chrono::duration<double>(instant.time_since_epoch()).count());
 }
 
 } // namespace
@@ -42,6 +46,11 @@ std::string metricsOf(const Status& status) {
         text += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help);
     };
 
+    // `labels` are further labels, each with a comma before it.
+    const auto sample = [&](std::string_view lane, const std::string& labels, auto value) {
+        text += fmt::format("{}{{lane=\"{}\"{}}} {}\n", name, labelValue(lane), labels, value);
+    };
+
     gauge("naive_healthy", "1 if the dashboard, or the list of last results, says healthy.");
     text += fmt::format("{} {:d}\n", name, assessment.naive == Verdict::Healthy);
     gauge("governed_healthy", "1 if a lane is due and the evidence vouches for every one that is.");
@@ -52,23 +61,20 @@ std::string metricsOf(const Status& status) {
     gauge("lane_state", "1 for the state that the lane is in, and 0 for the others.");
     for (const LaneVerdict& verdict : assessment.lanes)
         for (const std::string_view state : allNames<LaneState>)
-            text += fmt::format("{}{{lane=\"{}\",state=\"{}\"}} {:d}\n", name, labelValue(verdict.lane->id()),
-                                state, state == nameOf(verdict.state()));
+            sample(verdict.lane->id(), labelPair("state", state), int{state == nameOf(verdict.state())});
     gauge("lane_last_success_timestamp_seconds",
           "When the lane's last success ended. Absent if it has had none.");
     for (const LaneVerdict& verdict : assessment.lanes)
         if (const Run* success = verdict.lane->lastSuccessBy(assessment.asOf))
-            text += fmt::format("{}{{lane=\"{}\"}} {}\n", name, labelValue(verdict.lane->id()),
-                                unixSeconds(*success->endedAt));
+            sample(verdict.lane->id(), "", unixSeconds(*success->endedAt));
 
     gauge("lane_info",
           "Always 1. Its labels give the lane's owner, and its tags with a comma on each side of each.");
     for (const LaneVerdict& verdict : assessment.lanes) {
         const LaneSettings& settings = verdict.lane->settingsAt(assessment.asOf);
-        text += fmt::format(
-            "{}{{lane=\"{}\",owner=\"{}\",tags=\"{}\"}} 1\n", name, labelValue(verdict.lane->id()),
-            labelValue(settings.owner),
-            settings.tags.empty() ? "" : labelValue(fmt::format(",{},", fmt::join(settings.tags, ","))));
+        const std::string tags =
+            settings.tags.empty() ? "" : fmt::format(",{},", fmt::join(settings.tags, ","));
+        sample(verdict.lane->id(), labelPair("owner", settings.owner) + labelPair("tags", tags), 1);
     }
     std::vector<const Run*> last;
     for (const LaneVerdict& verdict : assessment.lanes)
@@ -78,12 +84,11 @@ std::string metricsOf(const Status& status) {
           "How long the lane's last finished run took. Absent if it reported no start.");
     for (const Run* run : last)
         if (const auto length = measureOf(*run, Condition::duration))
-            text += fmt::format("{}{{lane=\"{}\"}} {}\n", name, labelValue(run->lane), *length);
+            sample(run->lane, "", *length);
     gauge("lane_last_metric", "What the lane's last finished run measured.");
     for (const Run* run : last)
         for (const auto& [metric, value] : run->metrics)
-            text += fmt::format("{}{{lane=\"{}\",name=\"{}\"}} {}\n", name, labelValue(run->lane),
-                                labelValue(metric), value);
+            sample(run->lane, labelPair("name", metric), value);
     return text;
 }
 

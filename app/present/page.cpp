@@ -1,6 +1,7 @@
 #include "app/present/page.h"
 
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/base/utf8.h"
 #include "snapshots/tables/rows.h"
 
@@ -49,6 +50,10 @@ Page& Page::verbatim(std::string text) {
     return *this;
 }
 
+Page& Page::orIfEmpty(Line line) {
+    return blocks.empty() ? this->line(std::move(line)) : *this;
+}
+
 std::string printable(std::string_view text) {
     if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
         return std::string(text);
@@ -56,11 +61,13 @@ std::string printable(std::string_view text) {
     while (!text.empty()) {
         const char32_t character = takeCharacter(text);
         const auto code = static_cast<std::uint32_t>(character);
+        // These are Unicode's line and paragraph separators, and its controls of the direction of text.
+        const bool changesLayout = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
         if (character == '\n' || character == '\t')
             safe += ' ';
         else if (code < 0x20 || (code >= 0x7F && code < 0xA0))
             safe += fmt::format("\\x{:02x}", code);
-        else if ((code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069))
+        else if (changesLayout)
             safe += fmt::format("\\u{:04x}", code);
         else
             appendCharacter(safe, character);
@@ -71,7 +78,8 @@ std::string printable(std::string_view text) {
 std::string printableLines(std::string_view text) {
     std::string safe;
     for (std::string_view line : split(text.substr(0, text.find_last_not_of('\n') + 1), "\n")) {
-        line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+        if (line.ends_with('\r'))
+            line.remove_suffix(1);
         for (const std::string_view cell : split(line, "\t"))
             safe += printable(cell) + '\t';
         safe.back() = '\n';
@@ -83,23 +91,24 @@ std::string escapedForDot(std::string_view text) {
     std::string safe;
     // Graphviz reads entities even in a plain string.
     for (const char character : printable(text))
-        safe += character == '&'                        ? "&amp;"
-                : character == '"' || character == '\\' ? std::string{'\\', character}
-                                                        : std::string{character};
+        if (character == '&')
+            safe += "&amp;";
+        else if (character == '"' || character == '\\')
+            safe += {'\\', character};
+        else
+            safe += character;
     return safe;
 }
 
 std::string csvOf(const Json& objects, std::span<const std::string_view> keys) {
     std::string text = tables::csvLine(std::vector<std::string>(keys.begin(), keys.end()));
     for (const Json& object : objects) {
-        std::vector<std::string> cells;
-        for (const std::string_view key : keys) {
+        text += tables::csvLine(transformed(keys, [&](std::string_view key) -> std::string {
             const Json& value = object.at(std::string(key));
-            cells.push_back(value.is_string() ? printable(value.get<std::string>())
-                            : value.is_null() ? ""
-                                              : value.dump());
-        }
-        text += tables::csvLine(cells);
+            if (value.is_null())
+                return {};
+            return value.is_string() ? printable(value.get<std::string>()) : value.dump();
+        }));
     }
     return text;
 }

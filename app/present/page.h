@@ -7,6 +7,10 @@
 #include <variant>
 #include <vector>
 
+/// The `present` module turns verdicts and records into words. A feature describes its result as a Page (this
+/// file) and as JSON, which together make a Report (report.h), and the renderers here write the Page as
+/// terminal text or Markdown. status.h and lane_words.h hold what is said about lanes. Nothing here decides a
+/// verdict.
 namespace stillgreen {
 
 /// A stretch of text in one tone.
@@ -61,6 +65,9 @@ struct Page {
     Page& bullets(std::string title, std::vector<std::string> items);
     Page& table(Table table);
     Page& verbatim(std::string text);
+
+    /// Adds `line` only if the page is still empty: `Page().table(rows).orIfEmpty("There are none.")`.
+    Page& orIfEmpty(Line line);
 };
 
 [[nodiscard]] std::string toTerminal(const Page& page, bool colour);

@@ -1,5 +1,6 @@
 #include "app/present/readings.h"
 
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
 
@@ -16,7 +17,7 @@ std::string readingInWords(const Reading& reading) {
     if (reading.entries > 0)
         gave.push_back(counted(reading.entries, "change") + " to facts and decisions");
     return fmt::format("{}: read as {}, with {}.", reading.file, reading.title,
-                       gave.empty() ? "no lane" : listed(gave));
+                       textOr(listed(gave), "no lane"));
 }
 
 std::vector<std::string> remarksOn(const Reading& reading) {

@@ -1,6 +1,7 @@
 #include "app/present/run_views.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/reconcile/run_verdict.h"
 
 #include <algorithm>
@@ -31,10 +32,11 @@ std::vector<Series::Threshold> thresholdsOn(std::string_view metric, const LaneS
 Piece resultOf(const Lane& lane, const Run& run, Instant asOf, bool withInputs) {
     if (run.isOpenAt(asOf))
         return {"started", Tone::Muted};
-    if (run.outcome == Outcome::Success)
-        if (const Reason reason = verdictOn(lane, run, lane.settingsAt(*run.endedAt));
-            isBadRun(reason) && (withInputs || reason != Reason::StaleInput))
+    if (run.outcome == Outcome::Success) {
+        const Reason reason = verdictOn(lane, run, lane.settingsAt(*run.endedAt));
+        if (isBadRun(reason) && (withInputs || reason != Reason::StaleInput))
             return {std::string(reasonInWords(reason)), toneOf(reason)};
+    }
     return {std::string(outcomeInWords(run)), toneOf(run.outcome)};
 }
 
@@ -52,7 +54,8 @@ const Run* lastGoodRunBefore(const Lane& lane, const Run& run) {
             continue;
         if (earlier->host == run.host)
             return earlier;
-        elsewhere = elsewhere != nullptr ? elsewhere : earlier;
+        if (elsewhere == nullptr)
+            elsewhere = earlier;
     }
     return elsewhere;
 }
@@ -69,7 +72,7 @@ std::vector<Series> seriesOf(const Lane& lane, Instant from, Instant asOf) {
     }
     std::vector<Series> all;
     for (auto& [metric, series] : byMetric) {
-        series.metric = metric.empty() ? Condition::duration : metric;
+        series.metric = textOr(metric, Condition::duration);
         series.thresholds = thresholdsOn(series.metric, lane.settingsAt(asOf));
         all.push_back(std::move(series));
     }

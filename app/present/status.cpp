@@ -1,5 +1,6 @@
 #include "app/present/status.h"
 
+#include "core/base/transformed.h"
 #include "snapshots/diagnostic/from_assessment.h"
 #include "snapshots/diagnostic/writer.h"
 
@@ -13,24 +14,18 @@ bool isPausedInTrouble(const LaneVerdict& verdict, Instant asOf) {
 }
 
 std::vector<const LaneVerdict*> Status::troubleFirst() const {
-    std::vector<const LaneVerdict*> lanes;
-    lanes.reserve(assessment.lanes.size());
-    for (const LaneVerdict& verdict : assessment.lanes)
-        lanes.push_back(&verdict);
+    auto lanes = transformed(assessment.lanes, [](const LaneVerdict& verdict) { return &verdict; });
     std::ranges::stable_sort(lanes, {}, &LaneVerdict::state);
     return lanes;
 }
 
 Status statusOf(const Workspace& workspace, Assessment assessment, Instant now, const Zone& zone) {
-    const Snapshot* snapshot = workspace.snapshot();
     const Times times{assessment.asOf, zone};
-    return {std::move(assessment),
-            times,
-            workspace.name(),
-            now,
-            snapshot != nullptr ? std::optional(snapshot->scenario().asOf) : std::nullopt,
-            {},
-            workspace.readings()};
+    Status status{std::move(assessment), times, workspace.name(), now};
+    status.readings = workspace.readings();
+    if (const Snapshot* snapshot = workspace.snapshot())
+        status.takenAt = snapshot->scenario().asOf;
+    return status;
 }
 
 Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {

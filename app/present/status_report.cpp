@@ -2,8 +2,10 @@
 #include "app/present/cautions.h"
 #include "app/present/history.h"
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "app/present/readings.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/reconcile/inputs.h"
 
@@ -37,9 +39,7 @@ struct ShownLane {
 /// Orders lanes as a tree. Each troubled lane with no troubled input comes first, followed by the lanes that
 /// depend on it. The other lanes come last.
 std::vector<ShownLane> underTheirInputs(std::span<const LaneVerdict* const> verdicts, Instant asOf) {
-    std::vector<const Lane*> lanes;
-    std::ranges::transform(verdicts, std::back_inserter(lanes), &LaneVerdict::lane);
-    const NeedsGraph graph(std::move(lanes));
+    const NeedsGraph graph(transformed(verdicts, &LaneVerdict::lane));
     std::vector<std::vector<std::size_t>> readers(verdicts.size());
     std::vector<bool> isDownstream(verdicts.size());
     for (const std::size_t lane : graph.inputsFirst()) {
@@ -53,8 +53,10 @@ std::vector<ShownLane> underTheirInputs(std::span<const LaneVerdict* const> verd
     std::vector<ShownLane> shown;
     std::vector<bool> isShown(verdicts.size());
     for (std::size_t first = 0; first < verdicts.size(); ++first) {
-        for (std::vector<std::pair<std::size_t, std::size_t>> stack(isDownstream[first] ? 0 : 1, {first, 0});
-             !stack.empty();) {
+        if (isDownstream[first])
+            continue;
+        std::vector<std::pair<std::size_t, std::size_t>> stack{{first, 0}};
+        while (!stack.empty()) {
             const auto [lane, depth] = stack.back();
             stack.pop_back();
             if (isShown[lane])
@@ -78,13 +80,13 @@ void addLanes(Page& page, const Status& status, StatusView view) {
     if (view.onTerminal)
         shown = underTheirInputs(verdicts, asOf);
     else
-        std::ranges::transform(verdicts, std::back_inserter(shown),
-                               [](const LaneVerdict* verdict) { return ShownLane{verdict}; });
+        shown = transformed(verdicts, [](const LaneVerdict* verdict) { return ShownLane{verdict}; });
+    const bool foldsHealthy = view.onTerminal && verdicts.size() > mostUnfolded;
     const std::size_t folded = std::erase_if(shown, [&](const ShownLane& each) {
         const LaneState state = each.verdict->state();
-        return view.problemsOnly ? !isTrouble(state)
-                                 : view.onTerminal && verdicts.size() > mostUnfolded &&
-                                       state == LaneState::Healthy && each.depth == 0;
+        if (view.problemsOnly)
+            return !isTrouble(state);
+        return foldsHealthy && state == LaneState::Healthy && each.depth == 0;
     });
 
     Page::Table table{{"State", "Lane", "Reason"}};
@@ -93,15 +95,16 @@ void addLanes(Page& page, const Status& status, StatusView view) {
     if (status.takenAt)
         table.header.emplace_back("Receipt");
     for (const auto& [verdict, depth] : shown) {
-        const std::string indent =
-            depth > 0 ? std::string(2 * (std::min(depth, deepestIndent) - 1), ' ') + "└ " : "";
+        std::string indent;
+        if (depth > 0)
+            indent = std::string(2 * (std::min(depth, deepestIndent) - 1), ' ') + "└ ";
         std::vector<Line>& row = table.rows.emplace_back(
             std::vector<Line>{stateLine(verdict->reason), indent + verdict->lane->labelAt(asOf)});
         if (view.onTerminal)
             row.emplace_back(howLongAgo(*verdict, status.times));
         row.emplace_back(laneDetail(*verdict, status.times));
         if (status.takenAt)
-            row.emplace_back(verdict->deciding != nullptr ? verdict->deciding->recordId : "", Tone::Muted);
+            row.emplace_back(textIfAny(verdict->deciding, &Run::recordId), Tone::Muted);
     }
     page.table(std::move(table));
     if (folded > 0)
@@ -113,14 +116,14 @@ void addLanes(Page& page, const Status& status, StatusView view) {
 Page statusPage(const Status& status, StatusView view) {
     const Assessment& assessment = status.assessment;
     const Answers answers = answersFor(status);
-    const std::string doubt = answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag;
-    const bool replay = status.takenAt && *status.takenAt != assessment.asOf;
+    const std::string doubt = withPrefix(", ", answers.naiveFlag);
+    std::string origin = fmt::format("As of {}, from {}", status.times.full(assessment.asOf), status.source);
+    if (status.takenAt && *status.takenAt != assessment.asOf)
+        origin += " (a replay)";
 
     Page page;
     page.heading(assessment.fleet->question)
-        .line({fmt::format("As of {}, from {}{}", status.times.full(assessment.asOf), status.source,
-                           replay ? " (a replay)" : ""),
-               Tone::Muted})
+        .line({origin, Tone::Muted})
         .table({.rows = {{"Naive",
                           nameOf(assessment.naive),
                           {"(" + answers.naiveSource + doubt + ")", Tone::Muted}},
@@ -154,7 +157,8 @@ Json dashboardJson(const Assessment& assessment) {
 
 Json lanesJson(const Status& status, StatusView view) {
     std::vector<const LaneVerdict*> lanes = status.troubleFirst();
-    lanes.resize(view.problemsOnly ? status.assessment.troubleCount() : lanes.size());
+    if (view.problemsOnly)
+        lanes.resize(status.assessment.troubleCount());
     return json::arrayOf(lanes, [&](const LaneVerdict* verdict) { return laneJson(*verdict, status.times); });
 }
 

@@ -1,4 +1,5 @@
 #include "app/present/page.h"
+#include "core/base/transformed.h"
 #include "core/base/utf8.h"
 
 #include <algorithm>
@@ -72,9 +73,8 @@ private:
     }
 
     void put(const Page::Table& table) {
-        std::vector<Line> header;
-        for (const std::string& title : table.header)
-            header.emplace_back(title, Tone::Muted);
+        const auto header =
+            transformed(table.header, [](const auto& title) { return Line(title, Tone::Muted); });
         std::vector<std::size_t> widths(table.rows.front().size());
         const auto measure = [&](const std::vector<Line>& row) {
             for (std::size_t column = 0; column < row.size(); ++column)

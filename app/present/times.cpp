@@ -20,10 +20,10 @@ std::string dateInWords(Instant instant, const Zone& zone) {
 std::string Times::brief(Instant instant) const {
     const auto [date, time] = civil(zone.toLocal(instant));
     const year_month_day today = civil(zone.toLocal(asOf)).date;
-    std::string text;
-    if (date != today)
-        text = dayInWords(date) + (date.year() != today.year() ? fmt::format(" {} ", int{date.year()}) : " ");
-    return text + fmt::format("{:02}:{:02}", time.hours().count(), time.minutes().count());
+    std::string clock = fmt::format("{:02}:{:02}", time.hours().count(), time.minutes().count());
+    if (date.year() != today.year())
+        return dateInWords(instant, zone) + ' ' + clock;
+    return date == today ? clock : dayInWords(date) + ' ' + clock;
 }
 
 std::string Times::full(Instant instant) const {
@@ -72,12 +72,13 @@ std::string validityInWords(const Record& record, const Times& times) {
     const Validity validity = validityOf(record);
     if (!record.isPage())
         return validityInWords(validity, times);
-    const std::string review = validity.isWithdrawn ? record.page.status
-                               : !record.expiry()   ? "no review date"
-                               : record.validUntil < times.asOf
-                                   ? "past review since " + dateInWords(record.validUntil, times.zone)
-                                   : "review by " + dateInWords(record.validUntil, times.zone);
-    return review + " · " + ageInWords(record, times);
+    const std::string age = " · " + ageInWords(record, times);
+    if (validity.isWithdrawn)
+        return record.page.status + age;
+    if (!record.expiry())
+        return "no review date" + age;
+    const char* review = record.validUntil < times.asOf ? "past review since " : "review by ";
+    return review + dateInWords(record.validUntil, times.zone) + age;
 }
 
 std::string ageInWords(const Record& record, const Times& times) {
@@ -86,9 +87,11 @@ std::string ageInWords(const Record& record, const Times& times) {
     const Duration age = times.asOf - record.updatedAt;
     if (age < days(1))
         return "updated " + dateInWords(record.updatedAt, times.zone);
-    return fmt::format("updated {} ago", age < days(61)   ? counted(age / days(1), "day")
-                                         : age < years(2) ? counted(age / months(1), "month")
-                                                          : counted(age / years(1), "year"));
+    if (age < days(61))
+        return fmt::format("updated {} ago", counted(age / days(1), "day"));
+    if (age < years(2))
+        return fmt::format("updated {} ago", counted(age / months(1), "month"));
+    return fmt::format("updated {} ago", counted(age / years(1), "year"));
 }
 
 } // namespace stillgreen

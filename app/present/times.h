@@ -12,6 +12,8 @@ struct Times {
 
     /// The shortest form that is clear when seen from `asOf`: `08:40`, `29 Jul 08:40`, `3 Jan 2027 08:40`.
     std::string brief(Instant instant) const;
+    /// `brief(*instant)`, or empty text if there is no instant.
+    std::string briefIfAny(std::optional<Instant> instant) const { return instant ? brief(*instant) : ""; }
 
     /// `2026-07-28 08:40:00 UTC`
     std::string full(Instant instant) const;

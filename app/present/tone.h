@@ -9,16 +9,20 @@ namespace stillgreen {
 enum class Tone { Plain, Muted, Strong, Good, Warning, Bad, Marked };
 
 constexpr Tone toneOf(Standing standing) {
-    return standing == Standing::Healthy     ? Tone::Good
-           : standing == Standing::Attention ? Tone::Bad
-                                             : Tone::Warning;
+    switch (standing) {
+    case Standing::Healthy: return Tone::Good;
+    case Standing::Attention: return Tone::Bad;
+    default: return Tone::Warning;
+    }
 }
 
 constexpr Tone toneOf(QualityState state) {
-    return state == QualityState::Valid      ? Tone::Good
-           : state == QualityState::Degraded ? Tone::Warning
-           : state == QualityState::Unstated ? Tone::Muted
-                                             : Tone::Bad;
+    switch (state) {
+    case QualityState::Valid: return Tone::Good;
+    case QualityState::Degraded: return Tone::Warning;
+    case QualityState::Unstated: return Tone::Muted;
+    default: return Tone::Bad;
+    }
 }
 
 constexpr Tone toneOf(Outcome outcome) {
