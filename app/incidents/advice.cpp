@@ -2,6 +2,7 @@
 
 #include "app/config/config_file.h"
 #include "app/incidents/incident_list.h"
+#include "app/present/phrases.h"
 #include "app/records/search.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
@@ -41,10 +42,9 @@ void findRunbook(Advice& advice, const SearchIndex& documents, Indexer& indexer)
 /// those of three digits are kept, which may be a status such as 503.
 std::string queryFor(const LaneVerdict& verdict, Instant asOf) {
     constexpr std::size_t mostWords = 64;
-    const Run* run = troubledRunOf(verdict);
     std::set<std::string> found;
     const std::string text = fmt::format("{} {} {}", verdict.lane->id(), verdict.lane->labelAt(asOf),
-                                         run != nullptr ? errorOf(*run) : "");
+                                         textIfAny(troubledRunOf(verdict), errorOf));
     retrieval::tokenise(text, [&](const retrieval::Token& token) {
         if (found.size() < mostWords && (token.term.size() == 3 || !std::ranges::all_of(token.term, isDigit)))
             found.emplace(token.term);
@@ -73,12 +73,13 @@ void findPages(Advice& advice, const SearchIndex& documents, const LaneVerdict& 
 
 EvidenceLink linkTo(const Record& record, std::string_view kind, std::string title, const Times& times) {
     const bool stale = isStale(validityOf(record).stateAt(times.asOf));
-    const std::string words = record.isPage()
-                                  ? validityInWords(record, times)
-                                  : validityInWords(record, times) + " · " + ageInWords(record, times);
-    return {kind, std::move(title), (stale ? "careful, it is stale: " : "") + words,
-            stale ? Tone::Warning : Tone::Muted,
-            Subject::record(record.isPage() && !record.id.empty() ? placeOf(record, 0, true) : record.id)};
+    std::string words = validityInWords(record, times);
+    if (!record.isPage())
+        words += " · " + ageInWords(record, times);
+    const Subject subject = Subject::record(record.id.empty() ? "" : placeOf(record, 0, true));
+    if (stale)
+        return {kind, std::move(title), "careful, it is stale: " + words, Tone::Warning, subject};
+    return {kind, std::move(title), words, Tone::Muted, subject};
 }
 
 } // namespace
@@ -100,8 +101,9 @@ std::vector<Advice> adviceFor(std::span<const LaneVerdict> verdicts, const Works
             findRunbook(advice, **documents, indexer);
         if (*documents && isInTrouble)
             findPages(advice, **documents, verdict, times);
-        const auto precedent = isInTrouble ? precedentOf(workspace, verdict, times.asOf) : std::nullopt;
-        if (precedent)
+        if (!isInTrouble)
+            continue;
+        if (const auto precedent = precedentOf(workspace, verdict, times.asOf))
             advice.precedent = *precedent;
         else
             advice.faults.push_back(describe(precedent.error()));
@@ -114,12 +116,11 @@ std::vector<EvidenceLink> linksOf(const Advice& advice, const Times& times) {
     if (advice.runbookPage)
         links.push_back(linkTo(*advice.runbookPage, "Runbook", advice.runbook, times));
     else if (!advice.runbook.empty())
-        links.push_back({"Runbook",
-                         advice.runbook,
-                         advice.isRunbookMissing ? "no such page was found" : "",
-                         Tone::Warning,
-                         {},
-                         advice.runbook});
+        links.push_back({.kind = "Runbook",
+                         .title = advice.runbook,
+                         .detail = advice.isRunbookMissing ? "no such page was found" : "",
+                         .tone = Tone::Warning,
+                         .url = advice.runbook});
 
     if (const std::optional<Incident>& last = advice.precedent) {
         links.push_back(
@@ -128,17 +129,14 @@ std::vector<EvidenceLink> linksOf(const Advice& advice, const Times& times) {
              fmt::format("{} after {}", closingInWords(last->closedBy),
                          lengthInWords(last->closedAt - last->troubleSince)),
              Tone::Muted, Subject::of(*last)});
-        std::vector<Remark> notes = last->remarks;
-        std::erase_if(notes, [](const Remark& remark) { return remark.note.empty(); });
+        const std::vector<Remark> notes = notesOf(*last);
         for (const Remark& remark : std::span(notes).last(std::min(notes.size(), notesShown)))
             links.push_back({"Noted then", shortened(remark.note, 300), remark.by});
     }
     for (const auto& [record, heading, line] : advice.pages)
-        links.push_back(linkTo(record, "May help",
-                               fmt::format("{}{}, {}", record.title,
-                                           heading.empty() || heading == record.title ? "" : " › " + heading,
-                                           placeOf(record, line, false)),
-                               times));
+        links.push_back(linkTo(
+            record, "May help",
+            record.title + sectionSuffix(record, heading) + ", " + placeOf(record, line, false), times));
     for (const std::string& fault : advice.faults)
         links.push_back({"Not looked up", fault});
     return links;
@@ -165,7 +163,8 @@ Json toJson(const Advice& advice, Instant asOf) {
     }
     return {{"runbook", std::move(runbook)},
             {"pages", json::arrayOf(advice.pages, pageJson)},
-            {"lastTime", advice.precedent ? toJson(*advice.precedent, asOf) : Json()}};
+            {"lastTime",
+             valueOrNull(advice.precedent, [&](const Incident& last) { return toJson(last, asOf); })}};
 }
 
 } // namespace stillgreen

@@ -1,6 +1,7 @@
 #include "app/incidents/incident_list.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/json/array.h"
 
 #include <fmt/format.h>
@@ -19,32 +20,28 @@ Page incidentsPage(const IncidentList& list) {
     Page::Table table{{"Opened", "Lane", "Reason", "State", "Lasted", ""}};
     std::vector<std::string> notes;
     for (const Incident* incident : list.inOrder()) {
-        std::vector<std::string> remarks;
-        if (!causeOf(*incident).empty())
-            remarks.push_back("caused by " + causeOf(*incident));
+        std::vector<std::string> remarks{withPrefix("caused by ", causeOf(*incident))};
         if (incident->acknowledgementAt(times.asOf) != nullptr)
             remarks.push_back(acknowledgementInWords(*incident, times.asOf));
-        table.rows.push_back(
-            {times.brief(incident->openedAt), incident->lane,
-             reasonsInWords(*incident, list.laneOf(*incident)),
-             incident->isOpen() ? Line("open", Tone::Bad)
-                                : Line(closingInWords(incident->closedBy),
-                                       incident->closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted),
-             lengthInWords(std::min(times.asOf, incident->closedAt) - incident->openedAt),
-             fmt::to_string(fmt::join(remarks, " · "))});
-        for (const Remark& remark : incident->remarks)
-            if (!remark.note.empty())
-                notes.push_back(fmt::format("{}, {}{}: {}", incident->lane, times.brief(remark.at),
-                                            remark.by.empty() ? "" : ", " + remark.by, remark.note));
+        Line state("open", Tone::Bad);
+        if (!incident->isOpen())
+            state = Line(closingInWords(incident->closedBy),
+                         incident->closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted);
+        table.rows.push_back({times.brief(incident->openedAt), incident->lane,
+                              reasonsInWords(*incident, list.laneOf(*incident)), state,
+                              lengthInWords(std::min(times.asOf, incident->closedAt) - incident->openedAt),
+                              joinedParts(remarks)});
+        for (const Remark& remark : notesOf(*incident))
+            notes.push_back(fmt::format("{}, {}{}: {}", incident->lane, times.brief(remark.at),
+                                        withPrefix(", ", remark.by), remark.note));
     }
-    const std::size_t open = list.openCount();
+    std::string headline = "No incident is";
+    if (const std::size_t open = list.openCount(); open > 0)
+        headline = fmt::format("{} {}", counted(open, "incident"), isOrAre(open));
     return Page()
         .table(std::move(table))
         .bullets("Notes", std::move(notes))
-        .line(fmt::format("{} open as of {}.",
-                          open == 0 ? "No incident is"
-                                    : counted(open, "incident") + (open == 1 ? " is" : " are"),
-                          times.full(times.asOf)));
+        .line(fmt::format("{} open as of {}.", headline, times.full(times.asOf)));
 }
 
 } // namespace
@@ -85,15 +82,18 @@ Result<IncidentList> incidentsSince(const Timeline& timeline, Instant from, cons
     std::vector<std::string> lanes;
     for (const auto& [lane, changes, flips] : timeline.history.lanes) {
         auto first = std::ranges::upper_bound(changes, from, {}, &LaneChange::at);
-        first -= first != changes.begin() ? 1 : 0;
+        if (first != changes.begin())
+            --first;
+        const bool wasCalm =
+            std::all_of(first, std::ranges::upper_bound(changes, times.asOf, {}, &LaneChange::at), isCalm);
         // With `recoverAfter`, an incident outlasts its lane's trouble.
-        if (!std::all_of(first, std::ranges::upper_bound(changes, times.asOf, {}, &LaneChange::at), isCalm) ||
-            (lane->existsAt(times.asOf) && lane->settingsAt(times.asOf).recoverAfter > 1))
+        if (!wasCalm || (lane->existsAt(times.asOf) && lane->settingsAt(times.asOf).recoverAfter > 1))
             lanes.push_back(lane->id());
     }
-    if (lanes.empty())
-        return IncidentList{times};
-    return IncidentList{times, TRY(readIncidents(timeline.workspace, from, times.asOf, lanes))};
+    IncidentList list{times};
+    if (!lanes.empty())
+        list.lanes = TRY(readIncidents(timeline.workspace, from, times.asOf, lanes));
+    return list;
 }
 
 std::string reasonsInWords(const Incident& incident, const Lane& lane) {
@@ -106,7 +106,7 @@ std::string reasonsInWords(const Incident& incident, const Lane& lane) {
 
 std::string acknowledgementInWords(const Incident& incident, Instant asOf) {
     const Remark* ack = incident.acknowledgementAt(asOf);
-    return ack == nullptr ? "not acknowledged" : "acknowledged" + (ack->by.empty() ? "" : " by " + ack->by);
+    return ack == nullptr ? "not acknowledged" : "acknowledged" + withPrefix(" by ", ack->by);
 }
 
 Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
@@ -120,13 +120,19 @@ Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Ins
                                 open.empty() ? "incident" : "such incident", formatInstant(remark.at)),
                     "`stillgreen incidents --open` lists those that are.");
     StoredEvent stored = TRY(recordEvent(ledger, remark, now));
-    if (stored.isNew)
+    if (stored.isNew && remark.kind == EventKind::Note)
+        stored.sentence = fmt::format("Added the note to the incident of {}.", remark.lane);
+    else if (stored.isNew)
         stored.sentence =
-            remark.kind == EventKind::Note
-                ? fmt::format("Added the note to the incident of {}.", remark.lane)
-                : fmt::format("Acknowledged the incident of {}. Reminders and escalation stop until {}.",
-                              remark.lane, remark.until < never ? formatInstant(remark.until) : "it closes");
+            fmt::format("Acknowledged the incident of {}. Reminders and escalation stop until {}.",
+                        remark.lane, remark.until < never ? formatInstant(remark.until) : "it closes");
     return stored;
+}
+
+std::vector<Remark> notesOf(const Incident& incident) {
+    std::vector<Remark> notes = incident.remarks;
+    std::erase_if(notes, [](const Remark& remark) { return remark.note.empty(); });
+    return notes;
 }
 
 std::string_view closingInWords(ClosedBy closedBy) {
@@ -135,12 +141,9 @@ std::string_view closingInWords(ClosedBy closedBy) {
 }
 
 Json toJson(const Incident& incident, Instant asOf) {
-    const Remark* ack = incident.acknowledgementAt(asOf);
     Json notes = Json::array();
-    for (const Remark& remark : incident.remarks)
-        if (!remark.note.empty())
-            notes.push_back(
-                {{"at", toJson(remark.at)}, {"by", textOrNull(remark.by)}, {"note", remark.note}});
+    for (const Remark& remark : notesOf(incident))
+        notes.push_back({{"at", toJson(remark.at)}, {"by", textOrNull(remark.by)}, {"note", remark.note}});
     return {{"id", incident.id},
             {"lane", incident.lane},
             {"reason", nameOf(incident.reason)},
@@ -149,7 +152,7 @@ Json toJson(const Incident& incident, Instant asOf) {
             {"closedAt", toJson(unlessNever(incident.closedAt))},
             {"closedBy", incident.isOpen() ? Json() : Json(nameOf(incident.closedBy))},
             {"causedBy", textOrNull(causeOf(incident))},
-            {"acknowledgedBy", ack != nullptr ? Json(ack->by) : Json()},
+            {"acknowledgedBy", valueOrNull(incident.acknowledgementAt(asOf), &Remark::by)},
             {"notes", std::move(notes)}};
 }
 
@@ -161,19 +164,15 @@ Report report(const IncidentList& list) {
     Instant holdsUntil = never;
     for (const LaneIncidents& lane : list.lanes)
         holdsUntil = std::min(holdsUntil, lane.nextChange);
-    return {.page = [&] { return incidentsPage(list); },
-            .json = [&, incidentsJson]() -> Json {
-                return {{"asOf", toJson(list.times.asOf)},
-                        {"open", list.openCount()},
-                        {"incidents", incidentsJson()}};
-            },
-            .csv =
-                [incidentsJson] {
-                    return csvOf(incidentsJson(), nameList("id", "lane", "reason", "openedAt", "closedAt",
-                                                           "closedBy", "causedBy", "acknowledgedBy"));
-                },
-            .asOf = list.times.asOf,
-            .holdsUntil = holdsUntil};
+    const auto whole = [&, incidentsJson]() -> Json {
+        return {
+            {"asOf", toJson(list.times.asOf)}, {"open", list.openCount()}, {"incidents", incidentsJson()}};
+    };
+    const auto csv = [incidentsJson] {
+        return csvOf(incidentsJson(), nameList("id", "lane", "reason", "openedAt", "closedAt", "closedBy",
+                                               "causedBy", "acknowledgedBy"));
+    };
+    return Report{[&] { return incidentsPage(list); }, whole, csv}.dated(list.times.asOf, holdsUntil);
 }
 
 } // namespace stillgreen

@@ -5,6 +5,8 @@
 #include "app/present/timeline.h"
 #include "app/workspace/incident_reading.h"
 
+/// The `incidents` module lists incidents, stores what people say about them, and finds advice for a lane in
+/// trouble (advice.h). When an incident opens and closes is decided in core/incidents.
 namespace stillgreen {
 
 /// How far back closed incidents are listed by default.
@@ -29,6 +31,9 @@ struct IncidentList {
 /// instant. If `incident` is not empty, the open incident must have that id.
 [[nodiscard]] Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
                                                std::string_view incident = {});
+
+/// The incident's remarks that have a note, oldest first.
+[[nodiscard]] std::vector<Remark> notesOf(const Incident& incident);
 
 /// `recovered`, `closed by a pause`
 [[nodiscard]] std::string_view closingInWords(ClosedBy closedBy);

@@ -21,8 +21,8 @@ std::set<std::string> wordsOfError(const Run& run) {
 }
 
 bool endedAlike(const Run& earlier, const Run& run, const std::set<std::string>& ownWords) {
-    if (earlier.outcome != run.outcome ||
-        (earlier.exitCode && run.exitCode && earlier.exitCode != run.exitCode))
+    const bool exitCodesDiffer = earlier.exitCode && run.exitCode && earlier.exitCode != run.exitCode;
+    if (earlier.outcome != run.outcome || exitCodesDiffer)
         return false;
     const std::set<std::string> others = wordsOfError(earlier);
     const std::size_t shared =
@@ -52,9 +52,9 @@ std::string errorOf(const Run& run) {
 }
 
 const Run* troubledRunOf(const LaneVerdict& verdict) {
-    return verdict.reason == Reason::Hung ? verdict.open
-           : isBadRun(verdict.reason)     ? verdict.deciding
-                                          : nullptr;
+    if (verdict.reason == Reason::Hung)
+        return verdict.open;
+    return isBadRun(verdict.reason) ? verdict.deciding : nullptr;
 }
 
 Result<std::optional<Incident>> precedentOf(const Workspace& workspace, const LaneVerdict& verdict,

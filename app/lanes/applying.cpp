@@ -48,14 +48,14 @@ public:
             listed.insert(id);
             planLane(id, given);
         }
-        for (const LanePointer& lane : known_.lanes)
-            if (const Declaration* declared = declarationAt(*lane, options_.at);
-                declared != nullptr && declared->managedBy == file.name && !listed.contains(lane->id()) &&
-                !lane->retiredAt(options_.at))
+        for (const LanePointer& lane : known_.lanes) {
+            const Declaration* declared = liveDeclarationOf(lane.get());
+            if (declared != nullptr && declared->managedBy == file.name && !listed.contains(lane->id()))
                 planLeftOver(lane->id());
+        }
         for (const auto& [id, given] : file.lanes)
-            requireInputs(id,
-                          given.given.contains("needs") ? given.values.needs : std::vector<std::string>());
+            if (given.given.contains("needs"))
+                requireInputs(id, given.values.needs);
         requireNoCycle();
     }
 
@@ -70,25 +70,33 @@ private:
         return found != byId_.end() ? found->second : nullptr;
     }
 
+    /// The declaration in force for `lane`. Null if `lane` is null, retired or undeclared.
+    const Declaration* liveDeclarationOf(const Lane* lane) const {
+        if (lane == nullptr || lane->retiredAt(options_.at))
+            return nullptr;
+        return declarationAt(*lane, options_.at);
+    }
+
     void planLane(const std::string& id, const SettingsPatch& given) {
         const Lane* lane = find(id);
         if (lane != nullptr && lane->id() != id)
             refuse(ProblemCode::DuplicateId, id,
                    fmt::format("the lane {} is now called {}", inQuotes(id), inQuotes(lane->id())),
                    "Give it that id here too.");
-        const Declaration* declared =
-            lane != nullptr && !lane->retiredAt(options_.at) ? declarationAt(*lane, options_.at) : nullptr;
+        const Declaration* declared = liveDeclarationOf(lane);
         if (declared != nullptr && !declared->managedBy.empty() && declared->managedBy != applied.name)
             refuse(ProblemCode::DuplicateId, id,
                    fmt::format("the lane {} is managed by {}", inQuotes(id), inQuotes(declared->managedBy)),
                    "To move it, take it out of that file and apply that with --prune.");
 
+        // A lane that an import or a source declares keeps that declaration, and the file only overlays it.
         const bool isFed = declared != nullptr && !declared->system.empty();
         const LaneSettings wanted = given.appliedTo(isFed ? declared->settings : LaneSettings());
         after_[id] = wanted.needs;
         const std::size_t planned = events.size();
-        if (!isFed &&
-            (declared == nullptr || declared->settings != wanted || declared->managedBy != applied.name))
+        const bool isDeclaredSo =
+            declared != nullptr && declared->settings == wanted && declared->managedBy == applied.name;
+        if (!isFed && !isDeclaredSo)
             events.emplace_back(Declaration{.lane = id,
                                             .at = options_.at,
                                             .settings = wanted,
@@ -103,10 +111,10 @@ private:
             events.emplace_back(
                 Overlay{id, options_.at, std::make_shared<const SettingsPatch>(std::move(overlay))});
         }
-        if (events.size() > planned)
-            applied.changes.push_back({id, declared != nullptr ? ChangeKind::Changed : ChangeKind::Added,
-                                       declared != nullptr ? lane->settingsAt(options_.at) : LaneSettings(),
-                                       wanted});
+        if (declared == nullptr)
+            applied.changes.push_back({id, ChangeKind::Added, LaneSettings(), wanted});
+        else if (events.size() > planned)
+            applied.changes.push_back({id, ChangeKind::Changed, lane->settingsAt(options_.at), wanted});
     }
 
     void planLeftOver(const std::string& id) {
@@ -150,8 +158,8 @@ private:
     const Fleet& known_;
     const ApplyOptions& options_;
     std::unordered_map<std::string_view, const Lane*> byId_;
-    std::map<std::string, std::vector<std::string>>
-        after_; ///< Each lane that there will be, and what it will need.
+    /// The `needs` of each lane that will exist once the file is applied.
+    std::map<std::string, std::vector<std::string>> after_;
 };
 
 /// The settings that differ, each with its value before and after, or null where that is the default.
@@ -174,22 +182,27 @@ Page appliedPage(const Applied& applied) {
         lines.emplace_back(fmt::format("{} {}", "+~-"[kind], change.lane),
                            std::array{Tone::Good, Tone::Warning, Tone::Bad}.at(kind));
         const Json differences = differencesOf(change);
-        for (const auto& [key, values] : differences.items())
-            lines.emplace_back(
-                fmt::format("    {}: {}{}", key,
-                            change.kind == ChangeKind::Added ? "" : settingInWords(values["before"]) + " → ",
-                            settingInWords(values["after"])));
+        for (const auto& [key, values] : differences.items()) {
+            const std::string after = settingInWords(values["after"]);
+            if (change.kind == ChangeKind::Added)
+                lines.emplace_back(fmt::format("    {}: {}", key, after));
+            else
+                lines.emplace_back(
+                    fmt::format("    {}: {} → {}", key, settingInWords(values["before"]), after));
+        }
         if (change.kind == ChangeKind::Changed && differences.empty())
             lines.emplace_back("    the same settings, from this file now", Tone::Muted);
     }
     Page page;
-    page.paragraph(std::move(lines))
-        .line(applied.changes.empty()
-                  ? fmt::format("Nothing to change: the ledger agrees with {}, which has {}.", applied.name,
-                                counted(applied.lanes, "lane"))
-                  : fmt::format(fmt::runtime(applied.dryRun ? "Would add {}, change {} and retire {}."
-                                                            : "Added {}, changed {} and retired {}."),
-                                counted(counts[0], "lane"), counts[1], counts[2]));
+    page.paragraph(std::move(lines));
+    const std::string added = counted(counts[0], "lane");
+    if (applied.changes.empty())
+        page.line(fmt::format("Nothing to change: the ledger agrees with {}, which has {}.", applied.name,
+                              counted(applied.lanes, "lane")));
+    else if (applied.dryRun)
+        page.line(fmt::format("Would add {}, change {} and retire {}.", added, counts[1], counts[2]));
+    else
+        page.line(fmt::format("Added {}, changed {} and retired {}.", added, counts[1], counts[2]));
     if (!applied.leftOver.empty())
         page.line({fmt::format("No longer in the file, and still watched: {}. --prune retires them.",
                                listed(applied.leftOver)),
@@ -203,8 +216,9 @@ Result<Applied> applyLanesFile(const Ledger& ledger, const Input& file, const Ap
                                Instant now) {
     const Fleet known = TRY(emptyIfAbsent(ledger.read({.from = now, .to = now, .settingsOnly = true})));
     ApplyPlan plan(known, TRY(emptyIfAbsent(ledger.lanesWithRuns())), options);
-    const std::string name =
-        file.name == displayName("-") ? "" : std::filesystem::path(file.name).stem().string();
+    std::string name;
+    if (file.name != displayName("-"))
+        name = std::filesystem::path(file.name).stem().string();
     TRY(yaml::decodeFile(file.name, file.text,
                          [&](const json::Value& root) { plan.take(readLanesFile(root, name)); }));
     if (!options.dryRun && !plan.events.empty())

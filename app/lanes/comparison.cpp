@@ -33,12 +33,11 @@ void pairUp(const std::vector<Item>& before, const std::vector<Item>& after, Id 
 Change changeBetween(const LaneVerdict& before, Instant beforeAt, const LaneVerdict& after, Instant afterAt) {
     if (before.state() != after.state())
         return Change::State;
-    const bool sameRun = before.deciding != nullptr && after.deciding != nullptr
-                             ? *before.deciding == *after.deciding
-                             : before.deciding == after.deciding;
-    const bool same = sameRun && before.reason == after.reason && before.dueAt == after.dueAt &&
-                      before.lane->labelAt(beforeAt) == after.lane->labelAt(afterAt);
-    return same ? Change::None : Change::Evidence;
+    const bool haveRuns = before.deciding != nullptr && after.deciding != nullptr;
+    const bool sameRun = haveRuns ? *before.deciding == *after.deciding : before.deciding == after.deciding;
+    const bool sameReason = before.reason == after.reason && before.dueAt == after.dueAt;
+    const bool sameLabel = before.lane->labelAt(beforeAt) == after.lane->labelAt(afterAt);
+    return sameRun && sameReason && sameLabel ? Change::None : Change::Evidence;
 }
 
 void compareRecords(const RecordSet& before, const RecordSet& after, Comparison& comparison) {
@@ -81,8 +80,9 @@ Page comparisonPage(const Comparison& comparison) {
             lanes.rows.push_back({comparison.labelOf(pair), sideLine(pair.before, comparison.before.times),
                                   sideLine(pair.after, comparison.after.times)});
 
-    page.table(std::move(lanes)).bullets("Records", comparison.recordChanges()).line(comparison.summary());
-    return page;
+    return page.table(std::move(lanes))
+        .bullets("Records", comparison.recordChanges())
+        .line(comparison.summary());
 }
 
 Json sideJson(const Status& side) {
@@ -96,10 +96,13 @@ Json sideJson(const Status& side) {
 
 Json comparisonJson(const Comparison& comparison) {
     const auto pairJson = [&](const Comparison::LanePair& pair) -> Json {
-        return {{"id", pair.id()},
-                {"change", nameOf(pair.change)},
-                {"before", pair.before ? laneJson(*pair.before, comparison.before.times) : Json()},
-                {"after", pair.after ? laneJson(*pair.after, comparison.after.times) : Json()}};
+        Json json{
+            {"id", pair.id()}, {"change", nameOf(pair.change)}, {"before", nullptr}, {"after", nullptr}};
+        if (pair.before)
+            json["before"] = laneJson(*pair.before, comparison.before.times);
+        if (pair.after)
+            json["after"] = laneJson(*pair.after, comparison.after.times);
+        return json;
     };
     return {{"differs", comparison.differs()},
             {"before", sideJson(comparison.before)},
@@ -129,8 +132,9 @@ std::vector<Comparison::LanePair> pairLanes(const Assessment& before, const Asse
 } // namespace
 
 const std::string& Comparison::labelOf(const LanePair& pair) const {
-    return pair.after ? pair.after->lane->labelAt(after.assessment.asOf)
-                      : pair.before->lane->labelAt(before.assessment.asOf);
+    if (pair.after)
+        return pair.after->lane->labelAt(after.assessment.asOf);
+    return pair.before->lane->labelAt(before.assessment.asOf);
 }
 
 std::size_t Comparison::changedLanes() const {
@@ -141,8 +145,11 @@ std::string Comparison::summary() const {
     const std::size_t sameState = std::ranges::count(lanes, Change::Evidence, &LanePair::change);
     if (!differs())
         return "Nothing changed.";
-    return fmt::format("{} of {} changed state{}.", changedLanes() - sameState, counted(lanes.size(), "lane"),
-                       sameState > 0 ? fmt::format("; {} kept it on other evidence", sameState) : "");
+    const std::string changed =
+        fmt::format("{} of {} changed state", changedLanes() - sameState, counted(lanes.size(), "lane"));
+    if (sameState == 0)
+        return changed + '.';
+    return fmt::format("{}; {} kept it on other evidence.", changed, sameState);
 }
 
 std::vector<std::string> Comparison::recordChanges() const {
@@ -155,9 +162,10 @@ std::vector<std::string> Comparison::recordChanges() const {
 }
 
 bool Comparison::differs() const {
-    return changedLanes() > 0 || before.assessment.naive != after.assessment.naive ||
-           before.assessment.recencyOnly() != after.assessment.recencyOnly() || !addedRecords.empty() ||
-           !removedRecords.empty() || !editedRecords.empty();
+    const bool verdictsDiffer = before.assessment.naive != after.assessment.naive ||
+                                before.assessment.recencyOnly() != after.assessment.recencyOnly();
+    const bool recordsDiffer = !addedRecords.empty() || !removedRecords.empty() || !editedRecords.empty();
+    return changedLanes() > 0 || verdictsDiffer || recordsDiffer;
 }
 
 Result<Comparison> compare(const Workspace& before, const StatusQuery& beforeQuery, const Workspace& after,

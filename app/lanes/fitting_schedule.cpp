@@ -65,10 +65,10 @@ std::optional<Timing> scheduleThatFits(const LaneVerdict& verdict, Instant asOf,
 }
 
 std::string commandToSet(const std::string& lane, const Timing& timing) {
-    const std::string flags =
-        timing.every ? "--every " + formatDuration(*timing.every)
-                     : fmt::format("--cron {} --tz {}", shellWord(timing.cron.front()), timing.tz);
-    return fmt::format("stillgreen lane set {} {}", shellWord(lane), flags);
+    const std::string command = "stillgreen lane set " + shellWord(lane);
+    if (timing.every)
+        return command + " --every " + formatDuration(*timing.every);
+    return fmt::format("{} --cron {} --tz {}", command, shellWord(timing.cron.front()), timing.tz);
 }
 
 } // namespace stillgreen

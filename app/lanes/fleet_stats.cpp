@@ -1,6 +1,7 @@
 #include "app/lanes/fleet_stats.h"
 
 #include "app/present/history.h"
+#include "app/present/phrases.h"
 #include "app/workspace/incident_reading.h"
 #include "core/json/array.h"
 
@@ -16,7 +17,9 @@ namespace {
 std::string sparklineOf(std::span<const Duration> values) {
     constexpr auto bars = nameList("▁", "▂", "▃", "▄", "▅", "▆", "▇", "█");
     const std::size_t width = std::min<std::size_t>(values.size(), 12);
-    const Duration longest = values.empty() ? tick : std::max(std::ranges::max(values), tick);
+    if (values.empty())
+        return {};
+    const Duration longest = std::max(std::ranges::max(values), tick);
     std::string line;
     for (std::size_t bar = 0; bar < width; ++bar) {
         const std::size_t first = bar * values.size() / width;
@@ -24,10 +27,6 @@ std::string sparklineOf(std::span<const Duration> values) {
                         7 / longest);
     }
     return line;
-}
-
-std::string lengthOrBlank(std::optional<Duration> length) {
-    return length ? lengthInWords(*length) : "";
 }
 
 Json secondsJson(std::optional<Duration> length) {
@@ -51,29 +50,30 @@ Page statsPage(const FleetStats& stats) {
             {lane.lane->id(),
              {shareInWords(lane.served, lane.due), lane.served < lane.due ? Tone::Warning : Tone::Plain},
              unlessZero(percentile(lane.lateness, 50).value_or(Duration::zero()), Tone::Plain),
-             lengthOrBlank(percentile(lane.durations, 50)),
-             lengthOrBlank(percentile(lane.durations, 95)),
+             textIfAny(percentile(lane.durations, 50), lengthInWords),
+             textIfAny(percentile(lane.durations, 95), lengthInWords),
              sparklineOf(lane.durations),
              unlessZero(lane.inTrouble, Tone::Warning),
              unlessZero(lane.falselyGreen, Tone::Bad),
              lane.incidents > 0 ? std::to_string(lane.incidents) : "",
-             lengthOrBlank(percentile(lane.toAcknowledge, 50)),
-             lengthOrBlank(percentile(lane.toRecover, 50))});
+             textIfAny(percentile(lane.toAcknowledge, 50), lengthInWords),
+             textIfAny(percentile(lane.toRecover, 50), lengthInWords)});
         all.due += lane.due;
         all.served += lane.served;
         all.incidents += lane.incidents;
     }
     const std::string_view naive = stats.hasDashboard ? "The dashboard" : "A list of last results";
+    Line green = fmt::format("{} was never green while a lane was not.", naive);
+    if (stats.falselyGreen > Duration::zero())
+        green = {fmt::format("{} was green for {} while a lane was not.", naive,
+                             lengthInWords(stats.falselyGreen)),
+                 Tone::Bad};
     return Page()
         .heading(
             fmt::format("From {} to {}", stats.times.full(stats.from), stats.times.full(stats.times.asOf)))
         .paragraph({fmt::format("{} served {} of {}, and had {}.", counted(stats.lanes.size(), "lane"),
                                 all.served, counted(all.due, "due time"), counted(all.incidents, "incident")),
-                    stats.falselyGreen > Duration::zero()
-                        ? Line(fmt::format("{} was green for {} while a lane was not.", naive,
-                                           lengthInWords(stats.falselyGreen)),
-                               Tone::Bad)
-                        : Line(fmt::format("{} was never green while a lane was not.", naive))})
+                    green})
         .table(std::move(table));
 }
 
@@ -110,8 +110,10 @@ Result<FleetStats> statsOf(const Workspace& workspace, std::optional<Instant> fr
         const auto own = std::ranges::lower_bound(
             incidents, lane.lane->id(), {},
             [](const LaneIncidents& each) -> const std::string& { return each.lane->id(); });
-        stats.lanes.push_back(statsOf(
-            lane, history, own != incidents.end() ? std::span(own->incidents) : std::span<const Incident>()));
+        std::span<const Incident> ownIncidents;
+        if (own != incidents.end())
+            ownIncidents = own->incidents;
+        stats.lanes.push_back(statsOf(lane, history, ownIncidents));
     }
     std::ranges::stable_sort(stats.lanes, std::ranges::greater{}, &LaneStats::inTrouble);
     for (const FalseGreen& green : history.falseGreen)
@@ -120,22 +122,20 @@ Result<FleetStats> statsOf(const Workspace& workspace, std::optional<Instant> fr
 }
 
 Report report(const FleetStats& stats) {
-    return {.page = [&] { return statsPage(stats); },
-            .json = [&]() -> Json {
-                return {{"from", toJson(stats.from)},
-                        {"to", toJson(stats.times.asOf)},
-                        {"falseGreenSeconds", secondsJson(stats.falselyGreen)},
-                        {"lanes", json::arrayOf(stats.lanes, laneStatsJson)}};
-            },
-            .csv =
-                [&] {
-                    return csvOf(json::arrayOf(stats.lanes, laneStatsJson),
-                                 nameList("id", "due", "served", "servedShare", "runs", "badRuns",
-                                          "latenessP50Seconds", "latenessP95Seconds", "durationP50Seconds",
-                                          "durationP95Seconds", "troubleSeconds", "falseGreenSeconds",
-                                          "incidents", "acknowledgeP50Seconds", "recoverP50Seconds"));
-                },
-            .asOf = stats.times.asOf};
+    const auto lanes = [&] { return json::arrayOf(stats.lanes, laneStatsJson); };
+    const auto whole = [&, lanes]() -> Json {
+        return {{"from", toJson(stats.from)},
+                {"to", toJson(stats.times.asOf)},
+                {"falseGreenSeconds", secondsJson(stats.falselyGreen)},
+                {"lanes", lanes()}};
+    };
+    const auto csv = [lanes] {
+        return csvOf(lanes(), nameList("id", "due", "served", "servedShare", "runs", "badRuns",
+                                       "latenessP50Seconds", "latenessP95Seconds", "durationP50Seconds",
+                                       "durationP95Seconds", "troubleSeconds", "falseGreenSeconds",
+                                       "incidents", "acknowledgeP50Seconds", "recoverP50Seconds"));
+    };
+    return {.page = [&] { return statsPage(stats); }, .json = whole, .csv = csv, .asOf = stats.times.asOf};
 }
 
 } // namespace stillgreen

@@ -4,6 +4,7 @@
 #include "app/lanes/lanes_file.h"
 #include "app/present/cautions.h"
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/json/array.h"
 
 #include <fmt/format.h>
@@ -31,16 +32,18 @@ std::vector<LaneDetails::Setting> settingsWithOrigins(const Lane& lane, Instant 
         if (overlaid.contains(key)) {
             setting.origin = "set";
             for (const Overlay& overlay : lane.overlays())
-                setting.at =
-                    overlay.at <= asOf && overlay.settings->given.contains(key) ? overlay.at : setting.at;
-        } else if (declared != nullptr &&
-                   (changed.contains(key) || std::ranges::count(declared->chosen, key) > 0)) {
-            setting.origin = !declared->system.empty()      ? "import"
-                             : !declared->managedBy.empty() ? "lanes file"
-                                                            : "declared";
-            setting.by = declared->system + declared->managedBy;
-            setting.at = declared->at > distantPast ? std::optional(declared->at) : std::nullopt;
+                if (overlay.at <= asOf && overlay.settings->given.contains(key))
+                    setting.at = overlay.at;
+            continue;
         }
+        if (declared == nullptr || (!changed.contains(key) && std::ranges::count(declared->chosen, key) == 0))
+            continue;
+        setting.origin = declared->managedBy.empty() ? "declared" : "lanes file";
+        if (!declared->system.empty())
+            setting.origin = "import";
+        setting.by = declared->system + declared->managedBy;
+        if (declared->at > distantPast)
+            setting.at = declared->at;
     }
     return settings;
 }
@@ -61,8 +64,8 @@ Page detailsPage(const LaneDetails& details) {
     };
 
     Page page;
-    page.heading(lane.labelAt(times.asOf) +
-                 (lane.labelAt(times.asOf) == lane.id() ? "" : " (" + lane.id() + ")"))
+    const std::string& label = lane.labelAt(times.asOf);
+    page.heading(label == lane.id() ? label : label + inParentheses(lane.id()))
         .paragraph({stateLine(verdict.reason).add(": " + laneDetail(verdict, times)),
                     laneSummary(verdict),
                     {"As of " + times.full(times.asOf), Tone::Muted}})
@@ -74,8 +77,7 @@ Page detailsPage(const LaneDetails& details) {
     Page::Table reading;
     for (const EvidenceLink& link : linksOf(details.advice, times))
         reading.rows.push_back(
-            {fmt::format("  {}", link.kind),
-             Line(link.title).add(link.detail.empty() ? "" : " (" + link.detail + ')', link.tone)});
+            {fmt::format("  {}", link.kind), Line(link.title).add(inParentheses(link.detail), link.tone)});
     addTable(page, "What to read", std::move(reading));
 
     Page::Table hosts;
@@ -88,8 +90,7 @@ Page detailsPage(const LaneDetails& details) {
         settings.rows.push_back(
             {"  " + key,
              settingInWords(Json::parse(json)),
-             {fmt::format("{}{}{}", origin, by.empty() ? "" : ' ' + by, at ? ", " + times.brief(*at) : ""),
-              Tone::Muted}});
+             {origin + withPrefix(" ", by) + withPrefix(", ", times.briefIfAny(at)), Tone::Muted}});
     if (!lane.formerIds().empty())
         settings.rows.push_back({"  former ids", listed(lane.formerIds()), ""});
     addTable(page, "Settings", std::move(settings));
@@ -98,10 +99,10 @@ Page detailsPage(const LaneDetails& details) {
          {std::pair{"Needs", &lane.settingsAt(times.asOf).needs}, {"Needed by", &details.neededBy}}) {
         Page::Table table;
         for (const std::string& id : *ids) {
-            const LaneVerdict* other = neighbour(details, id);
-            table.rows.push_back({"  " + id,
-                                  other != nullptr ? stateLine(other->reason) : Line("absent", Tone::Warning),
-                                  other != nullptr ? laneDetail(*other, times) : ""});
+            if (const LaneVerdict* other = neighbour(details, id))
+                table.rows.push_back({"  " + id, stateLine(other->reason), laneDetail(*other, times)});
+            else
+                table.rows.push_back({"  " + id, {"absent", Tone::Warning}, ""});
         }
         addTable(page, heading, std::move(table));
     }
@@ -122,10 +123,9 @@ Json detailsJson(const LaneDetails& details) {
         settings[key] = {
             {"value", Json::parse(json)}, {"origin", origin}, {"by", textOrNull(by)}, {"at", toJson(at)}};
     const auto neighbourJson = [&](const std::string& id) -> Json {
-        const LaneVerdict* other = neighbour(details, id);
-        return {{"id", id},
-                {"state", other != nullptr ? Json(nameOf(other->state())) : Json()},
-                {"reason", other != nullptr ? Json(nameOf(other->reason)) : Json()}};
+        if (const LaneVerdict* other = neighbour(details, id))
+            return {{"id", id}, {"state", nameOf(other->state())}, {"reason", nameOf(other->reason)}};
+        return {{"id", id}, {"state", nullptr}, {"reason", nullptr}};
     };
     Json result = laneJson(details.verdict, times);
     result.update({{"asOf", toJson(times.asOf)},
@@ -166,13 +166,11 @@ Result<LaneDetails> detailsOf(const Workspace& workspace, const StatusQuery& que
                                 formatInstant(asOf)),
                     "`stillgreen runs` still lists its runs.");
 
-    LaneDetails details{statusOf(workspace, assess(fleet, asOf), query.now, query.zone),
-                        judge(lane, asOf),
-                        settingsWithOrigins(lane, asOf),
-                        {},
-                        {},
-                        runs,
-                        fitting ? commandToSet(lane.id(), *fitting) : ""};
+    LaneDetails details{statusOf(workspace, assess(fleet, asOf), query.now, query.zone), judge(lane, asOf),
+                        settingsWithOrigins(lane, asOf)};
+    details.runs = runs;
+    if (fitting)
+        details.scheduleOffer = commandToSet(lane.id(), *fitting);
     for (const LaneVerdict& other : details.status.assessment.lanes)
         if (const std::vector<std::string>& needs = other.lane->settingsAt(asOf).needs;
             lane.isAmong({needs.begin(), needs.end()}))

@@ -1,6 +1,7 @@
 #include "app/lanes/lane_graph.h"
 
 #include "app/present/lane_words.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/reconcile/inputs.h"
 
@@ -11,9 +12,7 @@ namespace {
 
 /// The graph's arrows, as pairs of indexes into `assessment.lanes`: an input, and the lane that needs it.
 std::vector<std::pair<std::size_t, std::size_t>> arrowsOf(const Assessment& assessment) {
-    std::vector<const Lane*> lanes;
-    std::ranges::transform(assessment.lanes, std::back_inserter(lanes), &LaneVerdict::lane);
-    const NeedsGraph graph(std::move(lanes));
+    const NeedsGraph graph(transformed(assessment.lanes, &LaneVerdict::lane));
     std::vector<std::pair<std::size_t, std::size_t>> arrows;
     for (std::size_t lane = 0; lane < assessment.lanes.size(); ++lane)
         for (const std::size_t input : graph.neededBy(lane, assessment.asOf))
@@ -22,11 +21,12 @@ std::vector<std::pair<std::size_t, std::size_t>> arrowsOf(const Assessment& asse
 }
 
 std::string_view fillOf(Reason reason) {
-    const Tone tone = toneOf(reason);
-    return tone == Tone::Good      ? "#d3f0dc"
-           : tone == Tone::Bad     ? "#fad4d1"
-           : tone == Tone::Warning ? "#fbe9c0"
-                                   : "#e8e8e8";
+    switch (toneOf(reason)) {
+    case Tone::Good: return "#d3f0dc";
+    case Tone::Bad: return "#fad4d1";
+    case Tone::Warning: return "#fbe9c0";
+    default: return "#e8e8e8";
+    }
 }
 
 std::string graphInDot(const Assessment& assessment) {
@@ -44,9 +44,10 @@ std::string graphInDot(const Assessment& assessment) {
 std::string escapedForMermaid(std::string_view text) {
     std::string safe;
     for (const char each : printable(text))
-        safe += !isAscii(each) || isAsciiLetter(each) || isDigit(each) || contains(" -/.", {&each, 1})
-                    ? std::string(1, each)
-                    : fmt::format("#{};", int{each});
+        if (!isAscii(each) || isAsciiLetter(each) || isDigit(each) || contains(" -/.", {&each, 1}))
+            safe += each;
+        else
+            safe += fmt::format("#{};", int{each});
     return safe;
 }
 

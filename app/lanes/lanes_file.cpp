@@ -81,14 +81,18 @@ Json lanesFileOf(const Assessment& assessment, std::string name) {
     for (const LaneVerdict& verdict : assessment.lanes) {
         const Lane& lane = *verdict.lane;
         const Declaration* declared = declarationAt(lane, assessment.asOf);
-        const bool isFed = declared != nullptr && !declared->system.empty();
-        lanes.emplace_back(lane.id(), toJson(isFed ? lane.overlayAt(assessment.asOf)
-                                                   : patchOf(lane.settingsAt(assessment.asOf))));
+        if (declared != nullptr && !declared->system.empty())
+            lanes.emplace_back(lane.id(), toJson(lane.overlayAt(assessment.asOf)));
+        else
+            lanes.emplace_back(lane.id(), toJson(patchOf(lane.settingsAt(assessment.asOf))));
         if (declared != nullptr && !declared->managedBy.empty())
             managers.insert(declared->managedBy);
     }
-    name = name.empty() && managers.size() == 1 ? *managers.begin() : name;
-    Json file = name.empty() ? Json::object() : Json{{"name", name}};
+    if (name.empty() && managers.size() == 1)
+        name = *managers.begin();
+    Json file = Json::object();
+    if (!name.empty())
+        file["name"] = name;
     file["lanes"] = std::move(lanes);
     return file;
 }

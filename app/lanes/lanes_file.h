@@ -4,13 +4,16 @@
 #include "core/events/settings_json.h"
 #include "core/reconcile/assessment.h"
 
+/// The `lanes` module holds the commands that declare lanes and report on them: status, runs, statistics,
+/// comparisons and graphs. This file is the format in which a team keeps its lanes, and applying.h brings a
+/// ledger in line with such a file.
 namespace stillgreen {
 
 /// The lanes that one team keeps in a file. docs/fleet.md gives the format.
 struct LanesFile {
     std::string name;
-    std::vector<std::pair<std::string, SettingsPatch>>
-        lanes; ///< In the file's order, with its defaults applied.
+    /// Each lane's id and settings, in the file's order and with the file's defaults applied.
+    std::vector<std::pair<std::string, SettingsPatch>> lanes;
 };
 
 /// Decodes a lanes file from `root`, whose scalars are all text. `name` is used if the file states no name.

@@ -1,8 +1,11 @@
 #include "app/lanes/listing.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 #include "core/reconcile/inputs.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iomanip>
@@ -52,9 +55,19 @@ std::vector<std::string> groupTitlesOf(const Lane& lane, Grouping grouping, Inst
     if (grouping == Grouping::Tag)
         return settings.tags.empty() ? std::vector<std::string>{"No tag"} : settings.tags;
     if (grouping == Grouping::Owner)
-        return {settings.owner.empty() ? "No owner" : settings.owner};
-    const std::string_view origin = originOf(lane, asOf);
-    return {std::string(origin.empty() ? "Reported directly" : origin)};
+        return {textOr(settings.owner, "No owner")};
+    return {textOr(originOf(lane, asOf), "Reported directly")};
+}
+
+/// The places in a list of lanes, from the top.
+enum class Rank { NotDone, InDoubt, PausedInTrouble, Healthy, Other };
+
+Rank rankOf(const LaneVerdict& verdict, Instant asOf) {
+    if (isTrouble(verdict.state()))
+        return toneOf(verdict.reason) == Tone::Bad ? Rank::NotDone : Rank::InDoubt;
+    if (isPausedInTrouble(verdict, asOf))
+        return Rank::PausedInTrouble;
+    return verdict.state() == LaneState::Healthy ? Rank::Healthy : Rank::Other;
 }
 
 } // namespace
@@ -68,10 +81,12 @@ LaneFilter LaneFilter::parse(std::string_view text) {
     std::istringstream stream{std::string(text)};
     for (std::string word; stream >> std::quoted(word);) {
         const std::size_t colon = word.find(':');
-        const auto list = colon != std::string::npos ? lists.find(word.substr(0, colon)) : lists.end();
-        if (list == lists.end()) {
-            (isLanePattern(word) ? filter.selector.lanes : filter.words)
-                .push_back(isLanePattern(word) ? word : asciiLower(word));
+        const auto list = lists.find(word.substr(0, colon));
+        if (colon == std::string::npos || list == lists.end()) {
+            if (isLanePattern(word))
+                filter.selector.lanes.push_back(word);
+            else
+                filter.words.push_back(asciiLower(word));
             continue;
         }
         std::string value = word.substr(colon + 1);
@@ -99,14 +114,9 @@ bool LaneFilter::picks(const LaneVerdict& verdict, Instant asOf) const {
     if (!selector.matches(lane.id(), settings) ||
         (!sources.empty() && std::ranges::none_of(sources, isItsOrigin)))
         return false;
-    std::string text;
-    for (const std::string_view part :
-         std::initializer_list<std::string_view>{lane.id(), settings.label, settings.owner,
-                                                 reasonInWords(verdict), stateInWords(verdict.state())})
-        text.append(part).push_back('\n');
-    for (const std::string& tag : settings.tags)
-        text.append(tag).push_back('\n');
-    text = asciiLower(text);
+    const std::string text = asciiLower(
+        fmt::format("{}\n{}\n{}\n{}\n{}\n{}", lane.id(), settings.label, settings.owner,
+                    reasonInWords(verdict), stateInWords(verdict.state()), fmt::join(settings.tags, "\n")));
     return std::ranges::all_of(words, [&](const std::string& word) { return contains(text, word); });
 }
 
@@ -114,34 +124,31 @@ std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter,
     const Assessment& assessment = status.assessment;
     // Before a replay's evidence begins no state is known, so the order must not suggest one.
     const bool isKnown = status.isKnown();
-    std::array<std::vector<const LaneVerdict*>, allNames<LaneState>.size() + 1> byRank;
-    constexpr std::size_t pausedRank = 2;
-    for (const LaneVerdict& verdict : assessment.lanes) {
-        const auto state = static_cast<std::size_t>(verdict.state());
+    std::map<Rank, std::vector<const LaneVerdict*>> byRank;
+    for (const LaneVerdict& verdict : assessment.lanes)
         if (filter.picks(verdict, assessment.asOf))
-            byRank
-                .at(!isKnown                     ? byRank.size() - 1
-                    : isTrouble(verdict.state()) ? (toneOf(verdict.reason) == Tone::Bad ? 0 : 1)
-                    : isPausedInTrouble(verdict, assessment.asOf) ? pausedRank
-                                                                  : state + 1)
-                .push_back(&verdict);
-    }
+            byRank[isKnown ? rankOf(verdict, assessment.asOf) : Rank::Other].push_back(&verdict);
 
-    const std::vector<std::string> causes =
-        grouping == Grouping::Cause && isKnown ? causeTitles(assessment) : std::vector<std::string>();
+    std::vector<std::string> causes;
+    if (grouping == Grouping::Cause)
+        causes = isKnown ? causeTitles(assessment)
+                         : std::vector<std::string>(assessment.lanes.size(), "Not known");
     std::map<std::string, LaneGroup> byTitle;
-    for (std::size_t rank = 0; rank < byRank.size(); ++rank) {
-        for (const LaneVerdict* verdict : byRank.at(rank)) {
+    for (const auto& ranked : byRank) {
+        const Rank rank = ranked.first;
+        for (const LaneVerdict* verdict : ranked.second) {
             const auto join = [&](const std::string& title) {
                 LaneGroup& group = byTitle[title];
                 group.lanes.push_back(verdict);
-                group.inTrouble += rank < pausedRank ? 1 : 0;
-                group.pausedInTrouble += rank == pausedRank ? 1 : 0;
+                if (rank < Rank::PausedInTrouble)
+                    ++group.inTrouble;
+                if (rank == Rank::PausedInTrouble)
+                    ++group.pausedInTrouble;
             };
             if (grouping == Grouping::None)
                 join({});
             else if (grouping == Grouping::Cause)
-                join(isKnown ? causes[verdict - assessment.lanes.data()] : "Not known");
+                join(causes[verdict - assessment.lanes.data()]);
             else
                 std::ranges::for_each(groupTitlesOf(*verdict->lane, grouping, assessment.asOf), join);
         }

@@ -9,8 +9,8 @@ namespace stillgreen {
 struct LaneFilter {
     LaneSelector selector; ///< From `tag:`, `owner:`, `lane:`, and any word that is a pattern.
     std::vector<std::string> sources;
-    std::vector<std::string>
-        words;                 ///< In lower case. Each has to be in a lane's names, tags, owner or state.
+    /// Lower-case words, each of which must occur in a lane's id, label, tags, owner or state.
+    std::vector<std::string> words;
     bool onlyProblems = false; ///< Keep only lanes in trouble, including those paused in trouble.
 
     [[nodiscard]] static LaneFilter parse(std::string_view text);

@@ -1,6 +1,7 @@
 #include "app/lanes/runs.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "app/present/run_views.h"
 #include "core/json/array.h"
 #include "core/reconcile/run_verdict.h"
@@ -39,35 +40,47 @@ void sortNewestFirst(std::vector<const Run*>& runs, Instant asOf) {
 }
 
 Json runJson(const Run& run, Instant asOf) {
+    // A run that is open at `asOf` shows nothing of how it ends later.
+    const Run unfinished;
     const bool isOpen = run.isOpenAt(asOf);
+    const Run& ended = isOpen ? unfinished : run;
     const auto length = isOpen ? std::nullopt : measureOf(run, Condition::duration);
     Json metrics = Json::object();
-    if (!isOpen)
-        for (const auto& [name, value] : run.metrics)
-            metrics[name] = numberJson(value);
+    for (const auto& [name, value] : ended.metrics)
+        metrics[name] = numberJson(value);
     return {{"lane", run.lane},
             {"run", textOrNull(run.id)},
             {"outcome", isOpen ? Json() : Json(nameOf(run.outcome))},
             {"startedAt", toJson(run.startedAt)},
-            {"endedAt", isOpen ? Json() : toJson(run.endedAt)},
+            {"endedAt", toJson(ended.endedAt)},
             {"scheduledAt", toJson(run.scheduledAt)},
-            {"durationSeconds", length ? numberJson(*length) : Json()},
-            {"exitCode", run.exitCode && !isOpen ? Json(*run.exitCode) : Json()},
+            {"durationSeconds", valueOrNull(length, numberJson)},
+            {"exitCode", valueOrNull(ended.exitCode)},
             {"host", textOrNull(run.host)},
             {"manual", run.manual},
             {"via", textOrNull(run.via)},
             {"metrics", std::move(metrics)},
-            {"summary", textOrNull(isOpen ? "" : run.summary)},
+            {"summary", textOrNull(ended.summary)},
             {"url", textOrNull(run.url)},
-            {"hasOutput", !isOpen && !run.output.empty()}};
+            {"hasOutput", !ended.output.empty()}};
+}
+
+/// Whether the run has the host and the outcome that `query` asks for.
+bool passesRunFilters(const Run& run, const RunQuery& query, Instant asOf) {
+    if (!query.host.empty() && query.host != run.host)
+        return false;
+    if (run.isOpenAt(asOf))
+        return !query.outcome;
+    return !query.onlyOpen && query.outcome.value_or(run.outcome) == run.outcome;
 }
 
 } // namespace
 
 Result<RunPage> runsOf(const Workspace& workspace, const RunQuery& query) {
     const Instant asOf = workspace.instant(query.lanes.asOf, query.lanes.now);
-    const RunCursor cursor =
-        query.page.empty() ? RunCursor{std::min(asOf, query.to)} : TRY(cursorFrom(query.page));
+    RunCursor cursor{std::min(asOf, query.to)};
+    if (!query.page.empty())
+        cursor = TRY(cursorFrom(query.page));
     const auto fleet =
         TRY(workspace.fleet({.from = cursor.at,
                              .to = cursor.at,
@@ -78,14 +91,10 @@ Result<RunPage> runsOf(const Workspace& workspace, const RunQuery& query) {
     for (const LanePointer& lane : fleet->lanes) {
         if (!wanted.empty() && !lane->isAmong(wanted))
             continue;
-        for (const Run& run : lane->runsAnchoredIn({distantPast, std::min(asOf, cursor.at) + tick})) {
-            const bool isOfKind = run.isOpenAt(asOf)
-                                      ? !query.outcome
-                                      : !query.onlyOpen && query.outcome.value_or(run.outcome) == run.outcome;
-            if (isOfKind && Span{query.from, cursor.at + tick}.contains(placeOf(run, asOf)) &&
-                (query.host.empty() || query.host == run.host))
+        for (const Run& run : lane->runsAnchoredIn({distantPast, std::min(asOf, cursor.at) + tick}))
+            if (passesRunFilters(run, query, asOf) &&
+                Span{query.from, cursor.at + tick}.contains(placeOf(run, asOf)))
                 page.runs.push_back(&run);
-        }
     }
     sortNewestFirst(page.runs, asOf);
 
@@ -121,10 +130,9 @@ Result<RunPage> runCalled(const Workspace& workspace, const StatusQuery& query, 
     RunPage page = newestRunsOf(fleet, lane, lane.runs().size(), {asOf, query.zone});
     std::erase_if(page.runs,
                   [&](const Run* run) { return id.empty() ? run->isOpenAt(asOf) : run->id != id; });
+    const std::string wanted = id.empty() ? "finished run" : "run " + inQuotes(id);
     if (page.runs.empty())
-        return fail(ProblemCode::NotFound,
-                    fmt::format("the lane {} has no {}", inQuotes(lane.id()),
-                                id.empty() ? "finished run" : "run " + inQuotes(id)),
+        return fail(ProblemCode::NotFound, fmt::format("the lane {} has no {}", inQuotes(lane.id()), wanted),
                     fmt::format("`stillgreen runs {}` lists its runs.", shellWord(lane.id())));
     page.runs.resize(1);
     return page;
@@ -145,9 +153,8 @@ std::string runRemarks(const Run& run) {
         parts.emplace_back("by hand");
     if (run.cameFromAgent())
         parts.emplace_back("reported by an agent");
-    if (!run.summary.empty())
-        parts.push_back(shortened(run.summary, 100));
-    return fmt::to_string(fmt::join(parts, " · "));
+    parts.push_back(shortened(run.summary, 100));
+    return joinedParts(parts);
 }
 
 Page::Table runTable(const RunPage& page, bool withLane) {
@@ -176,29 +183,26 @@ Json runsJson(const RunPage& page) {
 }
 
 Report report(const RunPage& page) {
-    return {.page =
-                [&] {
-                    Page text = page.runs.empty() ? Page().line("There is no such run.")
-                                                  : Page().table(runTable(page, true));
-                    return page.next.empty()
-                               ? text
-                               : text.line({"There are more: give --page " + page.next, Tone::Muted});
-                },
-            .json = [&]() -> Json {
-                return {{"runs", runsJson(page)}, {"next", textOrNull(page.next)}};
-            },
-            .csv =
-                [&] {
-                    return csvOf(runsJson(page),
-                                 nameList("lane", "run", "outcome", "startedAt", "endedAt", "durationSeconds",
-                                          "exitCode", "host", "metrics", "summary", "url"));
-                },
-            .asOf = page.times.asOf};
+    const auto text = [&] {
+        Page shown = Page().table(runTable(page, true)).orIfEmpty("There is no such run.");
+        if (!page.next.empty())
+            shown.line({"There are more: give --page " + page.next, Tone::Muted});
+        return shown;
+    };
+    const auto json = [&] { return Json{{"runs", runsJson(page)}, {"next", textOrNull(page.next)}}; };
+    const auto csv = [&] {
+        return csvOf(runsJson(page),
+                     nameList("lane", "run", "outcome", "startedAt", "endedAt", "durationSeconds", "exitCode",
+                              "host", "metrics", "summary", "url"));
+    };
+    return {.page = text, .json = json, .csv = csv, .asOf = page.times.asOf};
 }
 
 Report outputReport(const RunPage& page) {
     const Run& run = *page.runs.front();
-    const std::string_view output = run.isOpenAt(page.times.asOf) ? std::string_view() : run.output;
+    std::string_view output;
+    if (!run.isOpenAt(page.times.asOf))
+        output = run.output;
     return {.page = [output] { return Page().verbatim(std::string(output)); },
             .json =
                 [&, output] {

@@ -43,9 +43,9 @@ Report laneListReport(const Status& status,
                     if (pingUrlOf)
                         table.rows.back().emplace_back(pingUrlOf(verdict.lane->firstId()));
                 }
-                return table.rows.empty()
-                           ? Page().line("There are no lanes. `stillgreen lane add` declares one.")
-                           : Page().table(std::move(table));
+                return Page()
+                    .table(std::move(table))
+                    .orIfEmpty("There are no lanes. `stillgreen lane add` declares one.");
             },
             [&, asOf]() -> Json {
                 const auto entry = [&](const LaneVerdict& verdict) {

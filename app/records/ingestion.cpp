@@ -1,5 +1,6 @@
 #include "app/records/ingestion.h"
 
+#include "app/present/phrases.h"
 #include "app/workspace/search_index.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
@@ -34,9 +35,11 @@ void giveFreeId(Record& page, const std::string& collection, const Stored& store
     };
     const auto isFree = [&](const std::string& id) {
         const auto other = stored.find(id);
-        return other == stored.end() ||
-               (other->second.content->isPage() && other->second.collection.starts_with('/') &&
-                stampOf(other->second.collection).empty());
+        if (other == stored.end())
+            return true;
+        const RecordVersion& holder = other->second;
+        return holder.content->isPage() && holder.collection.starts_with('/') &&
+               stampOf(holder.collection).empty();
     };
     const std::array ids{page.id, fmt::format("{}/{}", collection.substr(collection.rfind('/') + 1), page.id),
                          fmt::format("{}/{}", collection, page.id)};
@@ -61,10 +64,11 @@ Page ingestionPage(const Ingestion& ingestion) {
                                     {"retired", &ingestion.retired}})
         for (const std::string& id : *ids)
             changes.rows.push_back({ingestion.stored ? verb : std::string("to be ") + verb, id});
-    const std::string_view outcome = !ingestion.drifted() ? "The ledger has them all already."
-                                     : ingestion.stored
-                                         ? "The ledger now matches the folder."
-                                         : "The ledger differs from the folder. Nothing was stored.";
+    std::string_view outcome = "The ledger differs from the folder. Nothing was stored.";
+    if (!ingestion.drifted())
+        outcome = "The ledger has them all already.";
+    else if (ingestion.stored)
+        outcome = "The ledger now matches the folder.";
     return Page()
         .table(std::move(changes))
         .line(fmt::format("Read {}. {}", counted(ingestion.set.records.size(), "record"), outcome));
@@ -85,15 +89,16 @@ Json ingestionJson(const Ingestion& ingestion) {
 
 Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, const ReadOptions& options) {
     DocumentFolder folder = TRY(readDocuments(request.folder, options));
+    const std::string pagesHint = folder.pagesPassedOver > 0 ? mentionOfPages(folder.pagesPassedOver) : "";
     if (!folder.problems.empty())
         return fail({.code = folder.problems.front().code,
                      .message = fmt::format("{} stopped the ingestion, and nothing was stored",
                                             counted(folder.problems.size(), "problem")),
                      .where = {.file = request.folder},
-                     .help = folder.pagesPassedOver > 0 ? mentionOfPages(folder.pagesPassedOver) : "",
+                     .help = pagesHint,
                      .details = folder.problems});
 
-    const std::string collection = request.collection.empty() ? realPath(request.folder) : request.collection;
+    const std::string collection = textOr(request.collection, realPath(request.folder));
     auto stored = TRY(storedRecords(ledger, request.mode));
     Ingestion ingestion{std::move(folder.set), request.mode == Mode::Store};
     for (Record& record : ingestion.set.records)
@@ -103,8 +108,10 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
     for (const Record& record : ingestion.set.records) {
         const auto old = stored.extract(record.id);
         const bool same = old && *old.mapped().content == record;
-        if (!same)
-            (old ? ingestion.updated : ingestion.added).push_back(record.id);
+        if (!old)
+            ingestion.added.push_back(record.id);
+        else if (!same)
+            ingestion.updated.push_back(record.id);
         if (old && old.mapped().collection != collection)
             ingestion.set.notes.push_back(fmt::format("the record {} was last ingested from {}",
                                                       inQuotes(record.id), old.mapped().collection));
@@ -120,15 +127,18 @@ Result<Ingestion> ingest(const Ledger& ledger, const IngestionRequest& request, 
         }
     }
 
-    if (ingestion.set.records.empty() && ingestion.retired.empty())
-        return fail({ProblemCode::UnknownFormat,
-                     options.readsPages ? "there is no Markdown file here that can be read"
-                                        : "there is no Markdown file with front matter here",
-                     {.file = request.folder},
-                     folder.pagesPassedOver > 0 ? mentionOfPages(folder.pagesPassedOver)
-                     : options.readsPages
-                         ? listed(ingestion.set.notes)
-                         : "A document begins with a record's keys between two lines of ---."});
+    if (ingestion.set.records.empty() && ingestion.retired.empty()) {
+        Problem problem{ProblemCode::UnknownFormat,
+                        "there is no Markdown file with front matter here",
+                        {.file = request.folder},
+                        "A document begins with a record's keys between two lines of ---."};
+        if (options.readsPages) {
+            problem.message = "there is no Markdown file here that can be read";
+            problem.help = listed(ingestion.set.notes);
+        }
+        problem.help = textOr(pagesHint, problem.help);
+        return fail(std::move(problem));
+    }
     if (ingestion.stored && !events.empty())
         TRY(ledger.append(std::move(events), options.now));
     return ingestion;

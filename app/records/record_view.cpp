@@ -1,7 +1,9 @@
 #include "app/records/record_view.h"
 
+#include "app/present/phrases.h"
 #include "app/records/search.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/evidence/record_json.h"
 #include "core/json/array.h"
 #include "retrieval/folding.h"
@@ -22,8 +24,8 @@ Page recordPage(const RecordView& view) {
                                  .add(" as of " + view.times.full(view.times.asOf))},
                  {"Valid until", record.expiry() ? view.times.full(record.validUntil) : "not stated"},
                  {"Updated", record.dated() ? view.times.full(record.updatedAt) : "not known"},
-                 {"Owner", record.owner.empty() ? "none" : record.owner},
-                 {"Tags", record.tags.empty() ? "none" : listed(record.tags)}}};
+                 {"Owner", textOr(record.owner, "none")},
+                 {"Tags", textOr(listed(record.tags), "none")}}};
     if (const auto& receipt = record.receipt) {
         facts.rows.push_back({"Document", fmt::format("{} ({})", receipt->documentPath,
                                                       counted(receipt->byteLength, "byte"))});
@@ -58,6 +60,11 @@ Json sectionJson(const markdown::Section& section) {
     return {{"heading", textOrNull(section.heading)}, {"level", section.level}, {"line", section.line}};
 }
 
+/// The section that was asked for, or null.
+Json chosenSectionJson(const RecordView& view) {
+    return view.section ? sectionJson(view.sections[*view.section]) : Json();
+}
+
 /// A heading in lower case without spaces or punctuation, so that it equals its anchor treated alike.
 std::string spellingOf(std::string_view heading) {
     std::string text = retrieval::caseFolded(heading);
@@ -66,18 +73,14 @@ std::string spellingOf(std::string_view heading) {
 }
 
 Result<std::size_t> sectionCalled(std::string_view wanted, std::span<const markdown::Section> sections) {
-    std::vector<std::string> headings;
-    std::ranges::transform(sections, std::back_inserter(headings), &markdown::Section::heading);
+    std::vector<std::string> headings = transformed(sections, &markdown::Section::heading);
     if (const auto exact = std::ranges::find(headings, wanted); exact != headings.end())
         return exact - headings.begin();
-    if (const auto line = parseInteger(wanted); line > 0)
-        return std::max<std::ptrdiff_t>(1, std::ranges::upper_bound(sections, *line, std::ranges::less(),
-                                                                    [](const markdown::Section& each) {
-                                                                        return static_cast<std::int64_t>(
-                                                                            each.line);
-                                                                    }) -
-                                               sections.begin()) -
-               1;
+    if (const auto line = parseInteger(wanted); line > 0) {
+        const auto next =
+            std::ranges::upper_bound(sections, static_cast<std::size_t>(*line), {}, &markdown::Section::line);
+        return std::max<std::ptrdiff_t>(next - sections.begin() - 1, 0);
+    }
     if (const auto alike = std::ranges::find(headings, spellingOf(wanted), spellingOf);
         alike != headings.end())
         return alike - headings.begin();
@@ -104,7 +107,7 @@ Json recordJson(const RecordView& view) {
             {"record", toJson(record)},
             {"sources", json::arrayOf(record.sources, sourceJson)},
             {"receipt", receiptJson(record)},
-            {"section", view.section ? sectionJson(view.sections[*view.section]) : Json()},
+            {"section", chosenSectionJson(view)},
             {"sectionContent", view.section ? Json(view.content) : Json()}};
 }
 
@@ -141,7 +144,7 @@ Json readingJson(const RecordView& view) {
     Json json{{"recordId", record.id}, {"title", record.title}, {"owner", record.owner}};
     json.update(standingJson(record, view.times.asOf));
     json.update({{"sections", json::arrayOf(view.sections, sectionJson)},
-                 {"section", view.section ? sectionJson(view.sections[*view.section]) : Json()},
+                 {"section", chosenSectionJson(view)},
                  {"content", view.content}});
     return json;
 }

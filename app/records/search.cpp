@@ -1,6 +1,7 @@
 #include "app/records/search.h"
 
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "retrieval/folding.h"
 
 #include <fmt/core.h>
@@ -13,12 +14,14 @@ namespace {
 using retrieval::Hit;
 
 bool isAboutLane(const Record& record, std::string_view lane) {
-    return std::ranges::count(record.tags, lane) > 0 ||
-           std::ranges::any_of(record.claims, [&](const Claim& claim) {
-               const auto* receipt =
-                   claim.operational ? std::get_if<ReceiptAssertion>(&*claim.operational) : nullptr;
-               return receipt != nullptr && receipt->laneId == lane;
-           });
+    for (const Claim& claim : record.claims) {
+        if (!claim.operational)
+            continue;
+        const auto* receipt = std::get_if<ReceiptAssertion>(&*claim.operational);
+        if (receipt != nullptr && receipt->laneId == lane)
+            return true;
+    }
+    return std::ranges::count(record.tags, lane) > 0;
 }
 
 bool hasFilters(const SearchQuery& query) {
@@ -41,10 +44,12 @@ SearchResult resultOf(const SearchIndex& index, const SearchQuery& query, const 
     const std::vector<double> idfs = idfsOf(terms, index.postings);
     for (const Hit& hit : hits) {
         const Record& record = *hit.record;
-        auto [heading, line, excerpt] = record.isPage()
-                                            ? bestSectionOf(record, terms, idfs)
-                                            : retrieval::SectionExcerpt{.excerpt = excerptOf(record, terms)};
-        result.matches.push_back({hit, titleOf(record, terms), std::move(excerpt), std::move(heading), line});
+        retrieval::SectionExcerpt best;
+        if (record.isPage())
+            best = bestSectionOf(record, terms, idfs);
+        else
+            best.excerpt = excerptOf(record, terms);
+        result.matches.push_back({hit, titleOf(record, terms), best.excerpt, best.heading, best.line});
         if (query.explain)
             result.matches.back().explanation = explain(index.postings, terms, record);
     }
@@ -74,7 +79,8 @@ Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) 
         result.remarks.emplace_back(
             "The query has no word to look for: words such as “the” are ignored unless written in capitals.");
     if (hits.empty()) {
-        result.suggestion = query.suggests ? respelled(index.postings, request.query) : "";
+        if (query.suggests)
+            result.suggestion = respelled(index.postings, request.query);
         if (!result.suggestion.empty())
             result.remarks.push_back(fmt::format("Did you mean {}?", inQuotes(result.suggestion)));
         return result;
@@ -98,9 +104,10 @@ SearchResult browse(const SearchIndex& index, const SearchQuery& query) {
     const auto stateOf = [&](const Place& place) { return place.entry().validity.stateAt(query.times.asOf); };
     std::vector<Place> places;
     index.postings.forEach([&](const Place& place) {
-        if (place.entry().existsAt(query.times.asOf) &&
-            stateOf(place) == query.quality.value_or(stateOf(place)) &&
-            (!hasFilters(query) || passesFilters(place.record(), query)))
+        const bool hasQuality = !query.quality || stateOf(place) == query.quality;
+        if (!place.entry().existsAt(query.times.asOf) || !hasQuality)
+            return;
+        if (!hasFilters(query) || passesFilters(place.record(), query))
             places.push_back(place);
     });
     const auto shown = std::span(places).first(std::min(places.size(), query.limit));
@@ -108,10 +115,8 @@ SearchResult browse(const SearchIndex& index, const SearchQuery& query) {
         places, places.begin() + std::ssize(shown), std::ranges::greater{}, [&](const Place& place) {
             return std::tuple(tierOf(stateOf(place)), place.entry().updatedAt, place.id());
         });
-    std::vector<Hit> hits;
-    for (const Place& place : shown)
-        hits.push_back({&place.record(), 0, stateOf(place)});
-    return resultOf(index, query, {}, hits);
+    const auto hitAt = [&](const Place& place) { return Hit{&place.record(), 0, stateOf(place)}; };
+    return resultOf(index, query, {}, transformed(shown, hitAt));
 }
 
 } // namespace stillgreen

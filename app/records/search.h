@@ -6,6 +6,8 @@
 #include "retrieval/excerpt.h"
 #include "retrieval/ranking.h"
 
+/// The `records` module holds the commands for records and Markdown pages: searching them (this file),
+/// showing one (record_view.h), checking their freshness (validation.h) and storing them (ingestion.h).
 namespace stillgreen {
 
 struct SearchQuery {
@@ -63,6 +65,9 @@ struct SearchResult {
 /// Where a record is: its id, followed by `line` unless that is 0, as in `runbooks/backup.md:12`. With
 /// `inFull`, a page has the full path of its file in place of its id.
 [[nodiscard]] std::string placeOf(const Record& record, std::size_t line, bool inFull);
+
+/// ` › Heading`, to follow a record's title. Empty if `heading` is empty or repeats the title.
+[[nodiscard]] std::string sectionSuffix(const Record& record, const std::string& heading);
 
 /// The JSON keys that every answer gives for a record: its kind, its file, its quality and its age.
 [[nodiscard]] Json standingJson(const Record& record, Instant asOf);

@@ -1,12 +1,12 @@
+#include "app/present/phrases.h"
 #include "app/present/report.h"
 #include "app/records/search.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/evidence/record_json.h"
 #include "core/json/array.h"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace stillgreen {
 namespace {
@@ -51,11 +51,9 @@ std::string factsOf(const retrieval::Hit& hit, const Times& times) {
     const Record& record = *hit.record;
     if (record.isPage())
         return fmt::format(" · {} · score {:.3g}{}", validityInWords(record, times), hit.score,
-                           record.owner.empty() ? "" : " · owner " + record.owner);
-    std::vector<std::string> sources;
-    std::ranges::transform(record.sources, std::back_inserter(sources), &Citation::label);
+                           withPrefix(" · owner ", record.owner));
     return fmt::format(" · score {:.3g} · owner {} · sources: {}", hit.score, record.owner,
-                       sources.empty() ? "none" : listed(sources));
+                       textOr(listed(transformed(record.sources, &Citation::label)), "none"));
 }
 
 Page searchPage(const SearchResult& result) {
@@ -66,7 +64,7 @@ Page searchPage(const SearchResult& result) {
         std::vector<Line> lines{
             Line(fmt::format("{}. ", ++position))
                 .add(title.text, Tone::Strong)
-                .add(heading.empty() || heading == record.title ? "" : " › " + heading)
+                .add(sectionSuffix(record, heading))
                 .add("  " + placeOf(record, line, result.index.spansFolders), Tone::Muted),
             Line("   ")
                 .add(nameOf(hit.state), toneOf(hit.state))
@@ -77,8 +75,7 @@ Page searchPage(const SearchResult& result) {
                 lines.emplace_back("   " + issue.message, toneOf(hit.state));
         page.paragraph(std::move(lines)).table(explanationTable(explanation));
     }
-    if (result.matches.empty())
-        page.line(fmt::format("Nothing matches among {}.", counted(result.index.size(), "record")));
+    page.orIfEmpty(fmt::format("Nothing matches among {}.", counted(result.index.size(), "record")));
     return page.paragraph({result.remarks.begin(), result.remarks.end()});
 }
 
@@ -115,15 +112,15 @@ Json searchJson(const SearchResult& result) {
     const auto malformedJson = [](const MalformedRecord& record) -> Json {
         return {{"id", record.id}, {"error", toJson(record.problem)}};
     };
-    const auto& stale = result.outscoredBy;
+    Json outscoredBy;
+    if (const auto& hit = result.outscoredBy)
+        outscoredBy = {{"id", hit->record->id}, {"score", hit->score}, {"state", nameOf(hit->state)}};
     return {{"query", query.text},
             {"asOf", toJson(query.times.asOf)},
             {"limit", query.limit},
             {"matches", json::arrayOf(result.matches, matchJson)},
             {"suggestion", textOrNull(result.suggestion)},
-            {"outscoredBy",
-             stale ? Json{{"id", stale->record->id}, {"score", stale->score}, {"state", nameOf(stale->state)}}
-                   : Json()},
+            {"outscoredBy", std::move(outscoredBy)},
             {"malformed", json::arrayOf(result.index.omissions.malformed, malformedJson)},
             {"notes", result.index.omissions.notes}};
 }
@@ -131,9 +128,12 @@ Json searchJson(const SearchResult& result) {
 } // namespace
 
 std::string placeOf(const Record& record, std::size_t line, bool inFull) {
-    const std::string path =
-        inFull && record.isPage() && !fileOf(record).empty() ? fileOf(record) : record.id;
+    const std::string path = inFull && record.isPage() ? textOr(fileOf(record), record.id) : record.id;
     return line > 0 ? fmt::format("{}:{}", path, line) : path;
+}
+
+std::string sectionSuffix(const Record& record, const std::string& heading) {
+    return heading == record.title ? "" : withPrefix(" › ", heading);
 }
 
 Json standingJson(const Record& record, Instant asOf) {

@@ -1,6 +1,5 @@
 #include "app/records/validation.h"
 
-#include "app/present/times.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"
 #include "core/json/array.h"
@@ -15,11 +14,12 @@ namespace {
 Page validationPage(const Validation& validation) {
     Page::Table table{{"Quality", "Record", "At", "Issue"}};
     for (const auto& [id, quality, document, isPage] : validation.records)
-        for (const Issue& issue : isPage ? std::span<const Issue>() : quality.issues)
-            table.rows.push_back({{nameOf(quality.state), toneOf(quality.state)},
-                                  id,
-                                  describe(Location{document.file, document.line, 0, issue.path}),
-                                  issue.message});
+        if (!isPage)
+            for (const Issue& issue : quality.issues)
+                table.rows.push_back({{nameOf(quality.state), toneOf(quality.state)},
+                                      id,
+                                      describe(Location{document.file, document.line, 0, issue.path}),
+                                      issue.message});
 
     Page::Table pages{{"Owner", "Page", "Why it is stale"}};
     for (const Record* record : validation.pastReview)
@@ -85,8 +85,9 @@ Result<Validation> validate(const Workspace& workspace, const ValidationQuery& q
     auto record = set->records.begin();
     auto malformed = set->malformed.begin();
     while (record != set->records.end() || malformed != set->malformed.end()) {
-        if (record == set->records.end() ||
-            (malformed != set->malformed.end() && malformed->position <= validation.records.size())) {
+        const bool malformedIsNext =
+            malformed != set->malformed.end() && malformed->position <= validation.records.size();
+        if (record == set->records.end() || malformedIsNext) {
             validation.records.push_back({malformed->id,
                                           qualityOf(*malformed),
                                           {malformed->problem.where.file, malformed->problem.where.line}});
