@@ -28,9 +28,10 @@ std::string readSecret(const json::Value& value) {
         secret = value.textOrEmpty();
     } else if (value.has("env") != value.has("file")) {
         value.allowKeys({"env", "file"});
-        secret =
-            trimmed(value.has("env") ? environmentValue(value.at("env").string().c_str())
-                                     : value.orRefuse(readInput(withHome(value.at("file").string()))).text);
+        if (value.has("env"))
+            secret = trimmed(environmentValue(value.at("env").string().c_str()));
+        else
+            secret = trimmed(value.orRefuse(readInput(withHome(value.at("file").string()))).text);
         if (secret.empty() && value.has("env"))
             value.refuse(fmt::format("the variable {} is not set", inQuotes(value.textAt("env"))),
                          "Set it for this program, or give {file: PATH}.");

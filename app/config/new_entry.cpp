@@ -53,10 +53,12 @@ Result<Json> entryFrom(const std::string& kind, std::span<const std::string> set
                 *place = Json::object();
             place = &(*place)[std::string(key)];
         }
-        *place = value.starts_with('[') || value.starts_with('{') ? TRY(catching([&] {
+        const auto parse = [&] {
             return yaml::parse(value, yaml::Scalars::Text, limits::yamlBytes).front().value;
-        }))
-                                                                  : Json(value);
+        };
+        *place = value;
+        if (value.starts_with('[') || value.starts_with('{'))
+            *place = TRY(catching(parse));
     }
     return entry;
 }

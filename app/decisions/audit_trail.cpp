@@ -13,17 +13,16 @@ using json::Value;
 
 GuardedAction actionIn(const Entry& entry, const Value& details) {
     const auto texts = [&](std::string_view key) { return details.at(key).list(&Value::string); };
-    return {entry.as<AuditRecord>()->number,
-            entry.at,
-            std::string(details.textAt("action")),
-            texts("references"),
-            details.at("state").string(),
-            details.at("policy").string(),
-            details.flagAt("allowed"),
-            std::string(details.textAt("approval")),
-            texts("causes"),
-            std::nullopt,
-            entry.as<AuditRecord>()->hash};
+    return {.number = entry.as<AuditRecord>()->number,
+            .at = entry.at,
+            .action = std::string(details.textAt("action")),
+            .references = texts("references"),
+            .state = details.at("state").string(),
+            .policy = details.at("policy").string(),
+            .allowed = details.flagAt("allowed"),
+            .approval = std::string(details.textAt("approval")),
+            .causes = texts("causes"),
+            .hash = entry.as<AuditRecord>()->hash};
 }
 
 } // namespace
@@ -47,8 +46,8 @@ std::vector<GuardedAction> guardedActionsIn(const AuditTrail& trail) {
     json::Document document;
     for (const EntryPointer& entry : trail.entries) {
         const AuditRecord& record = *entry->as<AuditRecord>();
-        if ((record.event != AuditEvent::Policy && record.event != AuditEvent::Exit) ||
-            !document.parsePart(record.details))
+        const bool isOfGuard = record.event == AuditEvent::Policy || record.event == AuditEvent::Exit;
+        if (!isOfGuard || !document.parsePart(record.details))
             continue;
         // An entry of another shape was not written by a guard. `stillgreen audit` still shows it.
         std::ignore = catching([&] {

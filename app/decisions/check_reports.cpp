@@ -3,7 +3,9 @@
 #include "app/decisions/reports.h"
 #include "app/decisions/staleness.h"
 #include "app/decisions/words.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/time/duration.h"
 
@@ -13,20 +15,24 @@
 namespace stillgreen {
 namespace {
 
+Freshness freshnessOf(const Premise& premise, const Finding& finding) {
+    if (finding.answer() == Answer::Equivalent)
+        return Freshness::Current;
+    if (finding.answer() != Answer::Changed)
+        return Freshness::Unverifiable;
+    return premise.kind == PremiseKind::Decision ? Freshness::StaleReasoning : Freshness::StaleSource;
+}
+
 Json findingJson(const Premise& premise, const Finding& finding) {
-    const Freshness stale =
-        premise.kind == PremiseKind::Decision ? Freshness::StaleReasoning : Freshness::StaleSource;
     return {{"premise", storableReference(premise)},
             {"title", textOrNull(finding.title)},
-            {"state", nameOf(finding.answer() == Answer::Equivalent ? Freshness::Current
-                             : finding.answer() == Answer::Changed  ? stale
-                                                                    : Freshness::Unverifiable)},
+            {"state", nameOf(freshnessOf(premise, finding))},
             {"reason", nameOf(finding.reason)},
             {"oldValue", textOrNull(finding.was)},
             {"newValue", textOrNull(finding.now)},
             {"changedAt", toJson(finding.changedAt)},
             {"detail", textOrNull(finding.detail)},
-            {"probeMs", finding.took ? Json(finding.took->count()) : Json()}};
+            {"probeMs", valueOrNull(finding.took, [](Duration took) { return took.count(); })}};
 }
 
 Json causesJson(std::span<const Cause> causes, const Times& times) {
@@ -43,11 +49,10 @@ Json causesJson(std::span<const Cause> causes, const Times& times) {
 /// One line per cause. A cause at a depth of `plainPath` or more also shows the path that leads to it.
 std::vector<std::string> causeLines(std::span<const Cause> causes, const Times& times,
                                     std::size_t plainPath) {
-    std::vector<std::string> lines;
-    for (const Cause& cause : causes)
-        lines.push_back(causeInWords(cause, times) +
-                        (cause.depth() >= plainPath ? " [" + pathInWords(cause) + ']' : ""));
-    return lines;
+    return transformed(causes, [&](const Cause& cause) {
+        return causeInWords(cause, times) +
+               (cause.depth() >= plainPath ? " [" + pathInWords(cause) + ']' : "");
+    });
 }
 
 Freshness stateOf(const Premise& asked, const CheckResult& checked) {
@@ -56,20 +61,17 @@ Freshness stateOf(const Premise& asked, const CheckResult& checked) {
 }
 
 Json checkedJson(const CheckResult& checked) {
-    return {
-        {"state", nameOf(checked.state())},
-        {"asOf", toJson(checked.times.asOf)},
-        {"holdsUntil", toJson(unlessNever(checked.holdsUntil()))},
-        {"causes", causesJson(checked.causes(), checked.times)},
-        {"references",
-         json::arrayOf(
-             checked.asked,
-             [&](const Premise& each) -> Json {
-                 return {{"reference", storableReference(each)}, {"state", nameOf(stateOf(each, checked))}};
-             })},
-        {"premises", json::arrayOf(checked.findings,
-                                   [](const auto& each) { return findingJson(each.first, each.second); })},
-        {"warnings", checked.warnings}};
+    const auto referenceJson = [&](const Premise& each) -> Json {
+        return {{"reference", storableReference(each)}, {"state", nameOf(stateOf(each, checked))}};
+    };
+    const auto premiseJson = [](const auto& each) { return findingJson(each.first, each.second); };
+    return {{"state", nameOf(checked.state())},
+            {"asOf", toJson(checked.times.asOf)},
+            {"holdsUntil", toJson(unlessNever(checked.holdsUntil()))},
+            {"causes", causesJson(checked.causes(), checked.times)},
+            {"references", json::arrayOf(checked.asked, referenceJson)},
+            {"premises", json::arrayOf(checked.findings, premiseJson)},
+            {"warnings", checked.warnings}};
 }
 
 Page checkedPage(const CheckResult& checked) {
@@ -124,7 +126,9 @@ Page stalenessPage(const Staleness& staleness, bool listsAll) {
         lines.push_back(adviceInWords(alert));
         page.bullets(alert.decision.label + ": " + shortened(alert.decision.content, 200), std::move(lines));
     }
-    return page.bullets("Current", listsAll ? currentLabels(staleness) : std::vector<std::string>());
+    if (listsAll)
+        page.bullets("Current", currentLabels(staleness));
+    return page;
 }
 
 Json alertJson(const DecisionAlert& alert, const Times& times,
@@ -203,12 +207,16 @@ std::vector<std::string> toReplan(const Ruling& ruling) {
     return ruling.policy == Policy::Replan ? ruling.checked.toDecideAgain : std::vector<std::string>();
 }
 
+std::string_view rulingInWords(const Ruling& ruling) {
+    if (!ruling.allowed)
+        return "Blocked";
+    if (ruling.approval)
+        return "Approved";
+    return ruling.state() == Freshness::Current ? "Allowed" : "Warning: running";
+}
+
 Page rulingPage(const Ruling& ruling) {
-    const std::string_view verb = !ruling.allowed                        ? "Blocked"
-                                  : ruling.approval                      ? "Approved"
-                                  : ruling.state() == Freshness::Current ? "Allowed"
-                                                                         : "Warning: running";
-    std::vector<Line> lines{Line(verb, ruling.allowed ? Tone::Warning : Tone::Bad)
+    std::vector<Line> lines{Line(rulingInWords(ruling), ruling.allowed ? Tone::Warning : Tone::Bad)
                                 .add(fmt::format(" {}: {}", ruling.action, nameOf(ruling.state())))};
     if (ruling.failure)
         lines.emplace_back("  - no ruling could be recorded: " + describe(*ruling.failure));
@@ -227,9 +235,9 @@ Json rulingJson(const Ruling& ruling) {
                    {"allowed", ruling.allowed},
                    {"policy", nameOf(ruling.policy)},
                    {"action", ruling.action},
-                   {"exitStatus", ruling.exitStatus ? Json(*ruling.exitStatus) : Json()},
+                   {"exitStatus", valueOrNull(ruling.exitStatus)},
                    {"replan", toReplan(ruling)},
-                   {"approvalId", ruling.approval ? Json(ruling.approval->id) : Json()}});
+                   {"approvalId", valueOrNull(ruling.approval, &Approval::id)}});
     if (ruling.failure)
         object["error"] = toJson(*ruling.failure);
     return object;
@@ -242,12 +250,10 @@ Report report(const CheckResult& checked) {
 }
 
 Report report(const Staleness& staleness, StalenessView view) {
-    return {[&, view] { return stalenessPage(staleness, view.listsAll); },
-            [&, view] { return stalenessJson(staleness, view); },
-            {},
-            [&] { return dotOf(staleness); },
-            {},
-            [&, view](json::PrettyWriter& writer) { writeStaleness(staleness, view, writer); }};
+    return {.page = [&, view] { return stalenessPage(staleness, view.listsAll); },
+            .json = [&, view] { return stalenessJson(staleness, view); },
+            .dot = [&] { return dotOf(staleness); },
+            .writeJson = [&, view](json::PrettyWriter& writer) { writeStaleness(staleness, view, writer); }};
 }
 
 Report report(const Ruling& ruling) {

@@ -2,6 +2,7 @@
 
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/probe_settings.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/ledger/entry_store.h"
 #include "core/probes/definitions.h"
@@ -18,11 +19,11 @@ Result<std::shared_ptr<const EntryState>> entryStateFor(const Workspace& workspa
     const auto select = [&](EntryStore& store) {
         if (asOf < never)
             store.requireKeptAt(asOf);
-        std::vector<Premise> premises;
-        std::ranges::transform(references, std::back_inserter(premises), Premise::fromReference);
-        std::vector<EntryPointer> entries =
-            references.empty() ? store.ofKinds({EventKind::Fact, EventKind::Decision, EventKind::Observation})
-                               : store.reachableFrom(std::move(premises));
+        std::vector<EntryPointer> entries;
+        if (references.empty())
+            entries = store.ofKinds({EventKind::Fact, EventKind::Decision, EventKind::Observation});
+        else
+            entries = store.reachableFrom(transformed(references, Premise::fromReference));
         std::vector<std::string> observations;
         for (const EntryPointer& entry : entries)
             if (const auto* observation = entry->as<Observation>())
@@ -76,8 +77,9 @@ private:
         graph_.reset();
         checked_.entryState =
             TRY(entryStateFor(workspace_, references_, options_.asOf.value_or(never), checked_.times.asOf));
-        checked_.asked =
-            references_.empty() ? doubtfulDecisions(*checked_.entryState) : std::vector<Premise>();
+        checked_.asked.clear();
+        if (references_.empty())
+            checked_.asked = doubtfulDecisions(*checked_.entryState);
         for (const std::string& reference : references_)
             if (Premise premise = TRY(resolve(reference, *checked_.entryState, workspace_, now));
                 std::ranges::count(checked_.asked, premise) == 0)
@@ -89,11 +91,13 @@ private:
     /// Probes the observations that were reached and have no finding yet. Returns whether there were any.
     bool probe() {
         std::vector<const Observation*> observations;
-        for (const Premise& premise : graph_->reached(PremiseKind::Observation))
-            if (const Entry* entry = checked_.entryState->observation(premise.id);
-                entry != nullptr && !probed_.contains(premise) &&
-                !prober_.findingUnprobed(*entry->as<Observation>(), checked_.times.asOf))
+        for (const Premise& premise : graph_->reached(PremiseKind::Observation)) {
+            const Entry* entry = checked_.entryState->observation(premise.id);
+            if (entry == nullptr || probed_.contains(premise))
+                continue;
+            if (!prober_.findingUnprobed(*entry->as<Observation>(), checked_.times.asOf))
                 observations.push_back(entry->as<Observation>());
+        }
         if (observations.empty())
             return false;
         std::vector<Finding> findings = prober_.probe(observations, deadline_, options_.workers);
@@ -115,8 +119,8 @@ private:
         const auto read = readSource(workspace_.ledger(), std::move(definition), options_);
         if (read)
             return {.reason = FindingReason::Holds, .holdsUntil = checked_.times.asOf};
-        return {.reason = read.error().code == ProblemCode::PremiseNotCurrent ? FindingReason::Differs
-                                                                              : FindingReason::Error,
+        const bool exists = read.error().code == ProblemCode::PremiseNotCurrent;
+        return {.reason = exists ? FindingReason::Differs : FindingReason::Error,
                 .detail = describe(read.error())};
     }
 
@@ -126,25 +130,27 @@ private:
             return {FindingReason::Missing};
         const Observation& observation = *entry->as<Observation>();
         if (auto finding = prober_.findingUnprobed(observation, checked_.times.asOf)) {
-            finding->changedAt = observation.retracted ? entry->at : finding->changedAt;
+            if (observation.retracted)
+                finding->changedAt = entry->at;
             return *finding;
         }
         const Entry* last = checked_.entryState->sighting(premise.id);
+        const auto lastChange = last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt;
+        const bool isLastNewer = last != nullptr && last->at > options_.alreadyProbedAt;
         const auto probed = probed_.find(premise);
-        if (probed == probed_.end() || (last != nullptr && last->at > options_.alreadyProbedAt &&
-                                        last->as<Sighting>()->answer != probed->second.answer())) {
-            const auto changedAt =
-                options_.keepsLastChange && last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt;
-            Finding finding = probes::findingAbout(
-                observation, changedAt ? FindingReason::Differs : FindingReason::NotChecked,
-                lastCheckInWords(observation, last));
-            finding.changedAt = changedAt;
+        if (probed == probed_.end() ||
+            (isLastNewer && last->as<Sighting>()->answer != probed->second.answer())) {
+            Finding finding = probes::findingAbout(observation, FindingReason::NotChecked,
+                                                   lastCheckInWords(observation, last));
+            if (options_.keepsLastChange && lastChange) {
+                finding.reason = FindingReason::Differs;
+                finding.changedAt = lastChange;
+            }
             return finding;
         }
         Finding finding = probed->second;
         if (finding.answer() == Answer::Changed && !finding.changedAt)
-            finding.changedAt = (last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt)
-                                    .value_or(checked_.times.asOf);
+            finding.changedAt = lastChange.value_or(checked_.times.asOf);
         return finding;
     }
 
@@ -179,8 +185,9 @@ Instant CheckResult::holdsUntil() const {
     Instant first = never;
     for (const auto& [premise, finding] : findings)
         first = std::min(first, finding.took ? times.asOf : finding.holdsUntil);
-    for (const Entry* entry : entryState ? entryState->liveDecisions() : std::vector<const Entry*>())
-        first = std::min(first, entry->as<Decision>()->until);
+    if (entryState)
+        for (const Entry* entry : entryState->liveDecisions())
+            first = std::min(first, entry->as<Decision>()->until);
     return first;
 }
 
@@ -196,6 +203,13 @@ std::vector<Cause> CheckResult::causes() const {
     return all;
 }
 
+std::map<Premise, Finding> CheckResult::findingsAndCauses() const {
+    std::map<Premise, Finding> all = findings;
+    for (const Cause& cause : causes())
+        all.emplace(cause.premise(), cause.finding());
+    return all;
+}
+
 std::map<Premise, Finding> CheckResult::probed() const {
     std::map<Premise, Finding> ran = findings;
     std::erase_if(ran, [](const auto& each) { return !each.second.took; });
@@ -203,9 +217,10 @@ std::map<Premise, Finding> CheckResult::probed() const {
 }
 
 probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options) {
-    return {ledger != nullptr && ledger->path().empty() ? probes::Signer::ephemeral() : probes::Signer(),
-            ledger != nullptr ? ledger->files() : std::vector<std::string>(), options.extraProbes,
-            loadProbeSettings};
+    if (ledger == nullptr)
+        return {probes::Signer(), {}, options.extraProbes, loadProbeSettings};
+    return {ledger->path().empty() ? probes::Signer::ephemeral() : probes::Signer(), ledger->files(),
+            options.extraProbes, loadProbeSettings};
 }
 
 Result<probes::Prober::Observed> readSource(const Ledger* ledger, ProbeDefinition definition,
@@ -229,16 +244,19 @@ void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDe
             {checked.times.asOf, Sighting{premise.id, finding.answer(),
                                           isUnknown ? last->as<Sighting>()->changedAt : finding.changedAt}});
     }
-    std::map<Premise, Finding> findings = ofEveryDecision ? checked.probed() : checked.findings;
-    for (const Cause& cause : ofEveryDecision ? std::vector<Cause>() : checked.causes())
-        findings.emplace(cause.premise(), cause.finding());
+    std::map<Premise, Finding> findings = checked.probed();
+    Json references;
+    if (!ofEveryDecision) {
+        findings = checked.findingsAndCauses();
+        references = json::arrayOf(checked.asked, storableReference);
+    }
     const auto findingJson = [](const auto& each) -> Json {
         return {{"premise", storableReference(each.first)},
                 {"answer", nameOf(each.second.answer())},
                 {"reason", nameOf(each.second.reason)}};
     };
     entries.audit(AuditEvent::Check,
-                  {{"references", ofEveryDecision ? Json() : json::arrayOf(checked.asked, storableReference)},
+                  {{"references", std::move(references)},
                    {"state", nameOf(checked.state())},
                    {"premises", json::arrayOf(findings, findingJson)}},
                   checked.times.asOf);

@@ -5,6 +5,9 @@
 #include "core/decisions/graph.h"
 #include "core/probes/prober.h"
 
+/// The `decisions` module stores facts, observations and decisions, checks whether their premises still hold
+/// (this file), and guards actions with that check (guarding.h). It reads the ledger and runs the probes. The
+/// rules themselves are in core/decisions.
 namespace stillgreen {
 
 struct CheckOptions {
@@ -51,6 +54,8 @@ struct CheckResult {
     /// probed this is the instant of the check.
     Instant holdsUntil() const;
     std::vector<Cause> causes() const;
+    /// `findings`, together with the finding of each cause that it lacks, such as a retracted fact.
+    std::map<Premise, Finding> findingsAndCauses() const;
     /// The findings for which a probe ran.
     std::map<Premise, Finding> probed() const;
 };

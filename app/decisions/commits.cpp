@@ -1,5 +1,6 @@
 #include "app/decisions/commits.h"
 
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 #include "core/decisions/entry_state.h"
 #include "core/ledger/entry_store.h"
@@ -25,9 +26,10 @@ std::vector<const Entry*> liveIn(const EntryState& entryState) {
 std::vector<Entry> onlyIn(const EntryState& one, const EntryState& other) {
     std::vector<Entry> entries;
     for (const Entry* entry : liveIn(one)) {
-        const auto* decision = entry->as<Decision>();
-        if (!other.stands(decision != nullptr ? Premise{PremiseKind::Decision, decision->label, decision->id}
-                                              : Premise{PremiseKind::Fact, std::string(entry->id())}))
+        Premise premise{PremiseKind::Fact, std::string(entry->id())};
+        if (const auto* decision = entry->as<Decision>())
+            premise = {PremiseKind::Decision, decision->label, decision->id};
+        if (!other.stands(premise))
             entries.push_back(*entry);
     }
     return entries;
@@ -45,7 +47,7 @@ Result<Entry> commit(const Ledger& ledger, const std::string& message, Instant n
             throw Refusal({.code = ProblemCode::NothingFound,
                            .message = "there is nothing to commit",
                            .help = "No fact or decision has changed since the last commit."});
-        const std::string parent(head ? head->id() : "");
+        const std::string parent = textIfAny(head, &Entry::id);
         made =
             entries.add({now, Commit{shortHash(fmt::format("{}|{}|{}", parent, formatInstant(now), message)),
                                      message, parent}});
@@ -65,18 +67,18 @@ Result<CommitLog> commitLog(const Workspace& workspace, std::size_t most) {
 
 Result<EntryPointer> commitCalled(const Workspace& workspace, const std::string& name) {
     std::vector<EntryPointer> commits = TRY(commitLog(workspace, std::numeric_limits<int>::max())).commits;
-    if (const auto back = name == "HEAD"              ? 0
-                          : name.starts_with("HEAD~") ? parseInteger(name.substr(5))
-                                                      : std::nullopt;
-        back && *back >= 0 && *back < std::ssize(commits))
-        return commits[*back];
+    std::int64_t back = name == "HEAD" ? 0 : -1;
+    if (name.starts_with("HEAD~"))
+        back = parseInteger(name.substr(5)).value_or(-1);
+    if (back >= 0 && back < std::ssize(commits))
+        return commits[back];
     std::erase_if(commits, [&](const EntryPointer& entry) { return !entry->id().starts_with(name); });
     if (commits.size() == 1)
         return commits.front();
-    return fail(commits.empty() ? ProblemCode::NotFound : ProblemCode::Usage,
-                fmt::format("{} {}", commits.empty() ? "there is no commit" : "several commits begin with",
-                            inQuotes(name)),
-                "`stillgreen log` lists them.");
+    const std::string help = "`stillgreen log` lists them.";
+    if (commits.empty())
+        return fail(ProblemCode::NotFound, "there is no commit " + inQuotes(name), help);
+    return fail(ProblemCode::Usage, "several commits begin with " + inQuotes(name), help);
 }
 
 Result<Changes> changesBetween(const Workspace& workspace, const std::string& from, const std::string& to) {

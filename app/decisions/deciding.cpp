@@ -41,11 +41,10 @@ Result<void> requireUsable(const CheckResult& checked, const std::string& label)
     if (problems.empty())
         return {};
     Problem problem = problems.front();
-    problem.help =
-        problem.code == ProblemCode::UnknownPremise
-            ? "A premise is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL, "
-              "file:PATH, git:PATH, absent:PATH or a URL."
-            : "A decision can rest only on what holds now. Nothing was stored.";
+    problem.help = "A decision can rest only on what holds now. Nothing was stored.";
+    if (problem.code == ProblemCode::UnknownPremise)
+        problem.help = "A premise is fact:ID, observation:ID, record:ID, page:PATH, lane:ID, decision:LABEL, "
+                       "file:PATH, git:PATH, absent:PATH or a URL.";
     problem.details.assign(problems.begin() + 1, problems.end());
     return fail(std::move(problem));
 }
@@ -58,8 +57,8 @@ Result<std::vector<RecordVersion>> takeHandbookPages(std::vector<std::string>& r
     std::vector<RecordVersion> versions;
     for (std::string& reference : references) {
         const Premise written = Premise::fromReference(reference);
-        if ((written.kind != PremiseKind::Record && written.kind != PremiseKind::Unknown) ||
-            !isMarkdown(written.id))
+        const bool mayBeRecord = written.kind == PremiseKind::Record || written.kind == PremiseKind::Unknown;
+        if (!mayBeRecord || !isMarkdown(written.id))
             continue;
         std::optional<RecordVersion> version = TRY(versionOfHandbookPage(ledger, written.id, now));
         if (!version)
@@ -128,8 +127,9 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
         const EntryState before(entries.about(EventKind::Decision, std::array{decision.label}), never,
                                 options.now);
         noted.isNew = !before.stands({PremiseKind::Decision, decision.label, decision.id});
-        for (const Entry* live : noted.isNew ? before.liveDecisions() : std::vector<const Entry*>())
-            noted.replaced.push_back(*live);
+        if (noted.isNew)
+            for (const Entry* live : before.liveDecisions())
+                noted.replaced.push_back(*live);
         noted.isNew = noted.isNew || before.decision(decision.label)->as<Decision>()->until != decision.until;
         noted.entry = noted.isNew ? entries.add(noted.entry) : *before.decision(decision.label);
     }));

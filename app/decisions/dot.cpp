@@ -1,7 +1,9 @@
 #include "app/decisions/reports.h"
 #include "app/decisions/staleness.h"
 #include "app/decisions/words.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 
 #include <fmt/format.h>
 
@@ -9,12 +11,8 @@ namespace stillgreen {
 namespace {
 
 std::string labelOf(std::initializer_list<std::string_view> lines) {
-    std::string label;
-    for (const std::string_view line : lines) {
-        label += label.empty() || line.empty() ? "" : "\\n";
-        label += escapedForDot(shortened(line, 120));
-    }
-    return '"' + label + '"';
+    const auto escapedLine = [](std::string_view line) { return escapedForDot(shortened(line, 120)); };
+    return '"' + joinedParts(transformed(lines, escapedLine), "\\n") + '"';
 }
 
 std::string_view colourOf(bool isBroken) {

@@ -3,6 +3,7 @@
 #include "app/decisions/deciding.h"
 #include "app/decisions/guarding.h"
 #include "app/decisions/reports.h"
+#include "app/present/phrases.h"
 #include "core/base/overloaded.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
@@ -53,13 +54,17 @@ std::string refOf(const Decision& decision) {
 
 Page storedEntryPage(const StoredEntry& noted) {
     const Json stored = storedJson(noted.entry);
-    const std::string_view verb = stored.contains("retracted") ? "Retracted"
-                                  : stored.contains("retired") ? "Retired"
-                                                               : "Recorded";
-    std::vector<Line> lines{noted.isNew
-                                ? fmt::format("{} {}.", verb, entryInWords(noted.entry))
-                                : fmt::format("Nothing changed: {} {}.", entryInWords(noted.entry),
-                                              verb == "Recorded" ? "stands already" : "had ended already")};
+    std::string_view verb = "Recorded";
+    if (stored.contains("retracted"))
+        verb = "Retracted";
+    else if (stored.contains("retired"))
+        verb = "Retired";
+    std::vector<Line> lines;
+    if (noted.isNew)
+        lines.emplace_back(fmt::format("{} {}.", verb, entryInWords(noted.entry)));
+    else
+        lines.emplace_back(fmt::format("Nothing changed: {} {}.", entryInWords(noted.entry),
+                                       verb == "Recorded" ? "stands already" : "had ended already"));
     if (const auto* decision = noted.entry.as<Decision>(); decision != nullptr && !decision->retired) {
         for (const Premise& premise : decision->premises)
             lines.emplace_back("  rests on " + premise.reference(), Tone::Muted);
@@ -114,8 +119,7 @@ Report report(const FactList& list) {
                     if (const auto* fact = entry.as<Fact>())
                         table.rows.push_back({fact->id, fact->subject, fact->predicate, fact->object,
                                               fmt::to_string(fact->confidence)});
-                return list.facts.empty() ? Page().line("There are no such facts.")
-                                          : Page().table(std::move(table));
+                return Page().table(std::move(table)).orIfEmpty("There are no such facts.");
             },
             [&]() -> Json {
                 return {{"facts", json::arrayOf(list.facts, entryJson)}, {"total", list.total}};
@@ -136,8 +140,7 @@ Report report(const CommitLog& log) {
             Page::Table table{{"Commit", "When", "Message"}};
             for (const EntryPointer& entry : log.commits)
                 table.rows.push_back({entry->id(), formatInstant(entry->at), entry->as<Commit>()->message});
-            return log.commits.empty() ? Page().line("There are no commits.")
-                                       : Page().table(std::move(table));
+            return Page().table(std::move(table)).orIfEmpty("There are no commits.");
         },
         [&]() -> Json {
             return {{"commits", json::arrayOf(log.commits,
@@ -152,11 +155,11 @@ Report report(const Changes& changes) {
                     lines.push_back(Line("- ", Tone::Bad).add(entryInWords(entry)));
                 for (const Entry& entry : changes.added)
                     lines.push_back(Line("+ ", Tone::Good).add(entryInWords(entry)));
-                const std::string span =
-                    fmt::format("from {} to {}", changes.from.empty() ? "the beginning" : changes.from,
-                                changes.to.empty() ? "now" : changes.to);
-                return lines.empty() ? Page().line("Nothing changed " + span + '.')
-                                     : Page().heading("Changes " + span).paragraph(std::move(lines));
+                const std::string span = fmt::format("from {} to {}", textOr(changes.from, "the beginning"),
+                                                     textOr(changes.to, "now"));
+                if (lines.empty())
+                    return Page().line("Nothing changed " + span + '.');
+                return Page().heading("Changes " + span).paragraph(std::move(lines));
             },
             [&] { return changesJson(changes); }};
 }
@@ -164,9 +167,8 @@ Report report(const Changes& changes) {
 Report report(const probes::Prober::Observed& observed, bool withContent) {
     const Observation& observation = observed.observation;
     return {[&] {
-                return Page().line(
-                    fmt::format("Recorded {}{}.", entryInWords({{}, observation}),
-                                observation.summary.empty() ? "" : ": " + observation.summary));
+                return Page().line(fmt::format("Recorded {}{}.", entryInWords({{}, observation}),
+                                               withPrefix(": ", observation.summary)));
             },
             [&, withContent] {
                 Json object = entryJson({observation.observedAt, observation});
@@ -183,13 +185,15 @@ Report report(const probes::Prober::Observed& observed, bool withContent) {
 Report report(const TrustReview& trusted) {
     const Observation& observation = trusted.observation;
     return {[&] {
-                return Page()
-                    .heading(fmt::format("observation:{}, made at {}", observation.id,
+                Page page;
+                page.heading(fmt::format("observation:{}, made at {}", observation.id,
                                          formatInstant(observation.observedAt)))
-                    .table(definitionTable(observation.definition))
-                    .line(trusted.wasTrusted  ? "You trust it already."
-                          : trusted.isTrusted ? "Signed. Checks will now read this source in your name."
-                                              : "It is not trusted, and will not be probed.");
+                    .table(definitionTable(observation.definition));
+                if (trusted.wasTrusted)
+                    return page.line("You trust it already.");
+                if (trusted.isTrusted)
+                    return page.line("Signed. Checks will now read this source in your name.");
+                return page.line("It is not trusted, and will not be probed.");
             },
             [&]() -> Json {
                 return {{"id", observation.id},

@@ -62,7 +62,8 @@ Result<StoredEntry> withdraw(const Ledger& ledger, const std::string& reference,
                              Instant now) {
     TRY(ledger.requireReadable());
     Premise written = Premise::fromReference(reference);
-    written.kind = written.kind == PremiseKind::Unknown ? usual : written.kind;
+    if (written.kind == PremiseKind::Unknown)
+        written.kind = usual;
     StoredEntry noted;
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         const EntryState entryState(entries.reachableFrom({written}));
@@ -91,8 +92,9 @@ Result<FactList> listFacts(const Workspace& workspace, std::string_view subject,
     FactList list;
     for (const Entry* entry : entryState.liveFacts()) {
         const Fact& fact = *entry->as<Fact>();
-        if ((subject.empty() || fact.subject == subject) &&
-            (predicate.empty() || fact.predicate == predicate) && list.total++ < most)
+        const bool hasSubject = subject.empty() || fact.subject == subject;
+        const bool hasPredicate = predicate.empty() || fact.predicate == predicate;
+        if (hasSubject && hasPredicate && list.total++ < most)
             list.facts.push_back(*entry);
     }
     return list;

@@ -2,6 +2,7 @@
 
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
+#include "app/present/phrases.h"
 #include "core/base/files.h"
 #include "core/base/folders.h"
 #include "core/base/redaction.h"
@@ -28,10 +29,7 @@ std::string circumstancesOf(const GuardRequest& request, const CheckResult& chec
     std::ranges::for_each(request.action, add);
     for (const Premise& premise : checked.asked)
         add(premise.stored());
-    std::map<Premise, Finding> findings = checked.findings;
-    for (const Cause& cause : checked.causes())
-        findings.emplace(cause.premise(), cause.finding());
-    for (const auto& [premise, finding] : findings)
+    for (const auto& [premise, finding] : checked.findingsAndCauses())
         add(fmt::format("{} {} {}", premise.stored(), nameOf(finding.reason), finding.fingerprint));
     return text;
 }
@@ -80,7 +78,7 @@ void auditRuling(EntryStore& entries, const Ruling& ruling, Freshness state,
                    {"state", nameOf(state)},
                    {"policy", nameOf(ruling.policy)},
                    {"allowed", ruling.allowed},
-                   {"approval", ruling.approval ? Json(ruling.approval->id) : Json()},
+                   {"approval", valueOrNull(ruling.approval, &Approval::id)},
                    {"causes", causes}},
                   ruling.checked.times.asOf);
 }
@@ -94,8 +92,9 @@ Result<CheckResult> awaitCurrent(const Ledger& ledger, const GuardRequest& reque
     for (Duration pause = 50ms; true; pause = std::min<Duration>(2 * pause, 2s)) {
         deadline = Deadline(options.budget);
         Result<CheckResult> checked = examine(Workspace::of(ledger), request.references, options);
-        if (waiting.passed() ||
-            (checked ? checked->state() == Freshness::Current : checked.error().code != ProblemCode::Storage))
+        const bool isCurrent = checked && checked->state() == Freshness::Current;
+        const bool failsForGood = !checked && checked.error().code != ProblemCode::Storage;
+        if (isCurrent || failsForGood || waiting.passed())
             return checked;
         std::this_thread::sleep_for(std::min(pause, waiting.left()));
         options.now = clockNow();
@@ -114,8 +113,9 @@ Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, c
     const CheckResult& checked = ruling.checked;
     const bool needsApproval =
         request.policy == Policy::RequireApproval && checked.state() != Freshness::Current;
-    const std::string binding =
-        needsApproval ? TRY(proberFor(&ledger, options).signer.sign(circumstancesOf(request, checked))) : "";
+    std::string binding;
+    if (needsApproval)
+        binding = TRY(proberFor(&ledger, options).signer.sign(circumstancesOf(request, checked)));
 
     return ledger.until(deadline).writeEntries([&](EntryStore& entries) {
         auditEnds(entries, earlier);
@@ -138,13 +138,11 @@ Result<Approval> answerRequest(const Ledger& ledger, const std::string& id, Appr
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         const EntryState entryState(entries.withIdPrefix(id));
         const std::vector<const Entry*> found = entryState.approvals();
-        const std::string help = "`stillgreen approve` lists the requests that are waiting.";
+        const std::string fault = found.empty() ? "there is no request " : "several requests begin with ";
         if (found.size() != 1)
             throw Refusal({.code = ProblemCode::NotFound,
-                           .message = fmt::format(
-                               "{} {}", found.empty() ? "there is no request" : "several requests begin with",
-                               inQuotes(id)),
-                           .help = help});
+                           .message = fault + inQuotes(id),
+                           .help = "`stillgreen approve` lists the requests that are waiting."});
         approval = *found.front()->as<Approval>();
         if (approval.stage != Approval::Stage::Pending)
             throw Refusal({.message = fmt::format("the request {} has been {} already", approval.id,

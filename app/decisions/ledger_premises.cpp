@@ -2,9 +2,11 @@
 
 #include "app/decisions/checking.h"
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/base/redaction.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/reconcile/history.h"
 #include "core/reconcile/owing.h"
 #include "snapshots/documents/document.h"
@@ -17,6 +19,28 @@
 namespace stillgreen {
 namespace {
 
+/// A hash of what a record says. Renewing its validity or its sources does not change it.
+std::string versionOf(const Record& record) {
+    std::string text;
+    const auto add = [&](const std::string& part) { text += fmt::format("{} {}", part.size(), part); };
+    add(record.title);
+    add(record.summary);
+    add(record.content);
+    for (const Claim& claim : record.claims)
+        add(claim.text);
+    if (!record.page.status.empty())
+        add(record.page.status);
+    return shortHash(text);
+}
+
+/// A fleet with those of `ids` that exist, and perhaps other lanes.
+Result<std::shared_ptr<const Fleet>> lanesAt(const Workspace& workspace, std::vector<std::string> ids,
+                                             Instant from, Instant to) {
+    if (workspace.ledger() != nullptr)
+        return std::make_shared<const Fleet>(TRY(workspace.ledger()->read({from, to, std::move(ids)})));
+    return workspace.hasLanes() ? workspace.fleet({distantPast, never}) : std::make_shared<const Fleet>();
+}
+
 /// When the lane's present trouble began. Empty if it is not in trouble at `asOf`.
 Result<std::optional<Instant>> troubleBegan(const Workspace& workspace, const Lane& lane, Instant asOf) {
     const Run* success = lane.lastSuccessBy(asOf);
@@ -26,7 +50,10 @@ Result<std::optional<Instant>> troubleBegan(const Workspace& workspace, const La
     for (const LaneHistory& history :
          historyOf(*fleet, std::max(from, fleet->horizon), asOf, std::array{lane.id()}).lanes)
         for (const auto& [at, reason] : history.changes)
-            began = reason && isTrouble(stateOf(*reason)) ? std::optional(began.value_or(at)) : std::nullopt;
+            if (reason && isTrouble(stateOf(*reason)))
+                began = began.value_or(at);
+            else
+                began.reset();
     return began;
 }
 
@@ -77,25 +104,28 @@ Result<Finding> findingFor(const Workspace& workspace, const Fleet& fleet, const
         return finding;
     }
     finding.detail = laneDetail(verdict, times);
-    finding.reason = verdict.state() == LaneState::NotDue || verdict.reason == Reason::Unobserved
-                         ? FindingReason::NotDue
-                         : FindingReason::Unhealthy;
-    if (finding.reason == FindingReason::Unhealthy)
+    finding.reason = FindingReason::NotDue;
+    if (verdict.state() != LaneState::NotDue && verdict.reason != Reason::Unobserved) {
+        finding.reason = FindingReason::Unhealthy;
         finding.changedAt = TRY(troubleBegan(workspace, *lane, times.asOf));
+    }
     return finding;
 }
 
 /// Sets the finding from the record's quality. Called when its text is still the version that was relied on.
 void judgeQuality(const Record& record, Instant asOf, Finding& finding) {
     const Quality quality = qualityAt(record, asOf);
-    finding.reason = !isStale(quality.state)                   ? FindingReason::Holds
-                     : quality.state == QualityState::Degraded ? FindingReason::Expired
-                                                               : FindingReason::Invalid;
-    finding.holdsUntil = finding.reason == FindingReason::Holds ? lapseOf(record, asOf) : never;
-    if (finding.reason == FindingReason::Expired && record.expiry() && record.validUntil < asOf)
+    if (!isStale(quality.state)) {
+        finding.reason = FindingReason::Holds;
+        finding.holdsUntil = lapseOf(record, asOf);
+        return;
+    }
+    const bool isExpired = quality.state == QualityState::Degraded;
+    finding.reason = isExpired ? FindingReason::Expired : FindingReason::Invalid;
+    finding.holdsUntil = never;
+    if (isExpired && record.expiry() && record.validUntil < asOf)
         finding.changedAt = record.validUntil + tick;
-    if (finding.reason == FindingReason::Invalid ||
-        (finding.reason == FindingReason::Expired && record.isPage()))
+    if (!isExpired || record.isPage())
         finding.detail = quality.issues.front().message;
 }
 
@@ -105,11 +135,12 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
         return {FindingReason::Missing};
     Finding finding{.reason = FindingReason::Retired};
     for (const RecordVersion* version : versions) {
-        const bool isReliedOn = version->content && versionOf(*version->content) == premise.version;
-        finding.changedAt =
-            isReliedOn ? std::nullopt : std::optional(finding.changedAt.value_or(version->at));
-        if (isReliedOn)
+        if (version->content && versionOf(*version->content) == premise.version) {
+            finding.changedAt.reset();
             finding.was = version->content->summary;
+        } else if (!finding.changedAt) {
+            finding.changedAt = version->at;
+        }
         if (version->content)
             finding.title = version->content->title;
     }
@@ -150,25 +181,27 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
         if (!read && bytes && sha256(*bytes) == stored.receipt->contentSha256)
             read = stored;
     }
-    const Record* record = read && (read->isPage() || read->id == version.id) ? &*read : nullptr;
-    if (record != nullptr && versionOf(*record) == finding.fingerprint) {
+    if (read && !read->isPage() && read->id != version.id)
+        read.reset();
+    if (read && versionOf(*read) == finding.fingerprint) {
         // The text is the same, but dates and sources are no part of a version, so the file's quality is
         // judged too. A page is judged again only if its file now expires sooner.
         const Instant asIngested = finding.holdsUntil;
-        if (!record->isPage() || (record->expiry() && record->validUntil < asIngested))
-            judgeQuality(*record, options.now, finding);
+        if (!read->isPage() || (read->expiry() && read->validUntil < asIngested))
+            judgeQuality(*read, options.now, finding);
         if (finding.reason == FindingReason::Holds)
             finding.holdsUntil = std::min(finding.holdsUntil, asIngested);
         return;
     }
-    finding.reason = record != nullptr                           ? FindingReason::Differs
-                     : !isThere && fs::is_directory(root, error) ? FindingReason::Gone
-                                                                 : FindingReason::Error;
-    finding.now = record != nullptr ? record->summary : "";
-    finding.fingerprint = record != nullptr ? versionOf(*record) : "";
-    finding.detail = fmt::format(
-        "its document, {}, {}", file.string(),
-        finding.reason == FindingReason::Error ? "cannot be read here" : "has changed since it was ingested");
+    finding.now = textIfAny(read, &Record::summary);
+    finding.fingerprint = textIfAny(read, versionOf);
+    if (read || (!isThere && fs::is_directory(root, error))) {
+        finding.reason = read ? FindingReason::Differs : FindingReason::Gone;
+        finding.detail = fmt::format("its document, {}, has changed since it was ingested", file.string());
+    } else {
+        finding.reason = FindingReason::Error;
+        finding.detail = fmt::format("its document, {}, cannot be read here", file.string());
+    }
 }
 
 constexpr std::size_t shortestPrefix = 4;
@@ -191,43 +224,19 @@ Result<Premise> choose(const Premise& written, std::vector<Premise> candidates,
                              [&](const Premise& each) { return mayBe(written, each.kind); });
     if (candidates.size() <= 1)
         return candidates.empty() ? written : candidates.front();
-    std::vector<std::string> names;
-    std::ranges::transform(candidates, std::back_inserter(names), &Premise::reference);
-    return fail(ProblemCode::Usage,
-                fmt::format("{} could mean {}", inQuotes(written.reference()), listed(names, "or")),
+    const std::string choices = listed(transformed(candidates, &Premise::reference), "or");
+    return fail(ProblemCode::Usage, fmt::format("{} could mean {}", inQuotes(written.reference()), choices),
                 "Write the one that you mean in full.");
 }
 
 } // namespace
-
-std::string versionOf(const Record& record) {
-    std::string text;
-    const auto add = [&](const std::string& part) { text += fmt::format("{} {}", part.size(), part); };
-    add(record.title);
-    add(record.summary);
-    add(record.content);
-    for (const Claim& claim : record.claims)
-        add(claim.text);
-    if (!record.page.status.empty())
-        add(record.page.status);
-    return shortHash(text);
-}
-
-Result<std::shared_ptr<const Fleet>> lanesAt(const Workspace& workspace, std::vector<std::string> ids,
-                                             Instant from, Instant to) {
-    if (workspace.ledger() != nullptr)
-        return std::make_shared<const Fleet>(TRY(workspace.ledger()->read({from, to, std::move(ids)})));
-    return workspace.hasLanes() ? workspace.fleet({distantPast, never}) : std::make_shared<const Fleet>();
-}
 
 Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, std::span<const Premise> lanes,
                                                   std::span<const Premise> records, const Times& times,
                                                   const CheckOptions& options) {
     std::map<Premise, Finding> findings;
     if (!lanes.empty()) {
-        std::vector<std::string> ids;
-        std::ranges::transform(lanes, std::back_inserter(ids), &Premise::id);
-        const auto fleet = TRY(lanesAt(workspace, std::move(ids), times.asOf, times.asOf));
+        const auto fleet = TRY(lanesAt(workspace, transformed(lanes, &Premise::id), times.asOf, times.asOf));
         for (const Premise& lane : lanes)
             findings[lane] = TRY(findingFor(workspace, *fleet, lane.id, times, options.thisSlot));
     }
@@ -237,8 +246,8 @@ Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, st
         for (const RecordVersion& version : all)
             if (version.at <= options.asOf.value_or(never))
                 byId[version.id].push_back(&version);
-        const bool readsDocuments =
-            workspace.ledger() != nullptr && !options.asOf && (!options.offline || options.readsDocuments);
+        const bool isLiveLedger = workspace.ledger() != nullptr && !options.asOf;
+        const bool readsDocuments = isLiveLedger && (!options.offline || options.readsDocuments);
         for (const Premise& record : records) {
             Finding& finding = findings[record] = findingFor(record, byId[record.id], times.asOf);
             if (readsDocuments && finding.reason == FindingReason::Holds)

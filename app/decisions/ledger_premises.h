@@ -10,13 +10,6 @@ namespace stillgreen {
 
 // This file checks lanes and records as premises, and resolves the references that name any premise.
 
-/// Stands for what a record says. Renewing its validity or its sources leaves this as it is.
-[[nodiscard]] std::string versionOf(const Record& record);
-
-/// A fleet with those of `ids` that exist, and perhaps others.
-[[nodiscard]] Result<std::shared_ptr<const Fleet>>
-lanesAt(const Workspace& workspace, std::vector<std::string> ids, Instant from, Instant to);
-
 struct CheckOptions;
 
 /// The finding for each of `lanes` and `records`. A check of an earlier instant ignores the versions of a

@@ -6,9 +6,9 @@
 namespace stillgreen {
 
 Freshness Staleness::state() const {
-    return alerts.empty()     ? Freshness::Current
-           : staleCount() > 0 ? Freshness::StaleReasoning
-                              : Freshness::Unverifiable;
+    if (alerts.empty())
+        return Freshness::Current;
+    return staleCount() > 0 ? Freshness::StaleReasoning : Freshness::Unverifiable;
 }
 
 Freshness Staleness::wholeState() const {
@@ -34,9 +34,7 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
     const auto isEarlier = [&](const DecisionAlert& alert) {
         return !since.empty() && alert.beganAt().value_or(never) <= committed;
     };
-    for (const DecisionAlert& alert : staleness.alerts)
-        if (isEarlier(alert))
-            staleness.earlier.push_back(alert);
+    std::ranges::copy_if(staleness.alerts, std::back_inserter(staleness.earlier), isEarlier);
     std::erase_if(staleness.alerts, isEarlier);
     return staleness;
 }

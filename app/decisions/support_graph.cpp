@@ -2,6 +2,7 @@
 
 #include "app/decisions/words.h"
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 
 #include <algorithm>
 #include <deque>
@@ -53,7 +54,7 @@ std::string troubleInWords(const PremiseStatus& status) {
         return std::string(freshnessInWords(status.state));
     const Cause& cause = status.causes.front();
     return fmt::format("{}: {} {}", freshnessInWords(status.state),
-                       cause.finding().title.empty() ? cause.premise().id : cause.finding().title,
+                       textOr(cause.finding().title, cause.premise().id),
                        findingReasonInWords(cause.finding().reason));
 }
 
@@ -71,13 +72,13 @@ public:
             troubled[alert.decision.label] = &alert.status;
         for (const Entry* entry : staleness.checked.entryState->liveDecisions()) {
             const Decision& decision = *entry->as<Decision>();
-            const PremiseStatus* trouble =
-                troubled.contains(decision.label) ? troubled.at(decision.label) : nullptr;
             const std::string key = Premise{PremiseKind::Decision, decision.label}.reference();
-            others_[key] = {decision.label,
-                            trouble != nullptr ? troubleInWords(*trouble) : "decision · current",
-                            toneOf(trouble != nullptr ? trouble->state : Freshness::Current),
+            others_[key] = {decision.label, "decision · current", Tone::Good,
                             Subject::decision(decision.label)};
+            if (const auto trouble = troubled.find(decision.label); trouble != troubled.end()) {
+                others_[key].detail = troubleInWords(*trouble->second);
+                others_[key].tone = toneOf(trouble->second->state);
+            }
             for (const Premise& premise : decision.premises)
                 dependants.emplace(keyOf(premise), key);
         }
@@ -91,11 +92,14 @@ public:
             return other->second;
         const LaneVerdict& verdict = *lanes_.at(key);
         const Instant asOf = status_.times.asOf;
-        const bool hidesTrouble = isPausedInTrouble(verdict, asOf);
-        return {verdict.lane->labelAt(asOf),
-                fmt::format("lane · {}{}", reasonInWords(verdict.reason), hidesTrouble ? " in trouble" : ""),
-                hidesTrouble ? Tone::Warning : toneOf(verdict.reason), Subject::lane(verdict.lane->id()),
-                verdict.reason};
+        SupportGraph::Node node{verdict.lane->labelAt(asOf),
+                                fmt::format("lane · {}", reasonInWords(verdict.reason)),
+                                toneOf(verdict.reason), Subject::lane(verdict.lane->id()), verdict.reason};
+        if (isPausedInTrouble(verdict, asOf)) {
+            node.detail += " in trouble";
+            node.tone = Tone::Warning;
+        }
+        return node;
     }
 
     bool has(const std::string& key) const { return lanes_.contains(key) || others_.contains(key); }
@@ -106,9 +110,9 @@ public:
 private:
     /// The key of a premise. A lane that is named by a former id gets the key of its current id.
     std::string keyOf(const Premise& premise) const {
-        const auto renamed =
-            premise.kind == PremiseKind::Lane ? currentIds_.find(premise.id) : currentIds_.end();
-        return Premise{premise.kind, renamed != currentIds_.end() ? renamed->second : premise.id}.reference();
+        if (premise.kind == PremiseKind::Lane && currentIds_.contains(premise.id))
+            return Premise{premise.kind, currentIds_.at(premise.id)}.reference();
+        return Premise{premise.kind, premise.id}.reference();
     }
 
     static std::map<std::string, std::string> currentIdsIn(const Fleet& fleet) {
@@ -134,13 +138,12 @@ private:
     /// Adds an action unless it was added before, so that only its newest ruling is shown.
     void addAction(const GuardedAction& action) {
         const std::string key = "action:" + action.action;
-        const SupportGraph::Node node{action.action,
-                                      fmt::format("action · {} {}",
-                                                  action.allowed            ? "allowed"
-                                                  : action.approval.empty() ? "blocked"
-                                                                            : "held for approval",
-                                                  status_.times.brief(action.at)),
-                                      action.allowed ? Tone::Muted : Tone::Bad};
+        const std::string when = status_.times.brief(action.at);
+        SupportGraph::Node node{action.action, "action · blocked " + when, Tone::Bad};
+        if (action.allowed)
+            node = {action.action, "action · allowed " + when, Tone::Muted};
+        else if (!action.approval.empty())
+            node.detail = "action · held for approval " + when;
         if (others_.emplace(key, node).second)
             for (const std::string& reference : action.references)
                 dependants.emplace(keyOf(Premise::fromStored(reference)), key);
@@ -172,7 +175,10 @@ void spread(GraphBuilder& builder, const Surroundings& all, const std::string& s
                 continue;
             }
             const auto [added, isNew] = builder.add(neighbour, std::move(node));
-            builder.connect(upstream ? added : position, upstream ? position : added);
+            if (upstream)
+                builder.connect(added, position);
+            else
+                builder.connect(position, added);
             if (isNew)
                 queue.emplace_back(neighbour, added);
         }
@@ -202,7 +208,7 @@ SupportGraph graphOfCauses(std::span<const Cause> causes) {
         std::vector<std::pair<std::string, SupportGraph::Node>> steps;
         for (const Premise& step : cause.path())
             steps.push_back({step.stored(), {step.id, "decision", tone, subjectOf(step)}});
-        steps.back().second.title = finding.title.empty() ? cause.premise().id : finding.title;
+        steps.back().second.title = textOr(finding.title, cause.premise().id);
         steps.back().second.detail =
             fmt::format("{} {}", nameOf(cause.premise().kind), findingReasonInWords(finding.reason));
         if (steps.size() > mostLayers) {

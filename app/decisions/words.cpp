@@ -1,14 +1,30 @@
 #include "app/decisions/words.h"
 
+#include "app/present/phrases.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 
 #include <fmt/format.h>
 
 namespace stillgreen {
+namespace {
+
+/// `lane:backup`, `fact:69dbc0d1e01b4d35 (Redis is-appropriate-for)`
+std::string premiseInWords(const Premise& premise, const Finding& finding) {
+    if (premise.kind == PremiseKind::Unknown)
+        return inQuotes(redacted(premise.id));
+    if (finding.title == premise.id)
+        return premise.reference();
+    return premise.reference() + inParentheses(shortened(finding.title, 200));
+}
+
+} // namespace
 
 std::string_view freshnessInWords(Freshness state) {
-    return state == Freshness::Current ? "current" : isStale(state) ? "stale" : "cannot be verified";
+    if (state == Freshness::Current)
+        return "current";
+    return isStale(state) ? "stale" : "cannot be verified";
 }
 
 std::string_view findingReasonInWords(FindingReason reason) {
@@ -34,26 +50,18 @@ std::string_view findingReasonInWords(FindingReason reason) {
     return "holds";
 }
 
-std::string premiseInWords(const Premise& premise, const Finding& finding) {
-    if (premise.kind == PremiseKind::Unknown)
-        return inQuotes(redacted(premise.id));
-    return premise.reference() + (finding.title.empty() || finding.title == premise.id
-                                      ? ""
-                                      : " (" + shortened(finding.title, 200) + ')');
-}
-
 std::string valuesInWords(const Finding& finding) {
     constexpr std::size_t longest = 160;
     if (finding.answer() != Answer::Changed || finding.was.empty() || finding.was == finding.now)
         return {};
-    return finding.now.empty() ? "it was " + shortened(finding.was, longest)
-                               : shortened(finding.was, longest) + " → " + shortened(finding.now, longest);
+    if (finding.now.empty())
+        return "it was " + shortened(finding.was, longest);
+    return shortened(finding.was, longest) + " → " + shortened(finding.now, longest);
 }
 
 std::string pathInWords(const Cause& cause) {
     constexpr std::size_t longest = 10;
-    std::vector<std::string> steps;
-    std::ranges::transform(cause.path(longest), std::back_inserter(steps), &Premise::reference);
+    std::vector<std::string> steps = transformed(cause.path(longest), &Premise::reference);
     if (cause.omitted(longest) > 0)
         steps.insert(steps.end() - 1, fmt::format("{} more", cause.omitted(longest)));
     return fmt::to_string(fmt::join(steps, " → "));
@@ -61,18 +69,14 @@ std::string pathInWords(const Cause& cause) {
 
 std::string causeInWords(const Cause& cause, const Times& times) {
     const Finding& finding = cause.finding();
-    const std::string more = finding.detail.empty() ? valuesInWords(finding) : finding.detail;
     return fmt::format("{} {}{}{}", premiseInWords(cause.premise(), finding),
                        findingReasonInWords(finding.reason),
-                       finding.changedAt ? ", as of " + times.brief(*finding.changedAt) : "",
-                       more.empty() ? "" : ": " + more);
+                       withPrefix(", as of ", times.briefIfAny(finding.changedAt)),
+                       withPrefix(": ", textOr(finding.detail, valuesInWords(finding))));
 }
 
 std::vector<std::string> causesInWords(std::span<const Cause> causes, const Times& times) {
-    std::vector<std::string> sentences;
-    for (const Cause& cause : causes)
-        sentences.push_back(causeInWords(cause, times));
-    return sentences;
+    return transformed(causes, [&](const Cause& cause) { return causeInWords(cause, times); });
 }
 
 std::string adviceInWords(const DecisionAlert& alert) {
@@ -89,14 +93,16 @@ std::string adviceInWords(const DecisionAlert& alert) {
 
 std::string stalenessInWords(std::size_t decisions, std::size_t stale, std::size_t unverifiable) {
     const std::string all = counted(decisions, "decision");
+    if (stale > 0 && unverifiable > 0)
+        return fmt::format("{} of {} {} stale, and {} cannot be verified", stale, all, isOrAre(stale),
+                           unverifiable);
     if (stale > 0)
-        return fmt::format("{} of {} {} stale{}", stale, all, stale == 1 ? "is" : "are",
-                           unverifiable > 0 ? fmt::format(", and {} cannot be verified", unverifiable) : "");
+        return fmt::format("{} of {} {} stale", stale, all, isOrAre(stale));
     if (unverifiable > 0)
         return fmt::format("{} of {} cannot be verified", unverifiable, all);
-    return decisions == 0   ? "There are no decisions"
-           : decisions == 1 ? "The one decision is current"
-                            : "All " + all + " are current";
+    if (decisions == 0)
+        return "There are no decisions";
+    return decisions == 1 ? "The one decision is current" : "All " + all + " are current";
 }
 
 } // namespace stillgreen

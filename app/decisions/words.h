@@ -9,11 +9,15 @@ namespace stillgreen {
 /// Premises and decisions in words. Their reasons were decided in core.
 
 constexpr Tone toneOf(Freshness state) {
-    return state == Freshness::Current ? Tone::Good : isStale(state) ? Tone::Bad : Tone::Warning;
+    if (state == Freshness::Current)
+        return Tone::Good;
+    return isStale(state) ? Tone::Bad : Tone::Warning;
 }
 
 constexpr Tone toneOf(Answer answer) {
-    return answer == Answer::Equivalent ? Tone::Good : answer == Answer::Changed ? Tone::Bad : Tone::Warning;
+    if (answer == Answer::Equivalent)
+        return Tone::Good;
+    return answer == Answer::Changed ? Tone::Bad : Tone::Warning;
 }
 
 /// `current`, `stale`, `cannot be verified`
@@ -21,9 +25,6 @@ constexpr Tone toneOf(Answer answer) {
 
 /// The words that follow a premise's name in a sentence: `was retracted`.
 [[nodiscard]] std::string_view findingReasonInWords(FindingReason reason);
-
-/// `lane:backup`, `fact:69dbc0d1e01b4d35 (Redis is-appropriate-for)`
-[[nodiscard]] std::string premiseInWords(const Premise& premise, const Finding& finding);
 
 /// `ok → failed`, or empty if there is no other value to show.
 [[nodiscard]] std::string valuesInWords(const Finding& finding);

@@ -5,14 +5,15 @@
 #include "app/decisions/guarding.h"
 #include "app/decisions/reports.h"
 #include "app/decisions/words.h"
+#include "core/base/folders.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/events/event_kinds.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <openssl/crypto.h>
 
-#include "core/base/folders.h"
 #include <mutex>
 
 namespace stillgreen {
@@ -24,10 +25,14 @@ static_assert(static_cast<int>(State::Current) == static_cast<int>(Freshness::Cu
 static_assert(static_cast<int>(OnStale::RequireApproval) == static_cast<int>(Policy::RequireApproval) &&
               static_cast<int>(OnStale::Allow) == static_cast<int>(Policy::Allow));
 
+[[noreturn]] void throwError(const Problem& problem) {
+    throw Error(std::string(nameOf(problem.code)), describe(problem));
+}
+
 template <class Value>
 Value orThrow(Result<Value> result) {
     if (!result)
-        throw Error(std::string(nameOf(result.error().code)), describe(result.error()));
+        throwError(result.error());
     return orRefuse(std::move(result));
 }
 
@@ -68,9 +73,8 @@ Guard Guard::inMemory() {
 void Guard::addProbe(const std::string& name, Probe probe) {
     const std::scoped_lock lock(parts_->mutex);
     if (name.empty() || probes::builtInProbes().contains(name) || parts_->probes.contains(name))
-        orThrow(Result<void>(
-            fail(ProblemCode::Usage,
-                 fmt::format("a probe cannot be called {}: the name is taken or empty", inQuotes(name)))));
+        throwError({ProblemCode::Usage,
+                    fmt::format("a probe cannot be called {}: the name is taken or empty", inQuotes(name))});
     parts_->probes[name] = [probe = std::move(probe)](const probes::Request& request) -> probes::ProbeResult {
         const std::optional<std::string> content = probe(request.definition.target);
         return {.bytes = content.value_or(""),
@@ -124,7 +128,7 @@ void Guard::withdraw(const std::string& reference) {
 
 Judgement Guard::check(const std::vector<std::string>& references) {
     if (references.empty())
-        orThrow(Result<void>(fail(ProblemCode::Usage, "a check needs at least one premise")));
+        throwError({ProblemCode::Usage, "a check needs at least one premise"});
     const CheckResult checked =
         orThrow(stillgreen::check(Workspace::of(parts_->ledger), references, parts_->options()));
     return judgementOf(checked, checked.state(), report(checked));
@@ -149,7 +153,8 @@ Judgement Guard::runIfCurrent(const std::vector<std::string>& references, const 
     }
     Judgement judgement = judgementOf(ruling.checked, ruling.state(), report(ruling));
     judgement.ran = ruling.allowed;
-    judgement.approvalId = ruling.approval ? ruling.approval->id : "";
+    if (ruling.approval)
+        judgement.approvalId = ruling.approval->id;
     if (ruling.failure)
         judgement.causes.push_back(describe(*ruling.failure));
     return judgement;
@@ -160,10 +165,8 @@ void Guard::approve(const std::string& approvalId) {
 }
 
 std::vector<std::string> Guard::audit() const {
-    std::vector<std::string> lines;
-    for (const EntryPointer& entry : orThrow(auditOf(Workspace::of(parts_->ledger))).entries)
-        lines.push_back(eventLine(entry));
-    return lines;
+    const AuditTrail trail = orThrow(auditOf(Workspace::of(parts_->ledger)));
+    return transformed(trail.entries, [](const EntryPointer& entry) { return eventLine(entry); });
 }
 
 } // namespace stillgreen

@@ -1,7 +1,9 @@
 #include "app/operation/recording.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 
 #include <fmt/core.h>
@@ -15,8 +17,10 @@ namespace {
 std::string sentenceFor(const Declaration& declaration) {
     const Schedule& schedule = declaration.settings.schedule;
     const Instant first = schedule.after(declaration.at, declaration.at);
-    return fmt::format("Declared {}: {}.{}", declaration.lane, scheduleInWords(schedule),
-                       first < never ? " Next due " + Times{first, schedule.zone()}.full(first) + "." : "");
+    std::string sentence = fmt::format("Declared {}: {}.", declaration.lane, scheduleInWords(schedule));
+    if (first < never)
+        sentence += " Next due " + Times{first, schedule.zone()}.full(first) + ".";
+    return sentence;
 }
 
 std::string sentenceFor(const Overlay& overlay) {
@@ -24,18 +28,18 @@ std::string sentenceFor(const Overlay& overlay) {
         return listed(std::vector(keys.begin(), keys.end()));
     };
     const SettingsPatch& patch = *overlay.settings;
-    return fmt::format("Changed {}: {}{}{}.", overlay.lane,
-                       patch.given.empty() ? "" : "set " + namesIn(patch.given),
-                       patch.given.empty() || patch.withdrawn.empty() ? "" : "; ",
-                       patch.withdrawn.empty() ? "" : "unset " + namesIn(patch.withdrawn));
+    const std::vector changes{withPrefix("set ", namesIn(patch.given)),
+                              withPrefix("unset ", namesIn(patch.withdrawn))};
+    return fmt::format("Changed {}: {}.", overlay.lane, joinedParts(changes, "; "));
 }
 
 std::string sentenceFor(const Mark& mark) {
     constexpr auto verbs = nameList("Paused", "Resumed", "Retired", "Looked at");
-    return fmt::format("{} {}{} {} {}{}.", verbs.at(static_cast<std::size_t>(mark.kind)),
-                       mark.host.empty() ? "" : "the host " + mark.host + " of ", mark.lane,
-                       mark.from ? "from" : "at", formatInstant(mark.from.value_or(mark.at)),
-                       mark.until < never ? ", until " + formatInstant(mark.until) : "");
+    const std::string subject = mark.host.empty() ? mark.lane : "the host " + mark.host + " of " + mark.lane;
+    std::string when = mark.from ? "from " + formatInstant(*mark.from) : "at " + formatInstant(mark.at);
+    if (mark.until < never)
+        when += ", until " + formatInstant(mark.until);
+    return fmt::format("{} {} {}.", verbs.at(static_cast<std::size_t>(mark.kind)), subject, when);
 }
 
 std::string sentenceFor(const Run& run) {
@@ -82,7 +86,9 @@ Result<void> requireLanes(const Ledger& ledger, std::vector<std::string> ids, In
     if (ids.empty())
         return {};
     const auto fleet = Workspace::of(ledger).fleet({now, now, std::move(ids)});
-    return fleet ? Result<void>() : fail(flag.empty() ? fleet.error() : atPath(fleet.error(), flag));
+    if (fleet)
+        return {};
+    return fail(flag.empty() ? fleet.error() : atPath(fleet.error(), flag));
 }
 
 /// The ledger locates a cycle of `needs` as a path in a lanes file. This points the problem at `--needs`
@@ -135,10 +141,7 @@ Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, std::vector<
     TRY(requireLanes(ledger, std::move(ids), now));
     TRY(requireLanes(ledger, {needed.begin(), needed.end()}, now, "--needs"));
     const Appended appended = TRY(ledger.append(events, now).map_error(placedAtFlag));
-    std::vector<StoredEvent> recorded;
-    std::ranges::transform(events, std::back_inserter(recorded),
-                           [&](const Event& event) { return describeStored(event, appended); });
-    return recorded;
+    return transformed(events, [&](const Event& event) { return describeStored(event, appended); });
 }
 
 Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now) {
@@ -158,10 +161,8 @@ Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declara
     std::vector<std::string> needed = declaration.settings.needs;
     std::erase(needed, declaration.lane);
     TRY(requireLanes(ledger, std::move(needed), now, "--needs"));
-    const Result<Fleet> fleet = ledger.read({now, now, {declaration.lane}});
-    if (!fleet && fleet.error().code != ProblemCode::NoLedger)
-        return fail(fleet.error());
-    const Lane* lane = fleet ? fleet->lane(declaration.lane) : nullptr;
+    const Fleet fleet = TRY(emptyIfAbsent(ledger.read({now, now, {declaration.lane}})));
+    const Lane* lane = fleet.lane(declaration.lane);
     if (lane == nullptr)
         return store(ledger, declaration, {}, now);
     if (lane->id() != declaration.lane)
@@ -198,11 +199,10 @@ Report report(const StoredEvent& recorded) {
 
 Report report(const std::vector<StoredEvent>& recorded) {
     return {[&] {
-                std::vector<Line> lines;
-                for (const StoredEvent& each :
-                     recorded.front().isNew ? std::span(recorded) : std::span(recorded).first(1))
-                    lines.emplace_back(each.sentence);
-                return Page().paragraph(std::move(lines));
+                if (!recorded.front().isNew)
+                    return Page().line(recorded.front().sentence);
+                return Page().paragraph(
+                    transformed(recorded, [](const StoredEvent& each) { return Line(each.sentence); }));
             },
             [&]() -> Json {
                 return {{"stored", recorded.front().isNew},
