@@ -33,7 +33,7 @@ std::string_view findingReasonInWords(FindingReason reason) {
     case FindingReason::Missing: return "is not in the ledger";
     case FindingReason::Cycle: return "rests on itself";
     case FindingReason::NoPremises: return "rests on nothing";
-    case FindingReason::NotDue: return "has no run that vouches for it";
+    case FindingReason::NotDue: return "is not known to be healthy";
     case FindingReason::Untrusted: return "is not trusted";
     case FindingReason::Declared: return "was declared unverifiable";
     case FindingReason::Error: return "could not be checked";

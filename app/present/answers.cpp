@@ -184,7 +184,7 @@ Answers answersFor(const Status& status, bool evidenceLost) {
         answers.governedDetail =
             "No failure is known, but what is missing could hide one. The cautions say what that is.";
     else
-        answers.governedDetail = "Nothing has failed, but nothing vouches for “healthy” either.";
+        answers.governedDetail = "Nothing has failed, but no lane is due, so nothing shows “healthy” either.";
     if (evidenceLost) {
         answers.standing = Standing::Unverified;
         answers.governedDetail =

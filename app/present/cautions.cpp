@@ -64,7 +64,7 @@ std::vector<Caution> overallCautions(const Status& status) {
             "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
             "backup --cron '0 2 * * *'`, then put `stillgreen run backup --` in front of the job.");
     else if (assessment.dueCount() == 0)
-        add("nothing_due", "No lane is due, so nothing vouches for “healthy”: it cannot be verified.");
+        add("nothing_due", "No lane is due, so there is no run to judge by: “healthy” cannot be verified.");
     addListingCautions(assessment, cautions);
     addInputCautions(assessment, cautions);
     for (const Lane* lane : assessment.absent)
@@ -112,9 +112,10 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
     const std::size_t alike = hostsInThatState(verdict).size();
     const bool hostsDisagree = alike > 0 && alike < verdict.hosts.size();
     if (hostsDisagree && isTrouble(verdict.state()) && !settings.hosts.areJudgedApart())
-        add("hosts_disagree", fmt::format("went differently on its hosts, and the worst decides. If any one "
-                                          "host will do: stillgreen lane set {} --hosts any",
-                                          shellWord(lane.id())));
+        add("hosts_disagree",
+            fmt::format("had different results on its hosts, and the worst decides. If any one "
+                        "host will do: stillgreen lane set {} --hosts any",
+                        shellWord(lane.id())));
     if (const auto offset = suspectedZoneOffset(lane, times.asOf))
         add("zone_offset",
             fmt::format("keeps running {} {} its due time. Is {} the zone that it really runs in?",

@@ -33,7 +33,7 @@ constexpr Wording wordingOf(Reason reason) {
     case Reason::Hung:
         return {"hung", "started and has not finished", "a run started and did not finish in time"};
     case Reason::Missed: return {"missed", "missed its run", "no run has met its due time"};
-    case Reason::New: return {"not due yet", "is not due", "nothing is owed yet, so it does not count"};
+    case Reason::New: return {"not due yet", "is not due", "no run is expected yet, so it does not count"};
     case Reason::Failed: return {"failed", "failed", "its newest run failed"};
     case Reason::PreservedLocal:
         return {"not published", "finished but was not published",
@@ -42,7 +42,7 @@ constexpr Wording wordingOf(Reason reason) {
         return {"too short", "finished too soon to be believed",
                 "its newest run finished too soon to be believed"};
     case Reason::Unmet:
-        return {"unmet", "did not do what it has to", "its newest run did not do what the lane requires"};
+        return {"unmet", "did not meet its requirements", "its newest run did not do what the lane requires"};
     case Reason::StaleInput:
         return {"stale input", "ran on bad input", "its newest run began without good input"};
     case Reason::InvalidEvidence:
@@ -197,7 +197,8 @@ std::string_view whyUnseen(const Gaps& gaps) {
     if (has(gaps, Gap::NoOutcome))
         return "but systemd logged no outcome: make it Type=oneshot, with no LogLevelMax below info";
     if (has(gaps, Gap::Ambiguous))
-        return "but its runs could be a namesake's: list them with their workflow's path, or their host";
+        return "but its runs could be those of another job with the same name: list them with their "
+               "workflow's path, or their host";
     if (has(gaps, Gap::RunsCut))
         return "but the list of runs was cut short: fetch every page, newest first";
     if (has(gaps, Gap::NotReached))
@@ -297,8 +298,8 @@ std::string nextChange(const LaneVerdict& verdict, Instant asOf) {
 
 std::string rhythmInWords(const Rhythm& rhythm) {
     if (rhythm.longestGap == Duration::zero())
-        return "it has shown no rhythm yet";
-    return "by its rhythm it runs at least every " + lengthInWords(rhythm.longestGap);
+        return "it has run too seldom to show a usual interval";
+    return "lately it has run at least every " + lengthInWords(rhythm.longestGap);
 }
 
 std::string scheduleInWords(const Schedule& schedule) {

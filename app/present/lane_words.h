@@ -45,7 +45,7 @@ namespace stillgreen {
 /// What happens at the lane's `holdsUntil`: `Data Sync falls due`
 [[nodiscard]] std::string nextChange(const LaneVerdict& verdict, Instant asOf);
 
-/// How often a lane with no schedule has been seen to run: `by its rhythm it runs at least every 1 d`.
+/// How often a lane with no schedule has been seen to run: `lately it has run at least every 1 d`.
 [[nodiscard]] std::string rhythmInWords(const Rhythm& rhythm);
 
 /// `cron 0 2 * * * (Europe/Berlin)`, `every 15m`

@@ -42,7 +42,7 @@ Page validationPage(const Validation& validation) {
                           formatInstant(validation.query.times.asOf), validation.count(QualityState::Valid),
                           validation.count(QualityState::Degraded), validation.count(QualityState::Invalid)));
     if (const std::size_t unstated = validation.count(QualityState::Unstated); unstated > 0)
-        page.line({fmt::format("Not checked, for want of a review date: {}. --valid-for gives them one.",
+        page.line({fmt::format("Not checked, since they have no review date: {}. --valid-for gives them one.",
                                counted(unstated, "page")),
                    Tone::Warning});
     return page;

@@ -73,7 +73,7 @@ TEST_F(Proof, AnExpiredRhythmIsNamedAndAScheduleThatFitsIsOffered) {
     import(events);
     EXPECT_EQ(answerAt(day(14, "23:00")), "healthy succeeded");
     EXPECT_THAT(box.ask({"status", "--as-of", day(18)}, {"/lanes/0/detail"}),
-                HasSubstr("by its rhythm it runs at least every 3 d"));
+                HasSubstr("lately it has run at least every 3 d"));
     EXPECT_EQ(box.ask({"lane", "show", "job", "--as-of", day(13), "--tz", "UTC"}, {"/scheduleOffer"}),
               "stillgreen lane set job --cron '0 2 * * 1-5' --tz UTC");
     import(runAt(day(12, "15:00")));
