@@ -76,7 +76,15 @@ Result<std::vector<RecordVersion>> takeHandbookPages(std::vector<std::string>& r
 
 Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,
                                          const CheckOptions& options) {
-    probes::Prober::Observed observed = TRY(readSource(&ledger, std::move(definition), options));
+    const bool isWholePath =
+        definition.probe == "file" && definition.select.empty() && definition.version.empty();
+    const auto suggestAbsent = [&](Problem problem) {
+        if (isWholePath && problem.code == ProblemCode::NotFound)
+            problem.help = "Check the path. To observe that nothing is there, give --absent.";
+        return problem;
+    };
+    probes::Prober::Observed observed =
+        TRY(readSource(&ledger, std::move(definition), options).map_error(suggestAbsent));
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         storeObservation(entries, observed.observation, AuditEvent::Observation, options.now);
     }));

@@ -171,6 +171,12 @@ TEST_F(GuardCommand, AnAbsenceHoldsUntilAnythingIsThere) {
     EXPECT_EQ(box.run({"decide", "again", "x", "--on", "absent:config"}).status, 2);
 }
 
+TEST_F(GuardCommand, ObservingAMissingPathSuggestsAbsent) {
+    EXPECT_EQ(box.ask({"observe", "file", "nope"}, {"/error/help"}),
+              "Check the path. To observe that nothing is there, give --absent.");
+    box.must({"observe", "file", "nope", "--absent"});
+}
+
 TEST_F(GuardCommand, AGitRefIsFollowedAndTheWorkingTreeIsNot) {
     const std::string commit = "git add .; git -c user.name=a -c user.email=a@example.invalid commit -qm x; ";
     box.shell("git init -qb main repo; cd repo; echo 1 > a; echo 1 > b; " + commit);
