@@ -151,7 +151,8 @@ Result<std::string> readUserCrontab() {
 }
 
 Result<CrontabEdit> CrontabEdit::wrapping(const Ledger& ledger, const ReadOptions& options) {
-    CrontabEdit edit{TRY(readUserCrontab())};
+    CrontabEdit edit;
+    edit.before = TRY(readUserCrontab());
     ReadOptions reading = options;
     reading.ledger = ledger.identity();
     reading.hasLane = laneLookupIn(ledger);
@@ -170,7 +171,8 @@ Result<CrontabEdit> CrontabEdit::unwrapping(const Ledger& ledger, const ReadOpti
     if (stampOf(backupPath()).empty())
         return fail(ProblemCode::NotFound,
                     "there is nothing to undo: no crontab has been wrapped by this account");
-    CrontabEdit edit{.before = TRY(readUserCrontab()), .wraps = false};
+    CrontabEdit edit{.wraps = false};
+    edit.before = TRY(readUserCrontab());
     edit.after = unwrapped(edit.before);
     const std::vector<std::string_view> linesBefore = split(edit.before, "\n");
     const std::vector<std::string_view> linesAfter = split(edit.after, "\n");

@@ -67,44 +67,42 @@ Problem problemIn(const http::Response& response, const std::string& url) {
                                    response.status == 404 ? ", so check the ping key" : "")};
 }
 
-/// Throws a Refusal if there is no answer.
-PostResult postOrThrow(const ServerAddress& server, std::span<const Event> events, Briefing::Scope wanted,
-                       Deadline deadline) {
+/// Fails if the server gives no answer.
+Result<PostResult> tryToPost(const ServerAddress& server, std::span<const Event> events,
+                             Briefing::Scope wanted, Deadline deadline) {
     std::vector<std::string> headers{"Content-Type: application/x-ndjson"};
     if (wanted != Briefing::Scope::Nothing)
         headers.push_back(fmt::format("{}: {}", briefingHeader, nameOf(wanted)));
     const auto send = [&](const std::string& body) {
-        return orRefuse(http::exchange({.url = server.url,
-                                        .headers = headers,
-                                        .body = body,
-                                        .authorities = server.caFile,
-                                        .deadline = deadline,
-                                        .maxBytes = limits::mebibyte}));
+        return http::exchange({.url = server.url,
+                               .headers = headers,
+                               .body = body,
+                               .authorities = server.caFile,
+                               .deadline = deadline,
+                               .maxBytes = limits::mebibyte});
     };
-    http::Response response = send(bodyOf(events));
-    bool isRefused = mayBeAboutBody(response) && showsWayIsOpen(send(""));
+    http::Response response = TRY(send(bodyOf(events)));
+    bool isRefused = mayBeAboutBody(response) && showsWayIsOpen(TRY(send("")));
     if (isRefused && events.size() == 1) {
-        response = send(eventLine(withoutOutput(events.front())) + '\n');
+        response = TRY(send(eventLine(withoutOutput(events.front())) + '\n'));
         isRefused = mayBeAboutBody(response);
     }
     if (saysStored(response))
-        return {response.body.substr(2)};
-    return {fail(problemIn(response, server.url)), isRefused};
+        return PostResult{response.body.substr(2)};
+    return PostResult{fail(problemIn(response, server.url)), isRefused};
 }
 
 } // namespace
 
 Result<ServerAddress> ServerAddress::resolved() const {
-    return catching([&] {
-        ServerAddress now = *this;
-        if (std::error_code error; std::filesystem::is_regular_file(urlFile, error)) {
-            const std::string inFile = readUrlFile(urlFile).value_or(url);
-            if (url.empty() || http::originOf(inFile) == http::originOf(url))
-                now.url = inFile;
-        }
-        now.url = orRefuse(eventsUrlOf(now.url));
-        return now;
-    });
+    ServerAddress now = *this;
+    if (std::error_code error; std::filesystem::is_regular_file(urlFile, error)) {
+        const std::string inFile = readUrlFile(urlFile).value_or(url);
+        if (url.empty() || http::originOf(inFile) == http::originOf(url))
+            now.url = inFile;
+    }
+    now.url = TRY(eventsUrlOf(now.url));
+    return now;
 }
 
 bool ServerAddress::isSameServerAs(const ServerAddress& other) const {
@@ -120,7 +118,7 @@ Result<std::string> readUrlFile(const std::string& file) {
 
 PostResult postEvents(const ServerAddress& server, std::span<const Event> events, Briefing::Scope wanted,
                       Deadline deadline) {
-    const Result<PostResult> posted = catching([&] { return postOrThrow(server, events, wanted, deadline); });
+    const Result<PostResult> posted = tryToPost(server, events, wanted, deadline);
     return posted ? *posted : PostResult{fail(posted.error())};
 }
 
