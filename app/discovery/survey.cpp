@@ -18,8 +18,9 @@ namespace stillgreen::discovery {
 namespace {
 
 std::vector<Candidate> kubernetesContexts() {
-    const std::string paths = environmentValue("KUBECONFIG").empty() ? homeFolder() + "/.kube/config"
-                                                                     : environmentValue("KUBECONFIG");
+    std::string paths = environmentValue("KUBECONFIG");
+    if (paths.empty())
+        paths = homeFolder() + "/.kube/config";
     std::vector<Candidate> contexts;
     for (const std::string_view path : split(paths, ":")) {
         const auto read = [&](const json::Value& root) {
@@ -51,20 +52,17 @@ std::optional<Candidate> candidateOfRemote(std::string url) {
     if (http::originOf(url).empty() || (!contains(host, "github") && !contains(host, "gitlab")))
         return std::nullopt;
     std::string path = http::pathOf(url).substr(1);
-    path.resize(path.size() - (path.ends_with(".git") ? 4 : 0));
+    if (path.ends_with(".git"))
+        path.resize(path.rfind('.'));
     const std::string name = path.substr(path.rfind('/') + 1);
     const bool isGitHub = contains(host, "github");
-    const std::string server = isOneOf(host, "github.com gitlab.com")
-                                   ? ""
-                                   : " url=" + shellWord("https://" + host + (isGitHub ? "/api/v3" : ""));
-    return Candidate{
-        name,
-        {},
-        fmt::format(
-            fmt::runtime(isGitHub
-                             ? "stillgreen source add github --name {} repo={}{} token.env=GITHUB_TOKEN"
-                             : "stillgreen source add gitlab --name {} project={}{} token.env=GITLAB_TOKEN"),
-            shellWord(name), shellWord(path), server)};
+    std::string server;
+    if (!isOneOf(host, "github.com gitlab.com"))
+        server = " url=" + shellWord("https://" + host + (isGitHub ? "/api/v3" : ""));
+    const char* command = "stillgreen source add gitlab --name {} project={}{} token.env=GITLAB_TOKEN";
+    if (isGitHub)
+        command = "stillgreen source add github --name {} repo={}{} token.env=GITHUB_TOKEN";
+    return Candidate{name, {}, fmt::format(fmt::runtime(command), shellWord(name), shellWord(path), server)};
 }
 
 std::vector<Candidate> gitRemotes() {
@@ -138,8 +136,9 @@ private:
                 survey_.places.push_back({"systemd timers", 0, "systemd is not running here"});
             return {};
         }
-        const Json entry = isUsers ? Json{{"kind", "systemd"}, {"user", "true"}, {"prefix", "user/"}}
-                                   : Json{{"kind", "systemd"}};
+        Json entry{{"kind", "systemd"}};
+        if (isUsers)
+            entry.update(Json{{"user", "true"}, {"prefix", "user/"}});
         const sources::Source source = TRY(sources::Source::from(isUsers ? "user-timers" : "timers", entry));
         const sources::Polled polled = TRY(sources::pollEach(scratch_, {&source, 1})).front();
         const auto hasTimerFiles = [] {
@@ -176,25 +175,33 @@ Line conclusionOf(const Survey& survey) {
     return {"No job was found.", Tone::Warning};
 }
 
+Line remarkLineOf(const Place& place) {
+    if (place.isUnread)
+        return {"could not be read: " + place.remark, Tone::Warning};
+    return {place.remark.empty() && place.jobs == 0 ? "none" : place.remark, Tone::Muted};
+}
+
+Page::Table foundJobsTable(const Status& status) {
+    Page::Table jobs{{"State", "Job", "Schedule", ""}};
+    for (const LaneVerdict* verdict : status.troubleFirst()) {
+        const Lane& lane = *verdict->lane;
+        const std::string schedule = scheduleInWords(lane.settingsAt(status.times.asOf).schedule);
+        const bool isCron = lane.sourceIdAt(status.times.asOf).empty();
+        if (isCron && !has(verdict->gaps, Gap::Unreadable))
+            jobs.rows.push_back(
+                {Line("unknown", Tone::Warning), lane.id(), schedule, "cron keeps no outcomes"});
+        else
+            jobs.rows.push_back(
+                {stateLine(verdict->reason), lane.id(), schedule, laneDetail(*verdict, status.times)});
+    }
+    return jobs;
+}
+
 Page surveyPage(const Survey& survey) {
     Page::Table places{{"Looked at", "Jobs", ""}};
     for (const Place& place : survey.places)
         places.rows.push_back(
-            {place.name, place.jobs > 0 ? std::to_string(place.jobs) : "",
-             place.isUnread
-                 ? Line("could not be read: " + place.remark, Tone::Warning)
-                 : Line(place.remark.empty() && place.jobs == 0 ? "none" : place.remark, Tone::Muted)});
-    Page::Table jobs{{"State", "Job", "Schedule", ""}};
-    for (const LaneVerdict* verdict :
-         survey.status ? survey.status->troubleFirst() : std::vector<const LaneVerdict*>()) {
-        const Times& times = survey.status->times;
-        const bool isCron = verdict->lane->sourceIdAt(times.asOf).empty();
-        const bool isUnknown = isCron && !has(verdict->gaps, Gap::Unreadable);
-        jobs.rows.push_back({isUnknown ? Line("unknown", Tone::Warning) : stateLine(verdict->reason),
-                             verdict->lane->id(),
-                             scheduleInWords(verdict->lane->settingsAt(times.asOf).schedule),
-                             isUnknown ? "cron keeps no outcomes" : laneDetail(*verdict, times)});
-    }
+            {place.name, place.jobs > 0 ? std::to_string(place.jobs) : "", remarkLineOf(place)});
     std::vector<std::string> next;
     if (!survey.timers.empty() || survey.places.front().jobs > 0)
         next.emplace_back("stillgreen discover --adopt    # polls the timers, and offers to have your "
@@ -208,11 +215,13 @@ Page surveyPage(const Survey& survey) {
         for (const std::string& warning : place.warnings)
             warnings.emplace_back(warning, Tone::Warning);
     Page page;
-    page.table(std::move(places))
-        .table(std::move(jobs))
-        .paragraph(std::move(warnings))
-        .line(conclusionOf(survey));
-    return next.empty() ? page : page.heading("To keep watching").paragraph({next.begin(), next.end()});
+    page.table(std::move(places));
+    if (survey.status)
+        page.table(foundJobsTable(*survey.status));
+    page.paragraph(std::move(warnings)).line(conclusionOf(survey));
+    if (!next.empty())
+        page.heading("To keep watching").paragraph({next.begin(), next.end()});
+    return page;
 }
 
 Json surveyJson(const Survey& survey) {
@@ -246,9 +255,11 @@ Place Place::unread(std::string name, const Problem& problem) {
 }
 
 Standing Survey::standing() const {
-    const Standing seen = status ? status->assessment.standing : Standing::Unverified;
-    return seen == Standing::Healthy && std::ranges::any_of(places, &Place::barsGreen) ? Standing::Unverified
-                                                                                       : seen;
+    if (!status)
+        return Standing::Unverified;
+    if (status->assessment.standing == Standing::Healthy && std::ranges::any_of(places, &Place::barsGreen))
+        return Standing::Unverified;
+    return status->assessment.standing;
 }
 
 Result<Survey> surveyMachine(const std::string& root, const ReadOptions& options) {

@@ -16,13 +16,9 @@
 namespace stillgreen::discovery {
 namespace {
 
-std::string backupFolder() {
-    return stateFolder();
-}
-
 /// The crontab as it was last wrapped. Each of its lines stands for the same line of the backup.
 std::string wrappedPath() {
-    return backupFolder() + "/crontab.wrapped";
+    return stateFolder() + "/crontab.wrapped";
 }
 
 Result<process::Finished> runCrontab(const char* argument, std::string input) {
@@ -34,12 +30,14 @@ Result<process::Finished> runCrontab(const char* argument, std::string input) {
 }
 
 std::string unwrapped(std::string_view crontab) {
-    const std::string backup = readBytes(CrontabEdit::backupPath()).value_or("");
+    std::string backup = readBytes(CrontabEdit::backupPath()).value_or("");
     const std::string wrapped = readBytes(wrappedPath()).value_or("");
     const std::vector<std::string_view> originals = split(backup, "\n");
     const std::vector<std::string_view> replacements = split(wrapped, "\n");
-    if (crontab == wrapped || originals.size() != replacements.size())
-        return std::string(crontab == wrapped ? backup : crontab);
+    if (crontab == wrapped)
+        return backup;
+    if (originals.size() != replacements.size())
+        return std::string(crontab);
     std::vector<std::string_view> lines = split(crontab, "\n");
     for (std::string_view& line : lines)
         if (const auto found = std::ranges::find(replacements, line); found != replacements.end())
@@ -129,8 +127,8 @@ Result<void> install(const std::string& crontab) {
 }
 
 Result<void> keepBackup(std::string_view original, std::string_view wrapped) {
-    if (!makePrivateFolder(backupFolder()))
-        return fail(systemProblem("create", backupFolder()));
+    if (!makePrivateFolder(stateFolder()))
+        return fail(systemProblem("create", stateFolder()));
     TRY(replaceFile(CrontabEdit::backupPath(), original, Readers::OwnerOnly));
     return replaceFile(wrappedPath(), wrapped, Readers::OwnerOnly);
 }
@@ -138,16 +136,17 @@ Result<void> keepBackup(std::string_view original, std::string_view wrapped) {
 } // namespace
 
 std::string CrontabEdit::backupPath() {
-    return backupFolder() + "/crontab.backup";
+    return stateFolder() + "/crontab.backup";
 }
 
 Result<std::string> readUserCrontab() {
     constexpr int notInstalled = 127;
     process::Finished listed = TRY(runCrontab("-l", ""));
-    if (listed.exit.status != 0 && listed.exit.status != notInstalled &&
-        !contains(listed.error, "no crontab"))
-        return fail(ProblemCode::Io, fmt::format("crontab says: {}", trimmed(listed.error)));
-    return listed.exit.status == 0 ? std::move(listed.output) : "";
+    if (listed.exit.status == 0)
+        return std::move(listed.output);
+    if (listed.exit.status == notInstalled || contains(listed.error, "no crontab"))
+        return "";
+    return fail(ProblemCode::Io, fmt::format("crontab says: {}", trimmed(listed.error)));
 }
 
 Result<CrontabEdit> CrontabEdit::wrapping(const Ledger& ledger, const ReadOptions& options) {

@@ -44,9 +44,10 @@ Json entryFor(Agent agent, const std::string& command) {
 
 bool isOurs(const Json& entry) {
     const auto runsUs = [&](const char* key) {
-        const auto* command = entry.contains(key) ? entry[key].get_ptr<const std::string*>() : nullptr;
-        return command != nullptr &&
-               (contains(*command, "stillgreen hook") || contains(*command, "stillgreen' hook"));
+        if (!entry.contains(key) || !entry[key].is_string())
+            return false;
+        const std::string command = entry[key];
+        return contains(command, "stillgreen hook") || contains(command, "stillgreen' hook");
     };
     return runsUs("command") || runsUs("bash");
 }
@@ -148,10 +149,11 @@ Result<SettingsEdit> SettingsEdit::undoing(Agent agent, bool forUser) {
     if (settings == found)
         return edit;
     const std::optional<std::string> backup = TRY(bytesOf(backupOf(edit.file)));
+    const bool hasOnlyVersion =
+        agent == Agent::Copilot && settings.size() == 1 && settings.contains("version");
     if (backup && settingsIn(edit.file, backup) == settings)
         edit.after = backup;
-    else if (settings.empty() ||
-             (agent == Agent::Copilot && settings.size() == 1 && settings.contains("version")))
+    else if (settings.empty() || hasOnlyVersion)
         edit.after.reset();
     else
         edit.after = textOf(settings, *edit.before);

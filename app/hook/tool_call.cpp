@@ -14,26 +14,29 @@ using json::Value;
 
 ToolCall::Stage stageOf(const Value& input) {
     using Stage = ToolCall::Stage;
-    // Copilot's own spelling names no event.
-    const std::string event =
-        input.has("toolName") && !input.has("hook_event_name")
-            ? (input.has("toolResult") || input.has("error") ? "posttooluse" : "pretooluse")
-            : asciiLower(input.at("hook_event_name").text());
+    // Copilot's own format names no event, so a call that has a result or an error has ended.
+    std::string event = "pretooluse";
+    if (!input.has("toolName") || input.has("hook_event_name"))
+        event = asciiLower(input.at("hook_event_name").text());
+    else if (input.has("toolResult") || input.has("error"))
+        event = "posttooluse";
     if (isOneOf(event, "pretooluse beforetool"))
         return Stage::Before;
     if (!isOneOf(event, "posttooluse aftertool posttoolusefailure"))
         return Stage::Other;
     const auto saysFailed = [&](std::string_view key) {
         const std::optional<Value> result = input.find(key);
-        return result && result->is(json::Kind::Object) &&
-               ((result->has("error") && !result->at("error").is(json::Kind::Null)) ||
-                isOneOf(result->textAt("resultType"), "failure denied rejected") ||
-                isOneOf(result->textAt("result_type"), "failure denied rejected"));
+        if (!result || !result->is(json::Kind::Object))
+            return false;
+        const bool hasError = result->has("error") && !result->at("error").is(json::Kind::Null);
+        return hasError || isOneOf(result->textAt("resultType"), "failure denied rejected") ||
+               isOneOf(result->textAt("result_type"), "failure denied rejected");
     };
-    return event == "posttoolusefailure" || input.has("error") || saysFailed("tool_response") ||
-                   saysFailed("tool_result") || saysFailed("toolResult")
-               ? Stage::Failed
-               : Stage::Succeeded;
+    if (event == "posttoolusefailure" || input.has("error"))
+        return Stage::Failed;
+    if (saysFailed("tool_response") || saysFailed("tool_result") || saysFailed("toolResult"))
+        return Stage::Failed;
+    return Stage::Succeeded;
 }
 
 std::vector<std::string> filesOfPatch(std::string_view patch) {
@@ -52,9 +55,10 @@ std::vector<std::string> filesPrintedBy(std::string_view command) {
     const std::vector<std::string_view> parts = shellWords(command);
     if (parts.size() < 2 || command.find_first_of(";&|()<>$`\\\n*?#") != std::string_view::npos)
         return {};
-    const bool isSedRange = parts.size() > 3 && parts[0] == "sed" && parts[1] == "-n" &&
-                            unquoted(parts[2]).ends_with('p') &&
-                            unquoted(parts[2]).find_first_not_of("0123456789,p") == std::string::npos;
+    const std::string script = parts.size() > 3 ? unquoted(parts[2]) : "";
+    const bool onlyPrints =
+        script.ends_with('p') && script.find_first_not_of("0123456789,p") == std::string::npos;
+    const bool isSedRange = parts[0] == "sed" && parts[1] == "-n" && onlyPrints;
     if (!isSedRange && !isOneOf(parts[0], "cat head nl tail"))
         return {};
     std::vector<std::string> files;
@@ -92,9 +96,10 @@ void readArguments(const Value& arguments, ToolCall& call) {
                 std::ranges::move(filesOfPatch(arguments.textAt(key)), std::back_inserter(call.files));
     } else if (isOneOf(tool, "bash powershell run_shell_command shell")) {
         const Value command = arguments.at("command");
-        call.command = command.is(json::Kind::Array)
-                           ? fmt::to_string(fmt::join(command.list(&Value::string), " "))
-                           : std::string(command.textOrEmpty());
+        if (command.is(json::Kind::Array))
+            call.command = fmt::to_string(fmt::join(command.list(&Value::string), " "));
+        else
+            call.command = command.textOrEmpty();
         call.files = filesPrintedBy(trimmed(call.command));
         call.kind = call.files.empty() ? Kind::Command : Kind::Read;
     } else if (isOneOf(tool, "read read_file read_many_files view") ||

@@ -37,12 +37,12 @@ const Run* runIn(const SpooledReport& spooled) {
 
 Json spooledJson(const SpooledReport& spooled) {
     const Run* run = runIn(spooled);
-    const std::string& destination = spooled.note.destination;
+
     return {{"file", spooled.file},
             {"lane", run != nullptr ? Json(run->lane) : Json()},
             {"outcome", run != nullptr && run->endedAt ? Json(nameOf(run->outcome)) : Json()},
             {"at", spooled.event ? toJson(instantOf(*spooled.event)) : Json()},
-            {"destination", destination.empty() ? Json() : Json(destination)},
+            {"destination", textOrNull(spooled.note.destination)},
             {"reason", spooled.reason()}};
 }
 

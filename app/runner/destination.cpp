@@ -228,8 +228,9 @@ std::map<std::string, std::string> Destination::variables() const {
 Destination::Answer Destination::deliver(const Run& report, Briefing::Scope wanted, Duration timeout) const {
     if (mistake_)
         return {.hints = fail(*mistake_), .isRefused = true};
-    return ledger_ ? deliverToLedger(*ledger_, report, wanted, timeout)
-                   : deliverToServer(server_, report, wanted, timeout);
+    if (ledger_)
+        return deliverToLedger(*ledger_, report, wanted, timeout);
+    return deliverToServer(server_, report, wanted, timeout);
 }
 
 Result<std::string> Destination::keep(const Run& report, const Answer& answer) const {

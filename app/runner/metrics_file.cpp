@@ -41,9 +41,9 @@ Metrics MetricsFile::read(const std::function<void(std::string_view)>& warn) con
     Metrics metrics;
     std::vector<Problem> problems;
     for (const std::string_view line : split(input->text, "\n"))
-        if (const Result<void> added = trimmed(line).empty() ? Result<void>() : addMetric(metrics, line);
-            !added)
-            problems.push_back(added.error());
+        if (!trimmed(line).empty())
+            if (const Result<void> added = addMetric(metrics, line); !added)
+                problems.push_back(added.error());
     if (!problems.empty())
         warn(fmt::format("warning: left out {} of $STILLGREEN_METRICS: {}", counted(problems.size(), "line"),
                          problems.front().message));

@@ -60,11 +60,13 @@ bool showsWayIsOpen(const http::Response& response) {
 
 Problem problemIn(const http::Response& response, const std::string& url) {
     // A proxy's error page may repeat the path, which has the key in it.
-    const bool repeatsPath = contains(response.body, "/ping/");
-    return {.code = ProblemCode::Io,
-            .message = fmt::format("{} answered {}{}{}", http::originOf(url), response.status,
-                                   repeatsPath ? "" : ' ' + inQuotes(trimmed(response.body)),
-                                   response.status == 404 ? ", so check the ping key" : "")};
+
+    std::string message = fmt::format("{} answered {}", http::originOf(url), response.status);
+    if (!contains(response.body, "/ping/"))
+        message += ' ' + inQuotes(trimmed(response.body));
+    if (response.status == 404)
+        message += ", so check the ping key";
+    return {.code = ProblemCode::Io, .message = std::move(message)};
 }
 
 /// Fails if the server gives no answer.

@@ -108,8 +108,10 @@ int runAndRecord(const Job& job, const Destination& destination, const Warn& war
     // The receipt repeats the start, so that it is whole even if that report was lost.
     const JobEnd end = watchJob(job, supervisor, briefing.keywords, run);
     files.judge(run);
-    if (!end.started || end.timedOut)
-        warn(end.started ? run.summary : end.output);
+    if (!end.started)
+        warn(end.output);
+    else if (end.timedOut)
+        warn(run.summary);
     if (run.fileIsTooSmall)
         warn("warning: " + run.summary);
     if (!job.expected.empty() && !run.isSkipped()) {

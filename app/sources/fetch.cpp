@@ -32,28 +32,36 @@ std::string nextInLink(std::string_view header) {
 /// Empty unless the answer is that of a rate limit. GitHub gives one as 403 too.
 std::optional<Instant> endOfRateLimit(http::Response& response, Instant now) {
     const bool isSpent = response.headers["x-ratelimit-remaining"] == "0";
-    if (response.status != 429 && (response.status != 403 || (!isSpent && response.retryAfter == 0s &&
-                                                              !contains(response.body, "rate limit"))))
+    const bool saysLimited = isSpent || response.retryAfter != 0s || contains(response.body, "rate limit");
+    if (response.status != 429 && !(response.status == 403 && saysLimited))
         return std::nullopt;
     const auto reset = parseInteger(response.headers["x-ratelimit-reset"]);
-    const Instant end = response.retryAfter > 0s ? now + response.retryAfter
-                        : isSpent && reset
-                            ? Instant(std::chrono::seconds(std::clamp<std::int64_t>(*reset, 0, 1LL << 40U)))
-                            : now + 1min;
+    Instant end = now + 1min;
+    if (response.retryAfter > 0s)
+        end = now + response.retryAfter;
+    else if (isSpent && reset)
+        end = Instant(std::chrono::seconds(std::clamp<std::int64_t>(*reset, 0, 1LL << 40U)));
     return std::clamp<Instant>(end, now + 1s, now + 6h);
+}
+
+std::string helpForHttpStatus(int status) {
+    switch (status) {
+    case 401: return "Its credentials are missing, wrong or expired.";
+    case 403: return "Its credentials do not allow this.";
+    case 404: return "Either it is not there, or the credentials give no access to it.";
+    default: return {};
+    }
 }
 
 [[noreturn]] void failByStatus(const WebApi::Page& page, const std::string& url) {
     const Json answer = Json::parse(page.body.substr(0, 16'384), nullptr, false);
     std::string said;
     for (const char* key : {"title", "error", "detail", "message"})
-        said = answer.is_object() && answer.value(key, Json()).is_string() ? answer.value(key, "") : said;
+        if (answer.contains(key) && answer[key].is_string())
+            said = answer.value(key, "");
     failPoll(fmt::format("{} answered {} for {}{}", http::hostIn(url), page.status, http::pathOf(url),
                          said.empty() ? "" : ": " + shortened(said, longestCause)),
-             page.status == 401   ? "Its credentials are missing, wrong or expired."
-             : page.status == 403 ? "Its credentials do not allow this."
-             : page.status == 404 ? "Either it is not there, or the credentials give no access to it."
-                                  : "");
+             helpForHttpStatus(page.status));
 }
 
 } // namespace
@@ -82,9 +90,8 @@ Program::Program(ConfigEntry& settings, std::vector<std::string> usual)
         settings.entry().refuse("this names no program");
     if (const auto variables = settings.entry().find("env"))
         variables->forEachMember([&](std::string_view name, const json::Value& value) {
-            setVariable(std::string(name), value.is(json::Kind::String) && !namesSecret(name)
-                                               ? value.string()
-                                               : settings.secretIn(value));
+            const bool isPlain = value.is(json::Kind::String) && !namesSecret(name);
+            setVariable(std::string(name), isPlain ? value.string() : settings.secretIn(value));
         });
 }
 

@@ -38,8 +38,10 @@ Timing timingOfCheck(const Value& check) {
     if (schedule.empty())
         return {.every = secondsAt(check, "timeout")};
     Timing timing{.tz = std::string(check.textAt("tz").empty() ? "UTC" : check.textAt("tz"))};
-    (words(schedule).size() == 5 && !contains(schedule, ":") ? timing.cron : timing.calendar) =
-        partsOf(schedule, "\n");
+    if (words(schedule).size() == 5 && !contains(schedule, ":"))
+        timing.cron = partsOf(schedule, "\n");
+    else
+        timing.calendar = partsOf(schedule, "\n");
     return timing;
 }
 
@@ -179,11 +181,11 @@ private:
                      "Use the project's read-write key. Nothing is written there.");
         const std::string fingerprint = fingerprintOfUuid(uuid);
         const bool wasCarried = aliases_.contains(fingerprint);
-        const Alias alias = wasCarried
-                                ? aliases_.at(fingerprint)
-                                : Alias{newLaneFor(check, fingerprint),
-                                        now_,
-                                        {.system = std::string(healthchecksSystem), .number = fingerprint}};
+        Alias alias{"", now_, {.system = std::string(healthchecksSystem), .number = fingerprint}};
+        if (wasCarried)
+            alias = aliases_.at(fingerprint);
+        else
+            alias.lane = newLaneFor(check, fingerprint);
         if (!uuid.empty()) {
             uuids_.push_back(uuid);
             imported_.events.emplace_back(alias);

@@ -112,10 +112,11 @@ void fitToEarlierImport(std::vector<Run>& runs, const Lane& known) {
         if (open.endedAt || !open.id.empty() || !open.url.starts_with(carriedLink))
             continue;
         Run* next = nullptr;
-        for (Run& run : runs)
-            if (run.id.empty() && run.endOrNever() > open.anchor() &&
-                (next == nullptr || run.anchor() < next->anchor()))
+        for (Run& run : runs) {
+            const bool mayFollow = run.id.empty() && run.endOrNever() > open.anchor();
+            if (mayFollow && (next == nullptr || run.anchor() < next->anchor()))
                 next = &run;
+        }
         if (next == nullptr)
             continue;
         // Healthchecks rounds a duration, so the start that follows from it is not exact.

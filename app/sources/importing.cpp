@@ -25,12 +25,13 @@ Page importPage(const Imported& imported) {
             page.heading("To have each job report, put its line in place of the crontab's")
                 .paragraph({reading.linesToPaste.begin(), reading.linesToPaste.end()});
     }
-    const auto& appended = imported.appended;
-    return page.line(fmt::format("Read {}{}. {}", counted(imported.events, "event"),
-                                 imported.lanes > 0 ? " of " + counted(imported.lanes, "lane") : "",
-                                 appended ? fmt::format("Stored {}; the other {} were known already.",
-                                                        appended->stored, appended->known)
-                                          : "Nothing was stored: this was a dry run."));
+    std::string read = "Read " + counted(imported.events, "event");
+    if (imported.lanes > 0)
+        read += " of " + counted(imported.lanes, "lane");
+    if (!imported.appended)
+        return page.line(read + ". Nothing was stored: this was a dry run.");
+    return page.line(fmt::format("{}. Stored {}; the other {} were known already.", read,
+                                 imported.appended->stored, imported.appended->known));
 }
 
 Json importJson(const Imported& imported) {

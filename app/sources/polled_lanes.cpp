@@ -43,14 +43,14 @@ bool isOnlySuspected(const Lane& lane, Instant now) {
 void takeOwnEventsAsJobs(ImportedFile& file) {
     std::map<std::string, Instant> declaredAt;
     for (Event& event : std::exchange(file.events, {})) {
-        if (const Scope scope = rulesOf(kindOf(event)).scope;
-            (scope != Scope::Lane && scope != Scope::Dashboards) || kindOf(event) == EventKind::Alias ||
-            kindOf(event) == EventKind::Revoke)
+        const EventKind kind = kindOf(event);
+        const bool isInScope = rulesOf(kind).scope == Scope::Lane || rulesOf(kind).scope == Scope::Dashboards;
+        if (!isInScope || kind == EventKind::Alias || kind == EventKind::Revoke)
             throw Refusal(
                 {.code = ProblemCode::Forbidden,
                  .message = fmt::format(
                      "a source can tell of lanes and dashboards, and this has an event of the type {}",
-                     inQuotes(nameOf(kindOf(event))))});
+                     inQuotes(nameOf(kind)))});
         if (auto* run = std::get_if<Run>(&event)) {
             FoundJob& job = file.job(run->lane);
             job.isHistory = true;
@@ -115,10 +115,9 @@ Result<void> PolledLanes::prepare(const std::string& lane, std::span<const Menti
     if (known != nullptr)
         TRY(requireNoOtherSource(*known));
     held_.insert(lane);
+    const bool isDeclared = known != nullptr && !known->declarations().empty();
     if (std::ranges::none_of(mentions, [](const Mention& each) { return givesSettings(*each.job); }))
-        mentions.front().job->settings = known != nullptr && !known->declarations().empty()
-                                             ? known->declarations().back().settings
-                                             : LaneSettings();
+        mentions.front().job->settings = isDeclared ? known->declarations().back().settings : LaneSettings();
     for (const Mention& each : mentions)
         if (each.job->settings && !poll_.tags.empty())
             each.job->settings->tags = poll_.tags;
@@ -131,8 +130,8 @@ bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasN
     const std::optional<Instant> seen = known.lastSeenBy(never);
     if (!seen || verdict.butForPause == Reason::Vanished)
         return true;
-    if (!hasNews && known.runs().empty() && has(verdict.gaps, Gap::NotReached) &&
-        staysUnreached(known, *seen, poll_.at)) {
+    const bool isUnreached = known.runs().empty() && has(verdict.gaps, Gap::NotReached);
+    if (!hasNews && isUnreached && staysUnreached(known, *seen, poll_.at)) {
         quietUntil_ = poll_.at;
         return false;
     }
@@ -147,8 +146,9 @@ bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasN
             mark.from = known.owesSince(never);
         include(gaps, mark.gaps);
     }
-    const bool awaitsLook = verdict.butForPause == Reason::Unobserved && !has(gaps, Gap::UnknownZone) &&
-                            !has(gaps, Gap::NoOutcome) && (wasRead || !has(verdict.gaps, Gap::Unreadable));
+    const bool hasLastingGap = has(gaps, Gap::UnknownZone) || has(gaps, Gap::NoOutcome);
+    const bool staysUnreadable = !wasRead && has(verdict.gaps, Gap::Unreadable);
+    const bool awaitsLook = verdict.butForPause == Reason::Unobserved && !hasLastingGap && !staysUnreadable;
     return hasNews || awaitsLook || gaps != known.gapsAt(poll_.at);
 }
 

@@ -16,6 +16,12 @@ struct SourceKind {
     Fetcher (*configure)(ConfigEntry&) = nullptr;
 };
 
+/// The `configure` function of a kind whose fetcher is a class that is constructed from the entry.
+template <class Class>
+Fetcher makeFetcher(ConfigEntry& settings) {
+    return Class(settings);
+}
+
 // Each is defined in its own file of kinds/.
 extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
     kubernetesKind, pgCronKind, resticKind, systemdKind;

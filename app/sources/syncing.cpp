@@ -41,8 +41,9 @@ Page pollsPage(const std::vector<Polled>& polls) {
         }
         lines.emplace_back(fmt::format("{}: {}, and {}.", polled.source, counted(polled.lanes, "lane"),
                                        polled.news == 0 ? "nothing new" : counted(polled.news, "new event")));
-        for (const std::string& note : polled.news == 0 ? std::vector<std::string>() : notesOf(polled))
-            lines.emplace_back("  " + note, Tone::Muted);
+        if (polled.news > 0)
+            for (const std::string& note : notesOf(polled))
+                lines.emplace_back("  " + note, Tone::Muted);
     }
     return Page().paragraph(std::move(lines));
 }

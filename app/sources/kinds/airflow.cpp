@@ -19,9 +19,8 @@ public:
 
     void run() {
         // By default a DAG whose file is gone is left out.
-        AirflowApi::Entries dags = api_.list(api_.isThird() ? "/dags?exclude_stale=false&order_by=dag_id"
-                                                            : "/dags?only_active=false&order_by=dag_id",
-                                             "dags");
+        const char* filter = api_.isThird() ? "exclude_stale" : "only_active";
+        AirflowApi::Entries dags = api_.list(fmt::format("/dags?{}=false&order_by=dag_id", filter), "dags");
         if (dags.byId.empty())
             failPoll("Airflow lists no DAG", "It leaves out those that this user may not read.");
         listSharedRuns();
@@ -96,11 +95,9 @@ private:
 
     /// The runs of one DAG with the latest due times. The newest ids may all be a backfill's.
     Json latestRuns(const std::string& id, std::size_t count) const {
-        return api_
-            .list(fmt::format("/dags/{}/dagRuns?order_by=-{}", http::pathSegment(id),
-                              api_.isThird() ? "run_after" : "execution_date"),
-                  "dag_runs", count)
-            .byId;
+        const char* order = api_.isThird() ? "run_after" : "execution_date";
+        const std::string path = fmt::format("/dags/{}/dagRuns?order_by=-{}", http::pathSegment(id), order);
+        return api_.list(path, "dag_runs", count).byId;
     }
 
     /// The runs that show whether Airflow paused a DAG for its failures. They are kept until one changes.
@@ -189,10 +186,10 @@ private:
 
 Fetcher configureAirflow(ConfigEntry& settings) {
     const WebApi api{settings.url(), settings.authorization()};
-    const Json login = settings.entry().has("password")
-                           ? Json{{"username", settings.entry().at("user").string()},
-                                  {"password", settings.secret("password")}}
-                           : Json();
+    Json login;
+    if (settings.entry().has("password"))
+        login = {{"username", settings.entry().at("user").string()},
+                 {"password", settings.secret("password")}};
     return [api, login, secrets = settings.secrets](Fetch& fetch) {
         AirflowPoll(fetch, AirflowApi(fetch, api, login, secrets)).run();
     };

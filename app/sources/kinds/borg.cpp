@@ -29,9 +29,9 @@ Fetcher configureBorg(ConfigEntry& settings) {
         std::string listing = borg.run(fetch, borgListing(borg.run(fetch, {"--version"}).output)).output;
         // A checkpoint turns into a failure as it ages, so such an answer must not pass for the same as the
         // last.
-        const std::string name = contains(listing, ".checkpoint")
-                                     ? "borg's answer of " + formatInstant(fetch.now)
-                                     : "borg's answer";
+        std::string name = "borg's answer";
+        if (contains(listing, ".checkpoint"))
+            name += " of " + formatInstant(fetch.now);
         fetch.zone = Zone();
         fetch.answers.push_back({name, std::move(listing), "borg"});
     };

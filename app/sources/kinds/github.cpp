@@ -188,12 +188,8 @@ private:
     bool takesAll_;
 };
 
-Fetcher configureGitHub(ConfigEntry& settings) {
-    return GitHubFetcher(settings);
-}
-
 } // namespace
 
-const SourceKind gitHubKind{"github", "repo token url", configureGitHub};
+const SourceKind gitHubKind{"github", "repo token url", makeFetcher<GitHubFetcher>};
 
 } // namespace stillgreen::sources

@@ -73,12 +73,13 @@ private:
 
     /// An older server ignores `sort` and begins with the oldest, so all of its pages are needed.
     Json pipelinesOf(Fetch& fetch, std::int64_t schedule, Instant since) const {
+        const auto reachesBack = [&](const Json& page) {
+            const bool isNewestFirst = page.front().at("id") > page.back().at("id");
+            return isNewestFirst &&
+                   orRefuse(parseInstant(page.back().at("created_at").get<std::string>())) < since;
+        };
         return list(fetch, fmt::format("{}/pipeline_schedules/{}/pipelines?sort=desc&", project_, schedule),
-                    [&](const Json& page) {
-                        return page.front().at("id") > page.back().at("id") &&
-                               orRefuse(parseInstant(page.back().at("created_at").get<std::string>())) <
-                                   since;
-                    });
+                    reachesBack);
     }
 
     /// A schedule does not say who switched it off, but its owner's role shows whether GitLab would have.
@@ -96,12 +97,8 @@ private:
     std::vector<std::string> secrets_;
 };
 
-Fetcher configureGitLab(ConfigEntry& settings) {
-    return GitLabFetcher(settings);
-}
-
 } // namespace
 
-const SourceKind gitLabKind{"gitlab", "project token url", configureGitLab};
+const SourceKind gitLabKind{"gitlab", "project token url", makeFetcher<GitLabFetcher>};
 
 } // namespace stillgreen::sources

@@ -115,11 +115,12 @@ private:
         std::vector<std::string> names{"*.timer"};
         const std::string files =
             systemctl_.run(fetch, {"list-unit-files", "--type=timer,target", "--no-legend"}).output;
-        for (const std::string_view line : split(files, "\n"))
-            if (const auto fields = words(line); fields.size() > 1 && fields[1].starts_with("enabled") &&
-                                                 fields[0].ends_with(".timer") &&
-                                                 !fields[0].ends_with("@.timer"))
+        for (const std::string_view line : split(files, "\n")) {
+            const auto fields = words(line);
+            const bool isEnabled = fields.size() > 1 && fields[1].starts_with("enabled");
+            if (isEnabled && fields[0].ends_with(".timer") && !fields[0].ends_with("@.timer"))
                 names.emplace_back(fields[0]);
+        }
         std::map<std::string, ShownUnit> timers = show(
             fetch,
             "Unit,LoadState,ActiveState,UnitFileState,ConditionResult,ConditionTimestamp,LastTriggerUSec",
@@ -215,12 +216,8 @@ private:
     Program journalctl_;
 };
 
-Fetcher configureSystemd(ConfigEntry& settings) {
-    return SystemdFetcher(settings);
-}
-
 } // namespace
 
-const SourceKind systemdKind{"systemd", "user env", configureSystemd};
+const SourceKind systemdKind{"systemd", "user env", makeFetcher<SystemdFetcher>};
 
 } // namespace stillgreen::sources
