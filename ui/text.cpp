@@ -5,6 +5,7 @@
 
 #include <QDesktopServices>
 #include <QUrl>
+#include <fmt/format.h>
 
 namespace stillgreen::ui {
 
@@ -15,6 +16,15 @@ QString shown(std::string_view text) {
 
 std::string shortNameOf(const std::string& source) {
     return qt(source).section('/', -1, -1, QString::SectionSkipEmpty).toStdString();
+}
+
+std::string prefixed(std::string_view prefix, std::string_view text) {
+    return text.empty() ? "" : std::string(prefix).append(text);
+}
+
+std::string joinFacts(std::vector<std::string> facts) {
+    std::erase(facts, "");
+    return fmt::to_string(fmt::join(facts, " · "));
 }
 
 QString toolTipOf(const QString& text) {

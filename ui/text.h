@@ -2,7 +2,9 @@
 
 #include <QString>
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 /// Qt guesses whether a string is markup. Users' text goes through these, so that it stays text.
 namespace stillgreen::ui {
@@ -16,6 +18,12 @@ namespace stillgreen::ui {
 
 /// A source's name without the folders that lead to it.
 [[nodiscard]] std::string shortNameOf(const std::string& source);
+
+/// Returns `prefix` followed by `text`, or an empty string if `text` is empty.
+[[nodiscard]] std::string prefixed(std::string_view prefix, std::string_view text);
+
+/// Joins the facts that are not empty with " · ".
+[[nodiscard]] std::string joinFacts(std::vector<std::string> facts);
 
 [[nodiscard]] QString toolTipOf(const QString& text);
 

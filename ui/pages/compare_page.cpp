@@ -1,6 +1,7 @@
 #include "ui/pages/compare_page.h"
 
 #include "app/present/answers.h"
+#include "app/present/lane_words.h"
 #include "ui/widgets/keyed_table.h"
 #include "ui/widgets/layouts.h"
 
@@ -8,6 +9,33 @@
 #include <QPushButton>
 
 namespace stillgreen::ui {
+
+namespace {
+
+RowModel::Cell comparedCell(const std::optional<LaneVerdict>& verdict, const Status& side) {
+    if (!verdict)
+        return {side.isKnown() ? "no such lane" : "not known"};
+    if (!side.isKnown())
+        return {"not known", "", Glyph::Unknown};
+    return {std::string(stateInWords(verdict->state())), laneDetail(*verdict, side.times),
+            glyphOf(verdict->reason)};
+}
+
+/// One row for each lane, keyed by the lane's id.
+std::vector<RowModel::Row> comparedRows(const Comparison& comparison) {
+    const bool areBothKnown = comparison.before.isKnown() && comparison.after.isKnown();
+    std::vector<RowModel::Row> rows;
+    for (const Comparison::LanePair& pair : comparison.lanes) {
+        const RowModel::Cell name{comparison.labelOf(pair),
+                                  std::string(areBothKnown ? changeInWords(pair.change) : "")};
+        rows.push_back({pair.id(),
+                        {name, comparedCell(pair.before, comparison.before),
+                         comparedCell(pair.after, comparison.after)}});
+    }
+    return rows;
+}
+
+} // namespace
 
 QWidget* ComparePage::Side::card(const char* caption, QLayout* controls) const {
     return frame("card", column({row({new OneLine(Type::Caption, Tone::Muted, caption), {source, 1}}),
@@ -21,10 +49,10 @@ void ComparePage::Side::present(const Status& status) const {
     instant->present(status.times);
     glyph->setGlyph(glyphOf(answers));
     governed->present(answers.governed);
-    naive->present(!status.isKnown() ? answers.governedDetail
-                                     : "Naive: " + std::string(nameOf(status.assessment.naive)) + " · " +
-                                           answers.naiveSource +
-                                           (answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag));
+    if (!status.isKnown())
+        return naive->present(answers.governedDetail);
+    naive->present(fmt::format("Naive: {} · {}{}", nameOf(status.assessment.naive), answers.naiveSource,
+                               prefixed(", ", answers.naiveFlag)));
 }
 
 ComparePage::ComparePage(const PageContext& context)
@@ -91,33 +119,39 @@ void ComparePage::refresh() {
     }
     comparing_.refresh(
         [other = other_, earlier = earlier_, current, asOf, now = session().now(),
-         zone = session().zone()]() -> Result<Comparison> {
+         zone = session().zone()]() -> Result<Compared> {
             const Workspace before = other ? TRY(other->workspace()) : current;
             Comparison comparison =
                 TRY(compare(before, {earlier, now, {}, zone}, current, {asOf, now, {}, zone}));
             comparison.before.knownFrom = before.knownFrom();
             comparison.after.knownFrom = current.knownFrom();
-            return comparison;
+            std::vector<RowModel::Row> rows = comparedRows(comparison);
+            return Compared{std::move(comparison), std::move(rows)};
         },
-        [this](Result<Comparison> comparison) { present(std::move(comparison)); });
+        [this](Result<Compared> compared) { present(std::move(compared)); });
 }
 
-void ComparePage::present(Result<Comparison> comparison) {
-    summary_->present(!comparison ? "Nothing can be compared: " + describe(comparison.error())
-                      : comparison->before.isKnown() && comparison->after.isKnown()
-                          ? comparison->summary()
-                          : "One side is not known, so no change can be told.");
-    summary_->setTone(comparison ? Tone::Plain : Tone::Bad);
-    records_->presentLines(comparison ? comparison->recordChanges() : std::vector<std::string>());
-    for (const auto& [side, status] :
-         {std::pair{&before_, &Comparison::before}, {&after_, &Comparison::after}}) {
-        side->glyph->setVisible(comparison.has_value());
+void ComparePage::present(Result<Compared> compared) {
+    for (const Side* side : {&before_, &after_}) {
+        side->glyph->setVisible(compared.has_value());
         side->governed->present("");
         side->naive->present("");
-        if (comparison)
-            side->present((*comparison).*status);
     }
-    model_->setComparison(comparison ? std::move(*comparison) : Comparison());
+    summary_->setTone(compared ? Tone::Plain : Tone::Bad);
+    if (!compared) {
+        summary_->present("Nothing can be compared: " + describe(compared.error()));
+        records_->present("");
+        return model_->setRows({});
+    }
+    const Comparison& comparison = compared->comparison;
+    if (comparison.before.isKnown() && comparison.after.isKnown())
+        summary_->present(comparison.summary());
+    else
+        summary_->present("One side is not known, so no change can be told.");
+    records_->presentLines(comparison.recordChanges());
+    before_.present(comparison.before);
+    after_.present(comparison.after);
+    model_->setRows(std::move(compared->rows));
 }
 
 } // namespace stillgreen::ui

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/models/comparison_model.h"
+#include "app/lanes/comparison.h"
+#include "ui/models/row_model.h"
 #include "ui/pages/live_page.h"
 #include "ui/widgets/instant_field.h"
 #include "ui/widgets/labels.h"
@@ -34,7 +35,13 @@ private:
         void present(const Status& status) const;
     };
 
-    void present(Result<Comparison> comparison);
+    /// A comparison and its table rows. Both are made on a worker.
+    struct Compared {
+        Comparison comparison;
+        std::vector<RowModel::Row> rows;
+    };
+
+    void present(Result<Compared> compared);
 
     std::shared_ptr<Follower> other_;
     Origin otherOrigin_;
@@ -48,7 +55,7 @@ private:
     QPushButton* sameSource_;
     Label* summary_ = new Label(Type::Emphasis);
     Label* records_ = new Label(Type::Small, Tone::Muted);
-    ComparisonModel* model_ = new ComparisonModel;
+    RowModel* model_ = new RowModel({"Lane", "Before", "After"});
     KeyedTable* table_;
 };
 
