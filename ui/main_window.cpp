@@ -38,6 +38,15 @@ QStringList localFilesOf(const QDropEvent& event) {
     return paths;
 }
 
+/// The page on which newly opened evidence has the most to show.
+PageId firstPageFor(const Session& session) {
+    if (!session.timeline()->fleet->lanes.empty())
+        return PageId::Overview;
+    if (!session.records().records.empty() || !session.timeline()->workspace.hasLanes())
+        return PageId::Evidence;
+    return session.decisions().empty() ? PageId::Overview : PageId::Decisions;
+}
+
 } // namespace
 
 MainWindow::MainWindow(Session& session, Preferences& preferences)
@@ -84,16 +93,9 @@ void MainWindow::connectSession() {
     connect(&session_, &Session::opened, this, [this] {
         banner_->hide();
         preferences_.remember(session_.origin());
-        const bool onlyRecords =
-            session_.timeline()->fleet->lanes.empty() &&
-            (!session_.records().records.empty() || !session_.timeline()->workspace.hasLanes());
-        const bool onlyDecisions = session_.timeline()->fleet->lanes.empty() && !session_.decisions().empty();
         behind_.clear();
         ahead_.clear();
-        arriveAt({std::exchange(pageOnceOpen_, std::nullopt)
-                      .value_or(onlyRecords     ? PageId::Evidence
-                                : onlyDecisions ? PageId::Decisions
-                                                : PageId::Overview)});
+        arriveAt({std::exchange(pageOnceOpen_, std::nullopt).value_or(firstPageFor(session_))});
     });
     connect(&session_, &Session::changed, this, &MainWindow::present);
 }
@@ -196,10 +198,10 @@ void MainWindow::visit(const Place& place) {
 }
 
 void MainWindow::goBack(bool backwards) {
-    std::vector<Place>& from = backwards ? behind_ : ahead_;
+    auto [from, to] = backwards ? std::tie(behind_, ahead_) : std::tie(ahead_, behind_);
     const Place place = from.back();
     from.pop_back();
-    (backwards ? ahead_ : behind_).push_back(here());
+    to.push_back(here());
     arriveAt(place);
 }
 

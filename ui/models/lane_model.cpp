@@ -17,10 +17,12 @@ namespace {
 
 /// The lane's id and the group's title, either of which may be empty.
 std::pair<std::string_view, std::string_view> keyOf(const LaneModel::Row& row) {
-    return {row.verdict != nullptr ? std::string_view(row.verdict->lane->id()) : "",
-            row.group != nullptr && (row.verdict == nullptr || row.isRepeat)
-                ? std::string_view(row.group->title)
-                : ""};
+    std::pair<std::string_view, std::string_view> key;
+    if (row.verdict != nullptr)
+        key.first = row.verdict->lane->id();
+    if (row.isHeading() || row.isRepeat)
+        key.second = row.group->title;
+    return key;
 }
 
 /// Puts `lanes` in the order of `previous`, with any that it lacks at the end.
@@ -106,14 +108,19 @@ void LaneModel::present(std::shared_ptr<const Timeline> timeline, std::shared_pt
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
 }
 
+const Lane* LaneModel::laneAt(const QModelIndex& index) const {
+    if (!index.isValid() || rowAt(index.row()).verdict == nullptr)
+        return nullptr;
+    return rowAt(index.row()).verdict->lane;
+}
+
 std::vector<const LaneVerdict*> LaneModel::lanesAt(std::span<const int> rows) const {
     std::vector<const LaneVerdict*> lanes;
     std::unordered_set<const LaneVerdict*> known{nullptr};
     for (const int index : rows) {
         const Row& row = rowAt(index);
-        for (const LaneVerdict* verdict : row.verdict == nullptr && row.group != nullptr
-                                              ? std::span(row.group->lanes)
-                                              : std::span(&row.verdict, 1))
+        const auto ofRow = row.isHeading() ? std::span(row.group->lanes) : std::span(&row.verdict, 1);
+        for (const LaneVerdict* verdict : ofRow)
             if (known.insert(verdict).second)
                 lanes.push_back(verdict);
     }
@@ -125,7 +132,7 @@ QString LaneModel::longestName() const {
     for (const Row& row : rows_) {
         const std::string_view name =
             row.verdict != nullptr ? row.verdict->lane->labelAt(status_->times.asOf) : keyOf(row).second;
-        longest = name.size() > longest.size() ? name : longest;
+        longest = std::ranges::max(longest, name, {}, std::ranges::size);
     }
     return shown(longest);
 }
@@ -143,14 +150,15 @@ Piece LaneModel::stateOf(const LaneVerdict& verdict) const {
         return {"not known", Tone::Muted};
     if (isPausedInTrouble(verdict, status_->times.asOf))
         return {"paused, failing", Tone::Warning};
-    const Incident* incident = isTrouble(verdict.state()) ? incidentOf(*verdict.lane) : nullptr;
-    const bool isSeenTo = incident != nullptr && incident->acknowledgementAt(status_->times.asOf) != nullptr;
-    const std::vector<std::string> hosts =
-        isTrouble(verdict.state()) ? hostsInThatState(verdict) : std::vector<std::string>();
-    const std::string where =
-        hosts.empty() ? "" : " on " + (hosts.size() == 1 ? hosts.front() : counted(hosts.size(), "host"));
-    return {fmt::format("{}{}{}", reasonInWords(verdict), where, isSeenTo ? " · acked" : ""),
-            toneOf(verdict.reason)};
+    Piece state{std::string(reasonInWords(verdict)), toneOf(verdict.reason)};
+    if (!isTrouble(verdict.state()))
+        return state;
+    if (const std::vector<std::string> hosts = hostsInThatState(verdict); !hosts.empty())
+        state.text += " on " + (hosts.size() == 1 ? hosts.front() : counted(hosts.size(), "host"));
+    const Incident* incident = incidentOf(*verdict.lane);
+    if (incident != nullptr && incident->acknowledgementAt(status_->times.asOf) != nullptr)
+        state.text += " · acked";
+    return state;
 }
 
 std::string LaneModel::sinceOf(const LaneVerdict& verdict) const {
@@ -169,22 +177,28 @@ std::string LaneModel::sinceOf(const LaneVerdict& verdict) const {
 }
 
 Piece LaneModel::textOf(const Row& row, int column) const {
-    if (row.verdict != nullptr)
-        return column == Name    ? Piece{row.verdict->lane->labelAt(status_->times.asOf)}
-               : column == State ? stateOf(*row.verdict)
-               : column == Since ? Piece{sinceOf(*row.verdict)}
-                                 : Piece();
-    if (row.group != nullptr)
-        return column == Name ? Piece{(folded_.contains(row.group->title) ? "▸ " : "▾ ") + row.group->title,
-                                      Tone::Strong}
-               : column == State ? troubleIn(*row.group)
-               : column == Since ? Piece{counted(row.group->lanes.size(), "lane"), Tone::Muted}
-                                 : Piece();
-    const Dashboard* dashboard = status_->assessment.dashboard;
-    return column == Name ? Piece{dashboardName(status_->assessment), Tone::Muted}
-           : column == State && dashboard != nullptr
-               ? Piece{fmt::format("said {}", nameOf(dashboard->verdict)), Tone::Muted}
-               : Piece();
+    if (row.verdict != nullptr) {
+        switch (column) {
+        case Name: return {row.verdict->lane->labelAt(status_->times.asOf)};
+        case State: return stateOf(*row.verdict);
+        case Since: return {sinceOf(*row.verdict)};
+        default: return {};
+        }
+    }
+    if (row.group != nullptr) {
+        switch (column) {
+        case Name:
+            return {(folded_.contains(row.group->title) ? "▸ " : "▾ ") + row.group->title, Tone::Strong};
+        case State: return troubleIn(*row.group);
+        case Since: return {counted(row.group->lanes.size(), "lane"), Tone::Muted};
+        default: return {};
+        }
+    }
+    if (column == Name)
+        return {dashboardName(status_->assessment), Tone::Muted};
+    if (const Dashboard* dashboard = status_->assessment.dashboard; column == State && dashboard != nullptr)
+        return {fmt::format("said {}", nameOf(dashboard->verdict)), Tone::Muted};
+    return {};
 }
 
 std::string LaneModel::detailOf(const Row& row) const {
@@ -221,18 +235,19 @@ QVariant LaneModel::data(const QModelIndex& index, int role) const {
     case GlyphRole:
         if (row.verdict == nullptr || column != Name)
             return {};
-        return static_cast<int>(!status_->isKnown() ? Glyph::Unknown
-                                : isPausedInTrouble(*row.verdict, status_->times.asOf)
-                                    ? Glyph::Warning
-                                    : glyphOf(row.verdict->reason));
+        if (!status_->isKnown())
+            return static_cast<int>(Glyph::Unknown);
+        if (isPausedInTrouble(*row.verdict, status_->times.asOf))
+            return static_cast<int>(Glyph::Warning);
+        return static_cast<int>(glyphOf(row.verdict->reason));
     case Qt::ToolTipRole:
-        return column != Runs ? toolTipOf(shown(textOf(row, Name).text) + '\n' + shown(detailOf(row)))
-                              : QVariant();
+        if (column == Runs)
+            return {};
+        return toolTipOf(shown(textOf(row, Name).text) + '\n' + shown(detailOf(row)));
     case Qt::AccessibleTextRole:
-        return shown(column == Runs   ? runsInWords(row)
-                     : column == Name ? fmt::format("{}, {}, {}", textOf(row, Name).text,
-                                                    textOf(row, State).text, detailOf(row))
-                                      : textOf(row, column).text);
+        if (column == Name)
+            return shown(textOf(row, Name).text + ", " + textOf(row, State).text + ", " + detailOf(row));
+        return shown(column == Runs ? runsInWords(row) : textOf(row, column).text);
     default: return {};
     }
 }

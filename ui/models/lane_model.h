@@ -20,7 +20,9 @@ public:
     struct Row {
         const LaneVerdict* verdict = nullptr;
         const LaneGroup* group = nullptr;
-        bool isRepeat = false;
+        bool isRepeat = false; ///< An earlier group lists the same lane.
+
+        bool isHeading() const { return verdict == nullptr && group != nullptr; }
     };
 
     /// The model is reset only if its rows are others, or in another order.
@@ -36,6 +38,8 @@ public:
     std::function<const Incident*(const Lane&)> incidentOf;
 
     const Row& rowAt(int row) const { return rows_.at(row); }
+    /// The lane in the row of `index`. Null for a heading, the dashboard or an invalid index.
+    const Lane* laneAt(const QModelIndex& index) const;
     /// The lanes of these rows, each once. A heading stands for all of its group.
     std::vector<const LaneVerdict*> lanesAt(std::span<const int> rows) const;
     /// One of the longest names, by its bytes.

@@ -41,8 +41,9 @@ QVariant RowModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant RowModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    return orientation == Qt::Horizontal && role == Qt::DisplayRole ? QVariant(headings_.value(section))
-                                                                    : QVariant();
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+        return {};
+    return headings_.value(section);
 }
 
 } // namespace stillgreen::ui

@@ -3,9 +3,9 @@
 namespace stillgreen::ui {
 
 void AdviceLookup::lookUp(const LaneVerdict* verdict) {
-    const auto subject = verdict != nullptr
-                             ? std::tuple(session_.follower().get(), verdict->lane->id(), verdict->reason)
-                             : decltype(isFor_)();
+    decltype(isFor_) subject;
+    if (verdict != nullptr)
+        subject = {session_.follower().get(), verdict->lane->id(), verdict->reason};
     if (std::exchange(isFor_, subject) != subject) {
         isAsOf_ = {};
         use_({});

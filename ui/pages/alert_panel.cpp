@@ -19,10 +19,8 @@ std::string_view captionOf(PremiseKind kind) {
 
 EvidenceLink linkFor(const Cause& cause, const Times& times) {
     const Finding& finding = cause.finding();
-    std::string detail = valuesInWords(finding);
-    for (const std::string& part :
-         {finding.detail, finding.changedAt ? "since " + times.brief(*finding.changedAt) : ""})
-        detail += detail.empty() || part.empty() ? part : " · " + part;
+    const std::string since = finding.changedAt ? "since " + times.brief(*finding.changedAt) : "";
+    const std::string detail = joinFacts({valuesInWords(finding), finding.detail, since});
     return {captionOf(cause.premise().kind),
             fmt::format("{} {}", finding.title.empty() ? cause.premise().id : finding.title,
                         findingReasonInWords(finding.reason)),
@@ -67,10 +65,13 @@ void AlertPanel::present(const DecisionAlert& alert, const Times& times) {
 
 void AlertPanel::presentCurrent(const Decision& decision) {
     presentHead(decision, Freshness::Current);
-    recommendation_->present(decision.label.empty() ? "" : "Every premise holds");
-    advice_->present(decision.label.empty()
-                         ? "Select a decision to see what it rests on."
-                         : "That does not say that they are true, or the reasoning sound.");
+    if (decision.label.empty()) {
+        recommendation_->present("");
+        advice_->present("Select a decision to see what it rests on.");
+    } else {
+        recommendation_->present("Every premise holds");
+        advice_->present("That does not say that they are true, or the reasoning sound.");
+    }
     paths_->hide();
     std::vector<EvidenceLink> links;
     for (const Premise& premise :

@@ -27,16 +27,16 @@ AnswerCards::AnswerCards() {
 }
 
 void AnswerCards::present(const Status& status, const Answers& answers) {
-    const std::string naive = !status.isKnown()                             ? "Not known"
-                              : status.assessment.naive == Verdict::Healthy ? "Healthy"
-                                                                            : "Attention";
+    std::string naive = "Not known";
+    if (status.isKnown())
+        naive = status.assessment.naive == Verdict::Healthy ? "Healthy" : "Attention";
     const std::string naiveDetail = fmt::to_string(fmt::join(answers.naiveDetail, " "));
     naiveSource_->present(compact_ ? "NAIVE" : "NAIVE ANSWER · " + answers.naiveSource);
     naive_->present(naive);
     naiveFlag_->present(compact_ ? "" : answers.naiveFlag);
-    naiveDetail_->present(compact_ || answers.naiveDetail.empty() ? answers.naiveFlag
-                                                                  : answers.naiveDetail.front());
-    superseded_->present(compact_ || answers.naiveDetail.empty() ? "" : answers.naiveDetail.back());
+    const bool showsDetail = !compact_ && !answers.naiveDetail.empty();
+    naiveDetail_->present(showsDetail ? answers.naiveDetail.front() : answers.naiveFlag);
+    superseded_->present(showsDetail ? answers.naiveDetail.back() : "");
     naiveCard_->setToolTip(toolTipOf(shown(naiveDetail + ' ' + answers.recency)));
     naiveCard_->setAccessibleName(shown("Naive answer: " + naive));
     naiveCard_->setAccessibleDescription(shown(naiveDetail + ' ' + answers.recency));

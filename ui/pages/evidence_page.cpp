@@ -194,10 +194,11 @@ void EvidencePage::runSearch() {
 void EvidencePage::present(Result<SearchResult> result) {
     remarks_->presentLines(result ? remarksOn(*result) : std::vector{describe(result.error())});
     more_->setVisible(result && result->matches.size() == limit_);
-    table_->setEmptyText(result && result->index.size() == 0
-                             ? "There is nothing to search yet. Open a folder of Markdown, or name it under "
-                               "`handbooks` in config.yaml."
-                             : "Nothing matches. Try other words, or fewer filters.");
+    if (result && result->index.size() == 0)
+        table_->setEmptyText("There is nothing to search yet. Open a folder of Markdown, or name it under "
+                             "`handbooks` in config.yaml.");
+    else
+        table_->setEmptyText("Nothing matches. Try other words, or fewer filters.");
     const std::string linked = std::exchange(linked_, {});
     model_->setResult(result ? std::move(*result) : SearchResult());
     if (std::exchange(fresh_, false))
@@ -213,11 +214,11 @@ void EvidencePage::present(Result<SearchResult> result) {
 void EvidencePage::presentRecord() {
     const SearchResult& result = model_->result();
     const QModelIndex current = table_->currentIndex();
-    if (current.isValid())
-        linked_.clear();
-    panel_->present(current.isValid() ? model_->matchAt(current.row()).hit.record
-                                      : result.index.find(linked_),
-                    current.isValid() ? model_->matchAt(current.row()).line : 0, result.query.times);
+    if (!current.isValid())
+        return panel_->present(result.index.find(linked_), 0, result.query.times);
+    linked_.clear();
+    const SearchResult::Match& match = model_->matchAt(current.row());
+    panel_->present(match.hit.record, match.line, result.query.times);
 }
 
 } // namespace stillgreen::ui

@@ -27,18 +27,23 @@ Piece stateOfIncident(const Incident& incident, Instant asOf) {
     return {"open", incident.acknowledgementAt(asOf) != nullptr ? Tone::Warning : Tone::Bad};
 }
 
+Glyph glyphOfIncident(const Incident& incident) {
+    if (incident.isOpen())
+        return glyphOf(incident.latestReason);
+    return incident.closedBy == ClosedBy::Recovered ? Glyph::Check : Glyph::Pause;
+}
+
 RowModel::Row incidentRow(const Lane& lane, const Incident& incident,
                           const std::optional<notify::Notifications>& notifications, const Times& times) {
     const Piece state = stateOfIncident(incident, times.asOf);
-    const Piece told = notifications ? notify::toldInWords(notificationsAbout(incident, *notifications))
-                                     : Piece{"not known", Tone::Muted};
+    Piece told{"not known", Tone::Muted};
+    if (notifications)
+        told = notify::toldInWords(notificationsAbout(incident, *notifications));
     const std::string cause = incident.causedByOutage ? "an outage" : incident.causedBy;
     return {
         incident.id,
-        {{lane.labelAt(times.asOf), reasonsInWords(incident, lane) + (cause.empty() ? "" : ", from " + cause),
-          incident.isOpen()                          ? glyphOf(incident.latestReason)
-          : incident.closedBy == ClosedBy::Recovered ? Glyph::Check
-                                                     : Glyph::Pause},
+        {{lane.labelAt(times.asOf), reasonsInWords(incident, lane) + prefixed(", from ", cause),
+          glyphOfIncident(incident)},
          {times.brief(incident.openedAt),
           (incident.isOpen() ? "for " : "lasted ") +
               lengthInWords(std::min(times.asOf, incident.closedAt) - incident.openedAt)},
@@ -54,15 +59,29 @@ std::vector<EvidenceLink> storyOf(const Lane& lane, const Incident& incident, co
                          Tone::Muted, Subject::of(*results.back())});
     if (!incident.causedBy.empty())
         links.push_back({"Caused by", incident.causedBy, "", Tone::Muted, Subject::lane(incident.causedBy)});
-    for (const Remark& remark : incident.remarks)
-        links.push_back(
-            {remark.kind == EventKind::Ack ? "Acknowledged" : "Note", remark.note,
-             fmt::format("{}{}{}", times.brief(remark.at), remark.by.empty() ? "" : " · " + remark.by,
-                         remark.until < never ? " · until " + times.brief(remark.until) : "")});
+    for (const Remark& remark : incident.remarks) {
+        std::string detail = joinFacts({times.brief(remark.at), remark.by});
+        if (remark.until < never)
+            detail += " · until " + times.brief(remark.until);
+        links.push_back({remark.kind == EventKind::Ack ? "Acknowledged" : "Note", remark.note, detail});
+    }
     if (!incident.isOpen())
         links.push_back(
             {"Closed", times.brief(incident.closedAt), std::string(closingInWords(incident.closedBy))});
     return links;
+}
+
+EvidenceLink notificationLink(const notify::Notification& notification, const Times& times) {
+    std::string_view kind = "With its cause";
+    if (!notification.isUnderItsCause)
+        kind = nameList("Opened", "Changed", "Reminder", "Acknowledged", "Closed")
+                   .at(static_cast<std::size_t>(notification.kind));
+    if (notification.accepted)
+        return {kind, notification.channel, "accepted " + times.brief(notification.at), Tone::Muted};
+    if (notification.answer.empty())
+        return {kind, notification.channel, "not sent yet", Tone::Bad};
+    return {kind, notification.channel,
+            fmt::format("not accepted {}: {}", times.brief(notification.at), notification.answer), Tone::Bad};
 }
 
 std::vector<EvidenceLink> notificationLinks(std::span<const notify::Notification> notifications,
@@ -70,17 +89,7 @@ std::vector<EvidenceLink> notificationLinks(std::span<const notify::Notification
     constexpr std::size_t most = 20;
     std::vector<EvidenceLink> links;
     for (const notify::Notification& notification : notifications.last(std::min(notifications.size(), most)))
-        links.push_back(
-            {notification.isUnderItsCause
-                 ? "With its cause"
-                 : nameList("Opened", "Changed", "Reminder", "Acknowledged", "Closed")
-                       .at(static_cast<std::size_t>(notification.kind)),
-             notification.channel,
-             notification.accepted ? "accepted " + times.brief(notification.at)
-             : notification.answer.empty()
-                 ? "not sent yet"
-                 : fmt::format("not accepted {}: {}", times.brief(notification.at), notification.answer),
-             notification.accepted ? Tone::Muted : Tone::Bad});
+        links.push_back(notificationLink(notification, times));
     if (links.empty())
         links.push_back(
             {"Nobody", "", "No message has told of it. The Set up menu adds a channel.", Tone::Warning});
@@ -140,9 +149,9 @@ void IncidentsPage::reveal(const Subject& subject) {
 }
 
 Subject IncidentsPage::subject() const {
-    return table_->currentIndex().isValid()
-               ? Subject::of(*read_.listed.at(table_->currentIndex().row()).incident)
-               : Subject();
+    if (!table_->currentIndex().isValid())
+        return {};
+    return Subject::of(*read_.listed.at(table_->currentIndex().row()).incident);
 }
 
 Result<IncidentsPage::Read> IncidentsPage::read(const Timeline& timeline, const Times& times,
@@ -190,23 +199,30 @@ void IncidentsPage::refresh() {
     presentSelection();
 }
 
+void IncidentsPage::presentHeadline(const Read& read) {
+    const std::size_t open = read.list.openCount();
+    if (open == 0) {
+        // With no incident open a lane can still be in trouble, so this never shows a tick.
+        glyph_->setGlyph(Glyph::Clock);
+        return headline_->present("No incident is open");
+    }
+    const auto waiting = std::ranges::count_if(
+        read.listed, [&](const Listed& each) { return each.incident->isUnattendedAt(read.list.times.asOf); });
+    glyph_->setGlyph(waiting > 0 ? Glyph::Cross : Glyph::Warning);
+    headline_->present(fmt::format("{} {} open, {} not acknowledged", counted(open, "incident"),
+                                   open == 1 ? "is" : "are", waiting));
+}
+
 void IncidentsPage::present(Result<Read> read) {
-    const std::size_t open = read ? read->list.openCount() : 0;
-    const auto waiting = !read ? 0 : std::ranges::count_if(read->listed, [&](const Listed& each) {
-        return each.incident->isUnattendedAt(read->list.times.asOf);
-    });
-    // With no incident open a lane can still be in trouble, so this never shows a tick.
-    glyph_->setGlyph(!read         ? Glyph::Unknown
-                     : waiting > 0 ? Glyph::Cross
-                     : open > 0    ? Glyph::Warning
-                                   : Glyph::Clock);
-    headline_->present(!read ? "The incidents are not known: " + describe(read.error())
-                       : open == 0
-                           ? "No incident is open"
-                           : fmt::format("{} open, {} not acknowledged",
-                                         counted(open, "incident") + (open == 1 ? " is" : " are"), waiting));
-    table_->setEmptyText(read ? "There has been no incident in a week." : "");
-    read_ = read ? std::move(*read) : Read();
+    if (read) {
+        presentHeadline(*read);
+        table_->setEmptyText("There has been no incident in a week.");
+    } else {
+        glyph_->setGlyph(Glyph::Unknown);
+        headline_->present("The incidents are not known: " + describe(read.error()));
+        table_->setEmptyText("");
+    }
+    read_ = std::move(read).value_or(Read());
     model_->setRows(std::move(read_.rows));
     if (isRevealing_ && table_->select(qt(revealed_.part)))
         isRevealing_ = false;
@@ -221,24 +237,28 @@ void IncidentsPage::presentSelection() {
     if (isVisible())
         context().actions.setLanes(std::move(lanes));
 
+    if (rows.size() != 1) {
+        title_->present(rows.empty() ? "" : counted(rows.size(), "incident"));
+        title_->setLink(nullptr);
+        state_->present("");
+        story_->present({});
+        toldHeading_->present("");
+        return told_->present({});
+    }
     const Times& times = read_.list.times;
-    const Listed one = rows.size() == 1 ? read_.listed.at(rows.front()) : Listed();
-    const bool isOne = one.incident != nullptr;
-    title_->present(isOne          ? one.lane->labelAt(times.asOf)
-                    : rows.empty() ? ""
-                                   : counted(rows.size(), "incident"));
-    title_->setLink(isOne ? [this, id = one.lane->id()] { context().lead(Subject::lane(id)); }
-                          : std::function<void()>());
-    const Piece state = isOne ? stateOfIncident(*one.incident, times.asOf) : Piece();
-    state_->present(isOne ? fmt::format("{} · {} · {}", reasonsInWords(*one.incident, *one.lane), state.text,
-                                        acknowledgementInWords(*one.incident, times.asOf))
-                          : "");
+    const auto& [lane, incident] = read_.listed.at(rows.front());
+    title_->present(lane->labelAt(times.asOf));
+    title_->linkTo(Subject::lane(lane->id()), context().lead);
+    const Piece state = stateOfIncident(*incident, times.asOf);
+    state_->present(fmt::format("{} · {} · {}", reasonsInWords(*incident, *lane), state.text,
+                                acknowledgementInWords(*incident, times.asOf)));
     state_->setTone(state.tone);
-    story_->present(isOne ? storyOf(*one.lane, *one.incident, times) : std::vector<EvidenceLink>());
-    toldHeading_->present(isOne && read_.notifications ? "WHO WAS TOLD" : "");
-    told_->present(isOne && read_.notifications
-                       ? notificationLinks(notificationsAbout(*one.incident, *read_.notifications), times)
-                       : std::vector<EvidenceLink>());
+    story_->present(storyOf(*lane, *incident, times));
+    std::vector<EvidenceLink> told;
+    if (read_.notifications)
+        told = notificationLinks(notificationsAbout(*incident, *read_.notifications), times);
+    toldHeading_->present(told.empty() ? "" : "WHO WAS TOLD");
+    told_->present(told);
 }
 
 } // namespace stillgreen::ui

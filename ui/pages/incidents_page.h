@@ -35,6 +35,7 @@ private:
 
     static Result<Read> read(const Timeline& timeline, const Times& times, const Subject& alsoWanted);
     void present(Result<Read> read);
+    void presentHeadline(const Read& read);
     void presentSelection();
 
     LatestJob reading_;

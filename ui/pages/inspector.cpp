@@ -26,21 +26,15 @@ void presentIncident(Label& label, const PageContext& context, const LaneVerdict
         return label.present("");
     const Times& times = context.session.status()->times;
     const std::string note = incident->remarks.empty() ? "" : shortened(incident->remarks.back().note, 200);
-    label.present(fmt::format("Incident since {}, {}{}{}", times.brief(incident->openedAt),
-                              acknowledgementInWords(*incident, times.asOf), note.empty() ? "" : ": ", note));
-    label.setLink([lead = context.lead, subject = Subject::of(*incident)] { lead(subject); });
+    label.present(fmt::format("Incident since {}, {}{}", times.brief(incident->openedAt),
+                              acknowledgementInWords(*incident, times.asOf), prefixed(": ", note)));
+    label.linkTo(Subject::of(*incident), context.lead);
 }
 
 std::string factsAbout(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
-    std::vector<std::string> facts;
-    if (lane.labelAt(asOf) != lane.id())
-        facts.push_back(lane.id());
-    if (!settings.owner.empty())
-        facts.push_back("owner " + settings.owner);
-    if (!settings.tags.empty())
-        facts.push_back("tagged " + listed(settings.tags));
-    return fmt::to_string(fmt::join(facts, " · "));
+    const std::string id = lane.labelAt(asOf) != lane.id() ? lane.id() : "";
+    return joinFacts({id, prefixed("owner ", settings.owner), prefixed("tagged ", listed(settings.tags))});
 }
 
 Inspector::Section::Section(const char* name, const Lead& lead) : chain(named(name, new ChainView(lead))) {
@@ -81,10 +75,11 @@ void Inspector::presentLanes(std::span<const LaneVerdict* const> lanes) {
     for (const auto& [reason, count] : counts)
         lines.push_back(fmt::format("{} {}", count, reasonInWords(reason)));
     title_->present(lanes.size() > 1 ? counted(lanes.size(), "lane") : "");
-    summary_->presentLines(!status.isKnown() ? std::vector{context_.session.answers().governedDetail}
-                           : lanes.empty()
-                               ? std::vector<std::string>{"Select a lane to see how we know its state."}
-                               : lines);
+    if (!status.isKnown())
+        lines = {context_.session.answers().governedDetail};
+    else if (lanes.empty())
+        lines = {"Select a lane to see how we know its state."};
+    summary_->presentLines(lines);
     present({}, nullptr);
 }
 
@@ -112,11 +107,11 @@ void Inspector::presentDashboard() {
             nullptr);
 }
 
-void Inspector::presentDecisions(const LaneVerdict* verdict) {
+void Inspector::presentDecisions(const std::string& laneId) {
     constexpr std::size_t mostNamed = 8;
     std::vector<EvidenceLink> links;
     std::size_t count = 0;
-    const Premise lane{PremiseKind::Lane, verdict != nullptr ? verdict->lane->id() : ""};
+    const Premise lane{PremiseKind::Lane, laneId};
     for (const auto [first, last] = context_.session.decisions().equal_range(lane);
          const auto& [premise, decision] : std::ranges::subrange(first, last))
         if (count++ < mostNamed)
@@ -124,24 +119,23 @@ void Inspector::presentDecisions(const LaneVerdict* verdict) {
                              .title = decision->label,
                              .detail = decision->content,
                              .subject = Subject::decision(decision->label)});
-    decisions_.present(count > mostNamed ? fmt::format("WHAT RESTS ON IT ({} OF {})", mostNamed, count)
-                                         : "WHAT RESTS ON IT",
-                       links);
+    std::string heading = "WHAT RESTS ON IT";
+    if (count > mostNamed)
+        heading += fmt::format(" ({} OF {})", mostNamed, count);
+    decisions_.present(heading, links);
 }
 
 void Inspector::present(const EvidenceChain& chain, const LaneVerdict* verdict) {
-    const auto linkTo = [this](const Subject& subject) {
-        return subject ? [this, subject] { context_.lead(subject); } : std::function<void()>();
-    };
+    const std::string lane = verdict != nullptr ? verdict->lane->id() : "";
     glyph_->setVisible(verdict != nullptr);
-    title_->setLink(linkTo(Subject::lane(verdict != nullptr ? verdict->lane->id() : "")));
+    title_->linkTo(Subject::lane(lane), context_.lead);
     if (verdict == nullptr) {
         summary_->setTone(Tone::Muted);
         facts_->present("");
         cautions_->present("");
     }
     presentIncident(*incident_, context_, verdict);
-    presentDecisions(verdict);
+    presentDecisions(lane);
     adviceLookup_.lookUp(verdict);
     runsHeading_->present(runs_->present(verdict, context_.session.status()->times) ? "RECENT RUNS" : "");
     chain_.present("HOW WE KNOW", chain.links);
@@ -149,16 +143,16 @@ void Inspector::present(const EvidenceChain& chain, const LaneVerdict* verdict) 
     // A job's last lines usually say what went wrong, and the link leads to the rest.
     constexpr std::size_t linesShown = 6;
     std::string text = chain.text;
+    std::string heading = qt(chain.textHeading).toUpper().toStdString();
     if (chain.textIsOf) {
         const std::string plain = plainTextOf(trimmed(repairUtf8(
             chain.text.substr(chain.text.size() - std::min(chain.text.size(), TextBox::longest)))));
         const std::vector<std::string_view> lines = split(plain, "\n");
         text = fmt::to_string(fmt::join(std::span(lines).last(std::min(lines.size(), linesShown)), "\n"));
+        heading += " · OPEN THE RUN";
     }
-    textHeading_->present(text.empty() ? ""
-                                       : qt(chain.textHeading).toUpper().toStdString() +
-                                             (chain.textIsOf ? " · OPEN THE RUN" : ""));
-    textHeading_->setLink(linkTo(chain.textIsOf));
+    textHeading_->present(text.empty() ? "" : heading);
+    textHeading_->linkTo(chain.textIsOf, context_.lead);
     text_->present(text);
 }
 

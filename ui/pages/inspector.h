@@ -30,7 +30,7 @@ private:
     };
 
     void presentLane(const LaneVerdict& verdict);
-    void presentDecisions(const LaneVerdict* verdict);
+    void presentDecisions(const std::string& laneId);
     void present(const EvidenceChain& chain, const LaneVerdict* verdict);
 
     PageContext context_;

@@ -25,6 +25,24 @@ std::string lastWordsOf(const Run& run) {
     return output.empty() ? runRemarks(run) : plainTextOf(output.substr(output.rfind('\n') + 1));
 }
 
+RowModel::Cell lastRunCell(const Lane& lane, const Run* last, const Times& times) {
+    if (last == nullptr)
+        return {"none", "", {}, Tone::Muted};
+    const std::string result = resultOf(lane, *last, times.asOf).text;
+    return {result + " at " + times.brief(*last->endedAt), lastWordsOf(*last), {}, Tone::Marked};
+}
+
+std::string noteOnGraph(const Result<SupportGraph>& graph) {
+    if (!graph)
+        return describe(graph.error());
+    if (graph->nodes.size() == 1)
+        return "It needs no lane, and nothing rests on it.";
+    std::string note = "Arrows point to what depends on each box. Red ones carry trouble.";
+    if (graph->omitted > 0)
+        note += fmt::format(" {} more are left out.", graph->omitted);
+    return note;
+}
+
 } // namespace
 
 LanePage::LanePage(const PageContext& context)
@@ -119,18 +137,22 @@ void LanePage::refresh() {
 
 void LanePage::presentHead(const Lane* lane, const LaneVerdict* verdict) {
     const Times& times = session().status()->times;
-    title_->present(lane != nullptr ? lane->labelAt(times.asOf) : lane_.empty() ? "No lane" : lane_);
-    std::vector facts{lane != nullptr ? factsAbout(*lane, times.asOf) : "",
-                      lane != nullptr ? scheduleInWords(lane->settingsAt(times.asOf).schedule) : "",
-                      lane != nullptr ? lane->settingsAt(times.asOf).description : ""};
-    std::erase(facts, "");
-    facts_->present(fmt::to_string(fmt::join(facts, " · ")));
+    if (lane != nullptr) {
+        const LaneSettings& settings = lane->settingsAt(times.asOf);
+        title_->present(lane->labelAt(times.asOf));
+        facts_->present(joinFacts(
+            {factsAbout(*lane, times.asOf), scheduleInWords(settings.schedule), settings.description}));
+    } else {
+        title_->present(lane_.empty() ? "No lane" : lane_);
+        facts_->present("");
+    }
     presentIncident(*incident_, context(), verdict);
     if (verdict == nullptr) {
         glyph_->setGlyph(Glyph::Unknown);
-        summary_->present(session().lost() || !session().status()->isKnown()
-                              ? session().answers().governedDetail
-                              : "There is no such lane at this instant.");
+        if (session().lost() || !session().status()->isKnown())
+            summary_->present(session().answers().governedDetail);
+        else
+            summary_->present("There is no such lane at this instant.");
         return summary_->setTone(Tone::Warning);
     }
     const LaneLook look = lookOf(*verdict, times.asOf);
@@ -145,14 +167,16 @@ void LanePage::presentPlots(const LanePointer& lane, const LaneVerdict* verdict)
     const Span span{times.asOf - plotted_, times.asOf + plotted_ / 40};
     session().reachBackTo(span.from);
     std::vector<Series> all = lane ? seriesOf(*lane, span.from, times.asOf) : std::vector<Series>();
-    plotsNote_->present(
-        fmt::format("{} the last {}{}", all.empty() ? "No run has a duration or a metric in" : "Runs of",
-                    lengthInWords(plotted_),
-                    all.size() > most ? fmt::format(": the first {} of {} measures", most, all.size()) : ""));
-    const bool isMissing = verdict != nullptr && verdict->state() == LaneState::Missing;
-    if (isMissing)
-        plotsNote_->present("Only finished runs are plotted, so this is not: " + laneDetail(*verdict, times));
-    plotsNote_->setTone(isMissing ? toneOf(verdict->reason) : Tone::Muted);
+    Piece note{"Runs of the last " + lengthInWords(plotted_), Tone::Muted};
+    if (verdict != nullptr && verdict->state() == LaneState::Missing)
+        note = {"Only finished runs are plotted, so this is not: " + laneDetail(*verdict, times),
+                toneOf(verdict->reason)};
+    else if (all.empty())
+        note.text = "No run has a duration or a metric in the last " + lengthInWords(plotted_);
+    else if (all.size() > most)
+        note.text += fmt::format(": the first {} of {} measures", most, all.size());
+    plotsNote_->present(note.text);
+    plotsNote_->setTone(note.tone);
     all.resize(std::min(all.size(), most));
     while (plots_.size() < all.size())
         plotList_->insertWidget(plotList_->count() - 1, plots_.emplace_back(new Plot(context().lead)), 100);
@@ -165,12 +189,7 @@ void LanePage::presentPlots(const LanePointer& lane, const LaneVerdict* verdict)
 
 void LanePage::presentGraph(const LaneVerdict* verdict) {
     const auto present = [this](Result<SupportGraph> graph) {
-        graphNote_->present(
-            !graph ? describe(graph.error())
-            : graph->nodes.size() == 1
-                ? "It needs no lane, and nothing rests on it."
-                : "Arrows point to what depends on each box. Red ones carry trouble." +
-                      (graph->omitted > 0 ? fmt::format(" {} more are left out.", graph->omitted) : ""));
+        graphNote_->present(noteOnGraph(graph));
         graph_->present(std::move(graph).value_or(SupportGraph()), true);
     };
     if (verdict == nullptr) {
@@ -195,19 +214,14 @@ void LanePage::presentHosts(const LaneVerdict* verdict) {
     if (verdict == nullptr)
         return hosts_->setRows({});
     for (const auto& [host, reason, last] : hostsOf(*verdict, times.asOf)) {
-        const Piece result = last != nullptr ? resultOf(*verdict->lane, *last, times.asOf) : Piece();
-        rows.push_back(
-            {host,
-             {{host.empty() ? "an unnamed host" : host, "", reason ? glyphOf(*reason) : Glyph::Clock},
-              {reason ? std::string(reasonInWords(*reason, *verdict->lane, times.asOf))
-                      : "has no part in the verdict",
-               "",
-               {},
-               reason ? toneOf(*reason) : Tone::Muted},
-              {last != nullptr ? result.text + " at " + times.brief(*last->endedAt) : "none",
-               last != nullptr ? lastWordsOf(*last) : "",
-               {},
-               last != nullptr ? Tone::Marked : Tone::Muted}}});
+        RowModel::Cell name{host.empty() ? "an unnamed host" : host, "", Glyph::Clock};
+        RowModel::Cell state{"has no part in the verdict", "", {}, Tone::Muted};
+        if (reason) {
+            name.glyph = glyphOf(*reason);
+            state = {
+                std::string(reasonInWords(*reason, *verdict->lane, times.asOf)), "", {}, toneOf(*reason)};
+        }
+        rows.push_back({host, {name, state, lastRunCell(*verdict->lane, last, times)}});
         hostsRuns_.push_back(last != nullptr ? Subject::of(*last) : Subject());
     }
     hosts_->setRows(std::move(rows));

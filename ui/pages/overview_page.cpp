@@ -69,9 +69,8 @@ void OverviewPage::arrange() {
 }
 
 Subject OverviewPage::subject() const {
-    const QModelIndex current = table_->currentIndex();
-    const LaneVerdict* verdict = current.isValid() ? model_->rowAt(current.row()).verdict : nullptr;
-    return verdict != nullptr ? Subject::lane(verdict->lane->id()) : Subject();
+    const Lane* lane = model_->laneAt(table_->currentIndex());
+    return lane != nullptr ? Subject::lane(lane->id()) : Subject();
 }
 
 bool OverviewPage::focusSearch() {
@@ -92,10 +91,10 @@ void OverviewPage::resizeEvent(QResizeEvent* /*event*/) {
 /// On one line, so that however many there are, they take no lanes off the screen.
 void OverviewPage::presentCautions() {
     const std::vector<std::string> cautions = messagesOf(overallCautions(*session().status()));
-    cautions_->present(cautions.size() > 1 ? fmt::format("{}: {}", counted(cautions.size(), "caution"),
-                                                         fmt::join(cautions, " "))
-                       : cautions.empty()  ? ""
-                                           : cautions.front());
+    std::string line = fmt::to_string(fmt::join(cautions, " "));
+    if (cautions.size() > 1)
+        line = counted(cautions.size(), "caution") + ": " + line;
+    cautions_->present(line);
 }
 
 void OverviewPage::refresh() {
@@ -104,11 +103,14 @@ void OverviewPage::refresh() {
     presentCautions();
     legend_->setFalseGreen(
         qt(falseGreenTotal(session().timeline()->history.falseGreen, status.assessment.asOf)));
-    table_->setEmptyText(!session().timeline()->workspace.hasLanes()
-                             ? "There are only records here. The Evidence page searches them."
-                         : !status.assessment.lanes.empty() ? "No lane passes the filter."
-                         : session().canChange() ? "There are no lanes yet. The Set up menu adds one."
-                                                 : "There are no lanes at this instant.");
+    if (!session().timeline()->workspace.hasLanes())
+        table_->setEmptyText("There are only records here. The Evidence page searches them.");
+    else if (!status.assessment.lanes.empty())
+        table_->setEmptyText("No lane passes the filter.");
+    else if (session().canChange())
+        table_->setEmptyText("There are no lanes yet. The Set up menu adds one.");
+    else
+        table_->setEmptyText("There are no lanes at this instant.");
     model_->present(session().timeline(), session().status());
     table_->present();
 }

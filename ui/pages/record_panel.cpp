@@ -18,41 +18,44 @@ RecordPanel::RecordPanel(const Lead& lead) : trace_(new ChainView(lead)) {
 
 void RecordPanel::present(const Record* record, std::size_t line, const Times& times) {
     constexpr std::size_t maxLinks = 100;
-    const Record none{.summary = "Select a record to see its claims and their sources."};
-    const Record& shownRecord = record != nullptr ? *record : none;
-    const Validity validity = validityOf(shownRecord);
-    std::vector<EvidenceLink> links =
-        record != nullptr ? traceOf(*record, times) : std::vector<EvidenceLink>();
-
-    for (const Claim& claim : shownRecord.claims)
-        if (const auto* receipt =
-                claim.operational ? std::get_if<ReceiptAssertion>(&*claim.operational) : nullptr)
-            links.insert(
-                links.begin(),
-                {.kind = "Lane", .title = receipt->laneId, .subject = Subject::lane(receipt->laneId)});
-    const std::optional<Piece> badNews = badNewsIn(shownRecord);
     glyph_->setVisible(record != nullptr);
-    glyph_->setGlyph(badNews ? glyphOf(badNews->tone) : glyphOf(validity.stateAt(times.asOf)));
-    title_->present(shownRecord.title);
-    validity_->present(record == nullptr ? ""
-                                         : (badNews ? badNews->text + " · this record of it is " : "") +
-                                               validityInWords(*record, times));
-    validity_->setTone(badNews ? badNews->tone : toneOf(validity.stateAt(times.asOf)));
-    summary_->present(shownRecord.summary);
-    if (record != nullptr)
-        facts_->presentLines({placeOf(*record, line, true),
-                              (record->owner.empty() ? "No owner" : "Owner " + record->owner) +
-                                  (record->dated() ? " · updated " + times.brief(record->updatedAt) : ""),
-                              record->tags.empty() ? "No tags" : "Tagged " + listed(record->tags)});
-    else
-        facts_->present("");
+    if (record == nullptr) {
+        for (Label* label : {title_, validity_, facts_, traceHeading_})
+            label->present("");
+        summary_->present("Select a record to see its claims and their sources.");
+        content_->present("");
+        return trace_->present({});
+    }
+    std::vector<EvidenceLink> links = traceOf(*record, times);
+    for (const Claim& claim : record->claims)
+        if (claim.operational)
+            if (const auto* receipt = std::get_if<ReceiptAssertion>(&*claim.operational))
+                links.insert(
+                    links.begin(),
+                    {.kind = "Lane", .title = receipt->laneId, .subject = Subject::lane(receipt->laneId)});
+    if (const std::optional<Piece> badNews = badNewsIn(*record)) {
+        glyph_->setGlyph(glyphOf(badNews->tone));
+        validity_->present(badNews->text + " · this record of it is " + validityInWords(*record, times));
+        validity_->setTone(badNews->tone);
+    } else {
+        const QualityState state = validityOf(*record).stateAt(times.asOf);
+        glyph_->setGlyph(glyphOf(state));
+        validity_->present(validityInWords(*record, times));
+        validity_->setTone(toneOf(state));
+    }
+    title_->present(record->title);
+    summary_->present(record->summary);
+    std::string ownership = record->owner.empty() ? "No owner" : "Owner " + record->owner;
+    if (record->dated())
+        ownership += " · updated " + times.brief(record->updatedAt);
+    facts_->presentLines({placeOf(*record, line, true), ownership,
+                          record->tags.empty() ? "No tags" : "Tagged " + listed(record->tags)});
     // A page is shown from the section that matched.
-    const std::size_t skipped = line > shownRecord.page.firstLine ? line - shownRecord.page.firstLine : 0;
+    const std::size_t skipped = line - std::min<std::size_t>(line, record->page.firstLine);
     content_->present(
-        plainTextOf(shortened(markdown::fromLine(shownRecord.content, skipped + 1), TextBox::longest)));
-    traceHeading_->present(links.empty()             ? ""
-                           : links.size() > maxLinks ? "HOW IT KNOWS (THE FIRST 100)"
-                                                     : "HOW IT KNOWS");
+        plainTextOf(shortened(markdown::fromLine(record->content, skipped + 1), TextBox::longest)));
+    const char* heading = links.size() > maxLinks ? "HOW IT KNOWS (THE FIRST 100)" : "HOW IT KNOWS";
+    traceHeading_->present(links.empty() ? "" : heading);
     trace_->present(std::span(links).first(std::min(links.size(), maxLinks)));
 }
 

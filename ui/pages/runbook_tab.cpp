@@ -40,14 +40,15 @@ RunbookTab::RunbookTab(Session& session, const Lead& lead)
 void RunbookTab::presentAdvice(const Advice& advice) {
     constexpr std::size_t longest = 200'000;
     const std::vector<EvidenceLink> links = linksOf(advice, session_.status()->times);
-    links_->present(std::span(links).subspan(advice.runbookPage ? 1 : 0));
-    side_->setVisible(links.size() > (advice.runbookPage ? 1 : 0));
+    const auto others = std::span(links).subspan(advice.runbookPage ? 1 : 0);
+    links_->present(others);
+    side_->setVisible(!others.empty());
     if (advice.runbook.empty())
         age_->present("This lane names no runbook. Edit it to give it one.");
+    else if (advice.runbookPage || advice.isRunbookMissing)
+        age_->present(advice.runbook + " · " + links.front().detail);
     else
-        age_->present(advice.runbookPage || advice.isRunbookMissing
-                          ? advice.runbook + " · " + links.front().detail
-                          : "Its runbook is a link, whose age is not known.");
+        age_->present("Its runbook is a link, whose age is not known.");
     age_->setTone(advice.runbook.empty() ? Tone::Muted : links.front().tone);
     const std::string markdown = advice.runbookPage ? shortened(advice.runbookPage->content, longest) : "";
     if (std::exchange(markdown_, markdown) != markdown)

@@ -26,13 +26,33 @@ Instant instantToJudge(const Run& run, Instant asOf) {
 
 std::string factsOfRun(const Run& run, const Times& times) {
     const bool isOpen = run.isOpenAt(instantToJudge(run, times.asOf));
-    std::vector<std::string> facts{run.anchor() > times.asOf ? "after the instant on show" : "",
-                                   run.startedAt && !isOpen ? "took " + lengthInWords(run.length())
-                                   : isOpen                 ? "no end yet"
-                                                            : "",
-                                   run.host.empty() ? "" : "on " + run.host, isOpen ? "" : runRemarks(run)};
-    std::erase(facts, "");
-    return fmt::to_string(fmt::join(facts, " · "));
+    std::string length;
+    if (isOpen)
+        length = "no end yet";
+    else if (run.startedAt)
+        length = "took " + lengthInWords(run.length());
+    return joinFacts({run.anchor() > times.asOf ? "after the instant on show" : "", length,
+                      prefixed("on ", run.host), isOpen ? "" : runRemarks(run)});
+}
+
+/// The rows of the list, newest first: the lane's latest runs, the `revealed` run, and a null for each due
+/// time that was missed.
+auto runsToList(const Lane& lane, const Subject& revealed, const Timeline& timeline, Instant asOf) {
+    constexpr std::size_t mostListed = 300;
+    std::multimap<Instant, const Run*, std::greater<>> rows;
+    const std::span<const Run> known = lane.runsAnchoredIn({distantPast, asOf + tick});
+    const std::span<const Run> newest = known.last(std::min(known.size(), mostListed));
+    for (const Run& run : std::views::reverse(newest))
+        rows.emplace(run.anchor(), &run);
+    if (const Run* run = revealed ? runCalled(lane, revealed) : nullptr)
+        if (newest.empty() || run < newest.data() || run > &newest.back())
+            rows.emplace(run->anchor(), run);
+    for (const auto& [at, reason] : timeline.changesOf(lane)) {
+        const bool isAmongListed = newest.size() == known.size() || at > newest.front().anchor();
+        if (reason == Reason::Missed && at <= asOf && isAmongListed)
+            rows.emplace(judge(lane, at).dueAt.value_or(at), nullptr);
+    }
+    return rows;
 }
 
 } // namespace
@@ -96,24 +116,11 @@ Piece RunsTab::resultFor(const Run& run) const {
 void RunsTab::present(LanePointer lane, const LaneVerdict* verdict) {
     const Times& times = context_.session.status()->times;
     hung_ = verdict != nullptr && verdict->reason == Reason::Hung ? Subject::of(*verdict->open) : Subject();
-    constexpr std::size_t mostListed = 300;
     lane_ = std::move(lane);
     times_ = times;
     std::multimap<Instant, const Run*, std::greater<>> listed;
-    const std::span<const Run> known =
-        lane_ ? lane_->runsAnchoredIn({distantPast, times.asOf + tick}) : std::span<const Run>();
-    const std::span<const Run> newest = known.last(std::min(known.size(), mostListed));
-    for (const Run& run : std::views::reverse(newest))
-        listed.emplace(run.anchor(), &run);
-    if (const Run* revealed = lane_ && revealed_ ? runCalled(*lane_, revealed_) : nullptr;
-        revealed != nullptr && (newest.empty() || revealed < newest.data() || revealed > &newest.back()))
-        listed.emplace(revealed->anchor(), revealed);
-    for (const auto& [at, reason] :
-         lane_ ? context_.session.timeline()->changesOf(*lane_) : std::span<const LaneChange>())
-        if (reason == Reason::Missed && at <= times.asOf &&
-            (newest.size() == known.size() || at > newest.front().anchor()))
-            listed.emplace(judge(*lane_, at).dueAt.value_or(at), nullptr);
-
+    if (lane_)
+        listed = runsToList(*lane_, revealed_, *context_.session.timeline(), times.asOf);
     runs_.clear();
     std::vector<RowModel::Row> rows;
     for (const auto& [at, run] : listed) {
@@ -127,11 +134,11 @@ void RunsTab::present(LanePointer lane, const LaneVerdict* verdict) {
         const Piece result = resultFor(*run);
         const bool hasLength =
             run->startedAt && run->endOrNever() <= times.asOf && run->length() >= std::chrono::minutes(1);
+        std::string when = times.brief(at);
+        if (hasLength)
+            when += "–" + Times{*run->endedAt, times.zone}.brief(*run->endedAt);
         rows.push_back(
-            {Subject::of(*run).part,
-             {{times.brief(at) +
-                   (hasLength ? "–" + Times{*run->endedAt, times.zone}.brief(*run->endedAt) : ""),
-               run->host.empty() ? result.text : result.text + " · " + run->host, glyphOf(result.tone)}}});
+            {Subject::of(*run).part, {{when, joinFacts({result.text, run->host}), glyphOf(result.tone)}}});
     }
     model_->setRows(std::move(rows));
     if (isRevealing_ && !revealed_)
@@ -141,41 +148,52 @@ void RunsTab::present(LanePointer lane, const LaneVerdict* verdict) {
 
 void RunsTab::presentRun() {
     const Run* run = current();
-    const Run* good = run != nullptr ? lastGoodRunBefore(*lane_, *run) : nullptr;
-    diff_->setEnabled(good != nullptr);
-    presentLinks(run, diff_->isChecked() ? good : nullptr);
-    const Piece result = run != nullptr ? resultFor(*run) : Piece();
-    title_->present(run != nullptr  ? fmt::format("{} · {}", times_.full(run->anchor()), result.text)
-                    : runs_.empty() ? ""
-                                    : "No run came for this due time.");
-    title_->setTone(run != nullptr ? result.tone : Tone::Bad);
-    facts_->present(run != nullptr ? factsOfRun(*run, times_) : "");
-    output_->setPlaceholderText(run != nullptr ? "No output was kept of this run." : "");
-    const Record* record =
-        run != nullptr && run->output.empty() ? context_.session.records().find(run->recordId) : nullptr;
-    if (good != nullptr && diff_->isChecked())
-        output_->presentDiff(good->output, run->output);
-    else
-        output_->presentOutput(record != nullptr ? record->content
-                               : run != nullptr  ? run->output
-                                                 : std::string());
+    if (run == nullptr) {
+        diff_->setEnabled(false);
+        for (Label* label : {link_, goodRun_, facts_})
+            label->present("");
+        title_->present(runs_.empty() ? "" : "No run came for this due time.");
+        title_->setTone(Tone::Bad);
+        output_->setPlaceholderText("");
+        output_->presentOutput("");
+        return presentMatches();
+    }
+    const Piece result = resultFor(*run);
+    title_->present(fmt::format("{} · {}", times_.full(run->anchor()), result.text));
+    title_->setTone(result.tone);
+    facts_->present(factsOfRun(*run, times_));
+    presentLink(*run);
+    presentOutput(*run);
     presentMatches();
 }
 
-void RunsTab::presentLinks(const Run* run, const Run* good) {
-    const bool hasRecord = run != nullptr && !run->recordId.empty();
-    const QString url = run != nullptr ? qt(run->url) : QString();
-    link_->present(hasRecord ? "Its record" : isWebUrl(url) ? "Its log, in the browser" : "");
+void RunsTab::presentLink(const Run& run) {
+    const QString url = qt(run.url);
     link_->setToolTip(toolTipOf(url));
-    if (hasRecord)
-        link_->setLink([this, id = run->recordId] { context_.lead(Subject::record(id)); });
-    else
+    if (run.recordId.empty()) {
+        link_->present(isWebUrl(url) ? "Its log, in the browser" : "");
         link_->setLink([url] { openInBrowser(url); });
-    goodRun_->present(good != nullptr ? "− only in the good run of " + times_.brief(good->anchor()) +
-                                            "    + only in this one"
-                                      : "");
-    if (good != nullptr)
-        goodRun_->setLink([this, subject = Subject::of(*good)] { context_.lead(subject); });
+    } else {
+        link_->present("Its record");
+        link_->linkTo(Subject::record(run.recordId), context_.lead);
+    }
+}
+
+void RunsTab::presentOutput(const Run& run) {
+    const Run* good = lastGoodRunBefore(*lane_, run);
+    diff_->setEnabled(good != nullptr);
+    output_->setPlaceholderText("No output was kept of this run.");
+    if (good != nullptr && diff_->isChecked()) {
+        goodRun_->present("− only in the good run of " + times_.brief(good->anchor()) +
+                          "    + only in this one");
+        goodRun_->linkTo(Subject::of(*good), context_.lead);
+        return output_->presentDiff(good->output, run.output);
+    }
+    goodRun_->present("");
+    if (run.output.empty())
+        if (const Record* record = context_.session.records().find(run.recordId))
+            return output_->presentOutput(record->content);
+    output_->presentOutput(run.output);
 }
 
 void RunsTab::presentMatches() {

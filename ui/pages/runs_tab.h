@@ -30,7 +30,8 @@ private:
     const Run* current() const;
     Piece resultFor(const Run& run) const;
     void presentRun();
-    void presentLinks(const Run* run, const Run* good);
+    void presentLink(const Run& run);
+    void presentOutput(const Run& run);
     void presentMatches();
 
     PageContext context_;

@@ -46,7 +46,8 @@ Pill* Sidebar::addBadge(QAbstractButton* entry, const char* name) {
 
 void Sidebar::present() {
     const auto show = [](Pill& badge, std::size_t count, Tone tone, const std::string& meaning) {
-        badge.present(count == 0 ? "" : count > 99 ? "99+" : std::to_string(count));
+        const std::string number = count > 99 ? "99+" : std::to_string(count);
+        badge.present(count == 0 ? "" : number);
         badge.setTone(tone);
         badge.parentWidget()->setToolTip(count == 0 ? "" : qt(meaning));
         badge.parentWidget()->setAccessibleDescription(badge.parentWidget()->toolTip());

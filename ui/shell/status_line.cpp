@@ -89,9 +89,8 @@ void StatusLine::presentReadings() {
                 account += "  " + printable(line) + '\n';
         remarks += remarksOn(reading).size();
     }
-    readings_->present(titles.empty() ? ""
-                                      : "Read as " + listed(titles) +
-                                            (remarks > 0 ? " · " + counted(remarks, "note") : ""));
+    const std::string notes = remarks > 0 ? counted(remarks, "note") : "";
+    readings_->present(joinFacts({prefixed("Read as ", listed(titles)), notes}));
     readings_->setLink([this, account] { showText(*window(), "How the files were read", account); });
 }
 
@@ -103,16 +102,15 @@ void StatusLine::presentDuties() {
         }
     };
     askedAt_ = clockNow();
-    if (session_.ledger() == nullptr || session_.origin().kind == Origin::Kind::Sample || session_.lost())
-        return show(
-            {{session_.lost()                                  ? "Polling and sending are unknown"
-              : session_.origin().kind == Origin::Kind::Sample ? "A sample: nothing is really polled or sent"
-                                                               : "Nothing is polled or sent for a file",
-              session_.lost() ? Tone::Warning : Tone::Muted}});
+    if (session_.lost())
+        return show({{"Polling and sending are unknown", Tone::Warning}});
+    if (session_.origin().kind == Origin::Kind::Sample)
+        return show({{"A sample: nothing is really polled or sent", Tone::Muted}});
+    if (session_.ledger() == nullptr)
+        return show({{"Nothing is polled or sent for a file", Tone::Muted}});
+    const auto here = service_ && showsOwnLedger() ? std::optional(service_->activity()) : std::nullopt;
     asking_.start([ledger = *session_.ledger(), present = session_.present(),
-                   here = service_ && showsOwnLedger()
-                              ? std::optional(service_->activity())
-                              : std::nullopt] { return dutiesOf(ledger, *present, here); },
+                   here] { return dutiesOf(ledger, *present, here); },
                   show);
 }
 

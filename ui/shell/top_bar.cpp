@@ -8,6 +8,23 @@
 
 namespace stillgreen::ui {
 
+namespace {
+
+/// The badge that says whether the window shows the present, a saved instant or a replay.
+Piece momentBadge(const Session& session) {
+    if (session.lost())
+        return {"NOT FOLLOWING", Tone::Bad};
+    const bool isSample = session.origin().kind == Origin::Kind::Sample && session.ledger() != nullptr;
+    if (session.moment() == Session::Moment::Now)
+        return {isSample ? "● SAMPLE" : "● NOW", Tone::Marked};
+    if (session.moment() == Session::Moment::Saved)
+        return {"AS SAVED", Tone::Warning};
+    const Status& status = *session.status();
+    return {status.assessment.asOf > status.now ? "FORECAST" : "REPLAY", Tone::Warning};
+}
+
+} // namespace
+
 TopBar::TopBar(Session& session, const Actions& actions)
     : session_(session), progress_(named("Progress", new QProgressBar)),
       palette_(button("Go to…  Ctrl+K", actions.palette)), copy_(button("Copy report", actions.copyReport)),
@@ -61,24 +78,19 @@ void TopBar::presentOpening() {
 void TopBar::present() {
     if (!session_.status())
         return;
-    using Moment = Session::Moment;
+
     const Status& status = *session_.status();
     const Workspace& workspace = session_.timeline()->workspace;
-    const Moment moment = session_.moment();
-    const bool isSample = session_.origin().kind == Origin::Kind::Sample && session_.ledger() != nullptr;
-    const bool lost = session_.lost().has_value();
+    const bool isNow = session_.moment() == Session::Moment::Now;
+    const Piece badge = momentBadge(session_);
 
     name_->present(shortNameOf(session_.name()));
     name_->setToolTip(toolTipOf(shown(session_.name())));
     verification_->present(verificationInWords(workspace));
-    verified_->setVisible(workspace.snapshot() != nullptr && !lost && width() >= 1300);
-    moment_->present(lost                                  ? "NOT FOLLOWING"
-                     : moment == Moment::Now               ? (isSample ? "● SAMPLE" : "● NOW")
-                     : moment == Moment::Saved             ? "AS SAVED"
-                     : status.assessment.asOf > status.now ? "FORECAST"
-                                                           : "REPLAY");
-    moment_->setTone(lost ? Tone::Bad : moment == Moment::Now ? Tone::Marked : Tone::Warning);
-    instant_->present(moment == Moment::Now ? Times{session_.now(), status.times.zone} : status.times);
+    verified_->setVisible(workspace.snapshot() != nullptr && !session_.lost() && width() >= 1300);
+    moment_->present(badge.text);
+    moment_->setTone(badge.tone);
+    instant_->present(isNow ? Times{session_.now(), status.times.zone} : status.times);
     zone_->present(status.times.zone.name());
     now_->setVisible(!session_.followsClock());
     reset_->setVisible(workspace.ownInstant() && session_.followsClock());

@@ -79,16 +79,20 @@ Glyph glyphOf(Reason reason) {
 }
 
 Glyph glyphOf(Standing standing) {
-    return standing == Standing::Healthy     ? Glyph::Check
-           : standing == Standing::Attention ? Glyph::Cross
-                                             : Glyph::Unknown;
+    switch (standing) {
+    case Standing::Healthy: return Glyph::Check;
+    case Standing::Attention: return Glyph::Cross;
+    default: return Glyph::Unknown;
+    }
 }
 
 Glyph glyphOf(QualityState quality) {
-    return quality == QualityState::Valid      ? Glyph::Check
-           : quality == QualityState::Degraded ? Glyph::Warning
-           : quality == QualityState::Unstated ? Glyph::Unknown
-                                               : Glyph::Cross;
+    switch (quality) {
+    case QualityState::Valid: return Glyph::Check;
+    case QualityState::Degraded: return Glyph::Warning;
+    case QualityState::Unstated: return Glyph::Unknown;
+    default: return Glyph::Cross;
+    }
 }
 
 Glyph glyphOf(Outcome outcome) {
@@ -97,14 +101,18 @@ Glyph glyphOf(Outcome outcome) {
 }
 
 Glyph glyphOf(Freshness state) {
-    return state == Freshness::Current ? Glyph::Check : isStale(state) ? Glyph::Cross : Glyph::Unknown;
+    if (state == Freshness::Current)
+        return Glyph::Check;
+    return isStale(state) ? Glyph::Cross : Glyph::Unknown;
 }
 
 Glyph glyphOf(Tone tone) {
-    return tone == Tone::Good      ? Glyph::Check
-           : tone == Tone::Bad     ? Glyph::Cross
-           : tone == Tone::Warning ? Glyph::Warning
-                                   : Glyph::Clock;
+    switch (tone) {
+    case Tone::Good: return Glyph::Check;
+    case Tone::Bad: return Glyph::Cross;
+    case Tone::Warning: return Glyph::Warning;
+    default: return Glyph::Clock;
+    }
 }
 
 Glyph glyphOf(const Answers& answers) {

@@ -41,7 +41,6 @@ QComboBox QAbstractItemView { border: 1px solid $border; selection-background-co
 QTabWidget::pane { background: $surface; border: 1px solid $border; }
 QTabBar::tab { background: transparent; color: $muted; padding: 6px 14px; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
-QSplitter::handle { background: $border; }
 QTextBrowser { background: $surface; border: none; }
 QLineEdit[invalid="true"] { border-color: $bad; }
 QPlainTextEdit { background: $window; border: 1px solid $border; border-radius: 6px; padding: 4px; }
@@ -76,7 +75,7 @@ QString styleSheet(const Tokens& colours) {
                            QLabel[role="pill"][tone="%1"] { background: %3; }
                            QFrame[role="card"][tone="%1"] { background: %3; border-color: %2; })")
                     .arg(QString::number(static_cast<int>(tone)), colours.ink(tone).name(),
-                         colours.reason(tone).name());
+                         colours.background(tone).name());
     return text + QString(R"(QFrame[role="card"]:focus { border-color: %1; })").arg(colours.accent.name());
 }
 

@@ -2,6 +2,7 @@
 
 #include <QFontDatabase>
 #include <QGuiApplication>
+#include <QPainter>
 #include <map>
 #include <utility>
 
@@ -23,7 +24,7 @@ QColor Tokens::ink(Tone tone) const {
     return std::array{text, muted, text, good, warning, bad, accent}.at(static_cast<std::size_t>(tone));
 }
 
-QColor Tokens::reason(Tone tone) const {
+QColor Tokens::background(Tone tone) const {
     return std::array{surface, window, surface, goodSoft, warningSoft, badSoft, accentSoft}.at(
         static_cast<std::size_t>(tone));
 }
@@ -41,7 +42,9 @@ const Tokens& tokens() {
                               .warning = 0x9a5b00,
                               .warningSoft = 0xfdf3e0,
                               .bad = 0xbf2c27,
-                              .badSoft = 0xfdf3f2};
+                              .badSoft = 0xfdf3f2,
+                              .magenta = 0x8a3fb8,
+                              .cyan = 0x0b7285};
     static const Tokens dark{.window = 0x14171c,
                              .surface = 0x1c2027,
                              .border = 0x323945,
@@ -54,7 +57,9 @@ const Tokens& tokens() {
                              .warning = 0xe8b04d,
                              .warningSoft = 0x352b17,
                              .bad = 0xff7b72,
-                             .badSoft = 0x301f20};
+                             .badSoft = 0x301f20,
+                             .magenta = 0xd2a8ff,
+                             .cyan = 0x56d4dd};
     static const Tokens lightWithheld = withoutGreen(light);
     static const Tokens darkWithheld = withoutGreen(dark);
     if (isGreenWithheld)
@@ -99,6 +104,18 @@ QFont fontFor(Type type) {
     if (type == Type::Code)
         font.setFamilies({"DejaVu Sans Mono", QFontDatabase::systemFont(QFontDatabase::FixedFont).family()});
     return made[type] = font;
+}
+
+void setTextStyle(QPainter& painter, Type type, Tone tone) {
+    painter.setFont(fontFor(type));
+    painter.setPen(tokens().ink(tone));
+}
+
+void drawElided(QPainter& painter, const QRect& box, const QString& text, Type type, Tone tone,
+                Qt::Alignment alignment, Qt::TextElideMode elision) {
+    setTextStyle(painter, type, tone);
+    painter.drawText(box, static_cast<int>(Qt::AlignLeft | alignment),
+                     painter.fontMetrics().elidedText(text, elision, box.width()));
 }
 
 } // namespace stillgreen::ui

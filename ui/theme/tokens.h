@@ -5,6 +5,8 @@
 #include <QColor>
 #include <QFont>
 
+class QPainter;
+
 namespace stillgreen::ui {
 
 enum class Theme { Light, Dark };
@@ -28,10 +30,12 @@ struct Tokens {
     QColor warningSoft;
     QColor bad;
     QColor badSoft;
+    QColor magenta; ///< Only for a job's coloured output.
+    QColor cyan;    ///< Only for a job's coloured output.
 
     /// For text and shapes, and for the ground behind them.
     QColor ink(Tone tone) const;
-    QColor reason(Tone tone) const;
+    QColor background(Tone tone) const;
 };
 
 /// Those of the current theme.
@@ -64,5 +68,12 @@ enum class Type { Caption, Small, Body, Emphasis, Heading, Title, Answer, Code }
 
 /// Sized from the application's font, so that it follows the user's settings. Only after `prepareStyle`.
 [[nodiscard]] QFont fontFor(Type type);
+
+/// Sets the painter's font and pen for drawing text.
+void setTextStyle(QPainter& painter, Type type, Tone tone);
+
+/// Draws one line of text at the left of `box`, elided if it does not fit.
+void drawElided(QPainter& painter, const QRect& box, const QString& text, Type type, Tone tone,
+                Qt::Alignment alignment, Qt::TextElideMode elision = Qt::ElideRight);
 
 } // namespace stillgreen::ui

@@ -26,8 +26,7 @@ void Axis::paintEvent(QPaintEvent* /*event*/) {
     if (frame_->status == nullptr)
         return;
 
-    painter.setFont(fontFor(Type::Small));
-    painter.setPen(tokens().muted);
+    setTextStyle(painter, Type::Small, Tone::Muted);
     for (int column = 0; column + 1 < count(); ++column)
         if (!isSectionHidden(column))
             painter.drawText(QRect(sectionPosition(column) + 10, 0, sectionSize(column) - 10, height()),
@@ -39,8 +38,11 @@ void Axis::paintEvent(QPaintEvent* /*event*/) {
         return QRectF(scale.xOf(instant) - breadth / 2, 2, breadth, height() - 5);
     };
     const Instant asOf = frame_->cursor;
-    const QString time = qt(frame_->status->times.brief(asOf));
-    const QString label = asOf < scale.view.from ? "← " + time : asOf > scale.view.to ? time + " →" : time;
+    QString label = qt(frame_->status->times.brief(asOf));
+    if (asOf < scale.view.from)
+        label.prepend("← ");
+    else if (asOf > scale.view.to)
+        label.append(" →");
     painter.setFont(fontFor(Type::Caption));
     QRectF handle = boxFor(label, asOf);
     handle.moveLeft(std::max(scale.left, std::min(handle.left(), scale.left + scale.width - handle.width())));
@@ -51,8 +53,7 @@ void Axis::paintEvent(QPaintEvent* /*event*/) {
     painter.setPen(tokens().surface);
     painter.drawText(handle, Qt::AlignCenter, label);
 
-    painter.setFont(fontFor(Type::Small));
-    painter.setPen(tokens().muted);
+    setTextStyle(painter, Type::Small, Tone::Muted);
     for (const TimeScale::Tick& each : frame_->ticks)
         if (const QRectF box = boxFor(qt(each.label), each.at);
             !box.intersects(handle) && box.right() <= width() && box.left() + 7 >= scale.left)

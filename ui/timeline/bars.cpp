@@ -21,9 +21,9 @@ Bar barOf(const Lane& lane, const Run& run, const TimeScale& scale, Instant unti
             !run.startedAt};
     if (bar.outcome == Outcome::Success && isBadRun(verdictOn(lane, run, lane.settingsAt(*run.endedAt))))
         bar.outcome = Outcome::PreservedLocal;
-    const Instant end = run.endedAt                   ? *run.endedAt
-                        : &run == &lane.runs().back() ? until
-                                                      : std::min(until, (&run)[1].anchor());
+    Instant end = run.endedAt.value_or(until);
+    if (!run.endedAt && &run != &lane.runs().back())
+        end = std::min(until, (&run)[1].anchor());
     bar.right = std::max(scale.xOf(end), bar.left + narrowest);
     return bar;
 }

@@ -42,13 +42,15 @@ public:
             const Instant replaced = &each != &all.back() ? (&each)[1].observedAt : never;
             const Instant expired = std::clamp(each.validity.hasErrors ? distantPast : each.validity.until,
                                                each.observedAt, replaced);
-            const bool green = each.verdict == Verdict::Healthy;
-            extend(bands, {{each.observedAt, expired},
-                           green ? Tone::Good : Tone::Bad,
-                           green ? "said healthy" : "said attention"});
-            extend(bands, {{expired, std::min(replaced, frame_.knownUntil)},
-                           Tone::Muted,
-                           green ? "expired, still showing green" : "expired"});
+            const Span valid{each.observedAt, expired};
+            const Span stale{expired, std::min(replaced, frame_.knownUntil)};
+            if (each.verdict == Verdict::Healthy) {
+                extend(bands, {valid, Tone::Good, "said healthy"});
+                extend(bands, {stale, Tone::Muted, "expired, still showing green"});
+            } else {
+                extend(bands, {valid, Tone::Bad, "said attention"});
+                extend(bands, {stale, Tone::Muted, "expired"});
+            }
         }
         std::ranges::for_each(bands, [&](const Band& band) { paintBand(band); });
     }
@@ -130,8 +132,7 @@ private:
 
     /// Only if it fits, and says whether it did.
     bool write(const QRectF& area, const QString& text, Tone tone, Qt::Alignment alignment) {
-        painter_.setFont(fontFor(Type::Caption));
-        painter_.setPen(tokens().ink(tone));
+        setTextStyle(painter_, Type::Caption, tone);
         const bool fits = painter_.fontMetrics().horizontalAdvance(text) <= area.width();
         if (fits)
             painter_.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter), text);
@@ -141,7 +142,7 @@ private:
     void paintBand(const Band& band) {
         const QRectF area = box(band.span.from, band.span.to, 16);
         painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
-        painter_.setBrush(tokens().reason(band.tone));
+        painter_.setBrush(tokens().background(band.tone));
         painter_.drawRoundedRect(area, 3, 3);
         if (!write(area.intersected(cell_).adjusted(7, 0, -3, 0), qt(band.label), band.tone, Qt::AlignLeft) &&
             band.tone == Tone::Bad)
@@ -151,7 +152,8 @@ private:
     void missingSpans(const Lane& lane) {
         const auto changes = frame_.timeline->changesOf(lane);
         auto change = std::ranges::upper_bound(changes, scale_.view.from, {}, &LaneChange::at);
-        change -= change != changes.begin() ? 1 : 0;
+        if (change != changes.begin())
+            --change;
         for (; change != changes.end() && change->at < std::min(scale_.view.to, frame_.knownUntil);
              ++change) {
             const Instant until =
@@ -162,17 +164,11 @@ private:
     }
 
     void paintBar(const Bar& bar, bool sparse) {
-        const bool bad = bar.outcome == Outcome::Failed || bar.outcome == Outcome::PreservedLocal;
-        const bool glyphAlone = sparse && bar.instantaneous && bar.outcome != Outcome::Skipped;
-        if (!glyphAlone)
-            paintRunBar(painter_, {bar.left, middle_ - 7, bar.right - bar.left, 11}, bar.outcome);
-        if (!bad && !glyphAlone)
-            return;
-        const double size = glyphAlone ? 16 : 13;
-        paintGlyph(painter_,
-                   {(glyphAlone ? bar.left : bar.right - 1.5) - size / 2,
-                    middle_ - size / 2 - (glyphAlone ? 0 : 1.5), size, size},
-                   glyphOf(*bar.outcome));
+        if (sparse && bar.instantaneous && bar.outcome != Outcome::Skipped)
+            return paintGlyph(painter_, {bar.left - 8, middle_ - 8, 16, 16}, glyphOf(*bar.outcome));
+        paintRunBar(painter_, {bar.left, middle_ - 7, bar.right - bar.left, 11}, bar.outcome);
+        if (bar.outcome == Outcome::Failed || bar.outcome == Outcome::PreservedLocal)
+            paintGlyph(painter_, {bar.right - 8, middle_ - 8, 13, 13}, glyphOf(*bar.outcome));
     }
 
     QPainter& painter_;

@@ -28,12 +28,11 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         const LaneModel::Row& row = model_->rowAt(index.row());
-        const bool isHeading = row.verdict == nullptr && row.group != nullptr;
-        if (isHeading)
+        if (row.isHeading())
             painter->fillRect(option.rect, tokens().window);
         paintCellGround(*painter, option, index);
         if (index.column() == LaneModel::Runs) {
-            if (!isHeading)
+            if (!row.isHeading())
                 paintTimelineRow(*painter, option.rect, frame_, row.verdict);
             return;
         }
@@ -43,13 +42,13 @@ public:
                        static_cast<Glyph>(glyph.toInt()));
             box.setLeft(box.left() + glyphRoom);
         }
-        const bool isName = index.column() == LaneModel::Name;
-        painter->setFont(fontFor(!isName ? Type::Small : isHeading ? Type::Emphasis : Type::Body));
-        painter->setPen(tokens().ink(static_cast<Tone>(index.data(ToneRole).toInt())));
-        painter->drawText(box, Qt::AlignLeft | Qt::AlignAbsolute | Qt::AlignVCenter,
-                          painter->fontMetrics().elidedText(index.data().toString(),
-                                                            isName ? Qt::ElideMiddle : Qt::ElideRight,
-                                                            box.width()));
+        const QString text = index.data().toString();
+        const auto tone = static_cast<Tone>(index.data(ToneRole).toInt());
+        constexpr Qt::Alignment alignment = Qt::AlignAbsolute | Qt::AlignVCenter;
+        if (index.column() != LaneModel::Name)
+            return drawElided(*painter, box, text, Type::Small, tone, alignment);
+        const Type type = row.isHeading() ? Type::Emphasis : Type::Body;
+        drawElided(*painter, box, text, type, tone, alignment, Qt::ElideMiddle);
     }
 
 private:
@@ -95,8 +94,8 @@ void TimelineTable::present() {
     const Status& status = *session_.status();
     const Instant asOf = session_.cursor();
     const Span view = frame_.scale.view;
-    const bool cursorMoved = frame_.status != nullptr && !isDragging_ && asOf != frame_.cursor &&
-                             (view.contains(frame_.cursor) || session_.moment() != Session::Moment::Now);
+    const bool followsCursor = view.contains(frame_.cursor) || session_.moment() != Session::Moment::Now;
+    const bool cursorMoved = frame_.status != nullptr && !isDragging_ && asOf != frame_.cursor;
     frame_.cursor = asOf;
     frame_.timeline = session_.timeline();
     frame_.status = session_.status();
@@ -106,7 +105,7 @@ void TimelineTable::present() {
         height != verticalHeader()->defaultSectionSize())
         verticalHeader()->setDefaultSectionSize(height);
     setView(view);
-    if (cursorMoved)
+    if (cursorMoved && followsCursor)
         bringCursorIntoView();
 }
 
@@ -121,12 +120,11 @@ void TimelineTable::sizeColumns() {
     constexpr int leastTimeline = 100;
     const QFontMetrics small(fontFor(Type::Small));
     const int room = viewport()->width();
-    const int stateWidth =
-        small.horizontalAdvance(room < 620 ? "paused, failing" : "failed on web-10 · acked") + cellMargin + 2;
-    const int sinceWidth =
-        room < 440
-            ? 0
-            : small.horizontalAdvance(room < 620 ? "≤ 28 May 00:00" : "28 May 2000 00:00") + cellMargin + 2;
+    const auto widthFor = [&](const char* narrowSample, const char* wideSample) {
+        return small.horizontalAdvance(room < 620 ? narrowSample : wideSample) + cellMargin + 2;
+    };
+    const int stateWidth = widthFor("paused, failing", "failed on web-10 · acked");
+    const int sinceWidth = room < 440 ? 0 : widthFor("≤ 28 May 00:00", "28 May 2000 00:00");
     const int nameWidth = std::max(120, std::min(nameWidth_ + glyphRoom + 2 * cellMargin,
                                                  room - stateWidth - sinceWidth - leastTimeline));
     setColumnHidden(LaneModel::Since, sinceWidth == 0);
@@ -205,7 +203,8 @@ bool TimelineTable::eventFilter(QObject* watched, QEvent* event) {
         const auto& help = *static_cast<QHelpEvent*>(event);
         if (const Run* run = runUnder(help.pos())) {
             QToolTip::showText(help.globalPos(),
-                               toolTipOf(shown(runInWords(*laneAt(indexAt(help.pos())), *run))), this);
+                               toolTipOf(shown(runInWords(*model_->laneAt(indexAt(help.pos())), *run))),
+                               this);
             return true;
         }
     }
@@ -276,14 +275,11 @@ Instant TimelineTable::snapped(double x) const {
     return std::chrono::round<std::chrono::seconds>(exact);
 }
 
-const Lane* TimelineTable::laneAt(const QModelIndex& index) const {
-    const LaneVerdict* verdict = index.isValid() ? model_->rowAt(index.row()).verdict : nullptr;
-    return verdict != nullptr ? verdict->lane : nullptr;
-}
-
 const Run* TimelineTable::runUnder(QPoint point) const {
-    const Lane* lane = point.x() >= frame_.scale.left ? laneAt(indexAt(point)) : nullptr;
-    return lane != nullptr ? runAt(*lane, frame_.scale, frame_.knownUntil, point.x()) : nullptr;
+    const Lane* lane = model_->laneAt(indexAt(point));
+    if (lane == nullptr || point.x() < frame_.scale.left)
+        return nullptr;
+    return runAt(*lane, frame_.scale, frame_.knownUntil, point.x());
 }
 
 std::string TimelineTable::runInWords(const Lane& lane, const Run& run) const {
@@ -292,33 +288,31 @@ std::string TimelineTable::runInWords(const Lane& lane, const Run& run) const {
 }
 
 void TimelineTable::pickRun(bool forwards) {
-    const Lane* lane = laneAt(currentIndex());
+    const Lane* lane = model_->laneAt(currentIndex());
     if (lane == nullptr || lane->runs().empty())
         return;
     const std::span<const Run> runs = lane->runs();
-    const Run* picked = runCalled(*lane, frame_.picked);
-    const Run& run = picked == nullptr
-                         ? runs.back()
-                         : runs[std::clamp<std::ptrdiff_t>(picked - runs.data() + (forwards ? 1 : -1), 0,
-                                                           std::ssize(runs) - 1)];
+    std::ptrdiff_t position = std::ssize(runs) - 1;
+    if (const Run* picked = runCalled(*lane, frame_.picked))
+        position = std::clamp<std::ptrdiff_t>(picked - runs.data() + (forwards ? 1 : -1), 0, position);
+    const Run& run = runs[position];
     frame_.picked = Subject::of(run);
     frame_.picked.id = lane->id();
     const Duration length = frame_.scale.length();
-    setView(frame_.scale.view.contains(run.anchor())
-                ? frame_.scale.view
-                : Span{run.anchor() - length / 2, run.anchor() + length / 2});
+    const Span centred{run.anchor() - length / 2, run.anchor() + length / 2};
+    setView(frame_.scale.view.contains(run.anchor()) ? frame_.scale.view : centred);
     Q_EMIT session_.done("A run: " + runInWords(*lane, run) + ". Enter opens it.");
 }
 
 void TimelineTable::activate(const QModelIndex& index) {
-    if (const Lane* lane = laneAt(index))
+    if (const Lane* lane = model_->laneAt(index))
         lead_(frame_.picked.id == lane->id() ? frame_.picked : Subject::lane(lane->id()));
     else if (index.isValid() && model_->rowAt(index.row()).group != nullptr)
         model_->toggleFolded(index.row());
 }
 
 void TimelineTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
-    if (const Lane* lane = laneAt(current); lane != nullptr && lane->id() != frame_.picked.id)
+    if (const Lane* lane = model_->laneAt(current); lane != nullptr && lane->id() != frame_.picked.id)
         frame_.picked = {};
     KeyedTable::currentChanged(current, previous);
 }

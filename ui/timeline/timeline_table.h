@@ -39,7 +39,7 @@ private:
     bool handleMouse(const QMouseEvent& event, bool inRows);
     bool handleWheel(const QWheelEvent& event);
     Instant snapped(double x) const;
-    const Lane* laneAt(const QModelIndex& index) const;
+
     const Run* runUnder(QPoint point) const;
     std::string runInWords(const Lane& lane, const Run& run) const;
     void pickRun(bool forwards);

@@ -27,12 +27,10 @@ void ChainView::present(std::span<const EvidenceLink> links) {
         bead.kind->present(link.kind);
         bead.title->present(link.title);
         bead.title->setToolTip(toolTipOf(shown(link.url)));
-        if (link.subject)
-            bead.title->setLink([this, subject = link.subject] { lead_(subject); });
-        else if (isWebUrl(url))
+        if (!link.subject && isWebUrl(url))
             bead.title->setLink([url] { openInBrowser(url); });
         else
-            bead.title->setLink(nullptr);
+            bead.title->linkTo(link.subject, lead_);
         bead.detail->present(link.detail);
         bead.detail->setTone(link.tone);
     }

@@ -57,27 +57,22 @@ protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
-        const QColor edge = hasFocus()         ? tokens().accent
-                            : node_.isBroken() ? tokens().ink(node_.tone)
-                            : isMarked_        ? tokens().text
-                                               : tokens().border;
+        QColor edge = isMarked_ ? tokens().text : tokens().border;
+        if (hasFocus())
+            edge = tokens().accent;
+        else if (node_.isBroken())
+            edge = tokens().ink(node_.tone);
         painter.setPen(QPen(edge, isMarked_ || hasFocus() ? 2.6 : 1.2));
-        painter.setBrush(node_.isBroken() ? tokens().reason(node_.tone) : tokens().window);
+        painter.setBrush(node_.isBroken() ? tokens().background(node_.tone) : tokens().window);
         painter.drawRoundedRect(QRectF(rect()).adjusted(1.5, 1.5, -1.5, -1.5), 7, 7);
         const bool isPlainLane = node_.reason && toneOf(*node_.reason) == node_.tone;
         paintGlyph(painter, QRectF(10, height() / 2.0 - 8, 16, 16),
                    isPlainLane ? glyphOf(*node_.reason) : glyphOf(node_.tone));
 
         const QRect text = rect().adjusted(33, 7, -7, -7);
-        const auto write = [&](const std::string& words, Type type, Tone tone, Qt::Alignment edgeOfBox) {
-            painter.setFont(fontFor(type));
-            painter.setPen(tokens().ink(tone));
-            painter.drawText(text, static_cast<int>(Qt::AlignLeft | edgeOfBox),
-                             painter.fontMetrics().elidedText(shown(words), Qt::ElideRight, text.width()));
-        };
-        write(node_.title, Type::Emphasis, node_.subject && !isMarked_ ? Tone::Marked : Tone::Plain,
-              Qt::AlignTop);
-        write(node_.detail, Type::Small, Tone::Muted, Qt::AlignBottom);
+        const Tone titleTone = node_.subject && !isMarked_ ? Tone::Marked : Tone::Plain;
+        drawElided(painter, text, shown(node_.title), Type::Emphasis, titleTone, Qt::AlignTop);
+        drawElided(painter, text, shown(node_.detail), Type::Small, Tone::Muted, Qt::AlignBottom);
     }
 
 private:

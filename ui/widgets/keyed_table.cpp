@@ -34,10 +34,7 @@ KeyedTable::KeyedTable(QAbstractItemModel* model, QHeaderView* header) {
 
     connect(model, &QAbstractItemModel::modelAboutToBeReset, this, &KeyedTable::remember);
     connect(model, &QAbstractItemModel::modelReset, this, &KeyedTable::restore);
-    connect(model, &QAbstractItemModel::dataChanged, this, [this] {
-        if (onCurrent)
-            onCurrent();
-    });
+    connect(model, &QAbstractItemModel::dataChanged, this, [this] { onCurrent(); });
 }
 
 void KeyedTable::setEmptyText(QString text) {
@@ -89,8 +86,9 @@ void KeyedTable::remember() {
         for (const int row : rows)
             selected_.insert(keyOf(row));
     onScreen_.clear();
-    for (int row = rowAt(0); scroll_ > 0 && row >= 0 && row < model()->rowCount() &&
-                             rowViewportPosition(row) < viewport()->height();
+    if (scroll_ <= 0 || rowAt(0) < 0)
+        return;
+    for (int row = rowAt(0); row < model()->rowCount() && rowViewportPosition(row) < viewport()->height();
          ++row)
         onScreen_.insert(keyOf(row), row);
 }
@@ -102,7 +100,8 @@ void KeyedTable::restore() {
     for (int row = 0; row < model()->rowCount(); ++row) {
         const QString key = keyOf(row);
         const QModelIndex index = model()->index(row, 0);
-        current = key == chosen_ ? index : current;
+        if (key == chosen_)
+            current = index;
         if (onScreen_.contains(key))
             shifts.push_back(row - onScreen_.value(key));
         if (!selected_.contains(key))
@@ -128,8 +127,7 @@ void KeyedTable::restore() {
     // A row picked for the user stays picked, unless it only stands in for the one they chose.
     if (!chosen_ && currentIndex().isValid())
         chosen_ = currentIndex().data(KeyRole).toString();
-    if (onCurrent)
-        onCurrent();
+    onCurrent();
 }
 
 void KeyedTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
@@ -137,13 +135,13 @@ void KeyedTable::currentChanged(const QModelIndex& current, const QModelIndex& p
     if (restoring_ || !current.isValid())
         return;
     chosen_ = current.data(KeyRole).toString();
-    if (onCurrent)
-        onCurrent();
+
+    onCurrent();
 }
 
 void KeyedTable::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
     QTableView::selectionChanged(selected, deselected);
-    if (!restoring_ && selectionMode() != SingleSelection && onCurrent)
+    if (!restoring_ && selectionMode() != SingleSelection)
         onCurrent();
 }
 

@@ -20,7 +20,7 @@ public:
     explicit KeyedTable(QAbstractItemModel* model, QHeaderView* header = nullptr);
 
     /// Called when another row is selected, or the rows have changed.
-    std::function<void()> onCurrent;
+    std::function<void()> onCurrent = [] {};
 
     /// Shown in place of rows while there are none.
     void setEmptyText(QString text);

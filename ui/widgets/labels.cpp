@@ -71,6 +71,10 @@ void Label::setLink(std::function<void()> action) {
     setFocusPolicy(action_ ? Qt::TabFocus : Qt::NoFocus);
 }
 
+void Label::linkTo(const Subject& subject, const Lead& lead) {
+    setLink(subject ? [lead, subject] { lead(subject); } : std::function<void()>());
+}
+
 QSize Label::minimumSizeHint() const {
     return {std::min(40, sizeHint().width()), fontMetrics().height()};
 }

@@ -2,6 +2,7 @@
 
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
+#include "ui/widgets/links.h"
 
 #include <QLabel>
 
@@ -24,6 +25,9 @@ public:
 
     /// Makes it a link that a click, Enter or Space follows; an empty `action` makes it text again.
     void setLink(std::function<void()> action);
+
+    /// Makes the label a link to `subject`, or plain text if the subject is empty.
+    void linkTo(const Subject& subject, const Lead& lead);
 
     QSize minimumSizeHint() const override;
 

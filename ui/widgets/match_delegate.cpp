@@ -44,7 +44,7 @@ int paintBadge(QPainter& painter, const QRect& line, const Piece& news, Glyph gl
     badge.moveRight(line.right());
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(tokens().reason(news.tone));
+    painter.setBrush(tokens().background(news.tone));
     painter.drawRoundedRect(badge, 9, 9);
     paintGlyph(painter, QRectF(badge.left() + 7, badge.center().y() - 5, 12, 12), glyph);
     painter.setPen(tokens().ink(news.tone));
@@ -83,16 +83,14 @@ void MatchDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
 
     QString facts = qt(validityInWords(record, model_->result().query.times));
     if (record.isPage())
-        facts += " · " + shown(placeOf(record, match.line, false)) +
-                 (match.heading.empty() || match.heading == record.title ? "" : " › " + shown(match.heading));
+        facts += " · " + shown(placeOf(record, match.line, false));
+    if (record.isPage() && !match.heading.empty() && match.heading != record.title)
+        facts += " › " + shown(match.heading);
     if (!record.owner.empty())
         facts += " · " + shown(record.owner);
     if (match.hit.score > 0)
         facts = "score " + QString::number(match.hit.score, 'g', 3) + " · " + facts;
-    painter->setFont(fontFor(Type::Small));
-    painter->setPen(tokens().muted);
-    painter->drawText(line, Qt::AlignTop,
-                      painter->fontMetrics().elidedText(facts, Qt::ElideRight, line.width()));
+    drawElided(*painter, line, facts, Type::Small, Tone::Muted, Qt::AlignTop);
     painter->restore();
 }
 

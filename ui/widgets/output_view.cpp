@@ -23,17 +23,12 @@ QColor colourOf(const TextStyle::Colour& colour) {
     if (!colour.number)
         return colour.rgb;
     const int number = *colour.number;
-    const bool isDark = currentTheme() == Theme::Dark;
-    if (number < 16)
-        return std::array{tokens().muted,
-                          tokens().bad,
-                          tokens().good,
-                          tokens().warning,
-                          tokens().accent,
-                          QColor(isDark ? 0xd2a8ff : 0x8a3fb8),
-                          QColor(isDark ? 0x56d4dd : 0x0b7285),
-                          tokens().text}
+    if (number < 16) {
+        const Tokens& theme = tokens();
+        return std::array{theme.muted,  theme.bad,     theme.good, theme.warning,
+                          theme.accent, theme.magenta, theme.cyan, theme.text}
             .at(number % 8);
+    }
     if (number >= 232)
         return QColor::fromHsl(0, 0, 8 + (number - 232) * 10);
     const auto level = [&](int divisor) {
@@ -47,9 +42,9 @@ QTextCharFormat formatOf(const TextStyle& style) {
     constexpr int leastContrast = 60;
     QTextCharFormat format;
     const QColor ground = style.background ? colourOf(*style.background) : tokens().window;
-    QColor ink = style.foreground ? colourOf(*style.foreground)
-                 : style.faint    ? tokens().muted
-                                  : tokens().text;
+    QColor ink = style.faint ? tokens().muted : tokens().text;
+    if (style.foreground)
+        ink = colourOf(*style.foreground);
     if (std::abs(qGray(ink.rgb()) - qGray(ground.rgb())) < leastContrast)
         ink = qGray(ground.rgb()) < 128 ? Qt::white : Qt::black;
     format.setForeground(ink);
@@ -82,10 +77,13 @@ void OutputView::presentDiff(std::string_view before, std::string_view after) {
     const TextStyle removed{.foreground = TextStyle::Colour{4}};
     const TextStyle added{.foreground = TextStyle::Colour{1}, .bold = true};
     std::vector<StyledText> pieces;
-    for (const auto& [kind, text] : diffOfOutputs(tailToShow(before), tailToShow(after)))
-        pieces.push_back(kind == DiffLine::Kind::Same      ? StyledText{"  " + text + '\n', {.faint = true}}
-                         : kind == DiffLine::Kind::Removed ? StyledText{"- " + text + '\n', removed}
-                                                           : StyledText{"+ " + text + '\n', added});
+    for (const auto& [kind, text] : diffOfOutputs(tailToShow(before), tailToShow(after))) {
+        switch (kind) {
+        case DiffLine::Kind::Same: pieces.push_back({"  " + text + '\n', {.faint = true}}); break;
+        case DiffLine::Kind::Removed: pieces.push_back({"- " + text + '\n', removed}); break;
+        default: pieces.push_back({"+ " + text + '\n', added});
+        }
+    }
     present(std::move(pieces));
 }
 

@@ -38,7 +38,8 @@ void Plot::present(Series series, LanePointer lane, Span span, const Times& time
             most_ = std::max(most_, threshold.value);
         }
     }
-    most_ = most_ > least_ ? most_ : least_ + 1;
+    if (most_ == least_)
+        most_ += 1;
     setObjectName(shown("Plot of " + series_.metric));
     std::string name = fmt::format("Plot of {}, {}", series_.metric, counted(series_.points.size(), "run"));
     for (const Series::Threshold& threshold : series_.thresholds)
@@ -68,9 +69,9 @@ std::optional<std::size_t> Plot::pointNear(QPointF place) const {
         return (placeOf(point) - place).manhattanLength();
     };
     const auto nearest = std::ranges::min_element(series_.points, {}, distance);
-    return nearest != series_.points.end() && distance(*nearest) < 24
-               ? std::optional<std::size_t>(nearest - series_.points.begin())
-               : std::nullopt;
+    if (nearest != series_.points.end() && distance(*nearest) < 24)
+        return nearest - series_.points.begin();
+    return std::nullopt;
 }
 
 std::string Plot::pickedInWords() const {
@@ -87,14 +88,14 @@ void Plot::pick(std::size_t index) {
 
 void Plot::paintAxes(QPainter& painter) const {
     const QRectF box = area();
-    painter.setFont(fontFor(Type::Small));
+    setTextStyle(painter, Type::Small, Tone::Muted);
     for (const double value : {least_, most_}) {
         painter.fillRect(QRectF(box.left(), yOf(value), box.width(), 1), tokens().border);
-        painter.setPen(tokens().muted);
+        QString label = QString::number(value, 'g', 7);
+        if (series_.metric == Condition::duration && value != 0)
+            label = qt(measureInWords(series_.metric, value));
         painter.drawText(QRectF(0, yOf(value) - 10, box.left() - 10, 20), Qt::AlignRight | Qt::AlignVCenter,
-                         series_.metric == Condition::duration && value != 0
-                             ? qt(measureInWords(series_.metric, value))
-                             : QString::number(value, 'g', 7));
+                         label);
     }
     for (const TimeScale::Tick& each : scale().ticks(times_.zone, 80))
         painter.drawText(QRectF(scale().xOf(each.at) - 40, box.bottom() + 6, 80, 18), Qt::AlignHCenter,
@@ -124,13 +125,11 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     paintAxes(painter);
     paintThresholds(painter);
-    painter.setFont(fontFor(Type::Emphasis));
-    painter.setPen(hasFocus() ? tokens().accent : tokens().text);
+    setTextStyle(painter, Type::Emphasis, hasFocus() ? Tone::Marked : Tone::Plain);
     const QString title = shown(series_.metric);
     painter.drawText(QRectF(16, 6, width(), 20), Qt::AlignVCenter, title);
     const int after = 28 + painter.fontMetrics().horizontalAdvance(title);
-    painter.setFont(fontFor(Type::Small));
-    painter.setPen(tokens().muted);
+    setTextStyle(painter, Type::Small, Tone::Muted);
     painter.drawText(QRectF(after, 6, width(), 20), Qt::AlignVCenter, shown(pickedInWords()));
 
     QPolygonF line;
@@ -170,7 +169,7 @@ void Plot::mouseReleaseEvent(QMouseEvent* event) {
 
 void Plot::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Left)
-        pick(picked_ - (picked_ > 0 ? 1 : 0));
+        pick(std::max<std::size_t>(picked_, 1) - 1);
     else if (event->key() == Qt::Key_Right)
         pick(picked_ + 1);
     else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)

@@ -26,27 +26,23 @@ bool RecentRuns::present(const LaneVerdict* verdict, const Times& times) {
         const Row& each = rows_.at(count++);
         each.glyph->setGlyph(glyph);
         each.when->present(when);
-        each.when->setLink(run != nullptr ? [this, subject = Subject::of(*run)] { lead_(subject); }
-                                          : std::function<void()>());
+        each.when->linkTo(run != nullptr ? Subject::of(*run) : Subject(), lead_);
         each.result->present(result.text);
         each.result->setTone(result.tone);
     };
     if (verdict->state() == LaneState::Missing) {
         const Run* hung = verdict->reason == Reason::Hung ? verdict->open : nullptr;
-        add(glyphOf(verdict->reason),
-            hung != nullptr  ? times.brief(hung->anchor())
-            : verdict->dueAt ? times.brief(*verdict->dueAt)
-                             : "Now",
+        const std::optional<Instant> since = hung != nullptr ? hung->anchor() : verdict->dueAt;
+        add(glyphOf(verdict->reason), since ? times.brief(*since) : "Now",
             {std::string(reasonInWords(verdict->reason)), toneOf(verdict->reason)}, hung);
     }
     const auto results = verdict->lane->resultsBy(times.asOf);
     for (const Run* run : std::views::reverse(results.last(std::min(results.size(), rows_.size() - count)))) {
-        const Piece result = resultOf(*verdict->lane, *run, times.asOf);
-        add(glyphOf(result.tone), times.brief(*run->endedAt),
-            result.tone != Tone::Good
-                ? result
-                : Piece{run->startedAt ? lengthInWords(run->length()) : result.text, Tone::Muted},
-            run);
+        Piece result = resultOf(*verdict->lane, *run, times.asOf);
+        const Glyph glyph = glyphOf(result.tone);
+        if (result.tone == Tone::Good)
+            result = {run->startedAt ? lengthInWords(run->length()) : result.text, Tone::Muted};
+        add(glyph, times.brief(*run->endedAt), result, run);
     }
     for (std::size_t index = 0; index < rows_.size(); ++index)
         rows_.at(index).box->setVisible(index < count);

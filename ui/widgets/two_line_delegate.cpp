@@ -22,16 +22,11 @@ void TwoLineDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
         box.setLeft(box.left() + glyphSize + 12);
     }
 
-    const auto write = [&](const QString& text, Type type, Tone tone, Qt::Alignment alignment) {
-        painter->setFont(fontFor(type));
-        painter->setPen(tokens().ink(tone));
-        painter->drawText(box, static_cast<int>(Qt::AlignLeft | Qt::AlignAbsolute | alignment),
-                          painter->fontMetrics().elidedText(text, Qt::ElideRight, box.width()));
-    };
     const QString detail = index.data(DetailRole).toString();
-    write(index.data().toString(), Type::Emphasis, static_cast<Tone>(index.data(ToneRole).toInt()),
-          detail.isEmpty() ? Qt::AlignVCenter : Qt::AlignTop);
-    write(detail, Type::Small, Tone::Muted, Qt::AlignBottom);
+    const auto tone = static_cast<Tone>(index.data(ToneRole).toInt());
+    drawElided(*painter, box, index.data().toString(), Type::Emphasis, tone,
+               Qt::AlignAbsolute | (detail.isEmpty() ? Qt::AlignVCenter : Qt::AlignTop));
+    drawElided(*painter, box, detail, Type::Small, Tone::Muted, Qt::AlignAbsolute | Qt::AlignBottom);
 }
 
 QSize TwoLineDelegate::sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const {
