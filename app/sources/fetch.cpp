@@ -79,6 +79,26 @@ void failPoll(std::string message, std::string help) {
     throw Refusal({.code = ProblemCode::SourceError, .message = std::move(message), .help = std::move(help)});
 }
 
+std::optional<Problem> tryForOneJob(const Fetch& fetch, const std::vector<std::string>& secrets,
+                                    const std::function<void()>& ask) {
+    Problem problem;
+    try {
+        ask();
+        return std::nullopt;
+    } catch (const Refusal& refusal) {
+        problem = refusal.problem();
+        if (fetch.retryAt > fetch.now || fetch.deadline.passed() || fetch.stop.stop_requested() ||
+            problem.isShortage)
+            throw;
+    } catch (const Json::exception& error) {
+        problem = {.code = ProblemCode::SourceError,
+                   .message = std::string("the answer has an unexpected shape: ") + error.what(),
+                   .help = "Check the source's kind and url."};
+    }
+    problem.message = withoutSecrets(std::move(problem.message), secrets);
+    return problem;
+}
+
 Program::Program(ConfigEntry& settings, std::vector<std::string> usual)
     : command_{.arguments = settings.entry().maybe("program", readTexts).value_or(std::move(usual)),
                .environment = process::ownEnvironment(),

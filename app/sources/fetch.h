@@ -41,7 +41,14 @@ struct Fetch {
     void keep(std::string_view name, std::string_view text) const;
 };
 
+/// Throws the Refusal that fails the poll.
 [[noreturn]] void failPoll(std::string message, std::string help = {});
+
+/// Runs `ask`, whose requests concern a single job, and returns its problem if it failed. `secrets` are
+/// removed from the problem, so that it can be stored. A rate limit, a timeout or a stop concerns every job,
+/// and still fails the poll.
+[[nodiscard]] std::optional<Problem> tryForOneJob(const Fetch& fetch, const std::vector<std::string>& secrets,
+                                                  const std::function<void()>& ask);
 
 /// A program of the user's, with the entry's keys `program` and `env`.
 class Program {

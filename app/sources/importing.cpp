@@ -86,11 +86,6 @@ std::function<bool(const std::string&)> laneLookupIn(const Ledger& ledger) {
     };
 }
 
-Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
-                             const ReadOptions& options, bool dryRun) {
-    return importRead(ledger, TRY(readImportedFiles(paths, options)), options, dryRun);
-}
-
 Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> files, const ReadOptions& options,
                             bool dryRun) {
     importers::Joined joined = TRY(importers::join(std::move(files), knownLanesOf(ledger)));

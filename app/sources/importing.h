@@ -19,11 +19,7 @@ struct Imported {
     std::optional<Appended> appended; ///< Empty after a dry run.
 };
 
-/// Stores what all the files say, or nothing.
-[[nodiscard]] Result<Imported> importFiles(const Ledger& ledger, std::span<const std::string> paths,
-                                           const ReadOptions& options, bool dryRun);
-
-/// The same for files that have been read.
+/// Stores the events of all `files` in one transaction. A dry run checks them and stores nothing.
 [[nodiscard]] Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> files,
                                           const ReadOptions& options, bool dryRun);
 

@@ -1,7 +1,5 @@
 #include "app/sources/kinds/airflow_api.h"
 
-#include "app/sources/job_requests.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-#include "app/sources/job_requests.h"
 #include "app/sources/source.h"
 #include "core/base/secrets.h"
 
