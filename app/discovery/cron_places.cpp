@@ -76,6 +76,10 @@ public:
     }
 
 private:
+    void addUnread(std::string name, const Problem& problem) {
+        found_.places.push_back(Place::unread(std::move(name), problem));
+    }
+
     void addUnseen(std::string name, std::size_t jobs, std::string remark) {
         found_.places.push_back(
             {.name = std::move(name), .jobs = jobs, .remark = std::move(remark), .hasUnseenJobs = true});
@@ -88,7 +92,7 @@ private:
         Result<std::vector<std::string>> files = filesIn(root_ + folder);
         if (files)
             return std::move(*files);
-        found_.places.push_back(Place::unread(root_ + folder, files.error()));
+        addUnread(root_ + folder, files.error());
         return {};
     }
 
@@ -107,10 +111,8 @@ private:
         if (!mayExist(path))
             return;
         const Result<std::string> text = readBytes(path);
-        if (!text) {
-            found_.places.push_back(Place::unread(path, text.error()));
-            return;
-        }
+        if (!text)
+            return addUnread(path, text.error());
         // An anacron job begins with its period, and so looks like the start of a crontab's line.
         const crontabs::Table table = crontabs::readTable(*text, false);
         if (const std::size_t count = table.entries.size() + table.strayLines.size(); count > 0)
@@ -123,12 +125,11 @@ private:
         options.format = hasUsers ? "system-crontab" : "crontab";
         options.prefix = std::move(prefix);
         options.skipBad = true;
-        Result<ImportedFile> file =
-            text ? readImportedFile(TextStream({name, *text}), options) : fail(text.error());
-        if (!file) {
-            found_.places.push_back(Place::unread(name, file.error()));
-            return;
-        }
+        Result<ImportedFile> file = text.and_then([&](const std::string& bytes) {
+            return readImportedFile(TextStream({name, bytes}), options);
+        });
+        if (!file)
+            return addUnread(name, file.error());
         Place& place = found_.places.emplace_back(Place{.name = name, .jobs = file->jobs.size()});
         if (!crontabs::isLeftover(name))
             describeLines(place, crontabs::readTable(*text, hasUsers), options);

@@ -114,8 +114,9 @@ std::string backupOf(const std::string& file) {
 
 Result<SettingsEdit> unchanged(Agent agent, bool forUser) {
     const Dialect& dialect = dialectOf(agent);
-    const std::string file =
-        forUser ? homeFolder() + '/' + std::string(dialect.userFile) : std::string(dialect.projectFile);
+    std::string file(dialect.projectFile);
+    if (forUser)
+        file = homeFolder() + '/' + std::string(dialect.userFile);
     const std::optional<std::string> bytes = TRY(bytesOf(file));
     return SettingsEdit{file, bytes, bytes};
 }

@@ -123,9 +123,9 @@ ToolCall callIn(const Value& input) {
     // Older versions of Copilot name no session, so all of those in one folder are taken for one.
     call.session =
         input.maybe(input.has("sessionId") ? "sessionId" : "session_id", &Value::string).value_or(folder);
-    call.tool = input.at(input.has("toolName") ? "toolName" : "tool_name").string();
-
-    const Value arguments = input.at(input.has("toolName") ? "toolArgs" : "tool_input");
+    const bool isCopilot = input.has("toolName");
+    call.tool = input.at(isCopilot ? "toolName" : "tool_name").string();
+    const Value arguments = input.at(isCopilot ? "toolArgs" : "tool_input");
     json::Document inner;
     const bool isJsonInText = arguments.is(json::Kind::String) && inner.parsePart(arguments.textOrEmpty());
     readArguments(isJsonInText ? inner.root() : arguments, call);

@@ -31,19 +31,22 @@ Result<SpoolNote> readNote(const std::string& spoolFile) {
     });
 }
 
-const Run* runIn(const SpooledReport& spooled) {
-    return spooled.event ? std::get_if<Run>(&*spooled.event) : nullptr;
-}
-
 Json spooledJson(const SpooledReport& spooled) {
-    const Run* run = runIn(spooled);
-
-    return {{"file", spooled.file},
-            {"lane", run != nullptr ? Json(run->lane) : Json()},
-            {"outcome", run != nullptr && run->endedAt ? Json(nameOf(run->outcome)) : Json()},
-            {"at", spooled.event ? toJson(instantOf(*spooled.event)) : Json()},
-            {"destination", textOrNull(spooled.note.destination)},
-            {"reason", spooled.reason()}};
+    Json object{{"file", spooled.file},
+                {"lane", nullptr},
+                {"outcome", nullptr},
+                {"at", nullptr},
+                {"destination", textOrNull(spooled.note.destination)},
+                {"reason", spooled.reason()}};
+    if (!spooled.event)
+        return object;
+    object["at"] = toJson(instantOf(*spooled.event));
+    if (const auto* run = std::get_if<Run>(&*spooled.event)) {
+        object["lane"] = run->lane;
+        if (run->endedAt)
+            object["outcome"] = nameOf(run->outcome);
+    }
+    return object;
 }
 
 std::vector<std::string> spooledLines(const Backlog& backlog, bool setAside) {
@@ -75,9 +78,9 @@ std::string SpooledReport::reason() const {
 std::string SpooledReport::inWords() const {
     if (!event)
         return "a report that cannot be read";
-    const Run* run = runIn(*this);
+
     std::string_view what = nameOf(kindOf(*event));
-    if (run != nullptr)
+    if (const auto* run = std::get_if<Run>(&*event))
         what = run->endedAt ? nameOf(run->outcome) : "started";
     return fmt::format("{}: {} at {}", laneOf(*event), what, formatInstant(instantOf(*event)));
 }

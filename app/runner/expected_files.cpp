@@ -58,20 +58,20 @@ bool hasSimilarName(std::string_view one, std::string_view other) {
 std::vector<std::int64_t> earlierSizesOf(std::span<const std::string> names,
                                          std::span<const FileSize> earlier) {
     std::vector<FileSize> unmatched(earlier.begin(), earlier.end());
-    std::vector<std::optional<std::int64_t>> matched(names.size());
+    std::vector<std::int64_t> sizes(names.size());
+    std::vector<bool> matched(names.size());
     for (const auto isAlike : {isSamePath, differsOnlyInDigits, hasSimilarName}) {
         for (std::size_t index = 0; index < names.size(); ++index) {
             const auto found = std::ranges::find_if(
                 unmatched, [&](const FileSize& file) { return isAlike(names[index], file.path); });
             if (matched[index] || found == unmatched.end())
                 continue;
-            matched[index] = found->bytes;
+            matched[index] = true;
+            sizes[index] = found->bytes;
             unmatched.erase(found);
         }
     }
-    std::vector<std::int64_t> sizes;
-    for (const std::optional<std::int64_t>& bytes : matched)
-        sizes.push_back(bytes.value_or(0));
+
     return sizes;
 }
 
@@ -124,10 +124,11 @@ void ExpectedFiles::judge(Run& run) const {
 std::vector<FileSize> ExpectedFiles::goodSizesAfter(Outcome outcome) const {
     std::vector<FileSize> sizes;
     for (const File& file : files_) {
-        const std::int64_t bytes =
-            outcome == Outcome::Success ? sizeOfFile(file.path).value_or(0) : file.goodBytes;
-        if (!file.name.empty())
-            sizes.push_back({file.name, bytes});
+        if (file.name.empty())
+            continue;
+        sizes.push_back({file.name, file.goodBytes});
+        if (outcome == Outcome::Success)
+            sizes.back().bytes = sizeOfFile(file.path).value_or(0);
     }
     return sizes;
 }

@@ -32,8 +32,9 @@ Metrics MetricsFile::read(const std::function<void(std::string_view)>& warn) con
     const std::uintmax_t bytes = std::filesystem::file_size(path_, error);
     if (error || bytes == 0)
         return {};
-    const Result<Input> input =
-        bytes <= limits::mebibyte ? readInput(path_) : fail(ProblemCode::Limit, "it is over 1 MiB");
+    Result<Input> input = fail(ProblemCode::Limit, "it is over 1 MiB");
+    if (bytes <= limits::mebibyte)
+        input = readInput(path_);
     if (!input) {
         warn("warning: $STILLGREEN_METRICS cannot be read: " + input.error().message);
         return {};

@@ -43,7 +43,7 @@ Json importJson(const Imported& imported) {
             {"events", imported.events},
             {"lanes", imported.lanes},
             {"runs", imported.runs},
-            {"stored", appended ? appended->stored : 0},
+            {"stored", appended.value_or(Appended()).stored},
             {"known", appended ? Json(appended->known) : Json()},
             {"dryRun", !appended},
             {"files", json::arrayOf(imported.readings)}};

@@ -79,8 +79,8 @@ void PolledLanes::admit(ImportedFile& file) {
     if (showsNewest && (file.listsRuns || std::ranges::any_of(file.jobs, &FoundJob::isHistory)))
         hasHistory_ = true;
     // Other systems give an empty list to whoever may not read it, where Kubernetes refuses.
-    const bool isOfSchedules =
-        file.jobs.empty() ? file.system == "kubernetes" : std::ranges::any_of(file.jobs, givesSettings);
+    const bool isEmptyCluster = file.jobs.empty() && file.system == "kubernetes";
+    const bool isOfSchedules = isEmptyCluster || std::ranges::any_of(file.jobs, givesSettings);
     if (file.jobList.isWhole() && isOfSchedules)
         listsEveryJob_ = true;
 }

@@ -41,7 +41,7 @@ QStringList usualEncodings() {
 }
 
 /// A file's first line, and the first few that are not ASCII, since only those tell encodings apart.
-Result<std::string> tellingLinesOf(const std::string& path, const std::string& encoding) {
+Result<std::string> sampleLinesOf(const std::string& path, const std::string& encoding) {
     constexpr std::size_t mostLines = 20;
     constexpr std::size_t longestLine = 2000;
     TextStream stream = TRY(TextStream::open(path, encoding));
@@ -64,7 +64,7 @@ Result<std::string> previewOfFiles(const std::vector<std::string>& paths, const 
     for (const std::string& path : paths) {
         if (paths.size() > 1)
             preview += (preview.empty() ? "" : "\n") + shortNameOf(path) + ":\n";
-        preview += TRY(tellingLinesOf(path, encoding));
+        preview += TRY(sampleLinesOf(path, encoding));
     }
     return preview;
 }

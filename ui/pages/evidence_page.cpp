@@ -34,9 +34,12 @@ std::vector<std::string> remarksOn(const SearchResult& result) {
 } // namespace
 
 EvidencePage::EvidencePage(const PageContext& context)
-    : LivePage(context), limit_(pageSize), query_(field("Search pages, records and run receipts")),
-      tag_(field("Tag")), owner_(field("Owner")), lane_(field("Lane")), quality_(new QButtonGroup(this)),
-      byScore_(named("Order by score alone", new QPushButton("Order by score alone"))),
+    : LivePage(context), limit_(pageSize),
+      query_(searchField("Search pages, records and run receipts", [this] { startOver(); })),
+      tag_(searchField("Tag", [this] { startOver(); })),
+      owner_(searchField("Owner", [this] { startOver(); })),
+      lane_(searchField("Lane", [this] { startOver(); })), quality_(new QButtonGroup(this)),
+      byScore_(toggle("Order by score alone", [this] { startOver(); })),
       remarks_(named("Remarks", new Label(Type::Small, Tone::Warning))), model_(new MatchModel),
       table_(named("Matches", new KeyedTable(model_))), more_(button("Show more",
                                                                      [this] {
@@ -69,14 +72,6 @@ EvidencePage::EvidencePage(const PageContext& context)
     });
 }
 
-QLineEdit* EvidencePage::field(const char* name) {
-    QLineEdit* made = named(name, new QLineEdit);
-    made->setPlaceholderText(name);
-    made->setClearButtonEnabled(true);
-    connect(made, &QLineEdit::textChanged, this, [this] { startOver(); });
-    return made;
-}
-
 QLayout* EvidencePage::buildFilters() {
     QBoxLayout* qualities = row({}, 4);
     for (const auto& [id, text] : {std::pair{anyQuality, "All"},
@@ -90,10 +85,10 @@ QLayout* EvidencePage::buildFilters() {
         quality_->addButton(choice, id);
         qualities->addWidget(choice);
     }
-    byScore_->setCheckable(true);
+
     byScore_->setToolTip("Ignore freshness, to see what it changed.");
     connect(quality_, &QButtonGroup::idToggled, this, &EvidencePage::startOver);
-    connect(byScore_, &QPushButton::toggled, this, &EvidencePage::startOver);
+
     return column({query_, row({qualities, spring}), row({tag_, owner_, lane_, byScore_})});
 }
 
@@ -200,7 +195,7 @@ void EvidencePage::present(Result<SearchResult> result) {
     else
         table_->setEmptyText("Nothing matches. Try other words, or fewer filters.");
     const std::string linked = std::exchange(linked_, {});
-    model_->setResult(result ? std::move(*result) : SearchResult());
+    model_->setResult(std::move(result).value_or(SearchResult()));
     if (std::exchange(fresh_, false))
         table_->startAfresh();
     // A linked record that is not among those listed is shown all the same, with none selected.

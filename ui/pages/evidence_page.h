@@ -35,7 +35,7 @@ protected:
 
 private:
     QLayout* buildFilters();
-    QLineEdit* field(const char* name);
+
     void clearFilters();
     void startOver();
     void runSearch();

@@ -135,10 +135,10 @@ void IncidentsPage::resizeEvent(QResizeEvent* /*event*/) {
     panel_->setFixedWidth(isNarrow ? 264 : 320);
     // The panel says when it opened, and a name should be whole.
     table_->setColumnHidden(1, isNarrow);
-    for (const auto& [column, breadth] :
-         {std::pair{1, 150}, {2, isNarrow ? 140 : 200}, {3, isNarrow ? 145 : 170}}) {
+    const std::array widths = isNarrow ? std::array{150, 140, 145} : std::array{150, 200, 170};
+    for (int column = 1; column <= std::ssize(widths); ++column) {
         table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Fixed);
-        table_->setColumnWidth(column, breadth);
+        table_->setColumnWidth(column, widths.at(column - 1));
     }
 }
 

@@ -20,8 +20,9 @@ LaneLook lookOf(const LaneVerdict& verdict, Instant asOf) {
 }
 
 void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict) {
-    const Incident* incident =
-        verdict != nullptr ? context.inbox.incidentOnShow(verdict->lane->id()) : nullptr;
+    if (verdict == nullptr)
+        return label.present("");
+    const Incident* incident = context.inbox.incidentOnShow(verdict->lane->id());
     if (incident == nullptr)
         return label.present("");
     const Times& times = context.session.status()->times;
@@ -100,11 +101,12 @@ void Inspector::presentLane(const LaneVerdict& verdict) {
 void Inspector::presentDashboard() {
     const Session& session = context_.session;
     const Status& status = *session.status();
-    const Dashboard* dashboard = status.assessment.dashboard;
+
     title_->present(dashboardName(status.assessment));
     summary_->presentLines({session.answers().whyNaive, session.answers().recency});
-    present(dashboard != nullptr ? chainFor(*dashboard, session.records(), status.times) : EvidenceChain(),
-            nullptr);
+    if (const Dashboard* dashboard = status.assessment.dashboard)
+        return present(chainFor(*dashboard, session.records(), status.times), nullptr);
+    present({}, nullptr);
 }
 
 void Inspector::presentDecisions(const std::string& laneId) {

@@ -121,7 +121,7 @@ void LanePage::refresh() {
         lane_ = status.troubleFirst().front()->lane->id();
     const std::shared_ptr<const Fleet>& fleet = session().timeline()->fleet;
     const Lane* found = fleet->lane(lane_);
-    const LanePointer lane = found != nullptr ? LanePointer(fleet, found) : nullptr;
+    const LanePointer lane(fleet, found);
     const LaneVerdict* verdict =
         lane && status.isKnown() && !session().lost() ? status.assessment.lane(lane->id()) : nullptr;
     context().actions.setLanes({lane ? lane->id() : lane_});

@@ -18,7 +18,7 @@ namespace stillgreen::ui {
 OverviewPage::OverviewPage(const PageContext& context)
     : LivePage(context), cards_(new AnswerCards),
       cautions_(named("Cautions", new OneLine(Type::Small, Tone::Warning))),
-      filter_(named("Filter lanes", new QLineEdit)),
+      filter_(searchField("Filter lanes", [this] { arrange(); })),
       onlyProblems_(toggle("Only problems", [this] { arrange(); })),
       grouping_(choice("Group by", {"No groups", "By tag", "By owner", "By source", "By cause"},
                        [this] { arrange(); })),
@@ -43,8 +43,7 @@ OverviewPage::OverviewPage(const PageContext& context)
 QWidget* OverviewPage::buildLanesCard() {
     presets_ = spanPresets([this](Duration length) { table_->showLast(length); });
     filter_->setPlaceholderText("Filter: words, tag:, owner:, source:, db-*");
-    filter_->setClearButtonEnabled(true);
-    connect(filter_, &QLineEdit::textChanged, this, &OverviewPage::arrange);
+
     connect(filter_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
     return frame("card", column({row({{filter_, 1}, onlyProblems_, grouping_, presets_}, 6, {8, 6, 8, 2}),
                                  {table_, 1},

@@ -59,16 +59,14 @@ auto runsToList(const Lane& lane, const Subject& revealed, const Timeline& timel
 
 RunsTab::RunsTab(PageContext context)
     : context_(std::move(context)), table_(named("Runs", new KeyedTable(model_))),
-      search_(named("Search the output", new QLineEdit)),
+      search_(searchField("Search the output", [this] { presentMatches(); })),
       diff_(toggle("Compare with last good", [this] { presentRun(); })),
       output_(named("Run's output", new OutputView)) {
     table_->horizontalHeader()->hide();
     table_->setFixedWidth(220);
     table_->setEmptyText("It has not run.");
     table_->onCurrent = [this] { presentRun(); };
-    search_->setPlaceholderText("Search the output");
-    search_->setClearButtonEnabled(true);
-    connect(search_, &QLineEdit::textChanged, this, &RunsTab::presentMatches);
+
     connect(search_, &QLineEdit::returnPressed, this,
             [this] { output_->goToMark(!QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
     QPushButton* copy = button("Copy", [this] {

@@ -60,11 +60,9 @@ const Tokens& tokens() {
                              .badSoft = 0x301f20,
                              .magenta = 0xd2a8ff,
                              .cyan = 0x56d4dd};
-    static const Tokens lightWithheld = withoutGreen(light);
-    static const Tokens darkWithheld = withoutGreen(dark);
-    if (isGreenWithheld)
-        return chosen == Theme::Dark ? darkWithheld : lightWithheld;
-    return chosen == Theme::Dark ? dark : light;
+    static const std::array usual{light, dark};
+    static const std::array withheld{withoutGreen(light), withoutGreen(dark)};
+    return (isGreenWithheld ? withheld : usual).at(static_cast<std::size_t>(chosen));
 }
 
 void withholdGreen(bool on) {

@@ -17,13 +17,14 @@ std::size_t layerOf(const Bar& bar) {
 
 Bar barOf(const Lane& lane, const Run& run, const TimeScale& scale, Instant until) {
     constexpr double narrowest = 3;
-    Bar bar{run.endedAt ? std::optional(run.outcome) : std::nullopt, scale.xOf(run.anchor()), 0,
-            !run.startedAt};
+    Bar bar{.left = scale.xOf(run.anchor()), .instantaneous = !run.startedAt};
+    Instant end = run.endedAt.value_or(until);
+    if (run.endedAt)
+        bar.outcome = run.outcome;
+    else if (&run != &lane.runs().back())
+        end = std::min(until, (&run)[1].anchor());
     if (bar.outcome == Outcome::Success && isBadRun(verdictOn(lane, run, lane.settingsAt(*run.endedAt))))
         bar.outcome = Outcome::PreservedLocal;
-    Instant end = run.endedAt.value_or(until);
-    if (!run.endedAt && &run != &lane.runs().back())
-        end = std::min(until, (&run)[1].anchor());
     bar.right = std::max(scale.xOf(end), bar.left + narrowest);
     return bar;
 }

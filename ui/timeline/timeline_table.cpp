@@ -6,6 +6,7 @@
 #include "ui/theme/glyphs.h"
 #include "ui/timeline/axis.h"
 #include "ui/timeline/bars.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/two_line_delegate.h"
 
 #include <QApplication>
@@ -235,8 +236,9 @@ bool TimelineTable::handleWheel(const QWheelEvent& event) {
 bool TimelineTable::handleMouse(const QMouseEvent& event, bool inRows) {
     const double x = event.position().x();
     if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick) {
-        pressedAt_ =
-            x >= frame_.scale.left && event.button() != Qt::RightButton ? std::optional(x) : std::nullopt;
+        pressedAt_.reset();
+        if (x >= frame_.scale.left && event.button() != Qt::RightButton)
+            pressedAt_ = x;
         return !inRows;
     }
     if (event.type() == QEvent::MouseButtonRelease) {
@@ -252,8 +254,7 @@ bool TimelineTable::handleMouse(const QMouseEvent& event, bool inRows) {
     }
     if (!pressedAt_ || event.buttons() == Qt::NoButton) {
         if (inRows)
-            viewport()->setCursor(runUnder(event.pos()) != nullptr ? Qt::PointingHandCursor
-                                                                   : Qt::ArrowCursor);
+            setLinkCursor(*viewport(), runUnder(event.pos()) != nullptr);
         return !inRows;
     }
     isDragging_ = isDragging_ || std::abs(x - *pressedAt_) >= QApplication::startDragDistance();

@@ -2,6 +2,7 @@
 
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/two_line_delegate.h"
 
 #include <QAbstractButton>
@@ -40,7 +41,7 @@ public:
         setObjectName(shown(node.title));
         setAccessibleName(shown(node.title + ", " + node.detail));
         setToolTip(toolTipOf(shown(node.title) + '\n' + shown(node.detail)));
-        setCursor(node.subject ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        setLinkCursor(*this, static_cast<bool>(node.subject));
         update();
     }
 

@@ -16,7 +16,9 @@ QString breakable(const QString& text) {
     QString result;
     int run = 0;
     for (const QChar character : text) {
-        run = character.isSpace() || character == '-' || character == '/' ? 0 : run + 1;
+        ++run;
+        if (character.isSpace() || character == '-' || character == '/')
+            run = 0;
         if (run > longestRun && !character.isLowSurrogate() && !character.isMark()) {
             result += zeroWidthSpace;
             run = longestRun - 4;
@@ -35,6 +37,10 @@ void setLook(QWidget& widget, const char* property, const QVariant& value) {
     widget.style()->unpolish(&widget);
     widget.style()->polish(&widget);
     widget.update();
+}
+
+void setLinkCursor(QWidget& widget, bool isLink) {
+    widget.setCursor(isLink ? Qt::PointingHandCursor : Qt::ArrowCursor);
 }
 
 Label::Label(Type type, Tone tone, std::string_view text) {
@@ -67,7 +73,7 @@ void Label::setTone(Tone tone) {
 void Label::setLink(std::function<void()> action) {
     action_ = std::move(action);
     setTone(action_ ? Tone::Marked : Tone::Plain);
-    setCursor(action_ ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    setLinkCursor(*this, action_ != nullptr);
     setFocusPolicy(action_ ? Qt::TabFocus : Qt::NoFocus);
 }
 
@@ -110,10 +116,10 @@ void OneLine::paintEvent(QPaintEvent* /*event*/) {
     if (hasFocus())
         painter.fillRect(rect(), tokens().accentSoft);
     painter.setPen(tokens().ink(static_cast<Tone>(property("tone").toInt())));
-    const bool fits = sizeHint().width() <= width();
-    painter.drawText(contentsRect(), static_cast<int>(alignment()),
-                     fits ? text()
-                          : fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+    QString line = text();
+    if (sizeHint().width() > width())
+        line = fontMetrics().elidedText(line, Qt::ElideRight, contentsRect().width());
+    painter.drawText(contentsRect(), static_cast<int>(alignment()), line);
 }
 
 bool OneLine::event(QEvent* event) {

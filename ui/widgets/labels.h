@@ -13,6 +13,9 @@ namespace stillgreen::ui {
 /// Sets a property that the style sheet reads, and restyles the widget if that changed it.
 void setLook(QWidget& widget, const char* property, const QVariant& value);
 
+/// Shows the pointing hand over `widget` if `isLink`, and otherwise the arrow.
+void setLinkCursor(QWidget& widget, bool isLink);
+
 /// Plain text that wraps, and never widens its window.
 class Label : public QLabel {
 public:

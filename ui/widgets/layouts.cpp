@@ -4,6 +4,7 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QLineEdit>
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
@@ -110,6 +111,14 @@ QComboBox* choice(const char* name, const QStringList& items, std::function<void
     auto* made = named(name, new Choice);
     made->addItems(items);
     QObject::connect(made, &QComboBox::activated, made, std::move(action));
+    return made;
+}
+
+QLineEdit* searchField(const char* name, std::function<void()> action) {
+    auto* made = named(name, new QLineEdit);
+    made->setPlaceholderText(name);
+    made->setClearButtonEnabled(true);
+    QObject::connect(made, &QLineEdit::textChanged, made, std::move(action));
     return made;
 }
 

@@ -8,6 +8,7 @@
 #include <functional>
 
 class QComboBox;
+class QLineEdit;
 class QPushButton;
 class QScrollArea;
 
@@ -50,6 +51,9 @@ QPushButton* smallButton(const QString& text, QAction* action);
 QPushButton* toggle(const char* text, std::function<void()> action);
 /// A choice among `items`, which are shown with a mark that says so.
 QComboBox* choice(const char* name, const QStringList& items, std::function<void()> action);
+
+/// A text field with a clear button and `name` as its placeholder. Each change of its text calls `action`.
+QLineEdit* searchField(const char* name, std::function<void()> action);
 
 /// The usual spans of time to look back over, by their short names.
 inline constexpr std::array usualSpans{

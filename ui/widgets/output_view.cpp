@@ -132,8 +132,7 @@ int OutputView::mark(const QString& text) {
 }
 
 void OutputView::goToMark(bool forwards) {
-    const QTextDocument::FindFlags flags =
-        forwards ? QTextDocument::FindFlags() : QTextDocument::FindBackward;
+    const auto flags = QTextDocument::FindFlags().setFlag(QTextDocument::FindBackward, !forwards);
     if (find(marked_, flags))
         return;
     moveCursor(forwards ? QTextCursor::Start : QTextCursor::End);

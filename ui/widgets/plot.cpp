@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "ui/text.h"
 #include "ui/theme/glyphs.h"
+#include "ui/widgets/labels.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -156,7 +157,7 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
 
 void Plot::mouseMoveEvent(QMouseEvent* event) {
     const std::optional<std::size_t> near = pointNear(event->position());
-    setCursor(near ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    setLinkCursor(*this, near.has_value());
     if (near)
         pick(*near);
 }

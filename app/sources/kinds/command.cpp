@@ -6,8 +6,8 @@ namespace {
 /// A list is a program and its arguments, and a text is a line for the shell.
 Fetcher configureCommand(ConfigEntry& settings) {
     const json::Value run = settings.entry().at("run");
-    const Program program(settings, run.is(json::Kind::Array) ? readTexts(run)
-                                                              : process::shell(run.string()).arguments);
+    const bool isList = run.is(json::Kind::Array);
+    const Program program(settings, isList ? readTexts(run) : process::shell(run.string()).arguments);
     return [program, format = formatNamedIn(settings.entry())](Fetch& fetch) {
         fetch.answers.push_back({"", program.run(fetch, {}).output, format});
     };

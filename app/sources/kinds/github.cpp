@@ -155,8 +155,7 @@ private:
     /// GitHub ends a list after 1,000 runs, and a re-run keeps the place of its first attempt. Then the
     /// workflow's own lists are read too.
     Json listRuns(Fetch& fetch, const std::vector<Json*>& scheduled) const {
-        const Instant since =
-            fetch.since() > distantPast ? fetch.since() - std::chrono::days(3) : distantPast;
+        const Instant since = std::max<Instant>(fetch.since() - std::chrono::days(3), distantPast);
         GitHubRuns runs;
         for (const std::string_view event : {"schedule", "workflow_dispatch"}) {
             const std::string list = fmt::format("runs?event={}&per_page=100", event);

@@ -39,13 +39,12 @@ Fetcher configurePgCron(ConfigEntry& settings) {
     if (const std::string password = settings.optionalSecret("password"); !password.empty())
         url += (contains(url, "?") ? "&password=" : "?password=") + http::pathSegment(password);
     return [url](Fetch& fetch) {
-        const bool isFirst = fetch.since() == distantPast;
+        std::string query = fmt::format(fmt::runtime(pgCronQuery), "-infinity", 100);
+        if (fetch.since() != distantPast)
+            query = fmt::format(fmt::runtime(pgCronQuery), formatInstant(fetch.since()), 100'000);
         std::string answer;
         postgres::Connection(url, std::min<Duration>(fetch.deadline.left(), std::chrono::seconds(30)))
-            .execute(fmt::format(fmt::runtime(pgCronQuery),
-                                 isFirst ? "-infinity" : formatInstant(fetch.since()),
-                                 isFirst ? 100 : 100'000),
-                     [&](const postgres::Row& row) { answer = row.text(0); });
+            .execute(query, [&](const postgres::Row& row) { answer = row.text(0); });
         const Json tables = WebApi::Page{.body = answer}.json();
         if (tables.at("isStandby") == true)
             failPoll("this server is a standby, on which pg_cron runs nothing");

@@ -64,7 +64,8 @@ class SystemdFetcher {
 public:
     explicit SystemdFetcher(ConfigEntry& settings)
         : isUsers_(settings.entry().maybe("user", &json::Value::writtenBoolean).value_or(false)),
-          systemctl_(settings, {"systemctl", isUsers_ ? "--user" : "--system", "--no-pager"}),
+          scope_(isUsers_ ? "user" : "system"),
+          systemctl_(settings, {"systemctl", "--" + scope_, "--no-pager"}),
           journalctl_(settings, {"journalctl", "--no-pager"}) {
         for (Program* program : {&systemctl_, &journalctl_}) {
             program->setVariable("LC_ALL", "C");
@@ -79,8 +80,8 @@ public:
         for (const auto& [name, timer] : timersInUse(fetch)) {
             Instant& last = lastTriggers.try_emplace(serviceStartedBy(timer), distantPast).first->second;
             last = std::max(last, timer.timeOf("LastTriggerUSec").value_or(distantPast));
-            fetch.answers.push_back({fmt::format("/systemd/{}/{}", isUsers_ ? "user" : "system", name),
-                                     definitionOf(fetch, timer), "timer"});
+            fetch.answers.push_back(
+                {fmt::format("/systemd/{}/{}", scope_, name), definitionOf(fetch, timer), "timer"});
         }
         if (lastTriggers.empty())
             return;
@@ -198,7 +199,7 @@ private:
 
     std::string journalOf(const Fetch& fetch, const std::vector<std::string>& services) const {
         std::vector<std::string> arguments{
-            isUsers_ ? "--user" : "--system", "--output=json", "--all",
+            "--" + scope_, "--output=json", "--all",
             fmt::format("--since=@{}", journalStart(fetch).time_since_epoch() / std::chrono::seconds(1))};
         for (const std::string& service : services)
             arguments.push_back(unitField() + '=' + service);
@@ -212,6 +213,7 @@ private:
     }
 
     bool isUsers_;
+    std::string scope_; ///< `user` or `system`.
     Program systemctl_;
     Program journalctl_;
 };
