@@ -6,7 +6,6 @@
 #include "ui/main_window.h"
 #include "ui/pages/evidence_page.h"
 #include "ui/pages/welcome_page.h"
-#include "ui/pictures.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/status_line.h"
 #include "ui/start.h"

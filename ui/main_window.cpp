@@ -1,6 +1,7 @@
 #include "ui/main_window.h"
 
 #include "app/present/answers.h"
+#include "core/base/files.h"
 #include "ui/dialogs/encoding_dialog.h"
 #include "ui/pages/audit_page.h"
 #include "ui/pages/compare_page.h"
@@ -18,6 +19,7 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/layouts.h"
 
+#include <QBuffer>
 #include <QCoreApplication>
 #include <QDropEvent>
 #include <QGuiApplication>
@@ -233,8 +235,8 @@ void MainWindow::focusInstant() {
 void MainWindow::settle() {
     // A change of text asks for a new layout, and that may ask for another, or for more work.
     for (int calmRounds = 0; calmRounds < 3; calmRounds = LatestJob::anyBusy() ? 0 : calmRounds + 1)
-        QCoreApplication::processEvents(LatestJob::anyBusy() ? QEventLoop::WaitForMoreEvents
-                                                             : QEventLoop::AllEvents);
+        QCoreApplication::processEvents(
+            QEventLoop::ProcessEventsFlags().setFlag(QEventLoop::WaitForMoreEvents, LatestJob::anyBusy()));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -274,6 +276,12 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
     preferences_.setGeometry(saveGeometry());
     QMainWindow::closeEvent(event);
+}
+
+Result<void> savePicture(const QImage& picture, const std::string& path) {
+    QBuffer png;
+    picture.save(&png, "PNG");
+    return replaceFile(path, png.data().toStdString());
 }
 
 } // namespace stillgreen::ui

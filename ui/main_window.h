@@ -92,4 +92,7 @@ private:
     std::vector<Place> ahead_;
 };
 
+/// Saves a picture of the window, or of a part of it, as a PNG. The file is replaced whole or not at all.
+[[nodiscard]] Result<void> savePicture(const QImage& picture, const std::string& path);
+
 } // namespace stillgreen::ui

@@ -185,14 +185,10 @@ WebApi::Page WebApi::ask(Fetch& fetch, const std::string& url, const std::option
     failPoll(fmt::format("{} redirects more than {} times", http::hostIn(root), mostRedirects));
 }
 
-WebApi::Page WebApi::find(Fetch& fetch, const std::string& url) const {
-    return ask(fetch, url, std::nullopt);
-}
-
 WebApi::Page WebApi::get(Fetch& fetch, const std::string& url) const {
     if (!fetch.pagesRead.insert(url).second)
         failPoll(fmt::format("the pages of {} lead back to one that has been read", http::hostIn(root)));
-    Page page = find(fetch, url);
+    Page page = ask(fetch, url);
     if (page.status == 404)
         failByStatus(page, url.starts_with('/') ? root + url : url);
     return page;

@@ -84,12 +84,10 @@ struct WebApi {
     /// `url` is whole, or a path below the root. It follows redirects. Asking for one URL twice fails the
     /// poll, so that pages which lead in a circle cannot keep it going.
     Page get(Fetch& fetch, const std::string& url) const;
-    /// The same, but a 404 is an answer, and a URL may be asked for again.
-    Page find(Fetch& fetch, const std::string& url) const;
     Page post(Fetch& fetch, const std::string& url, const Json& body) const;
-
-private:
-    Page ask(Fetch& fetch, const std::string& url, const std::optional<std::string>& body) const;
+    /// Sends a GET, or a POST if there is a `body`. A 404 is returned as an answer, and a URL may be
+    /// requested more than once.
+    Page ask(Fetch& fetch, const std::string& url, const std::optional<std::string>& body = {}) const;
 };
 
 } // namespace stillgreen::sources

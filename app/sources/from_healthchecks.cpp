@@ -120,7 +120,7 @@ private:
         for (int waits = 0;; ++waits) {
             Fetch fetch{clockNow(), Deadline(std::chrono::minutes(1))};
             Result<WebApi::Page> page =
-                catching([&] { return api_.find(fetch, fmt::format("/api/v{}/{}", apiVersion_, path)); });
+                catching([&] { return api_.ask(fetch, fmt::format("/api/v{}/{}", apiVersion_, path)); });
             if (page && page->status == 404)
                 return std::nullopt;
             if (page)

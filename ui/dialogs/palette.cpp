@@ -7,7 +7,6 @@
 #include "ui/widgets/layouts.h"
 
 #include <QAction>
-#include <QCoreApplication>
 #include <QDialog>
 #include <QHeaderView>
 #include <QKeyEvent>

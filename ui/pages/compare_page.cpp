@@ -2,8 +2,6 @@
 
 #include "app/present/answers.h"
 #include "app/present/lane_words.h"
-#include "ui/widgets/keyed_table.h"
-#include "ui/widgets/layouts.h"
 
 #include <QFileDialog>
 #include <QPushButton>
@@ -55,14 +53,12 @@ void ComparePage::Side::present(const Status& status) const {
                                prefixed(", ", answers.naiveFlag)));
 }
 
-ComparePage::ComparePage(const PageContext& context)
-    : LivePage(context), sameSource_(button("This source",
-                                            [this] {
-                                                other_.reset();
-                                                earlier_.reset();
-                                                refresh();
-                                            })),
-      table_(named("Comparison", new KeyedTable(model_))) {
+ComparePage::ComparePage(const PageContext& context) : LivePage(context) {
+    sameSource_ = button("This source", [this] {
+        other_.reset();
+        earlier_.reset();
+        refresh();
+    });
     QPushButton* otherFile = button("Other file…", [this] {
         if (const QString path = QFileDialog::getOpenFileName(this, "Compare with"); !path.isEmpty())
             compareWith(path.toStdString());

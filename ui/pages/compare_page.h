@@ -4,13 +4,11 @@
 #include "ui/models/row_model.h"
 #include "ui/pages/live_page.h"
 #include "ui/widgets/instant_field.h"
+#include "ui/widgets/keyed_table.h"
 #include "ui/widgets/labels.h"
-
-class QPushButton;
+#include "ui/widgets/layouts.h"
 
 namespace stillgreen::ui {
-
-class KeyedTable;
 
 /// What is on show, lane by lane against another instant of it or against another file.
 class ComparePage : public LivePage {
@@ -52,11 +50,11 @@ private:
 
     Side before_;
     Side after_;
-    QPushButton* sameSource_;
+    QPushButton* sameSource_ = nullptr;
     Label* summary_ = new Label(Type::Emphasis);
     Label* records_ = new Label(Type::Small, Tone::Muted);
     RowModel* model_ = new RowModel({"Lane", "Before", "After"});
-    KeyedTable* table_;
+    KeyedTable* table_ = named("Comparison", new KeyedTable(model_));
 };
 
 } // namespace stillgreen::ui

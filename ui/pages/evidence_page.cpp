@@ -1,19 +1,13 @@
 #include "ui/pages/evidence_page.h"
 
-#include "ui/pages/record_panel.h"
-#include "ui/widgets/keyed_table.h"
-#include "ui/widgets/layouts.h"
 #include "ui/widgets/match_delegate.h"
 
-#include <QButtonGroup>
 #include <QHeaderView>
-#include <QLineEdit>
 #include <QPushButton>
 
 namespace stillgreen::ui {
 namespace {
 
-constexpr std::size_t pageSize = 50;
 constexpr int anyQuality = allNames<QualityState>.size();
 
 /// The search's own remarks, then what the source set aside.
@@ -33,20 +27,7 @@ std::vector<std::string> remarksOn(const SearchResult& result) {
 
 } // namespace
 
-EvidencePage::EvidencePage(const PageContext& context)
-    : LivePage(context), limit_(pageSize),
-      query_(searchField("Search pages, records and run receipts", [this] { startOver(); })),
-      tag_(searchField("Tag", [this] { startOver(); })),
-      owner_(searchField("Owner", [this] { startOver(); })),
-      lane_(searchField("Lane", [this] { startOver(); })), quality_(new QButtonGroup(this)),
-      byScore_(toggle("Order by score alone", [this] { startOver(); })),
-      remarks_(named("Remarks", new Label(Type::Small, Tone::Warning))), model_(new MatchModel),
-      table_(named("Matches", new KeyedTable(model_))), more_(button("Show more",
-                                                                     [this] {
-                                                                         limit_ += pageSize;
-                                                                         runSearch();
-                                                                     })),
-      panel_(new RecordPanel(context.lead)) {
+EvidencePage::EvidencePage(const PageContext& context) : LivePage(context) {
     table_->setItemDelegate(new MatchDelegate(model_));
     table_->horizontalHeader()->hide();
     table_->verticalHeader()->setDefaultSectionSize(MatchDelegate::rowHeight());
@@ -149,6 +130,11 @@ void EvidencePage::startOver() {
     limit_ = pageSize;
     fresh_ = true;
     linked_.clear();
+    runSearch();
+}
+
+void EvidencePage::showMore() {
+    limit_ += pageSize;
     runSearch();
 }
 

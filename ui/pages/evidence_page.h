@@ -1,20 +1,18 @@
 #pragma once
 
 #include "app/records/search.h"
+#include "ui/models/match_model.h"
 #include "ui/pages/live_page.h"
+#include "ui/pages/record_panel.h"
+#include "ui/widgets/keyed_table.h"
+#include "ui/widgets/layouts.h"
 
 #include <QWidget>
 
-class QButtonGroup;
-class QLineEdit;
-class QPushButton;
+#include <QButtonGroup>
+#include <QLineEdit>
 
 namespace stillgreen::ui {
-
-class KeyedTable;
-class Label;
-class MatchModel;
-class RecordPanel;
 
 /// Search as you type. The index is built in the background, and held only while the page is looked at, since
 /// a ledger's grows with it.
@@ -34,10 +32,13 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    static constexpr std::size_t pageSize = 50;
+
     QLayout* buildFilters();
 
     void clearFilters();
     void startOver();
+    void showMore();
     void runSearch();
     void present(Result<SearchResult> result);
     void presentRecord();
@@ -47,21 +48,21 @@ private:
     LatestJob indexing_;
     LatestJob searching_;
     Subject leftAt_;
-    std::size_t limit_ = 0;
+    std::size_t limit_ = pageSize;
     bool fresh_ = true;  ///< The query has changed, so the best match is to be selected.
     std::string linked_; ///< A record that a link led to, until the user picks another.
 
-    QLineEdit* query_;
-    QLineEdit* tag_;
-    QLineEdit* owner_;
-    QLineEdit* lane_;
-    QButtonGroup* quality_;
-    QPushButton* byScore_;
-    Label* remarks_;
-    MatchModel* model_;
-    KeyedTable* table_;
-    QPushButton* more_;
-    RecordPanel* panel_;
+    QLineEdit* query_ = searchField("Search pages, records and run receipts", [this] { startOver(); });
+    QLineEdit* tag_ = searchField("Tag", [this] { startOver(); });
+    QLineEdit* owner_ = searchField("Owner", [this] { startOver(); });
+    QLineEdit* lane_ = searchField("Lane", [this] { startOver(); });
+    QButtonGroup* quality_ = new QButtonGroup(this);
+    QPushButton* byScore_ = toggle("Order by score alone", [this] { startOver(); });
+    Label* remarks_ = named("Remarks", new Label(Type::Small, Tone::Warning));
+    MatchModel* model_ = new MatchModel;
+    KeyedTable* table_ = named("Matches", new KeyedTable(model_));
+    QPushButton* more_ = button("Show more", [this] { showMore(); });
+    RecordPanel* panel_ = new RecordPanel(context().lead);
 };
 
 } // namespace stillgreen::ui

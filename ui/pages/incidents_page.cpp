@@ -4,8 +4,6 @@
 #include "app/present/run_views.h"
 #include "app/workspace/incident_reading.h"
 #include "core/base/text.h"
-#include "ui/widgets/keyed_table.h"
-#include "ui/widgets/layouts.h"
 
 #include <QHeaderView>
 #include <QScrollArea>
@@ -98,10 +96,7 @@ std::vector<EvidenceLink> notificationLinks(std::span<const notify::Notification
 
 } // namespace
 
-IncidentsPage::IncidentsPage(const PageContext& context)
-    : LivePage(context), table_(named("Incident list", new KeyedTable(model_))),
-      story_(named("Story", new ChainView(context.lead))),
-      told_(named("Who was told", new ChainView(context.lead))) {
+IncidentsPage::IncidentsPage(const PageContext& context) : LivePage(context) {
     panel_->setLayout(column({named(
         "Incident",
         scrolling(column({column({named("Incident's lane", title_), state_, context.actions.makeBar()}, 6),

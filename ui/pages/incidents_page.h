@@ -4,10 +4,10 @@
 #include "ui/models/row_model.h"
 #include "ui/pages/live_page.h"
 #include "ui/widgets/chain_view.h"
+#include "ui/widgets/keyed_table.h"
+#include "ui/widgets/layouts.h"
 
 namespace stillgreen::ui {
-
-class KeyedTable;
 
 /// The incidents that are open, then those of the last week, each with its story and who was told.
 class IncidentsPage : public LivePage {
@@ -45,13 +45,13 @@ private:
     GlyphView* glyph_ = new GlyphView(22);
     Label* headline_ = new Label(Type::Heading);
     RowModel* model_ = new RowModel({"Lane", "Opened", "State", "Told"});
-    KeyedTable* table_;
+    KeyedTable* table_ = named("Incident list", new KeyedTable(model_));
     QWidget* panel_ = new QWidget;
     Label* title_ = new Label(Type::Heading);
     Label* state_ = new Label;
-    ChainView* story_;
+    ChainView* story_ = named("Story", new ChainView(context().lead));
     Label* toldHeading_ = new OneLine(Type::Caption, Tone::Muted);
-    ChainView* told_;
+    ChainView* told_ = named("Who was told", new ChainView(context().lead));
 };
 
 } // namespace stillgreen::ui

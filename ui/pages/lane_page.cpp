@@ -5,15 +5,9 @@
 #include "app/present/lane_words.h"
 #include "core/base/text.h"
 #include "ui/pages/inspector.h"
-#include "ui/pages/runbook_tab.h"
-#include "ui/pages/runs_tab.h"
-#include "ui/widgets/graph_view.h"
-#include "ui/widgets/keyed_table.h"
-#include "ui/widgets/layouts.h"
 #include "ui/widgets/plot.h"
 
 #include <QScrollArea>
-#include <QTabWidget>
 #include <fmt/format.h>
 
 namespace stillgreen::ui {
@@ -45,11 +39,7 @@ std::string noteOnGraph(const Result<SupportGraph>& graph) {
 
 } // namespace
 
-LanePage::LanePage(const PageContext& context)
-    : LivePage(context), tabs_(named("Lane's tabs", new QTabWidget)), runs_(new RunsTab(context)),
-      graph_(named("Graph", new GraphView(Qt::Horizontal, context.lead))),
-      hostsTable_(named("Hosts", new KeyedTable(hosts_))),
-      runbook_(new RunbookTab(context.session, context.lead)) {
+LanePage::LanePage(const PageContext& context) : LivePage(context) {
     QScrollArea* graph =
         scrolling(column({named("About the graph", graphNote_), {graph_, 1}}, 8, {14, 10, 14, 10}));
     graph->setHorizontalScrollBarPolicy(Qt::ScrollBarAsNeeded);

@@ -4,18 +4,18 @@
 #include "app/present/run_views.h"
 #include "ui/models/row_model.h"
 #include "ui/pages/live_page.h"
+#include "ui/pages/runbook_tab.h"
+#include "ui/pages/runs_tab.h"
+#include "ui/widgets/graph_view.h"
+#include "ui/widgets/keyed_table.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
 
-class QBoxLayout;
-class QTabWidget;
+#include <QTabWidget>
 
 namespace stillgreen::ui {
 
-class GraphView;
-class KeyedTable;
 class Plot;
-class RunbookTab;
-class RunsTab;
 
 /// The names are those that `--tab` takes.
 enum class LaneTab { Runs, Plots, Graph, Hosts, Runbook };
@@ -52,8 +52,8 @@ private:
     Label* summary_ = new Label;
     Label* incident_ = new OneLine(Type::Small);
     Label* facts_ = new OneLine(Type::Small, Tone::Muted);
-    QTabWidget* tabs_;
-    RunsTab* runs_;
+    QTabWidget* tabs_ = named("Lane's tabs", new QTabWidget);
+    RunsTab* runs_ = new RunsTab(context());
 
     Duration plotted_ = openingReach;
     QBoxLayout* plotList_ = nullptr;
@@ -61,13 +61,13 @@ private:
     Label* plotsNote_ = new OneLine(Type::Small, Tone::Muted);
 
     LatestJob graphing_;
-    GraphView* graph_;
+    GraphView* graph_ = named("Graph", new GraphView(Qt::Horizontal, context().lead));
     Label* graphNote_ = new Label(Type::Small, Tone::Muted);
 
     RowModel* hosts_ = new RowModel({"Host", "State", "Last run"});
-    KeyedTable* hostsTable_;
+    KeyedTable* hostsTable_ = named("Hosts", new KeyedTable(hosts_));
     std::vector<Subject> hostsRuns_;
-    RunbookTab* runbook_;
+    RunbookTab* runbook_ = new RunbookTab(session(), context().lead);
 };
 
 } // namespace stillgreen::ui

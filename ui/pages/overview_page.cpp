@@ -2,11 +2,6 @@
 
 #include "app/present/cautions.h"
 #include "core/base/text.h"
-#include "ui/pages/answer_cards.h"
-#include "ui/pages/inspector.h"
-#include "ui/timeline/legend.h"
-#include "ui/timeline/timeline_table.h"
-#include "ui/widgets/layouts.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -15,15 +10,7 @@
 
 namespace stillgreen::ui {
 
-OverviewPage::OverviewPage(const PageContext& context)
-    : LivePage(context), cards_(new AnswerCards),
-      cautions_(named("Cautions", new OneLine(Type::Small, Tone::Warning))),
-      filter_(searchField("Filter lanes", [this] { arrange(); })),
-      onlyProblems_(toggle("Only problems", [this] { arrange(); })),
-      grouping_(choice("Group by", {"No groups", "By tag", "By owner", "By source", "By cause"},
-                       [this] { arrange(); })),
-      model_(new LaneModel), table_(named("Lanes", new TimelineTable(context.session, model_, context.lead))),
-      legend_(new Legend), inspector_(new Inspector(context)) {
+OverviewPage::OverviewPage(const PageContext& context) : LivePage(context) {
     setLayout(row(
         {{column({cards_, cautions_, {buildLanesCard(), 1}}, 8, pageMargins), 1}, rule(), inspector_}, 0));
     setFirstFocus(table_);

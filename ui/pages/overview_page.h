@@ -1,19 +1,14 @@
 #pragma once
 
+#include "ui/models/lane_model.h"
+#include "ui/pages/answer_cards.h"
+#include "ui/pages/inspector.h"
 #include "ui/pages/live_page.h"
-
-class QComboBox;
-class QLineEdit;
-class QPushButton;
+#include "ui/timeline/legend.h"
+#include "ui/timeline/timeline_table.h"
+#include "ui/widgets/layouts.h"
 
 namespace stillgreen::ui {
-
-class AnswerCards;
-class Inspector;
-class Label;
-class LaneModel;
-class Legend;
-class TimelineTable;
 
 /// Whether things are fine, why the dashboard disagrees, and where to look.
 class OverviewPage : public LivePage {
@@ -35,16 +30,17 @@ private:
     void presentCautions();
     void inspect();
 
-    AnswerCards* cards_;
-    Label* cautions_;
-    QLineEdit* filter_;
-    QPushButton* onlyProblems_;
-    QComboBox* grouping_;
+    AnswerCards* cards_ = new AnswerCards;
+    Label* cautions_ = named("Cautions", new OneLine(Type::Small, Tone::Warning));
+    QLineEdit* filter_ = searchField("Filter lanes", [this] { arrange(); });
+    QPushButton* onlyProblems_ = toggle("Only problems", [this] { arrange(); });
+    QComboBox* grouping_ = choice("Group by", {"No groups", "By tag", "By owner", "By source", "By cause"},
+                                  [this] { arrange(); });
     QWidget* presets_ = nullptr;
-    LaneModel* model_;
-    TimelineTable* table_;
-    Legend* legend_;
-    Inspector* inspector_;
+    LaneModel* model_ = new LaneModel;
+    TimelineTable* table_ = named("Lanes", new TimelineTable(session(), model_, context().lead));
+    Legend* legend_ = new Legend;
+    Inspector* inspector_ = new Inspector(context());
 };
 
 } // namespace stillgreen::ui

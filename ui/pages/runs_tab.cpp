@@ -3,9 +3,6 @@
 #include "app/lanes/runs.h"
 #include "app/present/lane_words.h"
 #include "core/base/text.h"
-#include "ui/widgets/keyed_table.h"
-#include "ui/widgets/layouts.h"
-#include "ui/widgets/output_view.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -57,11 +54,7 @@ auto runsToList(const Lane& lane, const Subject& revealed, const Timeline& timel
 
 } // namespace
 
-RunsTab::RunsTab(PageContext context)
-    : context_(std::move(context)), table_(named("Runs", new KeyedTable(model_))),
-      search_(searchField("Search the output", [this] { presentMatches(); })),
-      diff_(toggle("Compare with last good", [this] { presentRun(); })),
-      output_(named("Run's output", new OutputView)) {
+RunsTab::RunsTab(PageContext context) : context_(std::move(context)) {
     table_->horizontalHeader()->hide();
     table_->setFixedWidth(220);
     table_->setEmptyText("It has not run.");

@@ -3,15 +3,12 @@
 #include "app/present/run_views.h"
 #include "ui/models/row_model.h"
 #include "ui/pages/live_page.h"
+#include "ui/widgets/keyed_table.h"
 #include "ui/widgets/labels.h"
-
-class QLineEdit;
-class QPushButton;
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/output_view.h"
 
 namespace stillgreen::ui {
-
-class KeyedTable;
-class OutputView;
 
 /// A lane's runs and those that it missed, and the output of one: to search, copy, or compare with the last
 /// good run's.
@@ -42,15 +39,15 @@ private:
     Subject revealed_;
     bool isRevealing_ = false;
     RowModel* model_ = new RowModel({"Run"});
-    KeyedTable* table_;
+    KeyedTable* table_ = named("Runs", new KeyedTable(model_));
     Label* title_ = new OneLine(Type::Emphasis);
     Label* facts_ = new Label(Type::Small, Tone::Muted);
     Label* link_ = new OneLine(Type::Small);
     Label* goodRun_ = new OneLine(Type::Small);
-    QLineEdit* search_;
+    QLineEdit* search_ = searchField("Search the output", [this] { presentMatches(); });
     Label* matches_ = new OneLine(Type::Small, Tone::Muted);
-    QPushButton* diff_;
-    OutputView* output_;
+    QPushButton* diff_ = toggle("Compare with last good", [this] { presentRun(); });
+    OutputView* output_ = named("Run's output", new OutputView);
 };
 
 } // namespace stillgreen::ui

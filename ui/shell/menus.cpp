@@ -5,7 +5,6 @@
 #include "ui/dialogs/set_up.h"
 #include "ui/main_window.h"
 #include "ui/pages/overview_page.h"
-#include "ui/pictures.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/tray.h"
 #include "ui/theme/style.h"

@@ -85,7 +85,7 @@ private:
     /// Empty if the default branch has no such file.
     std::optional<std::string> fileAt(Fetch& fetch, const std::string& path) const {
         const WebApi::Page page =
-            api_.find(fetch, fmt::format("{}/contents/{}", repository_, percentEncoded(path)));
+            api_.ask(fetch, fmt::format("{}/contents/{}", repository_, percentEncoded(path)));
         if (page.status == 404)
             return std::nullopt;
         const Json file = page.json();

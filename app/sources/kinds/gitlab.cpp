@@ -84,7 +84,7 @@ private:
     /// A schedule does not say who switched it off, but its owner's role shows whether GitLab would have.
     void addAccessLevel(Fetch& fetch, Json& owner) const {
         const WebApi::Page page =
-            api_.find(fetch, fmt::format("{}/members/all/{}", project_, owner.at("id").get<std::int64_t>()));
+            api_.ask(fetch, fmt::format("{}/members/all/{}", project_, owner.at("id").get<std::int64_t>()));
         if (page.status == 404)
             owner["access_level"] = 0;
         else if (const Json member = page.json(); member.contains("access_level"))
