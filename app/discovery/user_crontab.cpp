@@ -200,7 +200,9 @@ Result<void> CrontabEdit::apply(const Ledger& ledger) const {
     } else if (before != after) {
         TRY(install(after));
     }
-    return events.empty() ? Result<void>() : ledger.append(events, clockNow()).map([](const Appended&) {});
+    if (!events.empty())
+        TRY(ledger.append(events, clockNow()));
+    return {};
 }
 
 } // namespace stillgreen::discovery

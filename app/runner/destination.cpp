@@ -256,7 +256,9 @@ Result<void> Destination::flush(const Backlog& backlog, Deadline deadline) const
         return {};
     if (mistake_)
         return fail(*mistake_);
-    return ledger_ ? flushToLedger(*ledger_, readable, deadline) : flushToServer(server_, readable, deadline);
+    if (ledger_)
+        return flushToLedger(*ledger_, readable, deadline);
+    return flushToServer(server_, readable, deadline);
 }
 
 void Destination::keepConnection(bool keep) const {
