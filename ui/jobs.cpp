@@ -39,7 +39,8 @@ public:
 
 private:
     QPromise<void> done_;
-    std::future<Use> result_; ///< Last, so that the thread has ended before `done_` is destroyed.
+    /// Declared last, so that the thread has ended before `done_` is destroyed.
+    std::future<Use> result_;
 };
 
 } // namespace

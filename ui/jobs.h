@@ -13,7 +13,7 @@ public:
     LatestJob(const LatestJob&) = delete;
     LatestJob& operator=(const LatestJob&) = delete;
 
-    /// `work` must own its inputs. `use` gets its result on the GUI thread, if this still exists.
+    /// `work` must own its inputs. `use` gets its result on the GUI thread, if this LatestJob still exists.
     template <class Work, class Use>
     void start(Work work, Use use) {
         submit([work = std::move(work), use = std::move(use)]() -> std::function<void()> {
@@ -21,8 +21,8 @@ public:
         });
     }
 
-    /// The same for a view that is brought up to date again and again. What is overtaken is used all the
-    /// same, so that the view cannot starve when changes come faster than it can be worked out.
+    /// Like `start`, for a view that is refreshed repeatedly. An overtaken result is still used, so that the
+    /// view keeps updating when changes come faster than the work finishes.
     template <class Work, class Use>
     void refresh(Work work, Use use) {
         state_->usesOvertaken = true;
@@ -33,7 +33,8 @@ public:
     void cancel() { state_ = std::make_shared<State>(); }
 
     bool busy() const { return state_->running; }
-    /// Until this is false, something on show is about to change. For screenshots, tests and the benchmark.
+    /// Whether any background work is running. Screenshots, tests and the benchmark wait for this to be
+    /// false.
     static bool anyBusy();
 
 private:

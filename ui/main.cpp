@@ -26,7 +26,8 @@ int complain(const Problem& problem) {
     return exitProblem;
 }
 
-/// A refused file is drawn like any other state of the window, and is a failure all the same.
+/// Saves a picture of the window. If a file was refused, the picture shows the error, and the error is also
+/// returned.
 Result<int> takeScreenshot(MainWindow& window, Session& session, const QString& path) {
     std::optional<Problem> refusal;
     const QObject listener;

@@ -104,7 +104,7 @@ void MainWindow::connectSession() {
 
 void MainWindow::presentProblem(const std::string& what, const Problem& problem) {
     banner_->present(what, problem);
-    // The flags that settle ambiguous input, for those who have no command line at hand.
+    // These buttons settle ambiguous input, as the command line's flags would.
     const auto offerZone = [this](const char* text, const Zone& zone) {
         banner_->offer(
             text, [this, zone] { session_.retryWith([&](ReadOptions& options) { options.zone = zone; }); });
@@ -251,7 +251,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 /// Asks first if quitting would leave a channel with no sender.
 bool MainWindow::mayQuit() {
     const std::vector<std::string> channels = statusLine_->channelsSentOnlyHere();
-    // A question would hold up the desktop's logging out.
+    // A dialog would block the desktop's logout.
     if (channels.empty() || qGuiApp->isSavingSession())
         return true;
     QMessageBox question(QMessageBox::NoIcon, "Quit Stillgreen",

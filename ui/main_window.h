@@ -21,23 +21,28 @@ class TopBar;
 class Tray;
 class WelcomePage;
 
-/// Puts the pages and the shell around them together. The session and preferences must outlive it.
+/// The console is a view of one Session (session.h), which holds the open evidence and the instant on show.
+/// Each page (pages/) redraws from the session, and asks for changes through requests.h. Slow work runs on
+/// worker threads (jobs.h), and widgets are used only on the GUI thread.
+///
+/// MainWindow assembles the pages and the menus and bars around them (shell/). The session and the
+/// preferences must outlive it.
 class MainWindow : public QMainWindow {
 public:
-    /// It fits a 1080p screen at scale factor 2, with a panel and a title bar.
+    /// The minimum size, which fits a 1080p screen at scale factor 2, with a panel and a title bar.
     static constexpr QSize smallest{900, 480};
     static constexpr QSize usual{1440, 880};
 
     MainWindow(Session& session, Preferences& preferences);
 
-    /// Shrinks it, if the screen is smaller than it is.
+    /// Shrinks the window if it is larger than the screen.
     void fitScreen();
     void open(const QStringList& paths);
     void showPage(PageId page);
     PageId page() const;
-    /// Follows a link.
+    /// Follows a link: shows `subject` on the page for its kind.
     void lead(const Subject& subject);
-    /// Returns to where the last link or page was left from, or undoes that.
+    /// Goes one step back in the navigation history, or forward if `backwards` is false.
     void goBack(bool backwards);
     void focusSearch();
     void focusInstant();

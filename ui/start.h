@@ -12,7 +12,7 @@ namespace stillgreen::ui {
 /// What the console's command line asks for.
 struct Start {
     std::optional<Origin> origin;
-    /// The user's own, for which notifications are sent. Any other that is opened is only data.
+    /// The user's own ledger, for which notifications are sent. Any other that is opened is only data.
     std::string ledger;
     std::optional<Instant> asOf;
     bool now = false; ///< Follow the clock, even in a file that has an instant of its own.
@@ -26,7 +26,7 @@ struct Start {
     QString screenshot;
 };
 
-/// Exits the process for `--help` and `--version`.
+/// Parses the console's arguments. Exits the process for `--help` and `--version`.
 [[nodiscard]] Result<Start> parseStart(const QStringList& arguments);
 
 } // namespace stillgreen::ui

@@ -13,7 +13,7 @@ namespace stillgreen::ui {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
-/// For a label or a cell: on one line, of bounded length, with control codes spelled out.
+/// Prepares text for a label or a cell: one line, of bounded length, with control codes spelled out.
 [[nodiscard]] QString shown(std::string_view text);
 
 /// A source's name without the folders that lead to it.
@@ -25,6 +25,7 @@ namespace stillgreen::ui {
 /// Joins the facts that are not empty with " · ".
 [[nodiscard]] std::string joinFacts(std::vector<std::string> facts);
 
+/// Escapes `text` for a tool tip, which Qt would otherwise read as HTML.
 [[nodiscard]] QString toolTipOf(const QString& text);
 
 /// Opens `url` in the browser, but only if it is http or https.

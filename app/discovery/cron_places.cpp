@@ -15,7 +15,7 @@
 namespace stillgreen::discovery {
 namespace {
 
-/// Users' crontabs: Debian and busybox, cronie, SUSE, and Alpine.
+/// The folders of users' crontabs in Debian and busybox, cronie, SUSE, and Alpine.
 constexpr std::array spoolFolders{"/var/spool/cron/crontabs", "/var/spool/cron", "/var/spool/cron/tabs",
                                   "/etc/crontabs"};
 
@@ -44,7 +44,8 @@ constexpr std::array jobFolders{
     JobFolder{"/var/spool/fcron", "table", "fcron"},
 };
 
-/// False only if the path is known not to be there, so that one which cannot be looked at is tried.
+/// Returns false only if the path certainly does not exist. A path that cannot be examined is then read
+/// anyway, so that the error is reported.
 bool mayExist(const std::string& path) {
     std::error_code error;
     return std::filesystem::symlink_status(path, error).type() != std::filesystem::file_type::not_found;
@@ -85,7 +86,8 @@ private:
             {.name = std::move(name), .jobs = jobs, .remark = std::move(remark), .hasUnseenJobs = true});
     }
 
-    /// A folder that cannot be listed becomes an unread place. One that is a link to another is listed once.
+    /// Lists a folder's files, or records the folder as unread. A folder that was already listed through a
+    /// symbolic link gives no files.
     std::vector<std::string> filesOf(const char* folder) {
         if (!listed_.insert(realPath(root_ + folder)).second)
             return {};

@@ -5,16 +5,16 @@
 
 namespace stillgreen::discovery {
 
-/// The files in a folder, in order, without hidden ones. A folder that is not there has none.
+/// Returns the sorted paths of the files in `folder`, without hidden ones. A missing folder counts as empty.
 [[nodiscard]] Result<std::vector<std::string>> filesIn(const std::string& folder);
 
-/// What cron, anacron and at have been given to run. None of them keeps outcomes.
+/// The jobs found in the files of cron, anacron and at. None of these schedulers records outcomes.
 struct CronPlaces {
     std::vector<Place> places;          ///< The user's own crontab comes first.
-    std::vector<ImportedFile> crontabs; ///< Those that have a job.
+    std::vector<ImportedFile> crontabs; ///< The crontabs that have at least one job.
 };
 
-/// Looks in each distribution's places, below `root`.
+/// Searches the paths that the common distributions use for scheduled jobs, each prefixed with `root`.
 [[nodiscard]] CronPlaces findCronPlaces(const std::string& root, const ReadOptions& options);
 
 } // namespace stillgreen::discovery

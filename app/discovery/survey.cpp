@@ -33,15 +33,15 @@ std::vector<Candidate> kubernetesContexts() {
                                  shellWord(name))});
             });
         };
-        // Whatever is wrong with a kubeconfig, kubectl says it better.
+        // A broken kubeconfig is skipped here, since kubectl explains its errors better.
         if (const Result<Input> file = readInput(std::string(path)))
             std::ignore = yaml::decodeFile(file->name, file->text, read);
     }
     return contexts;
 }
 
-/// From `https://host/path.git`, `ssh://git@host:22/path.git` or `git@host:path.git`. Empty unless it is
-/// GitHub's or a GitLab's.
+/// Suggests a source for a Git remote such as `https://host/path.git`, `ssh://git@host:22/path.git` or
+/// `git@host:path.git`. Returns nothing unless the host is GitHub or GitLab.
 std::optional<Candidate> candidateOfRemote(std::string url) {
     if (!contains(url, "://") && contains(url, ":"))
         url = "ssh://" + url.replace(url.find(':'), 1, "/");

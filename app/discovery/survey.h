@@ -2,16 +2,21 @@
 
 #include "app/present/status.h"
 
-/// What can be seen of this machine's jobs with no configuration. It writes nothing, and contacts nothing.
+/// Discovery finds this machine's scheduled jobs without any configuration. A Survey lists each place that
+/// was searched (crontabs, systemd timers), judges the jobs found there in an in-memory ledger, and suggests
+/// sources to add. Surveying writes nothing and makes no network request. user_crontab.h then edits the
+/// user's crontab so that its jobs report.
 namespace stillgreen::discovery {
 
+/// One place that was searched for jobs, such as a crontab.
 struct Place {
     std::string name;
     std::size_t jobs = 0;
     std::string remark;
-    bool isUnread = false;      ///< There may be jobs in it that could not be seen, and the remark says why.
-    bool hasUnseenJobs = false; ///< It has jobs, and their outcomes cannot be seen.
-    std::vector<std::string> warnings; ///< About its lines that hide their status, with their mends.
+    bool isUnread = false;      ///< The place could not be read in full. `remark` says why.
+    bool hasUnseenJobs = false; ///< The place has jobs whose outcomes cannot be seen.
+    /// Crontab lines that hide their exit status, each with its fix.
+    std::vector<std::string> warnings;
 
     [[nodiscard]] static Place unread(std::string name, const Problem& problem);
     [[nodiscard]] bool barsGreen() const { return isUnread || hasUnseenJobs; }
@@ -20,22 +25,22 @@ struct Place {
 /// A source that could be added.
 struct Candidate {
     std::string name;
-    std::string entry;   ///< As JSON, for one that has been tried.
-    std::string command; ///< That adds one which has not.
+    std::string entry;   ///< The config.yaml entry as JSON, for a source that was polled.
+    std::string command; ///< The command that adds the source, for one that was not polled.
 };
 
 struct Survey {
     std::vector<Place> places;
-    std::optional<Status> status; ///< Of the jobs that were found, if there are any.
+    std::optional<Status> status; ///< The verdicts of the jobs found. Empty if there are none.
     std::size_t cronJobs = 0;     ///< How many jobs the crontabs have.
     std::vector<Candidate> timers;
     std::vector<Candidate> elsewhere;
 
-    /// Never healthy while there are jobs whose outcomes could not be seen.
+    /// The overall result. It is never healthy while any job's outcome could not be seen.
     Standing standing() const;
 };
 
-/// `root` goes before the paths under /etc, /run and /var.
+/// Surveys this machine. `root` is prefixed to the paths under /etc, /run and /var.
 [[nodiscard]] Result<Survey> surveyMachine(const std::string& root, const ReadOptions& options);
 
 [[nodiscard]] Report report(const Survey& survey);

@@ -16,7 +16,8 @@
 namespace stillgreen::discovery {
 namespace {
 
-/// The crontab as it was last wrapped. Each of its lines stands for the same line of the backup.
+/// The path of a copy of the crontab as it was last wrapped. Each of its lines stands for the same line of
+/// the backup.
 std::string wrappedPath() {
     return stateFolder() + "/crontab.wrapped";
 }
@@ -157,11 +158,12 @@ Result<CrontabEdit> CrontabEdit::wrapping(const Ledger& ledger, const ReadOption
     reading.hasLane = laneLookupIn(ledger);
     TRY(catching([&] { wrapLines(edit, reading); }));
 
-    // Lanes that begin to report are declared with no regard to the ledger's lanes, since an import would not
-    // revive those that an undoing retired.
+    // Newly wrapped lanes are declared as if the ledger had no lanes, because a normal import would not
+    // revive a lane that an earlier undo retired.
     const importers::KnownLanes known = knownLanesOf(ledger);
     TRY(declareLanes(edit, lanesOnlyIn(edit.after, edit.before), {.doubts = known.doubts}, reading));
-    // The others are brought up to date, so that the ledger learns which lines hide their status.
+    // Lanes that already reported are brought up to date, so that the ledger learns which lines hide their
+    // status.
     TRY(declareLanes(edit, TRY(lanesInLedger(lanesReportedToIn(edit.before), ledger)), known, reading));
     return edit;
 }
@@ -189,7 +191,7 @@ Result<void> CrontabEdit::apply(const Ledger& ledger) const {
         return fail(ProblemCode::Io, "the crontab has changed since it was shown", "Run the command again.");
     if (wraps && before != after) {
         const std::string original = unwrapped(before);
-        // A ledger that cannot be written is found out before the jobs depend on it.
+        // An empty append checks that the ledger is writable before any job depends on it.
         TRY(ledger.append({}, clockNow()));
         TRY(keepBackup(original, after));
         if (Result<void> installed = install(after); !installed) {

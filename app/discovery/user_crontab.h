@@ -3,39 +3,39 @@
 #include "core/ledger/ledger.h"
 #include "snapshots/read_options.h"
 
-/// The user's own crontab, which is read and replaced through `crontab`.
+/// Reads and edits the user's own crontab, through the `crontab` program.
 namespace stillgreen::discovery {
 
-/// Empty if there is none, or no cron.
+/// Returns the crontab's text, which is empty if the user has no crontab or cron is not installed.
 [[nodiscard]] Result<std::string> readUserCrontab();
 
-/// A line that changes, whole but for its secrets.
+/// A changed crontab line as it is shown to the user, with its secrets hidden.
 struct ShownLine {
     std::string before;
     std::string after;
     std::vector<std::string> warnings;
 };
 
-/// Puts `stillgreen run` before each job that lacks it, and makes the safe repairs to each that has it. Or
-/// takes away again what it has put there.
+/// A planned change to the crontab. Wrapping puts `stillgreen run` before each job that lacks it, and makes
+/// safe repairs to jobs that have it. Unwrapping undoes that.
 struct CrontabEdit {
     std::string before;
     std::string after;
     std::vector<ShownLine> shown;
-    std::vector<std::string> warnings; ///< About the lines that do not change.
-    std::vector<Event> events;         ///< What the ledger is then to know.
+    std::vector<std::string> warnings; ///< Warnings about the lines that do not change.
+    std::vector<Event> events;         ///< The events to store when the edit is applied.
     bool wraps = true;
-    bool hidesStatus = false; ///< Some line of `after` reports, and can hide a failure.
+    bool hidesStatus = false; ///< A wrapped line of `after` can hide its job's failure.
 
     [[nodiscard]] static Result<CrontabEdit> wrapping(const Ledger& ledger, const ReadOptions& options);
-    /// Of a crontab that has not been edited since, it gives back the very bytes.
+    /// Plans the undoing. A crontab that has not been edited since it was wrapped is restored byte for byte.
     [[nodiscard]] static Result<CrontabEdit> unwrapping(const Ledger& ledger, const ReadOptions& options);
 
-    /// Keeps a backup first. It is refused if the crontab has changed meanwhile. With no line to change, it
-    /// only stores the events.
+    /// Backs up the crontab, installs `after` and stores the events. Fails if the crontab no longer equals
+    /// `before`. If no line changes, only the events are stored.
     [[nodiscard]] Result<void> apply(const Ledger& ledger) const;
 
-    /// Where the crontab is kept as it would be without the wrapping.
+    /// The path of the backup, which holds the crontab without the wrapping.
     [[nodiscard]] static std::string backupPath();
 };
 

@@ -15,9 +15,9 @@ namespace {
 /// Where an agent keeps its hooks, and how it spells them.
 struct Dialect {
     std::string_view projectFile;
-    std::string_view userFile; ///< Below the home folder.
-    std::string_view events;   ///< With spaces between.
-    std::string_view tools;    ///< The matcher. Copilot has none.
+    std::string_view userFile; ///< Relative to the home folder.
+    std::string_view events;   ///< Event names, separated by spaces.
+    std::string_view tools;    ///< The pattern of tool names. Copilot has none.
 };
 
 constexpr std::array dialects{
@@ -52,7 +52,8 @@ bool isOurs(const Json& entry) {
     return runsUs("command") || runsUs("bash");
 }
 
-/// Also removes each list, group or map that held nothing else. Returns whether that leaves `value` empty.
+/// Removes Stillgreen's hooks from `value`, and each list or object that held nothing else. Returns whether
+/// `value` is left empty.
 bool removeOurs(Json& value) {
     if (value.is_object() && (isOurs(value) || value.contains("hooks")))
         return isOurs(value) || removeOurs(value["hooks"]);
@@ -69,7 +70,7 @@ Json withoutOurs(Json settings) {
     return settings;
 }
 
-/// Checks the shape of all that the hook is added to.
+/// Parses a settings file, and checks that it and its `hooks` member are objects.
 Result<Json> settingsIn(const std::string& file, const std::optional<std::string>& bytes) {
     const auto read = [&]() -> Result<Json> {
         const std::string text = TRY(decodeText(bytes.value_or("")));
@@ -91,7 +92,7 @@ Result<Json> settingsIn(const std::string& file, const std::optional<std::string
     });
 }
 
-/// With the indent and the line ends that the file has.
+/// Formats `settings` with the indentation and line ends of `before`, the file's old text.
 std::string textOf(const Json& settings, std::string_view before) {
     const std::size_t lineEnd = before.find('\n');
     const std::string_view second = lineEnd != std::string_view::npos ? before.substr(lineEnd + 1) : "";
@@ -107,7 +108,7 @@ Result<std::optional<std::string>> bytesOf(const std::string& file) {
     return TRY(readBytes(file));
 }
 
-/// Where a settings file is kept as it was without the hook.
+/// The path of the backup that holds a settings file as it was without the hook.
 std::string backupOf(const std::string& file) {
     return stateFolder() + "/hook-backups/" + sha256(realPath(file)).substr(0, 16) + ".json";
 }
@@ -137,7 +138,7 @@ Result<SettingsEdit> SettingsEdit::installing(Agent agent, bool forUser, const s
                          {.file = edit.file, .path = "hooks." + std::string(event)}});
         entries.push_back(entryFor(agent, command));
     }
-    // The order of keys is no difference.
+    // nlohmann::json sorts its keys, so this comparison ignores their order.
     if (nlohmann::json(settings) != nlohmann::json(found))
         edit.after = textOf(settings, edit.before.value_or(""));
     return edit;

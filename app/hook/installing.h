@@ -13,23 +13,24 @@ constexpr auto namesOf(Agent /*tag*/) {
     return nameList("claude", "codex", "gemini", "copilot");
 }
 
-/// The time that an agent is told to allow the hook. It lets the call through after that.
+/// The hook's timeout in an agent's settings. When it expires, the agent lets the tool call through.
 inline constexpr std::chrono::seconds agentsTimeout{30};
 
 /// A change to an agent's settings that adds the hook, or takes it out.
 struct SettingsEdit {
     std::string file;
-    std::optional<std::string> before; ///< Its bytes, or nothing if there is no file.
+    std::optional<std::string> before; ///< The file's bytes. Empty if the file does not exist.
     std::optional<std::string> after;
 
-    /// In the project of the working folder, or with `forUser` in the user's own settings. `command` runs
-    /// the hook. Any hook of ours that is there already is replaced.
+    /// Plans to add the hook to the current project's settings, or with `forUser` to the user's own.
+    /// `command` runs the hook. An existing Stillgreen hook is replaced.
     [[nodiscard]] static Result<SettingsEdit> installing(Agent agent, bool forUser,
                                                          const std::string& command);
-    /// If nothing else has changed since the hook was installed, it gives back the very bytes.
+    /// Plans to remove the hook. If nothing else has changed since it was installed, the file is restored
+    /// byte for byte.
     [[nodiscard]] static Result<SettingsEdit> undoing(Agent agent, bool forUser);
 
-    /// It is refused if the file has changed meanwhile.
+    /// Writes `after`, or removes the file if that is empty. Fails if the file no longer equals `before`.
     [[nodiscard]] Result<void> apply() const;
 };
 

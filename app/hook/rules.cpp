@@ -13,14 +13,14 @@
 namespace stillgreen {
 namespace {
 
-/// What a shell allows before a command's name.
+/// Whether a shell allows `word` before a command's name: a keyword, an assignment or a descriptor number.
 bool isPrelude(std::string_view word) {
     static const RE2 assignmentOrDescriptor(R"(^(\w+\+?=|\d$))");
     return isOneOf(word, "! { if then elif else while until do") ||
            RE2::PartialMatch(std::string(word), assignmentOrDescriptor);
 }
 
-/// Whether it runs a command that is among its own arguments.
+/// Whether `word` names a program, such as sudo, that runs a command given in its arguments.
 bool isWrapper(std::string_view word) {
     return isOneOf(
         word.substr(word.rfind('/') + 1),
@@ -28,7 +28,7 @@ bool isWrapper(std::string_view word) {
         "sh bash dash zsh su stdbuf watch find uv npx stillgreen");
 }
 
-/// `>log` and `>&2` may stand anywhere in a command, and run nothing.
+/// Removes output redirections such as `>log` and `>&2`, which may stand anywhere in a command.
 std::vector<std::string_view> withoutOutputs(std::span<const std::string_view> words) {
     std::vector<std::string_view> kept;
     bool isOutput = false;
@@ -42,7 +42,7 @@ std::vector<std::string_view> withoutOutputs(std::span<const std::string_view> w
 
 bool isFoundIn(std::string_view text, const RE2& pattern);
 
-/// `words` are those of one command, with their quotes.
+/// Whether `pattern` matches a simple command, or a command nested in it. `words` still have their quotes.
 bool isFoundInCommand(std::span<const std::string_view> words, const RE2& pattern) {
     // A wrapper's own options are not known, so any of its first words may begin the command.
     constexpr std::size_t mostStarts = 32;

@@ -12,12 +12,12 @@ struct HookRule {
     Policy policy = Policy::Block;
 
     /// Whether the pattern is found in the command line, or in any command that it would run, so that
-    /// `^./deploy` also catches `cd ops && sudo ./deploy`. In doubt, it applies.
+    /// `^./deploy` also catches `cd ops && sudo ./deploy`. In case of doubt the rule applies.
     bool appliesTo(std::string_view commandLine) const;
 };
 
-/// The rules of a parsed config.yaml. Throws a Refusal, also for an unknown top-level key, since a misspelt
-/// `hooks` would otherwise let every command through.
+/// Decodes the rules of a parsed config.yaml. Throws a Refusal, also for an unknown top-level key, since a
+/// misspelt `hooks` would otherwise let every command through.
 [[nodiscard]] std::vector<HookRule> hookRulesIn(const json::Value& root);
 
 } // namespace stillgreen

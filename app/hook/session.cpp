@@ -18,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty where there is no file. One that is too large to hash before every step, or cannot be read, goes by
-/// its size and times.
+/// Returns a hash of the file, or an empty string if there is no file. A file that is too large to hash at
+/// every step, or cannot be read, is identified by its size and timestamps.
 std::string fingerprintOf(const std::string& path) {
     std::error_code error;
     if (!fs::is_regular_file(path, error))
@@ -32,8 +32,8 @@ std::string fingerprintOf(const std::string& path) {
 
 struct SeenFile {
     std::string fingerprint;
-    /// As it was just before a read that has not ended yet. It counts only once that read succeeds, and is
-    /// taken first so that a change during the read still shows.
+    /// The fingerprint taken when a read began that has not ended yet. It replaces `fingerprint` if the read
+    /// succeeds. Taking it first means that a change during the read is still noticed.
     std::string beingRead;
     bool isChanged = false; ///< The last check found somebody else's change.
 
@@ -42,7 +42,7 @@ struct SeenFile {
 
 using SeenFiles = std::map<std::string, SeenFile>;
 
-/// Under each name by which the session knows the file.
+/// Records `fingerprint` as seen, under every path by which the session knows the file.
 void accept(SeenFiles& seen, const std::string& path, const std::string& fingerprint) {
     seen.try_emplace(path);
     const std::string real = realPath(path);
@@ -75,7 +75,7 @@ std::vector<std::string> step(SeenFiles& seen, const ToolCall& call) {
                 changed.push_back(path);
         }
     } else if (call.kind == ToolCall::Kind::Command) {
-        // Whatever changed while it ran is taken for its own work, even if it failed.
+        // Every change made while a command ran is attributed to the command, even if it failed.
         for (auto& [path, file] : seen)
             if (!file.isChanged)
                 file = {fingerprintOf(path)};

@@ -4,8 +4,8 @@
 
 namespace stillgreen::hook {
 
-/// Brings what the call's session has seen of files up to date. Before an edit or a command, it returns the
-/// files that somebody else has changed since the session saw them.
+/// Records which versions of files the agent's session has read or written in this call. Before an edit or a
+/// command, returns the files that somebody else has changed since the session last saw them.
 ///
 /// A session is a file in the user's state folder, and is forgotten after 30 days without a change. Any
 /// number of processes may call this at once.

@@ -49,8 +49,8 @@ std::vector<std::string> filesOfPatch(std::string_view patch) {
     return files;
 }
 
-/// The files of a command that can do nothing but print them. Codex has no other way to read, so such a
-/// command has to get through, or nothing could clear a block.
+/// Returns the files that `command` prints, or none unless printing them is all that it can do. Codex has no
+/// other way to read, so such a command has to get through, or nothing could clear a block.
 std::vector<std::string> filesPrintedBy(std::string_view command) {
     const std::vector<std::string_view> parts = shellWords(command);
     if (parts.size() < 2 || command.find_first_of(";&|()<>$`\\\n*?#") != std::string_view::npos)

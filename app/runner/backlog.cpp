@@ -109,7 +109,7 @@ Backlog backlogOfUser(const Ledger& ledger) {
     for (SpooledReport& spooled : backlog)
         if (std::ranges::binary_search(ofLedger, spooled.file))
             spooled.note.destination = ledger.identity();
-    // Another home folder has spools of its own, and those that it had to put in /tmp belong with them.
+    // Reports that were spooled in /tmp under another $HOME belong to that home folder's backlog.
     std::erase_if(backlog, [&](const SpooledReport& spooled) {
         return isTemporarySpoolFile(spooled.file) && spooled.note.destination != ledger.identity() &&
                !spooled.note.home.empty() && spooled.note.home != homeFolder();

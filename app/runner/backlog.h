@@ -10,11 +10,11 @@
 namespace stillgreen {
 
 struct SpoolNote {
-    std::string destination; ///< Its `Destination::name`. Empty if that is not known.
+    std::string destination; ///< The `Destination::name` of the report's destination. Empty if unknown.
     ServerAddress server;    ///< Each report keeps its own key, since a key may cover only some lanes.
-    std::string reason;      ///< Why it was not delivered.
+    std::string reason;      ///< Why the report was not delivered.
     bool isSetAside = false;
-    bool wasNamed = false; ///< Somebody has been told that it is set aside.
+    bool wasNamed = false; ///< A warning has already said that the report is set aside.
     std::string home;      ///< The `$HOME` of the process that wrote the note.
 };
 
@@ -25,20 +25,21 @@ struct SpooledReport {
 
     bool isSetAside() const { return note.isSetAside || !event; }
     std::string reason() const;
-    /// As `backup: failed at 2026-07-28T02:04:00Z`.
+    /// Describes the report, as in `backup: failed at 2026-07-28T02:04:00Z`.
     std::string inWords() const;
 };
 
 /// The newest report comes first, so that a lane's present state is the first to be delivered.
 using Backlog = std::vector<SpooledReport>;
 
-/// Leaves out the files that have been delivered since they were listed.
+/// Reads spool files with their notes. Skips the files that have been delivered since they were listed.
 [[nodiscard]] Backlog readBacklog(const std::vector<std::string>& files);
 
-/// Of `ledger`, and of every other destination that this user's spools show.
+/// Reads the undelivered reports for `ledger`, and for every other destination in this user's spools.
 [[nodiscard]] Backlog backlogOfUser(const Ledger& ledger);
 
-/// For its owner alone. If it cannot be written, the report still goes with the next run to its destination.
+/// Writes the note beside a spool file, readable only by its owner. A failure is ignored, since the next run
+/// still delivers the report.
 void writeNote(const std::string& spoolFile, SpoolNote note);
 
 /// Lists the reports, as `waiting` and `setAside` in JSON.

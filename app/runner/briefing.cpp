@@ -14,8 +14,8 @@
 namespace stillgreen {
 namespace {
 
-/// A host with no sizes of its own takes the lane's, because a container has a new name in every run. It does
-/// not where the lane's settings tell hosts apart.
+/// Returns the file sizes of the host's last good run. A host with none uses the lane's newest sizes, because
+/// a container has a new name in every run, unless the lane judges its hosts separately.
 std::vector<FileSize> goodSizesIn(const Lane& lane, const Run& start) {
     const Run* newest = nullptr;
     for (const Run* run : std::views::reverse(lane.resultsBy(never))) {

@@ -6,16 +6,17 @@ namespace stillgreen {
 
 /// What the wrapper has to know of a lane in order to judge a job's output and files.
 struct Briefing {
-    /// How much of a briefing is wanted. The sizes cost a look at the lane's runs.
+    /// Which parts of a briefing are wanted. The sizes need a read of the lane's runs.
     enum class Scope { Nothing, Keywords, KeywordsAndSizes };
 
     std::vector<std::string> keywords;
     std::vector<FileSize> goodSizes;
 
-    /// For the run that `start` reports. The sizes are those of the run's own host, if it has any.
+    /// Reads the briefing for the run that `start` reports. The sizes come from that run's host, if it has
+    /// any.
     [[nodiscard]] static Result<Briefing> from(const Ledger& ledger, const Run& start, Scope scope);
 
-    /// As one line of JSON.
+    /// Encodes the briefing as one line of JSON.
     std::string text() const;
     [[nodiscard]] static Result<Briefing> parse(std::string_view text);
 
@@ -26,8 +27,8 @@ constexpr auto namesOf(Briefing::Scope /*tag*/) {
     return nameList("nothing", "keywords", "keywords-and-sizes");
 }
 
-/// A post of a start to `/ping/KEY/events` may name a scope in this header. The answer then has the briefing
-/// on a line after its `OK`.
+/// A request that posts a run's start to `/ping/KEY/events` may name a scope in this header. The answer then
+/// has the briefing on a line after its `OK`.
 inline constexpr std::string_view briefingHeader = "stillgreen-briefing";
 
 /// This machine's copy of a lane's last briefing, for a run whose ledger or server is out of reach. A copy

@@ -28,7 +28,7 @@ using namespace std::chrono_literals;
 constexpr Duration timeoutAtStart = 700ms;
 constexpr Duration timeoutAtEnd = 3s;
 constexpr Duration timeoutOfFlush = 20s;
-/// How long a command goes on trying before it hands over.
+/// How long a command retries before it leaves the report to a background process.
 constexpr Duration retrySpan = 3s;
 constexpr Duration betweenRetries = 400ms;
 
@@ -46,11 +46,11 @@ Backlog waitingFor(const Destination& destination) {
 std::string ownProgram() {
     std::error_code error;
     const std::string path = std::filesystem::read_symlink("/proc/self/exe", error);
-    // After an upgrade the path leads nowhere, but the link still leads to this program.
+    // After an upgrade the old path no longer exists, but /proc/self/exe still opens this program.
     return ::access(path.c_str(), X_OK) == 0 ? path : "/proc/self/exe";
 }
 
-/// Makes sure that a background process is trying, if any report is waiting. That process shares no
+/// Starts a background process to deliver the spool, if any report is waiting. That process shares no
 /// descriptor with this one, so it holds neither cron's pipe nor a lock of `flock`.
 void handOver(const Destination& destination, const Warn& warn) {
     if (destination.mistake() || waitingFor(destination).empty())
@@ -108,8 +108,8 @@ Destination::Answer keepAndRetry(const Run& report, const Destination& destinati
     return answer;
 }
 
-/// What goes with a report that got through. Its lane's reports that were set aside have a new chance too,
-/// since whatever stood in their way has evidently been mended.
+/// Returns the spooled reports to send after `report` was delivered. After a run's end these include the
+/// lane's reports that were set aside, since the cause has evidently been fixed.
 Backlog backlogFollowing(const Run& report, const Destination& destination) {
     if (!report.endedAt)
         return waitingFor(destination);
@@ -124,7 +124,8 @@ Backlog backlogFollowing(const Run& report, const Destination& destination) {
     return backlog;
 }
 
-/// The background process has nobody to tell, so the next run names what it has set aside.
+/// Warns once of each report that was set aside. The next run does this, because the background process has
+/// no terminal to warn on.
 void nameWhatIsSetAside(const Destination& destination, const Warn& warn) {
     for (SpooledReport& spooled : readBacklog(destination.spool().files())) {
         if (!spooled.isSetAside() || std::exchange(spooled.note.wasNamed, true))
@@ -135,8 +136,8 @@ void nameWhatIsSetAside(const Destination& destination, const Warn& warn) {
     }
 }
 
-/// The right to be a destination's background process. It is a lock on the spool's folder, so that no file is
-/// left behind.
+/// Ensures that a destination has one background process. It locks the spool's folder, so that no lock file
+/// is left behind.
 class SpoolLock {
 public:
     /// Takes the lock of the folder that has `file`, or keeps it. False if another process has it.

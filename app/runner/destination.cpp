@@ -76,7 +76,8 @@ Result<void> flushToLedger(const Ledger& ledger, const SpooledPointers& reports,
 struct SpoolPoster {
     ServerAddress server;
     Deadline deadline;
-    bool isTheirOwnKey = true; ///< A refusal under another job's key says nothing against a report.
+    /// If false, a refusal does not set aside a report that has its own key.
+    bool isTheirOwnKey = true;
 
     /// A batch that is too large or is refused is halved, until the reports at fault stand alone.
     Result<void> post(std::span<const SpooledReport* const> batch) const {
@@ -120,7 +121,7 @@ struct SpoolPoster {
     }
 };
 
-/// Returns the first problem, having gone on past it.
+/// Posts the reports, grouped by ping key. Goes on after a failure, and returns the first problem.
 Result<void> flushToServer(const ServerAddress& server, const SpooledPointers& reports, Deadline deadline) {
     const ServerAddress own = TRY(server.resolved());
     std::vector<std::pair<ServerAddress, SpooledPointers>> byKey;
@@ -136,7 +137,7 @@ Result<void> flushToServer(const ServerAddress& server, const SpooledPointers& r
         Result<void> posted;
         if (theirs)
             posted = SpoolPoster{*theirs, deadline}.post(group);
-        // Their key may have been mistyped or revoked.
+        // The reports' own key may be mistyped or revoked, so this destination's key is tried too.
         if (!theirs || (*theirs != own && theirs->isSameServerAs(own))) {
             std::erase_if(group, [](const SpooledReport* spooled) { return stampOf(spooled->file).empty(); });
             const Result<void> again = SpoolPoster{own, deadline, false}.post(group);
@@ -199,7 +200,8 @@ Destination Destination::of(const ServerAddress& server) {
         return unknown({.message = "the server's address is not an HTTP or HTTPS URL"});
     Destination destination;
     destination.name_ = origin;
-    // By its origin alone, so that what was spooled under a wrong key is delivered under the right one.
+    // The spool is named by the origin alone, so that what was spooled under a wrong key is delivered under
+    // the right one.
     destination.spool_ = Spool::forServer(origin);
     destination.server_ = server;
     return destination;

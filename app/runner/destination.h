@@ -4,11 +4,11 @@
 
 namespace stillgreen {
 
-/// Takes a line for the job's owner.
+/// Receives a line of warning for the job's owner.
 using Warn = std::function<void(std::string_view)>;
 
 /// What a command line, or Python's `monitor`, says about the destination. A flag that was given with no
-/// value holds an empty text.
+/// value holds an empty string.
 struct DestinationFlags {
     std::optional<std::string> to;
     std::optional<std::string> toFile;
@@ -21,22 +21,23 @@ struct DestinationFlags {
 class Destination {
 public:
     struct Answer {
-        Result<std::vector<std::string>> hints; ///< For the job's owner; or why the report was not stored.
-        std::optional<Briefing> briefing;       ///< Empty if none was wanted, or none could be had.
-        bool isRefused = false;                 ///< Trying again would not help.
+        /// Hints for the job's owner, or why the report was not stored.
+        Result<std::vector<std::string>> hints;
+        std::optional<Briefing> briefing; ///< Empty if no briefing was wanted or available.
+        bool isRefused = false;           ///< Trying again would not help.
     };
 
-    /// A flag comes first, then `$STILLGREEN_TO`, then `ledger`. A flag with no value falls back on its own
-    /// variable, and never on the usual ledger, which nobody may be reading.
+    /// Chooses the destination: a flag comes first, then `$STILLGREEN_TO`, then `ledger`. A flag with no
+    /// value falls back on its own variable, and never on the usual ledger, which nobody may be reading.
     [[nodiscard]] static Destination chosen(const DestinationFlags& flags, const Ledger& ledger,
                                             const Warn& warn);
     [[nodiscard]] static Destination of(const Ledger& ledger);
     [[nodiscard]] static Destination of(const ServerAddress& server);
 
-    /// Holds the reports that had no usable destination.
+    /// The spool for reports that had no usable destination.
     [[nodiscard]] static Spool spoolOfUnknown();
 
-    /// Tells it from other destinations, and holds no secret. Empty if the destination is not known.
+    /// Identifies the destination, and contains no secret. Empty if the destination is not known.
     const std::string& name() const { return name_; }
     const Spool& spool() const { return spool_; }
     bool isServer() const { return !ledger_ && !mistake_; }
@@ -56,8 +57,8 @@ public:
     /// other. Returns a problem that left some waiting.
     [[nodiscard]] Result<void> flush(const Backlog& backlog, Deadline deadline) const;
 
-    /// Whether a connection stays open between reports. A job may run for hours, and a database has only so
-    /// many connections.
+    /// Sets whether the ledger's connection stays open between reports. A job may run for hours, and a
+    /// database has only so many connections.
     void keepConnection(bool keep) const;
 
 private:
@@ -71,7 +72,7 @@ private:
     std::optional<Problem> mistake_;
 };
 
-/// The most that one post to `/ping/KEY/events` may hold.
+/// The most bytes that one post to `/ping/KEY/events` may hold.
 inline constexpr std::size_t maxEventBytes = std::size_t{1} << 20U;
 
 } // namespace stillgreen

@@ -16,7 +16,7 @@ namespace {
 /// A file is too small if it has shrunk by more than this factor.
 constexpr std::int64_t mostShrinking = 100;
 
-/// Empty if it is not a file, so that a folder is held to no size.
+/// Returns nothing unless `path` is a regular file, so a folder's size is never checked.
 std::optional<std::int64_t> sizeOfFile(const std::string& path) {
     std::error_code error;
     const std::uintmax_t bytes = std::filesystem::file_size(path, error);
@@ -47,14 +47,15 @@ bool differsOnlyInDigits(std::string_view one, std::string_view other) {
     return withoutDigits(one) == withoutDigits(other);
 }
 
-/// A date may be written in words, in any language, so a shared beginning or extension has to do.
+/// Whether two file names are alike. A date in a name may be written in words, in any language, so a shared
+/// beginning or extension is enough.
 bool hasSimilarName(std::string_view one, std::string_view other) {
     const auto lastPart = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
     return lastPart(one) == lastPart(other) || commonEnds(lastPart(one), lastPart(other)) >= 3;
 }
 
-/// For each name, the size of the earlier file that it succeeds, or 0. Each earlier file has one successor at
-/// most. The surest likeness is tried first, and among equals the files keep their order.
+/// For each name, returns the size of the matching file of an earlier run, or 0. Each earlier file is matched
+/// at most once. Stricter kinds of match are tried first, and equal matches are paired in order.
 std::vector<std::int64_t> earlierSizesOf(std::span<const std::string> names,
                                          std::span<const FileSize> earlier) {
     std::vector<FileSize> unmatched(earlier.begin(), earlier.end());

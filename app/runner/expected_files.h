@@ -4,11 +4,11 @@
 
 namespace stillgreen {
 
-/// The files that a job has to write. Make it before the job starts.
+/// Checks the files that a job has to write. Construct it before the job starts.
 class ExpectedFiles {
 public:
-    /// `goodSizes` are those of the job's last good run, whose files may have had other names. With
-    /// `minBytes`, that alone says what is enough.
+    /// `goodSizes` are those of the job's last good run, whose files may have had other names. If `minBytes`
+    /// is given, it is the only limit on size.
     ExpectedFiles(std::span<const std::string> paths, std::span<const FileSize> goodSizes,
                   std::optional<std::int64_t> minBytes);
 
@@ -21,9 +21,9 @@ public:
 private:
     struct File {
         std::string path;
-        std::string name;  ///< The path as it may be stored.
-        std::string stamp; ///< From before the job.
-        /// At the last good run, or before the job if no good run is known to have left it any content.
+        std::string name;  ///< The path as valid UTF-8 with secrets removed, for storing.
+        std::string stamp; ///< The file's `stampOf` before the job started.
+        /// The file's size after the last good run. If that is unknown or zero, its size before this job.
         std::int64_t goodBytes = 0;
     };
 

@@ -13,7 +13,7 @@ public:
 
     void add(std::string_view piece);
 
-    /// Empty for a keyword that was not searched for.
+    /// Whether the output has contained `keyword`. Empty for a keyword that was not searched for.
     std::optional<bool> hasFound(const std::string& keyword) const;
 
     /// Adds the result to a run's `keywordsFound` and `keywordsLacking`. Where several streams of one run

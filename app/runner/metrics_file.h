@@ -6,8 +6,9 @@
 
 namespace stillgreen {
 
-/// An empty file of the job's own, which it finds in `$STILLGREEN_METRICS`. If none can be made, the
-/// variable names /dev/null, so that the job still runs. Make it before any thread is started.
+/// A temporary file in which a job may write metrics. The job finds its path in `$STILLGREEN_METRICS`. If
+/// none can be made, the variable names /dev/null, so that the job still runs. Make it before any thread is
+/// started.
 class MetricsFile {
 public:
     MetricsFile();
@@ -15,11 +16,11 @@ public:
     MetricsFile& operator=(const MetricsFile&) = delete;
     ~MetricsFile();
 
-    /// Its lines of `name=number`, of which the last for a name stands. `warn` hears of any other.
+    /// Parses the file's `name=number` lines. The last value for a name wins. Other lines go to `warn`.
     [[nodiscard]] Metrics read(const std::function<void(std::string_view)>& warn) const;
 
 private:
-    std::string path_; ///< Empty if there is none.
+    std::string path_; ///< Empty if the file could not be created.
 };
 
 } // namespace stillgreen

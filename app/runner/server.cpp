@@ -26,7 +26,8 @@ Result<std::string> eventsUrlOf(const std::string& url) {
     return http::withPath(url, path.ends_with("/events") ? path : path + "/events");
 }
 
-/// A proxy may refuse a job's output for its size, or take it for an attack. The outcome matters more.
+/// Removes a run's output. A proxy may refuse a job's output for its size, or take it for an attack. The
+/// outcome matters more.
 Event withoutOutput(Event event) {
     if (auto* run = std::get_if<Run>(&event)) {
         run->outputIsCut = run->outputIsCut || !run->output.empty();
@@ -42,12 +43,14 @@ std::string bodyOf(std::span<const Event> events) {
     return lines;
 }
 
-/// Only our own answer shows that events are stored. A login page may say 200 too.
+/// Whether the response confirms that the events are stored. Status 200 is not enough, since a proxy's login
+/// page has it too.
 bool saysStored(const http::Response& response) {
     return response.status == 200 && (response.body == "OK" || response.body.starts_with("OK\n{"));
 }
 
-/// The server gives these statuses to events that it will not take, but so may a proxy to every request.
+/// Whether the status may mean that the server rejected these events. A proxy may also give such a status to
+/// every request.
 bool mayBeAboutBody(const http::Response& response) {
     return response.status == 400 || response.status == 403 || response.status == 413 ||
            response.status == 422;

@@ -7,12 +7,12 @@ namespace stillgreen {
 
 /// How a `stillgreen serve` is reached. Its paths are absolute.
 struct ServerAddress {
-    std::string url;     ///< As `http://host:8377/ping/KEY`, or with no path for the usual ping key.
+    std::string url;     ///< Such as `http://host:8377/ping/KEY`, or with no path for the usual ping key.
     std::string urlFile; ///< The file that `url` came from, if it did.
     std::string caFile;  ///< A CA bundle to trust in place of the system's.
 
-    /// The address to post to now: `url` is the whole URL of the endpoint, with the key that `urlFile` has
-    /// by now, so that a rotated key reaches the reports that are waiting.
+    /// Returns the address to post to, whose `url` is the endpoint's full URL. It reads `urlFile` again, so
+    /// that waiting reports use a rotated key.
     [[nodiscard]] Result<ServerAddress> resolved() const;
 
     /// Whether two URLs differ at most in their keys. One proxy may have several servers behind it.
@@ -21,13 +21,13 @@ struct ServerAddress {
     bool operator==(const ServerAddress&) const = default;
 };
 
-/// The URL that a file holds.
+/// Reads a server's URL from a file. Fails if the file is empty.
 [[nodiscard]] Result<std::string> readUrlFile(const std::string& file);
 
 struct PostResult {
-    Result<std::string> rest; ///< What the answer has after its `OK`, or why the events were not stored.
+    Result<std::string> rest; ///< The response body after `OK`, or why the events were not stored.
     /// The server is there and knows the key, but will not take these events. Any other failure says nothing
-    /// about the events, and may pass.
+    /// about the events, and may be temporary.
     bool isRefused = false;
 };
 

@@ -53,7 +53,8 @@ Result<void> requireUsableLane(const Run& start) {
     return catching([&] { std::ignore = readEvent(document.root(), start.anchor()); });
 }
 
-/// Nobody may read the wrapper's warnings under cron, so the receipt has them too.
+/// Adds the mistakes in the wrapper's arguments to the receipt, because under cron its warnings may go
+/// unread.
 void addMistakes(const Job& job, Run& run) {
     if (job.isUnchecked && run.outcome == Outcome::Success)
         run.outcome = Outcome::PreservedLocal;

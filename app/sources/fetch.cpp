@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t mostRedirects = 5;
 constexpr std::size_t longestCause = 1000;
 
-/// From `<URL>; rel="next", <URL>; rel="last"`.
+/// Returns the next page's URL from a Link header such as `<URL>; rel="next", <URL>; rel="last"`.
 std::string nextInLink(std::string_view header) {
     for (const std::string_view link : split(header, "<"))
         if (const std::size_t end = link.find('>');
@@ -29,7 +29,8 @@ std::string nextInLink(std::string_view header) {
     return {};
 }
 
-/// Empty unless the answer is that of a rate limit. GitHub gives one as 403 too.
+/// Returns when a rate limit ends, or nothing if the response is not about one. GitHub also uses status 403
+/// for rate limits.
 std::optional<Instant> endOfRateLimit(http::Response& response, Instant now) {
     const bool isSpent = response.headers["x-ratelimit-remaining"] == "0";
     const bool saysLimited = isSpent || response.retryAfter != 0s || contains(response.body, "rate limit");
@@ -146,7 +147,7 @@ Json WebApi::Page::json() const {
 
 WebApi::Page WebApi::ask(Fetch& fetch, const std::string& url, const std::optional<std::string>& body) const {
     std::string target = url.starts_with('/') ? root.substr(0, root.find_last_not_of('/') + 1) + url : url;
-    // What is kept is the ETag, the next page's URL and the body.
+    // A cache entry holds the ETag, the next page's URL and the body, separated by newlines.
     const std::string kept = asksIfChanged ? fetch.recall(url) : "";
     const std::size_t first = kept.find('\n');
     const std::size_t second = kept.find('\n', first + 1);

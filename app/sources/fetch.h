@@ -9,34 +9,36 @@
 #include <set>
 #include <stop_token>
 
-/// The means by which a kind of source asks its system. Whatever fails throws a Refusal, which fails the
-/// poll.
+/// The tools with which each kind of source queries its system: a program or a web API. A failure throws a
+/// Refusal, which the poll catches and records as its failure.
 namespace stillgreen::sources {
 
-/// One poll, from the side of the kind that fetches.
+/// The inputs of one poll, and the answers that the source's fetcher adds.
 struct Fetch {
     struct Answer {
-        std::string name; ///< By default the source's, after which a table of one job is then called.
+        /// Defaults to the source's name. A table with a single job names its lane after this.
+        std::string name;
         std::string text;
-        std::string format; ///< An importer's name. If it is empty, it is told from the content.
+        std::string format; ///< An importer's name. If empty, the format is detected from the content.
     };
 
     Instant now;
     Deadline deadline;
     std::stop_token stop;
     std::string authorities;
-    std::string cacheFolder; ///< Empty if nothing may be kept.
-    /// Every run that began before this has been seen to its end. It is `distantPast` on a first poll.
+    std::string cacheFolder; ///< The folder for `keep`. Empty if caching is off.
+    /// Returns the cursor: every run that began before it has been seen to its end. It is `distantPast` on a
+    /// first poll.
     std::function<Instant()> since;
 
     std::vector<Answer> answers;
-    bool listsEveryJob = false;      ///< So that a job which is not among the answers has vanished.
-    bool mayShowNothing = false;     ///< Otherwise answers with no job or dashboard in them fail the poll.
-    std::optional<Zone> zone;        ///< Of times in the answers that name none.
-    Instant retryAt = distantPast;   ///< Until when a rate limit holds.
+    bool listsEveryJob = false;      ///< If set, a job that the answers lack has vanished.
+    bool mayShowNothing = false;     ///< Unless set, answers with no job or dashboard fail the poll.
+    std::optional<Zone> zone;        ///< The zone of times in the answers that have none.
+    Instant retryAt = distantPast;   ///< When the server's rate limit ends.
     std::set<std::string> pagesRead; ///< The URLs that `WebApi::get` has been asked for.
 
-    /// What was kept under that name, or empty. Anything kept may be lost.
+    /// Returns what `keep` cached under `name`, or an empty string. The cache may be lost at any time.
     std::string recall(std::string_view name) const;
     void keep(std::string_view name, std::string_view text) const;
 };
@@ -50,7 +52,8 @@ struct Fetch {
 [[nodiscard]] std::optional<Problem> tryForOneJob(const Fetch& fetch, const std::vector<std::string>& secrets,
                                                   const std::function<void()>& ask);
 
-/// A program of the user's, with the entry's keys `program` and `env`.
+/// A program that a source runs. The source's keys `program` and `env` can change its command and
+/// environment.
 class Program {
 public:
     /// `usual` is the program and any first arguments, unless the entry names another.
@@ -58,7 +61,7 @@ public:
 
     void setVariable(const std::string& name, std::string value);
 
-    /// It fails unless the program exits 0, whatever it has printed.
+    /// Runs the program. Fails the poll unless it exits with 0, whatever it printed.
     process::Finished run(const Fetch& fetch, const std::vector<std::string>& arguments) const;
 
 private:
@@ -77,12 +80,12 @@ struct WebApi {
     };
 
     std::string root;
-    std::vector<std::string> credentials; ///< Each is a header.
+    std::vector<std::string> credentials; ///< HTTP headers that carry credentials.
     std::vector<std::string> headers;
-    bool asksIfChanged = false; ///< Answers are kept, and asked for again by their ETags.
+    bool asksIfChanged = false; ///< Caches responses, and revalidates them by their ETags.
 
-    /// `url` is whole, or a path below the root. It follows redirects. Asking for one URL twice fails the
-    /// poll, so that pages which lead in a circle cannot keep it going.
+    /// Sends a GET to `url`, which is absolute or a path below `root`, and follows redirects. Requesting one
+    /// URL twice fails the poll, which stops pagination that loops.
     Page get(Fetch& fetch, const std::string& url) const;
     Page post(Fetch& fetch, const std::string& url, const Json& body) const;
     /// Sends a GET, or a POST if there is a `body`. A 404 is returned as an answer, and a URL may be

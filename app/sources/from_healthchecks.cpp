@@ -45,7 +45,7 @@ Timing timingOfCheck(const Value& check) {
     return timing;
 }
 
-/// Before version 3.5, only a check's URLs hold its UUID. Empty if none does.
+/// Returns the check's UUID, or an empty string. Before Healthchecks 3.5, only the check's URLs contain it.
 std::string uuidOfCheck(const Value& check) {
     for (const char* key : {"uuid", "update_url", "ping_url"}) {
         const std::string_view text = check.textAt(key);
@@ -55,7 +55,7 @@ std::string uuidOfCheck(const Value& check) {
     return {};
 }
 
-/// Keywords that are for mail alone are left out.
+/// Copies the check's rules for filtering pings. Keywords that apply only to email are left out.
 void readPingRules(const Value& check, LaneSettings& settings) {
     settings.postOnly = check.textAt("methods") == "POST";
     if (!check.flagAt("filter_http_body"))
@@ -113,8 +113,8 @@ public:
     }
 
 private:
-    /// Empty for a 404. It waits out a rate limit, since each check takes a request. A server that cannot be
-    /// reached, or keeps to its limit, is a problem of the code `Io`.
+    /// Returns the body of an API response, or nothing for a 404. Waits out a rate limit, since each check
+    /// takes a request. An unreachable server or a lasting rate limit throws a problem with the code `Io`.
     std::optional<std::string> ask(const std::string& path) const {
         constexpr int mostWaits = 5;
         for (int waits = 0;; ++waits) {
@@ -159,7 +159,8 @@ private:
         return fleet.lanes.empty() ? nullptr : fleet.lanes.front();
     }
 
-    /// A slug URL names the lane, so the lane is called by its slug.
+    /// Chooses the id of a check's new lane. The slug is preferred, because a ping by slug uses it as the
+    /// lane's id.
     std::string newLaneFor(const Value& check, const std::string& fingerprint) {
         const auto textOrNothing = [&](std::string_view key) {
             return catching([&] { return check.textAt(key); }).value_or("");
@@ -217,7 +218,7 @@ private:
     LaneSettings declare(const Value& check, const std::string& lane) {
         FoundJob job{lane};
         const Duration grace = secondsAt(check, "grace").value_or(std::chrono::hours(1));
-        // Its one grace is both the time to start and the time to finish.
+        // A check's one grace period is both the time to start and the time to finish.
         LaneSettings settings{.label = std::string(check.textAt("name") == lane ? "" : check.textAt("name")),
                               .schedule = imported_.follow(timingOfCheck(check), job),
                               .grace = grace,
@@ -232,7 +233,7 @@ private:
             imported_.noteOmission("mail filter", "pings do not come by mail here", lane);
 
         if (check.textAt("status") == "paused") {
-            // The server ends a pause of Healthchecks' at the next ping. Only a person ends any other.
+            // As in Healthchecks, the next ping ends the pause, unless the check needs a manual resume.
             Mark pause{EventKind::Pause, lane, now_};
             if (!check.flagAt("manual_resume"))
                 pause.source = healthchecksSystem;
@@ -243,7 +244,7 @@ private:
         return settings;
     }
 
-    /// An earlier release did not carry the rules by which a check ignores pings.
+    /// Adds the check's ping rules to an existing lane. An earlier release did not import them.
     void addPingRules(const Value& check, const Lane& known) {
         SettingsPatch patch;
         readPingRules(check, patch.values);
@@ -297,7 +298,7 @@ private:
         for (const Run& run : runs)
             oldest = std::min(oldest, run.anchor());
         const LanePointer known = knownLane(lane, oldest);
-        // A status with no date says nothing against the results that the lane has had since it moved in.
+        // A status with no date must not override results that the lane has had since it was first imported.
         const bool hasResults = known && !known->resultsBy(now_).empty();
         if (status && (status->endedAt != now_ || !hasResults))
             runs.push_back(std::move(*status));
@@ -334,10 +335,11 @@ private:
     ImportedFile imported_;
     Instant now_;
     Revocations revocations_;
-    std::map<std::string, Alias> aliases_; ///< Those of earlier imports, by the fingerprint of the UUID.
-    std::set<std::string> taken_;          ///< The lanes that stand for a check.
+    /// Aliases from earlier imports, by the fingerprint of the UUID.
+    std::map<std::string, Alias> aliases_;
+    std::set<std::string> taken_; ///< The lanes that stand for a check.
     std::vector<std::string> uuids_;
-    std::vector<std::string> revoked_; ///< The lanes whose checks' UUIDs have ended here, or are to end.
+    std::vector<std::string> revoked_; ///< The lanes whose UUIDs are revoked, now or at a later time.
     std::vector<std::string> down_;
     std::vector<std::string> filtered_; ///< The lanes that ignore some pings.
 };

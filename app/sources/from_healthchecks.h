@@ -5,9 +5,9 @@
 
 namespace stillgreen::sources {
 
-/// The checks of one Healthchecks project as lanes of the user's own, with their recent pings. Its notes say
-/// what could not be carried. A lane that the ledger has already keeps its settings, and gains only the
-/// rules for pings on which nobody has decided.
+/// Imports the checks of one Healthchecks project as ordinary lanes, with their recent pings. The result's
+/// notes say what could not be imported. An existing lane keeps its settings, and gains only the ping rules
+/// that were never set on it.
 [[nodiscard]] Result<ImportedFile> fromHealthchecks(const std::string& url, const Ledger& ledger,
                                                     const ReadOptions& options);
 

@@ -12,7 +12,7 @@
 namespace stillgreen::sources {
 namespace {
 
-/// The rule on keywords knows a carried run by this start of its link.
+/// The URL prefix of an imported run, by which the keyword rule recognises it.
 constexpr std::string_view carriedLink = "healthchecks:";
 
 Run runOfPing(const json::Value& ping, const std::string& type, const std::string& lane) {
@@ -47,7 +47,7 @@ bool showsTrouble(const std::string& lane, const LaneSettings& settings, std::sp
 
 } // namespace
 
-/// An end has its duration, so a start is needed only if nothing has ended or replaced it.
+/// An end ping carries its duration, so a start is needed only if nothing has ended or replaced it.
 std::vector<Run> runsOfPings(const json::Value& pings, const std::string& lane) {
     std::vector<Run> runs;
     std::set<std::string> laterIds;
@@ -84,7 +84,7 @@ std::optional<Run> runForStatus(const json::Value& check, const std::string& lan
         run.outcome = Outcome::Success;
         run.summary = "Healthchecks had this check up, and no longer listed the ping that made it so.";
     } else if (checkIsDown(check) && !showsTrouble(lane, settings, runs, now)) {
-        // It is dated just after the last result, so that any later good ping mends it.
+        // The run is dated just after the last result, so that any later good ping clears the failure.
         const std::optional<Instant> last = std::max(lastPing, lastEnd);
         run.endedAt = last ? *last + tick : now;
         run.summary = fmt::format("Healthchecks called this check {} when it was moved in.",
@@ -92,7 +92,7 @@ std::optional<Run> runForStatus(const json::Value& check, const std::string& lan
     } else {
         return std::nullopt;
     }
-    // An id keeps it from being taken for the end of an open start.
+    // An id keeps the run from being taken for the end of an open start.
     run.id = fmt::format("healthchecks-{}", run.endedAt->time_since_epoch().count());
     return run;
 }

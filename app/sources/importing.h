@@ -23,21 +23,21 @@ struct Imported {
 [[nodiscard]] Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> files,
                                           const ReadOptions& options, bool dryRun);
 
-/// It refers to `ledger`.
+/// Gives the importers read access to the ledger's lanes. `ledger` must outlive the result.
 [[nodiscard]] importers::KnownLanes knownLanesOf(const Ledger& ledger);
 
-/// For `ReadOptions::hasLane`.
+/// Returns a function for `ReadOptions::hasLane`, which throws a Refusal if the ledger cannot be read.
 [[nodiscard]] std::function<bool(const std::string&)> laneLookupIn(const Ledger& ledger);
 
 [[nodiscard]] Report report(const Imported& imported);
 
-/// A sample of events in memory, for trying changes on.
+/// A built-in sample loaded into an in-memory ledger, on which the user can try changes.
 struct SampleLedger {
     Ledger ledger;
-    Instant now; ///< Where its story has got to.
+    Instant now; ///< The instant at which the sample is set.
 };
 
-/// Empty for a sample that is a snapshot.
+/// Loads the named sample. Returns nothing if it is a snapshot, which has no ledger.
 [[nodiscard]] Result<std::optional<SampleLedger>> ledgerOfSample(std::string_view name);
 
 } // namespace stillgreen

@@ -19,7 +19,8 @@ bool givesSettings(const FoundJob& job) {
     return job.settings.has_value();
 }
 
-/// A lane that the first poll could not vouch for stays so until a later due time has passed.
+/// Whether a lane whose last run lay beyond the first poll's reach is still unknown. It is until the grace of
+/// a later due time has passed.
 bool staysUnreached(const Lane& lane, Instant seen, Instant now) {
     const LaneSettings& settings = lane.settingsAt(now);
     const Instant unreached = settings.schedule.after(seen, seen);
@@ -78,7 +79,8 @@ void PolledLanes::admit(ImportedFile& file) {
     file.continuesEarlier = poll_.continues && showsNewest;
     if (showsNewest && (file.listsRuns || std::ranges::any_of(file.jobs, &FoundJob::isHistory)))
         hasHistory_ = true;
-    // Other systems give an empty list to whoever may not read it, where Kubernetes refuses.
+    // Only Kubernetes' empty list proves that there are no jobs. Other systems also give an empty list to a
+    // user who may not read it.
     const bool isEmptyCluster = file.jobs.empty() && file.system == "kubernetes";
     const bool isOfSchedules = isEmptyCluster || std::ranges::any_of(file.jobs, givesSettings);
     if (file.jobList.isWhole() && isOfSchedules)
@@ -94,7 +96,7 @@ bool PolledLanes::holds(std::span<const Mention> mentions) const {
     });
 }
 
-/// Two sources that fed one lane would each undo the other's word at every poll.
+/// Fails if another active source feeds the lane. Each would overwrite the other at every poll.
 Result<void> PolledLanes::requireNoOtherSource(const Lane& lane) {
     const std::string other(lane.sourceIdAt(never));
     if (other.empty() || other == poll_.source || formerSources_.contains(other))
@@ -136,7 +138,7 @@ bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasN
         return false;
     }
 
-    // A listing that goes on from an earlier one cannot repeat what that one found.
+    // An incremental listing does not repeat what earlier ones found, so their gaps are carried over.
     Gaps gaps = known.declarations().empty() ? Gaps() : known.declarations().back().gaps;
     for (Mark& mark : marks) {
         if (!hasNews && has(verdict.gaps, Gap::NoOutcome))

@@ -10,8 +10,8 @@ namespace stillgreen::sources {
 struct Poll {
     std::string source; ///< The id of the source's lane.
     Instant at;
-    bool continues = false;     ///< An earlier poll has seen whatever these files do not reach back to.
-    bool listsEveryJob = false; ///< If not, the files may still say so themselves.
+    bool continues = false;     ///< An earlier poll covered the time before these files begin.
+    bool listsEveryJob = false; ///< Even if false, a file may itself say that its job list is complete.
     bool retiresVanished = false;
     std::vector<std::string> tags;
     std::vector<std::string> fedLanes; ///< The lanes that the source has ever fed.
@@ -37,14 +37,15 @@ public:
     std::vector<Event> newsOfAbsent(const Lane& known) override;
     bool speaksOfAbsent() const override { return listsEveryJob_; }
 
-    /// The lanes whose jobs the source has, in order.
+    /// The sorted ids of the lanes whose jobs the source has now.
     std::vector<std::string> heldLanes() const { return {held_.begin(), held_.end()}; }
     /// The instant until which the same files would give nothing new.
     Instant quietUntil() const { return quietUntil_; }
 
 private:
     Result<void> requireNoOtherSource(const Lane& lane);
-    /// Whether the lane's new `seen` marks, which it may amend, would decide anything.
+    /// Whether the lane's new `seen` marks would affect a verdict, and so must be stored. May amend the
+    /// marks.
     bool needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews, bool wasRead);
 
     Poll poll_;

@@ -6,13 +6,17 @@
 
 namespace stillgreen::sources {
 
-/// Asks a system, and adds its answers to the fetch. Reading them is their importers' work.
+/// A source is an external system, such as a scheduler or a dashboard, that Stillgreen polls. Its SourceKind
+/// only fetches the system's answers (fetch.h and kinds/). The importers decode them, and polling.h decides
+/// when to poll and what to store.
+///
+/// A Fetcher queries one system, and adds the raw answers to the Fetch.
 using Fetcher = std::function<void(Fetch&)>;
 
-/// When to ask, what is new, and what a failure means are not a kind's concern.
+/// One kind of source, such as `github`. Scheduling, change detection and failures are handled for it.
 struct SourceKind {
     std::string_view name;
-    std::string_view keys; ///< Those of its entry beside the common ones, with spaces between them.
+    std::string_view keys; ///< The kind's own configuration keys, separated by spaces.
     Fetcher (*configure)(ConfigEntry&) = nullptr;
 };
 
@@ -22,17 +26,18 @@ Fetcher makeFetcher(ConfigEntry& settings) {
     return Class(settings);
 }
 
-// Each is defined in its own file of kinds/.
+// Each kind is defined in its own file of kinds/.
 extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
     kubernetesKind, pgCronKind, resticKind, systemdKind;
 
 [[nodiscard]] std::span<const SourceKind* const> allKinds();
 [[nodiscard]] std::vector<std::string_view> kindNames();
 
-/// Empty if it is absent. Written out, it is no secret, and stays in a program's errors.
+/// Reads a key that is either plain text or a reference to a secret. Empty if the key is absent. Plain text
+/// is not treated as a secret, so it is not hidden in error messages.
 [[nodiscard]] std::string textOrSecret(ConfigEntry& settings, std::string_view key);
 
-/// The entry's key `as`, or empty.
+/// The format named by the entry's key `as`, or an empty string.
 [[nodiscard]] std::string formatNamedIn(const json::Value& entry);
 
 /// An entry under `sources` in config.yaml.
@@ -45,10 +50,10 @@ struct Source {
     bool retiresVanished = false;
     std::string authorities;
     ReadOptions reading;
-    std::string entry; ///< As JSON. It may hold secrets.
+    std::string entry; ///< The whole entry as JSON. It may hold secrets.
 
-    /// Its secrets are not read until it is polled, so that a missing one fails this source alone. Throws a
-    /// Refusal.
+    /// Decodes an entry. Its secrets are not read until the source is polled, so that a missing one fails
+    /// this source alone. Throws a Refusal.
     [[nodiscard]] static Source read(std::string name, const json::Value& entry);
     [[nodiscard]] static Result<Source> from(std::string name, const Json& entry);
 
@@ -58,11 +63,12 @@ struct Source {
     /// systems that define their own encoding, where a stray byte in one job's file must not fail the poll.
     [[nodiscard]] TextStream textOf(Input answer) const;
 
-    /// Reads the secrets into `secrets`, and asks. Throws a Refusal that may quote them.
+    /// Reads the entry's secrets into `secrets`, and queries the system. Throws a Refusal whose message may
+    /// contain them.
     void fetch(Fetch& fetch, std::vector<std::string>& secrets) const;
 };
 
-/// The sources of a parsed config.yaml. Throws a Refusal, also for an unknown top-level key.
+/// Decodes the sources of a parsed config.yaml. Throws a Refusal, also for an unknown top-level key.
 [[nodiscard]] std::vector<Source> sourcesIn(const json::Value& root);
 
 } // namespace stillgreen::sources

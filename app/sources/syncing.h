@@ -5,7 +5,7 @@
 
 namespace stillgreen::sources {
 
-/// Polls all of them at once, each as soon as no other process is polling it.
+/// Polls the sources concurrently, each as soon as no other process is polling it.
 [[nodiscard]] Result<std::vector<Polled>> pollEach(const Ledger& ledger, std::span<const Source> sources);
 
 [[nodiscard]] Report report(const std::vector<Polled>& polls);

@@ -18,7 +18,7 @@
 namespace stillgreen::ui {
 namespace {
 
-/// Each begins with the name that iconv knows.
+/// The encodings on offer. Each label begins with the name that iconv knows.
 QStringList usualEncodings() {
     return {"windows-1252 (Western European)",
             "windows-1250 (Central European)",
@@ -58,7 +58,7 @@ Result<std::string> sampleLinesOf(const std::string& path, const std::string& en
     return chosen;
 }
 
-/// The encoding holds for all the files that were opened together, so each is shown.
+/// Previews every file, since the chosen encoding applies to all that were opened together.
 Result<std::string> previewOfFiles(const std::vector<std::string>& paths, const std::string& encoding) {
     std::string preview;
     for (const std::string& path : paths) {

@@ -7,8 +7,8 @@
 
 namespace stillgreen::ui {
 
-/// Opens a list of the window's commands, the lanes and the decisions, which typing narrows and Enter picks
-/// from.
+/// Opens the command palette: a list of the window's commands, the lanes and the decisions. Typing filters
+/// it, and Enter picks an entry.
 void openPalette(QWidget& window, const QList<QAction*>& commands, const Session& session, const Lead& lead);
 
 } // namespace stillgreen::ui

@@ -16,7 +16,7 @@ class LaneModel : public QAbstractTableModel {
 public:
     enum Column { Name, State, Since, Runs, ColumnCount };
 
-    /// With neither, it is the dashboard's. With only a group, it is that group's heading.
+    /// A lane's row has a verdict. A group's heading has only a group. The dashboard's row has neither.
     struct Row {
         const LaneVerdict* verdict = nullptr;
         const LaneGroup* group = nullptr;
@@ -25,7 +25,7 @@ public:
         bool isHeading() const { return verdict == nullptr && group != nullptr; }
     };
 
-    /// The model is reset only if its rows are others, or in another order.
+    /// Shows a new status. The model is reset only if the set of rows or their order has changed.
     void present(std::shared_ptr<const Timeline> timeline, std::shared_ptr<const Status> status);
     void arrange(LaneFilter filter, Grouping grouping);
     /// Hides a group's lanes, or shows them again.
@@ -42,7 +42,7 @@ public:
     const Lane* laneAt(const QModelIndex& index) const;
     /// The lanes of these rows, each once. A heading stands for all of its group.
     std::vector<const LaneVerdict*> lanesAt(std::span<const int> rows) const;
-    /// One of the longest names, by its bytes.
+    /// The longest name in bytes, for sizing the first column.
     QString longestName() const;
 
     int rowCount(const QModelIndex& parent = {}) const override;

@@ -19,7 +19,7 @@ public:
     };
     struct Row {
         std::string key;
-        std::vector<Cell> cells; ///< One for each heading.
+        std::vector<Cell> cells; ///< One cell for each column.
 
         bool operator==(const Row&) const = default;
     };

@@ -5,15 +5,16 @@
 
 namespace stillgreen::ui {
 
-/// Looks up what to read for one lane at a time, on a worker, and not again while nothing that bears on it
-/// changes.
+/// Finds the runbook and other reading for one lane at a time, on a worker. It repeats the search only when
+/// the lane, the records or the minute on show changes.
 class AdviceLookup {
 public:
-    /// `use` is given no advice as soon as another lane, or another reason, is asked about.
+    /// `use` receives the advice. It is first called with empty advice whenever the lane or its reason
+    /// changes.
     AdviceLookup(Session& session, std::function<void(const Advice&)> use)
         : session_(session), use_(std::move(use)) {}
 
-    /// `verdict` is of the session's status, or null.
+    /// `verdict` points into the session's status, or is null.
     void lookUp(const LaneVerdict* verdict);
 
 private:

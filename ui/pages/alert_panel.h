@@ -8,7 +8,7 @@
 
 namespace stillgreen::ui {
 
-/// One decision: how it stands, the way from what broke, and what to do.
+/// Shows one decision: its state, the path to it from each broken premise, and the recommended action.
 class AlertPanel : public QWidget {
 public:
     explicit AlertPanel(const Lead& lead);

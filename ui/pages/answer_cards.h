@@ -5,13 +5,13 @@
 
 namespace stillgreen::ui {
 
-/// The naive answer beside the governed one.
+/// Two cards: the dashboard's (naive) answer beside the evidence's (governed) answer.
 class AnswerCards : public QWidget {
 public:
     AnswerCards();
 
     void present(const Status& status, const Answers& answers);
-    /// Smaller type and fewer words, for a small window.
+    /// Switches to smaller type and fewer words, for a small window.
     void setCompact(bool compact);
 
 private:

@@ -10,12 +10,12 @@
 
 namespace stillgreen::ui {
 
-/// What is on show, lane by lane against another instant of it or against another file.
+/// Compares the open evidence, lane by lane, with another instant of it or with another file.
 class ComparePage : public LivePage {
 public:
     explicit ComparePage(const PageContext& context);
 
-    /// Makes that file the earlier side, at its own instant.
+    /// Uses the file at `path`, as of its own instant, as the "before" side.
     void compareWith(const std::string& path);
 
 protected:
@@ -44,7 +44,7 @@ private:
     std::shared_ptr<Follower> other_;
     Origin otherOrigin_;
     std::string otherRevision_;
-    bool keepOther_ = false; ///< It was opened together with what is about to be on show.
+    bool keepOther_ = false; ///< `other_` was opened with the evidence that is loading, so it is kept.
     std::optional<Instant> earlier_;
     LatestJob comparing_;
 

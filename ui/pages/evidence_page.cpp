@@ -10,7 +10,7 @@ namespace {
 
 constexpr int anyQuality = allNames<QualityState>.size();
 
-/// The search's own remarks, then what the source set aside.
+/// Lists the search's remarks, then the records and files that were left out of the index.
 std::vector<std::string> remarksOn(const SearchResult& result) {
     constexpr std::size_t most = 4;
     std::vector<std::string> lines = result.remarks;

@@ -14,8 +14,8 @@
 
 namespace stillgreen::ui {
 
-/// Search as you type. The index is built in the background, and held only while the page is looked at, since
-/// a ledger's grows with it.
+/// Searches records as the user types. The index is built in the background, and held only while the page is
+/// visible, since a ledger's index grows with the ledger.
 class EvidencePage : public LivePage {
 public:
     explicit EvidencePage(const PageContext& context);

@@ -128,7 +128,7 @@ IncidentsPage::IncidentsPage(const PageContext& context) : LivePage(context) {
 void IncidentsPage::resizeEvent(QResizeEvent* /*event*/) {
     const bool isNarrow = width() < 1100;
     panel_->setFixedWidth(isNarrow ? 264 : 320);
-    // The panel says when it opened, and a name should be whole.
+    // A narrow window hides the Opened column, which the panel repeats, so that lane names fit.
     table_->setColumnHidden(1, isNarrow);
     const std::array widths = isNarrow ? std::array{150, 140, 145} : std::array{150, 200, 170};
     for (int column = 1; column <= std::ssize(widths); ++column) {
@@ -169,7 +169,7 @@ Result<IncidentsPage::Read> IncidentsPage::read(const Timeline& timeline, const 
             read.listed.push_back({lane.lane.get(), &incident});
     std::ranges::stable_sort(read.listed, std::greater(), [&](const Listed& each) {
         const Incident& incident = *each.incident;
-        // Of the open ones the oldest has waited longest, and of the closed ones the newest matters most.
+        // Open incidents sort oldest first, and closed ones newest first.
         const bool isOpen = incident.isOpen();
         return std::tuple(isOpen, isOpen && incident.acknowledgementAt(times.asOf) == nullptr,
                           isOpen && toneOf(incident.latestReason) == Tone::Bad,

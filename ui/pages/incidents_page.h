@@ -9,7 +9,7 @@
 
 namespace stillgreen::ui {
 
-/// The incidents that are open, then those of the last week, each with its story and who was told.
+/// Lists the open incidents, then those of the last week, each with its story and who was told.
 class IncidentsPage : public LivePage {
 public:
     explicit IncidentsPage(const PageContext& context);
@@ -28,7 +28,7 @@ private:
     };
     struct Read {
         IncidentList list;
-        std::optional<notify::Notifications> notifications; ///< Only a ledger has them.
+        std::optional<notify::Notifications> notifications; ///< Empty unless a ledger is open.
         std::vector<Listed> listed;
         std::vector<RowModel::Row> rows;
     };

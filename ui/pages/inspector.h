@@ -8,18 +8,18 @@
 
 namespace stillgreen::ui {
 
-/// How we know what a row of the overview says, from lane to receipt to claim to source, and what can be
-/// done.
+/// The overview's side panel. It shows the evidence for the selected row, from lane to receipt to claim to
+/// source, and the actions on offer.
 class Inspector : public QWidget {
 public:
     explicit Inspector(const PageContext& context);
 
-    /// One lane in full, or several by their states.
+    /// Shows one lane in full, or counts several lanes by state.
     void presentLanes(std::span<const LaneVerdict* const> lanes);
     void presentDashboard();
 
 private:
-    /// A heading and its links, which are there only if it has any.
+    /// A heading and its links. It is hidden while it has no link.
     struct Section {
         Section(const char* name, const Lead& lead);
         void present(std::string_view title, std::span<const EvidenceLink> links) const;
@@ -50,7 +50,8 @@ private:
     AdviceLookup adviceLookup_;
 };
 
-/// A lane's state at the head of a panel, where trouble that is only paused must not look calm.
+/// How a lane's state is shown at the top of a panel. A lane that is paused while failing looks like a
+/// warning.
 struct LaneLook {
     Glyph glyph;
     Tone tone;
@@ -58,11 +59,11 @@ struct LaneLook {
 };
 [[nodiscard]] LaneLook lookOf(const LaneVerdict& verdict, Instant asOf);
 
-/// Makes `label` a link to the lane's open incident, which says who is on it. With none, or no verdict, it is
-/// hidden.
+/// Makes `label` a link to the lane's open incident, which says who is on it. With no open incident or no
+/// verdict, the label is hidden.
 void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict);
 
-/// `db-backup · owner Databases · tagged db and nightly`
+/// Describes a lane, as in `db-backup · owner Databases · tagged db and nightly`
 [[nodiscard]] std::string factsAbout(const Lane& lane, Instant asOf);
 
 } // namespace stillgreen::ui

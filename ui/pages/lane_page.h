@@ -17,19 +17,19 @@ namespace stillgreen::ui {
 
 class Plot;
 
-/// The names are those that `--tab` takes.
+/// The tabs of the lane page. Their names are those that `--tab` takes.
 enum class LaneTab { Runs, Plots, Graph, Hosts, Runbook };
 
 constexpr auto namesOf(LaneTab /*tag*/) {
     return nameList("runs", "plots", "graph", "hosts", "runbook");
 }
 
-/// One lane, for finding out what is wrong with it. Only the tab on show is worked out.
+/// Shows one lane in detail, for diagnosing it. Only the visible tab is computed.
 class LanePage : public LivePage {
 public:
     explicit LanePage(const PageContext& context);
 
-    /// A lane or a run.
+    /// `subject` is a lane or a run.
     void reveal(const Subject& subject) override;
     Subject subject() const override;
     bool focusSearch() override;

@@ -22,19 +22,19 @@ class LivePage : public QWidget {
 public:
     /// Shows what a link names, now or once that has been read.
     virtual void reveal(const Subject& /*subject*/) {}
-    /// What it shows, for Back to return to.
+    /// What the page is showing, so that Back can return to it.
     virtual Subject subject() const { return {}; }
-    /// Returns false if it has nothing to search in.
+    /// Focuses the page's search field. Returns false if the page has none.
     virtual bool focusSearch() { return false; }
 
 protected:
     explicit LivePage(PageContext context);
 
-    /// Called only while it is on show and something is open.
+    /// Redraws the page from the session. Called only while the page is visible and evidence is open.
     virtual void refresh() = 0;
     void refreshIfShown();
-    /// Where the keyboard goes when the page is entered. With a focus proxy, Tab would skip all that lies
-    /// before it.
+    /// Sets the widget that gets the focus when the page is entered. A focus proxy is not used, because Tab
+    /// would then skip the widgets before it.
     void setFirstFocus(QWidget* widget) { firstFocus_ = widget; }
     void showEvent(QShowEvent* event) override;
     void focusInEvent(QFocusEvent* event) override;

@@ -44,7 +44,7 @@ void OverviewPage::startAfresh() {
     onlyProblems_->setChecked(false);
     table_->present();
     table_->fit();
-    // The first lane, which is the worst, rather than the dashboard above it.
+    // Selects the first lane, which is the worst, rather than the dashboard above it.
     table_->startAfresh(session().timeline()->fleet->dashboards.empty() ? 0 : 1);
 }
 
@@ -66,7 +66,7 @@ bool OverviewPage::focusSearch() {
 }
 
 void OverviewPage::resizeEvent(QResizeEvent* /*event*/) {
-    // In a small window the lanes come first.
+    // A small window gives up other parts to leave room for the lanes.
     inspector_->setFixedWidth(width() < 1100 ? 272 : 310);
     cards_->setCompact(width() < 1000 || height() < 600);
     presets_->setVisible(width() >= 1000);
@@ -74,7 +74,7 @@ void OverviewPage::resizeEvent(QResizeEvent* /*event*/) {
     refreshIfShown();
 }
 
-/// On one line, so that however many there are, they take no lanes off the screen.
+/// Shows all cautions on one line, so that they never push lanes off the screen.
 void OverviewPage::presentCautions() {
     const std::vector<std::string> cautions = messagesOf(overallCautions(*session().status()));
     std::string line = fmt::to_string(fmt::join(cautions, " "));

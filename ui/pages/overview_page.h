@@ -10,7 +10,8 @@
 
 namespace stillgreen::ui {
 
-/// Whether things are fine, why the dashboard disagrees, and where to look.
+/// The main page: the overall answer beside the dashboard's, every lane on a timeline, and the evidence for
+/// the selected lane.
 class OverviewPage : public LivePage {
 public:
     explicit OverviewPage(const PageContext& context);

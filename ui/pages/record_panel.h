@@ -5,13 +5,13 @@
 
 namespace stillgreen::ui {
 
-/// One record: its validity, its issues, its claims with their sources, and where it came from.
+/// Shows one record: its validity, its issues, its claims with their sources, and where it came from.
 class RecordPanel : public QWidget {
 public:
     explicit RecordPanel(const Lead& lead);
 
-    /// `record` may be null.
-    /// `line` is that of the section of a page that matched, or 0.
+    /// Shows `record`, or a placeholder if it is null. For a Markdown page, `line` is where the matching
+    /// section starts, or 0.
     void present(const Record* record, std::size_t line, const Times& times);
 
 private:

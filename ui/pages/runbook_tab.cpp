@@ -9,7 +9,8 @@
 namespace stillgreen::ui {
 namespace {
 
-/// A page is data, so it loads no picture or file, and its links go only to the web.
+/// Renders a runbook. The text is untrusted, so the view loads no picture or file, and its links go only to
+/// the web.
 class PageView : public QTextBrowser {
 public:
     PageView() {
@@ -19,7 +20,7 @@ public:
                 [](const QUrl& url) { openInBrowser(url.toString()); });
     }
 
-    /// An empty answer would have Qt look on the disk after all.
+    /// Returns a blank image, because a null result would make Qt load the resource from disk.
     QVariant loadResource(int /*type*/, const QUrl& /*name*/) override {
         QImage blank(1, 1, QImage::Format_ARGB32);
         blank.fill(Qt::transparent);

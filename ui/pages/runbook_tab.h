@@ -7,12 +7,12 @@ class QTextBrowser;
 
 namespace stillgreen::ui {
 
-/// A lane's runbook, rendered, with its age, beside whatever else is worth reading.
+/// Shows a lane's runbook with its age, beside links to related pages and records.
 class RunbookTab : public QWidget {
 public:
     RunbookTab(Session& session, const Lead& lead);
 
-    /// `verdict` is of the session's status, or null.
+    /// `verdict` points into the session's status, or is null.
     void present(const LaneVerdict* verdict) { lookup_.lookUp(verdict); }
 
 private:

@@ -16,7 +16,8 @@
 namespace stillgreen::ui {
 namespace {
 
-/// A run that began after the instant on show is listed only if it was asked for, and then as it ended.
+/// The instant at which a run's result is shown. A run that began after `asOf` is listed only when a link
+/// leads to it, and then shows its final result.
 Instant instantToJudge(const Run& run, Instant asOf) {
     return run.anchor() > asOf ? never - tick : asOf;
 }

@@ -10,15 +10,15 @@
 
 namespace stillgreen::ui {
 
-/// A lane's runs and those that it missed, and the output of one: to search, copy, or compare with the last
-/// good run's.
+/// Lists a lane's runs and missed runs. The selected run's output can be searched, copied, or compared with
+/// the last good run's.
 class RunsTab : public QWidget {
 public:
     explicit RunsTab(PageContext context);
 
-    /// `lane` is of the session's timeline, and `verdict` of its status. Either may be null.
+    /// `lane` points into the session's timeline, and `verdict` into its status. Either may be null.
     void present(LanePointer lane, const LaneVerdict* verdict);
-    /// Selects that run, now or once it has been read. With none, the newest.
+    /// Selects `run`, now or once it has been read. An empty subject selects the newest run.
     void reveal(const Subject& run);
     Subject subject() const;
     void focusSearch();
@@ -34,7 +34,7 @@ private:
     PageContext context_;
     LanePointer lane_;
     Times times_;
-    std::vector<const Run*> runs_; ///< For each row. Null for a run that was missed.
+    std::vector<const Run*> runs_; ///< The run of each row. Null for a run that was missed.
     Subject hung_;
     Subject revealed_;
     bool isRevealing_ = false;

@@ -39,7 +39,7 @@ private:
     MainWindow& window_;
     Session& session_;
     Preferences& preferences_;
-    QList<QAction*> commands_; ///< For the palette.
+    QList<QAction*> commands_; ///< The actions that the command palette lists.
 };
 
 } // namespace stillgreen::ui

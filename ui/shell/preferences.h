@@ -12,7 +12,7 @@ class Preferences {
 public:
     explicit Preferences(const QString& file) : settings_(file, QSettings::IniFormat) {}
 
-    /// In the user's configuration folder.
+    /// The default file, in the user's configuration folder.
     static QString usualFile();
 
     std::optional<Theme> theme() const {
@@ -29,7 +29,7 @@ public:
     QByteArray geometry() const { return settings_.value("geometry").toByteArray(); }
     void setGeometry(const QByteArray& geometry) { settings_.setValue("geometry", geometry); }
 
-    /// The paths that were opened together, the latest first.
+    /// The recently opened files, latest first. Each entry lists the paths that were opened together.
     QList<QStringList> recent() const;
     void remember(const Origin& origin);
 

@@ -6,8 +6,8 @@
 namespace stillgreen::ui {
 
 /// Restyles the whole window during a replay: it takes the green out of every colour, and tints and frames
-/// all that lies beneath it. It has to be made before any page, so that it hears of a replay first. Evidence
-/// that is lost loses its green too.
+/// all that lies beneath it. Green is also withheld while the evidence cannot be read. Construct it before
+/// any page, so that it receives the session's signals first.
 class ReplayVeil : public QWidget {
 public:
     ReplayVeil(Session& session, QWidget& window);

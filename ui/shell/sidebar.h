@@ -11,7 +11,7 @@ namespace stillgreen::ui {
 
 class Pill;
 
-/// The names are those that `--page` takes.
+/// The window's pages. Their names are those that `--page` takes.
 enum class PageId { Overview, Incidents, Lane, Evidence, Decisions, Audit, Compare, Welcome };
 
 constexpr auto namesOf(PageId /*tag*/) {
@@ -23,7 +23,7 @@ inline constexpr std::array pageTitles{"Overview",  "Incidents", "Lane",   "Evid
                                        "Decisions", "Audit",     "Compare"};
 
 /// A button for each page. Badges count the lanes in trouble, the open incidents, the stale decisions and the
-/// waiting approvals. They are of the present, also in a replay.
+/// waiting approvals. They always show the present, even during a replay.
 class Sidebar : public QFrame {
 public:
     Sidebar(Session& session, Inbox& inbox, const std::function<void(PageId)>& showPage);

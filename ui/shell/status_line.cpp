@@ -47,7 +47,7 @@ bool StatusLine::showsOwnLedger() const {
     return session_.ledger() != nullptr && session_.ledger()->identity() == session_.ownLedger().identity();
 }
 
-/// A configuration that is broken is said so, and is read again once it has been mended.
+/// Starts polling and sending. A broken configuration is reported, and is read again once it has been fixed.
 void StatusLine::startService() {
     const auto tell = [&session = session_](service::Severity severity, const std::string& text) {
         QMetaObject::invokeMethod(

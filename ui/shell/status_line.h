@@ -14,7 +14,7 @@ class StatusLine : public QStatusBar {
 public:
     StatusLine(Session& session, QAction* undo);
 
-    /// From when the user's own ledger is first on show, this process polls and sends for it.
+    /// Makes this process poll and send for the user's own ledger, starting when that ledger is first opened.
     void serveOwnLedger() { serves_ = true; }
     /// The channels that nobody would send to if this process ended.
     std::vector<std::string> channelsSentOnlyHere() const {

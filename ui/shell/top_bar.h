@@ -11,7 +11,8 @@ class QPushButton;
 
 namespace stillgreen::ui {
 
-/// What is open, which instant is on show, and the ways in and out.
+/// The bar above the pages. It shows what is open and at which instant, with buttons to navigate, open and
+/// export.
 class TopBar : public QFrame {
 public:
     struct Actions {

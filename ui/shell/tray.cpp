@@ -56,7 +56,7 @@ void Tray::tellOf(const std::vector<Incident>& incidents) const {
 }
 
 void Tray::tell(const std::string& title, const std::string& text) const {
-    // Notification services read markup, and a lane's id is the user's own.
+    // Notification services interpret markup, which a lane's id could contain.
     if (wanted_)
         notify(qt(title), shown(text).replace('<', u'‹').replace('&', u'＆'));
 }

@@ -17,7 +17,7 @@ public:
 
     void setWanted(bool wanted);
 
-    /// By default, a message from the icon.
+    /// Shows a desktop notification. By default it is a message from the tray icon.
     std::function<void(const QString& title, const QString& text)> notify;
 
 private:

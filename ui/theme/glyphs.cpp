@@ -6,7 +6,7 @@
 namespace stillgreen::ui {
 namespace {
 
-/// Each is drawn on a square of this many units.
+/// Each glyph is drawn on a square of this many units.
 constexpr double side = 20;
 
 QPen stroke(const QColor& colour, double width) {
@@ -130,7 +130,7 @@ void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {
     const QColor colour = tokens().ink(tones.at(static_cast<std::size_t>(glyph)));
     const double density = painter.device()->devicePixelRatio();
     const int pixels = qRound(box.width() * density);
-    // A timeline may have hundreds, and copying one is far quicker than drawing it.
+    // Glyphs are cached, since a timeline may have hundreds and copying is far quicker than drawing.
     const QString key = QString::asprintf("glyph %d %d %x", static_cast<int>(glyph), pixels, colour.rgb());
     QPixmap pixmap;
     if (!QPixmapCache::find(key, &pixmap)) {
@@ -141,7 +141,7 @@ void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph) {
 }
 
 QIcon iconOf(Glyph glyph) {
-    // An icon is of the present, and outlasts a replay.
+    // An icon shows the present state, so it keeps its green during a replay.
     const UsualColours usual;
     QPixmap pixmap(128, 128);
     pixmap.fill(Qt::transparent);

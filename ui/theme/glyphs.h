@@ -19,17 +19,17 @@ enum class Glyph { Unknown, Check, Cross, Absent, Warning, Clock, Pause };
 [[nodiscard]] Glyph glyphOf(Outcome outcome);
 [[nodiscard]] Glyph glyphOf(Freshness state);
 [[nodiscard]] Glyph glyphOf(Tone tone);
-/// A tick only if no trouble is paused.
+/// The glyph of the overall answer. It is a warning rather than a tick if a failing lane is paused.
 [[nodiscard]] Glyph glyphOf(const Answers& answers);
-/// For a screen reader.
+/// The glyph's name for a screen reader.
 [[nodiscard]] QString spokenNameOf(Glyph glyph);
 
 void paintGlyph(QPainter& painter, const QRectF& box, Glyph glyph);
 
 [[nodiscard]] QIcon iconOf(Glyph glyph);
 
-/// A clock face that is running out, around a tick. It is in no state's colour, for a window that knows of
-/// none.
+/// The application's icon: a tick in a clock face. It uses no state's colour, since it is shown while no
+/// state is known.
 [[nodiscard]] QIcon applicationIcon();
 
 } // namespace stillgreen::ui

@@ -96,7 +96,7 @@ QPalette palette(const Tokens& colours) {
 
 void drawWithoutDisplay() {
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    // That platform warns of every window-system feature that it lacks.
+    // The offscreen platform warns of every window-system feature that it lacks.
     qInstallMessageHandler(
         [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message) {
             if (!message.startsWith("This plugin does not support") && !message.startsWith("QStandardPaths"))

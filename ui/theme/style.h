@@ -4,13 +4,13 @@
 
 namespace stillgreen::ui {
 
-/// Has Qt draw into memory. Before the application object is made.
+/// Makes Qt draw off screen. Call it before the application object is created.
 void drawWithoutDisplay();
 
-/// Chooses the application's style and font. Once, before any widget exists.
+/// Chooses the application's style and font. Call it once, before any widget exists.
 void prepareStyle();
 
-/// Dark if the desktop's own palette was, when `prepareStyle` ran.
+/// The theme that matches the desktop's palette, as it was when `prepareStyle` ran.
 [[nodiscard]] Theme desktopTheme();
 
 void applyTheme(Theme theme);

@@ -84,7 +84,7 @@ void setCurrentTheme(Theme theme) {
 }
 
 QFont fontFor(Type type) {
-    // A font that is made anew has to be looked up anew, which a table would do for each cell.
+    // Fonts are cached, because Qt resolves each new QFont again, and a table asks for one in every cell.
     static std::map<Type, QFont> made;
     if (const auto known = made.find(type); known != made.end())
         return known->second;

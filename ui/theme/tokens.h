@@ -33,26 +33,26 @@ struct Tokens {
     QColor magenta; ///< Only for a job's coloured output.
     QColor cyan;    ///< Only for a job's coloured output.
 
-    /// For text and shapes, and for the ground behind them.
+    /// `ink` is a tone's colour for text and shapes, and `background` is the colour behind them.
     QColor ink(Tone tone) const;
     QColor background(Tone tone) const;
 };
 
-/// Those of the current theme.
+/// The colours of the current theme.
 [[nodiscard]] const Tokens& tokens();
 
 [[nodiscard]] Theme currentTheme();
 
-/// For `applyTheme`, which also tells the widgets.
+/// Only `applyTheme` should call this, since it also restyles the widgets.
 void setCurrentTheme(Theme theme);
 
-/// During a replay, and once the evidence is lost, nothing is green, so that no glance can take the past for
-/// the present.
+/// Replaces green with grey. This is on during a replay and while the evidence cannot be read, so that nobody
+/// takes an old healthy state for the present one.
 void withholdGreen(bool on);
-/// For a widget that the style sheet colours: `tone`, or while green is withheld what stands in for it.
+/// The tone to give a widget that the style sheet colours. Good becomes Muted while green is withheld.
 [[nodiscard]] Tone shownTone(Tone tone);
 
-/// While one exists, green is not withheld.
+/// A scope guard that restores green for as long as it exists.
 class UsualColours {
 public:
     UsualColours();
@@ -66,7 +66,8 @@ private:
 
 enum class Type { Caption, Small, Body, Emphasis, Heading, Title, Answer, Code };
 
-/// Sized from the application's font, so that it follows the user's settings. Only after `prepareStyle`.
+/// The font for a type of text, sized from the application's font so that it follows the user's settings.
+/// Call it only after `prepareStyle`.
 [[nodiscard]] QFont fontFor(Type type);
 
 /// Sets the painter's font and pen for drawing text.

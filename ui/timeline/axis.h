@@ -11,7 +11,7 @@ class Axis : public QHeaderView {
 public:
     Axis();
 
-    /// Before it is shown.
+    /// Sets what the axis paints. Call it before the axis is shown.
     void setFrame(const TimelineFrame* frame) { frame_ = frame; }
 
     QSize sizeHint() const override;

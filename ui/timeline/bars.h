@@ -11,7 +11,7 @@ struct Bar {
     std::optional<Outcome> outcome;
     double left = 0;
     double right = 0;
-    bool instantaneous = false; ///< Its one run has no start, so it has no length either.
+    bool instantaneous = false; ///< The bar is a single run with no start time, and so no length.
 };
 
 /// The runs in view, in the order in which to paint them: the worse later, so that a failure is
@@ -23,7 +23,7 @@ struct Bar {
 /// null.
 [[nodiscard]] const Run* runAt(const Lane& lane, const TimeScale& scale, Instant until, double x);
 
-/// The due times in view, by the schedule in force at each; none if they would crowd.
+/// The due times in view, by the schedule in force at each; none if they would be too close together to draw.
 [[nodiscard]] std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale);
 
 } // namespace stillgreen::ui

@@ -9,7 +9,7 @@ class Legend : public QWidget {
 public:
     Legend();
 
-    /// How much false green there has been.
+    /// Sets the total time for which the dashboard was wrongly healthy, in words.
     void setFalseGreen(const QString& total);
 
 protected:

@@ -95,12 +95,12 @@ public:
                   qt(frame_.status->times.brief(*verdict.nextDueAt)) + " →", Tone::Muted, Qt::AlignRight);
     }
 
-    /// Beneath the marks, so that it hides no failure.
+    /// Paints the time cursor. It goes beneath the marks, so that it hides no failure.
     void cursor() {
         painter_.fillRect(QRectF(cursorX() - 1, cell_.top(), 2, cell_.height()), tokens().accent);
     }
 
-    /// What lies beyond the cursor was not known then.
+    /// Fades everything after the cursor, since it was not yet known at that instant.
     void veil() {
         if (frame_.cursor < frame_.knownUntil)
             painter_.fillRect(QRectF(QPointF(cursorX() + 1, cell_.top()), cell_.bottomRight()),
@@ -130,7 +130,7 @@ private:
         return {left, middle_ - height / 2, std::max(1.0, scale_.xOf(to) - left), height};
     }
 
-    /// Only if it fits, and says whether it did.
+    /// Draws `text` if it fits in `area`, and returns whether it did.
     bool write(const QRectF& area, const QString& text, Tone tone, Qt::Alignment alignment) {
         setTextStyle(painter_, Type::Caption, tone);
         const bool fits = painter_.fontMetrics().horizontalAdvance(text) <= area.width();

@@ -17,16 +17,16 @@ struct TimelineFrame {
     std::shared_ptr<const Status> status;
     TimeScale scale;
     std::vector<TimeScale::Tick> ticks;
-    Instant cursor;     ///< In a large fleet it may be a step ahead of the status.
+    Instant cursor;     ///< The instant on show. In a large fleet it may be a step ahead of the status.
     Instant knownUntil; ///< The evidence's own instant, or the cursor if that is later.
     Subject picked;     ///< The run that the keyboard is on, if any.
 };
 
-/// `verdict` is null for the dashboard's row.
+/// Paints one row's timeline cell. `verdict` is null for the dashboard's row.
 void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
                       const LaneVerdict* verdict);
 
-/// The marks that the legend explains.
+/// These four paint the marks that the legend explains.
 void paintFalseGreen(QPainter& painter, const QRectF& box);
 void paintDueMark(QPainter& painter, QPointF centre, double radius);
 void paintRunBar(QPainter& painter, const QRectF& box, std::optional<Outcome> outcome);

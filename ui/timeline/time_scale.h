@@ -17,11 +17,12 @@ struct TimeScale {
 
     Duration length() const { return view.to - view.from; }
 
-    /// What lies far outside the view is drawn in to just outside it, where a painter can cope.
+    /// The x coordinate of `instant`. It is clamped to just outside the view, since QPainter cannot handle
+    /// huge coordinates.
     double xOf(Instant instant) const;
     Instant instantAt(double x) const;
 
-    /// Each returns the new view. A factor below 1 zooms in, and `pivot` stays where it is.
+    /// `zoomed` and `panned` return the new view. A factor below 1 zooms in, and `pivot` stays where it is.
     Span zoomed(double factor, Instant pivot) const;
     Span panned(double pixels) const;
 

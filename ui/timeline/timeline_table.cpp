@@ -20,7 +20,7 @@ namespace {
 constexpr int cellMargin = 10;
 constexpr int glyphRoom = 22;
 
-/// One line to a lane, so that many fit.
+/// Paints each lane on a single line, so that many fit.
 class LaneDelegate : public QStyledItemDelegate {
 public:
     LaneDelegate(const TimelineFrame& frame, LaneModel* model)
@@ -116,7 +116,7 @@ void TimelineTable::bringCursorIntoView() {
         setView({asOf - length * 3 / 4, asOf + length / 4});
 }
 
-/// Names are whole for as long as that leaves the timeline some room.
+/// Sizes the columns. Lane names are shown in full as long as that leaves the timeline some room.
 void TimelineTable::sizeColumns() {
     constexpr int leastTimeline = 100;
     const QFontMetrics small(fontFor(Type::Small));
@@ -268,7 +268,7 @@ bool TimelineTable::handleMouse(const QMouseEvent& event, bool inRows) {
     return true;
 }
 
-/// To the minute, or to the second when zoomed in far enough to tell them apart.
+/// The instant at `x`, rounded to the minute, or to the second when the view spans an hour or less.
 Instant TimelineTable::snapped(double x) const {
     const Instant exact = frame_.scale.instantAt(x);
     if (frame_.scale.length() > std::chrono::hours(1))

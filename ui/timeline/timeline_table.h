@@ -14,7 +14,7 @@ class TimelineTable : public KeyedTable {
 public:
     TimelineTable(Session& session, LaneModel* model, Lead lead);
 
-    /// After the model has been given the session's status.
+    /// Redraws from the session. Call it after the model has been given the session's status.
     void present();
     void zoom(double factor);
     void pan(double shareOfWidth);
@@ -23,7 +23,7 @@ public:
     void showLast(Duration length);
     void bringCursorIntoView();
 
-    /// The axis and the rows, also those that are scrolled out of sight, up to a few hundred.
+    /// Renders the axis and the rows, including those that are scrolled out of sight, up to a few hundred.
     QImage picture();
     const TimelineFrame& frame() const { return frame_; }
 

@@ -7,7 +7,7 @@
 
 namespace stillgreen::ui {
 
-/// Shows a problem across the window, without taking the window away.
+/// Shows a problem in a strip above the page, which stays usable.
 class Banner : public QWidget {
 public:
     Banner();
@@ -15,7 +15,7 @@ public:
     /// `what` says what could not be done, and what is on show meanwhile.
     void present(std::string_view what, const Problem& problem);
 
-    /// Puts a way out beneath the problem, until the next one is presented.
+    /// Adds a button that may resolve the problem. It is removed when the next problem is presented.
     void offer(const char* text, std::function<void()> action);
 
 private:

@@ -6,7 +6,7 @@
 
 namespace stillgreen::ui {
 
-/// Links drawn as beads on a thread.
+/// Shows a chain of evidence as a vertical list, with a dot for each link and a line through the dots.
 class ChainView : public QWidget {
 public:
     explicit ChainView(Lead lead);
@@ -25,7 +25,7 @@ private:
     };
 
     Lead lead_;
-    /// Kept and reused, because dragging the time cursor presents a new chain on every frame.
+    /// The widgets are reused, because dragging the time cursor presents a new chain on every frame.
     std::vector<Bead> beads_;
     std::size_t shown_ = 0;
 };

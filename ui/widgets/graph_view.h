@@ -7,13 +7,14 @@
 
 namespace stillgreen::ui {
 
-/// A graph as boxes and arrows, with the broken path lit. Each box is a button that leads to what it names.
+/// A graph as boxes and arrows, with the broken path highlighted. Each box is a button that leads to what it
+/// names.
 class GraphView : public QWidget {
 public:
-    /// Layers follow one another in that `direction`.
+    /// `direction` is the axis along which the graph's layers are placed.
     GraphView(Qt::Orientation direction, Lead lead);
 
-    /// With `marksFirst`, the first node is the one that the graph is about.
+    /// Shows `graph`. With `marksFirst`, the first node is outlined as the one that the graph is about.
     void present(SupportGraph graph, bool marksFirst = false);
 
 protected:
@@ -29,7 +30,7 @@ private:
     Lead lead_;
     SupportGraph graph_;
     std::vector<std::vector<std::size_t>> layers_;
-    std::vector<Box*> boxes_; ///< Kept and reused, so that the keyboard's focus outlasts a refresh.
+    std::vector<Box*> boxes_; ///< Reused, so that the keyboard focus survives a refresh.
 };
 
 } // namespace stillgreen::ui

@@ -8,14 +8,15 @@
 
 namespace stillgreen::ui {
 
-/// Shows an instant, and takes another on Enter. Escape, or leaving it, puts the first back.
+/// A text field for an instant. Enter submits what was typed. Escape, or leaving the field, restores the
+/// instant on show.
 class InstantField : public QLineEdit {
 public:
     InstantField();
 
     std::function<void(Instant)> onEntered;
 
-    /// Leaves alone what the user is typing.
+    /// Shows `times.asOf`, unless the user is editing the field.
     void present(const Times& times);
 
 protected:

@@ -112,7 +112,8 @@ void KeyedTable::restore() {
         else
             selection.select(index, index.siblingAtColumn(model()->columnCount() - 1));
     }
-    // The view follows most of its rows, and not one that has moved far off because its state changed.
+    // The view scrolls by the median shift of its rows, so it does not chase one row that moved far because
+    // its state changed.
     std::ranges::sort(shifts);
     const int shift = shifts.empty() ? 0 : shifts[shifts.size() / 2];
     {
@@ -124,7 +125,7 @@ void KeyedTable::restore() {
         updateGeometries();
         verticalScrollBar()->setValue(scroll_ + shift * verticalHeader()->defaultSectionSize());
     }
-    // A row picked for the user stays picked, unless it only stands in for the one they chose.
+    // An automatically selected row becomes the choice, unless the user chose a row that is absent for now.
     if (!chosen_ && currentIndex().isValid())
         chosen_ = currentIndex().data(KeyRole).toString();
     onCurrent();

@@ -15,8 +15,8 @@ namespace stillgreen::ui {
 /// those stay where they are.
 class KeyedTable : public QTableView {
 public:
-    /// A `header` of one's own has to be given here. Set later, it would clear the selection after each
-    /// reset of the model, just when that had been restored.
+    /// A custom `header` has to be given here. Set later, it would clear the selection after each reset of
+    /// the model, just when that had been restored.
     explicit KeyedTable(QAbstractItemModel* model, QHeaderView* header = nullptr);
 
     /// Called when another row is selected, or the rows have changed.
@@ -25,12 +25,12 @@ public:
     /// Shown in place of rows while there are none.
     void setEmptyText(QString text);
 
-    /// Forgets the user's choice, so that the row `preferred` is selected until the next one.
+    /// Forgets the user's selection and scroll position, and selects the row `preferred`.
     void startAfresh(int preferred = 0);
     bool select(const QString& key);
-    /// In order.
+    /// The numbers of the selected rows, in ascending order.
     std::vector<int> selectedRows() const;
-    /// Empty if there is no row.
+    /// The key of the current row. Empty if there is none.
     std::string currentKey() const;
 
 protected:
@@ -46,7 +46,7 @@ private:
 
     std::optional<QString> chosen_;
     QSet<QString> selected_;
-    QHash<QString, int> onScreen_; ///< Their rows before the refresh.
+    QHash<QString, int> onScreen_; ///< The row number of each visible key before the refresh.
     QString emptyText_;
     int preferred_ = 0;
     int scroll_ = 0;

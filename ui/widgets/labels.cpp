@@ -86,7 +86,7 @@ QSize Label::minimumSizeHint() const {
 }
 
 void Label::mouseReleaseEvent(QMouseEvent* event) {
-    // Copied, because following the link may give this label another.
+    // The action is copied, because following the link may replace it.
     if (const auto action = action_;
         action && event->button() == Qt::LeftButton && rect().contains(event->pos()))
         action();

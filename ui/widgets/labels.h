@@ -53,7 +53,7 @@ protected:
     bool event(QEvent* event) override;
 };
 
-/// A word on a tinted ground.
+/// A badge: a short text on a tinted background.
 class Pill : public Label {
 public:
     explicit Pill(Tone tone = Tone::Muted);

@@ -28,7 +28,7 @@ QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<Item> ite
     return layout;
 }
 
-/// A style sheet takes a combo box's arrow away, unless it is given a picture of one.
+/// A combo box that paints its own arrow, since a style sheet removes the standard one.
 class Choice : public QComboBox {
 public:
     QSize sizeHint() const override { return QComboBox::sizeHint() + QSize(12, 0); }

@@ -12,10 +12,10 @@ class QLineEdit;
 class QPushButton;
 class QScrollArea;
 
-/// Lets a page's constructor read like its layout.
+/// Helpers that build layouts and common widgets, so that a page's constructor reads like its layout.
 namespace stillgreen::ui {
 
-/// A widget or a layout, and its share of any spare room. With neither, a spring.
+/// A widget or a layout, and its share of any spare room. An item with neither is stretchable empty space.
 struct Item {
     QWidget* widget = nullptr;
     QLayout* layout = nullptr;
@@ -31,13 +31,13 @@ inline const Item spring;
 QBoxLayout* row(std::initializer_list<Item> items, int spacing = 8, QMargins margins = {});
 QBoxLayout* column(std::initializer_list<Item> items, int spacing = 8, QMargins margins = {});
 
-/// `role` is one that the style sheet knows: `card`, `bar` or `panel`.
+/// A frame around `layout`. `role` is one that the style sheet knows: `card`, `bar` or `panel`.
 QFrame* frame(const char* role, QLayout* layout);
 
 /// An upright line between two parts of the window.
 QFrame* rule();
 
-/// Scrolls `content` up and down, on a panel's ground.
+/// Scrolls `content` up and down, on a panel's background.
 QScrollArea* scrolling(QLayout* content);
 
 QPushButton* button(const QString& text, std::function<void()> action);
@@ -45,11 +45,11 @@ QPushButton* button(const QString& text, std::function<void()> action);
 /// A button that follows `action`: it triggers it, and is enabled when it is.
 QPushButton* button(const QString& text, QAction* action);
 
-/// The same, as small as it can be, and there only while `action` is enabled.
+/// A small button that follows `action`, and is visible only while `action` is enabled.
 QPushButton* smallButton(const QString& text, QAction* action);
 /// A button that stays down.
 QPushButton* toggle(const char* text, std::function<void()> action);
-/// A choice among `items`, which are shown with a mark that says so.
+/// A drop-down list of `items`. Picking one calls `action`.
 QComboBox* choice(const char* name, const QStringList& items, std::function<void()> action);
 
 /// A text field with a clear button and `name` as its placeholder. Each change of its text calls `action`.
@@ -60,7 +60,7 @@ inline constexpr std::array usualSpans{
     std::pair{"1h", std::chrono::hours(1)}, std::pair{"6h", std::chrono::hours(6)},
     std::pair{"1d", std::chrono::hours(24)}, std::pair{"7d", std::chrono::hours(7 * 24)},
     std::pair{"30d", std::chrono::hours(30 * 24)}};
-/// A small button for each of them.
+/// A row of small buttons, one for each of `usualSpans`.
 QWidget* spanPresets(const std::function<void(std::chrono::hours)>& use);
 
 /// Gives a widget the name by which a screen reader, and a test, knows it.

@@ -6,7 +6,8 @@
 
 namespace stillgreen::ui {
 
-/// Leads to what a link names. The window provides it, so that no page knows another.
+/// A callback that navigates to the subject of a link. The window provides it, so that no page depends on
+/// another.
 using Lead = std::function<void(const Subject&)>;
 
 } // namespace stillgreen::ui

@@ -36,7 +36,7 @@ void paintMarked(QPainter& painter, const QRect& box, const retrieval::Excerpt& 
     layout.draw(&painter, box.topLeft());
 }
 
-/// At the right end of `line`. Returns the room that it took.
+/// Paints a badge at the right end of `line`. Returns the width that it took.
 int paintBadge(QPainter& painter, const QRect& line, const Piece& news, Glyph glyph) {
     const QString word = qt(news.text);
     painter.setFont(fontFor(Type::Caption));

@@ -7,7 +7,7 @@
 namespace stillgreen::ui {
 namespace {
 
-/// Laying out megabytes would stall the window. A job's last words say most.
+/// Returns the end of `output`, which usually matters most. Laying out megabytes would stall the window.
 std::string_view tailToShow(std::string_view output) {
     constexpr std::size_t longest = 128'000;
     if (output.size() <= longest)
@@ -18,7 +18,8 @@ std::string_view tailToShow(std::string_view output) {
     return output;
 }
 
-/// The sixteen named colours are the theme's own, so that each can be read on its ground.
+/// Converts a terminal colour. The sixteen named colours come from the theme, so that they are legible on its
+/// background.
 QColor colourOf(const TextStyle::Colour& colour) {
     if (!colour.number)
         return colour.rgb;

@@ -7,8 +7,8 @@
 
 namespace stillgreen::ui {
 
-/// Text in a terminal's colours, to read, search and copy. Showing the same again leaves the reader's place
-/// alone.
+/// Read-only text with terminal colours, which can be searched and copied. Presenting the same text again
+/// keeps the scroll position.
 class OutputView : public QPlainTextEdit {
 public:
     OutputView();

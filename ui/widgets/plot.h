@@ -14,7 +14,7 @@ class Plot : public QWidget {
 public:
     explicit Plot(Lead lead);
 
-    /// The series points into `lane`.
+    /// Shows `series`, whose points refer to the runs of `lane`.
     void present(Series series, LanePointer lane, Span span, const Times& times);
 
 protected:

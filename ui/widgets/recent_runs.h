@@ -7,7 +7,7 @@
 
 namespace stillgreen::ui {
 
-/// A lane's last few runs, each a link, beneath the run that is missing if one is.
+/// Lists a lane's last few runs as links. A missing run comes first.
 class RecentRuns : public QWidget {
 public:
     explicit RecentRuns(Lead lead);

@@ -16,7 +16,7 @@ public:
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 };
 
-/// A cell's ground: its selection, the keyboard's focus, and the rule beneath it.
+/// Paints a cell's background: its selection, the keyboard's focus, and the rule beneath it.
 void paintCellGround(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index);
 
 } // namespace stillgreen::ui

@@ -42,7 +42,8 @@ private:
     static constexpr std::size_t mostAtFirst = 2000;
     static constexpr std::size_t mostChanged = 10'000;
     static constexpr std::size_t runsOfOneDag = 5;
-    /// The note that names the DAGs whose history has been read. No DAG's id has a space.
+    /// The cache key of the list of DAGs whose history has been read. It cannot clash with a DAG's id, which
+    /// has no space.
     static constexpr std::string_view readDagsNote = "read DAGs";
 
     static Json listOf(const std::map<std::string, Json>& entries) {
@@ -68,7 +69,8 @@ private:
         }
     }
 
-    /// The newest runs on a first poll, and afterwards those that have changed.
+    /// Reads the shared list, which has the runs of all DAGs: the newest on a first poll, and afterwards
+    /// those that have changed.
     void listSharedRuns() {
         if (isFirst())
             return addShared("", mostAtFirst);
@@ -100,7 +102,8 @@ private:
         return api_.list(path, "dag_runs", count).byId;
     }
 
-    /// The runs that show whether Airflow paused a DAG for its failures. They are kept until one changes.
+    /// The runs that show whether Airflow paused a DAG for its failures. They are cached until one of them
+    /// changes.
     Json runsBeforePause(const std::string& id, std::size_t failures) const {
         const std::string name = "runs of " + id;
         Json runs = Json::parse(isFirst() || !sharedIsWhole_ ? "" : fetch_.recall(name), nullptr, false);
@@ -143,8 +146,9 @@ private:
         return zone.is_null() ? "" : zone.get<std::string>();
     }
 
-    /// Only a DAG's details have its zone, so they are asked for once a day, or when its schedule changes.
-    /// The zone of an earlier day serves while they fail, or while the poll is short of time.
+    /// Adds the DAG's time zone. Only its details have that, so they are asked for once a day, or when its
+    /// schedule changes. The zone of an earlier day serves while they fail, or while the poll is short of
+    /// time.
     void addZone(Json& dag) const {
         const Json schedule = dag.value("timetable_summary", dag.value("schedule_interval", Json()));
         if (schedule.is_null())
@@ -158,7 +162,7 @@ private:
 
         if (!isKept || (!kept.starts_with(today) && fetch_.deadline.left() > halfTime_)) {
             const auto problem = api_.problemOf([&] { zone = askForZone(id); });
-            // A DAG whose file is gone may have no details any more, and is owed all the same.
+            // A DAG whose file is gone may have no details any more, but its runs are still expected.
             const bool isStale =
                 dag.value("is_stale", Json()) == true || dag.value("is_active", Json()) == false;
             if (!problem || (isStale && AirflowApi::wasAnswered(*problem, 404)))
@@ -178,7 +182,7 @@ private:
     std::map<std::string, Json> runs_;
     bool sharedIsWhole_ = true;
     std::set<std::string> inShared_;   ///< The DAGs that have a run in the shared list.
-    std::set<std::string> withResult_; ///< Those of them with a finished run there that is no backfill.
+    std::set<std::string> withResult_; ///< The DAGs with a finished run in that list, backfills apart.
     std::set<std::string>
         readBefore_; ///< The DAGs whose history earlier polls read. Empty if that is not known.
     std::set<std::string> readNow_; ///< The DAGs whose history this poll or an earlier one has read.

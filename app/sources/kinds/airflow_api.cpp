@@ -27,7 +27,8 @@ AirflowApi::AirflowApi(Fetch& fetch, WebApi api, const Json& login, std::vector<
     }
 }
 
-/// Each version answers 404 for the other's path, but a gateway in front of it may answer in any way.
+/// Detects Airflow's version, and returns the scheduler's health. Each version answers 404 for the other's
+/// path, but a gateway in front of it may answer in any way.
 Json AirflowApi::findHealth() {
     Json scheduler;
     const auto ofThird = problemOf([&] { scheduler = get("/monitor/health").at("scheduler"); });
@@ -62,8 +63,9 @@ AirflowApi::Entries AirflowApi::list(std::string_view path, const char* key, std
             failPoll(fmt::format("the list of {} gives the same page at every offset", key),
                      "Check that no proxy in front of Airflow drops the query or caches the answer.");
 
-        // Entries that were deleted since the last page have moved as many others on to pages already read.
-        // Otherwise the offset goes on by what came, since the server may cap the limit.
+        // If entries were deleted since the last page, as many others have moved back to pages already read,
+        // so the offset steps back. Otherwise it advances by the number received, since the server may cap
+        // the limit.
         const bool hasShrunk = total < lastTotal;
         offset = hasShrunk ? offset - std::min(offset, lastTotal - total) : offset + ids.size();
         lastIds = std::move(ids);

@@ -8,10 +8,10 @@
 
 namespace stillgreen::sources {
 
-/// The REST API of Airflow 2 or 3, for the length of one poll. Paths are those below `/api/v1` or `/api/v2`.
+/// The REST API of Airflow 2 or 3, for the length of one poll. Paths are relative to `/api/v1` or `/api/v2`.
 class AirflowApi {
 public:
-    /// DAGs or runs, each under its ids, so that one which two pages give counts once.
+    /// DAGs or runs keyed by id, so that an entry that appears on two pages counts once.
     struct Entries {
         std::map<std::string, Json> byId;
         bool areAll = true;

@@ -3,8 +3,8 @@
 namespace stillgreen::sources {
 namespace {
 
-/// The arguments with which that version lists every archive. borg 1 hides checkpoints from 1.2 on, and a
-/// running backup holds its lock. borg 2 has no checkpoints, and lets a reader work beside a backup.
+/// The arguments with which this version of borg lists every archive. borg 1 hides checkpoints from 1.2 on,
+/// and a running backup holds its lock. borg 2 has no checkpoints, and lets a reader work beside a backup.
 std::vector<std::string> borgListing(std::string_view versionLine) {
     const auto parts = words(versionLine);
     const std::string_view version = parts.empty() ? "" : parts.back();
@@ -19,7 +19,7 @@ std::vector<std::string> borgListing(std::string_view versionLine) {
     return arguments;
 }
 
-/// borg 1 gives times in its reader's zone, and does not say which.
+/// borg 1 prints local times without naming the zone, so it is run in UTC.
 Fetcher configureBorg(ConfigEntry& settings) {
     Program borg(settings, {"borg"});
     borg.setVariable("BORG_REPO", textOrSecret(settings, "repo"));
@@ -27,8 +27,8 @@ Fetcher configureBorg(ConfigEntry& settings) {
     borg.setVariable("TZ", "UTC");
     return [borg](Fetch& fetch) {
         std::string listing = borg.run(fetch, borgListing(borg.run(fetch, {"--version"}).output)).output;
-        // A checkpoint turns into a failure as it ages, so such an answer must not pass for the same as the
-        // last.
+        // A checkpoint becomes a failure as it ages. A listing with one gets a new name at each poll, so that
+        // it is never skipped as unchanged.
         std::string name = "borg's answer";
         if (contains(listing, ".checkpoint"))
             name += " of " + formatInstant(fetch.now);

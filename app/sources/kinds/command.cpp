@@ -3,7 +3,7 @@
 namespace stillgreen::sources {
 namespace {
 
-/// A list is a program and its arguments, and a text is a line for the shell.
+/// The key `run` is either a list of a program and its arguments, or a shell command line.
 Fetcher configureCommand(ConfigEntry& settings) {
     const json::Value run = settings.entry().at("run");
     const bool isList = run.is(json::Kind::Array);

@@ -12,7 +12,7 @@ Fetcher configureDbt(ConfigEntry& settings) {
         if (fetch.answers.empty())
             failPoll(target + " has neither run_results.json nor sources.json",
                      "Give the path of a project, or of its target folder, in which dbt has run.");
-        // Every command replaces the results, also one that builds nothing.
+        // Every dbt command overwrites the results, even one that builds nothing.
         fetch.mayShowNothing = true;
     };
 }

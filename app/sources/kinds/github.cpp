@@ -36,7 +36,8 @@ struct GitHubRuns {
     }
 };
 
-/// No URL has a date in it, so that each can be asked for again by its ETag, which costs no quota.
+/// Fetches a repository's workflows and runs. No URL contains a date, so that each can be revalidated by its
+/// ETag, which costs no quota.
 ///
 /// A workflow whose own file or runs cannot be fetched gets the member `unreadable`, which the importer of
 /// the list of workflows takes for the cause.
@@ -64,7 +65,7 @@ public:
     }
 
 private:
-    /// Those that have been deleted are left out, so that their lanes vanish.
+    /// Lists the repository's workflows. Deleted ones are left out, so that their lanes vanish.
     Json listWorkflows(Fetch& fetch) const {
         Json workflows = Json::array();
         std::size_t count = 0;
@@ -82,7 +83,7 @@ private:
         return workflows;
     }
 
-    /// Empty if the default branch has no such file.
+    /// Returns a file's text, or nothing if the default branch has no such file.
     std::optional<std::string> fileAt(Fetch& fetch, const std::string& path) const {
         const WebApi::Page page =
             api_.ask(fetch, fmt::format("{}/contents/{}", repository_, percentEncoded(path)));
@@ -99,8 +100,8 @@ private:
         return text;
     }
 
-    /// Only its file has a workflow's schedule, and one whose file is not on the default branch has none.
-    /// Returns the workflows that may have a schedule.
+    /// Adds each workflow's file to the answers, since only the file has the schedule. A workflow whose file
+    /// is not on the default branch has no schedule. Returns the workflows that may have one.
     std::vector<Json*> addWorkflowFiles(Fetch& fetch, Json& workflows) const {
         std::vector<Json*> scheduled;
         std::vector<std::string> causes;
@@ -151,8 +152,8 @@ private:
         return url.empty() && count >= total ? distantPast : reach;
     }
 
-    /// The repository's lists give what is new. They do not always reach a workflow's newest result, since
-    /// GitHub ends a list after 1,000 runs, and a re-run keeps the place of its first attempt. Then the
+    /// Fetches recent runs from the repository's lists. These do not always reach a workflow's newest result,
+    /// since GitHub ends a list after 1,000 runs, and a re-run keeps the place of its first attempt. Then the
     /// workflow's own lists are read too.
     Json listRuns(Fetch& fetch, const std::vector<Json*>& scheduled) const {
         const Instant since = std::max<Instant>(fetch.since() - std::chrono::days(3), distantPast);

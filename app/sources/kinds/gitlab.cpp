@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t gitLabPageSize = 100;
 
-/// Only lists of schedules are asked for, since a single schedule comes with its variables' secrets.
+/// Fetches a project's pipeline schedules. Only lists are requested, since the response for a single schedule
+/// includes its variables' secrets.
 ///
 /// The importer gets each schedule with these members added: `pipelines`; `owner.access_level` if it is
 /// inactive; and `unreadable`, with the cause, if either could not be fetched.
@@ -41,7 +42,7 @@ public:
     }
 
 private:
-    /// The entries of every page, each once, or of the pages up to the one that `isEnough`.
+    /// Reads a paged list without duplicates. Stops after the first page for which `isEnough` is true.
     Json list(Fetch& fetch, const std::string& url, const std::function<bool(const Json&)>& isEnough) const {
         Json all = Json::array();
         std::set<std::int64_t> ids;
@@ -70,7 +71,8 @@ private:
         }
     }
 
-    /// An older server ignores `sort` and begins with the oldest, so all of its pages are needed.
+    /// Reads a schedule's pipelines back to `since`. An older server ignores `sort` and begins with the
+    /// oldest, so all of its pages are needed.
     Json pipelinesOf(Fetch& fetch, std::int64_t schedule, Instant since) const {
         const auto reachesBack = [&](const Json& page) {
             const bool isNewestFirst = page.front().at("id") > page.back().at("id");

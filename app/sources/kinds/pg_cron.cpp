@@ -9,10 +9,10 @@
 namespace stillgreen::sources {
 namespace {
 
-/// One statement, so that the jobs and their runs are of one moment. The jobs' commands may hold secrets, and
-/// are not read. `pg_settings` leaves out what the role may not see, where `current_setting` would fail.
-/// Before pg_cron 1.6.3, a run that fails to connect has no times. Such a run is taken unless a run with a
-/// higher id began before the cursor.
+/// The query is one statement, so that jobs and runs come from one snapshot. The jobs' commands may hold
+/// secrets, and are not read. `pg_settings` leaves out what the role may not see, where `current_setting`
+/// would fail. Before pg_cron 1.6.3, a run that fails to connect has no times. Such a run is taken unless a
+/// run with a higher id began before the cursor.
 constexpr const char* pgCronQuery = R"(
 SELECT json_build_object(
     'timezone', (SELECT setting FROM pg_settings WHERE name = 'cron.timezone'),

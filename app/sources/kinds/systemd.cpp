@@ -20,7 +20,7 @@ struct ShownUnit {
         return found != properties.end() ? found->second : "";
     }
 
-    /// Of a value such as `Tue 2026-07-28 02:00:00 UTC`. Empty for what has never happened.
+    /// Parses a property such as `Tue 2026-07-28 02:00:00 UTC`. Empty if the event has never happened.
     std::optional<Instant> timeOf(std::string_view name) const {
         const std::string text = (*this)[name];
         const auto parts = words(text);
@@ -39,7 +39,8 @@ bool isTimerInUse(const ShownUnit& timer) {
            (timer["UnitFileState"].starts_with("enabled") && !isRuledOut);
 }
 
-/// The manager names no service for a timer that it could not load.
+/// The service that the timer starts. systemd names none for a timer that it could not load, so the default
+/// name is used then.
 std::string serviceStartedBy(const ShownUnit& timer) {
     const std::string id = timer["Id"];
     return timer["Unit"].empty() ? id.substr(0, id.rfind('.')) + ".service" : timer["Unit"];
@@ -89,13 +90,14 @@ public:
         for (const auto& [service, last] : lastTriggers)
             services.push_back(service);
 
-        // The manager is asked first, so that the journal has all that it logged of what it remembers.
+        // systemctl is asked before the journal, so that the journal covers every run that systemctl reports.
         const std::string remembered = triggerEntries(fetch, lastTriggers) + lastRunEntries(fetch, services);
         fetch.answers.push_back({"the journal", journalOf(fetch, services) + '\n' + remembered, "journal"});
     }
 
 private:
-    /// By their ids. Without `--all`, a pattern would match no inactive unit.
+    /// Runs `systemctl show`, and returns the units by id. Without `--all`, a pattern would match no inactive
+    /// unit.
     std::map<std::string, ShownUnit> show(const Fetch& fetch, std::string_view properties,
                                           std::vector<std::string> units) const {
         units.insert(units.begin(), {"show", "--all", fmt::format("--property=Id,{}", properties), "--"});
@@ -130,8 +132,8 @@ private:
         return timers;
     }
 
-    /// The timer's files, after a `Unit=` that overrules theirs: the manager has resolved aliases and
-    /// specifiers.
+    /// Returns the text of the timer's files, preceded by a `Unit=` line that overrides theirs, because
+    /// systemd has resolved aliases and specifiers in it.
     std::string definitionOf(const Fetch& fetch, const ShownUnit& timer) const {
         const std::string opening = fmt::format("[Timer]\nUnit={}\n", serviceStartedBy(timer));
         const auto unreadable = [&](std::string cause) {
@@ -166,7 +168,8 @@ private:
                 {importers::managers_word::key, word}};
     }
 
-    /// A trigger from before the journal's start would be taken for one that left no trace.
+    /// Makes a journal entry for each service's last trigger. Triggers older than the journal query are
+    /// skipped, since they would look like runs that left no trace.
     std::string triggerEntries(const Fetch& fetch, const std::map<std::string, Instant>& lastTriggers) const {
         std::string entries;
         for (const auto& [service, at] : lastTriggers)
@@ -176,7 +179,8 @@ private:
         return entries;
     }
 
-    /// The manager knows how a service's last run ended also where it logs nothing of that.
+    /// Makes a journal entry for the end of each service's last run, which systemd remembers even if it
+    /// logged nothing.
     std::string lastRunEntries(const Fetch& fetch, const std::vector<std::string>& services) const {
         std::string entries;
         for (const auto& [name, service] : show(fetch,
@@ -204,7 +208,7 @@ private:
         for (const std::string& service : services)
             arguments.push_back(unitField() + '=' + service);
         process::Finished read = journalctl_.run(fetch, arguments);
-        // It leaves out what it may not read, with only a warning.
+        // journalctl leaves out what it may not read, with only a warning.
         if (contains(read.error, "No journal files") ||
             (!isUsers_ && contains(read.error, "not seeing messages")))
             failPoll("the journal cannot be read: " + shortened(trimmed(read.error), 300),
