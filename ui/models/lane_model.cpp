@@ -44,8 +44,9 @@ void keepOrder(std::vector<const LaneVerdict*>& lanes, const std::vector<LaneMod
 Piece troubleIn(const LaneGroup& group) {
     if (group.inTrouble > 0)
         return {fmt::format("{} in trouble", group.inTrouble), Tone::Bad};
-    return {group.pausedInTrouble > 0 ? fmt::format("{} paused, failing", group.pausedInTrouble) : "",
-            Tone::Warning};
+    if (group.pausedInTrouble > 0)
+        return {fmt::format("{} paused, failing", group.pausedInTrouble), Tone::Warning};
+    return {};
 }
 
 } // namespace
@@ -228,7 +229,7 @@ QVariant LaneModel::data(const QModelIndex& index, int role) const {
     switch (role) {
     case KeyRole: {
         const auto [lane, group] = keyOf(row);
-        return group.empty() ? qt(lane) : qt(lane) + '\n' + qt(group);
+        return qt(lane) + qt(prefixed("\n", group));
     }
     case Qt::DisplayRole: return shown(textOf(row, column).text);
     case ToneRole: return static_cast<int>(textOf(row, column).tone);

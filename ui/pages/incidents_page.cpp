@@ -152,7 +152,8 @@ Subject IncidentsPage::subject() const {
 Result<IncidentsPage::Read> IncidentsPage::read(const Timeline& timeline, const Times& times,
                                                 const Subject& alsoWanted) {
     const Instant from = std::max(timeline.fleet->horizon, times.asOf - openingReach);
-    Read read{TRY(incidentsSince(timeline, std::min(from, times.asOf), times))};
+    Read read;
+    read.list = TRY(incidentsSince(timeline, std::min(from, times.asOf), times));
     if (alsoWanted && alsoWanted.at < from) {
         for (LaneIncidents& lane :
              TRY(readIncidents(timeline.workspace, alsoWanted.at, times.asOf, {alsoWanted.id}))) {
