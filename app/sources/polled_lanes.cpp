@@ -41,17 +41,16 @@ bool isOnlySuspected(const Lane& lane, Instant now) {
 
 /// Makes jobs of the runs and declarations among a file's own events, so that their lanes are bound too. A
 /// source may say nothing of facts, decisions or records.
-void takeOwnEventsAsJobs(ImportedFile& file) {
+Result<void> takeOwnEventsAsJobs(ImportedFile& file) {
     std::map<std::string, Instant> declaredAt;
     for (Event& event : std::exchange(file.events, {})) {
         const EventKind kind = kindOf(event);
         const bool isInScope = rulesOf(kind).scope == Scope::Lane || rulesOf(kind).scope == Scope::Dashboards;
         if (!isInScope || kind == EventKind::Alias || kind == EventKind::Revoke)
-            throw Refusal(
-                {.code = ProblemCode::Forbidden,
-                 .message = fmt::format(
-                     "a source can tell of lanes and dashboards, and this has an event of the type {}",
-                     inQuotes(nameOf(kind)))});
+            return fail(
+                ProblemCode::Forbidden,
+                fmt::format("a source can tell of lanes and dashboards, and this has an event of the type {}",
+                            inQuotes(nameOf(kind))));
         if (auto* run = std::get_if<Run>(&event)) {
             FoundJob& job = file.job(run->lane);
             job.isHistory = true;
@@ -67,14 +66,14 @@ void takeOwnEventsAsJobs(ImportedFile& file) {
             file.events.push_back(std::move(event));
     }
     if (!file.options().prefix.empty() && !declaredAt.empty())
-        throw Refusal({.code = ProblemCode::Usage,
-                       .message = "events name their own lanes, so their source takes no prefix"});
+        return fail(ProblemCode::Usage, "events name their own lanes, so their source takes no prefix");
+    return {};
 }
 
 } // namespace
 
-void PolledLanes::admit(ImportedFile& file) {
-    takeOwnEventsAsJobs(file);
+Result<void> PolledLanes::admit(ImportedFile& file) {
+    TRY(takeOwnEventsAsJobs(file));
     const bool showsNewest = file.newestFirst || !file.runList.isCut();
     file.continuesEarlier = poll_.continues && showsNewest;
     if (showsNewest && (file.listsRuns || std::ranges::any_of(file.jobs, &FoundJob::isHistory)))
@@ -85,6 +84,7 @@ void PolledLanes::admit(ImportedFile& file) {
     const bool isOfSchedules = isEmptyCluster || std::ranges::any_of(file.jobs, givesSettings);
     if (file.jobList.isWhole() && isOfSchedules)
         listsEveryJob_ = true;
+    return {};
 }
 
 /// Runs that outlive their schedule do not show that the source still has the job.

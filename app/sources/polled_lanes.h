@@ -28,7 +28,7 @@ public:
     Instant at() const override { return poll_.at; }
     std::span<const std::string> fedLanes() const override { return poll_.fedLanes; }
 
-    void admit(ImportedFile& file) override;
+    Result<void> admit(ImportedFile& file) override;
     bool holds(std::span<const importers::Mention> mentions) const override;
     Result<void> prepare(const std::string& lane, std::span<const importers::Mention> mentions,
                          const Lane* known) override;

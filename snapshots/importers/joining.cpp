@@ -527,7 +527,7 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, P
     for (ImportedFile& file : files) {
         std::ranges::move(newsOfCompleteness(file, source, knownInputs), std::back_inserter(completeness));
         if (poll != nullptr)
-            poll->admit(file);
+            TRY(poll->admit(file));
         countOwnEvents(file, doubts);
         if (joined.events.empty())
             joined.events = std::move(file.events);

@@ -18,9 +18,9 @@ public:
     /// The lanes that the source has ever fed.
     virtual std::span<const std::string> fedLanes() const = 0;
 
-    /// Is given each file before any job is joined, and may change it. Throws a Refusal for a file that a
-    /// source may not give.
-    virtual void admit(ImportedFile& file) = 0;
+    /// Is given each file before any job is joined, and may change it. Fails for a file that a source may not
+    /// give.
+    [[nodiscard]] virtual Result<void> admit(ImportedFile& file) = 0;
     /// Whether the source has this job now. A job that it does not have is left out.
     [[nodiscard]] virtual bool holds(std::span<const Mention> mentions) const = 0;
     /// Is given each job that the source holds, with its lane's current id, before the job is joined.
