@@ -78,7 +78,7 @@ std::vector<EntryPointer> EntryStore::last(EventKind kind, std::size_t count) {
 }
 
 std::pair<EntryPointer, bool> EntryStore::head() {
-    // A commit is of the whole ledger.
+    // A commit covers the decisions of every scope.
     EntryStore unscoped(store_);
     Found found;
     for (const EventKind kind : {EventKind::Commit, EventKind::Fact, EventKind::Decision})

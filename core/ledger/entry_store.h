@@ -13,21 +13,21 @@ namespace stillgreen {
 /// Lists are in the ledger's order. Its functions throw a Refusal.
 class EntryStore {
 public:
-    /// With a scope, only its decisions are there, under their labels inside it.
+    /// If `scope` is not empty, only that scope's decisions are read, and their labels lose its prefix.
     explicit EntryStore(Store& store, std::string scope = {}) : store_(store), scope_(std::move(scope)) {}
 
     std::vector<EntryPointer> ofKinds(std::initializer_list<EventKind> kinds);
-    /// Counts in `unreadable` those that are damaged, and goes on.
+    /// The entries of `kind` that can be decoded. Adds the number of damaged ones to `unreadable`.
     std::vector<EntryPointer> readableOfKind(EventKind kind, std::size_t& unreadable);
     std::vector<EntryPointer> about(EventKind kind, std::span<const std::string> subjects);
     std::vector<EntryPointer> withIdPrefix(const std::string& prefix);
-    /// The last `count` of a kind.
+    /// The last `count` entries of `kind`.
     std::vector<EntryPointer> last(EventKind kind, std::size_t count);
     /// The last commit, if there is one, and whether a fact or a decision came after it.
     std::pair<EntryPointer, bool> head();
 
-    /// Enough to resolve these premises, and to judge them and all that they rest on. Their ids may
-    /// be prefixes. Its cost follows what it finds, and not the size of the ledger.
+    /// The entries needed to resolve and judge `premises` and all that they rest on. A premise's id may be
+    /// a prefix. The cost is proportional to the result, and not to the size of the ledger.
     std::vector<EntryPointer> reachableFrom(std::vector<Premise> premises);
     /// The last sighting of each of these observations, up to `asOf`.
     std::vector<EntryPointer> lastSightings(std::span<const std::string> observations, Instant asOf);
@@ -38,7 +38,7 @@ public:
     /// Stores an entry so that it supersedes those about its subject, even if their clock was ahead.
     /// Returns it as it was stored.
     Entry add(Entry entry);
-    /// Adds to the audit's chain. `details` must hold no secret.
+    /// Appends an entry to the audit's hash chain. `details` must hold no secret.
     void audit(AuditEvent event, Json details, Instant at);
 
 private:

@@ -9,7 +9,7 @@
 /// sequence below one that has been seen.
 namespace stillgreen {
 
-/// How far a reader has got. The default is that of one that has read nothing.
+/// How far a reader has read the feed. The default value means that it has read nothing.
 struct FeedPosition {
     std::optional<Sequence> sequence;
     std::string lastLine; ///< The event at `sequence`, used to detect that the ledger was replaced.

@@ -116,7 +116,7 @@ Result<bool> Leases::seek(const std::set<std::string>& names) {
     if (std::ranges::includes(names, held())) {
         if (lacking.empty())
             return false;
-        // A read is enough to see that none of them is free.
+        // Read first, to avoid a write when none of the wanted leases is free.
         if (std::ranges::includes(TRY(emptyIfAbsent(heldLeases(ledger_))), lacking))
             return false;
     }

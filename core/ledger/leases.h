@@ -13,8 +13,8 @@ namespace stillgreen {
 /// A lease that has not been renewed for this long may be taken by another process.
 inline constexpr Duration leaseTerm = std::chrono::seconds(10);
 
-/// A lease whose name begins so is one process's alone, and says only that the process is ready to take
-/// another lease over.
+/// The prefix of standby leases. Each belongs to one process, and only announces that the process is ready to
+/// take over another lease.
 inline constexpr std::string_view standbyPrefix = "standby/";
 
 /// A name for a holder in this process, by which others on this machine can tell that the process has ended.
@@ -36,10 +36,11 @@ public:
     Leases& operator=(const Leases&) = delete;
     ~Leases();
 
-    /// Takes those of `names` that are free, and gives up any others. Returns whether it took one.
+    /// Takes the leases in `names` that are free, and releases any held lease that is not in `names`. Returns
+    /// whether it took a new one.
     [[nodiscard]] Result<bool> seek(const std::set<std::string>& names);
 
-    /// False as soon as another process could have taken the lease.
+    /// Whether this holder has the lease. It turns false as soon as another process could have taken it.
     bool holds(const std::string& name) const;
 
     /// The ledger, for writes that must fail if the lease has passed to another process meanwhile.
@@ -48,7 +49,8 @@ public:
 private:
     enum class Taking { OnlyOurs, AlsoFree };
 
-    /// Renews or takes those of `wanted` that it may, and gives up the rest of ours.
+    /// Renews this holder's leases that are in `wanted`, and releases its others. With `AlsoFree`, it also
+    /// takes the free ones in `wanted`.
     Result<void> write(const std::set<std::string>& wanted, Taking taking);
     void keepRenewing(const std::stop_token& stop);
     std::set<std::string> held() const;
@@ -62,7 +64,7 @@ private:
     std::jthread renewer_;
 };
 
-/// Null while another process holds the lease.
+/// Takes the lease `name`. Returns null if another process holds it.
 [[nodiscard]] Result<std::unique_ptr<Leases>> tryLease(const Ledger& ledger, const std::string& name);
 
 } // namespace stillgreen

@@ -110,15 +110,15 @@ public:
     /// empty, only those in it.
     [[nodiscard]] Result<std::set<std::string>> laneIds(std::span<const std::string> candidates = {}) const;
 
-    /// These run `work` on the facts, decisions and other entries, in one transaction. It may throw a
-    /// Refusal.
+    /// `readEntries` and `writeEntries` run `work` on the facts, decisions and other entries, in one
+    /// transaction. `work` may throw a Refusal.
     [[nodiscard]] Result<void> readEntries(const std::function<void(EntryStore&)>& work) const;
     [[nodiscard]] Result<void> writeEntries(const std::function<void(EntryStore&)>& work) const;
 
     /// Fails, within a few seconds, if the ledger is absent or unreachable.
     [[nodiscard]] Result<void> requireReadable() const;
 
-    /// The events after `position`. It has the same short timeout as `requireReadable`.
+    /// The events after `position`. Fails within a few seconds if the ledger is unreachable.
     [[nodiscard]] Result<Feed> eventsAfter(const FeedPosition& position) const;
 
     struct Changed {

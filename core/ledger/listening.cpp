@@ -11,7 +11,7 @@ constexpr std::string_view listeningPrefix = "listening/";
 constexpr Duration provedEvery = std::chrono::seconds(1);
 /// A server that has not written for this long is taken not to have been listening since.
 constexpr Duration longestSilence = std::chrono::seconds(3);
-/// The same as a ping's.
+/// How long a renewal waits for the ledger. A ping waits equally long, so that the two fail together.
 constexpr Duration proofTimeout = std::chrono::seconds(4);
 
 /// The servers' leases, in the order in which they were taken.
@@ -31,8 +31,8 @@ Instant byOwnClock(Instant instant, const LeaseTable& leases) {
     return instant + std::chrono::round<std::chrono::seconds>(leases.skew);
 }
 
-/// Stores the outages that have ended, and removes the leases that can bear on no further one. At least one
-/// server is listening.
+/// Stores the outages that have ended, and removes the leases that cannot affect a later outage. Call it only
+/// while a server is listening.
 void recordOutages(Store& store) {
     const LeaseTable leases = store.leases();
     std::vector<Event> outages;

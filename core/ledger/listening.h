@@ -13,7 +13,7 @@ namespace stillgreen {
 /// When a server was last known to be listening, or `distantPast`.
 [[nodiscard]] Instant lastListeningIn(const LeaseTable& leases);
 
-/// Gives a copy of a ledger the original's record of who was listening, as of servers that have stopped.
+/// Copies the servers' leases into a copy of a ledger, marked as released, since no server listens there.
 void copyListening(Store& from, Store& to);
 
 /// A server's proof that it is listening, from its construction until `end`. Any thread may use it.
@@ -24,12 +24,12 @@ public:
     Listening& operator=(const Listening&) = delete;
     ~Listening() { end(); }
 
-    /// Records that the server has stopped listening. It is for the thread that owns this.
+    /// Records that the server has stopped listening. Only the thread that owns this object may call it.
     void end();
 
     /// Whether a ping would be stored now, as far as the last writes show.
     bool canStore() const;
-    /// Takes note of how the write of a ping went. A ping that was refused makes an outage.
+    /// Records whether a ping was stored. A ping that could not be stored begins an outage.
     void notePing(bool wasStored);
 
 private:
@@ -38,7 +38,7 @@ private:
 
     const Ledger ledger_;
     const std::string holder_ = newHolder();
-    std::string lease_; ///< The name of the present one. Each unbroken span has a lease of its own.
+    std::string lease_; ///< The current lease's name. Each unbroken span of listening has its own lease.
     bool hasWritten_ = false;
 
     mutable std::mutex mutex_;

@@ -30,7 +30,7 @@ using postgres::Values;
     "WHERE lane = l " ofHost "AND outcome = o AND anchor <= a AND ended BETWEEN f AND CASE WHEN o = 4 THEN " \
     "$5 ELSE a + longest END ORDER BY ended) found"
 
-/// Writes wait here until there are many, a read needs them, or the transaction ends.
+/// Buffers writes until there are many, a read needs them, or the transaction ends.
 class PendingWrites {
 public:
     void addEvent(Sequence sequence, const EventRow& event) {
@@ -358,7 +358,7 @@ private:
         query(sql, parameters, [&](const Row& row) { visit(row.integer(0), row.text(1)); });
     }
 
-    /// After a run's own columns comes the number of its request, from 1.
+    /// In a query for runs, the column after the run's own holds the number of its request, counted from 1.
     void visitRuns(const char* sql, const std::vector<Parameter>& parameters, const RunVisitor& visit) {
         query(sql, parameters, [&](const Row& row) { visit(row.integer(6) - 1, runIn(row)); });
     }

@@ -8,7 +8,6 @@
 namespace stillgreen {
 
 /// The value of the `outcome` column for an open run, in both engines.
-
 inline constexpr std::int64_t stillOpen = 4;
 
 inline std::int64_t outcomeColumn(const RunRow& run) {

@@ -31,7 +31,7 @@ public:
     std::int64_t integer(int column) const;
     Instant instant(int column) const { return Instant(Duration(integer(column))); }
 
-    /// Valid until `next`.
+    /// The text of a column. The view is valid until the next call of `next`.
     std::string_view text(int column) const;
 
 private:
@@ -48,7 +48,8 @@ public:
         Memory,
     };
 
-    /// The file must exist. `timeout` is how long to wait for other processes, in all, at each step.
+    /// Opens a database file, which must exist. `timeout` is how long to wait for other processes, in all, at
+    /// each step.
     Connection(std::string path, Mode mode, Duration timeout);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
@@ -67,8 +68,8 @@ public:
     /// Whether closing may fold the write-ahead log into the file.
     void allowCheckpointOnClose(bool allow);
 
-    /// `sql` must be a literal, since it is prepared once and known by its address. Text arguments
-    /// must outlive the rows.
+    /// Runs a query. `sql` must be a literal, since it is prepared once and cached by its address. Text
+    /// arguments must outlive the rows.
     template <class... Arguments>
     [[nodiscard]] Rows query(const char* sql, const Arguments&... arguments) {
         sqlite3_stmt* statement = prepared(sql);

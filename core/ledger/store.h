@@ -136,8 +136,8 @@ public:
     virtual void someRunsEnded(std::span<const std::string> lanes, Instant from, Instant to, std::size_t most,
                                const RunVisitor& visit) = 0;
 
-    /// False for a ledger of format 1 or 2 that has not been written since. It cannot be asked for a host's
-    /// runs, and none of its lanes needs another.
+    /// Whether runs are indexed by host. False for a ledger still in format 1 or 2, which cannot be asked
+    /// for a host's runs, and in which no lane needs another.
     virtual bool indexesHosts() const = 0;
     /// Visits each host that a run of `lanes` has named.
     virtual void hostsOf(std::span<const std::string> lanes,
@@ -148,7 +148,7 @@ public:
     /// The lanes that have ever needed one of these, in no order.
     virtual std::vector<std::string> lanesNeeding(std::span<const std::string> needed) = 0;
 
-    /// A ledger of an earlier format that has not been written since has no leases.
+    /// Every lease. A ledger that is still in a format before 4 has none.
     virtual LeaseTable leases() = 0;
     /// Adds the lease, or replaces the one of that name.
     virtual void putLease(const LeaseRow& lease) = 0;

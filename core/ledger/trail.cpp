@@ -47,8 +47,8 @@ bool Trail::extend(const FeedPosition& position, Instant now) {
         return false;
     }
     steps_.push_back({sequence, fingerprintOfLine(position.lastLine), now});
-    // A step goes once its neighbours lie within a quarter of their age of each other. A lost span is then
-    // taken to be at most a quarter longer than it was.
+    // A step is removed once its neighbours lie within a quarter of their age of each other. A lost span is
+    // then taken to be at most a quarter longer than it was.
     for (std::size_t index = 1; index + 1 < steps_.size(); ++index) {
         const Instant next = steps_[index + 1].lastAt;
         if (next - steps_[index - 1].lastAt <= (now - next) / 4)

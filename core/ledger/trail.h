@@ -8,7 +8,7 @@ namespace stillgreen {
 /// an earlier state, and to when. Older steps lie further apart, so a trail of years is about 150 steps.
 class Trail {
 public:
-    /// Lines that are no steps are passed over.
+    /// Parses what `text()` wrote. Stops at the first line that is not a step.
     [[nodiscard]] static Trail from(std::string_view text);
     std::string text() const;
 
@@ -17,13 +17,13 @@ public:
     /// When the reader last saw the ledger, or `distantPast`.
     Instant lastSeenAt() const { return steps_.empty() ? distantPast : steps_.back().lastAt; }
 
-    /// Empty unless the ledger has gone back. Otherwise the span of which it has lost the events.
+    /// The span whose events the ledger has lost by going back to an earlier state. Empty if it has not.
     [[nodiscard]] std::optional<Outage> lostIn(Store& store, Instant now) const;
 
 private:
     struct Step {
         Sequence sequence = 0;
-        std::string fingerprint; ///< Of the event's line.
+        std::string fingerprint; ///< A hash of the event's JSON line.
         Instant lastAt;          ///< When that event was last seen to be the newest.
     };
 
