@@ -6,11 +6,11 @@ namespace stillgreen {
 
 /// A secret under `keys` or `tokens` in config.yaml. docs/servers.md gives the format.
 struct LimitedSecret {
-    std::string title; ///< For messages, as `the key "data"`.
+    std::string title; ///< How messages name the entry, such as `the key "data"`.
     bool isKey = false;
-    /// As it was when the configuration was read. Empty if its file was gone or empty, which revokes it.
+    /// The secret when the configuration was read. Empty if its file was gone or empty, which revokes it.
     std::string secret;
-    std::string file; ///< Empty unless the secret is kept in one. A server goes by what that holds now.
+    std::string file; ///< The secret's file, or empty. A server uses the file's current content.
     Instant until = never;
     /// A key may report for a lane that matches any of these. A token has neither.
     std::vector<std::string> lanes;
@@ -21,10 +21,10 @@ struct LimitedSecret {
 };
 
 struct LimitedAccess {
-    std::vector<LimitedSecret> keys;   ///< They can only report, for some lanes.
-    std::vector<LimitedSecret> tokens; ///< They can only read.
+    std::vector<LimitedSecret> keys;   ///< A key can only report runs, for some lanes.
+    std::vector<LimitedSecret> tokens; ///< A token can only read.
 
-    /// From the file's root. Throws a Refusal that quotes no secret.
+    /// Reads `keys` and `tokens` from the root of config.yaml. Throws a Refusal that quotes no secret.
     [[nodiscard]] static LimitedAccess read(const json::Value& root);
     /// A line for each entry that had no secret when the configuration was read.
     std::vector<std::string> revoked() const;

@@ -76,8 +76,8 @@ Result<PingKey> PingKey::rotate(Instant until, Instant now) {
     for (const PingKey& key : former)
         if (until > now)
             lines += fmt::format("{} {}\n", std::min(until, key.until_).time_since_epoch().count(), key.key_);
-    // In this order, the present key never stops working early. A server would take a file with no bytes for
-    // one that is half written, and keep its keys a moment longer.
+    // The former keys are written first, so that the current key never stops working early. That file is
+    // never empty, since a server would take it for half written and keep its old keys a moment longer.
     TRY(replaceFile(formerPath(), lines.empty() ? "\n" : lines, Readers::OwnerOnly));
     PingKey key(randomHex(24));
     TRY(replaceFile(path(), key.key_ + '\n', Readers::OwnerOnly));
@@ -92,7 +92,7 @@ std::string PingKey::uuidOf(std::string_view lane, int generation) const {
     // The generation goes into the key, since a lane's id can hold any text.
     const std::string hex =
         signatureOf(lane, generation == 0 ? key_ : fmt::format("{}\n{}", key_, generation));
-    // With the marks of version 4, which is all that some clients accept.
+    // The UUID is formatted as version 4, since some clients accept no other.
     return fmt::format("{}-{}-4{}-8{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3),
                        hex.substr(15, 3), hex.substr(18, 12));
 }

@@ -11,30 +11,31 @@ inline constexpr std::string_view defaultListenAddress = "127.0.0.1:8377";
 /// The secret with which a job reports, and can do nothing else.
 class PingKey {
 public:
-    /// `$STILLGREEN_PING_KEY`, else the one in the configuration folder.
+    /// Loads the key from `$STILLGREEN_PING_KEY`, or else from the configuration folder.
     [[nodiscard]] static Result<PingKey> load();
-    /// For a server alone. A key that anyone else made is one that the server would refuse.
+    /// Like `load`, but creates a missing key. Only a server may call this, since it would refuse anybody
+    /// else's key.
     [[nodiscard]] static Result<PingKey> loadOrMake();
 
     explicit PingKey(std::string text = {}, Instant until = never) : key_(std::move(text)), until_(until) {}
 
-    /// Empty unless `$STILLGREEN_PING_KEY` is set. The kept keys then count for nothing.
+    /// The value of `$STILLGREEN_PING_KEY`, or empty. While it is set, the key files are ignored.
     [[nodiscard]] static std::string fromEnvironment();
-    /// Those that the kept key has replaced, and that still work at `now`, from the text of `formerPath`.
+    /// Parses the file at `formerPath`, and returns the replaced keys that still work at `now`.
     [[nodiscard]] static std::vector<PingKey> formerKeysIn(std::string_view text, Instant now);
     /// Refuses unless the key is in the configuration folder, where `rotate` can replace it.
     [[nodiscard]] static Result<void> requireKept();
-    /// Keeps a new key in place of the present one, which works until `until`. No earlier key works longer.
+    /// Stores a new key. The current one goes on working until `until`. No earlier key works longer.
     [[nodiscard]] static Result<PingKey> rotate(Instant until, Instant now);
     [[nodiscard]] static std::string path();
-    /// It has a line for each former key: when that ends, in milliseconds since 1970, a space and the key.
+    /// The file of former keys. Each line has the expiry, in milliseconds since 1970, a space and the key.
     [[nodiscard]] static std::string formerPath();
 
     Instant until() const { return until_; }
     const std::string& text() const { return key_; }
     bool matches(std::string_view offered) const;
-    /// It lets a job report for this lane alone, and tells nothing of the key. `Revocations::uuidOf` knows
-    /// the lane's present generation.
+    /// Derives a UUID that lets a job report for this lane alone, and does not reveal the key.
+    /// `Revocations::uuidOf` knows the lane's present generation.
     std::string uuidOf(std::string_view lane, int generation) const;
 
 private:
@@ -42,13 +43,13 @@ private:
     Instant until_;
 };
 
-/// `server` is such as `http://host:8377`, or empty for the usual address.
+/// A lane's ping URL. `server` is a URL such as `http://host:8377`, or empty for the default address.
 [[nodiscard]] std::string pingUrl(std::string_view server, std::string_view uuid);
 
-/// What a ledger keeps of a UUID that was carried over from Healthchecks, or revoked.
+/// The hash that a ledger stores in place of a ping UUID.
 [[nodiscard]] std::string fingerprintOfUuid(std::string_view uuid);
 
-/// Hyphenated, in either case.
+/// Whether `text` is a hyphenated UUID, in upper or lower case.
 [[nodiscard]] bool isUuid(std::string_view text);
 
 } // namespace stillgreen

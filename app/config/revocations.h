@@ -14,7 +14,7 @@ namespace stillgreen {
 /// key, so a lane's old UUIDs end under every key of every server, whichever key the command knew.
 class Revocations {
 public:
-    /// A ledger that is not there yet has none.
+    /// Reads the ledger's revocations. A ledger that does not exist yet has none.
     [[nodiscard]] static Result<Revocations> in(const Ledger& ledger);
 
     void add(const Revocation& revocation);

@@ -5,17 +5,18 @@
 
 namespace stillgreen::web {
 
-/// A socket that has its address, and does not listen yet.
+/// A socket that is bound to an address, and is not listening yet.
 struct BoundSocket {
     Descriptor socket;
-    std::string authority; ///< `127.0.0.1:8377`, with the port that was given out if 0 was asked for.
+    std::string authority; ///< The host and the actual port, such as `127.0.0.1:8377`.
     bool isLoopback = false;
 };
 
-/// `address` is `HOST:PORT` or `[::1]:PORT`; a port alone is on 127.0.0.1.
+/// Binds a socket to `HOST:PORT` or `[::1]:PORT`. A port alone means 127.0.0.1, and port 0 means any free
+/// one.
 [[nodiscard]] Result<BoundSocket> bindTo(const std::string& address);
 
-/// Whether a name can lead only to this machine, whatever a name server says.
+/// Whether `host` is `localhost` or a loopback address. DNS is not consulted.
 [[nodiscard]] bool isLoopbackName(const std::string& host);
 
 } // namespace stillgreen::web

@@ -28,7 +28,7 @@ void Connections::setClientsTurn(int socket, bool isClientsTurn) {
 }
 
 std::string Connections::dropIdle() {
-    // A burst of real requests is not idle: each is only waiting to be read.
+    // A connection counts as idle only after a delay, since in a burst it may just be waiting to be read.
     constexpr std::chrono::milliseconds idleAfter{500};
     const auto now = Deadline::Clock::now();
     const std::scoped_lock lock(mutex_);
@@ -41,7 +41,7 @@ std::string Connections::dropIdle() {
     }
     std::ranges::sort(idle);
 
-    // A client that is over its own limit gives way before any other.
+    // The first pass drops connections of clients over their own limit, and the second those of any client.
     for (const bool ofAnyClient : {false, true})
         for (const auto& [since, socket] : idle) {
             const auto found = open_.find(socket);

@@ -9,24 +9,26 @@
 
 namespace stillgreen::web {
 
-/// Keeps a server's connections from being used up by clients that say nothing. Any thread may use it.
+/// Drops idle connections, so that silent clients cannot use up a server's connections. Any thread may use
+/// it.
 class Connections {
 public:
-    /// Beyond these, those that have waited longest are dropped.
+    /// Beyond either of these numbers of connections, those that have been idle longest are dropped.
     static constexpr std::size_t usualMost = 512;
     static constexpr std::size_t mostOfOneClient = 128;
-    /// At this many, new ones wait to be accepted.
+    /// At this many connections, new ones wait to be accepted.
     static constexpr unsigned hardMost = 768;
-    /// For a client to send a whole request, or to take a reply.
+    /// How long a client may take to send a whole request, or to read a reply.
     static constexpr std::chrono::seconds clientTime{30};
 
     void opened(int socket, std::string client);
     void closed(int socket);
-    /// Only a connection that waits for its client is ever dropped.
+    /// Records whether the connection is waiting for its client. Only such a connection is ever dropped.
     void setClientsTurn(int socket, bool isClientsTurn);
 
-    /// To be called a few times a second. The library's own limit is on silence, which a trickle evades.
-    /// Returns a line for the log, at most every ten seconds, if any were dropped to make room.
+    /// Enforces the limits. Call it a few times a second. libmicrohttpd's own timeout is not enough, since a
+    /// client that trickles bytes evades it. Returns a line for the log, at most every ten seconds, if
+    /// connections were dropped to make room.
     [[nodiscard]] std::string dropIdle();
 
 private:
@@ -39,7 +41,7 @@ private:
 
     std::mutex mutex_;
     std::map<int, Connection> open_;              ///< By socket.
-    std::map<std::string, std::size_t> unlogged_; ///< How many of each client's were dropped.
+    std::map<std::string, std::size_t> unlogged_; ///< Drops not yet logged, by client.
     Deadline quietUntil_;
 };
 

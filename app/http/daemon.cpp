@@ -21,7 +21,7 @@
 namespace stillgreen::web {
 namespace {
 
-/// A request, from its head to the end of its reply.
+/// The state of one request, from its headers to the end of its reply.
 struct Exchange {
     Request request;
     Admission admission;
@@ -31,7 +31,7 @@ struct Exchange {
     bool isWhole = false;
     std::optional<Reply> reply; ///< Empty if no worker could answer.
 
-    /// A body is cut only once a worker has found out what it has to be searched for.
+    /// The keywords to search a long body for. The body is truncated only after a worker has looked them up.
     std::future<std::optional<std::vector<std::string>>> keywords;
     bool isWantedPing = false;
 
@@ -41,8 +41,8 @@ struct Exchange {
     bool needsKeywords() const {
         return request.body.size() > admission.keptBytes && !request.bodyIsCut && !keywords.valid();
     }
-    /// `allBuffered` counts the bytes that every exchange holds. A small body always has room, and so has one
-    /// that is cut.
+    /// Buffers the next piece of the body. `allBuffered` counts the bytes that all exchanges hold. The limit
+    /// on that total never refuses a small body, or one that gets truncated.
     void take(std::string_view piece, std::size_t& allBuffered) {
         constexpr std::size_t smallBytes = 65'536;
         constexpr std::size_t mostBuffered = 128 * limits::mebibyte;
@@ -59,7 +59,7 @@ struct Exchange {
             std::string().swap(request.body);
         allBuffered += request.body.size() - std::exchange(bufferedBytes, request.body.size());
     }
-    /// `piece` is the newest part of the body.
+    /// Searches a long body for keywords, and then drops its middle. `piece` is its newest part.
     void searchAndCut(std::string_view piece) {
         if (request.bodyIsCut) {
             request.search.add(piece);
@@ -138,7 +138,7 @@ MHD_Result send(MHD_Connection* connection, Reply reply) {
 } // namespace
 
 struct Daemon::Callbacks {
-    /// Called with the head, then with each piece of the body, then with none.
+    /// libmicrohttpd calls this with the headers, then with each piece of the body, then with an empty piece.
     static MHD_Result onRequest(void* self, MHD_Connection* connection, const char* path, const char* method,
                                 const char* /*version*/, const char* piece, std::size_t* pieceBytes,
                                 void** state) noexcept try {
@@ -172,7 +172,7 @@ struct Daemon::Callbacks {
         exchange.take(piece, daemon.bufferedBytes_);
         if (exchange.needsKeywords())
             askForKeywords(daemon, connection, exchange);
-        // A long ping gets its time anew with each mebibyte, so that its size alone cannot lose it.
+        // A long ping's timeout restarts with each mebibyte, so that no ping is lost just for its size.
         if (exchange.isWantedPing && exchange.bodyBytes / limits::mebibyte > mebibytesBefore)
             daemon.connections_.setClientsTurn(socketOf(connection), true);
     }
@@ -208,16 +208,17 @@ struct Daemon::Callbacks {
             .value_or(false);
     }
 
-    /// The library leaves the connection alone until it is resumed, and then calls `onRequest` once more.
+    /// Gives a complete request to a worker. libmicrohttpd leaves the connection alone until it is resumed,
+    /// and then calls `onRequest` once more.
     static MHD_Result handOver(Daemon& daemon, MHD_Connection* connection, Exchange& exchange) {
-        // By then its client has most likely given up.
+        // A request that waits this long for a worker is skipped, since its client has probably given up.
         const Deadline worthBeginning(std::chrono::seconds(20));
         std::function<void()> task = [&daemon, connection, &exchange, worthBeginning] {
             try {
                 if (!worthBeginning.passed())
                     exchange.reply = daemon.router_.answer(exchange.request);
             } catch (const std::exception&) {
-                // With no reply, it gets a 503.
+                // A request that has no reply gets a 503.
             }
             MHD_resume_connection(connection);
         };
@@ -258,7 +259,8 @@ struct Daemon::Callbacks {
         ::shutdown(socketOf(connection), SHUT_RDWR);
     }
 
-    /// A path is decoded only once it has been split, so that a lane's id may hold a slash.
+    /// Turns off libmicrohttpd's percent-decoding. A path is decoded only after it has been split, so that a
+    /// lane's id may hold a slash.
     static std::size_t leaveEncoded(void* /*self*/, MHD_Connection* /*connection*/, char* text) {
         return std::strlen(text);
     }

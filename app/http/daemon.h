@@ -12,7 +12,7 @@ struct MHD_Daemon;
 
 namespace stillgreen::web {
 
-/// Both in PEM, or both empty.
+/// A TLS certificate chain and its private key, in PEM. Both are empty for plain HTTP.
 struct Certificate {
     std::string chain;
     std::string key;
@@ -29,7 +29,7 @@ public:
     Daemon(Descriptor socket, Router& router, Connections& connections, Certificate certificate);
     Daemon(const Daemon&) = delete;
     Daemon& operator=(const Daemon&) = delete;
-    /// Lets the requests that are being answered finish.
+    /// Stops the server, after the requests in progress have been answered.
     ~Daemon();
 
 private:
@@ -38,9 +38,9 @@ private:
     Router& router_;
     Connections& connections_;
     Certificate certificate_;
-    std::size_t bufferedBytes_ = 0; ///< Of all bodies. Only the library's thread uses it.
+    std::size_t bufferedBytes_ = 0; ///< The total of all bodies. Only libmicrohttpd's thread uses it.
     std::atomic<int> answering_ = 0;
-    /// Apart, so that no slow question holds up a ping.
+    /// Pings and /health have a pool of their own, so that a slow query cannot delay them.
     WorkerPool urgentWorkers_{64};
     WorkerPool otherWorkers_{16};
     MHD_Daemon* daemon_ = nullptr;

@@ -8,20 +8,20 @@
 
 namespace stillgreen::web {
 
-/// A request and its reply, with nothing of the library that carries them.
+/// HTTP requests and replies as plain values, independent of libmicrohttpd.
 
 struct Request {
     std::string method;
-    std::vector<std::string> path; ///< Its parts, decoded. A slash at the end adds none.
+    std::vector<std::string> path; ///< The path's segments, decoded, without empty ones.
     std::multimap<std::string, std::string> query;
-    std::map<std::string, std::string> headers; ///< By their names in lower case.
+    std::map<std::string, std::string> headers; ///< Header names are in lower case.
     std::string peer;
-    int socket = -1; ///< Of its connection, which is open until the reply is sent.
+    int socket = -1; ///< The connection's descriptor, which is open until the reply is sent.
     std::string body;
-    bool bodyIsCut = false; ///< `body` has lost its middle.
-    KeywordSearch search;   ///< Of the whole body, if that was cut.
+    bool bodyIsCut = false; ///< The middle of `body` was dropped.
+    KeywordSearch search;   ///< If the body was cut, the keywords that the whole body had.
 
-    /// Empty if it is absent.
+    /// These return the value of a header or a query parameter, or empty if it is absent.
     std::string header(const std::string& name) const;
     std::string parameter(const std::string& name) const;
 };
@@ -32,16 +32,16 @@ struct Reply {
     std::map<std::string, std::string> headers{{"Content-Type", "text/plain; charset=utf-8"}};
 
     [[nodiscard]] static Reply of(const Json& value, unsigned status = 200);
-    /// With the status that its code implies, unless one is given.
+    /// A JSON error reply. Its status follows from the problem's code, unless `status` is given.
     [[nodiscard]] static Reply about(const Problem& problem, std::optional<unsigned> status = {});
 };
 
-/// What is decided from a request's head, before any of its body is kept.
+/// How to handle a request, decided from its headers before any of its body is kept.
 struct Admission {
     std::optional<Reply> refusal;
     std::size_t keptBytes = 0;
-    bool cutsBody = false; ///< A longer body is searched and loses its middle, and is never refused.
-    bool isUrgent = false; ///< It must not wait behind slow questions.
+    bool cutsBody = false; ///< A body over `keptBytes` loses its middle, instead of being refused.
+    bool isUrgent = false; ///< The request must not wait behind slow queries.
 };
 
 } // namespace stillgreen::web

@@ -15,7 +15,7 @@ public:
     PingConsequences(const Run& ping, const Lane& lane, const Ledger& ledger)
         : ping_(ping), lane_(lane), ledger_(ledger), now_(ping.anchor()), settings_(lane.settingsAt(now_)) {}
 
-    /// Throws a Refusal.
+    /// Returns the extra events. Throws a Refusal if the ledger cannot be read.
     std::vector<Event> all() && {
         endPause();
         settleDoubt();
@@ -55,7 +55,8 @@ private:
         });
     }
 
-    /// A bare end closes the newest open start, so each is dated just ahead of whatever followed its start.
+    /// Adds an end for `starts[index]`. An end with no id closes the newest open start, so it is dated just
+    /// before the next start.
     void close(std::span<const Run> starts, std::size_t index, Outcome outcome, std::string summary) {
         const Instant next = index + 1 < starts.size() ? starts[index + 1].anchor() : now_;
         events_.emplace_back(Run{.lane = starts[index].lane,
@@ -108,7 +109,7 @@ private:
         events_.emplace_back(std::move(again));
     }
 
-    /// The import makes Healthchecks the owner of a pause that a ping would have ended there.
+    /// Ends the pauses that a ping would have ended in Healthchecks. The import marks them with that source.
     void endPause() {
         for (const Pause& pause : lane_.pauses())
             if (pause.source == healthchecksSystem && pause.isInForceAt(now_))

@@ -9,7 +9,7 @@ namespace stillgreen::web {
 /// The declaration of a lane that `?create=1` makes, with the defaults of a new check.
 [[nodiscard]] Declaration declarationOfNewCheck(const std::string& lane, Instant now);
 
-/// What has to be stored together with `ping`, a start or an end, on a lane from Healthchecks.
+/// The extra events to store with `ping`, which is a start or an end, on a lane from Healthchecks.
 [[nodiscard]] Result<std::vector<Event>> consequencesOfPing(const Run& ping, const Lane& lane,
                                                             const Ledger& ledger);
 

@@ -30,7 +30,7 @@ button{background:var(--link);color:var(--card);font-weight:600;border:0}
 @keyframes appear{to{visibility:visible}}@keyframes fade{to{filter:grayscale(1);opacity:.55;margin-top:64px}}
 )";
 
-/// New evidence can come at any time, so no page vouches for longer.
+/// A page warns that it is out of date after this long at most, since new evidence can come at any time.
 constexpr Duration longestShown = std::chrono::minutes(5);
 constexpr std::size_t mostInList = 300;
 
@@ -52,7 +52,8 @@ std::string_view classOf(Tone tone) {
                                    : "muted";
 }
 
-/// An animation that starts late is how a page with no script says by itself that it is out of date.
+/// Wraps `body` in a whole page. After `holdsFor`, a CSS animation warns that the page is out of date, which
+/// needs no script.
 std::string document(std::string_view title, std::string_view body, Duration holdsFor) {
     return fmt::format(
         R"(<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">)"
@@ -95,7 +96,7 @@ std::string incidentInWords(const Incident& incident, const Times& times, const 
                                                               : " · acknowledged by " + ack->by);
 }
 
-/// Each tag's lanes, those with trouble unfolded and first.
+/// Lists the lanes by tag. Tags with trouble come first, and are expanded.
 std::string lanesByTag(const Status& status, const Audience& audience) {
     std::map<std::string, std::vector<const LaneVerdict*>> byTag;
     for (const LaneVerdict* verdict : status.troubleFirst()) {

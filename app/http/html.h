@@ -6,20 +6,20 @@
 /// The pages that a message links to. They have no script, and all of users' text in them is escaped.
 namespace stillgreen::web {
 
-/// Who a page is for.
+/// What the reader of a page may see and do.
 struct Audience {
-    bool isPublic = false;  ///< Then it has states alone: no output, host, note or form.
-    bool seesOthers = true; ///< False for the holder of one lane's link.
-    std::string pass;       ///< For the form, and for a holder's links.
-    std::string root;       ///< The way from this page to the overview, as `../`.
+    bool isPublic = false;  ///< A public page shows only states: no output, host, note or form.
+    bool seesOthers = true; ///< False for a reader who came by a message's link to one lane.
+    std::string pass;       ///< The signed pass that the page's form and links carry.
+    std::string root;       ///< The relative URL of the overview, such as `../`.
     bool mayAcknowledge = true;
 };
 
-/// `title` is the question, or a tag.
+/// The page of all lanes, or of one tag's. `title` is the fleet's question, or the tag.
 [[nodiscard]] std::string overviewHtml(std::string_view title, const Status& status,
                                        const IncidentList& incidents, const Audience& audience);
 
-/// `shown` is the run whose output is wanted, or null.
+/// A lane's page. `shown` is the run whose output it shows, or null.
 [[nodiscard]] std::string laneHtml(const LaneDetails& details, const IncidentList& incidents,
                                    const Run* shown, const Audience& audience);
 

@@ -25,7 +25,7 @@ void Keyring::refresh(const std::shared_ptr<const service::Configuration>& confi
     std::string current = PingKey::fromEnvironment();
     std::string former;
     if (current.empty()) {
-        // A rotation writes these in the other order, so the old key is always found in one of them.
+        // A rotation writes these two files in the opposite order, so one of them always has the old key.
         current = files_.textOf(
             PingKey::path(),
             "the ping key and the lanes' URLs are revoked. A start without that file makes new ones");

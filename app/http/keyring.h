@@ -16,11 +16,12 @@ struct ReportingKey {
     std::vector<std::string> tags;
 
     bool isForAllLanes() const;
-    /// By the lane's id as it is given, or by its present tags.
+    /// Whether the key may report for `lane`, going by the id as given or by the lane's current tags.
     [[nodiscard]] Result<bool> covers(const std::string& lane, const Ledger& ledger, Instant now) const;
 };
 
-/// The ping key, those that it replaced, and those of the configuration. Any thread may use it.
+/// The keys that a server accepts: the ping key, its former versions, and the `keys` of config.yaml. Any
+/// thread may use it.
 class Keyring {
 public:
     using Keys = std::shared_ptr<const std::vector<ReportingKey>>;
@@ -29,15 +30,15 @@ public:
 
     /// Takes up any change in the configuration or in the keys' files. It is cheap if there is none.
     void refresh(const std::shared_ptr<const service::Configuration>& configuration);
-    /// The same pointer for as long as they do not change. Some may have run out.
+    /// All the keys, expired ones too. The pointer stays the same until they change.
     Keys keys() const;
-    /// Null if it is no key, or has run out.
+    /// The key that equals `offered`. Null if there is none, or it has expired.
     std::shared_ptr<const ReportingKey> find(std::string_view offered) const;
 
 private:
     SecretFiles& files_;
     mutable std::mutex mutex_;
-    std::vector<std::string> texts_; ///< What `keys_` was made from, beside the configuration.
+    std::vector<std::string> texts_; ///< The secrets that `keys_` was built from.
     std::shared_ptr<const service::Configuration> configuration_;
     Keys keys_ = std::make_shared<std::vector<ReportingKey>>();
 };

@@ -15,7 +15,7 @@ namespace stillgreen::web {
 namespace {
 
 Reply htmlReply(std::string html, unsigned status = 200) {
-    // The address may hold a pass, which no other site is to learn.
+    // The URL may hold a pass, so the Referer header must not go to other sites.
     return {status,
             std::move(html),
             {{"Content-Type", "text/html; charset=utf-8"},
@@ -143,7 +143,7 @@ private:
                    : nullptr;
     }
 
-    /// A link that was sent before a rename is signed for the old id.
+    /// The id, current or former, that `pass` is signed for, or empty. A link may predate the lane's rename.
     Result<std::string> idSignedFor(const std::string& pass, const std::string& id) const {
         for (const std::string& each : TRY(backend_.ledger().renames()).allIds(id))
             if (links_.admits(pass, each, query_.now))

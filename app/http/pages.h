@@ -9,7 +9,7 @@ namespace stillgreen::web {
 /// Whether the path is that of a page, a badge or the form that acknowledges.
 [[nodiscard]] bool isForPeople(const Request& request);
 
-/// What a request's Authorization header, or its cookie, came to.
+/// The result of checking a request's Authorization header or cookie.
 enum class Credential {
     Lacking,
     NotNeeded, ///< The server has no token, and was started with `--no-token`.
@@ -17,7 +17,8 @@ enum class Credential {
     Token,
 };
 
-/// Only a POST changes anything, and it needs the token or a link's pass.
+/// Answers a request for a page, a badge or the form. Only a POST changes anything, and it needs the token or
+/// a link's pass.
 [[nodiscard]] Reply answerPerson(const Request& request, Credential credential, Backend& backend,
                                  const service::Configuration& configuration);
 

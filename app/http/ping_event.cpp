@@ -17,7 +17,7 @@ struct PingMeaning {
     enum class Kind { Start, Success, Failure, Log };
 
     Kind kind = Kind::Log;
-    std::string why; ///< Empty if the URL says it all.
+    std::string why; ///< Why a setting overruled the URL, or empty.
 };
 
 struct StoredBody {
@@ -51,7 +51,7 @@ StoredBody storedBodyOf(const Request& request) {
     return {text.replace(headEnd, tailStart - headEnd, gap), true};
 }
 
-/// A body that was cut has been searched as it arrived.
+/// Searches the body for the lane's keywords. A body that was cut was already searched as it arrived.
 KeywordSearch searchOfBody(const Request& request, const LaneSettings& settings) {
     if (request.bodyIsCut)
         return request.search;
@@ -133,7 +133,7 @@ Event eventOfPing(const std::string& lane, const LaneSettings& settings, std::st
             .via = "ping",
             .outputIsCut = body.isPartial};
     search.addTo(run);
-    // Whatever else a client puts in the query must not cost it its ping.
+    // Numbers in the query become metrics. Any other parameter is ignored, so that the ping still counts.
     for (const auto& [name, value] : request.query)
         if (!isOneOf(name, "rid create") && !namesSecret(name))
             std::ignore = addMetric(run.metrics, fmt::format("{}={}", name, value));

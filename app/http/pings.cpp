@@ -24,7 +24,7 @@ bool isSlug(std::string_view text) {
            text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
 }
 
-/// A browser asks with OPTIONS before it sends some pings. That question is no ping.
+/// Answers the CORS preflight that a browser sends before some pings. It is not stored as a ping.
 Reply preflightReply() {
     return {204,
             "",
@@ -73,7 +73,7 @@ Reply Pings::answer(const Request& request) {
     if (const unsigned status = Reply::about(reply.error()).status; status < 500)
         return plain(status, describe(reply.error()));
     listening_.notePing(false);
-    // The key lets its holder report, and not learn where the ledger is.
+    // The error's details would tell a job where the ledger is, so they are left out.
     return plain(503, "the ledger cannot be written");
 }
 

@@ -16,25 +16,24 @@ public:
         : ledger_(ledger), keyring_(keyring), listening_(listening), writer_(ledger), current_(ledger),
           uuids_(ledger, keyring) {}
 
-    /// Whether it is below /ping, or has a UUID or a key first, as the URLs of Healthchecks' hosted service
-    /// have.
+    /// Whether the path begins with /ping, or with a UUID or a key as on Healthchecks' hosted service.
     [[nodiscard]] bool isPing(const Request& head) const;
-    /// Whether it is a post of run events, which unlike a ping is not for web pages to send.
+    /// Whether the request posts run events. Web pages may send pings, but not these.
     [[nodiscard]] bool isEvents(const Request& head) const;
     [[nodiscard]] Admission admit(const Request& head) const;
-    /// What the body of a ping has to be searched for. Empty if the ping will not be taken. It may wait for
-    /// the ledger.
+    /// The keywords to search a ping's body for. Empty if the ping will be refused. It may block on the
+    /// ledger.
     [[nodiscard]] std::optional<std::vector<std::string>> keywordsFor(const Request& head);
-    /// It says 200 or 201 only once the event is durable.
+    /// Stores the ping. It replies 200 or 201 only once the event is durable.
     [[nodiscard]] Reply answer(const Request& request);
 
 private:
-    /// Where a ping's URL leads.
+    /// The lane and the action that a ping's URL names.
     struct Target {
         std::optional<Reply> refusal;
         std::string lane;
         std::string action;
-        bool isNew = false; ///< The ping makes the lane.
+        bool isNew = false; ///< The ping creates the lane.
     };
 
     Result<Target> targetOf(const Request& head);
@@ -49,7 +48,7 @@ private:
     CurrentLanes current_;
     UuidIndex uuids_;
 
-    /// Lanes are never forgotten, so only a miss has to ask the ledger.
+    /// A cache of the lane ids that exist. An id is never removed, so only a miss has to ask the ledger.
     std::mutex remembering_;
     std::set<std::string> lanes_;
 };

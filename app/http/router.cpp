@@ -21,7 +21,7 @@ bool isBelow(const Request& request, std::string_view first) {
     return !request.path.empty() && request.path.front() == first;
 }
 
-/// A browser says where a request comes from, and a page cannot make it say otherwise.
+/// Detects a cross-site request by the Origin and Sec-Fetch-Site headers, which a web page cannot forge.
 bool comesFromAnotherSite(const Request& request) {
     const std::string origin = asciiLower(request.header("origin"));
     return (!origin.empty() && !origin.ends_with("://" + asciiLower(request.header("host")))) ||
@@ -34,7 +34,7 @@ Admission refusal(unsigned status, std::string message, std::string help = {}) {
 }
 
 Reply health(const Ledger& ledger, const Listening& listening) {
-    // Anybody may ask this, so it does not say where the ledger is or what is wrong with it.
+    // /health needs no token, so it does not say where the ledger is or what is wrong with it.
     const bool isUp = listening.canStore() && ledger.requireReadable().has_value();
     return Reply::of(Json{{"ok", isUp}, {"version", version()}}, isUp ? 200 : 503);
 }
@@ -53,7 +53,7 @@ Tokens Router::tokens() {
     return {access_.tokens, service_.configuration()->access, files_};
 }
 
-/// Every job knows a key, so none may read with it, even if a token's file has come to hold the same.
+/// Every job knows a ping key, so a key is never accepted as a token, even if a token's file holds it.
 Credential Router::credentialOf(const Request& head) {
     const Credential credential = tokens().credentialOf(head, clockNow());
     const bool isKey = credential == Credential::ReadOnly && keyring_.find(Tokens::offeredBy(head));
@@ -83,13 +83,14 @@ void Router::refresh() {
 Admission Router::admit(const Request& head) {
     constexpr std::size_t formBytes = 16'384;
     const auto linkBase = [&] { return service_.configuration()->notifications.links.base(); };
-    // A page can have its own name lead here, but cannot hide that name.
+    // An unknown Host header is rejected, which prevents DNS rebinding.
     if (const std::string host = http::hostIn(head.header("host"));
         !access_.answersToAnyHost && !host.empty() && !isLoopbackName(host) &&
         std::ranges::count(access_.hosts, host) == 0 && host != http::hostIn(linkBase()))
         return refusal(403, "this server does not answer to " + inQuotes(host),
                        "If that is its name, as behind a proxy, start it with --host.");
-    // A link is followed from another site, such as a chat's. A proxy may give our own form another host.
+    // Links to pages are followed from other sites, such as a chat. Our own forms may also look cross-site,
+    // if a proxy rewrites the Host header.
     const bool isLinkOrOurForm =
         isForPeople(head) &&
         (isOneOf(head.method, "GET HEAD") ||

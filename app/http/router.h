@@ -9,11 +9,11 @@
 
 namespace stillgreen::web {
 
-/// Who may ask.
+/// The options of `serve` that decide which requests are accepted.
 struct AccessPolicy {
     TokenPolicy tokens;
     bool isTls = false;
-    std::vector<std::string> hosts; ///< The names that it answers to, beside those of loopback.
+    std::vector<std::string> hosts; ///< The accepted Host names, besides loopback's.
     bool answersToAnyHost = false;
 };
 
@@ -25,15 +25,15 @@ public:
         : access_(std::move(access)), backend_(backend), service_(service), listening_(listening),
           files_(std::move(log)), keyring_(files_), pings_(backend.ledger(), keyring_, listening) {}
 
-    /// Looks at the files of the keys and tokens. It has to be called a few times a second, so that a file
-    /// which is being replaced was seen just before.
+    /// Rereads the files of the keys and tokens. Call it a few times a second, since the grace period for a
+    /// missing file runs from when the file was last seen.
     void refresh();
     /// The link that signs a browser in at `server`.
     [[nodiscard]] std::string signInLink(std::string_view server) {
         return tokens().signIn().link(server, clockNow());
     }
     [[nodiscard]] Admission admit(const Request& head);
-    /// For an admitted request whose body is about to be cut. See `Pings::keywordsFor`.
+    /// The keywords to search a long ping's body for, before the body is truncated.
     [[nodiscard]] std::optional<std::vector<std::string>> keywordsFor(const Request& head) {
         return pings_.keywordsFor(head);
     }

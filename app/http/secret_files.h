@@ -16,9 +16,9 @@ class SecretFiles {
 public:
     explicit SecretFiles(service::Log log) : log_(std::move(log)) {}
 
-    /// The file's text, trimmed. Empty if the file is gone, empty or unreadable, and no call has found it
-    /// whole within `replacementGrace`. Then `consequence`, if there is one, is logged once. It
-    /// costs one `stat` while the file stays the same.
+    /// The file's text, trimmed. Empty if the file is gone, empty or unreadable, and has been so for
+    /// `replacementGrace`. Then `consequence`, if given, is logged once. A call costs one `stat` while the
+    /// file stays the same.
     [[nodiscard]] std::string textOf(const std::string& path, std::string_view consequence = {});
     /// The present secret of an entry of config.yaml. Empty if it is revoked.
     [[nodiscard]] std::string secretOf(const LimitedSecret& entry);

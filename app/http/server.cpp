@@ -26,7 +26,8 @@ Result<Certificate> certificateOf(const ServerOptions& options) {
     return certificate;
 }
 
-/// A database may come up after us. A file that cannot be used now will not mend itself.
+/// Creates the ledger. An unusable SQLite file is an error, but PostgreSQL only gets a warning, since it may
+/// start later.
 Result<void> prepareLedger(const Ledger& ledger, const ServerListener& listener) {
     const Result<Appended> created = ledger.append({}, clockNow(), {}, std::chrono::seconds(5));
     if (!created && !isServerLocation(ledger.path()) && !ledger.requireReadable())
@@ -57,7 +58,7 @@ Result<void> prepareToken(const TokenPolicy& policy, const LimitedAccess& config
     return {};
 }
 
-/// A browser cannot open the address that stands for all of a machine's.
+/// Replaces the wildcard address, 0.0.0.0 or `::`, with loopback, since a browser cannot open it.
 std::string urlForBrowser(const std::string& url) {
     const std::string host = http::hostIn(url);
     if (!isOneOf(host, "0.0.0.0 ::"))
@@ -98,7 +99,7 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
     const service::Log log = [&](service::Severity severity, const std::string& text) {
         listener.warn((severity == service::Severity::Warning ? "warning: " : "") + text);
     };
-    // The service would find a loss too, but only after the first requests had been answered.
+    // Check now whether the ledger has lost events. The service would notice only after the first requests.
     if (const auto lost = notify::Bookmark(backend.ledger()).recordAnyLoss(clockNow()).value_or(std::nullopt))
         log(service::Severity::Warning, notify::lossInWords(*lost));
     service::Service service(backend.ledger(), std::move(configuration), log, service::Service::Host::Server);

@@ -16,13 +16,14 @@ struct ServerOptions {
 };
 
 struct ServerListener {
-    /// `signInLink` is a secret. It is empty unless the server takes the token that it made.
+    /// Called once the server is listening. `signInLink` is a secret, and is empty unless the server accepts
+    /// its generated token.
     std::function<void(const std::string& url, const std::string& signInLink)> listening;
     std::function<void(const std::string& text)> warn;
 };
 
-/// Serves, and sends notifications, until SIGTERM or SIGINT. It takes over those and SIGHUP, which has the
-/// configuration read again. The process must have no other threads yet.
+/// Serves, and sends notifications, until SIGTERM or SIGINT. It handles those two signals, and reloads the
+/// configuration on SIGHUP. The process must have no other threads yet.
 [[nodiscard]] Result<void> serve(Backend& backend, const ServerOptions& options,
                                  const ServerListener& listener);
 

@@ -15,7 +15,7 @@ public:
     /// With an empty token, nobody is signed in.
     explicit SignIn(std::string token) : token_(std::move(token)) {}
 
-    /// `server` is such as `http://127.0.0.1:8377`. Empty if there is no token.
+    /// The sign-in link for a server URL such as `http://127.0.0.1:8377`. Empty if there is no token.
     [[nodiscard]] std::string link(std::string_view server, Instant now) const;
     [[nodiscard]] static bool isLink(const Request& request);
     /// Sets the cookie if the link is good. Either way it leads on to the overview, so that no secret stays

@@ -36,7 +36,7 @@ Tokens::Tokens(const TokenPolicy& policy, const LimitedAccess& configured, Secre
     metricsAreOpen_ = policy.isLoopback && !isConfigured && !full_.empty();
 }
 
-/// A browser can send a token only as a password, and sends that unasked, so only the pages take it that way.
+/// A browser resends a Basic password automatically, so only the pages accept a token in that form.
 std::string Tokens::offeredBy(const Request& head) {
     const std::string header = head.header("authorization");
     const std::string scheme = asciiLower(header.substr(0, header.find(' ')));

@@ -21,7 +21,7 @@ class Tokens {
 public:
     Tokens(const TokenPolicy& policy, const LimitedAccess& configured, SecretFiles& files);
 
-    /// What the request offers in its Authorization header. Empty if there is nothing.
+    /// The token in the request's Authorization header, or empty.
     [[nodiscard]] static std::string offeredBy(const Request& head);
 
     [[nodiscard]] Credential credentialOf(const Request& head, Instant now) const;
@@ -35,7 +35,7 @@ private:
         Instant until;
     };
 
-    std::string full_; ///< It may do what `--allow` grants. Empty if there is none.
+    std::string full_; ///< The server's own token, which may do what `--allow` grants, or empty.
     std::vector<ReadOnly> readOnly_;
     bool areNeeded_ = true;
     bool metricsAreOpen_ = false;

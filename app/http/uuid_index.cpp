@@ -18,7 +18,7 @@ Result<std::string> UuidIndex::laneOf(const std::string& uuid, std::uint64_t rev
     };
     if (std::optional<std::string> lane = known())
         return std::move(*lane);
-    // Anybody can ask after a UUID that is not there. One at a time, they cannot slow the others much.
+    // Anybody can cause a rebuild by sending an unknown UUID, so only one rebuild runs at a time.
     const std::scoped_lock turn(relisting_);
     if (std::optional<std::string> lane = known())
         return std::move(*lane);

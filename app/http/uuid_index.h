@@ -12,8 +12,8 @@ class UuidIndex {
 public:
     UuidIndex(Ledger ledger, const Keyring& keyring) : ledger_(std::move(ledger)), keyring_(keyring) {}
 
-    /// Empty if it is no lane's, or has been revoked. `revision` is a number that has to grow whenever the
-    /// ledger may have a new revocation.
+    /// The lane of `uuid`. Empty if the UUID is unknown or revoked. `revision` is a number that has to grow
+    /// whenever the ledger may have a new revocation.
     [[nodiscard]] Result<std::string> laneOf(const std::string& uuid, std::uint64_t revision);
 
 private:

@@ -12,15 +12,16 @@ namespace stillgreen::web {
 /// Runs tasks in order, on threads that it starts as they are needed. Any thread may use it.
 class WorkerPool {
 public:
-    /// It uses fewer threads where the address space is limited.
+    /// The pool uses fewer than `mostThreads` where the address space is limited.
     explicit WorkerPool(std::size_t mostThreads);
     WorkerPool(const WorkerPool&) = delete;
     WorkerPool& operator=(const WorkerPool&) = delete;
     ~WorkerPool() { close(); }
 
-    /// False if the task will never run: the pool is closed, or not one thread could be started.
+    /// Queues `task`. Returns false if it will never run: the pool is closed, or not one thread could be
+    /// started.
     [[nodiscard]] bool submit(std::function<void()> task);
-    /// Returns when the tasks that it has taken are done.
+    /// Stops accepting tasks, and waits for the queued ones to finish.
     void close();
 
 private:

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view tokenName = "server.token";
 
-/// It has a file for each address, which holds the inode of the socket that last listened there.
+/// This folder has a file for each address, which holds the inode of the socket that last listened there.
 std::string notesFolder() {
     return stateFolder() + "/sockets";
 }

@@ -11,10 +11,10 @@
 /// socket that is noted there and that the kernel lists as the user's own.
 namespace stillgreen::own_server {
 
-/// `$XDG_CONFIG_HOME/stillgreen/server.token`. It may not exist.
+/// The token's path, `$XDG_CONFIG_HOME/stillgreen/server.token`. The file may not exist.
 [[nodiscard]] std::string tokenFile();
 
-/// Makes that file, for its owner alone, unless it is there.
+/// Creates the token's file, readable only by its owner, unless it exists.
 [[nodiscard]] Result<void> makeToken();
 
 /// Notes that `socket`, which listens at `authority`, takes the token. The note lapses with the socket.
@@ -27,7 +27,8 @@ struct Access {
     std::string authority;
 };
 
-/// Empty unless `url` leads to a running server of this user's that takes the token.
+/// The token and the address to use for `url`. Empty unless it leads to this user's running server, and that
+/// accepts the token.
 [[nodiscard]] std::optional<Access> accessTo(const std::string& url);
 
 } // namespace stillgreen::own_server
