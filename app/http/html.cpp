@@ -45,11 +45,18 @@ std::string escaped(std::string_view text) {
     return escapedLines(printable(text));
 }
 
-std::string_view classOf(Tone tone) {
-    return tone == Tone::Good      ? "good"
-           : tone == Tone::Bad     ? "bad"
-           : tone == Tone::Warning ? "warning"
-                                   : "muted";
+struct ToneStyle {
+    std::string_view cssClass;
+    std::string_view badgeColour;
+};
+
+ToneStyle styleOf(Tone tone) {
+    switch (tone) {
+    case Tone::Good: return {"good", "#17753a"};
+    case Tone::Bad: return {"bad", "#b3261e"};
+    case Tone::Warning: return {"warning", "#8a5a00"};
+    default: return {"muted", "#6b7480"};
+    }
 }
 
 /// Wraps `body` in a whole page. After `holdsFor`, a CSS animation warns that the page is out of date, which
@@ -66,6 +73,11 @@ std::string section(std::string_view heading, std::string_view items) {
     return items.empty() ? "" : fmt::format("<h2>{}</h2><ul>{}</ul>", escaped(heading), items);
 }
 
+std::string listItem(Tone tone, std::string_view state, std::string_view html, std::string_view detail) {
+    return fmt::format(R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)", styleOf(tone).cssClass, state,
+                       html, escaped(detail));
+}
+
 std::string laneLink(std::string_view id, std::string_view text, const Audience& audience) {
     return audience.seesOthers ? fmt::format(R"(<a href="{}lanes/{}">{}</a>)", audience.root,
                                              http::pathSegment(id), escaped(text))
@@ -76,24 +88,24 @@ std::string laneItems(std::span<const LaneVerdict* const> lanes, const Times& ti
                       const Audience& audience) {
     std::string items;
     for (const LaneVerdict* verdict : lanes.first(std::min(lanes.size(), mostInList)))
-        items += fmt::format(
-            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)", classOf(toneOf(verdict->reason)),
-            reasonInWords(*verdict),
-            laneLink(verdict->lane->id(), verdict->lane->labelAt(times.asOf), audience),
-            escaped(audience.isPublic ? howLongAgo(*verdict, times) : laneDetail(*verdict, times)));
-    return items + (lanes.size() > mostInList
-                        ? fmt::format("<li><small>And {} more.</small></li>", lanes.size() - mostInList)
-                        : "");
+        items += listItem(toneOf(verdict->reason), reasonInWords(*verdict),
+                          laneLink(verdict->lane->id(), verdict->lane->labelAt(times.asOf), audience),
+                          audience.isPublic ? howLongAgo(*verdict, times) : laneDetail(*verdict, times));
+    if (lanes.size() > mostInList)
+        items += fmt::format("<li><small>And {} more.</small></li>", lanes.size() - mostInList);
+    return items;
 }
 
 std::string incidentInWords(const Incident& incident, const Times& times, const Audience& audience) {
     const Remark* ack = incident.acknowledgementAt(times.asOf);
     const std::string cause = incident.causedByOutage ? "an outage of the server" : incident.causedBy;
-    return fmt::format("Opened {}, {}{}{}", times.brief(incident.openedAt), times.ago(incident.openedAt),
-                       cause.empty() || audience.isPublic ? "" : " · caused by " + cause,
-                       ack == nullptr                         ? ""
-                       : audience.isPublic || ack->by.empty() ? " · acknowledged"
-                                                              : " · acknowledged by " + ack->by);
+    std::string text =
+        fmt::format("Opened {}, {}", times.brief(incident.openedAt), times.ago(incident.openedAt));
+    if (!cause.empty() && !audience.isPublic)
+        text += " · caused by " + cause;
+    if (ack != nullptr)
+        text += " · " + (audience.isPublic ? "acknowledged" : acknowledgementInWords(incident, times.asOf));
+    return text;
 }
 
 /// Lists the lanes by tag. Tags with trouble come first, and are expanded.
@@ -107,18 +119,22 @@ std::string lanesByTag(const Status& status, const Audience& audience) {
     if (byTag.size() == 1)
         return section("Lanes", laneItems(byTag.begin()->second, status.times, audience));
 
-    std::array<std::string, 2> groups;
+    std::string troubled;
+    std::string calm;
     for (const auto& [tag, lanes] : byTag) {
         const std::size_t trouble =
             std::ranges::count_if(lanes, [](const LaneVerdict* each) { return isTrouble(each->state()); });
-        groups.at(trouble > 0 ? 0 : 1) += fmt::format(
-            R"(<details{}><summary>{} <span class="{}">{}</span></summary><ul>{}</ul></details>)",
-            trouble > 0 ? " open" : "", escaped(tag.empty() ? "No tag" : tag), trouble > 0 ? "bad" : "muted",
-            trouble > 0 ? fmt::format("{} of {} in trouble", trouble, lanes.size())
-                        : counted(lanes.size(), "lane"),
-            laneItems(lanes, status.times, audience));
+        constexpr const char* group =
+            R"(<details{}><summary>{} <span class="{}">{}</span></summary><ul>{}</ul></details>)";
+        const std::string name = escaped(tag.empty() ? "No tag" : tag);
+        const std::string items = laneItems(lanes, status.times, audience);
+        if (trouble > 0)
+            troubled += fmt::format(group, " open", name, "bad",
+                                    fmt::format("{} of {} in trouble", trouble, lanes.size()), items);
+        else
+            calm += fmt::format(group, "", name, "muted", counted(lanes.size(), "lane"), items);
     }
-    return byTag.empty() ? "" : "<h2>Lanes</h2>" + groups[0] + groups[1];
+    return byTag.empty() ? "" : "<h2>Lanes</h2>" + troubled + calm;
 }
 
 std::string incidentCard(const Incident& incident, const Times& times, const Audience& audience) {
@@ -144,7 +160,7 @@ std::string runItems(const RunPage& runs, const Audience& audience) {
     std::string items;
     for (const Run* run : runs.runs) {
         const bool isOpen = run->isOpenAt(times.asOf);
-        const std::string when = times.brief(isOpen ? run->anchor() : *run->endedAt);
+        std::string when = times.brief(isOpen ? run->anchor() : *run->endedAt);
         std::vector<std::string> parts;
         if (run->startedAt && !isOpen)
             parts.push_back("took " + lengthInWords(run->length()));
@@ -153,13 +169,10 @@ std::string runItems(const RunPage& runs, const Audience& audience) {
         if (!audience.isPublic && !isOpen && !runRemarks(*run).empty())
             parts.push_back(runRemarks(*run));
         const auto [result, tone] = resultInWords(runs, *run);
-        items += fmt::format(
-            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)", classOf(tone), result,
-            audience.isPublic || isOpen || run->output.empty()
-                ? when
-                : fmt::format(R"(<a href="?ended={}{}#output">{}</a>)", formatInstant(*run->endedAt),
-                              audience.seesOthers ? "" : "&amp;pass=" + escaped(audience.pass), when),
-            escaped(fmt::to_string(fmt::join(parts, " · "))));
+        if (!audience.isPublic && !isOpen && !run->output.empty())
+            when = fmt::format(R"(<a href="?ended={}{}#output">{}</a>)", formatInstant(*run->endedAt),
+                               audience.seesOthers ? "" : "&amp;pass=" + escaped(audience.pass), when);
+        items += listItem(tone, result, when, fmt::to_string(fmt::join(parts, " · ")));
     }
     return items;
 }
@@ -201,17 +214,17 @@ std::string overviewHtml(std::string_view title, const Status& status, const Inc
         R"(<div class="card"><small>Governed</small><b class="word {}">{}</b><small>{}</small></div></div><small>{}</small>)",
         escaped(title), escaped(status.times.full(assessment.asOf)), nameOf(assessment.naive),
         answers.naiveSource, answers.naiveFlag.empty() ? "" : ", " + answers.naiveFlag,
-        classOf(toneOf(assessment.standing)), standingInWords(assessment.standing), escaped(answers.governed),
-        escaped(answers.holds));
+        styleOf(toneOf(assessment.standing)).cssClass, standingInWords(assessment.standing),
+        escaped(answers.governed), escaped(answers.holds));
 
     std::string items;
     const std::vector<const Incident*> open = incidents.inOrder();
     for (const Incident* incident : std::span(open).first(std::min(open.size(), mostInList)))
-        items += fmt::format(
-            R"(<li><b class="{}">{}</b>{}<small>{}</small></li>)", classOf(toneOf(incident->latestReason)),
+        items += listItem(
+            toneOf(incident->latestReason),
             reasonInWords(incident->latestReason, incidents.laneOf(*incident), incident->latestReasonAt),
             laneLink(incident->lane, incident->lane, audience),
-            escaped(incidentInWords(*incident, status.times, audience)));
+            incidentInWords(*incident, status.times, audience));
     body += section(counted(open.size(), "open incident"), items) + lanesByTag(status, audience);
     return document(fmt::format("{}: {}", standingInWords(assessment.standing), title), body,
                     assessment.holdsUntil - assessment.asOf);
@@ -227,7 +240,7 @@ std::string laneHtml(const LaneDetails& details, const IncidentList& incidents, 
                            : "";
     body += fmt::format(
         R"(<h1>{}</h1><small>As of {}</small><div class="card"><b class="word {}">{}</b><p>{}</p><small>{}</small></div>)",
-        escaped(label), escaped(times.full(times.asOf)), classOf(toneOf(verdict.reason)),
+        escaped(label), escaped(times.full(times.asOf)), styleOf(toneOf(verdict.reason)).cssClass,
         reasonInWords(verdict),
         escaped(audience.isPublic ? laneSummary(verdict) : laneDetail(verdict, times)),
         verdict.holdsUntil < never
@@ -267,12 +280,7 @@ std::string badgeSvg(std::string_view label, std::string_view word, Tone tone) {
         R"(<path d="M3 0H{4}V20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#444"/><g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">)"
         R"(<text x="{5}" y="14">{1}</text><text x="{6}" y="14">{2}</text></g></svg>)"
         "\n",
-        left + right, escapedLines(name), word,
-        tone == Tone::Good      ? "#17753a"
-        : tone == Tone::Bad     ? "#b3261e"
-        : tone == Tone::Warning ? "#8a5a00"
-                                : "#6b7480",
-        left, left / 2, left + right / 2);
+        left + right, escapedLines(name), word, styleOf(tone).badgeColour, left, left / 2, left + right / 2);
 }
 
 } // namespace stillgreen::web

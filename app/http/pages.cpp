@@ -137,10 +137,10 @@ private:
         const auto found = std::ranges::find_if(details.runs.runs, [&](const Run* run) {
             return run->endedAt && formatInstant(*run->endedAt) == wanted;
         });
-        return found != details.runs.runs.end() ? *found
-               : isBadRun(details.verdict.reason) || details.verdict.reason == Reason::Succeeded
-                   ? details.verdict.deciding
-                   : nullptr;
+        if (found != details.runs.runs.end())
+            return *found;
+        const Reason reason = details.verdict.reason;
+        return isBadRun(reason) || reason == Reason::Succeeded ? details.verdict.deciding : nullptr;
     }
 
     /// The id, current or former, that `pass` is signed for, or empty. A link may predate the lane's rename.
@@ -202,11 +202,10 @@ Reply answerPerson(const Request& request, Credential credential, Backend& backe
         return svgReply(badgeSvg("stillgreen", standingInWords(Standing::Unverified), Tone::Warning));
     // Only the token's holder is told where the ledger is, or which lanes it has.
     const unsigned status = Reply::about(reply.error()).status;
-    return htmlReply(noticeHtml(status >= 500 ? "Cannot be verified" : "Not done",
-                                credential != Credential::Lacking ? describe(reply.error())
-                                : status >= 500                   ? "The evidence cannot be read just now."
-                                                                  : reply.error().message),
-                     status);
+    std::string text = status >= 500 ? "The evidence cannot be read just now." : reply.error().message;
+    if (credential != Credential::Lacking)
+        text = describe(reply.error());
+    return htmlReply(noticeHtml(status >= 500 ? "Cannot be verified" : "Not done", text), status);
 }
 
 } // namespace stillgreen::web

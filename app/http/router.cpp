@@ -41,10 +41,9 @@ Reply health(const Ledger& ledger, const Listening& listening) {
 
 Reply metrics(Backend& backend) {
     const Result<Status> status = statusOf(backend.ledgerFollower(), {.now = clockNow()});
-    return status ? Reply{200,
-                          metricsOf(*status),
-                          {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}}
-                  : Reply::about(status.error(), 503);
+    if (!status)
+        return Reply::about(status.error(), 503);
+    return {200, metricsOf(*status), {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}};
 }
 
 } // namespace
@@ -106,10 +105,9 @@ Admission Router::admit(const Request& head) {
 
     if (std::optional<Reply> demand = demandForToken(head))
         return {std::move(demand)};
-    return {.keptBytes = isBelow(head, "v1") ? limits::messageBytes
-                         : isForPeople(head) ? formBytes
-                                             : 0,
-            .isUrgent = isBelow(head, "health")};
+    if (isBelow(head, "v1"))
+        return {.keptBytes = limits::messageBytes};
+    return {.keptBytes = isForPeople(head) ? formBytes : 0, .isUrgent = isBelow(head, "health")};
 }
 
 Reply Router::answer(const Request& request) {
