@@ -245,7 +245,8 @@ struct Daemon::Callbacks {
             return;
         Daemon& daemon = *static_cast<Daemon*>(self);
         daemon.bufferedBytes_ -= exchange->bufferedBytes;
-        daemon.answering_ -= exchange->isWhole ? 1 : 0;
+        if (exchange->isWhole)
+            --daemon.answering_;
     }
 
     static void onConnection(void* self, MHD_Connection* connection, void** /*state*/,
@@ -278,14 +279,12 @@ Daemon::Daemon(Descriptor socket, Router& router, Connections& connections, Cert
         &Callbacks::leaveEncoded, this, isSecure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END,
         certificate_.chain.c_str(), MHD_OPTION_HTTPS_MEM_KEY, certificate_.key.c_str(),
         MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1", MHD_OPTION_END);
-    if (daemon_ == nullptr)
-        throw Refusal(
-            {.code = ProblemCode::Io,
-             .message = "the server could not be started",
-             .help =
-                 isSecure
-                     ? "Check that --cert and --key are PEM files that belong together, with no passphrase."
-                     : ""});
+    if (daemon_ != nullptr)
+        return;
+    Problem problem{.code = ProblemCode::Io, .message = "the server could not be started"};
+    if (isSecure)
+        problem.help = "Check that --cert and --key are PEM files that belong together, with no passphrase.";
+    throw Refusal(std::move(problem));
 }
 
 Daemon::~Daemon() {

@@ -79,9 +79,9 @@ std::string listItem(Tone tone, std::string_view state, std::string_view html, s
 }
 
 std::string laneLink(std::string_view id, std::string_view text, const Audience& audience) {
-    return audience.seesOthers ? fmt::format(R"(<a href="{}lanes/{}">{}</a>)", audience.root,
-                                             http::pathSegment(id), escaped(text))
-                               : escaped(text);
+    if (!audience.seesOthers)
+        return escaped(text);
+    return fmt::format(R"(<a href="{}lanes/{}">{}</a>)", audience.root, http::pathSegment(id), escaped(text));
 }
 
 std::string laneItems(std::span<const LaneVerdict* const> lanes, const Times& times,
@@ -182,7 +182,8 @@ std::string aboutItems(const LaneDetails& details, const Audience& audience) {
     const LaneSettings& settings = details.verdict.lane->settingsAt(times.asOf);
     std::string items;
     const auto add = [&](std::string_view name, const std::string& html) {
-        items += html.empty() ? "" : fmt::format("<li><small>{}</small>{}</li>", name, html);
+        if (!html.empty())
+            items += fmt::format("<li><small>{}</small>{}</li>", name, html);
     };
     const auto links = [&](std::span<const std::string> ids) {
         std::vector<std::string> all;
@@ -235,18 +236,18 @@ std::string laneHtml(const LaneDetails& details, const IncidentList& incidents, 
     const LaneVerdict& verdict = details.verdict;
     const Times& times = details.status.times;
     const std::string& label = verdict.lane->labelAt(times.asOf);
-    std::string body = audience.seesOthers && !audience.isPublic
-                           ? fmt::format(R"(<a href="{}">All lanes</a>)", audience.root)
-                           : "";
+    std::string body;
+    if (audience.seesOthers && !audience.isPublic)
+        body = fmt::format(R"(<a href="{}">All lanes</a>)", audience.root);
+    std::string holds = "Holds until new evidence arrives.";
+    if (verdict.holdsUntil < never)
+        holds = fmt::format("Holds until {}, when {}.", times.brief(verdict.holdsUntil),
+                            nextChange(verdict, times.asOf));
     body += fmt::format(
         R"(<h1>{}</h1><small>As of {}</small><div class="card"><b class="word {}">{}</b><p>{}</p><small>{}</small></div>)",
         escaped(label), escaped(times.full(times.asOf)), styleOf(toneOf(verdict.reason)).cssClass,
         reasonInWords(verdict),
-        escaped(audience.isPublic ? laneSummary(verdict) : laneDetail(verdict, times)),
-        verdict.holdsUntil < never
-            ? escaped(fmt::format("Holds until {}, when {}.", times.brief(verdict.holdsUntil),
-                                  nextChange(verdict, times.asOf)))
-            : "Holds until new evidence arrives.");
+        escaped(audience.isPublic ? laneSummary(verdict) : laneDetail(verdict, times)), escaped(holds));
     for (const Incident* incident : incidents.inOrder())
         body += incidentCard(*incident, times, audience);
 

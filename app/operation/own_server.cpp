@@ -32,11 +32,12 @@ bool isAnnounced(const net::Listener& listener) {
 
 /// The address at which a socket that is bound to `bound` serves `host`. Empty if it does not.
 std::string addressFor(const std::string& host, const std::string& bound) {
-    if (bound == "0.0.0.0")
-        return isOneOf(host, "localhost 127.0.0.1 0.0.0.0") ? "127.0.0.1" : "";
-    if (bound == "::")
-        return isOneOf(host, "localhost 127.0.0.1 ::1 ::") ? "::1" : "";
-    return host == bound || (host == "localhost" && isOneOf(bound, "127.0.0.1 ::1")) ? bound : "";
+    if (bound == "0.0.0.0" && isOneOf(host, "localhost 127.0.0.1 0.0.0.0"))
+        return "127.0.0.1";
+    if (bound == "::" && isOneOf(host, "localhost 127.0.0.1 ::1 ::"))
+        return "::1";
+    const bool isLocalhost = host == "localhost" && isOneOf(bound, "127.0.0.1 ::1");
+    return host == bound || isLocalhost ? bound : "";
 }
 
 } // namespace
