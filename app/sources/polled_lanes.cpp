@@ -128,15 +128,12 @@ Result<void> PolledLanes::prepare(const std::string& lane, std::span<const Menti
 
 bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews, bool wasRead) {
     const LaneVerdict verdict = judge(known, poll_.at);
-    quietUntil_ = std::min(quietUntil_, verdict.nextDeadline);
     const std::optional<Instant> seen = known.lastSeenBy(never);
     if (!seen || verdict.butForPause == Reason::Vanished)
         return true;
     const bool isUnreached = known.runs().empty() && has(verdict.gaps, Gap::NotReached);
-    if (!hasNews && isUnreached && staysUnreached(known, *seen, poll_.at)) {
-        quietUntil_ = poll_.at;
+    if (!hasNews && isUnreached && staysUnreached(known, *seen, poll_.at))
         return false;
-    }
 
     // An incremental listing does not repeat what earlier ones found, so their gaps are carried over.
     Gaps gaps = known.declarations().empty() ? Gaps() : known.declarations().back().gaps;

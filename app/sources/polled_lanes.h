@@ -37,10 +37,8 @@ public:
     std::vector<Event> newsOfAbsent(const Lane& known) override;
     bool speaksOfAbsent() const override { return listsEveryJob_; }
 
-    /// The sorted ids of the lanes whose jobs the source has now.
-    std::vector<std::string> heldLanes() const { return {held_.begin(), held_.end()}; }
-    /// The instant until which the same files would give nothing new.
-    Instant quietUntil() const { return quietUntil_; }
+    /// The number of lanes whose jobs the source has.
+    std::size_t heldLaneCount() const { return held_.size(); }
 
 private:
     Result<void> requireNoOtherSource(const Lane& lane);
@@ -54,7 +52,6 @@ private:
     bool hasHistory_ = false;
     std::set<std::string> held_;
     std::set<std::string> formerSources_;
-    Instant quietUntil_ = never;
 };
 
 } // namespace stillgreen::sources

@@ -2,7 +2,6 @@
 
 #include "app/sources/importing.h"
 #include "app/sources/polled_lanes.h"
-#include "app/sources/quiet.h"
 #include "core/base/folders.h"
 #include "core/base/secrets.h"
 #include "core/reconcile/judge.h"
@@ -123,14 +122,6 @@ private:
         if (fetch_.retryAt > polled_.at)
             failPoll("nothing was asked, since its rate limit holds until " + formatInstant(fetch_.retryAt));
         source_.fetch(fetch_, secrets_);
-        const std::size_t fingerprint = Quiet::fingerprintOf(fetch_, source_.entry);
-        if (const auto quiet = Quiet::stillValid(fetch_, fingerprint, ledger_, run_.lane)) {
-            polled_.lanes = quiet->lanes.size();
-            orRefuse(ledger_.append({run_}, clockNow()));
-            return;
-        }
-
-        const FeedPosition position = orRefuse(ledger_.eventsAfter({})).position;
         const bool continues = lastSuccessAt_ > distantPast;
         PolledLanes poll({.source = run_.lane,
                           .at = polled_.at,
@@ -145,15 +136,12 @@ private:
             (joined.error().code != ProblemCode::NothingFound || !fetch_.mayShowNothing || !continues))
             throw Refusal(joined.error());
         importers::Joined found = std::move(joined).value_or(importers::Joined());
-        const bool isQuiet = found.events.empty();
         found.events.emplace_back(run_);
         polled_.news =
             std::max<std::size_t>(orRefuse(ledger_.append(std::move(found.events), clockNow())).stored, 1) -
             1;
-        polled_.lanes = poll.heldLanes().size();
+        polled_.lanes = poll.heldLaneCount();
         polled_.readings = std::move(found.readings);
-        if (isQuiet)
-            Quiet{fingerprint, poll.quietUntil(), position, poll.heldLanes()}.keep(fetch_);
     }
 
     Result<Polled> storeFailure(const Problem& problem) {

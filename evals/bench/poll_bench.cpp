@@ -61,18 +61,11 @@ void measureQuietPoll(benchmark::State& state) {
     sync();
     sync();
     const auto seconds = medianSeconds(
-        21, {[&] {
-                 runToSuccess({{harness::programPath("stillgreen-bench-parse"), home.path("list.json")}});
-             },
-             sync});
-    record(state, {"sync, 5,000 CronJobs and the same answer as before", seconds[1], "a bare simdjson parse",
-                   seconds[0]});
-    const auto changed = medianSeconds(9, {[&] {
-                                           std::filesystem::remove_all(home.path(".cache"));
-                                           sync();
-                                       }});
-    record(state,
-           {"the same, when the answer has to be read", changed[0], "a bare simdjson parse", seconds[0]});
+        9, {[&] {
+                runToSuccess({{harness::programPath("stillgreen-bench-parse"), home.path("list.json")}});
+            },
+            sync});
+    record(state, {"sync, 5,000 CronJobs with nothing new", seconds[1], "a bare simdjson parse", seconds[0]});
 }
 
 void measureDayOfPolls(benchmark::State& state) {
