@@ -15,7 +15,7 @@ Inbox::Inbox(Session& session) : session_(session) {
     });
     connect(&session, &Session::changed, this, [this] {
         // A step of a replay leaves the present as it was.
-        isBehind_ = isBehind_ || session_.present()->times.asOf != list_.times.asOf;
+        isBehind_ = isBehind_ || session_.present()->times.asOf != readAt_;
         refresh();
     });
     connect(&session, &Session::aged, this, &Inbox::refresh);
@@ -37,15 +37,16 @@ std::size_t Inbox::unacknowledged() const {
 }
 
 void Inbox::refresh() {
-    const Times& times = session_.present()->times;
-    if (reading_.busy() || (!isBehind_ && readFor_.lock() == session_.timeline() && times.asOf < holdsUntil_))
+    const Instant asOf = session_.present()->times.asOf;
+    const bool isCurrent = !isBehind_ && readFor_.lock() == session_.timeline() && asOf < holdsUntil_;
+    if (isCurrent || reading_.busy())
         return;
     isBehind_ = false;
+    readAt_ = asOf;
     readFor_ = session_.timeline();
     countStaleDecisions();
-    reading_.start(
-        [timeline = session_.timeline(), times] { return incidentsSince(*timeline, times.asOf, times); },
-        [this](Result<IncidentList> list) { accept(std::move(list)); });
+    reading_.start([follower = session_.follower(), asOf] { return follower->troubleAt(asOf); },
+                   [this](Result<std::vector<LaneIncidents>> lanes) { accept(std::move(lanes)); });
 }
 
 void Inbox::countStaleDecisions() {
@@ -61,13 +62,13 @@ void Inbox::countStaleDecisions() {
         });
 }
 
-void Inbox::accept(Result<IncidentList> list) {
-    isKnown_ = list.has_value();
-    holdsUntil_ = list ? never : session_.now() + tick;
+void Inbox::accept(Result<std::vector<LaneIncidents>> lanes) {
+    isKnown_ = lanes.has_value();
+    holdsUntil_ = isKnown_ ? never : session_.now() + tick;
     std::vector<Incident> fresh;
-    if (list) {
+    if (isKnown_) {
         std::map<std::string_view, const Incident*> open;
-        for (const LaneIncidents& lane : list->lanes) {
+        for (const LaneIncidents& lane : *lanes) {
             holdsUntil_ = std::min(holdsUntil_, lane.nextChange);
             if (lane.incidents.empty() || !lane.incidents.back().isOpen())
                 continue;
@@ -76,13 +77,13 @@ void Inbox::accept(Result<IncidentList> list) {
                 fresh.push_back(lane.incidents.back());
         }
         open_ = std::move(open);
-        list_ = std::move(*list);
+        lanes_ = std::move(*lanes);
         isFirst_ = false;
     }
     Q_EMIT changed();
     if (!fresh.empty())
         Q_EMIT incidentsOpened(fresh);
-    if (list)
+    if (isKnown_)
         refresh();
 }
 

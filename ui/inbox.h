@@ -32,7 +32,7 @@ Q_SIGNALS:
 private:
     void refresh();
     void countStaleDecisions();
-    void accept(Result<IncidentList> list);
+    void accept(Result<std::vector<LaneIncidents>> lanes);
 
     Session& session_;
     LatestJob reading_;
@@ -43,7 +43,8 @@ private:
     bool isBehind_ = false;
     bool isKnown_ = false;
     bool isFirst_ = true;
-    IncidentList list_;
+    Instant readAt_;
+    std::vector<LaneIncidents> lanes_; ///< `open_` points into these.
     std::map<std::string_view, const Incident*> open_;
 };
 

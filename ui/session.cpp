@@ -52,15 +52,15 @@ std::string Session::name() const {
 Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from, Instant now) {
     Follower& follower = *known.follower;
     const Follower::Update update = TRY(follower.catchUp(from, std::max(from, now)));
-    if (!update.anyChanged && known.records)
+    if (update.feed.isEmpty() && known.records)
         return std::nullopt;
 
     const Workspace& workspace = follower.judged();
-    if (update.entriesChanged || !known.records) {
+    if (update.feed.touches(Scope::Entries) || !known.records) {
         known.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
         known.approvals = std::make_shared<const Approvals>(TRY(pendingApprovals(workspace)));
     }
-    if (update.recordsChanged || !known.records)
+    if (update.feed.touches(Scope::Records) || !known.records)
         known.records = TRY(workspace.records());
     known.timeline = std::make_shared<const Timeline>(
         timelineOf(workspace, follower.live().assessment().fleet, from, known.timeline.get()));

@@ -90,34 +90,40 @@ void Watcher::wait(Instant now) {
         told_ ? std::clamp(follower_->live().nextDeadline() - now, Duration::zero(), interval) : interval);
 }
 
-/// A lane that gets the tag later has to be watched too. Returns whether other lanes are picked now.
-Result<bool> Watcher::selectAgain(Instant now) {
-    Feed feed = selector_.isFixed() ? Feed{.startsOver = !told_} : TRY(ledger_.eventsAfter(selectedAt_));
+/// Whether the selector may pick other lanes after `feed`, as when a lane is given the tag that is watched.
+bool Watcher::mayChangeSelection(const Feed& feed) const {
     const auto mayChangeIt = [&](const Event& event) {
-        const auto* run = std::get_if<Run>(&event);
-        return run == nullptr
-                   ? rulesOf(kindOf(event)).isAboutLane
-                   : selector_.matches(run->lane, {}) && !std::ranges::binary_search(lanes_, run->lane);
+        if (const auto* run = std::get_if<Run>(&event))
+            return selector_.matches(run->lane, {}) && !std::ranges::binary_search(lanes_, run->lane);
+        return rulesOf(kindOf(event)).isAboutLane;
     };
-    std::vector<std::string> lanes = lanes_;
-    if (feed.startsOver || std::ranges::any_of(feed.events, mayChangeIt))
-        lanes = TRY(selectLanes(Workspace::of(ledger_), selector_, now + clockTolerance));
-    selectedAt_ = std::move(feed.position);
-    return std::exchange(lanes_, lanes) != lanes;
+    return !selector_.isFixed() && (feed.startsOver || std::ranges::any_of(feed.events, mayChangeIt));
+}
+
+/// Catches the follower up, and replaces it whenever the selector picks other lanes.
+Result<Follower::Update> Watcher::follow(Instant now) {
+    const auto select = [&] { return selectLanes(Workspace::of(ledger_), selector_, now + clockTolerance); };
+    for (;; told_.reset()) {
+        if (!told_) {
+            lanes_ = TRY(select());
+            follower_.emplace(ledger_, lanes_);
+        }
+        // The follower's instant stands still while nothing happens, so that events which were stored a
+        // little after their own times are still gone through one by one.
+        const Instant since = told_ ? std::min(follower_->live().asOf(), now) : now;
+        Result<Follower::Update> update = follower_->catchUp(since, since);
+        const bool mayDiffer =
+            update ? mayChangeSelection(update->feed) : update.error().code == ProblemCode::UnknownLane;
+        if (!mayDiffer || TRY(select()) == lanes_)
+            return update;
+    }
 }
 
 Result<void> Watcher::catchUp(Instant now, std::vector<Transition>& transitions) {
-    if (TRY(selectAgain(now)))
-        told_.reset();
-    if (!told_)
-        follower_.emplace(ledger_, lanes_);
+    Follower::Update update = TRY(follow(now));
     LiveAssessment& live = follower_->live();
-    // Its instant stands still while nothing happens, so that events which were stored a little
-    // after their own times are still gone through one by one.
-    const Instant since = told_ ? std::min(live.asOf(), now) : now;
-    Follower::Update update = TRY(follower_->catchUp(since, since));
     note(std::move(update.transitions), transitions);
-    const bool isMoving = update.anyChanged || live.nextDeadline() <= now;
+    const bool isMoving = !update.feed.isEmpty() || live.nextDeadline() <= now;
     while (live.nextDeadline() <= now)
         note(live.moveTo(live.nextDeadline()), transitions);
     if (isMoving)

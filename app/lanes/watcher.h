@@ -29,14 +29,14 @@ public:
 
 private:
     Result<void> catchUp(Instant now, std::vector<Transition>& transitions);
-    Result<bool> selectAgain(Instant now);
+    Result<Follower::Update> follow(Instant now);
+    bool mayChangeSelection(const Feed& feed) const;
     void note(std::vector<LaneTransition> lanes, std::vector<Transition>& transitions);
 
     Ledger ledger_;
     LaneSelector selector_;
     Zone zone_;
     std::vector<std::string> lanes_; ///< As the selector last picked them.
-    FeedPosition selectedAt_;
     std::optional<Follower> follower_;
     std::optional<AssessmentSummary> told_; ///< Empty until the first answer, and after a problem.
     bool failing_ = false;

@@ -1,6 +1,7 @@
 #include "app/notify/open_alerts.h"
 
 #include "app/workspace/incident_reading.h"
+#include "app/workspace/live_incidents.h"
 #include "core/base/secrets.h"
 #include "core/incidents/channel_log.h"
 
@@ -21,11 +22,6 @@ void addLostTrouble(const std::string& id, const Lane* lane, const Outage& lost,
 }
 
 } // namespace
-
-bool needsAttention(const LaneIncidents& lane) {
-    const bool hasOpenIncident = !lane.incidents.empty() && lane.incidents.back().isOpen();
-    return hasOpenIncident || (lane.verdict && isTrouble(lane.verdict->state()));
-}
 
 Result<OpenAlerts> OpenAlerts::in(const Ledger& ledger, Instant now) {
     OpenAlerts alerts;

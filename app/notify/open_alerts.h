@@ -20,7 +20,4 @@ struct OpenAlerts {
                                                        Instant seenAt) const;
 };
 
-/// Whether the lane belongs among `OpenAlerts::lanes`.
-[[nodiscard]] bool needsAttention(const LaneIncidents& lane);
-
 } // namespace stillgreen::notify

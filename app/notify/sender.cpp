@@ -113,7 +113,7 @@ Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Inst
 }
 
 Sender::Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace)
-    : ledger_(std::move(ledger)), settings_(std::move(settings)), pace_(pace), alertTracker_(ledger_) {}
+    : ledger_(std::move(ledger)), settings_(std::move(settings)), pace_(pace) {}
 
 Sender::~Sender() {
     stop_.request_stop();
@@ -128,7 +128,7 @@ void Sender::keepBookmark(bool isServer) {
 
 void Sender::configure(std::shared_ptr<const Settings> settings) {
     settings_ = std::move(settings);
-    position_ = {};
+    follower_.startOver();
     leasesSoughtAt_ = never;
     for (auto& [name, outbox] : outboxes_)
         for (const DeliveryQueue::Entry& entry : outbox.log.queue().entries())
@@ -169,18 +169,19 @@ Result<void> Sender::seekLeases(Instant now) {
     std::erase_if(names, [&](const std::string& name) { return !leases_.holds(name); });
     // Another process may have sent to a channel whose lease has changed hands.
     if (std::exchange(heldLeases_, names) != names || tookOne)
-        position_ = {};
+        follower_.startOver();
     leasesSoughtAt_ = now;
     return {};
 }
 
 /// Takes in what is new in the ledger, with what other processes have told their channels.
 Result<Feed> Sender::follow(Instant now) {
-    Feed feed = TRY(ledger_.eventsAfter(position_));
+    Feed feed = TRY(follower_.readFeed());
     if (feed.startsOver && bookmark_) {
         if (const std::optional<Outage> lost = TRY(bookmark_->recordAnyLoss(now))) {
             warnings_.push_back(lossInWords(*lost));
-            feed = TRY(ledger_.eventsAfter({}));
+            follower_.startOver();
+            feed = TRY(follower_.readFeed());
         }
     }
     if (feed.startsOver)
@@ -191,27 +192,40 @@ Result<Feed> Sender::follow(Instant now) {
         if (const auto* delivery = std::get_if<Delivery>(&event); delivery && !sendsTo(delivery->channel))
             outboxes_[delivery->channel].log.add(*delivery);
     }
-    position_ = feed.position;
     return feed;
 }
 
-/// Returns whether anything may have changed.
-Result<bool> Sender::look(const Feed& feed, Instant now) {
+/// Brings `alerts_` up to date. Returns whether any alert may have changed.
+Result<bool> Sender::updateAlerts(const Feed& feed, Instant now) {
     Instant since = now;
     for (const Channel& channel : settings_->channels)
         since = std::min(since, newsSince(outboxes_[channel.name].log, now));
-    Result<bool> changed = alertTracker_.catchUp(*settings_, feed, since, now, [&] {
-        std::vector<Notice> told;
+    const auto announced = [&] {
+        std::vector<Notice> notices;
         for (const auto& [name, outbox] : outboxes_)
-            std::ranges::move(outbox.log.open(), std::back_inserter(told));
-        return told;
-    });
-    // Reminders, escalations and the ends of acknowledgements come by time alone, and a second late will do.
-    if (!changed || *changed || isTimeAgain(comparedAt_, 1s, now)) {
-        known_ = changed ? alertTracker_.all() : std::vector<Alert>();
+            std::ranges::move(outbox.log.open(), std::back_inserter(notices));
+        return notices;
+    };
+    bool hasChanged = TRY(follower_.updateIncidents(since, now, announced));
+    // A decision can also go stale by time alone, or through a lane.
+    if (feed.touches(Scope::Entries) || feed.touches(Scope::Records) ||
+        isTimeAgain(decisionsReadAt_, 30s, now)) {
+        decisionAlerts_ = TRY(decisionAlerts(follower_.judged(), *settings_, decisionAlerts_, now));
+        decisionsReadAt_ = now;
+        hasChanged = true;
+    }
+    // Reminders, escalations and the ends of acknowledgements come by time alone, and may be a second late.
+    if (hasChanged || isTimeAgain(comparedAt_, 1s, now)) {
+        alerts_ = decisionAlerts_;
+        std::ranges::move(laneAlerts(follower_.incidents(), now), std::back_inserter(alerts_));
         comparedAt_ = now;
     }
-    return changed;
+    return hasChanged;
+}
+
+bool Sender::laneExists(const std::string& id) const {
+    const auto& lanes = follower_.incidents().lanes();
+    return lanes.contains(id) && lanes.at(id).verdict;
 }
 
 Result<void> Sender::storeReply(const std::string& channel, Outbox& outbox, Instant now) {
@@ -226,7 +240,7 @@ Result<void> Sender::storeReply(const std::string& channel, Outbox& outbox, Inst
         delivery.message = outbox.attempted;
         delivery.channel = channel;
         std::vector<Event> events{delivery};
-        if (hasFailed && alertTracker_.laneExists(laneOfChannel(channel)))
+        if (hasFailed && laneExists(laneOfChannel(channel)))
             events.emplace_back(attemptAsRun(channel, Outcome::Failed, reply.text, now));
         TRY(store(ledger_, std::move(events), now));
         outbox.log.add(delivery);
@@ -244,7 +258,7 @@ Result<void> Sender::storeReply(const std::string& channel, Outbox& outbox, Inst
 Result<void> Sender::keepLaneOf(const std::string& channel, const Outbox& outbox, Instant now) {
     const std::string lane = laneOfChannel(channel);
     const Delivery* trouble = troubleOf(*settings_->channel(channel), outbox.log.queue());
-    if ((trouble != nullptr) == alertTracker_.laneExists(lane))
+    if ((trouble != nullptr) == laneExists(lane))
         return {};
     if (trouble != nullptr)
         return store(
@@ -261,22 +275,17 @@ Result<void> Sender::keepLaneOf(const std::string& channel, const Outbox& outbox
 Result<void> Sender::retireLaneOf(const std::string& channel, const Outbox& outbox, Instant now) {
     const std::string lane = laneOfChannel(channel);
     const bool isAbandoned = outbox.log.queue().triedAt() < now - 24h;
-    if (!alertTracker_.laneExists(lane) || (!ownChannels_.contains(channel) && !isAbandoned) ||
+    if (!laneExists(lane) || (!ownChannels_.contains(channel) && !isAbandoned) ||
         TRY(heldLeases(ledger_)).contains(lane))
         return {};
     return store(ledger_, {Mark{EventKind::Retire, lane, now + tick}}, now);
 }
 
-Difference Sender::differenceFor(const std::string& channel, const Outbox& outbox, Instant now) const {
-    return outbox.log.differenceFrom(
-        known_, [&](const Alert& alert) { return settings_->termsFor(alert, channel, now); },
-        newsSince(outbox.log, now), now);
-}
-
 Result<void> Sender::composeFor(const Channel& channel, Outbox& outbox, Instant now) {
     if (!outbox.log.queue().admitsMessage() || (comparedAt_ != now && now < outbox.state.dueAt))
         return {};
-    Difference difference = differenceFor(channel.name, outbox, now);
+    const auto routing = [&](const Alert& alert) { return settings_->termsFor(alert, channel.name, now); };
+    Difference difference = outbox.log.differenceFrom(alerts_, routing, newsSince(outbox.log, now), now);
     outbox.state.owed = difference.items.size();
     outbox.state.dueAt = difference.dueAt;
     if (!sendsTo(channel.name))
@@ -288,8 +297,9 @@ Result<void> Sender::composeFor(const Channel& channel, Outbox& outbox, Instant 
         for (Difference::Item& item : difference.items)
             if (item.notice.closedBy == "corrected" && item.notice.openedAt < TRY(ledger_.horizon()))
                 item.notice.closedBy = "resolved";
-        MessageContext context = TRY(alertTracker_.context(settings_->zone));
-        context.advice = adviser_.adviceOn(difference, context.times);
+        const Times times{now, settings_->zone};
+        MessageContext context = TRY(contextOf(ledger_, follower_.incidents(), times));
+        context.advice = adviser_.adviceOn(difference, times);
         message = compose(difference, channel.name, outbox.log, context);
     } else if (!difference.items.empty() ||
                !isTimeAgain(outbox.log.caughtUpAt().value_or(never), markedEvery, now)) {
@@ -378,7 +388,7 @@ void Sender::beat(Instant now) {
 
 Sender::Progress Sender::progress(Instant now) const {
     Progress result{false, hasStored_ || (heartbeat_.valid() && !isReady(heartbeat_)),
-                    alertTracker_.nextChange()};
+                    follower_.incidents().nextDeadline()};
     result.warnings = warnings_;
     for (const Channel& channel : settings_->channels) {
         const Outbox& outbox = outboxes_.at(channel.name);
@@ -407,11 +417,14 @@ void Sender::advanceBookmark(bool alertsMayDiffer, Instant now) {
         return;
     std::optional<OpenAlerts> alerts;
     if (alertsMayDiffer) {
-        alerts = {alertTracker_.lanesNeedingAttention()};
+        alerts = OpenAlerts();
+        for (const auto& [id, lane] : follower_.incidents().lanes())
+            if (needsAttention(lane))
+                alerts->lanes.insert(id);
         for (const Channel& channel : settings_->channels)
             alerts->notices[channel.name] = outboxes_[channel.name].log.open();
     }
-    if (const Result<void> saved = bookmark_->advance(position_, std::move(alerts), now); !saved)
+    if (const Result<void> saved = bookmark_->advance(follower_.position(), std::move(alerts), now); !saved)
         warnings_.push_back("a restore of the ledger by hand would go unnoticed: " + describe(saved.error()));
 }
 
@@ -420,7 +433,7 @@ Result<void> Sender::takeStep(Instant now) {
     // The answer to an attempt is a fact, and is stored even if the lease has been lost meanwhile.
     for (auto& [name, outbox] : outboxes_)
         TRY(storeReply(name, outbox, now));
-    const bool hasChanged = TRY(look(feed, now));
+    const bool hasChanged = TRY(updateAlerts(feed, now));
     for (const auto& [name, outbox] : outboxes_) {
         if (sendsTo(name))
             TRY(keepLaneOf(name, outbox, now));
@@ -445,7 +458,7 @@ Result<Sender::Progress> Sender::step(Instant now) {
     // A write that failed may have been committed all the same, so only the ledger can say what has been
     // told.
     TRY(takeStep(now).map_error([&](Problem problem) {
-        position_ = {};
+        follower_.startOver();
         return problem;
     }));
     return progress(now);
@@ -453,9 +466,9 @@ Result<Sender::Progress> Sender::step(Instant now) {
 
 void Sender::finish(Instant now) {
     // A sender that was idle, or could not read the ledger at its last step, has nothing to add.
-    if (!position_.sequence)
+    if (!follower_.position().sequence)
         return;
-    if (const Result<Feed> feed = follow(now); feed && !feed->isEmpty() && look(*feed, now))
+    if (const Result<Feed> feed = follow(now); feed && !feed->isEmpty() && updateAlerts(*feed, now))
         advanceBookmark(true, now);
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "app/notify/adviser.h"
-#include "app/notify/alert_tracker.h"
+#include "app/notify/alerts.h"
 #include "app/notify/bookmark.h"
+#include "app/workspace/follower.h"
 #include "core/ledger/leases.h"
 
 #include <future>
@@ -87,7 +88,8 @@ private:
     bool sendsTo(const std::string& channel) const;
     Result<Feed> follow(Instant now);
     Result<void> loadLogs();
-    Result<bool> look(const Feed& feed, Instant now);
+    Result<bool> updateAlerts(const Feed& feed, Instant now);
+    bool laneExists(const std::string& id) const;
     Result<void> storeReply(const std::string& channel, Outbox& outbox, Instant now);
     Result<void> keepLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
     Result<void> retireLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
@@ -97,7 +99,6 @@ private:
     void start(const Channel& channel, Outbox& outbox, Message message, Resumption resumption, Instant now);
     void advanceBookmark(bool alertsMayDiffer, Instant now);
     void beat(Instant now);
-    Difference differenceFor(const std::string& channel, const Outbox& outbox, Instant now) const;
     Result<void> store(const Ledger& ledger, std::vector<Event> events, Instant now);
     Progress progress(Instant now) const;
 
@@ -108,15 +109,16 @@ private:
     Leases leases_{ledger_};
     std::set<std::string> heldLeases_;
     Instant leasesSoughtAt_ = never;
-    FeedPosition position_;             ///< Forgetting it has everything read afresh.
     std::set<std::string> ownChannels_; ///< Those that are or were configured here.
     std::map<std::string, Outbox> outboxes_;
     std::optional<Bookmark> bookmark_;
     bool isServer_ = false;
     std::vector<std::string> warnings_; ///< Of this step.
-    AlertTracker alertTracker_;
+    Follower follower_{ledger_};
     Adviser adviser_{ledger_};
-    std::vector<Alert> known_; ///< They point into `alertTracker_`.
+    std::vector<Alert> decisionAlerts_;
+    Instant decisionsReadAt_ = never;
+    std::vector<Alert> alerts_; ///< All alerts. Those of lanes point into `follower_`.
     Instant comparedAt_ = never;
     bool hasStored_ = false; ///< In this step.
     std::future<void> heartbeat_;

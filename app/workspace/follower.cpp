@@ -48,11 +48,44 @@ Result<SearchIndex> Follower::searchIndex() {
 }
 
 Result<Assessment> Follower::assessNow(std::optional<std::size_t> mostInTrouble) {
-    // The clock is read in turn, so that callers who overtake one another do not move time backwards.
+    // The clock is read under the lock, so that concurrent callers cannot move time backwards.
     const std::scoped_lock lock(judging_);
     const Instant now = clockNow();
     TRY(catchUp(now, now));
     return mostInTrouble ? live_.trouble(*mostInTrouble) : live_.assessment();
+}
+
+Result<std::vector<LaneIncidents>> Follower::troubleAt(Instant asOf) {
+    const Workspace current = TRY(workspace());
+    std::vector<LaneIncidents> lanes;
+    if (!current.hasLanes())
+        return lanes;
+    const std::scoped_lock lock(findingIncidents_);
+    TRY(incidents_.update(current, asOf, asOf, [] { return std::vector<Notice>(); }));
+    for (const auto& [id, lane] : incidents_.lanes())
+        if (needsAttention(lane))
+            lanes.push_back(lane);
+    return lanes;
+}
+
+Result<bool> Follower::updateIncidents(Instant since, Instant asOf,
+                                       const LiveIncidents::Announced& announced) {
+    const std::scoped_lock lock(findingIncidents_);
+    return incidents_.update(judged_, since, asOf, announced);
+}
+
+void Follower::note(const Feed& feed) {
+    position_ = feed.position;
+    const std::scoped_lock lock(findingIncidents_);
+    incidents_.note(feed);
+}
+
+Result<Feed> Follower::readFeed() {
+    Feed feed = TRY(ledger_->eventsAfter(position_));
+    note(feed);
+    // `live_` has missed these events, so a later `catchUp` must read the ledger afresh.
+    from_ = never;
+    return feed;
 }
 
 Result<Follower::Update> Follower::catchUp(Instant from, Instant asOf) {
@@ -61,14 +94,14 @@ Result<Follower::Update> Follower::catchUp(Instant from, Instant asOf) {
 
 Result<Follower::Update> Follower::catchUpWithLedger(Instant from, Instant asOf) {
     if (from < from_)
-        position_ = {};
-    // A look that finds nothing reads one row, and soon tells of a server that has fallen silent.
+        startOver();
+    // This first read costs one row if nothing is new. Its short timeout soon reports a silent server.
     if (TRY(ledger_->eventsAfter(position_)).isEmpty())
         return Update{.transitions = live_.moveTo(std::max(asOf, live_.horizon()))};
 
     const LedgerQuery ledgerQuery{from, never, lanes_};
     Ledger::Changed changed = TRY(ledger_->readChanges(position_, ledgerQuery));
-    // A lane is gone only if it was all in the spool and that was emptied by hand, which is rare.
+    // A lane disappears only if all its events were in the spool, and somebody emptied the spool by hand.
     const auto isGone = [&](const std::string& lane) {
         return (lanes_.empty() || std::ranges::count(lanes_, lane) > 0) &&
                changed.fleet->lane(lane) == nullptr;
@@ -78,13 +111,16 @@ Result<Follower::Update> Follower::catchUpWithLedger(Instant from, Instant asOf)
     if (changed.feed.startsOver)
         TRY(judged_.requireLanes(*changed.fleet, lanes_));
 
-    Update update{true, changed.feed.touches(Scope::Records), changed.feed.touches(Scope::Entries)};
-    asOf = std::max(asOf, changed.fleet ? changed.fleet->horizon : live_.horizon());
-    update.transitions = !changed.fleet            ? live_.moveTo(asOf)
-                         : changed.feed.startsOver ? live_.replaceAll(std::move(*changed.fleet), asOf)
-                                                   : live_.replaceSome(std::move(*changed.fleet), asOf);
-    position_ = std::move(changed.feed.position);
+    note(changed.feed);
     from_ = from;
+    Update update{std::move(changed.feed)};
+    asOf = std::max(asOf, changed.fleet ? changed.fleet->horizon : live_.horizon());
+    if (!changed.fleet)
+        update.transitions = live_.moveTo(asOf);
+    else if (update.feed.startsOver)
+        update.transitions = live_.replaceAll(std::move(*changed.fleet), asOf);
+    else
+        update.transitions = live_.replaceSome(std::move(*changed.fleet), asOf);
     return update;
 }
 
@@ -97,7 +133,9 @@ Result<Follower::Update> Follower::catchUpWithFiles(Instant asOf) {
             judged_ = opened->workspace;
             Fleet fleet = judged_.hasLanes() ? *TRY(judged_.fleet({distantPast, never})) : Fleet();
             asOf = std::max(asOf, fleet.horizon);
-            return Update{true, true, true, live_.replaceAll(std::move(fleet), asOf)};
+            const Feed feed{.startsOver = true};
+            note(feed);
+            return Update{feed, live_.replaceAll(std::move(fleet), asOf)};
         }
     }
     if (unreadable_)

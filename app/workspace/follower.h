@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workspace/live_incidents.h"
 #include "app/workspace/origin.h"
 #include "app/workspace/search_index.h"
 #include "core/reconcile/live_assessment.h"
@@ -8,38 +9,53 @@
 
 namespace stillgreen {
 
-/// The one live view, for `watch`, the servers and the console. Of a ledger it takes the events
-/// after the last that it saw, and reads and judges again only the lanes that they touch. Files it
-/// opens again when they change. It reads nothing until it is asked.
+/// The live view of a ledger or of files, for the sender, `watch`, the servers and the console: verdicts,
+/// incidents and deadlines. It follows a ledger's feed, and reads again only the lanes that new events touch.
+/// It opens files again when they change. Verdicts and incidents cost nothing until they are asked for.
 class Follower {
 public:
-    /// Of these lanes, or all of them.
+    /// Keeps the verdicts of `lanes`, or of all lanes if that is empty.
     explicit Follower(Ledger ledger, std::vector<std::string> lanes = {}, ReadOptions reading = {});
     Follower(Origin origin, ReadOptions reading);
 
-    // Any thread may call these three at any time. Each answers from the evidence as it stands.
+    // Any thread may call the next three functions at any time. Each answers from the current evidence.
     [[nodiscard]] Result<Workspace> workspace();
     [[nodiscard]] Result<SearchIndex> searchIndex();
-    /// By the clock, or at the horizon if that is later. With `mostInTrouble`, as `LiveAssessment::trouble`.
+    /// Judges by the clock, or at the horizon if that is later. With `mostInTrouble`, the result lists only
+    /// that many of the worst lanes.
     [[nodiscard]] Result<Assessment> assessNow(std::optional<std::size_t> mostInTrouble = {});
+
+    /// The lanes that are in trouble or have an open incident at `asOf`, by the evidence up to the last
+    /// `catchUp`. Any thread may call it.
+    [[nodiscard]] Result<std::vector<LaneIncidents>> troubleAt(Instant asOf);
 
     Indexer& indexer() { return indexer_; }
 
+    // The remaining functions are for an owner that steps through time itself, on one thread at a time.
+
     struct Update {
-        bool anyChanged = false;
-        bool recordsChanged = false;
-        bool entriesChanged = false;
+        Feed feed; ///< If files have changed, the feed starts over.
         LiveAssessment::Transitions transitions;
     };
 
-    // The rest is for an owner that steps through time by itself, on one thread at a time.
-
-    /// Takes in what is new, and judges at `asOf`, or at the horizon if that is later. The fleet can
-    /// then judge any instant from `from` on. An earlier `from` than before has a ledger read afresh.
+    /// Reads what is new, and judges at `asOf`, or at the horizon if that is later. The fleet can then judge
+    /// any instant from `from` on. If `from` is earlier than at the last call, a ledger is read afresh.
     [[nodiscard]] Result<Update> catchUp(Instant from, Instant asOf);
     LiveAssessment& live() { return live_; }
-    /// What the last `catchUp` that succeeded read from.
+    /// The workspace that the last successful `catchUp` read.
     const Workspace& judged() const { return judged_; }
+
+    /// Reads a ledger's new events in place of `catchUp`, for an owner that needs incidents and not `live`.
+    [[nodiscard]] Result<Feed> readFeed();
+    /// Applies the events that have been read to `incidents`. See `LiveIncidents::update`.
+    [[nodiscard]] Result<bool> updateIncidents(Instant since, Instant asOf,
+                                               const LiveIncidents::Announced& announced);
+    const LiveIncidents& incidents() const { return incidents_; }
+
+    /// How far the ledger's feed has been read.
+    const FeedPosition& position() const { return position_; }
+    /// Makes the next read of the ledger start from scratch.
+    void startOver() { position_ = {}; }
 
 private:
     struct Opened {
@@ -50,6 +66,7 @@ private:
     Result<Opened> openFiles();
     Result<Update> catchUpWithLedger(Instant from, Instant asOf);
     Result<Update> catchUpWithFiles(Instant asOf);
+    void note(const Feed& feed);
 
     const std::optional<Ledger> ledger_;
     const std::vector<std::string> lanes_;
@@ -65,7 +82,10 @@ private:
     FeedPosition position_;
     Instant from_ = distantPast;
     std::optional<std::string> judgedRevision_;
-    std::optional<Problem> unreadable_; ///< Why the files of that revision could not be opened.
+    std::optional<Problem> unreadable_; ///< Why the files of `judgedRevision_` could not be opened.
+
+    std::mutex findingIncidents_;
+    LiveIncidents incidents_;
 
     Indexer indexer_{reading_};
     std::mutex indexing_;

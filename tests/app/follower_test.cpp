@@ -1,4 +1,5 @@
 #include "app/records/search.h"
+#include "app/workspace/incident_reading.h"
 #include "core/evidence/record_json.h"
 #include "tests/support/fleets.h"
 #include "tests/support/ledgers.h"
@@ -23,6 +24,23 @@ INSTANTIATE_TEST_SUITE_P(, Following, testing::Values("SQLite", "PostgreSQL"),
 std::string followedStatus(Follower& follower, Instant asOf) {
     orRefuse(follower.catchUp(asOf, asOf));
     return json::pretty(report(statusOf(follower.judged(), follower.live().assessment(), asOf, {})).json());
+}
+
+/// A line for each lane that needs attention: its reason, and its open incident if it has one.
+std::string troubleIn(const std::vector<LaneIncidents>& lanes) {
+    std::string text;
+    for (const LaneIncidents& lane : lanes) {
+        if (!needsAttention(lane))
+            continue;
+        text += nameOf(lane.verdict->reason);
+        for (const Incident& incident : lane.incidents)
+            if (incident.isOpen())
+                text +=
+                    fmt::format(" {} {} {} {} {}", incident.lane, incident.id, nameOf(incident.latestReason),
+                                incident.causedBy, incident.remarks.size());
+        text += '\n';
+    }
+    return text;
 }
 
 std::string matchesIn(const SearchIndex& index, Instant asOf) {
@@ -60,6 +78,13 @@ TEST_P(Following, EqualsAFreshReadAfterAnyEventsLateOnesSpooledOnesAndAPrune) {
             const Workspace fresh = Workspace::of(ledger);
             require(followedStatus(follower, now) == statusText(fresh, now),
                     "status at " + formatInstant(now) + '\n' + linesOf(events));
+            // Incidents are asked for less often than verdicts, so that several feeds pile up.
+            if (!oneIn(3)) {
+                const std::string followed = troubleIn(orRefuse(follower.troubleAt(now)));
+                const std::string read = troubleIn(orRefuse(readIncidents(fresh, now, now, {})));
+                require(followed == read, fmt::format("incidents at {}\n{}instead of\n{}{}",
+                                                      formatInstant(now), followed, read, linesOf(events)));
+            }
             require(matchesIn(orRefuse(follower.searchIndex()), now) ==
                         matchesIn(orRefuse(searchIndexOf(fresh)), now),
                     "search\n" + linesOf(events));
