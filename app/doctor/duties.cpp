@@ -1,7 +1,8 @@
 #include "app/doctor/duties.h"
 
-#include "app/notify/sender.h"
+#include "app/notify/settings.h"
 #include "core/base/text.h"
+#include "core/ledger/leases.h"
 
 #include <fmt/format.h>
 

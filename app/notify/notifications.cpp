@@ -1,6 +1,6 @@
 #include "app/notify/notifications.h"
 
-#include "app/notify/sender.h"
+#include "app/notify/message_log.h"
 #include "core/base/text.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "app/notify/sender.h"
 
+#include "app/notify/retries.h"
 #include "core/base/limits.h"
 #include "core/ledger/spool_files.h"
 
 #include <algorithm>
-#include <random>
 
 namespace stillgreen::notify {
 namespace {
@@ -20,62 +20,6 @@ bool isTimeAgain(Instant last, Duration period, Instant now) {
     return now >= last + period || now < last;
 }
 
-constexpr Duration oldestNews = std::chrono::days(30);
-
-/// An incident that closed before this, and was never told, is old news. Evidence may be an hour late.
-Instant newsSince(const ChannelLog& log, Instant now) {
-    return log.caughtUpAt() ? std::clamp(*log.caughtUpAt() - 1h, now - oldestNews, now - 1h) : now - 24h;
-}
-
-/// A refusal is tried again too, slowly: a message that nobody has is never given up.
-Duration backOff(const Reply& reply, std::size_t failures) {
-    const bool isRefusal = reply.kind == Reply::Kind::Refused;
-    const Duration doubled = (isRefusal ? 60s : 2s) * (1 << std::min<std::size_t>(failures, 10));
-    std::minstd_rand jitter(std::random_device{}());
-    const Duration wait = std::min<Duration>(doubled, isRefusal ? 1h : 5min) *
-                          std::uniform_int_distribution(75, 100)(jitter) / 100;
-    return reply.retryAfter > 0s
-               ? std::max<Duration>(std::min<Duration>(reply.retryAfter, 6h), failures > 2 ? wait : 0s)
-               : wait;
-}
-
-/// The record of an attempt. `entry` is null if another sender has finished the message meanwhile.
-Delivery deliveryOf(const Reply& reply, const DeliveryQueue::Entry* entry, Instant now) {
-    Delivery delivery{.at = now,
-                      .accepted = reply.finishes(),
-                      .answer = reply.text,
-                      .wasThrottled = reply.kind == Reply::Kind::SlowDown};
-    const Parts before = entry != nullptr && entry->lastAttempt ? Parts::of(*entry->lastAttempt) : Parts();
-    (reply.parts.isEmpty() && !delivery.accepted ? before : reply.parts).storeIn(delivery);
-    const bool madeProgress = reply.parts.accepted.size() > before.accepted.size();
-    if (reply.kind == Reply::Kind::Unfinished)
-        delivery.retryAt = now;
-    else if (!delivery.accepted)
-        delivery.retryAt = now + backOff(reply, entry == nullptr || madeProgress ? 0 : entry->failures);
-    return delivery;
-}
-
-/// The attempt that shows what is wrong with a channel, or null. A refusal stands until a later message goes
-/// through whole, or the recipient is taken off the channel's list.
-const Delivery* troubleOf(const Channel& channel, const DeliveryQueue& queue) {
-    if (const Delivery* failure = queue.failure())
-        return failure;
-    const Delivery* refusal = queue.refusal();
-    const auto stands = [&](const std::string& part) { return channel.hasPart(part); };
-    return refusal != nullptr && std::ranges::any_of(refusal->refusedParts, stands) ? refusal : nullptr;
-}
-
-/// When time alone lets the next of the unfinished messages be tried.
-Instant nextTryOf(const DeliveryQueue& queue, Instant now) {
-    Instant next = never;
-    for (const DeliveryQueue::Entry* entry : queue.unblocked())
-        next = std::min(next, entry->lastAttempt ? entry->lastAttempt->retryAt : now);
-    for (const DeliveryQueue::Entry& entry : queue.entries())
-        if (entry.isThrottled())
-            next = std::max(next, entry.lastAttempt->retryAt);
-    return next;
-}
-
 Run attemptAsRun(const std::string& channel, Outcome outcome, std::string answer, Instant now) {
     return {.lane = laneOfChannel(channel), .endedAt = now, .outcome = outcome, .output = std::move(answer)};
 }
@@ -86,31 +30,6 @@ bool isReady(const std::future<Value>& future) {
 }
 
 } // namespace
-
-Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit) {
-    std::map<std::string, std::vector<Delivery>> attempts;
-    return ledger.readAll({EventKind::Delivery, EventKind::Message}, [&](Event event) {
-        if (auto* delivery = std::get_if<Delivery>(&event))
-            attempts[delivery->message].push_back(std::move(*delivery));
-        else if (auto* message = std::get_if<Message>(&event))
-            visit({*message, std::move(attempts[message->id])});
-    });
-}
-
-Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now) {
-    std::map<std::string, ChannelLog> logs;
-    TRY(ledger.readAll({EventKind::Message}, [&](const Event& event) {
-        if (const auto* message = std::get_if<Message>(&event))
-            logs[message->channel].add(*message);
-    }));
-    Instant since = now;
-    for (const Channel& channel : settings.channels)
-        since = std::min(since, newsSince(logs[channel.name], now));
-    for (const auto& [name, log] : logs)
-        if (log.caughtUpAt() > now - oldestNews)
-            since = std::min(since, newsSince(log, now));
-    return since;
-}
 
 Sender::Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace)
     : ledger_(std::move(ledger)), settings_(std::move(settings)), pace_(pace) {}

@@ -3,25 +3,13 @@
 #include "app/notify/adviser.h"
 #include "app/notify/alerts.h"
 #include "app/notify/bookmark.h"
+#include "app/notify/message_log.h"
 #include "app/workspace/follower.h"
 #include "core/ledger/leases.h"
 
 #include <future>
 
 namespace stillgreen::notify {
-
-/// A message, and each attempt at it.
-struct LogEntry {
-    Message message;
-    std::vector<Delivery> attempts;
-};
-
-/// Every message that the ledger has, in order.
-[[nodiscard]] Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit);
-
-/// How far back the history is still needed to tell the channels what they have missed: these, and any that
-/// the ledger has lately heard of, since another machine may be sending to it.
-[[nodiscard]] Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now);
 
 /// Sends what is owed to each channel whose lease it holds, and records it. It keeps no clock: its owner has
 /// it take steps. Each attempt has a thread of its own, so that no channel waits for another. It is for one

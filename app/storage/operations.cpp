@@ -1,7 +1,7 @@
 #include "app/storage/operations.h"
 
 #include "app/config/config_file.h"
-#include "app/notify/sender.h"
+#include "app/notify/message_log.h"
 #include "app/storage/restore.h"
 #include "app/storage/retention.h"
 #include "core/base/text.h"

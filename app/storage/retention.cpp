@@ -1,6 +1,6 @@
 #include "app/storage/retention.h"
 
-#include "app/notify/sender.h"
+#include "app/notify/message_log.h"
 #include "app/workspace/incident_reading.h"
 #include "core/base/text.h"
 

@@ -1,0 +1,42 @@
+#include "app/notify/message_log.h"
+
+#include <algorithm>
+
+namespace stillgreen::notify {
+namespace {
+
+constexpr Duration oldestNews = std::chrono::days(30);
+
+} // namespace
+
+Instant newsSince(const ChannelLog& log, Instant now) {
+    using namespace std::chrono_literals;
+    return log.caughtUpAt() ? std::clamp(*log.caughtUpAt() - 1h, now - oldestNews, now - 1h) : now - 24h;
+}
+
+Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit) {
+    std::map<std::string, std::vector<Delivery>> attempts;
+    return ledger.readAll({EventKind::Delivery, EventKind::Message}, [&](Event event) {
+        if (auto* delivery = std::get_if<Delivery>(&event))
+            attempts[delivery->message].push_back(std::move(*delivery));
+        else if (auto* message = std::get_if<Message>(&event))
+            visit({*message, std::move(attempts[message->id])});
+    });
+}
+
+Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now) {
+    std::map<std::string, ChannelLog> logs;
+    TRY(ledger.readAll({EventKind::Message}, [&](const Event& event) {
+        if (const auto* message = std::get_if<Message>(&event))
+            logs[message->channel].add(*message);
+    }));
+    Instant since = now;
+    for (const Channel& channel : settings.channels)
+        since = std::min(since, newsSince(logs[channel.name], now));
+    for (const auto& [name, log] : logs)
+        if (log.caughtUpAt() > now - oldestNews)
+            since = std::min(since, newsSince(log, now));
+    return since;
+}
+
+} // namespace stillgreen::notify
