@@ -24,12 +24,19 @@ Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEn
     });
 }
 
-Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now) {
+Result<std::map<std::string, ChannelLog>> channelLogsIn(const Ledger& ledger) {
     std::map<std::string, ChannelLog> logs;
-    TRY(ledger.readAll({EventKind::Message}, [&](const Event& event) {
-        if (const auto* message = std::get_if<Message>(&event))
-            logs[message->channel].add(*message);
+    TRY(forEachMessage(ledger, [&](const LogEntry& entry) {
+        ChannelLog& log = logs[entry.message.channel];
+        log.add(entry.message);
+        for (const Delivery& attempt : entry.attempts)
+            log.add(attempt);
     }));
+    return logs;
+}
+
+Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now) {
+    std::map<std::string, ChannelLog> logs = TRY(channelLogsIn(ledger));
     Instant since = now;
     for (const Channel& channel : settings.channels)
         since = std::min(since, newsSince(logs[channel.name], now));

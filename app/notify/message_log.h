@@ -15,6 +15,9 @@ struct LogEntry {
 /// Every message that the ledger has, in order.
 [[nodiscard]] Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit);
 
+/// Each channel's log, by the channel's name, built from every message and delivery in the ledger.
+[[nodiscard]] Result<std::map<std::string, ChannelLog>> channelLogsIn(const Ledger& ledger);
+
 /// How far back the history is still needed to tell the channels what they have missed: these, and any that
 /// the ledger has lately heard of, since another machine may be sending to it.
 [[nodiscard]] Result<Instant> untoldSince(const Ledger& ledger, const Settings& settings, Instant now);

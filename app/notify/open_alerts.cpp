@@ -1,9 +1,9 @@
 #include "app/notify/open_alerts.h"
 
+#include "app/notify/message_log.h"
 #include "app/workspace/incident_reading.h"
 #include "app/workspace/live_incidents.h"
 #include "core/base/secrets.h"
-#include "core/incidents/channel_log.h"
 
 namespace stillgreen::notify {
 namespace {
@@ -25,19 +25,10 @@ void addLostTrouble(const std::string& id, const Lane* lane, const Outage& lost,
 
 Result<OpenAlerts> OpenAlerts::in(const Ledger& ledger, Instant now) {
     OpenAlerts alerts;
-    const auto lanes = readIncidents(Workspace::of(ledger), now, now, {});
-    if (!lanes && lanes.error().code != ProblemCode::NoLanes)
-        return fail(lanes.error());
-    for (const LaneIncidents& lane : lanes.value_or(std::vector<LaneIncidents>()))
+    for (const LaneIncidents& lane : TRY(readIncidents(Workspace::of(ledger), now, now, {})))
         if (needsAttention(lane))
             alerts.lanes.insert(lane.lane->id());
-
-    std::map<std::string, ChannelLog> logs;
-    TRY(ledger.readAll({EventKind::Message}, [&](const Event& event) {
-        if (const auto* message = std::get_if<Message>(&event))
-            logs[message->channel].add(*message);
-    }));
-    for (const auto& [channel, log] : logs)
+    for (const auto& [channel, log] : TRY(channelLogsIn(ledger)))
         alerts.notices[channel] = log.open();
     return alerts;
 }

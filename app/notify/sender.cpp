@@ -59,18 +59,6 @@ Result<void> Sender::store(const Ledger& ledger, std::vector<Event> events, Inst
     return ledger.append(std::move(events), now, {}, 5s).map([](const Appended&) {});
 }
 
-Result<void> Sender::loadLogs() {
-    for (auto& [name, outbox] : outboxes_)
-        outbox.log = {};
-    TRY(forEachMessage(ledger_, [&](const LogEntry& entry) {
-        ChannelLog& log = outboxes_[entry.message.channel].log;
-        log.add(entry.message);
-        for (const Delivery& attempt : entry.attempts)
-            log.add(attempt);
-    }));
-    return {};
-}
-
 /// A channel's lease has the name of the channel's lane.
 bool Sender::sendsTo(const std::string& channel) const {
     return settings_->channel(channel) != nullptr && leases_.holds(laneOfChannel(channel));
@@ -103,8 +91,12 @@ Result<Feed> Sender::follow(Instant now) {
             feed = TRY(follower_.readFeed());
         }
     }
-    if (feed.startsOver)
-        TRY(loadLogs());
+    if (feed.startsOver) {
+        for (auto& [name, outbox] : outboxes_)
+            outbox.log = {};
+        for (auto& [name, log] : TRY(channelLogsIn(ledger_)))
+            outboxes_[name].log = std::move(log);
+    }
     for (const Event& event : feed.events) {
         if (const auto* message = std::get_if<Message>(&event); message && !sendsTo(message->channel))
             outboxes_[message->channel].log.add(*message);

@@ -75,7 +75,6 @@ private:
     Result<void> seekLeases(Instant now);
     bool sendsTo(const std::string& channel) const;
     Result<Feed> follow(Instant now);
-    Result<void> loadLogs();
     Result<bool> updateAlerts(const Feed& feed, Instant now);
     bool laneExists(const std::string& id) const;
     Result<void> storeReply(const std::string& channel, Outbox& outbox, Instant now);

@@ -34,10 +34,7 @@ Retention retentionIn(const json::Value& root) {
 Result<Pruned> pruneKeepingIncidents(const Ledger& ledger, PruneTerms terms) {
     const Instant at = terms.horizon.at;
     if (at > TRY(ledger.horizon())) {
-        const auto lanes = readIncidents(Workspace::of(ledger), at, at, {});
-        if (!lanes && lanes.error().code != ProblemCode::NoLanes)
-            return fail(lanes.error());
-        for (const LaneIncidents& each : lanes.value_or(std::vector<LaneIncidents>()))
+        for (const LaneIncidents& each : TRY(readIncidents(Workspace::of(ledger), at, at, {})))
             for (const Incident& incident : each.incidents)
                 if (incident.isOpenAt(at))
                     terms.horizon.incidents.push_back(toCarry(incident, *each.lane));
