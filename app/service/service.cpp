@@ -14,12 +14,16 @@ namespace {
 /// A new event waits at most this long to be seen.
 constexpr Duration betweenSteps = std::chrono::milliseconds(150);
 
+bool isFailing(const notify::Sender::ChannelState& channel) {
+    return !channel.failure.empty();
+}
+
 std::set<std::string> troublesOf(const Result<notify::Sender::Progress>& progress) {
     if (!progress)
         return {"nothing can be sent: " + describe(progress.error())};
     std::set<std::string> troubles(progress->warnings.begin(), progress->warnings.end());
     for (const notify::Sender::ChannelState& channel : progress->channels)
-        if (!channel.failure.empty())
+        if (isFailing(channel))
             troubles.insert(fmt::format(
                 "the channel {} does not accept its message, and `stillgreen notify --log` says why",
                 channel.name));
@@ -112,7 +116,7 @@ void Service::run(const std::stop_token& stop) {
         for (const std::string& trouble : current)
             if (!troubles.contains(trouble))
                 log_(Severity::Warning, trouble);
-        const bool sendingFails = !progress || current.size() > progress->warnings.size();
+        const bool sendingFails = !progress || std::ranges::any_of(progress->channels, isFailing);
         if (std::exchange(sendingFailed, sendingFails) && !sendingFails && progress->isSender)
             log_(Severity::News, "sending works again");
         troubles = std::move(current);
