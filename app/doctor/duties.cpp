@@ -21,8 +21,10 @@ Piece pollingOf(const Status& present, std::optional<service::Service::Activity>
         if (!verdict.lane->id().starts_with(prefix))
             continue;
         ++sources;
-        overdue += verdict.state() == LaneState::Missing ? 1 : 0;
-        failing += verdict.state() == LaneState::Attention ? 1 : 0;
+        if (verdict.state() == LaneState::Missing)
+            ++overdue;
+        else if (verdict.state() == LaneState::Attention)
+            ++failing;
     }
     const std::size_t polledHere = here ? here->sources : 0;
     if (sources + polledHere == 0)

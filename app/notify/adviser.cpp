@@ -9,14 +9,16 @@ std::map<std::string, Advice> Adviser::adviceOn(const Difference& difference, co
     // Each channel asks in turn, at one instant and mostly of the same lanes.
     if (std::exchange(knownAt_, times.asOf) != times.asOf)
         known_.clear();
-    std::size_t told = 0;
+    std::size_t incidents = 0;
     std::vector<LaneVerdict> verdicts;
     std::vector<LanePointer> lanes;
     for (const Difference::Item& item : difference.items) {
-        const LaneIncidents* lane =
-            item.alert != nullptr && item.alert->isOpen() ? item.alert->lane : nullptr;
-        if (lane != nullptr && lane->verdict && told++ < changesInFull &&
-            !known_.contains(lane->lane->id())) {
+        if (item.alert == nullptr || !item.alert->isOpen())
+            continue;
+        const LaneIncidents* lane = item.alert->lane;
+        if (lane == nullptr || !lane->verdict)
+            continue;
+        if (incidents++ < changesInFull && !known_.contains(lane->lane->id())) {
             verdicts.push_back(*lane->verdict);
             lanes.push_back(lane->lane);
         }

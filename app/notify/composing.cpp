@@ -18,10 +18,9 @@ std::string nameOfAlert(const Item& item, Instant now) {
     const Notice& notice = item.notice;
     if (notice.topic == Topic::Lane)
         return item.alert != nullptr ? item.alert->lane->lane->labelAt(now) : notice.subject;
-    return notice.topic == Topic::Outage
-               ? "Stillgreen's own outage"
-               : fmt::format("The {} {}", notice.topic == Topic::Decision ? "decision" : "request",
-                             notice.subject);
+    if (notice.topic == Topic::Outage)
+        return "Stillgreen's own outage";
+    return fmt::format("The {} {}", notice.topic == Topic::Decision ? "decision" : "request", notice.subject);
 }
 
 /// The lane's last run that ended as `preserved_local` before the incident closed, or null.
@@ -39,12 +38,12 @@ std::string_view predicateOf(const Item& item) {
     if (notice.topic == Topic::Lane)
         return lanePredicate(fromName<Reason>(notice.reason).value_or(Reason::Unobserved),
                              preservedRunOf(item));
-    return notice.topic == Topic::Outage     ? "left lanes unobserved"
-           : notice.topic == Topic::Decision ? "is stale"
-                                             : "waits for approval";
+    if (notice.topic == Topic::Outage)
+        return "left lanes unobserved";
+    return notice.topic == Topic::Decision ? "is stale" : "waits for approval";
 }
 
-std::string closingOf(const Item& item, const std::string& name, bool wasTold) {
+std::string closingOf(const Item& item, const std::string& name, bool wasAnnounced) {
     const Notice& notice = item.notice;
     if (notice.closedBy == "corrected")
         return fmt::format("Correction: later evidence does not show that {} {}", name, predicateOf(item));
@@ -57,24 +56,24 @@ std::string closingOf(const Item& item, const std::string& name, bool wasTold) {
     const std::string lasted = lengthInWords(notice.closedAt - notice.openedAt);
     if (notice.topic == Topic::Outage)
         return fmt::format("Over: no lane is still unobserved through {}", name);
-    if (!wasTold)
+    if (!wasAnnounced)
         return fmt::format("Over: {} {}; {} after {}", name, predicateOf(item), closingInWords(closedBy),
                            lasted);
-    return closedBy == ClosedBy::Recovered
-               ? fmt::format("{} recovered after {}", name, lasted)
-               : fmt::format("The incident of {} was {} after {}, with no recovery seen", name,
-                             closingInWords(closedBy), lasted);
+    if (closedBy == ClosedBy::Recovered)
+        return fmt::format("{} recovered after {}", name, lasted);
+    return fmt::format("The incident of {} was {} after {}, with no recovery seen", name,
+                       closingInWords(closedBy), lasted);
 }
 
-std::string headlineFor(const Item& item, Instant now, bool wasTold) {
+std::string headlineFor(const Item& item, Instant now, bool wasAnnounced) {
     const Notice& notice = item.notice;
     const std::string name = nameOfAlert(item, now);
     switch (notice.kind) {
     case NoticeKind::Opened:
-        return fmt::format("{} {}{}", name, predicateOf(item),
-                           notice.host.empty()
-                               ? ""
-                               : fmt::format(", and its host {} is silent", shortened(notice.host, 100)));
+        if (notice.host.empty())
+            return fmt::format("{} {}", name, predicateOf(item));
+        return fmt::format("{} {}, and its host {} is silent", name, predicateOf(item),
+                           shortened(notice.host, 100));
     case NoticeKind::Changed: return fmt::format("Update: {} {}", name, predicateOf(item));
     case NoticeKind::Reminder:
         return fmt::format("Still open after {}: {} {}", lengthInWords(now - notice.openedAt), name,
@@ -83,7 +82,7 @@ std::string headlineFor(const Item& item, Instant now, bool wasTold) {
         return fmt::format("Acknowledged by {}: {} {}", notice.acknowledgedBy, name, predicateOf(item));
     case NoticeKind::Closed: break;
     }
-    return closingOf(item, name, wasTold);
+    return closingOf(item, name, wasAnnounced);
 }
 
 void addEndOfOutput(const LaneVerdict& verdict, std::vector<std::string>& lines) {
@@ -91,9 +90,10 @@ void addEndOfOutput(const LaneVerdict& verdict, std::vector<std::string>& lines)
     const Run* run = troubledRunOf(verdict);
     if (run == nullptr)
         return;
-    if (!run->summary.empty() || run->exitCode.value_or(0) != 0)
-        lines.push_back(run->summary.empty() ? fmt::format("Exit status {}.", *run->exitCode)
-                                             : shortened(run->summary, 300));
+    if (!run->summary.empty())
+        lines.push_back(shortened(run->summary, 300));
+    else if (run->exitCode.value_or(0) != 0)
+        lines.push_back(fmt::format("Exit status {}.", *run->exitCode));
     std::vector<std::string_view> output = split(run->output, "\n");
     std::erase_if(output, [](std::string_view line) { return trimmed(line).empty(); });
     if (!output.empty())
@@ -124,10 +124,11 @@ void addLaneLines(const Alert& alert, const MessageContext& context, std::vector
                     times.full(alert.incident->troubleSince), times.ago(alert.incident->troubleSince)));
     if (alert.host)
         lines.push_back(hostInWords(*alert.host, times));
-    const Run* success = lane.lastSuccessBy(times.asOf);
-    lines.push_back(success != nullptr ? fmt::format("Last success: {}, {}.", times.brief(*success->endedAt),
-                                                     times.ago(*success->endedAt))
-                                       : "No success is on record.");
+    if (const Run* success = lane.lastSuccessBy(times.asOf))
+        lines.push_back(fmt::format("Last success: {}, {}.", times.brief(*success->endedAt),
+                                    times.ago(*success->endedAt)));
+    else
+        lines.emplace_back("No success is on record.");
     if (verdict)
         addEndOfOutput(*verdict, lines);
     if (alert.acknowledgement != nullptr && !alert.acknowledgement->note.empty())
@@ -147,9 +148,12 @@ void addLaneLines(const Alert& alert, const MessageContext& context, std::vector
 void addCausedLines(const Item& item, std::vector<std::string>& lines) {
     std::vector<std::string> caused;
     std::vector<std::string> outlasting;
-    for (const Alert* alert : item.caused)
-        (item.notice.kind == NoticeKind::Closed && alert->isOpen() ? outlasting : caused)
-            .push_back(alert->subject);
+    for (const Alert* alert : item.caused) {
+        if (item.notice.kind == NoticeKind::Closed && alert->isOpen())
+            outlasting.push_back(alert->subject);
+        else
+            caused.push_back(alert->subject);
+    }
     if (!caused.empty())
         lines.push_back(fmt::format("{} of it: {}.",
                                     item.notice.topic == Topic::Outage ? "Because" : "In trouble downstream",
@@ -175,10 +179,11 @@ std::string wordsFor(const Item& item, const std::string& headline, const Messag
 /// An incident that is no more keeps what was last told of it.
 Json incidentJsonOf(const Item& item, Instant now) {
     const Notice& notice = item.notice;
-    Json incident = item.alert != nullptr && item.alert->incident != nullptr
-                        ? toJson(*item.alert->incident, now)
-                    : item.alert == nullptr ? Json::parse(notice.details, nullptr, false)
-                                            : Json();
+    Json incident;
+    if (item.alert == nullptr)
+        incident = Json::parse(notice.details, nullptr, false);
+    else if (item.alert->incident != nullptr)
+        incident = toJson(*item.alert->incident, now);
     if (!incident.is_object())
         incident = {{"id", ""},
                     {"lane", nullptr},

@@ -11,7 +11,9 @@ constexpr Duration oldestNews = std::chrono::days(30);
 
 Instant newsSince(const ChannelLog& log, Instant now) {
     using namespace std::chrono_literals;
-    return log.caughtUpAt() ? std::clamp(*log.caughtUpAt() - 1h, now - oldestNews, now - 1h) : now - 24h;
+    if (!log.caughtUpAt())
+        return now - 24h;
+    return std::clamp(*log.caughtUpAt() - 1h, now - oldestNews, now - 1h);
 }
 
 Result<void> forEachMessage(const Ledger& ledger, const std::function<void(LogEntry)>& visit) {

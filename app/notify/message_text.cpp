@@ -108,9 +108,9 @@ std::string textOf(const Attempt& attempt, std::size_t maxBytes, Markup markup) 
                                        : escapedText(notice.text, markup);
         piece += ending;
         // Half of the room goes to the first few in full, and the rest to a line for each of the others.
-        inFull = inFull &&
-                 (shown == 0 || text.size() + piece.size() <= maxBytes / 2 || shown + 1 == notices.size()) &&
-                 piece.size() <= room;
+        const bool isFirstOrLast = shown == 0 || shown + 1 == notices.size();
+        const bool fitsInHalf = text.size() + piece.size() <= maxBytes / 2;
+        inFull = inFull && (isFirstOrLast || fitsInHalf) && piece.size() <= room;
         if (!inFull)
             piece = escapedText(notice.headline, markup) + '\n';
         if (piece.size() > room)

@@ -38,12 +38,14 @@ Result<Notifications> notificationsOfIncidents(const Ledger& ledger, const Incid
     const auto note = [&](const LogEntry& entry, const Notice& notice) {
         Notification notification = notificationIn(entry, notice.kind, list.times.asOf);
         // Late evidence can move an incident's opening, and so its id, after a channel has heard of it.
-        for (auto [each, last] = byLane.equal_range(notice.subject);
-             notice.topic == Topic::Lane && each != last; ++each)
-            if (const Incident& incident = *each->second;
-                incident.id == notice.incident ||
-                (!ids.contains(notice.incident) && incident.isOpenAt(notice.openedAt)))
-                notifications[incident.id].push_back(notification);
+        const auto isAbout = [&](const Incident& incident) {
+            if (ids.contains(notice.incident))
+                return incident.id == notice.incident;
+            return incident.isOpenAt(notice.openedAt);
+        };
+        for (auto [each, last] = byLane.equal_range(notice.subject); each != last; ++each)
+            if (notice.topic == Topic::Lane && isAbout(*each->second))
+                notifications[each->second->id].push_back(notification);
         notification.isUnderItsCause = true;
         for (const std::string& caused : notice.caused)
             if (ids.contains(caused))
@@ -67,13 +69,15 @@ Piece toldInWords(std::span<const Notification> notifications) {
         else
             hasFailed[notification.channel] = !notification.answer.empty();
     }
-    Piece words{told.empty() ? "nobody" : listed(std::vector(told.begin(), told.end())),
-                told.empty() ? Tone::Warning : Tone::Plain};
+    Piece words{"nobody", Tone::Warning};
+    if (!told.empty())
+        words = {listed(std::vector(told.begin(), told.end())), Tone::Plain};
     for (const auto& [channel, failed] : hasFailed) {
         if (told.contains(channel))
             continue;
         words.text.append("; ").append(channel).append(failed ? " failed" : " is next");
-        words.tone = failed ? Tone::Bad : words.tone;
+        if (failed)
+            words.tone = Tone::Bad;
     }
     return words;
 }

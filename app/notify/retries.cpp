@@ -14,9 +14,10 @@ Duration backOff(const Reply& reply, std::size_t failures) {
     std::minstd_rand jitter(std::random_device{}());
     const Duration wait = std::min<Duration>(doubled, isRefusal ? 1h : 5min) *
                           std::uniform_int_distribution(75, 100)(jitter) / 100;
-    return reply.retryAfter > 0s
-               ? std::max<Duration>(std::min<Duration>(reply.retryAfter, 6h), failures > 2 ? wait : 0s)
-               : wait;
+    if (reply.retryAfter <= 0s)
+        return wait;
+    const Duration asked = std::min<Duration>(reply.retryAfter, 6h);
+    return failures > 2 ? std::max(asked, wait) : asked;
 }
 
 } // namespace
@@ -26,8 +27,13 @@ Delivery deliveryOf(const Reply& reply, const DeliveryQueue::Entry* entry, Insta
                       .accepted = reply.finishes(),
                       .answer = reply.text,
                       .wasThrottled = reply.kind == Reply::Kind::SlowDown};
-    const Parts before = entry != nullptr && entry->lastAttempt ? Parts::of(*entry->lastAttempt) : Parts();
-    (reply.parts.isEmpty() && !delivery.accepted ? before : reply.parts).storeIn(delivery);
+    Parts before;
+    if (entry != nullptr && entry->lastAttempt)
+        before = Parts::of(*entry->lastAttempt);
+    if (reply.parts.isEmpty() && !delivery.accepted)
+        before.storeIn(delivery);
+    else
+        reply.parts.storeIn(delivery);
     const bool madeProgress = reply.parts.accepted.size() > before.accepted.size();
     if (reply.kind == Reply::Kind::Unfinished)
         delivery.retryAt = now;

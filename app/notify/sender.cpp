@@ -29,6 +29,10 @@ bool isReady(const std::future<Value>& future) {
     return future.valid() && future.wait_for(0s) == std::future_status::ready;
 }
 
+bool isRunning(const std::future<void>& future) {
+    return future.valid() && !isReady(future);
+}
+
 } // namespace
 
 Sender::Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace)
@@ -155,7 +159,8 @@ Result<void> Sender::storeReply(const std::string& channel, Outbox& outbox, Inst
             events.emplace_back(attemptAsRun(channel, Outcome::Failed, reply.text, now));
         TRY(store(ledger_, std::move(events), now));
         outbox.log.add(delivery);
-        outbox.state.accepted += isTold(delivery) ? 1 : 0;
+        if (isTold(delivery))
+            ++outbox.state.accepted;
         if (hasFailed && pace_ != Pace::Usual)
             outbox.failedHere.insert(delivery.message);
     }
@@ -166,7 +171,7 @@ Result<void> Sender::storeReply(const std::string& channel, Outbox& outbox, Inst
 
 /// It goes by how things stand, and not by what has just happened, so that no crash can leave the lane
 /// behind.
-Result<void> Sender::keepLaneOf(const std::string& channel, const Outbox& outbox, Instant now) {
+Result<void> Sender::updateLaneOf(const std::string& channel, const Outbox& outbox, Instant now) {
     const std::string lane = laneOfChannel(channel);
     const Delivery* trouble = troubleOf(*settings_->channel(channel), outbox.log.queue());
     if ((trouble != nullptr) == laneExists(lane))
@@ -186,8 +191,8 @@ Result<void> Sender::keepLaneOf(const std::string& channel, const Outbox& outbox
 Result<void> Sender::retireLaneOf(const std::string& channel, const Outbox& outbox, Instant now) {
     const std::string lane = laneOfChannel(channel);
     const bool isAbandoned = outbox.log.queue().triedAt() < now - 24h;
-    if (!laneExists(lane) || (!ownChannels_.contains(channel) && !isAbandoned) ||
-        TRY(heldLeases(ledger_)).contains(lane))
+    const bool isOurs = ownChannels_.contains(channel) || isAbandoned;
+    if (!laneExists(lane) || !isOurs || TRY(heldLeases(ledger_)).contains(lane))
         return {};
     return store(ledger_, {Mark{EventKind::Retire, lane, now + tick}}, now);
 }
@@ -243,10 +248,12 @@ const DeliveryQueue::Entry* Sender::nextToTry(const Outbox& outbox, Instant now)
         const std::optional<Delivery>& last = entry.lastAttempt;
         if (outbox.failedHere.contains(entry.message.id))
             return false;
+        if (!last || outbox.skipsBackOff.contains(entry.message.id) || pace_ == Pace::OnceNow)
+            return true;
         // A later message may be waiting for a part of one that it has overtaken.
-        return !last || outbox.skipsBackOff.contains(entry.message.id) || pace_ == Pace::OnceNow ||
-               (entry.isOvertaken && !entry.isThrottled()) ||
-               isTimeAgain(last->at, last->retryAt - last->at, now);
+        if (entry.isOvertaken && !entry.isThrottled())
+            return true;
+        return isTimeAgain(last->at, last->retryAt - last->at, now);
     };
     // A receiver that asks for a wait means it for every message.
     for (const DeliveryQueue::Entry& entry : outbox.log.queue().entries())
@@ -273,7 +280,7 @@ void Sender::attemptIfDue(const Channel& channel, Outbox& outbox, Instant now) {
 
 /// The heartbeat goes only after a step in which all could be judged, and while every channel reaches
 /// somebody. A process that only stands by sends none.
-void Sender::beat(Instant now) {
+void Sender::sendHeartbeat(Instant now) {
     const std::optional<Settings::Heartbeat>& heartbeat = settings_->heartbeat;
     const auto isInDoubt = [&](const Channel& channel) {
         const Outbox& outbox = outboxes_[channel.name];
@@ -283,10 +290,11 @@ void Sender::beat(Instant now) {
     const auto isSentHere = [&](const Channel& channel) { return sendsTo(channel.name); };
     if (!settings_->channels.empty() && std::ranges::none_of(settings_->channels, isSentHere))
         return;
-    if (!heartbeat || !isTimeAgain(beatAt_, heartbeat->every, now) ||
-        (heartbeat_.valid() && !isReady(heartbeat_)) || std::ranges::any_of(settings_->channels, isInDoubt))
+    if (!heartbeat || !isTimeAgain(heartbeatAt_, heartbeat->every, now))
         return;
-    beatAt_ = now;
+    if (isRunning(heartbeat_) || std::ranges::any_of(settings_->channels, isInDoubt))
+        return;
+    heartbeatAt_ = now;
     // A spooled report that cannot be read may be a failure, of which no channel can be told.
     if (!doubtsAbout(spoolOfLedger(ledger_.path())).empty())
         return;
@@ -298,8 +306,7 @@ void Sender::beat(Instant now) {
 }
 
 Sender::Progress Sender::progress(Instant now) const {
-    Progress result{false, hasStored_ || (heartbeat_.valid() && !isReady(heartbeat_)),
-                    follower_.incidents().nextDeadline()};
+    Progress result{false, hasStored_ || isRunning(heartbeat_), follower_.incidents().nextDeadline()};
     result.warnings = warnings_;
     for (const Channel& channel : settings_->channels) {
         const Outbox& outbox = outboxes_.at(channel.name);
@@ -347,7 +354,7 @@ Result<void> Sender::takeStep(Instant now) {
     const bool hasChanged = TRY(updateAlerts(feed, now));
     for (const auto& [name, outbox] : outboxes_) {
         if (sendsTo(name))
-            TRY(keepLaneOf(name, outbox, now));
+            TRY(updateLaneOf(name, outbox, now));
         else if (settings_->channel(name) == nullptr && !settings_->channels.empty())
             TRY(retireLaneOf(name, outbox, now));
     }
@@ -356,7 +363,7 @@ Result<void> Sender::takeStep(Instant now) {
         attemptIfDue(channel, outboxes_[channel.name], now);
     }
     advanceBookmark(hasChanged || hasStored_ || !feed.isEmpty(), now);
-    beat(now);
+    sendHeartbeat(now);
     return {};
 }
 

@@ -78,14 +78,14 @@ private:
     Result<bool> updateAlerts(const Feed& feed, Instant now);
     bool laneExists(const std::string& id) const;
     Result<void> storeReply(const std::string& channel, Outbox& outbox, Instant now);
-    Result<void> keepLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
+    Result<void> updateLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
     Result<void> retireLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
     Result<void> composeFor(const Channel& channel, Outbox& outbox, Instant now);
     const DeliveryQueue::Entry* nextToTry(const Outbox& outbox, Instant now) const;
     void attemptIfDue(const Channel& channel, Outbox& outbox, Instant now);
     void start(const Channel& channel, Outbox& outbox, Message message, Resumption resumption, Instant now);
     void advanceBookmark(bool alertsMayDiffer, Instant now);
-    void beat(Instant now);
+    void sendHeartbeat(Instant now);
     Result<void> store(const Ledger& ledger, std::vector<Event> events, Instant now);
     Progress progress(Instant now) const;
 
@@ -109,7 +109,7 @@ private:
     Instant comparedAt_ = never;
     bool hasStored_ = false; ///< In this step.
     std::future<void> heartbeat_;
-    Instant beatAt_ = never;
+    Instant heartbeatAt_ = never;
 };
 
 } // namespace stillgreen::notify

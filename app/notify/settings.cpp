@@ -97,8 +97,10 @@ bool Links::admits(std::string_view pass, std::string_view lane, Instant now) co
 }
 
 std::string Links::to(const Notice& notice, Instant now) const {
-    if (base_.empty() || notice.topic != Topic::Lane)
-        return base_.empty() ? "" : base_ + '/';
+    if (base_.empty())
+        return "";
+    if (notice.topic != Topic::Lane)
+        return base_ + '/';
     return fmt::format("{}/lanes/{}?pass={}", base_, http::pathSegment(notice.subject),
                        passFor(notice.subject, now));
 }
@@ -135,8 +137,7 @@ bool Settings::isRouted(Topic topic) const {
 
 std::optional<Terms> Settings::termsFor(const Alert& alert, const std::string& channel, Instant now) const {
     const bool isOfLane = alert.topic == Topic::Lane;
-    const bool isOfChannel = isOfLane && alert.subject.starts_with(laneOfChannel(""));
-    if (isOfChannel && alert.subject == laneOfChannel(channel))
+    if (isOfLane && alert.subject == laneOfChannel(channel))
         return std::nullopt;
 
     std::optional<Terms> terms;
@@ -147,19 +148,20 @@ std::optional<Terms> Settings::termsFor(const Alert& alert, const std::string& c
                  before.isEscalation && more.isEscalation};
     };
     static const LaneSettings none;
+    const bool isUnattended = alert.isOpen() && alert.acknowledgement == nullptr && !alert.inMaintenance;
     bool isMatched = false;
     for (const Route& route : routes) {
         if (std::ranges::count(route.topics, alert.topic) == 0 ||
             !route.lanes.matches(alert.subject, isOfLane ? alert.lane->lane->settingsAt(now) : none))
             continue;
         // A route that leads only to the failing channel itself would tell nobody of it.
-        isMatched = isMatched || !isOfChannel || route.to.size() != 1 ||
-                    laneOfChannel(route.to.front()) != alert.subject;
+        const bool leadsOnlyToItself =
+            route.to.size() == 1 && laneOfChannel(route.to.front()) == alert.subject;
+        isMatched = isMatched || !leadsOnlyToItself;
         if (std::ranges::count(route.to, channel) > 0)
             apply(route.terms);
-        if (route.escalation && std::ranges::count(route.escalation->to, channel) > 0 && alert.isOpen() &&
-            alert.acknowledgement == nullptr && !alert.inMaintenance &&
-            now >= alert.openedAt + route.escalation->after)
+        const bool escalatesHere = route.escalation && std::ranges::count(route.escalation->to, channel) > 0;
+        if (escalatesHere && isUnattended && now >= alert.openedAt + route.escalation->after)
             apply({Duration::zero(), route.terms.remind, true});
     }
     return isMatched || !isOfLane ? terms : Terms();

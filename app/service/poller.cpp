@@ -12,8 +12,9 @@ constexpr int mostStartedInAStep = 10;
 
 /// A failure is tried again soon, and then less and less often, until the usual interval is reached.
 Duration waitAfter(const sources::Source& source, bool hasFailed, int failures) {
-    return hasFailed ? std::min<Duration>(source.every, 10s * (1 << std::clamp(failures - 1, 0, 12)))
-                     : source.every;
+    if (!hasFailed)
+        return source.every;
+    return std::min<Duration>(source.every, 10s * (1 << std::clamp(failures - 1, 0, 12)));
 }
 
 } // namespace

@@ -10,8 +10,9 @@ void Pruner::step(const std::shared_ptr<const Configuration>& configuration) {
     using namespace std::chrono_literals;
     const Retention& retention = configuration->retention;
     const Clock::time_point now = Clock::now();
-    if (retention == Retention() || (retention == applied_ && now < dueAt_) ||
-        (pass_.valid() && pass_.wait_for(0s) == std::future_status::timeout))
+    const bool isDue = retention != applied_ || now >= dueAt_;
+    const bool isRunning = pass_.valid() && pass_.wait_for(0s) == std::future_status::timeout;
+    if (retention == Retention() || !isDue || isRunning)
         return;
     applied_ = retention;
     // The ledger is thus never more than a twentieth over its size.

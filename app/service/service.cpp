@@ -121,15 +121,15 @@ void Service::run(const std::stop_token& stop) {
             log_(Severity::News, "sending works again");
         troubles = std::move(current);
 
-        // Under a flood of pings a step takes longer, and then most of the time is left to them.
+        // Under a flood of pings a step takes longer. The pause then grows, to leave most of the time to
+        // them.
         const Instant now = clockNow();
-        const Duration rest = std::clamp<Duration>((now - began) * 9, betweenSteps, 4 * betweenSteps);
+        const Duration longest = std::clamp<Duration>((now - began) * 9, betweenSteps, 4 * betweenSteps);
+        Duration pause = std::chrono::seconds(1);
+        if (progress)
+            pause = std::clamp<Duration>(std::min(progress->wakeAt, pollDueAt) - now, tick, longest);
         std::unique_lock lock(mutex_);
-        woken_.wait_for(lock, stop,
-                        progress
-                            ? std::clamp<Duration>(std::min(progress->wakeAt, pollDueAt) - now, tick, rest)
-                            : std::chrono::seconds(1),
-                        [&] { return mustReload_; });
+        woken_.wait_for(lock, stop, pause, [&] { return mustReload_; });
     }
     sender.finish(clockNow());
 }

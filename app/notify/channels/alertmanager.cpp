@@ -76,8 +76,9 @@ Reply sendAlerts(const Attempt& attempt, const Endpoint& endpoint) {
         return notice.kind == NoticeKind::Closed &&
                std::min(notice.closedAt, attempt.now) > *posted.date + dateError;
     });
-    return endingLater.empty() ? posted.reply
-                               : postAlerts(attempt, endpoint, endingLater, *posted.date).reply;
+    if (endingLater.empty())
+        return posted.reply;
+    return postAlerts(attempt, endpoint, endingLater, *posted.date).reply;
 }
 
 Send configureAlertmanager(ConfigEntry& settings) {
@@ -85,7 +86,8 @@ Send configureAlertmanager(ConfigEntry& settings) {
     const std::string url = settings.url();
     std::string path = http::pathOf(url);
     path.erase(path.find_last_not_of('/') + 1);
-    path += path.ends_with(route) ? "" : route;
+    if (!path.ends_with(route))
+        path += route;
     const Endpoint endpoint{http::withPath(url, path), settings.authorization(), Confirmation::OkOrJson};
     return [endpoint](const Attempt& attempt) { return sendAlerts(attempt, endpoint); };
 }

@@ -27,12 +27,11 @@ Send configureCommand(ConfigEntry& settings) {
             return {.text = describe(finished.error())};
         if (finished->exit.status == 0)
             return {Reply::Kind::Accepted, "exit status 0"};
+        if (attempt.deadline.passed())
+            return {.text = "it ran past its time limit"};
         const std::string_view output = trimmed(finished->output);
-        return {.text =
-                    attempt.deadline.passed()
-                        ? "it ran past its time limit"
-                        : fmt::format("exit status {} {}", finished->exit.status,
-                                      output.substr(output.size() - std::min(output.size(), outputKept)))};
+        return {.text = fmt::format("exit status {} {}", finished->exit.status,
+                                    output.substr(output.size() - std::min(output.size(), outputKept)))};
     };
 }
 

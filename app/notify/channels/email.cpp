@@ -46,15 +46,15 @@ std::vector<std::string> causesAmong(std::span<const mail::Receipt> receipts) {
 }
 
 /// The letter ends by naming whom it does not reach, since this may be the only channel that there is.
-/// `passedOver` are those for whom it is not tried.
+/// `skipped` are those for whom it is not tried.
 mail::Letter letterOf(const Attempt& attempt, const std::string& from, const std::vector<std::string>& to,
-                      const std::vector<mail::Receipt>& passedOver) {
+                      const std::vector<mail::Receipt>& skipped) {
     constexpr std::size_t mostReferences = 10;
     const Message& message = attempt.message;
     const std::string domain = from.substr(from.find('@'));
-    const auto body = [&attempt, passedOver](std::span<const mail::Receipt> turnedDown) {
-        std::vector<std::string> causes = causesAmong(turnedDown);
-        std::ranges::move(causesAmong(passedOver), std::back_inserter(causes));
+    const auto body = [&attempt, skipped](std::span<const mail::Receipt> rejected) {
+        std::vector<std::string> causes = causesAmong(rejected);
+        std::ranges::move(causesAmong(skipped), std::back_inserter(causes));
         std::string text = textOf(attempt, 200'000) + '\n';
         for (const std::string& cause : causes)
             text += "\nThis letter has not reached " + cause + '\n';
@@ -69,7 +69,7 @@ mail::Letter letterOf(const Attempt& attempt, const std::string& from, const std
 }
 
 /// `parts` has those that were settled before this attempt, and those that wait for an earlier letter.
-Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail::Receipt>& passedOver,
+Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail::Receipt>& skipped,
                 Parts parts) {
     Reply reply{Reply::Kind::Unfinished};
     for (const mail::Receipt& receipt : tried) {
@@ -84,7 +84,7 @@ Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail:
         }
     }
     std::vector<std::string> causes = causesAmong(tried);
-    std::ranges::move(causesAmong(passedOver), std::back_inserter(causes));
+    std::ranges::move(causesAmong(skipped), std::back_inserter(causes));
     if (causes.empty())
         return {Reply::Kind::Accepted, tried.empty() ? "nobody is left to send it to" : "250", {}, parts};
 
@@ -93,7 +93,8 @@ Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail:
         reply.kind = Reply::Kind::Refused;
     if (parts.accepted.empty() && !tried.empty()) {
         // A letter that nobody has is given up for nobody: the fault may be ours, as when relaying is denied.
-        reply.kind = reply.kind == Reply::Kind::Unfinished ? Reply::Kind::TryAgain : reply.kind;
+        if (reply.kind == Reply::Kind::Unfinished)
+            reply.kind = Reply::Kind::TryAgain;
         return reply;
     }
     if (!parts.accepted.empty())
@@ -114,25 +115,25 @@ Send configureEmail(ConfigEntry& settings) {
         const Resumption& resumption = attempt.resumption;
         Parts parts{resumption.parts.accepted};
         std::vector<std::string> recipients;
-        std::vector<mail::Receipt> passedOver;
+        std::vector<mail::Receipt> skipped;
         for (const std::string& mailbox : to) {
             if (resumption.parts.refused.contains(mailbox)) {
                 parts.refused.insert(mailbox);
-                passedOver.push_back({.recipient = mailbox, .cause = "refused for good"});
+                skipped.push_back({.recipient = mailbox, .cause = "refused for good"});
             } else if (resumption.isOwed(mailbox) && resumption.blocked.contains(mailbox)) {
                 parts.deferred.insert(mailbox);
-                passedOver.push_back({.recipient = mailbox, .cause = "an earlier letter is still put off"});
+                skipped.push_back({.recipient = mailbox, .cause = "an earlier letter is still put off"});
             } else if (resumption.isOwed(mailbox)) {
                 recipients.push_back(mailbox);
             }
         }
         if (recipients.empty())
-            return replyFrom({}, passedOver, std::move(parts));
+            return replyFrom({}, skipped, std::move(parts));
         mail::Server trusting = server;
         trusting.authorities = attempt.authorities;
-        return replyFrom(mail::send(trusting, letterOf(attempt, from, to, passedOver), recipients,
+        return replyFrom(mail::send(trusting, letterOf(attempt, from, to, skipped), recipients,
                                     attempt.deadline, attempt.stop),
-                         passedOver, std::move(parts));
+                         skipped, std::move(parts));
     };
 }
 

@@ -27,10 +27,10 @@ bool sharesAlert(const Notice& notice) {
 std::string alertKeyOf(const Notice& notice) {
     if (notice.groupSize > mostAlertsAtOnce)
         return "stillgreen-" + notice.thread;
-    // A host's name may be long, and hold a space.
-    return notice.host.empty()
-               ? "stillgreen-" + notice.incident
-               : fmt::format("stillgreen-{}-{}", notice.thread, sha256(notice.host).substr(0, 8));
+    if (notice.host.empty())
+        return "stillgreen-" + notice.incident;
+    // The host's name is hashed, since it may be long or contain a space.
+    return fmt::format("stillgreen-{}-{}", notice.thread, sha256(notice.host).substr(0, 8));
 }
 
 Json triggerOf(const Attempt& attempt, const Notice& notice) {
@@ -48,7 +48,7 @@ Json triggerOf(const Attempt& attempt, const Notice& notice) {
     const std::string& source = notice.host.empty() ? notice.subject : notice.host;
     Json event{
         {"payload",
-         {{"summary", isAlone ? shortened(notice.headline, 1000) : shortened(titleOf(group), 1000)},
+         {{"summary", shortened(isAlone ? notice.headline : titleOf(group), 1000)},
           {"source", isLargeGroup ? "stillgreen" : shortened(source, 250)},
           {"severity", isOver ? "info" : "error"},
           {"custom_details",
@@ -76,8 +76,8 @@ std::vector<PagerEvent> pagerEventsOf(const Attempt& attempt) {
         };
         const bool isLargeGroup = notice.groupSize > mostAlertsAtOnce;
         const bool isNew = notice.thread == attempt.message.id || notice.kind == NoticeKind::Opened;
-        if (isNew ||
-            (!isLargeGroup && (notice.kind == NoticeKind::Changed || notice.kind == NoticeKind::Reminder)))
+        const bool isUpdate = notice.kind == NoticeKind::Changed || notice.kind == NoticeKind::Reminder;
+        if (isNew || (isUpdate && !isLargeGroup))
             add("trigger");
         if (sharesAlert(notice) ? notice.endsThread : notice.kind == NoticeKind::Closed)
             add("resolve");
