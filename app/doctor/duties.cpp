@@ -11,7 +11,8 @@
 namespace stillgreen {
 namespace {
 
-/// A poller holds its lease only while it polls, so another process's work is told from its lanes.
+/// A poller holds its lease only while it polls, so polling by another process is detected from the sources'
+/// lanes.
 Piece pollingOf(const Status& present, std::optional<service::Service::Activity> here) {
     const std::string prefix = sources::Source().laneId();
     std::size_t sources = 0;

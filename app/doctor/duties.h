@@ -12,7 +12,8 @@ struct Duties {
     Piece sending;
 };
 
-/// `present` is the ledger's status as of now. `here` is of this process's service for it, if it has one.
+/// `present` is the ledger's current status. `here` is the activity of this process's service for that
+/// ledger, if it has one.
 [[nodiscard]] Duties dutiesOf(const Ledger& ledger, const Status& present,
                               std::optional<service::Service::Activity> here);
 

@@ -6,7 +6,7 @@ namespace stillgreen::notify {
 
 std::map<std::string, Advice> Adviser::adviceOn(const Difference& difference, const Times& times) {
     using namespace std::chrono_literals;
-    // Each channel asks in turn, at one instant and mostly of the same lanes.
+    // Advice is cached for one instant, because each channel asks in turn about mostly the same lanes.
     if (std::exchange(knownAt_, times.asOf) != times.asOf)
         known_.clear();
     std::size_t incidents = 0;

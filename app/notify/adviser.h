@@ -13,8 +13,8 @@ class Adviser {
 public:
     explicit Adviser(Ledger ledger) : workspace_(Workspace::of(std::move(ledger))) {}
 
-    /// By lane, for the open incidents that a message tells of in full. Empty if that takes over two seconds,
-    /// or while an earlier lookup has still not returned.
+    /// Returns advice by lane id, for the open incidents that a message describes in full. Advice is left out
+    /// if the lookup takes over two seconds, or an earlier lookup is still running.
     [[nodiscard]] std::map<std::string, Advice> adviceOn(const Difference& difference, const Times& times);
 
 private:
@@ -22,7 +22,7 @@ private:
     Indexer indexer_;
     Instant knownAt_ = distantPast;
     std::map<std::string, Advice> known_;
-    std::future<std::vector<Advice>> lookup_; ///< Last, since it waits for what uses the others.
+    std::future<std::vector<Advice>> lookup_; ///< Declared last: its thread uses the other members.
 };
 
 } // namespace stillgreen::notify

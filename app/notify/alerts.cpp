@@ -30,7 +30,8 @@ std::map<std::string_view, HostState> suspectHosts(const LiveIncidents& incident
     return hosts;
 }
 
-/// Of the silent hosts that the lane is missing from, the alert gets the one with the most missing lanes.
+/// Sets the alert's host to the silent host with the most missing lanes, among those that this lane is
+/// missing from.
 void addHost(Alert& alert, std::span<const HostSign> signs,
              const std::map<std::string_view, HostState>& hosts) {
     for (const HostSign& sign : signs) {

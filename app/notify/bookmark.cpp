@@ -14,7 +14,7 @@ std::string bookmarksFolder() {
     return stateFolder() + "/bookmarks";
 }
 
-/// The alerts as lines of events, whose times mean nothing. A job's output is left out.
+/// Serialises the alerts as event lines, whose times are placeholders. Jobs' output is left out.
 std::string alertsAsText(const OpenAlerts& alerts) {
     std::string text;
     for (const std::string& lane : alerts.lanes)
@@ -32,7 +32,7 @@ OpenAlerts alertsFromText(std::string_view text) {
     OpenAlerts alerts;
     StoredEventDecoder decoder;
     for (const std::string_view line : split(text, "\n")) {
-        // A damaged line must not cost the others.
+        // A damaged line is skipped, so that the other lines still count.
         const Result<Event> event = catching([&] { return decoder.decode(0, line); });
         if (const auto* message = event ? std::get_if<Message>(&*event) : nullptr)
             alerts.notices[message->channel] = message->notices;
@@ -95,7 +95,7 @@ Result<void> Bookmark::advance(const FeedPosition& position, std::optional<OpenA
         const std::string before = std::exchange(alertsText_, alertsAsText(alerts_));
         alertsAreUnsaved_ = alertsAreUnsaved_ || before != alertsText_;
     }
-    // The trail goes first, so that it is never older than the event that opened an alert.
+    // The trail is saved first, so that it is never older than the event that opened a saved alert.
     if (trailIsUnsaved_ && (alertsAreUnsaved_ || nextSave_.passed()))
         TRY(saveTrail());
     if (alertsAreUnsaved_)

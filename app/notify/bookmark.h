@@ -5,12 +5,12 @@
 
 namespace stillgreen::notify {
 
-/// All that a server or a sender keeps outside its ledger, in the user's state folder: how far the ledger had
-/// got, and which alerts were open. A ledger that is restored by hand, or fails over and loses commits,
-/// cannot know by itself that it has gone back. It is for one thread at a time.
+/// Records, in the user's state folder, how far a ledger had got and which alerts were open. A ledger that is
+/// restored by hand, or loses commits in a failover, cannot itself know that it has gone back. This is the
+/// only state that a server or a sender keeps outside its ledger. It is for one thread at a time.
 class Bookmark {
 public:
-    /// Reads what an earlier process left.
+    /// Loads the bookmark that an earlier process saved, if there is one.
     explicit Bookmark(Ledger ledger);
     Bookmark(const Bookmark&) = delete;
     Bookmark& operator=(const Bookmark&) = delete;
@@ -30,7 +30,7 @@ private:
     Result<void> saveTrail();
 
     Ledger ledger_;
-    std::string path_; ///< Of its two files, without their endings.
+    std::string path_; ///< The path of the two bookmark files, without their extensions.
     Trail trail_;
     bool trailIsUnsaved_ = false;
     Deadline nextSave_;
@@ -39,7 +39,7 @@ private:
     bool alertsAreUnsaved_ = false;
 };
 
-/// `the ledger has gone back to an earlier copy, …`
+/// The warning for a lost span: `the ledger has gone back to an earlier copy, …`
 [[nodiscard]] std::string lossInWords(const Outage& lost);
 
 } // namespace stillgreen::notify

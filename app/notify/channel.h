@@ -14,7 +14,7 @@ namespace stillgreen::notify {
 struct Attempt {
     const Message& message;
     Instant now;
-    std::function<std::string(const Notice&)> linkTo; ///< Gives an empty text if there is no link.
+    std::function<std::string(const Notice&)> linkTo; ///< Returns an empty string if there is no link.
     Deadline deadline;
     std::stop_token stop;
     std::string authorities;
@@ -25,7 +25,7 @@ struct Reply {
     enum class Kind {
         TryAgain,
         SlowDown, ///< The receiver works, and wants fewer requests.
-        Refused,  ///< Trying again is unlikely to help until somebody has mended something.
+        Refused,  ///< A retry is unlikely to help until somebody fixes the cause.
         Accepted,
         Unfinished, ///< Nothing went wrong, but some parts wait for an earlier message or for more time.
     };
@@ -33,23 +33,23 @@ struct Reply {
     Kind kind = Kind::TryAgain;
     std::string text;
     Duration retryAfter{0};
-    /// How every part stands now, with those of earlier attempts. If it is empty, nothing has changed.
+    /// The state of every part, including those of earlier attempts. Empty if nothing has changed.
     Parts parts;
 
     /// Whether nothing of the message is left to try.
     bool finishes() const { return kind == Kind::Accepted || (!parts.isEmpty() && parts.deferred.empty()); }
 };
 
-/// It may be called on any thread, and has to return by the attempt's deadline.
+/// Makes one attempt at a message. It may be called on any thread, and must return by the attempt's deadline.
 using Send = std::function<Reply(const Attempt&)>;
 
-/// A kind turns a message into a request and reads the reply. Retry, order and the record are not its
-/// concern.
+/// A kind of channel turns a message into a request and reads the reply. The Sender handles retries, ordering
+/// and logging.
 struct ChannelKind {
     std::string_view name;
-    std::string_view keys; ///< Those of its entry beside the common ones, with spaces between them.
+    std::string_view keys; ///< Its own keys in config.yaml, separated by spaces.
     Send (*configure)(ConfigEntry&) = nullptr;
-    bool forgets = false; ///< Its receiver has to be told again, every minute, of what is still open.
+    bool forgets = false; ///< Open alerts must be sent to the receiver again every minute.
     /// Reads an entry's recipients, for a kind that has them. Each is a part of every message.
     std::vector<std::string> (*readRecipients)(const json::Value& entry) = nullptr;
 };
@@ -69,16 +69,17 @@ struct Channel {
     std::vector<std::string> secrets;
     std::vector<std::string> recipients;
 
-    /// Throws a Refusal.
+    /// Reads a channel's entry in config.yaml. Throws a Refusal.
     [[nodiscard]] static Channel read(std::string name, const json::Value& entry);
     [[nodiscard]] static Result<Channel> from(std::string name, const Json& entry);
 
-    /// `send`, within this channel's time limit. The reply's text is short, on one line, and has no secret.
+    /// Calls `send` with this channel's time limit. The reply's text is short, on one line, and has no
+    /// secret.
     [[nodiscard]] Reply deliver(const Message& message, Instant now,
                                 std::function<std::string(const Notice&)> linkTo, std::stop_token stop,
                                 Resumption resumption = {}) const;
 
-    /// Whether it still has a part of that name, which a recipient that was taken off its list is not.
+    /// Whether the channel still sends `part`. False for a recipient who was taken off its list.
     bool hasPart(const std::string& part) const;
 };
 

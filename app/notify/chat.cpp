@@ -22,7 +22,7 @@ std::string fullChatBody(const Attempt& attempt, const ChatService& service) {
     return body;
 }
 
-/// Whether other words might be accepted. A firewall that dislikes a job's output answers 403.
+/// Whether the receiver might accept a different text. A firewall that objects to a job's output answers 403.
 bool mayBeRefusedForContent(const Posted& posted) {
     return posted.isTooLarge() || posted.status == 400 || posted.status == 403 || posted.status == 422;
 }

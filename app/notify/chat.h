@@ -10,9 +10,9 @@ namespace stillgreen::notify {
 
 /// What a service is to show.
 struct ChatMessage {
-    std::string title; ///< On one line, and not escaped.
-    std::string text;  ///< Escaped.
-    std::string link;  ///< Ours, for the first change. It may be empty.
+    std::string title; ///< The title is one line, and is not escaped.
+    std::string text;  ///< The text is already escaped for the service.
+    std::string link;  ///< Stillgreen's link for the first change. It may be empty.
 };
 
 struct ChatService {
@@ -23,8 +23,8 @@ struct ChatService {
     std::size_t maxBodyBytes = std::numeric_limits<std::size_t>::max();
 };
 
-/// A message that is refused for its size or its words would hold up all that follow it. So the service is
-/// then offered the headlines alone, and last only how many changes there are.
+/// Sends the message. If the service refuses its size or content, this tries the headlines alone, and then
+/// only the number of changes, so that one message cannot block all later ones.
 [[nodiscard]] Reply sendChat(const Attempt& attempt, const ChatService& service);
 
 } // namespace stillgreen::notify

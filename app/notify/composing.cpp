@@ -109,7 +109,8 @@ std::string hostInWords(const Alert::SilentHost& host, const Times& times) {
                                                    : "reported nothing since " + times.brief(host.heardAt));
 }
 
-/// What happened and since when, the last success, the output, whose it is, and what to read.
+/// Adds the lines about a lane: its trouble and since when, its last success, its output, its owner and its
+/// links.
 void addLaneLines(const Alert& alert, const MessageContext& context, std::vector<std::string>& lines) {
     const Times& times = context.times;
     const Lane& lane = *alert.lane->lane;
@@ -176,7 +177,7 @@ std::string wordsFor(const Item& item, const std::string& headline, const Messag
     return fmt::to_string(fmt::join(lines, "\n"));
 }
 
-/// An incident that is no more keeps what was last told of it.
+/// The notice's incident as JSON. An incident that no longer exists keeps the details that were last sent.
 Json incidentJsonOf(const Item& item, Instant now) {
     const Notice& notice = item.notice;
     Json incident;

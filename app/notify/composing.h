@@ -12,17 +12,18 @@ struct MessageContext {
     Times times;
     Standing standing = Standing::Unverified;
     std::optional<Dashboard> dashboard;
-    std::map<std::string, Advice> advice; ///< By lane, as far as it could be had.
+    std::map<std::string, Advice> advice; ///< Advice by lane id, where some was found in time.
 };
 
-/// Only the first so many changes of a message have more than their headlines.
+/// This many changes of a message are described in full. The rest get only a headline.
 inline constexpr std::size_t changesInFull = 20;
 
-/// Puts what a channel is owed into words, under a new id.
+/// Writes a message, with a new id, for the notices that a channel still needs.
 [[nodiscard]] Message compose(const Difference& difference, const std::string& channel, const ChannelLog& log,
                               const MessageContext& context);
 
-/// For `notify --test`. It tells of an incident that is over, so that nothing is left open at the receiver.
+/// The message that `notify --test` sends. Its incident is already closed, so nothing stays open at the
+/// receiver.
 [[nodiscard]] Message sampleMessage(const std::string& channel, Instant now);
 
 } // namespace stillgreen::notify

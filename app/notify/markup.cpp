@@ -12,7 +12,7 @@ namespace stillgreen::notify {
 namespace {
 
 constexpr std::string_view runbookLabel = "Runbook: ";
-/// A URL may not have these as they are, and some receiver reads each as markup.
+/// These characters must be percent-encoded in a URL, and some receivers read them as markup.
 constexpr std::string_view marksInLink = "\\`*|[]{}^";
 
 bool isAmong(char character, std::string_view characters) {
@@ -68,8 +68,8 @@ std::string_view linkAtStartOf(std::string_view text) {
     return link;
 }
 
-/// Whether the `@` at that place in `link` could call somebody. Telegram and Mattermost read mentions in a
-/// URL whose host they do not recognise, and Discord reads a call to everybody anywhere.
+/// Whether the `@` at this position in `link` could mention somebody. Telegram and Mattermost read mentions
+/// in a URL whose host they do not recognise, and Discord reads a mention of everybody anywhere.
 bool couldMention(std::string_view link, std::size_t at) {
     const std::size_t start = link.find('/') + 2;
     const std::string_view host = link.substr(start, link.find_first_of("/?#", start) - start);

@@ -12,7 +12,7 @@
 namespace stillgreen::notify {
 namespace {
 
-/// With each line cut to `lineBytes`, but the runbook's to `runbookBytes`.
+/// Cuts each line of `text` to `lineBytes`, and the runbook's line to `runbookBytes`.
 std::string withShortLines(std::string_view text, std::size_t lineBytes, std::size_t runbookBytes) {
     std::vector<std::string> lines;
     for (const std::string_view line : split(text, "\n"))
@@ -20,8 +20,8 @@ std::string withShortLines(std::string_view text, std::size_t lineBytes, std::si
     return fmt::to_string(fmt::join(lines, "\n"));
 }
 
-/// `text`, escaped, in at most `room` bytes. Its last lines name the owner and the runbook, so its end is cut
-/// only if shorter lines are not enough.
+/// Escapes `text` and fits it into `room` bytes. Its last lines name the owner and the runbook, so its end is
+/// cut only if shortening each line is not enough.
 std::string fittedText(std::string_view text, std::size_t room, Markup markup) {
     constexpr std::size_t shortestLine = 40;
     std::string kept(text);
@@ -55,7 +55,7 @@ Json briefChangeOf(const Attempt& attempt, const Notice& notice) {
     return change;
 }
 
-/// `Host db1 is silent. `, or nothing.
+/// A sentence such as `Host db1 is silent. `, or an empty string.
 std::string silentHostsOf(const Message& message) {
     std::set<std::string> names;
     for (const Notice& notice : message.notices)
@@ -107,7 +107,8 @@ std::string textOf(const Attempt& attempt, std::size_t maxBytes, Markup markup) 
         std::string piece = shown == 0 ? fittedText(notice.text, room - ending.size(), markup)
                                        : escapedText(notice.text, markup);
         piece += ending;
-        // Half of the room goes to the first few in full, and the rest to a line for each of the others.
+        // Half of the room goes to the first few changes in full, and the rest to one line for each other
+        // change.
         const bool isFirstOrLast = shown == 0 || shown + 1 == notices.size();
         const bool fitsInHalf = text.size() + piece.size() <= maxBytes / 2;
         inFull = inFull && (isFirstOrLast || fitsInHalf) && piece.size() <= room;

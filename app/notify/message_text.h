@@ -3,25 +3,25 @@
 #include "app/notify/channel.h"
 #include "app/notify/markup.h"
 
-/// A stored message as a receiver gets it.
+/// Renders a stored message for a receiver.
 namespace stillgreen::notify {
 
-/// The one headline, or `3 opened and 1 closed: a, b, c and d`. On one line.
+/// A one-line title: the only headline, or a summary such as `3 opened and 1 closed: a, b, c and d`.
 [[nodiscard]] std::string titleOf(const Message& message);
 
-/// The message in at most `maxBytes`, escapes included, which has to be some hundreds. Long lines are
-/// shortened before a link is lost, and changes that do not fit are counted.
+/// The message's text in at most `maxBytes`, escapes included. `maxBytes` must be several hundred or more.
+/// Long lines are shortened before a link is dropped, and changes that do not fit are only counted.
 [[nodiscard]] std::string textOf(const Attempt& attempt, std::size_t maxBytes, Markup markup = {});
 
 /// A few hundred bytes of headlines, with no job's output and no link of ours.
 [[nodiscard]] std::string headlinesOf(const Message& message, Markup markup);
 
-/// `3 incidents opened and 1 closed`. It has none of the users' words.
+/// Counts the changes, as in `3 incidents opened and 1 closed`. The result contains no text from users.
 [[nodiscard]] std::string countsOf(const Message& message);
 
-/// What `webhook` and `command` get. A change that would pass `maxBytes` has only its headline as its text,
-/// and its incident's lists are empty. From the first that does not fit even so, they are counted in
-/// `omitted`.
+/// The JSON body for the `webhook` and `command` channels. A change that would exceed `maxBytes` is cut to
+/// its headline, with its incident's lists emptied. If it still does not fit, it and all later changes are
+/// only counted, in `omitted`.
 [[nodiscard]] std::string bodyOf(const Attempt& attempt, std::size_t maxBytes);
 
 } // namespace stillgreen::notify

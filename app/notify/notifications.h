@@ -4,23 +4,23 @@
 
 namespace stillgreen::notify {
 
-/// One message's word to a channel about an incident.
+/// What one message said to one channel about one incident.
 struct Notification {
     std::string channel;
     NoticeKind kind = NoticeKind::Opened;
-    bool isUnderItsCause = false; ///< It was only listed in the notice of the incident that caused it.
-    Instant at;                   ///< When it was accepted, or else last tried, or else composed.
+    bool isUnderItsCause = false; ///< The incident was only listed under the one that caused it.
+    Instant at;                   ///< When the message was accepted, or else last tried, or else written.
     bool accepted = false;
-    std::string answer; ///< The receiver's last. Empty if it has not been tried.
+    std::string answer; ///< The receiver's last answer. Empty before the first attempt.
 };
 
-/// By the incidents' ids, each in order.
+/// Notifications by incident id, oldest first.
 using Notifications = std::map<std::string, std::vector<Notification>>;
 
-/// What had been said of the list's incidents by its instant.
+/// The notifications about the incidents in `list`, up to the list's instant.
 [[nodiscard]] Result<Notifications> notificationsOfIncidents(const Ledger& ledger, const IncidentList& list);
 
-/// `ops and phone`, `ops; phone failed`, `nobody`
+/// Names the channels that were notified, as in `ops and phone`, `ops; phone failed` or `nobody`.
 [[nodiscard]] Piece toldInWords(std::span<const Notification> notifications);
 
 } // namespace stillgreen::notify

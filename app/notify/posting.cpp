@@ -19,7 +19,7 @@ Reply::Kind kindOfStatus(int status) {
     return status == 408 || status >= 500 ? Reply::Kind::TryAgain : Reply::Kind::Refused;
 }
 
-/// The content type does not tell, since many frameworks call any text `text/html`.
+/// Looks at the body, because many frameworks give any text the content type `text/html`.
 bool isWebPage(std::string_view body) {
     const std::string start = asciiLower(body.substr(0, 4096));
     return std::ranges::any_of(
@@ -72,7 +72,7 @@ Reply replyOf(const http::Response& response, const Json& answer, Confirmation e
         reply.kind = Reply::Kind::Refused;
         reply.text += " but not confirmed: " + (trimmed(quoted).empty() ? "the answer is empty" : quoted);
     } else if (response.body.size() <= shortAnswer) {
-        // A longer answer may repeat the whole message, links and all.
+        // Only a short answer is kept, since a longer one may repeat the whole message with its signed links.
         reply.text += ' ' + quoted;
     }
     return reply;

@@ -26,7 +26,7 @@ struct Endpoint {
 
 struct Posted {
     Reply reply;
-    int status = 0;              ///< 0 if there was no answer.
+    int status = 0;              ///< The HTTP status, or 0 if there was no answer.
     std::optional<Instant> date; ///< The receiver's clock, to the second, if its answer has a Date header.
 
     bool isAccepted() const { return reply.kind == Reply::Kind::Accepted; }
@@ -35,7 +35,7 @@ struct Posted {
 
 [[nodiscard]] Posted postTo(const Attempt& attempt, const Endpoint& endpoint, std::string body);
 
-/// `postTo` an endpoint that confirms with any body.
+/// Calls `postTo` for an endpoint whose 2xx answer may have any body.
 [[nodiscard]] Reply post(const Attempt& attempt, const std::string& url, std::string body,
                          std::vector<std::string> headers = {}, const ReadAnswer& read = {});
 

@@ -6,7 +6,8 @@
 namespace stillgreen::notify {
 namespace {
 
-/// A refusal is tried again too, slowly: a message that nobody has is never given up.
+/// How long to wait before a retry. Refusals are retried too, more slowly: an undelivered message is never
+/// given up.
 Duration backOff(const Reply& reply, std::size_t failures) {
     using namespace std::chrono_literals;
     const bool isRefusal = reply.kind == Reply::Kind::Refused;

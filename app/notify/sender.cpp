@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// So often a channel that is owed nothing has that recorded, which bounds how far back the next sender
-/// looks.
+/// A channel with nothing pending has that recorded at this interval, which bounds how far back the next
+/// sender looks.
 constexpr Duration markedEvery = 1h;
 
 /// Whether `period` has passed since `last`, or the clock has been set back before it.
@@ -85,7 +85,7 @@ Result<void> Sender::seekLeases(Instant now) {
     return {};
 }
 
-/// Takes in what is new in the ledger, with what other processes have told their channels.
+/// Reads the ledger's new events, including the messages that other processes have sent to their channels.
 Result<Feed> Sender::follow(Instant now) {
     Feed feed = TRY(follower_.readFeed());
     if (feed.startsOver && bookmark_) {
@@ -169,8 +169,8 @@ Result<void> Sender::storeReply(const std::string& channel, Outbox& outbox, Inst
     return {};
 }
 
-/// It goes by how things stand, and not by what has just happened, so that no crash can leave the lane
-/// behind.
+/// Declares the channel's lane while the channel fails, and retires it afterwards. It compares current states
+/// and does not react to single events, so a crash cannot leave the lane out of date.
 Result<void> Sender::updateLaneOf(const std::string& channel, const Outbox& outbox, Instant now) {
     const std::string lane = laneOfChannel(channel);
     const Delivery* trouble = troubleOf(*settings_->channel(channel), outbox.log.queue());
@@ -242,7 +242,7 @@ void Sender::start(const Channel& channel, Outbox& outbox, Message message, Resu
         });
 }
 
-/// Null if no message is due.
+/// The next message to attempt, or null if none is due.
 const DeliveryQueue::Entry* Sender::nextToTry(const Outbox& outbox, Instant now) const {
     const auto isDue = [&](const DeliveryQueue::Entry& entry) {
         const std::optional<Delivery>& last = entry.lastAttempt;
@@ -278,8 +278,8 @@ void Sender::attemptIfDue(const Channel& channel, Outbox& outbox, Instant now) {
     }
 }
 
-/// The heartbeat goes only after a step in which all could be judged, and while every channel reaches
-/// somebody. A process that only stands by sends none.
+/// Sends the heartbeat, but only after a step that judged every lane, and while every channel reaches
+/// somebody. A standby process sends none.
 void Sender::sendHeartbeat(Instant now) {
     const std::optional<Settings::Heartbeat>& heartbeat = settings_->heartbeat;
     const auto isInDoubt = [&](const Channel& channel) {
@@ -373,8 +373,8 @@ Result<Sender::Progress> Sender::step(Instant now) {
     TRY(seekLeases(now));
     if (settings_->channels.empty() && !settings_->heartbeat && !isServer_)
         return Progress();
-    // A write that failed may have been committed all the same, so only the ledger can say what has been
-    // told.
+    // A failed write may have been committed all the same, so what was sent has to be read from the ledger
+    // again.
     TRY(takeStep(now).map_error([&](Problem problem) {
         follower_.startOver();
         return problem;

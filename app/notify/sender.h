@@ -11,46 +11,45 @@
 
 namespace stillgreen::notify {
 
-/// Sends what is owed to each channel whose lease it holds, and records it. It keeps no clock: its owner has
-/// it take steps. Each attempt has a thread of its own, so that no channel waits for another. It is for one
-/// thread at a time.
+/// Sends pending notifications to each channel whose lease it holds, and records them in the ledger. It reads
+/// no clock: its owner calls `step`. Each attempt has its own thread, so no channel waits for another. It is
+/// for one thread at a time.
 class Sender {
 public:
     struct ChannelState {
         std::string name;
-        std::size_t owed = 0;     ///< Changes that it has not accepted yet.
-        std::size_t accepted = 0; ///< Messages that it has accepted from this sender.
+        std::size_t owed = 0;     ///< Changes that the channel has not accepted yet.
+        std::size_t accepted = 0; ///< Messages that the channel has accepted from this sender.
         Instant dueAt = never;    ///< When the next attempt is.
         std::string failure;      ///< The last answer, while attempts fail or a part stands refused.
-        bool isSentHere = false;  ///< If not, another process holds the channel's lease.
+        bool isSentHere = false;  ///< False if another process holds the channel's lease.
     };
 
     struct Progress {
-        bool isSender = false; ///< It sends to at least one channel.
+        bool isSender = false; ///< This process sends to at least one channel.
         bool isBusy = false;   ///< An attempt is under way, or the next step has something to do.
         Instant wakeAt = never;
         std::vector<ChannelState> channels;
-        std::vector<std::string>
-            warnings; ///< Of a loss that this step found, or a bookmark that it could not keep.
+        std::vector<std::string> warnings; ///< Lost events, or a bookmark that cannot be saved.
     };
 
     enum class Pace {
         Usual,
         Once,    ///< A message that has failed is not tried again.
-        OnceNow, ///< The same, and waits and back-offs are passed over.
+        OnceNow, ///< Like Once, and waits and back-offs are skipped.
     };
 
     Sender(Ledger ledger, std::shared_ptr<const Settings> settings, Pace pace = Pace::Usual);
     Sender(const Sender&) = delete;
     Sender& operator=(const Sender&) = delete;
-    /// Gives up the attempts that are under way. Whoever sends next repeats them.
+    /// Cancels the attempts that are under way. The next sender repeats them.
     ~Sender();
 
-    /// Has it keep a bookmark while it has a channel, or for a server always, and so notice when the ledger
-    /// goes back.
+    /// Keeps a Bookmark, to notice when the ledger goes back to an earlier copy. A server always keeps it;
+    /// any other sender only while it has a channel or a heartbeat.
     void keepBookmark(bool isServer);
 
-    /// Whatever was failing is tried again at once.
+    /// Replaces the settings. Messages that were failing are tried again at once.
     void configure(std::shared_ptr<const Settings> settings);
 
     [[nodiscard]] Result<Progress> step(Instant now);
@@ -63,10 +62,10 @@ private:
     struct Outbox {
         ChannelLog log;
         std::future<Reply> attempt;
-        std::string attempted;              ///< The message's id, or empty for a repeat of what is open.
-        std::optional<Reply> reply;         ///< Until it has been stored.
+        std::string attempted; ///< The id of the message in flight, or empty if it only repeats open alerts.
+        std::optional<Reply> reply;         ///< A reply that is not yet stored.
         std::set<std::string> skipsBackOff; ///< The ids of the messages to try again at once.
-        std::set<std::string> failedHere;   ///< The ids of the messages not to try again, at a pace of once.
+        std::set<std::string> failedHere; ///< The ids of the messages not to retry, unless the pace is Usual.
         Instant repeatedAt = distantPast;
         ChannelState state;
     };
@@ -96,18 +95,18 @@ private:
     Leases leases_{ledger_};
     std::set<std::string> heldLeases_;
     Instant leasesSoughtAt_ = never;
-    std::set<std::string> ownChannels_; ///< Those that are or were configured here.
+    std::set<std::string> ownChannels_; ///< The channels that are or were configured here.
     std::map<std::string, Outbox> outboxes_;
     std::optional<Bookmark> bookmark_;
     bool isServer_ = false;
-    std::vector<std::string> warnings_; ///< Of this step.
+    std::vector<std::string> warnings_; ///< The warnings of the current step.
     Follower follower_{ledger_};
     Adviser adviser_{ledger_};
     std::vector<Alert> decisionAlerts_;
     Instant decisionsReadAt_ = never;
     std::vector<Alert> alerts_; ///< All alerts. Those of lanes point into `follower_`.
     Instant comparedAt_ = never;
-    bool hasStored_ = false; ///< In this step.
+    bool hasStored_ = false; ///< The current step has written to the ledger.
     std::future<void> heartbeat_;
     Instant heartbeatAt_ = never;
 };

@@ -82,7 +82,7 @@ std::string Links::signature(std::string_view lane, std::string_view expiry) con
 }
 
 std::string Links::passFor(std::string_view lane, Instant now) const {
-    // In whole hours, so that the attempts at one message mostly have the same link.
+    // The expiry is rounded up to an hour, so that retries of a message mostly have the same link.
     const std::string expiry =
         std::to_string(std::chrono::ceil<std::chrono::hours>(now + validity).time_since_epoch().count());
     const std::string proof = signature(lane, expiry);

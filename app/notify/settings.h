@@ -19,8 +19,8 @@ struct Route {
     std::optional<Escalation> escalation;
 };
 
-/// Makes and checks the links in messages. One lets its holder see one lane, and acknowledge its incident,
-/// until it expires.
+/// Makes and checks the signed links in messages. A link lets its holder see one lane, and acknowledge its
+/// incident, until the link expires.
 class Links {
 public:
     static constexpr Duration validity = std::chrono::days(3);
@@ -30,7 +30,7 @@ public:
     Links(std::string base, std::string key) : base_(std::move(base)), key_(std::move(key)) {}
 
     const std::string& base() const { return base_; }
-    /// Empty if no base is set.
+    /// The link for `notice`, or an empty string if no base URL is set.
     std::string to(const Notice& notice, Instant now) const;
     /// The value of a link's `pass`. Empty if there is no key to sign it with.
     std::string passFor(std::string_view lane, Instant now) const;
@@ -54,15 +54,17 @@ struct Settings {
     std::vector<Route> routes;
     std::optional<Heartbeat> heartbeat;
     Links links;
-    Zone zone; ///< In which messages give times.
+    Zone zone; ///< The time zone of the times in messages.
 
-    /// From the root of a parsed config.yaml. Throws a Refusal, also for an unknown top-level key.
+    /// Reads the settings from the root of a parsed config.yaml. Throws a Refusal, also for an unknown
+    /// top-level key.
     [[nodiscard]] static Settings read(const json::Value& root);
 
-    /// Null if there is none.
+    /// The channel called `name`, or null.
     const Channel* channel(std::string_view name) const;
     bool isRouted(Topic topic) const;
-    /// Every route that matches applies, and a lane that none matches goes to every channel.
+    /// The terms on which `alert` goes to `channel`, or nothing if it does not. Every matching route applies,
+    /// and a lane that matches none goes to every channel.
     std::optional<Terms> termsFor(const Alert& alert, const std::string& channel, Instant now) const;
 };
 

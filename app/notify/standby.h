@@ -3,11 +3,11 @@
 #include "app/notify/settings.h"
 #include "core/ledger/leases.h"
 
-/// Which processes are ready to send to a channel. Each that sends all the time says so by a lease of its
-/// own.
+/// Finds out which processes are ready to send to a channel. Each long-running sender shows that it is by
+/// holding a standby lease of its own.
 namespace stillgreen::notify {
 
-/// The name of a new such lease for each channel.
+/// A new, unique name of a standby lease for each channel.
 [[nodiscard]] std::set<std::string> standbyLeasesFor(const Settings& settings);
 
 /// The channels for which fewer than two processes are ready. If the ledger cannot say, that is all of them.

@@ -14,14 +14,14 @@ namespace stillgreen::service {
 struct Configuration {
     notify::Settings notifications;
     std::vector<sources::Source> sources;
-    std::vector<std::string> publicTags; ///< Their lanes' states are shown without the token.
+    std::vector<std::string> publicTags; ///< Lanes with these tags are shown without the token.
     Retention retention;
     LimitedAccess access;
     /// The files that its secrets were read from, and the stamp that each had just before.
     std::map<std::string, std::string> secretFiles;
 
-    /// As the file and its secrets stand now. A fault in any section is a problem, even in one that only
-    /// another command uses. With no file, nothing is configured.
+    /// Reads config.yaml and its secrets. An error in any section fails the load, even in a section that only
+    /// another command uses. If there is no file, nothing is configured.
     [[nodiscard]] static Result<std::shared_ptr<const Configuration>> load();
 };
 

@@ -8,7 +8,7 @@ namespace stillgreen::service {
 
 enum class Severity { News, Warning };
 
-/// Hears of each new problem as a warning, and of its end as news.
+/// Receives each new problem as a Warning, and its end as News.
 using Log = std::function<void(Severity, const std::string&)>;
 
 /// Polls each source when it is due, each on a thread of its own so that a slow one delays no other. When a
@@ -21,13 +21,13 @@ public:
     Poller& operator=(const Poller&) = delete;
     ~Poller() { stop_.request_stop(); }
 
-    /// It never waits. Returns when it next has something to start.
+    /// Starts the polls that are due, without waiting for them. Returns when the next one is due.
     Instant step(std::span<const sources::Source> sources, Instant now);
 
 private:
     struct Turn {
         Instant nextAt;
-        std::optional<std::string> trouble; ///< Only if it tried to poll. Empty if that went well.
+        std::optional<std::string> trouble; ///< Unset if no poll was tried; empty if the poll succeeded.
     };
     struct Slot {
         std::string entry;

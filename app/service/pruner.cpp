@@ -15,10 +15,11 @@ void Pruner::step(const std::shared_ptr<const Configuration>& configuration) {
     if (retention == Retention() || !isDue || isRunning)
         return;
     applied_ = retention;
-    // The ledger is thus never more than a twentieth over its size.
+    // Pruning at a twentieth of the retention keeps the ledger within about 5% of its steady size.
     dueAt_ =
         now + std::clamp<Duration>(retention.history.value_or(retention.audit.value_or(0s)) / 20, 10s, 24h);
-    // A clock that leaps ahead must not take the history with it.
+    // The time is capped by the steady clock, so that a wall clock that jumps ahead cannot prune recent
+    // history.
     const Instant trusted =
         std::min(clockNow(), startedAt_ + 2 * std::chrono::ceil<Duration>(now - started_));
     pass_ = std::async(std::launch::async, [this, configuration, trusted] { pass(*configuration, trusted); });

@@ -10,9 +10,8 @@
 
 namespace stillgreen::service {
 
-/// What `serve` and the console do unasked: it polls the sources, sends notifications and applies the
-/// retention, on threads of its own, and reads the configuration again when that changes. Any thread may call
-/// it.
+/// The background work of `serve` and the console. It polls the sources, sends notifications and applies the
+/// retention on its own threads, and reloads the configuration when that changes. Any thread may call it.
 class Service {
 public:
     enum class Host { Console, Server };
@@ -21,15 +20,15 @@ public:
     Service(Ledger ledger, std::shared_ptr<const Configuration> configuration, Log log,
             Host host = Host::Console);
 
-    /// The last one that was good.
+    /// The last configuration that loaded without an error.
     std::shared_ptr<const Configuration> configuration() const;
-    /// Has it read again although its files look the same.
+    /// Reloads the configuration even if its files look unchanged.
     void reload();
 
     struct Activity {
         std::size_t sources = 0;
         std::size_t channels = 0;
-        bool isSender = false; ///< It was this process's turn to send, at its last step.
+        bool isSender = false; ///< This process held a channel's lease at its last step.
     };
     Activity activity() const;
     /// The channels that nobody would send to if this service stopped. It reads the ledger.
@@ -37,7 +36,7 @@ public:
 
 private:
     void run(const std::stop_token& stop);
-    /// Returns whether there is a new configuration.
+    /// Reloads the configuration if its files have changed. Returns whether there is a new one.
     bool readIfChanged();
 
     Ledger ledger_;
@@ -47,7 +46,7 @@ private:
     std::condition_variable_any woken_;
     std::shared_ptr<const Configuration> configuration_;
     bool mustReload_ = false;
-    std::map<std::string, std::string> secretFiles_; ///< With their stamps.
+    std::map<std::string, std::string> secretFiles_; ///< Maps each secret file to its stamp.
     std::string stamp_;
     std::atomic<bool> isSender_ = false;
     std::jthread thread_;

@@ -31,8 +31,8 @@ Json alertsOf(const Attempt& attempt, std::span<const Notice> notices, Instant l
     Json alerts = Json::array();
     for (const Notice& notice : notices) {
         if (notice.kind != NoticeKind::Closed) {
-            // An alert resolves itself at its end, so a near one would make our own outage read as a
-            // recovery.
+            // Alertmanager resolves an alert at its `endsAt`. An open alert gets a distant one, or an outage
+            // of Stillgreen would look like a recovery.
             alerts.push_back(alertOf(attempt, notice, attempt.now + std::chrono::days(365)));
             continue;
         }
@@ -44,8 +44,8 @@ Json alertsOf(const Attempt& attempt, std::span<const Notice> notices, Instant l
     return alerts;
 }
 
-/// Posts them in one request, or in smaller ones if that is too large. Posting an alert again changes
-/// nothing.
+/// Posts the notices in one request, or in smaller ones if that is too large. Posting an alert twice is
+/// harmless.
 Posted postAlerts(const Attempt& attempt, const Endpoint& endpoint, std::span<const Notice> notices,
                   Instant latestEnd) {
     Posted posted;
@@ -70,7 +70,8 @@ Reply sendAlerts(const Attempt& attempt, const Endpoint& endpoint) {
     if (!posted.isAccepted() || !posted.date)
         return posted.reply;
 
-    // An Alertmanager whose clock is behind would go on firing these until its clock reached their ends.
+    // An Alertmanager whose clock is behind would keep firing closed alerts until its clock reached their
+    // ends.
     std::vector<Notice> endingLater;
     std::ranges::copy_if(notices, std::back_inserter(endingLater), [&](const Notice& notice) {
         return notice.kind == NoticeKind::Closed &&

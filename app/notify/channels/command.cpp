@@ -8,8 +8,8 @@
 namespace stillgreen::notify {
 namespace {
 
-/// A list is a program and its arguments, and a text is a line for the shell. Neither ever has a message's
-/// words in it.
+/// `run` is either a list of a program and its arguments, or a line for the shell. The message goes to
+/// standard input, never into the command.
 Send configureCommand(ConfigEntry& settings) {
     const json::Value written = settings.entry().at("run");
     process::Command program = written.is(json::Kind::Array)

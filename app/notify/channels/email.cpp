@@ -45,8 +45,8 @@ std::vector<std::string> causesAmong(std::span<const mail::Receipt> receipts) {
     return lines;
 }
 
-/// The letter ends by naming whom it does not reach, since this may be the only channel that there is.
-/// `skipped` are those for whom it is not tried.
+/// Builds the email. It ends by naming the recipients that it does not reach, since this may be the only
+/// channel. `skipped` are the recipients that this attempt does not try.
 mail::Letter letterOf(const Attempt& attempt, const std::string& from, const std::vector<std::string>& to,
                       const std::vector<mail::Receipt>& skipped) {
     constexpr std::size_t mostReferences = 10;
@@ -68,7 +68,8 @@ mail::Letter letterOf(const Attempt& attempt, const std::string& from, const std
     return letter;
 }
 
-/// `parts` has those that were settled before this attempt, and those that wait for an earlier letter.
+/// The reply for an attempt. `parts` has the recipients that were settled earlier, and those that wait for an
+/// earlier email.
 Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail::Receipt>& skipped,
                 Parts parts) {
     Reply reply{Reply::Kind::Unfinished};
@@ -92,7 +93,8 @@ Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail:
     if (parts.deferred.empty())
         reply.kind = Reply::Kind::Refused;
     if (parts.accepted.empty() && !tried.empty()) {
-        // A letter that nobody has is given up for nobody: the fault may be ours, as when relaying is denied.
+        // If no recipient has the email, none is given up: the fault may be in the settings, as when relaying
+        // is denied.
         if (reply.kind == Reply::Kind::Unfinished)
             reply.kind = Reply::Kind::TryAgain;
         return reply;

@@ -12,14 +12,14 @@
 namespace stillgreen::notify {
 namespace {
 
-/// One request. As a part of its message it is named by its alert's key and its action.
+/// One request to PagerDuty. `part` names it within its message, by its alert's key and its action.
 struct PagerEvent {
     std::string part;
     Json body;
 };
 
-/// The incidents of one silent host share an alert, as do many that open together. It is resolved with the
-/// last.
+/// Whether the notice shares a PagerDuty alert with others, as the incidents of one silent host do, and many
+/// that open together. The alert is resolved when the last of them closes.
 bool sharesAlert(const Notice& notice) {
     return notice.groupSize > mostAlertsAtOnce || !notice.host.empty();
 }
@@ -59,8 +59,8 @@ Json triggerOf(const Attempt& attempt, const Notice& notice) {
     return event;
 }
 
-/// The events that are still owed. Those of one alert are in order, since a trigger after a resolve opens a
-/// new one.
+/// The events that are not yet delivered. Each alert's events stay in order, since a trigger after a resolve
+/// opens a new alert.
 std::vector<PagerEvent> pagerEventsOf(const Attempt& attempt) {
     std::vector<PagerEvent> events;
     std::set<std::string> named;
@@ -138,15 +138,15 @@ private:
         const bool isError = reply.kind == Reply::Kind::TryAgain;
         const bool isOutOfTime = attempt_.deadline.left() < std::chrono::milliseconds(50);
         hasStopped_ = !isError || isOutOfTime || ++errorsInARow_ == mostErrorsInARow;
-        // Many events may need more than one attempt's time, which is no failure.
+        // Running out of time after some events were accepted is not a failure.
         if (!isError || !isOutOfTime || acceptance_.empty())
             failure_ = std::move(reply);
     }
 
     Reply conclude() {
         for (auto& [part, refusal] : invalid_) {
-            // Until PagerDuty takes some other event, the fault may lie with the channel and can be mended. A
-            // later event for the same alert does not wait for that.
+            // Until PagerDuty accepts some other event, the fault may be in the channel's settings, so the
+            // event is retried. It is given up if a later event for the same alert is waiting.
             if (receiverWorks_ || awaited_.contains(destinationOf(part))) {
                 parts_.refused.insert(part);
                 continue;
