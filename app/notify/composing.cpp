@@ -55,7 +55,7 @@ std::string closingOf(const Item& item, const std::string& name, bool wasAnnounc
     const ClosedBy closedBy = fromName<ClosedBy>(notice.closedBy).value_or(ClosedBy::Changed);
     const std::string lasted = lengthInWords(notice.closedAt - notice.openedAt);
     if (notice.topic == Topic::Outage)
-        return fmt::format("Over: no lane is still unobserved through {}", name);
+        return fmt::format("Over: no lane is still unobserved because of {}", name);
     if (!wasAnnounced)
         return fmt::format("Over: {} {}; {} after {}", name, predicateOf(item), closingInWords(closedBy),
                            lasted);

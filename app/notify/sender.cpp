@@ -343,7 +343,9 @@ void Sender::advanceBookmark(bool alertsMayDiffer, Instant now) {
             alerts->notices[channel.name] = outboxes_[channel.name].log.open();
     }
     if (const Result<void> saved = bookmark_->advance(follower_.position(), std::move(alerts), now); !saved)
-        warnings_.push_back("a restore of the ledger by hand would go unnoticed: " + describe(saved.error()));
+        warnings_.push_back(
+            "the bookmark cannot be saved, so a restore of the ledger by hand would go unnoticed: " +
+            describe(saved.error()));
 }
 
 Result<void> Sender::takeStep(Instant now) {

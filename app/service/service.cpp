@@ -25,8 +25,7 @@ std::set<std::string> troublesOf(const Result<notify::Sender::Progress>& progres
     for (const notify::Sender::ChannelState& channel : progress->channels)
         if (isFailing(channel))
             troubles.insert(fmt::format(
-                "the channel {} does not accept its message, and `stillgreen notify --log` says why",
-                channel.name));
+                "sending to the channel {} is failing; `stillgreen notify --log` says why", channel.name));
     return troubles;
 }
 

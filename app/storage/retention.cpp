@@ -15,7 +15,7 @@ Retention readRetention(const json::Value& value) {
             return std::nullopt;
         const Duration duration = each.duration();
         if (duration <= Duration::zero())
-            each.refuse("a retention of nothing would keep no history", "Give one such as 90d, or forever.");
+            each.refuse("a retention must be longer than zero", "Give a duration such as 90d, or forever.");
         return duration;
     };
     if (!value.is(json::Kind::Object))

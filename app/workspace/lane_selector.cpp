@@ -99,7 +99,7 @@ Result<std::vector<std::string>> selectLanes(const Workspace& workspace, const L
                          "`stillgreen lane list` shows the lanes."});
     if (ids.empty())
         return fail(ProblemCode::UnknownLane, "no lane matches all of these selectors",
-                    "A lane has to match --lane, --tag and --owner alike.");
+                    "A lane must match each of --lane, --tag and --owner that is given.");
     return ids;
 }
 

@@ -165,7 +165,7 @@ TEST_F(Notify, AServerKeepsTheLastGoodConfigurationAndReadsSecretsAgainOnAHangup
                               box.write("url", "http://127.0.0.1:1/")));
     ASSERT_TRUE(logs("again"));
     box.must({"report", "second", "failed", "--at", formatInstant(clockNow() - 1min)});
-    ASSERT_TRUE(logs("does not accept"));
+    ASSERT_TRUE(logs("is failing"));
     box.write("url", moved.url());
     server.process().signal(SIGHUP);
     EXPECT_TRUE(receives(moved, "second failed"));

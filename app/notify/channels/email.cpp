@@ -24,7 +24,7 @@ std::vector<std::string> readMailboxes(const json::Value& entry) {
         if (std::ranges::count(mailboxes, address) == 0)
             mailboxes.push_back(std::move(address));
     if (mailboxes.empty())
-        to.refuse("this list names nobody");
+        to.refuse("this list has no address");
     return mailboxes;
 }
 
@@ -57,7 +57,7 @@ mail::Letter letterOf(const Attempt& attempt, const std::string& from, const std
         std::ranges::move(causesAmong(skipped), std::back_inserter(causes));
         std::string text = textOf(attempt, 200'000) + '\n';
         for (const std::string& cause : causes)
-            text += "\nThis letter has not reached " + cause + '\n';
+            text += "\nThis email has not reached " + cause + '\n';
         return text;
     };
     mail::Letter letter{from, to, "[Stillgreen] " + titleOf(message), body, message.at, message.id + domain};
@@ -87,7 +87,7 @@ Reply replyFrom(const std::vector<mail::Receipt>& tried, const std::vector<mail:
     std::vector<std::string> causes = causesAmong(tried);
     std::ranges::move(causesAmong(skipped), std::back_inserter(causes));
     if (causes.empty())
-        return {Reply::Kind::Accepted, tried.empty() ? "nobody is left to send it to" : "250", {}, parts};
+        return {Reply::Kind::Accepted, tried.empty() ? "no recipient is left" : "250", {}, parts};
 
     reply.text = fmt::to_string(fmt::join(causes, "; "));
     if (parts.deferred.empty())
@@ -121,10 +121,11 @@ Send configureEmail(ConfigEntry& settings) {
         for (const std::string& mailbox : to) {
             if (resumption.parts.refused.contains(mailbox)) {
                 parts.refused.insert(mailbox);
-                skipped.push_back({.recipient = mailbox, .cause = "refused for good"});
+                skipped.push_back({.recipient = mailbox, .cause = "permanently refused"});
             } else if (resumption.isOwed(mailbox) && resumption.blocked.contains(mailbox)) {
                 parts.deferred.insert(mailbox);
-                skipped.push_back({.recipient = mailbox, .cause = "an earlier letter is still put off"});
+                skipped.push_back(
+                    {.recipient = mailbox, .cause = "an earlier email is still waiting to be delivered"});
             } else if (resumption.isOwed(mailbox)) {
                 recipients.push_back(mailbox);
             }

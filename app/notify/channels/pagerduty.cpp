@@ -157,11 +157,11 @@ private:
         Reply reply = failure_.value_or(Reply{Reply::Kind::Unfinished, "some events are yet to be sent"});
         if (!failure_ && !parts_.refused.empty())
             reply.text =
-                fmt::format("{} was refused for good{}",
+                fmt::format("{} was permanently refused{}",
                             listed(std::vector(parts_.refused.begin(), parts_.refused.end()), "and", 2),
                             invalid_.empty() ? "" : ": " + invalid_.front().second.text);
         if (parts_.deferred.empty() && parts_.refused.empty())
-            reply = {Reply::Kind::Accepted, acceptance_.empty() ? "its alert stays as it is" : acceptance_};
+            reply = {Reply::Kind::Accepted, acceptance_.empty() ? "the alert needed no update" : acceptance_};
         else if (parts_.deferred.empty())
             reply.kind = Reply::Kind::Refused;
 
