@@ -5,26 +5,26 @@
 namespace stillgreen {
 namespace {
 
-/// Lanes that reach back alike are read together: by nothing, then an hour, then eight times as far at each
-/// step.
+/// How far back a round reads: to `since`, then an hour further, then eight times as far in each later round.
+/// Lanes that need about as much history are read in the same round.
 Instant startOfRound(int round, Instant since) {
     constexpr int lastBoundedRound = 6;
-    return round == 0 ? since
-           : round > lastBoundedRound
-               ? distantPast
-               : std::max(distantPast, since - std::chrono::hours(1 << (3 * (round - 1))));
+    if (round == 0)
+        return since;
+    if (round > lastBoundedRound)
+        return distantPast;
+    return std::max(distantPast, since - std::chrono::hours(1 << (3 * (round - 1))));
 }
 
-/// Empty if `found` is certain. Otherwise a time that a further read has to reach.
+/// How far back a further read has to reach to make `found` certain. Empty if it is certain already.
 std::optional<Instant> furtherNeeded(const LaneIncidents& found, Instant since, Instant from) {
-
     if (found.certainFrom > since) {
         const Run* success = found.lane->lastSuccessBy(from);
         return success != nullptr ? *success->endedAt : distantPast;
     }
-    return !found.incidents.empty() && found.causesCertainFrom > found.incidents.front().openedAt
-               ? std::optional(from)
-               : std::nullopt;
+    if (!found.incidents.empty() && found.causesCertainFrom > found.incidents.front().openedAt)
+        return from;
+    return std::nullopt;
 }
 
 } // namespace

@@ -17,7 +17,8 @@ bool matchesPattern(const std::string& pattern, const std::string& id) {
     return pattern == id || ::fnmatch(pattern.c_str(), id.c_str(), 0) == 0;
 }
 
-/// Of a ledger, `fleet` has only settings, and so lacks the lanes that have only runs.
+/// The settings of each lane that exists at `asOf`. A ledger's `fleet` has only settings, so the lanes that
+/// have run but were never declared are added here.
 Result<SettingsById> lanesAt(const Workspace& workspace, const Fleet& fleet, Instant asOf) {
     static const LaneSettings defaults;
     SettingsById lanes;
@@ -58,11 +59,12 @@ bool LaneSelector::isFixed() const {
 }
 
 bool LaneSelector::matches(const std::string& id, const LaneSettings& settings) const {
-    return (lanes.empty() ||
-            std::ranges::any_of(lanes,
-                                [&](const std::string& pattern) { return matchesPattern(pattern, id); })) &&
-           (tags.empty() || std::ranges::find_first_of(tags, settings.tags) != tags.end()) &&
-           (owners.empty() || std::ranges::count(owners, settings.owner) > 0);
+    const auto matchesId = [&](const std::string& pattern) { return matchesPattern(pattern, id); };
+    if (!lanes.empty() && std::ranges::none_of(lanes, matchesId))
+        return false;
+    if (!tags.empty() && std::ranges::find_first_of(tags, settings.tags) == tags.end())
+        return false;
+    return owners.empty() || std::ranges::count(owners, settings.owner) > 0;
 }
 
 Result<std::vector<std::string>> selectLanes(const Workspace& workspace, const LaneSelector& selector,
@@ -72,7 +74,7 @@ Result<std::vector<std::string>> selectLanes(const Workspace& workspace, const L
     const auto fleet = TRY(workspace.fleet({.from = asOf, .to = asOf, .settingsOnly = true}));
     const SettingsById lanes = TRY(lanesAt(workspace, *fleet, asOf));
 
-    // An id that looks like a pattern means only its own lane.
+    // A pattern that is also the id of a lane is escaped, so that it picks only that lane.
     LaneSelector exact = selector;
     for (std::string& pattern : exact.lanes)
         if (lanes.contains(pattern))

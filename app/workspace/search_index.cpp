@@ -17,14 +17,15 @@
 namespace stillgreen {
 namespace {
 
-/// The path is there as it was typed too, since messages quote it so.
+/// The cache key of a path. It includes the path as typed, since the cached messages quote it that way.
 std::string keyOfPath(const std::string& path, const ReadOptions& options) {
     return packed(std::vector<std::string>{realPath(path), path, options.encoding,
                                            options.zone ? options.zone->name() : "",
                                            options.validFor ? packed(*options.validFor) : ""});
 }
 
-/// A file that has been made anew is another ledger, even if it ends with the same event.
+/// The cache key of a ledger. It includes the inode and birth time, since a recreated file is another ledger
+/// even if it ends with the same event.
 std::string keyOfLedger(const Ledger& ledger) {
     struct statx status {};
     ::statx(AT_FDCWD, ledger.path().c_str(), 0, STATX_INO | STATX_BTIME, &status);
@@ -32,7 +33,7 @@ std::string keyOfLedger(const Ledger& ledger) {
            packed(status.stx_btime.tv_nsec);
 }
 
-/// Of several, the one whose folder the reference names.
+/// Among documents with the same path, prefers the one in the `folder` that the reference names.
 const Record* bestDocument(std::span<const retrieval::Place> places, std::string_view folder) {
     const auto rankOf = [&](const retrieval::Place& place) {
         const std::string& own = place.record().folder;
@@ -78,7 +79,8 @@ const Record* SearchIndex::find(std::string_view id) const {
     const Record* found = document != nullptr && document->id == id ? document : nullptr;
     if (found == nullptr)
         postings.forEach([&](const retrieval::Place& place) {
-            found = found == nullptr && place.id() == id ? &place.record() : found;
+            if (found == nullptr && place.id() == id)
+                found = &place.record();
         });
     return found != nullptr ? found : document;
 }
@@ -97,9 +99,10 @@ Result<void> Indexer::add(SearchIndex& index, const std::string& key, const Upda
     if (isFirst && trust_ != Trust::Never)
         kept = cache.load(trust_ == Trust::OnceChecked);
     const bool wasEmpty = kept.postings.parts().empty();
-    // A process that goes on has its index in memory, and spares the disk.
-    if (TRY(update(kept)) && isFirst &&
-        (keepsEmpty || !wasEmpty || !kept.postings.parts().empty() || trust_ == Trust::Never))
+    const bool hasChanged = TRY(update(kept));
+    const bool staysEmpty = wasEmpty && kept.postings.parts().empty();
+    // Only the first update is saved to the cache. A long-running process keeps later ones in memory.
+    if (hasChanged && isFirst && (keepsEmpty || !staysEmpty || trust_ == Trust::Never))
         cache.save(kept);
     index.postings = index.postings.with(kept.postings);
     std::ranges::copy(kept.omissions.malformed, std::back_inserter(index.omissions.malformed));
@@ -151,7 +154,7 @@ Result<SearchIndex> Indexer::ofLedger(const Ledger& ledger, bool withRuns) {
     // A handbook that was also ingested is searched as it stands, and not twice.
     const std::vector<std::string> handbooks = addHandbooks(index);
 
-    // The feed comes first, so that what is written while we read is read again next time.
+    // The feed is read first, so that events written during the update are read again next time.
     std::optional<std::pair<std::string, Feed>> read;
     const auto feedFor = [&](const KeptIndex& kept) -> Result<const Feed*> {
         if (!read || read->first != kept.revision)

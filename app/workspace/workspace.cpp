@@ -170,8 +170,9 @@ Result<std::shared_ptr<const RecordSet>> Workspace::records(bool withPages) cons
     if (!ledger_ && (withPages || versions_->empty()))
         return records_;
     auto set = std::make_shared<RecordSet>(setOf(currentRecords(TRY(recordVersions()))));
-    if (const std::size_t pages = withPages ? 0 : std::erase_if(set->records, std::mem_fn(&Record::isPage));
-        pages > 0)
+    if (withPages)
+        return set;
+    if (const std::size_t pages = std::erase_if(set->records, std::mem_fn(&Record::isPage)); pages > 0)
         set->notes.push_back(mentionOfPages(pages));
     return set;
 }
@@ -187,7 +188,8 @@ Result<std::shared_ptr<const RecordSet>> Workspace::recordsAndReceipts() const {
 
 Workspace Workspace::until(Deadline deadline) const {
     Workspace hurried = *this;
-    hurried.ledger_ = ledger_ ? std::make_shared<const Ledger>(ledger_->until(deadline)) : nullptr;
+    if (ledger_)
+        hurried.ledger_ = std::make_shared<const Ledger>(ledger_->until(deadline));
     return hurried;
 }
 
@@ -239,7 +241,7 @@ Result<void> Workspace::requireLanes(const Fleet& fleet, std::span<const std::st
         std::ranges::find_if(ids, [&](const std::string& id) { return fleet.lane(id) == nullptr; });
     if (unknown == ids.end())
         return {};
-    // Of a ledger, the fleet holds only the lanes that were asked for.
+    // A ledger's fleet holds only the lanes that were asked for, so the other ids are read here.
     std::set<std::string> known =
         ledger_ ? ledger_->laneIds().value_or(std::set<std::string>()) : std::set<std::string>();
     for (const LanePointer& lane : fleet.lanes)

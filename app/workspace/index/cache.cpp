@@ -25,7 +25,8 @@ namespace {
 namespace fs = std::filesystem;
 using retrieval::Index;
 
-/// The first of a manifest's arrays. The second has the details, and the rest each part's removed records.
+/// The first array in a manifest. The second holds the details, and each further one holds a part's removed
+/// records.
 struct ManifestHead {
     std::string key;
     std::string revision;
@@ -43,7 +44,7 @@ std::uintmax_t mostCachedBytes() {
     return std::clamp<std::int64_t>(mebibytes, 0, std::int64_t{1} << 30U) * limits::mebibyte;
 }
 
-/// What another user can write must not become an answer, nor be told what our records say.
+/// The cache folder must be private: another user must neither plant an index there nor read our records.
 bool isOursAlone(const std::string& folder) {
     struct stat status {};
     return ::stat(folder.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
@@ -58,7 +59,7 @@ std::vector<fs::path> entriesOf(const fs::path& folder) {
     return paths;
 }
 
-/// Keeps the indexes that were used last, as far as they fit.
+/// Removes the least recently used indexes until the cache is within its limits.
 void trimCache(const std::string& root) {
     std::error_code error;
     std::vector<std::pair<fs::file_time_type, fs::path>> indexes;

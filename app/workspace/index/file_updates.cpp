@@ -25,7 +25,7 @@ using Clock = std::chrono::system_clock;
 
 struct KnownFile {
     DocumentFacts facts;
-    std::optional<FileStamp> stamp; ///< Empty if it cannot vouch for what was read.
+    std::optional<FileStamp> stamp; ///< Empty if the file may have changed while it was read.
     bool isOutside = false;
     bool isIndexed = false;
 };
@@ -42,7 +42,7 @@ std::string revisionOf(const Listing& listing, const GitDates& git) {
     return packed(sum);
 }
 
-/// One pass from what was known of a folder to what it holds now.
+/// Updates the index of a folder from the files that were known to those that it holds now.
 class FolderUpdate {
 public:
     FolderUpdate(const Listing& listing, const ReadOptions& options, GitDates& git,
@@ -85,16 +85,20 @@ public:
     }
 
 private:
-    /// Returns the numbers of the other files.
+    bool isUnchanged(const KnownFile& known, const Listing::File& file) const {
+        if (known.facts.path != file.path || known.stamp != file.stamp || known.isOutside != file.isOutside)
+            return false;
+        return !known.facts.isDatedByGit || known.facts.committedAt == git_.committedAt(file.path);
+    }
+
+    /// Keeps what is known of the unchanged files. Returns the positions of the changed ones in the listing.
     std::vector<std::size_t> takeUnchanged(std::vector<KnownFile> known) {
         std::vector<std::size_t> changed;
         auto old = known.begin();
         for (std::size_t number = 0; const Listing::File& file : listing_.files) {
             while (old != known.end() && old->facts.path < file.path)
                 ++old;
-            if (old != known.end() && old->facts.path == file.path && old->stamp == file.stamp &&
-                old->isOutside == file.isOutside &&
-                (!old->facts.isDatedByGit || old->facts.committedAt == git_.committedAt(file.path)))
+            if (old != known.end() && isUnchanged(*old, file))
                 files_[number] = std::exchange(*old++, {});
             else
                 changed.push_back(number);
@@ -124,7 +128,7 @@ private:
     void takeRecord(std::size_t number, std::vector<Record>& fresh) {
         std::optional<Record> record =
             records_[number] ? std::move(*records_[number]) : readingOf(listing_.files[number]).record;
-        // It may have changed since it was listed, and is then read again next time.
+        // The file may have changed since it was listed. It is then read again next time.
         if (!record || record->id != files_[number].facts.id) {
             files_[number].stamp.reset();
             return;
@@ -139,12 +143,12 @@ private:
     Clock::time_point listedAt_;
     std::string folder_;
     std::vector<KnownFile> files_;
-    std::vector<std::unique_ptr<Record>> records_; ///< Of the files that have just been read.
+    std::vector<std::unique_ptr<Record>> records_; ///< The records of the files just read.
     std::vector<std::string> goneIds_;
 };
 
 struct FileRevision {
-    std::optional<FileStamp> stamp; ///< Empty if it cannot vouch for the content.
+    std::optional<FileStamp> stamp; ///< Empty if the file may have changed while it was read.
     std::optional<std::uint64_t> content;
     Dating dating;
 };

@@ -18,7 +18,7 @@ auto fieldsOf(Like<StoredPosition> auto& it) {
     return std::tie(it.sequence, it.lastLine, it.spooled);
 }
 
-/// Returns whether anything has happened.
+/// Stores `postings` and the feed's position in `kept`. Returns whether the feed had any change.
 bool moveOn(KeptIndex& kept, retrieval::Index postings, const Feed& feed) {
     StoredPosition position{feed.position.sequence, feed.position.lastLine};
     for (const auto& [line, event] : feed.position.spooled)
@@ -29,9 +29,9 @@ bool moveOn(KeptIndex& kept, retrieval::Index postings, const Feed& feed) {
 
 /// The lanes whose receipts new events may have changed.
 struct LaneNews {
-    std::set<std::string> whole; ///< At any time.
+    std::set<std::string> whole; ///< Lanes in which any receipt may have changed.
     std::set<std::string> recent;
-    Instant since = never; ///< No verdict of a recent one has changed before this.
+    Instant since = never; ///< No verdict of a lane in `recent` has changed before this.
 };
 
 Result<LaneNews> newsIn(const Feed& feed, const Ledger& ledger, bool wasSpooled) {
@@ -62,8 +62,8 @@ Result<LaneNews> newsIn(const Feed& feed, const Ledger& ledger, bool wasSpooled)
     return news;
 }
 
-/// The lanes, by the instant from which their receipts have to be made again. That is the end of the last
-/// result before the news, whose validity the news may cut short. Lanes that reach back about alike are read
+/// Groups the lanes by the instant from which their receipts have to be rebuilt. That is the end of the last
+/// result before the new events, which may cut its validity short. Lanes with similar instants are read
 /// together.
 Result<std::map<Instant, std::vector<std::string>>> readsFor(LaneNews news, const Ledger& ledger) {
     std::map<Instant, std::vector<std::string>> reads;
