@@ -2,6 +2,7 @@
 
 #include "app/http/html.h"
 #include "app/http/rest.h"
+#include "app/operation/recording.h"
 #include "app/present/answers.h"
 #include "app/present/lane_words.h"
 #include "core/base/utf8.h"

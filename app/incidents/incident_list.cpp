@@ -109,26 +109,6 @@ std::string acknowledgementInWords(const Incident& incident, Instant asOf) {
     return ack == nullptr ? "not acknowledged" : "acknowledged" + withPrefix(" by ", ack->by);
 }
 
-Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
-                                 std::string_view incident) {
-    const std::vector<LaneIncidents> lanes =
-        TRY(readIncidents(Workspace::of(ledger), remark.at, remark.at, {remark.lane}));
-    if (const std::vector<Incident>& open = lanes.front().incidents;
-        open.empty() || (!incident.empty() && open.back().id != incident))
-        return fail(ProblemCode::NothingFound,
-                    fmt::format("the lane {} has no {} open at {}", inQuotes(remark.lane),
-                                open.empty() ? "incident" : "such incident", formatInstant(remark.at)),
-                    "`stillgreen incidents --open` lists those that are.");
-    StoredEvent stored = TRY(recordEvent(ledger, remark, now));
-    if (stored.isNew && remark.kind == EventKind::Note)
-        stored.sentence = fmt::format("Added the note to the incident of {}.", remark.lane);
-    else if (stored.isNew)
-        stored.sentence =
-            fmt::format("Acknowledged the incident of {}. Reminders and escalation stop until {}.",
-                        remark.lane, remark.until < never ? formatInstant(remark.until) : "it closes");
-    return stored;
-}
-
 std::vector<Remark> notesOf(const Incident& incident) {
     std::vector<Remark> notes = incident.remarks;
     std::erase_if(notes, [](const Remark& remark) { return remark.note.empty(); });

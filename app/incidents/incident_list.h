@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/operation/recording.h"
 #include "app/present/status.h"
 #include "app/present/timeline.h"
 #include "app/workspace/incident_reading.h"
@@ -26,11 +25,6 @@ struct IncidentList {
 /// The incidents that were open at some time after `from`. Without `from`, those that are still open.
 [[nodiscard]] Result<IncidentList> incidentsOf(const Workspace& workspace, const StatusQuery& query,
                                                std::optional<Instant> from);
-
-/// Stores an acknowledgement or a note. Fails unless the remark's lane has an incident open at the remark's
-/// instant. If `incident` is not empty, the open incident must have that id.
-[[nodiscard]] Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
-                                               std::string_view incident = {});
 
 /// The incident's remarks that have a note, oldest first.
 [[nodiscard]] std::vector<Remark> notesOf(const Incident& incident);

@@ -1,6 +1,7 @@
 #include "app/incidents/operations.h"
 
 #include "app/incidents/incident_list.h"
+#include "app/operation/recording.h"
 #include "app/operation/status_query.h"
 
 #include <nlohmann/json.hpp>
