@@ -1,1 +1,1 @@
-stillgreen_module(USES app-records core-probes core-process)
+stillgreen_module(USES app-operation core-probes core-process)

@@ -2,7 +2,7 @@
 
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
-#include "app/records/ingestion.h"
+#include "app/operation/ingestion.h"
 #include "core/base/text.h"
 #include "core/decisions/scope.h"
 #include "core/ledger/entry_store.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/incidents/incident_list.h"
 #include "app/lanes/lane_details.h"
+#include "app/present/incident_list.h"
 
 /// The pages that a message links to. They have no script, and all of users' text in them is escaped.
 namespace stillgreen::web {

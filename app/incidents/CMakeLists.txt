@@ -1,1 +1,1 @@
-stillgreen_module(USES app-records)
+stillgreen_module(USES app-operation)

@@ -1,8 +1,8 @@
 #include "app/incidents/operations.h"
 
-#include "app/incidents/incident_list.h"
 #include "app/operation/recording.h"
 #include "app/operation/status_query.h"
+#include "app/present/incident_list.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,1 +1,1 @@
-stillgreen_module(USES app-incidents core-process)
+stillgreen_module(USES app-operation core-process)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/incidents/advice.h"
 #include "app/lanes/runs.h"
+#include "app/present/advice.h"
 
 namespace stillgreen {
 

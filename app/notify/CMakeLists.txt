@@ -1,1 +1,1 @@
-stillgreen_module(USES app-config app-decisions app-incidents)
+stillgreen_module(USES app-decisions)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/incidents/advice.h"
+#include "app/present/advice.h"
 #include "core/incidents/channel_log.h"
 
 #include <future>

@@ -1,6 +1,6 @@
 #include "app/notify/composing.h"
 
-#include "app/incidents/incident_list.h"
+#include "app/present/incident_list.h"
 #include "app/present/lane_words.h"
 #include "core/base/secrets.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/incidents/advice.h"
+#include "app/present/advice.h"
 #include "app/present/times.h"
 #include "core/incidents/channel_log.h"
 #include "core/reconcile/assessment.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/incidents/incident_list.h"
+#include "app/present/incident_list.h"
 
 namespace stillgreen::notify {
 

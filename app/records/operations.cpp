@@ -1,9 +1,9 @@
 #include "app/records/operations.h"
 
 #include "app/operation/common_parameters.h"
-#include "app/records/ingestion.h"
+#include "app/operation/ingestion.h"
+#include "app/present/search.h"
 #include "app/records/record_view.h"
-#include "app/records/search.h"
 #include "app/records/validation.h"
 #include "core/base/text.h"
 #include "core/evidence/record_json.h"

@@ -1,7 +1,7 @@
 #include "app/records/record_view.h"
 
 #include "app/present/phrases.h"
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "core/base/text.h"
 #include "core/base/transformed.h"
 #include "core/evidence/record_json.h"

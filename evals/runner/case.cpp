@@ -1,8 +1,8 @@
 #include "evals/runner/case.h"
 
 #include "app/present/report.h"
+#include "app/present/search.h"
 #include "app/present/status.h"
-#include "app/records/search.h"
 #include "app/records/validation.h"
 #include "core/json/reader.h"
 #include "evals/runner/given.h"

@@ -1,6 +1,6 @@
 #include "evals/runner/relevance.h"
 
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "core/base/text.h"
 #include "core/ledger/sqlite.h"
 

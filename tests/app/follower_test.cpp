@@ -1,4 +1,4 @@
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "app/workspace/incident_reading.h"
 #include "core/evidence/record_json.h"
 #include "tests/support/fleets.h"

@@ -1,4 +1,4 @@
-#include "app/incidents/incident_list.h"
+#include "app/present/incident_list.h"
 #include "tests/support/fleets.h"
 #include "tests/support/ledgers.h"
 #include "tests/support/properties.h"

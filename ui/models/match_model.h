@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/records/search.h"
+#include "app/present/search.h"
 
 #include <QAbstractListModel>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/incidents/advice.h"
+#include "app/present/advice.h"
 #include "ui/session.h"
 
 namespace stillgreen::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "ui/models/match_model.h"
 #include "ui/pages/live_page.h"
 #include "ui/pages/record_panel.h"

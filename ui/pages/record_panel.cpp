@@ -1,7 +1,7 @@
 #include "ui/pages/record_panel.h"
 
 #include "app/present/job_output.h"
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "core/base/text.h"
 #include "ui/widgets/layouts.h"
 

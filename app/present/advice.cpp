@@ -1,9 +1,9 @@
-#include "app/incidents/advice.h"
+#include "app/present/advice.h"
 
 #include "app/config/config_file.h"
-#include "app/incidents/incident_list.h"
+#include "app/present/incident_list.h"
 #include "app/present/phrases.h"
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
 #include "retrieval/tokens.h"

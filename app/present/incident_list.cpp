@@ -1,4 +1,4 @@
-#include "app/incidents/incident_list.h"
+#include "app/present/incident_list.h"
 
 #include "app/present/lane_words.h"
 #include "app/present/phrases.h"

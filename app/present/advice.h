@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/incidents/precedent.h"
 #include "app/present/evidence_chain.h"
+#include "app/present/precedent.h"
 #include "app/workspace/search_index.h"
 #include "core/json/writer.h"
 

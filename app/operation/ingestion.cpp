@@ -1,4 +1,4 @@
-#include "app/records/ingestion.h"
+#include "app/operation/ingestion.h"
 
 #include "app/present/phrases.h"
 #include "app/workspace/search_index.h"

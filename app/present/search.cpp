@@ -1,4 +1,4 @@
-#include "app/records/search.h"
+#include "app/present/search.h"
 
 #include "core/base/text.h"
 #include "core/base/transformed.h"

@@ -1,6 +1,6 @@
 #include "app/present/phrases.h"
 #include "app/present/report.h"
-#include "app/records/search.h"
+#include "app/present/search.h"
 #include "core/base/text.h"
 #include "core/base/transformed.h"
 #include "core/evidence/record_json.h"

@@ -1,4 +1,4 @@
-#include "app/incidents/precedent.h"
+#include "app/present/precedent.h"
 
 #include "core/base/text.h"
 #include "retrieval/tokens.h"
