@@ -2,6 +2,7 @@
 
 #include "app/operation/operation.h"
 
+/// The incidents feature: the operations that list incidents, acknowledge them and add notes to them.
 namespace stillgreen {
 
 [[nodiscard]] Operations incidentOperations();

@@ -4,8 +4,6 @@
 #include "app/present/timeline.h"
 #include "app/workspace/incident_reading.h"
 
-/// The `incidents` module lists incidents, stores what people say about them, and finds advice for a lane in
-/// trouble (advice.h). When an incident opens and closes is decided in core/incidents.
 namespace stillgreen {
 
 /// How far back closed incidents are listed by default.

@@ -6,8 +6,6 @@
 #include "retrieval/excerpt.h"
 #include "retrieval/ranking.h"
 
-/// The `records` module holds the commands for records and Markdown pages: searching them (this file),
-/// showing one (record_view.h), checking their freshness (validation.h) and storing them (ingestion.h).
 namespace stillgreen {
 
 struct SearchQuery {
