@@ -1,6 +1,5 @@
 #include "app/lanes/setting_flags.h"
 
-#include "app/operation/common_parameters.h"
 #include "app/present/lane_words.h"
 #include "core/events/settings_json.h"
 #include "core/time/duration.h"
@@ -62,7 +61,7 @@ Result<void> addParsed(Member& member, const std::string& text) {
     else if constexpr (std::same_as<Member, std::vector<MaintenanceWindow>>)
         member.push_back(TRY(windowFrom(text)));
     else
-        member = TRY(zoneCalled(text)).name();
+        member = TRY(Zone::called(text)).name();
     return {};
 }
 
@@ -149,7 +148,7 @@ Result<WholeSettings> wholeSettingsOf(const SettingsPatch& patch, const Options&
     WrittenSettings written = patch.values;
     WholeSettings whole;
     if (!patch.given.contains("tz") && !options.localZone.empty()) {
-        written.tz = TRY(zoneCalled(options.localZone)).name();
+        written.tz = TRY(Zone::called(options.localZone)).name();
         if (!written.cron.empty() || !written.calendar.empty() || !written.maintenance.empty())
             whole.notes.push_back("no --tz was given, so the zone is this machine's: " + written.tz);
     }

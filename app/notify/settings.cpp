@@ -1,7 +1,6 @@
 #include "app/notify/settings.h"
 
 #include "app/config/config_file.h"
-#include "app/operation/common_parameters.h"
 #include "core/base/secrets.h"
 #include "core/net/url.h"
 
@@ -120,7 +119,7 @@ Settings Settings::read(const Value& root) {
     base.erase(base.find_last_not_of('/') + 1);
     settings.links = {std::move(base), root.maybe("linkKey", readSecret).value_or("")};
     settings.zone =
-        root.maybe("tz", [](const Value& value) { return value.orRefuse(zoneCalled(value.text())); })
+        root.maybe("tz", [](const Value& value) { return value.orRefuse(Zone::called(value.text())); })
             .value_or(Zone());
     return settings;
 }

@@ -52,10 +52,6 @@ std::vector<std::string> columnsIn(Request& request) {
 
 } // namespace
 
-Result<Zone> zoneCalled(std::string_view name) {
-    return name == "local" ? Zone::local() : Zone::named(name);
-}
-
 Parameter evidenceFiles(Argument files) {
     return {std::move(files), "FILE", "",
             "Any files that `import` reads; `-` is standard input. By default, the ledger."};
@@ -82,7 +78,7 @@ Parameter scopeOption(Argument scope) {
 
 Parameter zoneOption() {
     const auto parse = [](Request& request, const std::string& name) {
-        return zoneCalled(name).map([&](const Zone& zone) { request.options.reading.zone = zone; });
+        return Zone::called(name).map([&](const Zone& zone) { request.options.reading.zone = zone; });
     };
     const auto texts = [](Request& request) {
         return std::vector(request.options.reading.zone ? 1 : 0, request.options.zone().name());

@@ -23,7 +23,4 @@ namespace stillgreen {
 /// Adds `--lane`, `--tag` and `--owner`.
 [[nodiscard]] Parameters withSelectors(const Accessor<LaneSelector>& selector, Parameters parameters);
 
-/// An IANA zone, or `local`.
-[[nodiscard]] Result<Zone> zoneCalled(std::string_view name);
-
 } // namespace stillgreen

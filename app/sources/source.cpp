@@ -1,7 +1,6 @@
 #include "app/sources/source.h"
 
 #include "app/config/config_file.h"
-#include "app/operation/common_parameters.h"
 #include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "snapshots/evidence_file.h"
@@ -71,7 +70,7 @@ Source Source::read(std::string name, const Value& entry) {
     source.retiresVanished = entry.maybe("retireVanished", &Value::writtenBoolean).value_or(false);
     source.authorities = entry.textAt("authorities");
     source.reading.zone =
-        entry.maybe("tz", [](const Value& value) { return value.orRefuse(zoneCalled(value.text())); });
+        entry.maybe("tz", [](const Value& value) { return value.orRefuse(Zone::called(value.text())); });
     source.reading.validFor = entry.maybe("validFor", readPeriod)
                                   .value_or(std::max(dashboardValidity, 2 * source.every + source.timeout));
     source.reading.lane = entry.textAt("lane");

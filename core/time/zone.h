@@ -28,6 +28,11 @@ public:
     /// This machine's zone, from `$TZ` or `/etc/localtime`.
     [[nodiscard]] static Result<Zone> local();
 
+    /// The zone that a user names: one of IANA's, or `local` for this machine's.
+    [[nodiscard]] static Result<Zone> called(std::string_view name) {
+        return name == "local" ? local() : named(name);
+    }
+
     const std::string& name() const;
     ZonePeriod periodAt(Instant instant) const;
     LocalTime toLocal(Instant instant) const { return periodAt(instant).toLocal(instant); }
