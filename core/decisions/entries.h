@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/actor.h"
 #include "core/base/result.h"
 #include "core/decisions/finding.h"
 #include "core/decisions/premise.h"
@@ -28,6 +29,7 @@ struct Fact {
     /// Adds to the other objects of its subject and predicate, and does not replace them.
     bool also = false;
     bool retracted = false;
+    Actor by;
 
     std::string ownId() const { return shortHash(subject + '|' + predicate + '|' + object); }
     std::string sentence() const { return subject + ' ' + predicate + ' ' + object; }
@@ -40,6 +42,7 @@ struct Decision {
     std::vector<Premise> premises;
     bool retired = false;
     Instant until = never; ///< When the decision retires by itself. This is not part of its version.
+    Actor by;
 
     bool hasEndedBy(Instant now) const { return retired || until < now; }
     std::string ownId() const;
@@ -81,8 +84,9 @@ struct Approval {
     std::string action; ///< The command, with secrets redacted.
     std::string folder;
     std::vector<std::string> causes;
-    std::string by;
+    std::string by; ///< Who granted or denied the request.
     Instant until = never;
+    std::string askedBy; ///< Who made the request. Empty if that is not known.
 };
 
 constexpr auto namesOf(Approval::Stage /*tag*/) {

@@ -1,5 +1,7 @@
 #include "core/events/event_kinds.h"
 
+#include "core/base/overloaded.h"
+#include "core/base/text.h"
 #include "core/decisions/entries.h"
 #include "core/events/fields.h"
 #include "core/events/settings_json.h"
@@ -235,12 +237,14 @@ std::vector<Codec> kindsThatMarkLanes() {
             .rules = {EventKind::Pause, "pause", Scope::Lane, Lookup::All},
             .subject = &Mark::lane, .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("from", &Mark::from),
-                       optional("until", &Mark::until), optional("id", &Mark::id), optional("source", &Mark::source)},
+                       optional("until", &Mark::until), optional("id", &Mark::id), optional("source", &Mark::source),
+                       jobText("note", &Mark::note), madeBy(&Mark::by)},
             .check = requireValidPause}),
         kind<Mark>({
             .rules = {EventKind::Resume, "resume", Scope::Lane, Lookup::All},
             .subject = &Mark::lane, .at = &Mark::at,
-            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("pauses", &Mark::pauses)}}),
+            .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("pauses", &Mark::pauses),
+                       madeBy(&Mark::by)}}),
         markKind(EventKind::Gone, "gone", Lookup::All),
         kind<Mark>({
             .rules = {EventKind::Lost, "lost", Scope::Lane, Lookup::All},
@@ -251,13 +255,15 @@ std::vector<Codec> kindsThatMarkLanes() {
             .rules = {EventKind::Revoke, "revoke", Scope::Lane},
             .subject = &Revocation::lane, .at = &Revocation::at,
             .fields = {required("lane", &Revocation::lane), required("at", &Revocation::at),
-                       required("fingerprint", &Revocation::fingerprint), optional("from", &Revocation::from)}}),
+                       required("fingerprint", &Revocation::fingerprint), optional("from", &Revocation::from),
+                       madeBy(&Revocation::by)}}),
         kind<Mark>({
             .rules = {EventKind::Retire, "retire", Scope::Lane, Lookup::All},
             .subject = &Mark::lane,
             .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("host", &Mark::host),
-                       optional("source", &Mark::source)}}),
+                       optional("id", &Mark::id), optional("source", &Mark::source), jobText("note", &Mark::note),
+                       madeBy(&Mark::by)}}),
         kind<Mark>({
             .rules = {EventKind::Seen, "seen", Scope::Lane, Lookup::InForce, Pruning::UnlessNeeded},
             .subject = &Mark::lane, .at = &Mark::at,
@@ -282,19 +288,22 @@ std::vector<Codec> kindsAboutLanes() {
         kind<Undo>({
             .rules = {EventKind::Undo, "undo", Scope::Lane, Lookup::All},
             .subject = &Undo::lane, .at = &Undo::at,
-            .fields = {required("lane", &Undo::lane), required("at", &Undo::at), required("mark", &Undo::mark)}}),
+            .fields = {required("lane", &Undo::lane), required("at", &Undo::at), required("mark", &Undo::mark),
+                       madeBy(&Undo::by)}}),
         kind<Declaration>({
             .rules = {EventKind::Lane, "lane", Scope::Lane, Lookup::All},
             .subject = &Declaration::lane, .at = &Declaration::at,
             .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings(),
                        optional("chosen", &Declaration::chosen), optional("gaps", &Declaration::gaps),
                        optional("system", &Declaration::system), optional("managedBy", &Declaration::managedBy),
-                       optional("firstDueAt", &Declaration::firstDueAt), optional("source", &Declaration::source)},
+                       optional("firstDueAt", &Declaration::firstDueAt), optional("source", &Declaration::source),
+                       madeBy(&Declaration::by)},
             .complete = dateDeclaration}),
         kind<Overlay>({
             .rules = {EventKind::Set, "set", Scope::Lane, Lookup::All},
             .subject = &Overlay::lane, .at = &Overlay::at,
-            .fields = {required("lane", &Overlay::lane), required("at", &Overlay::at), overlaidSettings()}}),
+            .fields = {required("lane", &Overlay::lane), required("at", &Overlay::at), overlaidSettings(),
+                       madeBy(&Overlay::by)}}),
         kind<Run>({
             .rules = {EventKind::Run, "run", Scope::Lane, Lookup::RunIndex, Pruning::UnlessNeeded},
             .subject = &Run::lane, .at = [](const Run& run) { return run.endedAt.value_or(run.anchor()); },
@@ -309,12 +318,14 @@ std::vector<Codec> kindsAboutLanes() {
                        optional("keywordsLacking", &Run::keywordsLacking),
                        optional("outputIsCut", &Run::outputIsCut), goodSizesOfRun(),
                        optional("fileIsTooSmall", &Run::fileIsTooSmall), optional("nonce", &Run::nonce),
-                       optional("configuration", &Run::configuration), optional("retryAt", &Run::retryAt)},
+                       optional("configuration", &Run::configuration), optional("retryAt", &Run::retryAt),
+                       madeBy(&Run::by)},
             .check = [](const Run& run) { return requireInOrder("run", run.anchor(), run.endOrNever()); }}),
         kind<Rename>({
             .rules = {EventKind::Rename, "rename", Scope::AllLanes, Lookup::All},
             .at = &Rename::at,
-            .fields = {required("lane", &Rename::from), required("to", &Rename::to), required("at", &Rename::at)}}),
+            .fields = {required("lane", &Rename::from), required("to", &Rename::to), required("at", &Rename::at),
+                       madeBy(&Rename::by)}}),
     };
 }
 
@@ -341,7 +352,8 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
             .at = &Dashboard::observedAt,
             .fields = {required("name", &Dashboard::name), required("verdict", &Dashboard::verdict),
                        required("observedAt", &Dashboard::observedAt),
-                       flattened(&Dashboard::validity, {optional("validUntil", &Validity::until)})},
+                       flattened(&Dashboard::validity, {optional("validUntil", &Validity::until)}),
+                       madeBy(&Dashboard::by)},
             .complete = limitValidity}),
         kind<IncompleteInput>({
             .rules = {EventKind::Incomplete, "incomplete", Scope::AllLanes, Lookup::All},
@@ -394,7 +406,8 @@ Field<Message> messageNotices() {
 
 std::vector<Codec> kindsAboutIncidents() {
     const Fields<Remark> remark{required("lane", &Remark::lane), required("at", &Remark::at),
-                                optional("by", &Remark::by), jobText("note", &Remark::note)};
+                                optional("by", &Remark::by), optional("name", &Remark::name),
+                                jobText("note", &Remark::note)};
     return {
         kind<Remark>({
             .rules = {EventKind::Ack, "ack", Scope::Lane, Lookup::All},
@@ -431,11 +444,11 @@ std::vector<Codec> kindsOfEntry() {
         entryKind<Fact>(EventKind::Fact, "fact", {
             defaulted("id", &Fact::id), required("subject", &Fact::subject), required("predicate", &Fact::predicate),
             required("object", &Fact::object), optional("confidence", &Fact::confidence),
-            optional("also", &Fact::also), optional("retracted", &Fact::retracted)}),
+            optional("also", &Fact::also), optional("retracted", &Fact::retracted), madeBy(&Fact::by)}),
         entryKind<Decision>(EventKind::Decision, "decision", {
             defaulted("id", &Decision::id), required("label", &Decision::label),
             required("content", &Decision::content), required("premises", &Decision::premises),
-            optional("retired", &Decision::retired), optional("until", &Decision::until)}),
+            optional("retired", &Decision::retired), optional("until", &Decision::until), madeBy(&Decision::by)}),
         entryKind<Observation>(EventKind::Observation, "observation", {
             required("id", &Observation::id), required("observedAt", &Observation::observedAt),
             required("definition", &Observation::definition), optional("fingerprint", &Observation::fingerprint),
@@ -450,7 +463,8 @@ std::vector<Codec> kindsOfEntry() {
             required("id", &Approval::id), required("binding", &Approval::binding),
             required("stage", &Approval::stage), defaulted("action", &Approval::action),
             defaulted("folder", &Approval::folder), required("causes", &Approval::causes),
-            optional("by", &Approval::by), optional("until", &Approval::until)}),
+            optional("by", &Approval::by), optional("until", &Approval::until),
+            optional("askedBy", &Approval::askedBy)}),
         entryKind<AuditRecord>(EventKind::Audit, "audit", {
             required("number", &AuditRecord::number), required("event", &AuditRecord::event), auditDetails(),
             optional("previous", &AuditRecord::previous), required("hash", &AuditRecord::hash)}),
@@ -483,6 +497,37 @@ const Table& table() {
 const Codec& codecOf(const Event& event) {
     return *std::ranges::find_if(table().codecs,
                                  [&](const Codec& codec) { return codec.holds(event, codec.rules.kind); });
+}
+
+/// The member of an event's struct that says who made the change, or null if it has none.
+template <class Content>
+auto* actorIn(Content& content) {
+    using Plain = std::remove_const_t<Content>;
+    using Name = std::conditional_t<std::is_const_v<Content>, const std::string, std::string>;
+    Name* name = nullptr;
+    if constexpr (std::same_as<Plain, Approval>) {
+        if (content.stage == Approval::Stage::Pending)
+            name = &content.askedBy;
+        else if (content.stage != Approval::Stage::Used)
+            name = &content.by;
+    } else if constexpr (std::same_as<Plain, Remark>) {
+        name = &content.by;
+    } else if constexpr (requires { content.by.name; }) {
+        name = &content.by.name;
+    }
+    return name;
+}
+
+template <class Content>
+void setActor(Content& content, const std::string& actor) {
+    if constexpr (std::same_as<Content, Remark>)
+        content.name = content.saidBy() == actor ? "" : content.saidBy();
+    if (std::string* name = actorIn(content))
+        *name = actor;
+}
+
+bool hasActor(const Event& event) {
+    return std::ranges::count(codecOf(event).keys, "by") > 0;
 }
 
 } // namespace
@@ -524,6 +569,29 @@ std::string eventLine(const Event& event) {
     codec.write(event, line);
     line += '}';
     return line;
+}
+
+void attribute(Event& event, const std::string& actor) {
+    if (!hasActor(event))
+        return;
+    const auto replaceEntry = [&](EntryPointer& entry) {
+        entry = entry->visit([&](auto content) {
+            setActor(content, actor);
+            return entryOf(std::move(content), entry->at);
+        });
+    };
+    std::visit(Overloaded{replaceEntry, [&](auto& content) { setActor(content, actor); }}, event);
+}
+
+std::string actorOf(const Event& event) {
+    const auto ofContent = [](const auto& content) -> const std::string* { return actorIn(content); };
+    const auto* entry = std::get_if<EntryPointer>(&event);
+    const std::string* name = entry != nullptr ? (*entry)->visit(ofContent) : std::visit(ofContent, event);
+    return name != nullptr ? *name : "";
+}
+
+bool mayNameActor(std::string_view line) {
+    return contains(line, R"("by":)") || contains(line, R"("askedBy":)");
 }
 
 void redact(Event& event) {

@@ -63,6 +63,16 @@ struct KindRules {
 /// The event as one line of JSON, with no newline and no default values. Equal events give equal lines.
 [[nodiscard]] std::string eventLine(const Event& event);
 
+/// Records that `actor` made the change, in place of whoever the event names. It does nothing to a kind of
+/// event that no person makes. An approval gets who asked or who answered, according to its stage.
+void attribute(Event& event, const std::string& actor);
+
+/// Who made the change, or empty.
+[[nodiscard]] std::string actorOf(const Event& event);
+
+/// A quick test of an event's JSON line. If it is false, `actorOf` is empty for that event.
+[[nodiscard]] bool mayNameActor(std::string_view line);
+
 /// Removes secrets from the text that a job wrote.
 void redact(Event& event);
 

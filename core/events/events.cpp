@@ -21,9 +21,12 @@ std::string_view laneOf(const Event& event) {
 std::string idOf(const Mark& mark) {
     if (!mark.id.empty())
         return mark.id;
-    // The lane's id is left out, so that a mark keeps its id when its lane is renamed.
+    // The lane's id is left out, so that a mark keeps its id when its lane is renamed. The note and the actor
+    // are left out because a ledger redacts the one and fills in the other.
     Mark content = mark;
     content.lane.clear();
+    content.note.clear();
+    content.by = {};
     return sha256(eventLine(content)).substr(0, 12);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/actor.h"
 #include "core/events/gaps.h"
 #include "core/events/lane_settings.h"
 #include "core/events/messages.h"
@@ -67,6 +68,7 @@ struct Declaration {
     /// When the scheduler said that the job would first run. No run is expected earlier.
     std::optional<Instant> firstDueAt;
     std::string source; ///< For a polled lane, the id of the lane that records the polls of its source.
+    Actor by;
 
     bool operator==(const Declaration&) const = default;
 };
@@ -78,6 +80,7 @@ struct Overlay {
     Instant at;
     /// Held by pointer, since every Event is as large as the largest kind.
     std::shared_ptr<const SettingsPatch> settings;
+    Actor by;
 };
 
 /// The size of a file that a job has to write.
@@ -123,6 +126,7 @@ struct Run {
     bool manual = false;            ///< Started by hand, and not by the scheduler.
     std::string recordId;           ///< The receipt's record, when the run comes from a snapshot.
     bool recordHasErrors = false;   ///< That record is invalid, so a success in it does not count.
+    Actor by;
 
     /// The time by which runs are ordered and matched to due times: the start, or the end if no start is
     /// known.
@@ -153,13 +157,15 @@ struct Mark {
     /// have been expected.
     std::optional<Instant> from;
     std::string host; ///< For a retirement: if set, only this host is retired, and not the lane.
-    std::string id;   ///< For a pause: its id. `idOf` gives an id for any mark.
+    std::string id;   ///< For a pause or a retirement: its id. `idOf` gives an id for any mark.
     /// The system that paused the lane, or the source that retired it. Empty if a person did.
     std::string source;
     /// For a resumption: the ids of the pauses that it ends. If empty, it ends all pauses, planned ones too.
     std::vector<std::string> pauses;
     /// For a `seen` mark with the gap `switched_off`: why the scheduler disabled the job.
     std::string cause;
+    std::string note; ///< For a pause or a retirement: the reason that a person gave.
+    Actor by;
 
     bool operator==(const Mark&) const = default;
 };
@@ -212,6 +218,7 @@ struct Undo {
     std::string lane;
     Instant at;
     std::string mark; ///< The id of the cancelled mark, from `idOf`.
+    Actor by;
 };
 
 /// Gives a lane a new id. Events under either id, earlier or later, belong to the same lane.
@@ -219,6 +226,7 @@ struct Rename {
     std::string from;
     std::string to;
     Instant at;
+    Actor by;
 };
 
 /// Records that an import read a scheduler's list of runs. A schedule that is imported soon afterwards is
@@ -236,9 +244,15 @@ struct Remark {
     EventKind kind = EventKind::Note; ///< Ack or Note.
     std::string lane;
     Instant at;
+    /// Who made the remark. A ledger that acts as somebody stores that name here, and the given one in
+    /// `name`.
     std::string by;
     std::string note;
     Instant until = never; ///< When an acknowledgement lapses.
+    std::string name;      ///< The name that the person typed, if it differs from `by`. Nothing confirms it.
+
+    /// The name to show beside the remark.
+    const std::string& saidBy() const { return name.empty() ? by : name; }
 
     auto operator<=>(const Remark&) const = default;
 };
@@ -258,6 +272,7 @@ struct Dashboard {
     Instant observedAt;
     Validity validity;
     std::string recordId; ///< The dashboard's record, when it comes from a snapshot.
+    Actor by;
 
     bool operator==(const Dashboard&) const = default;
 };
@@ -282,6 +297,7 @@ struct Revocation {
     Instant at;
     std::string fingerprint;
     std::optional<Instant> from; ///< When the UUID stops working, if that is later than `at`.
+    Actor by;
 };
 
 /// An incident that was open when history was pruned. This keeps its opening time, and so its id and its

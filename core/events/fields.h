@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/actor.h"
 #include "core/base/redaction.h"
 #include "core/decisions/premise.h"
 #include "core/events/metrics.h"
@@ -204,6 +205,19 @@ Field<Owner> flattened(Member Owner::*member, const Fields<Member>& parts) {
     return {inner.keys, [=](Owner& owner, const json::Value& object) { inner.read(owner.*member, object); },
             [=](const Owner& owner, std::string& line) { inner.write(owner.*member, line); },
             [=](Owner& owner) { inner.redact(owner.*member); }};
+}
+
+/// The optional field `by`, which names who made a change.
+template <class Owner>
+Field<Owner> madeBy(Actor Owner::*member) {
+    return {{"by"},
+            [=](Owner& owner, const json::Value& object) {
+                (owner.*member).name = object.maybe("by", read<std::string>).value_or("");
+            },
+            [=](const Owner& owner, std::string& line) {
+                if (const std::string& name = (owner.*member).name; !name.empty())
+                    write(withKey(line, "by"), name);
+            }};
 }
 
 /// A field that holds an array of objects.

@@ -15,11 +15,25 @@
 namespace stillgreen {
 namespace {
 
+/// The event's line without its actor, which is the same whoever stores the change. A remark keeps the name
+/// that is shown beside it, since two people may acknowledge one incident at the same instant.
+std::string lineWithoutActor(Event event) {
+    attribute(event, "");
+    return eventLine(event);
+}
+
+Sequence storeAs(const std::string& actor, Store& store, Event event) {
+    if (!actor.empty())
+        attribute(event, actor);
+    return storeEvent(store, event, eventLine(event));
+}
+
 /// Stores the events that are not runs. Like RunAppender, it reads all that it needs before it writes, so
 /// that a remote engine makes as few round trips for a million events as for one.
 class StandingAppender {
 public:
-    StandingAppender(Store& store, Appended& appended) : store_(store), appended_(appended) {}
+    StandingAppender(Store& store, Appended& appended, std::string actor = {})
+        : store_(store), appended_(appended), actor_(std::move(actor)) {}
 
     /// Stores an event without checks, because another ledger has already accepted it.
     void copy(const Event& event) {
@@ -33,9 +47,12 @@ public:
         readRelated(events);
         for (const Event* event : events) {
             const std::string line = eventLine(*event);
-            if (!isNew(*event, line))
+            if (!isNew(*event, mayNameActor(line) ? lineWithoutActor(*event) : line))
                 continue;
-            storeEvent(store_, *event, line);
+            if (actor_.empty())
+                storeEvent(store_, *event, line);
+            else
+                storeAs(actor_, store_, *event);
             ++appended_.stored;
             remember(*event);
             noteNeeds(*event);
@@ -72,7 +89,7 @@ private:
                 kind, std::vector(lanes->begin(), lanes->end()),
                 [&](Sequence sequence, std::string_view body) { remember(decoder_.decode(sequence, body)); });
         store_.eventsAt(std::vector(keys.begin(), keys.end()),
-                        [&](Sequence, std::string_view body) { ++storedLines_[std::string(body)]; });
+                        [&](Sequence sequence, std::string_view body) { noteStored(sequence, body); });
 
         std::vector<EntryPointer> namesakes;
         store_.eventsWithId(std::vector(factIds.begin(), factIds.end()), decoder_.into(namesakes));
@@ -80,6 +97,20 @@ private:
         orRefuse(requireDistinctFacts(namesakes));
         if (std::ranges::count(keys, EventKind::Audit, &EventKey::kind) > 0)
             store_.lastEvents(EventKind::Audit, 1, [&](Sequence, std::string_view) { hasAudit_ = true; });
+    }
+
+    void noteStored(Sequence sequence, std::string_view body) {
+        if (!mayNameActor(body)) {
+            ++storedLines_[std::string(body)];
+            return;
+        }
+        Event event = decoder_.decode(sequence, body);
+        ++storedLines_[lineWithoutActor(event)];
+        // A remark that came with no name is stored under its actor's, so a repeat of it has no name either.
+        if (auto* remark = std::get_if<Remark>(&event); remark != nullptr && remark->name.empty()) {
+            remark->by.clear();
+            ++storedLines_[eventLine(event)];
+        }
     }
 
     void noteNeeds(const Event& event) {
@@ -131,6 +162,7 @@ private:
 
     Store& store_;
     Appended& appended_;
+    std::string actor_;
     StoredEventDecoder decoder_;
     std::map<std::string, std::pair<std::vector<Declaration>, std::vector<Mark>>> lanes_;
     std::map<std::string, std::vector<Overlay>> overlays_;
@@ -144,7 +176,8 @@ private:
 /// those runs are grouped again together with the new ones.
 class RunAppender {
 public:
-    RunAppender(Store& store, Appended& appended) : store_(store), appended_(appended) {}
+    RunAppender(Store& store, Appended& appended, std::string actor)
+        : store_(store), appended_(appended), actor_(std::move(actor)) {}
 
     void add(const std::map<std::string, std::vector<Run*>>& byLane, const Progress& progress) {
         for (const auto& [id, reports] : byLane)
@@ -259,13 +292,14 @@ private:
         }
     }
 
-    Sequence store(const Event& report) {
+    Sequence store(Event report) {
         ++appended_.stored;
-        return storeEvent(store_, report, eventLine(report));
+        return storeAs(actor_, store_, std::move(report));
     }
 
     Store& store_;
     Appended& appended_;
+    std::string actor_;
     StoredEventDecoder decoder_;
     std::vector<LaneWork> lanes_;
 };
@@ -278,7 +312,8 @@ Sequence storeEvent(Store& store, const Event& event, std::string_view line) {
         {{kindOf(event), subjectOf(event), instantOf(event)}, line, entry != nullptr ? (*entry)->id() : ""});
 }
 
-Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress) {
+Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress,
+                      const std::string& actor) {
     std::unordered_map<std::string_view, std::vector<Run*>> reportsByLane;
     std::vector<const Event*> standing;
     for (Event& event : events) {
@@ -294,9 +329,9 @@ Appended appendEvents(Store& store, std::vector<Event> events, const Progress& p
     });
 
     Appended appended;
-    StandingAppender(store, appended).add(standing);
+    StandingAppender(store, appended, actor).add(standing);
     if (!reportsByLane.empty())
-        RunAppender(store, appended).add({reportsByLane.begin(), reportsByLane.end()}, progress);
+        RunAppender(store, appended, actor).add({reportsByLane.begin(), reportsByLane.end()}, progress);
     appended.known = events.size() - appended.stored - appended.auditLeftOut;
     return appended;
 }

@@ -13,8 +13,10 @@ struct Appended {
     std::size_t auditLeftOut = 0;
 };
 
-/// Stores the events that are new, and updates the index of runs. Call it inside a write transaction.
-Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress = {});
+/// Stores the events that are new, and updates the index of runs. Call it inside a write transaction. If
+/// `actor` is not empty, each change is stored as that person's. Who made a change never makes it new.
+Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress = {},
+                      const std::string& actor = {});
 
 /// Stores one event, whose `eventLine` is `line`, with no check and no change to the index of runs.
 Sequence storeEvent(Store& store, const Event& event, std::string_view line);

@@ -137,6 +137,13 @@ void EntryStore::requireKeptAt(Instant asOf) {
 }
 
 Entry EntryStore::add(Entry entry) {
+    // A retraction is a copy of an earlier entry, so it must lose that one's actor even if it gets no other.
+    // An approval names who answered it in any case.
+    if (!actor_.empty() || entry.as<Approval>() == nullptr) {
+        Event attributed = std::make_shared<const Entry>(std::move(entry));
+        attribute(attributed, actor_);
+        entry = *std::get<EntryPointer>(attributed);
+    }
     const auto stored = std::make_shared<Entry>(qualified(scope_, entry));
     orRefuse(requireValid(*stored));
     Found related;

@@ -14,7 +14,9 @@ namespace stillgreen {
 class EntryStore {
 public:
     /// If `scope` is not empty, only that scope's decisions are read, and their labels lose its prefix.
-    explicit EntryStore(Store& store, std::string scope = {}) : store_(store), scope_(std::move(scope)) {}
+    /// If `actor` is not empty, what is added is stored as that person's change.
+    explicit EntryStore(Store& store, std::string scope = {}, std::string actor = {})
+        : store_(store), scope_(std::move(scope)), actor_(std::move(actor)) {}
 
     std::vector<EntryPointer> ofKinds(std::initializer_list<EventKind> kinds);
     /// The entries of `kind` that can be decoded. Adds the number of damaged ones to `unreadable`.
@@ -50,6 +52,7 @@ private:
 
     Store& store_;
     std::string scope_;
+    std::string actor_;
     StoredEventDecoder decoder_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/ledger/ledger.h"
 
 #include "core/base/folders.h"
+#include "core/base/utf8.h"
 #include "core/decisions/scope.h"
 #include "core/json/array.h"
 #include "core/ledger/decoder.h"
@@ -100,6 +101,12 @@ Ledger Ledger::forAgent(std::string tool) const {
     return copy;
 }
 
+Ledger Ledger::actingAs(std::string name) const {
+    Ledger copy = *this;
+    copy.actor_ = repairUtf8(std::move(name));
+    return copy;
+}
+
 Ledger Ledger::writingOnlyIf(std::function<void(Store&)> precondition) const {
     Ledger copy = *this;
     copy.precondition_ = std::move(precondition);
@@ -176,7 +183,7 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
         [&](Store& store) {
             appendEvents(store, std::move(spooled));
             const Json audited = agentsTool_.empty() ? Json() : json::arrayOf(events, briefJson);
-            appended = appendEvents(store, std::move(events), progress);
+            appended = appendEvents(store, std::move(events), progress, actor_);
             if (!agentsTool_.empty() && appended.stored > 0)
                 EntryStore(store, scope_)
                     .audit(AuditEvent::Agent, {{"via", "mcp"}, {"tool", agentsTool_}, {"events", audited}},
@@ -189,6 +196,8 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
 
 Result<std::string> Ledger::spool(Event event) const {
     redact(event);
+    if (!actor_.empty())
+        attribute(event, actor_);
     return spool_.add(event);
 }
 
@@ -365,7 +374,7 @@ Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) c
 
 Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) const {
     return transact(Access::Write, [&](Store& store) {
-        EntryStore entries(store, scope_);
+        EntryStore entries(store, scope_, actor_);
         work(entries);
     });
 }

@@ -59,6 +59,11 @@ public:
     /// A copy for an AI agent's `tool`. Its `append` also writes an audit entry, in the same transaction.
     [[nodiscard]] Ledger forAgent(std::string tool) const;
 
+    /// A copy that stores each change that a person can make with `name` as its `by`, whatever the event
+    /// says. With an empty name, as by default, events are stored as they come.
+    [[nodiscard]] Ledger actingAs(std::string name) const;
+    const std::string& actor() const { return actor_; }
+
     /// A copy whose writes each begin with `precondition`, which throws a Refusal to prevent the write.
     [[nodiscard]] Ledger writingOnlyIf(std::function<void(Store&)> precondition) const;
 
@@ -176,6 +181,7 @@ private:
     Spool spool_;
     std::string scope_;
     std::string agentsTool_;
+    std::string actor_;
     std::optional<Deadline> deadline_;
     std::function<void(Store&)> precondition_;
 };
