@@ -20,6 +20,7 @@ using json::Value;
 template <class Content>
 struct Row {
     KindRules rules;
+    Visibility visibility = Visibility::None;
     /// `subject` and `at` give the columns by which a ledger finds the event. `subject` may be unset.
     std::function<std::string(const Content&)> subject;
     std::function<Instant(const Content&)> at;
@@ -51,6 +52,7 @@ Codec kind(const Row<Content>& row) {
     const auto of = [](const Event& event) -> const Content& { return std::get<Content>(event); };
     Codec codec{row.rules, all.keys};
     codec.keys.insert(codec.keys.begin(), "type");
+    codec.rules.visibility = row.visibility;
     codec.rules.isAboutLane = requires(Content content) {
         content.lane;
     };
@@ -86,6 +88,7 @@ Codec kind(const Row<Content>& row) {
 
 Codec markKind(EventKind which, std::string_view name, Lookup lookup) {
     return kind<Mark>({{which, name, Scope::Lane, lookup},
+                       Visibility::OwnLane,
                        &Mark::lane,
                        &Mark::at,
                        {required("lane", &Mark::lane), required("at", &Mark::at)}});
@@ -235,6 +238,7 @@ std::vector<Codec> kindsThatMarkLanes() {
     return {
         kind<Mark>({
             .rules = {EventKind::Pause, "pause", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Mark::lane, .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("from", &Mark::from),
                        optional("until", &Mark::until), optional("id", &Mark::id), optional("source", &Mark::source),
@@ -242,23 +246,27 @@ std::vector<Codec> kindsThatMarkLanes() {
             .check = requireValidPause}),
         kind<Mark>({
             .rules = {EventKind::Resume, "resume", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Mark::lane, .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("pauses", &Mark::pauses),
                        madeBy(&Mark::by)}}),
         markKind(EventKind::Gone, "gone", Lookup::All),
         kind<Mark>({
             .rules = {EventKind::Lost, "lost", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Mark::lane, .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), required("until", &Mark::until)},
             .check = [](const Mark& lost) { return requireInOrder("lost span", lost.at, lost.until); }}),
         kind<Revocation>({
             .rules = {EventKind::Revoke, "revoke", Scope::Lane},
+            .visibility = Visibility::OwnLane,
             .subject = &Revocation::lane, .at = &Revocation::at,
             .fields = {required("lane", &Revocation::lane), required("at", &Revocation::at),
                        required("fingerprint", &Revocation::fingerprint), optional("from", &Revocation::from),
                        madeBy(&Revocation::by)}}),
         kind<Mark>({
             .rules = {EventKind::Retire, "retire", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Mark::lane,
             .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("host", &Mark::host),
@@ -266,6 +274,7 @@ std::vector<Codec> kindsThatMarkLanes() {
                        madeBy(&Mark::by)}}),
         kind<Mark>({
             .rules = {EventKind::Seen, "seen", Scope::Lane, Lookup::InForce, Pruning::UnlessNeeded},
+            .visibility = Visibility::OwnLane,
             .subject = &Mark::lane, .at = &Mark::at,
             .fields = {required("lane", &Mark::lane), required("at", &Mark::at), optional("gaps", &Mark::gaps),
                        optional("from", &Mark::from), optional("cause", &Mark::cause)}}),
@@ -276,22 +285,26 @@ std::vector<Codec> kindsAboutLanes() {
     return {
         kind<Doubt>({
             .rules = {EventKind::Doubt, "doubt", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Doubt::lane, .at = &Doubt::at,
             .fields = {required("lane", &Doubt::lane), required("at", &Doubt::at), optional("from", &Doubt::from),
                        required("input", &Doubt::input), optional("gaps", &Doubt::gaps),
                        jobText("cause", &Doubt::cause)}}),
         kind<NextDue>({
             .rules = {EventKind::Due, "due", Scope::Lane, Lookup::InForce, Pruning::UnlessNeeded},
+            .visibility = Visibility::OwnLane,
             .subject = &NextDue::lane, .at = &NextDue::at,
             .fields = {required("lane", &NextDue::lane), required("at", &NextDue::at),
                        required("dueAt", &NextDue::dueAt)}}),
         kind<Undo>({
             .rules = {EventKind::Undo, "undo", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Undo::lane, .at = &Undo::at,
             .fields = {required("lane", &Undo::lane), required("at", &Undo::at), required("mark", &Undo::mark),
                        madeBy(&Undo::by)}}),
         kind<Declaration>({
             .rules = {EventKind::Lane, "lane", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Declaration::lane, .at = &Declaration::at,
             .fields = {required("id", &Declaration::lane), defaulted("at", &Declaration::at), laneSettings(),
                        optional("chosen", &Declaration::chosen), optional("gaps", &Declaration::gaps),
@@ -301,11 +314,13 @@ std::vector<Codec> kindsAboutLanes() {
             .complete = dateDeclaration}),
         kind<Overlay>({
             .rules = {EventKind::Set, "set", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Overlay::lane, .at = &Overlay::at,
             .fields = {required("lane", &Overlay::lane), required("at", &Overlay::at), overlaidSettings(),
                        madeBy(&Overlay::by)}}),
         kind<Run>({
             .rules = {EventKind::Run, "run", Scope::Lane, Lookup::RunIndex, Pruning::UnlessNeeded},
+            .visibility = Visibility::OwnLane,
             .subject = &Run::lane, .at = [](const Run& run) { return run.endedAt.value_or(run.anchor()); },
             .fields = {required("lane", &Run::lane), optional("run", &Run::id, readRunId),
                        optional("startedAt", &Run::startedAt), optional("endedAt", &Run::endedAt), runOutcome(),
@@ -323,6 +338,7 @@ std::vector<Codec> kindsAboutLanes() {
             .check = [](const Run& run) { return requireInOrder("run", run.anchor(), run.endOrNever()); }}),
         kind<Rename>({
             .rules = {EventKind::Rename, "rename", Scope::AllLanes, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .at = &Rename::at,
             .fields = {required("lane", &Rename::from), required("to", &Rename::to), required("at", &Rename::at),
                        madeBy(&Rename::by)}}),
@@ -357,6 +373,7 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
             .complete = limitValidity}),
         kind<IncompleteInput>({
             .rules = {EventKind::Incomplete, "incomplete", Scope::AllLanes, Lookup::All},
+            .visibility = Visibility::Shared,
             .at = &IncompleteInput::at,
             .fields = {required("at", &IncompleteInput::at), optional("from", &IncompleteInput::from),
                        required("input", &IncompleteInput::input), required("format", &IncompleteInput::format),
@@ -364,11 +381,13 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
                        optional("lanes", &IncompleteInput::lanes), optional("through", &IncompleteInput::through)}}),
         kind<Horizon>({
             .rules = {EventKind::Horizon, "horizon", Scope::AllLanes, Lookup::All},
+            .visibility = Visibility::Shared,
             .at = &Horizon::at,
             .fields = {required("at", &Horizon::at), carriedIncidents(),
                        optional("decisionsBefore", &Horizon::decisionsBefore)}}),
         kind<Outage>({
             .rules = {EventKind::Outage, "outage", Scope::AllLanes, Lookup::All},
+            .visibility = Visibility::Shared,
             .at = &Outage::at,
             .fields = {required("at", &Outage::at), required("until", &Outage::until), optional("lost", &Outage::lost)},
             .check = [](const Outage& outage) { return requireInOrder("outage", outage.at, outage.until); }}),
@@ -379,6 +398,7 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
                        required("collection", &RecordVersion::collection), recordContent()}}),
         kind<Alias>({
             .rules = {EventKind::Alias, "alias", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLaneReadOnly,
             .subject = &Alias::lane, .at = &Alias::at,
             .fields = {required("lane", &Alias::lane), required("at", &Alias::at),
                        flattened(&Alias::identity, {
@@ -387,6 +407,7 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
                            optional("path", &Identity::path), optional("name", &Identity::name)})}}),
         kind<LogLine>({
             .rules = {EventKind::Log, "log", Scope::Nothing, Lookup::None, Pruning::UnlessNeeded},
+            .visibility = Visibility::OwnLane,
             .subject = &LogLine::lane, .at = &LogLine::at,
             .fields = {required("lane", &LogLine::lane), required("at", &LogLine::at),
                        jobText("output", &LogLine::output)}}),
@@ -411,12 +432,14 @@ std::vector<Codec> kindsAboutIncidents() {
     return {
         kind<Remark>({
             .rules = {EventKind::Ack, "ack", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Remark::lane,
             .at = &Remark::at,
             .fields = {together(remark), optional("until", &Remark::until)},
             .check = [](const Remark& ack) { return requireInOrder("acknowledgement", ack.at, ack.until); }}),
         kind<Remark>({
             .rules = {EventKind::Note, "note", Scope::Lane, Lookup::All},
+            .visibility = Visibility::OwnLane,
             .subject = &Remark::lane,
             .at = &Remark::at,
             .fields = remark}),

@@ -32,6 +32,15 @@ enum class Pruning {
     UnlessNeeded, ///< Removed before the horizon, unless judging a later instant would read it.
 };
 
+/// What a ledger that is narrowed to some lanes does with the events of a kind. If an event can name a second
+/// lane, `LaneView::maskNames` has to hide that name.
+enum class Visibility {
+    None,            ///< They can be neither read nor stored.
+    OwnLane,         ///< Those about a lane inside can be read and stored.
+    OwnLaneReadOnly, ///< Those about a lane inside can be read. Storing one could affect another lane.
+    Shared,          ///< All can be read, since they bear on every lane's verdict. None can be stored.
+};
+
 /// How a ledger treats the events of one kind. Both engines keep every kind in one table, so a new
 /// kind needs no new storage.
 struct KindRules {
@@ -41,6 +50,7 @@ struct KindRules {
     Lookup lookup = Lookup::None;
     Pruning pruning = Pruning::ByItsOwnRule;
     bool isAboutLane = false; ///< Whether its subject is a lane. The table fills this in.
+    Visibility visibility = Visibility::None;
 };
 
 [[nodiscard]] std::span<const KindRules> eventKinds();

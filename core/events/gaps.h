@@ -26,12 +26,13 @@ enum class Gap {
     Unreadable,       ///< The job's own definition, zone or runs could not be read.
     UnsearchedOutput, ///< The deciding run's output was cut before it was searched for a failure keyword.
     HiddenStatus,     ///< The job's crontab line can exit 0 although the job failed or did not run.
+    HiddenInput,      ///< The lane needs one that a narrowed ledger hides from the reader who judges it.
 };
 
 constexpr auto namesOf(Gap /*tag*/) {
     return nameList("jobs_cut", "runs_cut", "failed_unit", "not_reached", "ambiguous", "no_outcome",
                     "unknown_zone", "unknown_schedule", "switched_off", "newest_runs_cut", "skipped_input",
-                    "partial", "unreadable", "unsearched_output", "hidden_status");
+                    "partial", "unreadable", "unsearched_output", "hidden_status", "hidden_input");
 }
 
 /// Whose failure a gap could hide. Any gap that could hide one keeps the standing from being healthy.

@@ -48,6 +48,14 @@ Feed feedAfter(Store& store, const FeedPosition& position, std::span<const Event
         if (sequence == last)
             feed.position.lastLine = body;
     });
+    // A narrowed store may hide the event at a position. The last outage then stands in for it, since a
+    // ledger that is restored gets a new one.
+    if (lineAtPosition.empty() || feed.position.lastLine.empty())
+        store.lastEvents(EventKind::Outage, 1, [&](Sequence, std::string_view body) {
+            for (std::string* line : {&lineAtPosition, &feed.position.lastLine})
+                if (line->empty())
+                    *line = body;
+        });
 
     for (const Event& event : spooled)
         feed.position.spooled.emplace(eventLine(event), event);

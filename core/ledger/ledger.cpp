@@ -6,6 +6,8 @@
 #include "core/json/array.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/entry_store.h"
+#include "core/ledger/narrowed_engine.h"
+#include "core/ledger/narrowed_store.h"
 #include "core/ledger/spool_files.h"
 #include "core/postgres/url.h"
 #include "core/reconcile/reports.h"
@@ -31,24 +33,37 @@ std::vector<Event> withDoubts(std::span<const Event> spooled, const Spool& spool
     return events;
 }
 
-FleetBuilder eventsFor(Store& store, std::span<const Event> spooled, const LedgerQuery& ledgerQuery) {
-    SelectedEvents selected = selectEvents(store, ledgerQuery);
-    for (const Event& event : spooled)
-        if (ledgerQuery.lanes.empty() || laneOf(event).empty() ||
-            std::ranges::binary_search(selected.lanes, laneOf(event)))
-            selected.events.add(Event(event));
-    return std::move(selected.events);
-}
+/// Reads fleets and feeds from one state of a ledger, which may be narrowed.
+class FleetReader {
+public:
+    FleetReader(Store& whole, NarrowedEngine* narrowed, std::vector<Event> spooled)
+        : view_(narrowed != nullptr ? narrowed->viewOf(whole) : nullptr), spooled_(std::move(spooled)) {}
 
-/// Builds the fleet, and drops the lanes that were read only because others need them, unless they are
-/// wanted.
-Result<Fleet> fleetFor(FleetBuilder events, const LedgerQuery& ledgerQuery) {
-    Fleet fleet = TRY(std::move(events).build());
-    const std::unordered_set<std::string_view> wanted(ledgerQuery.lanes.begin(), ledgerQuery.lanes.end());
-    if (!wanted.empty() && !ledgerQuery.withInputs)
-        std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
-    return fleet;
-}
+    Feed feed(Store& whole, const FeedPosition& position) const {
+        return view_ ? feedInside(view_, whole, position, spooled_) : feedAfter(whole, position, spooled_);
+    }
+
+    void select(Store& whole, const LedgerQuery& ledgerQuery) {
+        events_ = view_ ? eventsToJudgeInside(*view_, whole, spooled_, ledgerQuery)
+                        : eventsFor(whole, spooled_, ledgerQuery);
+    }
+    bool hasSelected() const { return events_.has_value(); }
+
+    /// Builds the fleet from what `select` read, which needs no transaction. It drops the lanes that were
+    /// read only because others need them, unless they are wanted.
+    Result<Fleet> build(const LedgerQuery& ledgerQuery) {
+        Fleet fleet = TRY(view_ ? fleetInside(*view_, std::move(*events_)) : std::move(*events_).build());
+        const std::unordered_set<std::string_view> wanted(ledgerQuery.lanes.begin(), ledgerQuery.lanes.end());
+        if (!wanted.empty() && !ledgerQuery.withInputs)
+            std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
+        return fleet;
+    }
+
+private:
+    std::shared_ptr<const LaneView> view_;
+    std::vector<Event> spooled_;
+    std::optional<FleetBuilder> events_;
+};
 
 /// The event as JSON for the audit, without its long texts: a page, a record or a job's output.
 Json briefJson(const Event& event) {
@@ -95,6 +110,25 @@ Result<Ledger> Ledger::inScope(std::string scope) const {
     return copy;
 }
 
+Result<Ledger> Ledger::narrowedTo(LaneScope scope) const {
+    TRY(requireWhole("be narrowed again"));
+    if (scope.lanes.empty() && scope.tags.empty())
+        return fail(ProblemCode::Usage, "a ledger cannot be narrowed to no lanes and no tags");
+    Ledger copy = *this;
+    copy.narrowed_ = std::make_shared<NarrowedEngine>(engine_, std::move(scope));
+    return copy;
+}
+
+Result<void> Ledger::requireWhole(std::string_view what) const {
+    return narrowed_ ? fail(outsideScope(what)) : Result<void>();
+}
+
+Engine& Ledger::engine() const {
+    if (narrowed_)
+        return *narrowed_;
+    return *engine_;
+}
+
 Ledger Ledger::forAgent(std::string tool) const {
     Ledger copy = *this;
     copy.agentsTool_ = std::move(tool);
@@ -103,7 +137,7 @@ Ledger Ledger::forAgent(std::string tool) const {
 
 Ledger Ledger::actingAs(std::string name) const {
     Ledger copy = *this;
-    copy.actor_ = repairUtf8(std::move(name));
+    copy.actor_ = isUtf8(name) ? std::move(name) : repairUtf8(name);
     return copy;
 }
 
@@ -114,7 +148,10 @@ Ledger Ledger::writingOnlyIf(std::function<void(Store&)> precondition) const {
 }
 
 std::string Ledger::identity() const {
-    return isServerLocation(path_) ? path_ : realPath(path_);
+    std::string name = isServerLocation(path_) ? path_ : realPath(path_);
+    if (narrowed_)
+        name += '#' + narrowed_->fingerprint();
+    return name;
 }
 
 std::vector<std::string> Ledger::files() const {
@@ -127,14 +164,27 @@ std::vector<std::string> Ledger::files() const {
     return files;
 }
 
+void Ledger::within(Store& whole, const std::function<void(Store&)>& work) const {
+    if (narrowed_)
+        narrowed_->within(whole, work);
+    else
+        work(whole);
+}
+
 Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& work,
                               Duration timeout) const {
+    return transactWhole(
+        access, [&](Store& whole) { within(whole, work); }, timeout);
+}
+
+Result<void> Ledger::transactWhole(Access access, const std::function<void(Store&)>& work,
+                                   Duration timeout) const {
     constexpr Duration minTimeout{250};
     if (deadline_)
         timeout = std::min(timeout, std::max(deadline_->left(), minTimeout));
     const auto guarded = [&](Store& store) {
         if (access == Access::Write && precondition_)
-            precondition_(store);
+            within(store, precondition_);
         work(store);
     };
     return engine_->transact(access, timeout, guarded).map_error([&](const Problem& problem) {
@@ -146,13 +196,25 @@ Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& 
 
 Result<void> Ledger::readWithSpool(const std::function<void(Store&, std::span<const Event>)>& work,
                                    Duration timeout) const {
+    if (!narrowed_)
+        return readWhole(work, timeout);
+    const auto narrow = [&](Store& whole, std::span<const Event> spooled) {
+        const std::shared_ptr<const LaneView> view = narrowed_->viewOf(whole);
+        NarrowedStore store(whole, view);
+        work(store, shownOf(*view, spooled));
+    };
+    return readWhole(narrow, timeout);
+}
+
+Result<void> Ledger::readWhole(const std::function<void(Store&, std::span<const Event>)>& work,
+                               Duration timeout) const {
     // Read the spool before the store, so that an event delivered in between is seen twice and not missed.
     std::vector<Event> spooled;
     for (const std::string& file : spool_.files())
         if (auto event = Spool::read(file).value_or(std::nullopt))
             spooled.push_back(std::move(*event));
     const auto withSpool = [&](Store& store) { work(store, spooled); };
-    const Result<void> done = transact(Access::Read, withSpool, timeout);
+    const Result<void> done = transactWhole(Access::Read, withSpool, timeout);
     const bool isOnlySpool = !done && !spooled.empty() && done.error().code == ProblemCode::NoLedger;
     return isOnlySpool ? memoryEngine()->transact(Access::Read, timeout, withSpool) : done;
 }
@@ -178,14 +240,16 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
     }
 
     Appended appended;
-    TRY(transact(
+    TRY(transactWhole(
         Access::Write,
-        [&](Store& store) {
-            appendEvents(store, std::move(spooled));
+        [&](Store& whole) {
+            appendEvents(whole, std::move(spooled));
             const Json audited = agentsTool_.empty() ? Json() : json::arrayOf(events, briefJson);
-            appended = appendEvents(store, std::move(events), progress, actor_);
+            within(whole, [&](Store& store) {
+                appended = appendEvents(store, std::move(events), progress, actor_);
+            });
             if (!agentsTool_.empty() && appended.stored > 0)
-                EntryStore(store, scope_)
+                EntryStore(whole, scope_)
                     .audit(AuditEvent::Agent, {{"via", "mcp"}, {"tool", agentsTool_}, {"events", audited}},
                            now);
         },
@@ -195,6 +259,7 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
 }
 
 Result<std::string> Ledger::spool(Event event) const {
+    TRY(requireWhole("spool a report"));
     redact(event);
     if (!actor_.empty())
         attribute(event, actor_);
@@ -202,18 +267,18 @@ Result<std::string> Ledger::spool(Event event) const {
 }
 
 Result<Fleet> Ledger::read(const LedgerQuery& ledgerQuery) const {
-    FleetBuilder events;
-    TRY(readWithSpool([&](Store& store, std::span<const Event> spooled) {
-        events = eventsFor(store, withDoubts(spooled, spool_), ledgerQuery);
+    std::optional<FleetReader> reader;
+    TRY(readWhole([&](Store& whole, std::span<const Event> spooled) {
+        reader.emplace(whole, narrowed_.get(), withDoubts(spooled, spool_)).select(whole, ledgerQuery);
     }));
-    return fleetFor(std::move(events), ledgerQuery);
+    return reader->build(ledgerQuery);
 }
 
 Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
     Feed feed;
-    TRY(readWithSpool(
-        [&](Store& store, std::span<const Event> spooled) {
-            feed = feedAfter(store, position, withDoubts(spooled, spool_));
+    TRY(readWhole(
+        [&](Store& whole, std::span<const Event> spooled) {
+            feed = FleetReader(whole, narrowed_.get(), withDoubts(spooled, spool_)).feed(whole, position);
         },
         pollTimeout));
     return feed;
@@ -222,22 +287,23 @@ Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
 Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position,
                                             const LedgerQuery& ledgerQuery) const {
     Changed changed;
-    std::optional<FleetBuilder> events;
+    std::optional<FleetReader> reader;
     LedgerQuery part = ledgerQuery;
-    TRY(readWithSpool([&](Store& store, std::span<const Event> readable) {
-        const std::vector<Event> spooled = withDoubts(readable, spool_);
-        changed.feed = feedAfter(store, position, spooled);
+    TRY(readWhole([&](Store& whole, std::span<const Event> spooled) {
+        changed.feed =
+            reader.emplace(whole, narrowed_.get(), withDoubts(spooled, spool_)).feed(whole, position);
         if (!changed.feed.startsOver) {
-            part.lanes = lanesToReadAgain(store, changed.feed, ledgerQuery);
+            within(whole,
+                   [&](Store& store) { part.lanes = lanesToReadAgain(store, changed.feed, ledgerQuery); });
             if (part.lanes.empty() && !changed.feed.touches(Scope::Dashboards))
                 return;
             // An empty list would mean every lane. Ask for the empty id instead, which no lane has.
             part.lanes.resize(std::max<std::size_t>(part.lanes.size(), 1));
         }
-        events = eventsFor(store, spooled, part);
+        reader->select(whole, part);
     }));
-    if (events)
-        changed.fleet = TRY(fleetFor(std::move(*events), part));
+    if (reader->hasSelected())
+        changed.fleet = TRY(reader->build(part));
     return changed;
 }
 
@@ -365,6 +431,8 @@ Result<std::set<std::string>> Ledger::laneIds(std::span<const std::string> candi
 }
 
 Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) const {
+    // An empty list would tell a check that no decision is stale.
+    TRY(requireWhole("read facts, decisions or the audit"));
     TRY(readStore([&](Store& store) {
         EntryStore entries(store, scope_);
         work(entries);
@@ -373,6 +441,7 @@ Result<void> Ledger::readEntries(const std::function<void(EntryStore&)>& work) c
 }
 
 Result<void> Ledger::writeEntries(const std::function<void(EntryStore&)>& work) const {
+    TRY(requireWhole("store facts, decisions or the audit"));
     return transact(Access::Write, [&](Store& store) {
         EntryStore entries(store, scope_, actor_);
         work(entries);

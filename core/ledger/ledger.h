@@ -4,6 +4,7 @@
 #include "core/ledger/appending.h"
 #include "core/ledger/engine.h"
 #include "core/ledger/feed.h"
+#include "core/ledger/lane_scope.h"
 #include "core/ledger/prune_plan.h"
 #include "core/ledger/spool.h"
 #include "core/reconcile/fleet.h"
@@ -18,6 +19,7 @@
 namespace stillgreen {
 
 class EntryStore;
+class NarrowedEngine;
 
 /// A handle to the append-only history of events, including those that wait in its spool.
 ///
@@ -41,12 +43,13 @@ public:
     /// memory.
     const std::string& path() const { return path_; }
     /// A name that does not depend on the working directory: the real path, or the URL without its password.
+    /// That of a narrowed ledger also has a hash of its scope, so that a cache keeps the two apart.
     std::string identity() const;
     /// The location to reopen the ledger with. It may hold a password, so never show or store it.
     const std::string& location() const { return location_; }
     /// The files that a write changes.
     std::vector<std::string> files() const;
-    Engine& engine() const { return *engine_; }
+    Engine& engine() const;
     /// A copy that waits for other processes only until `deadline`, but always for at least a quarter of a
     /// second.
     [[nodiscard]] Ledger until(Deadline deadline) const;
@@ -55,6 +58,16 @@ public:
     /// scopes.
     [[nodiscard]] Result<Ledger> inScope(std::string scope) const;
     const std::string& scope() const { return scope_; }
+
+    /// A copy that has only the lanes inside `scope`, in every function and in every Store and Engine that it
+    /// hands out. Those lanes get the verdicts that they have in the whole ledger. It has no records,
+    /// dashboards or messages. Entries, upkeep, spooling and any write that reaches outside fail with
+    /// Forbidden.
+    ///
+    /// The copy, and copies of it, remember which lanes are inside, so keep it for later calls. An empty
+    /// scope is refused, and so is narrowing twice.
+    [[nodiscard]] Result<Ledger> narrowedTo(LaneScope scope) const;
+    bool isNarrowed() const { return narrowed_ != nullptr; }
 
     /// A copy for an AI agent's `tool`. Its `append` also writes an audit entry, in the same transaction.
     [[nodiscard]] Ledger forAgent(std::string tool) const;
@@ -168,6 +181,18 @@ public:
 private:
     explicit Ledger(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
+    /// Fails with Forbidden if the ledger is narrowed. `what` completes "cannot …".
+    [[nodiscard]] Result<void> requireWhole(std::string_view what) const;
+
+    /// `transactWhole` and `readWhole` are `transact` and `readWithSpool` without the narrowing.
+    [[nodiscard]] Result<void> transactWhole(Store::Access access, const std::function<void(Store&)>& work,
+                                             Duration timeout) const;
+    [[nodiscard]] Result<void> readWhole(const std::function<void(Store&, std::span<const Event>)>& work,
+                                         Duration timeout = defaultTimeout) const;
+
+    /// Runs `work` on `whole`, or if the ledger is narrowed, on the part of it that is inside.
+    void within(Store& whole, const std::function<void(Store&)>& work) const;
+
     /// Runs `work` on the store and the spooled events. If only the spool exists so far, the store is empty.
     [[nodiscard]] Result<void> readWithSpool(const std::function<void(Store&, std::span<const Event>)>& work,
                                              Duration timeout = defaultTimeout) const;
@@ -178,6 +203,7 @@ private:
     std::string location_;
     std::string path_;
     std::shared_ptr<Engine> engine_;
+    std::shared_ptr<NarrowedEngine> narrowed_; ///< Null unless the ledger is narrowed.
     Spool spool_;
     std::string scope_;
     std::string agentsTool_;

@@ -14,15 +14,6 @@ constexpr Duration longestSilence = std::chrono::seconds(3);
 /// How long a renewal waits for the ledger. A ping waits equally long, so that the two fail together.
 constexpr Duration proofTimeout = std::chrono::seconds(4);
 
-/// The servers' leases, in the order in which they were taken.
-std::vector<LeaseRow> listenersIn(const LeaseTable& leases) {
-    std::vector<LeaseRow> listeners;
-    std::ranges::copy_if(leases.rows, std::back_inserter(listeners),
-                         [](const LeaseRow& lease) { return lease.name.starts_with(listeningPrefix); });
-    std::ranges::sort(listeners, {}, &LeaseRow::takenAt);
-    return listeners;
-}
-
 /// Turns a time by the ledger's clock into one by this machine's. A small difference may be only the time
 /// that an answer took, and a larger one is rounded so that it stays the same from one read to the next.
 Instant byOwnClock(Instant instant, const LeaseTable& leases) {
@@ -53,6 +44,14 @@ void recordOutages(Store& store) {
 }
 
 } // namespace
+
+std::vector<LeaseRow> listenersIn(const LeaseTable& leases) {
+    std::vector<LeaseRow> listeners;
+    std::ranges::copy_if(leases.rows, std::back_inserter(listeners),
+                         [](const LeaseRow& lease) { return lease.name.starts_with(listeningPrefix); });
+    std::ranges::sort(listeners, {}, &LeaseRow::takenAt);
+    return listeners;
+}
 
 std::vector<Outage> unrecordedOutages(const LeaseTable& leases) {
     std::vector<Outage> outages;

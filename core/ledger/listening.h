@@ -7,6 +7,9 @@
 /// write records it as an event; until then, readers work it out from the leases.
 namespace stillgreen {
 
+/// The servers' leases, in the order in which they were taken.
+[[nodiscard]] std::vector<LeaseRow> listenersIn(const LeaseTable& leases);
+
 /// The outages that are not events yet, in order. One that still goes on ends at `never`.
 [[nodiscard]] std::vector<Outage> unrecordedOutages(const LeaseTable& leases);
 

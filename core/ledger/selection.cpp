@@ -19,7 +19,8 @@ void sortWithoutRepeats(std::vector<Value>& values) {
 
 class Selector {
 public:
-    Selector(Store& store, const LedgerQuery& ledgerQuery) : store_(store), ledgerQuery_(ledgerQuery) {}
+    Selector(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter)
+        : store_(store), ledgerQuery_(ledgerQuery), filter_(filter) {}
 
     SelectedEvents select() && {
         selectWholeKinds();
@@ -45,6 +46,8 @@ private:
         return [this](Sequence sequence, std::string_view body) {
             Event event = decoder_.decode(sequence, body);
             noteSettings(event);
+            if (filter_ && !filter_(event))
+                return;
             selected_.events.add(std::move(event));
             selected_.sequences.push_back(sequence);
         };
@@ -194,6 +197,7 @@ private:
 
     Store& store_;
     const LedgerQuery& ledgerQuery_;
+    const EventFilter& filter_;
     StoredEventDecoder decoder_;
     SelectedEvents selected_;
     Renames renames_;
@@ -203,8 +207,20 @@ private:
 
 } // namespace
 
-SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery) {
-    return Selector(store, ledgerQuery).select();
+SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter) {
+    return Selector(store, ledgerQuery, filter).select();
+}
+
+FleetBuilder eventsFor(Store& store, std::span<const Event> spooled, const LedgerQuery& ledgerQuery,
+                       const EventFilter& filter) {
+    SelectedEvents selected = selectEvents(store, ledgerQuery, filter);
+    for (Event event : spooled) {
+        const bool isWanted = ledgerQuery.lanes.empty() || laneOf(event).empty() ||
+                              std::ranges::binary_search(selected.lanes, laneOf(event));
+        if (isWanted && (!filter || filter(event)))
+            selected.events.add(std::move(event));
+    }
+    return std::move(selected.events);
 }
 
 Renames renamesIn(Store& store) {

@@ -39,9 +39,17 @@ struct SelectedEvents {
     std::span<const std::string> subjectsOf(const KindRules& rules) const;
 };
 
+/// Is given each selected event, and may change it. It returns false to leave the event out.
+using EventFilter = std::function<bool(Event&)>;
+
 /// Selects the events for `query`, including those of the lanes that its lanes need. For one instant, the
 /// cost grows with the number of lanes and not with the length of the history. Call it inside a transaction.
-[[nodiscard]] SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery);
+[[nodiscard]] SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery,
+                                          const EventFilter& filter = {});
+
+/// The events that `selectEvents` selects, and those of `spooled` that bear on the same lanes.
+[[nodiscard]] FleetBuilder eventsFor(Store& store, std::span<const Event> spooled,
+                                     const LedgerQuery& ledgerQuery, const EventFilter& filter = {});
 
 [[nodiscard]] Renames renamesIn(Store& store);
 

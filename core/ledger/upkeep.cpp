@@ -81,6 +81,7 @@ Result<void> Ledger::dump(const std::function<void(std::string_view line)>& writ
 }
 
 Result<Pruned> Ledger::prune(const PruneTerms& terms) const {
+    TRY(requireWhole("prune the ledger"));
     PrunePlan plan;
     TRY(readStore([&](Store& store) { plan = planPruning(store, terms); }));
     Pruned pruned = plan.outcome;
@@ -116,6 +117,7 @@ Result<Instant> Ledger::horizon() const {
 
 Result<void> Ledger::backUp(const std::string& file) const {
     namespace fs = std::filesystem;
+    TRY(requireWhole("back up the ledger"));
     const std::string target = realPath(file);
     std::error_code error;
     if (std::ranges::count(files(), target) > 0 || fs::equivalent(target, path_, error) ||
@@ -152,6 +154,7 @@ Result<void> Ledger::backUp(const std::string& file) const {
 
 Result<void> Ledger::replaceWith(const Ledger& backup, std::vector<Event> further,
                                  const std::string& keptAs) const {
+    TRY(requireWhole("restore the ledger"));
     return transact(Store::Access::Write, [&](Store& store) {
         if (!keptAs.empty())
             orRefuse(
@@ -167,6 +170,7 @@ Result<void> Ledger::replaceWith(const Ledger& backup, std::vector<Event> furthe
 }
 
 Result<Ledger::Health> Ledger::examine(Instant now) const {
+    TRY(requireWhole("examine the ledger"));
     Health health{.spooled = spool_.files()};
     TRY(requireReadable());
     const Result<void> examined = transact(Store::Access::Read, [&](Store& store) {
