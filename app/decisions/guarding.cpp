@@ -149,7 +149,7 @@ Result<Approval> answerRequest(const Ledger& ledger, const std::string& id, Appr
                                                   nameOf(approval.stage)),
                            .help = "An approval is for one run. Run the guard again to ask for another."});
         approval.stage = answer;
-        approval.by = userName();
+        approval.by = ledger.actor().empty() ? userName() : ledger.actor();
         approval.until = until;
         storeApproval(entries, approval, now);
     }));

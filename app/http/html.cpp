@@ -144,8 +144,8 @@ std::string incidentCard(const Incident& incident, const Times& times, const Aud
         return card + "</div>";
     for (const Remark& remark : incident.remarks)
         if (!remark.note.empty())
-            card += fmt::format("<p>{}<small>{} {}</small></p>", escaped(remark.note), escaped(remark.by),
-                                times.brief(remark.at));
+            card += fmt::format("<p>{}<small>{} {}</small></p>", escaped(remark.note),
+                                escaped(remark.saidBy()), times.brief(remark.at));
     if (audience.mayAcknowledge && incident.acknowledgementAt(times.asOf) == nullptr)
         card += fmt::format(
             R"(<form method="post" action="{}lanes/{}/ack"><input type="hidden" name="pass" value="{}"><input type="hidden" name="incident" value="{}">)"

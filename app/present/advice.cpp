@@ -131,7 +131,7 @@ std::vector<EvidenceLink> linksOf(const Advice& advice, const Times& times) {
              Tone::Muted, Subject::of(*last)});
         const std::vector<Remark> notes = notesOf(*last);
         for (const Remark& remark : std::span(notes).last(std::min(notes.size(), notesShown)))
-            links.push_back({"Noted then", shortened(remark.note, 300), remark.by});
+            links.push_back({"Noted then", shortened(remark.note, 300), remark.saidBy()});
     }
     for (const auto& [record, heading, line] : advice.pages)
         links.push_back(linkTo(

@@ -146,6 +146,8 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
     if (const std::string_view why = whyUnseen(verdict.gaps);
         verdict.isInDoubt() && verdict.state() == LaneState::Healthy && !why.empty())
         add("incomplete_evidence", fmt::format("has a good result, {}.", why));
+    if (has(verdict.gaps, Gap::HiddenInput))
+        add("hidden_input", "needs a lane that this token cannot see, so bad input would not show here.");
     if (has(verdict.gaps, Gap::HiddenStatus))
         add("hidden_status",
             "has a crontab line that can exit 0 though the job failed, so its successes prove "

@@ -33,7 +33,7 @@ Page incidentsPage(const IncidentList& list) {
                               joinedParts(remarks)});
         for (const Remark& remark : notesOf(*incident))
             notes.push_back(fmt::format("{}, {}{}: {}", incident->lane, times.brief(remark.at),
-                                        withPrefix(", ", remark.by), remark.note));
+                                        withPrefix(", ", remark.saidBy()), remark.note));
     }
     std::string headline = "No incident is";
     if (const std::size_t open = list.openCount(); open > 0)
@@ -106,7 +106,7 @@ std::string reasonsInWords(const Incident& incident, const Lane& lane) {
 
 std::string acknowledgementInWords(const Incident& incident, Instant asOf) {
     const Remark* ack = incident.acknowledgementAt(asOf);
-    return ack == nullptr ? "not acknowledged" : "acknowledged" + withPrefix(" by ", ack->by);
+    return ack == nullptr ? "not acknowledged" : "acknowledged" + withPrefix(" by ", ack->saidBy());
 }
 
 std::vector<Remark> notesOf(const Incident& incident) {
@@ -123,7 +123,8 @@ std::string_view closingInWords(ClosedBy closedBy) {
 Json toJson(const Incident& incident, Instant asOf) {
     Json notes = Json::array();
     for (const Remark& remark : notesOf(incident))
-        notes.push_back({{"at", toJson(remark.at)}, {"by", textOrNull(remark.by)}, {"note", remark.note}});
+        notes.push_back(
+            {{"at", toJson(remark.at)}, {"by", textOrNull(remark.saidBy())}, {"note", remark.note}});
     return {{"id", incident.id},
             {"lane", incident.lane},
             {"reason", nameOf(incident.reason)},
@@ -132,7 +133,7 @@ Json toJson(const Incident& incident, Instant asOf) {
             {"closedAt", toJson(unlessNever(incident.closedAt))},
             {"closedBy", incident.isOpen() ? Json() : Json(nameOf(incident.closedBy))},
             {"causedBy", textOrNull(causeOf(incident))},
-            {"acknowledgedBy", valueOrNull(incident.acknowledgementAt(asOf), &Remark::by)},
+            {"acknowledgedBy", valueOrNull(incident.acknowledgementAt(asOf), &Remark::saidBy)},
             {"notes", std::move(notes)}};
 }
 

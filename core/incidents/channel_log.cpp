@@ -12,7 +12,7 @@ namespace {
 std::string acknowledgerOf(const Alert& alert) {
     if (alert.acknowledgement == nullptr)
         return {};
-    return alert.acknowledgement->by.empty() ? "somebody" : alert.acknowledgement->by;
+    return alert.acknowledgement->saidBy().empty() ? "somebody" : alert.acknowledgement->saidBy();
 }
 
 Notice noticeOf(const Alert& alert) {

@@ -58,7 +58,7 @@ std::vector<EvidenceLink> storyOf(const Lane& lane, const Incident& incident, co
     if (!incident.causedBy.empty())
         links.push_back({"Caused by", incident.causedBy, "", Tone::Muted, Subject::lane(incident.causedBy)});
     for (const Remark& remark : incident.remarks) {
-        std::string detail = joinFacts({times.brief(remark.at), remark.by});
+        std::string detail = joinFacts({times.brief(remark.at), remark.saidBy()});
         if (remark.until < never)
             detail += " · until " + times.brief(remark.until);
         links.push_back({remark.kind == EventKind::Ack ? "Acknowledged" : "Note", remark.note, detail});
