@@ -8,6 +8,7 @@
 #include "core/ledger/entry_store.h"
 #include "core/ledger/narrowed_engine.h"
 #include "core/ledger/narrowed_store.h"
+#include "core/ledger/remote_engine.h"
 #include "core/ledger/spool_files.h"
 #include "core/postgres/url.h"
 #include "core/reconcile/reports.h"
@@ -33,37 +34,36 @@ std::vector<Event> withDoubts(std::span<const Event> spooled, const Spool& spool
     return events;
 }
 
-/// Reads fleets and feeds from one state of a ledger, which may be narrowed.
-class FleetReader {
-public:
-    FleetReader(Store& whole, NarrowedEngine* narrowed, std::vector<Event> spooled)
-        : view_(narrowed != nullptr ? narrowed->viewOf(whole) : nullptr), spooled_(std::move(spooled)) {}
+Duration timeoutWithin(const std::optional<Deadline>& deadline, Duration timeout) {
+    constexpr Duration minTimeout{250};
+    return deadline ? std::min(timeout, std::max(deadline->left(), minTimeout)) : timeout;
+}
 
-    Feed feed(Store& whole, const FeedPosition& position) const {
-        return view_ ? feedInside(view_, whole, position, spooled_) : feedAfter(whole, position, spooled_);
-    }
+/// Selects the events of a ledger that is narrowed to `view`, if that is not null.
+///
+/// Judging here looks at the outside lanes that inside ones need. Another process must not be given those, so
+/// it gets only what can be seen from inside, where such a lane is marked as having a hidden input.
+FleetBuilder eventsSeenThrough(const std::shared_ptr<const LaneView>& view, Store& whole,
+                               std::span<const Event> spooled, const LedgerQuery& ledgerQuery,
+                               const Relay* relay) {
+    if (!view)
+        return eventsFor(whole, spooled, ledgerQuery, {}, relay);
+    if (relay == nullptr)
+        return eventsToJudgeInside(*view, whole, spooled, ledgerQuery);
+    NarrowedStore inside(whole, view);
+    return eventsFor(inside, shownOf(*view, spooled), ledgerQuery, {}, relay);
+}
 
-    void select(Store& whole, const LedgerQuery& ledgerQuery) {
-        events_ = view_ ? eventsToJudgeInside(*view_, whole, spooled_, ledgerQuery)
-                        : eventsFor(whole, spooled_, ledgerQuery);
-    }
-    bool hasSelected() const { return events_.has_value(); }
-
-    /// Builds the fleet from what `select` read, which needs no transaction. It drops the lanes that were
-    /// read only because others need them, unless they are wanted.
-    Result<Fleet> build(const LedgerQuery& ledgerQuery) {
-        Fleet fleet = TRY(view_ ? fleetInside(*view_, std::move(*events_)) : std::move(*events_).build());
-        const std::unordered_set<std::string_view> wanted(ledgerQuery.lanes.begin(), ledgerQuery.lanes.end());
-        if (!wanted.empty() && !ledgerQuery.withInputs)
-            std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
-        return fleet;
-    }
-
-private:
-    std::shared_ptr<const LaneView> view_;
-    std::vector<Event> spooled_;
-    std::optional<FleetBuilder> events_;
-};
+/// Builds the fleet, and drops the lanes that were read only because others need them, unless they are
+/// wanted.
+Result<Fleet> fleetFor(Selection& selection, const LedgerQuery& ledgerQuery) {
+    Fleet fleet = TRY(selection.view ? fleetInside(*selection.view, std::move(*selection.events))
+                                     : std::move(*selection.events).build());
+    const std::unordered_set<std::string_view> wanted(selection.lanes.begin(), selection.lanes.end());
+    if (!wanted.empty() && !ledgerQuery.withInputs)
+        std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return !lane->isAmong(wanted); });
+    return fleet;
+}
 
 /// The event as JSON for the audit, without its long texts: a page, a record or a job's output.
 Json briefJson(const Event& event) {
@@ -95,6 +95,12 @@ std::string Ledger::usualPath() {
 
 Ledger Ledger::inMemory() {
     return Ledger(memoryEngine());
+}
+
+Ledger Ledger::servedAt(std::string url, std::shared_ptr<RemoteEngine> engine) {
+    Ledger ledger(std::move(engine));
+    ledger.location_ = ledger.path_ = std::move(url);
+    return ledger;
 }
 
 Ledger Ledger::until(Deadline deadline) const {
@@ -148,6 +154,8 @@ Ledger Ledger::writingOnlyIf(std::function<void(Store&)> precondition) const {
 }
 
 std::string Ledger::identity() const {
+    if (const auto* remote = dynamic_cast<const RemoteEngine*>(engine_.get()))
+        return remote->identity();
     std::string name = isServerLocation(path_) ? path_ : realPath(path_);
     if (narrowed_)
         name += '#' + narrowed_->fingerprint();
@@ -179,9 +187,7 @@ Result<void> Ledger::transact(Access access, const std::function<void(Store&)>& 
 
 Result<void> Ledger::transactWhole(Access access, const std::function<void(Store&)>& work,
                                    Duration timeout) const {
-    constexpr Duration minTimeout{250};
-    if (deadline_)
-        timeout = std::min(timeout, std::max(deadline_->left(), minTimeout));
+    timeout = timeoutWithin(deadline_, timeout);
     const auto guarded = [&](Store& store) {
         if (access == Access::Write && precondition_)
             within(store, precondition_);
@@ -266,44 +272,53 @@ Result<std::string> Ledger::spool(Event event) const {
     return spool_.add(event);
 }
 
-Result<Fleet> Ledger::read(const LedgerQuery& ledgerQuery) const {
-    std::optional<FleetReader> reader;
-    TRY(readWhole([&](Store& whole, std::span<const Event> spooled) {
-        reader.emplace(whole, narrowed_.get(), withDoubts(spooled, spool_)).select(whole, ledgerQuery);
-    }));
-    return reader->build(ledgerQuery);
-}
+Result<Selection> Ledger::select(const FeedPosition* position, const LedgerQuery* ledgerQuery,
+                                 const Relay* relay) const {
+    const Duration timeout = ledgerQuery != nullptr ? defaultTimeout : pollTimeout;
+    if (auto* remote = dynamic_cast<RemoteEngine*>(engine_.get()))
+        return remote->select(position, ledgerQuery, timeoutWithin(deadline_, timeout));
 
-Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
-    Feed feed;
-    TRY(readWhole(
-        [&](Store& whole, std::span<const Event> spooled) {
-            feed = FleetReader(whole, narrowed_.get(), withDoubts(spooled, spool_)).feed(whole, position);
-        },
-        pollTimeout));
-    return feed;
-}
-
-Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position,
-                                            const LedgerQuery& ledgerQuery) const {
-    Changed changed;
-    std::optional<FleetReader> reader;
-    LedgerQuery part = ledgerQuery;
-    TRY(readWhole([&](Store& whole, std::span<const Event> spooled) {
-        changed.feed =
-            reader.emplace(whole, narrowed_.get(), withDoubts(spooled, spool_)).feed(whole, position);
-        if (!changed.feed.startsOver) {
+    Selection selection;
+    const auto work = [&](Store& whole, std::span<const Event> readable) {
+        const std::vector<Event> spooled = withDoubts(readable, spool_);
+        if (narrowed_)
+            selection.view = narrowed_->viewOf(whole);
+        if (position != nullptr)
+            selection.feed = narrowed_ ? feedInside(selection.view, whole, *position, spooled)
+                                       : feedAfter(whole, *position, spooled);
+        if (ledgerQuery == nullptr)
+            return;
+        LedgerQuery part = *ledgerQuery;
+        if (position != nullptr && !selection.feed.startsOver) {
             within(whole,
-                   [&](Store& store) { part.lanes = lanesToReadAgain(store, changed.feed, ledgerQuery); });
-            if (part.lanes.empty() && !changed.feed.touches(Scope::Dashboards))
+                   [&](Store& store) { part.lanes = lanesToReadAgain(store, selection.feed, *ledgerQuery); });
+            if (part.lanes.empty() && !selection.feed.touches(Scope::Dashboards))
                 return;
             // An empty list would mean every lane. Ask for the empty id instead, which no lane has.
             part.lanes.resize(std::max<std::size_t>(part.lanes.size(), 1));
         }
-        reader->select(whole, part);
-    }));
-    if (reader->hasSelected())
-        changed.fleet = TRY(reader->build(part));
+        selection.events = eventsSeenThrough(selection.view, whole, spooled, part, relay);
+        selection.lanes = std::move(part.lanes);
+    };
+    TRY(readWhole(work, timeout));
+    return selection;
+}
+
+Result<Fleet> Ledger::read(const LedgerQuery& ledgerQuery) const {
+    Selection selection = TRY(select(nullptr, &ledgerQuery));
+    return fleetFor(selection, ledgerQuery);
+}
+
+Result<Feed> Ledger::eventsAfter(const FeedPosition& position) const {
+    return TRY(select(&position, nullptr)).feed;
+}
+
+Result<Ledger::Changed> Ledger::readChanges(const FeedPosition& position,
+                                            const LedgerQuery& ledgerQuery) const {
+    Selection selection = TRY(select(&position, &ledgerQuery));
+    Changed changed{std::move(selection.feed)};
+    if (selection.events)
+        changed.fleet = TRY(fleetFor(selection, ledgerQuery));
     return changed;
 }
 

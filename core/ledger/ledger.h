@@ -20,6 +20,8 @@ namespace stillgreen {
 
 class EntryStore;
 class NarrowedEngine;
+class RemoteEngine;
+struct Selection;
 
 /// A handle to the append-only history of events, including those that wait in its spool.
 ///
@@ -38,6 +40,9 @@ public:
 
     /// An empty ledger in memory. It lasts as long as any copy of the handle.
     [[nodiscard]] static Ledger inMemory();
+
+    /// The ledger that another process serves at `url`. This handle has no spool and no files.
+    [[nodiscard]] static Ledger servedAt(std::string url, std::shared_ptr<RemoteEngine> engine);
 
     /// The location to show to people: the file, or the URL without its password. Empty for a ledger in
     /// memory.
@@ -149,6 +154,11 @@ public:
     /// The events after a position, and what they changed of a query, both from one state of the ledger.
     [[nodiscard]] Result<Changed> readChanges(const FeedPosition& position,
                                               const LedgerQuery& ledgerQuery) const;
+
+    /// The read behind `read` (given a query), `eventsAfter` (a position) and `readChanges` (both). With a
+    /// `relay`, the selected events go there, and those in the result are incomplete.
+    [[nodiscard]] Result<Selection> select(const FeedPosition* position, const LedgerQuery* ledgerQuery,
+                                           const Relay* relay = nullptr) const;
 
     /// Every event as a line of JSON, in order. `write` may throw a Refusal to stop.
     [[nodiscard]] Result<void> dump(const std::function<void(std::string_view line)>& write) const;

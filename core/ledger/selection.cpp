@@ -1,5 +1,6 @@
 #include "core/ledger/selection.h"
 
+#include "core/base/text.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/listening.h"
 #include "core/ledger/run_selection.h"
@@ -19,15 +20,18 @@ void sortWithoutRepeats(std::vector<Value>& values) {
 
 class Selector {
 public:
-    Selector(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter)
-        : store_(store), ledgerQuery_(ledgerQuery), filter_(filter) {}
+    Selector(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter, const Relay* relay)
+        : store_(store), ledgerQuery_(ledgerQuery), filter_(filter), relay_(relay) {}
 
     SelectedEvents select() && {
         selectWholeKinds();
         const std::vector<LaneOutline> lanes = outlines();
         if (!ledgerQuery_.settingsOnly) {
-            for (const Outage& outage : unrecordedOutages(store_.leases()))
+            for (const Outage& outage : unrecordedOutages(store_.leases())) {
                 selected_.events.add(outage);
+                if (relay_ != nullptr)
+                    relay_->outage(outage);
+            }
             selectInForce();
             selectRuns(lanes);
         }
@@ -50,6 +54,21 @@ private:
                 return;
             selected_.events.add(std::move(event));
             selected_.sequences.push_back(sequence);
+            if (relay_ != nullptr)
+                relay_->event(body);
+        };
+    }
+
+    /// Relayed runs are not held in memory. Selection only has to know which lanes' runs have metrics.
+    Store::EventVisitor keepRun() {
+        if (relay_ == nullptr)
+            return keepEvent();
+        return [this](Sequence sequence, std::string_view body) {
+            relay_->event(body);
+            if (!contains(body, "\"metrics\""))
+                return;
+            if (const auto run = decoder_.decodeAs<Run>(sequence, body); !run.metrics.empty())
+                relayedWithMetrics_.insert(run.lane);
         };
     }
 
@@ -155,9 +174,9 @@ private:
         if (ledgerQuery_.listing.count > 0)
             std::ranges::copy(runs.toList(), std::back_inserter(reports));
         sortWithoutRepeats(reports);
-        store_.events(reports, keepEvent());
+        store_.events(reports, keepRun());
 
-        std::set<std::string_view> measured;
+        std::set<std::string_view> measured(relayedWithMetrics_.begin(), relayedWithMetrics_.end());
         for (const auto& [id, events] : selected_.events.lanes())
             if (std::ranges::any_of(events.runs, [](const Run& run) { return !run.metrics.empty(); }))
                 measured.insert(id);
@@ -165,14 +184,18 @@ private:
         sortWithoutRepeats(earlier);
         std::erase_if(earlier,
                       [&](Sequence sequence) { return std::ranges::binary_search(reports, sequence); });
-        store_.events(earlier, keepEvent());
+        store_.events(earlier, keepRun());
 
         // A rhythm may rest on thousands of results, so those that nothing else needs are not read.
         for (const RunSelector::RhythmResult& result : runs.forRhythms()) {
             const Sequence first = result.reports.front();
             if (std::ranges::binary_search(reports, first) || std::ranges::binary_search(earlier, first))
                 continue;
-            selected_.events.addResultEnd(lanes[result.lane].ids.front(), result.host, result.end);
+            const std::string& lane = lanes[result.lane].ids.front();
+            if (relay_ != nullptr)
+                relay_->resultEnd(lane, result.host, result.end);
+            else
+                selected_.events.addResultEnd(lane, result.host, result.end);
             std::ranges::copy(result.reports, std::back_inserter(selected_.sequences));
         }
     }
@@ -198,6 +221,8 @@ private:
     Store& store_;
     const LedgerQuery& ledgerQuery_;
     const EventFilter& filter_;
+    const Relay* relay_;
+    std::set<std::string> relayedWithMetrics_;
     StoredEventDecoder decoder_;
     SelectedEvents selected_;
     Renames renames_;
@@ -207,18 +232,22 @@ private:
 
 } // namespace
 
-SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter) {
-    return Selector(store, ledgerQuery, filter).select();
+SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter,
+                            const Relay* relay) {
+    return Selector(store, ledgerQuery, filter, relay).select();
 }
 
 FleetBuilder eventsFor(Store& store, std::span<const Event> spooled, const LedgerQuery& ledgerQuery,
-                       const EventFilter& filter) {
-    SelectedEvents selected = selectEvents(store, ledgerQuery, filter);
+                       const EventFilter& filter, const Relay* relay) {
+    SelectedEvents selected = selectEvents(store, ledgerQuery, filter, relay);
     for (Event event : spooled) {
         const bool isWanted = ledgerQuery.lanes.empty() || laneOf(event).empty() ||
                               std::ranges::binary_search(selected.lanes, laneOf(event));
-        if (isWanted && (!filter || filter(event)))
-            selected.events.add(std::move(event));
+        if (!isWanted || (filter && !filter(event)))
+            continue;
+        if (relay != nullptr)
+            relay->event(eventLine(event));
+        selected.events.add(std::move(event));
     }
     return std::move(selected.events);
 }

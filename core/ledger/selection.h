@@ -39,17 +39,28 @@ struct SelectedEvents {
     std::span<const std::string> subjectsOf(const KindRules& rules) const;
 };
 
+/// Receives a selection as it is read, so that another process can build the fleet.
+struct Relay {
+    std::function<void(std::string_view line)> event;
+    /// Takes an outage that is not stored yet. One that still goes on cannot be written as a line.
+    std::function<void(const Outage&)> outage;
+    /// Takes the arguments of `FleetBuilder::addResultEnd`.
+    std::function<void(const std::string& lane, const std::string& host, Instant end)> resultEnd;
+};
+
 /// Is given each selected event, and may change it. It returns false to leave the event out.
 using EventFilter = std::function<bool(Event&)>;
 
 /// Selects the events for `query`, including those of the lanes that its lanes need. For one instant, the
 /// cost grows with the number of lanes and not with the length of the history. Call it inside a transaction.
+/// With a `relay`, the runs go only there and are not in the result.
 [[nodiscard]] SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery,
-                                          const EventFilter& filter = {});
+                                          const EventFilter& filter = {}, const Relay* relay = nullptr);
 
 /// The events that `selectEvents` selects, and those of `spooled` that bear on the same lanes.
 [[nodiscard]] FleetBuilder eventsFor(Store& store, std::span<const Event> spooled,
-                                     const LedgerQuery& ledgerQuery, const EventFilter& filter = {});
+                                     const LedgerQuery& ledgerQuery, const EventFilter& filter = {},
+                                     const Relay* relay = nullptr);
 
 [[nodiscard]] Renames renamesIn(Store& store);
 
