@@ -21,7 +21,7 @@ target_link_libraries(stillgreen-example PRIVATE Stillgreen::stillgreen)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.cpp core/*.cpp evals/*.cpp retrieval/*.cpp snapshots/*.cpp)
 add_executable(stillgreen-tests ${sources} fuzz/replay_test.cpp)
-target_link_libraries(stillgreen-tests PRIVATE app-cli embed fuzz-targets test-support GTest::gtest_main OpenSSL::Crypto)
+target_link_libraries(stillgreen-tests PRIVATE app-cli app-remote embed fuzz-targets test-support GTest::gtest_main OpenSSL::Crypto)
 add_dependencies(stillgreen-tests stillgreen stillgreen-eval stillgreen-example)
 gtest_discover_tests(stillgreen-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT ${cache})
 

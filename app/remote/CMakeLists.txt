@@ -1,0 +1,1 @@
+stillgreen_module(USES core-ledger PRIVATE ZLIB::ZLIB)
