@@ -6,7 +6,7 @@ namespace stillgreen {
 
 /// A folder of Markdown that is searched whenever the ledger is.
 struct Handbook {
-    std::string folder; ///< Its real path.
+    std::string folder; ///< The folder's real path.
     std::optional<Duration> validFor;
 };
 

@@ -6,13 +6,12 @@ namespace stillgreen {
 
 /// Picks lanes. A lane has to match one item of each list that is not empty.
 struct LaneSelector {
-    std::vector<std::string>
-        lanes; ///< Ids, or patterns as a shell has them, in which `*` matches a slash too.
+    std::vector<std::string> lanes; ///< Ids or shell patterns. `*` matches a slash too.
     std::vector<std::string> tags;
     std::vector<std::string> owners;
 
     bool isEmpty() const { return lanes.empty() && tags.empty() && owners.empty(); }
-    /// Whether it only lists ids, so that no change of settings can change what it picks.
+    /// Whether the selector lists only ids, so that no change of settings can change what it picks.
     bool isFixed() const;
     bool matches(const std::string& id, const LaneSettings& settings) const;
 };

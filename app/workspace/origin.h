@@ -16,11 +16,11 @@ struct Origin {
 
     [[nodiscard]] Result<Workspace> open(const ReadOptions& options) const;
 
-    /// Whether it is two snapshots, which say more side by side than together.
+    /// Whether the origin is two snapshots, which are better compared than merged.
     [[nodiscard]] bool isPairOfSnapshots() const;
 
-    /// Differs when its files may have changed, or can no longer be read. Take it before opening,
-    /// so that a change made meanwhile is noticed next time.
+    /// A value that changes when the files may have changed, or can no longer be read. Take it before opening
+    /// them, so that a change made meanwhile is noticed next time.
     [[nodiscard]] std::string revision() const;
 };
 

@@ -7,7 +7,7 @@ namespace stillgreen {
 
 /// Records, pages and run receipts, indexed. An immutable value that any thread may search at any instant.
 struct SearchIndex {
-    std::string name; ///< Of the file, the folder or the ledger.
+    std::string name; ///< The name of the file, the folder or the ledger.
     retrieval::Index postings;
     Omissions omissions;
     Dating dating;
@@ -15,27 +15,28 @@ struct SearchIndex {
 
     std::size_t size() const { return postings.totals().records; }
 
-    /// By its id; else a document by a path or a URL that ends with its own path. Null if there is none.
+    /// Finds a record by its id, or else a document by a path or URL that ends with the document's path. Null
+    /// if there is none.
     const Record* find(std::string_view id) const;
-    /// The same among the documents alone, which is quick however many there are.
+    /// Like `find`, but only among documents, which is quick however many there are.
     const Record* findDocument(std::string_view reference) const;
     /// The documents with this very id, which may be several where each folder has one.
     std::vector<const Record*> documentsCalled(std::string_view id) const;
 };
 
-/// Of all that a workspace holds, built afresh and kept nowhere.
+/// Builds an index of all that a workspace holds, without using the cache.
 [[nodiscard]] Result<SearchIndex> searchIndexOf(const Workspace& workspace);
 
-/// Gives each source's index as it stands now, at the cost of what has changed since it was last asked or,
-/// the first time, since it was cached. Any thread may use it.
+/// Keeps search indexes up to date. A call costs only what has changed since the last call or, the first
+/// time, since the index was cached. Any thread may use it.
 class Indexer {
 public:
-    /// For a process that asks again and again. It checks all that it takes from the cache at once, so
-    /// nothing that it gives out throws Damaged.
+    /// An indexer for a long-running process. It verifies a cached index when it loads it, so its indexes
+    /// never throw Damaged.
     explicit Indexer(ReadOptions options = {}) : Indexer(std::move(options), Trust::OnceChecked) {}
 
-    /// For a process that asks once: `work` gets an indexer that reads only what is used. If that proves
-    /// damaged, `work` is run again, so it must have no effect but its result.
+    /// Runs `work` with an indexer that reads only the parts of the cache that are used, which suits a single
+    /// search. If one proves damaged, `work` is run again, so it must have no side effects.
     template <class Work>
     static auto once(const ReadOptions& options, const Work& work) {
         try {
@@ -47,19 +48,20 @@ public:
         }
     }
 
-    /// Of a ledger, the configured handbooks too.
+    /// The index of all that the workspace holds. For a ledger it includes the configured handbooks.
     [[nodiscard]] Result<SearchIndex> everythingIn(const Workspace& workspace);
 
-    /// The same for what `search --in` names. A file that is indexed already is not opened.
+    /// The index of the file or folder that `search --in` names. A file that is already indexed is not
+    /// opened.
     [[nodiscard]] Result<SearchIndex> everythingAt(const std::string& path);
 
     /// The workspace's documents and the configured handbooks. It reads no run.
     [[nodiscard]] Result<SearchIndex> documentsBeside(const Workspace& workspace);
 
-    /// Those alone. One that cannot be read is noted.
+    /// The index of the configured handbooks alone. A handbook that cannot be read gets a note.
     [[nodiscard]] SearchIndex handbooks();
 
-    /// Frees what it holds in memory. The next search starts from the cache again.
+    /// Frees the indexes in memory. The next search starts from the cache again.
     void release();
 
 private:
@@ -68,12 +70,12 @@ private:
 
     Indexer(ReadOptions options, Trust trust) : options_(std::move(options)), trust_(trust) {}
 
-    /// Adds a source to `index`. `key` names it, and how it is read. A source with nothing in it gets no
-    /// file in the cache, unless `keepsEmpty` says that finding that out again would cost more.
+    /// Adds a source to `index`. `key` identifies the source and how it is read. An empty source gets no file
+    /// in the cache unless `keepsEmpty` is set, which suits one that is costly to find empty.
     Result<void> add(SearchIndex& index, const std::string& key, const Update& update,
                      bool keepsEmpty = false);
     Result<void> addFolder(SearchIndex& index, const std::string& path, const ReadOptions& options);
-    /// Returns their folders.
+    /// Adds the configured handbooks to `index`, and returns their folders.
     std::vector<std::string> addHandbooks(SearchIndex& index);
     Result<SearchIndex> ofLedger(const Ledger& ledger, bool withRuns);
 

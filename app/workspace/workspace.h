@@ -10,23 +10,23 @@ struct Dating {
     std::optional<Instant> ownInstant; ///< Empty for evidence that is judged by the clock.
     Instant capturedAt = distantPast;
 
-    /// The one asked for, else the file's own, else `now`. A pipe may bring events from after the clock was
-    /// read, and `now` then moves up to them.
+    /// The instant to judge at: `asked`, else the file's own, else `now`. If a pipe brought events from just
+    /// after `now`, the last of those is used.
     Instant instant(std::optional<Instant> asked, Instant now) const;
 };
 
-/// Opened evidence. The operations on it lie beside this file, one to a header, and are all that a
-/// front end calls. A cheap value that any thread may use.
+/// Opened evidence: a ledger, a snapshot, other files or a folder. It is cheap to copy, and any thread may
+/// use it.
 class Workspace {
 public:
-    /// One file of any kind, a folder of Markdown, or several files together. `-` is standard input. A folder
-    /// is read only when its records are asked for.
+    /// Opens one file of any kind, a folder of Markdown, or several files together. `-` is standard input. A
+    /// folder is read only when its records are asked for.
     [[nodiscard]] static Result<Workspace> ofFiles(std::span<const std::string> paths,
                                                    const ReadOptions& options);
     [[nodiscard]] static Result<Workspace> of(Input input, const ReadOptions& options);
     [[nodiscard]] static Workspace of(Snapshot snapshot, std::string name);
 
-    /// A sample is a story set at an instant of its own: if it is no snapshot, that of its last event.
+    /// Opens a built-in sample. It is judged at its snapshot's instant, or else at its last event.
     [[nodiscard]] static Result<Workspace> ofSample(std::string_view name);
 
     /// Reads nothing yet: each operation reads what it needs, as the ledger then stands.
@@ -42,10 +42,10 @@ public:
 
     bool isFolder() const { return folderOptions_ != nullptr; }
 
-    /// How its files were read, unless it is one snapshot or holds only records.
+    /// How each file was read. Empty for a single snapshot, and for files that hold only records.
     const std::shared_ptr<const std::vector<Reading>>& readings() const { return readings_; }
 
-    /// False where there are only records.
+    /// False if the workspace holds only records.
     bool hasLanes() const { return fleet_ || ledger_; }
 
     /// Empty for evidence that is judged by the clock.
@@ -53,10 +53,10 @@ public:
     void forgetOwnInstant() { dating_.ownInstant.reset(); }
     const Dating& dating() const { return dating_; }
 
-    /// Where its history begins: with a snapshot's dashboard, or else the first event of `fleet`.
+    /// When the history begins: at a snapshot's dashboard, or else at the first event of `fleet`.
     Instant beginning(const Fleet& fleet) const;
-    /// Before this it has too little to tell how things stood. A snapshot says nothing of what came before
-    /// its dashboard, and one that was exported holds only the receipts that decided its own instant.
+    /// The earliest instant that the evidence can judge. A snapshot says nothing of the time before its
+    /// dashboard, and an exported one holds only the receipts that decided its own instant.
     Instant knownFrom() const;
 
     Instant instant(std::optional<Instant> asked, Instant now) const { return dating_.instant(asked, now); }
@@ -67,22 +67,23 @@ public:
     /// Refuses an id that is not in `fleet`, and suggests the nearest that this workspace has.
     [[nodiscard]] Result<void> requireLanes(const Fleet& fleet, std::span<const std::string> ids) const;
 
-    /// Without `withPages`, a note tells of any pages.
+    /// The current records. Without `withPages`, pages are left out and a note counts them.
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> records(bool withPages = true) const;
 
-    /// The same, and a record for each finished run that has none. It reads a ledger whole.
+    /// The records, and a receipt for each finished run that has none. This reads a whole ledger.
     [[nodiscard]] Result<std::shared_ptr<const RecordSet>> recordsAndReceipts() const;
     /// A copy that waits for a ledger only until `deadline`.
     [[nodiscard]] Workspace until(Deadline deadline) const;
     /// A copy that has only the decisions of a scope.
     [[nodiscard]] Result<Workspace> inScope(const std::string& scope) const;
-    /// A ledger as it would be with these stored too.
+    /// A copy that answers as if `versions` were stored in the ledger too.
     [[nodiscard]] Workspace with(std::vector<RecordVersion> versions) const;
     /// Every version of every record that was ingested, in order.
     [[nodiscard]] Result<std::vector<RecordVersion>> recordVersions() const;
 
     using Entries = std::vector<std::shared_ptr<const Entry>>;
-    /// Of a ledger, the entries (facts, decisions and the like) that `select` picks. Of files, all of them.
+    /// The entries (facts, decisions and the like) that `select` picks from a ledger. Files give all their
+    /// entries.
     [[nodiscard]] Result<Entries> entries(const std::function<Entries(EntryStore&)>& select) const;
 
 private:

@@ -10,12 +10,12 @@ struct Omissions {
     std::vector<std::string> notes;
 };
 
-/// The index of one source, and what is needed to bring it up to date. The default is that of nothing.
+/// The index of one source, and what is needed to bring it up to date. The default value is an empty index.
 struct KeptIndex {
     retrieval::Index postings;
     Omissions omissions;
-    std::string revision;            ///< Of the source, as far as it has been indexed.
-    retrieval::Column<char> details; ///< Read only once the source has changed.
+    std::string revision;            ///< The revision of the source that was indexed.
+    retrieval::Column<char> details; ///< Update state, read only after the source changes.
 };
 
 /// Where one source's index is kept between processes: a folder under `$XDG_CACHE_HOME/stillgreen/index`,
@@ -25,12 +25,12 @@ public:
     /// `key` names the source and all that bears on how it is read.
     explicit IndexCache(std::string_view key);
 
-    /// That of nothing, if none is kept or its manifest is damaged. Unless `whole`, most of it is read only
-    /// as it is used, and may then throw Damaged.
+    /// Loads the cached index, or an empty one if there is none or its manifest is damaged. Unless `whole`,
+    /// most of it is read only as it is used, and may then throw Damaged.
     [[nodiscard]] KeptIndex load(bool whole) const;
 
-    /// Does nothing if it cannot, or if another process is doing the same. The indexes that were used longest
-    /// ago are then removed, to keep within the limits.
+    /// Saves the index, and then removes the least recently used ones to keep within the limits. It does
+    /// nothing if it cannot write, or if another process is saving the same index.
     void save(const KeptIndex& kept) const;
 
 private:

@@ -3,31 +3,33 @@
 #include "app/workspace/index/cache.h"
 #include "app/workspace/workspace.h"
 
-/// Each of these brings a kept index up to date with one kind of source, so that it answers as one built
-/// afresh would. It says whether it changed `kept`, which it leaves alone if it fails.
+/// Each update function brings a kept index up to date with one kind of source, so that it answers as a fresh
+/// index would. It returns whether it changed `kept`, and leaves `kept` alone if it fails.
 namespace stillgreen {
 
-/// Of a folder of Markdown, or one such file. Only the files whose stamps or commit dates differ are read.
+/// Indexes a folder of Markdown, or one such file. Only files whose stamps or commit dates changed are read.
 [[nodiscard]] Result<bool> updateFromFolder(KeptIndex& kept, const std::string& path,
                                             const ReadOptions& options);
 
-/// Of a file of any other kind, which is read whole if its content differs. `dating` becomes the file's. The
-/// revision stays empty unless it holds records or a snapshot: other files read differently as time passes.
+/// Indexes a file of any other kind, and sets `dating` to the file's. The file is read whole if its content
+/// changed. The revision stays empty unless the file holds records or a snapshot, since other files read
+/// differently as time passes.
 [[nodiscard]] Result<bool> updateFromFile(KeptIndex& kept, const std::string& path,
                                           const ReadOptions& options, Dating& dating);
 
-/// Of the documents that were ingested, but for those of `collectionsLeftOut`.
+/// Indexes the ledger's ingested documents, except those of `collectionsLeftOut`.
 [[nodiscard]] Result<bool> updateDocuments(KeptIndex& kept, const Ledger& ledger, const Feed& feed,
                                            std::span<const std::string> collectionsLeftOut,
                                            std::optional<Duration> validFor);
 
-/// Of the receipts of finished runs. A lane's runs are read only from the last result before its news.
+/// Indexes the receipts of finished runs. A lane's runs are read only from the last result before its new
+/// events.
 [[nodiscard]] Result<bool> updateRuns(KeptIndex& kept, const Ledger& ledger, const Feed& feed);
 
-/// Where the feed that those two are given has to begin.
+/// The position from which to read the feed for `updateDocuments` and `updateRuns`.
 [[nodiscard]] FeedPosition positionOf(const KeptIndex& kept);
 
-/// Of all that a workspace holds, in memory alone.
+/// Indexes all that a workspace holds, in memory only.
 [[nodiscard]] Result<KeptIndex> indexOfWhole(const Workspace& workspace);
 
 } // namespace stillgreen
