@@ -103,9 +103,9 @@ public:
     /// VACUUM lets PostgreSQL reuse the space at once, and truncate the empty end of a table.
     Result<bool> shrink(bool /*mayRewrite*/) override {
         return catching([&] {
-            Connection connection(url_, longestConnecting);
-            connection.setTimeout(std::chrono::minutes(10));
-            connection.execute("VACUUM (SKIP_LOCKED) stillgreen.events, stillgreen.runs");
+            const std::unique_ptr<Connection> connection = connect(longestConnecting);
+            connection->setTimeout(std::chrono::minutes(10));
+            connection->execute("VACUUM (SKIP_LOCKED) stillgreen.events, stillgreen.runs");
             return false;
         });
     }
@@ -127,10 +127,11 @@ private:
             const Result<std::int64_t> began = catching([&] { return begin(*connection, access, timeout); });
             if (began)
                 return {std::move(connection), *began};
+            dropIdle();
             if (deadline.passed())
                 orRefuse(began);
         }
-        connection = std::make_unique<Connection>(url_, std::min(timeout, longestConnecting));
+        connection = connect(std::min(timeout, longestConnecting));
         if (lastNumberOf(*connection, countTables) == 0) {
             if (access == Access::Read)
                 refuseAbsentLedger();
@@ -138,6 +139,24 @@ private:
         }
         const std::int64_t version = begin(*connection, access, timeout);
         return {std::move(connection), version};
+    }
+
+    /// Tries the host that answered last before the others, since a silent host takes seconds to skip.
+    std::unique_ptr<Connection> connect(Duration timeout) {
+        std::unique_lock lock(mutex_);
+        const postgres::HostChoice choice{.first = lastEndpoint_, .needsPrimary = true};
+        lock.unlock();
+        auto connection = std::make_unique<Connection>(url_, timeout, choice);
+        lock.lock();
+        lastEndpoint_ = connection->endpoint();
+        return connection;
+    }
+
+    /// When one idle connection has failed, the others may lead to a dead host too, and each would take a
+    /// whole timeout to show it.
+    void dropIdle() {
+        const std::scoped_lock lock(mutex_);
+        idle_.clear();
     }
 
     std::unique_ptr<Connection> takeIdle() {
@@ -151,6 +170,7 @@ private:
 
     std::string url_;
     std::mutex mutex_;
+    std::string lastEndpoint_;
     bool keep_ = true;
     std::vector<std::unique_ptr<Connection>> idle_;
 };

@@ -190,10 +190,20 @@ Options withHosts(Options options, std::span<const Host> hosts) {
 
 } // namespace
 
-std::vector<Attempt> attemptsFor(const std::string& settings, Duration timeout) {
+std::vector<Attempt> attemptsFor(const std::string& settings, Duration timeout, const HostChoice& choice) {
     Options written = writtenOptions(settings);
     const Options effective = effectiveOptions(written);
-    const std::vector<Host> hosts = hostsIn(effective);
+    std::vector<Host> hosts = hostsIn(effective);
+
+    const auto preferred = std::ranges::find_if(hosts, [&](const Host& host) {
+        return (host.name.empty() ? host.address : host.name) + ':' + host.port == choice.first;
+    });
+    if (preferred != hosts.begin() && preferred != hosts.end()) {
+        std::ranges::rotate(hosts, preferred);
+        written = withHosts(written, hosts);
+    }
+    if (choice.needsPrimary && hosts.size() > 1 && optionIn(effective, "target_session_attrs") == "any")
+        written.try_emplace("target_session_attrs", "primary");
 
     const std::int64_t seconds = std::chrono::ceil<std::chrono::seconds>(timeout).count();
     const std::int64_t secondsEach =

@@ -2,7 +2,6 @@
 
 #include "core/base/abandoned_threads.h"
 #include "core/base/text.h"
-#include "core/postgres/attempts.h"
 #include "core/postgres/libpq.h"
 #include "core/time/duration.h"
 
@@ -68,12 +67,13 @@ void Connection::Closer::operator()(pg_result* result) const {
 
 // Only libpq's blocking call moves on from a silent host to the next, and neither kind bounds the lookup
 // of a name. So it is made on a thread that can be abandoned.
-Connection::Connection(const std::string& settings, Duration timeout) : timeout_(timeout) {
+Connection::Connection(const std::string& settings, Duration timeout, const HostChoice& choice)
+    : timeout_(timeout) {
     using Handle = std::unique_ptr<pg_conn, Closer>;
-    std::packaged_task<Handle()> connect([settings, timeout] {
+    std::packaged_task<Handle()> connect([settings, timeout, choice] {
         std::string errors;
         std::string errorsOfVerifying;
-        for (const Attempt& attempt : attemptsFor(settings, timeout)) {
+        for (const Attempt& attempt : attemptsFor(settings, timeout, choice)) {
             Handle handle(PQconnectdb(attempt.keywords.c_str()));
             if (PQstatus(handle.get()) == CONNECTION_OK)
                 return handle;
@@ -138,6 +138,11 @@ std::string Connection::serverVersion() const {
     constexpr int major = 10'000;
     return fmt::format("{}.{}", PQserverVersion(handle_.get()) / major,
                        PQserverVersion(handle_.get()) % major);
+}
+
+std::string Connection::endpoint() const {
+    const char* port = PQport(handle_.get());
+    return fmt::format("{}:{}", PQhost(handle_.get()), port != nullptr ? port : "");
 }
 
 void Connection::await(short events, Deadline deadline) const {

@@ -2,6 +2,7 @@
 
 #include "core/base/deadline.h"
 #include "core/base/result.h"
+#include "core/postgres/attempts.h"
 #include "core/postgres/binary.h"
 
 #include <functional>
@@ -39,7 +40,7 @@ public:
     using Visitor = std::function<void(const Row&)>;
 
     /// `settings` is a URL or a list of keywords, as libpq takes them.
-    Connection(const std::string& settings, Duration timeout);
+    Connection(const std::string& settings, Duration timeout, const HostChoice& choice = {});
 
     /// How long the server may stay silent at each step.
     void setTimeout(Duration timeout) { timeout_ = timeout; }
@@ -52,6 +53,8 @@ public:
     void copy(const char* sql, const Values& rows);
 
     std::string serverVersion() const;
+    /// The host that answered, as HOST:PORT.
+    std::string endpoint() const;
 
 private:
     struct Closer {

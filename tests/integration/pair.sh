@@ -8,8 +8,8 @@ unset "${!PG@}" "${!PATRONI@}" http_proxy https_proxy HTTP_PROXY HTTPS_PROXY
 
 etcd=127.0.0.1:$(free_port)
 declare -A port=([a]=$(free_port) [b]=$(free_port)) api=([a]=$(free_port) [b]=$(free_port)) patroni=()
-pair="127.0.0.1:${port[a]},127.0.0.1:${port[b]}/ops?target_session_attrs=primary"
-export STILLGREEN_DB=postgresql://stillgreen_writer@$pair STILLGREEN_PING_KEY=the-key-of-both-servers
+pair="127.0.0.1:${port[a]},127.0.0.1:${port[b]}"
+export STILLGREEN_DB=postgresql://stillgreen_writer@$pair/ops STILLGREEN_PING_KEY=the-key-of-both-servers
 urls=()
 
 # PostgreSQL refuses to run as root.
@@ -75,7 +75,7 @@ YAML
 
 # ask_member MEMBER PATH [CURL ARGUMENTS]
 ask_member() { curl --fail --silent --show-error --max-time 60 "http://127.0.0.1:${api[$1]}/$2" "${@:3}"; }
-as_superuser() { psql --no-psqlrc --quiet --tuples-only --no-align --set ON_ERROR_STOP=1 "postgresql://postgres@${pair/ops/$1}" "${@:2}"; }
+as_superuser() { psql --no-psqlrc --quiet --tuples-only --no-align --set ON_ERROR_STOP=1 "postgresql://postgres@$pair/$1?target_session_attrs=primary" "${@:2}"; }
 
 # Makes `a` the primary and `b` its synchronous standby, with the manual's roles.
 start_pair() {

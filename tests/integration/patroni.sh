@@ -67,13 +67,6 @@ recovers "the primary's crash" a
 start_member b
 eventually ask_member b synchronous
 
-eventually all_punctual
-expect_none 'no punctual job was alerted as missed' "$(grep 'punctual.* missed' alerts)"
-stillgreen incidents --lane 'punctual-*' --json >incidents.json || true
-reasons=$(jq -r '.incidents[] | .reason, .latestReason' incidents.json)
-expect 'the punctual jobs were unobserved' unobserved "$reasons"
-expect_none 'and never missed' "$(grep missed <<<"$reasons")"
-
 # A machine that loses power closes no connection and refuses none. This one is also the first in the URL.
 began=$SECONDS
 signal_member STOP a
@@ -85,6 +78,13 @@ eventually is_alerted failed
 echo "ok: each of $(wc -l <failed) failures was alerted"
 expect_none "none of $(wc -l <acknowledged) acknowledged pings is lost" \
     "$(stillgreen dump | jq -r 'select(.lane == "stream") | .run // empty' | lacking acknowledged)"
+
+eventually all_punctual
+expect_none 'no punctual job was alerted as missed' "$(grep 'punctual.* missed' alerts)"
+stillgreen incidents --lane 'punctual-*' --json >incidents.json || true
+reasons=$(jq -r '.incidents[] | .reason, .latestReason' incidents.json)
+expect 'the punctual jobs were unobserved' unobserved "$reasons"
+expect_none 'and never missed' "$(grep missed <<<"$reasons")"
 
 stillgreen lane add stopping --every 2s --grace 1s --tz UTC >/dev/null
 eventually curl --fail --silent "${urls[0]}/ping/$STILLGREEN_PING_KEY/stopping"
