@@ -31,7 +31,8 @@ struct Row {
 };
 
 template <class Content>
-concept ServesSeveralKinds = std::same_as<Content, Mark> || std::same_as<Content, Remark>;
+concept ServesSeveralKinds =
+    std::same_as<Content, Mark> || std::same_as<Content, Remark> || std::same_as<Content, IssuedSecret>;
 
 /// A Row with its struct's type erased, so that its functions take any Event.
 struct Codec {
@@ -462,6 +463,23 @@ std::vector<Codec> kindsAboutIncidents() {
     };
 }
 
+std::vector<Codec> kindsOfIssuedSecret() {
+    const Fields<IssuedSecret> issued{
+        required("lane", &IssuedSecret::lane), required("at", &IssuedSecret::at),
+        required("fingerprint", &IssuedSecret::fingerprint), required("issuer", &IssuedSecret::issuer),
+        optional("until", &IssuedSecret::until)};
+    return {
+        kind<IssuedSecret>({
+            .rules = {EventKind::Uuid, "uuid"},
+            .subject = &IssuedSecret::lane, .at = &IssuedSecret::at,
+            .fields = {together(issued), optional("generation", &IssuedSecret::generation)}}),
+        kind<IssuedSecret>({
+            .rules = {EventKind::Link, "link", Scope::Nothing, Lookup::None, Pruning::UnlessNeeded},
+            .subject = &IssuedSecret::lane, .at = &IssuedSecret::at,
+            .fields = issued}),
+    };
+}
+
 std::vector<Codec> kindsOfEntry() {
     return {
         entryKind<Fact>(EventKind::Fact, "fact", {
@@ -501,8 +519,8 @@ struct Table {
     std::vector<std::string_view> names;
 
     Table() {
-        for (const auto more :
-             {kindsAboutLanes, kindsAboutSourcesAndRecords, kindsAboutIncidents, kindsOfEntry})
+        for (const auto more : {kindsAboutLanes, kindsAboutSourcesAndRecords, kindsAboutIncidents,
+                                kindsOfIssuedSecret, kindsOfEntry})
             std::ranges::move(more(), std::back_inserter(codecs));
         for (const Codec& codec : codecs) {
             rules.push_back(codec.rules);

@@ -51,6 +51,8 @@ enum class EventKind {
     Incomplete,
     Lost, ///< The lane was in trouble when the ledger went back, and lost the span from `at` to `until`.
     Revoke,
+    Uuid, ///< A lane's ping UUID was issued.
+    Link, ///< A message's link to a lane was issued.
 };
 
 /// All of a lane's settings from `at` on. Nothing carries over from an earlier declaration.
@@ -300,6 +302,19 @@ struct Revocation {
     Actor by;
 };
 
+/// The hash of a secret that one machine derived from its own key. It lets the ledger's other servers accept
+/// that secret. For each fingerprint, the last event that was stored counts.
+struct IssuedSecret {
+    EventKind kind = EventKind::Uuid; ///< Uuid or Link.
+    std::string lane;
+    Instant at;
+    std::string fingerprint;
+    std::string issuer;    ///< The id of the machine that holds the key.
+    Instant until = never; ///< When the secret stops working.
+    /// For a UUID: how often the lane's UUIDs had been revoked by then. A further revocation ends this one.
+    std::int64_t generation = 0;
+};
+
 /// An incident that was open when history was pruned. This keeps its opening time, and so its id and its
 /// acknowledgement, although the events that opened it are gone.
 struct CarriedIncident {
@@ -363,7 +378,7 @@ struct Entry;
 
 using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay,
                            Outage, Rename, ListingRead, Remark, Message, Delivery, Undo, Doubt, NextDue,
-                           IncompleteInput, Revocation, std::shared_ptr<const Entry>>;
+                           IncompleteInput, Revocation, IssuedSecret, std::shared_ptr<const Entry>>;
 
 /// The last version of each record that has not been retired, in the order of their ids.
 [[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions);
