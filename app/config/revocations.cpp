@@ -25,6 +25,11 @@ Instant Revocations::endOf(const std::string& fingerprint) const {
     return found != ends_.end() ? found->second : never;
 }
 
+int Revocations::generationOf(const std::string& lane) const {
+    const auto found = generations_.find(lane);
+    return found != generations_.end() ? found->second : 0;
+}
+
 std::string Revocations::uuidOf(const std::string& lane, const PingKey& key) const {
     const auto found = generations_.find(lane);
     if (found == generations_.end())

@@ -22,6 +22,8 @@ public:
     /// When the UUID with this fingerprint stops working: `never` if it is not revoked, and `distantPast` if
     /// it was revoked at once, so that a server whose clock is behind refuses it too.
     Instant endOf(const std::string& fingerprint) const;
+    /// How often `key revoke` has ended the UUIDs of this id of a lane.
+    int generationOf(const std::string& lane) const;
     /// The UUID that `key` gives this id of a lane now.
     std::string uuidOf(const std::string& lane, const PingKey& key) const;
 

@@ -1,5 +1,6 @@
 #include "app/http/uuid_index.h"
 
+#include "app/config/issued_secrets.h"
 #include "app/config/revocations.h"
 
 #include <algorithm>
@@ -43,6 +44,10 @@ Result<UuidIndex::Listing> UuidIndex::list(Keyring::Keys keys, std::uint64_t rev
         for (const ReportingKey& each : *listing.keys)
             if (each.isForAllLanes())
                 add(fingerprintOfUuid(revocations.uuidOf(lane, each.key)), lane, each.key.until());
+    const std::string issuer = ownIssuer();
+    for (const IssuedSecret& shared : TRY(sharedUuidsIn(ledger_, revocations)))
+        if (shared.issuer != issuer)
+            add(shared.fingerprint, shared.lane, shared.until);
     for (const Alias& alias : TRY(healthchecksUuidsIn(ledger_)))
         add(alias.identity.number, alias.lane, never);
     return listing;

@@ -6,8 +6,8 @@
 
 namespace stillgreen::web {
 
-/// Which lane each ping UUID stands for: those that the keys give, and those that came from Healthchecks.
-/// Any thread may use it.
+/// Which lane each ping UUID stands for: those that the keys give, those that other servers issued, and those
+/// that came from Healthchecks. Any thread may use it.
 class UuidIndex {
 public:
     UuidIndex(Ledger ledger, const Keyring& keyring) : ledger_(std::move(ledger)), keyring_(keyring) {}
