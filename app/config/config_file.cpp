@@ -19,7 +19,7 @@ Result<void> decodeConfiguration(const std::string& text,
 
 void refuseUnknownSections(const json::Value& root) {
     root.allowKeys({"channels", "routes", "heartbeat", "link", "linkKey", "tz", "sources", "public",
-                    "handbooks", "hooks", "probes", "retention", "keys", "tokens"});
+                    "handbooks", "hooks", "probes", "retention", "keys", "tokens", "proxy"});
 }
 
 std::string withHome(const std::string& path) {

@@ -54,4 +54,10 @@ bool isLoopbackName(const std::string& host) {
            (host.starts_with("127.") && ::inet_pton(AF_INET, host.c_str(), &address) == 1);
 }
 
+bool isIpAddress(const std::string& text) {
+    in6_addr address{};
+    return ::inet_pton(AF_INET, text.c_str(), &address) == 1 ||
+           ::inet_pton(AF_INET6, text.c_str(), &address) == 1;
+}
+
 } // namespace stillgreen::web

@@ -19,4 +19,7 @@ struct BoundSocket {
 /// Whether `host` is `localhost` or a loopback address. DNS is not consulted.
 [[nodiscard]] bool isLoopbackName(const std::string& host);
 
+/// Whether `text` is an IPv4 or IPv6 address, with no port or brackets.
+[[nodiscard]] bool isIpAddress(const std::string& text);
+
 } // namespace stillgreen::web

@@ -21,6 +21,12 @@ void Connections::closed(int socket) {
     open_.erase(socket);
 }
 
+void Connections::setClient(int socket, const std::string& client) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = open_.find(socket); found != open_.end())
+        found->second.client = client;
+}
+
 void Connections::setClientsTurn(int socket, bool isClientsTurn) {
     const std::scoped_lock lock(mutex_);
     if (const auto found = open_.find(socket); found != open_.end())

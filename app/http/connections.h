@@ -23,6 +23,9 @@ public:
 
     void opened(int socket, std::string client);
     void closed(int socket);
+    /// Counts the connection against `client`. A proxy's connection counts for the client of its last
+    /// request.
+    void setClient(int socket, const std::string& client);
     /// Records whether the connection is waiting for its client. Only such a connection is ever dropped.
     void setClientsTurn(int socket, bool isClientsTurn);
 

@@ -101,6 +101,14 @@ std::string peerOf(MHD_Connection* connection) {
     return name.data();
 }
 
+/// Joins the values of a repeated header, so that a client's own value cannot hide the one that a proxy
+/// added.
+void addHeader(Request& request, const std::string& name, std::string_view value) {
+    const auto [header, isNew] = request.headers.try_emplace(name, value);
+    if (!isNew && header->second != value)
+        header->second.append(name == "cookie" ? "; " : ", ").append(value);
+}
+
 Request headOf(MHD_Connection* connection, std::string_view path, const char* method) {
     Request request{.method = method, .peer = peerOf(connection), .socket = socketOf(connection)};
     for (const std::string_view part : split(path, "/"))
@@ -111,7 +119,7 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
         Request& own = *static_cast<Request*>(into);
         const std::string_view text = value != nullptr ? value : "";
         if (kind == MHD_HEADER_KIND)
-            own.headers.emplace(asciiLower(name), text);
+            addHeader(own, asciiLower(name), text);
         else
             own.query.emplace(http::percentDecoded(name), http::percentDecoded(text));
         return MHD_YES;
@@ -231,6 +239,7 @@ struct Daemon::Callbacks {
 
     static MHD_Result admit(Daemon& daemon, MHD_Connection* connection, Exchange& exchange) {
         exchange.admission = daemon.router_.admit(exchange.request);
+        daemon.connections_.setClient(exchange.request.socket, exchange.request.peer);
         if (exchange.admission.refusal)
             return send(connection, *exchange.admission.refusal);
         const auto announced =

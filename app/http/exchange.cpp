@@ -1,6 +1,12 @@
 #include "app/http/exchange.h"
 
+#include "core/base/text.h"
+#include "core/base/utf8.h"
+#include "core/net/url.h"
+
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace stillgreen::web {
 namespace {
@@ -35,6 +41,17 @@ std::string Request::parameter(const std::string& name) const {
     return query.contains(name) ? query.find(name)->second : "";
 }
 
+std::map<std::string, std::string> Request::form() const {
+    std::string text = body;
+    std::ranges::replace(text, '+', ' ');
+    std::map<std::string, std::string> fields;
+    for (const std::string_view field : split(text, "&"))
+        if (const std::size_t equals = field.find('='); equals != std::string_view::npos)
+            fields.emplace(field.substr(0, equals),
+                           repairUtf8(http::percentDecoded(field.substr(equals + 1))));
+    return fields;
+}
+
 Reply Reply::of(const Json& value, unsigned status) {
     return {status, json::pretty(value), {{"Content-Type", "application/json"}}};
 }
@@ -42,6 +59,26 @@ Reply Reply::of(const Json& value, unsigned status) {
 Reply Reply::about(const Problem& problem, std::optional<unsigned> status) {
     return of(Json{{"error", toJson(problem)}},
               status.value_or(problem.isShortage ? 503 : statusFor(problem.code)));
+}
+
+Reply Reply::page(std::string html, unsigned status) {
+    Reply reply{
+        status,
+        std::move(html),
+        {{"Content-Type", "text/html; charset=utf-8"},
+         {"Referrer-Policy", "same-origin"},
+         {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; "
+                                     "frame-ancestors 'none'; base-uri 'none'"}}};
+    // With the Basic scheme, a browser would show its own dialog in place of the sign-in form.
+    if (status == 401)
+        reply.headers["WWW-Authenticate"] = "Bearer";
+    return reply;
+}
+
+Reply Reply::redirect(std::string location) {
+    Reply reply{303};
+    reply.headers["Location"] = std::move(location);
+    return reply;
 }
 
 } // namespace stillgreen::web

@@ -23,8 +23,10 @@ ul{list-style:none;padding:0}li{padding:10px 12px}li+li{border-top:1px solid var
 small{display:block;color:var(--muted);font-size:.875rem}pre{white-space:pre-wrap;font-size:.8rem}summary{padding:8px 0;font-weight:600}
 .answers{display:grid;grid-template-columns:2fr 3fr;gap:8px}.word{display:block;font-size:1.3rem}
 .good{color:var(--good)}.warning{color:var(--warning)}.bad{color:var(--bad)}.muted{color:var(--muted)}
-input,button{display:block;width:100%;margin-top:8px;padding:11px;font:inherit;border-radius:8px;border:1px solid var(--line);background:var(--page);color:inherit}
+input,select,button{display:block;width:100%;margin-top:8px;padding:11px;font:inherit;border-radius:8px;border:1px solid var(--line);background:var(--page);color:inherit}
 button{background:var(--link);color:var(--card);font-weight:600;border:0}
+header{display:flex;justify-content:space-between;align-items:center;gap:12px;color:var(--muted);font-size:.875rem}header form{flex:none}
+header button{margin:0;padding:10px 0 10px 12px;background:none;color:var(--link);font-weight:400;text-decoration:underline}
 #old{position:fixed;z-index:1;inset:0 0 auto;padding:14px;background:#ffd666;color:#1b1f24;font-weight:600;visibility:hidden;animation:appear 0s var(--after) forwards}
 #old a{color:inherit}main{animation:fade 0s var(--after) forwards}
 @keyframes appear{to{visibility:visible}}@keyframes fade{to{filter:grayscale(1);opacity:.55;margin-top:64px}}
@@ -61,12 +63,67 @@ ToneStyle styleOf(Tone tone) {
 
 /// Wraps `body` in a whole page. After `holdsFor`, a CSS animation warns that the page is out of date, which
 /// needs no script.
-std::string document(std::string_view title, std::string_view body, Duration holdsFor) {
+std::string document(std::string_view title, std::string_view body, std::optional<Duration> holdsFor) {
+    std::string warning;
+    if (holdsFor)
+        warning = fmt::format(
+            R"(<body style="--after:{}ms"><div id="old" role="alert">This page is older than its answer. <a href="">Load it again</a>.</div>)",
+            std::min(*holdsFor, longestShown).count());
     return fmt::format(
         R"(<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">)"
-        R"(<title>{}</title><style>{}</style><body style="--after:{}ms"><div id="old" role="alert">This page is older than its answer. <a href="">Load it again</a>.</div><main>{}</main></html>)"
+        R"(<title>{}</title><style>{}</style>{}<main>{}</main></html>)"
         "\n",
-        escaped(title), style, std::min(holdsFor, longestShown).count(), body);
+        escaped(title), style, warning, body);
+}
+
+/// Says who is signed in, and offers to sign out.
+std::string signedInAs(const Audience& audience) {
+    const std::optional<Identity>& identity = audience.identity;
+    std::string who;
+    if (identity && identity->role)
+        who = fmt::format("Signed in as <b>{}</b> · {}", escaped(identity->name), nameOf(*identity->role));
+    else if (identity && !identity->name.empty())
+        who = "Signed in with the server's own token";
+    std::string form;
+    if (audience.maySignOut)
+        form = fmt::format(R"(<form method="post" action="{}sign-out"><button>Sign out</button></form>)",
+                           audience.root);
+    if (who.empty() && form.empty())
+        return "";
+    return fmt::format("<header><span>{}</span>{}</header>", who, form);
+}
+
+std::string laneForm(std::string_view lane, std::string_view action, std::string_view fields,
+                     const Audience& audience) {
+    return fmt::format(R"(<form method="post" action="{}lanes/{}/{}">{}</form>)", audience.root,
+                       http::pathSegment(lane), action, fields);
+}
+
+std::string acknowledgementForm(const Incident& incident, const Audience& audience) {
+    std::string fields =
+        fmt::format(R"(<input type="hidden" name="incident" value="{}">)", escaped(incident.id));
+    if (!audience.pass.empty())
+        fields += fmt::format(R"(<input type="hidden" name="pass" value="{}">)", escaped(audience.pass));
+    if (!audience.identity || !audience.identity->role)
+        fields +=
+            R"(<input name="by" placeholder="Your name" aria-label="Your name" autocomplete="name" maxlength="100" required>)";
+    fields +=
+        R"(<input name="note" placeholder="A note, if you like" aria-label="Note" maxlength="1000"><button>Acknowledge</button>)";
+    return laneForm(incident.lane, "ack", fields, audience);
+}
+
+/// The form that pauses the lane, or that resumes it if a pause is in force.
+std::string pauseCard(const Lane& lane, Instant asOf, const Audience& audience) {
+    const auto isInForce = [&](const Pause& pause) { return pause.isInForceAt(asOf); };
+    std::string form = laneForm(
+        lane.id(), "pause",
+        R"(<small>A paused lane is not expected to run, and alerts nobody.</small><select name="for" aria-label="How long">)"
+        R"(<option value="1h">For an hour<option value="8h">For 8 hours<option value="1d">For a day<option value="7d">For a week</select><button>Pause</button>)",
+        audience);
+    if (std::ranges::any_of(lane.pauses(), isInForce))
+        form = laneForm(lane.id(), "resume", "<small>This lane is paused.</small><button>Resume</button>",
+                        audience);
+    return fmt::format(R"(<h2>Pause</h2><div class="card">{}</div>)", form);
 }
 
 std::string section(std::string_view heading, std::string_view items) {
@@ -147,11 +204,7 @@ std::string incidentCard(const Incident& incident, const Times& times, const Aud
             card += fmt::format("<p>{}<small>{} {}</small></p>", escaped(remark.note),
                                 escaped(remark.saidBy()), times.brief(remark.at));
     if (audience.mayAcknowledge && incident.acknowledgementAt(times.asOf) == nullptr)
-        card += fmt::format(
-            R"(<form method="post" action="{}lanes/{}/ack"><input type="hidden" name="pass" value="{}"><input type="hidden" name="incident" value="{}">)"
-            R"(<input name="by" placeholder="Your name" aria-label="Your name" autocomplete="name" maxlength="100" required><input name="note" placeholder="A note, if you like" aria-label="Note" maxlength="1000">)"
-            R"(<button>Acknowledge</button></form>)",
-            audience.root, http::pathSegment(incident.lane), escaped(audience.pass), incident.id);
+        card += acknowledgementForm(incident, audience);
     return card + "</div>";
 }
 
@@ -227,8 +280,8 @@ std::string overviewHtml(std::string_view title, const Status& status, const Inc
             laneLink(incident->lane, incident->lane, audience),
             incidentInWords(*incident, status.times, audience));
     body += section(counted(open.size(), "open incident"), items) + lanesByTag(status, audience);
-    return document(fmt::format("{}: {}", standingInWords(assessment.standing), title), body,
-                    assessment.holdsUntil - assessment.asOf);
+    return document(fmt::format("{}: {}", standingInWords(assessment.standing), title),
+                    signedInAs(audience) + body, assessment.holdsUntil - assessment.asOf);
 }
 
 std::string laneHtml(const LaneDetails& details, const IncidentList& incidents, const Run* shown,
@@ -236,9 +289,9 @@ std::string laneHtml(const LaneDetails& details, const IncidentList& incidents, 
     const LaneVerdict& verdict = details.verdict;
     const Times& times = details.status.times;
     const std::string& label = verdict.lane->labelAt(times.asOf);
-    std::string body;
+    std::string body = signedInAs(audience);
     if (audience.seesOthers && !audience.isPublic)
-        body = fmt::format(R"(<a href="{}">All lanes</a>)", audience.root);
+        body += fmt::format(R"(<a href="{}">All lanes</a>)", audience.root);
     std::string holds = "Holds until new evidence arrives.";
     if (verdict.holdsUntil < never)
         holds = fmt::format("Holds until {}, when {}.", times.brief(verdict.holdsUntil),
@@ -260,15 +313,27 @@ std::string laneHtml(const LaneDetails& details, const IncidentList& incidents, 
                                 times.brief(*shown->endedAt), escapedLines(printableLines(shown->output)));
         body += section("Cautions", cautions) + section("About", aboutItems(details, audience));
     }
+    if (audience.mayPause)
+        body += pauseCard(*verdict.lane, times.asOf, audience);
     return document(fmt::format("{}: {}", reasonInWords(verdict), label),
                     body + section("Recent runs", runItems(details.runs, audience)),
                     verdict.holdsUntil - times.asOf);
 }
 
-std::string noticeHtml(std::string_view title, std::string_view text) {
+std::string noticeHtml(std::string_view title, std::string_view text, const Audience& audience) {
     return document(title,
-                    fmt::format(R"(<h1>{}</h1><div class="card">{}</div>)", escaped(title), escaped(text)),
+                    fmt::format(R"({}<h1>{}</h1><div class="card">{}</div>)", signedInAs(audience),
+                                escaped(title), escaped(text)),
                     longestShown);
+}
+
+std::string signInHtml(std::string_view root, std::string_view next, std::string_view error) {
+    const std::string body = fmt::format(
+        R"(<h1>Sign in to Stillgreen</h1><div class="card"><p class="bad" role="alert">{}</p><form method="post" action="{}sign-in"><input type="hidden" name="next" value="{}">)"
+        R"(<input type="password" name="token" placeholder="Your token" aria-label="Token" autocomplete="current-password" required autofocus><button>Sign in</button></form></div>)"
+        R"(<small>The server's administrator can make you a token. If it is your own server, open the link that it prints on a terminal, or use its server.token. A link from a message works for three days.</small>)",
+        escaped(error), root, escaped(next));
+    return document("Sign in", body, std::nullopt);
 }
 
 std::string badgeSvg(std::string_view label, std::string_view word, Tone tone) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/http/identity.h"
 #include "app/lanes/lane_details.h"
 #include "app/present/incident_list.h"
 
@@ -8,11 +9,14 @@ namespace stillgreen::web {
 
 /// What the reader of a page may see and do.
 struct Audience {
-    bool isPublic = false;  ///< A public page shows only states: no output, host, note or form.
-    bool seesOthers = true; ///< False for a reader who came by a message's link to one lane.
-    std::string pass;       ///< The signed pass that the page's form and links carry.
-    std::string root;       ///< The relative URL of the overview, such as `../`.
-    bool mayAcknowledge = true;
+    bool isPublic = false;            ///< A public page shows only states: no output, host, note or form.
+    bool seesOthers = true;           ///< False for a reader who came by a message's link to one lane.
+    std::string pass;                 ///< The signed pass that the page's form and links carry.
+    std::string root;                 ///< The relative URL of the overview, such as `../`.
+    std::optional<Identity> identity; ///< Empty for a reader who is not signed in.
+    bool maySignOut = false;
+    bool mayAcknowledge = false;
+    bool mayPause = false;
 };
 
 /// The page of all lanes, or of one tag's. `title` is the fleet's question, or the tag.
@@ -23,7 +27,13 @@ struct Audience {
 [[nodiscard]] std::string laneHtml(const LaneDetails& details, const IncidentList& incidents,
                                    const Run* shown, const Audience& audience);
 
-[[nodiscard]] std::string noticeHtml(std::string_view title, std::string_view text);
+/// A page that has only a message, such as an error.
+[[nodiscard]] std::string noticeHtml(std::string_view title, std::string_view text, const Audience& audience);
+
+/// The form that asks for a token. `root` is the relative URL of the overview, and `next` the path of the
+/// page to show afterwards. `error` may be empty.
+[[nodiscard]] std::string signInHtml(std::string_view root, std::string_view next,
+                                     std::string_view error = {});
 
 [[nodiscard]] std::string badgeSvg(std::string_view label, std::string_view word, Tone tone);
 

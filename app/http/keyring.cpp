@@ -43,8 +43,8 @@ void Keyring::refresh(const std::shared_ptr<const service::Configuration>& confi
     for (PingKey& key : PingKey::formerKeysIn(former, clockNow()))
         keys.push_back({std::move(key)});
     for (std::size_t index = 0; index < entries.size(); ++index)
-        keys.push_back(
-            {PingKey(texts[index], entries[index].until), entries[index].lanes, entries[index].tags});
+        keys.push_back({PingKey(texts[index], entries[index].until), entries[index].rights.lanes,
+                        entries[index].rights.tags});
     std::erase_if(keys, [](const ReportingKey& each) { return each.key.text().empty(); });
     keys_ = std::make_shared<const std::vector<ReportingKey>>(std::move(keys));
     configuration_ = configuration;

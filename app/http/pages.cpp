@@ -1,12 +1,13 @@
 #include "app/http/pages.h"
 
+#include "app/config/issued_secrets.h"
 #include "app/http/html.h"
 #include "app/http/rest.h"
 #include "app/operation/recording.h"
 #include "app/present/answers.h"
 #include "app/present/lane_words.h"
-#include "core/base/utf8.h"
 #include "core/net/url.h"
+#include "core/time/duration.h"
 
 #include <fmt/format.h>
 
@@ -15,122 +16,188 @@
 namespace stillgreen::web {
 namespace {
 
-Reply htmlReply(std::string html, unsigned status = 200) {
-    // The URL may hold a pass, so the Referer header must not go to other sites.
-    return {status,
-            std::move(html),
-            {{"Content-Type", "text/html; charset=utf-8"},
-             {"Referrer-Policy", "same-origin"},
-             {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; "
-                                         "frame-ancestors 'none'; base-uri 'none'"}}};
-}
-
 Reply svgReply(std::string svg) {
     return {200,
             std::move(svg),
             {{"Content-Type", "image/svg+xml"}, {"Content-Security-Policy", "default-src 'none'"}}};
 }
 
-Reply askForToken() {
-    Reply reply = htmlReply(noticeHtml("Sign in", "Open the link that the server prints when it starts on a "
-                                                  "terminal, or a link from a message that has "
-                                                  "not expired. Or load this page again, and give the "
-                                                  "server's token as the password, with any user name."),
-                            401);
-    reply.headers["WWW-Authenticate"] = R"(Basic realm="Stillgreen", charset="UTF-8")";
-    return reply;
+/// What one of a lane's forms asks for.
+struct LaneChange {
+    EventKind kind = EventKind::Ack; ///< Ack, Pause or Resume.
+    std::string lane;
+    std::string by;
+    std::string note;
+    std::string incident; ///< For an acknowledgement: the incident that the page showed.
+    Duration length{0};   ///< For a pause: how long it lasts.
+};
+
+/// Stores a change that has been authorised. The pages write nowhere else.
+Result<StoredEvent> storeChange(const LaneChange& change, const Ledger& ledger, Instant now) {
+    if (change.kind == EventKind::Ack)
+        return recordRemark(ledger, {EventKind::Ack, change.lane, now, change.by, change.note}, now,
+                            change.incident);
+    Mark mark{.kind = change.kind, .lane = change.lane, .at = now};
+    if (change.kind == EventKind::Pause) {
+        mark.until = now + change.length;
+        return recordEvent(ledger, withId(mark), now);
+    }
+    // A resumption names the pauses in force, since one that names none would cancel the planned ones too.
+    const Fleet fleet =
+        TRY(ledger.read({.from = now, .to = now, .lanes = {change.lane}, .settingsOnly = true}));
+    if (const Lane* lane = fleet.lane(change.lane))
+        for (const Pause& pause : lane->pauses())
+            if (pause.isInForceAt(now))
+                mark.pauses.push_back(pause.id);
+    if (mark.pauses.empty())
+        return fail(ProblemCode::NothingFound,
+                    fmt::format("the lane {} is not paused", inQuotes(change.lane)));
+    return recordEvent(ledger, mark, now);
 }
 
-std::map<std::string, std::string> formIn(std::string body) {
-    std::ranges::replace(body, '+', ' ');
-    std::map<std::string, std::string> form;
-    for (const std::string_view field : split(body, "&"))
-        if (const std::size_t equals = field.find('='); equals != std::string_view::npos)
-            form.emplace(field.substr(0, equals), repairUtf8(http::percentDecoded(field.substr(equals + 1))));
-    return form;
+/// Whether `identity` may acknowledge, pause or resume from a page.
+bool mayChange(const Identity& identity, EventKind kind, const std::set<Grant>& grants) {
+    if (identity.role)
+        return *identity.role >= Role::Operator;
+    if (kind == EventKind::Ack)
+        return identity.name == ownTokenName || grants.contains(Grant::Acks);
+    return grants.contains(Grant::Lanes);
 }
 
-/// One request for a page or a badge.
+/// One request for a page or a badge, or one form.
 class Visit {
 public:
-    Visit(const Request& request, Credential credential, Backend& backend,
-          const service::Configuration& configuration)
-        : request_(request), credential_(credential), backend_(backend), configuration_(configuration),
-          links_(configuration.notifications.links),
-          workspace_(Workspace::of(backend.ledger())), query_{.now = clockNow(),
-                                                              .zone = configuration.notifications.zone} {}
+    Visit(const Request& request, const PageContext& context)
+        : request_(request), context_(context), asker_(context.asker),
+          workspace_(Workspace::of(context.ledger)), query_{.now = clockNow(),
+                                                            .zone =
+                                                                context.configuration.notifications.zone} {
+        audience_.isPublic = !asker_;
+        audience_.maySignOut = context.hasCookie;
+        if (asker_)
+            audience_.identity = *asker_;
+        for (std::size_t depth = 1; depth < request.path.size(); ++depth)
+            audience_.root += "../";
+    }
 
+    Reply answer() {
+        Result<Reply> reply = route();
+        if (reply)
+            return std::move(*reply);
+        if (isBadge())
+            return svgReply(badgeSvg("stillgreen", standingInWords(Standing::Unverified), Tone::Warning));
+        // Only somebody who is signed in is told where the ledger is, or which lanes it has.
+        const unsigned status = Reply::about(reply.error()).status;
+        std::string text = status >= 500 ? "The evidence cannot be read just now." : reply.error().message;
+        if (asker_)
+            text = describe(reply.error());
+        return notice(status, status >= 500 ? "Cannot be verified" : "Not done", text);
+    }
+
+private:
     bool isBadge() const { return !request_.path.empty() && request_.path.front().starts_with("badge"); }
 
-    Result<Reply> answer() {
+    Result<Reply> route() {
         std::span<const std::string> path = request_.path;
         if (path.size() == 3 && !isBadge())
-            return request_.method == "POST" ? acknowledge(path[1]) : notAllowed(request_, "POST");
+            return request_.method == "POST" ? takeForm(path[1], path[2]) : notAllowed(request_, "POST");
         if (!isOneOf(request_.method, "GET HEAD"))
             return notAllowed(request_, "GET, HEAD");
-        path = path.subspan(isBadge() ? 1 : 0);
+        if (isBadge())
+            path = path.subspan(1);
         if (path.empty())
-            return credential_ == Credential::Lacking ? askForToken() : showMany("");
+            return asker_ ? showMany("") : turnAway();
         const std::string name = isBadge() ? path[1].substr(0, path[1].rfind(".svg")) : path[1];
         return path[0] == "tags" ? showTag(name) : showLane(name);
     }
 
-private:
+    Reply notice(unsigned status, std::string_view title, std::string_view text) const {
+        return Reply::page(noticeHtml(title, text, audience_), status);
+    }
+
+    /// For a request that has no identity: the sign-in form, or why its user is not let in.
+    Reply turnAway() const {
+        const Denial& denial = asker_.error();
+        if (denial.status != 401)
+            return notice(denial.status, "Not allowed", denial.problem.message + ". " + denial.problem.help);
+        std::string next;
+        if (request_.path.size() >= 2 && !isBadge())
+            next = request_.path[0] + '/' + http::pathSegment(request_.path[1]);
+        return Reply::page(signInHtml(audience_.root, next), 401);
+    }
+
     bool isPublicTag(const std::string& tag) const {
-        return std::ranges::count(configuration_.publicTags, tag) > 0;
+        return std::ranges::count(context_.configuration.publicTags, tag) > 0;
+    }
+
+    bool isPublicLane(const Lane& lane) const {
+        return std::ranges::any_of(lane.settingsAt(query_.now).tags,
+                                   [&](const std::string& tag) { return isPublicTag(tag); });
+    }
+
+    bool may(EventKind kind) const { return asker_ && mayChange(*asker_, kind, context_.grants); }
+
+    /// Whether `pass` is that of a message's link to the lane `id`, from this machine or another.
+    Result<bool> admits(const std::string& pass, const std::string& id) const {
+        if (pass.empty())
+            return false;
+        if (context_.configuration.notifications.links.admits(pass, id, query_.now))
+            return true;
+        return isSharedLink(context_.ledger, pass, id, query_.now);
     }
 
     Result<Reply> showTag(const std::string& tag) {
-        if (credential_ == Credential::Lacking && !isPublicTag(tag))
-            return askForToken();
+        if (!asker_ && !isPublicTag(tag))
+            return turnAway();
         query_.lanes = TRY(selectLanes(workspace_, {.tags = {tag}}, query_.now));
         return showMany(tag);
     }
 
     Result<Reply> showMany(const std::string& tag) {
-        const Status status = TRY(statusOf(backend_.ledgerFollower(), query_));
+        const Status status = TRY(statusOf(context_.follower, query_));
         if (isBadge())
             return svgReply(badgeSvg(tag.empty() ? "stillgreen" : tag,
                                      standingInWords(status.assessment.standing),
                                      toneOf(status.assessment.standing)));
         const IncidentList incidents = TRY(incidentsOf(workspace_, query_, std::nullopt));
-        return htmlReply(
-            overviewHtml(tag.empty() ? status.assessment.fleet->question : tag, status, incidents,
-                         {.isPublic = credential_ == Credential::Lacking, .root = tag.empty() ? "" : "../"}));
+        return Reply::page(overviewHtml(tag.empty() ? status.assessment.fleet->question : tag, status,
+                                        incidents, audience_));
     }
 
     Result<Reply> showLane(const std::string& id) {
-        Audience audience{.root = "../"};
-        const bool hasPass = links_.admits(request_.parameter("pass"), id, query_.now);
-        audience.isPublic = credential_ == Credential::Lacking && !hasPass;
-        audience.seesOthers = credential_ != Credential::Lacking;
-        if (audience.isPublic && configuration_.publicTags.empty())
-            return askForToken();
+        const bool hasPass = TRY(admits(request_.parameter("pass"), id));
+        audience_.isPublic = !asker_ && !hasPass;
+        audience_.seesOthers = asker_.has_value();
+        if (audience_.isPublic && context_.configuration.publicTags.empty())
+            return turnAway();
         query_.lanes = {id};
         const Result<LaneDetails> details = detailsOf(workspace_, query_);
         // A stranger learns nothing of a lane that is not public, not even that it exists.
-        if (audience.isPublic &&
-            (details ? std::ranges::none_of(details->verdict.lane->settingsAt(query_.now).tags,
-                                            [&](const std::string& tag) { return isPublicTag(tag); })
-                     : details.error().code == ProblemCode::UnknownLane))
-            return askForToken();
+        if (audience_.isPublic && !details && details.error().code == ProblemCode::UnknownLane)
+            return turnAway();
         if (!details)
             return fail(details.error());
-
-        const Lane& lane = *details->verdict.lane;
-        const bool isInDoubt =
-            details->verdict.isInDoubt() || details->status.assessment.fleet->hasSkippedRowsAt(query_.now);
-        if (isBadge() && details->verdict.state() == LaneState::Healthy && isInDoubt)
-            return svgReply(badgeSvg(lane.labelAt(query_.now), standingInWords(Standing::Unverified),
-                                     toneOf(Standing::Unverified)));
+        if (audience_.isPublic && !isPublicLane(*details->verdict.lane))
+            return turnAway();
         if (isBadge())
-            return svgReply(badgeSvg(lane.labelAt(query_.now), reasonInWords(details->verdict),
-                                     toneOf(details->verdict.reason)));
+            return svgReply(badgeOf(*details));
+
         const IncidentList incidents = TRY(incidentsOf(workspace_, query_, std::nullopt));
-        audience.mayAcknowledge = hasPass || credential_ == Credential::Token;
-        if (audience.mayAcknowledge && (hasPass || incidents.openCount() > 0))
-            audience.pass = hasPass ? request_.parameter("pass") : links_.passFor(lane.id(), query_.now);
-        return htmlReply(laneHtml(*details, incidents, runToShow(*details), audience));
+        audience_.mayAcknowledge = hasPass || may(EventKind::Ack);
+        audience_.mayPause = may(EventKind::Pause);
+        if (hasPass && !may(EventKind::Ack))
+            audience_.pass = request_.parameter("pass");
+        return Reply::page(laneHtml(*details, incidents, runToShow(*details), audience_));
+    }
+
+    std::string badgeOf(const LaneDetails& details) const {
+        const LaneVerdict& verdict = details.verdict;
+        const std::string& label = verdict.lane->labelAt(query_.now);
+        const bool isInDoubt =
+            verdict.isInDoubt() || details.status.assessment.fleet->hasSkippedRowsAt(query_.now);
+        if (verdict.state() == LaneState::Healthy && isInDoubt)
+            return badgeSvg(label, standingInWords(Standing::Unverified), toneOf(Standing::Unverified));
+        return badgeSvg(label, reasonInWords(verdict), toneOf(verdict.reason));
     }
 
     const Run* runToShow(const LaneDetails& details) const {
@@ -146,37 +213,45 @@ private:
 
     /// The id, current or former, that `pass` is signed for, or empty. A link may predate the lane's rename.
     Result<std::string> idSignedFor(const std::string& pass, const std::string& id) const {
-        for (const std::string& each : TRY(backend_.ledger().renames()).allIds(id))
-            if (links_.admits(pass, each, query_.now))
+        const Renames renames = TRY(context_.ledger.renames());
+        for (const std::string& each : renames.allIds(id))
+            if (TRY(admits(pass, each)))
                 return each;
         return "";
     }
 
-    Result<Reply> acknowledge(const std::string& id) {
-        std::map<std::string, std::string> form = formIn(request_.body);
-        const std::string pass = form.contains("pass") ? form["pass"] : request_.parameter("pass");
-        const std::string signedFor = TRY(idSignedFor(pass, id));
-        if (signedFor.empty() && credential_ == Credential::ReadOnly)
-            return htmlReply(noticeHtml("Not allowed", "This token can only read."), 403);
-        if (signedFor.empty() && credential_ != Credential::Token)
-            return askForToken();
-        TRY(recordRemark(backend_.ledger(), {EventKind::Ack, id, query_.now, form["by"], form["note"]},
-                         query_.now, form["incident"]));
-        Reply reply = htmlReply("", 303);
-        reply.headers["Location"] =
-            signedFor.empty()
-                ? "../" + http::pathSegment(id)
-                : fmt::format("../{}?pass={}", http::pathSegment(signedFor), http::pathSegment(pass));
-        return reply;
+    /// Handles the form `ack`, `pause` or `resume`, and leads back to the lane's page.
+    Result<Reply> takeForm(const std::string& id, const std::string& action) {
+        std::map<std::string, std::string> form = request_.form();
+        LaneChange change{.lane = id, .by = form["by"], .note = form["note"], .incident = form["incident"]};
+        change.kind = std::ranges::find(eventKinds(), action, &KindRules::name)->kind;
+        std::string back = "../" + http::pathSegment(id);
+        if (!may(change.kind)) {
+            // A message's link lets its holder acknowledge, and do nothing else.
+            const std::string pass = form.contains("pass") ? form["pass"] : request_.parameter("pass");
+            const std::string signedFor = change.kind == EventKind::Ack ? TRY(idSignedFor(pass, id)) : "";
+            if (signedFor.empty())
+                return asker_ ? notice(403, "Not allowed", whyNot()) : turnAway();
+            back = fmt::format("../{}?pass={}", http::pathSegment(signedFor), http::pathSegment(pass));
+        }
+        if (asker_ && asker_->role)
+            change.by = asker_->name;
+        if (change.kind == EventKind::Pause)
+            change.length = TRY(parseDuration(form["for"]));
+        TRY(storeChange(change, context_.ledger, query_.now));
+        return Reply::redirect(std::move(back));
+    }
+
+    std::string_view whyNot() const {
+        return asker_->role ? "A viewer can only read." : "The server was not started with --allow for this.";
     }
 
     const Request& request_;
-    Credential credential_;
-    Backend& backend_;
-    const service::Configuration& configuration_;
-    const notify::Links& links_;
+    const PageContext& context_;
+    const Authentication& asker_;
     Workspace workspace_;
     StatusQuery query_;
+    Audience audience_;
 };
 
 } // namespace
@@ -185,28 +260,17 @@ bool isForPeople(const Request& request) {
     const std::vector<std::string>& path = request.path;
     switch (path.size()) {
     case 0: return true;
-    case 1: return path[0] == "badge.svg";
+    case 1: return isOneOf(path[0], "badge.svg sign-in sign-out");
     case 2: return isOneOf(path[0], "lanes tags");
     case 3:
-        return path[0] == "badges" ? isOneOf(path[1], "lanes tags") : path[0] == "lanes" && path[2] == "ack";
+        return (path[0] == "badges" && isOneOf(path[1], "lanes tags")) ||
+               (path[0] == "lanes" && isOneOf(path[2], "ack pause resume"));
     default: return false;
     }
 }
 
-Reply answerPerson(const Request& request, Credential credential, Backend& backend,
-                   const service::Configuration& configuration) {
-    Visit visit(request, credential, backend, configuration);
-    Result<Reply> reply = visit.answer();
-    if (reply)
-        return std::move(*reply);
-    if (visit.isBadge())
-        return svgReply(badgeSvg("stillgreen", standingInWords(Standing::Unverified), Tone::Warning));
-    // Only the token's holder is told where the ledger is, or which lanes it has.
-    const unsigned status = Reply::about(reply.error()).status;
-    std::string text = status >= 500 ? "The evidence cannot be read just now." : reply.error().message;
-    if (credential != Credential::Lacking)
-        text = describe(reply.error());
-    return htmlReply(noticeHtml(status >= 500 ? "Cannot be verified" : "Not done", text), status);
+Reply answerPerson(const Request& request, const PageContext& context) {
+    return Visit(request, context).answer();
 }
 
 } // namespace stillgreen::web

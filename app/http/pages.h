@@ -2,24 +2,26 @@
 
 #include "app/api/backend.h"
 #include "app/http/exchange.h"
+#include "app/http/identity.h"
 #include "app/service/configuration.h"
 
 namespace stillgreen::web {
 
-/// Whether the path is that of a page, a badge or the form that acknowledges.
+/// Whether the path is that of a page, a badge or one of the pages' forms.
 [[nodiscard]] bool isForPeople(const Request& request);
 
-/// The result of checking a request's Authorization header or cookie.
-enum class Credential {
-    Lacking,
-    NotNeeded, ///< The server has no token, and was started with `--no-token`.
-    ReadOnly,  ///< One of the configuration's tokens.
-    Token,
+/// Who asks for a page, and all that the page may read.
+struct PageContext {
+    Authentication
+        asker; ///< A request that is denied may still see public pages, and follow a message's link.
+    bool hasCookie = false; ///< The browser signed in with a token, and so can sign out.
+    const Ledger& ledger;
+    Follower& follower;            ///< The live view of the lanes, for the overviews and their badges.
+    const std::set<Grant>& grants; ///< What `--allow` grants.
+    const service::Configuration& configuration;
 };
 
-/// Answers a request for a page, a badge or the form. Only a POST changes anything, and it needs the token or
-/// a link's pass.
-[[nodiscard]] Reply answerPerson(const Request& request, Credential credential, Backend& backend,
-                                 const service::Configuration& configuration);
+/// Answers a request for a page or a badge, or a form that changes a lane. Only a POST changes anything.
+[[nodiscard]] Reply answerPerson(const Request& request, const PageContext& context);
 
 } // namespace stillgreen::web

@@ -2,7 +2,10 @@
 
 #include "app/api/schemas.h"
 #include "app/http/address.h"
+#include "app/http/pages.h"
 #include "app/http/rest.h"
+#include "app/http/session_routes.h"
+#include "app/http/sign_in.h"
 #include "app/present/status.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
@@ -23,6 +26,9 @@ bool isBelow(const Request& request, std::string_view first) {
 
 /// Detects a cross-site request by the Origin and Sec-Fetch-Site headers, which a web page cannot forge.
 bool comesFromAnotherSite(const Request& request) {
+    // A browser that vouches for the origin is believed, since a proxy may have rewritten the Host header.
+    if (request.header("sec-fetch-site") == "same-origin")
+        return false;
     const std::string origin = asciiLower(request.header("origin"));
     return (!origin.empty() && !origin.ends_with("://" + asciiLower(request.header("host")))) ||
            isOneOf(request.header("sec-fetch-site"), "cross-site same-site");
@@ -39,62 +45,75 @@ Reply health(const Ledger& ledger, const Listening& listening) {
     return Reply::of(Json{{"ok", isUp}, {"version", version()}}, isUp ? 200 : 503);
 }
 
-Reply metrics(Backend& backend) {
-    const Result<Status> status = statusOf(backend.ledgerFollower(), {.now = clockNow()});
-    if (!status)
-        return Reply::about(status.error(), 503);
-    return {200, metricsOf(*status), {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}};
+/// Who sent the request. An identity that is limited to some lanes is denied, since answers are not filtered
+/// by lane.
+Authentication admittedIdentityOf(const Request& head, const Authenticator& authenticator) {
+    Authentication asker = authenticator.identify(head, clockNow());
+    if (!asker || !asker->isNarrow())
+        return asker;
+    return tl::unexpected(
+        Denial{403,
+               {ProblemCode::Forbidden,
+                fmt::format("{} is limited to some lanes, and this server cannot limit its answers",
+                            inQuotes(asker->name))}});
+}
+
+Reply replyTo(const Denial& denial) {
+    Reply reply = Reply::about(denial.problem, denial.status);
+    if (denial.status == 401)
+        reply.headers["WWW-Authenticate"] = "Bearer";
+    return reply;
+}
+
+bool needsIdentity(const Request& head) {
+    return isBelow(head, "v1") || isBelow(head, "metrics");
 }
 
 } // namespace
 
-Tokens Router::tokens() {
-    return {access_.tokens, service_.configuration()->access, files_};
-}
-
-/// Every job knows a ping key, so a key is never accepted as a token, even if a token's file holds it.
-Credential Router::credentialOf(const Request& head) {
-    const Credential credential = tokens().credentialOf(head, clockNow());
-    const bool isKey = credential == Credential::ReadOnly && keyring_.find(Tokens::offeredBy(head));
-    return isKey ? Credential::Lacking : credential;
-}
-
-std::optional<Reply> Router::demandForToken(const Request& head) {
-    const bool isGuarded =
-        isBelow(head, "v1") || (isBelow(head, "metrics") && !tokens().opensMetricsTo(head));
-    if (!isGuarded || credentialOf(head) != Credential::Lacking)
-        return std::nullopt;
-    Reply reply =
-        Reply::about({.code = ProblemCode::Forbidden,
-                      .message = "this needs the server's token",
-                      .help = "Send it as `Authorization: Bearer TOKEN`. One that the server made is in "
-                              "server.token, beside its config.yaml. The ping key will not do."},
-                     401);
-    reply.headers["WWW-Authenticate"] = "Bearer";
-    return reply;
+Authenticator Router::authenticator() {
+    return {access_.tokens, service_.configuration(), files_, keyring_};
 }
 
 void Router::refresh() {
     keyring_.refresh(service_.configuration());
-    std::ignore = tokens();
+    sharedUuids_.follow(keyring_.keys());
+    std::ignore = authenticator();
 }
 
-Admission Router::admit(const Request& head) {
+std::string Router::signInLink(std::string_view server) {
+    return sign_in::link(server, authenticator().ownToken(), clockNow());
+}
+
+/// An unknown Host header is rejected, which prevents DNS rebinding.
+bool Router::acceptsHost(const Request& head) const {
+    const std::string host = http::hostIn(head.header("host"));
+    if (access_.answersToAnyHost || host.empty() || isLoopbackName(host))
+        return true;
+    return std::ranges::count(access_.hosts, host) > 0 ||
+           host == http::hostIn(service_.configuration()->notifications.links.base());
+}
+
+Admission Router::admit(Request& head) {
     constexpr std::size_t formBytes = 16'384;
-    const auto linkBase = [&] { return service_.configuration()->notifications.links.base(); };
-    // An unknown Host header is rejected, which prevents DNS rebinding.
-    if (const std::string host = http::hostIn(head.header("host"));
-        !access_.answersToAnyHost && !host.empty() && !isLoopbackName(host) &&
-        std::ranges::count(access_.hosts, host) == 0 && host != http::hostIn(linkBase()))
-        return refusal(403, "this server does not answer to " + inQuotes(host),
+    const auto configuration = service_.configuration();
+    keyring_.refresh(configuration);
+    // A ping needs no token, so it is spared the reading of their files unless there is a proxy.
+    bool isFromProxy = false;
+    if (configuration->access.proxy) {
+        const Authenticator current = authenticator();
+        isFromProxy = current.isFromProxy(head);
+        head.peer = current.clientOf(head);
+    }
+    if (!isFromProxy && !acceptsHost(head))
+        return refusal(403, "this server does not answer to " + inQuotes(http::hostIn(head.header("host"))),
                        "If that is its name, as behind a proxy, start it with --host.");
     // Links to pages are followed from other sites, such as a chat. Our own forms may also look cross-site,
     // if a proxy rewrites the Host header.
-    const bool isLinkOrOurForm =
-        isForPeople(head) &&
-        (isOneOf(head.method, "GET HEAD") ||
-         (!linkBase().empty() && http::originOf(head.header("origin")) == http::originOf(linkBase())));
-    keyring_.refresh(service_.configuration());
+    const std::string& linkBase = configuration->notifications.links.base();
+    const bool isFromLinkBase =
+        !linkBase.empty() && http::originOf(head.header("origin")) == http::originOf(linkBase);
+    const bool isLinkOrOurForm = isForPeople(head) && (isOneOf(head.method, "GET HEAD") || isFromLinkBase);
     // A ping's URL is its own secret, so a page that knows the URL may send the ping.
     const bool isPing = pings_.isPing(head);
     const bool isOpenToPages = isLinkOrOurForm || (isPing && !pings_.isEvents(head));
@@ -103,8 +122,9 @@ Admission Router::admit(const Request& head) {
     if (isPing)
         return pings_.admit(head);
 
-    if (std::optional<Reply> demand = demandForToken(head))
-        return {std::move(demand)};
+    if (needsIdentity(head))
+        if (const Authentication asker = admittedIdentityOf(head, authenticator()); !asker)
+            return {replyTo(asker.error())};
     if (isBelow(head, "v1"))
         return {.keptBytes = limits::messageBytes};
     return {.keptBytes = isForPeople(head) ? formBytes : 0, .isUrgent = isBelow(head, "health")};
@@ -113,24 +133,40 @@ Admission Router::admit(const Request& head) {
 Reply Router::answer(const Request& request) {
     if (pings_.isPing(request))
         return pings_.answer(request);
-    if (SignIn::isLink(request))
-        return tokens().signIn().follow(request, access_.isTls, clockNow());
-    // A token may have been revoked, or have run out, since its request was admitted.
-    if (std::optional<Reply> demand = demandForToken(request))
-        return std::move(*demand);
+    const Authenticator current = authenticator();
     if (isForPeople(request))
-        return answerPerson(request, credentialOf(request), backend_, *service_.configuration());
+        return answerBrowser(request, current);
+    // A token may have been revoked, or have run out, since its request was admitted.
+    const Authentication asker = admittedIdentityOf(request, current);
+    if (!asker && needsIdentity(request))
+        return replyTo(asker.error());
     const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
-    if (!isOneOf(path, "/health /metrics /openapi.json")) {
-        const Credential credential = credentialOf(request);
-        return answerRest(request, backend_, servedOperations(),
-                          credential == Credential::Token || credential == Credential::NotNeeded);
-    }
+    if (!isOneOf(path, "/health /metrics /openapi.json"))
+        return answerRest(request, backend_, servedOperations(), asker && !asker->role);
     if (!isOneOf(request.method, "GET HEAD"))
         return notAllowed(request, "GET, HEAD");
     if (path == "/health")
         return health(backend_.ledger(), listening_);
-    return path == "/metrics" ? metrics(backend_) : Reply::of(openApiDocument());
+    return path == "/metrics" ? metricsFor(*asker) : Reply::of(openApiDocument());
+}
+
+Reply Router::answerBrowser(const Request& request, const Authenticator& authenticator) {
+    if (isSessionRoute(request))
+        return answerSessionRoute(request, authenticator, access_.isTls);
+    const auto configuration = service_.configuration();
+    return answerPerson(request, {.asker = admittedIdentityOf(request, authenticator),
+                                  .hasCookie = !authenticator.tokenInCookie(request, clockNow()).empty(),
+                                  .ledger = backend_.ledger(),
+                                  .follower = backend_.ledgerFollower(),
+                                  .grants = backend_.settings().grants,
+                                  .configuration = *configuration});
+}
+
+Reply Router::metricsFor(const Identity& /*identity*/) {
+    const Result<Status> status = statusOf(backend_.ledgerFollower(), {.now = clockNow()});
+    if (!status)
+        return Reply::about(status.error(), 503);
+    return {200, metricsOf(*status), {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}};
 }
 
 } // namespace stillgreen::web

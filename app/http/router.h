@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/api/backend.h"
-#include "app/http/pages.h"
+#include "app/http/authenticator.h"
 #include "app/http/pings.h"
-#include "app/http/tokens.h"
+#include "app/http/shared_uuids.h"
 #include "app/service/service.h"
 #include "core/ledger/listening.h"
 
@@ -23,16 +23,17 @@ public:
     Router(AccessPolicy access, Backend& backend, const service::Service& service, Listening& listening,
            service::Log log)
         : access_(std::move(access)), backend_(backend), service_(service), listening_(listening),
-          files_(std::move(log)), keyring_(files_), pings_(backend.ledger(), keyring_, listening) {}
+          files_(std::move(log)), keyring_(files_), pings_(backend.ledger(), keyring_, listening),
+          sharedUuids_(backend.ledger()) {}
 
-    /// Rereads the files of the keys and tokens. Call it a few times a second, since the grace period for a
-    /// missing file runs from when the file was last seen.
+    /// Rereads the files of the keys and tokens. Call it from one thread, a few times a second, since the
+    /// grace period for a missing file runs from when the file was last seen.
     void refresh();
     /// The link that signs a browser in at `server`.
-    [[nodiscard]] std::string signInLink(std::string_view server) {
-        return tokens().signIn().link(server, clockNow());
-    }
-    [[nodiscard]] Admission admit(const Request& head);
+    [[nodiscard]] std::string signInLink(std::string_view server);
+    /// Decides from a request's headers whether to read its body. Behind a trusted proxy, it sets `head.peer`
+    /// to the forwarded address.
+    [[nodiscard]] Admission admit(Request& head);
     /// The keywords to search a long ping's body for, before the body is truncated.
     [[nodiscard]] std::optional<std::vector<std::string>> keywordsFor(const Request& head) {
         return pings_.keywordsFor(head);
@@ -41,10 +42,10 @@ public:
     [[nodiscard]] Reply answer(const Request& request);
 
 private:
-    Tokens tokens();
-    Credential credentialOf(const Request& head);
-    /// The 401 for a request to /v1 or /metrics that lacks a token which it needs.
-    std::optional<Reply> demandForToken(const Request& head);
+    Authenticator authenticator();
+    bool acceptsHost(const Request& head) const;
+    Reply answerBrowser(const Request& request, const Authenticator& authenticator);
+    Reply metricsFor(const Identity& identity);
 
     AccessPolicy access_;
     Backend& backend_;
@@ -53,6 +54,7 @@ private:
     SecretFiles files_;
     Keyring keyring_;
     Pings pings_;
+    SharedUuids sharedUuids_;
 };
 
 } // namespace stillgreen::web

@@ -6,9 +6,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-namespace stillgreen::web {
+namespace stillgreen::web::sign_in {
 namespace {
 
 constexpr const char* linkParameter = "sign-in";
@@ -20,53 +18,81 @@ std::string cookiePurpose(const Request& request) {
     return user ? fmt::format("cookie of user {}", *user) : "cookie from another machine";
 }
 
-} // namespace
-
-std::string SignIn::proof(std::string_view purpose, Instant until) const {
-    const auto expiry = until.time_since_epoch().count();
-    return fmt::format("{}-{}", expiry,
-                       signatureOf(fmt::format("{} {}", expiry, purpose), token_).substr(0, 32));
+/// A link's proof and a cookie's value both begin with their expiry, in milliseconds, and a hyphen.
+Instant expiryIn(std::string_view value) {
+    return Instant(Duration(parseInteger(value.substr(0, value.find('-'))).value_or(0)));
 }
 
-bool SignIn::isProof(std::string_view offered, std::string_view purpose, Instant now) const {
-    const Instant until{Duration(parseInteger(offered.substr(0, offered.find('-'))).value_or(0))};
-    return !token_.empty() && now < until && isSameSecret(offered, proof(purpose, until));
+std::string linkProof(const std::string& token, Instant until) {
+    const auto expiry = until.time_since_epoch().count();
+    return fmt::format("{}-{}", expiry, signatureOf(fmt::format("{} link", expiry), token).substr(0, 32));
 }
 
 /// Servers on one host that have different tokens must not replace each other's cookies.
-std::string SignIn::cookieName() const {
-    return "stillgreen-" + signatureOf("cookie name", token_).substr(0, 8);
+std::string cookieName(const std::string& hash) {
+    return "stillgreen-" + signatureOf("cookie name", hash).substr(0, 8);
 }
 
-std::string SignIn::link(std::string_view server, Instant now) const {
-    if (token_.empty())
+/// Encrypts or decrypts a cookie's token, with HMAC in counter mode and the token's hash as the key.
+///
+/// A server may know a token only by its hash. A cookie that was merely signed with that hash could be forged
+/// by anybody who can read config.yaml, so the cookie has to hold the token itself. The key stream depends on
+/// the expiry and the browser's user, so if either is changed, the result no longer has that hash.
+std::string crypted(std::string bytes, const std::string& hash, const Request& request, Instant until) {
+    const std::string context =
+        fmt::format("{} {}", until.time_since_epoch().count(), cookiePurpose(request));
+    std::string stream;
+    while (stream.size() < bytes.size())
+        stream += hmacOf(fmt::format("{} {}", stream.size(), context), hash);
+    for (std::size_t index = 0; index < bytes.size(); ++index)
+        bytes[index] = static_cast<char>(bytes[index] ^ stream[index]);
+    return bytes;
+}
+
+} // namespace
+
+std::string link(std::string_view server, const std::string& token, Instant now) {
+    if (token.empty())
         return {};
-    return fmt::format("{}/?{}={}", server, linkParameter, proof("link", now + linkValidity));
+    return fmt::format("{}/?{}={}", server, linkParameter, linkProof(token, now + linkValidity));
 }
 
-bool SignIn::isLink(const Request& request) {
+bool isLink(const Request& request) {
     return request.path.empty() && request.query.contains(linkParameter);
 }
 
-Reply SignIn::follow(const Request& request, bool isTls, Instant now) const {
-    Reply reply{303};
-    reply.headers["Location"] = "./";
-    if (isProof(request.parameter(linkParameter), "link", now))
-        reply.headers["Set-Cookie"] = fmt::format(
-            "{}={}; Max-Age={}; HttpOnly; SameSite=Lax{}", cookieName(),
-            proof(cookiePurpose(request), now + cookieValidity),
-            std::chrono::floor<std::chrono::seconds>(cookieValidity).count(), isTls ? "; Secure" : "");
-    return reply;
+bool isValidLink(const Request& request, const std::string& token, Instant now) {
+    const std::string offered = request.parameter(linkParameter);
+    const Instant until = expiryIn(offered);
+    return !token.empty() && now < until && isSameSecret(offered, linkProof(token, until));
 }
 
-bool SignIn::hasCookie(const Request& request, Instant now) const {
-    const std::string prefix = cookieName() + '=';
+std::string cookie(const Request& request, const std::string& token, Instant now) {
+    const std::string hash = sha256(token);
+    const Instant until = now + cookieValidity;
+    return fmt::format("{}={}-{}; Max-Age={}; HttpOnly; SameSite=Lax", cookieName(hash),
+                       until.time_since_epoch().count(), toBase64(crypted(token, hash, request, until)),
+                       std::chrono::floor<std::chrono::seconds>(cookieValidity).count());
+}
+
+std::string removalOfCookie(const std::string& token) {
+    return cookieName(sha256(token)) + "=; Max-Age=0";
+}
+
+std::string tokenInCookie(const Request& request, const std::string& hash, Instant now) {
+    const std::string prefix = cookieName(hash) + '=';
     const std::string header = request.header("cookie");
-    const std::vector<std::string_view> cookies = split(header, ";");
-    const auto ours = std::ranges::find_if(
-        cookies, [&](std::string_view cookie) { return trimmed(cookie).starts_with(prefix); });
-    return ours != cookies.end() &&
-           isProof(trimmed(*ours).substr(prefix.size()), cookiePurpose(request), now);
+    for (const std::string_view each : split(header, ";")) {
+        if (!trimmed(each).starts_with(prefix))
+            continue;
+        const std::string_view value = trimmed(each).substr(prefix.size());
+        const Instant until = expiryIn(value);
+        const std::string encrypted = fromBase64(value.substr(value.find('-') + 1)).value_or("");
+        std::string token = crypted(encrypted, hash, request, until);
+        if (now < until && isSameSecret(sha256(token), hash))
+            return token;
+    }
+    return "";
 }
 
-} // namespace stillgreen::web
+} // namespace stillgreen::web::sign_in

@@ -3,32 +3,26 @@
 #include "app/http/exchange.h"
 #include "core/time/instant.h"
 
-namespace stillgreen::web {
+/// The link and the cookie that sign a browser in. Neither reveals the token, and no server stores them, so
+/// they work on every server that has the token, and end when it is revoked.
+namespace stillgreen::web::sign_in {
 
-/// Signs a browser in with a link, and knows it afterwards by a cookie. Both are signed with the server's
-/// token and do not hold it, so they open only the pages, and end when the token changes.
-class SignIn {
-public:
-    static constexpr Duration linkValidity = std::chrono::days(1);
-    static constexpr Duration cookieValidity = std::chrono::days(30);
+inline constexpr Duration linkValidity = std::chrono::days(1);
+inline constexpr Duration cookieValidity = std::chrono::days(30);
 
-    /// With an empty token, nobody is signed in.
-    explicit SignIn(std::string token) : token_(std::move(token)) {}
+/// The link for a server URL such as `http://127.0.0.1:8377`, signed with `token`. Empty if the token is
+/// empty.
+[[nodiscard]] std::string link(std::string_view server, const std::string& token, Instant now);
+/// Whether the request has the form of a sign-in link.
+[[nodiscard]] bool isLink(const Request& request);
+/// Whether the request is a link that `token` signed, and that has not expired.
+[[nodiscard]] bool isValidLink(const Request& request, const std::string& token, Instant now);
 
-    /// The sign-in link for a server URL such as `http://127.0.0.1:8377`. Empty if there is no token.
-    [[nodiscard]] std::string link(std::string_view server, Instant now) const;
-    [[nodiscard]] static bool isLink(const Request& request);
-    /// Sets the cookie if the link is good. Either way it leads on to the overview, so that no secret stays
-    /// in the address bar.
-    [[nodiscard]] Reply follow(const Request& request, bool isTls, Instant now) const;
-    [[nodiscard]] bool hasCookie(const Request& request, Instant now) const;
+/// The Set-Cookie header that signs the request's browser in with `token`.
+[[nodiscard]] std::string cookie(const Request& request, const std::string& token, Instant now);
+/// The Set-Cookie header that removes the cookie of `token`.
+[[nodiscard]] std::string removalOfCookie(const std::string& token);
+/// The token with the SHA-256 `hash`, if the request has an unexpired cookie for it. Otherwise empty.
+[[nodiscard]] std::string tokenInCookie(const Request& request, const std::string& hash, Instant now);
 
-private:
-    std::string proof(std::string_view purpose, Instant until) const;
-    bool isProof(std::string_view offered, std::string_view purpose, Instant now) const;
-    std::string cookieName() const;
-
-    std::string token_;
-};
-
-} // namespace stillgreen::web
+} // namespace stillgreen::web::sign_in

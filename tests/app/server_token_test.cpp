@@ -20,7 +20,7 @@ struct ServerToken : Serve {
         return curlAsStranger(path, options).substr(0, 3);
     }
     std::string signInPath(Instant now = clockNow()) const {
-        return web::SignIn(server->madeToken()).link("", now);
+        return web::sign_in::link("", server->madeToken(), now);
     }
     /// What `status` sends to a server that is not ours.
     std::vector<std::string> sentTo(harness::WebServer& other) const {
@@ -126,8 +126,8 @@ TEST_F(ServerToken, OnATerminalALinkSignsABrowserInToThePagesAlone) {
 
 TEST_F(ServerToken, AnOldOrForgedLinkSignsNobodyIn) {
     start();
-    for (const std::string& path :
-         {signInPath(clockNow() - 25h), web::SignIn("other").link("", clockNow()), std::string("/?sign-in=")})
+    for (const std::string& path : {signInPath(clockNow() - 25h), web::sign_in::link("", "other", clockNow()),
+                                    std::string("/?sign-in=")})
         EXPECT_EQ(stranger(path, "-L -c jar"), "401") << path;
 }
 
