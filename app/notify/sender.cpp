@@ -233,9 +233,11 @@ void Sender::start(const Channel& channel, Outbox& outbox, Message message, Resu
     outbox.attempted = message.id;
     outbox.skipsBackOff.erase(message.id);
     // The thread shares the settings, which a reload may replace meanwhile.
-    outbox.attempt =
-        std::async(std::launch::async, [settings = settings_, &channel, message = std::move(message),
-                                        resumption = std::move(resumption), now, stop = stop_.get_token()] {
+    outbox.attempt = std::async(
+        std::launch::async, [settings = settings_, ledger = ledger_, &channel, message = std::move(message),
+                             resumption = std::move(resumption), now, stop = stop_.get_token()] {
+            // A message must go out even if its links cannot be stored. They then work only on this machine.
+            std::ignore = settings->links.share(message, ledger, now);
             return channel.deliver(
                 message, now, [&](const Notice& notice) { return settings->links.to(notice, now); }, stop,
                 resumption);

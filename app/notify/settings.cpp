@@ -1,6 +1,7 @@
 #include "app/notify/settings.h"
 
 #include "app/config/config_file.h"
+#include "app/config/issued_secrets.h"
 #include "core/base/secrets.h"
 #include "core/net/url.h"
 
@@ -73,6 +74,12 @@ Settings::Heartbeat readHeartbeat(const Value& value) {
     return heartbeat;
 }
 
+/// When a link that is sent at `now` expires. It is a whole hour, so that the attempts at one message mostly
+/// have the same link.
+std::chrono::sys_time<std::chrono::hours> expiryOfLink(Instant now) {
+    return std::chrono::ceil<std::chrono::hours>(now + Links::validity);
+}
+
 } // namespace
 
 std::string Links::signature(std::string_view lane, std::string_view expiry) const {
@@ -81,9 +88,7 @@ std::string Links::signature(std::string_view lane, std::string_view expiry) con
 }
 
 std::string Links::passFor(std::string_view lane, Instant now) const {
-    // The expiry is rounded up to an hour, so that retries of a message mostly have the same link.
-    const std::string expiry =
-        std::to_string(std::chrono::ceil<std::chrono::hours>(now + validity).time_since_epoch().count());
+    const std::string expiry = std::to_string(expiryOfLink(now).time_since_epoch().count());
     const std::string proof = signature(lane, expiry);
     return proof.empty() ? "" : expiry + '-' + proof;
 }
@@ -93,6 +98,25 @@ bool Links::admits(std::string_view pass, std::string_view lane, Instant now) co
     const auto expiry = parts.size() == 2 ? parseInteger(parts.front()) : std::nullopt;
     return expiry > std::chrono::floor<std::chrono::hours>(now).time_since_epoch().count() &&
            !parts.back().empty() && isSameSecret(parts.back(), signature(lane, parts.front()));
+}
+
+Result<void> Links::share(const Message& message, const Ledger& ledger, Instant now) const {
+    if (base_.empty() || !key_.empty())
+        return {};
+    // The event is dated by the link's hour, so that the ledger stores each link only once.
+    IssuedSecret link{.kind = EventKind::Link, .issuer = ownIssuer(), .until = expiryOfLink(now)};
+    link.at = link.until - validity - std::chrono::hours(1);
+    std::vector<Event> events;
+    for (const Notice& notice : message.notices) {
+        const std::string pass = notice.topic == Topic::Lane ? passFor(notice.subject, now) : "";
+        link.lane = notice.subject;
+        link.fingerprint = sha256(pass);
+        if (!pass.empty())
+            events.emplace_back(link);
+    }
+    if (!events.empty())
+        TRY(ledger.append(std::move(events), now, {}, std::chrono::seconds(2)));
+    return {};
 }
 
 std::string Links::to(const Notice& notice, Instant now) const {

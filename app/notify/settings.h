@@ -34,7 +34,12 @@ public:
     std::string to(const Notice& notice, Instant now) const;
     /// The value of a link's `pass`. Empty if there is no key to sign it with.
     std::string passFor(std::string_view lane, Instant now) const;
+    /// Whether this machine's key signed `pass` for `lane`, and it has not expired.
     bool admits(std::string_view pass, std::string_view lane, Instant now) const;
+
+    /// Stores the hashes of a message's links, so that servers with other keys accept them. It stores nothing
+    /// for a configured key, which every server is given.
+    [[nodiscard]] Result<void> share(const Message& message, const Ledger& ledger, Instant now) const;
 
 private:
     std::string signature(std::string_view lane, std::string_view expiry) const;
