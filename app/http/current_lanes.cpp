@@ -10,6 +10,10 @@ bool changesWhatPingsMean(const Event& event) {
     return rulesOf(kind).scope == Scope::Lane && rulesOf(kind).lookup == Lookup::All;
 }
 
+bool mayEndUuid(const Event& event) {
+    return kindOf(event) == EventKind::Revoke || kindOf(event) == EventKind::Uuid;
+}
+
 } // namespace
 
 Result<LanePointer> CurrentLanes::find(const std::string& id) {
@@ -51,7 +55,7 @@ Result<void> CurrentLanes::readFeed() {
         lanes_.clear();
         ++timesCleared_;
     }
-    if (isAbsent || feed.startsOver || std::ranges::count(feed.events, EventKind::Revoke, kindOf) > 0)
+    if (isAbsent || feed.startsOver || std::ranges::any_of(feed.events, mayEndUuid))
         ++uuidRevision_;
     position_ = std::move(feed.position);
     return {};

@@ -1,3 +1,4 @@
+#include "app/config/issued_secrets.h"
 #include "app/config/revocations.h"
 #include "app/lanes/operations.h"
 #include "core/base/text.h"
@@ -66,6 +67,7 @@ Result<Rotation> rotateKey(const RotateKey& request, const Context& context) {
     TRY(PingKey::requireKept());
     // The ledger comes first, since it is the likelier to fail, and then nothing has changed.
     rotation.carried = TRY(endHealthchecksUuids(context.ledger, rotation.until, context.now()));
+    TRY(endSharedUuids(context.ledger, rotation.until));
     TRY(PingKey::rotate(rotation.until, context.now()));
     return rotation;
 }
@@ -129,6 +131,7 @@ Result<NewPingUrl> revokeUrl(const RevokeUrl& request, const Context& context) {
     const Lane& lane = *fleet->lane(request.lane);
     const PingKey key = TRY(PingKey::load());
     TRY(ledger.append(TRY(revocationsOf(lane, key, ledger, now)), now));
+    TRY(shareUuids(ledger, key, {lane.firstId()}));
     const std::string uuid = TRY(Revocations::in(ledger)).uuidOf(lane.firstId(), key);
     return NewPingUrl{lane.id(), pingUrl(request.server, uuid)};
 }

@@ -1,3 +1,4 @@
+#include "app/config/issued_secrets.h"
 #include "app/config/ping_key.h"
 #include "app/config/revocations.h"
 #include "app/lanes/operations.h"
@@ -199,6 +200,7 @@ struct ListLanes {
 struct LaneList {
     Status status;
     std::function<std::string(std::string_view lane)> pingUrlOf; ///< Empty unless the URLs were asked for.
+    std::vector<std::string> notes;
 };
 
 Result<LaneList> listLanes(const ListLanes& request, const Context& context) {
@@ -208,14 +210,20 @@ Result<LaneList> listLanes(const ListLanes& request, const Context& context) {
         return list;
     const PingKey key = TRY(PingKey::load());
     const Revocations revocations = TRY(Revocations::in(context.ledger));
+    std::vector<std::string> ids;
+    for (const LaneVerdict& verdict : list.status.assessment.lanes)
+        ids.push_back(verdict.lane->firstId());
+    if (const Result<void> shared = shareUuids(context.ledger, key, std::move(ids)); !shared)
+        list.notes.push_back("warning: these URLs may not work on the ledger's other servers: " +
+                             describe(shared.error()));
     list.pingUrlOf = [key, revocations, server = request.server](std::string_view lane) {
         return pingUrl(server, revocations.uuidOf(std::string(lane), key));
     };
     return list;
 }
 
-Report report(const LaneList& list) {
-    return laneListReport(list.status, list.pingUrlOf);
+Reply showLaneList(const LaneList& list) {
+    return {laneListReport(list.status, list.pingUrlOf), exitFine, list.notes};
 }
 
 Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context) {
@@ -361,7 +369,7 @@ Operation laneListOperation() {
                   "Show the URL at which each lane takes pings. Whoever has it can report."},
                  {&ListLanes::server, "--server", "URL", "For those URLs. By default http://127.0.0.1:8377."},
                  asOfKey()}),
-            .run = answeredBy(listLanes),
+            .run = answeredBy(listLanes, showLaneList),
             .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
                          "Each lane's settings and state.", false}};
 }

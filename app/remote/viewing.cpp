@@ -43,6 +43,8 @@ bool removeHashesOfSecrets(Event& event) {
 bool isShown(EventKind kind) {
     // There is no default, so that a new kind does not compile until it is decided who may see it.
     switch (kind) {
+    case EventKind::Uuid:
+    case EventKind::Link:
     case EventKind::Revoke: return false;
     case EventKind::Pause:
     case EventKind::Resume:
