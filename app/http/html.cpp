@@ -21,7 +21,7 @@ main{max-width:46rem;margin:auto;padding:12px 14px 40px}h1{font-size:1.35rem;mar
 .card,ul,pre{background:var(--card);border:1px solid var(--line);border-radius:10px;padding:12px;margin:8px 0}
 ul{list-style:none;padding:0}li{padding:10px 12px}li+li{border-top:1px solid var(--line)}li>b{float:right;margin-left:12px;font-weight:600}
 small{display:block;color:var(--muted);font-size:.875rem}pre{white-space:pre-wrap;font-size:.8rem}summary{padding:8px 0;font-weight:600}
-.answers{display:grid;grid-template-columns:2fr 3fr;gap:8px}.word{display:block;font-size:1.3rem}
+.answers{display:grid;grid-template-columns:2fr 3fr;gap:8px}.word{display:block;font-size:1.3rem;overflow-wrap:normal}
 .good{color:var(--good)}.warning{color:var(--warning)}.bad{color:var(--bad)}.muted{color:var(--muted)}
 input,select,button{display:block;width:100%;margin-top:8px;padding:11px;font:inherit;border-radius:8px;border:1px solid var(--line);background:var(--page);color:inherit}
 button{background:var(--link);color:var(--card);font-weight:600;border:0}
