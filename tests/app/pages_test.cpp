@@ -1,4 +1,5 @@
 #include "app/notify/settings.h"
+#include "core/base/text.h"
 #include "evals/harness/served.h"
 #include "tests/support/sandbox.h"
 
@@ -35,8 +36,10 @@ using testing::AllOf;
 using testing::EndsWith;
 
 TEST_F(Pages, NeedTheTokenAndShowUsersTextAsText) {
-    for (const char* path :
-         {"/", "/badge.svg", "/lanes/payroll", "/lanes/none", "/badges/lanes/payroll.svg", "/tags/other"})
+    // The sign-in form repeats the path that was asked for, and is otherwise the same for a lane that exists.
+    const std::string ofPayroll = visit("/lanes/payroll");
+    EXPECT_EQ(fmt::to_string(fmt::join(split(ofPayroll, "payroll"), "none")), visit("/lanes/none"));
+    for (const char* path : {"/", "/badge.svg", "/lanes/none", "/badges/lanes/payroll.svg", "/tags/other"})
         EXPECT_THAT(visit(path), AllOf(EndsWith("401"), Not(HasSubstr("payroll")))) << path;
     EXPECT_THAT(visit("/", "-u any:t0ken"),
                 AllOf(EndsWith("200"), HasSubstr("payroll"), HasSubstr("&#60;script&#62;Site"),
