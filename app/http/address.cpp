@@ -44,14 +44,8 @@ Result<BoundSocket> bindTo(const std::string& address) {
                   NI_NUMERICHOST | NI_NUMERICSERV);
     bound.authority = found->ai_family == AF_INET6 ? fmt::format("[{}]:{}", name.data(), service.data())
                                                    : fmt::format("{}:{}", name.data(), service.data());
-    bound.isLoopback = isLoopbackName(name.data());
+    bound.isLoopback = http::isLoopbackName(name.data());
     return bound;
-}
-
-bool isLoopbackName(const std::string& host) {
-    in_addr address{};
-    return host == "localhost" || host == "::1" ||
-           (host.starts_with("127.") && ::inet_pton(AF_INET, host.c_str(), &address) == 1);
 }
 
 bool isIpAddress(const std::string& text) {

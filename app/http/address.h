@@ -16,9 +16,6 @@ struct BoundSocket {
 /// one.
 [[nodiscard]] Result<BoundSocket> bindTo(const std::string& address);
 
-/// Whether `host` is `localhost` or a loopback address. DNS is not consulted.
-[[nodiscard]] bool isLoopbackName(const std::string& host);
-
 /// Whether `text` is an IPv4 or IPv6 address, with no port or brackets.
 [[nodiscard]] bool isIpAddress(const std::string& text);
 

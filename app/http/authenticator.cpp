@@ -24,7 +24,7 @@ bool wasForwarded(const Request& head) {
         return header.first.starts_with("x-forwarded-") || isOneOf(header.first, "forwarded via x-real-ip");
     };
     const std::string host = http::hostIn(head.header("host"));
-    return std::ranges::any_of(head.headers, isOfProxy) || (!host.empty() && !isLoopbackName(host));
+    return std::ranges::any_of(head.headers, isOfProxy) || (!host.empty() && !http::isLoopbackName(host));
 }
 
 /// What follows `scheme` in the Authorization header. Empty if the header has another scheme.

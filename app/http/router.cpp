@@ -88,7 +88,7 @@ std::string Router::signInLink(std::string_view server) {
 /// An unknown Host header is rejected, which prevents DNS rebinding.
 bool Router::acceptsHost(const Request& head) const {
     const std::string host = http::hostIn(head.header("host"));
-    if (access_.answersToAnyHost || host.empty() || isLoopbackName(host))
+    if (access_.answersToAnyHost || host.empty() || http::isLoopbackName(host))
         return true;
     return std::ranges::count(access_.hosts, host) > 0 ||
            host == http::hostIn(service_.configuration()->notifications.links.base());

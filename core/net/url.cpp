@@ -8,6 +8,8 @@
 
 #include <memory>
 
+#include <arpa/inet.h>
+
 namespace stillgreen::http {
 namespace {
 
@@ -76,6 +78,12 @@ std::string percentDecoded(std::string_view text) {
 std::string pathSegment(std::string_view text) {
     const CurlText encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
     return encoded && !text.empty() ? encoded.get() : "";
+}
+
+bool isLoopbackName(const std::string& host) {
+    in_addr address{};
+    return host == "localhost" || host == "::1" ||
+           (host.starts_with("127.") && ::inet_pton(AF_INET, host.c_str(), &address) == 1);
 }
 
 } // namespace stillgreen::http

@@ -18,6 +18,9 @@ namespace stillgreen::http {
 /// parsed is returned whole, so that it is never mistaken for a missing host.
 [[nodiscard]] std::string hostIn(const std::string& text);
 
+/// Whether `host` is `localhost` or a loopback address. DNS is not consulted.
+[[nodiscard]] bool isLoopbackName(const std::string& host);
+
 /// Decodes percent escapes. A `%` that is not followed by two hex digits is left as it is.
 [[nodiscard]] std::string percentDecoded(std::string_view text);
 
