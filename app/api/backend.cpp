@@ -7,15 +7,29 @@
 namespace stillgreen {
 
 Backend::Backend(Settings settings)
-    : settings_(std::move(settings)), ledger_(settings_.ledger, {}, settings_.reading) {
+    : settings_(std::move(settings)), whole_(settings_.ledger, settings_.reading) {
     // An agent that asks whether it is still green means now, however old the file is.
     settings_.reading.usesClock = true;
     if (settings_.files)
         files_.emplace(*settings_.files, settings_.reading);
 }
 
-LocalClient Backend::clientFor(Caller caller) {
-    return {std::move(caller), ledger(), [this](Endpoint::Access access) { return followerFor(access); }};
+Result<Backend::View*> Backend::viewFor(const Caller& caller) {
+    if (!caller.isNarrow())
+        return &whole_;
+    const std::scoped_lock lock(narrowing_);
+    if (const auto found = narrowViews_.find(caller.lanes); found != narrowViews_.end())
+        return &found->second;
+    Ledger narrowed = TRY(ledger().narrowedTo(caller.lanes));
+    return &narrowViews_.try_emplace(caller.lanes, std::move(narrowed), settings_.reading).first->second;
+}
+
+Result<Reply> Backend::run(const Caller& caller, const Request& request) {
+    View* const view = TRY(viewFor(caller));
+    const auto findFollower = [&](Endpoint::Access access) -> Result<Follower*> {
+        return caller.isNarrow() ? &view->follower : followerFor(access);
+    };
+    return LocalClient(caller, view->ledger, findFollower).run(request);
 }
 
 Options Backend::defaultOptions() const {
@@ -31,13 +45,13 @@ Result<Follower*> Backend::followerFor(Endpoint::Access access) {
                                settings_.grants.contains(Grant::Facts) ||
                                settings_.grants.contains(Grant::Observations);
     if (!files_ || access == Access::Writes || (access == Access::Decisions && writesEntries))
-        return &ledger_;
+        return &whole_.follower;
     const Workspace workspace = TRY(files_->workspace());
     if (access == Access::Records || workspace.ledger() != nullptr)
         return &*files_;
     const bool filesHoldIt =
         access == Access::Lanes ? workspace.hasLanes() : !TRY(workspace.entries({})).empty();
-    return filesHoldIt ? &*files_ : &ledger_;
+    return filesHoldIt ? &*files_ : &whole_.follower;
 }
 
 Parameters withGrantFlags(const Accessor<GrantFlags>& flags, Parameters parameters) {

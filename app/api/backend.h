@@ -28,21 +28,33 @@ public:
         return {{}, std::move(via), settings_.grants, settings_.roots};
     }
     bool offersTool(const Operation& operation) const {
-        return operation.endpoint.isTool && authorise(callerVia("mcp"), operation);
+        return operation.endpoint.isTool && authorise(callerVia("mcp"), Request::blank(operation));
     }
 
-    /// Runs the caller's requests on this evidence. It refers to the backend.
-    LocalClient clientFor(Caller caller);
+    /// The ledger, and its live view, as they are for callers who are limited to one set of lanes.
+    struct View {
+        explicit View(Ledger seen, const ReadOptions& reading)
+            : ledger(std::move(seen)), follower(ledger, {}, reading) {}
+
+        Ledger ledger;
+        Follower follower;
+    };
+
+    /// What the caller may see of the ledger. Nothing may be read for a caller but through this.
+    [[nodiscard]] Result<View*> viewFor(const Caller& caller);
+    /// Runs the caller's request, if they may make it, on what they may see.
+    [[nodiscard]] Result<Reply> run(const Caller& caller, const Request& request);
     /// The options of a request that has just come in, before it has set any.
     Options defaultOptions() const;
 
     /// The files if they hold what an endpoint reads, and otherwise the ledger.
     [[nodiscard]] Result<Follower*> followerFor(Endpoint::Access access);
-    Follower& ledgerFollower() { return ledger_; }
 
 private:
     Settings settings_;
-    Follower ledger_;
+    View whole_;
+    std::mutex narrowing_;
+    std::map<LaneScope, View> narrowViews_;
     std::optional<Follower> files_;
 };
 

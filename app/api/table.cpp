@@ -7,6 +7,7 @@
 #include "app/incidents/operations.h"
 #include "app/lanes/operations.h"
 #include "app/notify/operations.h"
+#include "app/operation/client_operations.h"
 #include "app/operation/json_arguments.h"
 #include "app/records/operations.h"
 #include "app/runner/operations.h"
@@ -52,10 +53,11 @@ std::span<const Operation> operations() {
     static const Operations table = [] {
         Operations all;
         for (const auto feature :
-             {statusOperations, runnerOperations, laneOperations, undoOperations, fleetOperations,
-              incidentOperations, notifyOperations, snapshotOperations, recordOperations, entryOperations,
-              checkOperations, hookOperations, sourceOperations, discoveryOperations, pollingOperations,
-              storageOperations, doctorOperations, keyOperations})
+             {statusOperations, runnerOperations,    laneOperations,    undoOperations,
+              fleetOperations,  incidentOperations,  notifyOperations,  snapshotOperations,
+              recordOperations, entryOperations,     checkOperations,   hookOperations,
+              sourceOperations, discoveryOperations, pollingOperations, storageOperations,
+              doctorOperations, keyOperations,       clientOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();
@@ -77,14 +79,16 @@ std::span<const Operation> servedOperations() {
 
 Result<Json> answerAsJson(const Operation& operation, const json::Value& arguments, Backend& backend,
                           const Caller& caller) {
-    TRY(authorise(caller, operation));
+    // A caller whom no arguments could help is told so before the arguments are checked.
+    if (operation.reach.permissionFor == nullptr || !caller.role)
+        TRY(authorise(caller, Request::blank(operation)));
     Options options = backend.defaultOptions();
     options.isForModel = caller.via == "mcp";
     if (!operation.endpoint.writes())
         options.asOf = backend.settings().asOf;
     const Request request = TRY(requestFrom(operation, arguments, std::move(options)));
     return unlessExhausted([&] {
-        return backend.clientFor(caller).run(request).and_then([&](const Reply& reply) {
+        return backend.run(caller, request).and_then([&](const Reply& reply) {
             return jsonOf(reply.report, operation.endpoint, request.options.limit);
         });
     });

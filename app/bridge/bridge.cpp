@@ -5,6 +5,7 @@
 #include "app/decisions/reports.h"
 #include "app/runner/delivery.h"
 #include "core/base/descriptor.h"
+#include "core/base/folders.h"
 #include "core/net/mcp_framing.h"
 #include "core/process/output.h"
 
@@ -153,7 +154,7 @@ private:
         Request request = requestIn(message);
         if (request.operation->program)
             return ruleOn(request.as<GuardAction>(), {{}, request.options, ledger_});
-        return orRefuse(LocalClient({}, ledger_).run(request)).report.json();
+        return orRefuse(LocalClient({userName()}, ledger_).run(request)).report.json();
     }
 
     Json ruleOn(const GuardAction& guard, const Context& context) {

@@ -52,7 +52,8 @@ Operation demoOperation() {
                             "stale-dashboard (the default), fleet, guard, decisions, all-healthy, "
                             "expired-receipt, overtaken-dashboard "
                             "or self-contradicting."}},
-            .run = takenOverBy(runDemo)};
+            .run = takenOverBy(runDemo),
+            .reach = {Place::Anywhere}};
 }
 
 struct OpenConsole {
@@ -72,7 +73,8 @@ Operation openOperation() {
             .parameters = withReadingFlags(
                 {{&OpenConsole::files, "FILE", "",
                   "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one."}}),
-            .run = takenOverBy(runOpen)};
+            .run = takenOverBy(runOpen),
+            .reach = {Place::Caller}};
 }
 
 struct ServeMcp {
@@ -111,7 +113,8 @@ Operation mcpOperation() {
                                                scopeOption(&ServeMcp::scope),
                                                {&ServeMcp::onlyPrintsTools, "--openai", "",
                                                 "Only print the tools, as OpenAI function definitions."}}),
-        .run = takenOverBy(runMcp)};
+        .run = takenOverBy(runMcp),
+        .reach = {Place::Caller}};
 }
 
 struct ServeBridge {
@@ -135,6 +138,7 @@ Operation bridgeOperation() {
             .example = "stillgreen bridge < /dev/null",
             .parameters = {scopeOption(&ServeBridge::scope)},
             .run = takenOverBy(runBridge),
+            .reach = {Place::Caller},
             .usesClock = true};
 }
 
@@ -186,6 +190,8 @@ Operation serveOperation() {
                             {server.part(&web::ServerOptions::keyFile), "--key", "FILE", "Its private key."},
                             {&ServeHttp::onlyPrintsOpenApi, "--openapi", "", "Only print openapi.json."}}),
         .run = takenOverBy(runServe),
+        .reach = {Place::Anywhere},
+        .keepsAuthors = true,
         .usesClock = true};
 }
 
@@ -203,7 +209,8 @@ Operation generateOperation() {
             .example = "source <(stillgreen generate bash)",
             .parameters =
                 {{&Generate::reference, "WHAT", "", "bash, zsh, man or markdown.", {}, Presence::Required}},
-            .run = answeredBy(generateText, [](const std::string& text) { return Reply{documentOf(text)}; })};
+            .run = answeredBy(generateText, [](const std::string& text) { return Reply{documentOf(text)}; }),
+            .reach = {Place::Anywhere}};
 }
 
 Argument jsonSwitch() {
@@ -237,12 +244,21 @@ std::span<const Parameter> globalOptions() {
         {&Options::db, "--db", "FILE|URL",
          "The ledger: a file, or postgresql://…. By default $STILLGREEN_DB, else "
          "~/.local/share/stillgreen/ledger.db."},
+        {&Options::server, "--server", "URL",
+         "Ask this `stillgreen serve`, in place of a ledger. By default $STILLGREEN_SERVER."},
+        {.argument = &Options::caFile,
+         .name = "--ca-file",
+         .value = "FILE",
+         .help = "A CA bundle (PEM) for verifying the server. By default $STILLGREEN_CA_FILE.",
+         .variable = "STILLGREEN_CA_FILE"},
+        {&Options::isInsecure, "--insecure", "", "Send the token to the server even without TLS."},
         zoneOption(),
         {&Options::asOf, "--as-of", "TIME",
          "The instant to judge, or `now`. By default the file's own, else the clock."},
         encodingOption(),
         {&Options::format, "--format", "FORMAT",
-         "text (the default), markdown or json; csv for status, history, incidents, runs and stats; "
+         "text (the default), markdown or json; csv for status, history, incidents, runs, stats and "
+         "activity; "
          "dot for stale; dot or mermaid for lane graph."},
         {jsonSwitch(), "--json", "", "Write one JSON document, also on failure."}};
     return options;

@@ -1,11 +1,11 @@
 #include "app/cli/dispatch.h"
 
+#include "app/cli/client_choice.h"
 #include "app/cli/exhaustion.h"
 #include "app/cli/help.h"
 #include "app/cli/job_parser.h"
 #include "app/cli/parser.h"
 #include "app/cli/terminal.h"
-#include "app/operation/server_client.h"
 #include "core/base/version.h"
 
 #include <algorithm>
@@ -28,26 +28,20 @@ bool wantsJson(const std::vector<std::string>& arguments) {
            !std::ranges::search(own, std::array<std::string, 2>{"--format", "json"}).empty();
 }
 
-/// Takes the flags that choose the client out of the request.
-std::unique_ptr<Client> takeClient(Options& options) {
-    std::string caFile = std::exchange(options.caFile, {});
-    if (options.server.empty())
-        return std::make_unique<LocalClient>(commandLineCaller(), Ledger(options.db.value_or("")));
-    return std::make_unique<ServerClient>(std::exchange(options.server, {}), std::move(caFile));
-}
-
 Result<int> runRequest(Request request) {
     Options& options = request.options;
     options.localZone = "local";
     options.isOnTerminal = options.format == Format::Text && ::isatty(STDOUT_FILENO) == 1;
     Streams streams(options);
+    // The streams write the output file, wherever the request runs.
+    options.output.clear();
     const Operation& command = *request.operation;
     if (command.showsProgress)
         options.reading.progress = streams.progress();
+    const std::unique_ptr<Client> client = TRY(clientFor(request));
     if (command.run.takeOver)
-        return command.run.takeOver(request.arguments, {{}, options, Ledger(options.db.value_or(""))},
-                                    streams);
-    return streams.show(TRY(takeClient(options)->run(request)));
+        return command.run.takeOver(request.arguments, client->contextFor(request), streams);
+    return streams.show(TRY(client->run(request)));
 }
 
 Result<int> run(std::vector<std::string> arguments) {

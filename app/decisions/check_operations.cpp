@@ -92,6 +92,7 @@ Operation staleOperation() {
              limitKey(),
              offlineSwitch(&FindStale::flags)}),
         .run = answeredBy(findStale, showStaleness),
+        .reach = onServer(Role::Viewer),
         .extraFormats = {Format::Dot},
         .endpoint = {.name = "check_stale",
                      .route = "GET /v1/stale",
@@ -130,6 +131,7 @@ Operation checkOperation() {
                                {premiseReferences(&CheckPremises::references),
                                 offlineSwitch(&CheckPremises::flags), thisSlotSwitch(&CheckPremises::flags)}),
             .run = answeredBy(checkPremises, showCheck),
+            .reach = onServer(Role::Viewer),
             .endpoint = {"check_freshness", "GET /v1/freshness", Endpoint::Access::Decisions,
                          "Check some premises, and all that they rest on, just before acting on them. Act "
                          "only if `state` is "
@@ -179,8 +181,16 @@ Operation guardOperation() {
                  {request.part(&GuardRequest::policy), "--policy", "POLICY",
                   "If they do not: block (the default), replan, require-approval, warn or allow."}}),
             .run = takenOverBy(guardAction),
+            .reach = {Place::Caller},
             .program = request.part(&GuardRequest::action),
             .usesClock = true};
+}
+
+/// Anybody may list the requests. No grant lets a server's own token answer one, since agents hold it too.
+Permission permissionToApprove(const std::any& arguments) {
+    if (std::any_cast<const AnswerApproval&>(arguments).id.empty())
+        return {Role::Viewer, std::set<Grant>()};
+    return {Role::Admin};
 }
 
 using ApprovalOrList = std::variant<Approval, Approvals>;
@@ -234,6 +244,7 @@ Operation trustOperation() {
                            {&TrustObservation::dryRun, "--dry-run", "", "Only show it."},
                            {&TrustObservation::isConfirmed, "--yes", "", "Do not ask, even at a terminal."}},
             .run = answeredBy(trustObservation, showTrust),
+            .reach = {Place::Caller},
             .usesClock = true};
 }
 
@@ -271,7 +282,8 @@ Operation auditOperation() {
         .parameters = {{&ReadAudit::verifies, "--verify", "", "Check the hash chain, and print its head."},
                        {&ReadAudit::head, "--head", "HASH",
                         "A head that was printed earlier, which the chain must still hold."}},
-        .run = answeredBy(readAudit, showAudit)};
+        .run = answeredBy(readAudit, showAudit),
+        .reach = onServer(Role::Viewer)};
 }
 
 } // namespace
@@ -286,6 +298,7 @@ Operation AnswerApproval::operation() {
                  {&AnswerApproval::validFor, "--for", "DURATION", "How long it lasts. By default 15m."},
                  {&AnswerApproval::denies, "--deny", "", "Refuse the request. The command stays blocked."}},
             .run = answeredBy(answerApproval, showApprovals),
+            .reach = {Place::Server, Role::Admin, permissionToApprove},
             .usesClock = true};
 }
 

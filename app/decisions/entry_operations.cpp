@@ -30,6 +30,17 @@ struct Withdraw {
     std::string scope;
 };
 
+/// A reference that names its kind needs what making a premise of that kind needs.
+template <Grant ownGrant>
+Permission permissionToWithdraw(const std::any& arguments) {
+    const std::string& reference = std::any_cast<const Withdraw&>(arguments).reference;
+    if (reference.starts_with("observation:"))
+        return {Role::Editor, std::set{Grant::Observations}};
+    if (reference.starts_with("fact:"))
+        return {Role::Operator, std::set{Grant::Facts}};
+    return {Role::Operator, std::set{reference.starts_with("decision:") ? Grant::Decisions : ownGrant}};
+}
+
 template <PremiseKind kind>
 Result<StoredEntry> withdrawPremise(const Withdraw& request, const Context& context) {
     std::string reference = request.reference;
@@ -78,6 +89,7 @@ Operation factAddOperation() {
                         {"confidence", "From 0 to 1. By default 1."}},
                        {&Fact::also, "--also", "", "Keep the other values too.", {"also"}}},
         .run = answeredBy(recordFact),
+        .reach = onServer(Role::Operator),
         .usesClock = true,
         .endpoint = {.name = "record_fact",
                      .route = "POST /v1/facts",
@@ -98,6 +110,7 @@ Operation factRetractOperation() {
                 {{&Withdraw::reference, "ID", "", "Its id, or the start of that.", {}, Presence::Required},
                  {&Withdraw::id, "", "", "Its id, or the start of that.", {"id"}, Presence::Required}},
             .run = answeredBy(withdrawPremise<PremiseKind::Fact>),
+            .reach = {Place::Server, Role::Operator, permissionToWithdraw<Grant::Facts>},
             .usesClock = true,
             .endpoint = {.name = "retract_fact",
                          .route = "DELETE /v1/facts/{id}",
@@ -116,6 +129,7 @@ Operation factListOperation() {
                            {&ListFacts::limit, "", "", "At most this many.", {"limit"}},
                            asOfKey()},
             .run = answeredBy(findFacts, showFacts),
+            .reach = onServer(Role::Viewer),
             .endpoint = {"list_facts", "GET /v1/facts", Endpoint::Access::Decisions,
                          "The live facts, oldest first."}};
 }
@@ -241,6 +255,7 @@ Operation observeOperation() {
             "7\nstillgreen observe mcp docs --resource policy://refunds",
         .parameters = observeParameters(),
         .run = answeredBy(observeSource, showObservation),
+        .reach = onServer(Role::Editor),
         .usesClock = true,
         .endpoint = {.name = "observe",
                      .route = "POST /v1/observations",
@@ -298,6 +313,7 @@ Operation decideOperation() {
               "Retire it by itself after this long.",
               {"for"}}}),
         .run = answeredBy(recordDecision),
+        .reach = onServer(Role::Operator),
         .usesClock = true,
         .endpoint = {.name = "record_decision",
                      .route = "POST /v1/decisions",
@@ -323,6 +339,7 @@ Operation retireOperation() {
                            {&Withdraw::id, "", "", "The decision's label.", {"label"}, Presence::Required},
                            scopeOption(&Withdraw::scope)},
             .run = answeredBy(withdrawPremise<PremiseKind::Decision>),
+            .reach = {Place::Server, Role::Operator, permissionToWithdraw<Grant::Decisions>},
             .usesClock = true,
             .endpoint = {.name = "retire_decision",
                          .route = "DELETE /v1/decisions/{label}",
@@ -370,6 +387,7 @@ Operation commitOperation() {
                             {"message"},
                             Presence::Required}},
             .run = answeredBy(makeCommit, [](const Entry& made) { return Reply{commitReport(made)}; }),
+            .reach = onServer(Role::Operator),
             .usesClock = true,
             .endpoint = {.name = "commit",
                          .route = "POST /v1/commits",
@@ -386,6 +404,7 @@ Operation logOperation() {
                             "How many. By default, all."},
                            {&ListCommits::limit, "", "", "How many. By default, all.", {"limit"}}},
             .run = answeredBy(listCommits),
+            .reach = onServer(Role::Viewer),
             .endpoint = {"list_commits", "GET /v1/commits", Endpoint::Access::Decisions,
                          "The commits, newest first.", false}};
 }
@@ -398,7 +417,8 @@ Operation changesOperation() {
                             "A commit: the start of its id, HEAD or HEAD~N. By default, the last."},
                            {&ListChanges::to, "TO", "", "Another. By default, the present."},
                            scopeOption(&ListChanges::scope)},
-            .run = answeredBy(listChanges)};
+            .run = answeredBy(listChanges),
+            .reach = onServer(Role::Viewer)};
 }
 
 } // namespace

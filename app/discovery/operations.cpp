@@ -171,6 +171,8 @@ Operation Discover::operation() {
                        {&Discover::dryRun, "--dry-run", "", "Only show what --adopt or --undo would change."},
                        {&Discover::root, "--root", "DIR", "Look for /etc, /run and /var below this folder."}},
         .run = answeredBy(discoverJobs, showDiscovery),
+        .reach = {Place::Caller},
+        .keepsAuthors = true,
         .usesClock = true};
 }
 

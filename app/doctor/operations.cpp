@@ -183,7 +183,8 @@ Operation doctorOperation() {
                 "absent or "
                 "damaged, or config.yaml has a fault.\nA machine that reports to a server needs no ledger.",
             .example = "stillgreen doctor",
-            .run = answeredBy(diagnose, showDiagnosis)};
+            .run = answeredBy(diagnose, showDiagnosis),
+            .reach = {Place::Anywhere}};
 }
 
 } // namespace

@@ -121,6 +121,7 @@ Operation agentsHookOperation() {
                             "Block after this long. By default 20s. Keep it below the agent's time-out."},
                            scopeOption(&RunHook::scope)},
             .run = takenOverBy(runAgentsHook),
+            .reach = {Place::Caller},
             .usesClock = true};
 }
 
@@ -212,7 +213,8 @@ Operation installOperation() {
              {&InstallHook::undoes, "--undo", "", "Take it out."},
              {&InstallHook::dryRun, "--dry-run", "", "Only show the change."},
              {&InstallHook::isConfirmed, "--yes", "", "Do not ask, even at a terminal."}},
-        .run = answeredBy(installHook, showInstallation)};
+        .run = answeredBy(installHook, showInstallation),
+        .reach = {Place::Anywhere}};
 }
 
 } // namespace

@@ -118,7 +118,7 @@ std::string pauseCard(const Lane& lane, Instant asOf, const Audience& audience) 
     std::string form = laneForm(
         lane.id(), "pause",
         R"(<small>A paused lane is not expected to run, and alerts nobody.</small><select name="for" aria-label="How long">)"
-        R"(<option value="1h">For an hour<option value="8h">For 8 hours<option value="1d">For a day<option value="7d">For a week</select><button>Pause</button>)",
+        R"(<option value="1h">For an hour<option value="8h">For 8 hours<option value="1d">For a day<option value="7d">For a week</select><input name="note" aria-label="Why" placeholder="Why, if you like" maxlength="1000"><button>Pause</button>)",
         audience);
     if (std::ranges::any_of(lane.pauses(), isInForce))
         form = laneForm(lane.id(), "resume", "<small>This lane is paused.</small><button>Resume</button>",

@@ -3,7 +3,8 @@
 #include "app/config/issued_secrets.h"
 #include "app/http/html.h"
 #include "app/http/rest.h"
-#include "app/operation/recording.h"
+#include "app/incidents/operations.h"
+#include "app/lanes/operations.h"
 #include "app/present/answers.h"
 #include "app/present/lane_words.h"
 #include "core/net/url.h"
@@ -22,46 +23,25 @@ Reply svgReply(std::string svg) {
             {{"Content-Type", "image/svg+xml"}, {"Content-Security-Policy", "default-src 'none'"}}};
 }
 
-/// What one of a lane's forms asks for.
-struct LaneChange {
-    EventKind kind = EventKind::Ack; ///< Ack, Pause or Resume.
-    std::string lane;
-    std::string by;
-    std::string note;
-    std::string incident; ///< For an acknowledgement: the incident that the page showed.
-    Duration length{0};   ///< For a pause: how long it lasts.
-};
+using FormFields = std::map<std::string, std::string>;
 
-/// Stores a change that has been authorised. The pages write nowhere else.
-Result<StoredEvent> storeChange(const LaneChange& change, const Ledger& ledger, Instant now) {
-    if (change.kind == EventKind::Ack)
-        return recordRemark(ledger, {EventKind::Ack, change.lane, now, change.by, change.note}, now,
-                            change.incident);
-    Mark mark{.kind = change.kind, .lane = change.lane, .at = now};
-    if (change.kind == EventKind::Pause) {
-        mark.until = now + change.length;
-        return recordEvent(ledger, withId(mark), now);
-    }
-    // A resumption names the pauses in force, since one that names none would cancel the planned ones too.
-    const Fleet fleet =
-        TRY(ledger.read({.from = now, .to = now, .lanes = {change.lane}, .settingsOnly = true}));
-    if (const Lane* lane = fleet.lane(change.lane))
-        for (const Pause& pause : lane->pauses())
-            if (pause.isInForceAt(now))
-                mark.pauses.push_back(pause.id);
-    if (mark.pauses.empty())
-        return fail(ProblemCode::NothingFound,
-                    fmt::format("the lane {} is not paused", inQuotes(change.lane)));
-    return recordEvent(ledger, mark, now);
+/// The request that one of a lane's forms, `ack`, `pause` or `resume`, stands for.
+Result<stillgreen::Request> requestOfForm(const std::string& action, const std::string& lane,
+                                          FormFields form) {
+    if (action == "ack")
+        return stillgreen::Request::of(
+            Acknowledge{.lane = lane, .note = form["note"], .by = form["by"], .incident = form["incident"]});
+    if (action == "resume")
+        return stillgreen::Request::of(ResumeLanes{.lanes = {lane}, .keepsPlanned = true});
+    const Duration length = TRY(parseDuration(form["for"]));
+    return stillgreen::Request::of(PauseLanes{.lanes = {lane}, .length = length, .note = form["note"]});
 }
 
-/// Whether `identity` may acknowledge, pause or resume from a page.
-bool mayChange(const Identity& identity, EventKind kind, const std::set<Grant>& grants) {
-    if (identity.role)
-        return *identity.role >= Role::Operator;
-    if (kind == EventKind::Ack)
-        return identity.name == ownTokenName || grants.contains(Grant::Acks);
-    return grants.contains(Grant::Lanes);
+/// The server's own token may acknowledge on a page, whatever `--allow` grants. It is its owner's sign-in.
+Caller onPage(Caller caller) {
+    if (caller.name == ownTokenName && caller.grants)
+        caller.grants->insert(Grant::Acks);
+    return caller;
 }
 
 /// One request for a page or a badge, or one form.
@@ -135,7 +115,9 @@ private:
                                    [&](const std::string& tag) { return isPublicTag(tag); });
     }
 
-    bool may(EventKind kind) const { return asker_ && mayChange(*asker_, kind, context_.grants); }
+    bool may(const stillgreen::Request& change) const {
+        return asker_ && authorise(onPage(context_.caller), change);
+    }
 
     /// Whether `pass` is that of a message's link to the lane `id`, from this machine or another.
     Result<bool> admits(const std::string& pass, const std::string& id) const {
@@ -183,9 +165,10 @@ private:
             return svgReply(badgeOf(*details));
 
         const IncidentList incidents = TRY(incidentsOf(workspace_, query_, std::nullopt));
-        audience_.mayAcknowledge = hasPass || may(EventKind::Ack);
-        audience_.mayPause = may(EventKind::Pause);
-        if (hasPass && !may(EventKind::Ack))
+        const bool mayAcknowledge = may(stillgreen::Request::of(Acknowledge()));
+        audience_.mayAcknowledge = hasPass || mayAcknowledge;
+        audience_.mayPause = may(stillgreen::Request::of(PauseLanes()));
+        if (hasPass && !mayAcknowledge)
             audience_.pass = request_.parameter("pass");
         return Reply::page(laneHtml(*details, incidents, runToShow(*details), audience_));
     }
@@ -222,23 +205,20 @@ private:
 
     /// Handles the form `ack`, `pause` or `resume`, and leads back to the lane's page.
     Result<Reply> takeForm(const std::string& id, const std::string& action) {
-        std::map<std::string, std::string> form = request_.form();
-        LaneChange change{.lane = id, .by = form["by"], .note = form["note"], .incident = form["incident"]};
-        change.kind = std::ranges::find(eventKinds(), action, &KindRules::name)->kind;
+        FormFields form = request_.form();
+        const stillgreen::Request change = TRY(requestOfForm(action, id, form));
+        Caller caller = onPage(context_.caller);
         std::string back = "../" + http::pathSegment(id);
-        if (!may(change.kind)) {
+        if (!may(change)) {
             // A message's link lets its holder acknowledge, and do nothing else.
             const std::string pass = form.contains("pass") ? form["pass"] : request_.parameter("pass");
-            const std::string signedFor = change.kind == EventKind::Ack ? TRY(idSignedFor(pass, id)) : "";
+            const std::string signedFor = action == "ack" ? TRY(idSignedFor(pass, id)) : "";
             if (signedFor.empty())
                 return asker_ ? notice(403, "Not allowed", whyNot()) : turnAway();
+            caller = {.name = caller.name.empty() ? "link" : caller.name, .grants = std::set{Grant::Acks}};
             back = fmt::format("../{}?pass={}", http::pathSegment(signedFor), http::pathSegment(pass));
         }
-        if (asker_ && asker_->role)
-            change.by = asker_->name;
-        if (change.kind == EventKind::Pause)
-            change.length = TRY(parseDuration(form["for"]));
-        TRY(storeChange(change, context_.ledger, query_.now));
+        TRY(LocalClient(caller, context_.ledger).run(change));
         return Reply::redirect(std::move(back));
     }
 

@@ -15,9 +15,9 @@ struct PageContext {
     Authentication
         asker; ///< A request that is denied may still see public pages, and follow a message's link.
     bool hasCookie = false; ///< The browser signed in with a token, and so can sign out.
-    const Ledger& ledger;
-    Follower& follower;            ///< The live view of the lanes, for the overviews and their badges.
-    const std::set<Grant>& grants; ///< What `--allow` grants.
+    Caller caller;          ///< Who makes a change, if `asker` is set.
+    const Ledger& ledger;   ///< It has only the lanes that the caller may see.
+    Follower& follower;     ///< The live view of the lanes, for the overviews and their badges.
     const service::Configuration& configuration;
 };
 

@@ -2,6 +2,8 @@
 
 #include "app/api/table.h"
 #include "app/operation/protocol.h"
+#include "app/remote/ledger_reads.h"
+#include "app/remote/remote_ledger.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -44,8 +46,8 @@ std::optional<Json> matchPath(const Operation& operation, std::span<const std::s
     return pattern.size() == path.size() ? std::optional(std::move(arguments)) : std::nullopt;
 }
 
-Result<Json> performRoute(const Operation& operation, Json fromUrl, const Request& request,
-                          Backend& backend) {
+Result<Json> performRoute(const Operation& operation, Json fromUrl, const Request& request, Backend& backend,
+                          const Caller& caller) {
     if (operation.endpoint.takesBody() && !request.query.empty())
         return fail(ProblemCode::Usage, "this route takes its arguments as a JSON body, and none in the URL");
     for (const auto& [name, text] : request.query)
@@ -59,47 +61,63 @@ Result<Json> performRoute(const Operation& operation, Json fromUrl, const Reques
         whole.update(fromUrl);
         TRY(arguments.parse(json::compact(whole)));
     }
-    return answerAsJson(operation, arguments.root(), backend, backend.callerVia("rest"));
-}
-
-Problem onlyReads() {
-    return {.code = ProblemCode::Forbidden, .message = "this token can only read"};
+    return answerAsJson(operation, arguments.root(), backend, caller);
 }
 
 /// Runs the request of a ServerClient.
-Result<std::string> answerClient(const std::string& body, Backend& backend,
-                                 std::span<const Operation> offered, bool mayWrite) {
-    const auto request = TRY(protocol::decodeRequest(body, offered, backend.defaultOptions()));
-    if (!mayWrite && request.operation->endpoint.writes())
-        return fail(onlyReads());
-    return protocol::encode(TRY(backend.clientFor(backend.callerVia("rest")).run(request)),
-                            request.options.format);
+Result<std::string> answerClient(const std::string& body, Backend& backend, Caller caller) {
+    const auto request = TRY(protocol::decodeRequest(body, operations(), backend.defaultOptions()));
+    caller.via = request.options.isForModel ? "mcp" : "";
+    return protocol::encode(TRY(backend.run(caller, request)), request.options.format);
+}
+
+/// Answers a read of the ledger that a ServerClient hands out. Every role may read.
+Result<std::string> answerRead(const std::string& body, Backend& backend, const Caller& caller) {
+    const Ledger& ledger = TRY(backend.viewFor(caller))->ledger;
+    return answerLedgerRead(ledger, body, caller.isNarrow() ? ledger.identity() : "");
 }
 
 } // namespace
 
-Reply answerRest(const Request& request, Backend& backend, std::span<const Operation> offered,
-                 bool mayWrite) {
-    if (request.method == "POST" && fmt::format("/{}", fmt::join(request.path, "/")) == protocol::path) {
-        Result<std::string> answer = answerClient(request.body, backend, offered, mayWrite);
-        return answer ? Reply{.body = std::move(*answer)} : Reply::about(answer.error());
+Caller callerOf(const Identity& identity, const Backend& backend) {
+    Caller caller = backend.callerVia("rest");
+    caller.name = identity.name;
+    caller.role = identity.role;
+    caller.lanes = {identity.lanes, identity.tags};
+    if (identity.role)
+        caller.grants.reset();
+    return caller;
+}
+
+Reply answerRest(const Request& request, Backend& backend, const Caller& caller,
+                 std::span<const Operation> offered) {
+    const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
+    if (request.method == "POST" && (path == protocol::path || path == ledgerReadPath)) {
+        Result<std::string> body = unlessExhausted([&] {
+            return path == protocol::path ? answerClient(request.body, backend, caller)
+                                          : answerRead(request.body, backend, caller);
+        });
+        return body ? Reply{200, std::move(*body), {{"Content-Type", "application/octet-stream"}}}
+                    : Reply::about(body.error());
     }
     std::string methods;
     for (const Operation& operation : offered) {
         std::optional<Json> arguments = matchPath(operation, request.path);
         if (arguments && operation.endpoint.method() == (request.method == "HEAD" ? "GET" : request.method)) {
-            if (!mayWrite && operation.endpoint.writes())
-                return Reply::about(onlyReads());
-            const Result<Json> result = performRoute(operation, std::move(*arguments), request, backend);
+            const Result<Json> result =
+                performRoute(operation, std::move(*arguments), request, backend, caller);
             return result ? Reply::of(*result) : Reply::about(result.error());
         }
         if (arguments)
             methods.append(methods.empty() ? "" : ", ").append(operation.endpoint.method());
     }
-    return methods.empty() ? Reply::about({.code = ProblemCode::NotFound,
-                                           .message = "there is no such route",
-                                           .help = "/openapi.json lists them."})
-                           : notAllowed(request, std::move(methods));
+    return methods.empty() ? noSuchRoute() : notAllowed(request, std::move(methods));
+}
+
+Reply noSuchRoute() {
+    return Reply::about({.code = ProblemCode::NotFound,
+                         .message = "there is no such route",
+                         .help = "/openapi.json lists them."});
 }
 
 Reply notAllowed(const Request& request, std::string methods) {

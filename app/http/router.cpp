@@ -45,19 +45,6 @@ Reply health(const Ledger& ledger, const Listening& listening) {
     return Reply::of(Json{{"ok", isUp}, {"version", version()}}, isUp ? 200 : 503);
 }
 
-/// Who sent the request. An identity that is limited to some lanes is denied, since answers are not filtered
-/// by lane.
-Authentication admittedIdentityOf(const Request& head, const Authenticator& authenticator) {
-    Authentication asker = authenticator.identify(head, clockNow());
-    if (!asker || !asker->isNarrow())
-        return asker;
-    return tl::unexpected(
-        Denial{403,
-               {ProblemCode::Forbidden,
-                fmt::format("{} is limited to some lanes, and this server cannot limit its answers",
-                            inQuotes(asker->name))}});
-}
-
 Reply replyTo(const Denial& denial) {
     Reply reply = Reply::about(denial.problem, denial.status);
     if (denial.status == 401)
@@ -123,7 +110,7 @@ Admission Router::admit(Request& head) {
         return pings_.admit(head);
 
     if (needsIdentity(head))
-        if (const Authentication asker = admittedIdentityOf(head, authenticator()); !asker)
+        if (const Authentication asker = authenticator().identify(head, clockNow()); !asker)
             return {replyTo(asker.error())};
     if (isBelow(head, "v1"))
         return {.keptBytes = limits::messageBytes};
@@ -137,12 +124,14 @@ Reply Router::answer(const Request& request) {
     if (isForPeople(request))
         return answerBrowser(request, current);
     // A token may have been revoked, or have run out, since its request was admitted.
-    const Authentication asker = admittedIdentityOf(request, current);
+    const Authentication asker = current.identify(request, clockNow());
     if (!asker && needsIdentity(request))
         return replyTo(asker.error());
     const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
+    if (isBelow(request, "v1"))
+        return answerRest(request, backend_, callerOf(*asker, backend_));
     if (!isOneOf(path, "/health /metrics /openapi.json"))
-        return answerRest(request, backend_, servedOperations(), asker && !asker->role);
+        return noSuchRoute();
     if (!isOneOf(request.method, "GET HEAD"))
         return notAllowed(request, "GET, HEAD");
     if (path == "/health")
@@ -154,16 +143,24 @@ Reply Router::answerBrowser(const Request& request, const Authenticator& authent
     if (isSessionRoute(request))
         return answerSessionRoute(request, authenticator, access_.isTls);
     const auto configuration = service_.configuration();
-    return answerPerson(request, {.asker = admittedIdentityOf(request, authenticator),
+    const Authentication asker = authenticator.identify(request, clockNow());
+    const Caller caller = callerOf(asker.value_or(Identity()), backend_);
+    const Result<Backend::View*> view = backend_.viewFor(caller);
+    if (!view)
+        return Reply::about(view.error());
+    return answerPerson(request, {.asker = asker,
                                   .hasCookie = !authenticator.tokenInCookie(request, clockNow()).empty(),
-                                  .ledger = backend_.ledger(),
-                                  .follower = backend_.ledgerFollower(),
-                                  .grants = backend_.settings().grants,
+                                  .caller = caller,
+                                  .ledger = (*view)->ledger,
+                                  .follower = (*view)->follower,
                                   .configuration = *configuration});
 }
 
-Reply Router::metricsFor(const Identity& /*identity*/) {
-    const Result<Status> status = statusOf(backend_.ledgerFollower(), {.now = clockNow()});
+Reply Router::metricsFor(const Identity& identity) {
+    const Result<Status> status =
+        backend_.viewFor(callerOf(identity, backend_)).and_then([](Backend::View* view) {
+            return statusOf(view->follower, {.now = clockNow()});
+        });
     if (!status)
         return Reply::about(status.error(), 503);
     return {200, metricsOf(*status), {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}};

@@ -66,6 +66,7 @@ Operation incidentsOperation() {
                            limitKey(),
                            asOfKey()})),
         .run = answeredBy(listIncidents, showIncidents),
+        .reach = onServer(Role::Viewer),
         .extraFormats = {Format::Csv},
         .endpoint = {.name = "list_incidents",
                      .route = "GET /v1/incidents",
@@ -78,20 +79,22 @@ Operation incidentsOperation() {
 }
 
 template <class Arguments>
-Remark remarkFrom(EventKind kind, const Arguments& request, const Context& context) {
-    return {kind, request.lane, context.happenedAt(request.at),
-            request.by.empty() ? context.caller.name : request.by, request.note};
+Result<Remark> remarkFrom(EventKind kind, const Arguments& request, const Context& context) {
+    if (request.by.empty() && context.caller.name.empty())
+        return fail({ProblemCode::Schema, "give the name of whoever says so", {.path = "by"}});
+    return Remark{kind, request.lane, context.happenedAt(request.at),
+                  request.by.empty() ? context.caller.name : request.by, request.note};
 }
 
 Result<StoredEvent> acknowledge(const Acknowledge& request, const Context& context) {
-    Remark remark = remarkFrom(EventKind::Ack, request, context);
+    Remark remark = TRY(remarkFrom(EventKind::Ack, request, context));
     if (request.length)
         remark.until = remark.at + *request.length;
-    return recordRemark(context.ledger, remark, context.now());
+    return recordRemark(context.ledger, remark, context.now(), request.incident);
 }
 
 Result<StoredEvent> addNote(const AddNote& request, const Context& context) {
-    return recordRemark(context.ledger, remarkFrom(EventKind::Note, request, context), context.now());
+    return recordRemark(context.ledger, TRY(remarkFrom(EventKind::Note, request, context)), context.now());
 }
 
 Parameter troubledLane(Argument id) {
@@ -102,8 +105,8 @@ Parameter remarkBy(Argument name) {
     return {std::move(name),
             "--by",
             "NAME",
-            "Who says so. By default, your account's name.",
-            {.key = "by", .description = "Who says so.", .isRequired = true}};
+            "A name to show in place of yours. Yours is stored too.",
+            {"by", "Who says so. It is required, unless the caller's token has a name."}};
 }
 
 Parameter remarkAt(Argument at) {
@@ -127,6 +130,7 @@ Operation Acknowledge::operation() {
                            remarkBy(&Acknowledge::by),
                            remarkAt(&Acknowledge::at)},
             .run = answeredBy(acknowledge),
+            .reach = onServer(Role::Operator),
             .endpoint = {.name = "acknowledge",
                          .route = "POST /v1/lanes/{lane}/acks",
                          .access = Endpoint::Access::Writes,
@@ -145,6 +149,7 @@ Operation AddNote::operation() {
                            remarkBy(&AddNote::by),
                            remarkAt(&AddNote::at)},
             .run = answeredBy(addNote),
+            .reach = onServer(Role::Operator),
             .endpoint = {.name = "add_note",
                          .route = "POST /v1/lanes/{lane}/notes",
                          .access = Endpoint::Access::Writes,

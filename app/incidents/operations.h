@@ -14,6 +14,7 @@ struct Acknowledge {
     std::optional<Duration> length;
     std::string by; ///< By default, the caller's name.
     std::optional<Instant> at;
+    std::string incident; ///< If not empty, the id that the open incident has to have.
 
     static Operation operation();
 };

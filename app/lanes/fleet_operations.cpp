@@ -1,3 +1,4 @@
+#include "app/lanes/activity.h"
 #include "app/lanes/applying.h"
 #include "app/lanes/fleet_stats.h"
 #include "app/lanes/lane_details.h"
@@ -45,7 +46,8 @@ Operation applyOperation() {
                            {&ApplyLanes::prune, "--prune", "",
                             "Retire the lanes that this file's name declared, and that it no longer has."},
                            {&ApplyLanes::at, "--at", "TIME", "When it takes effect. By default, now."}},
-            .run = answeredBy(applyLanes, showApplied)};
+            .run = answeredBy(applyLanes, showApplied),
+            .reach = {Place::Caller}};
 }
 
 struct ExportLanes {
@@ -76,7 +78,8 @@ Operation laneExportOperation() {
                   "The file's name, by which `apply --prune` knows the lanes that it declared."},
                  {&ExportLanes::onlySchema, "--schema", "",
                   "Only print the JSON Schema of such a file, for an editor."}}),
-            .run = answeredBy(exportLanes, showLanesFile)};
+            .run = answeredBy(exportLanes, showLanesFile),
+            .reach = onServer(Role::Viewer)};
 }
 
 Parameter askedLane(Argument id) {
@@ -148,6 +151,7 @@ Operation runsOperation() {
                  evidenceInstead(&ListRuns::file),
                  asOfKey()})),
             .run = answeredBy(listRuns),
+            .reach = onServer(Role::Viewer),
             .extraFormats = {Format::Csv},
             .endpoint = {.name = "list_runs",
                          .route = "GET /v1/runs",
@@ -189,6 +193,7 @@ Operation outputOperation() {
                                         evidenceInstead(&GetOutput::file),
                                         asOfKey()}),
         .run = answeredBy(getOutput, showOutput),
+        .reach = onServer(Role::Viewer),
         .endpoint = {.name = "get_output",
                      .route = "GET /v1/lanes/{lane}/output",
                      .access = Endpoint::Access::Lanes,
@@ -220,6 +225,7 @@ Operation laneShowOperation() {
         .parameters =
             withReadingFlags({askedLane(&ShowLane::lane), evidenceInstead(&ShowLane::file), asOfKey()}),
         .run = answeredBy(showLane),
+        .reach = onServer(Role::Viewer),
         .endpoint = {
             .name = "show_lane",
             .route = "GET /v1/lanes/{lane}/details",
@@ -249,6 +255,7 @@ Operation laneGraphOperation() {
         .parameters = withReadingFlags(
             withSelectors(&DrawLanes::selector, {evidenceFiles(&DrawLanes::files), asOfKey()})),
         .run = answeredBy(drawLanes, [](const Status& status) { return Reply{graphReport(status)}; }),
+        .reach = onServer(Role::Viewer),
         .extraFormats = {Format::Dot, Format::Mermaid},
         .endpoint = {"get_lane_graph", "GET /v1/graph", Endpoint::Access::Lanes,
                      "The lanes, and an edge from each to those that need it."}};
@@ -280,6 +287,7 @@ Operation statsOperation() {
               {"to", "By default, now."}},
              limitKey()})),
         .run = answeredBy(getStats, showStats),
+        .reach = onServer(Role::Viewer),
         .extraFormats = {Format::Csv},
         .endpoint = {.name = "get_stats",
                      .route = "GET /v1/stats",
@@ -290,11 +298,41 @@ Operation statsOperation() {
                      .list = "lanes"}};
 }
 
+struct ListActivity {
+    LaneSelector selector;
+    std::optional<Instant> from;
+};
+
+Result<Activity> listActivity(const ListActivity& request, const Context& context) {
+    const LaneSelection selection = TRY(selectFrom(request.selector, context));
+    return activityOf(selection.workspace, selection.query, request.from);
+}
+
+Operation activityOperation() {
+    return {
+        .name = "activity",
+        .summary = "List who changed what, the newest first.",
+        .example = "stillgreen activity --from 2026-07-21T00:00Z\nstillgreen activity --tag etl --format csv",
+        .parameters = withSelectors(
+            &ListActivity::selector,
+            {{&ListActivity::from, "--from", "TIME", "Only the changes at or after this.", {"from"}},
+             limitKey()}),
+        .run = answeredBy(listActivity),
+        .reach = onServer(Role::Viewer),
+        .extraFormats = {Format::Csv},
+        .endpoint = {.name = "list_activity",
+                     .route = "GET /v1/activity",
+                     .description =
+                         "Who paused, acknowledged, declared or otherwise changed what, the newest first.",
+                     .isTool = false,
+                     .list = "activity"}};
+}
+
 } // namespace
 
 Operations fleetOperations() {
-    return {laneShowOperation(), laneGraphOperation(), runsOperation(),      outputOperation(),
-            statsOperation(),    applyOperation(),     laneExportOperation()};
+    return {laneShowOperation(), laneGraphOperation(), runsOperation(),  outputOperation(),
+            statsOperation(),    activityOperation(),  applyOperation(), laneExportOperation()};
 }
 
 } // namespace stillgreen

@@ -115,7 +115,6 @@ Result<std::vector<Event>> revocationsOf(const Lane& lane, const PingKey& key, c
 
 struct RevokeUrl {
     std::string lane;
-    std::string server;
 };
 
 struct NewPingUrl {
@@ -133,7 +132,7 @@ Result<NewPingUrl> revokeUrl(const RevokeUrl& request, const Context& context) {
     TRY(ledger.append(TRY(revocationsOf(lane, key, ledger, now)), now));
     TRY(shareUuids(ledger, key, {lane.firstId()}));
     const std::string uuid = TRY(Revocations::in(ledger)).uuidOf(lane.firstId(), key);
-    return NewPingUrl{lane.id(), pingUrl(request.server, uuid)};
+    return NewPingUrl{lane.id(), pingUrl(context.options.server, uuid)};
 }
 
 Report report(const NewPingUrl& made) {
@@ -155,11 +154,11 @@ Operation keyRevokeOperation() {
                 "It also ends the lane's UUID from Healthchecks. Other lanes' URLs, and the keys, stay "
                 "as they are.",
             .example = "stillgreen key revoke backup --server https://green.example.com",
-            .parameters = {{&RevokeUrl::lane, "LANE", "", "The lane's id.", {}, Presence::Required},
-                           {&RevokeUrl::server, "--server", "URL",
-                            "For the new URL. By default http://127.0.0.1:8377."}},
+            .parameters = {{&RevokeUrl::lane, "LANE", "", "The lane's id.", {}, Presence::Required}},
             .run = answeredBy(revokeUrl),
-            .usesClock = true};
+            .reach = {Place::Server, Role::Editor, nullptr, [](const std::any&) { return true; }},
+            .usesClock = true,
+            .endpoint = {.access = Endpoint::Access::Writes, .grant = Grant::Runs}};
 }
 
 } // namespace

@@ -49,6 +49,29 @@ Result<Enum> outcomeIn(const ReportRun& request) {
     });
 }
 
+/// An operator may only close an open run as failed, and say nothing else of it.
+Permission permissionToReport(const std::any& arguments) {
+    const auto& request = std::any_cast<const ReportRun&>(arguments);
+    const Run& run = request.run;
+    const bool saysMore = run.startedAt || run.scheduledAt || request.validFor || !request.metrics.empty();
+    const bool closes = request.outcome == nameOf(Outcome::Failed) && !request.isDashboard && !saysMore;
+    return {closes ? Role::Operator : Role::Editor, std::set{Grant::Runs}};
+}
+
+Result<void> requireOpenRun(const Run& report, const Context& context) {
+    const auto fleet =
+        TRY(Workspace::of(context.ledger).fleet({context.now(), context.now(), {report.lane}}));
+    const auto isClosedByReport = [&](const Run& run) {
+        return !run.endedAt && run.id == report.id && run.host == report.host &&
+               run.anchor() <= *report.endedAt;
+    };
+    if (std::ranges::any_of(fleet->lane(report.lane)->runs(), isClosedByReport))
+        return {};
+    return fail(ProblemCode::Forbidden,
+                "an operator can only close an open run, and this lane has no such run",
+                "Give its --run and --host as `stillgreen runs --outcome open` lists them.");
+}
+
 Result<LaneChange> reportRun(const ReportRun& request, const Context& context) {
     const Instant at = context.happenedAt(request.run.endedAt);
     if (request.isDashboard || fromName<Verdict>(request.outcome)) {
@@ -61,6 +84,8 @@ Result<LaneChange> reportRun(const ReportRun& request, const Context& context) {
     run.endedAt = at;
     run.via = context.caller.via;
     run.outcome = TRY(outcomeIn<Outcome>(request));
+    if (context.caller.isBelow(Role::Editor))
+        TRY(requireOpenRun(run, context));
     if (request.validFor)
         run.validUntil = at + *request.validFor;
     for (const std::string& metric : request.metrics)
@@ -121,6 +146,7 @@ Operation reportOperation() {
                        {run.part(&Run::summary), "--summary", "TEXT", "A sentence about it.", {"summary"}},
                        {run.part(&Run::url), "--url", "URL", "Where its log is.", {"url"}}},
         .run = answeredBy(reportRun, showChange),
+        .reach = {Place::Server, Role::Editor, permissionToReport},
         .endpoint = {.name = "report_run",
                      .route = "POST /v1/runs",
                      .access = Endpoint::Access::Writes,
@@ -194,7 +220,6 @@ Result<LaneChange> addLane(const DeclareLane& request, const Context& context) {
 struct ListLanes {
     LaneSelector selector;
     bool withUrls = false;
-    std::string server;
 };
 
 struct LaneList {
@@ -203,10 +228,21 @@ struct LaneList {
     std::vector<std::string> notes;
 };
 
+bool asksForUrls(const std::any& arguments) {
+    return std::any_cast<const ListLanes&>(arguments).withUrls;
+}
+
+/// Whoever has a lane's URL can report for it.
+Permission permissionToList(const std::any& arguments) {
+    if (asksForUrls(arguments))
+        return {Role::Editor, std::set{Grant::Runs}};
+    return {Role::Viewer, std::set<Grant>()};
+}
+
 Result<LaneList> listLanes(const ListLanes& request, const Context& context) {
     LaneList list;
     list.status = TRY(TRY(selectFrom(request.selector, context)).status());
-    if (!request.withUrls && request.server.empty())
+    if (!request.withUrls)
         return list;
     const PingKey key = TRY(PingKey::load());
     const Revocations revocations = TRY(Revocations::in(context.ledger));
@@ -216,7 +252,7 @@ Result<LaneList> listLanes(const ListLanes& request, const Context& context) {
     if (const Result<void> shared = shareUuids(context.ledger, key, std::move(ids)); !shared)
         list.notes.push_back("warning: these URLs may not work on the ledger's other servers: " +
                              describe(shared.error()));
-    list.pingUrlOf = [key, revocations, server = request.server](std::string_view lane) {
+    list.pingUrlOf = [key, revocations, server = context.options.server](std::string_view lane) {
         return pingUrl(server, revocations.uuidOf(std::string(lane), key));
     };
     return list;
@@ -230,7 +266,8 @@ Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context)
     Mark pause{.kind = EventKind::Pause,
                .at = context.happenedAt(request.lanes.at),
                .until = request.until.value_or(never),
-               .from = request.from};
+               .from = request.from,
+               .note = request.note};
     if (request.length)
         pause.until = std::min(pause.until, pause.from.value_or(pause.at) + *request.length);
     return markEach(request.lanes, context, [&](const std::string& lane) {
@@ -242,7 +279,8 @@ Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context)
 Result<LaneChange> retireLanes(const RetireLanes& request, const Context& context) {
     const Instant at = context.happenedAt(request.lanes.at);
     return markEach(request.lanes, context, [&](const std::string& lane) {
-        return Mark{.kind = EventKind::Retire, .lane = lane, .at = at, .host = request.host};
+        return Mark{
+            .kind = EventKind::Retire, .lane = lane, .at = at, .host = request.host, .note = request.note};
     });
 }
 
@@ -275,6 +313,11 @@ Result<LaneChange> resumeLanes(const ResumeLanes& request, const Context& contex
     const std::vector named(request.lanes.lane.empty() ? 0 : 1, request.lanes.lane);
     const Fleet fleet =
         TRY(context.ledger.read({.from = at, .to = at, .lanes = named, .settingsOnly = true}));
+    if (const Lane* lane = fleet.lane(request.lanes.lane);
+        request.keepsPlanned && lane != nullptr &&
+        std::ranges::none_of(lane->pauses(), [&](const Pause& pause) { return pause.isInForceAt(at); }))
+        return fail(ProblemCode::NothingFound,
+                    fmt::format("the lane {} is not paused", inQuotes(lane->id())));
     std::vector<std::string> notes;
     LaneChange change = TRY(markEach(request.lanes, context, [&](const std::string& id) {
         const Lane* lane = fleet.lane(id);
@@ -361,15 +404,18 @@ Result<LaneChange> setLanes(const SetLanes& request, const Context& context) {
 Operation laneListOperation() {
     return {.name = "lane list",
             .summary = "List the lanes with their schedules.",
+            .details = "The URLs begin with --server, or http://127.0.0.1:8377. If the ledger and the ping "
+                       "key are on this machine,\nthey are made here and the server is not asked.",
             .example = "stillgreen lane list --tag etl --tz local\nstillgreen lane list --urls --server "
                        "https://green.example.com",
-            .parameters = withSelectors(
-                &ListLanes::selector,
-                {{&ListLanes::withUrls, "--urls", "",
-                  "Show the URL at which each lane takes pings. Whoever has it can report."},
-                 {&ListLanes::server, "--server", "URL", "For those URLs. By default http://127.0.0.1:8377."},
-                 asOfKey()}),
+            .parameters =
+                withSelectors(&ListLanes::selector,
+                              {{&ListLanes::withUrls, "--urls", "",
+                                "Show the URL at which each lane takes pings. Whoever has it can report."},
+
+                               asOfKey()}),
             .run = answeredBy(listLanes, showLaneList),
+            .reach = {Place::Server, Role::Viewer, permissionToList, asksForUrls},
             .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
                          "Each lane's settings and state.", false}};
 }
@@ -386,6 +432,7 @@ Operation laneRenameOperation() {
             .parameters = {laneId(&Rename::from),
                            {&Rename::to, "NEW", "", "Its new id.", {"to"}, Presence::Required}},
             .run = answeredBy(giveNewId, showChange),
+            .reach = onServer(Role::Editor),
             .usesClock = true,
             .endpoint = {"rename_lane", "POST /v1/lanes/{lane}/renames", Endpoint::Access::Writes,
                          "Give a lane another id.", false}};
@@ -439,6 +486,7 @@ Operation DeclareLane::operation() {
                                            {laneId(&DeclareLane::lane), takesEffect(&DeclareLane::at)},
                                            SettingFlags::All),
             .run = answeredBy(addLane, showChange),
+            .reach = onServer(Role::Editor),
             .endpoint = {
                 .name = "declare_lane",
                 .route = "POST /v1/lanes",
@@ -480,6 +528,7 @@ Operation SetLanes::operation() {
              takesEffect(lanes.part(&ChangedLanes::at))},
             SettingFlags::All),
         .run = answeredBy(setLanes, showChange),
+        .reach = onServer(Role::Editor),
         .endpoint = {.name = "set_lane",
                      .route = "POST /v1/lanes/{lane}/settings",
                      .access = Endpoint::Access::Writes,
@@ -497,8 +546,10 @@ Operation PauseLanes::operation() {
                 &PauseLanes::lanes,
                 {{&PauseLanes::from, "--from", "TIME", "When the pause begins, if that is later.", {"from"}},
                  {&PauseLanes::until, "--until", "TIME", "When it ends.", {"until"}},
-                 {&PauseLanes::length, "--for", "DURATION", "How long it lasts.", {"for"}}}),
+                 {&PauseLanes::length, "--for", "DURATION", "How long it lasts.", {"for"}},
+                 {&PauseLanes::note, "--note", "TEXT", "The reason, for `activity`.", {"note"}}}),
             .run = answeredBy(pauseLanes, showChange),
+            .reach = onServer(Role::Operator),
             .endpoint = {"pause_lanes", "POST /v1/pauses", Endpoint::Access::Writes,
                          "Excuse the due times of a lane, or of those selected.", false}};
 }
@@ -512,6 +563,7 @@ Operation ResumeLanes::operation() {
                 &ResumeLanes::lanes,
                 {{&ResumeLanes::cancelsPlanned, "--all", "", "Cancel the planned pauses too.", {"all"}}}),
             .run = answeredBy(resumeLanes, showChange),
+            .reach = onServer(Role::Operator),
             .endpoint = {"resume_lanes", "POST /v1/resumptions", Endpoint::Access::Writes,
                          "End the pause of a lane, or of those selected.", false}};
 }
@@ -526,8 +578,10 @@ Operation RetireLanes::operation() {
                   "--host",
                   "NAME",
                   "Only this host, which under `--hosts each` then owes nothing until it runs again.",
-                  {"host"}}}),
+                  {"host"}},
+                 {&RetireLanes::note, "--note", "TEXT", "The reason, for `activity`.", {"note"}}}),
             .run = answeredBy(retireLanes, showChange),
+            .reach = onServer(Role::Editor),
             .endpoint = {"retire_lanes", "POST /v1/retirements", Endpoint::Access::Writes,
                          "Leave out a lane, or those selected, or one host of them.", false}};
 }
@@ -543,7 +597,8 @@ Operation ShowSchedule::operation() {
                  {&ShowSchedule::before, "--before", "TIME", "Go backwards from this instead."},
                  {between(1, 10'000, &ShowSchedule::count), "--count", "N", "How many. By default 5."}},
                 SettingFlags::Recurrence),
-            .run = answeredBy(findDueTimes, showDueTimes)};
+            .run = answeredBy(findDueTimes, showDueTimes),
+            .reach = {Place::Server, Role::Viewer}};
 }
 
 Operations laneOperations() {

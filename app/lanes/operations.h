@@ -61,6 +61,7 @@ struct PauseLanes {
     std::optional<Instant> from;
     std::optional<Instant> until;
     std::optional<Duration> length;
+    std::string note;
 
     static Operation operation();
 };
@@ -68,6 +69,8 @@ struct PauseLanes {
 struct ResumeLanes {
     ChangedLanes lanes;
     bool cancelsPlanned = false;
+    bool keepsPlanned =
+        false; ///< If no pause of `lanes.lane` is in force, it fails and cancels no planned one.
 
     static Operation operation();
 };
@@ -75,6 +78,7 @@ struct ResumeLanes {
 struct RetireLanes {
     ChangedLanes lanes;
     std::string host;
+    std::string note;
 
     static Operation operation();
 };

@@ -52,7 +52,8 @@ Operation verifyOperation() {
                             {},
                             Presence::Required}},
             .run = answeredBy(verifySnapshot,
-                              [](const Snapshot& snapshot) { return Reply{verificationReport(snapshot)}; })};
+                              [](const Snapshot& snapshot) { return Reply{verificationReport(snapshot)}; }),
+            .reach = {Place::Anywhere}};
 }
 
 struct ExportSnapshot {
@@ -98,6 +99,7 @@ Operation exportOperation() {
              {&ExportSnapshot::records, "--records", "FILE", "The list of records that the scenario cites."},
              asOfKey()})),
         .run = answeredBy(selectForExport, showSnapshot),
+        .reach = onServer(Role::Viewer),
         .endpoint = {"get_snapshot", "GET /v1/snapshot", Endpoint::Access::Lanes,
                      "A portable snapshot: one answer and the evidence behind it.", false}};
 }
@@ -126,7 +128,8 @@ Operation diffOperation() {
         .example = "stillgreen diff morning.json evening.json",
         .parameters = {{&CompareSnapshots::before, "A", "", "The earlier snapshot.", {}, Presence::Required},
                        {&CompareSnapshots::after, "B", "", "The later one.", {}, Presence::Required}},
-        .run = answeredBy(compareSnapshots, showComparison)};
+        .run = answeredBy(compareSnapshots, showComparison),
+        .reach = {Place::Anywhere}};
 }
 
 } // namespace

@@ -36,23 +36,16 @@ Operation statusOperation() {
         .example = "stillgreen status\nstillgreen status snapshot.json --as-of "
                    "2026-07-28T08:20:00Z\nkubectl get cronjobs,jobs -A -o json | stillgreen status -",
         .parameters = withReadingFlags(withSelectors(
-            &GetStatus::selector,
-            {evidenceFiles(&GetStatus::files),
-             {&GetStatus::problemsOnly,
-              "--problems",
-              "",
-              "List only the lanes in trouble. The answer is still that of all.",
-              {"problems"}},
-             {&Options::server, "--server", "URL",
-              "Ask this `stillgreen serve`, and not a ledger. Any but your own needs $STILLGREEN_TOKEN."},
-             {.argument = &Options::caFile,
-              .name = "--ca-file",
-              .value = "FILE",
-              .help = "A CA bundle (PEM) for verifying that server. By default $STILLGREEN_CA_FILE.",
-              .variable = "STILLGREEN_CA_FILE"},
-             limitKey(),
-             asOfKey()})),
+            &GetStatus::selector, {evidenceFiles(&GetStatus::files),
+                                   {&GetStatus::problemsOnly,
+                                    "--problems",
+                                    "",
+                                    "List only the lanes in trouble. The answer is still that of all.",
+                                    {"problems"}},
+                                   limitKey(),
+                                   asOfKey()})),
         .run = answeredBy(getStatus, showStatus),
+        .reach = onServer(Role::Viewer),
         .extraFormats = {Format::Csv},
         .endpoint = {
             .name = "get_status",
@@ -79,6 +72,7 @@ Reply showSummary(const Status& status) {
 Operation summaryOperation() {
     return {.parameters = withSelectors(&GetSummary::selector, {asOfKey()}),
             .run = answeredBy(getSummary, showSummary),
+            .reach = onServer(Role::Viewer),
             .endpoint = {"get_summary", "GET /v1/summary", Endpoint::Access::Lanes,
                          "Is it still green? Call this first: it is short for any fleet. Go by `standing`: "
                          "healthy, attention, or unverified when nothing vouches. `naiveVerdict` is only "
@@ -141,6 +135,7 @@ Operation explainLaneOperation() {
                         Presence::Required},
                        asOfKey()},
         .run = answeredBy(explainLane),
+        .reach = onServer(Role::Viewer),
         .endpoint = {
             .name = "explain_lane",
             .route = "GET /v1/lanes/{lane}",
@@ -170,6 +165,7 @@ Operation historyOperation() {
              {&LanesOverTime::from, "--from", "TIME", "By default, the beginning."},
              {&LanesOverTime::to, "--to", "TIME", "By default, the instant that `status` would judge."}})),
         .run = answeredBy(getHistory, showHistory),
+        .reach = onServer(Role::Viewer),
         .extraFormats = {Format::Csv}};
 }
 
@@ -218,6 +214,7 @@ Operation watchOperation() {
                 {{&Watch::hook, "--exec", "COMMAND",
                   "A shell command to run at each change, with the change as JSON on its input."}}),
             .run = takenOverBy(watch),
+            .reach = {Place::Caller},
             .usesClock = true};
 }
 

@@ -3,6 +3,8 @@
 #include "app/lanes/operations.h"
 #include "app/operation/recording.h"
 
+#include <algorithm>
+
 namespace stillgreen {
 namespace {
 
@@ -17,9 +19,21 @@ Overlay earlierTagsOf(const Lane& lane, Instant changedAt, Instant now) {
     return {lane.id(), now, std::make_shared<const SettingsPatch>(std::move(patch))};
 }
 
+/// Only an editor may retire a lane, so only an editor may take that back.
+Result<void> requireNoRetirement(const UndoMarks& request, const Ledger& ledger) {
+    bool isRetirement = false;
+    TRY(ledger.readAll({EventKind::Retire}, [&](const Event& event) {
+        isRetirement = isRetirement || std::ranges::count(request.marks, idOf(std::get<Mark>(event))) > 0;
+    }));
+    return isRetirement ? fail(ProblemCode::Forbidden, "undoing a retirement needs the role editor")
+                        : Result<void>();
+}
+
 Result<std::vector<StoredEvent>> undoMarks(const UndoMarks& request, const Context& context) {
     if (request.lanes.empty() || request.lanes.size() != request.marks.size())
         return fail(ProblemCode::Usage, "expected one mark for each lane");
+    if (context.caller.isBelow(Role::Editor))
+        TRY(requireNoRetirement(request, context.ledger));
     std::vector<Event> events;
     for (std::size_t index = 0; index < request.lanes.size(); ++index)
         events.emplace_back(Undo{request.lanes[index], context.now(), request.marks[index]});
@@ -45,6 +59,7 @@ Operation UndoMarks::operation() {
     return {.parameters = {{.argument = &UndoMarks::lanes, .json = {"lanes"}},
                            {.argument = &UndoMarks::marks, .json = {"marks"}}},
             .run = answeredBy(undoMarks),
+            .reach = onServer(Role::Operator),
             .endpoint = {.name = "undo_marks", .access = Endpoint::Access::Writes}};
 }
 
@@ -52,6 +67,7 @@ Operation RestoreTags::operation() {
     return {.parameters = {{.argument = &RestoreTags::lanes, .json = {"lanes"}},
                            {.argument = &RestoreTags::changedAt, .json = {"changedAt"}}},
             .run = answeredBy(restoreTags),
+            .reach = onServer(Role::Editor),
             .endpoint = {.name = "restore_tags", .access = Endpoint::Access::Writes}};
 }
 

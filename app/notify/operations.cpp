@@ -74,6 +74,12 @@ Result<SendingProgress> sendWhatIsDue(const Ledger& ledger, std::shared_ptr<cons
 using SendingLog = std::vector<notify::LogEntry>;
 using Notified = std::variant<SendingProgress, Trial, SendingLog>;
 
+/// A server's callers may only read the log. The server sends by itself.
+Permission permissionToNotify(const std::any& arguments) {
+    return std::any_cast<const Notify&>(arguments).showsLog ? Permission{Role::Viewer, std::set<Grant>()}
+                                                            : Permission();
+}
+
 Result<Notified> notifyChannels(const Notify& request, const Context& context) {
     if (request.showsLog)
         return notify::sendingLog(context.ledger, request.logLimit);
@@ -140,6 +146,8 @@ Operation Notify::operation() {
                            {between(1, 1'000'000, &Notify::logLimit), "--limit", "N",
                             "How many messages of the log. By default 50."}},
             .run = answeredBy(notifyChannels, showNotified),
+            .reach = {Place::Server, Role::Viewer, permissionToNotify},
+            .keepsAuthors = true,
             .usesClock = true};
 }
 

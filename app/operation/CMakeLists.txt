@@ -1,1 +1,1 @@
-stillgreen_module(USES app-present core-net)
+stillgreen_module(USES app-present app-remote core-net)

@@ -11,6 +11,8 @@ public:
 
     /// Of the reply's report, only the form for `request.options.format` is sure to be there.
     [[nodiscard]] virtual Result<Reply> run(const Request& request) const = 0;
+    /// What a request that runs in this process is given. It refers to the client.
+    [[nodiscard]] virtual Context contextFor(const Request& request) const = 0;
 };
 
 /// Runs requests in this process.
@@ -23,6 +25,7 @@ public:
         : caller_(std::move(caller)), ledger_(std::move(ledger)), findFollower_(std::move(findFollower)) {}
 
     Result<Reply> run(const Request& request) const override;
+    Context contextFor(const Request& request) const override;
 
 private:
     Caller caller_;
@@ -30,7 +33,11 @@ private:
     FindFollower findFollower_;
 };
 
-/// Refuses an operation that the caller may not run. Every front end's authorisation is decided here.
-[[nodiscard]] Result<void> authorise(const Caller& caller, const Operation& operation);
+/// Refuses a request that the caller may not make. Every front end's authorisation is decided here, from the
+/// operation's row.
+[[nodiscard]] Result<void> authorise(const Caller& caller, const Request& request);
+
+/// Runs a request in this process, whoever asks.
+[[nodiscard]] Result<Reply> answer(const Request& request, const Context& context);
 
 } // namespace stillgreen

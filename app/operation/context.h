@@ -1,31 +1,31 @@
 #pragma once
 
+#include "app/operation/permission.h"
 #include "app/operation/request.h"
 #include "app/present/times.h"
 #include "app/workspace/follower.h"
 
-#include <set>
-
 namespace stillgreen {
 
-/// A kind of write that a server's callers may be allowed.
-enum class Grant { Lanes, Facts, Decisions, Observations, Runs, Acks };
-
-constexpr auto namesOf(Grant /*tag*/) {
-    return nameList("lanes", "facts", "decisions", "observations", "runs", "acks");
-}
+class Client;
 
 /// Who is asking, and what they may do. By default it is this machine's user, who may do anything.
 struct Caller {
-    std::string name; ///< Empty if it is not known.
+    std::string name; ///< It is stored with each of their changes. Empty if it is not known.
     std::string via;  ///< `mcp` or `rest`, which is stored with a run that an agent reports. Otherwise empty.
     std::optional<std::set<Grant>> grants; ///< If set, the caller may make only these kinds of write.
     /// If set, the caller may probe only these folders, and what config.yaml allows a server's callers.
     std::optional<std::vector<std::string>> roots;
+    std::optional<Role> role; ///< If set, it decides what the caller may do, and `grants` does not.
+    LaneScope lanes;          ///< If it names any lanes or tags, the caller sees and changes only those.
     /// Whether other users of the machine can read the arguments, as they can a command line.
     bool hasVisibleArguments = false;
     /// Shows the page and asks the question. Empty if there is nobody to ask.
     std::function<bool(const Page&, std::string_view question)> confirm;
+
+    bool isNarrow() const { return !lanes.lanes.empty() || !lanes.tags.empty(); }
+    /// Whether the caller has a role, and it is a lower one than `least`.
+    bool isBelow(Role least) const { return role && *role < least; }
 };
 
 /// All that an operation is given beside its arguments: who asks, the clock, and the evidence.
@@ -34,6 +34,8 @@ struct Context {
     Options options;
     Ledger ledger;
     Follower* follower = nullptr; ///< A server's live view of what the operation reads. Otherwise null.
+    const Client* server =
+        nullptr; ///< If `ledger` is a server's, the client for that server. Otherwise null.
 
     Instant now() const { return options.now(); }
     Zone zone() const { return options.zone(); }

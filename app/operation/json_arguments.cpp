@@ -50,6 +50,26 @@ void readArguments(const json::Value& arguments, Request& request) {
             arguments.at(parameter.json.key);
 }
 
+std::string_view sentKeyOf(const Parameter& parameter) {
+    return parameter.json.key.empty() ? parameter.longName() : parameter.json.key;
+}
+
+bool isGiven(const Parameter& parameter, Request& request) {
+    Request blank = Request::blank(*request.operation);
+    return parameter.argument.get(request) != parameter.argument.get(blank);
+}
+
+void readSentArguments(const json::Value& arguments, Request& request) {
+    const Parameters& parameters = request.operation->parameters;
+    arguments.forEachMember([&](std::string_view key, const json::Value& value) {
+        const auto parameter = std::ranges::find(parameters, key, sentKeyOf);
+        if (parameter == parameters.end() || parameter->isPath())
+            value.refuse({.code = ProblemCode::UnsupportedVersion,
+                          .message = "the server does not take " + inQuotes(key)});
+        parameter->argument.read(request, value);
+    });
+}
+
 } // namespace
 
 Result<Request> requestFrom(const Operation& operation, const json::Value& arguments, Options options) {
@@ -58,18 +78,32 @@ Result<Request> requestFrom(const Operation& operation, const json::Value& argum
     return request;
 }
 
-Result<Json> argumentsOf(Request request) {
-    Request blank = Request::blank(*request.operation);
+bool namesPath(Request request) {
+    return std::ranges::any_of(request.operation->parameters, [&](const Parameter& each) {
+        return each.isPath() && isGiven(each, request);
+    });
+}
+
+Json argumentsOf(Request request) {
     Json arguments = Json::object();
-    for (const Parameter& parameter : request.operation->parameters) {
-        if (parameter.argument.get(request) == parameter.argument.get(blank))
-            continue;
-        if (parameter.json.key.empty())
-            return fail(ProblemCode::Usage,
-                        fmt::format("{} does not go with --server", parameter.longName()));
-        arguments[std::string(parameter.json.key)] = parameter.argument.jsonIn(request);
-    }
+    for (const Parameter& parameter : request.operation->parameters)
+        if (isGiven(parameter, request))
+            arguments[std::string(sentKeyOf(parameter))] = parameter.argument.jsonIn(request);
     return arguments;
+}
+
+Result<Request> sentRequestFrom(const Operation& operation, const json::Value& arguments, Options options) {
+    Request request = Request::blank(operation, std::move(options));
+    TRY(catching([&] { readSentArguments(arguments, request); }));
+    for (const Parameter& parameter : operation.parameters) {
+        // A parameter that only a command has, or only a tool, may have been given in the other's form.
+        const bool isInEveryForm = parameter.name.empty() == operation.name.empty() &&
+                                   parameter.json.key.empty() == operation.endpoint.route.empty();
+        if (isInEveryForm && parameter.isRequired() && !isGiven(parameter, request))
+            return fail({.message = "this argument is required",
+                         .where = {.path = std::string(sentKeyOf(parameter))}});
+    }
+    return request;
 }
 
 } // namespace stillgreen

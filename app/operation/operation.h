@@ -37,6 +37,10 @@ struct Parameter {
     std::span<const std::string_view> choices() const {
         return json.choices.empty() ? argument.choices : json.choices;
     }
+    /// Whether its value is a path on the caller's machine. A server never takes such a parameter.
+    bool isPath() const {
+        return name == "FILE" || name == "DIR" || value == "DIR" || value.starts_with("FILE");
+    }
     /// The name without its short form.
     std::string_view longName() const { return name.substr(name.find(',') + 1); }
 };
@@ -48,7 +52,7 @@ struct Endpoint {
     /// What it reads, which decides between a server's files and its ledger; or that it writes.
     enum class Access { Lanes, Records, Decisions, Writes };
 
-    std::string_view name;  ///< The tool's name. Empty if only the command line has the operation.
+    std::string_view name;  ///< The tool's name, or the id of an operation that is no command.
     std::string_view route; ///< A method and a path, which may hold `{keys}` of parameters.
     Access access = Access::Lanes;
     std::string_view description; ///< For a model, which has no other help.
@@ -109,6 +113,28 @@ template <class Arguments>
 /// The arguments of an operation that has none.
 struct NoArguments {};
 
+/// Where a command runs when its user names a server.
+enum class Place {
+    Host,     ///< It is refused, since it is done only on the machine that has the ledger and config.yaml.
+    Server,   ///< On the server. If it is given a path, then as for `Caller`.
+    Caller,   ///< On the caller's machine, with the server's ledger. It reads files or starts programs there.
+    Anywhere, ///< On the caller's machine. It has no use for a server.
+};
+
+/// Where an operation runs, and who may have a server run it.
+struct Reach {
+    Place place = Place::Host;
+    std::optional<Role> role; ///< The least role. If empty, no server runs it for a caller.
+    /// For an operation whose arguments can need more, or less, than its row says.
+    Permission (*permissionFor)(const std::any& arguments) = nullptr;
+    /// Whether this request shows ping URLs, which `--server` then only addresses if the key is here.
+    bool (*showsPingUrls)(const std::any& arguments) = nullptr;
+};
+
+[[nodiscard]] constexpr Reach onServer(Role role) {
+    return {Place::Server, role};
+}
+
 struct Operation {
     /// The command's name: one word, or a group and a word, as `lane add`. Empty if it is no command.
     std::string_view name;
@@ -117,12 +143,18 @@ struct Operation {
     std::string_view example;
     Parameters parameters;
     Handler run;
+    Reach reach;
+    /// It stores what other systems or people did, so the caller is not recorded as their author.
+    bool keepsAuthors = false;
     bool showsProgress = false; ///< It can take long enough to need a progress bar.
     std::optional<Accessor<std::vector<std::string>>> program; ///< Takes the words that follow `--`.
     bool takesText = false; ///< Its positional arguments are any text, even empty or with a leading dash.
     std::vector<Format> extraFormats; ///< The formats that it writes beside text, Markdown and JSON.
     bool usesClock = false;           ///< It acts now, so --as-of is refused.
     Endpoint endpoint;
+
+    /// Its name for a client and a server, and in their messages.
+    std::string_view id() const { return endpoint.name.empty() ? name : endpoint.name; }
 };
 
 using Operations = std::vector<Operation>;

@@ -32,36 +32,62 @@ Problem readProblem(const Value& error) {
     return problem;
 }
 
-Request readRequest(const Value& root, std::span<const Operation> offered, Options options) {
-    const auto operation = std::ranges::find(offered, root.textAt("operation"),
-                                             [](const Operation& each) { return each.endpoint.name; });
+/// The options that a server is sent. The rest concern only the client.
+Parameters sentOptions() {
+    return {{&Options::asOf, "asOf"},
+            {zoneOption().argument, "zone"},
+            {&Options::localZone, "localZone"},
+            {&Options::server, "server"},
+            {&Options::format, "format"},
+            {&Options::isOnTerminal, "isOnTerminal"},
+            {&Options::isForModel, "isForModel"}};
+}
+
+Json requestJson(Request request) {
+    Json body{{"revision", revision}, {"version", version()}, {"operation", request.operation->id()}};
+    for (const Parameter& option : sentOptions())
+        if (Json value = option.argument.jsonIn(request); !value.is_null())
+            body[std::string(option.name)] = std::move(value);
+    body["arguments"] = argumentsOf(std::move(request));
+    return body;
+}
+
+Problem versionProblem(const Value& request) {
+    return {.code = ProblemCode::UnsupportedVersion,
+            .message = fmt::format("the server runs Stillgreen {}, and cannot answer this request of {}",
+                                   version(), request.textAt("version")),
+            .help = "Install the same release on both."};
+}
+
+Request readRequest(const Value& root, std::span<const Operation> offered, Options defaults) {
+    const auto operation = std::ranges::find(offered, root.textAt("operation"), &Operation::id);
     if (root.at("revision").integer() != revision || operation == offered.end())
-        throw Refusal(
-            {.code = ProblemCode::UnsupportedVersion,
-             .message = fmt::format("the server runs Stillgreen {}, and cannot answer this request of {}",
-                                    version(), root.textAt("version")),
-             .help = "Install the same release on both."});
-    options.format = root.at("format").choice<Format>();
+        throw Refusal(versionProblem(root));
+    Request sent{.options = std::move(defaults)};
+    sent.options.reading.zone.reset();
+    for (const Parameter& option : sentOptions())
+        if (const std::optional<Value> value = root.find(option.name))
+            option.argument.read(sent, *value);
+    const Options& options = sent.options;
     if (options.format > Format::Json && std::ranges::count(operation->extraFormats, options.format) == 0)
         root.at("format").refuse("this operation does not write that format");
-    options.isOnTerminal = root.flagAt("isOnTerminal");
-    options.reading.zone =
-        root.maybe("zone", [](const Value& name) { return name.orRefuse(Zone::named(name.text())); });
-    return orRefuse(requestFrom(*operation, root.at("arguments"), std::move(options)));
+    if (operation->usesClock && options.asOf)
+        root.at("asOf").refuse("this operation goes by the clock");
+    Result<Request> request = sentRequestFrom(*operation, root.at("arguments"), options);
+    if (!request && request.error().code == ProblemCode::UnsupportedVersion)
+        request.error().details.push_back(versionProblem(root));
+    return orRefuse(std::move(request));
 }
 
 } // namespace
 
 Result<std::string> encode(const Request& request) {
-    const Options& options = request.options;
-    Json body{{"revision", revision},
-              {"version", version()},
-              {"operation", request.operation->endpoint.name},
-              {"format", nameOf(options.format)},
-              {"isOnTerminal", options.isOnTerminal},
-              {"zone", options.reading.zone ? Json(options.zone().name()) : Json()}};
-    body["arguments"] = TRY(argumentsOf(request));
-    return json::compact(body);
+    Request sent = request;
+    // A machine whose zone cannot be told leaves a schedule that names none to be refused by that name.
+    if (sent.options.localZone == "local")
+        sent.options.localZone =
+            Zone::local().map([](const Zone& zone) { return zone.name(); }).value_or("this machine's zone");
+    return json::compact(requestJson(std::move(sent)));
 }
 
 Result<Request> decodeRequest(const std::string& body, std::span<const Operation> offered, Options defaults) {
@@ -75,6 +101,8 @@ Result<std::string> encode(const Reply& reply, Format format) {
     if (!report.document && !report.page && format != Format::Json)
         return fail(ProblemCode::Usage, "this operation writes only JSON");
     Json head{{"exitStatus", reply.exitStatus}, {"notes", reply.notes}};
+    if (reply.undo)
+        head["undo"] = requestJson(*reply.undo);
     const bool isPage = isShownAsPage(report, format);
     if (isPage)
         head["page"] = toJson(report.page());
@@ -84,15 +112,17 @@ Result<std::string> encode(const Reply& reply, Format format) {
     return body;
 }
 
-Result<Reply> decodeReply(std::string_view body, Format format) {
+Result<Reply> decodeReply(const std::string& body, std::span<const Operation> known) {
     const std::size_t headEnd = body.find('\n');
     json::Document document;
-    TRY(document.parsePart(body.substr(0, headEnd)));
+    TRY(document.parsePart(std::string_view(body).substr(0, headEnd)));
     return catching([&] {
         const Value head = document.root();
-        Reply reply{documentOf(std::string(body.substr(headEnd + 1))),
-                    static_cast<int>(head.at("exitStatus").integer()), head.at("notes").list(&Value::string)};
-        if (format == Format::Text && head.has("page"))
+        Reply reply{documentOf(body.substr(headEnd + 1)), static_cast<int>(head.at("exitStatus").integer()),
+                    head.at("notes").list(&Value::string)};
+        if (head.has("undo"))
+            reply.undo = readRequest(head.at("undo"), known, {});
+        if (head.has("page"))
             reply.report = {[page = readReportPage(head.at("page"))] { return page; }};
         return reply;
     });

@@ -12,12 +12,13 @@ namespace stillgreen::protocol {
 inline constexpr std::string_view path = "/v1/requests";
 
 [[nodiscard]] Result<std::string> encode(const Request& request);
-/// `defaults` gives the server's clock, and how it reads files.
+/// `defaults` gives the server's clock, and how it reads files. The request still has to be authorised.
 [[nodiscard]] Result<Request> decodeRequest(const std::string& body, std::span<const Operation> offered,
                                             Options defaults);
 
 [[nodiscard]] Result<std::string> encode(const Reply& reply, Format format);
-[[nodiscard]] Result<Reply> decodeReply(std::string_view body, Format format);
+/// `known` has the operation of any request that undoes the reply's change.
+[[nodiscard]] Result<Reply> decodeReply(const std::string& body, std::span<const Operation> known);
 
 /// The problem in the body of a server's refusal. Empty if it holds none.
 [[nodiscard]] std::optional<Problem> decodeProblem(const std::string& body);

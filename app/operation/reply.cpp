@@ -30,4 +30,10 @@ Result<void> writeReport(const Report& report, Format format, const Sink& sink) 
     });
 }
 
+Result<std::string> jsonTextOf(const Reply& reply) {
+    std::string text;
+    TRY(writeReport(reply.report, Format::Json, [&](std::string_view part) { text += part; }));
+    return text;
+}
+
 } // namespace stillgreen

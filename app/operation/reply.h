@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/operation/request.h"
+#include "core/json/reader.h"
 
 namespace stillgreen {
 
@@ -31,5 +32,17 @@ struct Reply {
 
 /// Writes a report for which `isShownAsPage` is false. `sink` may throw a Refusal.
 [[nodiscard]] Result<void> writeReport(const Report& report, Format format, const Sink& sink);
+
+/// The JSON of a reply to a request for `Format::Json`, from here or from a server.
+[[nodiscard]] Result<std::string> jsonTextOf(const Reply& reply);
+
+/// Reads that JSON with `decode`, which may throw a Refusal.
+template <class Decode>
+[[nodiscard]] auto readReply(const Reply& reply, Decode decode)
+    -> Result<std::invoke_result_t<Decode, const json::Value&>> {
+    json::Document document;
+    TRY(document.parse(TRY(jsonTextOf(reply))));
+    return catching([&] { return decode(document.root()); });
+}
 
 } // namespace stillgreen

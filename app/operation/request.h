@@ -22,10 +22,12 @@ struct Options {
     bool isForModel = false;           ///< A language model reads the answer, so it should be short.
     std::optional<std::int64_t> limit; ///< The most items that the list in a JSON answer may have.
 
-    // The command line acts on these four itself: they choose its client, and where its output goes.
+    std::string server; ///< The URL at which the caller reaches the server, if there is one.
+
+    // The command line acts on these itself: they set up its client, and say where its output goes.
     std::optional<std::string> db;
-    std::string server;
     std::string caFile;
+    bool isInsecure = false;
     std::string output;
 
     Instant now() const { return reading.now; }

@@ -1,21 +1,33 @@
 #pragma once
 
 #include "app/operation/client.h"
+#include "app/operation/connection.h"
 
 namespace stillgreen {
 
-/// Runs requests on a `stillgreen serve`, in one round trip each. Its token is `$STILLGREEN_TOKEN`, or the
-/// one that the user's own server made. Anything but the server's own answer is a problem, and never green.
+/// Runs requests against a `stillgreen serve`. Most run there, in one round trip. Those that read files or
+/// start programs run in this process, with a Ledger that asks the server. An operation's `Place` says which.
 class ServerClient final : public Client {
 public:
-    /// `caFile` is a CA bundle for verifying the server, or empty for the system's.
-    ServerClient(std::string url, std::string caFile) : url_(std::move(url)), caFile_(std::move(caFile)) {}
+    /// `here` is who runs a request in this process. `known` is the table of operations.
+    ServerClient(ServerConnection::Settings settings, Caller here, std::span<const Operation> known);
 
     Result<Reply> run(const Request& request) const override;
+    Context contextFor(const Request& request) const override;
+
+    /// The server's ledger. It can be read, and its `append` takes what AppendEvents does.
+    const Ledger& ledger() const { return ledger_; }
+    /// Who the server takes this client's token for.
+    [[nodiscard]] Result<Caller> whoAmI() const;
 
 private:
-    std::string url_;
-    std::string caFile_;
+    std::shared_ptr<const ServerConnection> connection_;
+    Caller here_;
+    std::span<const Operation> known_;
+    Ledger ledger_;
 };
+
+/// The refusal of a command whose place is `Place::Host`, for a user who has named a server.
+[[nodiscard]] Problem onlyOnHost(const Operation& operation);
 
 } // namespace stillgreen

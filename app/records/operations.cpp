@@ -120,6 +120,7 @@ Operation searchOperation() {
                         "Give each score by term and field."},
                        asOfKey()},
         .run = answeredBy(searchRecords, showMatches),
+        .reach = onServer(Role::Viewer),
         .takesText = true,
         .endpoint = {.name = "search_context",
                      .route = "GET /v1/search",
@@ -148,7 +149,8 @@ Operation showOperation() {
                            recordSource(&ViewRecord::path),
                            sectionFlag(),
                            pageValidity()},
-            .run = answeredBy(findRecord)};
+            .run = answeredBy(findRecord),
+            .reach = onServer(Role::Viewer)};
 }
 
 Parameter recordKey() {
@@ -170,6 +172,7 @@ Operation getRecordOperation() {
     return {.parameters = {recordKey(), sectionFlag(), asOfKey()},
             .run = answeredBy(findRecord,
                               [](const RecordView& view) { return replyAbout(view, readingJson(view)); }),
+            .reach = onServer(Role::Viewer),
             .endpoint = {
                 .name = "get_record",
                 .route = "GET /v1/records/{recordId}",
@@ -207,6 +210,7 @@ Operation explainSourceOperation() {
                             {"sourceId"},
                             Presence::Required}},
             .run = answeredBy(findCitingRecord, showCitation),
+            .reach = onServer(Role::Viewer),
             .endpoint = {.name = "explain_source",
                          .route = "GET /v1/records/{recordId}/sources/{sourceId}",
                          .access = Endpoint::Access::Records,
@@ -222,6 +226,7 @@ Operation inspectIngestionOperation() {
     return {
         .parameters = {recordKey()},
         .run = answeredBy(findRecord, showReceipt),
+        .reach = onServer(Role::Viewer),
         .endpoint = {
             "inspect_ingestion", "GET /v1/records/{recordId}/ingestion", Endpoint::Access::Records,
             "The document that a record came from, with its hash. `receipt` is null if it came from none."}};
@@ -264,6 +269,7 @@ Operation validateRecordOperation() {
                   Presence::Required},
                  asOfKey()},
             .run = answeredBy(validateRecord),
+            .reach = onServer(Role::Viewer),
             .endpoint = {
                 "validate_record", "POST /v1/validations", Endpoint::Access::Records,
                 "Check a record for missing sources, unsupported claims and expiry. Nothing is stored."}};
@@ -302,7 +308,8 @@ Operation validateOperation() {
                         "Also list, by owner, what will lapse within this time."},
                        pagesFlag(&ValidateRecords::withPages),
                        pageValidity()},
-        .run = answeredBy(validateRecords, showValidation)};
+        .run = answeredBy(validateRecords, showValidation),
+        .reach = onServer(Role::Viewer)};
 }
 
 struct IngestFolder {
@@ -341,7 +348,8 @@ Operation ingestOperation() {
                   "The same, but exit 1 if the ledger has drifted from the folder."},
                  {&IngestFolder::collection, "--collection", "NAME",
                   "Know the folder by this name and not its path, if it moves or has copies."}},
-            .run = answeredBy(ingestFolder, showIngestion)};
+            .run = answeredBy(ingestFolder, showIngestion),
+            .reach = {Place::Caller}};
 }
 
 } // namespace

@@ -62,9 +62,9 @@ Selection askForSelection(Link& link, const FeedPosition* position, const Ledger
 
 class ServedEngine final : public RemoteEngine {
 public:
-    ServedEngine(std::string url, std::string_view token, Post post)
+    ServedEngine(std::string url, std::string_view token, Post post, Append append)
         : url_(std::move(url)), identity_(url_ + '#' + sha256(url_ + '\n' + std::string(token))),
-          link_(std::move(post)) {}
+          link_(std::move(post)), append_(std::move(append)) {}
 
     Result<Selection> select(const FeedPosition* position, const LedgerQuery* ledgerQuery,
                              Duration timeout) override {
@@ -89,6 +89,10 @@ public:
         return catching([&] { readThrough(link_, Deadline(timeout), work); });
     }
 
+    Result<Appended> append(const std::vector<Event>& events, Duration timeout) override {
+        return append_ ? append_(events, timeout) : readOnly();
+    }
+
     std::string identity() const override { return identity_; }
     Result<void> copyTo(const std::string& /*file*/) override { return readOnly(); }
     Result<void> setAside(const std::string& /*file*/) override { return readOnly(); }
@@ -100,14 +104,15 @@ private:
     const std::string url_;
     const std::string identity_;
     Link link_;
+    const Append append_;
     std::atomic<bool> changesFailed_ = false;
 };
 
 } // namespace
 } // namespace remote
 
-Ledger remoteLedger(std::string url, std::string_view token, Post post) {
-    auto engine = std::make_shared<remote::ServedEngine>(url, token, std::move(post));
+Ledger remoteLedger(std::string url, std::string_view token, Post post, Append append) {
+    auto engine = std::make_shared<remote::ServedEngine>(url, token, std::move(post), std::move(append));
     return Ledger::servedAt(std::move(url), std::move(engine));
 }
 

@@ -16,10 +16,14 @@ inline constexpr std::string_view ledgerReadPath = "/v1/ledger";
 /// `limits::answerBytes`. It must fail by the deadline. Several threads may call it at once.
 using Post = std::function<Result<std::string>(std::string_view path, std::string body, Deadline deadline)>;
 
-/// A read-only handle to the ledger of the server at `url`. Nothing is asked yet. `token` is the one that
+/// Has the server store events, within a time limit.
+using Append = std::function<Result<Appended>(const std::vector<Event>& events, Duration timeout)>;
+
+/// A handle to the ledger of the server at `url`. Nothing is asked yet. `token` is the one that
 /// `post` sends: its hash goes into `Ledger::identity`, so that no two tokens share a cached search index.
+/// Its only write is `Ledger::append`, and only if `append` is given.
 ///
 /// Reads fail if this machine's clock is over a minute from the server's, since verdicts would be wrong.
-[[nodiscard]] Ledger remoteLedger(std::string url, std::string_view token, Post post);
+[[nodiscard]] Ledger remoteLedger(std::string url, std::string_view token, Post post, Append append = {});
 
 } // namespace stillgreen

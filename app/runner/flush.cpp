@@ -162,6 +162,8 @@ Operation flushOperation() {
                   "Only detach, and go on trying for one destination until nothing waits. `run` does this "
                   "by itself."}}),
             .run = answeredBy(flushReports, showFlushed),
+            .reach = {Place::Anywhere},
+            .keepsAuthors = true,
             .usesClock = true};
 }
 

@@ -81,6 +81,8 @@ Operation runOperation() {
              {&RunJob::usesShell, "--shell", "",
               "The command is one line for bash, and fails if any part of a pipeline does."}}),
         .run = takenOverBy(runJob),
+        .reach = {Place::Anywhere},
+        .keepsAuthors = true,
         .program = job.part(&Job::command)};
 }
 

@@ -43,6 +43,8 @@ Operation ImportFiles::operation() {
                   "The lane of a table that has no column for one. By default, the file's name."},
                  {&ImportFiles::dryRun, "--dry-run", "", "Read and check, but store nothing."}}),
             .run = answeredBy(importEvidence),
+            .reach = {Place::Caller},
+            .keepsAuthors = true,
             .showsProgress = true};
 }
 

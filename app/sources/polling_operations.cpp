@@ -96,6 +96,8 @@ Json listedSourceJson(const ListedSource& listed) {
 }
 
 Result<SourceList> listSources(const ListSources& /*request*/, const Context& context) {
+    if (context.caller.isNarrow())
+        return fail(ProblemCode::Forbidden, "a token that is limited to some lanes cannot list the sources");
     const std::vector<Source> configured = TRY(readConfiguration(sources::sourcesIn));
     const Times times{context.options.asOf.value_or(context.now()), context.zone()};
     Fleet fleet = TRY(emptyIfAbsent(context.ledger.read({times.asOf, times.asOf})));
@@ -174,7 +176,8 @@ Operation ListSources::operation() {
     return {.name = "source list",
             .summary = "List the sources, and how their last polls went.",
             .example = "stillgreen source list",
-            .run = answeredBy(listSources)};
+            .run = answeredBy(listSources),
+            .reach = onServer(Role::Viewer)};
 }
 
 Operation AddSource::operation() {

@@ -47,7 +47,8 @@ Operation dumpOperation() {
     return {.name = "dump",
             .summary = "Write the ledger's whole history as JSON Lines, which `import` and `status` read.",
             .example = "stillgreen dump > history.jsonl",
-            .run = answeredBy(ledgerToDump, showDump)};
+            .run = answeredBy(ledgerToDump, showDump),
+            .reach = onServer(Role::Editor)};
 }
 
 struct Backup {

@@ -235,6 +235,8 @@ Result<Appended> Ledger::append(std::vector<Event> events, Instant now, const Pr
         TRY(requirePlausible(event, now));
         redact(event);
     }
+    if (auto* remote = dynamic_cast<RemoteEngine*>(engine_.get()))
+        return remote->append(events, timeoutWithin(deadline_, timeout));
     // A spool file that cannot be read stays where it is, and keeps every answer in doubt.
     std::vector<Event> spooled;
     std::vector<std::string> delivered;

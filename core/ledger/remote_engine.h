@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ledger/appending.h"
 #include "core/ledger/engine.h"
 #include "core/ledger/feed.h"
 
@@ -22,6 +23,9 @@ public:
     /// Answers `Ledger::select`.
     [[nodiscard]] virtual Result<Selection> select(const FeedPosition* position,
                                                    const LedgerQuery* ledgerQuery, Duration timeout) = 0;
+
+    /// Answers `Ledger::append`.
+    [[nodiscard]] virtual Result<Appended> append(const std::vector<Event>& events, Duration timeout) = 0;
 
     /// Answers `Ledger::identity`.
     virtual std::string identity() const = 0;

@@ -31,6 +31,8 @@ std::string specimenFor(const Parameter& parameter) {
                                                                 {"--column", "lane=Task"},
                                                                 {"--require", "rows >= 7"},
                                                                 {"--maintenance", "0 1 * * WED for 4h"}};
+    if (parameter.json.key == "events")
+        return eventLine(Rename{"a", "b", at("02:04")});
     if (byName.contains(parameter.name))
         return byName.at(parameter.name);
     if (!parameter.choices().empty())
@@ -86,7 +88,7 @@ TEST(Operations, ARouteWithABodyTakesTypedParametersFromItsPathToo) {
     Backend backend({Ledger::inMemory()});
     const auto post = [&](const char* number, const char* body) {
         return web::answerRest({.method = "POST", .path = {"v1", "things", number, "notes"}, .body = body},
-                               backend, offered)
+                               backend, {}, offered)
             .body;
     };
     EXPECT_EQ(pick(post("7", R"({"note": "hello", "number": 8})"), {"/said"}), "7 hello");

@@ -188,7 +188,8 @@ TEST_F(ServerAccess, RevokingALanesUrlHoldsAtOnceOnEveryServerWhateverItsKey) {
     second.environment["STILLGREEN_DB"] = box.path(".local/share/stillgreen/ledger.db");
     const harness::Served other(second);
     const auto urlOf = [](const Sandbox& home, const harness::Served& served, const char* lane) {
-        return home.ask({"lane", "list", "--lane", lane, "--server", served.url()}, {"/lanes/0/pingUrl"});
+        return home.ask({"lane", "list", "--lane", lane, "--urls", "--server", served.url()},
+                        {"/lanes/0/pingUrl"});
     };
     const auto ping = [&](const std::string& url) { return box.shell("curl -s " + url).out; };
     const std::string payroll = urlOf(box, *server, "payroll");
