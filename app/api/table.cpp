@@ -13,6 +13,7 @@
 #include "app/runner/operations.h"
 #include "app/sources/operations.h"
 #include "app/storage/operations.h"
+#include "app/team/operations.h"
 
 #include <nlohmann/json.hpp>
 
@@ -57,7 +58,8 @@ std::span<const Operation> operations() {
               fleetOperations,  incidentOperations,  notifyOperations,  snapshotOperations,
               recordOperations, entryOperations,     checkOperations,   hookOperations,
               sourceOperations, discoveryOperations, pollingOperations, storageOperations,
-              doctorOperations, keyOperations,       clientOperations})
+              doctorOperations, keyOperations,       tokenOperations,   loginOperations,
+              clientOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();
