@@ -260,7 +260,7 @@ std::vector<Codec> kindsThatMarkLanes() {
             .check = [](const Mark& lost) { return requireInOrder("lost span", lost.at, lost.until); }}),
         kind<Revocation>({
             .rules = {EventKind::Revoke, "revoke", Scope::Lane},
-            .visibility = Visibility::OwnLane,
+            .visibility = Visibility::OwnLaneReadOnly,
             .subject = &Revocation::lane, .at = &Revocation::at,
             .fields = {required("lane", &Revocation::lane), required("at", &Revocation::at),
                        required("fingerprint", &Revocation::fingerprint), optional("from", &Revocation::from),

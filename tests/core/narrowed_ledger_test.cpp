@@ -313,7 +313,8 @@ TEST_P(NarrowedLedger, AFollowerHearsOfHiddenInputsAndOfLanesThatComeAndGo) {
     EXPECT_EQ(newsAfter({ended("payroll", "00:20", Outcome::Failed)}), "some: load stale_input, attention");
     EXPECT_EQ(newsAfter({Outage{at("00:01"), at("00:02")}}), "all: load stale_input, attention");
     EXPECT_EQ(newsAfter({ended("unrelated", "00:45", Outcome::Failed)}), "nothing");
-    EXPECT_EQ(newsAfter({lane("unrelated", "00:50", {"etl"})}), "some: unrelated failed, attention");
+    EXPECT_EQ(newsAfter({lane("unrelated", "00:50", {"etl"})}),
+              "all: load stale_input, unrelated failed, attention");
     EXPECT_EQ(newsAfter({lane("load", "00:55")}), "all: unrelated failed, attention");
     EXPECT_EQ(newsAfter({}), "nothing");
 }
