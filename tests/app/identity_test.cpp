@@ -96,15 +96,15 @@ TEST_F(WhoAsks, AHashOrAnExpiredTokenOrTheProxysSecretIsNoToken) {
                   "401401");
 }
 
-TEST_F(WhoAsks, ANarrowIdentityIsRefusedEverywhere) {
+TEST_F(WhoAsks, ANarrowIdentitySeesOnlyItsLanes) {
+    box.must({"lane", "add", "etl-load", "--tag", "etl"});
     EXPECT_EQ(signIn("etl"), "303");
     for (const std::string& who : {bearer("etl"), proxied("al@partner.example")}) {
-        for (const char* path : {"/", "/lanes/payroll", "/tags/etl", "/badge.svg", "/metrics", "/v1/status"})
-            EXPECT_EQ(status(path, who), "403") << path;
-        EXPECT_EQ(status("/lanes/payroll/ack", who + "-X POST"), "403");
+        for (const char* path : {"/", "/tags/etl", "/metrics", "/v1/status"})
+            EXPECT_THAT(page(path, who), AllOf(HasSubstr("etl-load"), Not(HasSubstr("payroll")))) << path;
+        EXPECT_EQ(status("/lanes/payroll", who) + status("/lanes/payroll/ack", who + "-X POST"), "404404");
     }
-    EXPECT_THAT(page("/", "-b jar"),
-                AllOf(HasSubstr("Not allowed"), HasSubstr("Sign out"), Not(HasSubstr("payroll"))));
+    EXPECT_THAT(page("/", "-b jar"), AllOf(HasSubstr("etl-load"), Not(HasSubstr("payroll"))));
 }
 
 TEST_F(WhoAsks, ABrowserSignsInWithAFormAndActsUnderItsTokensName) {
