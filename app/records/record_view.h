@@ -22,7 +22,8 @@ struct RecordView {
 [[nodiscard]] Result<RecordView> viewRecord(const SearchIndex& index, std::string_view id,
                                             std::string_view section, const Times& times);
 
-/// The record with its quality, sources and receipt.
+/// The report of one record: its text, whether it is still valid, the sources that it cites, and the path,
+/// size and SHA-256 of its document, if it has one.
 [[nodiscard]] Report report(const RecordView& view);
 
 /// The record's text, sections and freshness, for an agent that wants to read it.

@@ -51,7 +51,8 @@ public:
     ~AnswerWriter();
 
     void add(Tag tag, std::string_view line);
-    /// Refuses to go on once the deadline has passed. It is for work that adds no line.
+    /// Throws if the answer's deadline has passed. `add` checks only when it compresses a chunk, so call this
+    /// during long work that writes little or nothing.
     void requireTimeLeft() const;
     /// Adds the server's time to `summary`, and returns the whole answer.
     std::string finish(Json summary);

@@ -18,7 +18,8 @@ struct SearchIndex {
     /// Finds a record by its id, or else a document by a path or URL that ends with the document's path. Null
     /// if there is none.
     const Record* find(std::string_view id) const;
-    /// Like `find`, but only among documents, which is quick however many there are.
+    /// Finds a document by its id, or by a path or URL that ends with its path. Null if there is none. Unlike
+    /// `find`, it never scans all the records.
     const Record* findDocument(std::string_view reference) const;
     /// The documents with this very id, which may be several where each folder has one.
     std::vector<const Record*> documentsCalled(std::string_view id) const;

@@ -66,7 +66,8 @@ struct LaneVerdict {
     LaneState state() const { return stateOf(reason); }
     /// Whether a gap could hide a failure of this lane.
     bool isInDoubt() const;
-    /// Whether a gap could hide any failure that counts, so that the standing is at best unverified.
+    /// Whether a gap in this lane's evidence keeps the overall standing from being healthy. It does if it
+    /// could hide a failure of a job that has no lane, or of this lane unless it is paused.
     bool barsGreen() const;
     /// Whether the deciding run was reported by an AI agent.
     bool restsOnAgent() const { return deciding != nullptr && deciding->cameFromAgent(); }

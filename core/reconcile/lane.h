@@ -143,11 +143,13 @@ public:
     bool hasVanishedBy(Instant instant) const;
     /// Whether a run began or ended, or an import covered the lane, in the span (`from`, `to`].
     bool hasEvidenceBetween(Instant from, Instant to) const;
-    /// The gaps of the declaration in force and of the newest `seen` marks.
+    /// What imports could not show about this lane at `instant`: the gaps stored with its declaration, and
+    /// with the latest import or poll that saw it.
     Gaps gapsAt(Instant instant) const;
     /// The cause that the newest `seen` marks give, or empty.
     std::string_view causeSeenAt(Instant instant) const;
-    /// The doubts that are in effect at `instant` and have not been cleared: at most one per input.
+    /// What imports could not read about this lane, as of `instant`: the latest doubt for each file format or
+    /// polled source, unless it has been cleared.
     std::vector<const Doubt*> doubtsAt(Instant instant) const;
 
     /// The lane's results: the runs that had finished by `instant` and were not skipped. They are sorted by

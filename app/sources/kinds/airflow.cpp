@@ -95,7 +95,8 @@ private:
         return !withResult_.contains(id) && (!sharedIsWhole_ || isNewlyListed);
     }
 
-    /// The runs of one DAG with the latest due times. The newest ids may all be a backfill's.
+    /// Fetches the runs of one DAG that were due most recently. It sorts by due time, because the highest ids
+    /// may all belong to a backfill of old dates.
     Json latestRuns(const std::string& id, std::size_t count) const {
         const char* order = api_.isThird() ? "run_after" : "execution_date";
         const std::string path = fmt::format("/dags/{}/dagRuns?order_by=-{}", http::pathSegment(id), order);

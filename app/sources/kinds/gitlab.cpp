@@ -83,7 +83,8 @@ private:
                     reachesBack);
     }
 
-    /// A schedule does not say who switched it off, but its owner's role shows whether GitLab would have.
+    /// Adds the owner's role in the project as `access_level`, or 0 for a non-member. GitLab does not say who
+    /// disabled a schedule, so the role is used to infer whether it did so because the owner lost access.
     void addAccessLevel(Fetch& fetch, Json& owner) const {
         const WebApi::Page page =
             api_.ask(fetch, fmt::format("{}/members/all/{}", project_, owner.at("id").get<std::int64_t>()));
