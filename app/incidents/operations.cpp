@@ -82,8 +82,12 @@ template <class Arguments>
 Result<Remark> remarkFrom(EventKind kind, const Arguments& request, const Context& context) {
     if (request.by.empty() && context.caller.name.empty())
         return fail({ProblemCode::Schema, "give the name of whoever says so", {.path = "by"}});
-    return Remark{kind, request.lane, context.happenedAt(request.at),
-                  request.by.empty() ? context.caller.name : request.by, request.note};
+    return Remark{.kind = kind,
+                  .lane = request.lane,
+                  .at = context.happenedAt(request.at),
+                  .by = request.by.empty() ? context.caller.name : request.by,
+                  .note = request.note,
+                  .isSignedIn = context.caller.role.has_value()};
 }
 
 Result<StoredEvent> acknowledge(const Acknowledge& request, const Context& context) {
@@ -105,7 +109,7 @@ Parameter remarkBy(Argument name) {
     return {std::move(name),
             "--by",
             "NAME",
-            "A name to show in place of yours. Yours is stored too.",
+            "Who says so, if others share your account. Your own name is stored too.",
             {"by", "Who says so. It is required, unless the caller's token has a name."}};
 }
 

@@ -76,7 +76,11 @@ Result<Appended> appendSentEvents(const AppendEvents& request, const Context& co
                         fmt::format("a server takes no event of the type {}, so nothing was stored",
                                     inQuotes(rulesOf(kindOf(event)).name)),
                         "Leave those events out, or import the file on the server's own machine.");
-    return context.ledger.append(request.events, context.now());
+    std::vector<Event> events = request.events;
+    for (Event& event : events)
+        if (auto* remark = std::get_if<Remark>(&event))
+            remark->isSignedIn = context.caller.role.has_value();
+    return context.ledger.append(std::move(events), context.now());
 }
 
 Reply showAppended(const Appended& appended) {

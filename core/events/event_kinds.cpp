@@ -428,7 +428,7 @@ Field<Message> messageNotices() {
 
 std::vector<Codec> kindsAboutIncidents() {
     const Fields<Remark> remark{required("lane", &Remark::lane), required("at", &Remark::at),
-                                optional("by", &Remark::by), optional("name", &Remark::name),
+                                optional("by", &Remark::by), optional("name", &Remark::name), optional("signedIn", &Remark::isSignedIn),
                                 jobText("note", &Remark::note)};
     return {
         kind<Remark>({

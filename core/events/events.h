@@ -252,9 +252,11 @@ struct Remark {
     std::string note;
     Instant until = never; ///< When an acknowledgement lapses.
     std::string name;      ///< The name that the person typed, if it differs from `by`. Nothing confirms it.
+    bool isSignedIn =
+        false; ///< `by` is one person's token or sign-in, and not an account that several may share.
 
-    /// The name to show beside the remark.
-    const std::string& saidBy() const { return name.empty() ? by : name; }
+    /// The name to show beside the remark. A typed name never hides that of somebody who signed in.
+    const std::string& saidBy() const { return name.empty() || isSignedIn ? by : name; }
 
     auto operator<=>(const Remark&) const = default;
 };

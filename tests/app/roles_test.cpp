@@ -262,6 +262,7 @@ TEST_F(Roles, EachChangeIsStoredUnderItsTokensNameWhateverTheCallerSays) {
     EXPECT_EQ(as("operator", {"ack", "etl-load", "--by", "admin", "--note", "On it."}).status, 0);
     EXPECT_EQ(as("operator", {"lane", "pause", "etl-load", "--note", "Disk swap."}).status, 0);
     EXPECT_EQ(as("editor", {"import", "-"}, R"({"type":"lane","lane":"new","by":"admin"})").status, 0);
+    EXPECT_EQ(box.ask({"incidents"}, {"/incidents/0/notes/0/by"}), "operator");
     const std::string listed = as("viewer", {"activity", "--from", from, "--json"}).out;
     EXPECT_EQ(pick(listed, {"/activity/*/by", "/activity/*/action", "/activity/1/note", "/activity/2/name"}),
               "editor operator operator lane pause ack Disk swap. admin");
