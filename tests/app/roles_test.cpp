@@ -169,8 +169,10 @@ TEST_F(Roles, NoRoleReachesAHigherOneByOtherArguments) {
                     HasSubstr("only on the server's own machine"));
     }
 
-    const std::string retired =
-        pick(as("editor", {"lane", "retire", "etl-load", "--json"}).out, {"/event/id"});
+    json::Document reply;
+    orRefuse(reply.parse(as("editor", {"lane", "retire", "etl-load", "--json"}).out));
+    const json::Value root = reply.root();
+    const std::string retired = idOf(std::get<Mark>(readEvent(root.at("event"), never)));
     const Json undo{{"revision", 1},
                     {"operation", "undo_marks"},
                     {"arguments", {{"lanes", {"etl-load"}}, {"marks", {retired}}}}};
@@ -209,15 +211,6 @@ TEST_F(Roles, ANarrowTokenLearnsNothingOfOtherLanes) {
     addOtherTeamsLanes();
     EXPECT_THAT(as("admin", {"search", "quota"}).out, HasSubstr("hush"));
 
-    for (const Operation& operation : servedOperations())
-        EXPECT_THAT(callRoute("etl", operation, "etl-load"), Not(HasSubstr("hush")))
-            << operation.endpoint.route;
-    for (const Operation& operation : operations())
-        EXPECT_THAT(
-            ask("etl", std::string(protocol::path), orRefuse(protocol::encode(specimenRequest(operation))))
-                .body,
-            Not(HasSubstr("hush")))
-            << operation.id();
     for (const char* page : {"/", "/tags/etl", "/lanes/etl-load", "/metrics", "/badge.svg"})
         EXPECT_THAT(ask("etl", page).body, Not(HasSubstr("hush"))) << page;
     for (const char* command :
@@ -238,6 +231,17 @@ TEST_F(Roles, ANarrowTokenLearnsNothingOfOtherLanes) {
             absent.replace(place, 8, "hush-pay");
         EXPECT_EQ(callRoute("etl", operation, "hush-pay"), absent) << operation.endpoint.route;
     }
+
+    // The walks come last, since they also change the lane.
+    for (const Operation& operation : servedOperations())
+        EXPECT_THAT(callRoute("etl", operation, "etl-load"), Not(HasSubstr("hush")))
+            << operation.endpoint.route;
+    for (const Operation& operation : operations())
+        EXPECT_THAT(
+            ask("etl", std::string(protocol::path), orRefuse(protocol::encode(specimenRequest(operation))))
+                .body,
+            Not(HasSubstr("hush")))
+            << operation.id();
 }
 
 TEST_F(Roles, ANarrowTokenChangesNoOtherLaneAndCannotWidenItself) {
@@ -261,7 +265,7 @@ TEST_F(Roles, EachChangeIsStoredUnderItsTokensNameWhateverTheCallerSays) {
     const std::string from = formatInstant(clockNow());
     EXPECT_EQ(as("operator", {"ack", "etl-load", "--by", "admin", "--note", "On it."}).status, 0);
     EXPECT_EQ(as("operator", {"lane", "pause", "etl-load", "--note", "Disk swap."}).status, 0);
-    EXPECT_EQ(as("editor", {"import", "-"}, R"({"type":"lane","lane":"new","by":"admin"})").status, 0);
+    EXPECT_EQ(as("editor", {"import", "-"}, R"({"type":"lane","id":"new","by":"admin"})").status, 0);
     EXPECT_EQ(box.ask({"incidents"}, {"/incidents/0/notes/0/by"}), "operator");
     const std::string listed = as("viewer", {"activity", "--from", from, "--json"}).out;
     EXPECT_EQ(pick(listed, {"/activity/*/by", "/activity/*/action", "/activity/1/note", "/activity/2/name"}),
