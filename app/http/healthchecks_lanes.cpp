@@ -1,5 +1,6 @@
 #include "app/http/healthchecks_lanes.h"
 
+#include "app/sources/healthchecks_check.h"
 #include "core/base/secrets.h"
 #include "core/time/duration.h"
 
@@ -135,13 +136,9 @@ private:
 } // namespace
 
 Declaration declarationOfNewCheck(const std::string& lane, Instant now) {
-    constexpr Duration grace = std::chrono::hours(1);
     return {.lane = lane,
             .at = now,
-            .settings = {.schedule = orRefuse(Schedule::from({.every = std::chrono::days(1)})),
-                         .grace = grace,
-                         .maxRuntime = grace,
-                         .hosts = {Hosts::Rule::Any}},
+            .settings = orRefuse(sources::settingsOfNewCheck().parsed()),
             .dated = false,
             .system = std::string(healthchecksSystem)};
 }

@@ -3,11 +3,11 @@
 #include "app/config/ping_key.h"
 #include "app/config/revocations.h"
 #include "app/sources/fetch.h"
+#include "app/sources/healthchecks_check.h"
 #include "app/sources/healthchecks_pings.h"
 #include "core/base/redaction.h"
 #include "core/events/settings_json.h"
 #include "core/net/url.h"
-#include "snapshots/importers/foreign_json.h"
 
 #include <fmt/format.h>
 
@@ -17,33 +17,9 @@
 namespace stillgreen::sources {
 namespace {
 
-using importers::secondsAt;
 using json::Value;
 
 constexpr const char* apiKeyVariable = "HEALTHCHECKS_API_KEY";
-
-std::vector<std::string> partsOf(std::string_view text, std::string_view separator) {
-    std::vector<std::string> parts;
-    for (const std::string_view part : split(text, separator))
-        if (!trimmed(part).empty())
-            parts.emplace_back(trimmed(part));
-    return parts;
-}
-
-/// No field says whether a schedule is cron or `OnCalendar`, but only cron has five fields.
-Timing timingOfCheck(const Value& check) {
-    const std::string schedule(trimmed(check.textAt("schedule")));
-    if (schedule.empty() && !secondsAt(check, "timeout"))
-        check.refuse("it has neither a schedule nor a timeout");
-    if (schedule.empty())
-        return {.every = secondsAt(check, "timeout")};
-    Timing timing{.tz = std::string(check.textAt("tz").empty() ? "UTC" : check.textAt("tz"))};
-    if (words(schedule).size() == 5 && !contains(schedule, ":"))
-        timing.cron = partsOf(schedule, "\n");
-    else
-        timing.calendar = partsOf(schedule, "\n");
-    return timing;
-}
 
 /// Returns the check's UUID, or an empty string. Before Healthchecks 3.5, only the check's URLs contain it.
 std::string uuidOfCheck(const Value& check) {
@@ -53,17 +29,6 @@ std::string uuidOfCheck(const Value& check) {
             return std::string(last);
     }
     return {};
-}
-
-/// Copies the check's rules for filtering pings. Keywords that apply only to email are left out.
-void readPingRules(const Value& check, LaneSettings& settings) {
-    settings.postOnly = check.textAt("methods") == "POST";
-    if (!check.flagAt("filter_http_body"))
-        return;
-    settings.pingFilter = check.flagAt("filter_default_fail") ? PingFilter::Fail : PingFilter::Ignore;
-    settings.startKeywords = partsOf(check.textAt("start_kw"), ",");
-    settings.successKeywords = partsOf(check.textAt("success_kw"), ",");
-    settings.failureKeywords = partsOf(check.textAt("failure_kw"), ",");
 }
 
 /// Whether a declaration or an overlay has ever given the setting.
@@ -217,16 +182,13 @@ private:
 
     LaneSettings declare(const Value& check, const std::string& lane) {
         FoundJob job{lane};
-        const Duration grace = secondsAt(check, "grace").value_or(std::chrono::hours(1));
-        // A check's one grace period is both the time to start and the time to finish.
-        LaneSettings settings{.label = std::string(check.textAt("name") == lane ? "" : check.textAt("name")),
-                              .schedule = imported_.follow(timingOfCheck(check), job),
-                              .grace = grace,
-                              .maxRuntime = grace,
-                              .hosts = {Hosts::Rule::Any},
-                              .tags = partsOf(check.textAt("tags"), " "),
-                              .description = redacted(check.textAt("desc"))};
-        readPingRules(check, settings);
+        const WrittenSettings written = settingsOfCheck(check);
+        if (written.cron.empty() && written.calendar.empty() && !written.every)
+            check.refuse("it has neither a schedule nor a timeout");
+        LaneSettings settings = static_cast<const LaneSettings&>(written);
+        settings.schedule = imported_.follow(static_cast<const Timing&>(written), job);
+        if (settings.label == lane)
+            settings.label.clear();
         if (settings.postOnly || settings.pingFilter != PingFilter::None)
             filtered_.push_back(lane);
         if (check.flagAt("filter_subject") || check.flagAt("filter_body"))
