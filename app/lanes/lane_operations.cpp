@@ -212,15 +212,11 @@ Result<LaneChange> addLane(const DeclareLane& request, const Context& context) {
     declaration.at = context.happenedAt(request.at);
     declaration.settings = std::move(whole.settings);
     declaration.chosen = chosenKeys(request.settings);
+    declaration.system = request.system;
     LaneChange change = changeOf(TRY(declareLane(context.ledger, declaration, context.now())));
     change.notes = std::move(whole.notes);
     return change;
 }
-
-struct ListLanes {
-    LaneSelector selector;
-    bool withUrls = false;
-};
 
 struct LaneList {
     Status status;
@@ -267,6 +263,7 @@ Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context)
                .at = context.happenedAt(request.lanes.at),
                .until = request.until.value_or(never),
                .from = request.from,
+               .source = request.source,
                .note = request.note};
     if (request.length)
         pause.until = std::min(pause.until, pause.from.value_or(pause.at) + *request.length);
@@ -401,41 +398,8 @@ Result<LaneChange> setLanes(const SetLanes& request, const Context& context) {
     return change;
 }
 
-Operation laneListOperation() {
-    return {.name = "lane list",
-            .summary = "List the lanes with their schedules.",
-            .details = "The URLs begin with --server, or http://127.0.0.1:8377. If the ledger and the ping "
-                       "key are on this machine,\nthey are made here and the server is not asked.",
-            .example = "stillgreen lane list --tag etl --tz local\nstillgreen lane list --urls --server "
-                       "https://green.example.com",
-            .parameters =
-                withSelectors(&ListLanes::selector,
-                              {{&ListLanes::withUrls, "--urls", "",
-                                "Show the URL at which each lane takes pings. Whoever has it can report."},
-
-                               asOfKey()}),
-            .run = answeredBy(listLanes, showLaneList),
-            .reach = {Place::Server, Role::Viewer, permissionToList, asksForUrls},
-            .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
-                         "Each lane's settings and state.", false}};
-}
-
-Result<LaneChange> giveNewId(const Rename& request, const Context& context) {
+Result<LaneChange> giveNewId(const RenameLane& request, const Context& context) {
     return renameLane(context.ledger, {request.from, request.to, context.now()}, context.now()).map(changeOf);
-}
-
-Operation laneRenameOperation() {
-    return {.name = "lane rename",
-            .summary = "Give a lane another id. It keeps its history and its ping URL.",
-            .details = "The old id goes on meaning this lane, so no job, source or `needs` has to change.",
-            .example = "stillgreen lane rename backup nightly-backup",
-            .parameters = {laneId(&Rename::from),
-                           {&Rename::to, "NEW", "", "Its new id.", {"to"}, Presence::Required}},
-            .run = answeredBy(giveNewId, showChange),
-            .reach = onServer(Role::Editor),
-            .usesClock = true,
-            .endpoint = {"rename_lane", "POST /v1/lanes/{lane}/renames", Endpoint::Access::Writes,
-                         "Give a lane another id.", false}};
 }
 
 struct DueTimes {
@@ -537,6 +501,39 @@ Operation SetLanes::operation() {
                      .destroys = true}};
 }
 
+Operation ListLanes::operation() {
+    return {.name = "lane list",
+            .summary = "List the lanes with their schedules.",
+            .details = "The URLs begin with --server, or http://127.0.0.1:8377. If the ledger and the ping "
+                       "key are on this machine,\nthey are made here and the server is not asked.",
+            .example = "stillgreen lane list --tag etl --tz local\nstillgreen lane list --urls --server "
+                       "https://green.example.com",
+            .parameters =
+                withSelectors(&ListLanes::selector,
+                              {{&ListLanes::withUrls, "--urls", "",
+                                "Show the URL at which each lane takes pings. Whoever has it can report."},
+
+                               asOfKey()}),
+            .run = answeredBy(listLanes, showLaneList),
+            .reach = {Place::Server, Role::Viewer, permissionToList, asksForUrls},
+            .endpoint = {"list_lanes", "GET /v1/lanes", Endpoint::Access::Lanes,
+                         "Each lane's settings and state.", false}};
+}
+
+Operation RenameLane::operation() {
+    return {.name = "lane rename",
+            .summary = "Give a lane another id. It keeps its history and its ping URL.",
+            .details = "The old id goes on meaning this lane, so no job, source or `needs` has to change.",
+            .example = "stillgreen lane rename backup nightly-backup",
+            .parameters = {laneId(&RenameLane::from),
+                           {&RenameLane::to, "NEW", "", "Its new id.", {"to"}, Presence::Required}},
+            .run = answeredBy(giveNewId, showChange),
+            .reach = onServer(Role::Editor),
+            .usesClock = true,
+            .endpoint = {"rename_lane", "POST /v1/lanes/{lane}/renames", Endpoint::Access::Writes,
+                         "Give a lane another id.", false}};
+}
+
 Operation PauseLanes::operation() {
     return {.name = "lane pause",
             .summary = "Excuse a lane's due times, until it is resumed or for a while.",
@@ -603,8 +600,8 @@ Operation ShowSchedule::operation() {
 
 Operations laneOperations() {
     return {reportOperation(),        DeclareLane::operation(), SetLanes::operation(),
-            laneListOperation(),      PauseLanes::operation(),  ResumeLanes::operation(),
-            RetireLanes::operation(), laneRenameOperation(),    ShowSchedule::operation()};
+            ListLanes::operation(),   PauseLanes::operation(),  ResumeLanes::operation(),
+            RetireLanes::operation(), RenameLane::operation(),  ShowSchedule::operation()};
 }
 
 } // namespace stillgreen

@@ -39,6 +39,7 @@ struct DeclareLane {
     std::string lane;
     SettingsPatch settings;
     std::optional<Instant> at;
+    std::string system; ///< The system whose rules the lane follows. It has no flag and no JSON key.
 
     static Operation operation();
 };
@@ -56,12 +57,27 @@ struct SetLanes {
     static Operation operation();
 };
 
+struct ListLanes {
+    LaneSelector selector;
+    bool withUrls = false;
+
+    static Operation operation();
+};
+
+struct RenameLane {
+    std::string from;
+    std::string to;
+
+    static Operation operation();
+};
+
 struct PauseLanes {
     ChangedLanes lanes;
     std::optional<Instant> from;
     std::optional<Instant> until;
     std::optional<Duration> length;
     std::string note;
+    std::string source; ///< The system whose rules end the pause. It has no flag and no JSON key.
 
     static Operation operation();
 };
