@@ -1,6 +1,7 @@
 #include "app/http/healthchecks_lanes.h"
 
 #include "app/sources/healthchecks_check.h"
+#include "core/base/limits.h"
 #include "core/base/secrets.h"
 #include "core/time/duration.h"
 
@@ -19,6 +20,8 @@ public:
     /// Returns the extra events. Throws a Refusal if the ledger cannot be read.
     std::vector<Event> all() && {
         endPause();
+        if (!lane_.isFromHealthchecks())
+            return std::move(events_);
         settleDoubt();
         if (ping_.endedAt && ping_.outcome == Outcome::Failed)
             keepLateFailure();
@@ -110,8 +113,11 @@ private:
         events_.emplace_back(std::move(again));
     }
 
-    /// Ends the pauses that a ping would have ended in Healthchecks. The import marks them with that source.
+    /// Ends the pauses that a ping would have ended in Healthchecks. The import and the management API
+    /// mark them with that source.
     void endPause() {
+        if (std::ranges::count(settings_.tags, manualResumeTag) > 0)
+            return;
         for (const Pause& pause : lane_.pauses())
             if (pause.source == healthchecksSystem && pause.isInForceAt(now_))
                 events_.emplace_back(
@@ -134,6 +140,11 @@ private:
 };
 
 } // namespace
+
+bool isSlug(std::string_view text) {
+    return text.size() <= limits::labelBytes && !text.empty() &&
+           text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
+}
 
 Declaration declarationOfNewCheck(const std::string& lane, Instant now) {
     return {.lane = lane,

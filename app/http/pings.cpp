@@ -3,7 +3,6 @@
 #include "app/http/healthchecks_lanes.h"
 #include "app/http/ping_event.h"
 #include "app/runner/destination.h"
-#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/json/sequence.h"
 
@@ -17,11 +16,6 @@ Reply plain(unsigned status, std::string text) {
     if (status / 100 == 2)
         reply.headers["Ping-Body-Limit"] = std::to_string(pingBodyBytes);
     return reply;
-}
-
-bool isSlug(std::string_view text) {
-    return text.size() <= limits::labelBytes && !text.empty() &&
-           text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
 }
 
 /// Answers the CORS preflight that a browser sends before some pings. It is not stored as a ping.
@@ -137,7 +131,7 @@ Result<Reply> Pings::takePing(const Request& request) {
     Event ping = eventOfPing(target.lane, lane->settingsAt(now), target.action, request, now);
 
     std::vector<Event> events;
-    if (const auto* run = std::get_if<Run>(&ping); run != nullptr && lane->isFromHealthchecks())
+    if (const auto* run = std::get_if<Run>(&ping))
         events = TRY(consequencesOfPing(*run, *lane, ledger_));
     if (target.isNew)
         events.emplace_back(declarationOfNewCheck(target.lane, now));
