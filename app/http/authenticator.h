@@ -26,6 +26,11 @@ public:
     /// for the pages a sign-in cookie.
     [[nodiscard]] Authentication identify(const Request& head, Instant now) const;
 
+    /// Goes by `token` alone, for a protocol that has its own place for one. Empty if it admits nobody.
+    [[nodiscard]] std::optional<Identity> identifyByToken(std::string_view token, Instant now) const {
+        return needsToken_ ? identityOf(token, now) : Identity();
+    }
+
     [[nodiscard]] bool isValidToken(std::string_view token, Instant now) const {
         return identityOf(token, now).has_value();
     }

@@ -81,6 +81,14 @@ bool Router::acceptsHost(const Request& head) const {
            host == http::hostIn(service_.configuration()->notifications.links.base());
 }
 
+/// The server's public URL: that of the messages' links, or else the one at which this request reached it.
+std::string Router::siteOf(const Request& request) const {
+    if (std::string base = service_.configuration()->notifications.links.base(); !base.empty())
+        return base;
+    const bool isTls = access_.isTls || request.header("x-forwarded-proto") == "https";
+    return (isTls ? "https://" : "http://") + request.header("host");
+}
+
 Admission Router::admit(Request& head) {
     constexpr std::size_t formBytes = 16'384;
     const auto configuration = service_.configuration();
@@ -108,6 +116,8 @@ Admission Router::admit(Request& head) {
         return refusal(403, "web pages may not call this server");
     if (isPing)
         return pings_.admit(head);
+    if (healthchecks::Api::isFor(head))
+        return {.keptBytes = healthchecks::Api::bodyBytes};
 
     if (needsIdentity(head))
         if (const Authentication asker = authenticator().identify(head, clockNow()); !asker)
@@ -121,6 +131,8 @@ Reply Router::answer(const Request& request) {
     if (pings_.isPing(request))
         return pings_.answer(request);
     const Authenticator current = authenticator();
+    if (healthchecks::Api::isFor(request))
+        return checks_.answer(request, current, siteOf(request));
     if (isForPeople(request))
         return answerBrowser(request, current);
     // A token may have been revoked, or have run out, since its request was admitted.

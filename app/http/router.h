@@ -2,6 +2,7 @@
 
 #include "app/api/backend.h"
 #include "app/http/authenticator.h"
+#include "app/http/healthchecks/api.h"
 #include "app/http/pings.h"
 #include "app/http/shared_uuids.h"
 #include "app/service/service.h"
@@ -24,7 +25,7 @@ public:
            service::Log log)
         : access_(std::move(access)), backend_(backend), service_(service), listening_(listening),
           files_(std::move(log)), keyring_(files_), pings_(backend.ledger(), keyring_, listening),
-          sharedUuids_(backend.ledger()) {}
+          checks_(backend, keyring_), sharedUuids_(backend.ledger()) {}
 
     /// Rereads the files of the keys and tokens. Call it from one thread, a few times a second, since the
     /// grace period for a missing file runs from when the file was last seen.
@@ -44,6 +45,7 @@ public:
 private:
     Authenticator authenticator();
     bool acceptsHost(const Request& head) const;
+    std::string siteOf(const Request& request) const;
     Reply answerBrowser(const Request& request, const Authenticator& authenticator);
     Reply metricsFor(const Identity& identity);
 
@@ -54,6 +56,7 @@ private:
     SecretFiles files_;
     Keyring keyring_;
     Pings pings_;
+    healthchecks::Api checks_;
     SharedUuids sharedUuids_;
 };
 
