@@ -1,5 +1,6 @@
 #include "app/api/backend.h"
 
+#include "app/config/issued_secrets.h"
 #include "core/base/text.h"
 
 #include <filesystem>
@@ -26,6 +27,14 @@ Result<Backend::View*> Backend::viewFor(const Caller& caller) {
 
 Result<Reply> Backend::run(const Caller& caller, const Request& request) {
     View* const view = TRY(viewFor(caller));
+    // A narrowed ledger takes no hashes of UUIDs, and the other servers need them before the URLs are shown.
+    if (const auto showsUrls = request.operation->reach.showsPingUrls;
+        caller.isNarrow() && showsUrls != nullptr && showsUrls(request.arguments)) {
+        TRY(authorise(caller, request));
+        const std::set<std::string> ids = TRY(view->ledger.laneIds());
+        const PingKey key = TRY(PingKey::load());
+        TRY(shareUuids(ledger(), key, std::vector(ids.begin(), ids.end())));
+    }
     const auto findFollower = [&](Endpoint::Access access) -> Result<Follower*> {
         return caller.isNarrow() ? &view->follower : followerFor(access);
     };

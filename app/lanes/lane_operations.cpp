@@ -245,6 +245,9 @@ Result<LaneList> listLanes(const ListLanes& request, const Context& context) {
     std::vector<std::string> ids;
     for (const LaneVerdict& verdict : list.status.assessment.lanes)
         ids.push_back(verdict.lane->firstId());
+    // A narrowed ledger takes no hashes, so the server that narrowed it has stored them.
+    if (context.ledger.isNarrowed())
+        ids.clear();
     if (const Result<void> shared = shareUuids(context.ledger, key, std::move(ids)); !shared)
         list.notes.push_back("warning: these URLs may not work on the ledger's other servers: " +
                              describe(shared.error()));

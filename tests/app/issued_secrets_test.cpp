@@ -39,6 +39,21 @@ struct ServersWithOwnKeys : testing::Test {
     }
 };
 
+TEST_F(ServersWithOwnKeys, AUrlThatANarrowTokenListedWorksOnBoth) {
+    Sandbox laptop;
+    laptop.environment["STILLGREEN_SERVER"] = firstServer->url();
+    laptop.environment["STILLGREEN_TOKEN"] =
+        trimmed(first.must({"token", "add", "ci", "--role", "editor", "--lane", "job"}));
+    Finished listing;
+    ASSERT_TRUE(eventually([&] {
+        listing = laptop.run({"lane", "list", "--urls", "--json"});
+        return contains(listing.out, "pingUrl");
+    }));
+    EXPECT_EQ(listing.err, "");
+    const std::string url = pick(listing.out, {"/lanes/0/pingUrl"});
+    EXPECT_EQ(statuses(url.substr(url.find("/ping/"))), "200 200");
+}
+
 TEST_F(ServersWithOwnKeys, ALanesUrlWorksOnBothUntilItIsRevoked) {
     const std::string ofFirst = pingPathFrom(first);
     const std::string ofSecond = pingPathFrom(second);
