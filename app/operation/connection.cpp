@@ -39,11 +39,16 @@ ServerConnection::ServerConnection(Settings settings)
     usable_ = findToken();
 }
 
-Result<void> ServerConnection::findToken() {
-    if (origin_.empty() || url().find_first_of("@?#") != std::string::npos)
+Result<void> requireServerUrl(const std::string& url) {
+    if (http::originOf(url).empty() || url.find_first_of("@?#") != std::string::npos)
         return fail(ProblemCode::Usage,
                     "a server is named by a plain HTTP or HTTPS URL, with no user, password or query",
                     "Write it like https://green.example.com.");
+    return {};
+}
+
+Result<void> ServerConnection::findToken() {
+    TRY(requireServerUrl(url()));
     std::string& token = settings_.token;
     if (token.empty())
         token = trimmed(environmentValue("STILLGREEN_TOKEN"));

@@ -36,4 +36,7 @@ private:
     Result<void> usable_;
 };
 
+/// Refuses a URL that cannot name a server, such as one that holds a password.
+[[nodiscard]] Result<void> requireServerUrl(const std::string& url);
+
 } // namespace stillgreen

@@ -63,6 +63,10 @@ Result<Reply> ServerClient::run(const Request& request) const {
     return answer(request, contextFor(request));
 }
 
+Result<Reply> ServerClient::runWithin(const Request& request, Duration timeout) const {
+    return send(*connection_, request, known_, timeout);
+}
+
 Result<Caller> ServerClient::whoAmI() const {
     return ask(*connection_, Request::of(WhoAmI()), std::chrono::seconds(10), readCaller);
 }

@@ -14,6 +14,8 @@ public:
 
     Result<Reply> run(const Request& request) const override;
     Context contextFor(const Request& request) const override;
+    /// Has the server run a request, and waits at most `timeout` for the reply.
+    [[nodiscard]] Result<Reply> runWithin(const Request& request, Duration timeout) const;
 
     /// The server's ledger. It can be read, and its `append` takes what AppendEvents does.
     const Ledger& ledger() const { return ledger_; }
