@@ -3,10 +3,16 @@
 #include "app/decisions/guarding.h"
 #include "app/decisions/operations.h"
 #include "app/decisions/reports.h"
+#include "app/decisions/served_checks.h"
+#include "app/decisions/served_guard.h"
 #include "app/decisions/staleness.h"
+#include "app/decisions/words.h"
+#include "app/operation/client.h"
 #include "core/base/text.h"
 #include "core/events/event_kinds.h"
 #include "core/process/supervisor.h"
+
+#include <fmt/format.h>
 
 namespace stillgreen {
 namespace {
@@ -56,6 +62,9 @@ struct FindStale {
     std::string since;
     bool listsAll = false;
     CheckFlags flags;
+
+    /// The operation that a server runs for a client.
+    static Operation operation();
 };
 
 Result<Staleness> findStale(const FindStale& request, const Context& context) {
@@ -71,6 +80,14 @@ Reply showStaleness(const Staleness& staleness, const FindStale& request, const 
     if (options.isForModel && !options.limit)
         view.mostAlerts = alertsForModel;
     return {report(staleness, view), exitStatusOf(staleness.state()), staleness.checked.warnings};
+}
+
+Result<Reply> answerStale(const FindStale& request, const Context& context) {
+    if (context.server == nullptr || !request.files.empty())
+        return answer(Request::of(request, context.options), context);
+    FindStale sent = request;
+    sent.flags.options.callerFindings = TRY(findingsHere({}, request.flags, context));
+    return context.server->run(Request::of(std::move(sent), context.options));
 }
 
 Operation staleOperation() {
@@ -91,8 +108,8 @@ Operation staleOperation() {
              {&FindStale::listsAll, "--all", "", "Name the current decisions too."},
              limitKey(),
              offlineSwitch(&FindStale::flags)}),
-        .run = answeredBy(findStale, showStaleness),
-        .reach = onServer(Role::Viewer),
+        .run = answeredBy(answerStale, std::identity()),
+        .reach = {Place::Caller, Role::Viewer},
         .extraFormats = {Format::Dot},
         .endpoint = {.name = "check_stale",
                      .route = "GET /v1/stale",
@@ -103,9 +120,18 @@ Operation staleOperation() {
                      .list = "alerts"}};
 }
 
+Operation FindStale::operation() {
+    Operation operation = staleOperation();
+    operation.run = answeredBy(findStale, showStaleness);
+    return takingFindings(std::move(operation), "stale_with_findings", Role::Viewer, &FindStale::flags);
+}
+
 struct CheckPremises {
     std::vector<std::string> references;
     CheckFlags flags;
+
+    /// The operation that a server runs for a client.
+    static Operation operation();
 };
 
 Result<CheckResult> checkPremises(const CheckPremises& request, const Context& context) {
@@ -121,6 +147,14 @@ Reply showCheck(const CheckResult& checked) {
     return {report(checked), exitStatusOf(checked.state()), checked.warnings};
 }
 
+Result<Reply> answerCheck(const CheckPremises& request, const Context& context) {
+    if (context.server == nullptr || request.references.empty())
+        return answer(Request::of(request, context.options), context);
+    CheckPremises sent = request;
+    sent.flags.options.callerFindings = TRY(findingsHere(request.references, request.flags, context));
+    return context.server->run(Request::of(std::move(sent), context.options));
+}
+
 Operation checkOperation() {
     return {.name = "check",
             .summary = "Check that some premises hold now, with all that they rest on.",
@@ -130,12 +164,18 @@ Operation checkOperation() {
                 withCheckFlags(&CheckPremises::flags,
                                {premiseReferences(&CheckPremises::references),
                                 offlineSwitch(&CheckPremises::flags), thisSlotSwitch(&CheckPremises::flags)}),
-            .run = answeredBy(checkPremises, showCheck),
-            .reach = onServer(Role::Viewer),
+            .run = answeredBy(answerCheck, std::identity()),
+            .reach = {Place::Caller, Role::Viewer},
             .endpoint = {"check_freshness", "GET /v1/freshness", Endpoint::Access::Decisions,
                          "Check some premises, and all that they rest on, just before acting on them. Act "
                          "only if `state` is "
                          "CURRENT."}};
+}
+
+Operation CheckPremises::operation() {
+    Operation operation = checkOperation();
+    operation.run = answeredBy(checkPremises, showCheck);
+    return takingFindings(std::move(operation), "check_with_findings", Role::Operator, &CheckPremises::flags);
 }
 
 Result<int> guardAction(const GuardAction& guard, const Context& context, Terminal& terminal) {
@@ -144,8 +184,9 @@ Result<int> guardAction(const GuardAction& guard, const Context& context, Termin
         return fail(ProblemCode::Usage, "there is no command to guard",
                     "Put it after `--`: stillgreen guard lane:backup -- ./prune.sh");
     const Ledger ledger = TRY(context.ledgerIn(guard.flags.scope));
+    const Referee referee(ledger, context);
     ledger.engine().keepConnections(request.wait == Duration::zero());
-    Ruling ruling = TRY(rule(ledger, request, guard.flags.optionsIn(context)));
+    Ruling ruling = TRY(referee.rule(request, guard.flags.optionsIn(context)));
     if (!ruling.allowed || (ruling.state() != Freshness::Current && request.policy != Policy::Allow))
         terminal.notePage(report(ruling).page());
 
@@ -157,7 +198,9 @@ Result<int> guardAction(const GuardAction& guard, const Context& context, Termin
             }).run(request.action, std::nullopt, json ? JobStreams::ErrorOnly : JobStreams::Inherited);
         if (!end.started)
             terminal.note(end.output);
-        if (const Result<void> recorded = recordExit(ledger, ruling, end.exitStatus, end.at); !recorded)
+        ruling.exitStatus = end.exitStatus;
+        if (const Result<void> recorded = referee.recordEnds({{ruling.id, end.exitStatus, end.at}});
+            !recorded)
             terminal.note("warning: the command's end is not in the audit: " + describe(recorded.error()));
     }
     const int status = ruling.exitStatus.value_or(exitBlocked);
@@ -200,9 +243,10 @@ Result<ApprovalOrList> answerApproval(const AnswerApproval& request, const Conte
         return fail(ProblemCode::Usage, "--deny takes a request's ID, and no --for");
     if (request.id.empty())
         return pendingApprovals(Workspace::of(context.ledger));
+    const Approval asked = TRY(findApproval(context.ledger, request.id));
     if (request.denies)
-        return deny(context.ledger, request.id, context.now());
-    return approve(context.ledger, request.id, request.validFor.value_or(approvalValidity), context.now());
+        return deny(context.ledger, asked.id, context.now());
+    return approve(context.ledger, asked.id, request.validFor.value_or(approvalValidity), context.now());
 }
 
 Reply showApprovals(const ApprovalOrList& answer) {
@@ -216,14 +260,17 @@ struct TrustObservation {
 };
 
 Result<TrustReview> trustObservation(const TrustObservation& request, const Context& context) {
-    const TrustReview reviewed = TRY(reviewObservation(context.ledger, request.id));
-    if (request.dryRun)
+    TrustReview reviewed = TRY(reviewObservation(context.ledger, request.id));
+    if (request.dryRun || reviewed.wasTrusted)
         return reviewed;
-    const bool asks = context.caller.confirm && !request.isConfirmed && !reviewed.wasTrusted;
+    const bool asks = context.caller.confirm && !request.isConfirmed;
     if (asks &&
         !context.caller.confirm(report(reviewed).page(), "read this source in your name from now on?"))
         return reviewed;
-    return trust(context.ledger, reviewed, context.now());
+    reviewed.observation = TRY(proberFor(&context.ledger, {}).signer.endorsed(reviewed.observation));
+    TRY(keepTrust(reviewed.observation, context));
+    reviewed.isTrusted = true;
+    return reviewed;
 }
 
 Reply showTrust(const TrustReview& reviewed) {
@@ -303,8 +350,22 @@ Operation AnswerApproval::operation() {
 }
 
 Operations checkOperations() {
-    return {staleOperation(), checkOperation(), guardOperation(), AnswerApproval::operation(),
-            trustOperation(), auditOperation()};
+    Operations all{staleOperation(),
+                   checkOperation(),
+                   guardOperation(),
+                   AnswerApproval::operation(),
+                   trustOperation(),
+                   auditOperation(),
+                   FindStale::operation(),
+                   CheckPremises::operation()};
+    for (const auto served : {servedObservationOperations, servedGuardOperations})
+        std::ranges::move(served(), std::back_inserter(all));
+    return all;
+}
+
+const Operation& operationSentFor(const Operation& operation) {
+    // The other operations that a client runs itself need the role that their own rows give.
+    return operation.name == "check" ? *Request::of(CheckPremises()).operation : operation;
 }
 
 Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters parameters) {
@@ -324,6 +385,11 @@ CheckOptions CheckFlags::optionsIn(const Context& context) const {
     whole.asOf = context.options.fixedInstant();
     whole.zone = context.zone();
     whole.callerRoots = context.caller.roots;
+    // Any caller's check is audited, but a caller's own findings are stored only if they may write.
+    const Caller& caller = context.caller;
+    const bool mayWrite =
+        !caller.isBelow(Role::Operator) && (!caller.grants || caller.grants->contains(Grant::Decisions));
+    whole.mayRecord = mayWrite || !options.callerFindings || options.callerFindings->empty();
     return whole;
 }
 

@@ -216,6 +216,8 @@ std::string_view rulingInWords(const Ruling& ruling) {
 }
 
 Page rulingPage(const Ruling& ruling) {
+    if (ruling.served)
+        return ruling.served->page;
     std::vector<Line> lines{Line(rulingInWords(ruling), ruling.allowed ? Tone::Warning : Tone::Bad)
                                 .add(fmt::format(" {}: {}", ruling.action, nameOf(ruling.state())))};
     if (ruling.failure)
@@ -230,6 +232,11 @@ Page rulingPage(const Ruling& ruling) {
 }
 
 Json rulingJson(const Ruling& ruling) {
+    if (ruling.served) {
+        Json object = Json::parse(ruling.served->json);
+        object["exitStatus"] = valueOrNull(ruling.exitStatus);
+        return object;
+    }
     Json object = checkedJson(ruling.checked);
     object.update({{"state", nameOf(ruling.state())},
                    {"allowed", ruling.allowed},

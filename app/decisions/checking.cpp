@@ -52,7 +52,7 @@ public:
 
     Result<CheckResult> run() && {
         TRY(read());
-        if (!options_.offline && !options_.asOf && probe())
+        if (!options_.offline && !options_.asOf && !options_.callerFindings && probe())
             TRY(read());
         checked_.findings =
             TRY(ledgerFindings(workspace_, graph_->reached(PremiseKind::Lane),
@@ -61,7 +61,7 @@ public:
             checked_.findings[premise] = findingFor(premise);
         for (const Premise& premise : graph_->reached(PremiseKind::Unknown))
             if (const auto definition = probes::definitionOnTheSpot(premise.id))
-                checked_.findings[premise] = findingOnTheSpot(*definition);
+                checked_.findings[premise] = findingOnTheSpot(premise, *definition);
         checked_.troubled = graph_->evaluate(checked_.findings);
         if (!references_.empty()) {
             checked_.decisions = graph_->reached(PremiseKind::Decision);
@@ -108,13 +108,15 @@ private:
 
     /// The finding for a reference such as `file:PATH` that names no stored observation. With no fingerprint
     /// to compare against, only `absent:PATH` can be checked.
-    Finding findingOnTheSpot(ProbeDefinition definition) const {
+    Finding findingOnTheSpot(const Premise& premise, ProbeDefinition definition) const {
         if (!definition.absent)
             return {.reason = FindingReason::Missing,
                     .detail = "there is nothing to compare it with. Name the observation that `observe` made "
                               "of it, or a decision that rests on it"};
         if (options_.offline || options_.asOf)
             return {FindingReason::NotChecked};
+        if (options_.callerFindings)
+            return options_.callerFindingFor(premise);
         definition.timeout = std::clamp(deadline_.left(), tick, definition.timeout);
         const auto read = readSource(workspace_.ledger(), std::move(definition), options_);
         if (read)
@@ -129,10 +131,14 @@ private:
         if (entry == nullptr)
             return {FindingReason::Missing};
         const Observation& observation = *entry->as<Observation>();
-        if (auto finding = prober_.findingUnprobed(observation, checked_.times.asOf)) {
+        std::optional<Finding> unprobed = prober_.findingUnprobed(observation, checked_.times.asOf);
+        // The ledger shows a retraction or an expiry. The rest depends on the caller's key and sources.
+        if (options_.callerFindings && (!unprobed || unprobed->answer() != Answer::Changed))
+            return options_.callerFindingFor(premise);
+        if (unprobed) {
             if (observation.retracted)
-                finding->changedAt = entry->at;
-            return *finding;
+                unprobed->changedAt = entry->at;
+            return *unprobed;
         }
         const Entry* last = checked_.entryState->sighting(premise.id);
         const auto lastChange = last != nullptr ? last->as<Sighting>()->changedAt : std::nullopt;
@@ -174,6 +180,13 @@ private:
 
 } // namespace
 
+Finding CheckOptions::callerFindingFor(const Premise& premise) const {
+    if (const auto found = callerFindings->find(premise); found != callerFindings->end())
+        return found->second;
+    return {.reason = FindingReason::NotChecked,
+            .detail = "it became a premise while the others were being checked. Try again"};
+}
+
 Freshness CheckResult::state() const {
     Freshness worst = Freshness::Current;
     for (const PremiseStatus& status : troubled)
@@ -214,6 +227,12 @@ std::map<Premise, Finding> CheckResult::probed() const {
     std::map<Premise, Finding> ran = findings;
     std::erase_if(ran, [](const auto& each) { return !each.second.took; });
     return ran;
+}
+
+CallerFindings CheckResult::forServer() const {
+    CallerFindings own = findings;
+    std::erase_if(own, [](const auto& each) { return each.first.kind == PremiseKind::Lane; });
+    return own;
 }
 
 probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options) {
@@ -269,9 +288,11 @@ Result<CheckResult> check(const Workspace& workspace, std::span<const std::strin
     const bool isWorthRecording = !references.empty() || (!options.offline && !checked.probed().empty());
     if (workspace.ledger() == nullptr || options.asOf || !isWorthRecording)
         return checked;
-    if (const Result<void> recorded = workspace.ledger()->until(deadline).writeEntries(
-            [&](EntryStore& entries) { recordCheck(entries, checked, references.empty()); });
-        !recorded)
+    if (!options.mayRecord)
+        checked.warnings.emplace_back("this check is not in the audit: this token may not write decisions");
+    else if (const Result<void> recorded = workspace.ledger()->until(deadline).writeEntries(
+                 [&](EntryStore& entries) { recordCheck(entries, checked, references.empty()); });
+             !recorded)
         checked.warnings.push_back("this check is not in the audit: " + describe(recorded.error()));
     return checked;
 }

@@ -10,6 +10,9 @@
 /// rules themselves are in core/decisions.
 namespace stillgreen {
 
+/// What a server's caller has found on its own machine: of observations, records' files and `absent:PATH`.
+using CallerFindings = std::map<Premise, Finding>;
+
 struct CheckOptions {
     static constexpr std::size_t maxWorkers = 64;
 
@@ -33,6 +36,13 @@ struct CheckOptions {
     /// since `alreadyProbedAt`.
     std::map<Premise, Finding> alreadyProbed;
     Instant alreadyProbedAt = never;
+    /// If set, no source and no file is read, and these findings stand in for them. Whatever the ledger can
+    /// answer is still judged from the ledger.
+    std::optional<CallerFindings> callerFindings;
+    bool mayRecord = true; ///< If false, `check` stores nothing, and says so in a warning.
+
+    /// The premise's entry in `callerFindings`, which must be set. Without one, it was not checked.
+    Finding callerFindingFor(const Premise& premise) const;
 };
 
 /// The state of the premises that were checked, and of everything that they rest on.
@@ -58,6 +68,8 @@ struct CheckResult {
     std::map<Premise, Finding> findingsAndCauses() const;
     /// The findings for which a probe ran.
     std::map<Premise, Finding> probed() const;
+    /// The findings that a server cannot make for itself.
+    CallerFindings forServer() const;
 };
 
 /// Reads a source to make a new observation, within the caller's permissions. Stores nothing.

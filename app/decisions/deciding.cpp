@@ -15,7 +15,25 @@
 namespace stillgreen {
 namespace {
 
-void storeObservation(EntryStore& entries, const Observation& observation, AuditEvent event, Instant now) {
+/// The stored observation with the id of `given`, with the signatures of both. It may have been retracted, or
+/// signed by somebody else, since `given` was read. Empty if the ledger has none.
+std::optional<Observation> storedWithSignaturesOf(EntryStore& entries, const Observation& given) {
+    const EntryState current(entries.about(EventKind::Observation, std::array{given.id}));
+    const Entry* last = current.observation(given.id);
+    if (last == nullptr)
+        return std::nullopt;
+    Observation stored = *last->as<Observation>();
+    for (const std::string& signature : given.signatures)
+        if (std::ranges::count(stored.signatures, signature) == 0)
+            stored.signatures.push_back(signature);
+    return stored;
+}
+
+void storeObservation(EntryStore& entries, const Observation& given, AuditEvent event, Instant now) {
+    const std::optional<Observation> stored = storedWithSignaturesOf(entries, given);
+    if (!stored && event == AuditEvent::Trust)
+        throw Refusal({ProblemCode::NotFound, "there is no observation " + inQuotes(given.id)});
+    const Observation& observation = stored ? *stored : given;
     entries.add({now, observation});
     entries.audit(event,
                   {{"observation", observation.id},
@@ -74,55 +92,71 @@ Result<std::vector<RecordVersion>> takeHandbookPages(std::vector<std::string>& r
 
 } // namespace
 
-Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,
-                                         const CheckOptions& options) {
+Result<probes::Prober::Observed> readToObserve(const Ledger& ledger, ProbeDefinition definition,
+                                               const CheckOptions& options) {
     const bool isWholePath =
         definition.probe == "file" && definition.select.empty() && definition.version.empty();
-    const auto suggestAbsent = [&](Problem problem) {
+    return readSource(&ledger, std::move(definition), options).map_error([&](Problem problem) {
         if (isWholePath && problem.code == ProblemCode::NotFound)
             problem.help = "Check the path. To observe that nothing is there, give --absent.";
         return problem;
-    };
-    probes::Prober::Observed observed =
-        TRY(readSource(&ledger, std::move(definition), options).map_error(suggestAbsent));
-    TRY(ledger.writeEntries([&](EntryStore& entries) {
-        storeObservation(entries, observed.observation, AuditEvent::Observation, options.now);
-    }));
+    });
+}
+
+Result<void> storeObserved(const Ledger& ledger, const Observation& observation, Instant now) {
+    return ledger.writeEntries(
+        [&](EntryStore& entries) { storeObservation(entries, observation, AuditEvent::Observation, now); });
+}
+
+Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,
+                                         const CheckOptions& options) {
+    probes::Prober::Observed observed = TRY(readToObserve(ledger, std::move(definition), options));
+    TRY(storeObserved(ledger, observed.observation, options.now));
     return observed;
+}
+
+Result<PreparedDecision> prepareDecision(const Ledger& ledger, DecisionRequest request,
+                                         const CheckOptions& options) {
+    TRY(requireValid({options.now, Decision{.label = request.label, .content = request.content}}));
+    if (request.references.empty() && request.observations.empty())
+        return fail(ProblemCode::Usage, "a decision needs at least one premise",
+                    "Say what it rests on, as in --on lane:backup --on file:deploy.env");
+    for (std::string& reference : std::exchange(request.references, {})) {
+        std::optional<ProbeDefinition> definition = probes::definitionOnTheSpot(reference);
+        if (!definition)
+            request.references.push_back(std::move(reference));
+        else if (options.callerFindings)
+            return fail(ProblemCode::Usage, "a source has to be read on the caller's machine");
+        else
+            request.observations.push_back(
+                TRY(readSource(&ledger, std::move(*definition), options)).observation);
+    }
+    if (request.references.empty())
+        return PreparedDecision{std::move(request)};
+
+    std::vector<RecordVersion> pages;
+    if (!options.callerFindings)
+        pages = TRY(takeHandbookPages(request.references, ledger, options.now));
+    // Appending nothing creates the ledger if it is missing, so that it can be examined.
+    if (!pages.empty())
+        TRY(ledger.append({}, options.now));
+    CheckResult checked = TRY(examine(Workspace::of(ledger).with(pages), request.references, options));
+    TRY(requireUsable(checked, request.label));
+    if (!pages.empty())
+        TRY(ledger.append({pages.begin(), pages.end()}, options.now));
+    return PreparedDecision{std::move(request), std::move(checked)};
 }
 
 Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
                            const CheckOptions& options) {
+    const PreparedDecision prepared = TRY(prepareDecision(ledger, request, options));
+    const std::vector<Observation>& observations = prepared.request.observations;
     Decision decision{.label = request.label,
                       .content = request.content,
+                      .premises = prepared.checked.asked,
                       .until = request.lasts ? options.now + *request.lasts : never};
-    TRY(requireValid({options.now, decision}));
-    if (request.references.empty())
-        return fail(ProblemCode::Usage, "a decision needs at least one premise",
-                    "Say what it rests on, as in --on lane:backup --on file:deploy.env");
-
-    std::vector<std::string> references;
-    std::vector<Observation> observations;
-    for (const std::string& reference : request.references) {
-        std::optional<ProbeDefinition> definition = probes::definitionOnTheSpot(reference);
-        if (!definition) {
-            references.push_back(reference);
-            continue;
-        }
-        observations.push_back(TRY(readSource(&ledger, std::move(*definition), options)).observation);
-        decision.premises.push_back({PremiseKind::Observation, observations.back().id});
-    }
-    if (!references.empty()) {
-        const std::vector<RecordVersion> pages = TRY(takeHandbookPages(references, ledger, options.now));
-        // Appending nothing creates the ledger if it is missing, so that it can be examined.
-        if (!pages.empty())
-            TRY(ledger.append({}, options.now));
-        const CheckResult checked = TRY(examine(Workspace::of(ledger).with(pages), references, options));
-        TRY(requireUsable(checked, request.label));
-        if (!pages.empty())
-            TRY(ledger.append({pages.begin(), pages.end()}, options.now));
-        decision.premises.insert(decision.premises.end(), checked.asked.begin(), checked.asked.end());
-    }
+    for (const Observation& observation : observations)
+        decision.premises.push_back({PremiseKind::Observation, observation.id});
     std::ranges::sort(decision.premises);
     decision.premises.erase(std::ranges::unique(decision.premises).begin(), decision.premises.end());
     // The id includes the scope, so that the same words in another scope are another decision.
@@ -156,19 +190,9 @@ Result<TrustReview> reviewObservation(const Ledger& ledger, const std::string& i
     return TrustReview{*entry->as<Observation>(), isTrusted, isTrusted};
 }
 
-Result<TrustReview> trust(const Ledger& ledger, TrustReview reviewed, Instant now) {
-    if (reviewed.wasTrusted)
-        return reviewed;
-    reviewed.observation = TRY(proberFor(&ledger, {}).signer.endorsed(reviewed.observation));
-    TRY(ledger.writeEntries([&](EntryStore& entries) {
-        // The observation may have been retracted while the user was reviewing it.
-        const EntryState current(entries.about(EventKind::Observation, std::array{reviewed.observation.id}));
-        if (const Entry* last = current.observation(reviewed.observation.id))
-            reviewed.observation.retracted = last->as<Observation>()->retracted;
-        storeObservation(entries, reviewed.observation, AuditEvent::Trust, now);
-    }));
-    reviewed.isTrusted = true;
-    return reviewed;
+Result<void> storeTrust(const Ledger& ledger, const Observation& endorsed, Instant now) {
+    return ledger.writeEntries(
+        [&](EntryStore& entries) { storeObservation(entries, endorsed, AuditEvent::Trust, now); });
 }
 
 } // namespace stillgreen

@@ -3,7 +3,10 @@
 #include "app/decisions/facts.h"
 #include "app/decisions/operations.h"
 #include "app/decisions/reports.h"
+#include "app/decisions/served_checks.h"
+#include "app/operation/client.h"
 #include "core/base/text.h"
+#include "core/probes/definitions.h"
 
 #include <limits>
 
@@ -143,7 +146,10 @@ struct ObserveSource {
 Result<probes::Prober::Observed> observeSource(const ObserveSource& request, const Context& context) {
     ProbeDefinition definition = request.definition;
     definition.maxBytes = request.maxBytes.value_or(std::max(definition.maxBytes, definition.maxFileBytes));
-    return observe(context.ledger, std::move(definition), CheckFlags().optionsIn(context));
+    probes::Prober::Observed observed =
+        TRY(readToObserve(context.ledger, std::move(definition), CheckFlags().optionsIn(context)));
+    TRY(keepObservation(observed.observation, context));
+    return observed;
 }
 
 Reply showObservation(const probes::Prober::Observed& observed, const ObserveSource& request,
@@ -255,7 +261,7 @@ Operation observeOperation() {
             "7\nstillgreen observe mcp docs --resource policy://refunds",
         .parameters = observeParameters(),
         .run = answeredBy(observeSource, showObservation),
-        .reach = onServer(Role::Editor),
+        .reach = {Place::Caller, Role::Editor},
         .usesClock = true,
         .endpoint = {.name = "observe",
                      .route = "POST /v1/observations",
@@ -270,11 +276,34 @@ Operation observeOperation() {
 struct Decide {
     DecisionRequest decision;
     CheckFlags flags;
+
+    /// The operation that a server runs for a client.
+    static Operation operation();
 };
+
+/// A decision that makes an observation needs the role that `observe` does.
+Permission permissionToDecide(const std::any& arguments) {
+    const DecisionRequest& decision = std::any_cast<const Decide&>(arguments).decision;
+    const bool observes = !decision.observations.empty() ||
+                          std::ranges::any_of(decision.references, [](const std::string& reference) {
+                              return probes::definitionOnTheSpot(reference).has_value();
+                          });
+    return {observes ? Role::Editor : Role::Operator, std::set{Grant::Decisions}};
+}
 
 Result<StoredEntry> recordDecision(const Decide& request, const Context& context) {
     return decide(TRY(context.ledgerIn(request.flags.scope)), request.decision,
                   request.flags.optionsIn(context));
+}
+
+Result<Reply> answerDecide(const Decide& request, const Context& context) {
+    if (context.server == nullptr)
+        return answer(Request::of(request, context.options), context);
+    PreparedDecision prepared = TRY(prepareDecision(TRY(context.ledgerIn(request.flags.scope)),
+                                                    request.decision, request.flags.optionsIn(context)));
+    Decide sent{std::move(prepared.request), request.flags};
+    sent.flags.options.callerFindings = prepared.checked.forServer();
+    return context.server->run(Request::of(std::move(sent), context.options));
 }
 
 Operation decideOperation() {
@@ -312,8 +341,8 @@ Operation decideOperation() {
               "DURATION",
               "Retire it by itself after this long.",
               {"for"}}}),
-        .run = answeredBy(recordDecision),
-        .reach = onServer(Role::Operator),
+        .run = answeredBy(answerDecide, std::identity()),
+        .reach = {Place::Caller, Role::Operator, permissionToDecide},
         .usesClock = true,
         .endpoint = {.name = "record_decision",
                      .route = "POST /v1/decisions",
@@ -323,6 +352,14 @@ Operation decideOperation() {
                                     "with that label.",
                      .grant = Grant::Decisions,
                      .destroys = true}};
+}
+
+Operation Decide::operation() {
+    Operation operation = decideOperation();
+    operation.run = answeredBy(recordDecision);
+    operation.parameters.push_back(
+        observationsParameter(Accessor(&Decide::decision).part(&DecisionRequest::observations)));
+    return takingFindings(std::move(operation), "decide_with_findings", Role::Operator, &Decide::flags);
 }
 
 Operation retireOperation() {
@@ -424,9 +461,9 @@ Operation changesOperation() {
 } // namespace
 
 Operations entryOperations() {
-    return {factAddOperation(), factRetractOperation(), factListOperation(),
-            observeOperation(), decideOperation(),      retireOperation(),
-            commitOperation(),  logOperation(),         changesOperation()};
+    return {factAddOperation(), factRetractOperation(), factListOperation(), observeOperation(),
+            decideOperation(),  retireOperation(),      commitOperation(),   logOperation(),
+            changesOperation(), Decide::operation()};
 }
 
 } // namespace stillgreen

@@ -250,7 +250,11 @@ Result<std::map<Premise, Finding>> ledgerFindings(const Workspace& workspace, st
         const bool readsDocuments = isLiveLedger && (!options.offline || options.readsDocuments);
         for (const Premise& record : records) {
             Finding& finding = findings[record] = findingFor(record, byId[record.id], times.asOf);
-            if (readsDocuments && finding.reason == FindingReason::Holds)
+            if (!readsDocuments || finding.reason != FindingReason::Holds)
+                continue;
+            if (options.callerFindings)
+                finding = options.callerFindingFor(record);
+            else
                 checkDocument(*byId[record.id].back(), options, finding);
         }
     }

@@ -10,6 +10,9 @@ namespace stillgreen {
 [[nodiscard]] Operations entryOperations();
 [[nodiscard]] Operations checkOperations();
 
+/// The operation that a server is asked to run when its client runs `operation`. Its row says who may.
+[[nodiscard]] const Operation& operationSentFor(const Operation& operation);
+
 /// The scope and the bounds of a check.
 struct CheckFlags {
     std::string scope;

@@ -1,12 +1,13 @@
 #include "app/hook/operations.h"
 
 #include "app/config/config_file.h"
-#include "app/decisions/guarding.h"
 #include "app/decisions/operations.h"
 #include "app/decisions/reports.h"
+#include "app/decisions/served_guard.h"
 #include "app/hook/installing.h"
 #include "app/hook/rules.h"
 #include "app/hook/session.h"
+#include "app/operation/connection.h"
 #include "app/present/job_output.h"
 #include "core/base/redaction.h"
 #include "core/base/utf8.h"
@@ -57,9 +58,9 @@ int blockFor(const hook::ToolCall& asked, std::span<const std::string> changed, 
                        "that your plan still holds, and go on.");
     terminal.notePage(Page().paragraph(std::move(lines)));
     // The block stands whether or not the audit can be written.
-    std::ignore = recordBlock(context.ledger.until(Deadline(std::chrono::seconds(1))),
-                              {asked.tool, asked.command.empty() ? listed(asked.files) : asked.command},
-                              causes, context.now());
+    std::ignore = Referee(context.ledger, context)
+                      .recordBlock({asked.tool, asked.command.empty() ? listed(asked.files) : asked.command},
+                                   causes, std::chrono::seconds(1));
     return exitBlocksAgent;
 }
 
@@ -74,7 +75,8 @@ Result<int> applyRules(const std::string& command, const RunHook& request, const
         // A source that is slow can then still be named as the cause.
         const CheckOptions options{
             .now = clockNow(), .zone = context.zone(), .budget = request.budget * 3 / 4};
-        if (const Ruling ruling = TRY(rule(ledger, {each.references, each.policy, {command}}, options));
+        if (const Ruling ruling =
+                TRY(Referee(ledger, context).rule({each.references, each.policy, {command}}, options));
             !ruling.allowed) {
             terminal.notePage(
                 report(ruling).page().line("A rule under `hooks` in Stillgreen's config.yaml requires this. "
@@ -125,15 +127,29 @@ Operation agentsHookOperation() {
             .usesClock = true};
 }
 
+/// The flags that give the hook the ledger or the server that its installer named.
+Result<std::string> ledgerFlagsOf(const Context& context) {
+    const Options& options = context.options;
+    if (options.server.empty())
+        return options.db ? " --db " + shellWord(context.ledger.identity()) : "";
+    if (options.db)
+        return fail(ProblemCode::Usage, "--db and --server do not go together");
+    // A project's settings are shared, so they must not get a URL with a password.
+    TRY(requireServerUrl(options.server));
+    std::string flags = " --server " + shellWord(options.server);
+    if (!options.caFile.empty())
+        flags += " --ca-file " + shellWord(realPath(options.caFile));
+    return options.isInsecure ? flags + " --insecure" : flags;
+}
+
 /// Without `|| exit 2`, most agents would take a crash or a missing program for a pass.
-std::string hookCommand(const Context& context) {
+std::string hookCommand(const std::string& flags) {
     const std::string self = realPath("/proc/self/exe");
     const std::string path = environmentValue("PATH");
     const bool isOnPath = std::ranges::any_of(split(path, ":"), [&](std::string_view folder) {
         return realPath(std::filesystem::path(folder) / "stillgreen") == self;
     });
-    return fmt::format("{} hook{} || exit {}", isOnPath ? "stillgreen" : shellWord(self),
-                       context.options.db ? " --db " + shellWord(context.ledger.identity()) : "",
+    return fmt::format("{} hook{} || exit {}", isOnPath ? "stillgreen" : shellWord(self), flags,
                        exitBlocksAgent);
 }
 
@@ -162,10 +178,10 @@ struct Installation {
 };
 
 Result<Installation> installHook(const InstallHook& request, const Context& context) {
+    const std::string command = hookCommand(TRY(ledgerFlagsOf(context)));
     hook::SettingsEdit edit =
-        TRY(request.undoes
-                ? hook::SettingsEdit::undoing(request.agent, request.isForUser)
-                : hook::SettingsEdit::installing(request.agent, request.isForUser, hookCommand(context)));
+        TRY(request.undoes ? hook::SettingsEdit::undoing(request.agent, request.isForUser)
+                           : hook::SettingsEdit::installing(request.agent, request.isForUser, command));
     if (edit.after == edit.before || request.dryRun)
         return Installation{std::move(edit)};
     const bool asks = context.caller.confirm && !request.isConfirmed;
