@@ -244,6 +244,11 @@ Result<ApprovalOrList> answerApproval(const AnswerApproval& request, const Conte
     if (request.id.empty())
         return pendingApprovals(Workspace::of(context.ledger));
     const Approval asked = TRY(findApproval(context.ledger, request.id));
+    // Only a server's callers have roles. Whoever can write the ledger itself could store any answer.
+    if (context.caller.role && asciiLower(asked.askedBy) == asciiLower(context.caller.name))
+        return fail(ProblemCode::Forbidden,
+                    fmt::format("{} made the request {}, and so cannot answer it", asked.askedBy, asked.id),
+                    "Ask another admin.");
     if (request.denies)
         return deny(context.ledger, asked.id, context.now());
     return approve(context.ledger, asked.id, request.validFor.value_or(approvalValidity), context.now());

@@ -203,27 +203,32 @@ Report report(const TrustReview& trusted) {
 }
 
 Report report(const Approval& answered) {
-    return {[&] {
-                if (answered.stage == Approval::Stage::Denied)
-                    return Page().line(fmt::format("Denied {}: {}", answered.id, answered.action));
-                return Page()
-                    .paragraph({fmt::format("Approved {}: {}", answered.id, answered.action),
-                                fmt::format("It may run once, in {}, until {}, if nothing else changes.",
-                                            answered.folder, formatInstant(answered.until))})
-                    .bullets("Although", answered.causes);
-            },
-            [&] {
-                return entryJson({clockNow(), answered});
-            }};
+    return {
+        [&] {
+            std::string request = fmt::format("{}: {}", answered.id, answered.action);
+            if (!answered.askedBy.empty())
+                request += fmt::format("  (asked by {})", answered.askedBy);
+            if (answered.stage == Approval::Stage::Denied)
+                return Page().line("Denied " + request).bullets("It stays blocked because", answered.causes);
+            return Page()
+                .paragraph({"Approved " + request,
+                            fmt::format("It may run once, in {}, until {}, if nothing else changes.",
+                                        answered.folder, formatInstant(answered.until))})
+                .bullets("Although", answered.causes);
+        },
+        [&] {
+            return entryJson({clockNow(), answered});
+        }};
 }
 
 Report report(const Approvals& approvals) {
     return {[&] {
                 Page page;
                 for (const Entry& entry : approvals.pending)
-                    page.bullets(fmt::format("{}  {}  (in {}, asked at {})", entry.id(),
+                    page.bullets(fmt::format("{}  {}  (in {}, asked at {}{})", entry.id(),
                                              entry.as<Approval>()->action, entry.as<Approval>()->folder,
-                                             formatInstant(entry.at)),
+                                             formatInstant(entry.at),
+                                             withPrefix(" by ", entry.as<Approval>()->askedBy)),
                                  entry.as<Approval>()->causes);
                 return approvals.pending.empty() ? Page().line("No request is waiting.") : page;
             },

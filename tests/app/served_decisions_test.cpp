@@ -221,6 +221,26 @@ TEST_F(ServedDecisions, OnlyWhoStartedAnActionRecordsItsEndAndOnlyOnce) {
     EXPECT_EQ(audited("exit", "exitStatus"), "3");
 }
 
+TEST_F(ServedDecisions, AnApprovalIsAnotherAdminsToGiveAndItsAskersToUseOnce) {
+    const std::string first = requestOf("operator");
+    const std::string second = requestOf("admin");
+    EXPECT_NE(first, second);
+    EXPECT_EQ(requestOf("admin"), second);
+    EXPECT_THAT(laptop.must({"approve"}),
+                AllOf(HasSubstr("by operator)"), HasSubstr("lane:export is not healthy")));
+    EXPECT_THAT(laptop.run({"approve", second}).err, HasSubstr("admin made the request"));
+    EXPECT_EQ(laptop.ask({"approve", second, "--deny"}, {"/error/code"}), "forbidden");
+    EXPECT_EQ(as("editor").ask({"approve", first}, {"/error/code"}), "forbidden");
+    EXPECT_THAT(as("admin").must({"approve", first}), HasSubstr("(asked by operator)"));
+
+    const std::string guards =
+        "for n in 1 2 3 4; do stillgreen guard export --policy require-approval -- true "
+        "2> /dev/null && echo ran & done; wait";
+    EXPECT_EQ(as("admin").shell(guards).out, "");
+    EXPECT_EQ(as("operator").shell(guards).out, "ran\n");
+    EXPECT_EQ(as("boss").ask({"approve", second, "--deny"}, {"/askedBy", "/by"}), "admin boss");
+}
+
 TEST_F(ServedDecisions, NoSecretInACommandReachesTheServer) {
     as("operator")
         .run({"guard", "export", "--policy", "require-approval", "--", "true", "--password=hunter22"});
