@@ -178,6 +178,27 @@ Operation CheckPremises::operation() {
     return takingFindings(std::move(operation), "check_with_findings", Role::Operator, &CheckPremises::flags);
 }
 
+Result<CheckResult> requireCurrent(const CheckPremises& request, const Context& context) {
+    CheckResult checked = TRY(checkPremises(request, context));
+    if (checked.state() == Freshness::Current)
+        return checked;
+    Problem problem{ProblemCode::PremiseNotCurrent,
+                    fmt::format("not every premise is current: {}", nameOf(checked.state()))};
+    for (std::string& cause : causesInWords(checked.causes(), checked.times))
+        problem.details.push_back({ProblemCode::PremiseNotCurrent, std::move(cause)});
+    return fail(std::move(problem));
+}
+
+Operation gateOperation() {
+    return {.parameters = checkOperation().parameters,
+            .run = answeredBy(requireCurrent),
+            .reach = onServer(Role::Viewer),
+            .endpoint = {"require_freshness", "GET /v1/freshness/gate", Endpoint::Access::Decisions,
+                         "As /v1/freshness, but unless every premise is current it answers 409, with the "
+                         "causes as the error's details.",
+                         false}};
+}
+
 Result<int> guardAction(const GuardAction& guard, const Context& context, Terminal& terminal) {
     const GuardRequest& request = guard.request;
     if (request.action.empty())
@@ -357,6 +378,7 @@ Operation AnswerApproval::operation() {
 Operations checkOperations() {
     Operations all{staleOperation(),
                    checkOperation(),
+                   gateOperation(),
                    guardOperation(),
                    AnswerApproval::operation(),
                    trustOperation(),

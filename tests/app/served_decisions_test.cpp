@@ -281,5 +281,16 @@ TEST_F(ServedDecisions, TheInstalledHookAsksTheServerAndEverythingBlocksOnceThat
     EXPECT_EQ(laptop.run({"mcp"}).status, 2);
 }
 
+TEST_F(ServedDecisions, TheGateFailsCurlUnlessEveryPremiseIsCurrent) {
+    const auto gate = [&](const std::string& query) {
+        return curl("viewer", "/v1/freshness/gate?" + query, "-L --max-redirs 0");
+    };
+    EXPECT_THAT(gate("references=lane:backup"), AllOf(StartsWith("200"), HasSubstr("CURRENT")));
+    EXPECT_THAT(gate("references=lane:backup&references=lane:export"),
+                AllOf(StartsWith("409"), HasSubstr("lane:export is not healthy")));
+    EXPECT_THAT(gate("references=lane:mistyped"), StartsWith("409"));
+    EXPECT_THAT(gate(""), StartsWith("400"));
+}
+
 } // namespace
 } // namespace stillgreen
