@@ -1,8 +1,10 @@
 #include "app/api/backend.h"
 
 #include "app/config/issued_secrets.h"
+#include "app/decisions/operations.h"
 #include "core/base/text.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace stillgreen {
@@ -13,6 +15,13 @@ Backend::Backend(Settings settings)
     settings_.reading.usesClock = true;
     if (settings_.files)
         files_.emplace(*settings_.files, settings_.reading);
+}
+
+bool Backend::offersTool(const Operation& operation) const {
+    if (!operation.endpoint.isTool || !authorise(callerVia("mcp"), Request::blank(operation)))
+        return false;
+    return settings_.server == nullptr ||
+           authorise(settings_.serversCaller, Request::blank(operationSentFor(operation)));
 }
 
 Result<Backend::View*> Backend::viewFor(const Caller& caller) {
@@ -26,6 +35,11 @@ Result<Backend::View*> Backend::viewFor(const Caller& caller) {
 }
 
 Result<Reply> Backend::run(const Caller& caller, const Request& request) {
+    if (settings_.server != nullptr &&
+        TRY(followerFor(request.operation->endpoint.access)) == &whole_.follower) {
+        TRY(authorise(caller, request));
+        return runThrough(*settings_.server, request, caller, ledger().scope());
+    }
     View* const view = TRY(viewFor(caller));
     // A narrowed ledger takes no hashes of UUIDs, and the other servers need them before the URLs are shown.
     if (const auto showsUrls = request.operation->reach.showsPingUrls;
@@ -61,6 +75,21 @@ Result<Follower*> Backend::followerFor(Endpoint::Access access) {
     const bool filesHoldIt =
         access == Access::Lanes ? workspace.hasLanes() : !TRY(workspace.entries({})).empty();
     return filesHoldIt ? &*files_ : &whole_.follower;
+}
+
+Result<Reply> runThrough(const Client& server, Request request, const Caller& caller,
+                         const std::string& scope) {
+    Context context = server.contextFor(request);
+    context.caller = caller;
+    context.ledger = TRY(context.ledger.inScope(scope));
+    const Parameters& parameters = request.operation->parameters;
+    // The server knows nothing of the scope unless the request names it.
+    if (const auto named = std::ranges::find(parameters, "--scope", &Parameter::name);
+        named != parameters.end()) {
+        const Ledger scoped = TRY(context.ledgerIn(named->argument.textsIn(request).front()));
+        TRY(named->argument.read(request, scoped.scope(), named->name));
+    }
+    return request.operation->reach.place == Place::Caller ? answer(request, context) : server.run(request);
 }
 
 Parameters withGrantFlags(const Accessor<GrantFlags>& flags, Parameters parameters) {

@@ -16,6 +16,9 @@ public:
         std::set<Grant> grants;
         /// Real paths that callers may observe, beside those of config.yaml.
         std::vector<std::string> roots;
+        /// If `ledger` is a server's, the client that runs the requests which `files` cannot answer.
+        const Client* server = nullptr;
+        Caller serversCaller; ///< Who that server takes the client for. By default, one who may do anything.
     };
 
     explicit Backend(Settings settings);
@@ -27,9 +30,8 @@ public:
     Caller callerVia(std::string via) const {
         return {{}, std::move(via), settings_.grants, settings_.roots};
     }
-    bool offersTool(const Operation& operation) const {
-        return operation.endpoint.isTool && authorise(callerVia("mcp"), Request::blank(operation));
-    }
+    /// Whether the operation is a tool that was granted, and that any server would run.
+    bool offersTool(const Operation& operation) const;
 
     /// The ledger, and its live view, as they are for callers who are limited to one set of lanes.
     struct View {
@@ -57,6 +59,11 @@ private:
     std::map<LaneScope, View> narrowViews_;
     std::optional<Follower> files_;
 };
+
+/// Runs a request through a server's client, for a caller on this machine who keeps to the decisions of
+/// `scope`. Any source is read here, within that caller's roots.
+[[nodiscard]] Result<Reply> runThrough(const Client& server, Request request, const Caller& caller,
+                                       const std::string& scope);
 
 /// The arguments that say what a server's callers may do.
 struct GrantFlags {

@@ -32,22 +32,6 @@ void shorten(Json& answer, std::string_view list, std::int64_t most) {
     }
 }
 
-Result<Json> jsonOf(const Report& report, const Endpoint& endpoint, std::optional<std::int64_t> limit) {
-    if (report.document) {
-        std::string text;
-        TRY(report.document([&](std::string_view part) { text += part; }));
-        return Json::parse(text);
-    }
-    Json answer = report.json();
-    if (limit)
-        shorten(answer, endpoint.list, std::max<std::int64_t>(*limit, 1));
-    if (endpoint.isTool) {
-        answer.emplace("asOf", toJson(report.asOf.value_or(clockNow())));
-        answer.emplace("holdsUntil", toJson(unlessNever(report.holdsUntil)));
-    }
-    return answer;
-}
-
 } // namespace
 
 std::span<const Operation> operations() {
@@ -79,6 +63,24 @@ std::span<const Operation> servedOperations() {
     return table;
 }
 
+Result<Json> jsonAnswerOf(const Report& report, const Request& request) {
+    const Endpoint& endpoint = request.operation->endpoint;
+    const std::optional<std::int64_t> limit = request.options.limit;
+    if (report.document) {
+        std::string text;
+        TRY(report.document([&](std::string_view part) { text += part; }));
+        return Json::parse(text);
+    }
+    Json answer = report.json();
+    if (limit)
+        shorten(answer, endpoint.list, std::max<std::int64_t>(*limit, 1));
+    if (endpoint.isTool) {
+        answer.emplace("asOf", toJson(report.asOf.value_or(clockNow())));
+        answer.emplace("holdsUntil", toJson(unlessNever(report.holdsUntil)));
+    }
+    return answer;
+}
+
 Result<Json> answerAsJson(const Operation& operation, const json::Value& arguments, Backend& backend,
                           const Caller& caller) {
     // A caller whom no arguments could help is told so before the arguments are checked.
@@ -91,7 +93,7 @@ Result<Json> answerAsJson(const Operation& operation, const json::Value& argumen
     const Request request = TRY(requestFrom(operation, arguments, std::move(options)));
     return unlessExhausted([&] {
         return backend.run(caller, request).and_then([&](const Reply& reply) {
-            return jsonOf(reply.report, operation.endpoint, request.options.limit);
+            return jsonAnswerOf(reply.report, request);
         });
     });
 }

@@ -13,8 +13,11 @@ namespace stillgreen {
 /// last.
 [[nodiscard]] std::span<const Operation> servedOperations();
 
-/// Runs an operation for a tool or a route, and gives its JSON. Every tool's result says when it was given
-/// (`asOf`), and until when time alone will not change it (`holdsUntil`).
+/// A report's JSON as a tool or a route gives it, cut to the request's limit. Every tool's result says when
+/// it was given (`asOf`), and until when time alone will not change it (`holdsUntil`).
+[[nodiscard]] Result<Json> jsonAnswerOf(const Report& report, const Request& request);
+
+/// Runs an operation for a tool or a route, and gives its `jsonAnswerOf`.
 [[nodiscard]] Result<Json> answerAsJson(const Operation& operation, const json::Value& arguments,
                                         Backend& backend, const Caller& caller);
 

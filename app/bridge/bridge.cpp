@@ -3,6 +3,7 @@
 #include "app/api/table.h"
 #include "app/decisions/operations.h"
 #include "app/decisions/reports.h"
+#include "app/decisions/served_guard.h"
 #include "app/runner/delivery.h"
 #include "core/base/descriptor.h"
 #include "core/base/folders.h"
@@ -52,8 +53,9 @@ Request requestIn(const Value& message) {
 /// Its threads take turns to wait for a request, and each serves the one that it got.
 class Server {
 public:
-    Server(Ledger ledger, bool isLedgerNamed, int input, int output)
-        : ledger_(std::move(ledger)), isLedgerNamed_(isLedgerNamed), input_(input), output_(output) {}
+    Server(const Context& context, int input, int output)
+        : ledger_(context.ledger), server_(context.server), referee_(context.ledger, context),
+          isLedgerNamed_(context.options.db.has_value()), input_(input), output_(output) {}
 
     Result<void> run() {
         work();
@@ -154,15 +156,20 @@ private:
         Request request = requestIn(message);
         if (request.operation->program)
             return ruleOn(request.as<GuardAction>(), {{}, request.options, ledger_});
+        if (server_ != nullptr)
+            return Json::parse(
+                orRefuse(runThrough(*server_, request, {userName()}, ledger_.scope()).and_then(jsonTextOf)));
         return orRefuse(LocalClient({userName()}, ledger_).run(request)).report.json();
     }
 
     Json ruleOn(const GuardAction& guard, const Context& context) {
         const GuardRequest& request = guard.request;
         const CheckOptions options = guard.flags.optionsIn(context);
-        const std::vector<ActionEnd> earlier =
-            request.wait == Duration::zero() ? takeEnds() : std::vector<ActionEnd>();
-        const Result<Ruling> ruled = rule(ledger_, request, options, earlier);
+        // A ruling that is written here at once saves the ends of earlier actions a commit of their own.
+        const bool takesEnds = server_ == nullptr && request.wait == Duration::zero();
+        const std::vector<ActionEnd> earlier = takesEnds ? takeEnds() : std::vector<ActionEnd>();
+        const Result<Ruling> ruled =
+            takesEnds ? rule(ledger_, request, options, earlier) : referee_.rule(request, options);
         if (!ruled || ruled->failure)
             keepEnds(earlier);
         if (!ruled)
@@ -207,12 +214,18 @@ private:
     }
 
     void flushEnds(Duration most) {
-        if (const std::vector<ActionEnd> ends = takeEnds();
-            !ends.empty() && !recordEnds(ledger_.until(Deadline(most)), ends))
+        const std::vector<ActionEnd> ends = takeEnds();
+        if (ends.empty())
+            return;
+        // A server that does not know a ruling will not know it later, and has recorded the other ends.
+        if (const Result<void> recorded = referee_.recordEnds(ends, most);
+            !recorded && recorded.error().code != ProblemCode::NotFound)
             keepEnds(ends);
     }
 
     const Ledger ledger_;
+    const Client* const server_; ///< Null unless `ledger_` is a server's.
+    const Referee referee_;
     const bool isLedgerNamed_;
     const int input_;
     const int output_;
@@ -236,8 +249,8 @@ private:
 
 } // namespace
 
-Result<void> serve(const Ledger& ledger, bool isLedgerNamed, int input, int output) {
-    return Server(ledger, isLedgerNamed, input, output).run();
+Result<void> serve(const Context& context, int input, int output) {
+    return Server(context, input, output).run();
 }
 
 } // namespace stillgreen::bridge

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ledger/ledger.h"
+#include "app/operation/context.h"
 
 namespace stillgreen::bridge {
 
@@ -8,12 +8,12 @@ namespace stillgreen::bridge {
 ///
 /// Each request is a line of JSON with an `id`, a `command`, its `values` under the names that the command
 /// line has, and the caller's working `folder`. The answer has that `id`, and a `result` or an `error`.
-/// Requests are served side by side, with the user's own rights.
+/// Requests are served side by side, with the user's own rights, from the context's ledger or server.
 ///
 /// The caller runs a guarded action itself, so `guard` only rules, and `{"ended": RULING, "exitStatus": N}`
 /// follows with no answer. The command `report` takes a run `event`, and treats it as `stillgreen run` does.
 /// It may have `to` and `caFile`. With no `to`, a ledger that the caller has named comes before
 /// `$STILLGREEN_TO`.
-[[nodiscard]] Result<void> serve(const Ledger& ledger, bool isLedgerNamed, int input, int output);
+[[nodiscard]] Result<void> serve(const Context& context, int input, int output);
 
 } // namespace stillgreen::bridge

@@ -10,6 +10,7 @@
 #include "app/http/server.h"
 #include "app/lanes/operations.h"
 #include "app/mcp/server.h"
+#include "app/operation/client_operations.h"
 #include "core/base/files.h"
 #include "core/base/folders.h"
 #include "snapshots/samples.h"
@@ -92,6 +93,10 @@ Result<int> runMcp(const ServeMcp& request, const Context& context, Terminal& te
     if (!request.path.empty())
         settings.files = Origin::ofPaths({request.path});
     settings.asOf = context.options.fixedInstant();
+    settings.server = context.server;
+    if (context.server != nullptr)
+        settings.serversCaller = TRY(
+            readReply(TRY(context.server->run(Request::of(WhoAmI(), {.format = Format::Json}))), readCaller));
     Backend backend(std::move(settings));
     if (request.onlyPrintsTools)
         return terminal.show({documentOf(json::pretty(openAiFunctions(backend)))});
@@ -105,7 +110,8 @@ Operation mcpOperation() {
     return {
         .name = "mcp",
         .summary = "Serve an AI agent over the Model Context Protocol, on stdio.",
-        .details = "No tool runs a command or grants an approval.",
+        .details = "No tool runs a command or grants an approval. With --server, a tool also needs the "
+                   "token's role.",
         .example = "stillgreen mcp --in handbook/\nstillgreen mcp --allow decisions,observations --root .",
         .parameters =
             withGrantFlags(&ServeMcp::grants, {recordSource(&ServeMcp::path),
@@ -122,12 +128,14 @@ struct ServeBridge {
 };
 
 Result<int> runBridge(const ServeBridge& request, const Context& context, Terminal& /*terminal*/) {
+    Context served = context;
     // The working folder follows the caller's, and the ledger must not move with it.
-    const std::string location = context.ledger.location();
-    const Ledger ledger(isServerLocation(location) ? location : realPath(location));
+    if (const std::string& location = context.ledger.location();
+        context.server == nullptr && !isServerLocation(location))
+        served.ledger = Ledger(realPath(location)).actingAs(context.caller.name);
+    served.ledger = TRY(served.ledger.inScope(request.scope));
     std::signal(SIGPIPE, SIG_IGN);
-    TRY(bridge::serve(TRY(ledger.inScope(request.scope)), context.options.db.has_value(), STDIN_FILENO,
-                      STDOUT_FILENO));
+    TRY(bridge::serve(served, STDIN_FILENO, STDOUT_FILENO));
     return exitFine;
 }
 

@@ -68,7 +68,10 @@ Result<Json> performRoute(const Operation& operation, Json fromUrl, const Reques
 Result<std::string> answerClient(const std::string& body, Backend& backend, Caller caller) {
     const auto request = TRY(protocol::decodeRequest(body, operations(), backend.defaultOptions()));
     caller.via = request.options.isForModel ? "mcp" : "";
-    return protocol::encode(TRY(backend.run(caller, request)), request.options.format);
+    auto reply = TRY(backend.run(caller, request));
+    if (request.options.isForModel && request.options.format == Format::Json)
+        reply.report = documentOf(json::compact(TRY(jsonAnswerOf(reply.report, request))));
+    return protocol::encode(reply, request.options.format);
 }
 
 /// Answers a read of the ledger that a ServerClient hands out. Every role may read.

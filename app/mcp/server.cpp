@@ -192,7 +192,8 @@ Json Server::callTool(const Value& parameters) {
         std::ranges::find(servedOperations(), name, [](const Operation& each) { return each.endpoint.name; });
     if (operation == servedOperations().end() || !operation->endpoint.isTool)
         throw Fault{ErrorCode::InvalidParameters, "there is no tool " + inQuotes(name)};
-    if (!backend_.offersTool(*operation))
+    // A tool that only the token's role rules out is left for the server to refuse, with its own reason.
+    if (!authorise(backend_.callerVia("mcp"), Request::blank(*operation)))
         throw Fault{ErrorCode::InvalidParameters,
                     fmt::format("there is no tool {}, unless the user passes --allow {} or --allow-write",
                                 inQuotes(name), nameOf(operation->endpoint.grant))};

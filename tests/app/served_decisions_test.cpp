@@ -281,6 +281,39 @@ TEST_F(ServedDecisions, TheInstalledHookAsksTheServerAndEverythingBlocksOnceThat
     EXPECT_EQ(laptop.run({"mcp"}).status, 2);
 }
 
+TEST_F(ServedDecisions, AnAgentIsOfferedWhatBothItsRoleAndItsUserAllow) {
+    const auto toolsOf = [&](const std::string& name, const Sandbox::Arguments& flags) {
+        return pick(agent(name, flags)[0].dump(), {"/tools/*/name"});
+    };
+    EXPECT_THAT(
+        toolsOf("viewer", {"--allow-write"}),
+        AllOf(HasSubstr("check_stale"), Not(HasSubstr("check_freshness")), Not(HasSubstr("record_fact"))));
+    EXPECT_THAT(toolsOf("operator", {"--allow-write"}),
+                AllOf(HasSubstr("record_decision"), Not(HasSubstr("observe"))));
+    EXPECT_THAT(toolsOf("admin", {}), AllOf(HasSubstr("check_freshness"), Not(HasSubstr("record_fact"))));
+    EXPECT_THAT(toolsOf("admin", {"--allow-write"}), AllOf(HasSubstr("observe"), Not(HasSubstr("approv"))));
+    const Json fact{{"record_fact", {{"subject", "a"}, {"predicate", "b"}, {"object", "c"}}}};
+    EXPECT_THAT(agent("admin", {}, fact)[1].dump(), HasSubstr("--allow facts"));
+    EXPECT_THAT(agent("viewer", {"--allow-write"}, fact)[1].dump(), HasSubstr("needs the role operator"));
+}
+
+TEST_F(ServedDecisions, AnAgentsToolsProbeHereWithinItsRootsAndKeepToItsScope) {
+    laptop.write("project/plan", "1");
+    const Json results = agent(
+        "editor", {"--allow-write", "--root", "project", "--scope", "one"},
+        {{"observe", {{"probe", "file"}, {"target", "deploy.env"}}},
+         {"record_decision", {{"label", "plan"}, {"content", "Go"}, {"premises", {"file:project/plan"}}}},
+         {"check_freshness", {{"references", {"plan"}}}},
+         {"check_stale", {{"scope", "two"}}},
+         {"get_status", {{"limit", 1}}},
+         {"report_run", {{"lane", "agent"}, {"outcome", "success"}}},
+         {"retire_decision", {{"label", "plan"}}}});
+    EXPECT_EQ(pick(results.dump(), {"/1/error/code", "/2/stored", "/2/holdsUntil", "/3/state",
+                                    "/4/error/code", "/5/omitted/~1lanes", "/7/retired"}),
+              "forbidden true null CURRENT forbidden 1 true");
+    EXPECT_THAT(host.must({"dump"}), AllOf(HasSubstr("one::plan"), HasSubstr(R"("via":"mcp")")));
+}
+
 TEST_F(ServedDecisions, TheGateFailsCurlUnlessEveryPremiseIsCurrent) {
     const auto gate = [&](const std::string& query) {
         return curl("viewer", "/v1/freshness/gate?" + query, "-L --max-redirs 0");

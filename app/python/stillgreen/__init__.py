@@ -1,6 +1,6 @@
 """Block an action whose evidence has moved, and report a job's runs.
 
-The functions here share one `Client`, which follows $STILLGREEN_DB and $STILLGREEN_SCOPE.
+The functions here share one `Client`, which follows $STILLGREEN_SERVER, $STILLGREEN_DB and $STILLGREEN_SCOPE.
 """
 
 from ._client import Client

@@ -8,7 +8,7 @@ from datetime import timedelta
 from ._bridge import Bridge
 from ._guard import Guard, Policy, Premises, as_duration
 from ._monitor import Monitor
-from ._results import Check, Decision, Observation, Premise, check_in, references
+from ._results import Check, Decision, Error, Observation, Premise, check_in, references
 from ._steps import Steps, arun, run
 
 Path = str | os.PathLike[str]
@@ -35,18 +35,27 @@ def _texts(value: Option) -> list[str]:
 class Client:
     """Keeps one `stillgreen` process, which any number of threads and tasks may share.
 
-    `db` and `scope` are the command's flags. A call that has no answer after `timeout` seconds fails.
+    `db`, `server`, `ca_file` and `scope` are the command's flags. With neither `db` nor `server` it follows
+    $STILLGREEN_SERVER, else $STILLGREEN_DB. A call that has no answer after `timeout` seconds fails.
     """
 
     def __init__(
         self,
         db: Path | None = None,
         *,
+        server: str | None = None,
+        ca_file: Path | None = None,
         scope: str | None = None,
         program: Path = "stillgreen",
         timeout: float = 60,
     ) -> None:
+        if db is not None and server is not None:
+            raise Error("`db` and `server` do not go together", "usage")
         command = [os.fspath(program), "bridge"]
+        if server is not None:
+            command.append(f"--server={server}")
+        if ca_file is not None:
+            command.append(f"--ca-file={os.path.abspath(ca_file)}")
         if db is not None:
             command.append(f"--db={db if '://' in os.fspath(db) else os.path.abspath(db)}")
         if scope is not None:
