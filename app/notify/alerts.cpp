@@ -3,6 +3,7 @@
 #include "app/decisions/guarding.h"
 #include "app/decisions/staleness.h"
 #include "app/decisions/words.h"
+#include "app/present/phrases.h"
 
 #include <fmt/format.h>
 
@@ -61,8 +62,10 @@ Alert alertOf(const Approval& request, Instant askedAt) {
             .openedAt = askedAt,
             .reason = "waiting",
             .reasonAt = askedAt,
-            .description = fmt::format("It would run: {}\n{}\nTo allow it once: stillgreen approve {}",
-                                       shortened(request.action, 300), linesOf(request.causes), request.id)};
+            .description =
+                fmt::format("It would run: {}{}\n{}\nTo allow it once: stillgreen approve {}",
+                            shortened(request.action, 300), withPrefix("\nAsked by ", request.askedBy),
+                            linesOf(request.causes), request.id)};
 }
 
 } // namespace
