@@ -16,6 +16,13 @@ inline std::string specimenFor(const Parameter& parameter) {
                                                                 {"--maintenance", "0 1 * * WED for 4h"}};
     if (parameter.json.key == "events")
         return eventLine(Rename{"a", "b", at("02:04")});
+    if (parameter.json.key == "findings")
+        return R"({"premise":"observation:a","reason":"holds","title":"t","was":"w","now":"n","detail":"d",)"
+               R"("changedAt":"2026-03-01T02:04:00Z","fingerprint":"f","tookMs":7,"holdsUntil":null})";
+    if (parameter.json.key == "observations")
+        return R"({"type":"observation","at":"2026-12-31T22:20:03.220Z","id":"de15cc6d524d22da",)"
+               R"("observedAt":"2026-12-31T22:20:03.220Z","definition":{"probe":"http",)"
+               R"("target":"http://127.0.0.1/x","strategy":"unverifiable"},"signatures":["s"]})";
     if (byName.contains(parameter.name))
         return byName.at(parameter.name);
     if (!parameter.choices().empty())
