@@ -10,6 +10,7 @@
 #include "core/reconcile/history.h"
 #include "core/reconcile/owing.h"
 #include "snapshots/documents/document.h"
+#include "snapshots/documents/listing.h"
 
 #include <fmt/format.h>
 
@@ -173,7 +174,8 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
     if (stored.isPage() && stored.dated() && stored.expiry())
         reading.validFor = stored.validUntil - stored.updatedAt;
     std::optional<Record> read;
-    if (isThere) {
+    // Whoever stored the record chose the path, so no file is read that could not have been ingested.
+    if (isThere && holdsDocuments(file)) {
         const Result<std::string> bytes = readBytes(file);
         read = readDocument({file.filename()}, bytes, reading, nullptr).record;
         // The ledger does not keep the encoding that a document was ingested in, but equal bytes are equal
@@ -193,7 +195,8 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
             finding.holdsUntil = std::min(finding.holdsUntil, asIngested);
         return;
     }
-    finding.now = textIfAny(read, &Record::summary);
+    // Any Markdown file reads as a page, so a page's new text is not repeated to whoever stored its path.
+    finding.now = stored.isPage() ? "" : textIfAny(read, &Record::summary);
     finding.fingerprint = textIfAny(read, versionOf);
     if (read || (!isThere && fs::is_directory(root, error))) {
         finding.reason = read ? FindingReason::Differs : FindingReason::Gone;

@@ -208,6 +208,20 @@ TEST_F(Roles, AServerTakesNoPathOfItsOwnMachine) {
     }
 }
 
+TEST_F(Roles, ARecordThatNamesAFileOfTheServerRevealsNothingOfIt) {
+    laptop.write("page.md", "# Page\n\nPlain words.\n");
+    for (const char* name : {"private.yaml", "private.md"}) {
+        box.write(name, "# Private\n\nhush words\n");
+        laptop.must({"ingest", "page.md", "--pages", "--collection", box.path(name), "--db",
+                     name + std::string(".db")});
+        const std::string events = laptop.must({"dump", "--db", name + std::string(".db")});
+        EXPECT_EQ(as("editor", {"import", "-"}, events).status, 0);
+        const std::string checked = ask("editor", "/v1/freshness?references=page:page.md").body;
+        EXPECT_THAT(checked, HasSubstr(name));
+        EXPECT_THAT(checked + box.must({"audit"}), Not(HasSubstr("hush")));
+    }
+}
+
 TEST_F(Roles, ANarrowTokenLearnsNothingOfOtherLanes) {
     addOtherTeamsLanes();
     EXPECT_THAT(as("admin", {"search", "quota"}).out, HasSubstr("hush"));
