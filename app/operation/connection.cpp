@@ -74,6 +74,11 @@ Result<void> ServerConnection::findToken() {
 }
 
 Result<std::string> ServerConnection::post(std::string_view path, std::string body, Deadline deadline) const {
+    return bodyOf(TRY(send(path, std::move(body), deadline)));
+}
+
+Result<http::Response> ServerConnection::send(std::string_view path, std::string body,
+                                              Deadline deadline) const {
     TRY(usable_);
     if (body.size() > limits::messageBytes)
         return fail(ProblemCode::Limit, "a request to a server may hold at most 16 MiB",
@@ -87,7 +92,10 @@ Result<std::string> ServerConnection::post(std::string_view path, std::string bo
                            .connectTo = connectTo_};
     if (!token().empty())
         exchange.headers.push_back("Authorization: Bearer " + token());
-    http::Response response = TRY(http::exchange(exchange));
+    return http::exchange(exchange);
+}
+
+Result<std::string> ServerConnection::bodyOf(http::Response response) const {
     if (response.status != 200)
         return fail(refusalIn(response, url(), !token().empty()));
     return std::move(response.body);

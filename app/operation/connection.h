@@ -2,6 +2,7 @@
 
 #include "core/base/deadline.h"
 #include "core/base/result.h"
+#include "core/net/http_client.h"
 
 namespace stillgreen {
 
@@ -26,6 +27,11 @@ public:
     /// The body of the server's answer. Its refusal, or any other answer than its own, is a problem. No
     /// redirect is followed, so the token goes to no other origin.
     [[nodiscard]] Result<std::string> post(std::string_view path, std::string body, Deadline deadline) const;
+
+    /// The two halves of `post`, for a caller that needs the response's status.
+    [[nodiscard]] Result<http::Response> send(std::string_view path, std::string body,
+                                              Deadline deadline) const;
+    [[nodiscard]] Result<std::string> bodyOf(http::Response response) const;
 
 private:
     Result<void> findToken();
