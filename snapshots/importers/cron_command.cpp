@@ -38,8 +38,11 @@ bool needsShell(std::string_view script) {
 
 std::string withWrapper(std::string_view script, std::string_view lane, std::string_view ledger) {
     const std::string self = std::filesystem::path(realPath("/proc/self/exe")).replace_filename("stillgreen");
-    const std::string wrapper = fmt::format("{} run {}{}", shellWord(self), shellWord(lane),
-                                            ledger.empty() ? "" : " --db " + shellWord(ledger));
+    std::string wrapper = fmt::format("{} run {}", shellWord(self), shellWord(lane));
+    if (ledger.starts_with("--server "))
+        wrapper += fmt::format(" {}", ledger);
+    else if (!ledger.empty())
+        wrapper += " --db " + shellWord(ledger);
     return fmt::format("{} -- {}", withPercentsEscaped(wrapper),
                        needsShell(script) ? "\"${SHELL:-/bin/sh}\" -c " + shellWord(script)
                                           : std::string(script));

@@ -32,7 +32,8 @@ inline constexpr std::string_view guardAdvice =
     "import it again to make that a skip.";
 
 /// Wraps an entry so that it reports to `lane`. An entry that is already wrapped is only repaired. `ledger`
-/// may be empty. The entry's own shell is used in place of `host.shell`.
+/// is a location, or empty, or flags for a shell that begin with `--server`. The entry's own shell is used in
+/// place of `host.shell`.
 [[nodiscard]] Wrapping wrap(const Entry& entry, std::string_view lane, std::string_view ledger, Host host);
 
 } // namespace stillgreen::crontabs

@@ -216,7 +216,7 @@ std::string laneReportedTo(std::string_view command) {
     while (word != all.end() && ++word != all.end() && *word != "--") {
         if (!word->starts_with('-'))
             positional.push_back(unquoted(*word));
-        else if (!isOneOf(*word, "--json --shell") && !contains(*word, "="))
+        else if (!isOneOf(*word, "--json --shell --insecure") && !contains(*word, "="))
             ++word;
     }
     if (positional.size() < 2 || positional.front() != "run")

@@ -175,7 +175,10 @@ private:
         if (harmless != wrapping.line)
             imported_.note(
                 fmt::format("Where a line to paste says {}, put back what your own line has.", redactedMark));
-        if (!entry.user.empty())
+        if (imported_.options().ledger.starts_with("--server "))
+            imported_.note("Each line's user has to save an editor's token with `stillgreen login`, since "
+                           "cron has no $STILLGREEN_TOKEN.");
+        else if (!entry.user.empty())
             imported_.note("Each line's user has to be able to write the ledger. If one is not, report with "
                            "`run --to-file`.");
         imported_.reading.linesToPaste.emplace_back(trimmed(harmless));
