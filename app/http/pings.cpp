@@ -83,6 +83,7 @@ Result<Reply> Pings::takeEvents(const Request& request) {
                     value.refuse({ProblemCode::Forbidden, "the ping key can only report runs"});
                 events.push_back(readEvent(value, now));
                 std::get<Run>(events.back()).via = "post";
+                attribute(events.back(), "");
             },
             [](Problem problem) { throw Refusal(std::move(problem)); });
     }));
