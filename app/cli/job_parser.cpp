@@ -73,9 +73,10 @@ public:
 
     Request finish() && {
         // In `run --to $UNSET backup`, the flag has taken the lane.
-        if (const auto to = values_.find("--to");
-            positionals_.empty() && to != values_.end() && !looksLikeUrl(to->second.back()))
-            positionals_.push_back(std::exchange(to->second.back(), ""));
+        for (const char* flag : {"--to", "--server"})
+            if (const auto url = values_.find(flag);
+                positionals_.empty() && url != values_.end() && !looksLikeUrl(url->second.back()))
+                positionals_.push_back(std::exchange(url->second.back(), ""));
         if (positionals_.empty() && !afterUnknownFlags_.empty())
             positionals_.push_back(afterUnknownFlags_.back());
         for (const std::string& word : positionals_) {
@@ -85,7 +86,7 @@ public:
                 addMistake(looksLikeUrl(word) ? "a URL with no flag" : inQuotes(word), word);
         }
         // Whoever wrote a URL did not mean the usual ledger.
-        if (hasStrayUrl_ && !values_.contains("--db"))
+        if (hasStrayUrl_ && !values_.contains("--db") && !values_.contains("--server"))
             values_.try_emplace("--to", std::vector<std::string>{""});
         return request();
     }

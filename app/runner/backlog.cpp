@@ -23,7 +23,8 @@ Result<SpoolNote> readNote(const std::string& spoolFile) {
     const auto text = [&](std::string_view key) { return std::string(root.textAt(key)); };
     return catching([&] {
         return SpoolNote{.destination = text("destination"),
-                         .server = {text("url"), text("urlFile"), text("caFile")},
+                         .server = {text("url"), text("urlFile"), text("caFile"), root.flagAt("usesToken"),
+                                    root.flagAt("isInsecure"), text("tokenHash")},
                          .reason = text("reason"),
                          .isSetAside = root.flagAt("isSetAside"),
                          .wasNamed = root.flagAt("wasNamed"),
@@ -120,10 +121,12 @@ Backlog backlogOfUser(const Ledger& ledger) {
 void writeNote(const std::string& spoolFile, SpoolNote note) {
     if (note.home.empty())
         note.home = homeFolder();
-    const Json object{{"destination", note.destination}, {"url", note.server.url},
-                      {"urlFile", note.server.urlFile},  {"caFile", note.server.caFile},
-                      {"reason", note.reason},           {"isSetAside", note.isSetAside},
-                      {"wasNamed", note.wasNamed},       {"home", note.home}};
+    Json object{{"destination", note.destination}, {"url", note.server.url}, {"urlFile", note.server.urlFile},
+                {"caFile", note.server.caFile},    {"reason", note.reason},  {"isSetAside", note.isSetAside},
+                {"wasNamed", note.wasNamed},       {"home", note.home}};
+    if (const ServerAddress& server = note.server; server.usesToken)
+        object.update(
+            {{"usesToken", true}, {"isInsecure", server.isInsecure}, {"tokenHash", server.tokenHash}});
     std::ignore = replaceFile(noteFileOf(spoolFile), json::compact(object) + '\n', Readers::OwnerOnly);
     // Another process may have delivered the report meanwhile, and its key must not be left behind.
     if (stampOf(spoolFile).empty())
@@ -131,26 +134,27 @@ void writeNote(const std::string& spoolFile, SpoolNote note) {
 }
 
 Report report(const Backlog& backlog) {
-    return {[&] {
-                Page page;
-                page.bullets("Waiting to be delivered", spooledLines(backlog, false))
-                    .bullets("Set aside", spooledLines(backlog, true));
-                std::vector<Line> advice;
-                if (!backlog.empty())
-                    advice.emplace_back("`stillgreen flush` tries to deliver them now.");
-                if (std::ranges::any_of(backlog, &SpooledReport::isSetAside))
-                    advice.emplace_back(
-                        "Give it --to-file or --db for those that need another destination or key, or "
-                        "--discard to delete what is set aside.");
-                page.paragraph(std::move(advice));
-                return page;
-            },
-            [&] {
-                Json lists{{"waiting", Json::array()}, {"setAside", Json::array()}};
-                for (const SpooledReport& spooled : backlog)
-                    lists[spooled.isSetAside() ? "setAside" : "waiting"].push_back(spooledJson(spooled));
-                return lists;
-            }};
+    return {
+        [&] {
+            Page page;
+            page.bullets("Waiting to be delivered", spooledLines(backlog, false))
+                .bullets("Set aside", spooledLines(backlog, true));
+            std::vector<Line> advice;
+            if (!backlog.empty())
+                advice.emplace_back("`stillgreen flush` tries to deliver them now.");
+            if (std::ranges::any_of(backlog, &SpooledReport::isSetAside))
+                advice.emplace_back(
+                    "Give it --to-file, --server or --db for those that need another destination or key, or "
+                    "--discard to delete what is set aside.");
+            page.paragraph(std::move(advice));
+            return page;
+        },
+        [&] {
+            Json lists{{"waiting", Json::array()}, {"setAside", Json::array()}};
+            for (const SpooledReport& spooled : backlog)
+                lists[spooled.isSetAside() ? "setAside" : "waiting"].push_back(spooledJson(spooled));
+            return lists;
+        }};
 }
 
 } // namespace stillgreen

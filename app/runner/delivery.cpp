@@ -32,11 +32,6 @@ constexpr Duration timeoutOfFlush = 20s;
 constexpr Duration retrySpan = 3s;
 constexpr Duration betweenRetries = 400ms;
 
-std::string hostName() {
-    std::array<char, 256> name{};
-    return ::gethostname(name.data(), name.size() - 1) == 0 ? repairUtf8(name.data()) : "";
-}
-
 Backlog waitingFor(const Destination& destination) {
     Backlog backlog = readBacklog(destination.spool().files());
     std::erase_if(backlog, std::mem_fn(&SpooledReport::isSetAside));
@@ -57,7 +52,10 @@ void handOver(const Destination& destination, const Warn& warn) {
         return;
     std::map<std::string, std::string> environment = destination.variables();
     environment.merge(process::ownEnvironment());
-    process::Child child({.arguments = {ownProgram(), "flush", std::string(backgroundFlag)},
+    std::vector<std::string> arguments{ownProgram(), "flush", std::string(backgroundFlag)};
+    if (destination.isInsecure())
+        arguments.emplace_back("--insecure");
+    process::Child child({.arguments = std::move(arguments),
                           .environment = std::move(environment),
                           .input = process::noStream,
                           .output = process::noStream,
@@ -119,8 +117,7 @@ Backlog backlogFollowing(const Run& report, const Destination& destination) {
     Backlog backlog = readBacklog(destination.spool().files());
     std::erase_if(
         backlog, [&](const SpooledReport& spooled) { return spooled.isSetAside() && !isOfItsLane(spooled); });
-    std::ranges::copy_if(readBacklog(Destination::spoolOfUnknown().files()), std::back_inserter(backlog),
-                         isOfItsLane);
+    std::ranges::copy_if(readBacklog(destination.strayFiles()), std::back_inserter(backlog), isOfItsLane);
     return backlog;
 }
 
@@ -182,6 +179,11 @@ std::optional<std::string> claimWaitingFile(const Destination& destination, Spoo
 }
 
 } // namespace
+
+std::string hostName() {
+    std::array<char, 256> name{};
+    return ::gethostname(name.data(), name.size() - 1) == 0 ? repairUtf8(name.data()) : "";
+}
 
 Destination::Answer deliver(Run report, const Destination& destination, Briefing::Scope wanted,
                             bool startGotThrough, const Warn& warn) {

@@ -5,6 +5,9 @@
 /// Gets a report to its destination: at once, else within a few seconds, else from a background process.
 namespace stillgreen {
 
+/// The name under which this machine's runs are reported.
+[[nodiscard]] std::string hostName();
+
 /// Sets the report's host name, and delivers it together with the destination's backlog. What does not get
 /// through is spooled for a background process. A start is tried for under a second. An end is tried for a
 /// few seconds, with a longer first timeout if `startGotThrough`.

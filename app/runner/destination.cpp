@@ -1,10 +1,12 @@
 #include "app/runner/destination.h"
 
 #include "app/operation/recording.h"
+#include "app/runner/report_runs.h"
 #include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
 #include "core/events/event_kinds.h"
+#include "core/ledger/remote_engine.h"
 #include "core/ledger/spool_files.h"
 #include "core/net/url.h"
 
@@ -18,10 +20,16 @@ namespace stillgreen {
 namespace {
 
 constexpr const char* urlVariable = "STILLGREEN_TO";
+constexpr const char* serverVariable = "STILLGREEN_SERVER";
 constexpr const char* caVariable = "STILLGREEN_CA_FILE";
 constexpr const char* ledgerVariable = "STILLGREEN_DB";
 
 using SpooledPointers = std::vector<const SpooledReport*>;
+
+/// The spool for reports that had no usable destination.
+Spool spoolOfUnknown() {
+    return Spool::forServer("");
+}
 
 /// Links are not resolved, because a mounted secret is rotated by changing one.
 std::string absoluteOrEmpty(const std::string& path) {
@@ -55,7 +63,7 @@ Destination::Answer deliverToServer(const ServerAddress& server, const Run& repo
     if (!posted.rest)
         return {.hints = fail(posted.rest.error()), .isRefused = posted.isRefused};
 
-    Destination::Answer answer;
+    Destination::Answer answer{hintsIn(*posted.rest)};
     if (Result<Briefing> briefing = Briefing::parse(*posted.rest))
         answer.briefing = std::move(*briefing);
     return answer;
@@ -121,7 +129,7 @@ struct SpoolPoster {
     }
 };
 
-/// Posts the reports, grouped by ping key. Goes on after a failure, and returns the first problem.
+/// Posts the reports, grouped by ping key or token. Goes on after a failure, and returns the first problem.
 Result<void> flushToServer(const ServerAddress& server, const SpooledPointers& reports, Deadline deadline) {
     const ServerAddress own = TRY(server.resolved());
     std::vector<std::pair<ServerAddress, SpooledPointers>> byKey;
@@ -136,7 +144,7 @@ Result<void> flushToServer(const ServerAddress& server, const SpooledPointers& r
         const Result<ServerAddress> theirs = address.resolved();
         Result<void> posted;
         if (theirs)
-            posted = SpoolPoster{*theirs, deadline}.post(group);
+            posted = SpoolPoster{*theirs, deadline, theirs->tokenHash == address.tokenHash}.post(group);
         // The reports' own key may be mistyped or revoked, so this destination's key is tried too.
         if (!theirs || (*theirs != own && theirs->isSameServerAs(own))) {
             std::erase_if(group, [](const SpooledReport* spooled) { return stampOf(spooled->file).empty(); });
@@ -153,6 +161,8 @@ Result<void> flushToServer(const ServerAddress& server, const SpooledPointers& r
 } // namespace
 
 Destination Destination::chosen(const DestinationFlags& flags, const Ledger& ledger, const Warn& warn) {
+    if (flags.server && (flags.to || flags.toFile || flags.db))
+        warn("warning: --server is ignored, since --to, --to-file or --db is given.");
     ServerAddress server{
         .url = std::string(trimmed(flags.to.value_or(""))),
         .caFile = absoluteOrEmpty(flags.caFile.empty() ? environmentValue(caVariable) : flags.caFile)};
@@ -167,23 +177,37 @@ Destination Destination::chosen(const DestinationFlags& flags, const Ledger& led
         return of(server);
     }
 
-    const auto fallingBack = [&](const char* flag, const char* variable, const auto& destination) {
+    const auto fallingBack = [&](const char* flag, const char* variable, const Destination& destination) {
         if (environmentValue(variable).empty())
             return unknown({.message = fmt::format("{} is empty, as when a variable is not set", flag)});
         warn(fmt::format("warning: {} is empty, so ${} is used.", flag, variable));
-        return of(destination);
+        return destination;
     };
     server.url = trimmed(environmentValue(urlVariable));
     if (flags.to || flags.toFile)
-        return fallingBack(flags.to ? "--to" : "--to-file", urlVariable, server);
+        return fallingBack(flags.to ? "--to" : "--to-file", urlVariable, of(server));
+    const auto withToken = [&](std::string_view url) {
+        return of(ServerAddress::withToken(std::string(trimmed(url)), server.caFile, flags.isInsecure));
+    };
+    const bool isServed = dynamic_cast<const RemoteEngine*>(&ledger.engine()) != nullptr;
+    const Destination ofLedger = isServed ? withToken(ledger.path()) : of(ledger);
+    const std::string usualServer = environmentValue(serverVariable);
     if (flags.db)
-        return flags.db->empty() ? fallingBack("--db", ledgerVariable, ledger) : of(ledger);
+        return flags.db->empty() ? fallingBack("--db", ledgerVariable, ofLedger) : ofLedger;
+    if (flags.server && flags.server->empty())
+        return fallingBack("--server", serverVariable, withToken(usualServer));
+    if (flags.server)
+        return withToken(*flags.server);
     if (!server.url.empty())
         return of(server);
+    if (isServed)
+        return ofLedger;
+    if (!usualServer.empty())
+        return withToken(usualServer);
     if (std::getenv(urlVariable) != nullptr)
         warn(fmt::format("warning: ${} is empty, so reports go to the ledger {}, and to no server.",
                          urlVariable, ledger.path()));
-    return of(ledger);
+    return ofLedger;
 }
 
 Destination Destination::of(const Ledger& ledger) {
@@ -198,11 +222,20 @@ Destination Destination::of(const ServerAddress& server) {
     const std::string origin = http::originOf(server.url);
     if (origin.empty())
         return unknown({.message = "the server's address is not an HTTP or HTTPS URL"});
+    if (server.usesToken) {
+        // Such a URL holds a secret, which must not be shown or spooled.
+        if (server.url.find_first_of("@?#") != std::string::npos || contains(server.url, "/ping/"))
+            return unknown({.message = "--server takes a plain URL, with no user, password or query. For a "
+                                       "ping URL, use --to-file"});
+        if (const Result<ServerAddress> usable = server.resolved(); !usable)
+            return unknown(usable.error());
+    }
     Destination destination;
     destination.name_ = origin;
     // The spool is named by the origin alone, so that what was spooled under a wrong key is delivered under
-    // the right one.
-    destination.spool_ = Spool::forServer(origin);
+    // the right one. A token from the environment is never stored, so each needs a background process of its
+    // own, and therefore a spool.
+    destination.spool_ = Spool::forServer(origin + server.tokenHash);
     destination.server_ = server;
     return destination;
 }
@@ -217,14 +250,24 @@ Destination Destination::unknown(Problem mistake, ServerAddress server) {
     return destination;
 }
 
-Spool Destination::spoolOfUnknown() {
-    return Spool::forServer("");
+std::vector<std::string> Destination::strayFiles() const {
+    std::vector<std::string> files = spoolOfUnknown().files();
+    if (isServer())
+        for (const SpooledReport& spooled : readBacklog(spoolFilesOfUser()))
+            if (const ServerAddress& theirs = spooled.note.server;
+                theirs.isSameServerAs(server_) && theirs.tokenHash != server_.tokenHash)
+                files.push_back(spooled.file);
+    return files;
 }
 
 std::map<std::string, std::string> Destination::variables() const {
+    if (server_.usesToken)
+        return {{urlVariable, ""}, {serverVariable, server_.url}, {caVariable, server_.caFile}};
     if (!ledger_)
         return {{urlVariable, server_.url}, {caVariable, server_.caFile}};
-    return {{urlVariable, ""}, {ledgerVariable, isServerLocation(name_) ? ledger_->location() : name_}};
+    return {{urlVariable, ""},
+            {serverVariable, ""},
+            {ledgerVariable, isServerLocation(name_) ? ledger_->location() : name_}};
 }
 
 Destination::Answer Destination::deliver(const Run& report, Briefing::Scope wanted, Duration timeout) const {

@@ -13,7 +13,9 @@ struct DestinationFlags {
     std::optional<std::string> to;
     std::optional<std::string> toFile;
     std::optional<std::string> db;
+    std::optional<std::string> server;
     std::string caFile;
+    bool isInsecure = false;
 };
 
 /// Where runs are reported: a ledger, a server, or a place that is not known because of a mistake. Making one
@@ -27,15 +29,13 @@ public:
         bool isRefused = false;           ///< Trying again would not help.
     };
 
-    /// Chooses the destination: a flag comes first, then `$STILLGREEN_TO`, then `ledger`. A flag with no
-    /// value falls back on its own variable, and never on the usual ledger, which nobody may be reading.
+    /// Chooses the destination: a flag comes first, then `$STILLGREEN_TO`, then `$STILLGREEN_SERVER`, then
+    /// `ledger`. A flag with no value falls back on its own variable, and never on the usual ledger, which
+    /// nobody may be reading. If `ledger` is a server's, it stands for that server, with the user's token.
     [[nodiscard]] static Destination chosen(const DestinationFlags& flags, const Ledger& ledger,
                                             const Warn& warn);
     [[nodiscard]] static Destination of(const Ledger& ledger);
     [[nodiscard]] static Destination of(const ServerAddress& server);
-
-    /// The spool for reports that had no usable destination.
-    [[nodiscard]] static Spool spoolOfUnknown();
 
     /// Identifies the destination, and contains no secret. Empty if the destination is not known.
     const std::string& name() const { return name_; }
@@ -45,6 +45,11 @@ public:
     const std::optional<Problem>& mistake() const { return mistake_; }
     /// The environment variables that make another process choose this destination.
     std::map<std::string, std::string> variables() const;
+    /// Whether that process also needs `--insecure`.
+    bool isInsecure() const { return server_.isInsecure; }
+    /// The spool files that this destination may deliver beside its own: the reports that had no destination,
+    /// and those for the same server under another token.
+    std::vector<std::string> strayFiles() const;
 
     /// Stores the report.
     [[nodiscard]] Answer deliver(const Run& report, Briefing::Scope wanted, Duration timeout) const;

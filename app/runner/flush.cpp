@@ -26,10 +26,10 @@ std::optional<Destination> destinationOf(const SpoolNote& note, const Ledger& le
 
 using BacklogsByName = std::map<std::string, std::pair<Destination, Backlog>>;
 
-/// The reports of a destination that the user has named, and those that had none.
+/// The reports of a destination that the user has named, and its strays.
 Backlog backlogClaimedBy(const Destination& destination) {
     std::vector<std::string> files = destination.spool().files();
-    std::ranges::move(Destination::spoolOfUnknown().files(), std::back_inserter(files));
+    std::ranges::move(destination.strayFiles(), std::back_inserter(files));
     return readBacklog(files);
 }
 
@@ -76,8 +76,7 @@ std::size_t discardSetAside(const Backlog& backlog) {
 
 Result<Flushed> flushReports(const Flush& request, const Context& context) {
     Flushed flushed;
-    DestinationFlags flags = request.destination;
-    flags.db = context.options.db;
+    const DestinationFlags flags = withOptions(request.destination, context.options);
     const Warn warn = [&](std::string_view text) { flushed.notes.emplace_back(text); };
     const Destination chosen = Destination::chosen(flags, context.ledger, warn);
     if (chosen.mistake())
@@ -85,7 +84,7 @@ Result<Flushed> flushReports(const Flush& request, const Context& context) {
     if (request.detaches)
         return flushInBackground(chosen).map([&] { return flushed; });
 
-    const bool isNamed = flags.to || flags.toFile || flags.db;
+    const bool isNamed = flags.to || flags.toFile || flags.db || flags.server;
     const auto whatIsLeft = [&] {
         return isNamed ? backlogClaimedBy(chosen) : backlogOfUser(context.ledger);
     };
@@ -137,13 +136,21 @@ Parameters withDestinationFlags(const Accessor<DestinationFlags>& flags, Paramet
         parameters.end(),
         {{flags.part(&DestinationFlags::toFile), "--to-file", "FILE",
           "Report to the `stillgreen serve` whose URL this file holds, as https://HOST:PORT/ping/KEY. By "
-          "default $STILLGREEN_TO, else the ledger."},
+          "default $STILLGREEN_TO, else $STILLGREEN_SERVER, else the ledger."},
          {flags.part(&DestinationFlags::to), "--to", "URL",
           "The same URL as an argument. Other users can see it for a moment, so prefer the file."},
+         {flags.part(&DestinationFlags::server), "--server", "URL",
+          "Report to this server with your token, in place of a ping key. It needs the role editor."},
          {flags.part(&DestinationFlags::caFile), "--ca-file", "FILE",
           "A CA bundle (PEM) for verifying that server. By default $STILLGREEN_CA_FILE, else the "
           "system's."}});
     return parameters;
+}
+
+DestinationFlags withOptions(DestinationFlags flags, const Options& options) {
+    flags.db = options.db;
+    flags.isInsecure = options.isInsecure;
+    return flags;
 }
 
 Operation flushOperation() {

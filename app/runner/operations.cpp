@@ -1,6 +1,7 @@
 #include "app/runner/operations.h"
 
 #include "app/runner/flush.h"
+#include "app/runner/report_runs.h"
 #include "core/base/text.h"
 
 #include <limits>
@@ -43,8 +44,7 @@ Result<int> runJob(const RunJob& request, const Context& context, Terminal& term
     checkExpectations(job);
     if (request.usesShell)
         runThroughShell(job);
-    DestinationFlags flags = request.destination;
-    flags.db = context.options.db;
+    const DestinationFlags flags = withOptions(request.destination, context.options);
     const Warn warn = [&](std::string_view text) { terminal.note(text); };
     return runAndRecord(job, Destination::chosen(flags, context.ledger, warn), warn);
 }
@@ -60,6 +60,7 @@ Operation runOperation() {
             "$STILLGREEN_METRICS names.",
         .example = "stillgreen run backup -- restic backup /srv\n"
                    "stillgreen run backup --to-file ~/.config/stillgreen/server.url -- restic backup /srv\n"
+                   "stillgreen run backup --server https://green.example.com -- restic backup /srv\n"
                    "stillgreen run export --timeout 2h --expect /srv/out/orders.csv -- ./export.sh",
         .parameters = withDestinationFlags(
             &RunJob::destination,
@@ -89,7 +90,7 @@ Operation runOperation() {
 } // namespace
 
 Operations runnerOperations() {
-    return {runOperation(), flushOperation()};
+    return {runOperation(), flushOperation(), ReportRuns::operation()};
 }
 
 } // namespace stillgreen

@@ -1,9 +1,16 @@
 #include "app/runner/server.h"
 
 #include "app/config/ping_key.h"
+#include "app/operation/client_operations.h"
+#include "app/operation/connection.h"
+#include "app/operation/protocol.h"
+#include "app/runner/report_runs.h"
 #include "core/base/files.h"
+#include "core/base/folders.h"
 #include "core/base/limits.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/events/event_kinds.h"
 #include "core/net/http_client.h"
 
@@ -72,34 +79,86 @@ Problem problemIn(const http::Response& response, const std::string& url) {
     return {.code = ProblemCode::Io, .message = std::move(message)};
 }
 
-/// Fails if the server gives no answer.
-Result<PostResult> tryToPost(const ServerAddress& server, std::span<const Event> events,
-                             Briefing::Scope wanted, Deadline deadline) {
+Result<http::Response> sendWithKey(const ServerAddress& server, std::span<const Event> events,
+                                   Briefing::Scope wanted, Deadline deadline) {
     std::vector<std::string> headers{"Content-Type: application/x-ndjson"};
     if (wanted != Briefing::Scope::Nothing)
         headers.push_back(fmt::format("{}: {}", briefingHeader, nameOf(wanted)));
-    const auto send = [&](const std::string& body) {
-        return http::exchange({.url = server.url,
-                               .headers = headers,
-                               .body = body,
-                               .authorities = server.caFile,
-                               .deadline = deadline,
-                               .maxBytes = limits::mebibyte});
-    };
-    http::Response response = TRY(send(bodyOf(events)));
-    bool isRefused = mayBeAboutBody(response) && showsWayIsOpen(TRY(send("")));
-    if (isRefused && events.size() == 1) {
-        response = TRY(send(eventLine(withoutOutput(events.front())) + '\n'));
-        isRefused = mayBeAboutBody(response);
+    return http::exchange({.url = server.url,
+                           .headers = headers,
+                           .body = bodyOf(events),
+                           .authorities = server.caFile,
+                           .deadline = deadline,
+                           .maxBytes = limits::mebibyte});
+}
+
+/// Sends a request with the user's token. `isRefused` says only that the failure may be about the request.
+Result<PostResult> sendWithToken(const ServerAddress& server, Request request, Deadline deadline) {
+    const ServerConnection connection({server.url, server.caFile, server.isInsecure});
+    request.options.format = Format::Json;
+    const http::Response response =
+        TRY(connection.send(protocol::path, TRY(protocol::encode(request)), deadline));
+    const Result<std::string> body = connection.bodyOf(response);
+    if (!body)
+        return PostResult{fail(body.error()), mayBeAboutBody(response)};
+    const Result<Reply> reply = protocol::decodeReply(*body, {});
+    if (!reply)
+        return fail(ProblemCode::Io, fmt::format("{} did not answer as Stillgreen does", server.url));
+    return PostResult{jsonTextOf(*reply)};
+}
+
+/// Posts once. `isRefused` says only that the failure may be about the events.
+Result<PostResult> postOnce(const ServerAddress& server, std::span<const Event> events,
+                            Briefing::Scope wanted, Deadline deadline) {
+    if (server.usesToken) {
+        const auto lines = transformed(events, [](const Event& event) { return eventLine(event); });
+        return sendWithToken(server, Request::of(ReportRuns{lines, wanted}), deadline);
     }
+    const http::Response response = TRY(sendWithKey(server, events, wanted, deadline));
     if (saysStored(response))
         return PostResult{response.body.substr(2)};
-    return PostResult{fail(problemIn(response, server.url)), isRefused};
+    return PostResult{fail(problemIn(response, server.url)), mayBeAboutBody(response)};
+}
+
+Result<bool> knowsSender(const ServerAddress& server, Deadline deadline) {
+    if (server.usesToken)
+        return TRY(sendWithToken(server, Request::of(WhoAmI()), deadline)).rest.has_value();
+    return showsWayIsOpen(TRY(sendWithKey(server, {}, Briefing::Scope::Nothing, deadline)));
+}
+
+/// Fails if the server gives no answer.
+Result<PostResult> tryToPost(const ServerAddress& server, std::span<const Event> events,
+                             Briefing::Scope wanted, Deadline deadline) {
+    PostResult posted = TRY(postOnce(server, events, wanted, deadline));
+    if (posted.isRefused)
+        posted.isRefused = TRY(knowsSender(server, deadline));
+    if (posted.isRefused && events.size() == 1)
+        return postOnce(server, std::array{withoutOutput(events.front())}, wanted, deadline);
+    return posted;
+}
+
+/// It tells a user's few tokens apart, and is too short to single out a guess.
+std::string hashOfTokenVariable() {
+    const std::string token = environmentValue("STILLGREEN_TOKEN");
+    return trimmed(token).empty() ? "" : sha256(trimmed(token)).substr(0, 8);
 }
 
 } // namespace
 
+ServerAddress ServerAddress::withToken(std::string url, std::string caFile, bool isInsecure) {
+    url.erase(url.find_last_not_of('/') + 1);
+    return {std::move(url), "", std::move(caFile), true, isInsecure, hashOfTokenVariable()};
+}
+
 Result<ServerAddress> ServerAddress::resolved() const {
+    if (usesToken) {
+        ServerAddress present = withToken(url, caFile, isInsecure);
+        if (present.tokenHash.empty() || present.tokenHash == tokenHash)
+            return present;
+        return fail(
+            ProblemCode::Usage,
+            fmt::format("$STILLGREEN_TOKEN may not be meant for {0}. If it is, give --server {0}", url));
+    }
     ServerAddress now = *this;
     if (std::error_code error; std::filesystem::is_regular_file(urlFile, error)) {
         const std::string inFile = readUrlFile(urlFile).value_or(url);

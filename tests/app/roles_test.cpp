@@ -28,7 +28,7 @@ std::optional<Role> leastRoleOf(std::string_view id) {
          "retire_decision,commit,check_with_findings,decide_with_findings,store_signatures,make_ruling,"
          "record_ends,record_block"},
         {Role::Editor, "report_run,declare_lane,set_lane,retire_lanes,rename_lane,restore_tags,observe,dump,"
-                       "key revoke,append_events,store_observations"}};
+                       "key revoke,append_events,report_runs,store_observations"}};
     for (const auto& [role, ids] : byRole)
         if (std::ranges::count(split(ids, ","), id) > 0)
             return role;
