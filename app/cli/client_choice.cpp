@@ -26,8 +26,7 @@ Result<std::unique_ptr<Client>> clientFor(const Request& request) {
     const Options& options = request.options;
     const Place place = request.operation->reach.place;
     const Ledger ledger(options.db.value_or(""));
-    const std::string url =
-        options.server.empty() && !options.db ? environmentValue("STILLGREEN_SERVER") : options.server;
+    const std::string url = namedServer(options);
     if (url.empty() || place == Place::Anywhere ||
         (!options.server.empty() && makesPingUrlsHere(request, ledger)))
         return std::make_unique<LocalClient>(commandLineCaller(), ledger);

@@ -1,5 +1,7 @@
 #include "app/doctor/operations.h"
 
+#include "app/operation/client_operations.h"
+#include "app/operation/server_client.h"
 #include "app/runner/backlog.h"
 #include "app/service/configuration.h"
 #include "app/storage/operations.h"
@@ -40,13 +42,16 @@ struct Diagnosis {
     Result<std::shared_ptr<const service::Configuration>> configuration;
     Backlog backlog;
     std::string zone;
+    /// Who the server that the user has named takes them for. Empty if they have named none.
+    std::optional<Result<Caller>> caller;
 
     Retention retention() const { return configuration ? (*configuration)->retention : Retention(); }
     std::vector<std::string> revoked() const {
         return configuration ? (*configuration)->access.revoked() : std::vector<std::string>();
     }
     int exitStatus() const {
-        const bool isSound = configuration && (!health || health->store.faults.empty());
+        const bool isSound =
+            configuration && (!health || health->store.faults.empty()) && (!caller || *caller);
         return isSound ? exitAttentionIf(!backlog.empty()) : exitProblem;
     }
 };
@@ -58,6 +63,13 @@ Line configurationLine(const Diagnosis& diagnosis) {
     return fmt::format("{}, with {} and {}", configurationFile(),
                        counted((*configuration)->sources.size(), "source"),
                        counted((*configuration)->notifications.channels.size(), "channel"));
+}
+
+Line serverLine(const Result<Caller>& caller) {
+    if (caller)
+        return fmt::format("The server answers. You are {}.", callerInWords(*caller));
+    return {fmt::format("The server cannot be used: {}. {}", describe(caller.error()), caller.error().help),
+            Tone::Bad};
 }
 
 Page checksPage(const Diagnosis& diagnosis) {
@@ -135,11 +147,16 @@ Json checksJson(const Diagnosis& diagnosis) {
 Reply showDiagnosis(const Diagnosis& diagnosis) {
     const auto page = [&] {
         Page text = checksPage(diagnosis);
+        if (const auto& caller = diagnosis.caller)
+            text.line(serverLine(*caller));
         std::ranges::move(report(diagnosis.backlog).page().blocks, std::back_inserter(text.blocks));
         return text;
     };
     const auto asJson = [&] {
         Json result = checksJson(diagnosis);
+        if (const auto& caller = diagnosis.caller)
+            result["server"] = {{"name", *caller ? textOrNull((*caller)->name) : Json()},
+                                {"error", *caller ? Json() : toJson(caller->error())}};
         result["ok"] = diagnosis.exitStatus() == exitFine;
         result.update(report(diagnosis.backlog).json());
         return result;
@@ -147,19 +164,31 @@ Reply showDiagnosis(const Diagnosis& diagnosis) {
     return {{page, asJson}, diagnosis.exitStatus()};
 }
 
+std::optional<Result<Caller>> askNamedServer(const Options& options) {
+    const std::string url = namedServer(options);
+    if (url.empty())
+        return std::nullopt;
+    return ServerClient({url, options.caFile, options.isInsecure}, {}, {}).whoAmI();
+}
+
 Result<Diagnosis> diagnose(const NoArguments& /*request*/, const Context& context) {
     const Backlog backlog = backlogOfUser(context.ledger);
     const auto configuration = service::Configuration::load();
     const Result<Ledger::Health> health = context.ledger.examine(context.now());
+    const std::optional<Result<Caller>> caller = askNamedServer(context.options);
     if (const Result<Zone> zone = Zone::local(); health)
-        return Diagnosis{context.ledger.path(), *health, configuration, backlog,
-                         zone ? zone->name() : zone.error().message};
+        return Diagnosis{context.ledger.path(),
+                         *health,
+                         configuration,
+                         backlog,
+                         zone ? zone->name() : zone.error().message,
+                         caller};
 
-    const bool reportsElsewhere = !backlog.empty() || !environmentValue("STILLGREEN_TO").empty();
+    const bool reportsElsewhere = caller || !backlog.empty() || !environmentValue("STILLGREEN_TO").empty();
     const bool needsNoLedger =
         health.error().code == ProblemCode::NoLedger && reportsElsewhere && !context.options.db;
     if (needsNoLedger && configuration)
-        return Diagnosis{context.ledger.path(), std::nullopt, configuration, backlog};
+        return Diagnosis{context.ledger.path(), std::nullopt, configuration, backlog, "", caller};
 
     Problem problem = health.error();
     if (!configuration)
@@ -181,7 +210,8 @@ Operation doctorOperation() {
             .details =
                 "It changes nothing. Exits 1 if a report is waiting or set aside, and 2 if the ledger is "
                 "absent or "
-                "damaged, or config.yaml has a fault.\nA machine that reports to a server needs no ledger.",
+                "damaged, or config.yaml has a fault.\nA machine that reports to a server needs no ledger. "
+                "If a server is named, it also exits 2 unless that takes your token.",
             .example = "stillgreen doctor",
             .run = answeredBy(diagnose, showDiagnosis),
             .reach = {Place::Anywhere}};

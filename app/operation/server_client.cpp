@@ -71,6 +71,10 @@ Result<Caller> ServerClient::whoAmI() const {
     return ask(*connection_, Request::of(WhoAmI()), std::chrono::seconds(10), readCaller);
 }
 
+std::string namedServer(const Options& options) {
+    return options.server.empty() && !options.db ? environmentValue("STILLGREEN_SERVER") : options.server;
+}
+
 Problem onlyOnHost(const Operation& operation) {
     return {.code = ProblemCode::Usage,
             .message = fmt::format("`{}` is done only on the server's own machine", operation.name),

@@ -29,6 +29,9 @@ private:
     Ledger ledger_;
 };
 
+/// The URL of `--server`; else, unless `--db` is given, `$STILLGREEN_SERVER`. Empty if there is none.
+[[nodiscard]] std::string namedServer(const Options& options);
+
 /// The refusal of a command whose place is `Place::Host`, for a user who has named a server.
 [[nodiscard]] Problem onlyOnHost(const Operation& operation);
 
