@@ -69,6 +69,35 @@ Permission permissionToAppend(const std::any& arguments) {
     return {Role::Editor, grants};
 }
 
+/// Refuses what an import learns that bears on every lane. To leave it out could turn a lane falsely green.
+Result<void> requireAboutOwnLane(const Event& event) {
+    if (const auto* alias = std::get_if<Alias>(&event))
+        return fail(ProblemCode::Forbidden,
+                    fmt::format("a token that is narrowed to some lanes cannot link the lane {} to a job of "
+                                "another system, so nothing was stored",
+                                inQuotes(alias->lane)),
+                    "Import these files once with an editor's token for all lanes. This one can then import "
+                    "the same jobs.");
+    if (kindOf(event) == EventKind::Incomplete)
+        return fail(
+            ProblemCode::Forbidden,
+            "a token that is narrowed to some lanes cannot import an incomplete file, so nothing was stored",
+            "What the file lacks could be about any lane. Mend it, or use an editor's token for all lanes.");
+    return {};
+}
+
+Result<Appended> appendForNarrowToken(std::vector<Event> events, const Context& context) {
+    for (const Event& event : events)
+        TRY(requireAboutOwnLane(event));
+    // A listing only lets a later import take a job's absence for evidence. Without it, that job is
+    // unobserved.
+    const std::size_t listings =
+        std::erase_if(events, [](const Event& event) { return kindOf(event) == EventKind::Listing; });
+    Appended appended = TRY(context.ledger.append(std::move(events), context.now()));
+    appended.known += listings;
+    return appended;
+}
+
 Result<Appended> appendSentEvents(const AppendEvents& request, const Context& context) {
     for (const Event& event : request.events)
         if (!grantToStore(kindOf(event)))
@@ -80,6 +109,8 @@ Result<Appended> appendSentEvents(const AppendEvents& request, const Context& co
     for (Event& event : events)
         if (auto* remark = std::get_if<Remark>(&event))
             remark->isSignedIn = context.caller.role.has_value();
+    if (context.caller.isNarrow())
+        return appendForNarrowToken(std::move(events), context);
     return context.ledger.append(std::move(events), context.now());
 }
 
@@ -91,17 +122,27 @@ Reply showAppended(const Appended& appended) {
     }}};
 }
 
+/// This precedes the line of a declaration whose input gave no time. The ledger stores such a one only if it
+/// changes something, and the line alone does not tell it from a dated one.
+constexpr std::string_view undatedPrefix = "undated ";
+
 Result<void> addSentEvent(Request& request, const std::string& line) {
+    const bool isUndated = line.starts_with(undatedPrefix);
     json::Document document;
-    TRY(document.parsePart(line));
-    return catching([&] {
-        request.as<AppendEvents>().events.push_back(readEvent(document.root(), request.options.now()));
-    });
+    TRY(document.parsePart(std::string_view(line).substr(isUndated ? undatedPrefix.size() : 0)));
+    Event event = TRY(catching([&] { return readEvent(document.root(), request.options.now()); }));
+    if (auto* declaration = std::get_if<Declaration>(&event); declaration != nullptr && isUndated)
+        declaration->dated = false;
+    request.as<AppendEvents>().events.push_back(std::move(event));
+    return {};
 }
 
 std::vector<std::string> sentEventLines(Request& request) {
-    return transformed(request.as<AppendEvents>().events,
-                       [](const Event& event) { return eventLine(event); });
+    return transformed(request.as<AppendEvents>().events, [](const Event& event) {
+        const auto* declaration = std::get_if<Declaration>(&event);
+        const bool isUndated = declaration != nullptr && !declaration->dated;
+        return std::string(isUndated ? undatedPrefix : "") + eventLine(event);
+    });
 }
 
 } // namespace
