@@ -1,1 +1,1 @@
-stillgreen_module(USES app-sources)
+stillgreen_module(USES app-runner app-sources)

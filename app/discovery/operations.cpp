@@ -5,6 +5,7 @@
 #include "app/discovery/survey.h"
 #include "app/discovery/user_crontab.h"
 #include "app/operation/status_query.h"
+#include "app/sources/importing.h"
 #include "app/sources/syncing.h"
 #include "core/json/array.h"
 
@@ -88,10 +89,12 @@ std::string adoptionInWords(const Adoption& adoption, bool dryRun) {
     if (!adoption.isApplied)
         return "Your crontab was not changed. Give --yes to change it.";
     if (!adoption.edit.wraps)
-        return fmt::format("Put back {} of your crontab, and retired their lanes.", lines);
+        return fmt::format("Put back {} of your crontab{}.", lines,
+                           adoption.edit.warnings.empty() ? ", and retired their lanes" : "");
+    const std::string& server = adoption.edit.server;
     return fmt::format(
-        "Wrapped {} of your crontab. It was kept as {}, and `stillgreen discover --undo` puts it back.",
-        lines, CrontabEdit::backupPath());
+        "Wrapped {} of your crontab. It was kept as {}, and `stillgreen discover --undo{}` puts it back.",
+        lines, CrontabEdit::backupPath(), server.empty() ? "" : " --server " + shellWord(server));
 }
 
 Page adoptionPage(const Adoption& adoption, bool dryRun) {
@@ -134,24 +137,29 @@ Result<SurveyOrAdoption> discoverJobs(const Discover& request, const Context& co
         return fail(ProblemCode::Usage, "give --adopt or --undo, and not both");
     Adoption adoption;
     if (request.undoes) {
-        adoption.edit = TRY(CrontabEdit::unwrapping(context.ledger, context.reading()));
+        adoption.edit = TRY(CrontabEdit::unwrapping(context));
         return editCrontab(std::move(adoption), request, context);
     }
-    ReadOptions reading = context.reading();
-    reading.ledger = context.ledger.identity();
-    discovery::Survey survey = TRY(discovery::surveyMachine(request.root, reading));
+    discovery::Survey survey = TRY(discovery::surveyMachine(request.root, readingForImport(context)));
     if (!request.adopts)
         return survey;
     for (const discovery::Place& place : survey.places)
         if (place.isUnread)
             adoption.notes.push_back(fmt::format("{} could not be read: {}", place.name, place.remark));
-    if (request.dryRun)
+    const bool isForServer = context.server != nullptr;
+    if (!isForServer && request.dryRun)
         for (const discovery::Candidate& timers : survey.timers)
             adoption.notes.push_back(
                 fmt::format("the source {} would be polled, unless those timers are already.", timers.name));
-    else
+    else if (!isForServer)
         adoption.polls = TRY(adoptTimers(survey, context.ledger));
-    adoption.edit = TRY(CrontabEdit::wrapping(context.ledger, context.reading()));
+    adoption.edit = TRY(CrontabEdit::wrapping(context));
+    if (isForServer && !survey.timers.empty())
+        adoption.edit.warnings.push_back(
+            fmt::format("This machine's systemd timers are not adopted, since a server polls only its own. "
+                        "To have one report, declare its lane with `lane add --calendar`, and put "
+                        "`stillgreen run LANE --server {} --` before the command in its ExecStart.",
+                        shellWord(context.options.server)));
     return editCrontab(std::move(adoption), request, context);
 }
 
@@ -165,7 +173,8 @@ Operation Discover::operation() {
                    "is in trouble,\nand 3 if some job's outcome cannot be seen.",
         .example = "stillgreen discover\nstillgreen discover --adopt",
         .parameters = {{&Discover::adopts, "--adopt", "",
-                        "Poll the timers from now on, and offer to wrap the jobs of your crontab."},
+                        "Poll the timers from now on, and offer to wrap the jobs of your crontab. With a "
+                        "server, only the crontab is adopted."},
                        {&Discover::undoes, "--undo", "", "Put the crontab's lines back as they were."},
                        {&Discover::isConfirmed, "--yes", "", "Change the crontab without asking."},
                        {&Discover::dryRun, "--dry-run", "", "Only show what --adopt or --undo would change."},

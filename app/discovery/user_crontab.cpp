@@ -1,5 +1,7 @@
 #include "app/discovery/user_crontab.h"
 
+#include "app/config/saved_logins.h"
+#include "app/runner/delivery.h"
 #include "app/sources/importing.h"
 #include "core/base/folders.h"
 #include "core/base/utf8.h"
@@ -72,10 +74,55 @@ Result<std::set<std::string>> lanesInLedger(const std::set<std::string>& lanes, 
     return emptyIfAbsent(ledger.laneIds(std::vector(lanes.begin(), lanes.end())));
 }
 
+/// Whether a wrapped line names another place than `server`, which is empty for a ledger.
+bool reportsElsewhere(std::string_view line, const std::string& server) {
+    const std::string_view wrapper = line.substr(0, line.find(" -- "));
+    if (server.empty())
+        return contains(wrapper, " --server ");
+    return !contains(std::string(wrapper) + ' ', " --server " + shellWord(server) + ' ');
+}
+
+/// Gives a new line a lane of its own, if the server has its lane already. Another machine may run the same
+/// command, and its successes must not vouch for this one's job.
+void keepMachinesApart(std::vector<std::string>& lanes, const crontabs::Table& table,
+                       const Context& context) {
+    if (context.server == nullptr || lanes.empty())
+        return;
+    const Instant now = context.now();
+    const Fleet fleet =
+        orRefuse(emptyIfAbsent(context.ledger.read({.from = now, .to = now, .lanes = lanes})));
+    for (std::size_t index = 0; index < lanes.size(); ++index) {
+        const Lane* lane = fleet.lane(lanes[index]);
+        if (lane != nullptr && lane->existsAt(now) &&
+            crontabs::laneReportedTo(table.entries[index].command).empty())
+            lanes[index] += '@' + hostName();
+    }
+}
+
+/// The token to save so that a job finds one under cron, whose environment has little but `$HOME`.
+Result<std::string> tokenToSaveFor(const CrontabEdit& edit) {
+    const std::string folder = userFolder("XDG_CONFIG_HOME", ".config");
+    if (realPath(folder) != realPath(homeFolder() + "/.config") && !contains(edit.before, "XDG_CONFIG_HOME"))
+        return fail(
+            ProblemCode::Usage, "cron would not find your token, since it has no $XDG_CONFIG_HOME",
+            fmt::format("Put the line XDG_CONFIG_HOME={} at the top of your crontab, and run this again.",
+                        folder));
+    const std::string given(trimmed(environmentValue("STILLGREEN_TOKEN")));
+    const std::string saved = TRY(findLogin(edit.server));
+    if (saved.empty())
+        return given;
+    if (given.empty() || given == saved)
+        return "";
+    return fail(
+        ProblemCode::Usage, "under cron the jobs would use your saved token, and not $STILLGREEN_TOKEN",
+        fmt::format("Unset that variable, or save its token with `stillgreen login {}`.", edit.server));
+}
+
 /// Works on the crontab's own bytes, so that a line in another encoding still runs the same command.
-void wrapLines(CrontabEdit& edit, const ReadOptions& options) {
+void wrapLines(CrontabEdit& edit, const ReadOptions& options, const Context& context) {
     const crontabs::Table table = crontabs::readTable(edit.before, false);
-    const std::vector<std::string> lanes = crontabs::lanesOf(table.entries, options);
+    std::vector<std::string> lanes = crontabs::lanesOf(table.entries, options);
+    keepMachinesApart(lanes, table, context);
     const crontabs::Host host = crontabs::Host::ofThisMachine();
     const std::vector<std::string_view> originals = split(edit.before, "\n");
     std::vector<std::string> lines(originals.begin(), originals.end());
@@ -87,6 +134,10 @@ void wrapLines(CrontabEdit& edit, const ReadOptions& options) {
                                     " is left as it is: it does not have five time fields and a command.");
         if (!entry.isWhole() || entry.runsAtBoot())
             continue;
+        if (!edit.server.empty() && !crontabs::laneReportedTo(entry.command).empty() &&
+            reportsElsewhere(entry.command, edit.server))
+            edit.warnings.push_back(subject + " is wrapped already, and does not name this server. If it "
+                                              "reports to a ledger, undo that first, or edit the line.");
         const crontabs::Wrapping wrapping = crontabs::wrap(entry, lanes[index], options.ledger, host);
         edit.hidesStatus = edit.hidesStatus || (wrapping.hidesStatus && !wrapping.warning.empty());
         if (!wrapping.changes) {
@@ -150,13 +201,18 @@ Result<std::string> readUserCrontab() {
     return fail(ProblemCode::Io, fmt::format("crontab says: {}", trimmed(listed.error)));
 }
 
-Result<CrontabEdit> CrontabEdit::wrapping(const Ledger& ledger, const ReadOptions& options) {
-    CrontabEdit edit;
+Result<CrontabEdit> CrontabEdit::wrapping(const Context& context) {
+    const Ledger& ledger = context.ledger;
+    CrontabEdit edit{.server = context.options.server};
     edit.before = TRY(readUserCrontab());
-    ReadOptions reading = options;
-    reading.ledger = ledger.identity();
+    ReadOptions reading = readingForImport(context);
     reading.hasLane = laneLookupIn(ledger);
-    TRY(catching([&] { wrapLines(edit, reading); }));
+    TRY(catching([&] { wrapLines(edit, reading, context); }));
+    if (!edit.server.empty() && !edit.shown.empty())
+        edit.tokenToSave = TRY(tokenToSaveFor(edit));
+    if (!edit.tokenToSave.empty())
+        edit.warnings.emplace_back("Cron has no $STILLGREEN_TOKEN, so this change also saves that token, as "
+                                   "`stillgreen login` does.");
 
     // Newly wrapped lanes are declared as if the ledger had no lanes, because a normal import would not
     // revive a lane that an earlier undo retired.
@@ -168,11 +224,11 @@ Result<CrontabEdit> CrontabEdit::wrapping(const Ledger& ledger, const ReadOption
     return edit;
 }
 
-Result<CrontabEdit> CrontabEdit::unwrapping(const Ledger& ledger, const ReadOptions& options) {
+Result<CrontabEdit> CrontabEdit::unwrapping(const Context& context) {
     if (stampOf(backupPath()).empty())
         return fail(ProblemCode::NotFound,
                     "there is nothing to undo: no crontab has been wrapped by this account");
-    CrontabEdit edit{.wraps = false};
+    CrontabEdit edit{.wraps = false, .server = context.options.server};
     edit.before = TRY(readUserCrontab());
     edit.after = unwrapped(edit.before);
     const std::vector<std::string_view> linesBefore = split(edit.before, "\n");
@@ -180,31 +236,47 @@ Result<CrontabEdit> CrontabEdit::unwrapping(const Ledger& ledger, const ReadOpti
     for (std::size_t line = 0; line < std::min(linesBefore.size(), linesAfter.size()); ++line)
         if (linesBefore[line] != linesAfter[line])
             edit.shown.push_back(shownLine(linesBefore[line], linesAfter[line]));
-    for (const std::set<std::string> lanes = TRY(lanesInLedger(lanesOnlyIn(edit.before, edit.after), ledger));
+    std::set<std::string> ended = lanesOnlyIn(edit.before, edit.after);
+    for (const std::string_view line : linesBefore)
+        if (const std::string lane = crontabs::laneReportedTo(line);
+            reportsElsewhere(line, edit.server) && ended.erase(lane) > 0)
+            edit.warnings.push_back(
+                fmt::format("The lane {0} is not retired, since its line reports elsewhere. Run `stillgreen "
+                            "lane retire {0}` with that line's --server or --db.",
+                            shellWord(lane)));
+    for (const std::set<std::string> lanes = TRY(lanesInLedger(ended, context.ledger));
          const std::string& lane : lanes)
-        edit.events.emplace_back(Mark{EventKind::Retire, lane, options.now});
+        edit.events.emplace_back(Mark{EventKind::Retire, lane, context.now()});
     return edit;
 }
 
 Result<void> CrontabEdit::apply(const Ledger& ledger) const {
     if (TRY(readUserCrontab()) != before)
         return fail(ProblemCode::Io, "the crontab has changed since it was shown", "Run the command again.");
-    if (wraps && before != after) {
-        const std::string original = unwrapped(before);
-        // An empty append checks that the ledger is writable before any job depends on it.
-        TRY(ledger.append({}, clockNow()));
-        TRY(keepBackup(original, after));
-        if (Result<void> installed = install(after); !installed) {
-            // The lines that an earlier adoption wrapped are still in force, and have to stay undoable.
-            TRY(keepBackup(original, before));
-            return installed;
-        }
-    } else if (before != after) {
-        TRY(install(after));
+    const auto store = [&](const std::vector<Event>& some) {
+        return ledger.append(some, clockNow()).map([](const Appended&) {});
+    };
+    // An empty append checks that the ledger is writable before any job depends on it.
+    if (before != after && (wraps || !server.empty()))
+        TRY(store({}));
+    if (!wraps || before == after) {
+        if (before != after)
+            TRY(install(after));
+        return events.empty() ? Result<void>() : store(events);
     }
-    if (!events.empty())
-        TRY(ledger.append(events, clockNow()));
-    return {};
+
+    const std::string original = unwrapped(before);
+    TRY(keepBackup(original, after));
+    const Result<void> installed = install(after);
+    const Result<void> declared = installed.and_then([&] { return store(events); });
+    if (declared)
+        return tokenToSave.empty() ? declared : saveLogin(server, tokenToSave);
+    // A narrow token may write, and still be refused these lanes.
+    if (installed)
+        TRY(install(before));
+    // The lines that an earlier adoption wrapped are still in force, and have to stay undoable.
+    TRY(keepBackup(original, before));
+    return declared;
 }
 
 } // namespace stillgreen::discovery

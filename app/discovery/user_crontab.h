@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/ledger/ledger.h"
-#include "snapshots/read_options.h"
+#include "app/operation/context.h"
 
 /// Reads and edits the user's own crontab, through the `crontab` program.
 namespace stillgreen::discovery {
@@ -26,13 +25,15 @@ struct CrontabEdit {
     std::vector<Event> events;         ///< The events to store when the edit is applied.
     bool wraps = true;
     bool hidesStatus = false; ///< A wrapped line of `after` can hide its job's failure.
+    std::string server;       ///< The URL of the server that the lines report to, if they do.
+    std::string tokenToSave;  ///< A token that cron would not find unless it is saved as the user's login.
 
-    [[nodiscard]] static Result<CrontabEdit> wrapping(const Ledger& ledger, const ReadOptions& options);
+    [[nodiscard]] static Result<CrontabEdit> wrapping(const Context& context);
     /// Plans the undoing. A crontab that has not been edited since it was wrapped is restored byte for byte.
-    [[nodiscard]] static Result<CrontabEdit> unwrapping(const Ledger& ledger, const ReadOptions& options);
+    [[nodiscard]] static Result<CrontabEdit> unwrapping(const Context& context);
 
     /// Backs up the crontab, installs `after` and stores the events. Fails if the crontab no longer equals
-    /// `before`. If no line changes, only the events are stored.
+    /// `before`. If no line changes, only the events are stored. Wrapping is taken back if they are refused.
     [[nodiscard]] Result<void> apply(const Ledger& ledger) const;
 
     /// The path of the backup, which holds the crontab without the wrapping.

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <span>
 #include <unordered_set>
 
@@ -84,6 +85,22 @@ std::function<bool(const std::string&)> laneLookupIn(const Ledger& ledger) {
     return [ledger](const std::string& id) {
         return orRefuse(emptyIfAbsent(ledger.laneIds({&id, 1}))).contains(id);
     };
+}
+
+ReadOptions readingForImport(const Context& context) {
+    const Options& given = context.options;
+    ReadOptions options = context.reading();
+    if (context.server == nullptr) {
+        options.ledger = context.ledger.identity();
+        return options;
+    }
+    options.ledger = "--server " + shellWord(given.server);
+    // A link is not resolved, because a mounted file is replaced by changing one.
+    if (std::error_code error; !given.caFile.empty())
+        options.ledger += " --ca-file " + shellWord(std::filesystem::absolute(given.caFile, error).string());
+    if (given.isInsecure)
+        options.ledger += " --insecure";
+    return options;
 }
 
 Result<Imported> importRead(const Ledger& ledger, std::vector<ImportedFile> files, const ReadOptions& options,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/operation/context.h"
 #include "app/present/report.h"
 #include "app/workspace/workspace.h"
 #include "snapshots/importers/joining.h"
@@ -28,6 +29,9 @@ struct Imported {
 
 /// Returns a function for `ReadOptions::hasLane`, which throws a Refusal if the ledger cannot be read.
 [[nodiscard]] std::function<bool(const std::string&)> laneLookupIn(const Ledger& ledger);
+
+/// The request's options for reading, with its ledger or server as the place where crontab lines report.
+[[nodiscard]] ReadOptions readingForImport(const Context& context);
 
 [[nodiscard]] Report report(const Imported& imported);
 

@@ -12,8 +12,7 @@ namespace stillgreen {
 namespace {
 
 Result<Imported> importEvidence(const ImportFiles& request, const Context& context) {
-    ReadOptions options = context.reading();
-    options.ledger = context.ledger.identity();
+    ReadOptions options = readingForImport(context);
     options.hasLane = laneLookupIn(context.ledger);
     if (request.files.empty() == request.healthchecksUrl.empty())
         return fail(ProblemCode::Usage, "give either a FILE, or --from-healthchecks",
