@@ -20,6 +20,13 @@ Parameter pagesFlag(Argument withPages) {
             "Take in ordinary Markdown too, and not only what is written as records."};
 }
 
+/// A server's live index gives pages its own validity, so a command with `--valid-for` goes without it.
+Context forSearching(Context context) {
+    if (context.reading().validFor && context.caller.via.empty())
+        context.follower = nullptr;
+    return context;
+}
+
 /// The index of what a server follows; else of `path`; else of the ledger.
 Result<SearchIndex> indexFor(const Context& context, const std::string& path, Indexer& indexer) {
     if (context.follower != nullptr)
@@ -39,7 +46,8 @@ struct ViewRecord {
     std::string citation; ///< The id of one of the record's sources.
 };
 
-Result<RecordView> findRecord(const ViewRecord& request, const Context& context) {
+Result<RecordView> findRecord(const ViewRecord& request, const Context& given) {
+    const Context context = forSearching(given);
     return context.withIndexer([&](Indexer& indexer) -> Result<RecordView> {
         // A ledger's runs may not be indexed yet, so its documents come first.
         SearchIndex index;
@@ -59,7 +67,8 @@ struct SearchRecords {
     SearchQuery query;
 };
 
-Result<SearchResult> searchRecords(const SearchRecords& request, const Context& context) {
+Result<SearchResult> searchRecords(const SearchRecords& request, const Context& given) {
+    const Context context = forSearching(given);
     SearchQuery query = request.query;
     for (const std::string& words : request.words)
         query.text += (query.text.empty() ? "" : " ") + words;
