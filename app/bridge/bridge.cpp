@@ -55,7 +55,7 @@ class Server {
 public:
     Server(const Context& context, int input, int output)
         : ledger_(context.ledger), server_(context.server), referee_(context.ledger, context),
-          isLedgerNamed_(context.options.db.has_value()), input_(input), output_(output) {}
+          options_(context.options), input_(input), output_(output) {}
 
     Result<void> run() {
         work();
@@ -190,10 +190,15 @@ private:
         OutputTail tail;
         tail.add(std::get<Run>(event).output);
         std::get<Run>(event).output = tail.text();
-        DestinationFlags flags{.caFile = std::string(request.textAt("caFile"))};
+        DestinationFlags flags{.caFile = options_.caFile, .isInsecure = options_.isInsecure};
+        if (request.has("caFile"))
+            flags.caFile = request.textAt("caFile");
+        // A server that the caller named comes before $STILLGREEN_TO, and $STILLGREEN_SERVER after it.
         if (request.has("to"))
             flags.to = request.textAt("to");
-        if (isLedgerNamed_)
+        else if (server_ != nullptr && !environmentValue("STILLGREEN_SERVER").starts_with(options_.server))
+            flags.server = options_.server;
+        if (options_.db)
             flags.db = ledger_.path();
         std::vector<std::string> warnings;
         const Warn warn = [&](std::string_view text) { warnings.emplace_back(text); };
@@ -226,7 +231,7 @@ private:
     const Ledger ledger_;
     const Client* const server_; ///< Null unless `ledger_` is a server's.
     const Referee referee_;
-    const bool isLedgerNamed_;
+    const Options options_;
     const int input_;
     const int output_;
 

@@ -12,7 +12,7 @@ namespace stillgreen::bridge {
 ///
 /// The caller runs a guarded action itself, so `guard` only rules, and `{"ended": RULING, "exitStatus": N}`
 /// follows with no answer. The command `report` takes a run `event`, and treats it as `stillgreen run` does.
-/// It may have `to` and `caFile`. With no `to`, a ledger that the caller has named comes before
+/// It may have `to` and `caFile`. With no `to`, a ledger or a server that the caller has named comes before
 /// `$STILLGREEN_TO`.
 [[nodiscard]] Result<void> serve(const Context& context, int input, int output);
 

@@ -49,5 +49,12 @@ class AgainstAServer(Home):
             self.fail("it ran")
         self.assertRaises(stillgreen.Error, client.check, "one::deploy")
 
+    def test_a_run_goes_to_the_named_server_and_not_to_the_variables_url(self):
+        os.environ["STILLGREEN_TO"] = self.url + "/ping/no-such-key"
+        with self.client.monitor("load"):
+            pass
+        runs = json.loads(self.command("runs", "--server", self.url, "--json"))["runs"]
+        self.assertEqual([(run["lane"], run["outcome"]) for run in runs], [("load", "success")])
+
     def test_a_ledger_and_a_server_do_not_go_together(self):
         self.assertRaises(stillgreen.Error, stillgreen.Client, "ledger.db", server=self.url)
