@@ -14,21 +14,39 @@ namespace {
 
 RowModel::Row rowOf(const GuardedAction& action, const Times& times) {
     const Freshness state = fromName<Freshness>(action.state).value_or(Freshness::Unverifiable);
-    const bool wasCurrent = state == Freshness::Current;
-    const std::string ruling = !action.allowed           ? "blocked"
-                               : wasCurrent              ? "allowed"
-                               : action.approval.empty() ? "allowed all the same"
-                                                         : "approved";
-    const std::string end = !action.allowed     ? ""
-                            : action.exitStatus ? fmt::format(" · exit status {}", *action.exitStatus)
-                                                : " · no end recorded";
+    std::string ruling = "blocked";
+    Glyph glyph = Glyph::Absent;
+    if (action.allowed && state == Freshness::Current) {
+        ruling = "allowed";
+        glyph = Glyph::Check;
+    } else if (action.allowed) {
+        ruling = action.approval.empty() ? "allowed all the same" : "approved";
+        glyph = Glyph::Warning;
+    }
+    std::string detail = "if not current: " + action.policy;
+    if (action.allowed)
+        detail +=
+            action.exitStatus ? fmt::format(" · exit status {}", *action.exitStatus) : " · no end recorded";
     return {std::to_string(action.number),
-            {{action.action, times.full(action.at),
-              !action.allowed ? Glyph::Absent
-              : wasCurrent    ? Glyph::Check
-                              : Glyph::Warning},
-             {ruling, "if not current: " + action.policy + end},
+            {{action.action, times.full(action.at), glyph},
+             {ruling, detail},
              {std::string(freshnessInWords(state)), listed(action.references)}}};
+}
+
+struct ChainWords {
+    Glyph glyph;
+    std::string headline;
+    std::string detail;
+};
+
+ChainWords chainWords(const ChainCheck& chain) {
+    const std::string head =
+        chain.head.empty() ? "" : "Head " + chain.head + ". Only a head kept elsewhere can show a cut tail.";
+    if (!chain.fault.empty())
+        return {Glyph::Cross, "The chain does not verify: " + chain.fault, head};
+    if (chain.entries == 0)
+        return {Glyph::Clock, "The audit is empty", head};
+    return {Glyph::Check, fmt::format("The chain verifies, up to entry {}", chain.entries), head};
 }
 
 } // namespace
@@ -67,19 +85,11 @@ void AuditPage::refresh() {
 }
 
 void AuditPage::present(Result<Read> read) {
-    const ChainCheck chain = read ? read->chain : ChainCheck();
-    glyph_->setGlyph(!read                  ? Glyph::Unknown
-                     : !chain.fault.empty() ? Glyph::Cross
-                     : chain.entries == 0   ? Glyph::Clock
-                                            : Glyph::Check);
-    chain_->present(!read                  ? "Cannot be verified"
-                    : !chain.fault.empty() ? "The chain does not verify: " + chain.fault
-                    : chain.entries == 0   ? "The audit is empty"
-                                         : fmt::format("The chain verifies, up to entry {}", chain.entries));
-    head_->present(!read ? describe(read.error())
-                   : chain.head.empty()
-                       ? ""
-                       : "Head " + chain.head + ". Only a head kept elsewhere can show a cut tail.");
+    const ChainWords said = read ? chainWords(read->chain)
+                                 : ChainWords{Glyph::Unknown, "Cannot be verified", describe(read.error())};
+    glyph_->setGlyph(said.glyph);
+    chain_->present(said.headline);
+    head_->present(said.detail);
     actions_ = read ? std::move(read->actions) : std::vector<GuardedAction>();
     std::vector<RowModel::Row> rows;
     for (const GuardedAction& action : actions_)
