@@ -86,26 +86,6 @@ void measureLoading(benchmark::State& state, const harness::Scratch& scratch) {
     record(state, {"longest stall while a 95 MB snapshot opens", longestStall, "the whole opening", whole});
 }
 
-/// Each lane is due hourly, at a minute of its own. This is the last time that its run has had time to end.
-Instant lastDueOf(int lane, Instant now) {
-    const Duration minute = lane % 60 * 1min;
-    return std::chrono::floor<std::chrono::hours>(now - 30s - minute) + minute;
-}
-
-/// Hourly lanes that have run for `hours` up to now.
-void fillLedger(const Ledger& ledger, int lanes, int hours) {
-    const Instant now = clockNow();
-    std::vector<Event> events;
-    for (int lane = 0; lane < lanes; ++lane) {
-        const Instant due = lastDueOf(lane, now);
-        events.emplace_back(declarationOf(lane, (std::to_string(lane % 60) + " * * * *").c_str(),
-                                          due - (hours - 1) * 1h - 1min));
-        for (int age = 0; age < hours; ++age)
-            events.emplace_back(runOf(lane, age, due - age * 1h));
-    }
-    orRefuse(ledger.append(std::move(events), now));
-}
-
 void openLedger(Console& console, const Ledger& ledger) {
     console.session.open({Origin::Kind::Ledger, {ledger.location()}});
     ui::MainWindow::settle();

@@ -47,6 +47,24 @@ std::string hourlyHistory(int runsPerLane, int lanes, Chains chains) {
     return lines;
 }
 
+Instant lastDueOf(int lane, Instant now) {
+    const Duration minute = lane % 60 * 1min;
+    return std::chrono::floor<std::chrono::hours>(now - 30s - minute) + minute;
+}
+
+void fillLedger(const Ledger& ledger, int lanes, int hours) {
+    const Instant now = clockNow();
+    std::vector<Event> events;
+    for (int lane = 0; lane < lanes; ++lane) {
+        const Instant due = lastDueOf(lane, now);
+        events.emplace_back(declarationOf(lane, (std::to_string(lane % 60) + " * * * *").c_str(),
+                                          due - (hours - 1) * 1h - 1min));
+        for (int age = 0; age < hours; ++age)
+            events.emplace_back(runOf(lane, age, due - age * 1h));
+    }
+    orRefuse(ledger.append(std::move(events), now));
+}
+
 std::string ledgerOf(const harness::Scratch& scratch, const char* name, const std::string& events) {
     runStillgreen({"import", scratch.write("events.jsonl", events), "--db", scratch.path(name)});
     return scratch.path(name);

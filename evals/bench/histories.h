@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/events/events.h"
+#include "core/ledger/ledger.h"
 #include "evals/harness/places.h"
 
 #include <functional>
@@ -29,6 +29,11 @@ struct Chains {
 
 /// As lines of events.
 [[nodiscard]] std::string hourlyHistory(int runsPerLane, int lanes = fleetSize, Chains chains = {});
+
+/// Each lane is due hourly, at a minute of its own. This is the last time that its run has had time to end.
+[[nodiscard]] Instant lastDueOf(int lane, Instant now);
+/// Stores hourly lanes that have run for `hours` up to now.
+void fillLedger(const Ledger& ledger, int lanes, int hours);
 
 /// Imports lines of events into a new ledger, and returns its path.
 [[nodiscard]] std::string ledgerOf(const harness::Scratch& scratch, const char* name,
