@@ -3,9 +3,10 @@
 #include "app/config/saved_logins.h"
 #include "app/operation/own_server.h"
 #include "app/operation/protocol.h"
+#include "app/remote/remote_ledger.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/net/http_client.h"
+#include "core/net/http_reuse.h"
 
 #include <fmt/format.h>
 
@@ -84,7 +85,7 @@ Result<http::Response> ServerConnection::send(std::string_view path, std::string
         return fail(ProblemCode::Limit, "a request to a server may hold at most 16 MiB",
                     "Send it in parts, or run the command on the server's own machine.");
     http::Request exchange{.url = url() + std::string(path),
-                           .headers = {"Content-Type: application/json", "Expect:"},
+                           .headers = {"Content-Type: application/json", "Expect:", "Accept:"},
                            .body = std::move(body),
                            .authorities = settings_.caFile,
                            .deadline = deadline,
@@ -92,7 +93,12 @@ Result<http::Response> ServerConnection::send(std::string_view path, std::string
                            .connectTo = connectTo_};
     if (!token().empty())
         exchange.headers.push_back("Authorization: Bearer " + token());
-    return http::exchange(exchange);
+    // Any request but a read may be a write, which a kept connection could repeat.
+    if (path != ledgerReadPath)
+        return http::exchange(exchange);
+    // The answer to a read is compressed already, and a follower would send this header every second.
+    exchange.headers.emplace_back("Accept-Encoding:");
+    return http::exchangeOnKeptConnection(exchange);
 }
 
 Result<std::string> ServerConnection::bodyOf(http::Response response) const {

@@ -2,11 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/net/http_reuse.h"
 #include "core/net/transfer.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace stillgreen::http {
 namespace {
@@ -37,11 +39,38 @@ void readAnswer(CURL* handle, Response& response) {
         response.headers[asciiLower(header->name)] += header->value;
 }
 
-} // namespace
+/// libcurl's caches of open connections. A cache may serve only one thread at a time, so each is lent out.
+class ConnectionCaches {
+public:
+    using Cache = std::unique_ptr<CURLSH, decltype(&curl_share_cleanup)>;
 
-Result<Response> exchange(const Request& request) {
+    Cache take() {
+        const std::scoped_lock lock(mutex_);
+        if (idle_.empty()) {
+            Cache fresh(curl_share_init(), curl_share_cleanup);
+            curl_share_setopt(fresh.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+            return fresh;
+        }
+        Cache latest = std::move(idle_.back());
+        idle_.pop_back();
+        return latest;
+    }
+
+    void giveBack(Cache cache) {
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(std::move(cache));
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<Cache> idle_;
+};
+
+/// With a null `cache`, the connection is a new one, and is closed afterwards.
+Result<Response> exchangeThrough(CURLSH* cache, const Request& request) {
     net::Transfer transfer(request.url, "http,https", request.authorities, request.deadline, request.stop);
     Download download{.maxBytes = request.maxBytes};
+    transfer.set(CURLOPT_SHARE, cache);
     transfer.setList(CURLOPT_HTTPHEADER, request.headers);
     transfer.set(CURLOPT_USERAGENT, fmt::format("stillgreen/{}", version()).c_str());
     transfer.set(CURLOPT_ACCEPT_ENCODING, "");
@@ -67,6 +96,21 @@ Result<Response> exchange(const Request& request) {
     download.response.status = transfer.status();
     readAnswer(transfer.handle(), download.response);
     return std::move(download.response);
+}
+
+} // namespace
+
+Result<Response> exchange(const Request& request) {
+    return exchangeThrough(nullptr, request);
+}
+
+Result<Response> exchangeOnKeptConnection(const Request& request) {
+    // The caches are never destroyed, since a thread may still be using one when the process exits.
+    static auto& caches = *new ConnectionCaches;
+    ConnectionCaches::Cache cache = caches.take();
+    Result<Response> response = exchangeThrough(cache.get(), request);
+    caches.giveBack(std::move(cache));
+    return response;
 }
 
 } // namespace stillgreen::http
