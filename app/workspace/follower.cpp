@@ -96,8 +96,11 @@ Result<Follower::Update> Follower::catchUpWithLedger(Instant from, Instant asOf)
     if (from < from_)
         startOver();
     // This first read costs one row if nothing is new. Its short timeout soon reports a silent server.
-    if (TRY(ledger_->eventsAfter(position_)).isEmpty())
+    if (Feed feed = TRY(ledger_->eventsAfter(position_)); feed.isEmpty()) {
+        // The feed of a narrowed ledger moves past the events that it hides, which need not be read again.
+        position_ = std::move(feed.position);
         return Update{.transitions = live_.moveTo(std::max(asOf, live_.horizon()))};
+    }
 
     const LedgerQuery ledgerQuery{from, never, lanes_};
     Ledger::Changed changed = TRY(ledger_->readChanges(position_, ledgerQuery));
