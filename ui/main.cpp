@@ -51,7 +51,7 @@ Result<int> run(const QStringList& arguments, bool displayed) {
     prepareStyle();
     applyTheme(start.theme.value_or(preferences.theme().value_or(desktopTheme())));
 
-    Session session(start.reading, start.ledger);
+    Session session(start.reading, start.ledger, start.connection);
     MainWindow window(session, preferences);
     if (start.reading.zone)
         session.setZone(*start.reading.zone);

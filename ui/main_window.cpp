@@ -91,6 +91,8 @@ void MainWindow::fitScreen() {
 
 void MainWindow::connectSession() {
     connect(&session_, &Session::failed, this, &MainWindow::presentProblem);
+    connect(&session_, &Session::tokenRefused, this,
+            [this](const std::string& url) { offerToTypeToken(*banner_, url); });
     connect(&session_, &Session::compareRequested, this, [this] { pageOnceOpen_ = PageId::Compare; });
     connect(&session_, &Session::opened, this, [this] {
         banner_->hide();
@@ -126,16 +128,24 @@ void MainWindow::presentProblem(const std::string& what, const Problem& problem)
     }
 }
 
+void MainWindow::offerToTypeToken(Banner& banner, const std::string& url) {
+    banner.offer("Type a token", [this, url] {
+        showPage(PageId::Welcome);
+        welcome().askForServer(url);
+    });
+}
+
 void MainWindow::present() {
     // The title is seen from the task bar, so it gives the present answer or none.
     const bool isPresent = session_.timeline()->workspace.hasLanes() && session_.followsClock();
     setWindowTitle((isPresent ? qt(standingInWords(session_.presentAnswers().standing)) + " · " : "") +
                    shown(shortNameOf(session_.name())) + " · Stillgreen");
-    if (session_.lost())
-        lostBanner_->present("This can no longer be read. What is on show is how it last stood.",
-                             *session_.lost());
-    else
-        lostBanner_->hide();
+    if (!session_.lost())
+        return lostBanner_->hide();
+    lostBanner_->present("This can no longer be read. What is on show is how it last stood.",
+                         *session_.lost());
+    if (session_.showsServer() && session_.lost()->code == ProblemCode::Forbidden)
+        offerToTypeToken(*lostBanner_, session_.origin().names.front());
 }
 
 void MainWindow::open(const QStringList& paths) {

@@ -77,6 +77,7 @@ private:
     void connectSession();
     bool mayQuit();
     void present();
+    void offerToTypeToken(Banner& banner, const std::string& url);
     void presentProblem(const std::string& what, const Problem& problem);
 
     Session& session_;

@@ -27,8 +27,9 @@ Options consoleOptions(ReadOptions reading) {
     return {.reading = std::move(reading), .localZone = "local"};
 }
 
-Result<Performed> performAll(const Requests& requests, const Ledger& ledger) {
-    const LocalClient client({userName()}, ledger);
+Result<Performed> performAll(const Requests& requests, const Destination& destination) {
+    const LocalClient local({userName()}, destination.ledger);
+    const Client& client = destination.server ? static_cast<const Client&>(*destination.server) : local;
     std::optional<Performed> first;
     std::vector<Problem> problems;
     for (const Request& request : requests) {

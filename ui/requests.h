@@ -1,11 +1,17 @@
 #pragma once
 
-#include "app/operation/client.h"
+#include "app/operation/server_client.h"
 
 /// The console changes nothing by itself: it sends requests through a Client, as the command line does.
 namespace stillgreen::ui {
 
 using Requests = std::vector<Request>;
+
+/// The ledger that requests are for.
+struct Destination {
+    Ledger ledger;
+    std::shared_ptr<const ServerClient> server; ///< Null unless the ledger is a server's.
+};
 
 /// A reply in words, ready for the window's thread.
 struct Performed {
@@ -21,6 +27,6 @@ struct Performed {
 
 /// Runs each request in turn, whether or not the others fail. The result is the first's, and a problem stands
 /// for every failure. It may take long, so it is for a worker.
-[[nodiscard]] Result<Performed> performAll(const Requests& requests, const Ledger& ledger);
+[[nodiscard]] Result<Performed> performAll(const Requests& requests, const Destination& destination);
 
 } // namespace stillgreen::ui

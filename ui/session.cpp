@@ -12,6 +12,9 @@ constexpr std::chrono::seconds tickInterval{1};
 /// Words such as "open for 3 min" are at most this much behind. An answer that changes is shown at once.
 constexpr std::chrono::seconds ageingInterval{10};
 constexpr std::chrono::hours lettingGoInterval{6};
+/// With the time that the answer takes, a change on a server is on show within a second.
+constexpr std::chrono::milliseconds serverLookInterval{750};
+constexpr std::chrono::seconds serverRetryInterval{2};
 
 /// A little more than is asked for, so that panning does not read the ledger again at every pixel.
 Instant withMargin(Instant from) {
@@ -20,11 +23,16 @@ Instant withMargin(Instant from) {
 
 } // namespace
 
-Session::Session(ReadOptions reading, std::string ownLedger)
-    : reading_(std::move(reading)), ownLedger_(std::move(ownLedger)) {
+Session::Session(ReadOptions reading, std::string ownLedger, ServerConnection::Settings connection)
+    : reading_(std::move(reading)), ownLedger_(std::move(ownLedger)), connection_(std::move(connection)) {
     clock_.setSingleShot(true);
     clock_.setTimerType(Qt::PreciseTimer);
     connect(&clock_, &QTimer::timeout, this, &Session::onClock);
+    serverLooks_.setTimerType(Qt::PreciseTimer);
+    serverLooks_.callOnTimeout(this, [this] {
+        if (!following_.busy())
+            follow();
+    });
 }
 
 ReadOptions Session::readOptions() const {
@@ -38,10 +46,16 @@ CheckOptions Session::checkOptionsAt(const Status& status) const {
                          .zone = zone_,
                          .offline = true,
                          .keepsLastChange = true,
-                         .readsDocuments = origin_.kind != Origin::Kind::Sample};
+                         .readsDocuments = origin_.kind != Origin::Kind::Sample && !showsServer()};
     if (&status != present_.get() || !followsClock() || shown_.timeline->workspace.ownInstant())
         options.asOf = status.assessment.asOf;
     return options;
+}
+
+std::optional<Problem> Session::whyNoEntries() const {
+    if (lost_ || !isNarrow())
+        return lost_;
+    return Problem{ProblemCode::Forbidden, "a token for only some lanes cannot read decisions or the audit"};
 }
 
 std::string Session::name() const {
@@ -56,7 +70,10 @@ Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from,
         return std::nullopt;
 
     const Workspace& workspace = follower.judged();
-    if (update.feed.touches(Scope::Entries) || !known.records) {
+    if (known.server.caller.isNarrow()) {
+        known.decisions = std::make_shared<const DecisionsByPremise>();
+        known.approvals = std::make_shared<const Approvals>();
+    } else if (update.feed.touches(Scope::Entries) || !known.records) {
         known.decisions = std::make_shared<const DecisionsByPremise>(TRY(decisionsByPremise(workspace)));
         known.approvals = std::make_shared<const Approvals>(TRY(pendingApprovals(workspace)));
     }
@@ -68,8 +85,19 @@ Result<std::optional<Session::Loaded>> Session::load(Loaded known, Instant from,
     return known;
 }
 
+Result<Session::Loaded> Session::loadFromServer(const SignedIn& server, Instant from, Instant now) {
+    return *TRY(load({std::make_shared<Follower>(server.client->ledger()), server}, from, now));
+}
+
 Result<Session::Opened> Session::loadAfresh(const Origin& origin, const ReadOptions& options,
-                                            std::optional<Instant> asOf) {
+                                            std::optional<Instant> asOf,
+                                            const ServerConnection::Settings& connection) {
+    if (namesServer(origin)) {
+        // The first answer does not wait for any history.
+        const Instant from = std::min(options.now, asOf.value_or(never));
+        const SignedIn server = TRY(signIn(connection));
+        return Opened{TRY(loadFromServer(server, from, options.now)), from};
+    }
     std::optional<SampleLedger> sample;
     if (origin.kind == Origin::Kind::Sample)
         sample = TRY(ledgerOfSample(origin.names.front()));
@@ -88,7 +116,14 @@ void Session::openOwnLedger() {
     open({Origin::Kind::Ledger, {ownLedger().location()}});
 }
 
-void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant> asOf) {
+void Session::openServer(std::string url, std::string token) {
+    if (Result<Origin> origin = originOfServer(std::move(url)))
+        openWith(std::move(*origin), reading_, {}, std::move(token));
+    else
+        Q_EMIT failed("That could not be opened.", origin.error());
+}
+
+void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant> asOf, std::string token) {
     if (origin.isPairOfSnapshots()) {
         Q_EMIT compareRequested(origin.names.front());
         origin.names.erase(origin.names.begin());
@@ -96,10 +131,13 @@ void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant
     options.now = clockNow();
     progress_ = std::make_shared<std::atomic<double>>(-1);
     options.progress = {[progress = progress_](std::string_view, double share) { *progress = share; }};
+    ServerConnection::Settings connection = connection_;
+    connection.url = origin.names.front();
+    connection.token = std::move(token);
 
     opening_.cancel();
     opening_.start(
-        [=] { return loadAfresh(origin, options, asOf); },
+        [=] { return loadAfresh(origin, options, asOf, connection); },
         [=, this](Result<Opened> result) {
             Q_EMIT openingChanged();
             if (!result) {
@@ -108,10 +146,13 @@ void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant
                                   ? "That could not be opened, so the window shows what it did before."
                                   : "That could not be opened.",
                               result.error());
+                if (namesServer(origin) && result.error().code == ProblemCode::Forbidden)
+                    Q_EMIT tokenRefused(origin.names.front());
                 return;
             }
             following_.cancel();
             replaying_.cancel();
+            dropHistory();
             status_.reset();
             origin_ = origin;
             clockOffset_ = result->sampleInstant ? *result->sampleInstant - clockNow() : Duration::zero();
@@ -121,6 +162,12 @@ void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant
             chosen_ = asOf;
             presentMoment_ = result->loaded.timeline->workspace.ownInstant() ? Moment::Saved : Moment::Now;
             accept(std::move(result->loaded));
+            if (showsServer()) {
+                serverLooks_.start(serverLookInterval);
+                reachBackTo(wantedFrom_ - openingReach);
+            } else {
+                serverLooks_.stop();
+            }
             Q_EMIT opened();
             Q_EMIT changed();
         });
@@ -159,26 +206,71 @@ void Session::follow() {
     followAgain_ = following_.busy();
     if (followAgain_ || !shown_.follower)
         return;
-    Loaded known = shown_;
+    following_.start(nextLook(), [this](Result<std::optional<Loaded>> loaded) {
+        afterLook(std::move(loaded));
+        if (followAgain_)
+            follow();
+    });
+}
+
+std::function<Result<std::optional<Session::Loaded>>()> Session::nextLook() {
+    using Looked = Result<std::optional<Loaded>>;
+    const Instant at = now();
+    // A server that comes back may be of another release, or give the token another role.
+    if (lost_ && showsServer())
+        return [client = shown_.server.client, at]() -> Looked {
+            const SignedIn server{client, TRY(client->whoAmI())};
+            return TRY(loadFromServer(server, at, at));
+        };
+    // The history is brought up to date before it is shown, so that the window never goes back in time.
+    if (withHistory_)
+        return [known = *std::exchange(withHistory_, std::nullopt), at]() -> Looked {
+            return TRY(load(known, known.timeline->readFrom, at)).value_or(known);
+        };
     // What a failed load was told had changed is forgotten, so nothing is kept from before it.
+    const Loaded known = lost_ ? Loaded{shown_.follower} : shown_;
+    const Instant from = showsServer() ? std::max(wantedFrom_, shown_.timeline->readFrom) : wantedFrom_;
+    return [known, from, at] { return load(known, from, at); };
+}
+
+void Session::afterLook(Result<std::optional<Loaded>> loaded) {
+    const bool wasLost = lost_.has_value();
+    const bool isNews = loaded ? loaded->has_value() : !lost_ || describe(*lost_) != describe(loaded.error());
+    if (!isNews)
+        return;
+    if (loaded) {
+        accept(std::move(**loaded));
+    } else {
+        lost_ = loaded.error();
+        judgePresent();
+        judgeShown();
+    }
+    if (showsServer() && wasLost != lost_.has_value()) {
+        serverLooks_.start(lost_ ? serverRetryInterval : serverLookInterval);
+        dropHistory();
+        readHistory();
+    }
+    Q_EMIT changed();
+}
+
+void Session::readHistory() {
     if (lost_)
-        known = {shown_.follower};
-    following_.start([known, from = wantedFrom_, at = now()] { return load(known, from, at); },
-                     [this](Result<std::optional<Loaded>> loaded) {
-                         const bool isNews = loaded ? loaded->has_value()
-                                                    : !lost_ || describe(*lost_) != describe(loaded.error());
-                         if (isNews && loaded) {
-                             accept(std::move(**loaded));
-                         } else if (isNews) {
-                             lost_ = loaded.error();
-                             judgePresent();
-                             judgeShown();
-                         }
-                         if (isNews)
-                             Q_EMIT changed();
-                         if (followAgain_)
-                             follow();
-                     });
+        return;
+    readingHistory_.refresh(
+        [server = shown_.server, from = wantedFrom_, at = now()] { return loadFromServer(server, from, at); },
+        [this](Result<Loaded> loaded) {
+            if (!loaded) {
+                Q_EMIT done("Earlier history could not be read: " + describe(loaded.error()));
+                return;
+            }
+            withHistory_ = std::move(*loaded);
+            follow();
+        });
+}
+
+void Session::dropHistory() {
+    readingHistory_.cancel();
+    withHistory_.reset();
 }
 
 void Session::advanceClock(Duration length) {
@@ -202,7 +294,7 @@ void Session::onClock() {
         Q_EMIT aged();
     Q_EMIT ticked();
     letGoOfThePast(at);
-    if (!following_.busy())
+    if (!following_.busy() && !showsServer())
         follow();
 }
 
@@ -320,7 +412,10 @@ void Session::reachBackTo(Instant instant) {
     if (instant >= wantedFrom_ || shown_.timeline->readFrom == distantPast)
         return;
     wantedFrom_ = withMargin(instant);
-    follow();
+    if (showsServer())
+        readHistory();
+    else
+        follow();
 }
 
 void Session::act(std::function<Result<std::string>()> work, std::string failure,

@@ -6,6 +6,8 @@
 #include "app/present/timeline.h"
 #include "app/workspace/origin.h"
 #include "ui/jobs.h"
+#include "ui/requests.h"
+#include "ui/sign_in.h"
 
 #include <QTimer>
 #include <atomic>
@@ -26,12 +28,16 @@ public:
         Chosen, ///< A replay.
     };
 
-    /// `ownLedger` is the user's own, as `--db` names it. Any other that is opened is only data.
-    explicit Session(ReadOptions reading = {}, std::string ownLedger = {});
+    /// `ownLedger` is the user's own, as `--db` names it. Any other that is opened is only data. `connection`
+    /// has the TLS settings for any server that is opened.
+    explicit Session(ReadOptions reading = {}, std::string ownLedger = {},
+                     ServerConnection::Settings connection = {});
 
     /// Reads in the background. What is on show stays until the new evidence has been accepted.
     void open(Origin origin, std::optional<Instant> asOf = {});
     void openOwnLedger();
+    /// Opens a server with a token that the user has typed. If that is empty, one is found as for a command.
+    void openServer(std::string url, std::string token);
     void cancelOpening();
     /// Tries again what was last refused, with a zone, a date order or an encoding that `answer` sets. The
     /// answer holds for that evidence alone.
@@ -103,6 +109,18 @@ public:
     Ledger ownLedger() const { return Ledger(ownLedger_); }
     /// A change takes effect now, so changes are offered only while a ledger is on show as of now.
     bool canChange() const { return ledger() != nullptr && moment() == Moment::Now && !lost_; }
+    /// Where changes to the ledger on show are sent. There has to be one on show.
+    Destination destination() const { return {*ledger(), shown_.server.client}; }
+
+    /// Who the server on show takes the user for. Null if no server is on show.
+    const Caller* caller() const { return showsServer() ? &shown_.server.caller : nullptr; }
+    bool showsServer() const { return shown_.server.client != nullptr; }
+    /// False if a server is on show, and would refuse the user a request of this kind.
+    bool may(const Request& request) const { return !showsServer() || authorise(*caller(), request); }
+    /// Whether the user's token shows only some lanes, and so no decisions, approvals or audit.
+    bool isNarrow() const { return shown_.server.caller.isNarrow(); }
+    /// Why decisions and the audit cannot be read. Empty if they can.
+    std::optional<Problem> whyNoEntries() const;
 
 Q_SIGNALS:
     void openingChanged();
@@ -119,12 +137,15 @@ Q_SIGNALS:
     /// Two snapshots were opened at once. The later is on show, and this is the earlier.
     void compareRequested(const std::string& path);
     void failed(const std::string& what, const stillgreen::Problem& problem);
+    /// The server at `url` could not be opened for want of a token that it accepts. It follows `failed`.
+    void tokenRefused(const std::string& url);
     void done(const std::string& what);
 
 private:
     /// All that is known of the evidence on show.
     struct Loaded {
         std::shared_ptr<Follower> follower;
+        SignedIn server; ///< Its client is null unless the evidence is a server's.
         std::shared_ptr<const Timeline> timeline;
         std::shared_ptr<const RecordSet> records;
         std::shared_ptr<const DecisionsByPremise> decisions;
@@ -140,9 +161,17 @@ private:
 
     /// On a worker. It keeps those parts of `known` that are still true, and is empty if all are.
     static Result<std::optional<Loaded>> load(Loaded known, Instant from, Instant now);
+    static Result<Loaded> loadFromServer(const SignedIn& server, Instant from, Instant now);
     static Result<Opened> loadAfresh(const Origin& origin, const ReadOptions& options,
-                                     std::optional<Instant> asOf);
-    void openWith(Origin origin, ReadOptions options, std::optional<Instant> asOf);
+                                     std::optional<Instant> asOf,
+                                     const ServerConnection::Settings& connection);
+    void openWith(Origin origin, ReadOptions options, std::optional<Instant> asOf, std::string token = {});
+    /// The work of `follow`, for a worker. Its result is as for `load`.
+    std::function<Result<std::optional<Loaded>>()> nextLook();
+    void afterLook(Result<std::optional<Loaded>> loaded);
+    /// Reads a server's history with a second follower, while the first goes on following the present.
+    void readHistory();
+    void dropHistory();
     void accept(Loaded loaded);
     void onClock();
     void letGoOfThePast(Instant now);
@@ -156,6 +185,7 @@ private:
 
     ReadOptions reading_;
     std::string ownLedger_;
+    ServerConnection::Settings connection_;
     Zone zone_;
     Origin origin_;
     std::pair<Origin, ReadOptions> refused_;
@@ -177,9 +207,12 @@ private:
     LatestJob opening_;
     LatestJob following_;
     LatestJob replaying_;
+    LatestJob readingHistory_;
+    std::optional<Loaded> withHistory_; ///< What `readHistory` has read, until the next look shows it.
     bool followAgain_ = false;
     std::list<LatestJob> actions_;
     QTimer clock_;
+    QTimer serverLooks_; ///< Runs only while a server is on show.
 };
 
 } // namespace stillgreen::ui

@@ -1,8 +1,10 @@
 #include "ui/start.h"
 
 #include "app/operation/common_parameters.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "ui/main_window.h"
+#include "ui/sign_in.h"
 #include "ui/text.h"
 
 #include <QCommandLineParser>
@@ -34,7 +36,9 @@ Result<ReadOptions> readingOf(const QCommandLineParser& parser) {
     return given.options.reading;
 }
 
-std::optional<Origin> originOf(const QCommandLineParser& parser) {
+Result<std::optional<Origin>> originOf(const QCommandLineParser& parser) {
+    if (parser.isSet("server") && parser.isSet("db"))
+        return fail(ProblemCode::Usage, "--db and --server do not go together");
     std::vector<std::string> paths;
     for (const QString& path : parser.positionalArguments())
         paths.push_back(path.toStdString());
@@ -42,6 +46,10 @@ std::optional<Origin> originOf(const QCommandLineParser& parser) {
         return Origin::ofPaths(std::move(paths));
     if (parser.isSet("sample"))
         return Origin{Origin::Kind::Sample, {parser.value("sample").toStdString()}};
+    if (parser.isSet("server"))
+        return TRY(originOfServer(parser.value("server").toStdString()));
+    if (const std::string url = environmentValue("STILLGREEN_SERVER"); !url.empty() && !parser.isSet("db"))
+        return TRY(originOfServer(url));
 
     const Ledger ledger(parser.value("db").toStdString());
     const Result<void> readable = ledger.requireReadable();
@@ -58,10 +66,14 @@ Result<Start> parseStart(const QStringList& arguments) {
         "Shows what the evidence supports, beside what the dashboard says.\n"
         "Example: stillgreen-console snapshot.json --screenshot overview.png --theme dark");
     parser.addPositionalArgument(
-        "FILE", "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one.",
+        "FILE",
+        "Files, a folder of Markdown, a ledger, or a server's URL. By default your ledger, if you have one.",
         "[FILE...]");
     parser.addOptions(
         {{"db", "Open this ledger.", "FILE"},
+         {"server", "Open the server at this URL. By default $STILLGREEN_SERVER.", "URL"},
+         {"ca-file", "A CA bundle for verifying a server.", "FILE"},
+         {"insecure", "Let a token leave this machine without TLS."},
          {"sample", "Open a built-in sample, such as fleet.", "NAME"},
          {"as-of", "The instant to show, or now.", "TIME"},
          {"tz", "The zone of times that lack one, and in which times are shown.", "ZONE"},
@@ -82,9 +94,11 @@ Result<Start> parseStart(const QStringList& arguments) {
     parser.process(arguments);
 
     const auto text = [&](const char* option) { return parser.value(option).toStdString(); };
-    Start start{
-        .origin = originOf(parser), .query = parser.value("query"), .screenshot = parser.value("screenshot")};
+    Start start{.origin = TRY(originOf(parser)),
+                .query = parser.value("query"),
+                .screenshot = parser.value("screenshot")};
     start.ledger = text("db");
+    start.connection = {.caFile = text("ca-file"), .isInsecure = parser.isSet("insecure")};
     start.lane = text("show-lane");
     start.reading = TRY(readingOf(parser));
     start.now = text("as-of") == "now";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/operation/connection.h"
 #include "app/workspace/origin.h"
 #include "ui/pages/lane_page.h"
 #include "ui/shell/sidebar.h"
@@ -14,6 +15,7 @@ struct Start {
     std::optional<Origin> origin;
     /// The user's own ledger, for which notifications are sent. Any other that is opened is only data.
     std::string ledger;
+    ServerConnection::Settings connection; ///< Only its TLS settings are given.
     std::optional<Instant> asOf;
     bool now = false; ///< Follow the clock, even in a file that has an instant of its own.
     ReadOptions reading;

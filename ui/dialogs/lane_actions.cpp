@@ -59,6 +59,7 @@ LaneActions::LaneActions(QWidget& window, Session& session, Inbox& inbox)
       undo(action("&Undo", QKeySequence::Undo, &LaneActions::undoLast)), window_(window), session_(session),
       inbox_(inbox) {
     connect(&session, &Session::opened, this, [this] { undoing_.reset(); });
+    connect(&session, &Session::changed, this, &LaneActions::hideForbidden);
     connect(&session, &Session::changed, this, &LaneActions::enable);
     connect(&inbox, &Inbox::changed, this, &LaneActions::enable);
 }
@@ -73,7 +74,7 @@ QAction* LaneActions::action(const QString& text, const QKeySequence& keys, void
 
 QWidget* LaneActions::makeBar() const {
     auto* more = named("More", new QPushButton("•••"));
-    more->setToolTip("Note, tag, edit or retire");
+    more->setToolTip("More actions");
     more->setProperty("role", "small");
     more->setMenu(new QMenu(more));
     more->menu()->addActions(all());
@@ -82,9 +83,11 @@ QWidget* LaneActions::makeBar() const {
                         smallButton("Resume", resume), more, spring},
                        6));
     bar->setMinimumWidth(1);
-    if (!retire->isEnabled())
+    const auto isAnyEnabled = [this] { return std::ranges::any_of(all(), &QAction::isEnabled); };
+    if (!isAnyEnabled())
         bar->hide();
-    connect(retire, &QAction::enabledChanged, bar, &QWidget::setVisible);
+    for (const QAction* each : all())
+        connect(each, &QAction::enabledChanged, bar, [=] { bar->setVisible(isAnyEnabled()); });
     return bar;
 }
 
@@ -109,6 +112,18 @@ LaneActions::Lanes LaneActions::lanesThat(const Test& passes) const {
 
 bool LaneActions::hasIncident(const LaneVerdict& verdict) const {
     return inbox_.incidentOf(verdict.lane->id()) != nullptr;
+}
+
+/// Qt keeps an action disabled while it is hidden.
+void LaneActions::hideForbidden() {
+    acknowledge->setVisible(session_.may(Request::of(Acknowledge())));
+    note->setVisible(session_.may(Request::of(AddNote())));
+    pause->setVisible(session_.may(Request::of(PauseLanes())));
+    resume->setVisible(session_.may(Request::of(ResumeLanes())));
+    tag->setVisible(session_.may(Request::of(SetLanes())));
+    edit->setVisible(tag->isVisible());
+    retire->setVisible(session_.may(Request::of(RetireLanes())));
+    undo->setVisible(std::ranges::any_of(all(), &QAction::isVisible));
 }
 
 void LaneActions::enable() {
@@ -140,16 +155,16 @@ void LaneActions::performNow(Request request, const std::string& sentence, std::
     request.options = consoleOptions({.now = session_.now()});
     const auto undoing = std::make_shared<std::optional<Request>>();
     session_.act(
-        [=, ledger = *session_.ledger()]() -> Result<std::string> {
+        [=, destination = session_.destination()]() -> Result<std::string> {
             const Requests one{request};
-            *undoing = TRY(performAll(one, ledger)).undo;
+            *undoing = TRY(performAll(one, destination)).undo;
             return sentence;
         },
         std::move(failure), [=, this](const std::string& done) { finished(done, *undoing); });
 }
 
 RequestDialog& LaneActions::dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done) {
-    auto* dialog = new RequestDialog(window_, session_, *session_.ledger(),
+    auto* dialog = new RequestDialog(window_, session_, session_.destination(),
                                      shown(verb + ' ' + lanesInWords(lanes)), qt(verb));
     dialog->onDone = [=, this](const Performed& performed) {
         undoable_ = lanesInWords(lanes);

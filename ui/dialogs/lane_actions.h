@@ -36,6 +36,7 @@ private:
     using Test = std::function<bool(const LaneVerdict&)>;
 
     QAction* action(const QString& text, const QKeySequence& keys, void (LaneActions::*work)());
+    void hideForbidden();
     void enable();
     /// The selected lanes that pass the test.
     Lanes lanesThat(const Test& passes) const;

@@ -13,17 +13,17 @@ namespace stillgreen::ui {
 namespace {
 
 /// The work for a worker: it runs the requests, or gives the problem of making them.
-auto performing(Result<Requests> requests, Ledger ledger) {
-    return [requests = std::move(requests), ledger = std::move(ledger)] {
-        return requests.and_then([&](const Requests& all) { return performAll(all, ledger); });
+auto performing(Result<Requests> requests, Destination destination) {
+    return [requests = std::move(requests), destination = std::move(destination)] {
+        return requests.and_then([&](const Requests& all) { return performAll(all, destination); });
     };
 }
 
 } // namespace
 
-RequestDialog::RequestDialog(QWidget& parent, Session& session, Ledger ledger, const QString& title,
+RequestDialog::RequestDialog(QWidget& parent, Session& session, Destination destination, const QString& title,
                              const QString& verb)
-    : QDialog(&parent), session_(session), ledger_(std::move(ledger)), introduction_(new Label),
+    : QDialog(&parent), session_(session), destination_(std::move(destination)), introduction_(new Label),
       reply_(named("Reply", new OutputView)), problem_(named("Refusal", new Label(Type::Body, Tone::Bad))),
       submit_(button(verb, [this] { submit(requests, false); })),
       buttons_(row({spring, button("Close", [this] { reject(); }), submit_})) {
@@ -81,14 +81,14 @@ void RequestDialog::start() {
 
 Options RequestDialog::options() const {
     ReadOptions options = session_.readOptions();
-    if (session_.ledger() != nullptr && &session_.ledger()->engine() == &ledger_.engine())
+    if (session_.ledger() != nullptr && &session_.ledger()->engine() == &destination_.ledger.engine())
         options.now = session_.now();
     return consoleOptions(std::move(options));
 }
 
 void RequestDialog::runPreview() {
     if (preview)
-        previewing_.start(performing(preview(options()), ledger_),
+        previewing_.start(performing(preview(options()), destination_),
                           [this](const Result<Performed>& reply) { present(reply); });
 }
 
@@ -99,14 +99,15 @@ void RequestDialog::submit(const MakeRequests& make, bool isTrial) {
     submit_->setEnabled(false);
     problem_->setTone(Tone::Muted);
     problem_->present("Working…");
-    submitting_.start(performing(make(options()), ledger_), [this, isTrial](const Result<Performed>& reply) {
-        submit_->setEnabled(true);
-        present(reply);
-        if (!isTrial)
-            finish(reply);
-        if (!isVisible())
-            deleteLater();
-    });
+    submitting_.start(performing(make(options()), destination_),
+                      [this, isTrial](const Result<Performed>& reply) {
+                          submit_->setEnabled(true);
+                          present(reply);
+                          if (!isTrial)
+                              finish(reply);
+                          if (!isVisible())
+                              deleteLater();
+                      });
 }
 
 void RequestDialog::finish(const Result<Performed>& reply) {

@@ -22,7 +22,7 @@ public:
     using MakeRequests = std::function<Result<Requests>(const Options&)>;
 
     /// `verb` is on the button that does it.
-    RequestDialog(QWidget& parent, Session& session, Ledger ledger, const QString& title,
+    RequestDialog(QWidget& parent, Session& session, Destination destination, const QString& title,
                   const QString& verb);
 
     Form& form() { return *form_; }
@@ -60,7 +60,7 @@ private:
     void present(const Result<Performed>& reply);
 
     Session& session_;
-    Ledger ledger_;
+    Destination destination_;
     Form* form_ = new Form;
     Label* introduction_;
     OutputView* reply_;

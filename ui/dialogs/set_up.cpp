@@ -20,8 +20,8 @@
 namespace stillgreen::ui {
 namespace {
 
-Ledger ledgerToChange(const Session& session) {
-    return session.ledger() != nullptr ? *session.ledger() : session.ownLedger();
+Destination ledgerToChange(const Session& session) {
+    return session.ledger() != nullptr ? session.destination() : Destination{session.ownLedger()};
 }
 
 /// Says what was done, and shows `ledger` if another is on show.
@@ -142,8 +142,8 @@ void addKinds(Form& form, const Accessor<NewEntry>& entry, std::span<const Kind*
 } // namespace
 
 void addLane(QWidget& parent, Session& session) {
-    const Ledger ledger = ledgerToChange(session);
-    auto* dialog = new RequestDialog(parent, session, ledger, "Add a lane", "Add");
+    const Destination destination = ledgerToChange(session);
+    auto* dialog = new RequestDialog(parent, session, destination, "Add a lane", "Add");
     Form& form = dialog->form();
     const std::string usual =
         "Say when the job is due, with one of Cron, Calendar and Every. Its next due times appear below.";
@@ -159,12 +159,13 @@ void addLane(QWidget& parent, Session& session) {
     };
     dialog->preview = nextDueTimes<DeclareLane>(form);
     dialog->requests = dialog->filling(DeclareLane());
-    dialog->onDone = thenOpening(session, ledger);
+    dialog->onDone = thenOpening(session, destination.ledger);
     dialog->start();
 }
 
 void editLane(QWidget& parent, Session& session, const Lane& lane) {
-    auto* dialog = new RequestDialog(parent, session, *session.ledger(), "Edit " + shown(lane.id()), "Save");
+    auto* dialog =
+        new RequestDialog(parent, session, session.destination(), "Edit " + shown(lane.id()), "Save");
     Form& form = dialog->form();
     dialog->introduce(
         "What you change outlives later imports. A field that you empty goes back to what was declared.");
@@ -183,7 +184,7 @@ void editLane(QWidget& parent, Session& session, const Lane& lane) {
 }
 
 void addSource(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Add a source", "Add");
+    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Add a source", "Add");
     Form& form = dialog->form();
     dialog->introduce("A source is a scheduler that Stillgreen polls. It is added to config.yaml only if a "
                       "trial poll works.");
@@ -195,7 +196,7 @@ void addSource(QWidget& parent, Session& session) {
 }
 
 void pollSources(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Poll the sources", "Poll");
+    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Poll the sources", "Poll");
     dialog->preview = dialog->filling(ListSources());
     dialog->requests = dialog->filling(PollSources());
     dialog->keepOpen();
@@ -203,7 +204,7 @@ void pollSources(QWidget& parent, Session& session) {
 }
 
 void addChannel(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Add a channel", "Add");
+    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Add a channel", "Add");
     Form& form = dialog->form();
     dialog->introduce(
         "A channel is where incidents are told. It is added to config.yaml only if it accepts a sample.");
@@ -217,7 +218,8 @@ void addChannel(QWidget& parent, Session& session) {
 }
 
 void testChannel(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Test a channel", "Send a sample");
+    auto* dialog =
+        new RequestDialog(parent, session, {session.ownLedger()}, "Test a channel", "Send a sample");
     Form& form = dialog->form();
     form.addText({{}, "channel", "Channel", "Its name in config.yaml."});
     dialog->requests = [&form](const Options& options) -> Result<Requests> {
@@ -233,8 +235,8 @@ void testChannel(QWidget& parent, Session& session) {
 void importFiles(QWidget& parent, Session& session, const QStringList& paths) {
     if (paths.isEmpty())
         return;
-    const Ledger ledger = ledgerToChange(session);
-    auto* dialog = new RequestDialog(parent, session, ledger, "Import", "Import");
+    const Destination destination = ledgerToChange(session);
+    auto* dialog = new RequestDialog(parent, session, destination, "Import", "Import");
     Form& form = dialog->form();
     dialog->introduce("This is how the files are read. Nothing is stored until you import them.");
     form.addText(
@@ -253,12 +255,12 @@ void importFiles(QWidget& parent, Session& session, const QStringList& paths) {
         chosen.files.push_back(path.toStdString());
     dialog->preview = dialog->filling(ImportFiles{.files = chosen.files, .dryRun = true});
     dialog->requests = dialog->filling(chosen);
-    dialog->onDone = thenOpening(session, ledger);
+    dialog->onDone = thenOpening(session, destination.ledger);
     dialog->start();
 }
 
 void adoptJobs(QWidget& parent, Session& session, const std::string& root) {
-    auto* dialog = new RequestDialog(parent, session, session.ownLedger(), "Watch these jobs", "Watch");
+    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Watch these jobs", "Watch");
     dialog->introduce("Timers are polled from now on, and the jobs of your crontab are wrapped as shown.");
     dialog->preview = dialog->filling(Discover{.adopts = true, .dryRun = true, .root = root});
     dialog->requests = dialog->filling(Discover{.adopts = true, .isConfirmed = true, .root = root});

@@ -71,9 +71,9 @@ AuditPage::AuditPage(const PageContext& context)
 }
 
 void AuditPage::refresh() {
-    if (session().lost()) {
+    if (const std::optional<Problem> problem = session().whyNoEntries()) {
         reading_.cancel();
-        return present(fail(*session().lost()));
+        return present(fail(*problem));
     }
     reading_.refresh(
         [workspace = session().timeline()->workspace] {

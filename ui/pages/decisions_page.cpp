@@ -53,12 +53,15 @@ DecisionsPage::DecisionsPage(const PageContext& context)
     : LivePage(context), recheck_(button("Re-check", [this] { recheck(); })),
       approvalsTable_(named("Approvals", new KeyedTable(approvals_))),
       table_(named("Decisions", new KeyedTable(model_))), panel_(new AlertPanel(context.lead)) {
-
+    QPushButton* deny = button("Deny…", [this] { answerRequest(false); });
+    QPushButton* approve = button("Approve…", [this] { answerRequest(true); });
+    connect(&context.session, &Session::changed, this, [=, this] {
+        for (QPushButton* each : {deny, approve})
+            each->setVisible(session().may(Request::of(AnswerApproval{.id = "any"})));
+    });
     approvalsCard_ =
-        frame("card", column({approvalsTable_, row({{named("Why it waits", request_), 1},
-                                                    button("Deny…", [this] { answerRequest(false); }),
-                                                    button("Approve…", [this] { answerRequest(true); })},
-                                                   8, {15, 0, 12, 2})},
+        frame("card", column({approvalsTable_,
+                              row({{named("Why it waits", request_), 1}, deny, approve}, 8, {15, 0, 12, 2})},
                              6, {1, 4, 1, 6}));
     approvalsTable_->onCurrent = [this] {
         const Approval* approval = selectedRequest();
@@ -105,9 +108,9 @@ bool DecisionsPage::isLive() const {
 }
 
 void DecisionsPage::refresh() {
-    if (session().lost()) {
+    if (const std::optional<Problem> problem = session().whyNoEntries()) {
         judging_.cancel();
-        return present(fail(*session().lost()));
+        return present(fail(*problem));
     }
     if (session().now() - probedAt_ > probesLast)
         probed_.clear();
@@ -124,8 +127,10 @@ void DecisionsPage::refresh() {
 void DecisionsPage::recheck() {
     probing_.start(
         [workspace = session().timeline()->workspace,
-         options = CheckOptions{.now = session().now(), .zone = session().zone()}] {
-            return check(workspace, {}, options);
+         options = CheckOptions{.now = session().now(), .zone = session().zone()},
+         isServers = session().showsServer()] {
+            // What this machine finds is not stored on a server, where a file of the same name may differ.
+            return isServers ? examine(workspace, {}, options) : check(workspace, {}, options);
         },
         [this](const Result<CheckResult>& checked) {
             probed_ = checked ? checked->probed() : std::map<Premise, Finding>();
@@ -208,7 +213,7 @@ void DecisionsPage::answerRequest(bool approves) {
         return;
     const Approval& approval = *selectedRequest();
     const QString verb = approves ? "Approve" : "Deny";
-    auto* dialog = new RequestDialog(*this, session(), *session().ledger(), verb + " a command", verb);
+    auto* dialog = new RequestDialog(*this, session(), session().destination(), verb + " a command", verb);
     dialog->introduce((approves ? "Let this run once, in " : "Keep this from running, in ") +
                       approval.folder + '?');
     dialog->showPage(

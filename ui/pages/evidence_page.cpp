@@ -141,7 +141,8 @@ void EvidencePage::showMore() {
 void EvidencePage::refresh() {
     if (indexed_.lock() != session().timeline() && !indexing_.busy()) {
         indexed_ = session().timeline();
-        table_->setEmptyText("Indexing…");
+        table_->setEmptyText(session().showsServer() ? "Fetching the server's history, to index it here…"
+                                                     : "Indexing…");
         indexing_.start([follower = session().follower()] { return follower->searchIndex(); },
                         [this](Result<SearchIndex> index) {
                             if (!index)
@@ -173,7 +174,10 @@ void EvidencePage::runSearch() {
 }
 
 void EvidencePage::present(Result<SearchResult> result) {
-    remarks_->presentLines(result ? remarksOn(*result) : std::vector{describe(result.error())});
+    std::vector<std::string> remarks = result ? remarksOn(*result) : std::vector{describe(result.error())};
+    if (session().showsServer())
+        remarks.emplace_back("The server's handbooks are left out. `stillgreen search --server` has them.");
+    remarks_->presentLines(remarks);
     more_->setVisible(result && result->matches.size() == limit_);
     if (result && result->index.size() == 0)
         table_->setEmptyText("There is nothing to search yet. Open a folder of Markdown, or name it under "

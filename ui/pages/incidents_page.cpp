@@ -83,14 +83,14 @@ EvidenceLink notificationLink(const notify::Notification& notification, const Ti
 }
 
 std::vector<EvidenceLink> notificationLinks(std::span<const notify::Notification> notifications,
-                                            const Times& times) {
+                                            const Times& times, bool mayAddChannel) {
     constexpr std::size_t most = 20;
     std::vector<EvidenceLink> links;
     for (const notify::Notification& notification : notifications.last(std::min(notifications.size(), most)))
         links.push_back(notificationLink(notification, times));
+    const std::string hint = mayAddChannel ? " The Set up menu adds a channel." : "";
     if (links.empty())
-        links.push_back(
-            {"Nobody", "", "No message has told of it. The Set up menu adds a channel.", Tone::Warning});
+        links.push_back({"Nobody", "", "No message has told of it." + hint, Tone::Warning});
     return links;
 }
 
@@ -150,7 +150,7 @@ Subject IncidentsPage::subject() const {
 }
 
 Result<IncidentsPage::Read> IncidentsPage::read(const Timeline& timeline, const Times& times,
-                                                const Subject& alsoWanted) {
+                                                const Subject& alsoWanted, bool seesMessages) {
     const Instant from = std::max(timeline.fleet->horizon, times.asOf - openingReach);
     Read read;
     read.list = TRY(incidentsSince(timeline, std::min(from, times.asOf), times));
@@ -163,7 +163,7 @@ Result<IncidentsPage::Read> IncidentsPage::read(const Timeline& timeline, const 
             read.list.lanes.push_back(std::move(lane));
         }
     }
-    if (const Ledger* ledger = timeline.workspace.ledger())
+    if (const Ledger* ledger = timeline.workspace.ledger(); ledger != nullptr && seesMessages)
         read.notifications = TRY(notify::notificationsOfIncidents(*ledger, read.list));
     for (const LaneIncidents& lane : read.list.lanes)
         for (const Incident& incident : lane.incidents)
@@ -189,9 +189,11 @@ void IncidentsPage::refresh() {
     }
     const Times& times = session().status()->times;
     session().reachBackTo(times.asOf - openingReach);
-    reading_.refresh([timeline = session().timeline(), times,
-                      wanted = revealed_] { return read(*timeline, times, wanted); },
-                     [this](Result<Read> result) { present(std::move(result)); });
+    reading_.refresh(
+        [timeline = session().timeline(), times, wanted = revealed_, seesMessages = !session().isNarrow()] {
+            return read(*timeline, times, wanted, seesMessages);
+        },
+        [this](Result<Read> result) { present(std::move(result)); });
     presentSelection();
 }
 
@@ -212,7 +214,9 @@ void IncidentsPage::presentHeadline(const Read& read) {
 void IncidentsPage::present(Result<Read> read) {
     if (read) {
         presentHeadline(*read);
-        table_->setEmptyText("There has been no incident in a week.");
+        const bool hasWeek = session().timeline()->readFrom <= read->list.times.asOf - openingReach;
+        table_->setEmptyText(hasWeek ? "There has been no incident in a week."
+                                     : "The last week has not been read yet.");
     } else {
         glyph_->setGlyph(Glyph::Unknown);
         headline_->present("The incidents are not known: " + describe(read.error()));
@@ -252,7 +256,8 @@ void IncidentsPage::presentSelection() {
     story_->present(storyOf(*lane, *incident, times));
     std::vector<EvidenceLink> told;
     if (read_.notifications)
-        told = notificationLinks(notificationsAbout(*incident, *read_.notifications), times);
+        told = notificationLinks(notificationsAbout(*incident, *read_.notifications), times,
+                                 !session().showsServer());
     toldHeading_->present(told.empty() ? "" : "WHO WAS TOLD");
     told_->present(told);
 }

@@ -33,7 +33,8 @@ private:
         std::vector<RowModel::Row> rows;
     };
 
-    static Result<Read> read(const Timeline& timeline, const Times& times, const Subject& alsoWanted);
+    static Result<Read> read(const Timeline& timeline, const Times& times, const Subject& alsoWanted,
+                             bool seesMessages);
     void present(Result<Read> read);
     void presentHeadline(const Read& read);
     void presentSelection();

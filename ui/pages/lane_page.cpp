@@ -26,9 +26,11 @@ RowModel::Cell lastRunCell(const Lane& lane, const Run* last, const Times& times
     return {result + " at " + times.brief(*last->endedAt), lastWordsOf(*last), {}, Tone::Marked};
 }
 
-std::string noteOnGraph(const Result<SupportGraph>& graph) {
+std::string noteOnGraph(const Result<SupportGraph>& graph, bool isNarrow) {
     if (!graph)
         return describe(graph.error());
+    if (isNarrow)
+        return "Your token shows only its own lanes here, and no decisions.";
     if (graph->nodes.size() == 1)
         return "It needs no lane, and nothing rests on it.";
     std::string note = "Arrows point to what depends on each box. Red ones carry trouble.";
@@ -179,16 +181,18 @@ void LanePage::presentPlots(const LanePointer& lane, const LaneVerdict* verdict)
 
 void LanePage::presentGraph(const LaneVerdict* verdict) {
     const auto present = [this](Result<SupportGraph> graph) {
-        graphNote_->present(noteOnGraph(graph));
+        graphNote_->present(noteOnGraph(graph, session().isNarrow()));
         graph_->present(std::move(graph).value_or(SupportGraph()), true);
     };
     if (verdict == nullptr) {
         graphing_.cancel();
         return present(fail(ProblemCode::NotFound, "There is no graph at this instant."));
     }
+    // A narrow token sees no decisions, so its graph has only lanes.
+    const Workspace workspace = session().isNarrow() ? Workspace() : session().timeline()->workspace;
     // The status keeps alive what the verdict points to.
     graphing_.refresh(
-        [verdict, status = session().status(), workspace = session().timeline()->workspace,
+        [verdict, status = session().status(), workspace,
          options = session().checkOptionsAt(*session().status())]() -> Result<SupportGraph> {
             const Staleness staleness = TRY(stalenessOf(workspace, options));
             const AuditTrail audit = TRY(auditOf(workspace));

@@ -1,5 +1,6 @@
 #include "ui/pages/overview_page.h"
 
+#include "app/lanes/operations.h"
 #include "app/present/cautions.h"
 #include "core/base/text.h"
 
@@ -93,7 +94,7 @@ void OverviewPage::refresh() {
         table_->setEmptyText("There are only records here. The Evidence page searches them.");
     else if (!status.assessment.lanes.empty())
         table_->setEmptyText("No lane passes the filter.");
-    else if (session().canChange())
+    else if (session().canChange() && session().may(Request::of(DeclareLane())))
         table_->setEmptyText("There are no lanes yet. The Set up menu adds one.");
     else
         table_->setEmptyText("There are no lanes at this instant.");

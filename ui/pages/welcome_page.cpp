@@ -7,6 +7,7 @@
 #include "ui/widgets/output_view.h"
 #include "ui/widgets/text_box.h"
 
+#include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
 
@@ -64,7 +65,8 @@ WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
       finding_(named("Finding",
                      new Label(Type::Body, Tone::Muted, "Looking changes nothing, and contacts nothing."))),
       found_(named("Found", new OutputView)),
-      adopt_(button("Watch these jobs…", [this] { adoptJobs(*this, session(), root_); })) {
+      adopt_(button("Watch these jobs…", [this] { adoptJobs(*this, session(), root_); })),
+      url_(named("Server's URL", new QLineEdit)), token_(named("Token", new QLineEdit)) {
     QPushButton* open = button("Open files…", actions.openFiles);
     open->setProperty("role", "primary");
     auto* content = new QWidget;
@@ -81,7 +83,8 @@ WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
                    "or drop a scheduler's export, a CSV, a snapshot, a Markdown folder or a ledger here."),
                1}},
              10),
-         buildMachineCard(), row({{samplesCard(context.session), 4}, {connectCard(actions), 5}}, 14)},
+         buildServerCard(), buildMachineCard(),
+         row({{samplesCard(context.session), 4}, {connectCard(actions), 5}}, 14)},
         14));
     QScrollArea* area = scrolling(
         column({spring, row({spring, {content, 100}, spring}), spring, spring}, 0, {24, 12, 24, 12}));
@@ -90,6 +93,34 @@ WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
     area->setFrameShape(QFrame::NoFrame);
     setLayout(column({area}));
     setFirstFocus(open);
+}
+
+QWidget* WelcomePage::buildServerCard() {
+    const auto open = [this] {
+        session().openServer(url_->text().trimmed().toStdString(), token_->text().trimmed().toStdString());
+    };
+    url_->setPlaceholderText("https://green.example.com");
+    token_->setPlaceholderText("Token, unless one is saved");
+    token_->setToolTip(
+        "Once the server accepts it, it is saved for that server alone, in a file that only you can read.");
+    token_->setEchoMode(QLineEdit::Password);
+    for (const QLineEdit* field : {url_, token_})
+        connect(field, &QLineEdit::returnPressed, this, open);
+    // A token that stayed in its field would be sent to whichever server is typed next.
+    connect(&session(), &Session::opened, token_, &QLineEdit::clear);
+    return frame("card", row({new OneLine(Type::Heading, Tone::Plain, "On a team's server"),
+                              {url_, 4},
+                              {token_, 3},
+                              button("Connect", open)},
+                             12, {20, 12, 20, 12}));
+}
+
+void WelcomePage::askForServer(const std::string& url) {
+    if (!url.empty())
+        url_->setText(qt(url));
+    QLineEdit* field = url.empty() ? url_ : token_;
+    field->setFocus();
+    field->selectAll();
 }
 
 QWidget* WelcomePage::buildMachineCard() {
@@ -111,7 +142,7 @@ void WelcomePage::discover(std::string root) {
     finding_->present("Looking for timers and crontabs…");
     discovering_.start(
         [request = Request::of(Discover{.root = root_}, consoleOptions(session().readOptions())),
-         ledger = session().ownLedger()] { return performAll({request}, ledger); },
+         ledger = session().ownLedger()] { return performAll({request}, {ledger}); },
         [this](const Result<Performed>& reply) {
             finding_->present(reply ? "Nothing has been changed." : describe(reply.error()));
             found_->presentPage(reply ? reply->page : Page());

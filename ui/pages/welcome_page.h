@@ -2,6 +2,7 @@
 
 #include "ui/pages/live_page.h"
 
+class QLineEdit;
 class QPushButton;
 
 namespace stillgreen::ui {
@@ -9,7 +10,8 @@ namespace stillgreen::ui {
 class Label;
 class OutputView;
 
-/// What the window shows with nothing open: this machine's jobs, the ways to connect others, and the samples.
+/// What the window shows with nothing open: a team's server, this machine's jobs, the ways to connect others,
+/// and the samples.
 class WelcomePage : public LivePage {
 public:
     struct Actions {
@@ -25,11 +27,14 @@ public:
 
     /// Looks for jobs, below `root` if that is given, and offers what it finds. It changes nothing.
     void discover(std::string root = {});
+    /// Puts the cursor in the field for a server's URL, or if `url` is given, in that for its token.
+    void askForServer(const std::string& url = {});
 
 protected:
     void refresh() override {}
 
 private:
+    QWidget* buildServerCard();
     QWidget* buildMachineCard();
 
     LatestJob discovering_;
@@ -37,6 +42,8 @@ private:
     Label* finding_;
     OutputView* found_;
     QPushButton* adopt_;
+    QLineEdit* url_;
+    QLineEdit* token_;
 };
 
 } // namespace stillgreen::ui

@@ -1,5 +1,10 @@
 #include "ui/shell/menus.h"
 
+#include "app/discovery/operations.h"
+#include "app/lanes/operations.h"
+#include "app/notify/operations.h"
+#include "app/operation/client_operations.h"
+#include "app/sources/operations.h"
 #include "core/base/version.h"
 #include "ui/dialogs/palette.h"
 #include "ui/dialogs/set_up.h"
@@ -42,6 +47,19 @@ QAction* Menus::add(QMenu* menu, const QString& text, const QList<QKeySequence>&
     return action;
 }
 
+QAction* Menus::needing(Request request, QAction* action) {
+    connect(&session_, &Session::changed, action,
+            [this, action, request = std::move(request)] { action->setVisible(session_.may(request)); });
+    return action;
+}
+
+void Menus::hideWhenEmpty(QMenu* menu) {
+    connect(&session_, &Session::changed, menu, [menu] {
+        menu->menuAction()->setVisible(std::ranges::any_of(
+            menu->actions(), [](const QAction* each) { return each->isVisible() && !each->isSeparator(); }));
+    });
+}
+
 void Menus::buildFile() {
     QMenu* menu = window_.menuBar()->addMenu("&File");
     barActions.open = welcomeActions.openFiles =
@@ -54,6 +72,10 @@ void Menus::buildFile() {
     });
     welcomeActions.openLedger =
         add(menu, "Open my &ledger", {{"Ctrl+L"}}, Needs::Nothing, [this] { session_.openOwnLedger(); });
+    add(menu, "Open a &server…", {}, Needs::Nothing, [this] {
+        window_.showPage(PageId::Welcome);
+        window_.welcome().askForServer();
+    });
     QMenu* recent = menu->addMenu("Open &recent");
     recent->setObjectName("Recent");
     connect(recent, &QMenu::aboutToShow, this, [=, this] { listRecent(recent); });
@@ -80,6 +102,7 @@ void Menus::buildLanes(LaneActions& lanes) {
     menu->addSeparator();
     menu->addActions(lanes.all());
     commands_ << lanes.all() << lanes.undo;
+    hideWhenEmpty(menu);
 }
 
 void Menus::buildSetUp() {
@@ -87,19 +110,22 @@ void Menus::buildSetUp() {
     const auto offer = [&](const QString& text, void (*dialog)(QWidget&, Session&)) {
         return add(menu, text, {}, Needs::Nothing, [=, this] { dialog(window_, session_); });
     };
-    add(menu, "&Find this machine's jobs", {}, Needs::Nothing, [this] {
-        window_.showPage(PageId::Welcome);
-        window_.welcome().discover();
-    });
-    welcomeActions.addLane = offer("Add a &lane…", addLane);
-    welcomeActions.importFiles = add(menu, "&Import…", {{"Ctrl+I"}}, Needs::Nothing, [this] {
-        importFiles(window_, session_, QFileDialog::getOpenFileNames(&window_, "Import"));
-    });
+    needing(Request::of(Discover()), add(menu, "&Find this machine's jobs", {}, Needs::Nothing, [this] {
+                window_.showPage(PageId::Welcome);
+                window_.welcome().discover();
+            }));
+    welcomeActions.addLane = needing(Request::of(DeclareLane()), offer("Add a &lane…", addLane));
+    // Files are read here, and the server is asked only to store their events.
+    welcomeActions.importFiles = needing(
+        Request::of(AppendEvents{{Run()}}), add(menu, "&Import…", {{"Ctrl+I"}}, Needs::Nothing, [this] {
+            importFiles(window_, session_, QFileDialog::getOpenFileNames(&window_, "Import"));
+        }));
     menu->addSeparator();
-    welcomeActions.addSource = offer("Add a &source…", addSource);
-    offer("&Poll the sources…", pollSources);
-    welcomeActions.addChannel = offer("Add a &channel…", addChannel);
-    offer("&Test a channel…", testChannel);
+    welcomeActions.addSource = needing(Request::of(AddSource()), offer("Add a &source…", addSource));
+    needing(Request::of(PollSources()), offer("&Poll the sources…", pollSources));
+    welcomeActions.addChannel = needing(Request::of(AddChannel()), offer("Add a &channel…", addChannel));
+    needing(Request::of(Notify()), offer("&Test a channel…", testChannel));
+    hideWhenEmpty(menu);
 }
 
 void Menus::buildView() {

@@ -24,6 +24,10 @@ private:
 
     QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, Needs needs,
                  std::function<void()> work);
+    /// Hides `action` while the server on show would refuse `request`. Returns the action.
+    QAction* needing(Request request, QAction* action);
+    /// Hides `menu` while all of its actions are hidden. Call it after `needing`.
+    void hideWhenEmpty(QMenu* menu);
     void buildFile();
     void buildLanes(LaneActions& lanes);
     void buildSetUp();

@@ -1,6 +1,7 @@
 #include "ui/shell/preferences.h"
 
 #include "core/base/folders.h"
+#include "ui/sign_in.h"
 #include "ui/text.h"
 
 #include <QFileInfo>
@@ -27,8 +28,14 @@ void Preferences::remember(const Origin& origin) {
     if (origin.kind == Origin::Kind::Sample || origin.names.front() == "-")
         return;
     QStringList paths;
-    for (const std::string& name : origin.names)
-        paths << (isServerLocation(name) ? qt(Ledger(name).path()) : QFileInfo(qt(name)).absoluteFilePath());
+    for (const std::string& name : origin.names) {
+        if (namesServer(origin))
+            paths << qt(name);
+        else if (isServerLocation(name))
+            paths << qt(Ledger(name).path());
+        else
+            paths << QFileInfo(qt(name)).absoluteFilePath();
+    }
     QList<QStringList> entries = recent();
     entries.removeAll(paths);
     entries.prepend(paths);

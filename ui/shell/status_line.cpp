@@ -1,6 +1,7 @@
 #include "ui/shell/status_line.h"
 
 #include "app/doctor/duties.h"
+#include "app/operation/client_operations.h"
 #include "app/present/readings.h"
 #include "core/base/text.h"
 #include "ui/widgets/layouts.h"
@@ -17,9 +18,10 @@ StatusLine::StatusLine(Session& session, QAction* undo) : session_(session) {
     undoButton->setFont(fontFor(Type::Small));
     undoButton->setStyleSheet("padding: 0 8px");
     auto* line = new QWidget;
-    line->setLayout(row({contents_, named("Read as", readings_), named("Message", message_), undoButton,
-                         spring, named("Polling", polling_), named("Sending", sending_)},
-                        16, {10, 0, 10, 0}));
+    line->setLayout(
+        row({contents_, named("Read as", readings_), named("Message", message_), undoButton, spring,
+             named("You", caller_), named("Polling", polling_), named("Sending", sending_)},
+            16, {10, 0, 10, 0}));
     line->setMinimumHeight(fontMetrics().height() + 2);
     addPermanentWidget(line, 1);
     setSizeGripEnabled(false);
@@ -38,7 +40,9 @@ StatusLine::StatusLine(Session& session, QAction* undo) : session_(session) {
     });
     connect(&session, &Session::changed, this, &StatusLine::present);
     connect(&session, &Session::ticked, this, [this] {
-        if (!asking_.busy() && clockNow() - askedAt_ >= std::chrono::seconds(5))
+        // A server is asked less often, to keep an idle console's traffic low.
+        const std::chrono::seconds interval(session_.showsServer() ? 30 : 5);
+        if (!asking_.busy() && clockNow() - askedAt_ >= interval)
             presentDuties();
     });
 }
@@ -71,7 +75,12 @@ void StatusLine::startService() {
 void StatusLine::present() {
     contents_->present(counted(session_.status()->assessment.lanes.size(), "lane") + " · " +
                        counted(session_.records().records.size(), "record"));
+    caller_->present(session_.showsServer() ? "You are " + callerInWords(*session_.caller()) : "");
     presentReadings();
+    if (std::exchange(wasLost_, session_.lost().has_value()) != session_.lost().has_value()) {
+        asking_.cancel();
+        presentDuties();
+    }
 }
 
 void StatusLine::presentReadings() {
@@ -104,6 +113,9 @@ void StatusLine::presentDuties() {
     askedAt_ = clockNow();
     if (session_.lost())
         return show({{"Polling and sending are unknown", Tone::Warning}});
+    // The lanes of sources and channels, which tell of both, may be hidden from a narrow token.
+    if (session_.isNarrow())
+        return show({});
     if (session_.origin().kind == Origin::Kind::Sample)
         return show({{"A sample: nothing is really polled or sent", Tone::Muted}});
     if (session_.ledger() == nullptr)

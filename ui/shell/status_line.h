@@ -8,8 +8,8 @@
 
 namespace stillgreen::ui {
 
-/// The status bar: what is open, what was last done, and whether polling and sending are running. Each has a
-/// place of its own, so that none is drawn over another.
+/// The status bar: what is open, what was last done, who a server takes the user for, and whether polling and
+/// sending are running. Each has a place of its own, so that none is drawn over another.
 class StatusLine : public QStatusBar {
 public:
     StatusLine(Session& session, QAction* undo);
@@ -32,11 +32,13 @@ private:
     Label* contents_ = new OneLine(Type::Small, Tone::Muted);
     Label* readings_ = new OneLine(Type::Small);
     Label* message_ = new OneLine(Type::Small);
+    Label* caller_ = new OneLine(Type::Small, Tone::Muted);
     Label* polling_ = new OneLine(Type::Small);
     Label* sending_ = new OneLine(Type::Small);
     QTimer messageTimer_;
     LatestJob asking_;
     Instant askedAt_ = distantPast;
+    bool wasLost_ = false;
     bool serves_ = false;
     std::unique_ptr<service::Service> service_;
 };

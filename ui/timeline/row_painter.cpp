@@ -57,10 +57,12 @@ public:
 
     void lane(const LaneVerdict& verdict) {
         const Lane& lane = *verdict.lane;
-        if (const Instant knownFrom =
-                std::max(frame_.timeline->workspace.knownFrom(), frame_.timeline->fleet->horizon);
-            knownFrom > scale_.view.from)
+        const Timeline& timeline = *frame_.timeline;
+        const Instant knownFrom = std::max(timeline.workspace.knownFrom(), timeline.fleet->horizon);
+        if (knownFrom > scale_.view.from)
             paintBand({{distantPast, knownFrom}, Tone::Muted, "not known"});
+        if (timeline.readFrom > std::max(knownFrom, scale_.view.from))
+            paintBand({{knownFrom, timeline.readFrom}, Tone::Muted, "not read yet"});
         const std::vector<Span> pauses = lane.pausesKnownAt(never);
         for (const Span& pause : pauses)
             paintBand({pause, Tone::Muted, "paused"});

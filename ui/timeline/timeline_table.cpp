@@ -97,6 +97,9 @@ void TimelineTable::present() {
     const Span view = frame_.scale.view;
     const bool followsCursor = view.contains(frame_.cursor) || session_.moment() != Session::Moment::Now;
     const bool cursorMoved = frame_.status != nullptr && !isDragging_ && asOf != frame_.cursor;
+    // A server's history arrives after the view was first fitted.
+    const bool fitsAgain = session_.showsServer() && frame_.timeline != nullptr && view.from == fittedFrom_ &&
+                           session_.timeline()->readFrom < frame_.timeline->readFrom;
     frame_.cursor = asOf;
     frame_.timeline = session_.timeline();
     frame_.status = session_.status();
@@ -105,7 +108,10 @@ void TimelineTable::present() {
             fontMetrics().height() + (frame_.timeline->fleet->lanes.size() <= fewLanes ? 18 : 6);
         height != verticalHeader()->defaultSectionSize())
         verticalHeader()->setDefaultSectionSize(height);
-    setView(view);
+    if (fitsAgain)
+        fit();
+    else
+        setView(view);
     if (cursorMoved && followsCursor)
         bringCursorIntoView();
 }
@@ -161,6 +167,7 @@ void TimelineTable::pan(double shareOfWidth) {
 
 void TimelineTable::fit() {
     setView(session_.timeline()->openingView(session_.cursor()));
+    fittedFrom_ = frame_.scale.view.from;
 }
 
 void TimelineTable::showLast(Duration length) {

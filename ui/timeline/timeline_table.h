@@ -51,6 +51,7 @@ private:
     TimelineFrame frame_;
     int nameWidth_ = 0;
     std::optional<double> pressedAt_; ///< Where the pointer last was, while a button is down in the timeline.
+    Instant fittedFrom_ = never;      ///< Where the view began when it was last fitted.
     bool isDragging_ = false;
 };
 
