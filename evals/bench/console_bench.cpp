@@ -1,3 +1,4 @@
+#include "evals/bench/distant_server.h"
 #include "evals/bench/histories.h"
 #include "evals/bench/large_snapshot.h"
 #include "evals/bench/ratios.h"
@@ -91,6 +92,12 @@ void openLedger(Console& console, const Ledger& ledger) {
     ui::MainWindow::settle();
 }
 
+void runEventsFor(Duration length) {
+    QEventLoop loop;
+    QTimer::singleShot(length, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
 double processorSeconds() {
     return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
@@ -138,11 +145,7 @@ void measureLive(benchmark::State& state, const harness::Scratch& scratch) {
     openLedger(console, ledger);
 
     const double before = processorSeconds();
-    const double idle = secondsOf([] {
-        QEventLoop loop;
-        QTimer::singleShot(60s, &loop, &QEventLoop::quit);
-        loop.exec();
-    });
+    const double idle = secondsOf([] { runEventsFor(60s); });
     record(state, {"processor time of an idle minute, 10,000 lanes", processorSeconds() - before,
                    "that minute", idle});
     measurePings(state, console, ledger);
@@ -177,6 +180,51 @@ void measureWeek(benchmark::State& state, const harness::Scratch& scratch) {
                    Unit::Bytes});
 }
 
+/// The time until `condition` holds, and the window has been drawn.
+double secondsUntil(const std::function<bool()>& condition) {
+    return secondsOf([&] {
+        for (const Deadline deadline(20s); !condition(); runEventsFor(2ms))
+            if (deadline.passed())
+                throw std::runtime_error("the console did not show what was awaited");
+        QApplication::processEvents();
+        QApplication::processEvents();
+    });
+}
+
+void measureDistant(benchmark::State& state, const harness::Scratch& scratch) {
+    DistantServer server;
+    ::setenv("XDG_CONFIG_HOME", scratch.path("config").c_str(), 1);
+    ::setenv("XDG_CACHE_HOME", scratch.path("cache").c_str(), 1);
+    Console console(scratch);
+    ui::Session& session = console.session;
+    ui::MainWindow::settle();
+    session.openServer(server.link.url(), DistantServer::token);
+    const double first = secondsUntil([&] { return session.status() != nullptr; });
+    record(state, {"first answer, 10,000 lanes and 50 ms away", first});
+    record(state,
+           {"the same with its day of history",
+            first + secondsUntil([&] { return session.timeline()->readFrom < clockNow() - openingReach; })});
+    ui::MainWindow::settle();
+
+    // The pauses differ, so that the failures fall at all points between two looks.
+    std::vector<double> seconds;
+    for (int round = 0; round < 10; ++round) {
+        runEventsFor(300ms + round * 75ms);
+        const std::string lane = "broken-" + std::to_string(round);
+        orRefuse(server.ledger.append({Run{.lane = lane, .endedAt = clockNow(), .outcome = Outcome::Failed}},
+                                      clockNow()));
+        seconds.push_back(secondsUntil([&] { return session.status()->assessment.lane(lane) != nullptr; }));
+    }
+    record(state, {"a new failure is on show, the slowest of ten", quantile(seconds, 1)});
+
+    ui::MainWindow::settle();
+    server.link.takeTraffic();
+    const double idle = secondsOf([] { runEventsFor(15s); });
+    record(state, {.what = "bytes a second of an idle console",
+                   .ours = static_cast<double>(server.link.takeTraffic().bytes) / idle,
+                   .unit = Unit::Count});
+}
+
 template <void (*measure)(benchmark::State&, const harness::Scratch&)>
 void withApplication(benchmark::State& state) {
     std::string program = "stillgreen-bench";
@@ -192,7 +240,8 @@ void withApplication(benchmark::State& state) {
 const bool consoleAdded = add("console/cursor", withApplication<measureCursor>) &&
                           add("console/loading", withApplication<measureLoading>) &&
                           add("console/live", withApplication<measureLive>) &&
-                          add("console/week", withApplication<measureWeek>);
+                          add("console/week", withApplication<measureWeek>) &&
+                          add("remote/console", withApplication<measureDistant>);
 
 } // namespace
 } // namespace stillgreen::bench
