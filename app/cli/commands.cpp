@@ -70,10 +70,10 @@ Result<int> runOpen(const OpenConsole& request, const Context& context, Terminal
 Operation openOperation() {
     return {.name = "open",
             .summary = "Open the console.",
-            .example = "stillgreen open snapshot.json",
-            .parameters = withReadingFlags(
-                {{&OpenConsole::files, "FILE", "",
-                  "Files, a folder of Markdown, or a ledger. By default your ledger, if you have one."}}),
+            .example = "stillgreen open snapshot.json\nstillgreen open https://green.example.com",
+            .parameters = withReadingFlags({{&OpenConsole::files, "FILE", "",
+                                             "Files, a folder of Markdown, a ledger, or a server's URL. By "
+                                             "default your ledger, if you have one."}}),
             .run = takenOverBy(runOpen),
             .reach = {Place::Caller}};
 }
