@@ -3,6 +3,7 @@
 #include "app/decisions/operations.h"
 #include "app/decisions/words.h"
 #include "app/present/page.h"
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 #include "ui/models/roles.h"
 #include "ui/text.h"
@@ -187,11 +188,12 @@ void DecisionsPage::presentApprovals() {
     if (session().canChange())
         for (const Entry& entry : session().approvals().pending)
             if (const auto* approval = entry.as<Approval>())
-                rows.push_back(
-                    {approval->id,
-                     {{approval->action,
-                       "in " + approval->folder + " · asked at " + session().status()->times.brief(entry.at),
-                       Glyph::Pause}}});
+                rows.push_back({approval->id,
+                                {{approval->action,
+                                  fmt::format("in {} · asked{} at {}", approval->folder,
+                                              withPrefix(" by ", approval->askedBy),
+                                              session().status()->times.brief(entry.at)),
+                                  Glyph::Pause}}});
     approvalsCard_->setVisible(!rows.empty());
     approvalsTable_->setFixedHeight(approvalsTable_->horizontalHeader()->sizeHint().height() +
                                     std::min(static_cast<int>(rows.size()), 2) *
@@ -216,8 +218,10 @@ void DecisionsPage::answerRequest(bool approves) {
     auto* dialog = new RequestDialog(*this, session(), session().destination(), verb + " a command", verb);
     dialog->introduce((approves ? "Let this run once, in " : "Keep this from running, in ") +
                       approval.folder + '?');
-    dialog->showPage(
-        Page().line({approval.action, Tone::Strong}).bullets("It was blocked because", approval.causes));
+    dialog->showPage(Page()
+                         .line(Line(approval.action, Tone::Strong)
+                                   .add(withPrefix(", asked for by ", approval.askedBy), Tone::Muted))
+                         .bullets("It was blocked because", approval.causes));
     dialog->requests = dialog->filling(AnswerApproval{.id = approval.id, .denies = !approves});
     dialog->start();
 }
