@@ -287,6 +287,15 @@ TEST_F(Roles, EachChangeIsStoredUnderItsTokensNameWhateverTheCallerSays) {
               "editor operator operator lane pause ack Disk swap. admin");
 }
 
+TEST_F(Roles, APingKeyNamesNoAuthor) {
+    box.write(
+        "event",
+        fmt::format(R"({{"type":"run","lane":"etl-load","outcome":"success","endedAt":"{}","by":"forged"}})",
+                    formatInstant(clockNow())));
+    EXPECT_THAT(curlAsStranger("/ping/key/events", "--data-binary @event"), testing::StartsWith("200"));
+    EXPECT_THAT(box.must({"dump"}), Not(HasSubstr("forged")));
+}
+
 TEST_F(Roles, LoginSavesATokenForOneOriginAndRevokingEndsIt) {
     EXPECT_THAT(laptop.run({"login", server->url()}, "not-a-token-of-this-server").err,
                 HasSubstr("does not accept this token"));
