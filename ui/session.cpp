@@ -96,7 +96,8 @@ Result<Session::Opened> Session::loadAfresh(const Origin& origin, const ReadOpti
         // The first answer does not wait for any history.
         const Instant from = std::min(options.now, asOf.value_or(never));
         const SignedIn server = TRY(signIn(connection));
-        return Opened{TRY(loadFromServer(server, from, options.now)), from};
+        Loaded loaded = TRY(loadFromServer(server, from, options.now));
+        return Opened{std::move(loaded), from};
     }
     std::optional<SampleLedger> sample;
     if (origin.kind == Origin::Kind::Sample)
@@ -105,7 +106,8 @@ Result<Session::Opened> Session::loadAfresh(const Origin& origin, const ReadOpti
     const Instant from = withMargin(std::min(now, asOf.value_or(now)) - openingReach);
     const auto follower =
         sample ? std::make_shared<Follower>(sample->ledger) : std::make_shared<Follower>(origin, options);
-    return Opened{*TRY(load({follower}, from, now)), from, sample ? std::optional(now) : std::nullopt};
+    Loaded loaded = *TRY(load({follower}, from, now));
+    return Opened{std::move(loaded), from, sample ? std::optional(now) : std::nullopt};
 }
 
 void Session::open(Origin origin, std::optional<Instant> asOf) {
@@ -219,7 +221,8 @@ std::function<Result<std::optional<Session::Loaded>>()> Session::nextLook() {
     // A server that comes back may be of another release, or give the token another role.
     if (lost_ && showsServer())
         return [client = shown_.server.client, at]() -> Looked {
-            const SignedIn server{client, TRY(client->whoAmI())};
+            const Caller caller = TRY(client->whoAmI());
+            const SignedIn server{client, caller};
             return TRY(loadFromServer(server, at, at));
         };
     // The history is brought up to date before it is shown, so that the window never goes back in time.

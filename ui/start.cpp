@@ -94,7 +94,8 @@ Result<Start> parseStart(const QStringList& arguments) {
     parser.process(arguments);
 
     const auto text = [&](const char* option) { return parser.value(option).toStdString(); };
-    Start start{.origin = TRY(originOf(parser)),
+    std::optional<Origin> origin = TRY(originOf(parser));
+    Start start{.origin = std::move(origin),
                 .query = parser.value("query"),
                 .screenshot = parser.value("screenshot")};
     start.ledger = text("db");

@@ -125,7 +125,8 @@ Result<void> Referee::askForRuling(const GuardRequest& request, const CheckOptio
     CallerFindings findings;
     if (request.wait > Duration::zero() || !needNoFindings(request.references))
         findings = TRY(awaitCurrent(ledger_, request, options, deadline)).forServer();
-    MakeRuling sent{request.references, request.policy, TRY(remoteActionOf(request)), {ledger_.scope()}};
+    RemoteAction action = TRY(remoteActionOf(request));
+    MakeRuling sent{request.references, request.policy, std::move(action), {ledger_.scope()}};
     sent.flags.options.thisSlot = options.thisSlot;
     sent.flags.options.budget = std::max(deadline.left(), tick);
     sent.flags.options.callerFindings = std::move(findings);

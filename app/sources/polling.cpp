@@ -18,9 +18,10 @@ using namespace std::chrono_literals;
 
 /// A poll's run is dated when it begins, and stored when it ends, so the grace covers its timeout.
 Result<Declaration> declarationOf(const Source& source, Instant now) {
+    Schedule schedule = TRY(Schedule::from({.every = source.every}));
     return Declaration{.lane = source.laneId(),
                        .at = now,
-                       .settings = {.schedule = TRY(Schedule::from({.every = source.every})),
+                       .settings = {.schedule = std::move(schedule),
                                     .grace = source.timeout + 1min,
                                     .tags = source.tags,
                                     .description = fmt::format(
