@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Each decision rests on two facts, and one fact in a hundred is retracted.
-void fillLedger(const Ledger& ledger, int count) {
+void fillWithDecisions(const Ledger& ledger, int count) {
     const Instant now = clockNow();
     std::vector<Fact> facts;
     std::vector<Event> events;
@@ -45,7 +45,7 @@ void fillLedger(const Ledger& ledger, int count) {
 void measureLedger(benchmark::State& state) {
     const harness::Scratch scratch;
     const std::string path = scratch.path("ledger.db");
-    fillLedger(Ledger(path), 100'000);
+    fillWithDecisions(Ledger(path), 100'000);
     const auto seconds = medianSeconds(
         9, {[&] {
                 runStillgreen({"stale", "--db", path});
