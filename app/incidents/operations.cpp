@@ -3,6 +3,7 @@
 #include "app/operation/recording.h"
 #include "app/operation/status_query.h"
 #include "app/present/incident_list.h"
+#include "app/present/phrases.h"
 
 #include <nlohmann/json.hpp>
 
@@ -82,12 +83,13 @@ template <class Arguments>
 Result<Remark> remarkFrom(EventKind kind, const Arguments& request, const Context& context) {
     if (request.by.empty() && context.caller.name.empty())
         return fail({ProblemCode::Schema, "give the name of whoever says so", {.path = "by"}});
-    return Remark{.kind = kind,
-                  .lane = request.lane,
-                  .at = context.happenedAt(request.at),
-                  .by = request.by.empty() ? context.caller.name : request.by,
-                  .note = request.note,
-                  .isSignedIn = context.caller.role.has_value()};
+    Remark remark{kind, request.lane, context.happenedAt(request.at), textOr(request.by, context.caller.name),
+                  request.note};
+    if (context.caller.role && remark.by != context.caller.name) {
+        remark.name = std::exchange(remark.by, context.caller.name);
+        remark.isSignedIn = true;
+    }
+    return remark;
 }
 
 Result<StoredEvent> acknowledge(const Acknowledge& request, const Context& context) {

@@ -561,8 +561,10 @@ auto* actorIn(Content& content) {
 
 template <class Content>
 void setActor(Content& content, const std::string& actor) {
-    if constexpr (std::same_as<Content, Remark>)
-        content.name = content.saidBy() == actor ? "" : content.saidBy();
+    if constexpr (std::same_as<Content, Remark>) {
+        const std::string typed = content.name.empty() ? content.by : content.name;
+        content.name = typed == actor ? "" : typed;
+    }
     if (std::string* name = actorIn(content))
         *name = actor;
 }

@@ -109,7 +109,7 @@ constexpr std::array writingCommandLines{
     "report --dashboard board healthy --valid-for 1h --at $AT",
     "report new fine",
     "report new success --at 2999-01-01T00:00Z",
-    "ack docs-build --note Mine --for 4h --by Ana --at $AT",
+    "ack docs-build --note Mine --for 4h --at $AT",
     "ack cost-report --at $AT",
     "note docs-build 'It is the disk.' --at $AT",
     "apply lanes.yaml --at $AT",

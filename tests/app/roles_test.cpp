@@ -278,7 +278,9 @@ TEST_F(Roles, ANarrowTokenChangesNoOtherLaneAndCannotWidenItself) {
 
 TEST_F(Roles, EachChangeIsStoredUnderItsTokensNameWhateverTheCallerSays) {
     const std::string from = formatInstant(clockNow());
-    EXPECT_EQ(as("operator", {"ack", "etl-load", "--by", "admin", "--note", "On it."}).status, 0);
+    EXPECT_EQ(pick(as("operator", {"ack", "etl-load", "--by", "admin", "--note", "On it.", "--json"}).out,
+                   {"/event/by", "/event/name"}),
+              "operator admin");
     EXPECT_EQ(as("operator", {"lane", "pause", "etl-load", "--note", "Disk swap."}).status, 0);
     EXPECT_EQ(as("editor", {"import", "-"}, R"({"type":"lane","id":"new","by":"admin"})").status, 0);
     EXPECT_EQ(box.ask({"incidents"}, {"/incidents/0/notes/0/by"}), "operator");
