@@ -48,6 +48,7 @@ TEST_F(Console, ProbesOnlyOnRecheckAndGrantsAnApproval) {
     EXPECT_EQ(label("Waiting approvals"), "1");
     click("Approve…");
     EXPECT_THAT(plainText("Reply"), HasSubstr("true\n\nIt was blocked because"));
+    EXPECT_THAT(plainText("Reply"), HasSubstr(" asks to run:\n"));
     click("Approve");
     EXPECT_EQ(box.shell(guard).status, 0);
     press("Ctrl+6");

@@ -218,10 +218,11 @@ void DecisionsPage::answerRequest(bool approves) {
     auto* dialog = new RequestDialog(*this, session(), session().destination(), verb + " a command", verb);
     dialog->introduce((approves ? "Let this run once, in " : "Keep this from running, in ") +
                       approval.folder + '?');
-    dialog->showPage(Page()
-                         .line(Line(approval.action, Tone::Strong)
-                                   .add(withPrefix(", asked for by ", approval.askedBy), Tone::Muted))
-                         .bullets("It was blocked because", approval.causes));
+    Page page;
+    if (!approval.askedBy.empty())
+        page.line({approval.askedBy + " asks to run:", Tone::Muted});
+    dialog->showPage(
+        page.line({approval.action, Tone::Strong}).bullets("It was blocked because", approval.causes));
     dialog->requests = dialog->filling(AnswerApproval{.id = approval.id, .denies = !approves});
     dialog->start();
 }
