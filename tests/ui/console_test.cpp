@@ -15,8 +15,9 @@ namespace {
 
 TEST_F(Console, WelcomesWithSamplesThatOpenFromTheKeyboard) {
     EXPECT_THAT(textIn(window), HasSubstr("Connect a first job"));
-    press("Tab");
-    press("Tab");
+    // The server's two fields and two buttons come before the first sample.
+    for (int step = 0; step < 5; ++step)
+        press("Tab");
     press("Return");
     EXPECT_EQ(label("Governed answer"), "5 of 18 due lanes need attention");
 }
