@@ -92,12 +92,12 @@ Approval approvalFor(EntryStore& entries, const std::string& binding, const Guar
             return approval;
         }
     }
-    const Approval asked{randomHex(8),
-                         binding,
-                         Approval::Stage::Pending,
-                         ruling.action,
-                         request.remote ? request.remote->folder : repairUtf8(realPath(".")),
-                         causesInWords(ruling.checked.causes(), ruling.checked.times)};
+    Approval asked{randomHex(8),
+                   binding,
+                   Approval::Stage::Pending,
+                   ruling.action,
+                   request.remote ? request.remote->folder : repairUtf8(realPath(".")),
+                   causesInWords(ruling.checked.causes(), ruling.checked.times)};
     storeApproval(entries, asked, now);
     return asked;
 }

@@ -268,7 +268,7 @@ Result<void> CrontabEdit::apply(const Ledger& ledger) const {
     const std::string original = unwrapped(before);
     TRY(keepBackup(original, after));
     const Result<void> installed = install(after);
-    const Result<void> declared = installed.and_then([&] { return store(events); });
+    Result<void> declared = installed.and_then([&] { return store(events); });
     if (declared)
         return tokenToSave.empty() ? declared : saveLogin(server, tokenToSave);
     // A narrow token may write, and still be refused these lanes.

@@ -189,7 +189,7 @@ Result<LaneChange> recordForEach(const ChangedLanes& lanes, const Context& conte
         ids = TRY(selectLanes(Workspace::of(context.ledger), lanes.selector, context.now()));
     std::vector<Event> events;
     std::ranges::transform(ids, std::back_inserter(events), eventFor);
-    std::vector<StoredEvent> stored = TRY(recordEvents(context.ledger, std::move(events), context.now()));
+    std::vector<StoredEvent> stored = TRY(recordEvents(context.ledger, events, context.now()));
     return LaneChange{std::move(stored), lanes.lane.empty()};
 }
 

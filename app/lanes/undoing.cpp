@@ -37,7 +37,7 @@ Result<std::vector<StoredEvent>> undoMarks(const UndoMarks& request, const Conte
     std::vector<Event> events;
     for (std::size_t index = 0; index < request.lanes.size(); ++index)
         events.emplace_back(Undo{request.lanes[index], context.now(), request.marks[index]});
-    return recordEvents(context.ledger, std::move(events), context.now());
+    return recordEvents(context.ledger, events, context.now());
 }
 
 Result<std::vector<StoredEvent>> restoreTags(const RestoreTags& request, const Context& context) {
@@ -50,7 +50,7 @@ Result<std::vector<StoredEvent>> restoreTags(const RestoreTags& request, const C
     std::vector<Event> events;
     for (const std::string& id : request.lanes)
         events.emplace_back(earlierTagsOf(*fleet->lane(id), request.changedAt, context.now()));
-    return recordEvents(context.ledger, std::move(events), context.now());
+    return recordEvents(context.ledger, events, context.now());
 }
 
 } // namespace

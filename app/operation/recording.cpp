@@ -129,7 +129,8 @@ Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instan
     return store(ledger, event, {}, now);
 }
 
-Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, std::vector<Event> events, Instant now) {
+Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, const std::vector<Event>& events,
+                                              Instant now) {
     std::vector<std::string> ids;
     std::set<std::string> needed;
     for (const Event& event : events) {

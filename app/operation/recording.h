@@ -19,8 +19,8 @@ struct StoredEvent {
 [[nodiscard]] Result<StoredEvent> recordEvent(const Ledger& ledger, const Event& event, Instant now);
 
 /// Stores several overlays or marks with the same checks, in one transaction.
-[[nodiscard]] Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, std::vector<Event> events,
-                                                            Instant now);
+[[nodiscard]] Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger,
+                                                            const std::vector<Event>& events, Instant now);
 
 /// Renames a lane. Fails if another lane has, or once had, the new id.
 [[nodiscard]] Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now);

@@ -49,7 +49,8 @@ class PinnedReader {
 public:
     PinnedReader(Store& store, const Value& request, AnswerWriter& answer)
         : store_(store), request_(request), answer_(answer), last_(store.lastSequence()),
-          pinned_(request.maybe("sequence", countIn).value_or(last_)), onlyVerifies_(request.has("rows")) {}
+          pinned_(request.maybe("sequence", sequenceIn).value_or(last_)), onlyVerifies_(request.has("rows")) {
+    }
 
     Json read() && {
         const std::string checksum = std::to_string(filter_.checksum(store_.bodyOf(pinned_).value_or("")));
@@ -71,9 +72,7 @@ private:
         const auto subjects = [&] { return textsIn(call.at("subjects")); };
         switch (call.at("call").choice<StoreCall>()) {
         case StoreCall::LastSequence: return;
-        case StoreCall::Events:
-            return store_.events(
-                call.at("sequences").list([](const Value& each) -> Sequence { return countIn(each); }), send);
+        case StoreCall::Events: return store_.events(call.at("sequences").list(sequenceIn), send);
         case StoreCall::EventsOfKind: return store_.eventsOfKind(kindIn(call), send);
         case StoreCall::LastEvents: {
             const EventKind kind = kindIn(call);

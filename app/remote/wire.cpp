@@ -192,8 +192,7 @@ Json positionJson(const FeedPosition& position) {
 }
 
 FeedPosition positionIn(const json::Value& value) {
-    return {.sequence =
-                value.maybe("sequence", [](const json::Value& each) -> Sequence { return countIn(each); }),
+    return {.sequence = value.maybe("sequence", sequenceIn),
             .lastLine = std::string(value.at("checksum").textOrEmpty()),
             .unrecordedOutages =
                 value.maybe("outages", [](const json::Value& list) { return list.list(outageIn); })};

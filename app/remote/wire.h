@@ -90,6 +90,9 @@ Json millisecondsOf(Instant instant);
 Instant instantIn(const json::Value& value);
 
 std::size_t countIn(const json::Value& value);
+[[nodiscard]] inline Sequence sequenceIn(const json::Value& value) {
+    return static_cast<Sequence>(countIn(value));
+}
 std::vector<std::string> textsIn(const json::Value& value);
 
 Json outageJson(const Outage& outage);

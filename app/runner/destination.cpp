@@ -190,7 +190,7 @@ Destination Destination::chosen(const DestinationFlags& flags, const Ledger& led
         return of(ServerAddress::withToken(std::string(trimmed(url)), server.caFile, flags.isInsecure));
     };
     const bool isServed = dynamic_cast<const RemoteEngine*>(&ledger.engine()) != nullptr;
-    const Destination ofLedger = isServed ? withToken(ledger.path()) : of(ledger);
+    Destination ofLedger = isServed ? withToken(ledger.path()) : of(ledger);
     const std::string usualServer = environmentValue(serverVariable);
     if (flags.db)
         return flags.db->empty() ? fallingBack("--db", ledgerVariable, ofLedger) : ofLedger;

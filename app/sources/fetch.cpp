@@ -34,7 +34,7 @@ std::string nextInLink(std::string_view header) {
 std::optional<Instant> endOfRateLimit(http::Response& response, Instant now) {
     const bool isSpent = response.headers["x-ratelimit-remaining"] == "0";
     const bool saysLimited = isSpent || response.retryAfter != 0s || contains(response.body, "rate limit");
-    if (response.status != 429 && !(response.status == 403 && saysLimited))
+    if (response.status != 429 && (response.status != 403 || !saysLimited))
         return std::nullopt;
     const auto reset = parseInteger(response.headers["x-ratelimit-reset"]);
     Instant end = now + 1min;

@@ -126,7 +126,7 @@ Result<void> PolledLanes::prepare(const std::string& lane, std::span<const Menti
     return {};
 }
 
-bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews, bool wasRead) {
+bool PolledLanes::needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews, bool wasRead) const {
     const LaneVerdict verdict = judge(known, poll_.at);
     const std::optional<Instant> seen = known.lastSeenBy(never);
     if (!seen || verdict.butForPause == Reason::Vanished)

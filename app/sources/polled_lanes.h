@@ -44,7 +44,7 @@ private:
     Result<void> requireNoOtherSource(const Lane& lane);
     /// Whether the lane's new `seen` marks would affect a verdict, and so must be stored. May amend the
     /// marks.
-    bool needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews, bool wasRead);
+    bool needsMarks(std::span<Mark> marks, const Lane& known, bool hasNews, bool wasRead) const;
 
     Poll poll_;
     importers::KnownLanes ledger_;

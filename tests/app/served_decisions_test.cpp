@@ -199,7 +199,7 @@ TEST_F(ServedDecisions, TheServerJudgesItsLedgerWhateverACallerSaysAndReadsNoFil
                 StartsWith("400"));
 
     // An observation that is sent again stays retracted, and one that was edited is refused.
-    const std::string line = host.shell("stillgreen dump | grep -m1 '^{\"type\":\"observation\"'").out;
+    const std::string line = host.shell(R"(stillgreen dump | grep -m1 '^{"type":"observation"')").out;
     EXPECT_THAT(send("editor", "store_observations", {{"observations", {line}}}), StartsWith("200"));
     EXPECT_EQ(laptop.ask({"check", id}, {"/causes/0/reason"}), "retracted");
     Json edited = Json::parse(line);

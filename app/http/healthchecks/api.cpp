@@ -270,7 +270,7 @@ private:
     /// The id of a lane with these fields: its slug, since a ping by slug names a lane's id, or else its
     /// name.
     std::string idFor(const Lane* lane, const Json& fields) const {
-        const std::string slug = fields.value("slug", "");
+        std::string slug = fields.value("slug", "");
         if (!slug.empty() && !isFreeFor(lane, slug))
             throw Refusal(
                 {ProblemCode::DuplicateId,
