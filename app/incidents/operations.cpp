@@ -22,8 +22,26 @@ struct ListedIncidents {
     Instant horizon = distantPast;
 };
 
+/// Reads only the lanes that a server's live view finds in trouble, or with an incident open.
+Result<ListedIncidents> openIncidentsOf(Follower& follower, LaneSelection selection) {
+    TRY(follower.assessNow(0));
+    StatusQuery& query = selection.query;
+    query.now = clockNow();
+    for (const LaneIncidents& lane : TRY(follower.troubleAt(query.now)))
+        if (!lane.incidents.empty())
+            query.lanes.push_back(lane.incidents.front().lane);
+    ListedIncidents found{{{query.now, query.zone}}};
+    if (!query.lanes.empty())
+        found.list = TRY(incidentsOf(selection.workspace, query, std::nullopt));
+    return found;
+}
+
 Result<ListedIncidents> listIncidents(const ListIncidents& request, const Context& context) {
     const LaneSelection selection = TRY(selectFrom(request.selector, context, request.files));
+    const bool isOfAllNow = request.selector.isEmpty() && !request.from && !context.options.asOf;
+    if (request.onlyOpen && isOfAllNow && context.follower != nullptr &&
+        selection.workspace.ledger() != nullptr)
+        return openIncidentsOf(*context.follower, selection);
     const Instant from = request.from.value_or(selection.asOf() - incidentsListedFor);
     ListedIncidents found;
     found.list = TRY(incidentsOf(selection.workspace, selection.query,

@@ -289,6 +289,18 @@ TEST_F(Roles, EachChangeIsStoredUnderItsTokensNameWhateverTheCallerSays) {
               "editor operator operator lane pause ack Disk swap. admin");
 }
 
+TEST_F(Roles, AServersOpenIncidentsAreTheLedgersAfterEachChange) {
+    for (const char* change :
+         {"lane add reader --needs etl-load", "report reader failed", "report other failed", "ack other",
+          "lane rename other third", "report etl-load success", "lane pause reader", "lane retire third"}) {
+        const std::vector<std::string_view> parts = words(change);
+        box.must({parts.begin(), parts.end()});
+        const Finished here = box.run({"incidents", "--open", "--format", "csv"});
+        const Finished there = as("viewer", {"incidents", "--open", "--format", "csv"});
+        EXPECT_EQ(there.out + std::to_string(there.status), here.out + std::to_string(here.status)) << change;
+    }
+}
+
 TEST_F(Roles, APingKeyNamesNoAuthor) {
     box.write(
         "event",
