@@ -2,6 +2,7 @@
 
 #include "core/base/deadline.h"
 #include "core/json/writer.h"
+#include "core/ledger/feed.h"
 #include "core/ledger/selection.h"
 
 /// The private format between a remote ledger and its server. A request is a JSON object. An answer is a zlib

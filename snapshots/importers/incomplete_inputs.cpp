@@ -1,6 +1,7 @@
 #include "snapshots/importers/incomplete_inputs.h"
 
 #include "core/base/byte_stream.h"
+#include "core/base/files.h"
 #include "core/base/redaction.h"
 #include "core/base/text.h"
 #include "core/reconcile/fleet.h"

@@ -5,6 +5,7 @@
 
 #include <QFileDialog>
 #include <QPushButton>
+#include <fmt/format.h>
 
 namespace stillgreen::ui {
 
