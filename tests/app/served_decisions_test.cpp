@@ -122,9 +122,10 @@ TEST_F(ServedDecisions, TheCommandsSayWhatTheySayLocally) {
         say audit --verify)sh";
     const auto saidIn = [&](const Sandbox& box) {
         const std::regex varying(
-            R"(/tmp/\S*?/(?=deploy|freeze|not)|[0-9a-f]{8,}|[-\dT]*\d\d:\d\d[:.\d]*|\d+ ms)");
+            R"(/tmp/\S*?/(?=deploy|freeze|not)|[0-9a-f]{8,}|[-\dT]*\d\d:\d\d[:.\d]*|\d+ ms|\bn\d+\b)");
         const std::string said = std::regex_replace(box.shell(script).out, varying, "_");
-        // Ids differ between the ledgers, and premises are listed in their order.
+        // Ids differ between the ledgers, and they decide the order of premises and the numbers of a graph's
+        // nodes.
         return box.shell("tr -s ' ' < " + box.write("said", said) + " | sort").out;
     };
     Sandbox alone;
