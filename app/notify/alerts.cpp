@@ -114,7 +114,7 @@ Result<MessageContext> contextOf(const Ledger& ledger, const LiveIncidents& inci
             summary.tally(*lane.verdict, false, 1);
     // No lane has an empty id, so this reads only the events that belong to no lane.
     const Fleet fleet = TRY(ledger.read({times.asOf, times.asOf, {""}}));
-    summary.conclude(fleet, times.asOf);
+    summary.conclude(fleet, times.asOf, nullptr);
     MessageContext context{times, summary.standing};
     if (const Dashboard* dashboard = fleet.dashboardAt(times.asOf))
         context.dashboard = *dashboard;

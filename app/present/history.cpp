@@ -1,6 +1,7 @@
 #include "app/present/history.h"
 
 #include "app/present/lane_words.h"
+#include "app/workspace/dashboard_reading.h"
 #include "core/base/text.h"
 #include "core/json/array.h"
 
@@ -85,10 +86,11 @@ Result<History> historyOf(const Workspace& workspace, std::optional<Instant> fro
     if (from > to)
         return fail(ProblemCode::Usage, fmt::format("the history would end at {}, before it begins at {}",
                                                     formatInstant(to), formatInstant(*from)));
-    const auto fleet = TRY(workspace.fleet({from.value_or(distantPast), to, query.lanes}));
+    const LedgerQuery ledgerQuery{from.value_or(distantPast), to, query.lanes};
+    const auto fleet = TRY(workspace.fleet(ledgerQuery));
 
     const Instant begins = std::clamp(from.value_or(workspace.beginning(*fleet)), fleet->horizon, to);
-    return historyOf(*fleet, begins, to, query.lanes);
+    return historyOf(*TRY(withOtherLanes(workspace, fleet, ledgerQuery)), begins, to, query.lanes);
 }
 
 Report report(const History& history, const Zone& zone) {

@@ -1,5 +1,6 @@
 #include "app/present/status.h"
 
+#include "app/workspace/dashboard_reading.h"
 #include "core/base/transformed.h"
 #include "snapshots/diagnostic/from_assessment.h"
 #include "snapshots/diagnostic/writer.h"
@@ -30,7 +31,11 @@ Status statusOf(const Workspace& workspace, Assessment assessment, Instant now, 
 
 Result<Status> statusOf(const Workspace& workspace, const StatusQuery& query) {
     const Instant asOf = workspace.instant(query.asOf, query.now);
-    const auto fleet = TRY(workspace.fleet({asOf, asOf, query.lanes}));
+    const LedgerQuery ledgerQuery{asOf, asOf, query.lanes};
+    auto fleet = TRY(workspace.fleet(ledgerQuery));
+    // Tiles bear on the naive answer only where there is a choice of dashboards.
+    if (fleet->dashboardsAt(asOf).size() > 1)
+        fleet = TRY(withOtherLanes(workspace, fleet, ledgerQuery));
     Status status = statusOf(workspace, assess(fleet, asOf, query.lanes), query.now, query.zone);
     if (workspace.snapshot() != nullptr)
         status.falseGreen = historyOf(*fleet, workspace.beginning(*fleet), asOf, query.lanes).falseGreen;

@@ -143,6 +143,7 @@ public:
                        const RunVisitor&) override {
         refuseUnservedRead();
     }
+    std::vector<std::string> subjectsOf(EventKind) override { refuseUnservedRead(); }
     bool indexesHosts() const override { refuseUnservedRead(); }
     void hostsOf(std::span<const std::string>,
                  const std::function<void(std::size_t, std::string_view)>&) override {

@@ -191,9 +191,33 @@ Field<Run> runOutcome() {
             }};
 }
 
-void limitValidity(Dashboard& dashboard, const Value& /*object*/, Instant /*now*/) {
+void completeDashboard(Dashboard& dashboard, const Value& object, Instant /*now*/) {
     if (dashboard.validity.until == never)
         dashboard.validity.until = dashboard.observedAt + dashboardValidity;
+    const bool repeats = dashboard.tilesFrom.has_value();
+    if (repeats == dashboard.tilesHash.empty() || (repeats && !dashboard.tiles.empty()))
+        object.refuse("a dashboard has either tiles, or both tilesFrom and tilesHash");
+}
+
+Field<Dashboard> dashboardTiles() {
+    struct List {
+        std::vector<Tile> tiles;
+    };
+    const Field<List> list =
+        nested<List, Tile>("tiles", &List::tiles,
+                           {required("name", &Tile::name), required("verdict", &Tile::verdict),
+                            optional("group", &Tile::group), optional("status", &Tile::status)});
+    return {list.keys,
+            [list](Dashboard& dashboard, const Value& object) {
+                List found;
+                if (const auto tiles = object.find("tiles"); tiles && !tiles->is(json::Kind::Null))
+                    list.read(found, object);
+                dashboard.tiles = Tiles(std::move(found.tiles));
+            },
+            [list](const Dashboard& dashboard, std::string& line) {
+                if (const std::span<const Tile> tiles = dashboard.tiles.all(); !tiles.empty())
+                    list.write({{tiles.begin(), tiles.end()}}, line);
+            }};
 }
 
 Field<RecordVersion> recordContent() {
@@ -365,13 +389,14 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
             .fields = {required("system", &ListingRead::system), required("at", &ListingRead::at),
                        optional("oldestRun", &ListingRead::oldestRun), optional("whole", &ListingRead::whole)}}),
         kind<Dashboard>({
-            .rules = {EventKind::Dashboard, "dashboard", Scope::Dashboards, Lookup::InForce, Pruning::UnlessNeeded},
-            .at = &Dashboard::observedAt,
+            .rules = {EventKind::Dashboard, "dashboard", Scope::Dashboards, Lookup::InForce},
+            .subject = &Dashboard::name, .at = &Dashboard::observedAt,
             .fields = {required("name", &Dashboard::name), required("verdict", &Dashboard::verdict),
                        required("observedAt", &Dashboard::observedAt),
                        flattened(&Dashboard::validity, {optional("validUntil", &Validity::until)}),
-                       madeBy(&Dashboard::by)},
-            .complete = limitValidity}),
+                       dashboardTiles(), optional("tilesFrom", &Dashboard::tilesFrom),
+                       optional("tilesHash", &Dashboard::tilesHash), madeBy(&Dashboard::by)},
+            .complete = completeDashboard}),
         kind<IncompleteInput>({
             .rules = {EventKind::Incomplete, "incomplete", Scope::AllLanes, Lookup::All},
             .visibility = Visibility::Shared,

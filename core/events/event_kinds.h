@@ -64,7 +64,7 @@ struct KindRules {
 /// The latest instant that the event claims has passed. A ledger indexes the event by this time.
 [[nodiscard]] Instant instantOf(const Event& event);
 
-/// The lane, the record or the entry's subject that the event is about, or empty.
+/// The lane, the dashboard, the record or the entry's subject that the event is about, or empty.
 [[nodiscard]] std::string subjectOf(const Event& event);
 
 /// Parses one event, and throws a Refusal if it is invalid. `now` dates a declaration that has no `at`.

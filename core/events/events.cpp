@@ -3,9 +3,22 @@
 #include "core/base/secrets.h"
 #include "core/events/event_kinds.h"
 
+#include <algorithm>
 #include <map>
 
 namespace stillgreen {
+
+Tiles::Tiles(std::vector<Tile> tiles) {
+    std::ranges::sort(tiles, [](const Tile& left, const Tile& right) {
+        return std::tie(left.name, left.group, left) < std::tie(right.name, right.group, right);
+    });
+    if (!tiles.empty())
+        list_ = std::make_shared<const std::vector<Tile>>(std::move(tiles));
+}
+
+bool Tiles::operator==(const Tiles& other) const {
+    return list_ == other.list_ || std::ranges::equal(all(), other.all());
+}
 
 std::string_view laneOf(const Event& event) {
     return std::visit(

@@ -268,8 +268,32 @@ struct LogLine {
     std::string output;
 };
 
-/// The overall verdict of an external dashboard. It is compared with the lanes' states, and never affects
-/// them.
+/// One thing that a dashboard shows, such as a check, a component or a series.
+struct Tile {
+    std::string name;
+    Verdict verdict = Verdict::Attention;
+    std::string group;  ///< Tells apart tiles of one name, such as a component in two regions.
+    std::string status; ///< The dashboard's own word for a tile that is not healthy, such as `paused`.
+
+    auto operator<=>(const Tile&) const = default;
+};
+
+/// A list of tiles, sorted. The observations of a dashboard that has not changed share one list.
+class Tiles {
+public:
+    Tiles() = default;
+    explicit Tiles(std::vector<Tile> tiles);
+
+    std::span<const Tile> all() const { return list_ ? std::span(*list_) : std::span<const Tile>(); }
+    bool empty() const { return !list_; }
+    bool operator==(const Tiles& other) const;
+
+private:
+    std::shared_ptr<const std::vector<Tile>> list_;
+};
+
+/// One observation of an external dashboard, which is known by its name. It is compared with the lanes'
+/// states, and never affects them.
 struct Dashboard {
     std::string name;
     Verdict verdict = Verdict::Attention;
@@ -277,6 +301,11 @@ struct Dashboard {
     Validity validity;
     std::string recordId; ///< The dashboard's record, when it comes from a snapshot.
     Actor by;
+    Tiles tiles;
+    /// A stored observation may have these two in place of `tiles`: the time of an earlier observation with
+    /// the same tiles, and their hash. See repeated_tiles.h. Both are empty in a Fleet.
+    std::optional<Instant> tilesFrom;
+    std::string tilesHash;
 
     bool operator==(const Dashboard&) const = default;
 };

@@ -43,6 +43,12 @@ Result<LaneSettings> WrittenSettings::parsed() const {
         }
         window.starts = std::move(*starts);
     }
+    for (const std::string& tile : tiles)
+        if (!contains(tile, "/"))
+            return fail({ProblemCode::Schema,
+                         "expected DASHBOARD/TILE, found " + inQuotes(tile),
+                         {.path = "tiles"},
+                         "`stillgreen dashboards` lists the dashboards and their tiles."});
     for (const auto& [key, count] : {std::pair{"alertAfter", alertAfter}, {"recoverAfter", recoverAfter}})
         if (count < 1 || count > maxRunsInARow)
             return fail(

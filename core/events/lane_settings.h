@@ -76,6 +76,7 @@ struct LaneSettings {
     std::vector<std::string> startKeywords;
 
     // The settings below never affect a lane's state.
+    std::vector<std::string> tiles; ///< The tiles that are about this lane, each as `DASHBOARD/TILE`.
     std::vector<std::string> tags;
     std::string owner;
     std::string runbook;
@@ -150,6 +151,8 @@ void forEachSetting(const auto& visit) {
     visit(&LaneSettings::maintenance,
           {"maintenance", "--maintenance", "WINDOW",
            "A recurring pause: a cron or OnCalendar expression and a length, as '0 1 * * WED for 4h'."});
+    visit(&LaneSettings::tiles, {"tiles", "--tile", "DASHBOARD/TILE",
+                                 "A tile that is about this lane, where their names do not match."});
     visit(&LaneSettings::tags, {"tags", "--tag", "TAG", "For selectors and routes."});
     visit(&LaneSettings::owner, {"owner", "--owner", "NAME", "Who looks after it."});
     visit(&LaneSettings::runbook, {"runbook", "--runbook", "LINK", "What to read when it is in trouble."});

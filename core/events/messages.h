@@ -11,10 +11,10 @@
 namespace stillgreen {
 
 /// What a notification can be about.
-enum class Topic { Lane, Outage, Decision, Approval };
+enum class Topic { Lane, Outage, Decision, Approval, Dashboard };
 
 constexpr auto namesOf(Topic /*tag*/) {
-    return nameList("lane", "outage", "decision", "approval");
+    return nameList("lane", "outage", "decision", "approval", "dashboard");
 }
 
 enum class NoticeKind { Opened, Changed, Reminder, Acknowledged, Closed };
@@ -28,7 +28,7 @@ constexpr auto namesOf(NoticeKind /*tag*/) {
 struct Notice {
     NoticeKind kind = NoticeKind::Opened;
     Topic topic = Topic::Lane;
-    std::string subject;  ///< The lane's id, the decision's label or the request's id.
+    std::string subject;  ///< The lane's id, the decision's label, the request's id or the dashboard's name.
     std::string incident; ///< The id that the channel was first given. Late evidence does not change it.
     Instant openedAt;
     Instant closedAt = never;

@@ -16,7 +16,8 @@ namespace stillgreen::notify {
 /// all.
 inline constexpr std::int64_t mostAlertsAtOnce = 10;
 
-/// Something that a channel may be told of: an incident, a stale decision or a request for approval.
+/// Something that a channel may be told of: an incident, a stale decision, a request for approval or a
+/// dashboard that is false green.
 struct Alert {
     Topic topic = Topic::Lane;
     std::string subject;

@@ -1,6 +1,7 @@
 #include "core/ledger/appending.h"
 
 #include "core/decisions/entry_state.h"
+#include "core/ledger/dashboard_store.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/selection.h"
 #include "core/reconcile/fleet.h"
@@ -314,6 +315,7 @@ Sequence storeEvent(Store& store, const Event& event, std::string_view line) {
 
 Appended appendEvents(Store& store, std::vector<Event> events, const Progress& progress,
                       const std::string& actor) {
+    prepareDashboards(store, events);
     std::unordered_map<std::string_view, std::vector<Run*>> reportsByLane;
     std::vector<const Event*> standing;
     for (Event& event : events) {

@@ -1,8 +1,8 @@
 #include "core/ledger/feed.h"
 
+#include "core/ledger/dashboard_store.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/listening.h"
-#include "core/reconcile/assessment.h"
 
 #include <algorithm>
 
@@ -86,16 +86,14 @@ std::vector<std::string> lanesToReadAgain(Store& store, const Feed& feed, const 
 
     // A dashboard that arrives late may be superseded by runs that were not worth reading until now.
     if (feed.touches(Scope::Dashboards)) {
-        Instant observedAt = never;
-        store.eventsInForce(EventKind::Dashboard, std::array{std::string()}, ledgerQuery.from,
-                            ledgerQuery.from, [&](Sequence sequence, std::string_view body) {
-                                observedAt = instantOf(StoredEventDecoder().decode(sequence, body));
-                            });
-        if (observedAt < ledgerQuery.from) {
+        std::vector<Dashboard> dashboards;
+        visitDashboards(store, ledgerQuery.from, ledgerQuery.from, StoredEventDecoder().into(dashboards));
+        if (const std::vector<Instant> observedAt = lastObservedBefore(dashboards, ledgerQuery.from);
+            !observedAt.empty()) {
             const std::vector<std::string> all =
                 ledgerQuery.lanes.empty() ? store.lanesWithRuns({}) : ledgerQuery.lanes;
-            store.someRunsEnded(all, observedAt, ledgerQuery.from, maxNewerReceiptsCounted,
-                                [&](std::size_t lane, const RunRow&) { lanes.insert(all[lane]); });
+            visitNewerReceipts(store, all, observedAt, ledgerQuery.from,
+                               [&](std::size_t lane, const RunRow&) { lanes.insert(all[lane]); });
         }
     }
     return {lanes.begin(), lanes.end()};

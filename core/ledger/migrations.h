@@ -91,6 +91,7 @@ CREATE INDEX runs_by_host ON runs (lane, host, outcome, ended) WHERE host <> '';
 CREATE TABLE needs (needed bytea NOT NULL, lane bytea NOT NULL, PRIMARY KEY (needed, lane));
 )"},
     // Unlike an event, a lease is updated in place. Its holder is empty once it has been released.
+    // Dashboards are filed under their names from here on.
     Migration{R"(
 CREATE TABLE leases (
     name    TEXT PRIMARY KEY,
@@ -98,9 +99,13 @@ CREATE TABLE leases (
     taken   INTEGER NOT NULL,
     renewed INTEGER NOT NULL
 ) WITHOUT ROWID;
+UPDATE events SET subject = coalesce(json_extract(body, '$.name'), '')
+    WHERE kind != 'run' AND kind = 'dashboard' AND json_valid(body);
 )",
               R"(
 CREATE TABLE leases (name bytea PRIMARY KEY, holder bytea NOT NULL, taken bigint NOT NULL, renewed bigint NOT NULL);
+UPDATE events SET subject = convert_to(coalesce(replace(body, '\u0000', '\u0001')::json ->> 'name', ''), 'UTF8')
+    WHERE kind <> 'run' AND kind = 'dashboard';
 )"},
 };
 

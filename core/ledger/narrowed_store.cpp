@@ -137,6 +137,10 @@ void NarrowedStore::eventsInForce(EventKind kind, std::span<const std::string> s
         whole_.eventsInForce(kind, subjects, from, to, narrowing(visit));
 }
 
+std::vector<std::string> NarrowedStore::subjectsOf(EventKind kind) {
+    return isHiddenKind(kind) ? std::vector<std::string>() : onlyInside(*view_, whole_.subjectsOf(kind));
+}
+
 std::vector<std::string> NarrowedStore::lanesWithRuns(std::span<const std::string> candidates) {
     return onlyInside(*view_, whole_.lanesWithRuns(candidates));
 }

@@ -35,6 +35,7 @@ public:
     void eventsInForce(EventKind kind, std::span<const std::string> subjects, Instant from, Instant to,
                        const EventVisitor& visit) override;
 
+    std::vector<std::string> subjectsOf(EventKind kind) override;
     void addRuns(std::string_view lane, std::span<const RunRow> runs) override;
     void removeRuns(std::string_view lane, std::span<const RunRow> runs) override;
     std::vector<std::string> lanesWithRuns(std::span<const std::string> candidates) override;

@@ -205,6 +205,19 @@ public:
             visit);
     }
 
+    std::vector<std::string> subjectsOf(EventKind kind) override {
+        std::vector<std::string> subjects;
+        // Each step leaps to the next subject in the index.
+        query("WITH RECURSIVE found (name) AS ("
+              "(SELECT subject FROM events WHERE kind <> 'run' AND kind = $1 ORDER BY subject LIMIT 1) UNION "
+              "ALL "
+              "SELECT (SELECT subject FROM events WHERE kind <> 'run' AND kind = $1 AND subject > name "
+              "ORDER BY subject LIMIT 1) FROM found WHERE name IS NOT NULL) "
+              "SELECT name FROM found WHERE name IS NOT NULL",
+              {postgres::text(nameOf(kind))}, [&](const Row& row) { subjects.emplace_back(row.text(0)); });
+        return subjects;
+    }
+
     void addRuns(std::string_view lane, std::span<const RunRow> runs) override {
         for (const RunRow& run : runs)
             pending_.addRun(lane, run);

@@ -70,6 +70,7 @@ private:
                                          if (!needed.has(sequence))
                                              drop(rules.kind, sequence);
                                      });
+        planDashboards(needed);
         plan_.needed = std::move(needed.sequences);
         for (const std::string& lane : needed.lanes)
             planRuns(lane);
@@ -79,6 +80,22 @@ private:
         planExcuses(fleet, renames);
         planRemarks(renames);
         planDoubts(renames);
+    }
+
+    /// Drops the old observations of dashboards, except those that hold the tiles of one that stays. The
+    /// newest go first, so that no observation ever outlasts its tiles.
+    void planDashboards(const SelectedEvents& needed) {
+        std::multimap<std::pair<Instant, std::string>, Sequence> old;
+        std::set<std::pair<Instant, std::string>> tileSources;
+        forEach<Dashboard>(EventKind::Dashboard, [&](Sequence sequence, const Dashboard& dashboard) {
+            if (dashboard.observedAt <= horizon_ && !needed.has(sequence))
+                old.emplace(std::pair(dashboard.observedAt, dashboard.name), sequence);
+            else if (dashboard.tilesFrom)
+                tileSources.emplace(*dashboard.tilesFrom, dashboard.name);
+        });
+        for (const auto& [key, sequence] : std::views::reverse(old))
+            if (!tileSources.contains(key))
+                drop(EventKind::Dashboard, sequence);
     }
 
     void planRuns(const std::string& lane) {

@@ -1,10 +1,10 @@
 #include "core/ledger/selection.h"
 
 #include "core/base/text.h"
+#include "core/ledger/dashboard_store.h"
 #include "core/ledger/decoder.h"
 #include "core/ledger/listening.h"
 #include "core/ledger/run_selection.h"
-#include "core/reconcile/assessment.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -143,9 +143,13 @@ private:
 
     void selectInForce() {
         for (const KindRules& rules : eventKinds())
-            if (rules.lookup == Lookup::InForce)
-                store_.eventsInForce(rules.kind, selected_.subjectsOf(rules), ledgerQuery_.from,
-                                     ledgerQuery_.to, keepEvent());
+            if (rules.lookup == Lookup::InForce && rules.isAboutLane)
+                store_.eventsInForce(rules.kind, selected_.lanes, ledgerQuery_.from, ledgerQuery_.to,
+                                     keepEvent());
+        visitDashboards(store_, ledgerQuery_.from, ledgerQuery_.to, keepEvent());
+        if (const std::vector<EventKey> keys = missingTileSources(selected_.events.dashboards());
+            !keys.empty())
+            store_.eventsAt(keys, keepEvent());
     }
 
     /// Selects an input's `seen` marks and announced due times back to `since`, because an input is judged as
@@ -200,22 +204,20 @@ private:
         }
     }
 
-    /// Adds the runs that ended after the first dashboard was observed, up to the most that are ever counted.
+    /// Adds the runs that ended after a dashboard was observed, up to the most that are ever counted.
     void addNewerReceipts(std::vector<Sequence>& reports) {
-        Instant first = never;
-        for (const Dashboard& dashboard : selected_.events.dashboards())
-            first = std::min(first, dashboard.observedAt);
-        if (first >= ledgerQuery_.from)
+        const std::vector<Instant> observedAt =
+            lastObservedBefore(selected_.events.dashboards(), ledgerQuery_.from);
+        if (observedAt.empty())
             return;
         // An input's receipts must not use up the count of the lanes that were asked for.
         std::vector<std::string> ids =
             ledgerQuery_.lanes.empty() ? selected_.lanes : std::vector<std::string>();
         for (const std::string& id : ledgerQuery_.lanes)
             std::ranges::move(renames_.allIds(id), std::back_inserter(ids));
-        store_.someRunsEnded(ids, first, ledgerQuery_.from, maxNewerReceiptsCounted,
-                             [&](std::size_t, const RunRow& run) {
-                                 std::ranges::copy(run.reports, std::back_inserter(reports));
-                             });
+        visitNewerReceipts(store_, ids, observedAt, ledgerQuery_.from, [&](std::size_t, const RunRow& run) {
+            std::ranges::copy(run.reports, std::back_inserter(reports));
+        });
     }
 
     Store& store_;

@@ -114,6 +114,21 @@ public:
                         visit);
     }
 
+    std::vector<std::string> subjectsOf(EventKind kind) override {
+        std::vector<std::string> subjects;
+        // Each step leaps to the next subject in the index.
+        for (sqlite::Rows rows = db_->query(
+                 "WITH RECURSIVE found (name) AS ("
+                 "SELECT min(subject) FROM events WHERE kind != 'run' AND kind = ?1 UNION ALL "
+                 "SELECT (SELECT min(subject) FROM events WHERE kind != 'run' AND kind = ?1 AND subject > "
+                 "name) "
+                 "FROM found WHERE name IS NOT NULL) SELECT name FROM found WHERE name IS NOT NULL",
+                 nameOf(kind));
+             rows.next();)
+            subjects.emplace_back(rows.text(0));
+        return subjects;
+    }
+
     void addRuns(std::string_view lane, std::span<const RunRow> runs) override {
         Duration longest{0};
         for (const RunRow& run : runs) {

@@ -121,6 +121,8 @@ public:
     /// `to`.
     virtual void eventsInForce(EventKind kind, std::span<const std::string> subjects, Instant from,
                                Instant to, const EventVisitor& visit) = 0;
+    /// The subjects of the events of `kind`, sorted. The cost follows the subjects, and not the events.
+    virtual std::vector<std::string> subjectsOf(EventKind kind) = 0;
 
     virtual void addRuns(std::string_view lane, std::span<const RunRow> runs) = 0;
     virtual void removeRuns(std::string_view lane, std::span<const RunRow> runs) = 0;

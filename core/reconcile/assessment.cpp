@@ -1,12 +1,45 @@
 #include "core/reconcile/assessment.h"
 
+#include "core/reconcile/dashboard_judge.h"
+
 #include <algorithm>
 
 namespace stillgreen {
+namespace {
+
+/// The dashboard that gives the naive answer. Lanes are compared with dashboards only if there is a choice.
+const Dashboard* naiveDashboardOf(const Fleet& fleet, const Assessment& assessment) {
+    const std::vector<const Dashboard*> dashboards = fleet.dashboardsAt(assessment.asOf);
+    if (dashboards.size() < 2 || assessment.troubleCount() == 0)
+        return fleet.dashboardAt(assessment.asOf);
+    DashboardJudge dashboardJudge;
+    auto verdict = assessment.lanes.begin();
+    for (const LanePointer& lane : fleet.lanes) {
+        if (verdict != assessment.lanes.end() && verdict->lane == lane.get())
+            dashboardJudge.setLane(ComparedLane::of(*lane, assessment.asOf, verdict++->reason));
+        else if (lane->existsAt(assessment.asOf))
+            dashboardJudge.setLane(ComparedLane::of(*lane, assessment.asOf, std::nullopt));
+    }
+    return naiveDashboardAmong(dashboardJudge.compare(dashboards, assessment.asOf));
+}
+
+} // namespace
+
+bool isStale(const Dashboard& dashboard, std::size_t newerReceipts, Instant asOf) {
+    return newerReceipts > 0 || dashboard.validity.stateAt(asOf) != QualityState::Valid;
+}
 
 bool Assessment::dashboardIsStale() const {
-    return dashboard != nullptr &&
-           (newerReceipts > 0 || dashboard->validity.stateAt(asOf) != QualityState::Valid);
+    return dashboard != nullptr && isStale(*dashboard, newerReceipts, asOf);
+}
+
+std::size_t Assessment::receiptsNewerThan(const Dashboard& observed) const {
+    std::size_t count = 0;
+    for (const LaneVerdict& verdict : lanes)
+        count += verdict.lane->countEnded(observed.observedAt, asOf);
+    for (const Lane* each : absent)
+        count += each->countEnded(observed.observedAt, asOf);
+    return std::min(count, maxNewerReceiptsCounted);
 }
 
 void AssessmentSummary::tally(const LaneVerdict& verdict, bool lastResultIsRed, int step) {
@@ -23,9 +56,9 @@ void AssessmentSummary::tally(const LaneVerdict& verdict, bool lastResultIsRed, 
         pausedAfterFailure += step;
 }
 
-void AssessmentSummary::conclude(const Fleet& fleet, Instant instant) {
-    if (const Dashboard* inForce = fleet.dashboardAt(instant))
-        naive = inForce->verdict;
+void AssessmentSummary::conclude(const Fleet& fleet, Instant instant, const Dashboard* dashboard) {
+    if (dashboard != nullptr)
+        naive = dashboard->verdict;
     else
         naive = redLastResults == 0 ? Verdict::Healthy : Verdict::Attention;
     hasIncompleteInput = !fleet.incompleteAt(instant).empty();
@@ -45,17 +78,14 @@ const LaneVerdict* Assessment::lane(std::string_view id) const {
 
 Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<const std::string> only) {
     const std::unordered_set<std::string_view> wanted(only.begin(), only.end());
-    const Dashboard* const dashboard = fleet->dashboardAt(asOf);
-    Assessment assessment{{}, {}, asOf, {}, dashboard};
+    Assessment assessment{{}, std::move(fleet), asOf};
 
-    assessment.lanes.reserve(only.empty() ? fleet->lanes.size() : only.size());
+    assessment.lanes.reserve(only.empty() ? assessment.fleet->lanes.size() : only.size());
 
-    for (const LanePointer& shared : fleet->lanes) {
+    for (const LanePointer& shared : assessment.fleet->lanes) {
         const Lane& lane = *shared;
         if (!only.empty() && !lane.isAmong(wanted))
             continue;
-        if (dashboard != nullptr && assessment.newerReceipts < maxNewerReceiptsCounted)
-            assessment.newerReceipts += lane.countEnded(dashboard->observedAt, asOf);
         if (!lane.existsAt(asOf)) {
             assessment.absent.push_back(&lane);
             continue;
@@ -65,9 +95,10 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
         assessment.tally(verdict, !lastResultLooksGreen(lane, asOf), 1);
     }
 
-    assessment.newerReceipts = std::min(assessment.newerReceipts, maxNewerReceiptsCounted);
-    assessment.conclude(*fleet, asOf);
-    assessment.fleet = std::move(fleet);
+    assessment.dashboard = naiveDashboardOf(*assessment.fleet, assessment);
+    if (assessment.dashboard != nullptr)
+        assessment.newerReceipts = assessment.receiptsNewerThan(*assessment.dashboard);
+    assessment.conclude(*assessment.fleet, asOf, assessment.dashboard);
     return assessment;
 }
 

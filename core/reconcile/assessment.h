@@ -52,9 +52,9 @@ struct AssessmentSummary {
 
     /// Adds a lane to the totals if `step` is 1, or removes it if `step` is -1.
     void tally(const LaneVerdict& verdict, bool lastResultIsRed, int step);
-    /// Sets `naive` and `standing`, once all lanes are tallied. Reads the dashboards and incomplete inputs of
-    /// `fleet`, but not its lanes.
-    void conclude(const Fleet& fleet, Instant instant);
+    /// Sets `naive` and `standing`, once all lanes are tallied. `dashboard` gives the naive answer, and may
+    /// be null. Reads the incomplete inputs of `fleet`, but not its lanes.
+    void conclude(const Fleet& fleet, Instant instant, const Dashboard* dashboard);
 };
 
 /// The naive, recency-only and governed answers at one instant, with the verdict on each lane. It keeps its
@@ -64,17 +64,22 @@ struct Assessment : AssessmentSummary {
     Instant asOf;
     std::vector<LaneVerdict> lanes; ///< The lanes that exist at `asOf`, in the fleet's order.
 
-    /// The newest dashboard observed by `asOf`. If null, the naive answer comes from each lane's last result.
+    /// The dashboard that gives the naive answer. If null, that answer comes from each lane's last result.
     const Dashboard* dashboard = nullptr;
     std::size_t newerReceipts = 0;   ///< Runs that ended after the dashboard was observed.
     std::vector<const Lane*> absent; ///< The lanes that are retired, or have not yet begun.
 
     Verdict recencyOnly() const { return dashboardIsStale() ? Verdict::Attention : naive; }
     bool dashboardIsStale() const;
+    /// How many runs of `lanes` and `absent` ended after that observation, up to `maxNewerReceiptsCounted`.
+    std::size_t receiptsNewerThan(const Dashboard& observed) const;
 
     /// The verdict on the lane `id`, or null if no such lane exists at `asOf`.
     const LaneVerdict* lane(std::string_view id) const;
 };
+
+/// Whether a dashboard has expired, or a run has ended since it was observed.
+[[nodiscard]] bool isStale(const Dashboard& dashboard, std::size_t newerReceipts, Instant asOf);
 
 /// Judges the lanes named in `only`, or all lanes if it is empty.
 [[nodiscard]] Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf,

@@ -2,6 +2,7 @@
 
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
+#include "core/events/repeated_tiles.h"
 #include "core/reconcile/inputs.h"
 #include "core/reconcile/renames.h"
 #include "core/reconcile/reports.h"
@@ -75,6 +76,16 @@ void attachSources(std::span<const std::shared_ptr<Lane>> lanes, const Renames& 
     }
 }
 
+/// The order of a fleet's dashboards. At one instant the least reassuring comes last: attention, then the
+/// first to expire.
+bool isObservedBefore(const Dashboard& left, const Dashboard& right) {
+    const auto order = std::tie(left.observedAt, right.verdict, right.validity.until, left.name) <=>
+                       std::tie(right.observedAt, left.verdict, left.validity.until, right.name);
+    if (std::is_neq(order))
+        return std::is_lt(order);
+    return std::ranges::lexicographical_compare(left.tiles.all(), right.tiles.all());
+}
+
 } // namespace
 
 const Lane* Fleet::lane(std::string_view id) const {
@@ -92,6 +103,28 @@ const Lane* Fleet::lane(std::string_view id) const {
 const Dashboard* Fleet::dashboardAt(Instant instant) const {
     const auto later = std::ranges::upper_bound(dashboards, instant, {}, &Dashboard::observedAt);
     return later != dashboards.begin() ? &*std::prev(later) : nullptr;
+}
+
+std::vector<const Dashboard*> Fleet::dashboardsAt(Instant instant) const {
+    std::unordered_set<std::string_view> names;
+    std::vector<const Dashboard*> newest;
+    for (const Dashboard& dashboard : std::views::reverse(dashboards))
+        if (dashboard.observedAt <= instant && names.insert(dashboard.name).second)
+            newest.push_back(&dashboard);
+    return withoutAbandoned(std::move(newest), instant);
+}
+
+Instant abandonedAt(const Dashboard& dashboard) {
+    return std::min(dashboard.validity.until + std::chrono::days(7) + tick, never);
+}
+
+std::vector<const Dashboard*> withoutAbandoned(std::vector<const Dashboard*> newest, Instant instant) {
+    std::ranges::sort(newest);
+    const Instant latest = newest.empty() ? distantPast : newest.back()->observedAt;
+    std::erase_if(newest, [&](const Dashboard* each) {
+        return each->observedAt < latest && abandonedAt(*each) <= instant;
+    });
+    return newest;
 }
 
 std::vector<const IncompleteInput*> unsettledAt(std::span<const IncompleteInput> inputs, Instant instant) {
@@ -208,11 +241,8 @@ Result<Fleet> FleetBuilder::build() && {
     TRY(noteInputs(lanes));
     fleet.lanes.assign(lanes.begin(), lanes.end());
 
-    // At one instant the least reassuring comes last: attention, then the first to expire.
-    std::ranges::sort(fleet.dashboards, [](const Dashboard& left, const Dashboard& right) {
-        return std::tie(left.observedAt, right.verdict, right.validity.until, left.name) <
-               std::tie(right.observedAt, left.verdict, left.validity.until, right.name);
-    });
+    TRY(restoreRepeatedTiles(fleet.dashboards));
+    std::ranges::sort(fleet.dashboards, isObservedBefore);
     return fleet;
 }
 

@@ -13,7 +13,7 @@ using LanePointer = std::shared_ptr<const Lane>;
 struct Fleet {
     std::string question = "Are all lanes healthy?";
     std::vector<LanePointer> lanes;
-    std::vector<Dashboard> dashboards; ///< Oldest first; at one instant, attention last.
+    std::vector<Dashboard> dashboards; ///< Every observation, oldest first; at one instant, attention last.
     Instant horizon = distantPast;     ///< No earlier instant can be verified.
     std::vector<CarriedIncident> openAtHorizon;
     std::vector<IncompleteInput> incompleteInputs; ///< In any order, including those since cleared.
@@ -21,8 +21,10 @@ struct Fleet {
     /// Finds a lane by its current or a former id. Null if there is none.
     const Lane* lane(std::string_view id) const;
 
-    /// The newest dashboard observed by `instant`, or null.
+    /// The newest observation of any dashboard by `instant`, or null.
     const Dashboard* dashboardAt(Instant instant) const;
+    /// The newest observation by `instant` of each dashboard that still counts, oldest first.
+    std::vector<const Dashboard*> dashboardsAt(Instant instant) const;
 
     /// The inputs that are incomplete at `instant`.
     std::vector<const IncompleteInput*> incompleteAt(Instant instant) const;
@@ -33,6 +35,15 @@ struct Fleet {
     Instant eventAfter(Instant instant) const;  ///< `never` if there is none.
     Instant eventBefore(Instant instant) const; ///< `distantPast` if there is none.
 };
+
+/// The instant from which a dashboard that was not observed again no longer counts, provided that another is
+/// newer. That is seven days after it expired.
+[[nodiscard]] Instant abandonedAt(const Dashboard& dashboard);
+
+/// Those of `newest` that still count at `instant`, oldest first. It has one observation of each dashboard,
+/// and all point into one Fleet.
+[[nodiscard]] std::vector<const Dashboard*> withoutAbandoned(std::vector<const Dashboard*> newest,
+                                                             Instant instant);
 
 /// The `inputs` that are in effect at `instant` and have not been cleared: at most one per input and format.
 [[nodiscard]] std::vector<const IncompleteInput*> unsettledAt(std::span<const IncompleteInput> inputs,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/reconcile/dashboard_judge.h"
 #include "core/reconcile/fleet.h"
 #include "core/reconcile/judge.h"
 
@@ -22,19 +23,30 @@ struct LaneHistory {
     std::vector<Instant> lastResultFlips;
 };
 
-/// A span in which the naive answer was healthy and the governed one was not.
+/// A span in which a dashboard, or the list of last results, showed green over trouble that it covers.
 struct FalseGreen {
     Span span;
     std::vector<std::string> lanes; ///< The lanes in trouble during the span, in the fleet's order.
     bool ongoing = false;           ///< The span was still open at the end of the history.
 };
 
+/// When one dashboard was wrong, as a whole or in a tile.
+struct DashboardHistory {
+    std::string name;
+    std::vector<FalseGreen> falseGreen;
+    std::vector<Span> falseRed;
+};
+
 struct History {
     Instant from;
     Instant to;
     std::vector<LaneHistory> lanes;
-    std::vector<FalseGreen> falseGreen;
-    bool hasDashboard = false; ///< Whether a dashboard had been observed by `to`.
+    std::vector<FalseGreen> falseGreen;       ///< The spans in which the naive answer was falsely green.
+    bool hasDashboard = false;                ///< Whether a dashboard had been observed by `to`.
+    std::vector<DashboardHistory> dashboards; ///< Each that counted at some time in the span, by name.
+    /// The dashboards and their tiles at `to`. A finding that is older than the history has `from` as its
+    /// `since`.
+    DashboardComparison comparison;
 };
 
 /// The history from `from` to `to`, both included, of the lanes named in `only`, or of all lanes if it is

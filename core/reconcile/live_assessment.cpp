@@ -49,8 +49,8 @@ LiveAssessment::Transitions LiveAssessment::replaceSome(Fleet part, Instant asOf
 
 Instant LiveAssessment::nextDeadline() const {
     const auto dashboard = std::ranges::upper_bound(fleet_.dashboards, asOf_, {}, &Dashboard::observedAt);
-    return std::min(dashboard != fleet_.dashboards.end() ? dashboard->observedAt : never,
-                    deadlines_.empty() ? never : deadlines_.begin()->first);
+    return std::min({dashboard != fleet_.dashboards.end() ? dashboard->observedAt : never,
+                     dashboardAbandonedAt_, deadlines_.empty() ? never : deadlines_.begin()->first});
 }
 
 Assessment LiveAssessment::assessment() {
@@ -60,7 +60,7 @@ Assessment LiveAssessment::assessment() {
                      published_,
                      asOf_,
                      {},
-                     published_->dashboardAt(asOf_),
+                     naiveDashboardIn(*published_),
                      std::min(newerReceipts_, maxNewerReceiptsCounted)};
     whole.lanes.reserve(fleet_.lanes.size());
     for (const LanePointer& lane : fleet_.lanes)
@@ -80,7 +80,7 @@ Assessment LiveAssessment::trouble(std::size_t most) const {
                      part,
                      asOf_,
                      {},
-                     part->dashboardAt(asOf_),
+                     naiveDashboardIn(*part),
                      std::min(newerReceipts_, maxNewerReceiptsCounted)};
     for (auto next = inTrouble_.begin(); next != inTrouble_.end() && worst.lanes.size() < most; ++next) {
         const Share& share = shares_.at(next->second);
@@ -97,15 +97,30 @@ void LiveAssessment::beginStep(Instant asOf) {
             deadlines_.emplace(share.deadline = asOf, lane);
     }
     asOf_ = asOf;
+}
 
-    // Newer runs are counted from the dashboard in force, so they are counted again when it changes.
-    const Dashboard* dashboard = fleet_.dashboardAt(asOf);
+const Dashboard* LiveAssessment::naiveDashboardIn(const Fleet& fleet) const {
+    return naiveDashboard_ ? &fleet.dashboards[*naiveDashboard_] : nullptr;
+}
+
+void LiveAssessment::chooseNaiveDashboard() {
+    const std::vector<const Dashboard*> dashboards = fleet_.dashboardsAt(asOf_);
+    dashboardAbandonedAt_ = never;
+    for (const Dashboard* each : dashboards)
+        if (abandonedAt(*each) > asOf_)
+            dashboardAbandonedAt_ = std::min(dashboardAbandonedAt_, abandonedAt(*each));
+    const Dashboard* dashboard = naiveDashboardAmong(dashboardJudge_.compare(dashboards, asOf_));
+    naiveDashboard_.reset();
+    if (dashboard != nullptr)
+        naiveDashboard_ = dashboard - fleet_.dashboards.data();
+
+    // Newer runs are counted from that dashboard, so they are counted again when it changes.
     const Instant observedAt = dashboard != nullptr ? dashboard->observedAt : never;
     if (std::exchange(dashboardObservedAt_, observedAt) == observedAt)
         return;
     newerReceipts_ = 0;
     for (auto& [lane, share] : shares_) {
-        share.newerReceipts = lane->countEnded(observedAt, asOf);
+        share.newerReceipts = lane->countEnded(observedAt, asOf_);
         newerReceipts_ += share.newerReceipts;
     }
 }
@@ -116,12 +131,17 @@ void LiveAssessment::endStep(Transitions& transitions) {
         replace(lane, lane, transitions);
     }
     summary_.holdsUntil = holdsUntil_.empty() ? never : *holdsUntil_.begin();
-    summary_.conclude(fleet_, asOf_);
+    chooseNaiveDashboard();
+    summary_.conclude(fleet_, asOf_, naiveDashboardIn(fleet_));
 }
 
 void LiveAssessment::replace(const LanePointer& old, const LanePointer& current, Transitions& transitions) {
     const std::optional<Reason> before = old ? remove(*old) : std::nullopt;
     const std::optional<LaneVerdict> after = current ? add(current) : std::nullopt;
+    if (after)
+        dashboardJudge_.setLane(ComparedLane::of(*current, asOf_, after->reason));
+    else if (old)
+        dashboardJudge_.removeLane(old->id());
     if (before != (after ? std::optional(after->reason) : std::nullopt))
         transitions.push_back({after ? current : old, before, after});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/reconcile/assessment.h"
+#include "core/reconcile/dashboard_judge.h"
 
 #include <map>
 #include <set>
@@ -59,6 +60,9 @@ private:
 
     void beginStep(Instant asOf);
     void endStep(Transitions& transitions);
+    void chooseNaiveDashboard();
+    /// The dashboard that gives the naive answer, within `fleet`, which has a copy of our dashboards.
+    const Dashboard* naiveDashboardIn(const Fleet& fleet) const;
     /// `old` is null for a new lane, and `current` is null for a lane that is gone.
     void replace(const LanePointer& old, const LanePointer& current, Transitions& transitions);
     std::optional<Reason> remove(const Lane& lane);
@@ -74,6 +78,9 @@ private:
     std::map<std::pair<LaneState, std::string_view>, const Lane*> inTrouble_;
     AssessmentSummary summary_;
 
+    DashboardJudge dashboardJudge_;
+    std::optional<std::size_t> naiveDashboard_; ///< A position among the fleet's dashboards.
+    Instant dashboardAbandonedAt_ = never;      ///< When time alone next leaves a dashboard out.
     Instant dashboardObservedAt_ = never;
     std::size_t newerReceipts_ = 0;
     std::size_t judgements_ = 0;
