@@ -152,7 +152,7 @@ private:
     void setCaptureTime() {
         // How long a schedule's file has lain untouched says nothing of its runs, so its age makes nothing
         // owed.
-        const bool isSchedulesAlone = !imported_.listsRuns && !imported_.verdict &&
+        const bool isSchedulesAlone = !imported_.listsRuns && !imported_.dashboard.verdict &&
                                       imported_.events.empty() &&
                                       std::ranges::none_of(imported_.jobs, &FoundJob::isHistory);
         Instant usual = imported_.writtenAt;
@@ -161,14 +161,6 @@ private:
         else if (isSchedulesAlone)
             usual = options_.judgedAt.value_or(options_.now);
         imported_.capturedAt = std::max(imported_.capturedAt, options_.capturedAt.value_or(usual));
-        if (!imported_.verdict)
-            return;
-        const Dashboard dashboard{imported_.dashboardName,
-                                  *imported_.verdict,
-                                  imported_.capturedAt,
-                                  {imported_.capturedAt + options_.validFor.value_or(dashboardValidity)}};
-        orRefuse(requirePlausible(dashboard, options_.now));
-        imported_.events.emplace_back(dashboard);
     }
 
     ImportedFile finish() {

@@ -38,6 +38,7 @@ struct ReadOptions {
     std::optional<DecimalMark> decimalMark;
     std::map<std::string, std::string> columns; ///< The heading that a table has for each role.
     std::string lane;                           ///< Of a table that has no column for it.
+    std::string dashboardName;                  ///< Of a dashboard whose file does not name it.
     std::string prefix;                         ///< For the id of each lane.
     std::string ledger; ///< Where a line to paste reports: a ledger, `--server` and its flags, or empty.
     std::string link;   ///< For a run that has none of its own. By default, its file.

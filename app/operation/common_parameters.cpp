@@ -118,6 +118,8 @@ Parameters withReadingFlags(Parameters parameters) {
                         "Put this before each lane's id, to keep hosts or clusters apart."},
                        {&ReadOptions::validFor, "--valid-for", "DURATION",
                         "How long a dashboard is valid. By default 15m."},
+                       {&ReadOptions::dashboardName, "--dashboard-name", "NAME",
+                        "Name a dashboard whose file does not, to keep two of one kind apart."},
                        {Argument::parsedBy(addColumn, columnsIn, true), "--column", "ROLE=HEADING",
                         "Which column of a table holds what, as lane=Task. May be repeated."},
                        {&ReadOptions::dateOrder, "--date-order", "dmy|mdy",

@@ -36,7 +36,7 @@ std::string readEncoding(const Value& value) {
 std::span<const SourceKind* const> allKinds() {
     static constexpr std::array kinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,
                                       &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind,
-                                      &pgCronKind,  &resticKind, &systemdKind};
+                                      &pgCronKind,  &resticKind, &systemdKind, &uptimeKumaKind};
     return kinds;
 }
 
@@ -73,6 +73,7 @@ Source Source::read(std::string name, const Value& entry) {
         entry.maybe("tz", [](const Value& value) { return value.orRefuse(Zone::called(value.text())); });
     source.reading.validFor = entry.maybe("validFor", readPeriod)
                                   .value_or(std::max(dashboardValidity, 2 * source.every + source.timeout));
+    source.reading.dashboardName = source.name;
     source.reading.lane = entry.textAt("lane");
     source.reading.decimalMark = entry.maybe(
         "decimal", [](const Value& value) { return value.orRefuse(parseChoice<DecimalMark>(value.text())); });

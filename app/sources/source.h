@@ -28,7 +28,7 @@ Fetcher makeFetcher(ConfigEntry& settings) {
 
 // Each kind is defined in its own file of kinds/.
 extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
-    kubernetesKind, pgCronKind, resticKind, systemdKind;
+    kubernetesKind, pgCronKind, resticKind, systemdKind, uptimeKumaKind;
 
 [[nodiscard]] std::span<const SourceKind* const> allKinds();
 [[nodiscard]] std::vector<std::string_view> kindNames();

@@ -1,5 +1,6 @@
 #include "snapshots/importers/foreign_json.h"
 
+#include "core/base/limits.h"
 #include "core/base/redaction.h"
 
 #include <algorithm>
@@ -82,10 +83,16 @@ void refuseIfErrorBody(const Value& root) {
     }
 }
 
-void addToDashboard(ImportedFile& imported, std::string_view dashboard, bool healthy) {
-    if (imported.dashboardName.empty())
-        imported.dashboardName = dashboard;
-    imported.verdict = healthy ? imported.verdict.value_or(Verdict::Healthy) : Verdict::Attention;
+Tile tileOf(std::string_view name, std::string_view group, bool isHealthy, std::string_view status) {
+    const auto shown = [](std::string_view text) {
+        return shortened(redacted(trimmed(text)), limits::labelBytes);
+    };
+    Tile tile{shown(name), isHealthy ? Verdict::Healthy : Verdict::Attention, shown(group)};
+    if (tile.name.empty())
+        tile.name = "(no name)";
+    if (!isHealthy)
+        tile.status = shown(status);
+    return tile;
 }
 
 void refuseEmptyDashboard(const Value& root, std::string_view why) {

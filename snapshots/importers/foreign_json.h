@@ -37,8 +37,9 @@ void countPages(const json::Value& root, std::string_view key, std::string_view 
 /// If `root` is an API's error response, throws a Refusal that quotes it.
 void refuseIfErrorBody(const json::Value& root);
 
-/// Counts one part of a dashboard, which is healthy only if every part is.
-void addToDashboard(ImportedFile& imported, std::string_view dashboard, bool healthy);
+/// A tile, with any secret removed from its text. `status` is kept only if it is not healthy.
+[[nodiscard]] Tile tileOf(std::string_view name, std::string_view group, bool isHealthy,
+                          std::string_view status);
 
 /// Refuses a dashboard that has given no verdict.
 [[noreturn]] void refuseEmptyDashboard(const json::Value& root, std::string_view why);

@@ -13,9 +13,10 @@ bool isGatus(const Value& root) {
 }
 
 void readGatus(const Value& root, ImportedFile& imported) {
+    imported.dashboard.name = "Gatus";
     bool hasResult = false;
     const auto readEndpoint = [&](const Value& endpoint) {
-        bool healthy = false;
+        std::optional<bool> healthy;
         Instant newest = distantPast;
         // The results are oldest first, and may have no time.
         if (const auto results = endpoint.find("results"); results && !results->is(json::Kind::Null))
@@ -26,7 +27,9 @@ void readGatus(const Value& root, ImportedFile& imported) {
                 newest = std::max(newest, at);
                 hasResult = true;
             });
-        addToDashboard(imported, "Gatus", healthy);
+        const std::string_view name = endpoint.textAt(endpoint.textAt("name").empty() ? "key" : "name");
+        imported.dashboard.add(
+            tileOf(name, endpoint.textAt("group"), healthy.value_or(false), healthy ? "" : "no result"));
         imported.capturedAt = std::max(imported.capturedAt, newest);
     };
     if (root.is(json::Kind::Array))

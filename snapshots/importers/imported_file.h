@@ -60,6 +60,27 @@ struct FoundJob {      // NOLINT(*.Padding): there is one for each job, so membe
     }
 };
 
+/// What a file shows of a dashboard. It becomes an event when the files are joined.
+struct FoundDashboard {
+    std::string name;
+    bool isNamedByFile = false;     ///< If false, `name` is only that of the system, such as `Gatus`.
+    std::optional<Verdict> verdict; ///< Empty if the file is no dashboard.
+    std::vector<Tile> tiles;
+    /// Uptime Kuma gives the states of its monitors in one answer and their names in another, both by id.
+    std::map<std::string, Tile> statesById;
+    std::map<std::string, Tile> namesById;
+
+    /// Counts one part of the dashboard, which is healthy only if every part is.
+    void count(bool isHealthy) {
+        verdict = isHealthy ? verdict.value_or(Verdict::Healthy) : Verdict::Attention;
+    }
+    /// Counts a part that is also a tile.
+    void add(Tile tile) {
+        count(tile.verdict == Verdict::Healthy);
+        tiles.push_back(std::move(tile));
+    }
+};
+
 /// A summary of how one file was read, to show to the user.
 struct Reading {
     std::string file;
@@ -91,9 +112,8 @@ public:
 
     Reading reading;
     std::deque<FoundJob> jobs;
-    std::vector<Event> events;      ///< Events that can be stored as they are.
-    std::optional<Verdict> verdict; ///< The verdict of a dashboard that does not say when it was read.
-    std::string dashboardName;
+    std::vector<Event> events; ///< Events that can be stored as they are.
+    FoundDashboard dashboard;
     std::string warning; ///< The words with which the source marked this answer as partial, if it did.
     /// When the file's content was captured. An importer may set a lower bound.
     Instant capturedAt = distantPast;

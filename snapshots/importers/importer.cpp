@@ -22,6 +22,7 @@ std::span<const Importer> all() {
                                   statuspage,
                                   healthchecks,
                                   gatus,
+                                  uptimeKuma,
                                   prometheus,
                                   journal,
                                   timer,

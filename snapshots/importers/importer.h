@@ -52,5 +52,6 @@ extern const Importer snapshot;
 extern const Importer statuspage;
 extern const Importer systemCrontab;
 extern const Importer timer;
+extern const Importer uptimeKuma;
 
 } // namespace stillgreen::importers

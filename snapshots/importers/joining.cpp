@@ -5,6 +5,7 @@
 #include "core/reconcile/owing.h"
 #include "snapshots/importers/coverage.h"
 #include "snapshots/importers/cut_short.h"
+#include "snapshots/importers/dashboards.h"
 #include "snapshots/importers/doubts.h"
 #include "snapshots/importers/incomplete_inputs.h"
 #include "snapshots/importers/lane_names.h"
@@ -517,6 +518,7 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, P
     Joined joined;
     std::ranges::stable_sort(
         files, {}, [](const ImportedFile& file) { return std::pair(file.capturedAt, file.writtenAt); });
+    TRY(addDashboardEvents(files));
     joinPages(files);
     const std::vector<Doubt> knownDoubts = TRY(ledger.doubts());
     const std::string source = poll != nullptr ? poll->source() : "";
