@@ -1,1 +1,1 @@
-stillgreen_module(USES app-discovery app-doctor app-incidents app-lanes app-records app-team)
+stillgreen_module(USES app-dashboards app-discovery app-doctor app-incidents app-lanes app-records app-team)

@@ -1,5 +1,6 @@
 #include "app/api/table.h"
 
+#include "app/dashboards/operations.h"
 #include "app/decisions/operations.h"
 #include "app/discovery/operations.h"
 #include "app/doctor/operations.h"
@@ -38,12 +39,12 @@ std::span<const Operation> operations() {
     static const Operations table = [] {
         Operations all;
         for (const auto feature :
-             {statusOperations, runnerOperations,    laneOperations,    undoOperations,
-              fleetOperations,  incidentOperations,  notifyOperations,  snapshotOperations,
-              recordOperations, entryOperations,     checkOperations,   hookOperations,
-              sourceOperations, discoveryOperations, pollingOperations, storageOperations,
-              doctorOperations, keyOperations,       tokenOperations,   loginOperations,
-              clientOperations})
+             {statusOperations,   dashboardOperations, runnerOperations,    laneOperations,
+              undoOperations,     fleetOperations,     incidentOperations,  notifyOperations,
+              snapshotOperations, recordOperations,    entryOperations,     checkOperations,
+              hookOperations,     sourceOperations,    discoveryOperations, pollingOperations,
+              storageOperations,  doctorOperations,    keyOperations,       tokenOperations,
+              loginOperations,    clientOperations})
             std::ranges::move(feature(), std::back_inserter(all));
         return all;
     }();

@@ -1,0 +1,1 @@
+stillgreen_module(USES app-operation)
