@@ -3,6 +3,7 @@
 #include "app/decisions/guarding.h"
 #include "app/decisions/staleness.h"
 #include "app/decisions/words.h"
+#include "app/notify/dashboard_alerts.h"
 #include "app/present/phrases.h"
 
 #include <fmt/format.h>
@@ -115,10 +116,7 @@ Result<MessageContext> contextOf(const Ledger& ledger, const LiveIncidents& inci
     // No lane has an empty id, so this reads only the events that belong to no lane.
     const Fleet fleet = TRY(ledger.read({times.asOf, times.asOf, {""}}));
     summary.conclude(fleet, times.asOf, nullptr);
-    MessageContext context{times, summary.standing};
-    if (const Dashboard* dashboard = fleet.dashboardAt(times.asOf))
-        context.dashboard = *dashboard;
-    return context;
+    return MessageContext{times, summary.standing, compareDashboards(fleet, incidents, times.asOf)};
 }
 
 } // namespace stillgreen::notify

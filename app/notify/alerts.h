@@ -15,7 +15,7 @@ namespace stillgreen::notify {
 [[nodiscard]] Result<std::vector<Alert>> decisionAlerts(const Workspace& workspace, const Settings& settings,
                                                         std::span<const Alert> earlier, Instant now);
 
-/// The overall standing and the dashboard, for a message that is written at `times`.
+/// The overall standing and the dashboards, for a message that is written at `times`.
 [[nodiscard]] Result<MessageContext> contextOf(const Ledger& ledger, const LiveIncidents& incidents,
                                                const Times& times);
 

@@ -1,5 +1,6 @@
 #include "app/notify/composing.h"
 
+#include "app/present/dashboard_words.h"
 #include "app/present/incident_list.h"
 #include "app/present/lane_words.h"
 #include "core/base/secrets.h"
@@ -14,13 +15,28 @@ namespace {
 
 using Item = Difference::Item;
 
+/// The words for an alert that is about neither a lane nor an outage.
+struct TopicWords {
+    std::string_view noun;
+    std::string_view opened;
+    std::string_view closed;
+};
+
+TopicWords wordsOfTopic(Topic topic) {
+    if (topic == Topic::Decision)
+        return {"decision", "is stale", "is no longer stale, or no longer stands"};
+    if (topic == Topic::Dashboard)
+        return {"dashboard", "shows green over trouble", "no longer shows green over trouble"};
+    return {"request", "waits for approval", "no longer waits for approval"};
+}
+
 std::string nameOfAlert(const Item& item, Instant now) {
     const Notice& notice = item.notice;
     if (notice.topic == Topic::Lane)
         return item.alert != nullptr ? item.alert->lane->lane->labelAt(now) : notice.subject;
     if (notice.topic == Topic::Outage)
         return "Stillgreen's own outage";
-    return fmt::format("The {} {}", notice.topic == Topic::Decision ? "decision" : "request", notice.subject);
+    return fmt::format("The {} {}", wordsOfTopic(notice.topic).noun, notice.subject);
 }
 
 /// The lane's last run that ended as `preserved_local` before the incident closed, or null.
@@ -40,7 +56,7 @@ std::string_view predicateOf(const Item& item) {
                              preservedRunOf(item));
     if (notice.topic == Topic::Outage)
         return "left lanes unobserved";
-    return notice.topic == Topic::Decision ? "is stale" : "waits for approval";
+    return wordsOfTopic(notice.topic).opened;
 }
 
 std::string closingOf(const Item& item, const std::string& name, bool wasAnnounced) {
@@ -50,8 +66,7 @@ std::string closingOf(const Item& item, const std::string& name, bool wasAnnounc
     if (notice.closedBy == "resolved" && notice.topic <= Topic::Outage)
         return fmt::format("The incident of {} is over; how it ended has been pruned", name);
     if (notice.closedBy == "resolved")
-        return name + (notice.topic == Topic::Decision ? " is no longer stale, or no longer stands"
-                                                       : " no longer waits for approval");
+        return fmt::format("{} {}", name, wordsOfTopic(notice.topic).closed);
     const ClosedBy closedBy = fromName<ClosedBy>(notice.closedBy).value_or(ClosedBy::Changed);
     const std::string lasted = lengthInWords(notice.closedAt - notice.openedAt);
     if (notice.topic == Topic::Outage)
@@ -142,8 +157,7 @@ void addLaneLines(const Alert& alert, const MessageContext& context, std::vector
          linksOf(advice != context.advice.end() ? advice->second : Advice{settings.runbook}, times))
         lines.push_back(fmt::format("{}: {}{}", link.kind, link.title,
                                     link.detail.empty() ? "" : " (" + link.detail + ')'));
-    if (context.dashboard && context.dashboard->verdict == Verdict::Healthy)
-        lines.push_back(fmt::format("The dashboard {} still shows green.", context.dashboard->name));
+    std::ranges::move(stillGreenInWords(context.dashboards, lane.id()), std::back_inserter(lines));
 }
 
 void addCausedLines(const Item& item, std::vector<std::string>& lines) {

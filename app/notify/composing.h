@@ -4,6 +4,7 @@
 #include "app/present/times.h"
 #include "core/incidents/channel_log.h"
 #include "core/reconcile/assessment.h"
+#include "core/reconcile/dashboard_judge.h"
 
 namespace stillgreen::notify {
 
@@ -11,7 +12,7 @@ namespace stillgreen::notify {
 struct MessageContext {
     Times times;
     Standing standing = Standing::Unverified;
-    std::optional<Dashboard> dashboard;
+    DashboardComparison dashboards;
     std::map<std::string, Advice> advice; ///< Advice by lane id, where some was found in time.
 };
 

@@ -1,5 +1,6 @@
 #include "app/notify/sender.h"
 
+#include "app/notify/dashboard_alerts.h"
 #include "app/notify/retries.h"
 #include "core/base/limits.h"
 #include "core/ledger/spool_files.h"
@@ -129,9 +130,18 @@ Result<bool> Sender::updateAlerts(const Feed& feed, Instant now) {
         decisionsReadAt_ = now;
         hasChanged = true;
     }
+    // Decisions are read at intervals, so a dashboard that time alone leaves out is noticed then too.
+    if (!settings_->isRouted(Topic::Dashboard)) {
+        dashboardAlerts_.clear();
+    } else if (hasChanged || feed.touches(Scope::Dashboards)) {
+        dashboardAlerts_ = TRY(
+            dashboardAlerts(follower_.judged(), follower_.incidents(), dashboardAlerts_, announced(), now));
+        hasChanged = true;
+    }
     // Reminders, escalations and the ends of acknowledgements come by time alone, and may be a second late.
     if (hasChanged || isTimeAgain(comparedAt_, 1s, now)) {
         alerts_ = decisionAlerts_;
+        std::ranges::copy(dashboardAlerts_, std::back_inserter(alerts_));
         std::ranges::move(laneAlerts(follower_.incidents(), now), std::back_inserter(alerts_));
         comparedAt_ = now;
     }

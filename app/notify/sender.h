@@ -103,6 +103,7 @@ private:
     Follower follower_{ledger_};
     Adviser adviser_{ledger_};
     std::vector<Alert> decisionAlerts_;
+    std::vector<Alert> dashboardAlerts_;
     Instant decisionsReadAt_ = never;
     std::vector<Alert> alerts_; ///< All alerts. Those of lanes point into `follower_`.
     Instant comparedAt_ = never;

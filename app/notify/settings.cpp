@@ -33,11 +33,11 @@ void readMatch(const Value& match, Route& route) {
     route.lanes = {texts("lane"), texts("tag"), texts("owner")};
     if (!match.has("topic"))
         return;
-    constexpr std::array routable{Topic::Lane, Topic::Decision, Topic::Approval};
+    constexpr std::array routable{Topic::Lane, Topic::Decision, Topic::Approval, Topic::Dashboard};
     route.topics.clear();
     for (const std::string& name : texts("topic"))
-        route.topics.push_back(routable.at(
-            match.at("topic").orRefuse(positionAmong(nameList("lane", "decision", "approval"), name))));
+        route.topics.push_back(routable.at(match.at("topic").orRefuse(
+            positionAmong(nameList("lane", "decision", "approval", "dashboard"), name))));
 }
 
 Route readRoute(const Value& value, const Settings& settings) {

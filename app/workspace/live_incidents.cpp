@@ -116,6 +116,8 @@ Result<void> LiveIncidents::read(const Workspace& workspace, const std::set<std:
             deadlines_.emplace(fresh.nextChange, id);
         known = {std::move(fresh)};
         known.hostSigns = hostSignsOf(known, asOf_);
+        if (known.verdict)
+            known.compared = ComparedLane::of(*known.lane, asOf_, known.verdict->reason);
         if (!known.incidents.empty())
             continue;
         if (known.verdict)

@@ -2,6 +2,7 @@
 
 #include "app/workspace/workspace.h"
 #include "core/incidents/hosts.h"
+#include "core/reconcile/tile_pairing.h"
 
 namespace stillgreen {
 
@@ -12,6 +13,7 @@ class LiveIncidents {
 public:
     struct Entry : LaneIncidents {
         std::vector<HostSign> hostSigns;
+        std::optional<ComparedLane> compared; ///< Empty unless the lane exists.
     };
 
     /// Gives the notices whose incidents must be found even if they closed long ago.
