@@ -2,10 +2,14 @@
 
 #include "app/operation/recording.h"
 #include "app/operation/status_query.h"
-#include "app/present/incident_list.h"
+#include "app/present/handover.h"
 #include "app/present/phrases.h"
+#include "core/base/text.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <ranges>
 
 namespace stillgreen {
 namespace {
@@ -97,6 +101,50 @@ Operation incidentsOperation() {
                      .untrusted = "notes"}};
 }
 
+struct HandOver {
+    std::vector<std::string> files;
+    LaneSelector selector;
+    std::optional<Instant> from;
+};
+
+Result<Handover> handOver(const HandOver& request, const Context& context) {
+    const LaneSelection selection = TRY(selectFrom(request.selector, context, request.files));
+    return handoverOf(selection.workspace, selection.query, request.from);
+}
+
+Reply showHandover(const Handover& handover, const HandOver& /*request*/, const Options& options) {
+    Reply reply{report(handover), exitStatusOf(handover.status.assessment.standing),
+                noteIfPruned(handover.from, handover.status.assessment.fleet->horizon)};
+    // A handover is written to be pasted, so its text is Markdown too.
+    if (options.format == Format::Text)
+        reply.report.document = documentOf(toMarkdown(reply.report.page())).document;
+    return reply;
+}
+
+Operation handoverOperation() {
+    return {
+        .name = "handover",
+        .summary = "Write what the next person on call needs to know, as one screen of Markdown.",
+        .details = "It gives what is open and who has it, the notes, what recovered, what is paused and "
+                   "what falls due next. It exits as `status` does.",
+        .example = "stillgreen handover\nstillgreen handover --tag etl --from 2026-07-27T18:00Z",
+        .parameters = withReadingFlags(withSelectors(
+            &HandOver::selector,
+            {evidenceFiles(&HandOver::files),
+             {&HandOver::from, "--from", "TIME", "When the shift began. By default, 24 hours ago.", {"from"}},
+             limitKey(),
+             asOfKey()})),
+        .run = answeredBy(handOver, showHandover),
+        .reach = onServer(Role::Viewer),
+        .endpoint = {.name = "get_handover",
+                     .route = "GET /v1/handover",
+                     .access = Endpoint::Access::Lanes,
+                     .description = "For whoever takes over: open trouble by cause, what is new, who has "
+                                    "it, notes, recoveries, pauses and what is due next.",
+                     .list = "open",
+                     .untrusted = "errors and notes"}};
+}
+
 template <class Arguments>
 Result<Remark> remarkFrom(EventKind kind, const Arguments& request, const Context& context) {
     if (request.by.empty() && context.caller.name.empty())
@@ -110,19 +158,87 @@ Result<Remark> remarkFrom(EventKind kind, const Arguments& request, const Contex
     return remark;
 }
 
+/// The incident `id` of the remark's lane, or else its latest one, as it stood at the remark's instant.
+Result<Incident> incidentFor(const Remark& remark, std::string_view id, const Context& context) {
+    const Workspace workspace = Workspace::of(context.ledger);
+    // Most remarks are about an open incident, which needs the least reading.
+    for (const Duration reach : {Duration::zero(), incidentsListedFor, Duration(std::chrono::days(366))}) {
+        const std::vector<LaneIncidents> lanes =
+            TRY(readIncidents(workspace, remark.at - reach, remark.at, {remark.lane}));
+        for (const Incident& incident : std::views::reverse(lanes.front().incidents))
+            if (id.empty() || incident.id == id)
+                return incident;
+        if (id.empty() && reach == incidentsListedFor)
+            break;
+    }
+    return fail(ProblemCode::NothingFound,
+                fmt::format("the lane {} has no {} at {}", inQuotes(remark.lane),
+                            id.empty() ? "incident open" : "such incident", formatInstant(remark.at)),
+                "`stillgreen incidents --json` lists the incidents, with their ids.");
+}
+
+Result<Incident> openIncidentFor(const Remark& remark, std::string_view id, const Context& context) {
+    Incident incident = TRY(incidentFor(remark, id, context));
+    if (incident.isOpen())
+        return incident;
+    const std::string ending =
+        fmt::format("{} at {}", closingInWords(incident.closedBy), formatInstant(incident.closedAt));
+    if (!id.empty())
+        return fail(ProblemCode::NothingFound,
+                    fmt::format("that incident of {} is over: it {}", inQuotes(remark.lane), ending));
+    return fail(ProblemCode::NothingFound,
+                fmt::format("the lane {} has no incident open at {}: its last one {}", inQuotes(remark.lane),
+                            formatInstant(remark.at), ending));
+}
+
+Result<StoredEvent> storeRemark(const Remark& remark, std::string sentence, const Context& context) {
+    StoredEvent stored = TRY(recordEvent(context.ledger, remark, context.now()));
+    if (stored.isNew)
+        stored.sentence = std::move(sentence);
+    return stored;
+}
+
 Result<StoredEvent> acknowledge(const Acknowledge& request, const Context& context) {
     Remark remark = TRY(remarkFrom(EventKind::Ack, request, context));
     if (request.length)
         remark.until = remark.at + *request.length;
-    return recordRemark(context.ledger, remark, context.now(), request.incident);
+    const Incident incident = TRY(openIncidentFor(remark, request.incident, context));
+    std::string sentence =
+        fmt::format("Acknowledged the incident of {}. Reminders and escalation stop until {}.", remark.lane,
+                    remark.until < never ? formatInstant(remark.until) : "it closes");
+    const Remark* earlier = incident.acknowledgementAt(remark.at);
+    if (earlier != nullptr && earlier->saidBy() != remark.saidBy())
+        sentence += fmt::format(" You take it over from {}.", textOr(earlier->saidBy(), "somebody else"));
+    return storeRemark(remark, std::move(sentence), context);
+}
+
+Result<StoredEvent> unacknowledge(const Unacknowledge& request, const Context& context) {
+    Remark remark = TRY(remarkFrom(EventKind::Ack, request, context));
+    remark.isWithdrawal = true;
+    const Incident incident = TRY(openIncidentFor(remark, {}, context));
+    if (incident.acknowledgementAt(remark.at) == nullptr)
+        return fail(ProblemCode::NothingFound,
+                    fmt::format("the incident of {} is not acknowledged", inQuotes(remark.lane)));
+    return storeRemark(
+        remark,
+        fmt::format("Took back the acknowledgement of {}. Reminders and escalation go on.", remark.lane),
+        context);
 }
 
 Result<StoredEvent> addNote(const AddNote& request, const Context& context) {
-    return recordRemark(context.ledger, TRY(remarkFrom(EventKind::Note, request, context)), context.now());
+    Remark remark = TRY(remarkFrom(EventKind::Note, request, context));
+    const Incident incident = TRY(incidentFor(remark, request.incident, context));
+    std::string which;
+    if (!incident.isOpen()) {
+        remark.about = incident.openedAt;
+        which = " that closed at " + formatInstant(incident.closedAt);
+    }
+    return storeRemark(remark, fmt::format("Added the note to the incident of {}{}.", remark.lane, which),
+                       context);
 }
 
 Parameter troubledLane(Argument id) {
-    return {std::move(id), "LANE", "", "The lane whose incident is open.", {"lane"}, Presence::Required};
+    return {std::move(id), "LANE", "", "The incident's lane.", {"lane"}, Presence::Required};
 }
 
 Parameter remarkBy(Argument name) {
@@ -151,6 +267,11 @@ Operation Acknowledge::operation() {
                             "DURATION",
                             "How long it lasts. By default, until the incident closes.",
                             {"for"}},
+                           {&Acknowledge::incident,
+                            "--incident",
+                            "ID",
+                            "Fail unless this is the incident that is open.",
+                            {"incident"}},
                            remarkBy(&Acknowledge::by),
                            remarkAt(&Acknowledge::at)},
             .run = answeredBy(acknowledge),
@@ -164,12 +285,34 @@ Operation Acknowledge::operation() {
                          .grant = Grant::Acks}};
 }
 
+Operation Unacknowledge::operation() {
+    return {.name = "unack",
+            .summary = "Take back the acknowledgement of a lane's open incident.",
+            .example = "stillgreen unack backup --note 'Going off shift.'",
+            .parameters = {troubledLane(&Unacknowledge::lane),
+                           {&Unacknowledge::note, "--note", "TEXT", "A note to go with it.", {"note"}},
+                           remarkBy(&Unacknowledge::by),
+                           remarkAt(&Unacknowledge::at)},
+            .run = answeredBy(unacknowledge),
+            .reach = onServer(Role::Operator),
+            .endpoint = {.name = "unacknowledge",
+                         .route = "POST /v1/lanes/{lane}/unacks",
+                         .access = Endpoint::Access::Writes,
+                         .description = "Take back an acknowledgement, so that reminders go on.",
+                         .grant = Grant::Acks}};
+}
+
 Operation AddNote::operation() {
     return {.name = "note",
-            .summary = "Add a note to a lane's open incident.",
+            .summary = "Add a note to a lane's incident, open or closed.",
             .example = "stillgreen note backup 'The vault was full again.'",
             .parameters = {troubledLane(&AddNote::lane),
                            {&AddNote::note, "TEXT", "", "The note.", {"note"}, Presence::Required},
+                           {&AddNote::incident,
+                            "--incident",
+                            "ID",
+                            "Which incident. By default, the lane's latest.",
+                            {"incident"}},
                            remarkBy(&AddNote::by),
                            remarkAt(&AddNote::at)},
             .run = answeredBy(addNote),
@@ -177,12 +320,13 @@ Operation AddNote::operation() {
             .endpoint = {.name = "add_note",
                          .route = "POST /v1/lanes/{lane}/notes",
                          .access = Endpoint::Access::Writes,
-                         .description = "Add a note to a lane's open incident.",
+                         .description = "Add a note to a lane's incident, open or closed.",
                          .grant = Grant::Acks}};
 }
 
 Operations incidentOperations() {
-    return {incidentsOperation(), Acknowledge::operation(), AddNote::operation()};
+    return {incidentsOperation(), handoverOperation(), Acknowledge::operation(), Unacknowledge::operation(),
+            AddNote::operation()};
 }
 
 } // namespace stillgreen

@@ -2,7 +2,8 @@
 
 #include "app/operation/operation.h"
 
-/// The incidents feature: the operations that list incidents, acknowledge them and add notes to them.
+/// The incidents feature: the operations that list incidents, acknowledge them, add notes to them and hand
+/// them over.
 namespace stillgreen {
 
 [[nodiscard]] Operations incidentOperations();
@@ -19,11 +20,23 @@ struct Acknowledge {
     static Operation operation();
 };
 
+/// Takes back the acknowledgement of a lane's open incident, whoever gave it.
+struct Unacknowledge {
+    std::string lane;
+    std::string note;
+    std::string by; ///< By default, the caller's name.
+    std::optional<Instant> at;
+
+    static Operation operation();
+};
+
+/// Adds a note to an incident, which may have closed.
 struct AddNote {
     std::string lane;
     std::string note;
     std::string by; ///< By default, the caller's name.
     std::optional<Instant> at;
+    std::string incident; ///< The incident's id. By default, the lane's latest incident.
 
     static Operation operation();
 };

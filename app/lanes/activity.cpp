@@ -23,6 +23,8 @@ std::string noteOn(const Mark& mark) {
 }
 
 std::string noteOn(const Remark& remark) {
+    if (remark.isWithdrawal)
+        return remark.note.empty() ? "taken back" : "taken back: " + remark.note;
     return remark.note;
 }
 

@@ -10,14 +10,14 @@ namespace stillgreen {
 namespace {
 
 /// The response of an operation that changes lanes.
-struct LaneChange {
+struct ChangeOfLanes {
     std::vector<StoredEvent> stored;
     bool isOfSelection = false; ///< Selectors picked the lanes, so the JSON has a list even for one.
     std::vector<std::string> notes;
     std::optional<Request> undo;
 };
 
-Reply showChange(const LaneChange& change) {
+Reply showChange(const ChangeOfLanes& change) {
     Reply reply{change.isOfSelection ? report(change.stored) : report(change.stored.front()), exitFine,
                 change.notes, change.undo};
     if (const std::string& hint = change.stored.front().hint; !hint.empty())
@@ -25,7 +25,7 @@ Reply showChange(const LaneChange& change) {
     return reply;
 }
 
-LaneChange changeOf(StoredEvent stored) {
+ChangeOfLanes changeOf(StoredEvent stored) {
     return {{std::move(stored)}};
 }
 
@@ -68,7 +68,7 @@ Result<void> requireOpenRun(const Run& report, const Context& context) {
                 "Give its --run and --host as `stillgreen runs --outcome open` lists them.");
 }
 
-Result<LaneChange> reportRun(const ReportRun& request, const Context& context) {
+Result<ChangeOfLanes> reportRun(const ReportRun& request, const Context& context) {
     const Instant at = context.happenedAt(request.run.endedAt);
     if (request.isDashboard || fromName<Verdict>(request.outcome)) {
         const Verdict verdict = TRY(outcomeIn<Verdict>(request));
@@ -175,8 +175,8 @@ Parameters withChangedLanes(const Accessor<ChangedLanes>& lanes, Parameters own)
 }
 
 /// Stores what `eventFor` makes of each of the lanes.
-Result<LaneChange> recordForEach(const ChangedLanes& lanes, const Context& context,
-                                 const std::function<Event(const std::string&)>& eventFor) {
+Result<ChangeOfLanes> recordForEach(const ChangedLanes& lanes, const Context& context,
+                                    const std::function<Event(const std::string&)>& eventFor) {
     if (lanes.lane.empty() == lanes.selector.isEmpty())
         return fail(ProblemCode::Usage, "give either a lane's id, or selectors",
                     "For every lane, give --lane '*'.");
@@ -186,13 +186,13 @@ Result<LaneChange> recordForEach(const ChangedLanes& lanes, const Context& conte
     std::vector<Event> events;
     std::ranges::transform(ids, std::back_inserter(events), eventFor);
     std::vector<StoredEvent> stored = TRY(recordEvents(context.ledger, events, context.now()));
-    return LaneChange{std::move(stored), lanes.lane.empty()};
+    return ChangeOfLanes{std::move(stored), lanes.lane.empty()};
 }
 
 /// The same for pauses, resumptions and retirements, which can be undone.
-Result<LaneChange> markEach(const ChangedLanes& lanes, const Context& context,
-                            const std::function<Mark(const std::string&)>& markFor) {
-    LaneChange change = TRY(recordForEach(lanes, context, markFor));
+Result<ChangeOfLanes> markEach(const ChangedLanes& lanes, const Context& context,
+                               const std::function<Mark(const std::string&)>& markFor) {
+    ChangeOfLanes change = TRY(recordForEach(lanes, context, markFor));
     UndoMarks undo;
     for (const StoredEvent& stored : change.stored) {
         undo.lanes.emplace_back(laneOf(stored.event));
@@ -202,19 +202,19 @@ Result<LaneChange> markEach(const ChangedLanes& lanes, const Context& context,
     return change;
 }
 
-Result<LaneChange> addLane(const DeclareLane& request, const Context& context) {
+Result<ChangeOfLanes> addLane(const DeclareLane& request, const Context& context) {
     WholeSettings whole = TRY(wholeSettingsOf(request.settings, context.options));
     Declaration declaration{.lane = request.lane, .dated = request.at || context.options.asOf};
     declaration.at = context.happenedAt(request.at);
     declaration.settings = std::move(whole.settings);
     declaration.chosen = chosenKeys(request.settings);
     declaration.system = request.system;
-    LaneChange change = changeOf(TRY(declareLane(context.ledger, declaration, context.now())));
+    ChangeOfLanes change = changeOf(TRY(declareLane(context.ledger, declaration, context.now())));
     change.notes = std::move(whole.notes);
     return change;
 }
 
-Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context) {
+Result<ChangeOfLanes> pauseLanes(const PauseLanes& request, const Context& context) {
     Mark pause{.kind = EventKind::Pause,
                .at = context.happenedAt(request.lanes.at),
                .until = request.until.value_or(never),
@@ -229,7 +229,7 @@ Result<LaneChange> pauseLanes(const PauseLanes& request, const Context& context)
     });
 }
 
-Result<LaneChange> retireLanes(const RetireLanes& request, const Context& context) {
+Result<ChangeOfLanes> retireLanes(const RetireLanes& request, const Context& context) {
     const Instant at = context.happenedAt(request.lanes.at);
     return markEach(request.lanes, context, [&](const std::string& lane) {
         return Mark{
@@ -261,7 +261,7 @@ void notePlannedPauses(const Lane& lane, const Mark& resumption, std::vector<std
     }
 }
 
-Result<LaneChange> resumeLanes(const ResumeLanes& request, const Context& context) {
+Result<ChangeOfLanes> resumeLanes(const ResumeLanes& request, const Context& context) {
     const Instant at = context.happenedAt(request.lanes.at);
     const std::vector named(request.lanes.lane.empty() ? 0 : 1, request.lanes.lane);
     const Fleet fleet =
@@ -272,7 +272,7 @@ Result<LaneChange> resumeLanes(const ResumeLanes& request, const Context& contex
         return fail(ProblemCode::NothingFound,
                     fmt::format("the lane {} is not paused", inQuotes(lane->id())));
     std::vector<std::string> notes;
-    LaneChange change = TRY(markEach(request.lanes, context, [&](const std::string& id) {
+    ChangeOfLanes change = TRY(markEach(request.lanes, context, [&](const std::string& id) {
         const Lane* lane = fleet.lane(id);
         Mark resumption = resumptionOf(id, lane, at, request.cancelsPlanned);
         if (lane != nullptr)
@@ -328,7 +328,7 @@ Result<SettingsPatch> commonPatchOf(const SetLanes& request) {
     return patch;
 }
 
-Result<LaneChange> setLanes(const SetLanes& request, const Context& context) {
+Result<ChangeOfLanes> setLanes(const SetLanes& request, const Context& context) {
     const auto patch = std::make_shared<const SettingsPatch>(TRY(commonPatchOf(request)));
     const WrittenSettings& given = request.settings.values;
     ChangedLanes lanes = request.lanes;
@@ -343,7 +343,7 @@ Result<LaneChange> setLanes(const SetLanes& request, const Context& context) {
 
     const Fleet fleet = TRY(context.ledger.read({.from = at, .to = at, .settingsOnly = true}));
     RestoreTags undo{.changedAt = at};
-    LaneChange change = TRY(recordForEach(lanes, context, [&](const std::string& lane) {
+    ChangeOfLanes change = TRY(recordForEach(lanes, context, [&](const std::string& lane) {
         undo.lanes.push_back(lane);
         return Overlay{
             lane, at,
@@ -354,7 +354,7 @@ Result<LaneChange> setLanes(const SetLanes& request, const Context& context) {
     return change;
 }
 
-Result<LaneChange> giveNewId(const RenameLane& request, const Context& context) {
+Result<ChangeOfLanes> giveNewId(const RenameLane& request, const Context& context) {
     return renameLane(context.ledger, {request.from, request.to, context.now()}, context.now()).map(changeOf);
 }
 

@@ -2,8 +2,8 @@
 
 #include "app/present/lane_words.h"
 #include "app/present/phrases.h"
+#include "app/present/triage.h"
 #include "core/base/text.h"
-#include "core/reconcile/inputs.h"
 
 #include <fmt/format.h>
 
@@ -23,29 +23,23 @@ std::string_view originOf(const Lane& lane, Instant asOf) {
 }
 
 /// The title of each lane's group when grouping by cause, in the order of `assessment.lanes`.
-std::vector<std::string> causeTitles(const Assessment& assessment) {
-    const std::vector<LaneVerdict>& verdicts = assessment.lanes;
-    std::vector<const Lane*> lanes;
+std::vector<std::string> causeTitles(const Status& status) {
+    const std::vector<LaneVerdict>& verdicts = status.assessment.lanes;
     std::vector<std::string> titles(verdicts.size(), "Not in trouble");
-    std::vector<std::size_t> troubled;
-    for (std::size_t index = 0; index < verdicts.size(); ++index) {
-        if (isPausedInTrouble(verdicts[index], assessment.asOf))
-            titles[index] = "Paused in trouble";
-        if (isTrouble(verdicts[index].state())) {
-            troubled.push_back(index);
-            lanes.push_back(verdicts[index].lane);
-            titles[index] = "On their own: " + std::string(reasonInWords(verdicts[index].reason));
-        }
-    }
-    const NeedsGraph graph(std::move(lanes));
-    std::vector<std::optional<std::size_t>> roots(troubled.size());
-    for (const std::size_t lane : graph.inputsFirst()) {
-        const std::vector<std::size_t> inputs = graph.neededBy(lane, assessment.asOf);
-        if (inputs.empty())
-            continue;
-        roots[lane] = roots[inputs.front()].value_or(inputs.front());
-        const std::size_t root = troubled[*roots[lane]];
-        titles[troubled[lane]] = titles[root] = "Caused by " + verdicts[root].lane->labelAt(assessment.asOf);
+    const IncidentList noIncidents;
+    for (const CommonCause& cause : triageOf(status, noIncidents, std::nullopt).causes) {
+        const Concern& lead = cause.concerns.front();
+        std::string title = "On their own: " + std::string(reasonInWords(lead.verdict->reason));
+        if (cause.kind == CommonCause::Kind::Upstream)
+            title = "Caused by " + lead.lane().labelAt(status.times.asOf);
+        else if (cause.kind == CommonCause::Kind::SameError)
+            title = "The same error: " + cause.error;
+        else if (cause.kind == CommonCause::Kind::Outage)
+            title = "Caused by an outage of the server";
+        else if (lead.stage == Concern::Stage::Paused)
+            title = "Paused in trouble";
+        for (const Concern& concern : cause.concerns)
+            titles[concern.verdict - verdicts.data()] = title;
     }
     return titles;
 }
@@ -131,8 +125,8 @@ std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter,
 
     std::vector<std::string> causes;
     if (grouping == Grouping::Cause)
-        causes = isKnown ? causeTitles(assessment)
-                         : std::vector<std::string>(assessment.lanes.size(), "Not known");
+        causes =
+            isKnown ? causeTitles(status) : std::vector<std::string>(assessment.lanes.size(), "Not known");
     std::map<std::string, LaneGroup> byTitle;
     for (const auto& ranked : byRank) {
         const Rank rank = ranked.first;

@@ -32,7 +32,7 @@ struct LaneGroup {
 
 /// Filters and groups the lanes. Groups with trouble come first. Within a group the order is: work not done,
 /// work in doubt, paused in trouble, the rest. By tag, a lane appears under each of its tags. By cause, it
-/// appears under the furthest troubled lane upstream of it, or else under its own reason.
+/// appears under the cause that `triageOf` finds, or else under its own reason.
 [[nodiscard]] std::vector<LaneGroup> listLanes(const Status& status, const LaneFilter& filter,
                                                Grouping grouping);
 

@@ -2,8 +2,7 @@
 
 #include "app/operation/operation.h"
 
-/// The operations that take back a change to lanes. A change's Reply carries the request that undoes it. An
-/// acknowledgement or a note cannot be taken back, since somebody may have been told of it.
+/// The operations that take back a change to lanes. A change's Reply carries the request that undoes it.
 namespace stillgreen {
 
 /// Makes pauses, resumptions or retirements as if they had never been, so that each lane has its earlier

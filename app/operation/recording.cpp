@@ -2,7 +2,6 @@
 
 #include "app/present/lane_words.h"
 #include "app/present/phrases.h"
-#include "app/workspace/incident_reading.h"
 #include "core/base/text.h"
 #include "core/base/transformed.h"
 #include "core/json/array.h"
@@ -183,26 +182,6 @@ Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declara
         stored.hint = fmt::format("`lane add` replaces every setting, so this dropped {}. To change some and "
                                   "keep the rest: stillgreen lane set {}",
                                   listed(dropped), shellWord(declaration.lane));
-    return stored;
-}
-
-Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
-                                 std::string_view incident) {
-    const std::vector<LaneIncidents> lanes =
-        TRY(readIncidents(Workspace::of(ledger), remark.at, remark.at, {remark.lane}));
-    if (const std::vector<Incident>& open = lanes.front().incidents;
-        open.empty() || (!incident.empty() && open.back().id != incident))
-        return fail(ProblemCode::NothingFound,
-                    fmt::format("the lane {} has no {} open at {}", inQuotes(remark.lane),
-                                open.empty() ? "incident" : "such incident", formatInstant(remark.at)),
-                    "`stillgreen incidents --open` lists those that are.");
-    StoredEvent stored = TRY(recordEvent(ledger, remark, now));
-    if (stored.isNew && remark.kind == EventKind::Note)
-        stored.sentence = fmt::format("Added the note to the incident of {}.", remark.lane);
-    else if (stored.isNew)
-        stored.sentence =
-            fmt::format("Acknowledged the incident of {}. Reminders and escalation stop until {}.",
-                        remark.lane, remark.until < never ? formatInstant(remark.until) : "it closes");
     return stored;
 }
 

@@ -32,11 +32,6 @@ struct StoredEvent {
 /// The hint to show when a run has created a lane that was never declared, and so has no schedule.
 [[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);
 
-/// Stores an acknowledgement or a note. Fails unless the remark's lane has an incident open at the remark's
-/// instant. If `incident` is not empty, the open incident must have that id.
-[[nodiscard]] Result<StoredEvent> recordRemark(const Ledger& ledger, const Remark& remark, Instant now,
-                                               std::string_view incident = {});
-
 [[nodiscard]] Report report(const StoredEvent& recorded);
 [[nodiscard]] Report report(const std::vector<StoredEvent>& recorded);
 

@@ -1,1 +1,1 @@
-stillgreen_module(USES app-workspace)
+stillgreen_module(USES app-workspace PRIVATE PkgConfig::re2)

@@ -23,12 +23,9 @@ Page incidentsPage(const IncidentList& list) {
         std::vector<std::string> remarks{withPrefix("caused by ", causeOf(*incident))};
         if (incident->acknowledgementAt(times.asOf) != nullptr)
             remarks.push_back(acknowledgementInWords(*incident, times.asOf));
-        Line state("open", Tone::Bad);
-        if (!incident->isOpen())
-            state = Line(closingInWords(incident->closedBy),
-                         incident->closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted);
+        const auto [state, tone] = stateInWords(*incident, list.entryOf(*incident), times.asOf);
         table.rows.push_back({times.brief(incident->openedAt), incident->lane,
-                              reasonsInWords(*incident, list.laneOf(*incident)), state,
+                              reasonsInWords(*incident, list.laneOf(*incident)), Line(state, tone),
                               lengthInWords(std::min(times.asOf, incident->closedAt) - incident->openedAt),
                               joinedParts(remarks)});
         for (const Remark& remark : notesOf(*incident))
@@ -55,10 +52,10 @@ std::vector<const Incident*> IncidentList::inOrder() const {
     return all;
 }
 
-const Lane& IncidentList::laneOf(const Incident& incident) const {
-    return *std::ranges::lower_bound(lanes, incident.lane, {}, [](const LaneIncidents& each) {
-                return each.lane->id();
-            })->lane;
+const LaneIncidents& IncidentList::entryOf(const Incident& incident) const {
+    return *std::ranges::lower_bound(
+        lanes, incident.lane, {},
+        [](const LaneIncidents& each) -> const std::string& { return each.lane->id(); });
 }
 
 std::size_t IncidentList::openCount() const {
@@ -118,6 +115,15 @@ std::vector<Remark> notesOf(const Incident& incident) {
 std::string_view closingInWords(ClosedBy closedBy) {
     return nameList("recovered", "closed by a pause", "closed by retirement", "closed by new settings")
         .at(static_cast<std::size_t>(closedBy));
+}
+
+Piece stateInWords(const Incident& incident, const LaneIncidents& lane, Instant asOf) {
+    if (!incident.isOpen())
+        return {std::string(closingInWords(incident.closedBy)),
+                incident.closedBy == ClosedBy::Recovered ? Tone::Good : Tone::Muted};
+    if (lane.verdict && lane.verdict->state() == LaneState::Healthy)
+        return {"recovering", Tone::Warning};
+    return {"open", incident.acknowledgementAt(asOf) != nullptr ? Tone::Warning : Tone::Bad};
 }
 
 Json toJson(const Incident& incident, Instant asOf) {

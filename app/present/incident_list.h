@@ -17,7 +17,8 @@ struct IncidentList {
     std::vector<const Incident*> inOrder() const;
     std::size_t openCount() const;
     /// The lane of `incident`, which must be one of this list's incidents.
-    const Lane& laneOf(const Incident& incident) const;
+    const Lane& laneOf(const Incident& incident) const { return *entryOf(incident).lane; }
+    const LaneIncidents& entryOf(const Incident& incident) const;
 };
 
 /// The incidents that were open at some time after `from`. Without `from`, those that are still open.
@@ -29,6 +30,9 @@ struct IncidentList {
 
 /// `recovered`, `closed by a pause`
 [[nodiscard]] std::string_view closingInWords(ClosedBy closedBy);
+
+/// `open`, `recovering` once its lane is healthy again, or how it closed. `lane` is the incident's own.
+[[nodiscard]] Piece stateInWords(const Incident& incident, const LaneIncidents& lane, Instant asOf);
 
 [[nodiscard]] Json toJson(const Incident& incident, Instant asOf);
 [[nodiscard]] Report report(const IncidentList& list);

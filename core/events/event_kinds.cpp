@@ -461,14 +461,14 @@ std::vector<Codec> kindsAboutIncidents() {
             .visibility = Visibility::OwnLane,
             .subject = &Remark::lane,
             .at = &Remark::at,
-            .fields = {together(remark), optional("until", &Remark::until)},
+            .fields = {together(remark), optional("until", &Remark::until), optional("withdrawn", &Remark::isWithdrawal)},
             .check = [](const Remark& ack) { return requireInOrder("acknowledgement", ack.at, ack.until); }}),
         kind<Remark>({
             .rules = {EventKind::Note, "note", Scope::Lane, Lookup::All},
             .visibility = Visibility::OwnLane,
             .subject = &Remark::lane,
             .at = &Remark::at,
-            .fields = remark}),
+            .fields = {together(remark), optional("about", &Remark::about)}}),
         kind<Message>({
             .rules = {EventKind::Message, "message"},
             .subject = &Message::channel,

@@ -254,6 +254,8 @@ struct Remark {
     std::string name;      ///< The name that the person typed, if it differs from `by`. Nothing confirms it.
     bool isSignedIn =
         false; ///< `by` is one person's token or sign-in, and not an account that several may share.
+    bool isWithdrawal = false;    ///< An Ack that takes back the acknowledgements before it.
+    std::optional<Instant> about; ///< A Note with this belongs to the incident that was open then.
 
     /// The name to show beside the remark. A typed name never hides that of somebody who signed in.
     const std::string& saidBy() const { return name.empty() || isSignedIn ? by : name; }

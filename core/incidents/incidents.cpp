@@ -36,11 +36,12 @@ public:
             step(at);
             found_.nextChange = nextStepAfter(at);
         }
-        const auto remarks = lane_.remarks();
-        for (Incident& incident : found_.incidents)
-            incident.remarks.assign(
-                std::ranges::lower_bound(remarks, incident.openedAt, {}, &Remark::at),
-                std::ranges::lower_bound(remarks, std::min(incident.closedAt, to + tick), {}, &Remark::at));
+        for (const Remark& remark : lane_.remarks()) {
+            const Instant about = remark.about.value_or(remark.at);
+            const auto incident = std::ranges::upper_bound(found_.incidents, about, {}, &Incident::closedAt);
+            if (remark.at <= to && incident != found_.incidents.end() && incident->isOpenAt(about))
+                incident->remarks.push_back(remark);
+        }
         return std::move(found_);
     }
 
@@ -168,8 +169,13 @@ private:
 
 const Remark* Incident::acknowledgementAt(Instant instant) const {
     instant = std::min(instant, closedAt - tick);
+    Instant withdrawnAt = distantPast;
+    for (const Remark& remark : remarks)
+        if (remark.isWithdrawal && remark.at <= instant)
+            withdrawnAt = remark.at;
     for (const Remark& remark : std::views::reverse(remarks))
-        if (remark.kind == EventKind::Ack && Span{remark.at, remark.until}.contains(instant))
+        if (remark.kind == EventKind::Ack && remark.at > withdrawnAt &&
+            Span{remark.at, remark.until}.contains(instant))
             return &remark;
     return nullptr;
 }

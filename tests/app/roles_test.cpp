@@ -19,12 +19,13 @@ std::optional<Role> leastRoleOf(std::string_view id) {
         {Role::Viewer,
          "get_summary,get_status,explain_lane,history,list_lanes,schedule,show_lane,get_lane_graph,list_runs,"
          "get_output,get_stats,list_activity,lane "
-         "export,list_incidents,get_snapshot,search_context,show,get_record,"
+         "export,list_incidents,get_handover,get_snapshot,search_context,show,get_record,"
          "explain_source,inspect_ingestion,validate_record,validate,list_facts,list_commits,changes,check_"
          "stale,"
          "check_freshness,approve,audit,source list,get_caller,require_freshness,stale_with_findings"},
         {Role::Operator,
-         "pause_lanes,resume_lanes,undo_marks,acknowledge,add_note,record_fact,retract_fact,record_decision,"
+         "pause_lanes,resume_lanes,undo_marks,acknowledge,unacknowledge,add_note,record_fact,retract_fact,"
+         "record_decision,"
          "retire_decision,commit,check_with_findings,decide_with_findings,store_signatures,make_ruling,"
          "record_ends,record_block"},
         {Role::Editor, "report_run,declare_lane,set_lane,retire_lanes,rename_lane,restore_tags,observe,dump,"

@@ -1,0 +1,236 @@
+#include "app/present/handover.h"
+
+#include "app/present/answers.h"
+#include "app/present/cautions.h"
+#include "app/present/lane_words.h"
+#include "app/present/phrases.h"
+#include "core/base/text.h"
+#include "core/base/transformed.h"
+#include "core/json/array.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace stillgreen {
+namespace {
+
+constexpr std::size_t mostCausesHandedOver = 10;
+constexpr std::size_t mostItemsHandedOver = 5;
+
+/// A pause that is in force or planned, or a maintenance window that is in force.
+struct PausedLane {
+    const LaneVerdict* verdict = nullptr;
+    Span span;
+    const Mark* mark = nullptr; ///< Null for a maintenance window.
+};
+
+std::vector<PausedLane> pausedLanesOf(const Assessment& assessment) {
+    std::vector<PausedLane> paused;
+    for (const LaneVerdict& verdict : assessment.lanes) {
+        if (verdict.inMaintenance)
+            paused.push_back({&verdict, {assessment.asOf, verdict.pausedUntil}});
+        const std::span<const Mark> marks = verdict.lane->marks();
+        for (const Pause& pause : verdict.lane->pauses()) {
+            const bool isInForce = pause.plannedAt <= assessment.asOf && pause.isInForceAt(assessment.asOf);
+            if (!isInForce && !pause.isAheadAt(assessment.asOf))
+                continue;
+            const auto mark = std::ranges::find_if(marks, [&](const Mark& each) {
+                return each.kind == EventKind::Pause && idOf(each) == pause.id;
+            });
+            paused.push_back({&verdict, pause.planned, mark != marks.end() ? &*mark : nullptr});
+        }
+    }
+    std::ranges::stable_sort(paused, {}, [&](const PausedLane& each) {
+        return std::tuple(each.span.from > assessment.asOf, each.span.to);
+    });
+    return paused;
+}
+
+/// The lanes that fall due next, soonest first, and those in trouble ahead of the others.
+std::vector<const LaneVerdict*> dueNextIn(const Assessment& assessment) {
+    std::vector<const LaneVerdict*> due;
+    for (const LaneVerdict& verdict : assessment.lanes)
+        if (verdict.nextDueAt && verdict.reason != Reason::Paused)
+            due.push_back(&verdict);
+    std::ranges::stable_sort(due, {}, [](const LaneVerdict* each) { return *each->nextDueAt; });
+    // The next chances of lanes in trouble matter most, but must not crowd out all that comes sooner.
+    constexpr std::size_t mostInTrouble = 3;
+    std::vector<const LaneVerdict*> chosen;
+    for (const LaneVerdict* verdict : due)
+        if (isTrouble(verdict->state()) && chosen.size() < mostInTrouble)
+            chosen.push_back(verdict);
+    for (const LaneVerdict* verdict : due)
+        if (!isTrouble(verdict->state()) && chosen.size() < mostItemsHandedOver)
+            chosen.push_back(verdict);
+    std::ranges::stable_sort(chosen, {}, [](const LaneVerdict* each) { return *each->nextDueAt; });
+    return chosen;
+}
+
+/// The notes on the incidents that are open or have ended since, newest first.
+std::vector<const Remark*> notesIn(const Handover& handover) {
+    std::vector<const Remark*> notes;
+    for (const Incident* incident : handover.incidents.inOrder())
+        for (const Remark& remark : incident->remarks)
+            if (!remark.note.empty())
+                notes.push_back(&remark);
+    std::ranges::stable_sort(notes, std::greater(), &Remark::at);
+    return notes;
+}
+
+template <class Item, class InWords>
+std::vector<std::string> firstInWords(const std::vector<Item>& items, std::size_t most, InWords inWords) {
+    const std::size_t shown = items.size() > most + 1 ? most : items.size();
+    std::vector<std::string> lines = transformed(std::span(items).first(shown), inWords);
+    if (shown < items.size())
+        lines.push_back(fmt::format("And {} more.", items.size() - shown));
+    return lines;
+}
+
+std::string whoHas(const CommonCause& cause, const Times& times) {
+    const Concern& lead = cause.concerns.front();
+    std::vector<std::string> parts{remarksInWords(lead, times)};
+    if (lead.stage == Concern::Stage::Open)
+        parts.emplace_back("nobody has it");
+    for (const Concern& other : std::span(cause.concerns).subspan(1))
+        if (other.stage == Concern::Stage::Acknowledged && parts.size() < mostItemsHandedOver)
+            parts.push_back(other.lane().labelAt(times.asOf) + ' ' +
+                            acknowledgementInWords(*other.incident, times.asOf));
+    return joinedParts(parts);
+}
+
+std::string openCauseInWords(const CommonCause& cause, const Times& times) {
+    const Concern& lead = cause.concerns.front();
+    std::vector<std::string> names;
+    for (const Concern& concern : cause.concerns)
+        if (cause.kind > CommonCause::Kind::Upstream || concern.upstream != nullptr)
+            names.push_back(concern.lane().labelAt(times.asOf));
+    return joinedParts(
+        {(cause.hasNews() ? "New: " : "") + causeInWords(cause, times) +
+             inParentheses(listed(names, "and", 4)),
+         "since " + times.brief(lead.since), withPrefix("on ", focusOf(*lead.verdict, times.asOf).host),
+         cause.error.empty() ? "" : "“" + shortened(cause.error, 120) + "”", whoHas(cause, times)});
+}
+
+std::string pauseInWords(const PausedLane& paused, const Times& times) {
+    const LaneVerdict& verdict = *paused.verdict;
+    std::string text = verdict.lane->labelAt(times.asOf) + (paused.mark == nullptr ? ", in maintenance" : "");
+    if (paused.span.from > times.asOf)
+        text += ", from " + times.brief(paused.span.from);
+    text += ", until " + textOr(times.briefIfAny(unlessNever(paused.span.to)), "somebody resumes it");
+    std::vector<std::string> parts{text};
+    if (isPausedInTrouble(verdict, times.asOf))
+        parts.emplace_back("still failing");
+    if (paused.mark != nullptr)
+        parts.push_back(joinedParts({withPrefix("by ", textOr(paused.mark->by.name, paused.mark->source)),
+                                     shortened(paused.mark->note, 160)},
+                                    ": "));
+    return joinedParts(parts);
+}
+
+Page handoverPage(const Handover& handover) {
+    const Status& status = handover.status;
+    const Times& times = status.times;
+    Triage triage = triageOf(status, handover.incidents, handover.from);
+    const Answers answers = answersFor(status);
+    Page page;
+    page.heading("Handover, " + times.full(times.asOf))
+        .line(Line(answers.governed + '.', answers.tone())
+                  .add(withPrefix(" ", mainCauseInWords(triage)) + ' ' + newsInWords(triage)));
+
+    // A lane that is only paused is listed with the pauses.
+    std::erase_if(triage.causes,
+                  [](const CommonCause& cause) { return cause.stage == Concern::Stage::Paused; });
+    const auto labelOfLane = [&](const std::string& id) {
+        const Lane* lane = status.assessment.fleet->lane(id);
+        return lane != nullptr ? lane->labelAt(times.asOf) : id;
+    };
+    const auto noteInWords = [&](const Remark* note) {
+        return fmt::format("{}, {}{}: {}", labelOfLane(note->lane), times.brief(note->at),
+                           withPrefix(", ", note->saidBy()), shortened(note->note, 300));
+    };
+    const auto endedInWords = [&](const EndedIncident& ended) {
+        return ended.lane->labelAt(times.asOf) + ": " + endingInWords(ended, times);
+    };
+    const auto dueInWords = [&](const LaneVerdict* verdict) {
+        return fmt::format("{} at {}{}", verdict->lane->labelAt(times.asOf), times.brief(*verdict->nextDueAt),
+                           isTrouble(verdict->state()) ? ", its next chance to recover" : "");
+    };
+    return page
+        .bullets("Open", firstInWords(triage.causes, mostCausesHandedOver,
+                                      [&](const CommonCause& each) { return openCauseInWords(each, times); }))
+        .bullets("Notes", firstInWords(notesIn(handover), mostCausesHandedOver, noteInWords))
+        .bullets("Recovered or closed", firstInWords(triage.ended, mostItemsHandedOver, endedInWords))
+        .bullets("Paused", firstInWords(pausedLanesOf(status.assessment), mostItemsHandedOver,
+                                        [&](const PausedLane& each) { return pauseInWords(each, times); }))
+        .bullets("Due next", transformed(dueNextIn(status.assessment), dueInWords))
+        .bullets("Cautions", firstInWords(overallCautions(status), 2,
+                                          [](const Caution& caution) { return caution.message; }));
+}
+
+Json openConcernsJson(const Triage& triage) {
+    constexpr auto stages = nameList("open", "not_alerted", "acknowledged", "paused", "recovering");
+    Json open = Json::array();
+    for (const CommonCause& cause : triage.causes) {
+        for (const Concern& concern : cause.concerns) {
+            const auto idOfLane = [](const LaneVerdict& verdict) { return verdict.lane->id(); };
+            const auto incidentJson = [&](const Incident& each) { return toJson(each, triage.times.asOf); };
+            open.push_back({{"lane", concern.lane().id()},
+                            {"reason", nameOf(concern.verdict->reason)},
+                            {"stage", stages.at(static_cast<std::size_t>(concern.stage))},
+                            {"since", toJson(concern.since)},
+                            {"new", concern.isNew},
+                            {"cause", causeInWords(cause, triage.times)},
+                            {"upstream", valueOrNull(concern.upstream, idOfLane)},
+                            {"error", textOrNull(concern.upstream == nullptr ? cause.error : "")},
+                            {"incident", valueOrNull(concern.incident, incidentJson)}});
+        }
+    }
+    return open;
+}
+
+Json handoverJson(const Handover& handover) {
+    const Assessment& assessment = handover.status.assessment;
+    const Triage triage = triageOf(handover.status, handover.incidents, handover.from);
+    const auto endedJson = [&](const EndedIncident& each) { return toJson(*each.incident, assessment.asOf); };
+    const auto pausedJson = [](const PausedLane& each) -> Json {
+        return {{"lane", each.verdict->lane->id()},
+                {"from", toJson(each.span.from)},
+                {"until", toJson(unlessNever(each.span.to))},
+                {"by", textOrNull(each.mark != nullptr ? each.mark->by.name : "")},
+                {"note", textOrNull(each.mark != nullptr ? each.mark->note : "")}};
+    };
+    const auto dueJson = [](const LaneVerdict* each) -> Json {
+        return {{"lane", each->lane->id()}, {"dueAt", toJson(each->nextDueAt)}};
+    };
+    return {{"asOf", toJson(assessment.asOf)},
+            {"from", toJson(handover.from)},
+            {"standing", nameOf(assessment.standing)},
+            {"headline", headlineOf(assessment)},
+            {"open", openConcernsJson(triage)},
+            {"closed", json::arrayOf(triage.ended, endedJson)},
+            {"paused", json::arrayOf(pausedLanesOf(assessment), pausedJson)},
+            {"dueNext", json::arrayOf(dueNextIn(assessment), dueJson)}};
+}
+
+} // namespace
+
+Result<Handover> handoverOf(const Workspace& workspace, const StatusQuery& query,
+                            std::optional<Instant> from) {
+    Status status = TRY(statusOf(workspace, query));
+    const Instant asOf = status.assessment.asOf;
+    if (from > asOf)
+        return fail(ProblemCode::Usage, fmt::format("the handover would begin at {}, which is after {}",
+                                                    formatInstant(*from), formatInstant(asOf)));
+    const Instant begins = from.value_or(asOf - newByDefault);
+    IncidentList incidents = TRY(incidentsOf(workspace, query, begins));
+    return Handover{std::move(status), std::move(incidents), begins};
+}
+
+Report report(const Handover& handover) {
+    const Assessment& assessment = handover.status.assessment;
+    return Report{[&] { return handoverPage(handover); }, [&] { return handoverJson(handover); }}.dated(
+        assessment.asOf, assessment.holdsUntil);
+}
+
+} // namespace stillgreen
