@@ -110,13 +110,12 @@ std::string headlineOf(const Staleness& staleness) {
 
 Page stalenessPage(const Staleness& staleness, bool listsAll) {
     const Times& times = staleness.checked.times;
-    Page::Table table{{"Decision", "State", "Impact", "Priority", "Recommendation"}};
+    Page::Table table{{"Decision", "State", "Priority", "What to do"}};
     for (const DecisionAlert& alert : staleness.alerts)
         table.rows.push_back({alert.decision.label,
                               {nameOf(alert.status.state), toneOf(alert.status.state)},
-                              fmt::format("{:.2f}", alert.impact),
                               nameOf(alert.priority()),
-                              nameOf(alert.recommendation())});
+                              recommendationInWords(alert.recommendation())});
     Page page;
     page.heading(headlineOf(staleness))
         .line({"As of " + times.full(times.asOf), Tone::Muted})

@@ -35,8 +35,8 @@ std::string dotOf(const Staleness& staleness) {
         declare(alert.status.premise,
                 fmt::format(
                     "shape=box, color={}, label={}", colourOf(isStale(alert.status.state)),
-                    labelOf({alert.decision.label,
-                             fmt::format("{}, impact {:.2f}", nameOf(alert.status.state), alert.impact)})));
+                    labelOf({alert.decision.label, fmt::format("{}, {} priority", nameOf(alert.status.state),
+                                                               nameOf(alert.priority()))})));
 
     std::set<std::string> edges;
     for (const DecisionAlert& alert : staleness.alerts) {

@@ -79,6 +79,11 @@ std::vector<std::string> causesInWords(std::span<const Cause> causes, const Time
     return transformed(causes, [&](const Cause& cause) { return causeInWords(cause, times); });
 }
 
+std::string_view recommendationInWords(Recommendation recommendation) {
+    return nameList("check it again", "update what changed", "think it through again", "retire it")
+        .at(static_cast<std::size_t>(recommendation));
+}
+
 std::string adviceInWords(const DecisionAlert& alert) {
     const std::string share = fmt::format("{} of its {} broke", alert.status.brokenPremises,
                                           counted(alert.status.premises, "premise"));

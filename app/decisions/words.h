@@ -37,6 +37,9 @@ constexpr Tone toneOf(Answer answer) {
 [[nodiscard]] std::string causeInWords(const Cause& cause, const Times& times);
 [[nodiscard]] std::vector<std::string> causesInWords(std::span<const Cause> causes, const Times& times);
 
+/// `retire it`, `update what changed`
+[[nodiscard]] std::string_view recommendationInWords(Recommendation recommendation);
+
 /// `Every premise broke: retire it, or decide it afresh.`
 [[nodiscard]] std::string adviceInWords(const DecisionAlert& alert);
 

@@ -14,9 +14,11 @@ namespace {
 
 std::string assertionInWords(const Assertion& assertion, const Times& times) {
     if (const auto* summary = std::get_if<SummaryAssertion>(&assertion))
-        return fmt::format("typed: {} at {}", nameOf(summary->verdict), times.brief(summary->observedAt));
+        return fmt::format("recorded as {} at {}", nameOf(summary->verdict),
+                           times.brief(summary->observedAt));
     const auto& receipt = std::get<ReceiptAssertion>(assertion);
-    return fmt::format("typed: {} at {}", outcomeInWords(receipt.outcome), times.brief(receipt.observedAt));
+    return fmt::format("recorded as {} at {}", outcomeInWords(receipt.outcome),
+                       times.brief(receipt.observedAt));
 }
 
 EvidenceLink sourceLink(const Citation& source, const Record& record, const Times& times) {

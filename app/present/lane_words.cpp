@@ -42,7 +42,8 @@ constexpr Wording wordingOf(Reason reason) {
         return {"too short", "finished too soon to be believed",
                 "its newest run finished too soon to be believed"};
     case Reason::Unmet:
-        return {"unmet", "did not meet its requirements", "its newest run did not do what the lane requires"};
+        return {"failed a check", "did not meet its requirements",
+                "its newest run did not do what the lane requires"};
     case Reason::StaleInput:
         return {"stale input", "ran on bad input", "its newest run began without good input"};
     case Reason::InvalidEvidence:

@@ -49,9 +49,13 @@ std::string fileOf(const Record& record) {
 
 std::string factsOf(const retrieval::Hit& hit, const Times& times) {
     const Record& record = *hit.record;
-    if (record.isPage())
-        return fmt::format(" · {} · score {:.3g}{}", validityInWords(record, times), hit.score,
+    if (record.isPage()) {
+        // The state's own words already say that a page has no review date.
+        const bool isUnstated = hit.state == QualityState::Unstated;
+        return fmt::format(" · {} · score {:.3g}{}",
+                           isUnstated ? ageInWords(record, times) : validityInWords(record, times), hit.score,
                            withPrefix(" · owner ", record.owner));
+    }
     return fmt::format(" · score {:.3g} · owner {} · sources: {}", hit.score, record.owner,
                        textOr(listed(transformed(record.sources, &Citation::label)), "none"));
 }
@@ -67,7 +71,7 @@ Page searchPage(const SearchResult& result) {
                 .add(sectionSuffix(record, heading))
                 .add("  " + placeOf(record, line, result.index.spansFolders), Tone::Muted),
             Line("   ")
-                .add(nameOf(hit.state), toneOf(hit.state))
+                .add(qualityInWords(hit.state), toneOf(hit.state))
                 .add(factsOf(hit, result.query.times), Tone::Muted),
             marked("   ", excerpt)};
         if (!record.isPage())

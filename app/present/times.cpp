@@ -60,6 +60,14 @@ std::string dayInWords(year_month_day date) {
     return fmt::format("{} {}", unsigned{date.day()}, months.at(unsigned{date.month()} - 1));
 }
 
+std::string_view qualityInWords(QualityState state) {
+    switch (state) {
+    case QualityState::Degraded: return "out of date";
+    case QualityState::Unstated: return "no review date";
+    default: return nameOf(state);
+    }
+}
+
 std::string validityInWords(const Validity& validity, const Times& times) {
     switch (validity.stateAt(times.asOf)) {
     case QualityState::Valid: return "current · valid until " + times.brief(validity.until);

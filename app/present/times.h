@@ -28,6 +28,9 @@ struct Times {
 /// `28 Jul`
 [[nodiscard]] std::string dayInWords(std::chrono::year_month_day date);
 
+/// `valid`, `out of date`, `invalid`, `no review date`
+[[nodiscard]] std::string_view qualityInWords(QualityState state);
+
 /// `current · valid until 29 Jul 08:40`
 [[nodiscard]] std::string validityInWords(const Validity& validity, const Times& times);
 /// A record's validity. For a page it gives the review date and the age: `past review since 10 Jul 2025 ·

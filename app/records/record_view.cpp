@@ -20,7 +20,7 @@ Page recordPage(const RecordView& view) {
     const Quality quality = qualityAt(record, view.times.asOf);
     Page::Table facts{
         .rows = {{"Id", record.id},
-                 {"Quality", Line(nameOf(quality.state), toneOf(quality.state))
+                 {"Quality", Line(qualityInWords(quality.state), toneOf(quality.state))
                                  .add(" as of " + view.times.full(view.times.asOf))},
                  {"Valid until", record.expiry() ? view.times.full(record.validUntil) : "not stated"},
                  {"Updated", record.dated() ? view.times.full(record.updatedAt) : "not known"},

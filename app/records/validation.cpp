@@ -16,7 +16,7 @@ Page validationPage(const Validation& validation) {
     for (const auto& [id, quality, document, isPage] : validation.records)
         if (!isPage)
             for (const Issue& issue : quality.issues)
-                table.rows.push_back({{nameOf(quality.state), toneOf(quality.state)},
+                table.rows.push_back({{qualityInWords(quality.state), toneOf(quality.state)},
                                       id,
                                       describe(Location{document.file, document.line, 0, issue.path}),
                                       issue.message});
@@ -37,7 +37,7 @@ Page validationPage(const Validation& validation) {
     if (validation.query.horizon)
         page.line(fmt::format("{} will lapse within {}.", counted(validation.expiring.size(), "record"),
                               lengthInWords(*validation.query.horizon)));
-    page.line(fmt::format("{} as of {}: {} valid, {} degraded, {} invalid.",
+    page.line(fmt::format("{} as of {}: {} valid, {} out of date, {} invalid.",
                           counted(validation.records.size(), "record"),
                           formatInstant(validation.query.times.asOf), validation.count(QualityState::Valid),
                           validation.count(QualityState::Degraded), validation.count(QualityState::Invalid)));

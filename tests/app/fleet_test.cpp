@@ -116,7 +116,7 @@ TEST_F(TeamFleet, RunsAreFilteredAndOutputIsThatOfTheRunAskedFor) {
               "e27 r26 e26");
     EXPECT_EQ(box.ask({"runs", "--host", "db1"}, {"/runs/*/metrics/rows"}), "7 1300 1200");
     EXPECT_THAT(box.must({"runs", "export"}),
-                testing::MatchesRegex(".* unmet .*rows=7\n.* succeeded .*rows=1300.*"));
+                testing::MatchesRegex(".* failed a check .*rows=7\n.* succeeded .*rows=1300.*"));
     EXPECT_EQ(box.must({"runs", "--outcome", "failed"}), "There is no such run.\n");
     EXPECT_EQ(box.must({"output", "export"}), "loaded 7\n");
     EXPECT_EQ(box.must({"output", "export", "--run", "e25"}), "loaded 1200\n");

@@ -17,7 +17,7 @@ TEST_F(Console, ALanesInspectorLeadsToTheDecisionsOnItAndThePathIsDrawn) {
     EXPECT_EQ(keysIn("Decisions"), "prune shrink fine");
     press("Down");
     EXPECT_THAT(textIn(find("Decision")),
-                testing::AllOf(HasSubstr("for this decision: archive"), HasSubstr("healthy → failed")));
+                testing::AllOf(HasSubstr("for this decision: retire it"), HasSubstr("healthy → failed")));
     EXPECT_EQ(find("Paths").accessibleDescription().toStdString(),
               "shrink rests on prune, which is broken. prune rests on backup, which is broken.");
 

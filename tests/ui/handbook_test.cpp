@@ -12,7 +12,7 @@ TEST_F(Console, AnyFolderOfMarkdownIsSearchedAndAPageOpensAtItsSection) {
     EXPECT_EQ(keysIn("Matches"), "a.md b.md");
     EXPECT_THAT(textIn(find("Record")),
                 testing::AllOf(HasSubstr("no review date · undated"), HasSubstr("a.md:5")));
-    click("Unstated");
+    click("No review date");
     EXPECT_EQ(keysIn("Matches"), "a.md");
 }
 

@@ -25,7 +25,9 @@ QVariant MatchModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return shown(match.hit.record->title);
     case Qt::AccessibleTextRole:
         return shown(match.hit.record->title) + ", " +
-               qt(badNewsIn(*match.hit.record).value_or(Piece{std::string(nameOf(match.hit.state))}).text) +
+               qt(badNewsIn(*match.hit.record)
+                      .value_or(Piece{std::string(qualityInWords(match.hit.state))})
+                      .text) +
                ", " + shown(match.excerpt.text);
     default: return {};
     }

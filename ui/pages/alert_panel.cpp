@@ -50,7 +50,7 @@ void AlertPanel::present(const DecisionAlert& alert, const Times& times) {
     const std::span<const Cause> causes = alert.status.causes;
     presentHead(alert.decision, alert.status.state);
     recommendation_->present(
-        fmt::format("Recommended for this decision: {}", nameOf(alert.recommendation())));
+        fmt::format("Recommended for this decision: {}", recommendationInWords(alert.recommendation())));
     advice_->present(adviceInWords(alert));
     paths_->present(graphOfCauses(causes));
     paths_->show();

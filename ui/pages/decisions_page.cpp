@@ -31,9 +31,8 @@ std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
         RowModel::Row row{alert.decision.label,
                           {{alert.decision.label, alert.decision.content, glyphOf(state)}}};
         if (isStale(state))
-            row.cells.push_back(
-                {fmt::format("stale · {}", nameOf(alert.priority())),
-                 fmt::format("impact {:.2f} · {}", alert.impact, nameOf(alert.recommendation()))});
+            row.cells.push_back({fmt::format("stale · {} priority", nameOf(alert.priority())),
+                                 std::string(recommendationInWords(alert.recommendation()))});
         else
             row.cells.push_back({std::string(freshnessInWords(state)),
                                  "a premise " + std::string(findingReasonInWords(

@@ -57,8 +57,8 @@ QLayout* EvidencePage::buildFilters() {
     QBoxLayout* qualities = row({}, 4);
     for (const auto& [id, text] : {std::pair{anyQuality, "All"},
                                    {static_cast<int>(QualityState::Valid), "Valid"},
-                                   {static_cast<int>(QualityState::Unstated), "Unstated"},
-                                   {static_cast<int>(QualityState::Degraded), "Degraded"},
+                                   {static_cast<int>(QualityState::Unstated), "No review date"},
+                                   {static_cast<int>(QualityState::Degraded), "Out of date"},
                                    {static_cast<int>(QualityState::Invalid), "Invalid"}}) {
         auto* choice = named(text, new QPushButton(text));
         choice->setCheckable(true);

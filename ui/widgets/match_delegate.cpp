@@ -71,9 +71,10 @@ void MatchDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const std::optional<Piece> badNews = badNewsIn(record);
     QRect room = line;
     if (!badNews || state != QualityState::Valid)
-        room.adjust(0, 0,
-                    -paintBadge(*painter, room, {std::string(nameOf(state)), toneOf(state)}, glyphOf(state)),
-                    0);
+        room.adjust(
+            0, 0,
+            -paintBadge(*painter, room, {std::string(qualityInWords(state)), toneOf(state)}, glyphOf(state)),
+            0);
     if (badNews)
         room.adjust(0, 0, -paintBadge(*painter, room, *badNews, glyphOf(badNews->tone)), 0);
     paintMarked(*painter, room, match.title, Type::Emphasis);
