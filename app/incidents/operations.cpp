@@ -158,27 +158,8 @@ Result<Remark> remarkFrom(EventKind kind, const Arguments& request, const Contex
     return remark;
 }
 
-/// The incident `id` of the remark's lane, or else its latest one, as it stood at the remark's instant.
-Result<Incident> incidentFor(const Remark& remark, std::string_view id, const Context& context) {
-    const Workspace workspace = Workspace::of(context.ledger);
-    // Most remarks are about an open incident, which needs the least reading.
-    for (const Duration reach : {Duration::zero(), incidentsListedFor, Duration(std::chrono::days(366))}) {
-        const std::vector<LaneIncidents> lanes =
-            TRY(readIncidents(workspace, remark.at - reach, remark.at, {remark.lane}));
-        for (const Incident& incident : std::views::reverse(lanes.front().incidents))
-            if (id.empty() || incident.id == id)
-                return incident;
-        if (id.empty() && reach == incidentsListedFor)
-            break;
-    }
-    return fail(ProblemCode::NothingFound,
-                fmt::format("the lane {} has no {} at {}", inQuotes(remark.lane),
-                            id.empty() ? "incident open" : "such incident", formatInstant(remark.at)),
-                "`stillgreen incidents --json` lists the incidents, with their ids.");
-}
-
 Result<Incident> openIncidentFor(const Remark& remark, std::string_view id, const Context& context) {
-    Incident incident = TRY(incidentFor(remark, id, context));
+    Incident incident = TRY(incidentOfLane(context.ledger, remark.lane, id, remark.at));
     if (incident.isOpen())
         return incident;
     const std::string ending =
@@ -227,7 +208,7 @@ Result<StoredEvent> unacknowledge(const Unacknowledge& request, const Context& c
 
 Result<StoredEvent> addNote(const AddNote& request, const Context& context) {
     Remark remark = TRY(remarkFrom(EventKind::Note, request, context));
-    const Incident incident = TRY(incidentFor(remark, request.incident, context));
+    const Incident incident = TRY(incidentOfLane(context.ledger, remark.lane, request.incident, remark.at));
     std::string which;
     if (!incident.isOpen()) {
         remark.about = incident.openedAt;
@@ -254,6 +235,24 @@ Parameter remarkAt(Argument at) {
 }
 
 } // namespace
+
+Result<Incident> incidentOfLane(const Ledger& ledger, const std::string& lane, std::string_view id,
+                                Instant at) {
+    const Workspace workspace = Workspace::of(ledger);
+    // Most remarks are about an open incident, which needs the least reading.
+    for (const Duration reach : {Duration::zero(), incidentsListedFor, Duration(std::chrono::days(366))}) {
+        const std::vector<LaneIncidents> lanes = TRY(readIncidents(workspace, at - reach, at, {lane}));
+        for (const Incident& incident : std::views::reverse(lanes.front().incidents))
+            if (id.empty() || incident.id == id)
+                return incident;
+        if (id.empty() && reach == incidentsListedFor)
+            break;
+    }
+    return fail(ProblemCode::NothingFound,
+                fmt::format("the lane {} has no {} at {}", inQuotes(lane),
+                            id.empty() ? "incident open" : "such incident", formatInstant(at)),
+                "`stillgreen incidents --json` lists the incidents, with their ids.");
+}
 
 Operation Acknowledge::operation() {
     return {.name = "ack",

@@ -8,6 +8,10 @@ namespace stillgreen {
 
 [[nodiscard]] Operations incidentOperations();
 
+/// The lane's incident `id`, or its latest one if `id` is empty, as it stood at `at`. It may have closed.
+[[nodiscard]] Result<Incident> incidentOfLane(const Ledger& ledger, const std::string& lane,
+                                              std::string_view id, Instant at);
+
 /// Acknowledges a lane's open incident.
 struct Acknowledge {
     std::string lane;
