@@ -158,7 +158,7 @@ Outage outageIn(const json::Value& value) {
 
 Json queryJson(const LedgerQuery& ledgerQuery) {
     const auto& [from, to, lanes, withInputs, settingsOnly, listing, withoutSources] = ledgerQuery;
-    const auto& [count, outcome, host, id] = listing;
+    const auto& [count, outcome, host, id, isPerLane] = listing;
     return {{"from", millisecondsOf(from)},
             {"to", millisecondsOf(to)},
             {"lanes", lanes},
@@ -168,7 +168,8 @@ Json queryJson(const LedgerQuery& ledgerQuery) {
             {"count", count},
             {"outcome", outcome ? Json(nameOf(*outcome)) : Json()},
             {"host", host},
-            {"id", id}};
+            {"id", id},
+            {"perLane", isPerLane}};
 }
 
 LedgerQuery queryIn(const json::Value& value) {
@@ -178,7 +179,8 @@ LedgerQuery queryIn(const json::Value& value) {
             .withInputs = value.flagAt("withInputs"),
             .settingsOnly = value.flagAt("settingsOnly"),
             .listing = {countIn(value.at("count")), value.maybe("outcome", &json::Value::choice<Outcome>),
-                        std::string(value.textAt("host")), std::string(value.textAt("id"))},
+                        std::string(value.textAt("host")), std::string(value.textAt("id")),
+                        value.flagAt("perLane")},
             .withoutSources = value.flagAt("withoutSources")};
 }
 

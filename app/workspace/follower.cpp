@@ -68,6 +68,26 @@ Result<std::vector<LaneIncidents>> Follower::troubleAt(Instant asOf) {
     return lanes;
 }
 
+Result<std::vector<LaneIncidents>> Follower::incidentsSince(Instant since, Instant asOf) {
+    const Workspace current = TRY(workspace());
+    const std::scoped_lock lock(findingIncidents_);
+    // Going back, at either end, would read every lane again. So the reach grows by whole days, and a caller
+    // that was overtaken by another gets the later instant.
+    historyReach_ = std::max<Duration>(historyReach_, std::chrono::ceil<std::chrono::days>(asOf - since));
+    if (asOf > historyAsOf_ || historyAsOf_ > clockNow())
+        historyAsOf_ = asOf;
+    TRY(history_.update(current, historyAsOf_ - historyReach_, historyAsOf_,
+                        [] { return std::vector<Notice>(); }));
+    std::vector<LaneIncidents> lanes;
+    for (const auto& [id, lane] : history_.lanes()) {
+        if (lane.incidents.empty() || lane.incidents.back().closedAt <= since)
+            continue;
+        std::erase_if(lanes.emplace_back(lane).incidents,
+                      [&](const Incident& incident) { return incident.closedAt <= since; });
+    }
+    return lanes;
+}
+
 Result<bool> Follower::updateIncidents(Instant since, Instant asOf,
                                        const LiveIncidents::Announced& announced) {
     const std::scoped_lock lock(findingIncidents_);
@@ -78,6 +98,7 @@ void Follower::note(const Feed& feed) {
     position_ = feed.position;
     const std::scoped_lock lock(findingIncidents_);
     incidents_.note(feed);
+    history_.note(feed);
 }
 
 Result<Feed> Follower::readFeed() {

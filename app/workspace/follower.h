@@ -29,6 +29,11 @@ public:
     /// `catchUp`. Any thread may call it.
     [[nodiscard]] Result<std::vector<LaneIncidents>> troubleAt(Instant asOf);
 
+    /// The lanes that had an incident open at some time from `since` to `asOf`, with only those incidents, by
+    /// the evidence up to the last `catchUp`. The longest span that was asked for is kept up to date, so only
+    /// the first call for it reads every lane. Any thread may call it.
+    [[nodiscard]] Result<std::vector<LaneIncidents>> incidentsSince(Instant since, Instant asOf);
+
     Indexer& indexer() { return indexer_; }
 
     // The remaining functions are for an owner that steps through time itself, on one thread at a time.
@@ -86,6 +91,9 @@ private:
 
     std::mutex findingIncidents_;
     LiveIncidents incidents_;
+    LiveIncidents history_; ///< For `incidentsSince`. It reaches back `historyReach_` from `historyAsOf_`.
+    Duration historyReach_{};
+    Instant historyAsOf_ = distantPast;
 
     Indexer indexer_{reading_};
     std::mutex indexing_;

@@ -12,6 +12,8 @@ namespace {
 Instant earliestEffectOf(const Event& event) {
     if (const auto* run = std::get_if<Run>(&event))
         return run->anchor();
+    if (const auto* remark = std::get_if<Remark>(&event))
+        return remark->about.value_or(remark->at);
     // A lane's first declaration also covers the runs before it.
     return kindOf(event) == EventKind::Lane ? distantPast : instantOf(event);
 }

@@ -250,6 +250,13 @@ std::vector<Sequence> RunSelector::toList() {
     }
     store_.runsNamed(names, [&](std::size_t, const RunRow& run) { keep(run); });
 
+    if (listing.isPerLane) {
+        for (NewestRuns& request : requests)
+            request.count = listing.count;
+        store_.newestRuns(requests, [&](std::size_t, const RunRow& run) { keep(run); });
+        return std::exchange(reports_, {});
+    }
+
     // Only a request whose newest run is among the newest of all can add to the page.
     std::vector<Instant> ends(requests.size(), distantPast);
     store_.newestRuns(requests, [&](std::size_t request, const RunRow& run) { ends[request] = run.end; });

@@ -12,7 +12,8 @@ struct RunListing {
     std::size_t count = 0;
     std::optional<Outcome> outcome;
     std::string host;
-    std::string id; ///< If set, only the run with this id, however old.
+    std::string id;         ///< If set, only the run with this id, however old.
+    bool isPerLane = false; ///< Read at least `count` runs of each lane, and not of all together.
 };
 
 /// Which part of a ledger to read: some lanes, over the span from `from` to `to`.
