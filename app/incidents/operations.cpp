@@ -117,7 +117,7 @@ Reply showHandover(const Handover& handover, const HandOver& /*request*/, const 
                 noteIfPruned(handover.from, handover.status.assessment.fleet->horizon)};
     // A handover is written to be pasted, so its text is Markdown too.
     if (options.format == Format::Text)
-        reply.report.document = documentOf(toMarkdown(reply.report.page())).document;
+        reply.report = documentOf(toMarkdown(reply.report.page()));
     return reply;
 }
 

@@ -284,7 +284,9 @@ std::string newsInWords(const Triage& triage) {
         return {};
     std::size_t problems = 0;
     for (const CommonCause& cause : triage.causes)
-        problems += std::ranges::count_if(cause.concerns, &Concern::isNew);
+        problems += std::ranges::count_if(cause.concerns, [](const Concern& each) {
+            return each.isNew && isTrouble(each.verdict->state());
+        });
     std::size_t brokeAndRecovered = 0;
     std::size_t recovered = 0;
     std::size_t closed = 0;

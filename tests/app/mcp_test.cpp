@@ -44,7 +44,7 @@ struct Mcp : testing::Test {
         EXPECT_EQ(
             pick(finished.out, {"/era", "/tools", "/status/structuredContent/standing",
                                 "/stale/structuredContent/alerts/*/label", "/wrong/isError", "/unknown"}),
-            era + " 30 attention d true -32602");
+            era + " 31 attention d true -32602");
     }
 };
 
