@@ -5,6 +5,7 @@
 #include "ui/dialogs/encoding_dialog.h"
 #include "ui/pages/audit_page.h"
 #include "ui/pages/compare_page.h"
+#include "ui/pages/dashboards_page.h"
 #include "ui/pages/decisions_page.h"
 #include "ui/pages/evidence_page.h"
 #include "ui/pages/incidents_page.h"
@@ -64,7 +65,8 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
     for (LivePage* page : std::array<LivePage*, allNames<PageId>.size()>{
              new OverviewPage(context), new IncidentsPage(context), new LanePage(context),
              new EvidencePage(context), new DecisionsPage(context), new AuditPage(context),
-             new ComparePage(context), new WelcomePage(context, menus_->welcomeActions)})
+             new ComparePage(context), new DashboardsPage(context),
+             new WelcomePage(context, menus_->welcomeActions)})
         pages_->addWidget(page);
     setCentralWidget(frame(
         "page", column({bar_,
