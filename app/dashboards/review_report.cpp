@@ -198,6 +198,9 @@ Line headlineOf(const DashboardReview& review) {
     std::vector<std::string> parts = whatIsWrong(review);
     if (parts.empty())
         parts.emplace_back("No dashboard is known to be wrong");
+    if (std::ranges::all_of(review.dashboards, &ReviewedDashboard::coversEveryLane) &&
+        countTiles(review, Agreement::Unbacked) > 0)
+        parts.emplace_back("no tile has the name of a job");
     if (const std::size_t count = countTiles(review, Agreement::Unknown); count > 0)
         parts.push_back(counted(count, "tile") + " cannot be checked");
     if (const std::size_t count = review.unwatched.size(); count > 0)
@@ -231,7 +234,7 @@ std::string timeWrongInWords(const ReviewedDashboard& dashboard) {
          {std::pair{Agreement::FalseGreen, dashboard.falseGreen}, {Agreement::FalseRed, dashboard.falseRed}})
         if (length > Duration::zero())
             parts.push_back(fmt::format("{} for {}", agreementInWords(finding), lengthInWords(length)));
-    return joinedParts(parts, ", ");
+    return joinedParts(parts, " and ");
 }
 
 std::string evidenceInWords(const ReviewedTile& tile, const Times& times) {
@@ -247,7 +250,8 @@ std::string wrongSinceInWords(const ReviewedTile& tile, const Times& times) {
 }
 
 Report report(const DashboardReview& review, ReviewView view) {
-    return Report{[&, view] { return reviewPage(review, view); }, [&] { return reviewJson(review, view); }}
+    return Report{[&, view] { return reviewPage(review, view); },
+                  [&, view] { return reviewJson(review, view); }}
         .dated(review.status->times.asOf, review.status->assessment.holdsUntil);
 }
 

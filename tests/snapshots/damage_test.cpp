@@ -327,6 +327,15 @@ Files gatus(const Nightly& nightly) {
     }))};
 }
 
+Files uptimeKuma(const Nightly& nightly) {
+    Json heartbeats = Json::object();
+    for (const Json& each : nightly.eachJob([](const NightlyJob& job) -> Json {
+             return {{"status", job.damage == UnknownStatus ? Json(job.junk) : Json(1)}};
+         }))
+        heartbeats[std::to_string(heartbeats.size() + 1)] = Json::array({each});
+    return {jsonFile({{"heartbeatList", heartbeats}})};
+}
+
 Files prometheus(const Nightly& nightly) {
     const Json series = nightly.eachJob([](const NightlyJob& job) -> Json {
         return {{"metric", {{"job", job.name}}},
@@ -376,6 +385,7 @@ const std::vector<Specimen>& specimens() {
         {"Statuspage", statuspage, {UnknownStatus}, refusal},
         {"Healthchecks", healthchecks, {UnknownStatus}, refusal},
         {"Gatus", gatus, {UnknownStatus}, refusal},
+        {"UptimeKuma", uptimeKuma, {UnknownStatus}, refusal},
         {"Prometheus", prometheus, {UnknownStatus, MissingPage}, refusal}};
     return all;
 }

@@ -141,6 +141,39 @@ void addDailyRuns(const std::string& lane, std::vector<Event>& events) {
     }
 }
 
+LaneSettings withAnyTiles(LaneSettings settings) {
+    if (oneIn(3))
+        settings.label = "Shared";
+    if (oneIn(4))
+        settings.tiles = {anyOf({"board/Website", "wall/Lane 1"})};
+    return settings;
+}
+
+Tiles anyTiles() {
+    std::vector<Tile> tiles;
+    for (const char* name : {"Lane 1", "lane_2", "shared", "Website"})
+        if (oneIn(2))
+            tiles.push_back({name, anyOf({Verdict::Healthy, Verdict::Healthy, Verdict::Attention})});
+    return Tiles(std::move(tiles));
+}
+
+/// Tiles often repeat, as those of a polled dashboard do.
+void addDashboards(std::vector<Event>& events) {
+    for (const char* name : {"board", "wall"}) {
+        Tiles tiles;
+        for (int count = anyOf({0, 1, 4}); count > 0; --count) {
+            if (oneIn(2))
+                tiles = anyTiles();
+            const Instant observed = anyMoment();
+            events.emplace_back(Dashboard{.name = name,
+                                          .verdict = anyOf({Verdict::Healthy, Verdict::Attention}),
+                                          .observedAt = observed,
+                                          .validity = {observed + 1h},
+                                          .tiles = tiles});
+        }
+    }
+}
+
 } // namespace
 
 Instant anyMoment() {
@@ -155,18 +188,14 @@ std::vector<Event> anyEvents() {
         for (int count = anyOf({1, 1, 2, 3, 0}); count > 0; --count)
             declared.insert(count == 1 && !oneIn(4) ? at("00:00") : anyMoment());
         for (const Instant moment : declared)
-            events.emplace_back(Declaration{lane, moment, anySettings(number)});
+            events.emplace_back(Declaration{lane, moment, withAnyTiles(anySettings(number))});
         if (oneIn(3))
             events.emplace_back(anyOverlay(lane));
         for (int count = anyInt(0, 14); count > 0; --count)
             addRun(lane, events);
         addMarks(lane, events);
     }
-    for (int count = anyOf({0, 1, 4}); count > 0; --count) {
-        const Instant observed = anyMoment();
-        events.emplace_back(
-            Dashboard{"board", anyOf({Verdict::Healthy, Verdict::Attention}), observed, {observed + 1h}});
-    }
+    addDashboards(events);
     for (int count = anyOf({0, 0, 1, 2}); count > 0; --count) {
         const Instant began = anyMoment();
         events.emplace_back(Outage{began, began + anyOf({5min, 40min, 180min})});
