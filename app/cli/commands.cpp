@@ -7,6 +7,7 @@
 #include "app/cli/reference.h"
 #include "app/cli/stories.h"
 #include "app/config/ping_key.h"
+#include "app/dashboards/review_report.h"
 #include "app/http/server.h"
 #include "app/lanes/operations.h"
 #include "app/mcp/server.h"
@@ -31,10 +32,16 @@ struct Demo {
 Result<int> runDemo(const Demo& request, const Context& context, Terminal& terminal) {
     if (isStory(request.sample))
         return tellStory(request.sample, terminal);
-    const Workspace workspace = TRY(Workspace::ofSample(request.sample));
+    const bool isReview = request.sample == "dashboards";
+    const Workspace workspace = TRY(Workspace::ofSample(isReview ? "fleet" : request.sample));
     StatusQuery query = statusQueryOf(context);
     // A sample is a story set at its own instant, so its age by today's clock is beside the point.
     query.now = workspace.instant(query.asOf, query.now);
+    if (isReview) {
+        const DashboardReview review = TRY(reviewDashboards(workspace, query, {}));
+        TRY(terminal.show({report(review, {})}));
+        return exitFine;
+    }
     const Status status = TRY(statusOf(workspace, query));
     TRY(terminal.show({report(status)}));
     // A week of lanes is easier to take in from the console's timeline than from a table.
@@ -44,17 +51,18 @@ Result<int> runDemo(const Demo& request, const Context& context, Terminal& termi
 }
 
 Operation demoOperation() {
-    return {.name = "demo",
-            .summary = "Judge a built-in sample: a green dashboard that its evidence has left behind.",
-            .details = "The sample `fleet` also opens in the console, if there is a display. `guard` "
-                       "and\n`decisions` are stories, told by running real commands in a temporary folder.",
-            .example = "stillgreen demo\nstillgreen demo fleet\nstillgreen demo guard",
-            .parameters = {{&Demo::sample, "SAMPLE", "",
-                            "stale-dashboard (the default), fleet, guard, decisions, all-healthy, "
-                            "expired-receipt, overtaken-dashboard "
-                            "or self-contradicting."}},
-            .run = takenOverBy(runDemo),
-            .reach = {Place::Anywhere}};
+    return {
+        .name = "demo",
+        .summary = "Judge a built-in sample: a green dashboard that its evidence has left behind.",
+        .details = "The sample `fleet` also opens in the console, if there is a display. `guard` "
+                   "and\n`decisions` are stories, told by running real commands in a temporary folder.",
+        .example = "stillgreen demo\nstillgreen demo fleet\nstillgreen demo guard",
+        .parameters = {{&Demo::sample, "SAMPLE", "",
+                        "stale-dashboard (the default), fleet, dashboards, guard, decisions, all-healthy, "
+                        "expired-receipt, overtaken-dashboard "
+                        "or self-contradicting."}},
+        .run = takenOverBy(runDemo),
+        .reach = {Place::Anywhere}};
 }
 
 struct OpenConsole {
