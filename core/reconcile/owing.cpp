@@ -282,8 +282,8 @@ Owing OwingTracker::at(Instant asOf, const Pauses& pauses) {
     followOpenRuns(asOf, results);
     pickOpenRuns(results, owing);
 
-    const bool owesFromFirstRun =
-        settings.hosts.rule == Hosts::Rule::Each && !lane.host().empty() && !lane.runs().empty();
+    const bool hasRun = !lane.runs().empty() && lane.runs().front().anchor() <= asOf;
+    const bool owesFromFirstRun = settings.hosts.rule == Hosts::Rule::Each && !lane.host().empty() && hasRun;
     if (owing.deciding != nullptr)
         owing.origin = slotOf(*owing.deciding, settings);
     else if (!owesFromFirstRun)
