@@ -31,10 +31,11 @@ struct Task {
 };
 
 constexpr std::array tasks{
-    Task{"Ask whether it is still green", "status,incidents,open",
+    Task{"Ask whether it is still green", "status,dashboards,incidents,open",
          "watch,history,runs,output,stats,lane list,lane show,lane graph,demo"},
     Task{"Bring in evidence", "discover,run,lane add,source add,import",
-         "report,flush,sync,source list,apply,schedule,lane set,lane pause,lane resume,lane retire,lane "
+         "report,flush,sync,source list,apply,schedule,lane set,lane pair,lane pause,lane resume,lane "
+         "retire,lane "
          "rename,lane export"},
     Task{"Be told", "channel add,serve,ack", "note,notify,key rotate,key revoke"},
     Task{"Work as a team", "login,activity", "whoami,logout,token add,token list,token revoke"},

@@ -23,6 +23,8 @@ constexpr std::array readingCommandLines{
     "status nonesuch.json",
     "history --as-of $AT --lane 'd*' --from 2026-07-27T00:00Z",
     "history --from $AT --to 2026-07-01T00:00Z",
+    "dashboards --as-of $AT --tag site",
+    "lane pair weekly-report Gatus/nonesuch",
     "watch --lane nonesuch",
     "lane list --as-of $AT --owner Web",
     "lane show docs-build --as-of $AT",

@@ -17,6 +17,7 @@ namespace {
 std::optional<Role> leastRoleOf(std::string_view id) {
     static const std::map<Role, std::string_view> byRole{
         {Role::Viewer,
+         "get_dashboards,"
          "get_summary,get_status,explain_lane,history,list_lanes,schedule,show_lane,get_lane_graph,list_runs,"
          "get_output,get_stats,list_activity,lane "
          "export,list_incidents,get_handover,get_snapshot,search_context,show,get_record,"
@@ -29,7 +30,7 @@ std::optional<Role> leastRoleOf(std::string_view id) {
          "retire_decision,commit,check_with_findings,decide_with_findings,store_signatures,make_ruling,"
          "record_ends,record_block"},
         {Role::Editor, "report_run,declare_lane,set_lane,retire_lanes,rename_lane,restore_tags,observe,dump,"
-                       "key revoke,append_events,report_runs,store_observations"}};
+                       "lane pair,key revoke,append_events,report_runs,store_observations"}};
     for (const auto& [role, ids] : byRole)
         if (std::ranges::count(split(ids, ","), id) > 0)
             return role;
