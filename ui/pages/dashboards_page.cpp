@@ -85,6 +85,10 @@ DashboardsPage::DashboardsPage(const PageContext& context)
     setFirstFocus(tiles_);
     for (KeyedTable* table : {dashboards_, tiles_, unwatched_})
         table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    tiles_->horizontalHeader()->setSectionResizeMode(2, QHeaderView::Fixed);
+    tiles_->setColumnWidth(2, 150);
+    dashboards_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Fixed);
+    dashboards_->setColumnWidth(1, 170);
     tiles_->onCurrent = [this] { offerPairing(); };
     connect(tiles_, &QAbstractItemView::activated, this, [this] {
         if (const ListedTile* each = currentTile(); each != nullptr && !each->tile->lane.empty())
