@@ -1,5 +1,6 @@
 #include "app/http/daemon.h"
 
+#include "app/http/pages.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -114,6 +115,7 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
     for (const std::string_view part : split(path, "/"))
         if (!part.empty())
             request.path.push_back(repairUtf8(http::percentDecoded(part)));
+    request.depth = std::max<std::ptrdiff_t>(std::ranges::count(path, '/'), 1) - 1;
     const MHD_KeyValueIterator keep = [](void* into, MHD_ValueKind kind, const char* name,
                                          const char* value) {
         Request& own = *static_cast<Request*>(into);
@@ -129,7 +131,8 @@ Request headOf(MHD_Connection* connection, std::string_view path, const char* me
     return request;
 }
 
-MHD_Result send(MHD_Connection* connection, Reply reply) {
+MHD_Result send(MHD_Connection* connection, const Request& request, Reply reply) {
+    reply = asPageForPeople(request, std::move(reply));
     MHD_Response* response =
         MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY);
     if (response == nullptr)
@@ -168,7 +171,7 @@ struct Daemon::Callbacks {
                 return handOver(daemon, connection, exchange);
         }
         daemon.connections_.setClientsTurn(socketOf(connection), true);
-        return send(connection, exchange.reply ? std::move(*exchange.reply) : tooBusy());
+        return send(connection, exchange.request, exchange.reply ? std::move(*exchange.reply) : tooBusy());
     } catch (const std::exception&) {
         return MHD_NO;
     }
@@ -241,10 +244,11 @@ struct Daemon::Callbacks {
         exchange.admission = daemon.router_.admit(exchange.request);
         daemon.connections_.setClient(exchange.request.socket, exchange.request.peer);
         if (exchange.admission.refusal)
-            return send(connection, *exchange.admission.refusal);
+            return send(connection, exchange.request, *exchange.admission.refusal);
         const auto announced =
             static_cast<std::size_t>(parseInteger(exchange.request.header("content-length")).value_or(0));
-        return announced > exchange.maxBytes() ? send(connection, exchange.tooLarge()) : MHD_YES;
+        return announced > exchange.maxBytes() ? send(connection, exchange.request, exchange.tooLarge())
+                                               : MHD_YES;
     }
 
     static void onCompleted(void* self, MHD_Connection* /*connection*/, void** state,

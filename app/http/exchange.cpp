@@ -1,5 +1,6 @@
 #include "app/http/exchange.h"
 
+#include "app/http/pages/html.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/net/url.h"
@@ -57,18 +58,18 @@ Reply Reply::of(const Json& value, unsigned status) {
 }
 
 Reply Reply::about(const Problem& problem, std::optional<unsigned> status) {
-    return of(Json{{"error", toJson(problem)}},
-              status.value_or(problem.isShortage ? 503 : statusFor(problem.code)));
+    Reply reply = of(Json{{"error", toJson(problem)}},
+                     status.value_or(problem.isShortage ? 503 : statusFor(problem.code)));
+    reply.problem = problem;
+    return reply;
 }
 
 Reply Reply::page(std::string html, unsigned status) {
-    Reply reply{
-        status,
-        std::move(html),
-        {{"Content-Type", "text/html; charset=utf-8"},
-         {"Referrer-Policy", "same-origin"},
-         {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; "
-                                     "frame-ancestors 'none'; base-uri 'none'"}}};
+    Reply reply{status,
+                std::move(html),
+                {{"Content-Type", "text/html; charset=utf-8"},
+                 {"Referrer-Policy", "same-origin"},
+                 {"Content-Security-Policy", pagePolicy()}}};
     // With the Basic scheme, a browser would show its own dialog in place of the sign-in form.
     if (status == 401)
         reply.headers["WWW-Authenticate"] = "Bearer";

@@ -20,6 +20,7 @@ struct Request {
     std::string body;
     bool bodyIsCut = false; ///< The middle of `body` was dropped.
     KeywordSearch search;   ///< If the body was cut, the keywords that the whole body had.
+    std::size_t depth = 0;  ///< How many folders below the root the URL is, as a browser counts them.
 
     /// These return the value of a header or a query parameter, or empty if it is absent.
     std::string header(const std::string& name) const;
@@ -32,6 +33,7 @@ struct Reply {
     unsigned status = 200;
     std::string body;
     std::map<std::string, std::string> headers{{"Content-Type", "text/plain; charset=utf-8"}};
+    std::optional<Problem> problem; ///< What an error reply is about.
 
     [[nodiscard]] static Reply of(const Json& value, unsigned status = 200);
     /// A JSON error reply. Its status follows from the problem's code, unless `status` is given.

@@ -17,11 +17,14 @@ struct PageContext {
     bool hasCookie = false; ///< The browser signed in with a token, and so can sign out.
     Caller caller;          ///< Who makes a change, if `asker` is set.
     const Ledger& ledger;   ///< It has only the lanes that the caller may see.
-    Follower& follower;     ///< The live view of the lanes, for the overviews and their badges.
+    Follower& follower;     ///< The live view of the lanes, for the pages about many lanes.
     const service::Configuration& configuration;
 };
 
 /// Answers a request for a page or a badge, or a form that changes a lane. Only a POST changes anything.
 [[nodiscard]] Reply answerPerson(const Request& request, const PageContext& context);
+
+/// Turns an error in JSON into a page with a way back, if a person asked. Any other reply is left as it is.
+[[nodiscard]] Reply asPageForPeople(const Request& request, Reply reply);
 
 } // namespace stillgreen::web

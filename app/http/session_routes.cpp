@@ -1,21 +1,11 @@
 #include "app/http/session_routes.h"
 
-#include "app/http/html.h"
+#include "app/http/pages/html.h"
 #include "app/http/sign_in.h"
 #include "core/base/text.h"
-#include "core/net/url.h"
 
 namespace stillgreen::web {
 namespace {
-
-/// The relative URL of the page that the sign-in form was shown in place of. It cannot lead to another site.
-std::string pageAfterSignIn(std::string_view next) {
-    for (const std::string_view folder : {"lanes/", "tags/"})
-        if (next.starts_with(folder))
-            return "./" + std::string(folder) +
-                   http::pathSegment(http::percentDecoded(next.substr(folder.size())));
-    return "./";
-}
 
 Reply signedIn(const Request& request, const std::string& token, std::string location, bool isTls) {
     Reply reply = Reply::redirect(std::move(location));
@@ -48,7 +38,7 @@ Reply answerSessionRoute(const Request& request, const Authenticator& authentica
     const std::string token(trimmed(form["token"]));
     if (!authenticator.isValidToken(token, now))
         return Reply::page(signInHtml("", form["next"], "That token is wrong, expired or revoked."), 401);
-    return signedIn(request, token, pageAfterSignIn(form["next"]), isTls);
+    return signedIn(request, token, "./" + PageUrl::checked(form["next"]).value_or(PageUrl()).text(), isTls);
 }
 
 } // namespace stillgreen::web

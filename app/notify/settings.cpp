@@ -124,6 +124,9 @@ std::string Links::to(const Notice& notice, Instant now) const {
         return "";
     if (notice.topic != Topic::Lane)
         return base_ + '/';
+    // A browser resolves the segments `.` and `..`, so such an id goes in the query.
+    if (notice.subject == "." || notice.subject == "..")
+        return fmt::format("{}/lanes/-?id={}&pass={}", base_, notice.subject, passFor(notice.subject, now));
     return fmt::format("{}/lanes/{}?pass={}", base_, http::pathSegment(notice.subject),
                        passFor(notice.subject, now));
 }

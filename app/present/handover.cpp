@@ -30,15 +30,11 @@ std::vector<PausedLane> pausedLanesOf(const Assessment& assessment) {
     for (const LaneVerdict& verdict : assessment.lanes) {
         if (verdict.inMaintenance)
             paused.push_back({&verdict, {assessment.asOf, verdict.pausedUntil}});
-        const std::span<const Mark> marks = verdict.lane->marks();
         for (const Pause& pause : verdict.lane->pauses()) {
             const bool isInForce = pause.plannedAt <= assessment.asOf && pause.isInForceAt(assessment.asOf);
             if (!isInForce && !pause.isAheadAt(assessment.asOf))
                 continue;
-            const auto mark = std::ranges::find_if(marks, [&](const Mark& each) {
-                return each.kind == EventKind::Pause && idOf(each) == pause.id;
-            });
-            paused.push_back({&verdict, pause.planned, mark != marks.end() ? &*mark : nullptr});
+            paused.push_back({&verdict, pause.planned, markOf(pause, *verdict.lane)});
         }
     }
     std::ranges::stable_sort(paused, {}, [&](const PausedLane& each) {
@@ -122,9 +118,7 @@ std::string pauseInWords(const PausedLane& paused, const Times& times) {
     if (isPausedInTrouble(verdict, times.asOf))
         parts.emplace_back("still failing");
     if (paused.mark != nullptr)
-        parts.push_back(joinedParts({withPrefix("by ", textOr(paused.mark->by.name, paused.mark->source)),
-                                     shortened(paused.mark->note, 160)},
-                                    ": "));
+        parts.push_back(whoPausedInWords(*paused.mark));
     return joinedParts(parts);
 }
 
@@ -214,6 +208,18 @@ Json handoverJson(const Handover& handover) {
 }
 
 } // namespace
+
+const Mark* markOf(const Pause& pause, const Lane& lane) {
+    for (const Mark& mark : lane.marks())
+        if (mark.kind == EventKind::Pause && idOf(mark) == pause.id)
+            return &mark;
+    return nullptr;
+}
+
+std::string whoPausedInWords(const Mark& pause) {
+    return joinedParts({withPrefix("by ", textOr(pause.by.name, pause.source)), shortened(pause.note, 160)},
+                       ": ");
+}
 
 Result<Handover> handoverOf(const Workspace& workspace, const StatusQuery& query,
                             std::optional<Instant> from) {

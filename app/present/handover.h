@@ -16,6 +16,11 @@ struct Handover {
 [[nodiscard]] Result<Handover> handoverOf(const Workspace& workspace, const StatusQuery& query,
                                           std::optional<Instant> from);
 
+/// The event that began one of the lane's pauses, or null.
+[[nodiscard]] const Mark* markOf(const Pause& pause, const Lane& lane);
+/// `by ana: The vendor is down.` Empty if neither is known.
+[[nodiscard]] std::string whoPausedInWords(const Mark& pause);
+
 /// The page fits one screen, since each of its lists ends with a count of the rest. The JSON is whole.
 [[nodiscard]] Report report(const Handover& handover);
 

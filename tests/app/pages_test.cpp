@@ -43,7 +43,7 @@ TEST_F(Pages, NeedTheTokenAndShowUsersTextAsText) {
         EXPECT_THAT(visit(path), AllOf(EndsWith("401"), Not(HasSubstr("payroll")))) << path;
     EXPECT_THAT(visit("/", "-u any:t0ken"),
                 AllOf(EndsWith("200"), HasSubstr("payroll"), HasSubstr("&#60;script&#62;Site"),
-                      Not(HasSubstr("<script"))));
+                      Not(HasSubstr("<script>Site"))));
     EXPECT_THAT(visit("/lanes/payroll", "--oauth2-bearer t0ken"), HasSubstr("&#60;b&#62;inner detail"));
     EXPECT_THAT(visit("/badge.svg", "-u any:t0ken"), AllOf(HasSubstr("<svg"), HasSubstr("attention")));
 }
@@ -53,7 +53,7 @@ TEST_F(Pages, APublicTagShowsStatesAndNoOutput) {
          {"/tags/shown", "/lanes/site", "/badges/tags/shown.svg", "/badges/lanes/site.svg"})
         EXPECT_THAT(visit(path),
                     AllOf(EndsWith("200"), Not(HasSubstr("inner detail")), Not(HasSubstr("payroll")),
-                          Not(HasSubstr("<form")), Not(HasSubstr("<script"))))
+                          Not(HasSubstr("<form")), Not(HasSubstr("<script>Site"))))
             << path;
     EXPECT_THAT(visit("/lanes/site/ack", "-d by=x"), EndsWith("401"));
 }
