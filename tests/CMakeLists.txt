@@ -33,6 +33,10 @@ foreach(module IN LISTS modules)
     "PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=set:${PROJECT_SOURCE_DIR}/app/python")
 endforeach()
 
+# The web pages, in a real browser. The script exits 77 if this Node.js is too old for Playwright.
+add_test(NAME Browser.Pages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/node/pages.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(Browser.Pages PROPERTIES SKIP_RETURN_CODE 77)
+
 if(STILLGREEN_CONSOLE)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
   file(GLOB sources CONFIGURE_DEPENDS ui/*.cpp)
