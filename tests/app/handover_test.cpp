@@ -52,7 +52,8 @@ struct NightOnCall : testing::Test {
         box.must({"import", "night.jsonl"});
     }
 
-    std::string handover(const Arguments& pointers, const std::string& from = "2026-07-27T18:00Z") const {
+    std::string handover(const Sandbox::Arguments& pointers,
+                         const std::string& from = "2026-07-27T18:00Z") const {
         return box.ask({"handover", "--as-of", "2026-07-28T08:00Z", "--from", from}, pointers);
     }
 };
