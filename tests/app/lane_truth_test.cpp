@@ -51,7 +51,7 @@ TEST_F(Truth, AHostsLaterRunDoesNotEraseAMissFromBeforeAChangeOfSchedule) {
     given(R"({"type":"lane","id":"job","at":"2026-06-01T03:30Z","every":"1h","hosts":["new"]})");
     ran("01T01:05", "success", R"(,"host":"old")");
     ran("01T12:00", "success", R"(,"host":"new")");
-    box.must({"dump", "-o", box.path("all.jsonl")});
+    box.write("all.jsonl", box.must({"dump"}));
     EXPECT_EQ(box.ask({"status", box.path("all.jsonl"), "--as-of", time("01T03:40")}, {"/lanes/0/reason"}),
               "missed");
     EXPECT_EQ(statusAt("01T03:40", {"/lanes/0/reason"}), "missed");

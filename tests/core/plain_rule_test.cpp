@@ -486,7 +486,8 @@ private:
         Instant began = lane_.declarations.empty() ? never : lane_.declarations.begin()->first;
         for (const PlainRun& each : runs_)
             began = lane_.declarations.empty() ? std::min(began, each.anchor()) : began;
-        if (settings_.hosts.rule == Hosts::Rule::Each && !host_.empty() && !runs_.empty())
+        if (settings_.hosts.rule == Hosts::Rule::Each && !host_.empty() &&
+            anyRun([&](const PlainRun& run) { return run.anchor() <= asOf_; }))
             began = slot(std::ranges::min(runs_, {}, &PlainRun::anchor)) -
                     (timing().cron.empty() ? 0min : gridStep);
         const PlainRun* newest = newestResult();
