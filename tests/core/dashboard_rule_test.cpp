@@ -1,4 +1,5 @@
 #include "app/dashboards/review_report.h"
+#include "core/ledger/migrations.h"
 #include "core/reconcile/live_assessment.h"
 #include "tests/support/fleets.h"
 #include "tests/support/ledgers.h"
@@ -157,6 +158,32 @@ TEST_P(StoredDashboards, AReferenceToTilesThatAreNowhereIsRefused) {
                            .tilesFrom = at("01:00"),
                            .tilesHash = "00"};
     EXPECT_THAT(problemOf(ledger.append({orphan}, later())).message, HasSubstr("which are missing"));
+}
+
+TEST_P(StoredDashboards, ThoseOfFormat3AreToldApartBeforeAndAfterItsMigration) {
+    const std::vector<Event> events{Dashboard{"wall", Verdict::Healthy, at("08:00"), {at("12:00")}},
+                                    Dashboard{"Gatus", Verdict::Attention, at("08:30"), {at("12:00")}}};
+    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v3");
+    // Format 3 filed every dashboard under the empty subject.
+    std::string inserts;
+    for (int sequence = 1000; const Event& event : events)
+        inserts += fmt::format("INSERT INTO {}events (sequence, kind, subject, at, body) VALUES ({}, "
+                               "'dashboard', '', {}, '{}');",
+                               database ? "stillgreen." : "", ++sequence,
+                               instantOf(event).time_since_epoch().count(), eventLine(event));
+    if (database) {
+        database->execute(orRefuse(readBytes(fixture + ".sql")) + inserts);
+    } else {
+        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
+        box.shell("sqlite3 data/ledger.db " + shellWord(inserts));
+    }
+    const auto naive = [&] {
+        return pick(statusText(Workspace::of(ledger), at("09:00")), {"/dashboard/name"});
+    };
+    EXPECT_EQ(naive(), "wall");
+    EXPECT_EQ(orRefuse(ledger.append(events, later())).stored, 0);
+    EXPECT_EQ(orRefuse(ledger.examine(later())).store.formatVersion, ledgerFormatVersion);
+    EXPECT_EQ(naive(), "wall");
 }
 
 TEST_P(StoredDashboards, AreReviewedAsTheWholeListOfEventsIs) {
