@@ -68,6 +68,18 @@ void Router::refresh() {
     std::ignore = authenticator();
 }
 
+void Router::catchUpForPages() {
+    if (!hasShownPage_)
+        return;
+    // A failure needs no report here, since the next page meets it too.
+    std::ignore = unlessExhausted([&]() -> Result<void> {
+        Follower& follower = TRY(backend_.viewFor({}))->follower;
+        const Instant asOf = TRY(follower.assessNow(0)).asOf;
+        TRY(follower.incidentsSince(asOf, asOf));
+        return {};
+    });
+}
+
 std::string Router::signInLink(std::string_view server) {
     return sign_in::link(server, authenticator().ownToken(), clockNow());
 }
@@ -160,6 +172,8 @@ Reply Router::answerBrowser(const Request& request, const Authenticator& authent
     const Result<Backend::View*> view = backend_.viewFor(caller);
     if (!view)
         return Reply::about(view.error());
+    if (asker && !caller.isNarrow())
+        hasShownPage_ = true;
     return answerPerson(request, {.asker = asker,
                                   .hasCookie = !authenticator.tokenInCookie(request, clockNow()).empty(),
                                   .caller = caller,

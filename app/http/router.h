@@ -30,6 +30,9 @@ public:
     /// Rereads the files of the keys and tokens. Call it from one thread, a few times a second, since the
     /// grace period for a missing file runs from when the file was last seen.
     void refresh();
+    /// Brings the live view that the pages read up to date, if anybody has opened a page. Otherwise the first
+    /// page after a quiet night would have to read every lane again. It may take seconds.
+    void catchUpForPages();
     /// The link that signs a browser in at `server`.
     [[nodiscard]] std::string signInLink(std::string_view server);
     /// Decides from a request's headers whether to read its body. Behind a trusted proxy, it sets `head.peer`
@@ -58,6 +61,7 @@ private:
     Pings pings_;
     healthchecks::Api checks_;
     SharedUuids sharedUuids_;
+    std::atomic<bool> hasShownPage_ = false;
 };
 
 } // namespace stillgreen::web

@@ -9,6 +9,8 @@
 #include "core/net/url.h"
 
 #include <algorithm>
+#include <condition_variable>
+#include <thread>
 
 #include <sys/socket.h>
 
@@ -67,6 +69,14 @@ std::string urlForBrowser(const std::string& url) {
            url.substr(url.rfind(':'));
 }
 
+void catchUpEachMinute(const std::stop_token& stop, Router& router) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, std::chrono::minutes(1), [&] { return stop.stop_requested(); }))
+        router.catchUpForPages();
+}
+
 } // namespace
 
 Result<void> serve(Backend& backend, const ServerOptions& options, const ServerListener& listener) {
@@ -110,6 +120,7 @@ Result<void> serve(Backend& backend, const ServerOptions& options, const ServerL
         Connections connections;
         Daemon daemon(std::move(bound.socket), router, connections, std::move(certificate));
         listener.listening(url, tokens.takesMadeToken() ? router.signInLink(urlForBrowser(url)) : "");
+        const std::jthread catchingUp(catchUpEachMinute, std::ref(router));
         const timespec quarterSecond{0, 250'000'000};
         for (int signal = 0; signal != SIGTERM && signal != SIGINT;
              signal = ::sigtimedwait(&awaited, nullptr, &quarterSecond)) {
