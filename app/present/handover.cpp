@@ -90,7 +90,7 @@ std::string whoHas(const CommonCause& cause, const Times& times) {
         parts.emplace_back("nobody has it");
     for (const Concern& other : std::span(cause.concerns).subspan(1))
         if (other.stage == Concern::Stage::Acknowledged && parts.size() < mostItemsHandedOver)
-            parts.push_back(other.lane().labelAt(times.asOf) + ' ' +
+            parts.push_back(shortLabelOf(other.lane(), times.asOf) + ' ' +
                             acknowledgementInWords(*other.incident, times.asOf));
     return joinedParts(parts);
 }
@@ -100,7 +100,7 @@ std::string openCauseInWords(const CommonCause& cause, const Times& times) {
     std::vector<std::string> names;
     for (const Concern& concern : cause.concerns)
         if (cause.kind > CommonCause::Kind::Upstream || concern.upstream != nullptr)
-            names.push_back(concern.lane().labelAt(times.asOf));
+            names.push_back(shortLabelOf(concern.lane(), times.asOf));
     return joinedParts(
         {(cause.hasNews() ? "New: " : "") + causeInWords(cause, times) +
              inParentheses(listed(names, "and", 4)),
@@ -110,7 +110,8 @@ std::string openCauseInWords(const CommonCause& cause, const Times& times) {
 
 std::string pauseInWords(const PausedLane& paused, const Times& times) {
     const LaneVerdict& verdict = *paused.verdict;
-    std::string text = verdict.lane->labelAt(times.asOf) + (paused.mark == nullptr ? ", in maintenance" : "");
+    std::string text =
+        shortLabelOf(*verdict.lane, times.asOf) + (paused.mark == nullptr ? ", in maintenance" : "");
     if (paused.span.from > times.asOf)
         text += ", from " + times.brief(paused.span.from);
     text += ", until " + textOr(times.briefIfAny(unlessNever(paused.span.to)), "somebody resumes it");
@@ -137,17 +138,18 @@ Page handoverPage(const Handover& handover) {
                   [](const CommonCause& cause) { return cause.stage == Concern::Stage::Paused; });
     const auto labelOfLane = [&](const std::string& id) {
         const Lane* lane = status.assessment.fleet->lane(id);
-        return lane != nullptr ? lane->labelAt(times.asOf) : id;
+        return lane != nullptr ? shortLabelOf(*lane, times.asOf) : id;
     };
     const auto noteInWords = [&](const Remark* note) {
         return fmt::format("{}, {}{}: {}", labelOfLane(note->lane), times.brief(note->at),
                            withPrefix(", ", note->saidBy()), shortened(note->note, 300));
     };
     const auto endedInWords = [&](const EndedIncident& ended) {
-        return ended.lane->labelAt(times.asOf) + ": " + endingInWords(ended, times);
+        return shortLabelOf(*ended.lane, times.asOf) + ": " + endingInWords(ended, times);
     };
     const auto dueInWords = [&](const LaneVerdict* verdict) {
-        return fmt::format("{} at {}{}", verdict->lane->labelAt(times.asOf), times.brief(*verdict->nextDueAt),
+        return fmt::format("{} at {}{}", shortLabelOf(*verdict->lane, times.asOf),
+                           times.brief(*verdict->nextDueAt),
                            isTrouble(verdict->state()) ? ", its next chance to recover" : "");
     };
     return page

@@ -175,7 +175,8 @@ std::string whyNotAlerted(const Concern& concern, const Times& times) {
 
 /// `Backup failed`
 std::string laneAndPredicate(const LaneVerdict& verdict, Instant asOf) {
-    return fmt::format("{} {}", verdict.lane->labelAt(asOf), lanePredicate(verdict.reason, verdict.deciding));
+    return fmt::format("{} {}", shortLabelOf(*verdict.lane, asOf),
+                       lanePredicate(verdict.reason, verdict.deciding));
 }
 
 std::size_t problemsIn(const CommonCause& cause) {
@@ -221,6 +222,10 @@ Triage triageOf(const Status& status, const IncidentList& incidents, std::option
     return triage;
 }
 
+std::string shortLabelOf(const Lane& lane, Instant asOf) {
+    return shortened(lane.labelAt(asOf), 80);
+}
+
 Piece stateInWords(const Concern& concern) {
     if (concern.stage == Concern::Stage::Recovering)
         return {"recovering", Tone::Warning};
@@ -257,7 +262,7 @@ std::string causeInWords(const CommonCause& cause, const Times& times) {
     else if (cause.kind == CommonCause::Kind::Outage)
         text = fmt::format("{} lanes fell due while the server was down", leaders);
     else if (lead.stage == Concern::Stage::Recovering)
-        text = lead.lane().labelAt(times.asOf) + " is recovering";
+        text = shortLabelOf(lead.lane(), times.asOf) + " is recovering";
     if (followers == 0)
         return text;
     return fmt::format("{}, and {} downstream {} in trouble", text, counted(followers, "lane"),

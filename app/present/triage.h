@@ -73,6 +73,9 @@ inline constexpr Duration newByDefault = std::chrono::hours(24);
 [[nodiscard]] Triage triageOf(const Status& status, const IncidentList& incidents,
                               std::optional<Instant> lookedAt);
 
+/// The lane's label, shortened so that a sentence can name several lanes.
+[[nodiscard]] std::string shortLabelOf(const Lane& lane, Instant asOf);
+
 /// The one word for a concern's state in every list: its reason, `recovering` or `paused, failing`.
 [[nodiscard]] Piece stateInWords(const Concern& concern);
 

@@ -77,6 +77,31 @@ TEST_F(Pages, ALinkOpensOneLaneUntilItExpiresAndOnlyAPostAcknowledges) {
     EXPECT_EQ(acknowledgers(), "bot Küm O");
 }
 
+TEST_F(Pages, StaySmallHoweverManyLanesFailAndHoweverMuchTheyWrite) {
+    std::string output;
+    for (int line = 0; line < 2000; ++line)
+        output += R"(\u001b[31m<\u001b[32m&\u001b[0m\n)";
+    std::string events;
+    for (int lane = 0; lane < 400; ++lane) {
+        const std::string id = fmt::format("{:x>100}", lane);
+        events += fmt::format(
+            R"({{"type":"lane","id":"{0}","label":"{1:<>300}","tags":["t{0}"]}})"
+            "\n"
+            R"({{"type":"run","lane":"{0}","endedAt":"{2}","outcome":"failed","summary":"{1:<>500}","output":"{3}"}})"
+            "\n"
+            R"({{"type":"note","lane":"{0}","at":"{2}","note":"{1:<>900}"}})"
+            "\n",
+            id, lane, formatInstant(clockNow() - 1h), lane == 0 ? output : "");
+    }
+    box.must({"import", box.write("many.jsonl", events)});
+    for (const std::string& path : std::vector<std::string>{"/", "/?q=is:problem", "/incidents", "/handover",
+                                                            fmt::format("/lanes/{:x>100}", 0)}) {
+        const std::string page = visit(path, "--oauth2-bearer t0ken");
+        EXPECT_TRUE(page.ends_with("200")) << path;
+        EXPECT_LT(page.size(), 100'000) << path;
+    }
+}
+
 TEST_F(Pages, StatusAsksAServerAndIsNeverGreenWithoutItsAnswer) {
     Sandbox laptop;
     const Sandbox::Arguments status{"status", "--server", server->url()};
