@@ -37,7 +37,7 @@ constexpr std::array tasks{
          "report,flush,sync,source list,apply,schedule,lane set,lane pair,lane pause,lane resume,lane "
          "retire,lane "
          "rename,lane export"},
-    Task{"Be told", "channel add,serve,ack", "note,notify,key rotate,key revoke"},
+    Task{"Be told", "channel add,serve,ack", "unack,note,handover,notify,key rotate,key revoke"},
     Task{"Work as a team", "login,activity", "whoami,logout,token add,token list,token revoke"},
     Task{"Guard decisions and agents", "decide,stale,guard,hook install,mcp",
          "check,observe,fact add,fact retract,fact "

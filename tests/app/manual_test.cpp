@@ -93,7 +93,7 @@ TEST(Manual, TheExamplesOfAFleetAndOfIncidentsWorkAsTyped) {
     box.must({"apply", box.write("lanes.yaml", blocksIn(page("docs/fleet.md"), "yaml").at(0))});
     typeExamplesOf(page("docs/fleet.md"), 4, box);
     box.must({"report", "backup", "failed"});
-    typeExamplesOf(page("docs/incidents.md"), 3, box);
+    typeExamplesOf(page("docs/incidents.md"), 4, box);
 
     box.environment = {{"WATCHDOG_URL", "http://127.0.0.1:1/"}, {"SLACK_URL", "http://127.0.0.1:1/"}};
     box.configure(replaced(blocksIn(page("docs/incidents.md"), "yaml").at(0), "/etc/stillgreen/pd.key",
