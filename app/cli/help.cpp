@@ -34,10 +34,12 @@ constexpr std::array tasks{
     Task{"Ask whether it is still green", "status,dashboards,incidents,open",
          "watch,history,runs,output,stats,lane list,lane show,lane graph,demo"},
     Task{"Bring in evidence", "discover,run,lane add,source add,import",
-         "report,flush,sync,source list,apply,schedule,lane set,lane pair,lane pause,lane resume,lane "
+         "report,flush,sync,source list,source set,source remove,apply,schedule,lane set,lane pair,lane "
+         "pause,lane resume,lane "
          "retire,lane "
          "rename,lane export"},
-    Task{"Be told", "channel add,serve,ack", "unack,note,handover,notify,key rotate,key revoke"},
+    Task{"Be told", "channel add,serve,ack",
+         "unack,note,handover,notify,channel set,channel remove,key rotate,key revoke"},
     Task{"Work as a team", "login,activity", "whoami,logout,token add,token list,token revoke"},
     Task{"Guard decisions and agents", "decide,stale,guard,hook install,mcp",
          "check,observe,fact add,fact retract,fact "

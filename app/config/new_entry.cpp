@@ -7,6 +7,7 @@
 #include "core/base/redaction.h"
 #include "core/base/text.h"
 #include "snapshots/documents/yaml.h"
+#include "snapshots/documents/yaml_editing.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -31,6 +32,14 @@ Result<Json> entriesIn(const std::string& text, const std::string& section) {
         entries = Json::parse(root.maybe(section, &json::Value::json).value_or("{}"));
     }));
     return entries;
+}
+
+/// The whole of a configuration, in a form in which the order of keys makes no difference.
+Result<nlohmann::json> contentOf(const std::string& text) {
+    nlohmann::json content;
+    TRY(decodeConfiguration(text,
+                            [&](const json::Value& root) { content = nlohmann::json::parse(root.json()); }));
+    return content;
 }
 
 } // namespace
@@ -81,6 +90,52 @@ Result<std::string> configurationWith(const std::string& sort, const std::string
                      "this file is laid out in a way that cannot be added to",
                      {.file = path},
                      "Add this under " + section + " by hand: " + json::compact({{name, entry}})});
+    return text;
+}
+
+Result<Json> configuredEntries(const std::string& sort) {
+    return entriesIn(TRY(configurationText()), sort + 's');
+}
+
+Result<Json> configuredEntry(const std::string& sort, const std::string& name) {
+    const Json entries = TRY(configuredEntries(sort));
+    if (entries.contains(name))
+        return entries[name];
+    std::vector<std::string_view> names;
+    for (const auto& each : entries.items())
+        names.emplace_back(each.key());
+    return fail({ProblemCode::NotFound,
+                 "there is no " + sort + ' ' + inQuotes(name),
+                 {.file = configurationFile()},
+                 didYouMean(name, names)});
+}
+
+Result<std::string> configurationReplacing(const std::string& sort, const std::string& name,
+                                           const Json& entry) {
+    const std::string section = sort + 's';
+    const Json old = TRY(configuredEntry(sort, name));
+    std::string text = TRY(readBytes(configurationFile()));
+    nlohmann::json wanted = TRY(contentOf(TRY(configurationText())));
+    if (entry.is_null()) {
+        text = yaml::withValueAt(std::move(text), std::array{section, name}, entry);
+        wanted[section].erase(name);
+    } else {
+        Json keys = old;
+        keys.update(entry);
+        for (const auto& each : keys.items())
+            if (const Json value = entry.value(each.key(), Json()); value != old.value(each.key(), Json()))
+                text = yaml::withValueAt(std::move(text), std::array{section, name, each.key()}, value);
+        wanted[section][name] = nlohmann::json::parse(entry.dump());
+    }
+    nlohmann::json found = contentOf(text).value_or(nlohmann::json::object());
+    // A section that has lost its last entry may be left as a bare key.
+    if (found[section].is_null())
+        found[section] = nlohmann::json::object();
+    if (found != wanted)
+        return fail({ProblemCode::Syntax,
+                     "this file is laid out in a way that cannot be changed safely",
+                     {.file = configurationFile()},
+                     fmt::format("Change the {} {} in an editor.", sort, inQuotes(name))});
     return text;
 }
 

@@ -5,7 +5,7 @@
 
 #include <span>
 
-/// Adding a source or a channel to config.yaml.
+/// Adding, changing and removing a source or a channel in config.yaml.
 namespace stillgreen {
 
 /// The entry that a kind and some `KEY=VALUE` settings describe. A key with dots is nested, and a value in
@@ -18,6 +18,16 @@ namespace stillgreen {
 /// Fails if `name` is taken.
 [[nodiscard]] Result<std::string> configurationWith(const std::string& sort, const std::string& name,
                                                     const Json& entry);
+
+/// The entries of config.yaml by their names. Their secrets are as they were written, and are not read.
+[[nodiscard]] Result<Json> configuredEntries(const std::string& sort);
+/// One of those entries. Fails if none has that name.
+[[nodiscard]] Result<Json> configuredEntry(const std::string& sort, const std::string& name);
+
+/// The text of config.yaml with `entry` in place of the one called `name`, or without that one if `entry` is
+/// null. Only the keys that differ are rewritten.
+[[nodiscard]] Result<std::string> configurationReplacing(const std::string& sort, const std::string& name,
+                                                         const Json& entry);
 
 /// Replaces config.yaml with `text`. If the entry that was `added` may hold a literal secret, the file is
 /// made readable by its owner alone.

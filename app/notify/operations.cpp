@@ -3,6 +3,7 @@
 #include "app/config/config_file.h"
 #include "app/config/new_entry.h"
 #include "app/notify/reports.h"
+#include "app/operation/recording.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -130,6 +131,57 @@ Result<Trial> addChannel(const AddChannel& request, const Context& context) {
     return trial;
 }
 
+Result<Trial> setChannel(const SetChannel& request, const Context& context) {
+    const std::string& name = request.change.name;
+    const Json entry = TRY(request.change.json("channel", context.caller));
+    const notify::Channel channel = TRY(notify::Channel::from(name, entry));
+    const std::string text = TRY(configurationReplacing("channel", name, entry));
+    // The rest of the file gives the sample only its link, so a fault there does not keep this channel from
+    // being mended.
+    notify::Settings settings;
+    std::ignore =
+        decodeConfiguration(text, [&](const json::Value& root) { settings = notify::Settings::read(root); });
+    Trial trial{name, sendSample(channel, settings, context.now())};
+    if (request.change.dryRun)
+        return trial;
+    if (trial.answer.kind != notify::Reply::Kind::Accepted)
+        return fail(ProblemCode::SourceError,
+                    "the channel was not changed, since it did not accept a sample: " + trial.answer.text);
+    TRY(writeConfiguration(text, entry));
+    trial.notes.push_back(fmt::format("changed {} in {}.", name, configurationFile()));
+    return trial;
+}
+
+struct RemovedChannel {
+    std::string name;
+    bool wasLast = false;
+};
+
+Result<RemovedChannel> removeChannel(const RemoveChannel& request, const Context& context) {
+    const std::string text = TRY(configurationReplacing("channel", request.name, Json()));
+    const Result<void> read = decodeConfiguration(text, notify::Settings::read);
+    if (!read && read.error().where.path.starts_with("routes"))
+        return fail(
+            {ProblemCode::Usage,
+             "the channel was not removed, since a route would then be at fault: " + read.error().message,
+             {.file = configurationFile(), .path = read.error().where.path},
+             "Take the channel out of that route first."});
+    const bool isLast = TRY(configuredEntries("channel")).size() == 1;
+    TRY(writeConfiguration(text, Json::object()));
+    TRY(retireIfPresent(context.ledger, {notify::laneOfChannel(request.name)}, context.now()));
+    return RemovedChannel{request.name, isLast};
+}
+
+Reply showRemovedChannel(const RemovedChannel& removed) {
+    const std::string sentence =
+        fmt::format("Removed the channel {}.{}", removed.name,
+                    removed.wasLast ? " No channel is left, so nobody is told." : "");
+    return {{[sentence] { return Page().line(sentence); },
+             [&]() -> Json {
+                 return {{"removed", removed.name}};
+             }}};
+}
+
 } // namespace
 
 Operation Notify::operation() {
@@ -167,8 +219,35 @@ Operation AddChannel::operation() {
             .usesClock = true};
 }
 
+Operation SetChannel::operation() {
+    const Accessor change(&SetChannel::change);
+    return {.name = "channel set",
+            .summary = "Change some of a channel's keys, if it then accepts a sample.",
+            .details = "If the trial fails, nothing is written. The file's comments are kept.",
+            .example = "stillgreen channel set ops url.env=NEW_SLACK_URL",
+            .parameters = {{change.part(&EntryChange::name), "NAME", "", "Its name.", {}, Presence::Required},
+                           {change.part(&EntryChange::keys), "KEY=VALUE", "",
+                            "The keys to change, as for `channel add`."},
+                           {change.part(&EntryChange::unset), "--unset", "KEY",
+                            "A key to remove. May be repeated."},
+                           {change.part(&EntryChange::dryRun), "--dry-run", "", "Only send the sample."}},
+            .run = answeredBy(setChannel, showTrial),
+            .usesClock = true};
+}
+
+Operation RemoveChannel::operation() {
+    return {.name = "channel remove",
+            .summary = "Remove a channel from config.yaml.",
+            .details = "It is refused while a route names the channel.",
+            .example = "stillgreen channel remove ops",
+            .parameters = {{&RemoveChannel::name, "NAME", "", "Its name.", {}, Presence::Required}},
+            .run = answeredBy(removeChannel, showRemovedChannel),
+            .usesClock = true};
+}
+
 Operations notifyOperations() {
-    return {Notify::operation(), AddChannel::operation()};
+    return {Notify::operation(), AddChannel::operation(), SetChannel::operation(),
+            RemoveChannel::operation()};
 }
 
 } // namespace stillgreen

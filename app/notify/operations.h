@@ -23,4 +23,16 @@ struct AddChannel {
     static Operation operation();
 };
 
+struct SetChannel {
+    EntryChange change;
+
+    static Operation operation();
+};
+
+struct RemoveChannel {
+    std::string name;
+
+    static Operation operation();
+};
+
 } // namespace stillgreen

@@ -92,10 +92,10 @@ Report report(const Sender::Progress& progress, const Times& times) {
             }};
 }
 
-Result<std::vector<LogEntry>> sendingLog(const Ledger& ledger, std::size_t count) {
+Result<std::vector<LogEntry>> sendingLog(const Ledger& ledger, std::size_t count, std::string_view channel) {
     std::deque<LogEntry> log;
     TRY(forEachMessage(ledger, [&](LogEntry entry) {
-        if (!entry.message.notices.empty())
+        if (!entry.message.notices.empty() && (channel.empty() || entry.message.channel == channel))
             log.push_back(std::move(entry));
         if (log.size() > count)
             log.pop_front();

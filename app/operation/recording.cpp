@@ -145,6 +145,17 @@ Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, const std::v
     return transformed(events, [&](const Event& event) { return describeStored(event, appended); });
 }
 
+Result<void> retireIfPresent(const Ledger& ledger, const std::vector<std::string>& lanes, Instant now) {
+    const Fleet fleet = TRY(emptyIfAbsent(ledger.read({now, now, lanes})));
+    std::vector<Event> marks;
+    for (const std::string& id : lanes)
+        if (const Lane* lane = fleet.lane(id); lane != nullptr && lane->existsAt(now))
+            marks.emplace_back(Mark{EventKind::Retire, lane->id(), now});
+    if (!marks.empty())
+        TRY(recordEvents(ledger, marks, now));
+    return {};
+}
+
 Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now) {
     const auto fleet = TRY(Workspace::of(ledger).fleet({now, now, {rename.from}}));
     const Lane& lane = *fleet->lane(rename.from);

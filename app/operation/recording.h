@@ -22,6 +22,10 @@ struct StoredEvent {
 [[nodiscard]] Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger,
                                                             const std::vector<Event>& events, Instant now);
 
+/// Retires those of `lanes` that exist at `now`. It does nothing if there is no ledger.
+[[nodiscard]] Result<void> retireIfPresent(const Ledger& ledger, const std::vector<std::string>& lanes,
+                                           Instant now);
+
 /// Renames a lane. Fails if another lane has, or once had, the new id.
 [[nodiscard]] Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now);
 

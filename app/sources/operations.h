@@ -33,4 +33,17 @@ struct AddSource {
     static Operation operation();
 };
 
+struct SetSource {
+    EntryChange change;
+
+    static Operation operation();
+};
+
+struct RemoveSource {
+    std::string name;
+    bool retiresLanes = false; ///< The lanes that it feeds are retired too, and not only its own.
+
+    static Operation operation();
+};
+
 } // namespace stillgreen

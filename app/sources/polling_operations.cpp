@@ -1,5 +1,6 @@
 #include "app/config/config_file.h"
 #include "app/config/new_entry.h"
+#include "app/operation/recording.h"
 #include "app/present/lane_words.h"
 #include "app/sources/operations.h"
 #include "app/sources/syncing.h"
@@ -160,6 +161,59 @@ Result<Polls> addSource(const AddSource& request, const Context& context) {
     return polls;
 }
 
+Result<Polls> setSource(const SetSource& request, const Context& context) {
+    const std::string& name = request.change.name;
+    const Json entry = TRY(request.change.json("source", context.caller));
+    const Source source = TRY(Source::from(name, entry));
+    const std::string text = TRY(configurationReplacing("source", name, entry));
+    Polls trial = TRY(pollNow(TRY(ledgerForTrial(context.ledger, context.now())), {&source, 1}));
+    if (request.change.dryRun)
+        return trial;
+    if (std::optional<Problem> failure = trial.each.front().failure) {
+        failure->message = "the source was not changed, since a trial poll failed: " + failure->message;
+        return fail(std::move(*failure));
+    }
+    TRY(writeConfiguration(text, entry));
+    Polls polls = TRY(pollNow(context.ledger, {&source, 1}));
+    polls.notes.push_back(fmt::format("changed {} in {}.", name, configurationFile()));
+    return polls;
+}
+
+struct RemovedSource {
+    std::string name;
+    std::vector<std::string> lanes; ///< The lanes that it fed.
+    bool areRetired = false;
+};
+
+Result<RemovedSource> removeSource(const RemoveSource& request, const Context& context) {
+    const std::string text = TRY(configurationReplacing("source", request.name, Json()));
+    const Instant now = context.now();
+    const std::string ownLane = Source{.name = request.name}.laneId();
+    RemovedSource removed{.name = request.name, .areRetired = request.retiresLanes};
+    for (const Fleet fleet = TRY(emptyIfAbsent(context.ledger.read({now, now})));
+         const LanePointer& lane : fleet.lanes)
+        if (lane->existsAt(now) && lane->sourceIdAt(now) == ownLane)
+            removed.lanes.push_back(lane->id());
+    std::vector<std::string> ended = request.retiresLanes ? removed.lanes : std::vector<std::string>();
+    ended.push_back(ownLane);
+    TRY(writeConfiguration(text, Json::object()));
+    TRY(retireIfPresent(context.ledger, ended, now));
+    return removed;
+}
+
+Reply showRemovedSource(const RemovedSource& removed) {
+    std::string sentence = fmt::format("Removed the source {}.", removed.name);
+    if (const std::string lanes = counted(removed.lanes.size(), "lane"); !removed.lanes.empty())
+        sentence += removed.areRetired ? fmt::format(" Retired its {}.", lanes)
+                                       : fmt::format(" Nothing observes its {} now.", lanes);
+    return {{[sentence] { return Page().line(sentence); },
+             [&]() -> Json {
+                 return {{"removed", removed.name},
+                         {"lanes", removed.lanes},
+                         {"lanesRetired", removed.areRetired}};
+             }}};
+}
+
 } // namespace
 
 Operation PollSources::operation() {
@@ -197,8 +251,37 @@ Operation AddSource::operation() {
             .usesClock = true};
 }
 
+Operation SetSource::operation() {
+    const Accessor change(&SetSource::change);
+    return {.name = "source set",
+            .summary = "Change some of a source's keys, if a trial poll then works.",
+            .details = "If the trial fails, nothing is written. The file's comments are kept.",
+            .example = "stillgreen source set prod every=1m --unset namespace",
+            .parameters = {{change.part(&EntryChange::name), "NAME", "", "Its name.", {}, Presence::Required},
+                           {change.part(&EntryChange::keys), "KEY=VALUE", "",
+                            "The keys to change, as for `source add`."},
+                           {change.part(&EntryChange::unset), "--unset", "KEY",
+                            "A key to remove. May be repeated."},
+                           {change.part(&EntryChange::dryRun), "--dry-run", "", "Only try it."}},
+            .run = answeredBy(setSource, showPolls),
+            .usesClock = true};
+}
+
+Operation RemoveSource::operation() {
+    return {
+        .name = "source remove",
+        .summary = "Remove a source from config.yaml.",
+        .details = "The lanes that it fed stay, and are unobserved once they fall due.",
+        .example = "stillgreen source remove prod --retire-lanes",
+        .parameters = {{&RemoveSource::name, "NAME", "", "Its name.", {}, Presence::Required},
+                       {&RemoveSource::retiresLanes, "--retire-lanes", "", "Retire the lanes that it fed."}},
+        .run = answeredBy(removeSource, showRemovedSource),
+        .usesClock = true};
+}
+
 Operations pollingOperations() {
-    return {PollSources::operation(), ListSources::operation(), AddSource::operation()};
+    return {PollSources::operation(), ListSources::operation(), AddSource::operation(),
+            SetSource::operation(), RemoveSource::operation()};
 }
 
 } // namespace stillgreen

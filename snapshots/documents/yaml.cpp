@@ -234,37 +234,11 @@ Result<void> decodeFile(const std::string& name, const std::string& text,
     return decoded;
 }
 
-std::string withMember(std::string text, std::string_view key, const std::string& name, const Json& value) {
-    const std::string_view lineEnd = contains(text, "\r\n") ? "\r\n" : "\n";
-    if (!text.empty() && !text.ends_with('\n'))
-        text += lineEnd;
-    std::size_t start = ('\n' + text).find(fmt::format("\n{}:", key));
-    if (start == std::string::npos) {
-        start = text.size();
-        text += fmt::format("{}:{}", key, lineEnd);
-    }
+std::string writtenMember(const std::string& name, const Json& value) {
     YAML::Emitter out;
     out.SetMapFormat(YAML::Flow);
     emit(out, {{name, value}});
-    const std::string member(out.c_str() + 1, out.size() - 2);
-    if (const std::size_t next = text.find_first_not_of(' ', start + key.size() + 1); text[next] == '{') {
-        const bool isEmpty = trimmed(std::string_view(text).substr(next + 1)).starts_with('}');
-        return text.insert(next + 1, isEmpty ? member : member + ", ");
-    }
-
-    // Insert after the map's last indented line, so that a comment on the next key stays with that key.
-    std::size_t end = text.find('\n', start) + 1;
-    std::size_t indent = 0;
-    for (const std::string_view line : split(std::string_view(text).substr(end), "\n")) {
-        if (trimmed(line).empty() || trimmed(line).starts_with('#'))
-            continue;
-        if (!line.starts_with(' '))
-            break;
-        if (indent == 0)
-            indent = line.find_first_not_of(' ');
-        end = line.data() + line.size() + 1 - text.data();
-    }
-    return text.insert(end, fmt::format("{:{}}{}{}", "", indent > 0 ? indent : 2, member, lineEnd));
+    return {out.c_str() + 1, out.size() - 2};
 }
 
 std::string written(const Json& object) {

@@ -35,10 +35,8 @@ struct Document {
 [[nodiscard]] Result<void> decodeFile(const std::string& name, const std::string& text,
                                       const std::function<void(const json::Value&)>& decode);
 
-/// Returns `text` with a member added to the map under the top-level `key`, and every other byte unchanged.
-/// It edits lines without parsing them, so the caller has to parse the result to check it.
-[[nodiscard]] std::string withMember(std::string text, std::string_view key, const std::string& name,
-                                     const Json& value);
+/// Writes `name: value` on one line, as a member of a map of any style.
+[[nodiscard]] std::string writtenMember(const std::string& name, const Json& value);
 
 /// Writes an object as YAML, such that `parse` reads its strings back unchanged.
 [[nodiscard]] std::string written(const Json& object);

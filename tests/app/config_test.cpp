@@ -149,5 +149,56 @@ TEST_F(ProbesSection, TheUpgradeStepRestoresAnObservationWhoseNameWasInSourcesJs
     EXPECT_EQ(box.run({"check", id}).status, 0);
 }
 
+TEST(ConfigFile, ChangingOrRemovingAChannelKeepsEveryOtherByte) {
+    const Sandbox box;
+    const auto after = [&](const std::string& text, Sandbox::Arguments arguments) {
+        box.configure(text);
+        arguments.insert(arguments.begin(), "channel");
+        const Finished finished = box.run(std::move(arguments));
+        const std::string now = box.read(".config/stillgreen/config.yaml");
+        return finished.status == 0 || now != text ? now : finished.err;
+    };
+    const std::string head = "# Köln\nchannels:\n  ops:  # the rota\n    kind: command\n";
+    const std::string run = "    run:\n    - echo\n    - 'a: {b'\n";
+    const std::string timeout = "    timeout: 5s # slow\n";
+    const std::string tail = "\n  # By night.\n  night: {kind: command, run: [echo, \"}, #\"]} # last\n";
+    const std::string block = head + run + timeout + tail;
+    EXPECT_EQ(after(block, {"set", "ops", "timeout=9s"}), head + run + "    timeout: 9s # slow\n" + tail);
+    EXPECT_EQ(after(block, {"set", "ops", "run=id"}), head + "    run: id\n" + timeout + tail);
+    EXPECT_EQ(after(block, {"set", "ops", "--unset", "timeout"}), head + run + tail);
+    EXPECT_EQ(after(head + run + tail, {"set", "ops", "timeout=9s"}),
+              head + run + "    timeout: 9s\n" + tail);
+    EXPECT_EQ(after(block, {"remove", "ops"}), "# Köln\nchannels:\n" + tail);
+    EXPECT_EQ(after(block, {"remove", "night"}), head + run + timeout + "\n  # By night.\n");
+    EXPECT_THAT(after(block, {"set", "night", "timeout=1s"}), HasSubstr("\"}, #\"], timeout: 1s} # last"));
+
+    const std::string flow = "channels: {a: {kind: command, run: id}, b: {kind: command, run: id}}\r\n";
+    EXPECT_EQ(after(flow, {"remove", "a"}), "channels: {b: {kind: command, run: id}}\r\n");
+    EXPECT_EQ(after("\xEF\xBB\xBF" + flow, {"remove", "b"}), "\xEF\xBB\xBF"
+                                                             "channels: {a: {kind: command, run: id}}\r\n");
+    EXPECT_EQ(after("channels:\n  a: {kind: nonsense}", {"remove", "a"}), "channels:\n");
+
+    EXPECT_THAT(after(flow, {"set", "a", "run=false"}), HasSubstr("was not changed"));
+    EXPECT_THAT(after(flow, {"remove", "c"}), HasSubstr("there is no channel \"c\""));
+    EXPECT_THAT(after(flow + "routes: [{to: a}]\r\n", {"remove", "a"}), HasSubstr("out of that route first"));
+    EXPECT_THAT(
+        after("channels:\n  a: &same {kind: command, run: id}\n  b: *same\n", {"set", "a", "run=pwd"}),
+        HasSubstr("cannot be changed safely"));
+}
+
+TEST(ConfigFile, ARemovedSourcesLanesStayUnlessTheyAreRetired) {
+    const Sandbox box;
+    box.write("runs.csv", "lane,outcome,endedAt\nexport,failed," + formatInstant(clockNow() - 1min) + '\n');
+    for (const char* name : {"a", "b"})
+        box.must({"source", "add", "command", "--name", name, fmt::format("prefix={}/", name),
+                  "run=cat " + box.path("runs.csv")});
+    EXPECT_THAT(box.run({"source", "set", "a", "run=false"}).err, HasSubstr("was not changed"));
+    box.must({"source", "set", "a", "every=1h"});
+    EXPECT_EQ(box.ask({"source", "list"}, {"/sources/*/every"}), "1h 5m");
+    box.must({"source", "remove", "a"});
+    box.must({"source", "remove", "b", "--retire-lanes"});
+    EXPECT_EQ(box.ask({"status"}, {"/lanes/*/id", "/standing"}), "a/export attention");
+}
+
 } // namespace
 } // namespace stillgreen
