@@ -29,7 +29,8 @@ Poller::Turn Poller::takeTurn(const Ledger& ledger, const sources::Source& sourc
             if (const Instant due =
                     last->anchor() + waitAfter(source, last->outcome != Outcome::Success, failures);
                 due > clockNow())
-                return {due};
+                return {due,
+                        last->outcome == Outcome::Success ? std::optional<std::string>("") : std::nullopt};
         const sources::Polled polled = orRefuse(sources::poll(ledger, source, stop));
         return {polled.at + waitAfter(source, polled.failure.has_value(), failures + 1),
                 polled.failure ? polled.failure->message : ""};
@@ -44,11 +45,22 @@ void Poller::collect(const std::string& name, Slot& slot) {
     slot.nextAt = turn.nextAt;
     if (!turn.trouble)
         return;
-    if (turn.trouble->empty() && slot.failures > 0)
+    slot.trouble.clear();
+    if (!turn.trouble->empty())
+        slot.trouble = fmt::format("a poll of the source {} failed: {}", name, *turn.trouble);
+    if (slot.trouble.empty() && slot.failures > 0)
         log_(Severity::News, fmt::format("the source {} answers again", name));
-    else if (!turn.trouble->empty() && slot.failures == 0)
-        log_(Severity::Warning, fmt::format("a poll of the source {} failed: {}", name, *turn.trouble));
-    slot.failures = turn.trouble->empty() ? 0 : slot.failures + 1;
+    else if (!slot.trouble.empty() && slot.failures == 0)
+        log_(Severity::Warning, slot.trouble);
+    slot.failures = slot.trouble.empty() ? 0 : slot.failures + 1;
+}
+
+std::vector<std::string> Poller::troubles(std::span<const sources::Source> sources) const {
+    std::vector<std::string> all;
+    for (const sources::Source& source : sources)
+        if (const auto slot = slots_.find(source.name); slot != slots_.end() && !slot->second.trouble.empty())
+            all.push_back(slot->second.trouble);
+    return all;
 }
 
 Instant Poller::step(std::span<const sources::Source> sources, Instant now) {

@@ -24,16 +24,21 @@ public:
     /// Starts the polls that are due, without waiting for them. Returns when the next one is due.
     Instant step(std::span<const sources::Source> sources, Instant now);
 
+    /// A sentence for each of `sources` whose last poll here failed.
+    std::vector<std::string> troubles(std::span<const sources::Source> sources) const;
+
 private:
     struct Turn {
         Instant nextAt;
-        std::optional<std::string> trouble; ///< Unset if no poll was tried; empty if the poll succeeded.
+        /// Empty if the last poll succeeded, whoever made it. Otherwise it is unset if no poll was tried.
+        std::optional<std::string> trouble;
     };
     struct Slot {
         std::string entry;
         std::future<Turn> turn;
         Instant nextAt = distantPast;
         int failures = 0;
+        std::string trouble; ///< Empty unless the last poll failed.
     };
 
     static Turn takeTurn(const Ledger& ledger, const sources::Source& source, int failures, bool isEdited,

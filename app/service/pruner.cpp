@@ -12,6 +12,10 @@ void Pruner::step(const std::shared_ptr<const Configuration>& configuration) {
     const Clock::time_point now = Clock::now();
     const bool isDue = retention != applied_ || now >= dueAt_;
     const bool isRunning = pass_.valid() && pass_.wait_for(0s) == std::future_status::timeout;
+    if (pass_.valid() && !isRunning)
+        trouble_ = pass_.get();
+    if (retention == Retention())
+        trouble_.clear();
     if (retention == Retention() || !isDue || isRunning)
         return;
     applied_ = retention;
@@ -22,10 +26,11 @@ void Pruner::step(const std::shared_ptr<const Configuration>& configuration) {
     // history.
     const Instant trusted =
         std::min(clockNow(), startedAt_ + 2 * std::chrono::ceil<Duration>(now - started_));
-    pass_ = std::async(std::launch::async, [this, configuration, trusted] { pass(*configuration, trusted); });
+    pass_ = std::async(std::launch::async,
+                       [this, configuration, trusted] { return pass(*configuration, trusted); });
 }
 
-void Pruner::pass(const Configuration& configuration, Instant now) const {
+std::string Pruner::pass(const Configuration& configuration, Instant now) const {
     const auto alone = [&]() -> Result<Pruned> {
         TRY(ledger_.requireReadable());
         const std::unique_ptr<Leases> lease = TRY(tryLease(ledger_, "retention"));
@@ -35,10 +40,14 @@ void Pruner::pass(const Configuration& configuration, Instant now) const {
                               stop_.get_token());
     };
     const Result<Pruned> pruned = emptyIfAbsent(alone());
-    if (!pruned)
-        log_(Severity::Warning, "the retention could not be applied: " + describe(pruned.error()));
-    else if (pruned->total() > 0 && !stop_.stop_requested())
+    if (!pruned) {
+        std::string trouble = "the retention could not be applied: " + describe(pruned.error());
+        log_(Severity::Warning, trouble);
+        return trouble;
+    }
+    if (pruned->total() > 0 && !stop_.stop_requested())
         log_(Severity::News, "the retention removed " + prunedInWords(*pruned));
+    return {};
 }
 
 } // namespace stillgreen::service

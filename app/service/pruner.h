@@ -18,10 +18,14 @@ public:
     /// Begins a pass if one is due, and returns at once.
     void step(const std::shared_ptr<const Configuration>& configuration);
 
+    /// Why the last pass failed. Empty if it did not.
+    const std::string& trouble() const { return trouble_; }
+
 private:
     using Clock = std::chrono::steady_clock;
 
-    void pass(const Configuration& configuration, Instant now) const;
+    /// Returns why it failed, or empty text.
+    std::string pass(const Configuration& configuration, Instant now) const;
 
     Ledger ledger_;
     Log log_;
@@ -30,7 +34,8 @@ private:
     Clock::time_point dueAt_ = started_;
     Retention applied_;
     std::stop_source stop_;
-    std::future<void> pass_;
+    std::string trouble_;
+    std::future<std::string> pass_;
 };
 
 } // namespace stillgreen::service

@@ -29,6 +29,18 @@ std::set<std::string> troublesOf(const Result<notify::Sender::Progress>& progres
     return troubles;
 }
 
+/// The troubles of `troublesOf`, for a front end that can show a channel's answer beside its name.
+void addSendingTroubles(const Result<notify::Sender::Progress>& progress,
+                        std::vector<std::string>& troubles) {
+    if (!progress)
+        return troubles.push_back(*troublesOf(progress).begin());
+    troubles.insert(troubles.end(), progress->warnings.begin(), progress->warnings.end());
+    for (const notify::Sender::ChannelState& channel : progress->channels)
+        if (isFailing(channel))
+            troubles.push_back(
+                fmt::format("sending to the channel {} is failing: {}", channel.name, channel.failure));
+}
+
 } // namespace
 
 Service::Service(Ledger ledger, std::shared_ptr<const Configuration> configuration, Log log, Host host)
@@ -44,6 +56,11 @@ std::shared_ptr<const Configuration> Service::configuration() const {
 Service::Activity Service::activity() const {
     const std::shared_ptr<const Configuration> current = configuration();
     return {current->sources.size(), current->notifications.channels.size(), isSender_};
+}
+
+std::vector<std::string> Service::troubles() const {
+    const std::scoped_lock lock(mutex_);
+    return troubles_;
 }
 
 std::vector<std::string> Service::channelsSentOnlyHere() const {
@@ -75,9 +92,11 @@ bool Service::readIfChanged() {
     for (auto& [file, stamp] : secretFiles_)
         stamp = stampOf(file);
     const auto loaded = Configuration::load();
+    configurationFault_.clear();
     if (!loaded) {
-        log_(Severity::Warning, fmt::format("keeping the last good configuration: {}. {}",
-                                            describe(loaded.error()), loaded.error().help));
+        configurationFault_ = fmt::format("keeping the last good configuration: {}. {}",
+                                          describe(loaded.error()), loaded.error().help);
+        log_(Severity::Warning, configurationFault_);
         return false;
     }
     log_(Severity::News, fmt::format("read {} again: it has {} and {}", configurationFile(),
@@ -119,6 +138,10 @@ void Service::run(const std::stop_token& stop) {
         if (std::exchange(sendingFailed, sendingFails) && !sendingFails && progress->isSender)
             log_(Severity::News, "sending works again");
         troubles = std::move(current);
+        std::vector<std::string> all = poller.troubles(configuration()->sources);
+        addSendingTroubles(progress, all);
+        all.insert(all.begin(), {configurationFault_, pruner.trouble()});
+        std::erase(all, "");
 
         // Under a flood of pings a step takes longer. The pause then grows, to leave most of the time to
         // them.
@@ -128,6 +151,7 @@ void Service::run(const std::stop_token& stop) {
         if (progress)
             pause = std::clamp<Duration>(std::min(progress->wakeAt, pollDueAt) - now, tick, longest);
         std::unique_lock lock(mutex_);
+        troubles_ = std::move(all);
         woken_.wait_for(lock, stop, pause, [&] { return mustReload_; });
     }
     sender.finish(clockNow());

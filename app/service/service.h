@@ -31,6 +31,9 @@ public:
         bool isSender = false; ///< This process held a channel's lease at its last step.
     };
     Activity activity() const;
+    /// A sentence for each thing that is going wrong now, with polling, sending, pruning or the
+    /// configuration.
+    std::vector<std::string> troubles() const;
     /// The channels that nobody would send to if this service stopped. It reads the ledger.
     std::vector<std::string> channelsSentOnlyHere() const;
 
@@ -48,6 +51,8 @@ private:
     bool mustReload_ = false;
     std::map<std::string, std::string> secretFiles_; ///< Maps each secret file to its stamp.
     std::string stamp_;
+    std::string configurationFault_; ///< Why the last reload failed. Empty if it did not.
+    std::vector<std::string> troubles_;
     std::atomic<bool> isSender_ = false;
     std::jthread thread_;
 };
