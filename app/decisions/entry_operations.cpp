@@ -26,13 +26,6 @@ Result<StoredEntry> recordFact(const Fact& fact, const Context& context) {
     return addFact(context.ledger, fact, context.now());
 }
 
-/// The arguments of `fact retract` and `retire`. Exactly one of `reference` and `id` is given.
-struct Withdraw {
-    std::string reference; ///< From the command line, where it may name a premise of any kind.
-    std::string id; ///< From a tool or a route, which withdraws only its own kind, whatever this names.
-    std::string scope;
-};
-
 /// A reference that names its kind needs what making a premise of that kind needs.
 template <Grant ownGrant>
 Permission permissionToWithdraw(const std::any& arguments) {
@@ -465,6 +458,10 @@ Operation changesOperation() {
 }
 
 } // namespace
+
+Operation Withdraw::operation() {
+    return retireOperation();
+}
 
 Operations entryOperations() {
     return {factAddOperation(), factRetractOperation(), factListOperation(), observeOperation(),

@@ -29,6 +29,16 @@ struct GuardAction {
     CheckFlags flags;
 };
 
+/// The arguments of `fact retract` and `retire`. Exactly one of `reference` and `id` is given.
+struct Withdraw {
+    std::string reference; ///< From the command line, where it may name a premise of any kind.
+    std::string id; ///< From a tool or a route, which withdraws only its own kind, whatever this names.
+    std::string scope;
+
+    /// The operation `retire`.
+    static Operation operation();
+};
+
 /// Approves or denies a blocked command. With no id, it lists those that are waiting.
 struct AnswerApproval {
     std::string id;

@@ -29,14 +29,6 @@ ChangeOfLanes changeOf(StoredEvent stored) {
     return {{std::move(stored)}};
 }
 
-struct ReportRun {
-    Run run; ///< Its `lane` is the dashboard's name, for a dashboard. Its outcome is taken from `outcome`.
-    std::string outcome;
-    bool isDashboard = false;
-    std::optional<Duration> validFor;
-    std::vector<std::string> metrics;
-};
-
 template <Named Enum>
 Result<Enum> outcomeIn(const ReportRun& request) {
     return parseChoice<Enum>(request.outcome).map_error([](Problem problem) {
@@ -88,67 +80,6 @@ Result<ChangeOfLanes> reportRun(const ReportRun& request, const Context& context
         if (const Result<void> added = addMetric(run.metrics, metric); !added)
             return fail(atPath(added.error(), "--metric"));
     return recordEvent(context.ledger, run, context.now()).map(changeOf);
-}
-
-Operation reportOperation() {
-    const Accessor run(&ReportRun::run);
-    return {
-        .name = "report",
-        .summary = "Record a finished run, or a dashboard's verdict.",
-        .example = "stillgreen report backup success --at 2026-07-28T02:04:00Z\n"
-                   "stillgreen report --dashboard status-page healthy --valid-for 15m",
-        .parameters = {{run.part(&Run::lane),
-                        "LANE",
-                        "",
-                        "The lane's id, or the dashboard's name.",
-                        {"lane", "The lane's id."},
-                        Presence::Required},
-                       {&ReportRun::outcome,
-                        "OUTCOME",
-                        "",
-                        "success, failed, preserved_local or skipped; of a dashboard, healthy or attention.",
-                        {"outcome", "preserved_local is finished but not published.", false,
-                         allNames<Outcome>},
-                        Presence::Required},
-                       {run.part(&Run::endedAt),
-                        "--at",
-                        "TIME",
-                        "When the run ended, or the dashboard was observed. By default, now.",
-                        {"endedAt", "By default, now."}},
-                       {&ReportRun::isDashboard, "--dashboard", "", "LANE names a dashboard."},
-                       {&ReportRun::validFor, "--valid-for", "DURATION",
-                        "How long it vouches. For a dashboard, 15m by default."},
-                       {run.part(&Run::id),
-                        "--run",
-                        "ID",
-                        "The run that this closes.",
-                        {"run", "The run's own id, so that a repeat is one run."}},
-                       {run.part(&Run::startedAt),
-                        "--started-at",
-                        "TIME",
-                        "When the run started.",
-                        {"startedAt", "In RFC 3339."}},
-                       {run.part(&Run::scheduledAt), "--scheduled-at", "TIME",
-                        "The due time that it was for, if it is a re-run."},
-                       {between(0, 255, run.part(&Run::exitCode)), "--exit-code", "N", "Its exit status."},
-                       // A server's caller may run where exit statuses are wider than a shell's.
-                       {run.part(&Run::exitCode), "", "", "Its exit status.", {"exitCode"}},
-                       {&ReportRun::metrics,
-                        "--metric",
-                        "NAME=NUMBER",
-                        "Something that it measured, as rows=120. May be repeated.",
-                        {"metrics", "What it measured, each as rows=120."}},
-                       {run.part(&Run::host), "--host", "NAME", "Where it ran.", {"host"}},
-                       {run.part(&Run::summary), "--summary", "TEXT", "A sentence about it.", {"summary"}},
-                       {run.part(&Run::url), "--url", "URL", "Where its log is.", {"url"}}},
-        .run = answeredBy(reportRun, showChange),
-        .reach = {Place::Server, Role::Editor, permissionToReport},
-        .endpoint = {.name = "report_run",
-                     .route = "POST /v1/runs",
-                     .access = Endpoint::Access::Writes,
-                     .description =
-                         "Record how a run of a lane ended. People will see that an agent reported it.",
-                     .grant = Grant::Runs}};
 }
 
 Parameter laneId(Argument id) {
@@ -360,6 +291,67 @@ Result<ChangeOfLanes> giveNewId(const RenameLane& request, const Context& contex
 
 } // namespace
 
+Operation ReportRun::operation() {
+    const Accessor run(&ReportRun::run);
+    return {
+        .name = "report",
+        .summary = "Record a finished run, or a dashboard's verdict.",
+        .example = "stillgreen report backup success --at 2026-07-28T02:04:00Z\n"
+                   "stillgreen report --dashboard status-page healthy --valid-for 15m",
+        .parameters = {{run.part(&Run::lane),
+                        "LANE",
+                        "",
+                        "The lane's id, or the dashboard's name.",
+                        {"lane", "The lane's id."},
+                        Presence::Required},
+                       {&ReportRun::outcome,
+                        "OUTCOME",
+                        "",
+                        "success, failed, preserved_local or skipped; of a dashboard, healthy or attention.",
+                        {"outcome", "preserved_local is finished but not published.", false,
+                         allNames<Outcome>},
+                        Presence::Required},
+                       {run.part(&Run::endedAt),
+                        "--at",
+                        "TIME",
+                        "When the run ended, or the dashboard was observed. By default, now.",
+                        {"endedAt", "By default, now."}},
+                       {&ReportRun::isDashboard, "--dashboard", "", "LANE names a dashboard."},
+                       {&ReportRun::validFor, "--valid-for", "DURATION",
+                        "How long it vouches. For a dashboard, 15m by default."},
+                       {run.part(&Run::id),
+                        "--run",
+                        "ID",
+                        "The run that this closes.",
+                        {"run", "The run's own id, so that a repeat is one run."}},
+                       {run.part(&Run::startedAt),
+                        "--started-at",
+                        "TIME",
+                        "When the run started.",
+                        {"startedAt", "In RFC 3339."}},
+                       {run.part(&Run::scheduledAt), "--scheduled-at", "TIME",
+                        "The due time that it was for, if it is a re-run."},
+                       {between(0, 255, run.part(&Run::exitCode)), "--exit-code", "N", "Its exit status."},
+                       // A server's caller may run where exit statuses are wider than a shell's.
+                       {run.part(&Run::exitCode), "", "", "Its exit status.", {"exitCode"}},
+                       {&ReportRun::metrics,
+                        "--metric",
+                        "NAME=NUMBER",
+                        "Something that it measured, as rows=120. May be repeated.",
+                        {"metrics", "What it measured, each as rows=120."}},
+                       {run.part(&Run::host), "--host", "NAME", "Where it ran.", {"host"}},
+                       {run.part(&Run::summary), "--summary", "TEXT", "A sentence about it.", {"summary"}},
+                       {run.part(&Run::url), "--url", "URL", "Where its log is.", {"url"}}},
+        .run = answeredBy(reportRun, showChange),
+        .reach = {Place::Server, Role::Editor, permissionToReport},
+        .endpoint = {.name = "report_run",
+                     .route = "POST /v1/runs",
+                     .access = Endpoint::Access::Writes,
+                     .description =
+                         "Record how a run of a lane ended. People will see that an agent reported it.",
+                     .grant = Grant::Runs}};
+}
+
 Operation DeclareLane::operation() {
     return {.name = "lane add",
             .summary = "Declare a lane, or replace its settings.",
@@ -485,7 +477,7 @@ Operation RetireLanes::operation() {
 }
 
 Operations laneOperations() {
-    return {reportOperation(),        DeclareLane::operation(), SetLanes::operation(),
+    return {ReportRun::operation(),   DeclareLane::operation(), SetLanes::operation(),
             ListLanes::operation(),   PauseLanes::operation(),  ResumeLanes::operation(),
             RetireLanes::operation(), RenameLane::operation(),  ShowSchedule::operation()};
 }

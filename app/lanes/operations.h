@@ -35,6 +35,16 @@ struct ChangedLanes {
     std::optional<Instant> at;
 };
 
+struct ReportRun {
+    Run run; ///< Its `lane` is the dashboard's name, for a dashboard. Its outcome is taken from `outcome`.
+    std::string outcome;
+    bool isDashboard = false;
+    std::optional<Duration> validFor;
+    std::vector<std::string> metrics;
+
+    static Operation operation();
+};
+
 struct DeclareLane {
     std::string lane;
     SettingsPatch settings;
