@@ -43,17 +43,24 @@ Result<AuditTrail> auditOf(const Workspace& workspace, std::string_view knownHea
 std::vector<GuardedAction> guardedActionsIn(const AuditTrail& trail) {
     std::vector<GuardedAction> actions;
     std::map<std::string, std::size_t, std::less<>> positions;
+    std::map<std::string, ApprovalAnswer> answers;
     json::Document document;
     for (const EntryPointer& entry : trail.entries) {
         const AuditRecord& record = *entry->as<AuditRecord>();
-        const bool isOfGuard = record.event == AuditEvent::Policy || record.event == AuditEvent::Exit;
+        const bool isOfGuard = record.event == AuditEvent::Policy || record.event == AuditEvent::Exit ||
+                               record.event == AuditEvent::Approval;
         if (!isOfGuard || !document.parsePart(record.details))
             continue;
         // An entry of another shape was not written by a guard. `stillgreen audit` still shows it.
         std::ignore = catching([&] {
             const Value details = document.root();
             const std::string guard(details.textAt("guard"));
-            if (record.event == AuditEvent::Policy) {
+            if (record.event == AuditEvent::Approval) {
+                const auto stage = fromName<Approval::Stage>(details.textAt("stage"));
+                if (stage == Approval::Stage::Granted || stage == Approval::Stage::Denied)
+                    answers[details.at("approval").string()] = {stage == Approval::Stage::Granted,
+                                                                std::string(details.textAt("by")), entry->at};
+            } else if (record.event == AuditEvent::Policy) {
                 actions.push_back(actionIn(*entry, details));
                 positions[guard] = actions.size() - 1;
             } else if (positions.contains(guard)) {
@@ -61,6 +68,9 @@ std::vector<GuardedAction> guardedActionsIn(const AuditTrail& trail) {
             }
         });
     }
+    for (GuardedAction& action : actions)
+        if (const auto found = answers.find(action.approval); found != answers.end())
+            action.answer = found->second;
     std::ranges::reverse(actions);
     return actions;
 }

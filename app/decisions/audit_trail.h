@@ -14,6 +14,13 @@ struct AuditTrail {
 /// does not make the call fail.
 [[nodiscard]] Result<AuditTrail> auditOf(const Workspace& workspace, std::string_view knownHead = {});
 
+/// A person's answer to a request for approval.
+struct ApprovalAnswer {
+    bool isGranted = false;
+    std::string by;
+    Instant at;
+};
+
 /// One ruling of the guard, as the audit trail records it.
 struct GuardedAction {
     std::int64_t number = 0;
@@ -27,6 +34,8 @@ struct GuardedAction {
     std::vector<std::string> causes;
     std::optional<std::int64_t> exitStatus;
     std::string hash;
+    /// The answer to the request that `approval` names, which may have come after the ruling.
+    std::optional<ApprovalAnswer> answer;
 };
 
 /// The trail's rulings, newest first.
