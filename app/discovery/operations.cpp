@@ -4,10 +4,16 @@
 #include "app/config/new_entry.h"
 #include "app/discovery/survey.h"
 #include "app/discovery/user_crontab.h"
+#include "app/operation/client.h"
 #include "app/operation/status_query.h"
 #include "app/sources/importing.h"
+#include "app/sources/operations.h"
 #include "app/sources/syncing.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
+#include "snapshots/importers/cron_command.h"
+#include "snapshots/importers/cron_names.h"
+#include "snapshots/importers/cron_table.h"
 
 #include <fmt/format.h>
 
@@ -60,7 +66,63 @@ struct Adoption {
     std::vector<std::string> notes;
     bool wasShown = false; ///< The user has seen the difference already, in a question.
     bool isApplied = false;
+    std::vector<std::string> watched; ///< What reports or is polled after `--adopt`.
+    std::vector<std::string> unwatched;
 };
+
+/// Says which of the jobs that were found are now watched, and which are not.
+void addCoverage(Adoption& adoption, const discovery::Survey& survey, bool pollsTimers) {
+    const CrontabEdit& edit = adoption.edit;
+    const crontabs::Table table = crontabs::readTable(adoption.isApplied ? edit.after : edit.before, false);
+    for (const crontabs::Entry& entry : table.entries) {
+        if (const std::string lane = crontabs::laneReportedTo(entry.command); !lane.empty())
+            adoption.watched.push_back(lane + ", in your crontab");
+        else
+            adoption.unwatched.push_back(fmt::format("line {} of your crontab", entry.number));
+    }
+    // The first place is the user's own crontab.
+    for (const discovery::Place& place : std::span(survey.places).subspan(1)) {
+        const std::string jobs = fmt::format("{}: {}", place.name, counted(place.jobs, "job"));
+        if (place.isUnread)
+            adoption.unwatched.push_back(place.name + ", which could not be read");
+        else if (place.jobs > 0)
+            (pollsTimers && place.isPolled ? adoption.watched : adoption.unwatched).push_back(jobs);
+    }
+    for (const discovery::Candidate& candidate : survey.elsewhere)
+        adoption.unwatched.push_back(candidate.name + ", until it is added as a source");
+}
+
+/// Takes back one adoption: the wrapping of the crontab if it did that, and the sources that it added.
+struct UndoAdoption {
+    bool unwraps = false;
+    std::vector<std::string> sources;
+
+    static Operation operation();
+};
+
+Result<std::string> undoAdoption(const UndoAdoption& request, const Context& context) {
+    std::vector<std::string> sentences;
+    if (request.unwraps) {
+        const CrontabEdit edit = TRY(CrontabEdit::unwrapping(context));
+        TRY(edit.apply(context.ledger));
+        sentences.push_back(fmt::format("Put back {} of your crontab.", counted(edit.shown.size(), "line")));
+    }
+    for (const std::string& name : request.sources) {
+        TRY(answer(Request::of(RemoveSource{name, true}, context.options), context));
+        sentences.push_back(fmt::format("Removed the source {}.", name));
+    }
+    return fmt::to_string(fmt::join(sentences, " "));
+}
+
+Operation UndoAdoption::operation() {
+    const auto show = [](const std::string& sentence) {
+        return Reply{{[&] { return Page().line(sentence); },
+                      [&]() -> Json {
+                          return {{"message", sentence}};
+                      }}};
+    };
+    return {.run = answeredBy(undoAdoption, show), .keepsAuthors = true};
+}
 
 using SurveyOrAdoption = std::variant<discovery::Survey, Adoption>;
 
@@ -102,6 +164,7 @@ Page adoptionPage(const Adoption& adoption, bool dryRun) {
     if (!adoption.wasShown)
         std::ranges::copy(differencePage(adoption.edit).blocks, std::back_inserter(page.blocks));
     page.line(adoptionInWords(adoption, dryRun));
+    page.bullets("Watched", adoption.watched).bullets("Not watched", adoption.unwatched);
     if (!adoption.polls.empty())
         page.line(fmt::format("The sources are in {}. Keep `stillgreen serve` running, or the console open, "
                               "to have them polled.",
@@ -127,9 +190,14 @@ Reply showDiscovery(const SurveyOrAdoption& found, const Discover& request, cons
     const bool anyFailed = std::ranges::any_of(
         adoption.polls, [](const sources::Polled& each) { return each.failure.has_value(); });
     const bool wasDeclined = !adoption.isApplied && !adoption.edit.shown.empty() && !request.dryRun;
-    return {{[&] { return adoptionPage(adoption, request.dryRun); }, [&] { return adoptionJson(adoption); }},
-            exitAttentionIf(anyFailed || wasDeclined),
-            adoption.notes};
+    Reply reply{
+        {[&] { return adoptionPage(adoption, request.dryRun); }, [&] { return adoptionJson(adoption); }},
+        exitAttentionIf(anyFailed || wasDeclined),
+        adoption.notes};
+    if (request.adopts && (adoption.isApplied || !adoption.polls.empty()))
+        reply.undo = Request::of(
+            UndoAdoption{adoption.isApplied, transformed(adoption.polls, &sources::Polled::source)});
+    return reply;
 }
 
 Result<SurveyOrAdoption> discoverJobs(const Discover& request, const Context& context) {
@@ -160,7 +228,10 @@ Result<SurveyOrAdoption> discoverJobs(const Discover& request, const Context& co
                         "To have one report, declare its lane with `lane add --calendar`, and put "
                         "`stillgreen run LANE --server {} --` before the command in its ExecStart.",
                         shellWord(context.options.server)));
-    return editCrontab(std::move(adoption), request, context);
+    adoption = TRY(editCrontab(std::move(adoption), request, context));
+    if (!request.dryRun)
+        addCoverage(adoption, survey, !isForServer);
+    return adoption;
 }
 
 } // namespace

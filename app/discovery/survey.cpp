@@ -149,7 +149,7 @@ private:
         if (!polled.failure)
             survey_.timers.push_back({source.name, json::compact(entry)});
         if (!polled.failure || polled.failure->code == ProblemCode::NothingFound)
-            survey_.places.push_back({name, polled.lanes});
+            survey_.places.push_back({.name = name, .jobs = polled.lanes, .isPolled = !polled.failure});
         else if (isUsers && contains(polled.failure->message, "connect to") && !hasTimerFiles())
             survey_.places.push_back({name, 0, "you have no service manager running"});
         else

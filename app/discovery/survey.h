@@ -17,6 +17,7 @@ struct Place {
     bool hasUnseenJobs = false; ///< The place has jobs whose outcomes cannot be seen.
     /// Crontab lines that hide their exit status, each with its fix.
     std::vector<std::string> warnings;
+    bool isPolled = false; ///< Its jobs are timers, which `--adopt` has polled.
 
     [[nodiscard]] static Place unread(std::string name, const Problem& problem);
     [[nodiscard]] bool barsGreen() const { return isUnread || hasUnseenJobs; }

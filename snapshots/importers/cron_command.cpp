@@ -36,18 +36,6 @@ bool needsShell(std::string_view script) {
            !contains(command.words.front(), "/");
 }
 
-std::string withWrapper(std::string_view script, std::string_view lane, std::string_view ledger) {
-    const std::string self = std::filesystem::path(realPath("/proc/self/exe")).replace_filename("stillgreen");
-    std::string wrapper = fmt::format("{} run {}", shellWord(self), shellWord(lane));
-    if (ledger.starts_with("--server "))
-        wrapper += fmt::format(" {}", ledger);
-    else if (!ledger.empty())
-        wrapper += " --db " + shellWord(ledger);
-    return fmt::format("{} -- {}", withPercentsEscaped(wrapper),
-                       needsShell(script) ? "\"${SHELL:-/bin/sh}\" -c " + shellWord(script)
-                                          : std::string(script));
-}
-
 class LineWrapper {
 public:
     LineWrapper(const Entry& entry, std::string_view lane, std::string_view ledger, const Host& host)
@@ -150,6 +138,18 @@ std::vector<std::string> Wrapping::warningsAsItStands(std::string_view subject) 
         return warnings(subject);
     return Wrapping{.mended = line, .warning = "reports, but can exit 0 though its job failed or did not run"}
         .warnings(subject);
+}
+
+std::string withWrapper(std::string_view script, std::string_view lane, std::string_view ledger) {
+    const std::string self = std::filesystem::path(realPath("/proc/self/exe")).replace_filename("stillgreen");
+    std::string wrapper = fmt::format("{} run {}", shellWord(self), shellWord(lane));
+    if (ledger.starts_with("--server "))
+        wrapper += fmt::format(" {}", ledger);
+    else if (!ledger.empty())
+        wrapper += " --db " + shellWord(ledger);
+    return fmt::format("{} -- {}", withPercentsEscaped(wrapper),
+                       needsShell(script) ? "\"${SHELL:-/bin/sh}\" -c " + shellWord(script)
+                                          : std::string(script));
 }
 
 Wrapping wrap(const Entry& entry, std::string_view lane, std::string_view ledger, Host host) {

@@ -31,6 +31,10 @@ inline constexpr std::string_view guardAdvice =
     "counts as failed when its test says no. If that is normal, write `TEST || exit 199; JOB`, and adopt or "
     "import it again to make that a skip.";
 
+/// A crontab's command that runs `script` and reports to `lane`. `ledger` is as for `wrap`.
+[[nodiscard]] std::string withWrapper(std::string_view script, std::string_view lane,
+                                      std::string_view ledger);
+
 /// Wraps an entry so that it reports to `lane`. An entry that is already wrapped is only repaired. `ledger`
 /// is a location, or empty, or flags for a shell that begin with `--server`. The entry's own shell is used in
 /// place of `host.shell`.
