@@ -50,7 +50,8 @@ struct DiffLine {
     std::string text;
 };
 
-/// A line-by-line diff of two runs' outputs, ignoring their styles.
+/// A line-by-line diff of two runs' outputs, ignoring their styles and their timestamps. A line that
+/// both have is given as it is in `after`.
 [[nodiscard]] std::vector<DiffLine> diffOfOutputs(std::string_view before, std::string_view after);
 
 } // namespace stillgreen
