@@ -14,12 +14,19 @@
 namespace stillgreen {
 namespace {
 
+Caution withCommand(Caution caution, std::string_view advice) {
+    caution.message += advice;
+    caution.commandAdvice = advice.size();
+    return caution;
+}
+
 /// Adds one caution for each gap that affects a whole imported listing, however many lanes have it.
 void addListingCautions(const Assessment& assessment, std::vector<Caution>& cautions) {
-    const auto add = [&](Gap gap, std::string_view code, std::string_view message) {
+    const auto add = [&](Gap gap, std::string_view code, std::string_view message,
+                         std::string_view command = {}) {
         if (std::ranges::any_of(assessment.lanes,
                                 [&](const LaneVerdict& each) { return has(each.gaps, gap); }))
-            cautions.push_back({code, {}, std::string(message)});
+            cautions.push_back(withCommand({code, {}, std::string(message)}, command));
     };
     add(Gap::JobsCut, "truncated",
         "A list of jobs was cut short, and one of the others may be failing. Fetch every page.");
@@ -28,18 +35,20 @@ void addListingCautions(const Assessment& assessment, std::vector<Caution>& caut
     add(Gap::NewestRunsCut, "truncated",
         "The newest runs may be on the pages that were cut off. Fetch every page, or the newest first.");
     add(Gap::FailedUnit, "failed_unit",
-        "A unit whose last start failed was left out, as it may be a daemon. Import its timer too, or give "
-        "--all.");
+        "A unit whose last start failed was left out, as it may be a daemon. Import its timer too.",
+        " Or give --all.");
 }
 
 void addInputCautions(const Assessment& assessment, std::vector<Caution>& cautions) {
     for (const IncompleteInput* input : assessment.fleet->incompleteAt(assessment.asOf)) {
-        std::string_view remedy = "Importing it whole settles this.";
+        Caution caution{has(input->gaps, Gap::SkippedInput) ? "skipped_input" : "partial",
+                        {},
+                        input->cause + ", which could hide a failure."};
         if (input->format == spoolFormat)
-            remedy = "Mend the file, or delete it with `stillgreen flush --discard`.";
-        cautions.push_back({has(input->gaps, Gap::SkippedInput) ? "skipped_input" : "partial",
-                            {},
-                            fmt::format("{}, which could hide a failure. {}", input->cause, remedy)});
+            caution = withCommand(caution, " Mend the file, or delete it with `stillgreen flush --discard`.");
+        else
+            caution.message += " Importing it whole settles this.";
+        cautions.push_back(std::move(caution));
     }
 }
 
@@ -56,12 +65,12 @@ std::string withoutScheduleInWords(const LaneVerdict& verdict, const LaneSetting
 std::vector<Caution> overallCautions(const Status& status) {
     const Assessment& assessment = status.assessment;
     std::vector<Caution> cautions;
-    const auto add = [&](std::string_view code, std::string message) {
-        cautions.push_back({code, {}, std::move(message)});
+    const auto add = [&](std::string_view code, std::string message, std::string_view command = {}) {
+        cautions.push_back(withCommand({code, {}, std::move(message)}, command));
     };
     if (assessment.lanes.empty())
-        add("no_lanes",
-            "There are no lanes, so nothing can be verified. Begin with `stillgreen lane add "
+        add("no_lanes", "There are no lanes, so nothing can be verified.",
+            " Begin with `stillgreen lane add "
             "backup --cron '0 2 * * *'`, then put `stillgreen run backup --` in front of the job.");
     else if (assessment.dueCount() == 0)
         add("nothing_due", "No lane is due, so there is no run to judge by: “healthy” cannot be verified.");
@@ -69,13 +78,12 @@ std::vector<Caution> overallCautions(const Status& status) {
     addInputCautions(assessment, cautions);
     for (const Lane* lane : assessment.absent)
         if (const Run* run = runSinceRetirement(*lane, assessment.asOf))
-            cautions.push_back(
+            cautions.push_back(withCommand(
                 {"retired_but_reporting", lane->id(),
-                 fmt::format(
-                     "{} is retired, but still runs: {} at {}. `stillgreen lane add` declares it again.",
-                     lane->labelAt(assessment.asOf),
-                     run->isOpenAt(assessment.asOf) ? "started" : outcomeInWords(run->outcome),
-                     status.times.brief(run->anchor()))});
+                 fmt::format("{} is retired, but still runs: {} at {}.", lane->labelAt(assessment.asOf),
+                             run->isOpenAt(assessment.asOf) ? "started" : outcomeInWords(run->outcome),
+                             status.times.brief(run->anchor()))},
+                " `stillgreen lane add` declares it again."));
     if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)
         add("answer_expired",
             fmt::format("This snapshot is {} old, and this answer held only until {}. It does not say how "
@@ -95,8 +103,9 @@ std::vector<Caution> cautionsFor(const Status& status) {
 std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times) {
     const Lane& lane = *verdict.lane;
     std::vector<Caution> cautions;
-    const auto add = [&](std::string_view code, std::string_view predicate) {
-        cautions.push_back({code, lane.id(), fmt::format("{} {}", lane.labelAt(times.asOf), predicate)});
+    const auto add = [&](std::string_view code, std::string_view predicate, std::string_view command = {}) {
+        cautions.push_back(withCommand(
+            {code, lane.id(), fmt::format("{} {}", lane.labelAt(times.asOf), predicate)}, command));
     };
 
     if (const Run* run = uncountedFailure(verdict, times.asOf))
@@ -104,17 +113,15 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
                                            run->outcome == Outcome::Failed ? "failed" : "went unpublished",
                                            times.brief(*run->endedAt)));
     if (verdict.reason == Reason::Hung)
-        add("hung_run",
-            fmt::format("has a run that never ended. If it is dead, close it: stillgreen report {} failed{}",
-                        shellWord(lane.id()),
+        add("hung_run", "has a run that never ended.",
+            fmt::format(" If it is dead, close it: stillgreen report {} failed{}", shellWord(lane.id()),
                         verdict.open->id.empty() ? "" : " --run " + shellWord(verdict.open->id)));
     const LaneSettings& settings = lane.settingsAt(times.asOf);
     const std::size_t alike = hostsInThatState(verdict).size();
     const bool hostsDisagree = alike > 0 && alike < verdict.hosts.size();
     if (hostsDisagree && isTrouble(verdict.state()) && !settings.hosts.areJudgedApart())
-        add("hosts_disagree",
-            fmt::format("had different results on its hosts, and the worst decides. If any one "
-                        "host will do: stillgreen lane set {} --hosts any",
+        add("hosts_disagree", "had different results on its hosts, and the worst decides.",
+            fmt::format(" If any one host will do: stillgreen lane set {} --hosts any",
                         shellWord(lane.id())));
     if (const auto offset = suspectedZoneOffset(lane, times.asOf))
         add("zone_offset",
@@ -151,17 +158,15 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
     if (has(verdict.gaps, Gap::HiddenStatus))
         add("hidden_status",
             "has a crontab line that can exit 0 though the job failed, so its successes prove "
-            "nothing. `stillgreen discover --adopt`, or an import of that crontab, offers "
+            "nothing.",
+            " `stillgreen discover --adopt`, or an import of that crontab, offers "
             "the mended line, and settles this once it is in place.");
     if (has(verdict.gaps, Gap::UnsearchedOutput))
         add("unsearched_output", "wrote more than was kept, and the rest was not searched for its failure "
                                  "keywords. Its next run settles this.");
     if (has(verdict.gaps, Gap::UnknownSchedule))
-        add("unknown_schedule",
-            fmt::format(
-                "has a schedule that cannot be followed, so a missed run cannot be seen. Give it one: "
-                "stillgreen lane set {} --cron '0 2 * * *'",
-                shellWord(lane.id())));
+        add("unknown_schedule", "has a schedule that cannot be followed, so a missed run cannot be seen.",
+            fmt::format(" Give it one: stillgreen lane set {} --cron '0 2 * * *'", shellWord(lane.id())));
     else if (settings.schedule.kind() == Schedule::Kind::None &&
              !has(lane.gapsAt(times.asOf), Gap::UnknownSchedule))
         add("no_schedule", withoutScheduleInWords(verdict, settings));

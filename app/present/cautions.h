@@ -9,6 +9,11 @@ struct Caution {
     std::string_view code; ///< A stable name for programs, such as `no_schedule`.
     std::string lane;      ///< The lane's id. Empty for a caution about the whole answer.
     std::string message;
+    /// The length of the end of `message` that says which command mends it. Most cautions have no such end.
+    std::size_t commandAdvice = 0;
+
+    /// The message without that end, for a front end that has a button in its place.
+    std::string finding() const { return message.substr(0, message.size() - commandAdvice); }
 };
 
 /// The cautions about the whole answer, without those about single lanes that exist.

@@ -194,7 +194,7 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
 
 std::string_view whyUnseen(const Gaps& gaps) {
     if (has(gaps, Gap::UnknownZone))
-        return "but its runs keep another zone's time: import it with --tz, or give it to `lane set --tz`";
+        return "but its runs keep another zone's time: set the lane's `tz`, or import it with its zone";
     if (has(gaps, Gap::NoOutcome))
         return "but systemd logged no outcome: make it Type=oneshot, with no LogLevelMax below info";
     if (has(gaps, Gap::Ambiguous))

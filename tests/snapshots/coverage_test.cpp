@@ -104,7 +104,7 @@ TEST_F(Coverage, ADagsTimetableIsFollowedOrDoubtedAndNeverDropped) {
                    {dagRun("asset", "28T02:00"), dagRun("odd", "28T02:00"), dagRun("stale", "21T02:00"),
                     dagRun("west", "27T11:00"), dagRun("west", "26T11:00")}));
     EXPECT_EQ(judged({"dags", "runs"}), "attention asset stale west odd missed missed unobserved succeeded");
-    EXPECT_THAT(last, testing::AllOf(HasSubstr("unknown_schedule"), HasSubstr("import it with --tz")));
+    EXPECT_THAT(last, testing::AllOf(HasSubstr("unknown_schedule"), HasSubstr("set the lane's `tz`")));
 }
 
 std::string cronJobInYaml(std::string_view name, std::string_view created, std::string_view status) {
