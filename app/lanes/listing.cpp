@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <map>
+#include <set>
 #include <sstream>
 
 namespace stillgreen {
@@ -53,6 +54,22 @@ std::vector<std::string> groupTitlesOf(const Lane& lane, Grouping grouping, Inst
     return {textOr(originOf(lane, asOf), "Reported directly")};
 }
 
+bool runsOnAnyOf(const std::vector<std::string>& patterns, const LaneVerdict& verdict, Instant asOf) {
+    constexpr std::size_t recentRuns = 200;
+    const std::span<const Run> runs = verdict.lane->runsAnchoredIn({distantPast, asOf + tick});
+    const std::vector<std::string>& expected = verdict.lane->settingsAt(asOf).hosts.names;
+    std::set<std::string_view> hosts(expected.begin(), expected.end());
+    for (const HostVerdict& each : verdict.hosts)
+        hosts.insert(each.host);
+    for (const Run& run : runs.last(std::min(runs.size(), recentRuns)))
+        hosts.insert(run.host);
+    const LaneSelector byName{patterns};
+    const LaneSettings none;
+    return std::ranges::any_of(hosts, [&](std::string_view host) {
+        return !host.empty() && byName.matches(std::string(host), none);
+    });
+}
+
 /// The places in a list of lanes, from the top.
 enum class Rank { NotDone, InDoubt, PausedInTrouble, Healthy, Other };
 
@@ -71,7 +88,8 @@ LaneFilter LaneFilter::parse(std::string_view text) {
     const std::map<std::string_view, std::vector<std::string>*> lists{{"tag", &filter.selector.tags},
                                                                       {"owner", &filter.selector.owners},
                                                                       {"lane", &filter.selector.lanes},
-                                                                      {"source", &filter.sources}};
+                                                                      {"source", &filter.sources},
+                                                                      {"host", &filter.hosts}};
     std::istringstream stream{std::string(text)};
     for (std::string word; stream >> std::quoted(word);) {
         const std::size_t colon = word.find(':');
@@ -98,7 +116,7 @@ LaneFilter LaneFilter::parse(std::string_view text) {
 bool LaneFilter::picks(const LaneVerdict& verdict, Instant asOf) const {
     if (onlyProblems && !isTrouble(verdict.state()) && !isPausedInTrouble(verdict, asOf))
         return false;
-    if (selector.isEmpty() && sources.empty() && words.empty())
+    if (isOnlyOfState())
         return true;
     const Lane& lane = *verdict.lane;
     const LaneSettings& settings = lane.settingsAt(asOf);
@@ -107,6 +125,8 @@ bool LaneFilter::picks(const LaneVerdict& verdict, Instant asOf) const {
     };
     if (!selector.matches(lane.id(), settings) ||
         (!sources.empty() && std::ranges::none_of(sources, isItsOrigin)))
+        return false;
+    if (!hosts.empty() && !runsOnAnyOf(hosts, verdict, asOf))
         return false;
     const std::string text = asciiLower(
         fmt::format("{}\n{}\n{}\n{}\n{}\n{}", lane.id(), settings.label, settings.owner,

@@ -9,11 +9,17 @@ namespace stillgreen {
 struct LaneFilter {
     LaneSelector selector; ///< From `tag:`, `owner:`, `lane:`, and any word that is a pattern.
     std::vector<std::string> sources;
+    /// Names or patterns. A lane has to be expected on one of them, or to have run on one lately.
+    std::vector<std::string> hosts;
     /// Lower-case words, each of which must occur in a lane's id, label, tags, owner or state.
     std::vector<std::string> words;
     bool onlyProblems = false; ///< Keep only lanes in trouble, including those paused in trouble.
 
     [[nodiscard]] static LaneFilter parse(std::string_view text);
+    /// Whether nothing was typed, so that at most `onlyProblems` narrows the list.
+    bool isOnlyOfState() const {
+        return selector.isEmpty() && sources.empty() && hosts.empty() && words.empty();
+    }
     bool picks(const LaneVerdict& verdict, Instant asOf) const;
 };
 
