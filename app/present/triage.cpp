@@ -269,9 +269,14 @@ std::string causeInWords(const CommonCause& cause, const Times& times) {
                        isOrAre(followers));
 }
 
-std::string mainCauseInWords(const Triage& triage) {
+const CommonCause* mainCauseOf(const Triage& triage) {
     const auto largest = std::ranges::max_element(triage.causes, {}, problemsIn);
-    if (largest == triage.causes.end() || problemsIn(*largest) < 2)
+    return largest != triage.causes.end() && problemsIn(*largest) > 1 ? &*largest : nullptr;
+}
+
+std::string mainCauseInWords(const Triage& triage) {
+    const CommonCause* largest = mainCauseOf(triage);
+    if (largest == nullptr)
         return {};
     std::size_t problems = 0;
     for (const CommonCause& cause : triage.causes)

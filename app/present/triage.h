@@ -85,6 +85,9 @@ inline constexpr Duration newByDefault = std::chrono::hours(24);
 /// `Mount Check failed, and 11 lanes downstream are in trouble`, `4 lanes failed with the same error`
 [[nodiscard]] std::string causeInWords(const CommonCause& cause, const Times& times);
 
+/// The cause that explains the most problems. Null unless it explains several.
+[[nodiscard]] const CommonCause* mainCauseOf(const Triage& triage);
+
 /// `12 of 18 problems have one cause: Mount Check failed.` Empty unless one cause explains several.
 [[nodiscard]] std::string mainCauseInWords(const Triage& triage);
 
