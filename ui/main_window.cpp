@@ -5,6 +5,7 @@
 #include "ui/dialogs/encoding_dialog.h"
 #include "ui/pages/audit_page.h"
 #include "ui/pages/compare_page.h"
+#include "ui/pages/connections_page.h"
 #include "ui/pages/dashboards_page.h"
 #include "ui/pages/decisions_page.h"
 #include "ui/pages/evidence_page.h"
@@ -54,25 +55,29 @@ PageId firstPageFor(const Session& session) {
 
 MainWindow::MainWindow(Session& session, Preferences& preferences)
     : session_(session), preferences_(preferences), veil_(new ReplayVeil(session, *this)), inbox_(session),
-      actions_(new LaneActions(*this, session, inbox_)),
+      lastLook_(session, inbox_, preferences), actions_(new LaneActions(*this, session, inbox_)),
       sidebar_(new Sidebar(session, inbox_, [this](PageId page) { showPage(page); })),
       banner_(named("Problem", new Banner)), lostBanner_(named("Lost evidence", new Banner)),
-      pages_(new QStackedWidget), statusLine_(new StatusLine(session, actions_->undo)),
-      tray_(new Tray(session, inbox_, *this)) {
+      serviceBanner_(named("Service's trouble", new Banner)), pages_(new QStackedWidget),
+      statusLine_(new StatusLine(session, actions_->undo)), tray_(new Tray(session, inbox_, *this)) {
     menus_ = new Menus(*this, session, preferences, *actions_);
     bar_ = new TopBar(session, menus_->barActions);
-    const PageContext context{session, inbox_, *actions_, [this](const Subject& subject) { lead(subject); }};
+    const PageContext context{session, inbox_, *actions_, [this](const Subject& subject) { lead(subject); },
+                              [this] { lastLook_.markAllSeen(); }};
     for (LivePage* page : std::array<LivePage*, allNames<PageId>.size()>{
              new OverviewPage(context), new IncidentsPage(context), new LanePage(context),
              new EvidencePage(context), new DecisionsPage(context), new AuditPage(context),
-             new ComparePage(context), new DashboardsPage(context),
+             new ComparePage(context), new DashboardsPage(context), new ConnectionsPage(context),
              new WelcomePage(context, menus_->welcomeActions)})
         pages_->addWidget(page);
     setCentralWidget(frame(
-        "page", column({bar_,
-                        new ReplayBar(session, menus_->endReplay),
-                        {row({sidebar_, rule(), {column({banner_, lostBanner_, {pages_, 1}}, 0), 1}}, 0), 1}},
-                       0)));
+        "page",
+        column(
+            {bar_,
+             new ReplayBar(session, menus_->endReplay),
+             {row({sidebar_, rule(), {column({banner_, lostBanner_, serviceBanner_, {pages_, 1}}, 0), 1}}, 0),
+              1}},
+            0)));
     setStatusBar(statusLine_);
 
     connectSession();
@@ -93,6 +98,15 @@ void MainWindow::fitScreen() {
 
 void MainWindow::connectSession() {
     connect(&session_, &Session::failed, this, &MainWindow::presentProblem);
+    connect(&session_, &Session::mended, banner_, &Banner::withdraw);
+    statusLine_->onTroubles = [this](const std::vector<std::string>& troubles) {
+        presentServiceTroubles(troubles);
+    };
+    connect(&session_, &Session::ownLedgerAbsent, this, [this] {
+        banner_->hide();
+        showPage(PageId::Welcome);
+        welcome().sayThatLedgerIsAbsent();
+    });
     connect(&session_, &Session::tokenRefused, this,
             [this](const std::string& url) { offerToTypeToken(*banner_, url); });
     connect(&session_, &Session::compareRequested, this, [this] { pageOnceOpen_ = PageId::Compare; });
@@ -128,6 +142,18 @@ void MainWindow::presentProblem(const std::string& what, const Problem& problem)
     } else if (problem.lacks == Problem::Lack::Encoding && !session_.refused().names.empty()) {
         banner_->offer("Choose its encoding…", [this] { askForEncoding(*this, session_); });
     }
+}
+
+void MainWindow::presentServiceTroubles(const std::vector<std::string>& troubles) {
+    constexpr std::size_t mostShown = 3;
+    if (troubles.empty())
+        return serviceBanner_->hide();
+    std::vector<std::string> lines = troubles;
+    lines.resize(std::min(lines.size(), mostShown));
+    if (troubles.size() > mostShown)
+        lines.push_back("And " + std::to_string(troubles.size() - mostShown) + " more.");
+    serviceBanner_->presentLines("Polling or sending needs attention.", lines);
+    serviceBanner_->offer("Show the channels and sources", [this] { showPage(PageId::Connections); });
 }
 
 void MainWindow::offerToTypeToken(Banner& banner, const std::string& url) {
@@ -220,7 +246,8 @@ void MainWindow::goBack(bool backwards) {
 }
 
 void MainWindow::arriveAt(const Place& place) {
-    const PageId shownPage = session_.timeline() ? place.page : PageId::Welcome;
+    const PageId shownPage =
+        session_.timeline() || !pageAt(place.page).needsEvidence() ? place.page : PageId::Welcome;
     if (shownPage != page())
         actions_->setLanes({});
     if (place.subject)

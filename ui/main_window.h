@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/pages/live_page.h"
+#include "ui/shell/last_look.h"
 #include "ui/shell/sidebar.h"
 
 #include <QMainWindow>
@@ -77,6 +78,7 @@ private:
     void connectSession();
     bool mayQuit();
     void present();
+    void presentServiceTroubles(const std::vector<std::string>& troubles);
     void offerToTypeToken(Banner& banner, const std::string& url);
     void presentProblem(const std::string& what, const Problem& problem);
 
@@ -84,12 +86,14 @@ private:
     Preferences& preferences_;
     ReplayVeil* veil_;
     Inbox inbox_;
+    LastLook lastLook_;
     LaneActions* actions_;
     Menus* menus_ = nullptr;
     TopBar* bar_ = nullptr;
     Sidebar* sidebar_;
     Banner* banner_;
     Banner* lostBanner_;
+    Banner* serviceBanner_;
     QStackedWidget* pages_;
     StatusLine* statusLine_;
     Tray* tray_;

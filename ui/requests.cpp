@@ -1,6 +1,7 @@
 #include "ui/requests.h"
 
 #include "core/base/folders.h"
+#include "ui/window_words.h"
 
 #include <fmt/format.h>
 
@@ -8,12 +9,12 @@ namespace stillgreen::ui {
 namespace {
 
 Performed inWords(const Reply& reply) {
-    Performed performed{reply.report.page(), reply.undo};
+    Page page = reply.report.page();
     std::vector<Line> notes;
     for (const std::string& note : reply.notes)
         notes.emplace_back(note, Tone::Muted);
-    performed.page.paragraph(std::move(notes));
-    return performed;
+    page.paragraph(std::move(notes));
+    return {.page = withoutCommandLine(std::move(page)), .needsAttention = reply.exitStatus != exitFine};
 }
 
 } // namespace
@@ -33,10 +34,15 @@ Result<Performed> performAll(const Requests& requests, const Destination& destin
     std::optional<Performed> first;
     std::vector<Problem> problems;
     for (const Request& request : requests) {
-        if (Result<Reply> reply = client.run(request); !reply)
+        Result<Reply> reply = client.run(request);
+        if (!reply) {
             problems.push_back(std::move(reply.error()));
-        else if (!first)
+            continue;
+        }
+        if (!first)
             first = inWords(*reply);
+        if (reply->undo)
+            first->undo.push_back(*reply->undo);
     }
     if (problems.empty())
         return first.value_or(Performed());

@@ -15,8 +15,9 @@ struct Destination {
 
 /// A reply in words, ready for the window's thread.
 struct Performed {
-    Page page; ///< The report, and then any notes.
-    std::optional<Request> undo;
+    Page page;                   ///< The report, and then any notes.
+    Requests undo;               ///< The requests that take it back. Empty if it cannot be.
+    bool needsAttention = false; ///< It was done, but what it found is not fine.
 
     /// The page's first line.
     std::string summary() const;
@@ -25,7 +26,7 @@ struct Performed {
 /// The options of a request from the console. `reading.now` is the operation's clock.
 [[nodiscard]] Options consoleOptions(ReadOptions reading);
 
-/// Runs each request in turn, whether or not the others fail. The result is the first's, and a problem stands
+/// Runs each request in turn, whether or not the others fail. The page is the first's, and a problem stands
 /// for every failure. It may take long, so it is for a worker.
 [[nodiscard]] Result<Performed> performAll(const Requests& requests, const Destination& destination);
 

@@ -116,6 +116,7 @@ void Session::open(Origin origin, std::optional<Instant> asOf) {
 
 void Session::openOwnLedger() {
     open({Origin::Kind::Ledger, {ownLedger().location()}});
+    isOpeningOwnLedger_ = true;
 }
 
 void Session::openServer(std::string url, std::string token) {
@@ -137,11 +138,16 @@ void Session::openWith(Origin origin, ReadOptions options, std::optional<Instant
     connection.url = origin.names.front();
     connection.token = std::move(token);
 
+    isOpeningOwnLedger_ = false;
     opening_.cancel();
     opening_.start(
         [=] { return loadAfresh(origin, options, asOf, connection); },
         [=, this](Result<Opened> result) {
             Q_EMIT openingChanged();
+            if (!result && isOpeningOwnLedger_ && result.error().code == ProblemCode::NoLedger) {
+                Q_EMIT ownLedgerAbsent();
+                return;
+            }
             if (!result) {
                 refused_ = {origin, options};
                 Q_EMIT failed(shown_.timeline
@@ -426,10 +432,12 @@ void Session::act(std::function<Result<std::string>()> work, std::string failure
     std::erase_if(actions_, [](const LatestJob& job) { return !job.busy(); });
     actions_.emplace_back().start(std::move(work), [this, failure = std::move(failure),
                                                     use = std::move(use)](const Result<std::string>& result) {
-        if (result)
-            use(*result);
-        else
+        if (!result) {
             Q_EMIT failed(failure, result.error());
+            return;
+        }
+        Q_EMIT mended(failure);
+        use(*result);
     });
 }
 

@@ -35,6 +35,7 @@ public:
 
     /// Reads in the background. What is on show stays until the new evidence has been accepted.
     void open(Origin origin, std::optional<Instant> asOf = {});
+    /// If there is none yet, that is no failure, and `ownLedgerAbsent` is emitted.
     void openOwnLedger();
     /// Opens a server with a token that the user has typed. If that is empty, one is found as for a command.
     void openServer(std::string url, std::string token);
@@ -70,6 +71,8 @@ public:
     void advanceClock(Duration length);
 
     void exportTo(const std::string& path);
+    /// Returns whether there is an answer at the instant shown to pass on. If not, it fails with `failure`.
+    bool requireKnown(const std::string& failure);
     /// Hands the status report at the instant shown to `use`, once it has been made.
     void makeReport(bool markdown, std::function<void(const std::string&)> use);
     /// Runs `work` on a worker. Unlike a view, an action is never overtaken by the next. If it fails,
@@ -107,6 +110,9 @@ public:
     /// The one on show, or null.
     const Ledger* ledger() const { return shown_.timeline ? shown_.timeline->workspace.ledger() : nullptr; }
     Ledger ownLedger() const { return Ledger(ownLedger_); }
+    bool showsOwnLedger() const {
+        return ledger() != nullptr && ledger()->identity() == ownLedger().identity();
+    }
     /// A change takes effect now, so changes are offered only while a ledger is on show as of now.
     bool canChange() const { return ledger() != nullptr && moment() == Moment::Now && !lost_; }
     /// Where changes to the ledger on show are sent. There has to be one on show.
@@ -140,6 +146,9 @@ Q_SIGNALS:
     /// The server at `url` could not be opened for want of a token that it accepts. It follows `failed`.
     void tokenRefused(const std::string& url);
     void done(const std::string& what);
+    /// What `failed` once gave as its `what` has since been done.
+    void mended(const std::string& what);
+    void ownLedgerAbsent();
 
 private:
     /// All that is known of the evidence on show.
@@ -180,8 +189,6 @@ private:
     /// Returns whether the status is there already.
     bool replay(Instant instant, bool mayFollow);
     void rest(Moment moment);
-    /// Says so if there is no answer at the instant shown to pass on.
-    bool requireKnown(const std::string& failure);
 
     ReadOptions reading_;
     std::string ownLedger_;
@@ -210,6 +217,7 @@ private:
     LatestJob readingHistory_;
     std::optional<Loaded> withHistory_; ///< What `readHistory` has read, until the next look shows it.
     bool followAgain_ = false;
+    bool isOpeningOwnLedger_ = false;
     std::list<LatestJob> actions_;
     QTimer clock_;
     QTimer serverLooks_; ///< Runs only while a server is on show.

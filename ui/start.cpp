@@ -78,7 +78,9 @@ Result<Start> parseStart(const QStringList& arguments) {
          {"as-of", "The instant to show, or now.", "TIME"},
          {"tz", "The zone of times that lack one, and in which times are shown.", "ZONE"},
          {"encoding", "Of files with no byte order mark, such as windows-1252. By default UTF-8.", "NAME"},
-         {"page", "overview, incidents, lane, evidence, decisions, audit, compare, dashboards or welcome.",
+         {"page",
+          "overview, incidents, lane, evidence, decisions, audit, compare, dashboards, connections or "
+          "welcome.",
           "PAGE"},
          {"show-lane", "Open the page of this lane.", "ID"},
          {"tab", "Of that page: runs, plots, graph, hosts or runbook.", "TAB"},

@@ -25,6 +25,12 @@ namespace stillgreen::ui {
 /// Joins the facts that are not empty with " · ".
 [[nodiscard]] std::string joinFacts(std::vector<std::string> facts);
 
+/// A key that sorts names as people expect: without regard to case, and with `job-9` before `job-10`.
+[[nodiscard]] std::string sortKeyOf(std::string_view name);
+
+/// A number for a plot's axis, with no exponent: `43.79 M`, `1200`, `0.00025`.
+[[nodiscard]] QString axisLabelOf(double value);
+
 /// Escapes `text` for a tool tip, which Qt would otherwise read as HTML.
 [[nodiscard]] QString toolTipOf(const QString& text);
 

@@ -9,6 +9,7 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QComboBox>
+#include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -57,11 +58,13 @@ struct Console : testing::Test {
 
     std::string label(const char* name) { return find<QLabel>(name).text().toStdString(); }
 
+    /// The keys of a table's rows, without the dashboards'.
     std::string keysIn(const char* table) {
         const QAbstractItemModel& model = *find<QTableView>(table).model();
         QStringList keys;
         for (int row = 0; row < model.rowCount(); ++row)
-            keys << model.index(row, 0).data(KeyRole).toString();
+            if (const QString key = model.index(row, 0).data(KeyRole).toString(); !key.startsWith('\t'))
+                keys << key;
         return keys.join(' ').trimmed().toStdString();
     }
 
@@ -164,6 +167,14 @@ struct Console : testing::Test {
             }
         }
         FAIL() << "no link begins with " << text;
+    }
+
+    /// Clicks the heading of a column.
+    void sortBy(const char* table, int column) {
+        QHeaderView& header = *find<QTableView>(table).horizontalHeader();
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+                          {header.sectionViewportPosition(column) + 20, 8});
+        MainWindow::settle();
     }
 
     void openLedger(const std::string& script) {

@@ -217,9 +217,7 @@ TEST_F(Console, OpensATableWithAStatusPageAndAsksWhatIsAmbiguous) {
     EXPECT_EQ(label("Naive answer"), "Healthy");
     EXPECT_EQ(label("Governed answer"), "1 of 1 due lane needs attention");
     click("Read as");
-    EXPECT_THAT(
-        QApplication::activeWindow()->findChildren<QPlainTextEdit*>().back()->toPlainText().toStdString(),
-        HasSubstr("with 1 lane and 1 run"));
+    EXPECT_THAT(plainText("Text"), HasSubstr("with 1 lane and 1 run"));
 }
 
 TEST_F(Console, RemembersItsTheme) {
@@ -239,7 +237,8 @@ TEST(ConsoleProgram, DrawsEveryPageWithNoDisplayAndLeavesNoTrace) {
         EXPECT_EQ(drawn.status, 0) << drawn.err;
         EXPECT_TRUE(QImage(qt(box.path(name + ".png"))).size() == MainWindow::smallest);
     }
-    EXPECT_EQ(box.shell("sha256sum *.png | cut -c1-64 | sort -u | wc -l").out, "8\n");
+    EXPECT_EQ(box.shell("sha256sum *.png | cut -c1-64 | sort -u | wc -l").out,
+              std::to_string(allNames<PageId>.size()) + '\n');
     EXPECT_FALSE(box.has(".config/stillgreen"));
     EXPECT_EQ(box.shell("stillgreen-console absent.json --screenshot refused.png").status, 2);
     EXPECT_THAT(box.shell("stillgreen-console --page audti --screenshot x.png").err,

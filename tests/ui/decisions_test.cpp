@@ -1,3 +1,4 @@
+#include "core/base/folders.h"
 #include "evals/harness/database.h"
 #include "evals/harness/web_server.h"
 #include "tests/ui/console.h"
@@ -54,9 +55,8 @@ TEST_F(Console, ProbesOnlyOnRecheckAndGrantsAnApproval) {
     press("Ctrl+6");
     EXPECT_THAT(label("Chain"), HasSubstr("The chain verifies"));
     const QAbstractItemModel& rulings = *find<QTableView>("Rulings").model();
-    EXPECT_EQ(
-        (rulings.index(0, 1).data().toString() + ' ' + rulings.index(1, 1).data().toString()).toStdString(),
-        "approved blocked");
+    EXPECT_EQ(rulings.index(0, 1).data().toString().toStdString(), "approved by " + userName());
+    EXPECT_EQ(rulings.index(1, 1).data().toString().toStdString(), "blocked, then approved by " + userName());
     box.shell("sqlite3 l.db \"DELETE FROM events WHERE body ->> 'number' = 2\"");
     press("Ctrl+5");
     press("Ctrl+6");
@@ -72,6 +72,26 @@ TEST_F(Console, DeniesAnApproval) {
     click("Deny");
     EXPECT_THAT(label("Message"), testing::ContainsRegex("^Denied .*archive-wiki"));
     EXPECT_THROW(find("Waiting approvals"), std::runtime_error);
+    window.showPage(PageId::Audit);
+    MainWindow::settle();
+    EXPECT_THAT(textIn(find("Ruling")), HasSubstr("Denied by " + userName()));
+}
+
+TEST_F(Console, RetiresTheDecisionThatIsSelectedInASortedList) {
+    openLedger("stillgreen report backup success; for each in a b c; do stillgreen decide $each x --on "
+               "lane:backup; done;"
+               "stillgreen report backup failed");
+    window.showPage(PageId::Decisions);
+    MainWindow::settle();
+    sortBy("Decisions", 0);
+    sortBy("Decisions", 0);
+    EXPECT_EQ(keysIn("Decisions"), "c b a");
+    find<QTableView>("Decisions").setFocus();
+    press("Home");
+    EXPECT_THAT(textIn(find("Decision")), testing::StartsWith("c\n"));
+    click("Retire…");
+    click("Retire");
+    EXPECT_EQ(keysIn("Decisions"), "b a");
 }
 
 TEST_F(Console, ADecisionIsNotCurrentOnceTheGuardHasBlockedOnIt) {

@@ -96,7 +96,9 @@ TEST_F(OnServer, HidesWhatTheRoleCannotDo) {
     EXPECT_EQ(offeredIn("Lanes") + offeredIn("Set up"), "");
     EXPECT_THROW(find("Pause…"), std::runtime_error);
     connectAs("operator");
-    EXPECT_EQ(offeredIn("Lanes"), "Undo, Acknowledge, Add a note, Pause, Resume");
+    EXPECT_EQ(
+        offeredIn("Lanes"),
+        "Undo, Acknowledge, Take back the acknowledgement, Add a note, Close the hung run, Pause, Resume");
     EXPECT_EQ(offeredIn("Set up"), "");
     connectAs("editor");
     EXPECT_THAT(offeredIn("Lanes"), testing::EndsWith("Tag, Edit, Retire"));
@@ -111,6 +113,8 @@ TEST_F(OnServer, AnEditorAddsLanesAndImportsLocalFiles) {
     fill("Id", "fresh");
     fill("Every", "1h");
     click("Add");
+    EXPECT_THAT(plainText("Text"), HasSubstr("stillgreen run fresh --server " + server->url() + " -- "));
+    click("Close");
     box.write("runs.jsonl",
               eventLine(stillgreen::Run{.lane = "imported", .endedAt = clockNow() - 1h}) + '\n');
     answerDialog("Ctrl+I", box.path("runs.jsonl"));

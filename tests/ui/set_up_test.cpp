@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "evals/harness/web_server.h"
 #include "tests/ui/console.h"
 #include "ui/pages/welcome_page.h"
@@ -19,6 +20,10 @@ TEST_F(Console, AddsALaneWithItsDueTimesInViewAndThenEditsIt) {
     fill("Tags", "db, night");
     fill("Grace", "1h");
     click("Add");
+    EXPECT_THAT(plainText("Text"),
+                testing::MatchesRegex(
+                    "30 2 1,15 \\* \\* /.*/stillgreen run backup --db /.*/l.db -- /path/to/your-job"));
+    click("Close");
     EXPECT_EQ(keysIn("Lanes"), "backup");
 
     press("F2");
@@ -127,19 +132,83 @@ TEST_F(Console, OffersTheJobsThatWereDiscoveredAndWrapsThemOnlyWhenToldTo) {
     std::filesystem::permissions(
         box.write("bin/crontab", "#!/bin/sh\n[ \"$1\" = -l ] && cat ~/crontab.txt || cat > ~/crontab.txt\n"),
         std::filesystem::perms::owner_all);
-    box.write("root/.keep", "");
+    box.write("root/etc/crontab", "0 3 * * * root /opt/rotate.sh\n");
     const QByteArray path = qgetenv("PATH");
     qputenv("PATH", (box.path("bin") + ":/usr/bin:/bin").c_str());
     window.welcome().discover(box.path("root"));
     MainWindow::settle();
-    EXPECT_THAT(plainText("Found"), HasSubstr("backup"));
+    EXPECT_THAT(plainText("Found"), testing::AllOf(HasSubstr("backup"), Not(HasSubstr("stillgreen "))));
     click("Watch these jobs…");
     EXPECT_THAT(plainText("Reply"), testing::ContainsRegex("\\+ 0 2 \\* \\* \\* [^ ]*/stillgreen run "));
     EXPECT_EQ(box.read("crontab.txt"), crontab);
     click("Watch");
     EXPECT_THAT(box.read("crontab.txt"), HasSubstr("/stillgreen run "));
-    EXPECT_THAT(keysIn("Lanes"), HasSubstr("backup"));
+    EXPECT_THAT(plainText("Reply"),
+                testing::ContainsRegex(
+                    "Watched.*backup-[0-9a-f]*, in your crontab.*Not watched.*/etc/crontab: 1 job"));
+    EXPECT_THAT(plainText("Reply"), Not(HasSubstr("`stillgreen")));
+    EXPECT_THAT(box.ask({"status"}, {"/lanes/*/id"}), testing::StartsWith("backup"));
+    click("Undo");
+    EXPECT_EQ(box.read("crontab.txt"), crontab);
+    EXPECT_EQ(keysIn("Lanes"), "");
     qputenv("PATH", path);
+}
+
+TEST_F(Console, OpeningALedgerThatIsNotThereYetLeadsOn) {
+    click("Open my ledger");
+    EXPECT_THAT(label("No ledger yet"), testing::StartsWith("You have no ledger yet."));
+    EXPECT_THROW(find("Problem"), std::runtime_error);
+    open(box.path("mistyped.db"));
+    EXPECT_THAT(textIn(find("Problem")), HasSubstr("could not be opened"));
+}
+
+TEST_F(Console, AFailingChannelIsTestedReadMendedAndRemovedAndItsBannerGoes) {
+    harness::WebServer web;
+    web.put("/good", {});
+    web.put("/bad", {"no such hook", 404});
+    box.configure("channels:\n  ops: # the rota\n    kind: webhook\n    url: " + web.url("/bad") +
+                  "\n    timeout: 5s\n"
+                  "routes: [{to: ops, wait: 0s}]\n");
+    window.statusLine().serveOwnLedger();
+    openLedger("stillgreen report job failed");
+    ASSERT_TRUE(soon([&] { return contains(textIn(window), "sending to the channel ops is failing"); }));
+    EXPECT_THAT(textIn(find("Service's trouble")), Not(HasSubstr("stillgreen ")));
+    MainWindow::settle();
+    click("Show the channels and sources");
+    EXPECT_TRUE(soon([&] { return contains(plainText("Log"), "404"); }));
+    click("Test");
+    EXPECT_EQ(label("Trial"), "The test failed.");
+
+    click("Edit…");
+    EXPECT_EQ(find<QLineEdit>("URL").echoMode(), QLineEdit::PasswordEchoOnEdit);
+    fill("URL", web.url("/good"));
+    fill("Timeout", "");
+    click("Save");
+    EXPECT_THAT(box.read(".config/stillgreen/config.yaml"),
+                testing::AllOf(HasSubstr("# the rota"), HasSubstr("/good"), Not(HasSubstr("timeout"))));
+    EXPECT_TRUE(soon([&] { return !contains(textIn(window), "Polling or sending needs attention"); }));
+
+    click("Remove…");
+    click("Remove");
+    EXPECT_THAT(label("Refusal"), HasSubstr("out of that route"));
+    box.configure("channels: {ops: {kind: command, run: 'true'}}");
+    click("Remove");
+    EXPECT_EQ(keysIn("Channels and sources"), "");
+}
+
+TEST_F(Console, RemovingAFailingSourceEndsItsBannerAndItsLane) {
+    box.configure("sources: {jobs: {kind: command, run: [sh, -c, 'echo no route >&2; exit 1']}}");
+    window.statusLine().serveOwnLedger();
+    openLedger("stillgreen report job success");
+    ASSERT_TRUE(soon([&] { return contains(textIn(window), "a poll of the source jobs failed"); }));
+    MainWindow::settle();
+    click("Show the channels and sources");
+    EXPECT_THAT(cell("Channels and sources", "source/jobs", 2), testing::StartsWith("failed"));
+    EXPECT_THAT(plainText("Log"), HasSubstr("no route"));
+    click("Remove…");
+    click("Remove");
+    EXPECT_TRUE(soon([&] { return !contains(textIn(window), "Polling or sending needs attention"); }));
+    EXPECT_EQ(box.ask({"status"}, {"/lanes/*/id"}), "job");
 }
 
 } // namespace

@@ -1,5 +1,9 @@
 #include "tests/support/values.h"
+#include "ui/text.h"
 #include "ui/timeline/bars.h"
+#include "ui/widgets/name_shortener.h"
+
+#include <QSet>
 
 namespace stillgreen::ui {
 namespace {
@@ -33,6 +37,32 @@ TEST(Bars, AFailureIsPaintedOverAllTheSuccessesInItsPixel) {
     EXPECT_TRUE(bars.back().outcome == Outcome::Failed);
     EXPECT_EQ(bars.back().left, 20);
     EXPECT_GE(bars.back().right, 23);
+}
+
+TEST(AxisLabels, HaveNoExponent) {
+    std::vector<std::string> labels;
+    for (const double value : {43788720.0, 0.0, 1200.0, 999999.0, 0.00025, -2.5e9, 1e6})
+        labels.push_back(axisLabelOf(value).toStdString());
+    EXPECT_THAT(labels, ElementsAre("43.79 M", "0", "1200", "999999", "0.00025", "-2.5 G", "1 M"));
+}
+
+TEST(NameShortener, KeepsTheNamesOfAListApart) {
+    QStringList names;
+    for (const char* place : {"production", "staging"})
+        for (const char* job : {"reconcile-ledger-entries", "export-customer-invoices"})
+            for (const char* region : {"eu", "us"})
+                names << QString("%1/payments-platform/%2-%3-nightly").arg(place, job, region);
+    const NameShortener shortener(names);
+    const QFontMetrics metrics{QFont()};
+    for (const int width : {300, 220, 170}) {
+        QSet<QString> shortened;
+        for (const QString& name : names) {
+            const QString fitted = shortener.fitted(name, metrics, width);
+            EXPECT_LE(metrics.horizontalAdvance(fitted), width);
+            shortened << fitted;
+        }
+        EXPECT_EQ(shortened.size(), names.size()) << QStringList(shortened.values()).join('\n').toStdString();
+    }
 }
 
 } // namespace

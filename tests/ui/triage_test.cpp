@@ -22,6 +22,16 @@ TEST_F(Console, TwentyLanesFitWithTheirWholeNames) {
     EXPECT_GE(table.viewport()->height() / table.rowHeight(0), 21);
     EXPECT_GE(table.columnWidth(LaneModel::Name),
               table.fontMetrics().horizontalAdvance("prod/payments/reconcile-ledger-entries-000") + 32);
+    EXPECT_THROW(find("Why list"), std::runtime_error);
+    click("Why");
+    EXPECT_THAT(textIn(find("Why list")), HasSubstr("A recency-only check"));
+
+    window.resize(MainWindow::smallest);
+    MainWindow::settle();
+    EXPECT_GE(table.columnWidth(LaneModel::Runs), table.viewport()->width() / 3);
+    EXPECT_THAT(
+        table.fitted("prod/payments/reconcile-ledger-entries-007", table.fontMetrics(), 100).toStdString(),
+        "…-entries-007");
 }
 
 TEST_F(Console, GroupsFiltersAndSaysSinceWhen) {
@@ -81,6 +91,17 @@ TEST_F(Selection, IsPausedAndResumedWithUndo) {
               "paused");
 }
 
+TEST_F(Selection, UndoGoesWithTheMessageThatOffersIt) {
+    click("Pause…");
+    press("Return");
+    EXPECT_NO_THROW(find("Undo"));
+    press("Ctrl+Shift+C");
+    EXPECT_EQ(label("Message"), "Copied the report.");
+    EXPECT_THROW(find("Undo"), std::runtime_error);
+    press("Ctrl+Z");
+    EXPECT_EQ(lanes("reason"), "failed paused paused");
+}
+
 TEST_F(Selection, IsTaggedAndRetiredWithUndo) {
     command("tag");
     type("db, night");
@@ -102,6 +123,8 @@ TEST_F(Selection, IsAcknowledgedAndNothingIsOfferedInAReplay) {
     press("Return");
     EXPECT_EQ(box.ask({"incidents"}, {"/incidents/*/notes/*/note"}), "on it on it");
     EXPECT_THROW(find("Undo"), std::runtime_error);
+    click("Take back the acknowledgement");
+    EXPECT_EQ(box.ask({"incidents"}, {"/incidents/*/acknowledgedBy"}), "null null null");
     press("Ctrl+Left");
     EXPECT_THROW(find("Pause…"), std::runtime_error);
 }
@@ -110,7 +133,7 @@ TEST_F(Console, IncidentsSayWhoWasToldAndTakeNotes) {
     box.configure("channels: {ops: {kind: command, run: ['true']}, phone: {kind: command, run: ['false']}}");
     openLedger("stillgreen report backup failed; stillgreen notify --now || true");
     EXPECT_EQ(label("Open incidents"), "2") << "the failing channel has one of its own";
-    follow("Inspector", "Incident since");
+    follow("Inspector", "Incident opened");
     EXPECT_EQ(label("Incident's lane"), "backup");
     EXPECT_EQ(cell("Incident list", box.ask({"incidents", "--lane", "backup"}, {"/incidents/0/id"}), 3),
               "ops; phone failed");

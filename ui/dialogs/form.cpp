@@ -8,8 +8,19 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QRegularExpression>
 
 namespace stillgreen::ui {
+
+QString labelOfKey(std::string_view key) {
+    if (key == "tz")
+        return "Zone";
+    if (isOneOf(key, "url tls"))
+        return qt(key).toUpper();
+    QString label = qt(key).replace(QRegularExpression("([A-Z])"), " \\1").toLower();
+    label[0] = label[0].toUpper();
+    return label;
+}
 
 Form::Form() : layout_(new QFormLayout(this)) {
     layout_->setContentsMargins({});

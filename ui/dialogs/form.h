@@ -8,6 +8,9 @@ class QFormLayout;
 
 namespace stillgreen::ui {
 
+/// Turns a key such as `maxRuntime` into a label such as `Max runtime`.
+[[nodiscard]] QString labelOfKey(std::string_view key);
+
 /// Fields that fill in the members of a request.
 class Form : public QWidget {
 public:

@@ -3,6 +3,7 @@
 #include "app/incidents/operations.h"
 #include "app/lanes/operations.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "ui/dialogs/set_up.h"
 #include "ui/text.h"
 #include "ui/widgets/layouts.h"
@@ -34,15 +35,25 @@ ChangedLanes selectingAll(std::span<const LanePointer> lanes) {
     return changed;
 }
 
-/// Makes one request for each lane, filled in by the form.
+/// Makes one request from each of `all`, filled in by the form.
 template <class Arguments>
-RequestDialog::MakeRequests oneForEach(const std::vector<LanePointer>& lanes, const Form& form) {
-    return [lanes, &form](const Options& options) -> Result<Requests> {
+RequestDialog::MakeRequests oneForEach(std::vector<Arguments> all, const Form& form) {
+    return [all = std::move(all), &form](const Options& options) -> Result<Requests> {
         Requests requests;
-        for (const LanePointer& lane : lanes)
-            requests.push_back(TRY(form.filled(Request::of(Arguments{lane->id()}, options))));
+        for (const Arguments& arguments : all)
+            requests.push_back(TRY(form.filled(Request::of(arguments, options))));
         return requests;
     };
+}
+
+bool isHung(const LaneVerdict& verdict) {
+    return verdict.reason == Reason::Hung;
+}
+
+/// The report that closes an open run as failed.
+ReportRun closingReport(const Run& open) {
+    return {.run = {.lane = open.lane, .id = open.id, .host = open.host},
+            .outcome = std::string(nameOf(Outcome::Failed))};
 }
 
 } // namespace
@@ -50,7 +61,9 @@ RequestDialog::MakeRequests oneForEach(const std::vector<LanePointer>& lanes, co
 LaneActions::LaneActions(QWidget& window, Session& session, Inbox& inbox)
     : QObject(&window),
       acknowledge(action("&Acknowledge…", {"Ctrl+Shift+A"}, &LaneActions::askToAcknowledge)),
+      unacknowledge(action("Take &back the acknowledgement", {}, &LaneActions::unacknowledgeNow)),
       note(action("Add a &note…", {"Ctrl+Shift+N"}, &LaneActions::askForNote)),
+      closeRun(action("&Close the hung run…", {}, &LaneActions::askToCloseRuns)),
       pause(action("&Pause…", {"Ctrl+P"}, &LaneActions::askToPause)),
       resume(action("&Resume", {"Ctrl+Shift+P"}, &LaneActions::resumeNow)),
       tag(action("&Tag…", {"Ctrl+Shift+T"}, &LaneActions::askForTags)),
@@ -58,7 +71,12 @@ LaneActions::LaneActions(QWidget& window, Session& session, Inbox& inbox)
       retire(action("Ret&ire…", {}, &LaneActions::askToRetire)),
       undo(action("&Undo", QKeySequence::Undo, &LaneActions::undoLast)), window_(window), session_(session),
       inbox_(inbox) {
-    connect(&session, &Session::opened, this, [this] { undoing_.reset(); });
+    const auto forgetUndo = [this] {
+        undoing_.clear();
+        undo->setEnabled(false);
+    };
+    connect(&session, &Session::opened, this, forgetUndo);
+    connect(&session, &Session::done, this, forgetUndo);
     connect(&session, &Session::changed, this, &LaneActions::hideForbidden);
     connect(&session, &Session::changed, this, &LaneActions::enable);
     connect(&inbox, &Inbox::changed, this, &LaneActions::enable);
@@ -72,17 +90,27 @@ QAction* LaneActions::action(const QString& text, const QKeySequence& keys, void
     return made;
 }
 
-QWidget* LaneActions::makeBar() const {
+QWidget* LaneActions::makeBar(Qt::Orientation direction) const {
     auto* more = named("More", new QPushButton("•••"));
     more->setToolTip("More actions");
     more->setProperty("role", "small");
     more->setMenu(new QMenu(more));
     more->menu()->addActions(all());
     auto* bar = new QWidget;
-    bar->setLayout(row({smallButton("Acknowledge…", acknowledge), smallButton("Pause…", pause),
-                        smallButton("Resume", resume), more, spring},
-                       6));
-    bar->setMinimumWidth(1);
+    QPushButton* close = smallButton("Close the hung run…", closeRun);
+    QPushButton* takeBack = smallButton("Take back the acknowledgement", unacknowledge);
+    QBoxLayout* buttons = row({smallButton("Acknowledge…", acknowledge), smallButton("Pause…", pause),
+                               smallButton("Resume", resume), more},
+                              6);
+    if (direction == Qt::Horizontal) {
+        buttons->insertWidget(0, close);
+        buttons->insertWidget(1, takeBack);
+        bar->setLayout(buttons);
+    } else {
+        buttons->addStretch();
+        bar->setLayout(column({buttons, row({close, spring}), row({takeBack, spring})}, 4));
+        bar->setMinimumWidth(1);
+    }
     const auto isAnyEnabled = [this] { return std::ranges::any_of(all(), &QAction::isEnabled); };
     if (!isAnyEnabled())
         bar->hide();
@@ -91,9 +119,10 @@ QWidget* LaneActions::makeBar() const {
     return bar;
 }
 
-void LaneActions::setLanes(std::vector<std::string> lanes) {
-    if (lanes == lanes_)
+void LaneActions::setLanes(std::vector<std::string> lanes, std::vector<Subject> incidents) {
+    if (lanes == lanes_ && incidents == incidents_)
         return;
+    incidents_ = std::move(incidents);
     lanes_ = std::move(lanes);
     enable();
 }
@@ -114,9 +143,16 @@ bool LaneActions::hasIncident(const LaneVerdict& verdict) const {
     return inbox_.incidentOf(verdict.lane->id()) != nullptr;
 }
 
+bool LaneActions::isAcknowledged(const LaneVerdict& verdict) const {
+    const Incident* incident = inbox_.incidentOf(verdict.lane->id());
+    return incident != nullptr && incident->acknowledgementAt(session_.now()) != nullptr;
+}
+
 /// Qt keeps an action disabled while it is hidden.
 void LaneActions::hideForbidden() {
     acknowledge->setVisible(session_.may(Request::of(Acknowledge())));
+    unacknowledge->setVisible(session_.may(Request::of(Unacknowledge())));
+    closeRun->setVisible(session_.may(Request::of(closingReport({}))));
     note->setVisible(session_.may(Request::of(AddNote())));
     pause->setVisible(session_.may(Request::of(PauseLanes())));
     resume->setVisible(session_.may(Request::of(ResumeLanes())));
@@ -129,43 +165,53 @@ void LaneActions::hideForbidden() {
 void LaneActions::enable() {
     std::size_t paused = 0;
     std::size_t withIncident = 0;
+    std::size_t acknowledged = 0;
+    std::size_t hung = 0;
     const std::size_t count = lanesThat([&](const LaneVerdict& verdict) {
                                   paused += isPaused(verdict) ? 1 : 0;
                                   withIncident += hasIncident(verdict) ? 1 : 0;
+                                  acknowledged += isAcknowledged(verdict) ? 1 : 0;
+                                  hung += isHung(verdict) ? 1 : 0;
                                   return true;
                               }).size();
     acknowledge->setEnabled(withIncident > 0);
-    note->setEnabled(withIncident > 0);
+    unacknowledge->setEnabled(acknowledged > 0);
+    note->setEnabled(withIncident > 0 || (!incidents_.empty() && session_.canChange()));
+    closeRun->setEnabled(hung > 0);
     pause->setEnabled(paused < count);
     resume->setEnabled(paused > 0);
     tag->setEnabled(count > 0);
     edit->setEnabled(count == 1);
     retire->setEnabled(count > 0);
-    undo->setEnabled(undoing_ && session_.canChange());
+    undo->setEnabled(!undoing_.empty() && session_.canChange());
 }
 
-void LaneActions::finished(const std::string& sentence, std::optional<Request> undoing) {
-    undoing_ = std::move(undoing);
-    enable();
+void LaneActions::finished(const std::string& sentence, Requests undoing) {
     session_.follow();
     Q_EMIT session_.done(sentence);
+    undoing_ = std::move(undoing);
+    enable();
 }
 
-void LaneActions::performNow(Request request, const std::string& sentence, std::string failure) {
-    request.options = consoleOptions({.now = session_.now()});
-    const auto undoing = std::make_shared<std::optional<Request>>();
+void LaneActions::performNow(Requests requests, const std::string& sentence, std::string failure) {
+    undoing_.clear();
+    enable();
+    for (Request& request : requests)
+        request.options = consoleOptions({.now = session_.now()});
+    const auto undoing = std::make_shared<Requests>();
     session_.act(
         [=, destination = session_.destination()]() -> Result<std::string> {
-            const Requests one{request};
-            *undoing = TRY(performAll(one, destination)).undo;
+            *undoing = TRY(performAll(requests, destination)).undo;
             return sentence;
         },
         std::move(failure), [=, this](const std::string& done) { finished(done, *undoing); });
 }
 
-RequestDialog& LaneActions::dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done) {
-    auto* dialog = new RequestDialog(window_, session_, session_.destination(),
-                                     shown(verb + ' ' + lanesInWords(lanes)), qt(verb));
+RequestDialog& LaneActions::dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done,
+                                      const QString& button) {
+    auto* dialog =
+        new RequestDialog(window_, session_, session_.destination(), shown(verb + ' ' + lanesInWords(lanes)),
+                          button.isEmpty() ? qt(verb) : button);
     dialog->onDone = [=, this](const Performed& performed) {
         undoable_ = lanesInWords(lanes);
         finished(done + ' ' + undoable_ + '.', performed.undo);
@@ -177,21 +223,60 @@ void LaneActions::askToAcknowledge() {
     const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); });
     RequestDialog& dialog = dialogFor(lanes, "Acknowledge", "Acknowledged");
     dialog.introduce("Reminders and escalation stop for " + lanesInWords(lanes) +
-                     ". The trouble stays on show. It cannot be undone.");
+                     ". The trouble stays on show.");
     dialog.form().addText({&Acknowledge::note, "note", "Note", "What you know, or are doing."});
     dialog.form().addText(
         {&Acknowledge::length, "for", "For", "Such as 4h. If empty, until the incident closes."});
-    dialog.requests = oneForEach<Acknowledge>(lanes, dialog.form());
+    const auto ofOpenIncident = [this](const LanePointer& lane) {
+        return Acknowledge{.lane = lane->id(), .incident = inbox_.incidentOf(lane->id())->id};
+    };
+    dialog.requests = oneForEach(transformed(lanes, ofOpenIncident), dialog.form());
     dialog.start();
 }
 
+void LaneActions::unacknowledgeNow() {
+    const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return isAcknowledged(verdict); });
+    performNow(
+        transformed(lanes, [](const LanePointer& lane) { return Request::of(Unacknowledge{lane->id()}); }),
+        "Took back the acknowledgement of " + lanesInWords(lanes) + '.',
+        "The acknowledgement could not be taken back.");
+}
+
 void LaneActions::askForNote() {
-    const Lanes lanes = lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); });
-    RequestDialog& dialog = dialogFor(lanes, "Note", "Added the note to");
-    dialog.introduce("It stays with the incident of " + lanesInWords(lanes) +
-                     ", and is offered the next time.");
-    dialog.form().addText({&AddNote::note, "note", "Note"});
-    dialog.requests = oneForEach<AddNote>(lanes, dialog.form());
+    std::vector<Subject> incidents = incidents_;
+    if (incidents.empty())
+        for (const LanePointer& lane :
+             lanesThat([this](const LaneVerdict& verdict) { return hasIncident(verdict); }))
+            incidents.push_back(Subject::of(*inbox_.incidentOf(lane->id())));
+    const std::string which = incidents.size() == 1 ? "the incident of " + incidents.front().id
+                                                    : counted(incidents.size(), "incident");
+    auto* dialog = new RequestDialog(window_, session_, session_.destination(), "Add a note", "Note");
+    dialog->introduce("It stays with " + which + ", and is offered the next time.");
+    dialog->form().addText({&AddNote::note, "note", "Note"});
+    dialog->requests = oneForEach(
+        transformed(incidents,
+                    [](const Subject& each) { return AddNote{.lane = each.id, .incident = each.part}; }),
+        dialog->form());
+    dialog->onDone = [=, this](const Performed& /*performed*/) {
+        finished("Added the note to " + which + '.', {});
+    };
+    dialog->start();
+}
+
+void LaneActions::askToCloseRuns() {
+    std::vector<ReportRun> reports;
+    const Lanes lanes = lanesThat([&](const LaneVerdict& verdict) {
+        if (isHung(verdict))
+            reports.push_back(closingReport(*verdict.open));
+        return isHung(verdict);
+    });
+    RequestDialog& dialog = dialogFor(lanes, "Close the run of", "Closed the hung run of", "Close as failed");
+    dialog.introduce(
+        "This records the hung run of " + lanesInWords(lanes) +
+        " as failed. It does not stop the job, so do it only if that is dead. It cannot be undone.");
+    dialog.form().addText({Accessor(&ReportRun::run).part(&Run::summary), "summary", "Summary",
+                           "What happened to it.", "It hung, and was closed by hand."});
+    dialog.requests = oneForEach(std::move(reports), dialog.form());
     dialog.start();
 }
 
@@ -209,8 +294,7 @@ void LaneActions::askToPause() {
 void LaneActions::resumeNow() {
     const Lanes lanes = lanesThat(isPaused);
     undoable_ = lanesInWords(lanes);
-    undoing_.reset();
-    performNow(Request::of(ResumeLanes{selectingAll(lanes)}), "Resumed " + undoable_ + '.',
+    performNow({Request::of(ResumeLanes{selectingAll(lanes)})}, "Resumed " + undoable_ + '.',
                "The ledger could not be changed.");
 }
 
@@ -238,8 +322,8 @@ void LaneActions::askToRetire() {
 }
 
 void LaneActions::undoLast() {
-    if (undoing_)
-        performNow(*undoing_, "Undid that for " + undoable_ + '.', "That could not be undone.");
+    if (!undoing_.empty())
+        performNow(undoing_, "Undid that for " + undoable_ + '.', "That could not be undone.");
 }
 
 } // namespace stillgreen::ui

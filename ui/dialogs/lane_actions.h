@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/present/subject.h"
 #include "ui/dialogs/request_dialog.h"
 #include "ui/inbox.h"
 
@@ -13,23 +14,28 @@ class LaneActions : public QObject {
 public:
     LaneActions(QWidget& window, Session& session, Inbox& inbox);
 
-    /// Selects lanes by their ids.
-    void setLanes(std::vector<std::string> lanes);
+    /// Selects lanes by their ids. If `incidents` are given, a note goes to those, which may have closed.
+    void setLanes(std::vector<std::string> lanes, std::vector<Subject> incidents = {});
 
     QAction* const acknowledge;
+    QAction* const unacknowledge;
     QAction* const note;
+    QAction* const closeRun;
     QAction* const pause;
     QAction* const resume;
     QAction* const tag;
     QAction* const edit;
     QAction* const retire;
-    /// Takes back the last pause, resumption, change of tags or retirement.
+    /// Takes back the action that the status bar tells of. It is disabled once another message replaces that.
     QAction* const undo;
 
     /// Every action but `undo`.
-    QList<QAction*> all() const { return {acknowledge, note, pause, resume, tag, edit, retire}; }
-    /// Buttons for the commonest actions, and a menu of the rest.
-    QWidget* makeBar() const;
+    QList<QAction*> all() const {
+        return {acknowledge, unacknowledge, note, closeRun, pause, resume, tag, edit, retire};
+    }
+    /// Buttons for the commonest actions, and a menu of the rest. Those that are seldom on offer follow in
+    /// the given direction.
+    QWidget* makeBar(Qt::Orientation direction) const;
 
 private:
     using Lanes = std::vector<LanePointer>;
@@ -41,11 +47,16 @@ private:
     /// The selected lanes that pass the test.
     Lanes lanesThat(const Test& passes) const;
     bool hasIncident(const LaneVerdict& verdict) const;
-    RequestDialog& dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done);
-    void performNow(Request request, const std::string& sentence, std::string failure);
-    void finished(const std::string& sentence, std::optional<Request> undoing);
+    /// The dialog's button says `verb`, unless `button` is given.
+    RequestDialog& dialogFor(const Lanes& lanes, const std::string& verb, const std::string& done,
+                             const QString& button = {});
+    bool isAcknowledged(const LaneVerdict& verdict) const;
+    void performNow(Requests requests, const std::string& sentence, std::string failure);
+    void finished(const std::string& sentence, Requests undoing);
     void askToAcknowledge();
+    void unacknowledgeNow();
     void askForNote();
+    void askToCloseRuns();
     void askToPause();
     void resumeNow();
     void askForTags();
@@ -57,8 +68,9 @@ private:
     Session& session_;
     Inbox& inbox_;
     std::vector<std::string> lanes_;
-    std::optional<Request> undoing_; ///< The request that takes back the last action.
-    std::string undoable_;           ///< The lanes of that action, in words.
+    std::vector<Subject> incidents_;
+    Requests undoing_;     ///< The requests that take back the last action.
+    std::string undoable_; ///< The lanes of that action, in words.
 };
 
 } // namespace stillgreen::ui

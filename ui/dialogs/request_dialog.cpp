@@ -3,6 +3,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/output_view.h"
+#include "ui/window_words.h"
 
 #include <QPushButton>
 #include <QScreen>
@@ -48,6 +49,12 @@ void RequestDialog::showPage(const Page& page) {
     reply_->presentPage(page);
 }
 
+void RequestDialog::makeOptional() {
+    submit_->setProperty("role", "");
+    submit_->setDefault(false);
+    submit_->setAutoDefault(false);
+}
+
 void RequestDialog::offerTrial(const QString& text, MakeRequests trial) {
     buttons_->insertWidget(0, button(text, [this, trial = std::move(trial)] { submit(trial, true); }));
 }
@@ -63,6 +70,7 @@ void RequestDialog::start() {
                       {static_cast<QWidget*>(nullptr), 0},
                       buttons_},
                      12, {18, 16, 18, 16}));
+    submit_->setVisible(requests != nullptr);
     introduction_->setVisible(!introduction_->text().isEmpty());
     const bool showsReplies =
         preview || staysOpen_ || buttons_->count() > 3 || !reply_->document()->isEmpty();
@@ -73,8 +81,9 @@ void RequestDialog::start() {
         runPreview();
     };
     runPreview();
-    resize(QSize(showsReplies ? 760 : 520, isLong ? 660 : sizeHint().height())
-               .boundedTo(screen()->availableSize() - QSize(0, 40)));
+    resize(
+        QSize(showsReplies ? 760 : 520, isLong ? 660 : std::max(sizeHint().height(), showsReplies ? 420 : 0))
+            .boundedTo(screen()->availableSize() - QSize(0, 40)));
     open();
     (form_->isEmpty() ? static_cast<QWidget*>(findChild<QPushButton*>("Close")) : form_)->setFocus();
 }
@@ -112,11 +121,13 @@ void RequestDialog::submit(const MakeRequests& make, bool isTrial) {
 
 void RequestDialog::finish(const Result<Performed>& reply) {
     session_.follow();
+    const std::string failure = windowTitle().toStdString() + " did not work.";
     if (!reply) {
         if (!isVisible())
-            Q_EMIT session_.failed(windowTitle().toStdString() + " did not work.", reply.error());
+            Q_EMIT session_.failed(failure, reply.error());
         return;
     }
+    Q_EMIT session_.mended(failure);
     if (!staysOpen_)
         accept();
     if (onDone)
@@ -133,9 +144,9 @@ void RequestDialog::present(const Result<Performed>& reply) {
     if (reply)
         return problem_->present("");
     const Problem& problem = reply.error();
-    std::vector lines{field.isEmpty() ? describe(problem) : field.toStdString() + ": " + problem.message};
-    if (!problem.help.empty())
-        lines.push_back(problem.help);
+    std::vector<std::string> lines = linesOf(problem);
+    if (!field.isEmpty())
+        lines.front() = field.toStdString() + ": " + problem.message;
     problem_->presentLines(lines);
 }
 

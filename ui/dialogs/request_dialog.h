@@ -28,6 +28,8 @@ public:
     Form& form() { return *form_; }
     void introduce(std::string_view text);
     void showPage(const Page& page);
+    /// Makes the button a plain one that Enter does not press, for a dialog that mainly informs.
+    void makeOptional();
     /// Adds a button that runs these requests, and leaves the dialog open.
     void offerTrial(const QString& text, MakeRequests trial);
     /// Makes one request from `arguments`, filled in by the form.
@@ -42,7 +44,7 @@ public:
     /// Shows the reply in the dialog, and leaves that open.
     void keepOpen() { staysOpen_ = true; }
 
-    /// What the button does.
+    /// What the button does. With none, there is no button.
     MakeRequests requests;
     /// These requests are run as the user types, and their reply is shown. They must change nothing.
     MakeRequests preview;

@@ -3,17 +3,15 @@
 #include "app/discovery/operations.h"
 #include "app/lanes/operations.h"
 #include "app/lanes/setting_flags.h"
-#include "app/notify/channel.h"
-#include "app/notify/operations.h"
 #include "app/present/lane_words.h"
 #include "app/sources/operations.h"
-#include "app/sources/source.h"
 #include "core/base/text.h"
 #include "core/events/settings_json.h"
+#include "snapshots/importers/cron_command.h"
 #include "ui/dialogs/request_dialog.h"
 #include "ui/text.h"
+#include "ui/widgets/text_box.h"
 
-#include <QRegularExpression>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -31,17 +29,6 @@ auto thenOpening(Session& session, const Ledger& ledger) {
             session.open({Origin::Kind::Ledger, {ledger.location()}});
         Q_EMIT session.done(reply.summary());
     };
-}
-
-/// Turns a key such as `maxRuntime` into a label such as `Max runtime`.
-QString labelOfKey(std::string_view key) {
-    if (key == "tz")
-        return "Zone";
-    if (isOneOf(key, "url tls"))
-        return qt(key).toUpper();
-    QString label = qt(key).replace(QRegularExpression("([A-Z])"), " \\1").toLower();
-    label[0] = label[0].toUpper();
-    return label;
 }
 
 void addSettings(Form& form, const Accessor<SettingsPatch>& patch, const Json& settings) {
@@ -87,56 +74,34 @@ RequestDialog::MakeRequests nextDueTimes(const Form& form) {
     };
 }
 
-/// The argument of a field that adds `key=TEXT` to a new entry of config.yaml.
-Argument entryKey(const Accessor<NewEntry>& entry, std::string_view key) {
-    const auto add = [entry, key](Request& request, const std::string& text) -> Result<void> {
-        entry.in(request).keys.push_back(fmt::format("{}={}", key, text));
-        return {};
-    };
-    return Argument::parsedBy(add, {});
+/// Shows the line that makes a job report to a lane that was just added.
+void showConnectingLine(QWidget& parent, Session& session, const Destination& destination,
+                        const std::string& lane, const std::string& cron) {
+    const std::string ledger = destination.server ? "--server " + shellWord(session.origin().names.front())
+                                                  : destination.ledger.identity();
+    constexpr std::string_view placeholder = "/path/to/your-job";
+    const std::string command = crontabs::withWrapper(placeholder, lane, ledger);
+    const bool isForCrontab = words(cron).size() == 5 || cron.starts_with('@');
+    showText(
+        parent, "Connect the job", isForCrontab ? cron + ' ' + command : command,
+        fmt::format(
+            "The lane {} now expects its job to report. {}, with the job's own command after the two dashes.",
+            lane, isForCrontab ? "Put this line in its crontab" : "Have its scheduler run this"));
 }
 
-/// A field for each key of each kind, of which those of the chosen kind are on show.
-template <class Kind>
-void addKinds(Form& form, const Accessor<NewEntry>& entry, std::span<const Kind* const> kinds,
-              std::string_view commonKeys) {
-    static const std::map<std::string_view, std::string_view> helps{
-        {"every", "How often to poll. By default 5m."},
-        {"prefix", "Goes before each lane's id, as prod/"},
-        {"tags", "For each of its lanes, as [prod, db]"},
-        {"repo", "As acme/shop, or a backup repository"},
-        {"run", "A program and its arguments, as [jobs, --json]"},
-        {"encoding", "Of an answer that is not UTF-8, as windows-1252"},
-        {"topic", "A long name that nobody could guess"},
-        {"url", "An address, or {env: NAME}, or {file: PATH}"},
-        {"from", "The sender's address"},
-        {"to", "An address, or several, as [a@example.com, b@example.com]"}};
-    QStringList names;
-    std::vector<std::string_view> keys;
-    for (const Kind* kind : kinds) {
-        names << qt(kind->name);
-        std::ranges::copy_if(words(kind->keys), std::back_inserter(keys),
-                             [&](std::string_view key) { return std::ranges::count(keys, key) == 0; });
+/// Says what is and is not watched now, and offers to take that back.
+void showAdoption(QWidget& parent, Session& session, const Performed& adoption) {
+    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "What is watched", "Undo");
+    dialog->showPage(adoption.page);
+    dialog->makeOptional();
+    if (!adoption.undo.empty()) {
+        dialog->introduce("Undo puts your crontab back as it was before any job was wrapped, and removes the "
+                          "sources that were just added.");
+        dialog->requests = [undo = adoption.undo.front()](const Options& options) -> Result<Requests> {
+            return Requests{{undo.operation, undo.arguments, options}};
+        };
     }
-    form.addChoice({entry.part(&NewEntry::kind), "kind", "Kind"}, names);
-    form.addText({entry.part(&NewEntry::name), "name", "Name", "By default, its kind."});
-    std::vector<std::string_view> all = keys;
-    std::ranges::copy(words(commonKeys), std::back_inserter(all));
-    for (const std::string_view key : all) {
-        const std::string_view help = helps.contains(key) ? helps.at(key) : "";
-        form.addText(
-            {.argument = entryKey(entry, key),
-             .name = std::string(key),
-             .label = labelOfKey(key),
-             .help = std::string(isCredential(key) ? "The secret, or {env: NAME}, or {file: PATH}" : help),
-             .isSecret = isCredential(key)});
-    }
-    form.onEdited = [&form, kinds, keys] {
-        const Kind& kind = **std::ranges::find(kinds, form.text("kind"), &Kind::name);
-        for (const std::string_view key : keys)
-            form.setShown(key, isOneOf(key, kind.keys));
-    };
-    form.onEdited();
+    dialog->start();
 }
 
 } // namespace
@@ -159,7 +124,10 @@ void addLane(QWidget& parent, Session& session) {
     };
     dialog->preview = nextDueTimes<DeclareLane>(form);
     dialog->requests = dialog->filling(DeclareLane());
-    dialog->onDone = thenOpening(session, destination.ledger);
+    dialog->onDone = [&parent, &session, &form, destination](const Performed& reply) {
+        thenOpening(session, destination.ledger)(reply);
+        showConnectingLine(*parent.window(), session, destination, form.text("id"), form.text("cron"));
+    };
     dialog->start();
 }
 
@@ -180,55 +148,6 @@ void editLane(QWidget& parent, Session& session, const Lane& lane) {
             .filled(Request::of(change, options), [&](std::string_view key) { return form.isChanged(key); })
             .map([](const Request& one) { return Requests{one}; });
     };
-    dialog->start();
-}
-
-void addSource(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Add a source", "Add");
-    Form& form = dialog->form();
-    dialog->introduce("A source is a scheduler that Stillgreen polls. It is added to config.yaml only if a "
-                      "trial poll works.");
-    addKinds(form, &AddSource::entry, sources::allKinds(), "every prefix tags");
-    dialog->offerTrial("Test", dialog->filling(AddSource{{.dryRun = true}}));
-    dialog->requests = dialog->filling(AddSource());
-    dialog->onDone = thenOpening(session, session.ownLedger());
-    dialog->start();
-}
-
-void pollSources(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Poll the sources", "Poll");
-    dialog->preview = dialog->filling(ListSources());
-    dialog->requests = dialog->filling(PollSources());
-    dialog->keepOpen();
-    dialog->start();
-}
-
-void addChannel(QWidget& parent, Session& session) {
-    auto* dialog = new RequestDialog(parent, session, {session.ownLedger()}, "Add a channel", "Add");
-    Form& form = dialog->form();
-    dialog->introduce(
-        "A channel is where incidents are told. It is added to config.yaml only if it accepts a sample.");
-    addKinds(form, &AddChannel::entry, notify::allKinds(), "");
-    dialog->offerTrial("Test", dialog->filling(AddChannel{{.dryRun = true}}));
-    dialog->requests = dialog->filling(AddChannel());
-    dialog->onDone = [&session](const Performed& reply) {
-        Q_EMIT session.done("Added the channel. " + reply.summary());
-    };
-    dialog->start();
-}
-
-void testChannel(QWidget& parent, Session& session) {
-    auto* dialog =
-        new RequestDialog(parent, session, {session.ownLedger()}, "Test a channel", "Send a sample");
-    Form& form = dialog->form();
-    form.addText({{}, "channel", "Channel", "Its name in config.yaml."});
-    dialog->requests = [&form](const Options& options) -> Result<Requests> {
-        // With no channel to test, the request would send everything that is due.
-        if (form.text("channel").empty())
-            return fail({.message = "give a channel's name", .where = {.path = "channel"}});
-        return Requests{Request::of(Notify{.testedChannel = form.text("channel")}, options)};
-    };
-    dialog->keepOpen();
     dialog->start();
 }
 
@@ -264,7 +183,11 @@ void adoptJobs(QWidget& parent, Session& session, const std::string& root) {
     dialog->introduce("Timers are polled from now on, and the jobs of your crontab are wrapped as shown.");
     dialog->preview = dialog->filling(Discover{.adopts = true, .dryRun = true, .root = root});
     dialog->requests = dialog->filling(Discover{.adopts = true, .isConfirmed = true, .root = root});
-    dialog->onDone = thenOpening(session, session.ownLedger());
+    dialog->onDone = [&parent, &session](const Performed& reply) {
+        if (!session.showsOwnLedger())
+            session.openOwnLedger();
+        showAdoption(*parent.window(), session, reply);
+    };
     dialog->start();
 }
 

@@ -10,6 +10,8 @@ enum Role {
     DetailRole,             ///< A second line of text.
     GlyphRole,              ///< A Glyph, or null.
     ToneRole,               ///< The Tone of the display text, or null.
+    BadgeRole,              ///< A word to show in a pill beside the display text, such as `new`.
+    HeadingRole,            ///< Whether the row is the heading of a group.
 };
 
 } // namespace stillgreen::ui

@@ -2,6 +2,7 @@
 
 #include "app/decisions/words.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/text_box.h"
 
 #include <QBoxLayout>
 #include <QScrollArea>
@@ -29,12 +30,14 @@ EvidenceLink linkFor(const Cause& cause, const Times& times) {
 
 } // namespace
 
-AlertPanel::AlertPanel(const Lead& lead)
+AlertPanel::AlertPanel(const Lead& lead, QWidget* remedy)
     : paths_(new GraphView(Qt::Vertical, lead)), causes_(new ChainView(lead)) {
-    setLayout(column({named("Decision", scrolling(column({column({row({glyph_, {label_, 1}}, 10), content_}),
-                                                          column({recommendation_, advice_}, 2),
-                                                          named("Paths", paths_), causes_, spring},
-                                                         20, {18, 20, 18, 18})))}));
+    setLayout(column({named(
+        "Decision",
+        scrolling(column({column({row({glyph_, {label_, 1}}, 10), content_}),
+                          column({recommendation_, advice_, row({remedy, spring}, 0, {0, 6, 0, 0})}, 2),
+                          named("Paths", paths_), causes_, more_, spring},
+                         20, {18, 20, 18, 18})))}));
     presentNothing();
 }
 
@@ -43,6 +46,7 @@ void AlertPanel::presentHead(const Decision& decision, Freshness state) {
     glyph_->setGlyph(glyphOf(state));
     label_->present(decision.label);
     content_->present(decision.content);
+    more_->present("");
     recommendation_->setTone(toneOf(state));
 }
 
@@ -57,10 +61,14 @@ void AlertPanel::present(const DecisionAlert& alert, const Times& times) {
     std::vector<EvidenceLink> links;
     for (const Cause& cause : causes.first(std::min(causes.size(), maxListed)))
         links.push_back(linkFor(cause, times));
-    if (causes.size() > maxListed)
-        links.push_back({"More", fmt::format("And {} more", causes.size() - maxListed),
-                         "`stillgreen stale` lists them all."});
     causes_->present(links);
+    if (causes.size() <= maxListed)
+        return;
+    more_->present(fmt::format("And {} more", causes.size() - maxListed));
+    more_->setLink([this, all = alert.status.causes, times] {
+        showText(*this, "Every cause",
+                 printableLines(fmt::to_string(fmt::join(causesInWords(all, times), "\n"))));
+    });
 }
 
 void AlertPanel::presentCurrent(const Decision& decision) {

@@ -11,7 +11,8 @@ namespace stillgreen::ui {
 /// Shows one decision: its state, the path to it from each broken premise, and the recommended action.
 class AlertPanel : public QWidget {
 public:
-    explicit AlertPanel(const Lead& lead);
+    /// `remedy` is the page's button, which goes beneath the advice.
+    AlertPanel(const Lead& lead, QWidget* remedy);
 
     void present(const DecisionAlert& alert, const Times& times);
     void presentCurrent(const Decision& decision);
@@ -27,6 +28,7 @@ private:
     Label* advice_ = new Label(Type::Body, Tone::Muted);
     GraphView* paths_;
     ChainView* causes_;
+    Label* more_ = new OneLine(Type::Emphasis);
 };
 
 } // namespace stillgreen::ui

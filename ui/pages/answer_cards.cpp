@@ -1,5 +1,6 @@
 #include "ui/pages/answer_cards.h"
 
+#include "core/base/text.h"
 #include "ui/widgets/layouts.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@ AnswerCards::AnswerCards() {
     constexpr QMargins padding(14, 7, 14, 7);
     naive_->setObjectName("Naive answer");
     governed_->setObjectName("Governed answer");
+    naiveSource_->setObjectName("Whose word");
     tally_->setObjectName("Tally");
     naiveCard_ =
         named("Naive card", frame("card", column({naiveSource_, row({naive_, naiveFlag_, spring}, 12),
@@ -27,11 +29,15 @@ AnswerCards::AnswerCards() {
 }
 
 void AnswerCards::present(const Status& status, const Answers& answers) {
+    constexpr std::size_t longestCaption = 120;
     std::string naive = "Not known";
     if (status.isKnown())
         naive = status.assessment.naive == Verdict::Healthy ? "Healthy" : "Attention";
     const std::string naiveDetail = fmt::to_string(fmt::join(answers.naiveDetail, " "));
-    naiveSource_->present(compact_ ? "NAIVE" : "NAIVE ANSWER · " + answers.naiveSource);
+    std::string whoseWord = status.isKnown() ? "last results" : answers.naiveSource;
+    if (status.isKnown() && status.assessment.dashboard != nullptr)
+        whoseWord = shortened(status.assessment.dashboard->name, longestCaption);
+    naiveSource_->present(compact_ ? "NAIVE · " + whoseWord : "NAIVE ANSWER · " + whoseWord);
     naive_->present(naive);
     naiveFlag_->present(compact_ ? "" : answers.naiveFlag);
     const bool showsDetail = !compact_ && !answers.naiveDetail.empty();
@@ -42,7 +48,8 @@ void AnswerCards::present(const Status& status, const Answers& answers) {
     naiveCard_->setAccessibleDescription(shown(naiveDetail + ' ' + answers.recency));
 
     setLook(*governedCard_, "tone", static_cast<int>(shownTone(answers.tone())));
-    governedCaption_->present("GOVERNED ANSWER · " + status.assessment.fleet->question);
+    governedCaption_->present((compact_ ? "GOVERNED · " : "GOVERNED ANSWER · ") +
+                              shortened(status.assessment.fleet->question, longestCaption));
     governedCaption_->setTone(answers.tone());
     glyph_->setGlyph(glyphOf(answers));
     governed_->present(answers.governed);
@@ -56,7 +63,7 @@ void AnswerCards::present(const Status& status, const Answers& answers) {
 
 void AnswerCards::setCompact(bool compact) {
     compact_ = compact;
-    static_cast<QBoxLayout*>(layout())->setStretch(1, compact ? 12 : 8);
+    static_cast<QBoxLayout*>(layout())->setStretch(1, compact ? 11 : 8);
     for (Label* answer : {naive_, governed_})
         answer->setFont(fontFor(compact ? Type::Heading : Type::Title));
 }

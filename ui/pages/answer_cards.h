@@ -16,15 +16,15 @@ public:
 
 private:
     QFrame* naiveCard_;
-    Label* naiveSource_ = new OneLine(Type::Caption, Tone::Muted);
+    Label* naiveSource_ = new Label(Type::Caption, Tone::Muted);
     Label* naive_ = new OneLine(Type::Title, Tone::Muted);
     Pill* naiveFlag_ = new Pill(Tone::Warning);
     Label* naiveDetail_ = new OneLine(Type::Small, Tone::Muted);
     Label* superseded_ = new OneLine(Type::Small, Tone::Muted);
     QFrame* governedCard_;
-    Label* governedCaption_ = new OneLine(Type::Caption, Tone::Muted);
+    Label* governedCaption_ = new Label(Type::Caption, Tone::Muted);
     GlyphView* glyph_ = new GlyphView(22);
-    Label* governed_ = new OneLine(Type::Title);
+    Label* governed_ = new Label(Type::Title);
     Label* tally_ = new OneLine(Type::Small);
     Label* holds_ = new OneLine(Type::Small, Tone::Muted);
     bool compact_ = false;

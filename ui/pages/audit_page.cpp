@@ -23,6 +23,11 @@ RowModel::Row rowOf(const GuardedAction& action, const Times& times) {
         ruling = action.approval.empty() ? "allowed all the same" : "approved";
         glyph = Glyph::Warning;
     }
+    if (action.answer && action.allowed)
+        ruling += prefixed(" by ", action.answer->by);
+    else if (action.answer)
+        ruling += (action.answer->isGranted ? ", then approved" : ", then denied") +
+                  prefixed(" by ", action.answer->by);
     std::string detail = "if not current: " + action.policy;
     if (action.allowed)
         detail +=
@@ -65,7 +70,10 @@ AuditPage::AuditPage(const PageContext& context)
         10, pageMargins));
     setFirstFocus(table_);
     details_->hide();
-    table_->setEmptyText("To guard a command:\nstillgreen guard lane:backup -- ./prune.sh");
+    table_->allowSorting();
+    table_->allowDragging({1, 1, 1});
+    table_->setEmptyText("Nothing has been guarded yet. When a script or an agent asks the guard before it "
+                         "acts, each ruling is listed here.");
     table_->onCurrent = [this] { presentSelection(); };
     connect(&context.session, &Session::opened, this, [this] { table_->startAfresh(); });
 }
@@ -102,7 +110,7 @@ void AuditPage::presentSelection() {
     details_->setVisible(table_->currentIndex().isValid());
     if (!table_->currentIndex().isValid())
         return;
-    const GuardedAction& action = actions_.at(table_->currentIndex().row());
+    const GuardedAction& action = actions_.at(model_->givenIndexOf(table_->currentIndex().row()));
     action_->present(fmt::format("Entry {}: {}", action.number, action.action));
     std::vector<std::string> lines =
         action.causes.empty() ? std::vector<std::string>{"Every premise was checked just before, and held."}
@@ -111,6 +119,10 @@ void AuditPage::presentSelection() {
         lines.resize(maxCauses);
         lines.push_back(fmt::format("And {} more.", action.causes.size() - maxCauses));
     }
+    if (action.answer)
+        lines.push_back(fmt::format("{}{} at {}.", action.answer->isGranted ? "Approved" : "Denied",
+                                    prefixed(" by ", action.answer->by),
+                                    session().status()->times.full(action.answer->at)));
     causes_->presentLines(lines);
     std::vector<EvidenceLink> links;
     for (const std::string& reference : action.references)

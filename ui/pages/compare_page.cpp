@@ -77,6 +77,9 @@ ComparePage::ComparePage(const PageContext& context) : LivePage(context) {
                 {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}},
                10, pageMargins));
     setFirstFocus(table_);
+    table_->allowSorting();
+    table_->allowDragging({1, 1, 1});
+    table_->shortenAsNames();
     table_->setEmptyText("There are no lanes to compare.");
 
     connect(&context.session, &Session::opened, this, [this] {

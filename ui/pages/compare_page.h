@@ -26,7 +26,7 @@ private:
         Label* source = new OneLine(Type::Small, Tone::Muted);
         InstantField* instant = new InstantField;
         GlyphView* glyph = new GlyphView(20);
-        Label* governed = new OneLine(Type::Heading);
+        Label* governed = new Label(Type::Heading);
         Label* naive = new OneLine(Type::Small, Tone::Muted);
 
         QWidget* card(const char* caption, QLayout* controls) const;

@@ -83,12 +83,12 @@ DashboardsPage::DashboardsPage(const PageContext& context)
                        1}},
                      8, pageMargins));
     setFirstFocus(tiles_);
-    for (KeyedTable* table : {dashboards_, tiles_, unwatched_})
-        table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    tiles_->horizontalHeader()->setSectionResizeMode(2, QHeaderView::Fixed);
-    tiles_->setColumnWidth(2, 150);
-    dashboards_->horizontalHeader()->setSectionResizeMode(1, QHeaderView::Fixed);
-    dashboards_->setColumnWidth(1, 170);
+    for (KeyedTable* table : {dashboards_, tiles_, unwatched_}) {
+        table->allowSorting();
+        table->shortenAsNames();
+    }
+    dashboards_->allowDragging({5, 3, 5});
+    tiles_->allowDragging({5, 6, 4});
     tiles_->onCurrent = [this] { offerPairing(); };
     connect(tiles_, &QAbstractItemView::activated, this, [this] {
         if (const ListedTile* each = currentTile(); each != nullptr && !each->tile->lane.empty())

@@ -52,7 +52,8 @@ std::vector<RowModel::Row> rowsOf(const Staleness& staleness) {
 DecisionsPage::DecisionsPage(const PageContext& context)
     : LivePage(context), recheck_(button("Re-check", [this] { recheck(); })),
       approvalsTable_(named("Approvals", new KeyedTable(approvals_))),
-      table_(named("Decisions", new KeyedTable(model_))), panel_(new AlertPanel(context.lead)) {
+      table_(named("Decisions", new KeyedTable(model_))),
+      retire_(button("Retire…", [this] { askToRetire(); })), panel_(new AlertPanel(context.lead, retire_)) {
     QPushButton* deny = button("Deny…", [this] { answerRequest(false); });
     QPushButton* approve = button("Approve…", [this] { answerRequest(true); });
     connect(&context.session, &Session::changed, this, [=, this] {
@@ -82,7 +83,10 @@ DecisionsPage::DecisionsPage(const PageContext& context)
                    {panel_, 4}},
                   0));
     setFirstFocus(table_);
-    table_->setEmptyText("To record a decision:\nstillgreen decide LABEL 'what and why' --on lane:ID");
+    table_->allowSorting();
+    table_->allowDragging({1, 1});
+    table_->setEmptyText("There is no decision yet. Scripts and agents record them with what they rest on, "
+                         "and they are listed here.");
     table_->onCurrent = [this] { presentSelection(); };
 
     connect(&context.session, &Session::opened, this, [this] {
@@ -226,13 +230,26 @@ void DecisionsPage::answerRequest(bool approves) {
     dialog->start();
 }
 
+void DecisionsPage::askToRetire() {
+    const std::string label = table_->currentKey();
+    auto* dialog =
+        new RequestDialog(*this, session(), session().destination(), shown("Retire " + label), "Retire");
+    dialog->introduce(
+        "This ends the decision " + label +
+        ". Whatever rests on it becomes stale, and a guard that asks for it blocks. It cannot be undone.");
+    dialog->requests = dialog->filling(Withdraw{.id = Premise{PremiseKind::Decision, label}.reference()});
+    dialog->start();
+}
+
 void DecisionsPage::presentSelection() {
     const QModelIndex current = table_->currentIndex();
+    retire_->setVisible(judged_ && current.isValid() && session().canChange() &&
+                        session().may(Request::of(Withdraw())));
     if (!judged_ || !current.isValid())
         return panel_->presentNothing();
     const Staleness& staleness = *judged_;
-    if (current.row() < std::ssize(staleness.alerts))
-        panel_->present(staleness.alerts[current.row()], staleness.checked.times);
+    if (const std::size_t index = model_->givenIndexOf(current.row()); index < staleness.alerts.size())
+        panel_->present(staleness.alerts[index], staleness.checked.times);
     else
         panel_->presentCurrent(
             *staleness.checked.entryState->decision(current.data(KeyRole).toString().toStdString())

@@ -32,6 +32,7 @@ private:
     void presentApprovals();
     const Approval* selectedRequest() const;
     void answerRequest(bool approves);
+    void askToRetire();
     void presentSelection();
 
     LatestJob judging_;
@@ -51,6 +52,7 @@ private:
     KeyedTable* approvalsTable_;
     RowModel* model_ = new RowModel({"Decision", "State"});
     KeyedTable* table_;
+    QPushButton* retire_;
     AlertPanel* panel_;
 };
 

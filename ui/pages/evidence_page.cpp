@@ -4,6 +4,7 @@
 
 #include <QHeaderView>
 #include <QPushButton>
+#include <fmt/format.h>
 
 namespace stillgreen::ui {
 namespace {
@@ -12,16 +13,10 @@ constexpr int anyQuality = allNames<QualityState>.size();
 
 /// Lists the search's remarks, then the records and files that were left out of the index.
 std::vector<std::string> remarksOn(const SearchResult& result) {
-    constexpr std::size_t most = 4;
     std::vector<std::string> lines = result.remarks;
     for (const MalformedRecord& record : result.index.omissions.malformed)
         lines.push_back(describe(record.problem));
     lines.insert(lines.end(), result.index.omissions.notes.begin(), result.index.omissions.notes.end());
-    if (const std::size_t count = lines.size(); count > most) {
-        lines.resize(most - 1);
-        lines.push_back("And " + std::to_string(count - lines.size()) +
-                        " more, which `stillgreen validate` lists.");
-    }
     return lines;
 }
 
@@ -32,14 +27,18 @@ EvidencePage::EvidencePage(const PageContext& context) : LivePage(context) {
     table_->horizontalHeader()->hide();
     table_->verticalHeader()->setDefaultSectionSize(MatchDelegate::rowHeight());
     table_->onCurrent = [this] { presentRecord(); };
-    setLayout(
-        row({{column({buildFilters(), remarks_, {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1}, more_},
-                     10, pageMargins),
-              1},
-             rule(),
-             panel_},
-            0));
+    setLayout(row({{column({buildFilters(),
+                            remarks_,
+                            allRemarks_,
+                            {frame("card", column({table_}, 0, {1, 6, 1, 6})), 1},
+                            more_},
+                           10, pageMargins),
+                    1},
+                   rule(),
+                   panel_},
+                  0));
     more_->hide();
+    allRemarks_->hide();
     setFirstFocus(query_);
 
     connect(query_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
@@ -176,8 +175,8 @@ void EvidencePage::runSearch() {
 void EvidencePage::present(Result<SearchResult> result) {
     std::vector<std::string> remarks = result ? remarksOn(*result) : std::vector{describe(result.error())};
     if (session().showsServer())
-        remarks.emplace_back("The server's handbooks are left out. `stillgreen search --server` has them.");
-    remarks_->presentLines(remarks);
+        remarks.emplace_back("The server's handbooks are left out.");
+    presentRemarks(std::move(remarks));
     more_->setVisible(result && result->matches.size() == limit_);
     if (result && result->index.size() == 0)
         table_->setEmptyText("There is nothing to search yet. Open a folder of Markdown, or name it under "
@@ -194,6 +193,16 @@ void EvidencePage::present(Result<SearchResult> result) {
         linked_ = linked;
         presentRecord();
     }
+}
+
+void EvidencePage::presentRemarks(std::vector<std::string> remarks) {
+    constexpr std::size_t most = 4;
+    allRemarks_->present(remarks.size() > most ? fmt::format("And {} more", remarks.size() - most) : "");
+    allRemarks_->setLink([this, remarks] {
+        showText(*this, "Every remark", printableLines(fmt::to_string(fmt::join(remarks, "\n"))));
+    });
+    remarks.resize(std::min(remarks.size(), most));
+    remarks_->presentLines(remarks);
 }
 
 void EvidencePage::presentRecord() {

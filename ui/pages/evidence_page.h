@@ -41,6 +41,7 @@ private:
     void showMore();
     void runSearch();
     void present(Result<SearchResult> result);
+    void presentRemarks(std::vector<std::string> remarks);
     void presentRecord();
 
     std::weak_ptr<const Timeline> indexed_;
@@ -59,6 +60,7 @@ private:
     QButtonGroup* quality_ = new QButtonGroup(this);
     QPushButton* byScore_ = toggle("Order by score alone", [this] { startOver(); });
     Label* remarks_ = named("Remarks", new Label(Type::Small, Tone::Warning));
+    Label* allRemarks_ = new OneLine(Type::Small);
     MatchModel* model_ = new MatchModel;
     KeyedTable* table_ = named("Matches", new KeyedTable(model_));
     QPushButton* more_ = button("Show more", [this] { showMore(); });

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/notify/notifications.h"
-#include "ui/models/row_model.h"
+#include "ui/models/incident_rows.h"
 #include "ui/pages/live_page.h"
 #include "ui/widgets/chain_view.h"
 #include "ui/widgets/keyed_table.h"
@@ -16,31 +15,44 @@ public:
 
     void reveal(const Subject& subject) override;
     Subject subject() const override;
+    bool focusSearch() override;
 
 protected:
     void refresh() override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    struct Listed {
-        const Lane* lane = nullptr;
-        const Incident* incident = nullptr;
-    };
     struct Read {
         IncidentList list;
         std::optional<notify::Notifications> notifications; ///< Empty unless a ledger is open.
-        std::vector<Listed> listed;
-        std::vector<RowModel::Row> rows;
+        std::shared_ptr<const Status> status;
+    };
+    struct Shown {
+        std::shared_ptr<const Read> read;
+        IncidentRows rows;
     };
 
     static Result<Read> read(const Timeline& timeline, const Times& times, const Subject& alsoWanted,
                              bool seesMessages);
-    void present(Result<Read> read);
+    static Shown arranged(std::shared_ptr<const Read> read, const IncidentView& view);
+    IncidentView view() const;
+    void arrange();
+    void clearFilters();
+    std::vector<ListedIncident> selectedIncidents() const;
+    void present(Result<Shown> shown);
     void presentHeadline(const Read& read);
     void presentSelection();
+    void presentStory(const ListedIncident& listed);
 
     LatestJob reading_;
-    Read read_;
+    std::shared_ptr<const Read> read_;
+    std::vector<ListedIncident> listed_; ///< It points into `read_`.
+    std::optional<Instant> lookedAt_;
+    QPushButton* addChannel_;
+    QLineEdit* filter_ = searchField("Filter incidents", [this] { arrange(); });
+    QPushButton* onlyOpen_ = toggle("Only open", [this] { arrange(); });
+    QComboBox* grouping_ = choice("Group by", {"No groups", "By tag", "By owner", "By source", "By cause"},
+                                  [this] { arrange(); });
     Subject revealed_;
     bool isRevealing_ = false;
     GlyphView* glyph_ = new GlyphView(22);

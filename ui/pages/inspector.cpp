@@ -1,23 +1,39 @@
 #include "ui/pages/inspector.h"
 
 #include "app/present/cautions.h"
+#include "app/present/error_line.h"
 #include "app/present/job_output.h"
 #include "app/present/lane_words.h"
+#include "app/present/run_views.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "ui/dialogs/set_up.h"
+#include "ui/lane_look.h"
 #include "ui/widgets/layouts.h"
+#include "ui/window_words.h"
 
+#include <QPushButton>
 #include <QScrollArea>
 #include <fmt/format.h>
 
 namespace stillgreen::ui {
 
-LaneLook lookOf(const LaneVerdict& verdict, Instant asOf) {
-    if (isPausedInTrouble(verdict, asOf))
-        return {Glyph::Warning, Tone::Warning,
-                "Paused in trouble: it does not count, and has not been mended."};
-    return {glyphOf(verdict.reason), toneOf(verdict.reason), laneSummary(verdict)};
+namespace {
+
+/// A few lines of a job's output: those around its error, or else its last.
+std::string linesAround(std::string_view output, std::optional<std::size_t> errorLine) {
+    constexpr std::size_t linesShown = 6;
+    constexpr std::size_t linesAfterError = 2;
+    const std::vector<std::string_view> lines =
+        split(output.substr(0, output.find_last_not_of(" \t\r\n") + 1), "\n");
+    const std::size_t end = std::min(lines.size(), errorLine.value_or(lines.size()) + 1 + linesAfterError);
+    const std::size_t count = std::min(end, linesShown);
+    const std::string text = fmt::to_string(fmt::join(std::span(lines).subspan(end - count, count), "\n"));
+    return plainTextOf(
+        trimmed(repairUtf8(text.substr(text.size() - std::min(text.size(), TextBox::longest)))));
 }
+
+} // namespace
 
 void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict) {
     if (verdict == nullptr)
@@ -27,9 +43,23 @@ void presentIncident(Label& label, const PageContext& context, const LaneVerdict
         return label.present("");
     const Times& times = context.session.status()->times;
     const std::string note = incident->remarks.empty() ? "" : shortened(incident->remarks.back().note, 200);
-    label.present(fmt::format("Incident since {}, {}{}", times.brief(incident->openedAt),
+    label.present(fmt::format("Incident opened {}, {}{}", times.brief(incident->openedAt),
                               acknowledgementInWords(*incident, times.asOf), prefixed(": ", note)));
     label.linkTo(Subject::of(*incident), context.lead);
+}
+
+void presentRemarks(Label& label, const PageContext& context, const LaneVerdict* verdict) {
+    if (verdict == nullptr)
+        return label.present("");
+    const Triaged& triaged = *context.inbox.triageOnShow();
+    const Times& times = context.session.status()->times;
+    const Concern* concern = triaged.concernOf(*verdict);
+    const bool hasUpstream = concern != nullptr && concern->upstream != nullptr;
+    // The incident's own line says who has it.
+    const bool isOnlyAcknowledged =
+        concern != nullptr && concern->stage == Concern::Stage::Acknowledged && !hasUpstream;
+    label.present(isOnlyAcknowledged ? "" : remarksOnLane(*verdict, times, triaged));
+    label.linkTo(hasUpstream ? Subject::lane(concern->upstream->lane->id()) : Subject(), context.lead);
 }
 
 std::string factsAbout(const Lane& lane, Instant asOf) {
@@ -50,15 +80,21 @@ void Inspector::Section::present(std::string_view title, std::span<const Evidenc
 }
 
 Inspector::Inspector(const PageContext& context)
-    : context_(context), runs_(named("Recent runs", new RecentRuns(context.lead))),
-      advice_("What to read", context.lead), decisions_("Decisions on this lane", context.lead),
-      chain_("How we know", context.lead), adviceLookup_(context.session, [this](const Advice& advice) {
+    : context_(context), edit_(button("Edit the lane…", context.actions.edit)),
+      mendCrontab_(button("Mend the crontab…", [this] { adoptJobs(*window(), context_.session, {}); })),
+      runs_(named("Recent runs", new RecentRuns(context.lead))), advice_("What to read", context.lead),
+      decisions_("Decisions on this lane", context.lead), chain_("How we know", context.lead),
+      adviceLookup_(context.session, [this](const Advice& advice) {
           advice_.present("WHAT TO READ", linksOf(advice, context_.session.status()->times));
       }) {
+    for (QPushButton* each : {edit_, mendCrontab_})
+        each->setProperty("role", "small");
     setLayout(column({named(
         "Inspector",
-        scrolling(column({column({row({glyph_, {named("Lane's name", title_), 1}}, 10), summary_, facts_,
-                                  cautions_, named("Open incident", incident_), context.actions.makeBar()},
+        scrolling(column({column({row({glyph_, {named("Lane's name", title_), 1}}, 10), summary_,
+                                  named("Lane's remarks", remarks_), facts_, cautions_,
+                                  row({edit_, mendCrontab_, spring}, 6), named("Open incident", incident_),
+                                  context.actions.makeBar(Qt::Vertical)},
                                  6),
                           column({named("Whole output", textHeading_), named("Output", text_)}, 6),
                           column({runsHeading_, runs_}, 6), advice_.box, chain_.box, decisions_.box, spring},
@@ -85,28 +121,49 @@ void Inspector::presentLanes(std::span<const LaneVerdict* const> lanes) {
 }
 
 void Inspector::presentLane(const LaneVerdict& verdict) {
-    const Times& times = context_.session.status()->times;
-    const LaneLook look = lookOf(verdict, times.asOf);
-    glyph_->setGlyph(look.glyph);
+    const Session& session = context_.session;
+    const Times& times = session.status()->times;
+    const Triaged& triaged = *context_.inbox.triageOnShow();
+    const Piece summary = summaryOfLane(verdict, times.asOf, triaged);
+    glyph_->setGlyph(glyphOfLane(verdict, times.asOf, triaged));
     title_->present(verdict.lane->labelAt(times.asOf));
-    summary_->present(look.summary);
-    summary_->setTone(look.tone);
-    std::vector facts{laneDetail(verdict, times), factsAbout(*verdict.lane, times.asOf)};
+    summary_->present(summary.text);
+    summary_->setTone(summary.tone);
+    presentRemarks(*remarks_, context_, &verdict);
+    const FailingSince since = failingSince(verdict, *session.timeline(), *session.status(), triaged);
+    std::vector facts{prefixed("failing since ", since.inWords(times)), laneDetail(verdict, times),
+                      factsAbout(*verdict.lane, times.asOf)};
     std::erase(facts, "");
     facts_->presentLines(facts);
-    cautions_->presentLines(messagesOf(cautionsFor(verdict, times)));
-    present(chainFor(verdict, context_.session.records(), times), &verdict);
+    presentCautions(cautionsFor(verdict, times));
+    present(chainFor(verdict, session.records(), times), &verdict);
 }
 
-void Inspector::presentDashboard() {
+/// Shows the cautions, and a button for what they advise. A hung run has its own, among the lane's actions.
+void Inspector::presentCautions(const std::vector<Caution>& cautions) {
+    const auto hasAny = [&](std::string_view codes) {
+        return std::ranges::any_of(cautions, [&](const Caution& each) { return isOneOf(each.code, codes); });
+    };
+    cautions_->presentLines(findingsOf(cautions));
+    edit_->setVisible(edit_->isEnabled() &&
+                      hasAny("hosts_disagree zone_offset unknown_schedule no_schedule"));
+    mendCrontab_->setVisible(hasAny("hidden_status") && context_.session.canChange() &&
+                             context_.session.showsOwnLedger());
+}
+
+void Inspector::presentDashboard(const DashboardHistory& dashboard) {
     const Session& session = context_.session;
     const Status& status = *session.status();
-
-    title_->present(dashboardName(status.assessment));
-    summary_->presentLines({session.answers().whyNaive, session.answers().recency});
-    if (const Dashboard* dashboard = status.assessment.dashboard)
-        return present(chainFor(*dashboard, session.records(), status.times), nullptr);
-    present({}, nullptr);
+    const DashboardLook look = lookOf(dashboard, status);
+    title_->present(dashboard.name);
+    std::vector lines{"It " + look.detail + '.',
+                      "False green: " + falseGreenTotal(dashboard.falseGreen, status.times.asOf) + '.'};
+    if (look.observation != nullptr && look.observation == status.assessment.dashboard)
+        lines.insert(lines.end(), {"It gives the naive answer.", session.answers().whyNaive});
+    summary_->presentLines(lines);
+    present(look.observation != nullptr ? chainFor(*look.observation, session.records(), status.times)
+                                        : EvidenceChain(),
+            nullptr);
 }
 
 void Inspector::presentDecisions(const std::string& laneId) {
@@ -134,23 +191,26 @@ void Inspector::present(const EvidenceChain& chain, const LaneVerdict* verdict) 
     if (verdict == nullptr) {
         summary_->setTone(Tone::Muted);
         facts_->present("");
-        cautions_->present("");
+        remarks_->present("");
+        presentCautions({});
     }
     presentIncident(*incident_, context_, verdict);
     presentDecisions(lane);
     adviceLookup_.lookUp(verdict);
     runsHeading_->present(runs_->present(verdict, context_.session.status()->times) ? "RECENT RUNS" : "");
     chain_.present("HOW WE KNOW", chain.links);
+    presentText(chain, verdict);
+}
 
-    // A job's last lines usually say what went wrong, and the link leads to the rest.
-    constexpr std::size_t linesShown = 6;
+void Inspector::presentText(const EvidenceChain& chain, const LaneVerdict* verdict) {
     std::string text = chain.text;
     std::string heading = qt(chain.textHeading).toUpper().toStdString();
     if (chain.textIsOf) {
-        const std::string plain = plainTextOf(trimmed(repairUtf8(
-            chain.text.substr(chain.text.size() - std::min(chain.text.size(), TextBox::longest)))));
-        const std::vector<std::string_view> lines = split(plain, "\n");
-        text = fmt::to_string(fmt::join(std::span(lines).last(std::min(lines.size(), linesShown)), "\n"));
+        const Lane& lane = *verdict->lane;
+        const Instant asOf = context_.session.status()->times.asOf;
+        const Run* run = runCalled(lane, chain.textIsOf);
+        const bool isBad = run != nullptr && resultOf(lane, *run, asOf).tone != Tone::Good;
+        text = linesAround(chain.text, isBad ? errorLineOf(*run, lane.settingsAt(asOf)) : std::nullopt);
         heading += " · OPEN THE RUN";
     }
     textHeading_->present(text.empty() ? "" : heading);

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "app/present/cautions.h"
 #include "ui/pages/advice_lookup.h"
 #include "ui/pages/live_page.h"
 #include "ui/widgets/chain_view.h"
 #include "ui/widgets/recent_runs.h"
 #include "ui/widgets/text_box.h"
+
+class QPushButton;
 
 namespace stillgreen::ui {
 
@@ -16,7 +19,7 @@ public:
 
     /// Shows one lane in full, or counts several lanes by state.
     void presentLanes(std::span<const LaneVerdict* const> lanes);
-    void presentDashboard();
+    void presentDashboard(const DashboardHistory& dashboard);
 
 private:
     /// A heading and its links. It is hidden while it has no link.
@@ -30,6 +33,8 @@ private:
     };
 
     void presentLane(const LaneVerdict& verdict);
+    void presentCautions(const std::vector<Caution>& cautions);
+    void presentText(const EvidenceChain& chain, const LaneVerdict* verdict);
     void presentDecisions(const std::string& laneId);
     void present(const EvidenceChain& chain, const LaneVerdict* verdict);
 
@@ -38,6 +43,9 @@ private:
     Label* title_ = new Label(Type::Heading);
     Label* summary_ = new Label;
     Label* facts_ = new Label(Type::Small, Tone::Muted);
+    Label* remarks_ = new Label(Type::Small);
+    QPushButton* edit_;
+    QPushButton* mendCrontab_;
     Label* cautions_ = new Label(Type::Small, Tone::Warning);
     Label* incident_ = new Label(Type::Small);
     Label* textHeading_ = new OneLine(Type::Caption, Tone::Muted);
@@ -50,18 +58,12 @@ private:
     AdviceLookup adviceLookup_;
 };
 
-/// How a lane's state is shown at the top of a panel. A lane that is paused while failing looks like a
-/// warning.
-struct LaneLook {
-    Glyph glyph;
-    Tone tone;
-    std::string summary;
-};
-[[nodiscard]] LaneLook lookOf(const LaneVerdict& verdict, Instant asOf);
-
 /// Makes `label` a link to the lane's open incident, which says who is on it. With no open incident or no
 /// verdict, the label is hidden.
 void presentIncident(Label& label, const PageContext& context, const LaneVerdict* verdict);
+
+/// Shows what the triage has to add about the lane. If that names a broken upstream, `label` leads to it.
+void presentRemarks(Label& label, const PageContext& context, const LaneVerdict* verdict);
 
 /// Describes a lane, as in `db-backup · owner Databases · tagged db and nightly`
 [[nodiscard]] std::string factsAbout(const Lane& lane, Instant asOf);

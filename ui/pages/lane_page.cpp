@@ -4,6 +4,7 @@
 #include "app/present/job_output.h"
 #include "app/present/lane_words.h"
 #include "core/base/text.h"
+#include "ui/lane_look.h"
 #include "ui/pages/inspector.h"
 #include "ui/widgets/plot.h"
 
@@ -23,7 +24,11 @@ RowModel::Cell lastRunCell(const Lane& lane, const Run* last, const Times& times
     if (last == nullptr)
         return {"none", "", {}, Tone::Muted};
     const std::string result = resultOf(lane, *last, times.asOf).text;
-    return {result + " at " + times.brief(*last->endedAt), lastWordsOf(*last), {}, Tone::Marked};
+    return {result + " at " + times.brief(*last->endedAt),
+            lastWordsOf(*last),
+            {},
+            Tone::Marked,
+            last->endedAt->time_since_epoch().count()};
 }
 
 std::string noteOnGraph(const Result<SupportGraph>& graph, bool isNarrow) {
@@ -50,17 +55,26 @@ LanePage::LanePage(const PageContext& context) : LivePage(context) {
     tabs_->addTab(graph, "Graph");
     tabs_->addTab(hostsTable_, "Hosts");
     tabs_->addTab(runbook_, "Runbook");
-    setLayout(column({column({row({glyph_, {named("Lane", title_), 1}, context.actions.makeBar()}, 10),
-                              named("Lane's state", summary_), named("Lane's incident", incident_), facts_},
-                             2),
-                      {tabs_, 1}},
-                     6, pageMargins));
+    setLayout(column(
+        {column({row({glyph_, {named("Lane", title_), 1}, context.actions.makeBar(Qt::Horizontal)}, 10),
+                 named("Lane's state", summary_), named("Lane's remarks", remarks_),
+                 named("Lane's incident", incident_), facts_},
+                2),
+         {tabs_, 1}},
+        6, pageMargins));
     setFirstFocus(tabs_);
+    hostsTable_->allowSorting();
+    hostsTable_->allowDragging({1, 1, 2});
+    hostsTable_->shortenAsNames();
     hostsTable_->setEmptyText("No run of this lane names a host.");
     connect(tabs_, &QTabWidget::currentChanged, this, &LanePage::refreshIfShown);
-    connect(hostsTable_, &QAbstractItemView::activated, this,
-            [this](const QModelIndex& index) { this->context().lead(hostsRuns_.at(index.row())); });
-    connect(&context.session, &Session::opened, this, [this] { lane_.clear(); });
+    connect(hostsTable_, &QAbstractItemView::activated, this, [this](const QModelIndex& index) {
+        this->context().lead(hostsRuns_.at(hosts_->givenIndexOf(index.row())));
+    });
+    connect(&context.session, &Session::opened, this, [this] {
+        lane_.clear();
+        runs_->reveal({});
+    });
     connect(&context.inbox, &Inbox::changed, this, &LanePage::refreshIfShown);
 }
 
@@ -86,8 +100,8 @@ void LanePage::reveal(const Subject& subject) {
     if (std::exchange(lane_, subject.id) != subject.id || isRun) {
         graphing_.cancel();
         graph_->present({});
-        runs_->reveal(isRun ? subject : Subject());
     }
+    runs_->reveal(isRun ? subject : Subject());
     if (isRun) {
         if (const Lane* lane = session().timeline()->fleet->lane(lane_);
             lane != nullptr && runCalled(*lane, subject) == nullptr)
@@ -139,6 +153,7 @@ void LanePage::presentHead(const Lane* lane, const LaneVerdict* verdict) {
         facts_->present("");
     }
     presentIncident(*incident_, context(), verdict);
+    presentRemarks(*remarks_, context(), verdict);
     if (verdict == nullptr) {
         glyph_->setGlyph(Glyph::Unknown);
         if (session().lost() || !session().status()->isKnown())
@@ -147,10 +162,11 @@ void LanePage::presentHead(const Lane* lane, const LaneVerdict* verdict) {
             summary_->present("There is no such lane at this instant.");
         return summary_->setTone(Tone::Warning);
     }
-    const LaneLook look = lookOf(*verdict, times.asOf);
-    glyph_->setGlyph(look.glyph);
-    summary_->present(look.summary + " (" + laneDetail(*verdict, times) + ')');
-    summary_->setTone(look.tone);
+    const Triaged& triaged = *context().inbox.triageOnShow();
+    const Piece summary = summaryOfLane(*verdict, times.asOf, triaged);
+    glyph_->setGlyph(glyphOfLane(*verdict, times.asOf, triaged));
+    summary_->present(summary.text + " (" + laneDetail(*verdict, times) + ')');
+    summary_->setTone(summary.tone);
 }
 
 void LanePage::presentPlots(const LanePointer& lane, const LaneVerdict* verdict) {

@@ -48,8 +48,9 @@ private:
 
     std::string lane_;
     GlyphView* glyph_ = new GlyphView(22);
-    Label* title_ = new OneLine(Type::Title);
+    Label* title_ = new Label(Type::Title);
     Label* summary_ = new Label;
+    Label* remarks_ = new Label(Type::Small);
     Label* incident_ = new OneLine(Type::Small);
     Label* facts_ = new OneLine(Type::Small, Tone::Muted);
     QTabWidget* tabs_ = named("Lane's tabs", new QTabWidget);
@@ -67,7 +68,7 @@ private:
     RowModel* hosts_ = new RowModel({"Host", "State", "Last run"});
     KeyedTable* hostsTable_ = named("Hosts", new KeyedTable(hosts_));
     std::vector<Subject> hostsRuns_;
-    RunbookTab* runbook_ = new RunbookTab(session(), context().lead);
+    RunbookTab* runbook_ = new RunbookTab(session(), context().lead, context().actions.edit);
 };
 
 } // namespace stillgreen::ui

@@ -15,6 +15,7 @@ struct PageContext {
     Inbox& inbox;
     LaneActions& actions;
     Lead lead;
+    std::function<void()> markAllSeen;
 };
 
 /// A page that keeps up with the session while it is on show, and costs nothing while it is not.
@@ -24,6 +25,8 @@ public:
     virtual void reveal(const Subject& /*subject*/) {}
     /// What the page is showing, so that Back can return to it.
     virtual Subject subject() const { return {}; }
+    /// Whether the page has anything to show only once a file or a ledger is open.
+    virtual bool needsEvidence() const { return true; }
     /// Focuses the page's search field. Returns false if the page has none.
     virtual bool focusSearch() { return false; }
 

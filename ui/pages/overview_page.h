@@ -2,8 +2,10 @@
 
 #include "ui/models/lane_model.h"
 #include "ui/pages/answer_cards.h"
+#include "ui/pages/briefing_strip.h"
 #include "ui/pages/inspector.h"
 #include "ui/pages/live_page.h"
+#include "ui/pages/why_panel.h"
 #include "ui/timeline/legend.h"
 #include "ui/timeline/timeline_table.h"
 #include "ui/widgets/layouts.h"
@@ -23,16 +25,20 @@ public:
 protected:
     void refresh() override;
     void resizeEvent(QResizeEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     QWidget* buildLanesCard();
     void startAfresh();
     void arrange();
-    void presentCautions();
+    void presentLanes();
+    void selectWorstLane();
+    void shareHeight();
     void inspect();
 
     AnswerCards* cards_ = new AnswerCards;
-    Label* cautions_ = named("Cautions", new OneLine(Type::Small, Tone::Warning));
+    BriefingStrip* briefing_ = new BriefingStrip(context());
+    QWidget* lanesCard_ = nullptr;
     QLineEdit* filter_ = searchField("Filter lanes", [this] { arrange(); });
     QPushButton* onlyProblems_ = toggle("Only problems", [this] { arrange(); });
     QComboBox* grouping_ = choice("Group by", {"No groups", "By tag", "By owner", "By source", "By cause"},
@@ -41,7 +47,10 @@ private:
     LaneModel* model_ = new LaneModel;
     TimelineTable* table_ = named("Lanes", new TimelineTable(session(), model_, context().lead));
     Legend* legend_ = new Legend;
+    WhyPanel* why_ = new WhyPanel;
     Inspector* inspector_ = new Inspector(context());
+    /// The lane that was selected on opening, until the first triage has put the lanes in their order.
+    std::optional<std::string> selectedAtFirst_;
 };
 
 } // namespace stillgreen::ui

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "ui/widgets/layouts.h"
 
+#include <QPushButton>
 #include <QScrollArea>
 #include <QTextBrowser>
 
@@ -30,12 +31,15 @@ public:
 
 } // namespace
 
-RunbookTab::RunbookTab(Session& session, const Lead& lead)
-    : session_(session), page_(named("Runbook's text", new PageView)), links_(new ChainView(lead)),
-      lookup_(session, [this](const Advice& advice) { presentAdvice(advice); }) {
+RunbookTab::RunbookTab(Session& session, const Lead& lead, QAction* edit)
+    : session_(session), edit_(button("Edit the lane…", edit)), page_(named("Runbook's text", new PageView)),
+      links_(new ChainView(lead)), lookup_(session, [this](const Advice& advice) { presentAdvice(advice); }) {
     side_ = named("Also to read", scrolling(column({links_, spring}, 0, {14, 14, 14, 14})));
     side_->setFixedWidth(260);
-    setLayout(row({{column({named("Runbook's age", age_), {page_, 1}}, 8, {14, 12, 14, 10}), 1}, side_}, 0));
+    setLayout(
+        row({{column({row({{named("Runbook's age", age_), 1}, edit_}), {page_, 1}}, 8, {14, 12, 14, 10}), 1},
+             side_},
+            0));
 }
 
 void RunbookTab::presentAdvice(const Advice& advice) {
@@ -43,9 +47,10 @@ void RunbookTab::presentAdvice(const Advice& advice) {
     const std::vector<EvidenceLink> links = linksOf(advice, session_.status()->times);
     const auto others = std::span(links).subspan(advice.runbookPage ? 1 : 0);
     links_->present(others);
+    edit_->setVisible(edit_->isEnabled() && (advice.runbook.empty() || advice.isRunbookMissing));
     side_->setVisible(!others.empty());
     if (advice.runbook.empty())
-        age_->present("This lane names no runbook. Edit it to give it one.");
+        age_->present("This lane names no runbook.");
     else if (advice.runbookPage || advice.isRunbookMissing)
         age_->present(advice.runbook + " · " + links.front().detail);
     else

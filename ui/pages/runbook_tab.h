@@ -3,6 +3,7 @@
 #include "ui/pages/advice_lookup.h"
 #include "ui/widgets/chain_view.h"
 
+class QPushButton;
 class QTextBrowser;
 
 namespace stillgreen::ui {
@@ -10,7 +11,8 @@ namespace stillgreen::ui {
 /// Shows a lane's runbook with its age, beside links to related pages and records.
 class RunbookTab : public QWidget {
 public:
-    RunbookTab(Session& session, const Lead& lead);
+    /// `edit` edits the lane, and is offered while it names no runbook.
+    RunbookTab(Session& session, const Lead& lead, QAction* edit);
 
     /// `verdict` points into the session's status, or is null.
     void present(const LaneVerdict* verdict) { lookup_.lookUp(verdict); }
@@ -20,6 +22,7 @@ private:
 
     Session& session_;
     Label* age_ = new Label(Type::Emphasis);
+    QPushButton* edit_;
     QTextBrowser* page_;
     std::string markdown_;
     ChainView* links_;

@@ -1,10 +1,14 @@
 #include "ui/pages/runs_tab.h"
 
 #include "app/lanes/runs.h"
+#include "app/present/error_line.h"
 #include "app/present/lane_words.h"
+#include "app/present/triage.h"
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 #include <QClipboard>
+#include <QFileDialog>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -29,8 +33,11 @@ std::string factsOfRun(const Run& run, const Times& times) {
         length = "no end yet";
     else if (run.startedAt)
         length = "took " + lengthInWords(run.length());
+    // The summary is shown whole, in a box of its own.
+    Run measured = run;
+    measured.summary.clear();
     return joinFacts({run.anchor() > times.asOf ? "after the instant on show" : "", length,
-                      prefixed("on ", run.host), isOpen ? "" : runRemarks(run)});
+                      prefixed("on ", run.host), isOpen ? "" : runRemarks(measured)});
 }
 
 /// The rows of the list, newest first: the lane's latest runs, the `revealed` run, and a null for each due
@@ -57,8 +64,9 @@ auto runsToList(const Lane& lane, const Subject& revealed, const Timeline& timel
 
 RunsTab::RunsTab(PageContext context) : context_(std::move(context)) {
     table_->horizontalHeader()->hide();
-    table_->setFixedWidth(220);
+    table_->setFixedWidth(244);
     table_->setEmptyText("It has not run.");
+    summary_->setFont(fontFor(Type::Body));
     table_->onCurrent = [this] { presentRun(); };
 
     connect(search_, &QLineEdit::returnPressed, this,
@@ -67,16 +75,24 @@ RunsTab::RunsTab(PageContext context) : context_(std::move(context)) {
         QGuiApplication::clipboard()->setText(output_->toPlainText());
         Q_EMIT context_.session.done("Copied the output.");
     });
-    setLayout(row({table_,
-                   rule(),
-                   {column({row({named("Run", title_), spring, named("Run's link", link_)}),
-                            facts_,
-                            row({{search_, 1}, named("Matches in the output", matches_), diff_, copy}, 6),
-                            named("Last good run", goodRun_),
-                            {output_, 1}},
-                           6, {12, 10, 12, 10}),
-                    1}},
-                  0));
+    setLayout(row(
+        {table_,
+         rule(),
+         {column({row({{named("Run", title_), 1}, named("Run's record", record_), named("Run's link", link_)},
+                      12),
+                  facts_,
+                  named("Run's summary", summary_),
+                  row({{search_, 1},
+                       named("Matches in the output", matches_),
+                       diff_,
+                       copy,
+                       button("Save…", [this] { saveOutput(); })},
+                      6),
+                  named("Last good run", goodRun_),
+                  {output_, 1}},
+                 6, {12, 10, 12, 10}),
+          1}},
+        0));
 }
 
 void RunsTab::reveal(const Subject& run) {
@@ -110,6 +126,10 @@ void RunsTab::present(LanePointer lane, const LaneVerdict* verdict) {
     hung_ = verdict != nullptr && verdict->reason == Reason::Hung ? Subject::of(*verdict->open) : Subject();
     lane_ = std::move(lane);
     times_ = times;
+    if (isRevealing_ && !revealed_ && verdict != nullptr)
+        if (const Run* run = focusOf(*verdict, times.asOf).run;
+            run != nullptr && verdict->state() != LaneState::Healthy)
+            revealed_ = Subject::of(*run);
     std::multimap<Instant, const Run*, std::greater<>> listed;
     if (lane_)
         listed = runsToList(*lane_, revealed_, *context_.session.timeline(), times.asOf);
@@ -142,8 +162,9 @@ void RunsTab::presentRun() {
     const Run* run = current();
     if (run == nullptr) {
         diff_->setEnabled(false);
-        for (Label* label : {link_, goodRun_, facts_})
+        for (Label* label : {link_, record_, goodRun_, facts_})
             label->present("");
+        summary_->present("");
         title_->present(runs_.empty() ? "" : "No run came for this due time.");
         title_->setTone(Tone::Bad);
         output_->setPlaceholderText("");
@@ -154,6 +175,7 @@ void RunsTab::presentRun() {
     title_->present(fmt::format("{} · {}", times_.full(run->anchor()), result.text));
     title_->setTone(result.tone);
     facts_->present(factsOfRun(*run, times_));
+    summary_->present(plainTextOf(run->summary));
     presentLink(*run);
     presentOutput(*run);
     presentMatches();
@@ -162,13 +184,18 @@ void RunsTab::presentRun() {
 void RunsTab::presentLink(const Run& run) {
     const QString url = qt(run.url);
     link_->setToolTip(toolTipOf(url));
-    if (run.recordId.empty()) {
-        link_->present(isWebUrl(url) ? "Its log, in the browser" : "");
+    if (isWebUrl(url)) {
+        link_->present("Open its log");
         link_->setLink([url] { openInBrowser(url); });
     } else {
-        link_->present("Its record");
-        link_->linkTo(Subject::record(run.recordId), context_.lead);
+        link_->present(url.isEmpty() ? "" : "Copy its log's address");
+        link_->setLink([this, url] {
+            QGuiApplication::clipboard()->setText(url);
+            Q_EMIT context_.session.done("Copied " + url.toStdString());
+        });
     }
+    record_->present(run.recordId.empty() ? "" : "Its record");
+    record_->linkTo(Subject::record(run.recordId), context_.lead);
 }
 
 void RunsTab::presentOutput(const Run& run) {
@@ -177,7 +204,7 @@ void RunsTab::presentOutput(const Run& run) {
     output_->setPlaceholderText("No output was kept of this run.");
     if (good != nullptr && diff_->isChecked()) {
         goodRun_->present("− only in the good run of " + times_.brief(good->anchor()) +
-                          "    + only in this one");
+                          "    + only in this one    Timestamps are ignored.");
         goodRun_->linkTo(Subject::of(*good), context_.lead);
         return output_->presentDiff(good->output, run.output);
     }
@@ -185,7 +212,28 @@ void RunsTab::presentOutput(const Run& run) {
     if (run.output.empty())
         if (const Record* record = context_.session.records().find(run.recordId))
             return output_->presentOutput(record->content);
-    output_->presentOutput(run.output);
+    const bool isGood = resultFor(run).tone == Tone::Good;
+    output_->presentOutput(run.output,
+                           isGood ? std::nullopt : errorLineOf(run, lane_->settingsAt(times_.asOf)));
+}
+
+void RunsTab::saveOutput() {
+    if (current() == nullptr)
+        return;
+    // The run may be replaced while the dialog is open.
+    const std::string output = current()->output;
+    const std::string path =
+        QFileDialog::getSaveFileName(this, "Save the output", "output.txt").toStdString();
+    if (path.empty())
+        return;
+    Session& session = context_.session;
+    session.act(
+        [=]() -> Result<std::string> {
+            TRY(replaceFile(path, output, Readers::OwnerOnly));
+            return "Saved the output to " + path;
+        },
+        "The output could not be saved.",
+        [&session](const std::string& sentence) { Q_EMIT session.done(sentence); });
 }
 
 void RunsTab::presentMatches() {

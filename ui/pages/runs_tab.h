@@ -7,6 +7,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/output_view.h"
+#include "ui/widgets/text_box.h"
 
 namespace stillgreen::ui {
 
@@ -18,7 +19,8 @@ public:
 
     /// `lane` points into the session's timeline, and `verdict` into its status. Either may be null.
     void present(LanePointer lane, const LaneVerdict* verdict);
-    /// Selects `run`, now or once it has been read. An empty subject selects the newest run.
+    /// Selects `run`, now or once it has been read. An empty subject selects the run that the lane is in
+    /// trouble for, or else the newest.
     void reveal(const Subject& run);
     Subject subject() const;
     void focusSearch();
@@ -29,6 +31,7 @@ private:
     void presentRun();
     void presentLink(const Run& run);
     void presentOutput(const Run& run);
+    void saveOutput();
     void presentMatches();
 
     PageContext context_;
@@ -37,11 +40,13 @@ private:
     std::vector<const Run*> runs_; ///< The run of each row. Null for a run that was missed.
     Subject hung_;
     Subject revealed_;
-    bool isRevealing_ = false;
+    bool isRevealing_ = true;
     RowModel* model_ = new RowModel({"Run"});
     KeyedTable* table_ = named("Runs", new KeyedTable(model_));
-    Label* title_ = new OneLine(Type::Emphasis);
+    Label* title_ = new Label(Type::Emphasis);
     Label* facts_ = new Label(Type::Small, Tone::Muted);
+    TextBox* summary_ = new TextBox;
+    Label* record_ = new OneLine(Type::Small);
     Label* link_ = new OneLine(Type::Small);
     Label* goodRun_ = new OneLine(Type::Small);
     QLineEdit* search_ = searchField("Search the output", [this] { presentMatches(); });

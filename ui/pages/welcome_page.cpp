@@ -61,7 +61,7 @@ QWidget* connectCard(const WelcomePage::Actions& actions) {
 } // namespace
 
 WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
-    : LivePage(context),
+    : LivePage(context), noLedger_(named("No ledger yet", new Label(Type::Emphasis, Tone::Marked))),
       finding_(named("Finding",
                      new Label(Type::Body, Tone::Muted, "Looking changes nothing, and contacts nothing."))),
       found_(named("Found", new OutputView)),
@@ -83,7 +83,7 @@ WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
                    "or drop a scheduler's export, a CSV, a snapshot, a Markdown folder or a ledger here."),
                1}},
              10),
-         buildServerCard(), buildMachineCard(),
+         noLedger_, buildServerCard(), buildMachineCard(),
          row({{samplesCard(context.session), 4}, {connectCard(actions), 5}}, 14)},
         14));
     QScrollArea* area = scrolling(
@@ -93,6 +93,15 @@ WelcomePage::WelcomePage(const PageContext& context, const Actions& actions)
     area->setFrameShape(QFrame::NoFrame);
     setLayout(column({area}));
     setFirstFocus(open);
+    noLedger_->hide();
+    connect(&context.session, &Session::opened, noLedger_, &QWidget::hide);
+}
+
+void WelcomePage::sayThatLedgerIsAbsent() {
+    noLedger_->present(
+        "You have no ledger yet. It is made when you watch this machine's jobs or connect a first "
+        "one, below, and is kept in " +
+        session().ownLedger().path() + '.');
 }
 
 QWidget* WelcomePage::buildServerCard() {

@@ -30,6 +30,9 @@ public:
     /// Puts the cursor in the field for a server's URL, or if `url` is given, in that for its token.
     void askForServer(const std::string& url = {});
 
+    /// Answers a request for a ledger that has not been made yet, by saying what makes it.
+    void sayThatLedgerIsAbsent();
+
 protected:
     void refresh() override {}
 
@@ -39,6 +42,7 @@ private:
 
     LatestJob discovering_;
     std::string root_;
+    Label* noLedger_;
     Label* finding_;
     OutputView* found_;
     QPushButton* adopt_;

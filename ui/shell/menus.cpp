@@ -6,6 +6,8 @@
 #include "app/operation/client_operations.h"
 #include "app/sources/operations.h"
 #include "core/base/version.h"
+#include "ui/dialogs/connection_dialogs.h"
+#include "ui/dialogs/handover_dialog.h"
 #include "ui/dialogs/palette.h"
 #include "ui/dialogs/set_up.h"
 #include "ui/main_window.h"
@@ -91,6 +93,8 @@ void Menus::buildFile() {
     barActions.copyReport =
         add(menu, "&Copy report", {{"Ctrl+Shift+C"}}, Needs::Lanes, [this] { copyReport(false); });
     add(menu, "Copy report as &Markdown", {{"Ctrl+Shift+M"}}, Needs::Lanes, [this] { copyReport(true); });
+    barActions.handover =
+        add(menu, "&Handover…", {{"Ctrl+H"}}, Needs::Lanes, [this] { showHandover(window_, session_); });
     add(menu, "Save &timeline as PNG…", {{"Ctrl+Shift+S"}}, Needs::Lanes, [this] { saveTimeline(); });
     menu->addSeparator();
     add(menu, "&Quit", {{"Ctrl+Q"}, {"Ctrl+W"}}, Needs::Nothing, [this] { window_.close(); });
@@ -124,7 +128,8 @@ void Menus::buildSetUp() {
     welcomeActions.addSource = needing(Request::of(AddSource()), offer("Add a &source…", addSource));
     needing(Request::of(PollSources()), offer("&Poll the sources…", pollSources));
     welcomeActions.addChannel = needing(Request::of(AddChannel()), offer("Add a &channel…", addChannel));
-    needing(Request::of(Notify()), offer("&Test a channel…", testChannel));
+    needing(Request::of(SetChannel()), add(menu, "&Edit or test the channels and sources", {}, Needs::Nothing,
+                                           [this] { window_.showPage(PageId::Connections); }));
     hideWhenEmpty(menu);
 }
 
@@ -239,18 +244,24 @@ void Menus::saveTimeline() {
             .toStdString();
     if (path.empty())
         return;
-    if (const Result<void> saved = savePicture(window_.overview().timeline().picture(), path))
-        Q_EMIT session_.done("Saved the timeline to " + path);
-    else
-        Q_EMIT session_.failed("The timeline could not be saved.", saved.error());
+    session_.act(
+        [picture = window_.overview().timeline().picture(), path]() -> Result<std::string> {
+            TRY(savePicture(picture, path));
+            return "Saved the timeline to " + path;
+        },
+        "The timeline could not be saved.",
+        [this](const std::string& sentence) { Q_EMIT session_.done(sentence); });
 }
 
 void Menus::useLocalTime(bool local) {
     preferences_.setLocalTime(local);
     const Result<Zone> zone = local ? Zone::local() : Zone();
     session_.setZone(zone.value_or(Zone()));
-    if (!zone)
-        Q_EMIT session_.failed("Times are still shown in UTC.", zone.error());
+    const std::string failure = "Times are still shown in UTC.";
+    if (zone)
+        Q_EMIT session_.mended(failure);
+    else
+        Q_EMIT session_.failed(failure, zone.error());
 }
 
 } // namespace stillgreen::ui

@@ -1,6 +1,7 @@
 #include "ui/shell/preferences.h"
 
 #include "core/base/folders.h"
+#include "core/base/secrets.h"
 #include "ui/sign_in.h"
 #include "ui/text.h"
 
@@ -8,12 +9,30 @@
 
 namespace stillgreen::ui {
 
+namespace {
+
+/// A ledger's name may have slashes, which a key cannot.
+QString lookKeyOf(const std::string& ledger) {
+    return qt("looked/" + sha256(ledger).substr(0, 16));
+}
+
+} // namespace
+
 QString Preferences::usualFile() {
     return qt(userFolder("XDG_CONFIG_HOME", ".config") + "/stillgreen/console.ini");
 }
 
 void Preferences::setTheme(Theme theme) {
     settings_.setValue("theme", qt(nameOf(theme)));
+}
+
+std::optional<Instant> Preferences::lookedAt(const std::string& ledger) const {
+    const Result<Instant> saved = parseInstant(settings_.value(lookKeyOf(ledger)).toString().toStdString());
+    return saved ? std::optional(*saved) : std::nullopt;
+}
+
+void Preferences::setLookedAt(const std::string& ledger, Instant instant) {
+    settings_.setValue(lookKeyOf(ledger), qt(formatInstant(instant)));
 }
 
 QList<QStringList> Preferences::recent() const {

@@ -29,6 +29,10 @@ public:
     QByteArray geometry() const { return settings_.value("geometry").toByteArray(); }
     void setGeometry(const QByteArray& geometry) { settings_.setValue("geometry", geometry); }
 
+    /// When the user last looked at the ledger or the server of that name.
+    std::optional<Instant> lookedAt(const std::string& ledger) const;
+    void setLookedAt(const std::string& ledger, Instant instant);
+
     /// The recently opened files, latest first. Each entry lists the paths that were opened together.
     QList<QStringList> recent() const;
     void remember(const Origin& origin);

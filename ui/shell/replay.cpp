@@ -41,8 +41,7 @@ ReplayBar::ReplayBar(Session& session, QAction* endReplay) : session_(session) {
     setProperty("role", "replay");
     QPushButton* end = button("End replay (Esc)", endReplay);
     end->setProperty("role", "small");
-    setLayout(
-        row({instant_, spring, glyph_, named("Present answer", answer_), spring, end}, 8, {14, 5, 14, 5}));
+    setLayout(row({instant_, spring, glyph_, {named("Present answer", answer_), 5}, end}, 8, {14, 5, 14, 5}));
     hide();
     connect(&session, &Session::changed, this, &ReplayBar::present);
 }

@@ -31,7 +31,7 @@ private:
     Session& session_;
     Label* instant_ = new OneLine(Type::Emphasis, Tone::Warning);
     GlyphView* glyph_ = new GlyphView(18);
-    Label* answer_ = new OneLine(Type::Heading);
+    Label* answer_ = new Label(Type::Heading);
 };
 
 } // namespace stillgreen::ui

@@ -12,16 +12,27 @@ namespace stillgreen::ui {
 class Pill;
 
 /// The window's pages. Their names are those that `--page` takes.
-enum class PageId { Overview, Incidents, Lane, Evidence, Decisions, Audit, Compare, Dashboards, Welcome };
+enum class PageId {
+    Overview,
+    Incidents,
+    Lane,
+    Evidence,
+    Decisions,
+    Audit,
+    Compare,
+    Dashboards,
+    Connections,
+    Welcome
+};
 
 constexpr auto namesOf(PageId /*tag*/) {
     return nameList("overview", "incidents", "lane", "evidence", "decisions", "audit", "compare",
-                    "dashboards", "welcome");
+                    "dashboards", "connections", "welcome");
 }
 
 /// The pages that the sidebar offers, and their titles.
-inline constexpr std::array pageTitles{"Overview",  "Incidents", "Lane",    "Evidence",
-                                       "Decisions", "Audit",     "Compare", "Dashboards"};
+inline constexpr std::array pageTitles{"Overview", "Incidents", "Lane",       "Evidence",   "Decisions",
+                                       "Audit",    "Compare",   "Dashboards", "Connections"};
 
 /// A button for each page. Badges count the lanes in trouble, the open incidents, the stale decisions and the
 /// waiting approvals. They always show the present, even during a replay.

@@ -12,7 +12,7 @@
 
 namespace stillgreen::ui {
 
-StatusLine::StatusLine(Session& session, QAction* undo) : session_(session) {
+StatusLine::StatusLine(Session& session, QAction* undo) : session_(session), undo_(undo) {
     constexpr std::chrono::seconds messageLasts{10};
     QPushButton* undoButton = smallButton("Undo", undo);
     undoButton->setFont(fontFor(Type::Small));
@@ -27,19 +27,33 @@ StatusLine::StatusLine(Session& session, QAction* undo) : session_(session) {
     setSizeGripEnabled(false);
 
     messageTimer_.setSingleShot(true);
-    messageTimer_.callOnTimeout(this, [this] { message_->present(""); });
+    messageTimer_.callOnTimeout(this, [this] {
+        // A message stays for as long as it offers an undo.
+        if (undo_->isEnabled())
+            return messageTimer_.start();
+        message_->present("");
+    });
+    // A replay only suspends the undo, which must not come back without its message.
+    connect(undo, &QAction::enabledChanged, this, [=, this](bool isOffered) {
+        if (isOffered) {
+            message_->present(lastMessage_);
+            messageTimer_.start(messageLasts);
+        }
+    });
     connect(&session, &Session::done, this, [=, this](const std::string& what) {
+        lastMessage_ = what;
         message_->present(what);
         messageTimer_.start(messageLasts);
     });
     connect(&session, &Session::opened, this, [this] {
-        if (serves_ && !service_ && showsOwnLedger())
+        if (serves_ && !service_ && session_.showsOwnLedger())
             startService();
         asking_.cancel();
         presentDuties();
     });
     connect(&session, &Session::changed, this, &StatusLine::present);
     connect(&session, &Session::ticked, this, [this] {
+        presentTroubles();
         // A server is asked less often, to keep an idle console's traffic low.
         const std::chrono::seconds interval(session_.showsServer() ? 30 : 5);
         if (!asking_.busy() && clockNow() - askedAt_ >= interval)
@@ -47,29 +61,39 @@ StatusLine::StatusLine(Session& session, QAction* undo) : session_(session) {
     });
 }
 
-bool StatusLine::showsOwnLedger() const {
-    return session_.ledger() != nullptr && session_.ledger()->identity() == session_.ownLedger().identity();
-}
-
 /// Starts polling and sending. A broken configuration is reported, and is read again once it has been fixed.
 void StatusLine::startService() {
-    const auto tell = [&session = session_](service::Severity severity, const std::string& text) {
+    // A warning is shown by `presentTroubles` for as long as it holds. News never replaces an offer to undo.
+    const auto tell = [this](service::Severity severity, const std::string& text) {
+        if (severity == service::Severity::Warning)
+            return;
         QMetaObject::invokeMethod(
-            &session,
-            [&session, severity, text] {
-                if (severity == service::Severity::Warning)
-                    Q_EMIT session.failed("Polling or sending needs attention.", {.message = text});
-                else
-                    Q_EMIT session.done("In the background: " + text);
+            this,
+            [this, text] {
+                if (!undo_->isEnabled())
+                    Q_EMIT session_.done("In the background: " + text);
             },
             Qt::QueuedConnection);
     };
     std::signal(SIGPIPE, SIG_IGN);
     const auto configuration = service::Configuration::load();
-    if (!configuration)
-        tell(service::Severity::Warning, "nothing is polled or sent: " + describe(configuration.error()));
-    service_ = std::make_unique<service::Service>(
-        session_.ownLedger(), configuration.value_or(std::make_shared<service::Configuration>()), tell);
+    if (!configuration) {
+        startFault_ = "nothing is polled or sent: " + describe(configuration.error());
+        standIn_ = std::make_shared<service::Configuration>();
+    }
+    service_ =
+        std::make_unique<service::Service>(session_.ownLedger(), configuration.value_or(standIn_), tell);
+    presentTroubles();
+}
+
+void StatusLine::presentTroubles() {
+    if (!service_)
+        return;
+    std::vector<std::string> troubles = service_->troubles();
+    if (service_->configuration() == standIn_)
+        troubles.insert(troubles.begin(), startFault_);
+    if (std::exchange(troubles_, troubles) != troubles)
+        onTroubles(troubles);
 }
 
 void StatusLine::present() {
@@ -120,7 +144,8 @@ void StatusLine::presentDuties() {
         return show({{"A sample: nothing is really polled or sent", Tone::Muted}});
     if (session_.ledger() == nullptr)
         return show({{"Nothing is polled or sent for a file", Tone::Muted}});
-    const auto here = service_ && showsOwnLedger() ? std::optional(service_->activity()) : std::nullopt;
+    const auto here =
+        service_ && session_.showsOwnLedger() ? std::optional(service_->activity()) : std::nullopt;
     asking_.start([ledger = *session_.ledger(), present = session_.present(),
                    here] { return dutiesOf(ledger, *present, here); },
                   show);

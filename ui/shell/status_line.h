@@ -21,8 +21,11 @@ public:
         return service_ ? service_->channelsSentOnlyHere() : std::vector<std::string>();
     }
 
+    /// Called with what is going wrong with polling and sending here, whenever that changes.
+    std::function<void(const std::vector<std::string>&)> onTroubles;
+
 private:
-    bool showsOwnLedger() const;
+    void presentTroubles();
     void startService();
     void present();
     void presentReadings();
@@ -38,6 +41,12 @@ private:
     QTimer messageTimer_;
     LatestJob asking_;
     Instant askedAt_ = distantPast;
+    QAction* undo_;
+    std::string lastMessage_;
+    std::vector<std::string> troubles_;
+    /// Why the configuration could not be read at the start, and the empty one that stands in until it can.
+    std::string startFault_;
+    std::shared_ptr<const service::Configuration> standIn_;
     bool wasLost_ = false;
     bool serves_ = false;
     std::unique_ptr<service::Service> service_;

@@ -28,18 +28,19 @@ Piece momentBadge(const Session& session) {
 TopBar::TopBar(Session& session, const Actions& actions)
     : session_(session), progress_(named("Progress", new QProgressBar)),
       palette_(button("Go to…  Ctrl+K", actions.palette)), copy_(button("Copy report", actions.copyReport)),
-      now_(button("Now", actions.now)), reset_(button("Reset time", actions.resetTime)) {
+      handover_(button("Handover…", actions.handover)), now_(button("Now", actions.now)),
+      reset_(button("Reset time", actions.resetTime)) {
     setProperty("role", "bar");
     progress_->setTextVisible(false);
     progress_->setFixedSize(90, 6);
     QPushButton* exportButton = button("Export…", actions.exportSnapshot);
     named("As of", instant_)->onEntered = [this](Instant instant) { session_.showInstant(instant); };
 
-    verified_->setLayout(row({new GlyphView(14, Glyph::Check), verification_}, 6));
+    verified_->setLayout(row({new GlyphView(14, Glyph::Check), named("Verification", verification_)}, 6));
     opening_->setLayout(row({new OneLine(Type::Small, Tone::Muted, "Opening"), progress_,
                              button("Cancel", [this] { session_.cancelOpening(); })}));
     timeAndExport_->setLayout(
-        row({named("Moment", moment_), instant_, zone_, now_, reset_, copy_, exportButton}));
+        row({named("Moment", moment_), instant_, zone_, now_, reset_, copy_, handover_, exportButton}));
     setLayout(row({row({named("Back", button("←", actions.back)),
                         named("Forward", button("→", actions.forward)), button("Open…", actions.open)},
                        4),
@@ -86,15 +87,18 @@ void TopBar::present() {
 
     name_->present(shortNameOf(session_.name()));
     name_->setToolTip(toolTipOf(shown(session_.name())));
-    verification_->present(verificationInWords(workspace));
-    verified_->setVisible(workspace.snapshot() != nullptr && !session_.lost() && width() >= 1300);
+    verification_->present(width() >= 1400 ? "Verified. " + verificationInWords(workspace) : "Verified");
+    verification_->setMinimumWidth(verification_->fontMetrics().horizontalAdvance("Verified") + 2);
+    verified_->setToolTip(qt(verificationInWords(workspace)));
+    verified_->setVisible(workspace.snapshot() != nullptr && !session_.lost());
     moment_->present(badge.text);
     moment_->setTone(badge.tone);
     instant_->present(isNow ? Times{session_.now(), status.times.zone} : status.times);
     zone_->present(status.times.zone.name());
     now_->setVisible(!session_.followsClock());
     reset_->setVisible(workspace.ownInstant() && session_.followsClock());
-    copy_->setVisible(width() >= 1200);
+    copy_->setVisible(width() >= 1200 && session_.ledger() == nullptr);
+    handover_->setVisible(session_.ledger() != nullptr);
     palette_->setVisible(width() >= 1000);
     timeAndExport_->show();
 }

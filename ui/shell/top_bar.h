@@ -23,6 +23,7 @@ public:
         QAction* now;
         QAction* resetTime;
         QAction* copyReport;
+        QAction* handover;
         QAction* exportSnapshot;
     };
 
@@ -50,6 +51,7 @@ private:
     Label* zone_ = new OneLine(Type::Small, Tone::Muted);
     QPushButton* palette_;
     QPushButton* copy_;
+    QPushButton* handover_;
     QPushButton* now_;
     QPushButton* reset_;
 };

@@ -49,6 +49,7 @@ QProgressBar::chunk { background: $accent; border-radius: 3px; }
 
 QAbstractItemView { background: $surface; border: none; outline: none; }
 QHeaderView::section { background: $surface; color: $muted; border: none; border-bottom: 1px solid $border; padding: 6px 14px; }
+QHeaderView::section:hover { border-right: 1px solid $muted; color: $text; }
 QScrollBar { background: transparent; width: 10px; height: 10px; }
 QScrollBar::handle { background: $border; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }
 QScrollBar::handle:hover { background: $muted; }

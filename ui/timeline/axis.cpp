@@ -12,7 +12,7 @@ Axis::Axis() : QHeaderView(Qt::Horizontal) {
     setObjectName("Time axis");
     setAccessibleName("Time axis");
     setAccessibleDescription("Left and Right replay from event to event. Escape ends the replay.");
-    setToolTip("Drag along the times to replay");
+    setToolTip("Click a heading to sort. Drag along the times to replay.");
 }
 
 QSize Axis::sizeHint() const {
@@ -27,10 +27,16 @@ void Axis::paintEvent(QPaintEvent* /*event*/) {
         return;
 
     setTextStyle(painter, Type::Small, Tone::Muted);
-    for (int column = 0; column + 1 < count(); ++column)
-        if (!isSectionHidden(column))
-            painter.drawText(QRect(sectionPosition(column) + 10, 0, sectionSize(column) - 10, height()),
-                             Qt::AlignVCenter, model()->headerData(column, Qt::Horizontal).toString());
+    for (int column = 0; column + 1 < count(); ++column) {
+        if (isSectionHidden(column))
+            continue;
+        QString heading = model()->headerData(column, Qt::Horizontal).toString();
+        if (column == sortIndicatorSection())
+            heading += sortIndicatorOrder() == Qt::AscendingOrder ? " ▴" : " ▾";
+        const QRect box(sectionPosition(column), 0, sectionSize(column), height());
+        painter.drawText(box.adjusted(10, 0, 0, 0), Qt::AlignVCenter, heading);
+        painter.fillRect(box.right(), 6, 1, height() - 12, tokens().border);
+    }
 
     const TimeScale& scale = frame_->scale;
     const auto boxFor = [&](const QString& text, Instant instant) {

@@ -42,6 +42,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     entry("failed", 12, [&](const QRectF& box) { paintGlyph(painter, box, glyphOf(Outcome::Failed)); });
     entry("fell short", 12,
           [&](const QRectF& box) { paintGlyph(painter, box, glyphOf(Outcome::PreservedLocal)); });
+    entry("expired", 10, [&](const QRectF& box) { paintExpiry(painter, box.center()); });
     entry("unfinished", 12, [&](const QRectF& box) { paintRunBar(painter, box, std::nullopt); });
     entry("skipped", 5, [&](const QRectF& box) { paintRunBar(painter, box, Outcome::Skipped); });
 }

@@ -23,7 +23,9 @@ public:
         for (const TimeScale::Tick& each : frame_.ticks)
             painter_.fillRect(QRectF(std::round(scale_.xOf(each.at)), cell_.top(), 1, cell_.height()),
                               faded(tokens().border, 0.6F));
-        const std::vector<FalseGreen>& spans = frame_.timeline->history.falseGreen;
+    }
+
+    void falseGreen(std::span<const FalseGreen> spans) {
         auto span = std::ranges::upper_bound(spans, scale_.view.from, {},
                                              [](const FalseGreen& each) { return each.span.to; });
         for (; span != spans.end() && span->span.from < std::min(scale_.view.to, frame_.knownUntil); ++span)
@@ -31,28 +33,20 @@ public:
                             box(span->span.from, std::min(span->span.to, frame_.knownUntil), cell_.height()));
     }
 
-    void dashboards() {
-        const std::vector<Dashboard>& all = frame_.timeline->fleet->dashboards;
-        const Dashboard* first = frame_.timeline->fleet->dashboardAt(scale_.view.from);
-        std::vector<Band> bands;
-        for (const Dashboard& each :
-             std::span(first != nullptr ? first : all.data(), all.data() + all.size())) {
+    void dashboard(const std::string& name) {
+        const Dashboard* previous = nullptr;
+        for (const Dashboard& each : frame_.timeline->fleet->dashboards) {
+            if (each.name != name)
+                continue;
+            if (previous != nullptr && each.observedAt > scale_.view.from)
+                addObservation(*previous, each.observedAt);
+            previous = &each;
             if (each.observedAt > scale_.view.to)
                 break;
-            const Instant replaced = &each != &all.back() ? (&each)[1].observedAt : never;
-            const Instant expired = std::clamp(each.validity.hasErrors ? distantPast : each.validity.until,
-                                               each.observedAt, replaced);
-            const Span valid{each.observedAt, expired};
-            const Span stale{expired, std::min(replaced, frame_.knownUntil)};
-            if (each.verdict == Verdict::Healthy) {
-                extend(bands, {valid, Tone::Good, "said healthy"});
-                extend(bands, {stale, Tone::Muted, "expired, still showing green"});
-            } else {
-                extend(bands, {valid, Tone::Bad, "said attention"});
-                extend(bands, {stale, Tone::Muted, "expired"});
-            }
         }
-        std::ranges::for_each(bands, [&](const Band& band) { paintBand(band); });
+        if (previous != nullptr)
+            addObservation(*previous, never);
+        paintBands();
     }
 
     void lane(const LaneVerdict& verdict) {
@@ -60,12 +54,13 @@ public:
         const Timeline& timeline = *frame_.timeline;
         const Instant knownFrom = std::max(timeline.workspace.knownFrom(), timeline.fleet->horizon);
         if (knownFrom > scale_.view.from)
-            paintBand({{distantPast, knownFrom}, Tone::Muted, "not known"});
+            addBand({{distantPast, knownFrom}, Tone::Muted, "not known"});
         if (timeline.readFrom > std::max(knownFrom, scale_.view.from))
-            paintBand({{knownFrom, timeline.readFrom}, Tone::Muted, "not read yet"});
+            addBand({{knownFrom, timeline.readFrom}, Tone::Muted, "not read yet"});
         const std::vector<Span> pauses = lane.pausesKnownAt(never);
         for (const Span& pause : pauses)
-            paintBand({pause, Tone::Muted, "paused"});
+            addBand({pause, Tone::Muted, "paused"});
+        paintBands();
         missingSpans(lane);
 
         const std::vector<Bar> bars = barsOf(lane, scale_, frame_.knownUntil);
@@ -78,10 +73,16 @@ public:
         std::erase_if(dueTimes, [&](Instant due) {
             return std::ranges::any_of(pauses, [&](const Span& pause) { return pause.contains(due); });
         });
-        for (const Instant due : dueTimes)
+        for (const Instant due : dueTimes) {
             paintDueMark(painter_, {scale_.xOf(due), sparse ? middle_ : middle_ + 7}, sparse ? 5 : 2.5);
-        for (const Bar& bar : bars)
+            if (sparse)
+                occupy(scale_.xOf(due), scale_.xOf(due));
+        }
+        for (const Bar& bar : bars) {
             paintBar(bar, sparse);
+            occupy(bar.left, bar.right);
+        }
+        expiries(verdict);
         if (frame_.status->isKnown() && verdict.state() == LaneState::Missing)
             paintGlyph(painter_, {scale_.xOf(frame_.status->times.asOf) - 6.5, middle_ - 8, 13, 13},
                        glyphOf(verdict.reason));
@@ -97,6 +98,16 @@ public:
                   qt(frame_.status->times.brief(*verdict.nextDueAt)) + " →", Tone::Muted, Qt::AlignRight);
     }
 
+    /// Writes each band's label where no mark is in its way. A band with no such room has no label.
+    void labels() {
+        std::ranges::sort(occupied_);
+        for (const Band& band : bands_) {
+            const QRectF area = box(band.span.from, band.span.to, bandHeight).intersected(cell_);
+            if (!writeInGap(area.adjusted(7, 0, -3, 0), qt(band.label), band.tone) && band.tone == Tone::Bad)
+                paintGlyph(painter_, {area.center() - QPointF(6, 6), QSizeF(12, 12)}, Glyph::Cross);
+        }
+    }
+
     /// Paints the time cursor. It goes beneath the marks, so that it hides no failure.
     void cursor() {
         painter_.fillRect(QRectF(cursorX() - 1, cell_.top(), 2, cell_.height()), tokens().accent);
@@ -110,19 +121,62 @@ public:
     }
 
 private:
+    static constexpr double bandHeight = 16;
+
     struct Band {
         Span span;
         Tone tone;
         std::string_view label;
     };
 
-    static void extend(std::vector<Band>& bands, const Band& band) {
-        if (band.span.from >= band.span.to)
+    /// A band that continues the one before it is joined to that.
+    void addBand(const Band& band) {
+        if (band.span.from >= band.span.to || band.span.to <= scale_.view.from ||
+            band.span.from > scale_.view.to)
             return;
-        if (!bands.empty() && bands.back().label == band.label && bands.back().span.to == band.span.from)
-            bands.back().span.to = band.span.to;
+        if (!bands_.empty() && bands_.back().label == band.label && bands_.back().span.to == band.span.from)
+            bands_.back().span.to = band.span.to;
         else
-            bands.push_back(band);
+            bands_.push_back(band);
+    }
+
+    void addObservation(const Dashboard& seen, Instant replaced) {
+        const Instant expired = std::clamp(seen.validity.hasErrors ? distantPast : seen.validity.until,
+                                           seen.observedAt, replaced);
+        const Span valid{seen.observedAt, expired};
+        const Span stale{expired, std::min(replaced, frame_.knownUntil)};
+        if (seen.verdict == Verdict::Healthy) {
+            addBand({valid, Tone::Good, "said healthy"});
+            addBand({stale, Tone::Muted, "expired, still showing green"});
+        } else {
+            addBand({valid, Tone::Bad, "said attention"});
+            addBand({stale, Tone::Muted, "expired"});
+        }
+    }
+
+    /// Keeps labels clear of a mark that reaches from `left` to `right`, and of the glyph at its end.
+    void occupy(double left, double right) {
+        constexpr double clearance = 12;
+        if (!bands_.empty())
+            occupied_.emplace_back(left - clearance, right + clearance);
+    }
+
+    /// Marks each instant at which the lane's receipt expired. The verdict's own may be older than the
+    /// history.
+    void expiries(const LaneVerdict& verdict) {
+        const History& history = frame_.timeline->history;
+        std::vector<Instant> instants;
+        for (const LaneChange& change : frame_.timeline->changesOf(*verdict.lane))
+            if (change.reason == Reason::Expired && change.at > history.from)
+                instants.push_back(change.at);
+        if (verdict.reason == Reason::Expired && std::ranges::count(instants, verdict.validUntil) == 0)
+            instants.push_back(verdict.validUntil);
+        for (const Instant instant : instants) {
+            if (instant > frame_.knownUntil || !scale_.view.contains(instant))
+                continue;
+            paintExpiry(painter_, {scale_.xOf(instant), middle_});
+            occupy(scale_.xOf(instant), scale_.xOf(instant));
+        }
     }
 
     double cursorX() const { return std::round(scale_.xOf(frame_.cursor)); }
@@ -141,14 +195,25 @@ private:
         return fits;
     }
 
-    void paintBand(const Band& band) {
-        const QRectF area = box(band.span.from, band.span.to, 16);
-        painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
-        painter_.setBrush(tokens().background(band.tone));
-        painter_.drawRoundedRect(area, 3, 3);
-        if (!write(area.intersected(cell_).adjusted(7, 0, -3, 0), qt(band.label), band.tone, Qt::AlignLeft) &&
-            band.tone == Tone::Bad)
-            paintGlyph(painter_, {area.center() - QPointF(6, 6), QSizeF(12, 12)}, Glyph::Cross);
+    /// Draws `text` in the first stretch of `area` that has room for it and no mark.
+    bool writeInGap(QRectF area, const QString& text, Tone tone) {
+        for (const auto& [left, right] : occupied_) {
+            if (left >= area.right())
+                break;
+            if (left > area.left() &&
+                write(QRectF(area.topLeft(), QPointF(left, area.bottom())), text, tone, Qt::AlignLeft))
+                return true;
+            area.setLeft(std::max(area.left(), right));
+        }
+        return write(area, text, tone, Qt::AlignLeft);
+    }
+
+    void paintBands() {
+        for (const Band& band : bands_) {
+            painter_.setPen(faded(tokens().ink(band.tone), band.tone == Tone::Muted ? 0.45F : 0.9F));
+            painter_.setBrush(tokens().background(band.tone));
+            painter_.drawRoundedRect(box(band.span.from, band.span.to, bandHeight), 3, 3);
+        }
     }
 
     void missingSpans(const Lane& lane) {
@@ -178,22 +243,38 @@ private:
     const TimelineFrame& frame_;
     const TimeScale& scale_;
     double middle_;
+    std::vector<Band> bands_;
+    std::vector<std::pair<double, double>> occupied_; ///< The left and right ends of the marks.
 };
 
 } // namespace
 
-void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
-                      const LaneVerdict* verdict) {
+void paintLaneRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
+                  const LaneVerdict& verdict) {
+    painter.save();
+    painter.setClipRect(cell, Qt::IntersectClip);
+    RowPainter row(painter, cell, frame);
+    row.ground();
+    row.falseGreen(frame.timeline->history.falseGreen);
+    row.cursor();
+    painter.setRenderHint(QPainter::Antialiasing);
+    row.lane(verdict);
+    row.labels();
+    row.veil();
+    painter.restore();
+}
+
+void paintDashboardRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
+                       const DashboardHistory& dashboard) {
     painter.save();
     painter.setClipRect(cell, Qt::IntersectClip);
     RowPainter row(painter, cell, frame);
     row.ground();
     row.cursor();
     painter.setRenderHint(QPainter::Antialiasing);
-    if (verdict != nullptr)
-        row.lane(*verdict);
-    else
-        row.dashboards();
+    row.dashboard(dashboard.name);
+    row.falseGreen(dashboard.falseGreen);
+    row.labels();
     row.veil();
     painter.restore();
 }
@@ -219,6 +300,13 @@ void paintRunBar(QPainter& painter, const QRectF& box, std::optional<Outcome> ou
     painter.setPen(QPen(tokens().accent, 1.2));
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(box);
+}
+
+void paintExpiry(QPainter& painter, QPointF centre) {
+    const QPolygonF hourglass({{-4.5, -6}, {4.5, -6}, {-4.5, 6}, {4.5, 6}});
+    painter.setPen(QPen(tokens().warning, 1.2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.setBrush(tokens().warning);
+    painter.drawPolygon(hourglass.translated(centre));
 }
 
 void paintMissing(QPainter& painter, const QLineF& line) {

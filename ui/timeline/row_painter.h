@@ -22,14 +22,17 @@ struct TimelineFrame {
     Subject picked;     ///< The run that the keyboard is on, if any.
 };
 
-/// Paints one row's timeline cell. `verdict` is null for the dashboard's row.
-void paintTimelineRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
-                      const LaneVerdict* verdict);
+/// These two paint one row's timeline cell.
+void paintLaneRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
+                  const LaneVerdict& verdict);
+void paintDashboardRow(QPainter& painter, const QRectF& cell, const TimelineFrame& frame,
+                       const DashboardHistory& dashboard);
 
-/// These four paint the marks that the legend explains.
+/// These paint the marks that the legend explains.
 void paintFalseGreen(QPainter& painter, const QRectF& box);
 void paintDueMark(QPainter& painter, QPointF centre, double radius);
 void paintRunBar(QPainter& painter, const QRectF& box, std::optional<Outcome> outcome);
+void paintExpiry(QPainter& painter, QPointF centre);
 void paintMissing(QPainter& painter, const QLineF& line);
 
 } // namespace stillgreen::ui

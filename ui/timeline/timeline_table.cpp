@@ -12,6 +12,7 @@
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QToolTip>
 
 namespace stillgreen::ui {
@@ -19,6 +20,10 @@ namespace {
 
 constexpr int cellMargin = 10;
 constexpr int glyphRoom = 22;
+constexpr int indentRoom = 12;
+constexpr int badgeRoom = 36;
+/// The part of the header, to the right of the last column's edge, that still drags that edge.
+constexpr int edgeGrip = 2;
 
 /// Paints each lane on a single line, so that many fit.
 class LaneDelegate : public QStyledItemDelegate {
@@ -29,15 +34,19 @@ public:
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         const LaneModel::Row& row = model_->rowAt(index.row());
-        if (row.isHeading())
-            painter->fillRect(option.rect, tokens().window);
         paintCellGround(*painter, option, index);
         if (index.column() == LaneModel::Runs) {
-            if (!row.isHeading())
-                paintTimelineRow(*painter, option.rect, frame_, row.verdict);
+            if (row.verdict != nullptr)
+                paintLaneRow(*painter, option.rect, frame_, *row.verdict);
+            else if (row.dashboard != nullptr)
+                paintDashboardRow(*painter, option.rect, frame_, *row.dashboard);
             return;
         }
         QRect box = option.rect.adjusted(cellMargin, 0, 0, -1);
+        if (index.column() == LaneModel::Name && model_->isUnderItsCause(row)) {
+            drawElided(*painter, box, "└", Type::Small, Tone::Muted, Qt::AlignVCenter);
+            box.setLeft(box.left() + indentRoom);
+        }
         if (const QVariant glyph = index.data(GlyphRole); glyph.isValid()) {
             paintGlyph(*painter, QRect(box.left(), box.center().y() - 6, 14, 14),
                        static_cast<Glyph>(glyph.toInt()));
@@ -49,7 +58,9 @@ public:
         if (index.column() != LaneModel::Name)
             return drawElided(*painter, box, text, Type::Small, tone, alignment);
         const Type type = row.isHeading() ? Type::Emphasis : Type::Body;
-        drawElided(*painter, box, text, type, tone, alignment, Qt::ElideMiddle);
+        paintCellBadge(*painter, box, index);
+        drawElided(*painter, box, fittedText(option, index, type, box.width()), type, tone, alignment,
+                   Qt::ElideMiddle);
     }
 
 private:
@@ -63,7 +74,16 @@ TimelineTable::TimelineTable(Session& session, LaneModel* model, Lead lead)
     : KeyedTable(model, new Axis), session_(session), model_(model), lead_(std::move(lead)) {
     frame_.scale.view = {distantPast, distantPast + TimeScale::shortest};
     static_cast<Axis*>(horizontalHeader())->setFrame(&frame_);
-    horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
+    horizontalHeader()->setSectionResizeMode(LaneModel::Runs, QHeaderView::Fixed);
+    allowSorting();
+    shortenAsNames();
+    connect(horizontalHeader(), &QHeaderView::sectionResized, this, [this](int column, int, int width) {
+        if (!isSizing_ && column != LaneModel::Runs) {
+            draggedWidths_.at(column) = width;
+            setView(frame_.scale.view);
+        }
+    });
     horizontalHeader()->installEventFilter(this);
     horizontalHeader()->viewport()->installEventFilter(this);
     horizontalHeader()->show();
@@ -91,7 +111,6 @@ TimelineTable::TimelineTable(Session& session, LaneModel* model, Lead lead)
 }
 
 void TimelineTable::present() {
-    constexpr std::size_t fewLanes = 10;
     const Status& status = *session_.status();
     const Instant asOf = session_.cursor();
     const Span view = frame_.scale.view;
@@ -104,10 +123,6 @@ void TimelineTable::present() {
     frame_.timeline = session_.timeline();
     frame_.status = session_.status();
     frame_.knownUntil = std::max(asOf, frame_.timeline->workspace.instant({}, status.now));
-    if (const int height =
-            fontMetrics().height() + (frame_.timeline->fleet->lanes.size() <= fewLanes ? 18 : 6);
-        height != verticalHeader()->defaultSectionSize())
-        verticalHeader()->setDefaultSectionSize(height);
     if (fitsAgain)
         fit();
     else
@@ -116,24 +131,39 @@ void TimelineTable::present() {
         bringCursorIntoView();
 }
 
+int TimelineTable::heightOfRows(int count, bool areRoomy) const {
+    return count * (fontMetrics().height() + (areRoomy ? 18 : 6));
+}
+
+void TimelineTable::setRoomy(bool isRoomy) {
+    if (const int height = heightOfRows(1, isRoomy); height != verticalHeader()->defaultSectionSize())
+        verticalHeader()->setDefaultSectionSize(height);
+}
+
 void TimelineTable::bringCursorIntoView() {
     const Instant asOf = session_.cursor();
     if (const Duration length = frame_.scale.length(); !frame_.scale.view.contains(asOf))
         setView({asOf - length * 3 / 4, asOf + length / 4});
 }
 
-/// Sizes the columns. Lane names are shown in full as long as that leaves the timeline some room.
+/// Sizes the columns. Unless the user has dragged one, long names leave the timeline a third of the table.
 void TimelineTable::sizeColumns() {
+    constexpr int leastName = 120;
     constexpr int leastTimeline = 100;
+    const QScopedValueRollback sizing(isSizing_, true);
     const QFontMetrics small(fontFor(Type::Small));
     const int room = viewport()->width();
-    const auto widthFor = [&](const char* narrowSample, const char* wideSample) {
-        return small.horizontalAdvance(room < 620 ? narrowSample : wideSample) + cellMargin + 2;
+    const auto widthFor = [&](LaneModel::Column column, const char* sample) {
+        return std::min(room / 3,
+                        draggedWidths_.at(column).value_or(small.horizontalAdvance(sample) + cellMargin + 2));
     };
-    const int stateWidth = widthFor("paused, failing", "failed on web-10 · acked");
-    const int sinceWidth = room < 440 ? 0 : widthFor("≤ 28 May 00:00", "28 May 2000 00:00");
-    const int nameWidth = std::max(120, std::min(nameWidth_ + glyphRoom + 2 * cellMargin,
-                                                 room - stateWidth - sinceWidth - leastTimeline));
+    const int stateWidth =
+        widthFor(LaneModel::State, room < 620 ? "paused, failing" : "failed on web-10 · acked");
+    const int sinceWidth = room < 620 ? 0 : widthFor(LaneModel::Since, "28 May 2000 00:00");
+    const int rest = room - stateWidth - sinceWidth;
+    const int wanted = std::min(nameWidth_ + glyphRoom + badgeRoom + cellMargin, rest - room / 3);
+    const int nameWidth =
+        std::max(leastName, std::min(draggedWidths_[LaneModel::Name].value_or(wanted), rest - leastTimeline));
     setColumnHidden(LaneModel::Since, sinceWidth == 0);
     const int left = nameWidth + stateWidth + sinceWidth;
     for (const auto& [column, width] : {std::pair{LaneModel::Name, nameWidth},
@@ -189,6 +219,7 @@ QImage TimelineTable::picture() {
     for (int row = 0; row < rows; ++row) {
         for (int column = 0; column < LaneModel::ColumnCount; ++column) {
             QStyleOptionViewItem option;
+            option.widget = this;
             option.rect = {columnViewportPosition(column), top + row * step, columnWidth(column), step};
             itemDelegateForIndex(model_->index(row, column))
                 ->paint(&painter, option, model_->index(row, column));
@@ -242,6 +273,12 @@ bool TimelineTable::handleWheel(const QWheelEvent& event) {
 
 bool TimelineTable::handleMouse(const QMouseEvent& event, bool inRows) {
     const double x = event.position().x();
+    // Left of the times, the header itself sorts and drags the columns, until the button is released.
+    if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick)
+        isOnHeadings_ = !inRows && x < frame_.scale.left + edgeGrip;
+    const bool isHovering = event.type() == QEvent::MouseMove && event.buttons() == Qt::NoButton;
+    if (!inRows && (isOnHeadings_ || isHovering))
+        return false;
     if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick) {
         pressedAt_.reset();
         if (x >= frame_.scale.left && event.button() != Qt::RightButton)

@@ -22,6 +22,9 @@ public:
     /// Shows this much of the time up to the instant on show.
     void showLast(Duration length);
     void bringCursorIntoView();
+    /// Roomy rows are taller, for a list of a few lanes.
+    void setRoomy(bool isRoomy);
+    int heightOfRows(int count, bool areRoomy) const;
 
     /// Renders the axis and the rows, including those that are scrolled out of sight, up to a few hundred.
     QImage picture();
@@ -53,6 +56,9 @@ private:
     std::optional<double> pressedAt_; ///< Where the pointer last was, while a button is down in the timeline.
     Instant fittedFrom_ = never;      ///< Where the view began when it was last fitted.
     bool isDragging_ = false;
+    bool isOnHeadings_ = false; ///< The last press was on the columns' headings.
+    bool isSizing_ = false;
+    std::array<std::optional<int>, LaneModel::Runs> draggedWidths_;
 };
 
 } // namespace stillgreen::ui

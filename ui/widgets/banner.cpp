@@ -1,6 +1,7 @@
 #include "ui/widgets/banner.h"
 
 #include "ui/widgets/layouts.h"
+#include "ui/window_words.h"
 
 #include <QPushButton>
 
@@ -21,15 +22,22 @@ Banner::Banner() : offers_(row({spring})) {
 }
 
 void Banner::present(std::string_view what, const Problem& problem) {
+    presentLines(what, linesOf(problem));
+}
+
+void Banner::withdraw(std::string_view what) {
+    if (what == about_)
+        hide();
+}
+
+void Banner::presentLines(std::string_view what, const std::vector<std::string>& lines) {
+    about_ = what;
     while (offers_->count() > 1) {
         const std::unique_ptr<QLayoutItem> old(offers_->takeAt(0));
         old->widget()->hide();
         old->widget()->deleteLater();
     }
     what_->present(what);
-    std::vector lines{describe(problem)};
-    if (!problem.help.empty())
-        lines.push_back(problem.help);
     detail_->presentLines(lines);
     show();
 }

@@ -42,10 +42,109 @@ void KeyedTable::setEmptyText(QString text) {
     viewport()->update();
 }
 
+void KeyedTable::allowSorting() {
+    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    horizontalHeader()->setSortIndicatorClearable(true);
+    horizontalHeader()->setSectionsClickable(true);
+    setSortingEnabled(true);
+    connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &KeyedTable::scrollToTop);
+}
+
+void KeyedTable::allowDragging(std::vector<double> shares) {
+    constexpr int narrowest = 48;
+    shares_ = std::move(shares);
+    horizontalHeader()->setSectionResizeMode(QHeaderView::Interactive);
+    horizontalHeader()->setSectionsMovable(true);
+    horizontalHeader()->setMinimumSectionSize(narrowest);
+    connect(horizontalHeader(), &QHeaderView::sectionResized, this,
+            [this](int column, int /*before*/, int after) {
+                if (!fitting_)
+                    keepDraggedWidth(column, after);
+                fitColumns();
+            });
+}
+
+void KeyedTable::setColumnShown(int column, bool isShown) {
+    {
+        const QScopedValueRollback fitting(fitting_, true);
+        setColumnHidden(column, !isShown);
+    }
+    fitColumns();
+}
+
+void KeyedTable::fitColumns() {
+    if (fitting_)
+        return;
+    const QScopedValueRollback fitting(fitting_, true);
+    double total = 0;
+    for (int column = 0; column < std::ssize(shares_); ++column)
+        total += isColumnHidden(column) ? 0 : shares_[column];
+    int room = viewport()->width();
+    for (int column = 0; column < std::ssize(shares_); ++column) {
+        if (isColumnHidden(column))
+            continue;
+        setColumnWidth(column, qRound(room * shares_[column] / total));
+        room -= columnWidth(column);
+        total -= shares_[column];
+    }
+}
+
+/// The columns to the right of the dragged one give or take the difference.
+void KeyedTable::keepDraggedWidth(int column, int width) {
+    const QHeaderView& header = *horizontalHeader();
+    std::vector<int> others;
+    double othersShare = 0;
+    for (int place = header.visualIndex(column) + 1; place < header.count(); ++place) {
+        if (const int other = header.logicalIndex(place); !isColumnHidden(other)) {
+            others.push_back(other);
+            othersShare += shares_[other];
+        }
+    }
+    const double room = viewport()->width() - header.sectionPosition(column);
+    const double left =
+        std::max(room - width, 1.0 * header.minimumSectionSize() * static_cast<double>(others.size()));
+    if (others.empty() || left >= room)
+        return;
+    const double together = othersShare + shares_[column];
+    shares_[column] = together * (room - left) / room;
+    for (const int other : others)
+        shares_[other] *= (together - shares_[column]) / othersShare;
+}
+
+QString KeyedTable::fitted(const QString& text, const QFontMetrics& metrics, int width) const {
+    if (!hasNames_ || metrics.horizontalAdvance(text) <= width)
+        return text;
+    if (std::exchange(shortenedRows_, model()->rowCount()) != model()->rowCount() || !shortener_) {
+        QStringList names;
+        for (int row = 0; row < shortenedRows_; ++row)
+            names << model()->index(row, 0).data().toString();
+        shortener_.emplace(names);
+        shortened_.clear();
+    }
+    QString& known = shortened_[{text, width}];
+    if (known.isEmpty())
+        known = shortener_->fitted(text, metrics, width);
+    return known;
+}
+
+void KeyedTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    shortened_.clear();
+    fitColumns();
+}
+
+/// Whole rows are selected, so Home and End go to the first and the last row.
+QModelIndex KeyedTable::moveCursor(CursorAction action, Qt::KeyboardModifiers modifiers) {
+    if (action == MoveHome || action == MoveEnd)
+        return model()->index(action == MoveHome ? 0 : model()->rowCount() - 1, 0);
+    return QTableView::moveCursor(action, modifiers);
+}
+
 void KeyedTable::startAfresh(int preferred) {
     chosen_.reset();
     preferred_ = preferred;
     scroll_ = 0;
+    shortener_.reset();
     selected_.clear();
     onScreen_.clear();
     restore();

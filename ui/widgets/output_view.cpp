@@ -4,6 +4,8 @@
 #include "ui/text.h"
 #include "ui/theme/tokens.h"
 
+#include <QTextBlock>
+
 namespace stillgreen::ui {
 namespace {
 
@@ -67,11 +69,17 @@ OutputView::OutputView() {
     setFont(fontFor(Type::Code));
 }
 
-void OutputView::presentOutput(std::string_view output) {
-    std::vector<StyledText> pieces = styledTextOf(tailToShow(output));
-    if (tailToShow(output).size() < output.size())
-        pieces.insert(pieces.begin(), {"… `stillgreen output` shows what came before.\n", {.faint = true}});
-    present(std::move(pieces));
+void OutputView::presentOutput(std::string_view output, std::optional<std::size_t> errorLine) {
+    const std::string_view tail = tailToShow(output);
+    std::vector<StyledText> pieces = styledTextOf(tail);
+    std::ptrdiff_t block = errorLine ? static_cast<std::ptrdiff_t>(*errorLine) : -1;
+    if (tail.size() < output.size()) {
+        pieces.insert(pieces.begin(),
+                      {"… Only the end is shown. Saving the output gives all of it.\n", {.faint = true}});
+        block -= std::count(output.begin(), tail.begin(), '\n');
+        block = block < 0 ? -1 : block + 1;
+    }
+    present(std::move(pieces), static_cast<int>(block));
 }
 
 void OutputView::presentDiff(std::string_view before, std::string_view after) {
@@ -93,9 +101,10 @@ void OutputView::presentPage(const Page& page) {
     present(styledTextOf(shortened(text, tailToShow(text).size())));
 }
 
-void OutputView::present(std::vector<StyledText> pieces) {
-    if (pieces == pieces_)
+void OutputView::present(std::vector<StyledText> pieces, int errorBlock) {
+    if (pieces == pieces_ && errorBlock == errorBlock_)
         return;
+    errorBlock_ = errorBlock;
     pieces_ = std::move(pieces);
     draw();
 }
@@ -109,6 +118,21 @@ void OutputView::draw() {
     cursor.endEditBlock();
     moveCursor(QTextCursor::Start);
     drawMarks();
+    scrollToError();
+}
+
+void OutputView::scrollToError() {
+    if (const QTextBlock error = document()->findBlockByNumber(errorBlock_); error.isValid()) {
+        setTextCursor(QTextCursor(error));
+        centerCursor();
+    }
+}
+
+/// The output is first presented before its page is laid out, when the view does not have its size yet.
+void OutputView::resizeEvent(QResizeEvent* event) {
+    QPlainTextEdit::resizeEvent(event);
+    if (marked_.isEmpty() && !textCursor().hasSelection())
+        scrollToError();
 }
 
 void OutputView::drawMarks() {
@@ -117,6 +141,15 @@ void OutputView::drawMarks() {
     marked.setBackground(tokens().warning);
     marked.setForeground(tokens().surface);
     QList<QTextEdit::ExtraSelection> marks;
+    if (const QTextBlock error = document()->findBlockByNumber(errorBlock_); error.isValid()) {
+        QTextEdit::ExtraSelection& line =
+            marks.emplace_back(QTextEdit::ExtraSelection{QTextCursor(error), {}});
+        QColor tint = tokens().bad;
+        tint.setAlphaF(0.16F);
+        line.format.setBackground(tint);
+        line.format.setProperty(QTextFormat::FullWidthSelection, true);
+        line.cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+    }
     for (QTextCursor found = document()->find(marked_); !found.isNull() && marks.size() < mostMarks;
          found = document()->find(marked_, found))
         marks.push_back({found, marked});

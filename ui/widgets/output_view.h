@@ -13,7 +13,8 @@ class OutputView : public QPlainTextEdit {
 public:
     OutputView();
 
-    void presentOutput(std::string_view output);
+    /// `errorLine`, counted from 0, is highlighted and scrolled to.
+    void presentOutput(std::string_view output, std::optional<std::size_t> errorLine = {});
     void presentDiff(std::string_view before, std::string_view after);
     void presentPage(const Page& page);
 
@@ -24,14 +25,17 @@ public:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void present(std::vector<StyledText> pieces);
+    void present(std::vector<StyledText> pieces, int errorBlock = -1);
+    void scrollToError();
     void draw();
     void drawMarks();
 
     std::vector<StyledText> pieces_;
     QString marked_;
+    int errorBlock_ = -1; ///< The highlighted line of the text on show, or -1.
 };
 
 } // namespace stillgreen::ui

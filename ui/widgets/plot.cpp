@@ -92,7 +92,7 @@ void Plot::paintAxes(QPainter& painter) const {
     setTextStyle(painter, Type::Small, Tone::Muted);
     for (const double value : {least_, most_}) {
         painter.fillRect(QRectF(box.left(), yOf(value), box.width(), 1), tokens().border);
-        QString label = QString::number(value, 'g', 7);
+        QString label = axisLabelOf(value);
         if (series_.metric == Condition::duration && value != 0)
             label = qt(measureInWords(series_.metric, value));
         painter.drawText(QRectF(0, yOf(value) - 10, box.left() - 10, 20), Qt::AlignRight | Qt::AlignVCenter,

@@ -3,9 +3,12 @@
 #include "core/base/text.h"
 #include "ui/text.h"
 #include "ui/theme/tokens.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
+#include <QClipboard>
 #include <QDialog>
+#include <QGuiApplication>
 #include <QPushButton>
 #include <QTextBlock>
 
@@ -43,16 +46,25 @@ void TextBox::present(std::string_view text) {
     }
 }
 
-void showText(QWidget& parent, const QString& title, std::string_view text) {
+void showText(QWidget& parent, const QString& title, std::string_view text, std::string_view introduction) {
     auto* dialog = new QDialog(&parent);
-    auto* box = new QPlainTextEdit(qt(text));
+    auto* above = new Label;
+    auto* box = named("Text", new QPlainTextEdit(qt(text)));
     box->setReadOnly(true);
+    box->setTabChangesFocus(true);
+    box->setFont(fontFor(Type::Code));
+    QPushButton* copy = button("Copy", [=] {
+        QGuiApplication::clipboard()->setText(box->toPlainText());
+        dialog->accept();
+    });
     dialog->setLayout(
-        column({box, row({spring, button("Close", [dialog] { dialog->close(); })})}, 10, {14, 14, 14, 14}));
+        column({above, {box, 1}, row({spring, button("Close", [dialog] { dialog->reject(); }), copy})}, 10,
+               {14, 14, 14, 14}));
+    above->present(introduction);
     dialog->setWindowTitle(title);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->resize(820, 380);
-    dialog->show();
+    dialog->resize(820, contains(text, "\n") ? 380 : 190);
+    dialog->open();
 }
 
 } // namespace stillgreen::ui

@@ -26,7 +26,8 @@ private:
     std::string text_;
 };
 
-/// Opens a window of its own for `text`.
-void showText(QWidget& parent, const QString& title, std::string_view text);
+/// Opens a dialog with `text` to read or copy, beneath `introduction` if there is one.
+void showText(QWidget& parent, const QString& title, std::string_view text,
+              std::string_view introduction = {});
 
 } // namespace stillgreen::ui
