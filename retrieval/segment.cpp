@@ -16,6 +16,8 @@ namespace {
 std::vector<std::string> labelsOf(const Record& record) {
     if (record.kind == RecordKind::Run)
         return {laneLabel(std::get<ReceiptAssertion>(*record.claims.front().operational).laneId)};
+    if (record.kind == RecordKind::Note)
+        return {laneLabel(record.tags.back())};
     if (record.receipt)
         return {documentLabel(record.id), pathLabel(record.receipt->documentPath)};
     return {};

@@ -72,8 +72,9 @@ public:
         Validity validity;
         Instant updatedAt;
 
-        /// Whether the record existed at `instant`. A run has no record until it has ended.
-        bool existsAt(Instant instant) const { return kind != RecordKind::Run || updatedAt <= instant; }
+        /// Whether the record existed at `instant`. A run has no record until it has ended, nor a note until
+        /// it is written.
+        bool existsAt(Instant instant) const { return !Record::isOfLane(kind) || updatedAt <= instant; }
     };
 
     /// Indexes `records`, which must lie within `owner`.

@@ -1,5 +1,6 @@
 #include "app/present/precedent.h"
 
+#include "core/base/terminal_text.h"
 #include "core/base/text.h"
 #include "retrieval/tokens.h"
 
@@ -43,9 +44,10 @@ bool isAlike(const Incident& incident, const Lane& lane, const LaneVerdict& verd
 
 std::string errorOf(const Run& run) {
     constexpr std::size_t lastLines = 3;
-    std::vector<std::string_view> lines = split(run.output, "\n");
+    const std::string output = withoutEscapes(run.output);
+    std::vector<std::string_view> lines = split(output, "\n");
     std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
-    std::string error = shortened(run.summary, 300);
+    std::string error = shortened(withoutEscapes(run.summary), 300);
     for (const std::string_view line : std::span(lines).last(std::min(lines.size(), lastLines)))
         error.append(1, '\n').append(shortened(line, 200));
     return error;

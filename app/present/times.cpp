@@ -77,6 +77,8 @@ std::string validityInWords(const Validity& validity, const Times& times) {
 }
 
 std::string validityInWords(const Record& record, const Times& times) {
+    if (record.kind == RecordKind::Note)
+        return "noted " + times.brief(record.updatedAt);
     const Validity validity = validityOf(record);
     if (!record.isPage())
         return validityInWords(validity, times);

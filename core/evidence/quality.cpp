@@ -27,8 +27,9 @@ std::vector<Issue> evidenceErrors(const Record& record) {
 }
 
 Validity validityWith(const Record& record, bool hasErrors) {
+    const bool mayBeUnstated = record.isPage() || record.kind == RecordKind::Note;
     return {record.validUntil, hasErrors, !record.page.status.empty(),
-            record.isPage() && record.validUntil == never};
+            mayBeUnstated && record.validUntil == never};
 }
 
 std::string expiryMessage(const Record& record) {

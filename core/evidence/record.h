@@ -74,10 +74,11 @@ enum class RecordKind : std::uint8_t {
     Written, ///< Somebody wrote it as a record, or a snapshot holds it.
     Run,     ///< A finished run. Its only claim names the lane.
     Page,    ///< An ordinary Markdown file, which is also its only source.
+    Note,    ///< What somebody noted on an incident. Its last tag is the lane's id.
 };
 
 constexpr auto namesOf(RecordKind /*tag*/) {
-    return nameList("record", "run", "page");
+    return nameList("record", "run", "page", "note");
 }
 
 /// What only a page has. A page with no date has `distantPast` for its `updatedAt`, and one that states no
@@ -89,7 +90,7 @@ struct PageFacts {
     bool operator==(const PageFacts&) const = default;
 };
 
-/// One record, page or finished run.
+/// One record, page, finished run or note.
 struct Record {
     std::string id;
     std::string title;
@@ -109,6 +110,10 @@ struct Record {
     std::string folder;
 
     bool isPage() const { return kind == RecordKind::Page; }
+    /// Whether the record was made from a lane's events. Its `updatedAt` is then when it came to exist.
+    static constexpr bool isOfLane(RecordKind kind) {
+        return kind == RecordKind::Run || kind == RecordKind::Note;
+    }
     /// `updatedAt`, or empty for a page with no date.
     std::optional<Instant> dated() const {
         return isPage() && updatedAt == distantPast ? std::nullopt : std::optional(updatedAt);

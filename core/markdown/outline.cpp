@@ -1,5 +1,6 @@
 #include "core/markdown/outline.h"
 
+#include "core/base/terminal_text.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/markdown/generators.h"
@@ -198,7 +199,8 @@ std::string_view fromLine(std::string_view text, std::size_t line) {
 }
 
 Outline outlineOf(std::string_view markdown) {
-    const std::string source = withoutGeneratorMarkup(markdown);
+    const std::string source =
+        withoutGeneratorMarkup(contains(markdown, "\x1b") ? withoutEscapes(markdown) : markdown);
     return Outliner(source).run();
 }
 

@@ -27,7 +27,7 @@ std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request
             hit.score += idfs[term] * scorer.saturation(occurrences[index].ofTerm[term],
                                                         occurrences[index].lengths, record.kind);
         const bool hasQuality = hit.state == request.quality.value_or(hit.state);
-        const bool exists = record.kind != RecordKind::Run || record.updatedAt <= request.asOf;
+        const bool exists = !Record::isOfLane(record.kind) || record.updatedAt <= request.asOf;
         if (hit.score > 0 && hasQuality && exists && (!request.accepts || request.accepts(record)))
             hits.push_back(hit);
     }

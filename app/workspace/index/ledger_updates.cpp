@@ -39,12 +39,13 @@ Result<LaneNews> newsIn(const Feed& feed, const Ledger& ledger, bool wasSpooled)
     std::vector<RunName> named;
     for (const Event& event : feed.events) {
         const EventKind kind = kindOf(event);
-        if (rulesOf(kind).scope != Scope::Lane || std::holds_alternative<Remark>(event))
+        const auto* remark = std::get_if<Remark>(&event);
+        if (rulesOf(kind).scope != Scope::Lane || (remark != nullptr && remark->note.empty()))
             continue;
         const auto* run = std::get_if<Run>(&event);
         // The ledger cannot say when a run's earlier reports were, if those are in the spool.
-        const bool isRecent =
-            (run != nullptr || kind == EventKind::Seen) && !wasSpooled && feed.position.spooled.empty();
+        const bool isRecent = (run != nullptr || remark != nullptr || kind == EventKind::Seen) &&
+                              !wasSpooled && feed.position.spooled.empty();
         (isRecent ? news.recent : news.whole).emplace(laneOf(event));
         if (isRecent)
             news.since = std::min(news.since, run != nullptr ? std::min(run->anchor(), run->endOrNever())
