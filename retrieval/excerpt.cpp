@@ -1,7 +1,6 @@
 #include "retrieval/excerpt.h"
 
 #include "core/base/text.h"
-#include "retrieval/tokens.h"
 
 #include <algorithm>
 
@@ -11,10 +10,7 @@ namespace {
 constexpr std::size_t passageBytes = 150;
 constexpr std::size_t leadInBytes = 30;
 
-struct Match {
-    Excerpt::Mark place;
-    std::size_t term = 0;
-};
+using Match = Query::Match;
 
 struct Passage {
     std::string_view text;
@@ -23,26 +19,21 @@ struct Passage {
     std::size_t distinctTerms = 0;
 };
 
-Passage bestPassage(std::string_view text, const Query& query, RecordKind kind) {
-    Passage passage{text};
+Passage bestPassage(std::string_view text, Field field, const Query& query, RecordKind kind) {
+    Passage passage{text, query.matchesIn(text, field, kind)};
     std::vector<Match>& matches = passage.matches;
-    tokenise(text, [&](const Token& token) {
-        query.forEachMatch(token.term, kind, [&](std::size_t term) {
-            matches.push_back({{token.begin, token.end}, term});
-        });
-    });
+    std::erase_if(matches, [&](const Match& match) { return query.terms[match.term].weightIn(kind) == 0; });
 
     std::vector<int> inside(query.terms.size());
     std::size_t distinct = 0;
     for (auto first = matches.begin(), last = first; first != matches.end(); ++first) {
-        for (; last != matches.end() && last->place.begin < first->place.begin + passageBytes - leadInBytes;
-             ++last)
+        for (; last != matches.end() && last->begin < first->begin + passageBytes - leadInBytes; ++last)
             if (inside[last->term]++ == 0)
                 ++distinct;
         if (distinct > passage.distinctTerms) {
             passage.distinctTerms = distinct;
-            const std::size_t leadIn = std::min(first->place.begin, leadInBytes);
-            passage.begin = text.size() <= passageBytes ? 0 : first->place.begin - leadIn;
+            const std::size_t leadIn = std::min(first->begin, leadInBytes);
+            passage.begin = text.size() <= passageBytes ? 0 : first->begin - leadIn;
         }
         if (--inside[first->term] == 0)
             --distinct;
@@ -74,14 +65,13 @@ Excerpt cut(const Passage& passage) {
     if (end < passage.text.size())
         excerpt.text += ellipsis;
     for (const Match& match : passage.matches) {
-        if (match.place.begin < begin || match.place.begin >= end)
+        if (match.begin < begin || match.begin >= end)
             continue;
-        const Excerpt::Mark mark{match.place.begin - begin + lead,
-                                 std::min(match.place.end, end) - begin + lead};
+        const Excerpt::Mark mark{match.begin - begin + lead, std::min(match.end, end) - begin + lead};
         // Merge overlapping marks. Chinese, Japanese and Korean text is matched in overlapping pairs of
         // characters.
         if (!excerpt.marks.empty() && mark.begin <= excerpt.marks.back().end)
-            excerpt.marks.back().end = mark.end;
+            excerpt.marks.back().end = std::max(excerpt.marks.back().end, mark.end);
         else
             excerpt.marks.push_back(mark);
     }
@@ -94,21 +84,19 @@ double scoreOf(const markdown::Section& section, const Query& query, std::span<c
     for (const auto& [text, field] :
          {std::pair{&section.heading, Field::Summary}, {&section.text, Field::Content}}) {
         const double weight = fieldWeights.at(static_cast<std::size_t>(field));
-        tokenise(*text, [&](const Token& token) {
-            query.forEachMatch(token.term, RecordKind::Page,
-                               [&](std::size_t term) { frequencies[term] += weight; });
-        });
+        for (const Match& match : query.matchesIn(*text, field, RecordKind::Page))
+            frequencies[match.term] += weight;
     }
     double score = 0;
     for (std::size_t term = 0; term < idfs.size(); ++term)
-        score += idfs[term] * frequencies[term] / (k1 + frequencies[term]);
+        score += idfs[term] * query.terms[term].inProse * frequencies[term] / (k1 + frequencies[term]);
     return score;
 }
 
 } // namespace
 
 Excerpt titleOf(const Record& record, const Query& query) {
-    return cut(bestPassage(record.title, query, record.kind));
+    return cut(bestPassage(record.title, Field::Title, query, record.kind));
 }
 
 SectionExcerpt bestSectionOf(const Record& page, const Query& query, std::span<const double> idfs) {
@@ -121,7 +109,7 @@ SectionExcerpt bestSectionOf(const Record& page, const Query& query, std::span<c
     const std::string& text =
         (*best > 0 && !section.text.empty()) || page.summary.empty() ? section.text : page.summary;
     return {section.heading, page.page.firstLine - 1 + section.line,
-            cut(bestPassage(text, query, page.kind))};
+            cut(bestPassage(text, Field::Content, query, page.kind))};
 }
 
 Excerpt excerptOf(const Record& record, const Query& query) {
@@ -131,7 +119,7 @@ Excerpt excerptOf(const Record& record, const Query& query) {
         const bool isHeading =
             static_cast<Field>(field) == Field::Title || static_cast<Field>(field) == Field::Tags;
         Passage& kept = isHeading ? heading : best;
-        if (Passage passage = bestPassage(text, query, record.kind);
+        if (Passage passage = bestPassage(text, static_cast<Field>(field), query, record.kind);
             passage.distinctTerms > kept.distinctTerms)
             kept = std::move(passage);
     });

@@ -20,7 +20,7 @@ Index::Part lessened(Index::Part part, std::span<const Place> places) {
             part.removed = removed =
                 std::make_shared<Index::Removed>(part.removed ? *part.removed : Index::Removed());
         removed->set(place.number);
-        part.totals.remove(place.entry().lengths);
+        part.totals.remove(place.entry().lengths, place.entry().kind);
     }
     return part;
 }

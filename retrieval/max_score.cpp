@@ -10,22 +10,32 @@ namespace {
 /// greater by some factor, a frequency, and so a saturation, is greater by at most that factor.
 double ceilingCorrection(const Totals& segment, const Totals& collection) {
     double factor = 1;
-    for (std::size_t field = 0; field < fieldCount; ++field)
-        if (segment.tokens[field] > 0)
-            factor = std::max(factor, collection.meanLength(field) / segment.meanLength(field));
+    for (std::size_t kind = 0; kind < kindCount; ++kind)
+        for (std::size_t field = 0; field < fieldCount; ++field)
+            if (segment.tokens[kind][field] > 0)
+                factor =
+                    std::max(factor, collection.meanLength(kind, field) / segment.meanLength(kind, field));
     return factor;
+}
+
+/// The greatest weight that `term` has in any of the kinds of record that `totals` counts.
+double greatestWeight(const Query::Term& term, const Totals& totals) {
+    return std::max(totals.writtenRecords() > 0 ? term.inRecords : 0,
+                    totals.writtenRecords() < totals.records ? term.inProse : 0);
 }
 
 } // namespace
 
 MaxScore::MaxScore(const Index& index, const Request& request)
     : index_(index), request_(request), scorer_(index.totals()) {
-    const std::vector<std::string>& terms = request.query.terms;
-
     std::size_t blocks = 0;
-    for (const Index::Part& part : index.parts())
-        for (const std::string& term : terms)
-            blocks += postings_.emplace_back(part.segment->postings(term)).blocks.size();
+    for (const Index::Part& part : index.parts()) {
+        for (const Query::Term& term : request.query.terms) {
+            const bool counts = greatestWeight(term, part.totals) > 0;
+            postings_.push_back(counts ? part.segment->postings(term.text) : Segment::Postings());
+            blocks += postings_.back().blocks.size();
+        }
+    }
     idfs_ = idfsOf(request.query, index);
     runs_.reserve(blocks);
     for (std::uint32_t segment = 0; segment < index.parts().size(); ++segment)
@@ -37,11 +47,13 @@ void MaxScore::surveySegment(std::uint32_t segment) {
     std::array<Window, Segment::maxRecords / Segment::windowSize> windows{};
     // Last term first, so that each window's runs come out in the query's order.
     for (auto term = static_cast<std::uint32_t>(idfs_.size()); term-- > 0;) {
+        const double most =
+            idfs_[term] * greatestWeight(request_.query.terms[term], index_.parts()[segment].totals);
         std::uint32_t first = 0;
         for (const Segment::Block& block : postingsOf(segment, term).blocks) {
             Window& window = windows[block.window];
             const auto count = static_cast<std::uint32_t>(block.postings());
-            const double bound = idfs_[term] * std::min(1.0, block.greatestSaturation() * correction);
+            const double bound = most * std::min(1.0, block.greatestSaturation() * correction);
             runs_.push_back({term, first, count, window.firstRun, bound});
             window = {window.bound + bound, segment, block.window, static_cast<std::uint32_t>(runs_.size())};
             first += count;
@@ -98,9 +110,10 @@ void MaxScore::searchWindow(const Window& window, std::optional<QualityState> ti
         const auto places = postingsOf(window.segment, run.term).places;
         for (std::size_t posting = run.first; posting < run.first + run.count; ++posting) {
             const std::uint8_t place = places[posting];
-            if (partial_[place] == 0)
+            const double score = scoreOf(window, run, posting);
+            if (score > 0 && partial_[place] == 0)
                 proposed_.push_back(place);
-            partial_[place] += scoreOf(window, run, posting);
+            partial_[place] += score;
         }
     }
 
@@ -129,7 +142,8 @@ double MaxScore::scoreOf(const Window& window, const Run& run, std::size_t posti
     const Segment::Postings& postings = postingsOf(window.segment, run.term);
     const Segment::Entry& entry = index_.parts()[window.segment].segment->entry(
         window.number * Segment::windowSize + postings.places[posting]);
-    return idfs_[run.term] * scorer_.saturation(postings.counts(posting), entry.lengths, entry.kind);
+    return idfs_[run.term] * request_.query.terms[run.term].weightIn(entry.kind) *
+           scorer_.saturation(postings.counts(posting), entry.lengths, entry.kind);
 }
 
 /// The score of the run's term for the record at `place`, or zero if the record lacks the term.

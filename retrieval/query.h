@@ -2,25 +2,41 @@
 
 #include "retrieval/bm25f.h"
 
-#include <functional>
-
 namespace stillgreen::retrieval {
 
+/// What a search looks for. A written record matches only the words as they were typed. Prose matches mostly
+/// by stems, and also by the parts and joins of compounds, and not by the words that only frame a question.
 struct Query {
-    /// The query's distinct words, in the order in which they were written, and then their distinct stem
-    /// terms.
-    std::vector<std::string> terms;
-    std::vector<std::size_t> stems; ///< For each word, the position of its stem among the terms.
+    struct Term {
+        std::string text;
+        double inRecords = 0; ///< The term's weight in a written record, from 0 to 1.
+        double inProse = 0;
 
-    std::span<const std::string> words() const { return std::span(terms).first(stems.size()); }
+        double weightIn(RecordKind kind) const { return isProse(kind) ? inProse : inRecords; }
+    };
+
+    /// A word that was typed, as the positions of its two terms.
+    struct Word {
+        std::size_t term = 0;
+        std::size_t stem = 0;
+    };
+
+    /// An occurrence of a term in a text.
+    struct Match {
+        std::size_t term = 0;
+        std::size_t begin = 0; ///< In bytes.
+        std::size_t end = 0;
+    };
+
+    std::vector<Term> terms; ///< Distinct. The typed words come first, in their order.
+    std::vector<Word> words; ///< Distinct, in their order.
 
     /// The inverse document frequency of each term, given how many records have it. A stem counts as no rarer
     /// than its word, although it would seem so where some records are not stemmed.
     std::vector<double> idfs(const Scorer& scorer, std::vector<std::size_t> recordsWith) const;
 
-    /// Calls `visit` with the position of each term that a token of that kind of record matches.
-    void forEachMatch(std::string_view token, RecordKind kind,
-                      const std::function<void(std::size_t)>& visit) const;
+    /// Where the terms are in a text of that field and kind of record, in order, whatever their weights.
+    std::vector<Match> matchesIn(std::string_view text, Field field, RecordKind kind) const;
 
     /// Parses a query. Quotes and operators are plain text. A query with too many terms is refused.
     [[nodiscard]] static Result<Query> parse(std::string_view text);

@@ -25,8 +25,8 @@ std::vector<Hit> rank(const Index& index, const Request& request) {
 
 std::vector<double> idfsOf(const Query& query, const Index& index) {
     std::vector<std::size_t> recordsWith;
-    for (const std::string& term : query.terms)
-        recordsWith.push_back(index.recordsWith(term));
+    for (const Query::Term& term : query.terms)
+        recordsWith.push_back(index.recordsWith(term.text));
     return query.idfs(Scorer(index.totals()), std::move(recordsWith));
 }
 
@@ -36,13 +36,15 @@ std::vector<TermScore> explain(const Index& index, const Query& query, const Rec
     const std::vector<double> idfs = idfsOf(query, index);
     std::vector<TermScore> parts;
     for (std::size_t term = 0; term < query.terms.size(); ++term) {
-        if (ofTerm[term] == Counts{})
+        const double weight = query.terms[term].weightIn(record.kind);
+        if (weight == 0 || ofTerm[term] == Counts{})
             continue;
-        TermScore part{query.terms[term], idfs[term], ofTerm[term]};
-        part.score = part.idf * scorer.saturation(part.counts, lengths, record.kind);
+        TermScore part{query.terms[term].text, idfs[term], weight, ofTerm[term]};
+        part.score = part.idf * weight * scorer.saturation(part.counts, lengths, record.kind);
         double frequency = 0;
         for (std::size_t field = 0; field < fieldCount; ++field)
-            frequency += part.scores[field] = scorer.frequency(field, part.counts[field], lengths[field]);
+            frequency += part.scores[field] =
+                scorer.frequency(field, part.counts[field], lengths[field], record.kind);
         for (double& share : part.scores)
             share *= part.score / frequency;
         parts.push_back(std::move(part));

@@ -43,6 +43,7 @@ struct Request {
 struct TermScore {
     std::string term;
     double idf = 0;
+    double weight = 0; ///< The term's weight in the query.
     Counts counts{};
     /// The term's score, split among the fields by their shares of its frequency.
     PerField<double> scores{};

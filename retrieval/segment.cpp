@@ -1,8 +1,8 @@
 #include "retrieval/segment.h"
 
+#include "retrieval/compounds.h"
 #include "retrieval/folding.h"
 #include "retrieval/packing.h"
-#include "retrieval/tokens.h"
 
 #include <algorithm>
 #include <bit>
@@ -65,11 +65,16 @@ private:
             ++lengths[field];
             ++countsOf(segment_.terms_.add(token.term), number)[field];
         };
+        const std::function<void(const Token&)> countImplied = [&](const Token& token) {
+            ++countsOf(segment_.terms_.add(stemTerm(token.term)), number)[field];
+        };
         forEachText(record, [&](std::size_t textField, std::string_view text) {
             field = textField;
             tokenise(text, count);
+            if (isProse(record.kind))
+                forEachImpliedWord(text, static_cast<Field>(field), countImplied);
         });
-        if (matchesStems(record.kind))
+        if (isProse(record.kind))
             addStems(number);
         for (const std::string& label : labelsOf(record))
             countsOf(segment_.terms_.add(label), number);
@@ -79,14 +84,16 @@ private:
         recordEnds_.push_back(postings_.size());
         segment_.entries_.items.push_back({lengths, record.kind, validityOf(record), record.updatedAt});
         segment_.sortKeys_.add(sortKeyOf(record));
-        totals_.add(lengths);
+        totals_.add(lengths, record.kind);
     }
 
-    /// A stem's counts are the sums of those of its words.
+    /// Adds the counts of each of the record's words to those of its stem.
     void addStems(std::uint32_t record) {
         // NOLINTNEXTLINE(modernize-loop-convert): the stems are added to the list that is being read.
-        for (std::size_t position = 0, words = inRecord_.size(); position < words; ++position) {
+        for (std::size_t position = 0, terms = inRecord_.size(); position < terms; ++position) {
             const auto [word, counts] = inRecord_[position];
+            if (isStemTerm(segment_.terms_.term(word)))
+                continue;
             if (!states_[word].stem)
                 states_[word].stem = segment_.terms_.add(stemTerm(segment_.terms_.term(word)));
             Counts& sums = countsOf(*states_[word].stem, record);

@@ -44,18 +44,32 @@ std::string nearestTo(std::string_view word, const Index& index) {
     return std::get<2>(best);
 }
 
+/// `word` as two indexed words with a space between them. Empty if it cannot be split so.
+std::string splitInTwo(std::string_view word, const Index& index) {
+    constexpr std::size_t shortestHalf = 3;
+    for (std::size_t cut = shortestHalf; cut + shortestHalf <= word.size(); ++cut)
+        if (index.recordsWith(word.substr(0, cut)) > 0 && index.recordsWith(word.substr(cut)) > 0)
+            return std::string(word).insert(cut, " ");
+    return {};
+}
+
 } // namespace
 
 std::string respelled(const Index& index, const Query& query) {
     std::string text;
     std::size_t tried = 0;
     bool differs = false;
-    for (std::size_t position = 0; const std::string& word : query.words()) {
+    for (const auto& [term, stem] : query.words) {
+        const std::string& word = query.terms[term].text;
+        const bool onlyFrames = query.terms[term].inProse == 0;
         const bool matches =
-            index.recordsWith(word) + index.recordsWith(query.terms[query.stems[position++]]) > 0;
+            onlyFrames || index.recordsWith(word) + index.recordsWith(query.terms[stem].text) > 0;
         std::string nearest;
-        if (!matches && word.size() <= longestRespelled && tried++ < mostRespelled)
+        if (!matches && word.size() <= longestRespelled && tried++ < mostRespelled) {
             nearest = nearestTo(word, index);
+            if (nearest.empty())
+                nearest = splitInTwo(word, index);
+        }
         differs = differs || !nearest.empty();
         text.append(text.empty() ? "" : " ").append(nearest.empty() ? word : nearest);
     }

@@ -33,10 +33,14 @@ constexpr auto stopWords = [] {
     return numbers;
 }();
 
+bool isInCapitals(std::string_view written) {
+    return written.size() >= 2 && std::ranges::none_of(written, [](char letter) { return letter >= 'a'; });
+}
+
 bool isStopWord(std::string_view written, std::string_view folded) {
     if (folded.size() > sizeof(std::uint32_t) || std::ranges::count(stopWords, asNumber(folded)) == 0)
         return false;
-    return written.size() < 2 || std::ranges::any_of(written, [](char letter) { return letter >= 'a'; });
+    return !isInCapitals(written);
 }
 
 /// The class of a byte for the ASCII fast path. The values are bits, so that a word's classes can be
@@ -114,6 +118,16 @@ void tokenise(std::string_view text, const Visit& visit) {
                 visit({folded, begin, end});
         }
     }
+}
+
+bool isQuestionWord(std::string_view written, std::string_view token) {
+    // Words such as "not", "down" and "after" are not here, since they tell one runbook from another. The
+    // last few are what is left of contractions.
+    static const std::vector<std::string_view> questionWords = words(
+        "what when where which who whom whose why how do does did doing can could should would may might "
+        "must shall am been being had having i me my we us our you your he she his her they them their "
+        "there these those if so than then any some about into s t d ll m re ve");
+    return std::ranges::count(questionWords, token) > 0 && !isInCapitals(written);
 }
 
 std::string stemTerm(std::string_view token) {

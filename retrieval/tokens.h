@@ -17,6 +17,10 @@ struct Token {
 /// gives the rule.
 void tokenise(std::string_view text, const std::function<void(const Token&)>& visit);
 
+/// Whether a token only frames a question, as `how`, `do` and `I` do. Like a stop word, it does not if it is
+/// `written` as two or more capitals.
+[[nodiscard]] bool isQuestionWord(std::string_view written, std::string_view token);
+
 /// The term that stands for every form of a word: `~` and its English Snowball stem. No token is such a term.
 [[nodiscard]] std::string stemTerm(std::string_view token);
 

@@ -41,13 +41,13 @@ void findRunbook(Advice& advice, const SearchIndex& documents, Indexer& indexer)
 /// A search query made of the lane's name and the words of its error. Numbers would match at random, so only
 /// those of three digits are kept, which may be a status such as 503.
 std::string queryFor(const LaneVerdict& verdict, Instant asOf) {
-    constexpr std::size_t mostWords = 64;
-    std::set<std::string> found;
+    constexpr std::size_t mostWords = 100;
+    std::vector<std::string> found;
     const std::string text = fmt::format("{} {} {}", verdict.lane->id(), verdict.lane->labelAt(asOf),
                                          textIfAny(troubledRunOf(verdict), errorOf));
     retrieval::tokenise(text, [&](const retrieval::Token& token) {
         if (found.size() < mostWords && (token.term.size() == 3 || !std::ranges::all_of(token.term, isDigit)))
-            found.emplace(token.term);
+            found.push_back(text.substr(token.begin, token.end - token.begin));
     });
     return fmt::to_string(fmt::join(found, " "));
 }

@@ -26,11 +26,11 @@ Line marked(Line line, const Excerpt& excerpt) {
 }
 
 Page::Table explanationTable(std::span<const TermScore> parts) {
-    Page::Table table{{"   Term", "Score", "idf"}};
+    Page::Table table{{"   Term", "Score", "idf", "Weight"}};
     table.header.insert(table.header.end(), allNames<Field>.begin(), allNames<Field>.end());
     for (const TermScore& part : parts) {
-        table.rows.push_back(
-            {"   " + part.term, fmt::format("{:.3f}", part.score), fmt::format("{:.3f}", part.idf)});
+        table.rows.push_back({"   " + part.term, fmt::format("{:.3f}", part.score),
+                              fmt::format("{:.3f}", part.idf), fmt::format("{}", part.weight)});
         for (std::size_t field = 0; field < retrieval::fieldCount; ++field)
             table.rows.back().emplace_back(
                 part.counts[field] > 0 ? fmt::format("{:.3f} ({}×)", part.scores[field], part.counts[field])
@@ -89,7 +89,11 @@ Json termJson(const TermScore& part) {
         if (part.counts[field] > 0)
             fields[std::string(allNames<Field>.at(field))] = {{"count", part.counts[field]},
                                                               {"score", part.scores[field]}};
-    return {{"term", part.term}, {"score", part.score}, {"idf", part.idf}, {"fields", fields}};
+    return {{"term", part.term},
+            {"score", part.score},
+            {"idf", part.idf},
+            {"weight", part.weight},
+            {"fields", fields}};
 }
 
 Json searchJson(const SearchResult& result) {

@@ -31,26 +31,33 @@ Ranker ownRanker(const SearchIndex& index, Instant asOf, bool byScoreAlone) {
     };
 }
 
-std::string joinedWords(const std::string& query, std::string_view between) {
-    return fmt::to_string(fmt::join(orRefuse(retrieval::Query::parse(query)).words(), between));
+std::string joinedWords(const std::string& text, std::string_view between) {
+    const retrieval::Query query = orRefuse(retrieval::Query::parse(text));
+    std::vector<std::string> kept;
+    for (const retrieval::Query::Word& word : query.words)
+        if (query.terms[word.term].inProse > 0)
+            kept.push_back(query.terms[word.term].text);
+    return fmt::to_string(fmt::join(kept, between));
 }
 
 Ranker fts5Ranker(std::span<const Record> pages) {
     const auto db = std::make_shared<sqlite::Connection>("", sqlite::Connection::Mode::Memory, Duration());
-    db->execute("CREATE VIRTUAL TABLE pages USING fts5(title, tags, summary, content, id UNINDEXED, tokenize "
-                "= 'porter unicode61')");
+    db->execute(
+        "CREATE VIRTUAL TABLE pages USING fts5(title, tags, summary, content, file, id UNINDEXED, tokenize "
+        "= 'porter unicode61')");
     for (const Record& page : pages) {
         retrieval::PerField<std::string> texts;
         retrieval::forEachText(
             page, [&](std::size_t field, std::string_view text) { texts.at(field).append(text) += ' '; });
-        db->run("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", texts[0], texts[1], texts[2], texts[3], page.id);
+        db->run("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?)", texts[0], texts[1], texts[2], texts[3],
+                texts[5], page.id);
     }
     return [db](const std::string& query) {
         const std::string match = joinedWords(query, " OR ");
         std::vector<std::string> ids;
         for (sqlite::Rows rows = db->query(
-                 "SELECT id FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, 5, 4, 3, 1) LIMIT ?", match,
-                 std::int64_t{depth});
+                 "SELECT id FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, 5, 4, 3, 1, 5) LIMIT ?",
+                 match, std::int64_t{depth});
              rows.next();)
             ids.emplace_back(rows.text(0));
         return ids;
@@ -75,7 +82,7 @@ Ranker xapianRanker(std::span<const Record> pages) {
         Xapian::QueryParser parser;
         parser.set_stemmer(Xapian::Stem("english"));
         Xapian::Enquire enquire(database);
-        enquire.set_weighting_scheme(Xapian::BM25Weight(retrieval::k1, 0, 1, retrieval::b, 0.5));
+        enquire.set_weighting_scheme(Xapian::BM25Weight(retrieval::proseK1, 0, 1, retrieval::b, 0.5));
         enquire.set_query(parser.parse_query(joinedWords(query, " "), 0));
         const Xapian::MSet hits = enquire.get_mset(0, depth);
         std::vector<std::string> ids;

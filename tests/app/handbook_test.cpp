@@ -39,7 +39,7 @@ TEST_F(Handbooks, AHitShowsItsSectionItsLineItsWordsAndItsAge) {
               "## When the vault is full\n\nRaise the **quota**.\n");
     EXPECT_EQ(box.run({"search", "quotas", "--in", "docs", "--as-of", "2026-06-15T00:00Z"}).out,
               "1. Nightly backup › When the vault is full  run/backup.md:10\n"
-              "   no review date · updated 5 months ago · score 0.0654 · owner storage\n"
+              "   no review date · updated 5 months ago · score 0.0432 · owner storage\n"
               "   Raise the [quota].\n");
     for (const char* section : {"When the vault is full", "when-the-vault-is-full", "12"})
         EXPECT_EQ(

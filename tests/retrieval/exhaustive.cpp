@@ -11,7 +11,7 @@ std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request
     std::vector<std::size_t> recordsWith(terms);
     for (const Record& record : records) {
         const Occurrences& found = occurrences.emplace_back(occurrencesIn(record, request.query));
-        totals.add(found.lengths);
+        totals.add(found.lengths, record.kind);
         for (std::size_t term = 0; term < terms; ++term)
             if (found.ofTerm[term] != Counts{})
                 ++recordsWith[term];
@@ -24,8 +24,9 @@ std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request
         const Record& record = records[index];
         Hit hit{&record, 0, qualityAt(record, request.asOf).state};
         for (std::size_t term = 0; term < terms; ++term)
-            hit.score += idfs[term] * scorer.saturation(occurrences[index].ofTerm[term],
-                                                        occurrences[index].lengths, record.kind);
+            hit.score +=
+                idfs[term] * request.query.terms[term].weightIn(record.kind) *
+                scorer.saturation(occurrences[index].ofTerm[term], occurrences[index].lengths, record.kind);
         const bool hasQuality = hit.state == request.quality.value_or(hit.state);
         const bool exists = !Record::isOfLane(record.kind) || record.updatedAt <= request.asOf;
         if (hit.score > 0 && hasQuality && exists && (!request.accepts || request.accepts(record)))

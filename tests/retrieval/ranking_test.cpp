@@ -4,18 +4,20 @@
 #include "tests/support/properties.h"
 #include "tests/support/values.h"
 
+#include <numeric>
+
 namespace stillgreen::retrieval {
 namespace {
 
 /// Few words and few lengths, so that ties are common; and `verbosity` shifts the mean lengths.
 std::vector<Record> randomRecords(int count, int verbosity, std::mt19937& random) {
+    constexpr auto endings =
+        nameList(" ", " ", " ", " ", "opens ", "opening ", " how ", " log-in ", " LogIn ");
     const auto text = [&](int most) {
         std::string words;
         for (auto left = random() % (most + 1); left > 0; --left)
             words += (random() % 2 == 0 ? "W" : "w") + std::to_string(random() % 30 * (random() % 30) / 30) +
-                     (random() % 4 == 0   ? "opens "
-                      : random() % 4 == 0 ? "opening "
-                                          : " ");
+                     endings.at(random() % endings.size());
         return words;
     };
     std::vector<Record> records;
@@ -80,7 +82,8 @@ TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
         for (int round = 0; round < 10; ++round) {
             std::string text;
             for (int terms = anyInt(1, 5); terms > 0; --terms)
-                text += " w" + std::to_string(anyInt(0, 30)) + anyOf({"", "opens", "opened"});
+                text += " w" + std::to_string(anyInt(0, 30)) +
+                        anyOf({"", "opens", "opened", " how", " login", " log in"});
             Request request{orRefuse(Query::parse(text)), at("00:00") + anyInt(0, 10) * 1h,
                             anyOf<std::size_t>({1, 5, 20, 200})};
             request.byScoreAlone = oneIn(5);
@@ -119,17 +122,78 @@ TEST(Ranking, TheScoreIsTheFormulaAndItsExplanationAddsUp) {
     EXPECT_NEAR(parts[0].scores[0] + parts[0].scores[3], expected, 1e-12);
 }
 
-TEST(Ranking, AnotherFormOfAWordCountsHalfInAPageAndNotAtAllInARecord) {
-    const Index index =
-        Index().with(shared({{.id = "record", .title = "backups"},
-                             {.id = "other-record", .title = "backup"},
-                             {.id = "page", .title = "backups", .kind = RecordKind::Page},
-                             {.id = "other-page", .title = "backup", .kind = RecordKind::Page}}));
+Record titledPage(std::string id, std::string title, std::string content = {}) {
+    return {.id = std::move(id),
+            .title = std::move(title),
+            .content = std::move(content),
+            .validUntil = never,
+            .sources = {{}},
+            .kind = RecordKind::Page};
+}
+
+std::string idsFound(const Index& index, std::string_view query) {
+    std::string ids;
+    for (const Hit& hit : rank(index, {orRefuse(Query::parse(query)), at("00:00"), 10}))
+        ids += (ids.empty() ? "" : " ") + hit.record->id;
+    return ids;
+}
+
+TEST(Ranking, AnotherFormOfAWordCountsThreeQuartersInAPageAndNotAtAllInARecord) {
+    const Index index = Index().with(
+        shared({titledPage("a", "backups"), titledPage("b", "backup"), {.id = "c", .title = "backup"}}));
     const std::vector<Hit> hits = rank(index, {orRefuse(Query::parse("backups")), distantPast, 5});
-    ASSERT_EQ(hits.size(), 3U);
-    EXPECT_EQ(hits[2].record->id, "other-page");
-    EXPECT_DOUBLE_EQ(hits[0].score, hits[1].score);
-    EXPECT_DOUBLE_EQ(hits[2].score, hits[0].score / 2);
+    ASSERT_EQ(hits.size(), 2U);
+    const std::vector<TermScore> parts = explain(index, orRefuse(Query::parse("backups")), *hits[0].record);
+    ASSERT_EQ(parts.size(), 2U);
+    EXPECT_DOUBLE_EQ(parts[0].score, 0.25 * parts[0].idf * 5 / (4 + 5));
+    EXPECT_DOUBLE_EQ(parts[1].score, 0.75 * parts[1].idf * 5 / (4 + 5));
+    EXPECT_DOUBLE_EQ(hits[1].score, parts[1].score);
+}
+
+TEST(Ranking, AQuestionsWordsCountInARecordButNotInAPage) {
+    const Index index = Index().with(shared({titledPage("p", "What we do"),
+                                             titledPage("q", "Quota"),
+                                             titledPage("w", "WHO"),
+                                             {.id = "r", .title = "What we do"}}));
+    EXPECT_EQ(idsFound(index, "what do we do about the quota"), "q r");
+    EXPECT_EQ(idsFound(index, "what do we do"), "p r");
+    EXPECT_EQ(idsFound(index, "who raises the quota"), "q");
+    EXPECT_EQ(idsFound(index, "WHO quota"), "q w");
+}
+
+TEST(Ranking, TheSpellingsOfACompoundFindEachOther) {
+    for (const char* title : {"Postmortem", "Post-mortem", "Post mortem", "PostMortem", "post_mortem"})
+        for (const char* query : {"postmortem", "post-mortem", "post mortem", "PostMortem"})
+            EXPECT_EQ(idsFound(Index().with(shared({titledPage("p", title)})), query), "p") << title << query;
+
+    const Index index =
+        Index().with(shared({titledPage("p", "KubeAPIDown", "A rollout, to do by URLs, or a post mortem."),
+                             titledPage("q", "todo"),
+                             {.id = "r", .title = "KubeAPIDown"}}));
+    EXPECT_EQ(idsFound(index, "api"), "p");
+    EXPECT_EQ(idsFound(index, "out ur ls to do"), "");
+    EXPECT_EQ(respelled(index, orRefuse(Query::parse("postmortem"))), "post mortem");
+}
+
+TEST(Ranking, APageIsFoundByItsFilesName) {
+    const Index index =
+        Index().with(shared({titledPage("ops/quota.html.md.erb", "a"), titledPage("ops/vault/README.md", "b"),
+                             titledPage("index.md", "c")}));
+    EXPECT_EQ(idsFound(index, "quotas"), "ops/quota.html.md.erb");
+    EXPECT_EQ(idsFound(index, "vault"), "ops/vault/README.md");
+    EXPECT_EQ(idsFound(index, "ops html md readme index"), "");
+}
+
+TEST(RankingProperty, AnExplanationAddsUpToTheScore) {
+    std::mt19937 random(1);
+    const Index index = Index().with(shared(randomRecords(200, 12, random)));
+    const Query query = orRefuse(Query::parse("how w1opens LogIn w2"));
+    for (const Hit& hit : rank(index, {query, distantPast, 200})) {
+        double sum = 0;
+        for (const TermScore& part : explain(index, query, *hit.record))
+            sum += std::accumulate(part.scores.begin(), part.scores.end(), 0.0);
+        EXPECT_NEAR(sum, hit.score, 1e-12);
+    }
 }
 
 TEST(Index, ManySmallChangesLeaveFewSegments) {

@@ -50,7 +50,7 @@ TEST(Query, IsRefusedJustPastItsLimit) {
     std::string text;
     for (int term = 0; term < 256; ++term)
         text += " t0 t" + std::to_string(term);
-    EXPECT_EQ(orRefuse(Query::parse(text)).words().size(), 256U);
+    EXPECT_EQ(orRefuse(Query::parse(text)).words.size(), 256U);
     EXPECT_EQ(problemOf(Query::parse(text + " more")).code, ProblemCode::Limit);
 }
 
