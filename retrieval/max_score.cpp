@@ -63,11 +63,11 @@ void MaxScore::surveySegment(std::uint32_t segment) {
                          [](const Window& window) { return window.firstRun != 0; });
 }
 
-std::vector<Hit> MaxScore::best(std::size_t limit, std::optional<QualityState> tier) {
+std::vector<Hit> MaxScore::best(std::size_t limit, const Filter& filter) {
     TopK top(limit);
     std::ranges::make_heap(windows_, {}, &Window::bound);
     for (auto end = windows_.end(); end != windows_.begin() && top.mayEnter(windows_.front().bound); --end) {
-        searchWindow(windows_.front(), tier, top);
+        searchWindow(windows_.front(), filter, top);
         std::ranges::pop_heap(windows_.begin(), end, {}, &Window::bound);
     }
     std::vector<Hit> hits;
@@ -94,13 +94,13 @@ std::size_t MaxScore::splitOffWeakRuns(const Window& window, const TopK& top) {
     return boundOfWeakest_.size() - 1;
 }
 
-void MaxScore::searchWindow(const Window& window, std::optional<QualityState> tier, TopK& top) {
+void MaxScore::searchWindow(const Window& window, const Filter& filter, TopK& top) {
     const Index::Part& part = index_.parts()[window.segment];
     const std::size_t base = window.number * Segment::windowSize;
     const auto isWanted = [&](std::uint8_t place) {
         const Segment::Entry& entry = part.segment->entry(base + place);
         const QualityState state = entry.validity.stateAt(request_.asOf);
-        return tierOf(state) == tier.value_or(tierOf(state)) && state == request_.quality.value_or(state) &&
+        return filter(entry.kind, state) && state == request_.quality.value_or(state) &&
                entry.existsAt(request_.asOf) && part.holds(base + place);
     };
     const std::size_t weak = splitOffWeakRuns(window, top);

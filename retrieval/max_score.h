@@ -14,8 +14,10 @@ class MaxScore {
 public:
     MaxScore(const Index& index, const Request& request);
 
-    /// The `limit` best-scoring records that the request accepts, within `tier` if that is given.
-    [[nodiscard]] std::vector<Hit> best(std::size_t limit, std::optional<QualityState> tier);
+    using Filter = std::function<bool(RecordKind, QualityState)>;
+
+    /// The `limit` best-scoring records that both the request and `filter` accept.
+    [[nodiscard]] std::vector<Hit> best(std::size_t limit, const Filter& filter);
 
 private:
     /// One term's postings in one window.
@@ -35,7 +37,7 @@ private:
     };
 
     void surveySegment(std::uint32_t segment);
-    void searchWindow(const Window& window, std::optional<QualityState> tier, TopK& top);
+    void searchWindow(const Window& window, const Filter& filter, TopK& top);
     std::size_t splitOffWeakRuns(const Window& window, const TopK& top);
     double scoreOf(const Window& window, const Run& run, std::size_t posting) const;
     double lookUp(const Window& window, const Run& run, std::uint8_t place) const;

@@ -1,6 +1,9 @@
 #include "retrieval/ranking.h"
 
+#include "retrieval/freshness.h"
 #include "retrieval/max_score.h"
+
+#include <algorithm>
 
 namespace stillgreen::retrieval {
 
@@ -9,17 +12,28 @@ std::vector<Hit> rank(const Index& index, const Request& request) {
         return {};
     MaxScore search(index, request);
     if (request.quality || request.byScoreAlone)
-        return search.best(request.limit, std::nullopt);
+        return search.best(request.limit, [](RecordKind, QualityState) { return true; });
 
-    // No score lifts a record out of its tier, so each tier is a search of its own, with its own
-    // threshold. Mostly the first fills the limit.
-    std::vector<Hit> hits;
-    for (const QualityState tier : {QualityState::Valid, QualityState::Degraded, QualityState::Invalid}) {
-        if (hits.size() == request.limit)
+    // Each tier is a search of its own, with its own threshold. Mostly the current ones fill the limit.
+    const auto bestOfTier = [&](std::size_t limit, QualityState tier) {
+        return search.best(limit, [&](RecordKind, QualityState state) { return tierOf(state) == tier; });
+    };
+    std::vector<Hit> stale;
+    if (request.ordersRecordsAsPages || index.totals().writtenRecords() < index.totals().records)
+        stale = search.best(request.limit, [&](RecordKind kind, QualityState state) {
+            return state == QualityState::Degraded && mayLeadWhenStale(kind, request);
+        });
+    const std::size_t depth = stale.empty() ? request.limit : std::max(request.limit, currentHitsWeighed);
+    std::vector<Hit> hits =
+        mergeByFreshness(bestOfTier(depth, QualityState::Valid), stale, request.query, index);
+    for (const QualityState tier : {QualityState::Degraded, QualityState::Invalid}) {
+        if (hits.size() >= request.limit)
             break;
-        const std::vector<Hit> found = search.best(request.limit - hits.size(), tier);
-        hits.insert(hits.end(), found.begin(), found.end());
+        for (const Hit& hit : bestOfTier(request.limit, tier))
+            if (std::ranges::count(hits, hit) == 0)
+                hits.push_back(hit);
     }
+    hits.resize(std::min(hits.size(), request.limit));
     return hits;
 }
 

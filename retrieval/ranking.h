@@ -32,10 +32,12 @@ struct Request {
 
     /// Ignore quality in the order, to see what freshness changed.
     bool byScoreAlone = false;
+    /// Let a stale written record lead the current ones that do not answer the query, as a stale page does.
+    bool ordersRecordsAsPages = false;
 };
 
 /// The best records with a score above zero, ordered by tier of quality, then score, then sort key. So a
-/// stale record is still found, but never ranks above a current one.
+/// stale written record never ranks above a current one. Stale prose may, as freshness.h says.
 [[nodiscard]] std::vector<Hit> rank(const Index& index, const Request& request);
 
 [[nodiscard]] std::vector<double> idfsOf(const Query& query, const Index& index);

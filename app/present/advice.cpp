@@ -53,22 +53,23 @@ std::string queryFor(const LaneVerdict& verdict, Instant asOf) {
 }
 
 void findPages(Advice& advice, const SearchIndex& documents, const LaneVerdict& verdict, const Times& times) {
-    // By score alone, so that a stale page on this very error is not hidden behind any current one that has a
-    // word of it. Among those that are offered, the current ones still come first.
+    // A stale record on this very error must not be hidden behind any current one that has a word of it.
     const Result<SearchResult> found = search(documents, {.text = queryFor(verdict, times.asOf),
                                                           .times = times,
-                                                          .limit = pagesOffered + 1,
-                                                          .byScoreAlone = true,
+                                                          .limit = 2 * pagesOffered,
+                                                          .ordersRecordsAsPages = true,
                                                           .suggests = false});
-    if (!found)
+    if (!found || found->matches.empty())
         return;
-    for (const SearchResult::Match& match : found->matches)
-        if (advice.pages.size() < pagesOffered && 2 * match.hit.score >= found->matches.front().hit.score &&
-            *match.hit.record != advice.runbookPage)
+    const retrieval::Hit best = found->outscoredBy.value_or(found->matches.front().hit);
+    // The hits ahead of the best-scoring one are current pages that answer as well, whatever their scores.
+    bool isAheadOfBest = true;
+    for (const SearchResult::Match& match : found->matches) {
+        isAheadOfBest = isAheadOfBest && match.hit.record != best.record;
+        const bool isWorthReading = isAheadOfBest || 2 * match.hit.score >= best.score;
+        if (isWorthReading && advice.pages.size() < pagesOffered && *match.hit.record != advice.runbookPage)
             advice.pages.push_back({*match.hit.record, match.heading, match.line});
-    std::ranges::stable_partition(advice.pages, [&](const Advice::Reading& page) {
-        return !isStale(validityOf(page.record).stateAt(times.asOf));
-    });
+    }
 }
 
 EvidenceLink linkTo(const Record& record, std::string_view kind, std::string title, const Times& times) {
@@ -78,7 +79,9 @@ EvidenceLink linkTo(const Record& record, std::string_view kind, std::string tit
         words += " · " + ageInWords(record, times);
     const Subject subject = Subject::record(record.id.empty() ? "" : placeOf(record, 0, true));
     if (stale)
-        return {kind, std::move(title), "careful, it is stale: " + words, Tone::Warning, subject};
+        return {kind, std::move(title),
+                "careful, it is stale: " + words + withPrefix(" · owner ", record.owner), Tone::Warning,
+                subject};
     return {kind, std::move(title), words, Tone::Muted, subject};
 }
 
@@ -146,6 +149,7 @@ Json toJson(const Advice& advice, Instant asOf) {
     const auto pageJson = [&](const Advice::Reading& page) {
         Json json{{"id", page.record.id},
                   {"title", page.record.title},
+                  {"owner", page.record.owner},
                   {"heading", textOrNull(page.heading)},
                   {"line", page.line > 0 ? Json(page.line) : Json()}};
         json.update(standingJson(page.record, asOf));

@@ -1,5 +1,6 @@
 #include "app/present/search.h"
 
+#include "app/present/phrases.h"
 #include "core/base/text.h"
 #include "core/base/transformed.h"
 #include "retrieval/folding.h"
@@ -69,7 +70,8 @@ Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) 
     retrieval::Request request{.asOf = query.times.asOf,
                                .limit = query.limit,
                                .quality = query.quality,
-                               .byScoreAlone = query.byScoreAlone};
+                               .byScoreAlone = query.byScoreAlone,
+                               .ordersRecordsAsPages = query.ordersRecordsAsPages};
     request.query = TRY(retrieval::Query::parse(query.text));
     if (hasFilters(query))
         request.accepts = [&](const Record& record) { return passesFilters(record, query); };
@@ -85,6 +87,14 @@ Result<SearchResult> search(const SearchIndex& index, const SearchQuery& query) 
             result.remarks.push_back(fmt::format("Did you mean {}?", inQuotes(result.suggestion)));
         return result;
     }
+
+    const Record& first = *hits.front().record;
+    const bool isOrderedByFreshness = !query.byScoreAlone && !query.quality;
+    if (first.isPage() && isStale(hits.front().state) && isOrderedByFreshness)
+        result.remarks.insert(result.remarks.begin(),
+                              fmt::format("No current page answers this, and the first hit is stale: {}{}.",
+                                          validityInWords(first, query.times),
+                                          withPrefix(" · owner ", first.owner)));
 
     request.limit = 1;
     request.byScoreAlone = true;

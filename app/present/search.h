@@ -26,6 +26,7 @@ struct SearchQuery {
     std::string lane;
 
     bool byScoreAlone = false;
+    bool ordersRecordsAsPages = false; ///< As in `retrieval::Request`.
     bool explain = false;
     bool suggests = true; ///< Suggest another spelling if nothing matches.
 };

@@ -96,7 +96,7 @@ Operation searchOperation() {
     const Accessor query(&SearchRecords::query);
     return {
         .name = "search",
-        .summary = "Search pages, records and run receipts, with the current ones first.",
+        .summary = "Search pages, records, runs and notes, with the current answers first.",
         .details = "Words match whole, in any case and without their accents, and in pages and runs also "
                    "by their stems. Quotes and operators are plain text. Without --in, it searches the "
                    "ledger and the `handbooks` of config.yaml.",
@@ -131,14 +131,15 @@ Operation searchOperation() {
         .run = answeredBy(searchRecords, showMatches),
         .reach = onServer(Role::Viewer),
         .takesText = true,
-        .endpoint = {.name = "search_context",
-                     .route = "GET /v1/search",
-                     .access = Endpoint::Access::Records,
-                     .description =
-                         "Search the handbook's pages, records and run receipts by their words. Current ones "
-                         "come first. Do not rely on a match whose `state` is degraded or invalid; if it is "
-                         "unstated, weigh its `ageDays`. get_record reads a match.",
-                     .untrusted = "matches"}};
+        .endpoint = {
+            .name = "search_context",
+            .route = "GET /v1/search",
+            .access = Endpoint::Access::Records,
+            .description =
+                "Search the handbook's pages, records and run receipts by their words. Current answers "
+                "come first. Do not rely on a match whose `state` is degraded or invalid; if it is "
+                "unstated, weigh its `ageDays`. get_record reads a match.",
+            .untrusted = "matches"}};
 }
 
 Parameter sectionFlag() {

@@ -1,8 +1,33 @@
 #include "tests/retrieval/exhaustive.h"
 
+#include "retrieval/freshness.h"
+
 #include <algorithm>
 
 namespace stillgreen::retrieval {
+namespace {
+
+/// `hits` are sorted by tier and score.
+std::vector<Hit> withStaleAnswersLifted(std::span<const Hit> hits, std::span<const Record> records,
+                                        const Request& request) {
+    std::vector<Hit> current;
+    std::vector<Hit> stale;
+    for (const Hit& hit : hits) {
+        if (!isStale(hit.state) && current.size() < std::max(request.limit, currentHitsWeighed))
+            current.push_back(hit);
+        if (hit.state == QualityState::Degraded && mayLeadWhenStale(hit.record->kind, request))
+            stale.push_back(hit);
+    }
+    const Index index =
+        Index().with(std::make_shared<const std::vector<Record>>(records.begin(), records.end()));
+    std::vector<Hit> ordered = mergeByFreshness(current, stale, request.query, index);
+    for (const Hit& hit : hits)
+        if (std::ranges::count(ordered, hit) == 0 && ordered.size() < request.limit)
+            ordered.push_back(hit);
+    return ordered;
+}
+
+} // namespace
 
 std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request& request) {
     const std::size_t terms = request.query.terms.size();
@@ -40,6 +65,8 @@ std::vector<Hit> rankExhaustively(std::span<const Record> records, const Request
             return left.score > right.score;
         return sortKeyOf(*left.record) < sortKeyOf(*right.record);
     });
+    if (!request.byScoreAlone && !request.quality)
+        hits = withStaleAnswersLifted(hits, records, request);
     hits.resize(std::min(hits.size(), request.limit));
     return hits;
 }

@@ -87,6 +87,7 @@ TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
             Request request{orRefuse(Query::parse(text)), at("00:00") + anyInt(0, 10) * 1h,
                             anyOf<std::size_t>({1, 5, 20, 200})};
             request.byScoreAlone = oneIn(5);
+            request.ordersRecordsAsPages = oneIn(5);
             if (oneIn(6))
                 request.quality = anyOf({QualityState::Valid, QualityState::Degraded, QualityState::Invalid,
                                          QualityState::Unstated});
@@ -182,6 +183,40 @@ TEST(Ranking, APageIsFoundByItsFilesName) {
     EXPECT_EQ(idsFound(index, "quotas"), "ops/quota.html.md.erb");
     EXPECT_EQ(idsFound(index, "vault"), "ops/vault/README.md");
     EXPECT_EQ(idsFound(index, "ops html md readme index"), "");
+}
+
+Record pastReview(Record page) {
+    page.validUntil = at("00:00") - 24h;
+    return page;
+}
+
+TEST(Freshness, AStalePageLeadsOnlyTheCurrentOnesThatDoNotAnswer) {
+    const Record old =
+        pastReview(titledPage("old", "Restore a volume", "Restore the volume from its snapshot."));
+    const auto order = [&](const Record& current, const char* query) {
+        return idsFound(
+            Index().with(shared({old, current, titledPage("x", "Holidays", "Book leave early.")})), query);
+    };
+    const Record mention = titledPage("new", "Style", "Restore the default indent.");
+    EXPECT_EQ(order(mention, "restore a volume"), "old new");
+    EXPECT_EQ(order(mention, "how do I restore"), "old new");
+    EXPECT_EQ(order(mention, "restore"), "new old");
+    EXPECT_EQ(order(titledPage("new", "Storage", "How to restore a volume."), "restore volume"), "new old");
+    EXPECT_EQ(order(titledPage("new", "Volumes", "Roll one back."), "restore volume"), "old new");
+    EXPECT_EQ(order(titledPage("new", "Volume snapshots", "Roll one back."), "volume snapshot lost"),
+              "new old");
+}
+
+TEST(Freshness, AStaleRecordNeverLeadsUnlessAsked) {
+    Record old = pastReview(titledPage("old", "Restore volume"));
+    old.kind = RecordKind::Written;
+    const Index index = Index().with(shared({old, titledPage("new", "Style", "Restore the indent.")}));
+    EXPECT_EQ(idsFound(index, "restore volume"), "new old");
+    const Request request{.query = orRefuse(Query::parse("restore volume")),
+                          .asOf = at("00:00"),
+                          .limit = 1,
+                          .ordersRecordsAsPages = true};
+    EXPECT_EQ(rank(index, request).at(0).record->id, "old");
 }
 
 TEST(RankingProperty, AnExplanationAddsUpToTheScore) {
