@@ -33,15 +33,18 @@ Index::Index(std::vector<Part> parts) : parts_(std::move(parts)) {
 }
 
 Index Index::with(const Records& records) const {
-    const std::size_t count = records->size();
+    return with(records, *records);
+}
+
+Index Index::with(const Records& owner, std::span<const Record> records) const {
+    const std::size_t count = records.size();
     std::vector<Part> added(count < 2 * manyRecords
                                 ? std::min<std::size_t>(count, 1)
                                 : std::max<std::size_t>(2, (count - 1) / Segment::maxRecords + 1));
     inParallel(added.size(), 1, [&](std::size_t part) {
         const std::size_t first = count * part / added.size();
         const std::size_t end = count * (part + 1) / added.size();
-        added[part].segment =
-            std::make_shared<const Segment>(records, std::span(*records).subspan(first, end - first));
+        added[part].segment = std::make_shared<const Segment>(owner, records.subspan(first, end - first));
         added[part].totals = added[part].segment->totals();
     });
     return with(Index(std::move(added)));
@@ -59,7 +62,7 @@ Index Index::replacing(std::span<const Place> old, std::vector<Record> fresh) co
         unmatched.emplace(place.id(), place);
     std::erase_if(fresh, [&](const Record& record) {
         const auto same = unmatched.find(record.id);
-        const bool stays = same != unmatched.end() && same->second.record() == record;
+        const bool stays = same != unmatched.end() && same->second.copyOfRecord() == record;
         if (stays)
             unmatched.erase(same);
         return stays;
@@ -75,11 +78,11 @@ Index Index::replacing(std::span<const Place> old, std::vector<Record> fresh) co
         Part part = lessened(each, gone);
         const std::size_t left = part.totals.records;
         if (2 * left < part.segment->size() || (left <= fresh.size() && left < manyRecords))
-            Index({part}).forEach([&](const Place& place) { fresh.push_back(place.record()); });
+            Index({part}).forEach([&](const Place& place) { fresh.push_back(place.copyOfRecord()); });
         else
             kept.insert(kept.begin(), std::move(part));
     }
-    return Index(std::move(kept)).with(std::make_shared<const std::vector<Record>>(std::move(fresh)));
+    return Index(std::move(kept)).with(nullptr, fresh);
 }
 
 std::size_t Index::recordsWith(std::string_view term) const {

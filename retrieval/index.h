@@ -13,6 +13,10 @@ struct Place {
     std::size_t number = 0;
 
     const Record& record() const { return segment->record(number); }
+    Record copyOfRecord() const { return segment->copyOfRecord(number); }
+    bool passes(const std::function<bool(const Record&)>& test) const {
+        return segment->recordPasses(number, test);
+    }
     const Segment::Entry& entry() const { return segment->entry(number); }
     std::string_view id() const { return segment->id(number); }
 };
@@ -56,6 +60,9 @@ public:
     std::size_t bytes() const;
 
 private:
+    /// `owner` is as for a Segment.
+    Index with(const Records& owner, std::span<const Record> records) const;
+
     std::vector<Part> parts_;
     Totals totals_;
 };

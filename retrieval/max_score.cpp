@@ -133,7 +133,7 @@ void MaxScore::searchWindow(const Window& window, const Filter& filter, TopK& to
         for (const Run& run : byTerm_)
             score += lookUp(window, run, place);
         if (const TopK::Candidate candidate{{part.segment.get(), base + place}, score};
-            top.admits(candidate) && (!request_.accepts || request_.accepts(candidate.place.record())))
+            top.admits(candidate) && (!request_.accepts || candidate.place.passes(request_.accepts)))
             top.add(candidate);
     }
 }

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <tuple>
 
-/// Binary serialisation for the index cache. The bytes are read back only by this same program, after their
-/// checksum has been verified, so nothing is validated here. A struct needs a `fieldsOf`, unless it is
+/// Binary serialisation for the index cache. The bytes are read back only under the same `indexFormat`, after
+/// their checksum has been verified, so nothing is validated here. A struct needs a `fieldsOf`, unless it is
 /// trivially copyable.
 namespace stillgreen {
 

@@ -2,7 +2,6 @@
 
 #include "retrieval/compounds.h"
 #include "retrieval/folding.h"
-#include "retrieval/packing.h"
 
 #include <algorithm>
 #include <bit>
@@ -241,34 +240,25 @@ Segment::Segment(Records owner, std::span<const Record> records)
     : owner_(std::move(owner)), records_(records) {
     Builder(*this).build();
     forEachColumn(*this, [](auto& column) { column.items.shrink_to_fit(); });
+    if (!owner_)
+        packedRecords_.store(std::exchange(records_, {}));
 }
 
-Segment::Segment(const std::shared_ptr<const Archive>& archive) {
+Segment::Segment(const std::shared_ptr<const Archive>& archive) : isOpenedFromFile_(true) {
     std::size_t number = 0;
-    forEachColumn(*this, [&](auto& column) { column.attach(archive, number++); });
-    packedRecords_.text.attach(archive, number);
-    packedRecords_.ends.attach(archive, number + 1);
+    const auto attach = [&](auto& column) { column.attach(archive, number++); };
+    forEachColumn(*this, attach);
+    RecordBlocks::forEachColumn(packedRecords_, attach);
 }
 
 bool Segment::save(const std::string& path) const {
-    // Packing twice costs less than the fresh memory of a buffer that keeps growing.
-    Texts fresh;
-    std::string bytes;
-    const auto bytesOf = [&](const Record& record) -> const std::string& {
-        bytes.clear();
-        pack(bytes, record);
-        return bytes;
-    };
-    std::size_t total = 0;
-    for (const Record& record : records_)
-        total += bytesOf(record).size();
-    fresh.text.items.reserve(total);
-    for (const Record& record : records_)
-        fresh.add(bytesOf(record));
-    const Texts& records = owner_ ? fresh : packedRecords_;
+    RecordBlocks shared;
+    shared.store(records_);
+    const RecordBlocks& records = owner_ ? shared : packedRecords_;
     std::vector<std::string_view> arrays;
-    forEachColumn(*this, [&](const auto& column) { arrays.push_back(column.bytes()); });
-    arrays.insert(arrays.end(), {records.text.bytes(), records.ends.bytes()});
+    const auto add = [&](const auto& column) { arrays.push_back(column.bytes()); };
+    forEachColumn(*this, add);
+    RecordBlocks::forEachColumn(records, add);
     return Archive::write(path, arrays);
 }
 
@@ -278,7 +268,15 @@ const Record& Segment::record(std::size_t number) const {
     const std::scoped_lock lock(unpacking_);
     if (const auto known = unpacked_.find(number); known != unpacked_.end())
         return known->second;
-    return unpacked_.emplace(number, unpacked<Record>(packedRecords_[number])).first->second;
+    return unpacked_.emplace(number, packedRecords_.read(number)).first->second;
+}
+
+Record Segment::copyOfRecord(std::size_t number) const {
+    return owner_ ? records_[number] : packedRecords_.read(number);
+}
+
+bool Segment::recordPasses(std::size_t number, const std::function<bool(const Record&)>& test) const {
+    return owner_ ? test(records_[number]) : test(packedRecords_.read(number));
 }
 
 std::string_view Segment::id(std::size_t number) const {

@@ -2,8 +2,10 @@
 
 #include "core/evidence/quality.h"
 #include "retrieval/bm25f.h"
+#include "retrieval/record_blocks.h"
 #include "retrieval/term_table.h"
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -77,13 +79,14 @@ public:
         bool existsAt(Instant instant) const { return !Record::isOfLane(kind) || updatedAt <= instant; }
     };
 
-    /// Indexes `records`, which must lie within `owner`.
+    /// Indexes `records`, which must lie within `owner`. With no owner, the segment keeps a compressed copy.
     Segment(Records owner, std::span<const Record> records);
     explicit Segment(const std::shared_ptr<const Archive>& archive);
 
     /// Writes the segment to an Archive at `path`. False on failure.
     [[nodiscard]] bool save(const std::string& path) const;
 
+    bool isOpenedFromFile() const { return isOpenedFromFile_; }
     /// A number that is unique to this segment, and survives saving and reopening.
     std::uint64_t identity() const { return header_[0].identity; }
     /// The statistics of this segment alone, from which the blocks' ceilings were computed.
@@ -92,6 +95,9 @@ public:
 
     /// The record at `number`. The reference is valid as long as the segment.
     const Record& record(std::size_t number) const;
+    /// Unlike `record`, these two keep nothing in memory, so they suit a pass over many records.
+    Record copyOfRecord(std::size_t number) const;
+    bool recordPasses(std::size_t number, const std::function<bool(const Record&)>& test) const;
     const Entry& entry(std::size_t number) const { return entries_[number]; }
     std::string_view sortKey(std::size_t number) const { return sortKeys_[number]; }
     std::string_view id(std::size_t number) const;
@@ -132,10 +138,11 @@ private:
     Column<std::uint8_t> codes_;
     Column<Counts> countTable_;
 
-    // The records are either in memory, or packed in the file and unpacked as they are asked for.
+    // The records are either shared with their owner, or compressed and unpacked as they are asked for.
     Records owner_;
     std::span<const Record> records_;
-    Texts packedRecords_;
+    RecordBlocks packedRecords_;
+    bool isOpenedFromFile_ = false;
     mutable std::mutex unpacking_;
     mutable std::map<std::size_t, Record> unpacked_;
 };

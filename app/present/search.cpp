@@ -117,7 +117,8 @@ SearchResult browse(const SearchIndex& index, const SearchQuery& query) {
         const bool hasQuality = !query.quality || stateOf(place) == query.quality;
         if (!place.entry().existsAt(query.times.asOf) || !hasQuality)
             return;
-        if (!hasFilters(query) || passesFilters(place.record(), query))
+        if (!hasFilters(query) ||
+            place.passes([&](const Record& record) { return passesFilters(record, query); }))
             places.push_back(place);
     });
     const auto shown = std::span(places).first(std::min(places.size(), query.limit));

@@ -168,10 +168,15 @@ Result<SearchIndex> Indexer::ofLedger(const Ledger& ledger, bool withRuns) {
             return updateDocuments(kept, ledger, *TRY(feedFor(kept)), handbooks, options_.validFor);
         },
         withRuns);
+    // Only an indexer that can recover from Damaged may leave what it has built on the disk.
+    const IndexCache runsCache("runs" + key);
+    const RunIndexing indexing{.offloadsTo = trust_ == Trust::AsUsed ? &runsCache : nullptr};
     if (added && withRuns)
         added = add(
             index, "runs" + key,
-            [&](KeptIndex& kept) -> Result<bool> { return updateRuns(kept, ledger, *TRY(feedFor(kept))); },
+            [&](KeptIndex& kept) -> Result<bool> {
+                return updateRuns(kept, ledger, *TRY(feedFor(kept)), indexing);
+            },
             true);
     // Somebody who only has handbooks need never make a ledger. One that is named has to be there.
     const bool needsNoLedger =

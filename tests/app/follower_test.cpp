@@ -1,5 +1,6 @@
 #include "app/present/search.h"
 #include "app/workspace/incident_reading.h"
+#include "app/workspace/index/updates.h"
 #include "core/evidence/record_json.h"
 #include "tests/support/fleets.h"
 #include "tests/support/ledgers.h"
@@ -177,6 +178,27 @@ TEST_P(Following, ACachedIndexThatReadsOnlyRecentRunsHoldsWhatAFreshOneDoes) {
             require(contentsOf(orRefuse(Indexer().everythingIn(workspace))) ==
                         contentsOf(orRefuse(searchIndexOf(workspace))),
                     linesOf({events.begin(), last}));
+        }
+    });
+}
+
+TEST_P(Following, AnIndexThatIsBuiltInSmallBatchesHoldsWhatAWholeOneDoes) {
+    checkProperty(GetParam() == "SQLite" ? 100 : 8, [&] {
+        std::vector<Event> events = anyEvents();
+        events.emplace_back(success("job", at("00:00")));
+        events.emplace_back(Remark{.lane = "job", .at = at("00:00") + anyInt(-1, 1) * 1h, .note = "noted"});
+        ledger = fresh();
+        KeptIndex kept;
+        const auto middle = events.begin() + anyInt(1, static_cast<int>(events.size()) - 1);
+        for (const std::vector<Event>& half :
+             {std::vector(events.begin(), middle), std::vector(middle, events.end())}) {
+            orRefuse(ledger.append(half, later()));
+            orRefuse(updateRuns(kept, ledger, orRefuse(ledger.eventsAfter(positionOf(kept))),
+                                {anyOf<std::size_t>({1, 2, 5})}));
+            const SearchIndex whole = orRefuse(searchIndexOf(Workspace::of(ledger)));
+            require(contentsOf({.postings = kept.postings}) == contentsOf(whole) &&
+                        kept.postings.totals().records == whole.size(),
+                    linesOf(events));
         }
     });
 }

@@ -153,6 +153,30 @@ TEST_F(CachedIndex, ForgetsWhatWasUsedLongestAgoToKeepWithinItsBound) {
     EXPECT_EQ(box.shell("grep -rlF \"$(pwd -P)/a\" .cache").out, "");
 }
 
+TEST_F(CachedIndex, IsKeptByAnotherCopyOfTheProgram) {
+    writePages("docs", 3);
+    letSettle();
+    const std::string expected = answer("--in docs");
+    const std::vector<std::string> files = cachedFiles();
+    ASSERT_EQ(box.shell("mkdir other && cp \"$(command -v stillgreen)\" other/").status, 0);
+    EXPECT_EQ(answer("--in docs", "PATH=$PWD/other"), expected);
+    EXPECT_EQ(cachedFiles(), files);
+}
+
+TEST_F(CachedIndex, RunsThatWereMovedToTheCacheWhileItWasBuiltAreFound) {
+    std::string runs;
+    for (Instant end = at("2026-01-01T00:00Z"); end <= at("2026-04-01T00:00Z"); end += 1h)
+        runs +=
+            eventLine(stillgreen::Run{.lane = "disk", .endedAt = end, .outcome = Outcome::Success}) + '\n';
+    box.must({"import", box.write("runs.jsonl", runs), "--db", "l.db"});
+    const std::string expected = uncached("--db l.db");
+    EXPECT_THAT(expected, HasSubstr("disk@2026-"));
+    EXPECT_EQ(answer("--db l.db"), expected);
+    const std::vector<std::string> files = cachedFiles();
+    EXPECT_EQ(answer("--db l.db"), expected);
+    EXPECT_EQ(cachedFiles(), files);
+}
+
 TEST_F(CachedIndex, ASearchAfterANewRunDoesNotReadTheOldOnes) {
     std::string runs;
     for (Instant end = at("2026-01-01T00:00Z"); end <= at("2026-03-01T00:00Z"); end += 6h)

@@ -82,9 +82,9 @@ void trimCache(const std::string& root) {
 
 } // namespace
 
-// Another build may read or score differently, so each has indexes of its own.
+// Another release may judge runs or read files differently, so each has indexes of its own.
 IndexCache::IndexCache(std::string_view key)
-    : key_(fmt::format("{} {} {}", version(), stampOf("/proc/self/exe"), key)),
+    : key_(fmt::format("{} {} {}", version(), indexFormat, key)),
       root_(userFolder("XDG_CACHE_HOME", ".cache") + "/stillgreen/index"),
       folder_(fmt::format("{}/{:016x}", root_, checksumOf(key_))) {}
 
@@ -147,9 +147,30 @@ bool IndexCache::write(const KeptIndex& kept) const {
     return isWritten && retrieval::Archive::write(folder_ + "/manifest", arrays);
 }
 
+bool IndexCache::prepareFolder() const {
+    return mostCachedBytes() > 0 && makePrivateFolder(root_) && isOursAlone(root_) &&
+           makePrivateFolder(folder_);
+}
+
+Index IndexCache::offload(const Index& index) const try {
+    constexpr std::size_t leastRecords = 2048;
+    std::vector<Index::Part> parts(index.parts().begin(), index.parts().end());
+    for (Index::Part& part : parts) {
+        if (part.segment->isOpenedFromFile() || part.segment->size() < leastRecords)
+            continue;
+        if (const std::string path = pathOf(part.segment->identity());
+            prepareFolder() && part.segment->save(path))
+            part.segment =
+                std::make_shared<const retrieval::Segment>(std::make_shared<const retrieval::Archive>(path));
+    }
+    return Index(std::move(parts));
+} catch (const retrieval::Damaged&) {
+    // Another process that saved this index has removed the file.
+    return index;
+}
+
 void IndexCache::save(const KeptIndex& kept) const {
-    if (mostCachedBytes() == 0 || !makePrivateFolder(root_) || !isOursAlone(root_) ||
-        !makePrivateFolder(folder_))
+    if (!prepareFolder())
         return;
     const Descriptor lock(::open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
     if (!lock || ::flock(lock.number(), LOCK_EX | LOCK_NB) != 0)

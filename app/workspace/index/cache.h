@@ -4,6 +4,10 @@
 
 namespace stillgreen {
 
+/// The version of what a cached index holds. Raise it with any change to its layout, to the terms of a text,
+/// or to the records that a file or a run yields, so that older indexes are built again.
+inline constexpr int indexFormat = 1;
+
 /// What a source holds that cannot be searched, and why.
 struct Omissions {
     std::vector<MalformedRecord> malformed;
@@ -33,7 +37,13 @@ public:
     /// nothing if it cannot write, or if another process is saving the same index.
     void save(const KeptIndex& kept) const;
 
+    /// Moves the large segments of `index` from memory to files, from which they are read as they are used.
+    /// The result may throw Damaged. A segment that cannot be written stays in memory.
+    [[nodiscard]] retrieval::Index offload(const retrieval::Index& index) const;
+
 private:
+    /// Creates the index's folder. False if the cache is off, or cannot be used.
+    bool prepareFolder() const;
     std::string pathOf(std::uint64_t segment) const;
     bool write(const KeptIndex& kept) const;
 

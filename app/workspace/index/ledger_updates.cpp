@@ -1,3 +1,4 @@
+#include "app/workspace/index/run_batches.h"
 #include "app/workspace/index/updates.h"
 #include "core/ledger/decoder.h"
 #include "retrieval/packing.h"
@@ -89,6 +90,28 @@ Result<std::map<Instant, std::vector<std::string>>> readsFor(LaneNews news, cons
     return reads;
 }
 
+/// Every lane of the ledger and its spool, to be read whole.
+Result<LaneNews> everyLaneAsNews(const Feed& feed, const Ledger& ledger) {
+    LaneNews news{TRY(ledger.laneIds())};
+    for (const auto& [line, event] : feed.position.spooled)
+        if (!laneOf(event).empty())
+            news.whole.emplace(laneOf(event));
+    return news;
+}
+
+/// `postings` with the records of `batch` read again.
+Result<retrieval::Index> withBatch(const retrieval::Index& postings, const RunBatch& batch,
+                                   const Ledger& ledger) {
+    const auto isOutside = [&](Instant instant) { return instant < batch.from || instant >= batch.until; };
+    std::vector<retrieval::Place> old;
+    for (const std::string& id : batch.lanes)
+        postings.find(retrieval::laneLabel(id), old);
+    std::erase_if(old, [&](const retrieval::Place& place) { return isOutside(place.entry().updatedAt); });
+    std::vector<Record> fresh = runReceipts(TRY(ledger.read({batch.from, batch.until, batch.lanes})));
+    std::erase_if(fresh, [&](const Record& record) { return isOutside(record.updatedAt); });
+    return postings.replacing(old, std::move(fresh));
+}
+
 } // namespace
 
 FeedPosition positionOf(const KeptIndex& kept) {
@@ -127,36 +150,20 @@ Result<bool> updateDocuments(KeptIndex& kept, const Ledger& ledger, const Feed& 
     return moveOn(kept, kept.postings.replacing(old, std::move(fresh)), feed);
 }
 
-Result<bool> updateRuns(KeptIndex& kept, const Ledger& ledger, const Feed& feed) {
-    std::vector<retrieval::Place> old;
-    std::vector<Record> fresh;
-    if (feed.startsOver) {
-        kept.postings.forEach([&](const retrieval::Place& place) { old.push_back(place); });
-        fresh = runReceipts(TRY(ledger.read({distantPast, never})));
-    }
-    // From the earliest on, so that a lane which is named by two ids is read as far back as either needs.
-    std::set<std::string> done;
-    const LaneNews news = TRY(newsIn(feed, ledger, !unpacked<StoredPosition>(kept.revision).spooled.empty()));
-    for (const auto& read : TRY(readsFor(news, ledger))) {
-        const Instant from = read.first;
-        Fleet fleet = TRY(ledger.read({from, never, read.second}));
-        std::erase_if(fleet.lanes, [&](const LanePointer& lane) { return done.contains(lane->id()); });
-        std::vector<std::string> ids = read.second;
-        for (const LanePointer& lane : fleet.lanes) {
-            ids.push_back(lane->id());
-            ids.insert(ids.end(), lane->formerIds().begin(), lane->formerIds().end());
+Result<bool> updateRuns(KeptIndex& kept, const Ledger& ledger, const Feed& feed,
+                        const RunIndexing& indexing) {
+    const bool wasSpooled = !unpacked<StoredPosition>(kept.revision).spooled.empty();
+    const LaneNews news =
+        TRY(feed.startsOver ? everyLaneAsNews(feed, ledger) : newsIn(feed, ledger, wasSpooled));
+    retrieval::Index postings = feed.startsOver ? retrieval::Index() : kept.postings;
+    for (const auto& [from, lanes] : TRY(readsFor(news, ledger))) {
+        for (const RunBatch& batch : TRY(batchesOfRuns(ledger, lanes, from, indexing.runsAtOnce))) {
+            postings = TRY(withBatch(postings, batch, ledger));
+            if (indexing.offloadsTo != nullptr)
+                postings = indexing.offloadsTo->offload(postings);
         }
-        std::vector<retrieval::Place> ofLanes;
-        for (const std::string& id : ids)
-            if (done.insert(id).second)
-                kept.postings.find(retrieval::laneLabel(id), ofLanes);
-        std::ranges::copy_if(ofLanes, std::back_inserter(old),
-                             [&](const retrieval::Place& place) { return place.entry().updatedAt >= from; });
-        for (Record& receipt : runReceipts(fleet))
-            if (receipt.updatedAt >= from)
-                fresh.push_back(std::move(receipt));
     }
-    return moveOn(kept, kept.postings.replacing(old, std::move(fresh)), feed);
+    return moveOn(kept, std::move(postings), feed);
 }
 
 } // namespace stillgreen

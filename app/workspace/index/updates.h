@@ -22,9 +22,17 @@ namespace stillgreen {
                                            std::span<const std::string> collectionsLeftOut,
                                            std::optional<Duration> validFor);
 
-/// Indexes the receipts of finished runs. A lane's runs are read only from the last result before its new
-/// events.
-[[nodiscard]] Result<bool> updateRuns(KeptIndex& kept, const Ledger& ledger, const Feed& feed);
+/// How `updateRuns` bounds its memory.
+struct RunIndexing {
+    std::size_t runsAtOnce = 32'768;
+    const IndexCache* offloadsTo =
+        nullptr; ///< Where each batch's segments go once they are built, if anywhere.
+};
+
+/// Indexes finished runs and incidents' notes, a batch at a time. A lane's runs are read only from the last
+/// result before its new events.
+[[nodiscard]] Result<bool> updateRuns(KeptIndex& kept, const Ledger& ledger, const Feed& feed,
+                                      const RunIndexing& indexing);
 
 /// The position from which to read the feed for `updateDocuments` and `updateRuns`.
 [[nodiscard]] FeedPosition positionOf(const KeptIndex& kept);
