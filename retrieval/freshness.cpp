@@ -10,18 +10,19 @@ namespace stillgreen::retrieval {
 namespace {
 
 /// The share of a stale hit's score that a current one needs if it has all the words that the stale one has.
-constexpr double shareOfScoreWithSameWords = 3.0 / 4;
-/// The share that it needs if it is on the same subject, or if the stale one is withdrawn.
-constexpr double shareOfScoreOnSameSubject = 1.0 / 3;
-/// Two pages are on the same subject if they have this much of the lesser subject in common, by idf.
-constexpr double leastCommonSubject = 1.0 / 3;
+constexpr double shareOfScoreWithSameWords = 4.0 / 5;
+/// The share that it needs if the stale one is withdrawn.
+constexpr double shareOfScoreIfWithdrawn = 1.0 / 3;
+/// The share that it needs if it is on the very same subject. With half a subject in common it needs twice
+/// this.
+constexpr double shareOfScoreOnSameSubject = 1.0 / 4;
 /// Words stand together if they begin within this many bytes, which is about a sentence.
 constexpr std::size_t sentenceBytes = 80;
 
 /// What a record has of the query's key words, which are those that do not only frame the question.
 struct Coverage {
     std::set<std::size_t> stems; ///< Their stems' positions among the query's terms.
-    bool hasAllTogether = false;
+    bool announcesAll = false;   ///< Whether they all stand together in the title, the summary or a heading.
 };
 
 /// The stems of a record's title, tags and file name, each with its idf.
@@ -43,25 +44,37 @@ public:
 
     bool answersToo(const Hit& current, const Hit& stale) {
         const double share = current.score / stale.score;
-        if (share >= 1 || (share >= shareOfScoreOnSameSubject && mayReplace(*current.record, *stale.record)))
+        if (share >= 1 || replaces(*current.record, *stale.record, share))
             return true;
         const Coverage& coverage = coverageOf(*current.record);
+        if (query_.words.size() == 1)
+            return !coverage.stems.empty();
         // In "what is an SLO" the one key word always stands together with itself, which shows nothing.
-        if (coverage.hasAllTogether && (keyStems_.size() > 1 || query_.words.size() == 1))
+        if (coverage.announcesAll && keyStems_.size() > 1)
             return true;
         return share >= shareOfScoreWithSameWords &&
                std::ranges::includes(coverage.stems, coverageOf(*stale.record).stems);
     }
 
 private:
-    /// A later run does not replace an earlier one, since it does not say what that one said.
-    bool mayReplace(const Record& current, const Record& stale) {
-        if (Record::isOfLane(current.kind) || Record::isOfLane(stale.kind))
+    bool replaces(const Record& current, const Record& stale, double shareOfScore) {
+        // A later run does not replace an earlier one, since it does not say what that one said.
+        if (Record::isOfLane(current.kind) || Record::isOfLane(stale.kind) ||
+            shareOfScore < shareOfScoreOnSameSubject)
             return false;
-        return !stale.page.status.empty() || isSameSubject(subjectOf(current), subjectOf(stale));
+        if (!stale.page.status.empty() && shareOfScore >= shareOfScoreIfWithdrawn)
+            return true;
+        return shareOfScore * commonSubject(subjectOf(current), subjectOf(stale)) >=
+               shareOfScoreOnSameSubject;
     }
 
-    static bool isSameSubject(const SubjectStems& left, const SubjectStems& right) {
+    /// How much of the lesser subject is in the other, by idf. Zero unless they share one of the key words.
+    double commonSubject(const SubjectStems& left, const SubjectStems& right) const {
+        const auto isShared = [&](std::size_t stem) {
+            return left.contains(query_.terms[stem].text) && right.contains(query_.terms[stem].text);
+        };
+        if (std::ranges::none_of(keyStems_, isShared))
+            return 0;
         double leftSum = 0;
         double rightSum = 0;
         double common = 0;
@@ -71,7 +84,7 @@ private:
         }
         for (const auto& [stem, idf] : right)
             rightSum += idf;
-        return common > 0 && common >= leastCommonSubject * std::min(leftSum, rightSum);
+        return common / std::min(leftSum, rightSum);
     }
 
     const SubjectStems& subjectOf(const Record& record) {
@@ -99,19 +112,33 @@ private:
         if (!isNew)
             return coverage;
         forEachText(record, [&](std::size_t field, std::string_view text) {
-            std::map<std::size_t, std::size_t> lastSeenAt;
-            for (const Query::Match& match : query_.matchesIn(text, static_cast<Field>(field), record.kind)) {
-                const auto key = keyStemOf_.find(match.term);
-                if (key == keyStemOf_.end())
-                    continue;
-                coverage.stems.insert(key->second);
-                lastSeenAt[key->second] = match.begin;
-                std::erase_if(lastSeenAt,
-                              [&](const auto& seen) { return seen.second + sentenceBytes < match.begin; });
-                coverage.hasAllTogether = coverage.hasAllTogether || lastSeenAt.size() == keyStems_.size();
-            }
+            for (const Query::Match& match : query_.matchesIn(text, static_cast<Field>(field), record.kind))
+                if (const auto key = keyStemOf_.find(match.term); key != keyStemOf_.end())
+                    coverage.stems.insert(key->second);
         });
+        coverage.announcesAll = coverage.stems == keyStems_ && announcesAll(record);
         return coverage;
+    }
+
+    bool announcesAll(const Record& record) const {
+        const auto hasAll = [&](std::string_view text) { return hasAllTogether(text, record.kind); };
+        if (hasAll(record.title) || hasAll(record.summary))
+            return true;
+        return record.isPage() && std::ranges::any_of(markdown::outlineOf(record.content).sections, hasAll,
+                                                      &markdown::Section::heading);
+    }
+
+    bool hasAllTogether(std::string_view text, RecordKind kind) const {
+        std::map<std::size_t, std::size_t> lastSeenAt;
+        for (const Query::Match& match : query_.matchesIn(text, Field::Summary, kind)) {
+            if (const auto key = keyStemOf_.find(match.term); key != keyStemOf_.end())
+                lastSeenAt[key->second] = match.begin;
+            std::erase_if(lastSeenAt,
+                          [&](const auto& seen) { return seen.second + sentenceBytes < match.begin; });
+            if (lastSeenAt.size() == keyStems_.size())
+                return true;
+        }
+        return false;
     }
 
     const Query& query_;

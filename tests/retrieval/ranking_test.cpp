@@ -17,7 +17,7 @@ std::vector<Record> randomRecords(int count, int verbosity, std::mt19937& random
         std::string words;
         for (auto left = random() % (most + 1); left > 0; --left)
             words += (random() % 2 == 0 ? "W" : "w") + std::to_string(random() % 30 * (random() % 30) / 30) +
-                     endings.at(random() % endings.size());
+                     std::string(endings.at(random() % endings.size()));
         return words;
     };
     std::vector<Record> records;
@@ -172,7 +172,7 @@ TEST(Ranking, TheSpellingsOfACompoundFindEachOther) {
                              titledPage("q", "todo"),
                              {.id = "r", .title = "KubeAPIDown"}}));
     EXPECT_EQ(idsFound(index, "api"), "p");
-    EXPECT_EQ(idsFound(index, "out ur ls to do"), "");
+    EXPECT_EQ(idsFound(index, "out ls ur to do"), "");
     EXPECT_EQ(respelled(index, orRefuse(Query::parse("postmortem"))), "post mortem");
 }
 
@@ -201,7 +201,8 @@ TEST(Freshness, AStalePageLeadsOnlyTheCurrentOnesThatDoNotAnswer) {
     EXPECT_EQ(order(mention, "restore a volume"), "old new");
     EXPECT_EQ(order(mention, "how do I restore"), "old new");
     EXPECT_EQ(order(mention, "restore"), "new old");
-    EXPECT_EQ(order(titledPage("new", "Storage", "How to restore a volume."), "restore volume"), "new old");
+    EXPECT_EQ(order(titledPage("new", "Storage", "## How to restore a volume"), "restore volume"), "new old");
+    EXPECT_EQ(order(titledPage("new", "Diary", "We had to restore a volume."), "restore volume"), "old new");
     EXPECT_EQ(order(titledPage("new", "Volumes", "Roll one back."), "restore volume"), "old new");
     EXPECT_EQ(order(titledPage("new", "Volume snapshots", "Roll one back."), "volume snapshot lost"),
               "new old");
