@@ -183,6 +183,24 @@ void measureRunSearch(benchmark::State& state) {
            {"a search after each of 100 lanes has run, 100,000 runs", medians[1], "10,000 runs", medians[0]});
 }
 
+void measureRunSearchMemory(benchmark::State& state) {
+    const harness::Home home;
+    const auto peakOfFirstSearch = [&](int lanes) {
+        const std::string path = home.path(std::to_string(lanes));
+        runToSuccess(
+            home.launch({"import", home.write("runs.jsonl", hourlyHistory(365, lanes)), "--db", path}));
+        // A child of this process would start with this one's high-water mark, so GNU time stands between.
+        harness::Launch launch = home.launch({"search", "failed", "--db", path});
+        launch.arguments.insert(launch.arguments.begin(), {"time", "--format=%M"});
+        const harness::Finished done = harness::runProcess(launch);
+        if (done.status != 0)
+            throw std::runtime_error(done.err);
+        return 1024.0 * static_cast<double>(parseInteger(words(done.err).back()).value());
+    };
+    record(state, {"a first search of 5,000 lanes with 365 runs each, peak memory", peakOfFirstSearch(5000),
+                   "500 lanes", peakOfFirstSearch(500), Unit::Bytes});
+}
+
 void measurePageSearch(benchmark::State& state) {
     const harness::Home home;
     Corpus corpus;
@@ -220,7 +238,7 @@ void measurePageSearch(benchmark::State& state) {
 
 const bool searchAdded =
     add("search/second", measureSecondSearch) && add("search/runs", measureRunSearch) &&
-    add("search/pages", measurePageSearch) &&
+    add("search/memory", measureRunSearchMemory) && add("search/pages", measurePageSearch) &&
     add("search/100k",
         [](benchmark::State& state) { measureSearch(state, 100'000, "100,000 records", 3); }) &&
     add("search/1M",

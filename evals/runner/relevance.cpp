@@ -113,7 +113,7 @@ std::vector<Line> scoresOf(const char* name, const Ranker& ranker, const Json& l
         std::ranges::sort(ideal, std::ranges::greater{});
         sum += discountedGain(given) / discountedGain(ideal);
         bestFirst += !ids.empty() && given.front() == ideal.front() ? 1 : 0;
-        staleFirst += !ids.empty() && stale.contains(ids.front()) ? 1 : 0;
+        staleFirst += !ids.empty() && stale.contains(ids.front()) && given.front() < ideal.front() ? 1 : 0;
     }
     const std::size_t count = labels.at("queries").size();
     return {name, fmt::format("{:.3f}", sum / static_cast<double>(count)),
@@ -133,7 +133,7 @@ Page::Table relevanceOf(const std::string& folder) {
     const Workspace handbook = orRefuse(Workspace::ofFiles(std::array{folder + "/handbook"}, {}));
     const auto pages = orRefuse(handbook.records());
     const SearchIndex index = orRefuse(searchIndexOf(handbook));
-    return {{"Ranker", "nDCG@10", "A best page first", "A stale page first"},
+    return {{"Ranker", "nDCG@10", "A best page first", "A stale page wrongly first"},
             {scoresOf("Stillgreen", ownRanker(index, asOf, false), labels),
              scoresOf("Stillgreen, by score alone", ownRanker(index, asOf, true), labels),
              scoresOf("FTS5", fts5Ranker(pages->records), labels),
