@@ -448,16 +448,18 @@ bool Session::requireKnown(const std::string& failure) {
     return status_->isKnown();
 }
 
-void Session::exportTo(const std::string& path) {
+void Session::exportTo(const std::string& path, ExportQuery query) {
     const std::string failure = "The snapshot could not be exported.";
     if (!requireKnown(failure))
         return;
     act(
-        [workspace = shown_.timeline->workspace, asOf = status_->assessment.asOf,
-         path]() -> Result<std::string> {
-            TRY(replaceFileWith(
-                path, [&](const Sink& file) { orRefuse(exportSnapshot(workspace, asOf, {}, file)); }));
-            return "Exported to " + path;
+        [workspace = shown_.timeline->workspace, query = std::move(query), path]() -> Result<std::string> {
+            const SnapshotExport snapshot = TRY(SnapshotExport::of(workspace, query));
+            TRY(replaceFileWith(path, [&](const Sink& file) { orRefuse(snapshot.writeTo(file)); }));
+            std::string sentence = "Exported to " + path;
+            for (const std::string& note : snapshot.notes())
+                sentence += "; " + note;
+            return sentence;
         },
         failure, [this](const std::string& sentence) { Q_EMIT done(sentence); });
 }

@@ -4,6 +4,7 @@
 #include "app/decisions/staleness.h"
 #include "app/present/answers.h"
 #include "app/present/timeline.h"
+#include "app/workspace/exporting.h"
 #include "app/workspace/origin.h"
 #include "ui/jobs.h"
 #include "ui/requests.h"
@@ -70,7 +71,7 @@ public:
     /// Lets time pass at once, for tests and the benchmark.
     void advanceClock(Duration length);
 
-    void exportTo(const std::string& path);
+    void exportTo(const std::string& path, ExportQuery query);
     /// Returns whether there is an answer at the instant shown to pass on. If not, it fails with `failure`.
     bool requireKnown(const std::string& failure);
     /// Hands the status report at the instant shown to `use`, once it has been made.

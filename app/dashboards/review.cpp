@@ -34,7 +34,7 @@ std::vector<ReviewedTile> reviewedTiles(DashboardVerdict& dashboard, const Fleet
     reviewed.reserve(dashboard.tiles.size());
     for (TileVerdict& each : dashboard.tiles) {
         ReviewedTile& tile = reviewed.emplace_back(ReviewedTile{std::move(each)});
-        tile.isOlder = !read.isWhole && tile.since == read.history.from;
+        tile.isOlder = read.mayBeOlder(tile.since);
         if (const auto verdict = verdicts.find(tile.lane); verdict != verdicts.end()) {
             tile.evidence = verdict->second;
             tile.setting = settingNaming(tile, dashboard.dashboard.name, read.history.to);
@@ -69,10 +69,12 @@ Result<void> dateOlderFindings(DashboardReview& review, const Workspace& workspa
                 const Instant since = again->tiles[position++].since;
                 if (tile.isOlder && isWrong(tile.finding)) {
                     tile.since = since;
-                    tile.isOlder = !read.isWhole && since == read.history.from;
+                    tile.isOlder = read.mayBeOlder(since);
                 }
             }
         }
+        if (read.isWhole)
+            break;
     }
     return {};
 }

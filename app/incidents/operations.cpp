@@ -24,6 +24,7 @@ struct ListIncidents {
 struct ListedIncidents {
     IncidentList list;
     Instant horizon = distantPast;
+    bool areKnown = true; ///< False for a snapshot that carries no history.
 };
 
 /// Reads only the lanes that a server's live view finds in trouble, or with an incident open.
@@ -52,12 +53,19 @@ Result<ListedIncidents> listIncidents(const ListIncidents& request, const Contex
                                  request.onlyOpen ? std::nullopt : std::optional(from)));
     if (request.from && selection.workspace.ledger() != nullptr)
         found.horizon = TRY(selection.workspace.ledger()->horizon());
+    if (const Snapshot* snapshot = selection.workspace.snapshot())
+        found.horizon = snapshot->fleet()->horizon;
+    found.areKnown = selection.workspace.knowsIncidents();
     return found;
 }
 
 Reply showIncidents(const ListedIncidents& found, const ListIncidents& request, const Options& options) {
     Reply reply{report(found.list), exitAttentionIf(found.list.openCount() > 0),
                 noteIfPruned(request.from, found.horizon)};
+    if (!found.areKnown)
+        reply.notes.emplace_back(
+            "this snapshot carries no history, so when an incident really opened, and its "
+            "acknowledgements and notes, are not known");
     // A shortened list has to keep those that are open, and then the newest.
     if (options.limit)
         reply.report.json = [whole = reply.report.json] {

@@ -30,11 +30,21 @@ void pairUp(const std::vector<Item>& before, const std::vector<Item>& after, Id 
             visit(&before[position], nullptr);
 }
 
+/// Whether two runs are the same evidence. An export may have left out the text of one of them.
+bool isSameEvidence(const Run& one, const Run& other) {
+    const auto facts = [](const Run& run) {
+        return std::tie(run.id, run.startedAt, run.endedAt, run.outcome, run.scheduledAt, run.validUntil,
+                        run.exitCode, run.host, run.metrics, run.recordId, run.recordHasErrors);
+    };
+    return facts(one) == facts(other);
+}
+
 Change changeBetween(const LaneVerdict& before, Instant beforeAt, const LaneVerdict& after, Instant afterAt) {
     if (before.state() != after.state())
         return Change::State;
     const bool haveRuns = before.deciding != nullptr && after.deciding != nullptr;
-    const bool sameRun = haveRuns ? *before.deciding == *after.deciding : before.deciding == after.deciding;
+    const bool sameRun =
+        haveRuns ? isSameEvidence(*before.deciding, *after.deciding) : before.deciding == after.deciding;
     const bool sameReason = before.reason == after.reason && before.dueAt == after.dueAt;
     const bool sameLabel = before.lane->labelAt(beforeAt) == after.lane->labelAt(afterAt);
     return sameRun && sameReason && sameLabel ? Change::None : Change::Evidence;

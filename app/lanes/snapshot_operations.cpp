@@ -1,5 +1,6 @@
 #include "app/lanes/comparison.h"
 #include "app/lanes/operations.h"
+#include "app/workspace/exporting.h"
 #include "core/base/text.h"
 #include "snapshots/diagnostic/reader.h"
 
@@ -12,21 +13,27 @@ namespace {
 Report verificationReport(const Snapshot& snapshot) {
     const Scenario& scenario = snapshot.scenario();
     const std::size_t records = snapshot.records()->records.size();
-    return {[&, records] {
-                return Page().line(
-                    Line("Verified", Tone::Good)
-                        .add(fmt::format(": the stored answer for {} follows from {}, {} and {}.",
-                                         formatInstant(scenario.asOf), counted(scenario.lanes.size(), "lane"),
-                                         counted(scenario.receipts.size(), "receipt"),
-                                         counted(records, "record"))));
+    const auto historyFrom = snapshot.hasHistory() ? std::optional(snapshot.fleet()->horizon) : std::nullopt;
+    return {[&, records, historyFrom] {
+                Page page;
+                page.line(Line("Verified", Tone::Good)
+                              .add(fmt::format(
+                                  ": the stored answer for {} follows from {}, {} and {}.",
+                                  formatInstant(scenario.asOf), counted(scenario.lanes.size(), "lane"),
+                                  counted(scenario.receipts.size(), "receipt"), counted(records, "record"))));
+                if (historyFrom)
+                    page.line(fmt::format("Its history, from {}, gives the same answer.",
+                                          formatInstant(*historyFrom)));
+                return page;
             },
-            [&, records]() -> Json {
+            [&, records, historyFrom]() -> Json {
                 return {{"verified", true},
                         {"format", snapshotFormat},
                         {"asOf", toJson(scenario.asOf)},
                         {"laneCount", scenario.lanes.size()},
                         {"receiptCount", scenario.receipts.size()},
-                        {"recordCount", records}};
+                        {"recordCount", records},
+                        {"historyFrom", toJson(historyFrom)}};
             }};
 }
 
@@ -59,6 +66,8 @@ Operation verifyOperation() {
 struct ExportSnapshot {
     std::vector<std::string> files;
     LaneSelector selector;
+    std::optional<Instant> from;
+    bool noOutput = false;
     std::string scenario;
     std::string records;
 };
@@ -75,11 +84,16 @@ Result<LaneSelection> selectForExport(const ExportSnapshot& request, const Conte
     return selectIn(Workspace::of(std::move(snapshot), scenario.name), request.selector, context);
 }
 
+Result<SnapshotExport> prepareExport(const ExportSnapshot& request, const Context& context) {
+    const LaneSelection selection = TRY(selectForExport(request, context));
+    return SnapshotExport::of(selection.workspace,
+                              {selection.asOf(), selection.query.lanes, request.from, !request.noOutput});
+}
+
 /// A snapshot can be too large to hold, so it is made as it is written.
-Reply showSnapshot(const LaneSelection& selection) {
-    return {{.document = [&](const Sink& sink) {
-        return exportSnapshot(selection.workspace, selection.asOf(), selection.query.lanes, sink);
-    }}};
+Reply showSnapshot(const SnapshotExport& snapshot) {
+    return {
+        {.document = [&](const Sink& sink) { return snapshot.writeTo(sink); }}, exitFine, snapshot.notes()};
 }
 
 Operation exportOperation() {
@@ -87,6 +101,7 @@ Operation exportOperation() {
         .name = "export",
         .summary = "Write a snapshot: one answer and the evidence behind it.",
         .example = "stillgreen export -o now.json\n"
+                   "stillgreen export --tag etl --from 2026-07-21T00:00Z --no-output -o week.json\n"
                    "stillgreen export snapshot.json --as-of 2026-07-28T18:00:00Z -o evening.json\n"
                    "stillgreen export --scenario scenario.json --records records.json",
         .parameters = withReadingFlags(withSelectors(
@@ -94,11 +109,21 @@ Operation exportOperation() {
             {evidenceFiles(&ExportSnapshot::files),
              {&Options::output, "-o,--output", "FILE",
               "Replace this file, whole or not at all. By default, standard output."},
+             {&ExportSnapshot::from,
+              "--from",
+              "TIME",
+              "When its history begins. By default, 24 hours earlier.",
+              {"from"}},
+             {&ExportSnapshot::noOutput,
+              "--no-output",
+              "",
+              "Leave out jobs' output and summaries, and people's notes.",
+              {"noOutput"}},
              {&ExportSnapshot::scenario, "--scenario", "FILE",
               "Build the snapshot from this scenario and --records."},
              {&ExportSnapshot::records, "--records", "FILE", "The list of records that the scenario cites."},
              asOfKey()})),
-        .run = answeredBy(selectForExport, showSnapshot),
+        .run = answeredBy(prepareExport, showSnapshot),
         .reach = onServer(Role::Viewer),
         .endpoint = {"get_snapshot", "GET /v1/snapshot", Endpoint::Access::Lanes,
                      "A portable snapshot: one answer and the evidence behind it.", false}};

@@ -41,7 +41,7 @@ struct LaneSelection {
 [[nodiscard]] inline std::vector<std::string> noteIfPruned(std::optional<Instant> from, Instant horizon) {
     if (!from || *from >= horizon)
         return {};
-    return {"what came before " + formatInstant(horizon) + " was pruned, and cannot be verified"};
+    return {noteOfHorizon(horizon)};
 }
 
 } // namespace stillgreen

@@ -221,12 +221,17 @@ std::string verificationInWords(const Workspace& workspace) {
                        counted(snapshot->records()->records.size(), "record"));
 }
 
-std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until) {
+std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until, Instant horizon) {
+    if (until <= horizon)
+        return "not known";
     std::size_t count = 0;
     Duration total{0};
     for (; count < spans.size() && spans[count].span.from <= until; ++count)
         total += std::min(spans[count].span.to, until) - spans[count].span.from;
-    return count == 0 ? "none" : fmt::format("{} in {}", lengthInWords(total), counted(count, "span"));
+    if (count == 0)
+        return "none";
+    return fmt::format("{}{} in {}", spans.front().span.from <= horizon ? "at least " : "",
+                       lengthInWords(total), counted(count, "span"));
 }
 
 std::string headlineOf(const AssessmentSummary& summary) {

@@ -50,6 +50,6 @@ struct Answers {
 [[nodiscard]] std::string verificationInWords(const Workspace& workspace);
 
 /// The total length and number of the false-green spans up to `until`: `1 h 2 min in 2 spans`.
-[[nodiscard]] std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until);
+[[nodiscard]] std::string falseGreenTotal(std::span<const FalseGreen> spans, Instant until, Instant horizon);
 
 } // namespace stillgreen

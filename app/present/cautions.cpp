@@ -84,6 +84,10 @@ std::vector<Caution> overallCautions(const Status& status) {
                              run->isOpenAt(assessment.asOf) ? "started" : outcomeInWords(run->outcome),
                              status.times.brief(run->anchor()))},
                 " `stillgreen lane add` declares it again."));
+    if (!assessment.lanes.empty() && assessment.lanes.front().lane->isSimplified())
+        add("no_history",
+            "This export carries no history, so it has each lane's state but not its exact reason. "
+            "A lane that is not due may have been paused after a failure.");
     if (status.takenAt && *status.takenAt <= status.now && assessment.holdsUntil <= status.now)
         add("answer_expired",
             fmt::format("This snapshot is {} old, and this answer held only until {}. It does not say how "

@@ -39,7 +39,7 @@ Page historyPage(const History& history, const Times& times) {
                 fmt::format(" (the last {} of {} changes; --json has all)", maxChanges, changes.size());
         page.heading(std::move(heading)).table(std::move(table));
     }
-    page.bullets("False green", falseGreenInWords(history.falseGreen, times));
+    page.bullets("False green", falseGreenInWords(history.falseGreen, times, history.horizon));
     if (history.falseGreen.empty() && history.lanes.empty())
         page.line("There were no lanes.");
     else if (history.falseGreen.empty())
@@ -107,12 +107,19 @@ Json toJson(const FalseGreen& falseGreen) {
             {"lanes", falseGreen.lanes}};
 }
 
-std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans, const Times& times) {
+std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans, const Times& times,
+                                           Instant horizon) {
     std::vector<std::string> lines;
-    for (const auto& [span, lanes, ongoing] : spans)
-        lines.push_back(fmt::format("{} to {} ({}{}): {}", times.brief(span.from), times.brief(span.to),
-                                    lengthInWords(span.to - span.from), ongoing ? ", and counting" : "",
-                                    listed(lanes)));
+    for (const auto& [span, lanes, ongoing] : spans) {
+        if (span.to <= horizon)
+            lines.push_back(
+                fmt::format("At {}; since when is not known: {}", times.brief(span.to), listed(lanes)));
+        else
+            lines.push_back(fmt::format("{} to {} ({}{}{}): {}", times.brief(span.from), times.brief(span.to),
+                                        span.from <= horizon ? "at least " : "",
+                                        lengthInWords(span.to - span.from), ongoing ? ", and counting" : "",
+                                        listed(lanes)));
+    }
     return lines;
 }
 

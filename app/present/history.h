@@ -13,8 +13,9 @@ namespace stillgreen {
 [[nodiscard]] Json toJson(const FalseGreen& falseGreen);
 
 /// One line per span: `08:15 to 09:10 (55 min): docs-build and weekly-report`.
+/// A span that begins at `horizon` may be older than the evidence.
 [[nodiscard]] std::vector<std::string> falseGreenInWords(std::span<const FalseGreen> spans,
-                                                         const Times& times);
+                                                         const Times& times, Instant horizon);
 
 [[nodiscard]] Report report(const History& history, const Zone& zone);
 

@@ -242,6 +242,10 @@ std::string laneDetail(const LaneVerdict& verdict, const Times& times) {
                               listed(names, "and", 4));
     if (verdict.state() == LaneState::Healthy && verdict.isInDoubt())
         detail += " · evidence incomplete";
+    // An export with no history gives a paused lane as new, a hung one as missed and an unmet one as expired.
+    if (verdict.lane->isSimplified() && (verdict.reason == Reason::New || verdict.reason == Reason::Missed ||
+                                         verdict.reason == Reason::Expired))
+        detail += " · exact reason not known";
     if (verdict.restsOnAgent())
         detail += " · reported by an agent";
     if (verdict.running() && verdict.reason != Reason::Hung)

@@ -2,8 +2,6 @@
 
 #include "app/workspace/dashboard_reading.h"
 #include "core/base/transformed.h"
-#include "snapshots/diagnostic/from_assessment.h"
-#include "snapshots/diagnostic/writer.h"
 
 #include <algorithm>
 
@@ -51,22 +49,6 @@ Result<Status> statusOf(Follower& follower, const StatusQuery& query,
             return statusOf(workspace, std::move(live), query.now, query.zone);
     }
     return statusOf(workspace, query);
-}
-
-Result<void> exportSnapshot(const Workspace& workspace, Instant asOf, const std::vector<std::string>& lanes,
-                            const Sink& sink) {
-    if (const Snapshot* own = workspace.snapshot();
-        own != nullptr && lanes.empty() && own->scenario().summary.observedAt <= asOf)
-        return catching([&] { writeSnapshot(*own, asOf, sink); });
-    const auto fleet = TRY(workspace.fleet({asOf, asOf, lanes}));
-    return writeSnapshotOf(assess(fleet, asOf, lanes), sink);
-}
-
-Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
-                                   const std::vector<std::string>& lanes) {
-    std::string text;
-    TRY(exportSnapshot(workspace, asOf, lanes, [&](std::string_view part) { text += part; }));
-    return text;
 }
 
 } // namespace stillgreen

@@ -48,13 +48,6 @@ struct Status {
 [[nodiscard]] Status statusOf(const Workspace& workspace, Assessment assessment, Instant now,
                               const Zone& zone);
 
-/// The text of a snapshot file with the status of `lanes` at `asOf`. Empty `lanes` means all.
-[[nodiscard]] Result<std::string> exportSnapshot(const Workspace& workspace, Instant asOf,
-                                                 const std::vector<std::string>& lanes = {});
-/// Writes that snapshot to `sink` piece by piece, without holding all of its text.
-[[nodiscard]] Result<void> exportSnapshot(const Workspace& workspace, Instant asOf,
-                                          const std::vector<std::string>& lanes, const Sink& sink);
-
 /// Which lanes a report shows, and how.
 struct StatusView {
     bool problemsOnly = false;

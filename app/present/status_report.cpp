@@ -8,6 +8,7 @@
 #include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/reconcile/inputs.h"
+#include "snapshots/diagnostic/draft.h"
 
 #include <fmt/core.h>
 
@@ -103,8 +104,10 @@ void addLanes(Page& page, const Status& status, StatusView view) {
         if (view.onTerminal)
             row.emplace_back(howLongAgo(*verdict, status.times));
         row.emplace_back(laneDetail(*verdict, status.times));
+        const bool hasReceipt =
+            verdict->state() == LaneState::Healthy || verdict->state() == LaneState::Attention;
         if (status.takenAt)
-            row.emplace_back(textIfAny(verdict->deciding, &Run::recordId), Tone::Muted);
+            row.emplace_back(hasReceipt ? textIfAny(verdict->deciding, receiptId) : "", Tone::Muted);
     }
     page.table(std::move(table));
     if (folded > 0)
@@ -136,7 +139,8 @@ Page statusPage(const Status& status, StatusView view) {
         .bullets("Why", answers.why());
 
     addLanes(page, status, view);
-    page.bullets("False green", capped(falseGreenInWords(status.falseGreen, status.times)))
+    page.bullets("False green",
+                 capped(falseGreenInWords(status.falseGreen, status.times, assessment.fleet->horizon)))
         .bullets("Cautions", capped(messagesOf(cautionsFor(status))));
     for (const Reading& reading : readingsOf(status))
         if (isWorthTelling(reading))

@@ -20,6 +20,11 @@ struct FleetHistory {
     std::shared_ptr<const Fleet> fleet;
     History history;
     bool isWhole = false; ///< Nothing is known of any dashboard before the history begins.
+
+    /// Whether a finding that dates from `since` may really be older. That is so at a horizon too.
+    bool mayBeOlder(Instant since) const {
+        return since == history.from && (!isWhole || since == fleet->horizon);
+    }
 };
 
 /// The history of the query's lanes in `fleet`. It begins no earlier than the first dashboard, or than what

@@ -4,7 +4,6 @@
 #include "core/decisions/entry_state.h"
 #include "core/decisions/scope.h"
 #include "snapshots/database_file.h"
-#include "snapshots/diagnostic/draft.h"
 #include "snapshots/documents/folder.h"
 #include "snapshots/importers/joining.h"
 #include "snapshots/run_receipts.h"
@@ -137,13 +136,15 @@ Instant Dating::instant(std::optional<Instant> asked, Instant now) const {
 }
 
 Instant Workspace::beginning(const Fleet& fleet) const {
-    return snapshot_ ? snapshot_->scenario().summary.observedAt : fleet.eventAfter(distantPast);
+    if (snapshot_ && !snapshot_->hasHistory())
+        return knownFrom();
+    return std::max(fleet.eventAfter(distantPast), knownFrom());
 }
 
 Instant Workspace::knownFrom() const {
     if (!snapshot_)
         return distantPast;
-    return wasExported(*snapshot_) ? snapshot_->scenario().asOf : snapshot_->scenario().summary.observedAt;
+    return fleet_->horizon > distantPast ? fleet_->horizon : snapshot_->scenario().summary.observedAt;
 }
 
 Result<std::shared_ptr<const Fleet>> Workspace::fleet(const LedgerQuery& ledgerQuery) const {
@@ -155,6 +156,11 @@ Result<std::shared_ptr<const Fleet>> Workspace::fleet(const LedgerQuery& ledgerQ
                      "this holds records, but no lanes to judge",
                      {.file = name_},
                      "Use `stillgreen validate` or `stillgreen search --in` on it."});
+    if (snapshot_ && ledgerQuery.to < fleet->horizon)
+        return fail({ProblemCode::Pruned,
+                     "this snapshot cannot tell how things stood before " + formatInstant(fleet->horizon),
+                     {.file = name_},
+                     "Ask about a later instant, or export it again with an earlier --from."});
     if (ledgerQuery.to < fleet->horizon)
         return fail(inFile(prunedProblem(ledgerQuery.to, fleet->horizon), name_));
     TRY(requireLanes(*fleet, ledgerQuery.lanes));
@@ -224,6 +230,11 @@ Result<Workspace::Entries> Workspace::entries(const std::function<Entries(EntryS
     if (ledger_)
         TRY(ledger_->readEntries([&](EntryStore& store) { selected = select(store); }));
     return selected;
+}
+
+std::string noteOfHorizon(Instant horizon) {
+    return "what came before " + formatInstant(horizon) +
+           " was pruned or not exported, and cannot be verified";
 }
 
 Result<std::vector<ImportedFile>> readImportedFiles(std::span<const std::string> paths,

@@ -45,6 +45,10 @@ public:
     /// How each file was read. Empty for a single snapshot, and for files that hold only records.
     const std::shared_ptr<const std::vector<Reading>>& readings() const { return readings_; }
 
+    /// False for a snapshot that carries no history. It cannot tell when an incident opened, or who saw to
+    /// it.
+    bool knowsIncidents() const { return !snapshot_ || snapshot_->hasHistory(); }
+
     /// False if the workspace holds only records.
     bool hasLanes() const { return fleet_ || ledger_; }
 
@@ -53,10 +57,10 @@ public:
     void forgetOwnInstant() { dating_.ownInstant.reset(); }
     const Dating& dating() const { return dating_; }
 
-    /// When the history begins: at a snapshot's dashboard, or else at the first event of `fleet`.
+    /// When the history begins: at the first event of `fleet`, but never before `knownFrom`.
     Instant beginning(const Fleet& fleet) const;
-    /// The earliest instant that the evidence can judge. A snapshot says nothing of the time before its
-    /// dashboard, and an exported one holds only the receipts that decided its own instant.
+    /// The earliest instant that the evidence can judge: where an export's history begins, or its own instant
+    /// if it has none. Any other snapshot says nothing of the time before its dashboard.
     Instant knownFrom() const;
 
     Instant instant(std::optional<Instant> asked, Instant now) const { return dating_.instant(asked, now); }
@@ -103,6 +107,9 @@ private:
         std::make_shared<const std::vector<RecordVersion>>();
     std::shared_ptr<const RecordSet> records_ = std::make_shared<const RecordSet>();
 };
+
+/// The note for an answer that was asked to begin before `horizon`.
+[[nodiscard]] std::string noteOfHorizon(Instant horizon);
 
 [[nodiscard]] Result<std::vector<ImportedFile>> readImportedFiles(std::span<const std::string> paths,
                                                                   const ReadOptions& options);

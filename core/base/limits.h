@@ -19,6 +19,10 @@ inline constexpr std::size_t columns = 16384;
 inline constexpr std::size_t answerBytes = 256 * mebibyte;
 inline constexpr std::size_t messageBytes = 16 * mebibyte;
 
+// Limits on what an export carries, which keep it within `fileBytes`. Past these it is shortened.
+inline constexpr std::size_t exportedHistoryBytes = 200 * mebibyte;
+inline constexpr std::size_t exportedOutputBytes = 48 * mebibyte;
+
 // Limits on the cache of search indexes. Past these it evicts the least recently used, and refuses nothing.
 inline constexpr std::size_t cacheBytes = 2048 * mebibyte;
 inline constexpr std::size_t cachedIndexes = 256;

@@ -395,7 +395,8 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
                        required("observedAt", &Dashboard::observedAt),
                        flattened(&Dashboard::validity, {optional("validUntil", &Validity::until)}),
                        dashboardTiles(), optional("tilesFrom", &Dashboard::tilesFrom),
-                       optional("tilesHash", &Dashboard::tilesHash), madeBy(&Dashboard::by)},
+                       optional("tilesHash", &Dashboard::tilesHash),
+                       optional("coversOtherLanes", &Dashboard::coversOtherLanes), madeBy(&Dashboard::by)},
             .complete = completeDashboard}),
         kind<IncompleteInput>({
             .rules = {EventKind::Incomplete, "incomplete", Scope::AllLanes, Lookup::All},

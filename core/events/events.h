@@ -308,6 +308,7 @@ struct Dashboard {
     /// the same tiles, and their hash. See repeated_tiles.h. Both are empty in a Fleet.
     std::optional<Instant> tilesFrom;
     std::string tilesHash;
+    bool coversOtherLanes = false; ///< An export of some lanes left out tiles that are about others.
 
     bool operator==(const Dashboard&) const = default;
 };

@@ -20,6 +20,10 @@ public:
     IncidentWalk(const LanePointer& lane, Instant from, bool startsClean)
         : lane_(*lane), judge_(*lane), found_{lane}, calmSince_(from) {
         found_.certainFrom = startsClean ? distantPast : never;
+        if (startsClean) {
+            troubleSince_ = lane_.atHorizon().troubleSince;
+            windowBegan_ = lane_.atHorizon().maintenanceSince;
+        }
     }
 
     /// Reopens an incident that was open at the horizon. Only for a walk that begins there.
@@ -28,6 +32,7 @@ public:
                                    fromName<Reason>(carried.reason).value_or(Reason::Failed));
         incident.latestReason = fromName<Reason>(carried.latestReason).value_or(incident.reason);
         incident.causedByOutage = carried.causedByOutage;
+        incident.latestReasonAt = unlessNever(lane_.atHorizon().latestReasonAt).value_or(carried.openedAt);
     }
 
     LaneIncidents until(Instant to) && {
@@ -36,6 +41,7 @@ public:
             step(at);
             found_.nextChange = nextStepAfter(at);
         }
+        found_.progress = {troubleSince_, windowBegan_, open() != nullptr ? open()->latestReasonAt : never};
         for (const Remark& remark : lane_.remarks()) {
             const Instant about = remark.about.value_or(remark.at);
             const auto incident = std::ranges::upper_bound(found_.incidents, about, {}, &Incident::closedAt);

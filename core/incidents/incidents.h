@@ -52,6 +52,7 @@ struct LaneIncidents {
 
     std::optional<LaneVerdict> verdict; ///< The verdict at the end of the span, if the lane exists then.
     Instant nextChange = never; ///< When time alone could next change the verdict, or open an incident.
+    IncidentProgress progress;  ///< At the end of the span.
 };
 
 /// The incidents from `from` to `to` of each lane, in the fleet's order. Reads neither clock nor disk.

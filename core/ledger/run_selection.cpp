@@ -9,25 +9,6 @@
 namespace stillgreen {
 namespace {
 
-/// The settings that hold at `instant` or later.
-std::span<const Declaration> settingsFrom(const LaneOutline& lane, Instant instant) {
-    const auto later = std::ranges::upper_bound(lane.settings, instant, {}, &Declaration::at);
-    return {later == lane.settings.begin() ? later : std::prev(later), lane.settings.end()};
-}
-
-/// The earliest end of a run that can still matter after `lastResult`, under any of the lane's settings.
-Instant neededSince(const LaneOutline& lane, Instant instant, const RunRow& lastResult) {
-    Instant since = relevantSince(lastResult.anchor, lastResult.scheduledAt, LaneSettings().early);
-    for (const Declaration& each : lane.settings)
-        since =
-            std::min(since, relevantSince(lastResult.anchor, lastResult.scheduledAt, each.settings.early));
-    if (lane.settings.empty())
-        return slotRelevantSince(lastResult.anchor, lastResult.scheduledAt, LaneSettings());
-    for (const Declaration& each : settingsFrom(lane, instant))
-        since = std::min(since, slotRelevantSince(lastResult.anchor, lastResult.scheduledAt, each.settings));
-    return since;
-}
-
 /// How many of the lane's newest results can decide that an incident opens: its largest `alertAfter`.
 std::size_t longestRowOf(const LaneOutline& lane) {
     std::int64_t count = 1;
@@ -44,7 +25,7 @@ bool needsEachHost(const LaneOutline& lane) {
 
 bool needsRhythmFrom(const LaneOutline& lane, Instant instant) {
     return lane.settings.empty() ||
-           std::ranges::any_of(settingsFrom(lane, instant), isHeldToRhythm, &Declaration::settings);
+           std::ranges::any_of(settingsFrom(lane.settings, instant), isHeldToRhythm, &Declaration::settings);
 }
 
 /// Whether the newest result's duration differs from the recent ones. `results` is sorted newest first.
@@ -124,7 +105,10 @@ void RunSelector::select(std::span<const Need> needs, bool isFirstRound) {
         if (isFirstRound && need.host.empty() && !results.empty())
             newest_[need.lane] = {results.front().end, newestStandsOut(results)};
 
-        const Instant since = results.empty() ? distantPast : neededSince(lane, need.from, results.front());
+        Instant since = distantPast;
+        if (!results.empty())
+            since =
+                neededSince(lane.settings, need.from, results.front().anchor, results.front().scheduledAt);
         for (const std::string& id : lane.ids)
             windows.push_back({id, since, need.to, need.host});
         owners.resize(windows.size(), need.lane);
@@ -192,7 +176,8 @@ std::vector<RunSelector::Need> RunSelector::uncovered() {
     std::erase_if(needs, [&](const Need& need) {
         const LaneOutline& lane = lanes_[need.lane];
         return newest_[need.lane].resultAt <= need.from &&
-               settingsFrom(lane, need.from).size() == settingsFrom(lane, ledgerQuery_.from).size();
+               settingsFrom(lane.settings, need.from).size() ==
+                   settingsFrom(lane.settings, ledgerQuery_.from).size();
     });
     return needs;
 }

@@ -180,7 +180,8 @@ DashboardJudge::Finding DashboardJudge::judgeBoard(Board& board, const Dashboard
         judgeTile(board, position, instant);
         std::ranges::copy(board.tiles[position].falselyGreen, std::back_inserter(finding.newlyFalseGreen));
     }
-    board.coversEveryLane = board.count(Agreement::Unbacked) == board.tiles.size();
+    board.coversEveryLane =
+        !dashboard.coversOtherLanes && board.count(Agreement::Unbacked) == board.tiles.size();
     finding.agreement = board.finding = findingOf(board);
     if (before != std::tuple(board.finding, dashboard.verdict, board.coversEveryLane))
         finding.newlyFalseGreen = falselyGreenIn(board);
@@ -217,9 +218,11 @@ TileVerdict DashboardJudge::verdictOn(const Tile& tile, const TileState& state) 
 DashboardComparison DashboardJudge::comparison() const {
     DashboardComparison comparison;
     std::unordered_set<std::string> watched;
+    bool isAnyWatched = false;
     for (const Board& board : std::views::values(boards_)) {
         DashboardVerdict& verdict = comparison.dashboards.emplace_back(DashboardVerdict{
             board.dashboard, board.finding, board.coversEveryLane, {}, falselyGreenIn(board)});
+        isAnyWatched = isAnyWatched || !board.coversEveryLane;
         verdict.tiles.reserve(board.tiles.size());
         for (std::size_t position = 0; const Tile& tile : board.dashboard.tiles.all()) {
             verdict.tiles.push_back(verdictOn(tile, board.tiles[position++]));
@@ -227,7 +230,7 @@ DashboardComparison DashboardJudge::comparison() const {
         }
     }
     for (const auto& [id, lane] : lanes_)
-        if (!watched.empty() && lane.reason && !watched.contains(id))
+        if (isAnyWatched && lane.reason && !watched.contains(id))
             comparison.unwatched.push_back(id);
     std::ranges::sort(comparison.unwatched);
     return comparison;

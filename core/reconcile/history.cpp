@@ -41,7 +41,8 @@ History historyOf(const Fleet& fleet, Instant from, Instant to, std::span<const 
         for (const LaneHistory& each : earlier->lanes)
             known.emplace(each.lane.get(), &each);
     const std::unordered_set<std::string_view> wanted(only.begin(), only.end());
-    History history{.from = from, .to = to, .hasDashboard = fleet.dashboardAt(to) != nullptr};
+    History history{
+        .from = from, .to = to, .horizon = fleet.horizon, .hasDashboard = fleet.dashboardAt(to) != nullptr};
     std::vector<const Lane*> others;
     for (const LanePointer& lane : fleet.lanes) {
         if (!only.empty() && !lane->isAmong(wanted)) {

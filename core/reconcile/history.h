@@ -40,6 +40,7 @@ struct DashboardHistory {
 struct History {
     Instant from;
     Instant to;
+    Instant horizon = distantPast; ///< That of the fleet.
     std::vector<LaneHistory> lanes;
     std::vector<FalseGreen> falseGreen;       ///< The spans in which the naive answer was falsely green.
     bool hasDashboard = false;                ///< Whether a dashboard had been observed by `to`.

@@ -46,7 +46,8 @@ std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
 Lane::Lane(std::string id, LaneEvents events, std::string host)
     : id_(std::move(id)), host_(std::move(host)), formerIds_(std::move(events.formerIds)),
       declarations_(std::move(events.declarations)), overlays_(std::move(events.overlays)),
-      marks_(std::move(events.marks)), remarks_(std::move(events.remarks)), runs_(std::move(events.runs)) {
+      marks_(std::move(events.marks)), remarks_(std::move(events.remarks)), runs_(std::move(events.runs)),
+      atHorizon_(events.atHorizon), isSimplified_(events.isSimplified) {
     std::ranges::sort(declarations_, {}, &Declaration::at);
     std::ranges::sort(overlays_, {}, &Overlay::at);
     std::ranges::sort(remarks_, {}, [](const Remark& remark) { return std::tie(remark.at, remark); });

@@ -9,6 +9,14 @@
 
 namespace stillgreen {
 
+/// How far a lane was on its way into or out of an incident at some instant. Each time is `never` if it does
+/// not apply.
+struct IncidentProgress {
+    Instant troubleSince = never;
+    Instant maintenanceSince = never;
+    Instant latestReasonAt = never; ///< When the open incident's reason last changed.
+};
+
 /// The events of one lane, each list in any order.
 struct LaneEvents {
     std::vector<Declaration> declarations;
@@ -25,6 +33,9 @@ struct LaneEvents {
     /// The ends of further results that are needed only for the lane's rhythm, and so were not read whole.
     /// The empty key has those of the whole lane, and a host's name those of that host.
     std::map<std::string, std::vector<Instant>> furtherEnds;
+    IncidentProgress atHorizon; ///< Known only for a lane from an export's history.
+    /// The lane comes from an export with no history, which has each lane's state but not its exact reason.
+    bool isSimplified = false;
 };
 
 /// What was wrong with a needed lane when a run began.
@@ -50,6 +61,9 @@ struct InputFinding {
 /// happened around that instant, not the whole history. Immutable once it is in a Fleet.
 class Lane {
 public:
+    /// The lanes of sources, by the id that this lane's declarations give.
+    using Sources = std::map<std::string, std::shared_ptr<const Lane>, std::less<>>;
+
     Lane(std::string id, LaneEvents events, std::string host = {});
 
     const std::string& id() const { return id_; }
@@ -65,8 +79,17 @@ public:
     std::span<const Mark> marks() const { return marks_; }
     std::span<const Pause> pauses() const { return pauses_; }
     std::span<const Run> runs() const { return runs_; }
-
     std::span<const Remark> remarks() const { return remarks_; }
+    std::span<const Doubt> doubts() const { return doubts_; }
+    std::span<const NextDue> nextDues() const { return nextDues_; }
+    /// The time of every `seen` mark, and the marks themselves where they have `gaps` or `from`.
+    std::span<const Instant> seenTimes() const { return seen_; }
+    std::span<const Mark> seenWithFindings() const { return seenWithFindings_; }
+    /// The outages that can bear on this lane, in any order.
+    std::span<const Outage> outages() const { return outages_; }
+
+    const IncidentProgress& atHorizon() const { return atHorizon_; }
+    bool isSimplified() const { return isSimplified_; }
     bool hasSeveralHosts() const { return hasSeveralHosts_; }
     /// Whether the lane was migrated from Healthchecks, or created by a ping with `?create=1`.
     bool isFromHealthchecks() const { return isFromHealthchecks_; }
@@ -91,6 +114,7 @@ public:
     std::string_view sourceIdAt(Instant instant) const;
     /// The lane that `sourceIdAt` names. Null if there is no source, or if its lane was not loaded.
     const Lane* sourceAt(Instant instant) const;
+    const Sources& sources() const { return sources_; }
     void attachSource(const std::string& id, std::shared_ptr<const Lane> source) {
         sources_.emplace(id, std::move(source));
     }
@@ -204,7 +228,7 @@ private:
     std::vector<Lane> byHost_;
     std::vector<std::string> everNeeded_;
     std::vector<std::string> everUpstream_;
-    std::map<std::string, std::shared_ptr<const Lane>, std::less<>> sources_;
+    Sources sources_;
     /// Keyed by a run's anchor and `scheduledAt`, which are all that its findings depend on.
     std::map<std::pair<Instant, std::optional<Instant>>, std::vector<InputFinding>> inputs_;
     std::vector<Run> runs_;
@@ -218,6 +242,8 @@ private:
     std::vector<Instant> skippedAnchors_;
     std::vector<Instant> ends_;
     std::vector<Instant> eventTimes_;
+    IncidentProgress atHorizon_;
+    bool isSimplified_ = false;
     bool hasSeveralHosts_ = false;
     bool isFromHealthchecks_ = false;
 };

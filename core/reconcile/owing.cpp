@@ -101,6 +101,23 @@ Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Durati
     return scheduledAt ? std::min(anchor, *scheduledAt - early) : anchor;
 }
 
+std::span<const Declaration> settingsFrom(std::span<const Declaration> history, Instant instant) {
+    const auto later = std::ranges::upper_bound(history, instant, {}, &Declaration::at);
+    return {later == history.begin() ? later : std::prev(later), history.end()};
+}
+
+Instant neededSince(std::span<const Declaration> history, Instant instant, Instant anchor,
+                    std::optional<Instant> scheduledAt) {
+    if (history.empty())
+        return slotRelevantSince(anchor, scheduledAt, LaneSettings());
+    Instant since = relevantSince(anchor, scheduledAt, LaneSettings().early);
+    for (const Declaration& each : history)
+        since = std::min(since, relevantSince(anchor, scheduledAt, each.settings.early));
+    for (const Declaration& each : settingsFrom(history, instant))
+        since = std::min(since, slotRelevantSince(anchor, scheduledAt, each.settings));
+    return since;
+}
+
 Instant slotRelevantSince(Instant anchor, std::optional<Instant> scheduledAt, const LaneSettings& settings) {
     const Instant since = relevantSince(anchor, scheduledAt, settings.early);
     if (!hasClockSlots(settings))

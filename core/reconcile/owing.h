@@ -31,6 +31,14 @@ namespace stillgreen {
 [[nodiscard]] Instant slotRelevantSince(Instant anchor, std::optional<Instant> scheduledAt,
                                         const LaneSettings& settings);
 
+/// The part of `history`, from `settingsOverTime`, that holds at `instant` or later.
+[[nodiscard]] std::span<const Declaration> settingsFrom(std::span<const Declaration> history,
+                                                        Instant instant);
+
+/// Like `relevantSince`, for a lane with that `history` of settings which is judged at `instant` or later.
+[[nodiscard]] Instant neededSince(std::span<const Declaration> history, Instant instant, Instant anchor,
+                                  std::optional<Instant> scheduledAt);
+
 /// For a lane with no `cron` or `calendar`: how long before the deciding run another host's run may have
 /// ended and still belong to the same slot.
 [[nodiscard]] Duration halfPeriodOf(const LaneSettings& settings);

@@ -25,6 +25,13 @@ bool isHeldToRhythm(const LaneSettings& settings) {
     return settings.schedule.kind() == Schedule::Kind::None && !settings.validFor;
 }
 
+std::span<const Instant> endsInRhythm(std::span<const Instant> ends) {
+    if (ends.size() <= rhythmResults)
+        return ends;
+    const std::size_t inWindow = ends.end() - std::ranges::lower_bound(ends, ends.back() - rhythmWindow);
+    return ends.last(std::max(inWindow, rhythmResults));
+}
+
 Duration Rhythm::validity(Duration grace) const {
     const Duration own = longestGap * 3 / 2 + grace;
     return isEstablished ? own : std::max(own, unscheduledValidity);
@@ -34,9 +41,7 @@ Rhythm RhythmTracker::of(std::span<const Instant> ends) {
     if (ends.empty())
         return {};
     const std::size_t last = ends.size() - 1;
-    const std::size_t firstInWindow =
-        std::ranges::lower_bound(ends, ends.back() - rhythmWindow) - ends.begin();
-    const std::size_t first = std::min(firstInWindow, ends.size() - std::min(ends.size(), rhythmResults));
+    const std::size_t first = ends.size() - endsInRhythm(ends).size();
     if (last < last_ || first > last_) {
         gaps_.clear();
         first_ = last_ = first;

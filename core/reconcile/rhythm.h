@@ -16,6 +16,9 @@ inline constexpr std::size_t rhythmResults = 8;
 
 [[nodiscard]] bool isHeldToRhythm(const LaneSettings& settings);
 
+/// The last of the sorted `ends` of a lane's results, from which its rhythm is measured.
+[[nodiscard]] std::span<const Instant> endsInRhythm(std::span<const Instant> ends);
+
 struct Rhythm {
     /// The longest gap between results, ignoring one breakdown. Zero with a single result.
     Duration longestGap{0};

@@ -49,6 +49,17 @@ std::optional<Shortfall> shortfallOf(const Run& run, const LaneSettings& setting
     return std::nullopt;
 }
 
+void settleKeywords(Run& run, const std::set<std::string>& keywords) {
+    for (const std::string& keyword : keywords) {
+        if (isListed(keyword, run.keywordsFound) || isListed(keyword, run.keywordsLacking))
+            continue;
+        if (contains(run.output, keyword))
+            run.keywordsFound.push_back(keyword);
+        else if (!run.outputIsCut)
+            run.keywordsLacking.push_back(keyword);
+    }
+}
+
 bool mayHideFailureKeyword(const Run& run, const LaneSettings& settings) {
     return run.outputIsCut && std::ranges::any_of(settings.failureKeywords, [&](const std::string& keyword) {
                return !isListed(keyword, run.keywordsLacking);

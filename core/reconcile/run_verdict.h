@@ -30,4 +30,7 @@ struct Shortfall {
 /// overdue.
 [[nodiscard]] Reason verdictOn(const Lane& lane, const Run& run, const LaneSettings& settings);
 
+/// Records in `run` which of `keywords` its output has and lacks, so that the output can then be cut.
+void settleKeywords(Run& run, const std::set<std::string>& keywords);
+
 } // namespace stillgreen

@@ -30,6 +30,12 @@ bool isLink(const std::string& url) {
     return !hasHost || !http::originOf("http:" + rest).empty();
 }
 
+std::string contentOf(const Run& run) {
+    if (!run.output.empty())
+        return run.output;
+    return run.outputIsCut ? "The output was left out." : "No output was recorded.";
+}
+
 } // namespace
 
 std::string receiptId(const Run& run) {
@@ -44,7 +50,7 @@ Record receiptRecord(const Run& run, std::string_view label, Instant validUntil)
     return {.id = id,
             .title = fmt::format("{} run receipt", label),
             .summary = run.summary.empty() ? statement : run.summary,
-            .content = run.output.empty() ? "No output was recorded." : run.output,
+            .content = contentOf(run),
             .tags = {"run-receipt", run.lane, std::string(nameOf(run.outcome))},
             .owner = run.host.empty() ? run.lane : run.host,
             .updatedAt = *run.endedAt,
@@ -97,14 +103,14 @@ Result<Snapshot> SnapshotDraft::finish(const Dashboard& dashboard, std::string a
             fmt::format("there is no lane at {}, and a snapshot needs one", formatInstant(scenario_.asOf)),
             "Declare a lane first, or choose a later instant.");
     records_.front() = dashboardRecord(dashboard, std::move(about), scenario_.lanes);
+    // A draft has all of its lanes' receipts, so it must not be taken for an export.
+    records_.front().sources.front().url = urnFor("draft/" + records_.front().id);
     scenario_.summary = {records_.front().id, dashboard.observedAt, dashboard.verdict};
     return Snapshot::from(std::move(scenario_), std::move(records_));
 }
 
-bool wasExported(const Snapshot& snapshot) {
-    const Record* dashboard = snapshot.records()->find(snapshot.scenario().summary.recordId);
-    return dashboard != nullptr && !dashboard->sources.empty() &&
-           dashboard->sources.front().url == urnFor(dashboard->id);
+bool wasExported(const Record& dashboard) {
+    return !dashboard.sources.empty() && dashboard.sources.front().url == urnFor(dashboard.id);
 }
 
 } // namespace stillgreen

@@ -37,8 +37,8 @@ private:
     std::vector<Record> records_{1}; ///< The first slot is reserved for the dashboard's record.
 };
 
-/// Whether the snapshot was built by a SnapshotDraft, as opposed to written with records of its own.
-[[nodiscard]] bool wasExported(const Snapshot& snapshot);
+/// Whether a snapshot with this record of its dashboard is an export of lanes, by any release.
+[[nodiscard]] bool wasExported(const Record& dashboard);
 
 /// How a scenario cites a record that `receiptRecord` made.
 [[nodiscard]] Scenario::Receipt citationOf(const Record& record);

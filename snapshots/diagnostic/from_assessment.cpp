@@ -2,11 +2,12 @@
 
 #include "core/reconcile/hints.h"
 #include "core/time/duration.h"
+#include "snapshots/diagnostic/carried_history.h"
 #include "snapshots/diagnostic/draft.h"
+#include "snapshots/diagnostic/writer.h"
 
 #include <fmt/core.h>
 
-#include "snapshots/diagnostic/writer.h"
 #include <ranges>
 
 namespace stillgreen {
@@ -127,7 +128,7 @@ void addPart(const Snapshot& part, Scenario& scenario, StoredAssessment& whole) 
 
 } // namespace
 
-Result<void> writeSnapshotOf(const Assessment& assessment, const Sink& sink) {
+Result<void> writeSnapshotOf(const Assessment& assessment, std::string_view history, const Sink& sink) {
     constexpr std::size_t lanesInPart = 500;
     std::span<const LaneVerdict> rest = assessment.lanes;
     const auto nextPart = [&] {
@@ -140,13 +141,15 @@ Result<void> writeSnapshotOf(const Assessment& assessment, const Sink& sink) {
     while (!rest.empty())
         addPart(TRY(nextPart()), scenario, stored);
 
+    auto [dashboard, about] = dashboardOf(assessment);
+    Record summary = dashboardRecord(dashboard, std::move(about), scenario.lanes);
+    if (assessment.hasDoubts()) {
+        summary.tags.emplace_back(incompleteTag);
+        summary.content += " Some evidence was missing, and could hide a failure.";
+    }
+    if (!history.empty())
+        summary.sources.push_back(historySource(history, assessment.asOf));
     const auto records = [&](const std::function<void(const Record&)>& visit) {
-        auto [dashboard, about] = dashboardOf(assessment);
-        Record summary = dashboardRecord(dashboard, std::move(about), scenario.lanes);
-        if (assessment.hasDoubts()) {
-            summary.tags.emplace_back(incompleteTag);
-            summary.content += " Some evidence was missing, and could hide a failure.";
-        }
         visit(summary);
         for (const LaneVerdict& verdict : assessment.lanes)
             std::ranges::for_each(receiptsOf(verdict, assessment.asOf), visit);
@@ -156,7 +159,7 @@ Result<void> writeSnapshotOf(const Assessment& assessment, const Sink& sink) {
             for (const Record& record : receiptsOf(verdict, assessment.asOf))
                 visit(citationOf(record));
     };
-    return catching([&] { writeSnapshot({scenario, receipts, stored, records, records}, sink); });
+    return catching([&] { writeSnapshot({scenario, receipts, stored, records, records, history}, sink); });
 }
 
 } // namespace stillgreen

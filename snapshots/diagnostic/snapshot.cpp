@@ -1,5 +1,6 @@
 #include "snapshots/diagnostic/snapshot.h"
 
+#include "snapshots/diagnostic/carried_history.h"
 #include "snapshots/diagnostic/draft.h"
 
 namespace stillgreen {
@@ -10,7 +11,10 @@ Fleet fleetOf(const Scenario& scenario, std::span<const Record> records, const B
     for (std::size_t index = 0; index < scenario.receipts.size(); ++index)
         receiptsOfLane[binding.receiptLanes[index]].push_back(index);
 
-    Fleet fleet{.question = scenario.question};
+    const Record& summary = records[binding.summary];
+    const bool isExport = wasExported(summary);
+    // An export's scenario has only the receipts that decided its own instant.
+    Fleet fleet{.question = scenario.question, .horizon = isExport ? scenario.asOf : distantPast};
     fleet.lanes.reserve(scenario.lanes.size());
     for (std::size_t index = 0; index < scenario.lanes.size(); ++index) {
         const DueLane& lane = scenario.lanes[index];
@@ -28,11 +32,11 @@ Fleet fleetOf(const Scenario& scenario, std::span<const Record> records, const B
         }
         const Declaration declaration{
             lane.id, distantPast, {.label = lane.label, .schedule = Schedule::once(lane.dueAt)}};
-        fleet.lanes.push_back(
-            std::make_shared<const Lane>(lane.id, LaneEvents{{declaration}, {}, std::move(runs)}));
+        fleet.lanes.push_back(std::make_shared<const Lane>(
+            lane.id,
+            LaneEvents{.declarations = {declaration}, .runs = std::move(runs), .isSimplified = isExport}));
     }
 
-    const Record& summary = records[binding.summary];
     fleet.dashboards.push_back({summary.title, scenario.summary.verdict, scenario.summary.observedAt,
                                 validityOf(summary), summary.id});
     if (std::ranges::count(summary.tags, incompleteTag) > 0)
@@ -48,7 +52,10 @@ Fleet fleetOf(const Scenario& scenario, std::span<const Record> records, const B
 Result<Snapshot> Snapshot::from(Scenario scenario, std::vector<Record> records) {
     Snapshot snapshot;
     snapshot.binding_ = TRY(bindEvidence(scenario, records));
-    snapshot.fleet_ = std::make_shared<const Fleet>(fleetOf(scenario, records, snapshot.binding_));
+    snapshot.scenarioFleet_ = std::make_shared<const Fleet>(fleetOf(scenario, records, snapshot.binding_));
+    snapshot.fleet_ = snapshot.scenarioFleet_;
+    if (auto history = TRY(takeHistory(records[snapshot.binding_.summary], scenario, *snapshot.fleet_)))
+        snapshot.fleet_ = std::make_shared<const Fleet>(std::move(*history));
     snapshot.records_ = std::make_shared<const RecordSet>(RecordSet{std::move(records)});
     snapshot.scenario_ = std::move(scenario);
     return snapshot;

@@ -19,10 +19,16 @@ public:
     const Scenario& scenario() const { return scenario_; }
     const Binding& binding() const { return binding_; }
 
-    /// All of the snapshot's records, whether or not the scenario cites them.
+    /// All of the snapshot's records, whether or not the scenario cites them. A history is taken out of them.
     const std::shared_ptr<const RecordSet>& records() const { return records_; }
 
     /// The same evidence as lanes with one due time each, in the scenario's order.
+    const std::shared_ptr<const Fleet>& scenarioFleet() const { return scenarioFleet_; }
+
+    /// Whether this is an export that carries its history (carried_history.h).
+    bool hasHistory() const { return fleet_ != scenarioFleet_; }
+    /// The lanes to judge: those of the history, or without one those of the scenario. An export's fleet has
+    /// a horizon, before which it knows nothing.
     const std::shared_ptr<const Fleet>& fleet() const { return fleet_; }
 
 private:
@@ -31,6 +37,7 @@ private:
     Scenario scenario_;
     Binding binding_;
     std::shared_ptr<const RecordSet> records_;
+    std::shared_ptr<const Fleet> scenarioFleet_;
     std::shared_ptr<const Fleet> fleet_;
 };
 

@@ -94,7 +94,7 @@ void sameQualities(const std::vector<StoredAssessment::EvidenceQuality>& stored,
 
 StoredAssessment computeAssessment(const Snapshot& snapshot, Instant asOf) {
     const Scenario& scenario = snapshot.scenario();
-    const Assessment assessment = assess(snapshot.fleet(), asOf);
+    const Assessment assessment = assess(snapshot.scenarioFleet(), asOf);
     StoredAssessment stored{scenario.question,
                             asOf,
                             assessment.naive,

@@ -1,6 +1,7 @@
 #include "snapshots/diagnostic/writer.h"
 #include "core/evidence/record_json.h"
 #include "core/json/pretty_writer.h"
+#include "snapshots/diagnostic/carried_history.h"
 #include <nlohmann/json.hpp>
 
 namespace stillgreen {
@@ -48,6 +49,33 @@ void writeAssessment(const SnapshotContents& contents, json::PrettyWriter& write
     });
 }
 
+/// A history can be too large for a tree, so its claims are written one at a time.
+void writeWithHistory(const Record& record, std::string_view history, json::PrettyWriter& writer) {
+    Json members = toJson(record);
+    const Json claims = std::move(members["claims"]);
+    members.erase("claims");
+    writer.object([&] {
+        writer.members(members);
+        writer.key("claims").array([&] {
+            for (const Json& claim : claims)
+                writer.value(claim);
+            forEachHistoryClaim(history, [&](const Claim& claim) {
+                writer.value({{"text", claim.text}, {"sourceIds", claim.sourceIds}});
+            });
+        });
+    });
+}
+
+void writeRecords(const SnapshotContents& contents, json::PrettyWriter& writer) {
+    std::string_view history = contents.history;
+    contents.asListed([&](const Record& record) {
+        if (history.empty())
+            writer.value(toJson(record));
+        else
+            writeWithHistory(record, std::exchange(history, {}), writer);
+    });
+}
+
 } // namespace
 
 void writeSnapshot(const SnapshotContents& contents, const Sink& sink) {
@@ -56,8 +84,7 @@ void writeSnapshot(const SnapshotContents& contents, const Sink& sink) {
         writer.key("format").value(snapshotFormat);
         writer.key("scenario").object([&] { writeScenario(contents, writer); });
         writer.key("assessment").object([&] { writeAssessment(contents, writer); });
-        writer.key("records").array(
-            [&] { contents.asListed([&](const Record& record) { writer.value(toJson(record)); }); });
+        writer.key("records").array([&] { writeRecords(contents, writer); });
     });
 }
 

@@ -36,9 +36,11 @@ void addSnapshot(const Snapshot& verified, ImportedFile& imported) {
     const IdIndex recordIds(records, &Record::id);
     imported.capturedAt = asOf;
     imported.knowsCapture = true;
-    if (!verified.fleet()->incompleteInputs.empty())
+    if (verified.hasHistory())
+        imported.note("Only its receipts are read here. Open it by itself for each lane's exact reason.");
+    if (!verified.scenarioFleet()->incompleteInputs.empty())
         imported.warning = "some evidence was missing at the time of export";
-    for (const LanePointer& lane : verified.fleet()->lanes) {
+    for (const LanePointer& lane : verified.scenarioFleet()->lanes) {
         FoundJob& job = imported.job(lane->id());
         job.settings = lane->settingsAt(asOf);
         for (const Run& receipt : lane->runs()) {
@@ -49,7 +51,7 @@ void addSnapshot(const Snapshot& verified, ImportedFile& imported) {
                     imported.checked(standalone(receipt, records[*recordIds.find(receipt.recordId)])));
         }
     }
-    for (const Dashboard& dashboard : verified.fleet()->dashboards)
+    for (const Dashboard& dashboard : verified.scenarioFleet()->dashboards)
         imported.events.emplace_back(Dashboard{dashboard.name,
                                                dashboard.verdict,
                                                dashboard.observedAt,

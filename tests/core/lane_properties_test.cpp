@@ -44,8 +44,8 @@ TEST(LaneProperty, TheExportAgreesWithStatusAndTurnsWhenItWould) {
         const std::vector<Event> events = anyEvents();
         const Instant asOf = anyMoment();
         const Assessment live = assess(fleetOf(events), asOf);
-        const Workspace exported = opened(orRefuse(exportSnapshot(opened(linesOf(events)), asOf)));
-        const Assessment reopened = assess(exported.snapshot()->fleet(), asOf);
+        const Workspace exported = opened(orRefuse(exportSnapshot(opened(linesOf(events)), {asOf})));
+        const Assessment reopened = assess(exported.snapshot()->scenarioFleet(), asOf);
         require(reopened.naive == live.naive && reopened.standing == live.standing, "the same verdicts");
         require(std::ranges::equal(live.lanes, reopened.lanes, {}, &LaneVerdict::state, &LaneVerdict::state),
                 linesOf(events));

@@ -69,7 +69,7 @@ TEST_P(AnyLedger, PolledLanesAreJudgedAlikeByALedgerAFileAHistoryAndAnExport) {
             const std::string where = formatInstant(asOf) + "\n" + linesOf(events);
             const std::string status = statusText(file, asOf);
             require(statusText(Workspace::of(ledger), asOf) == status, where);
-            require(pick(statusText(opened(orRefuse(exportSnapshot(file, asOf))), asOf),
+            require(pick(statusText(opened(orRefuse(exportSnapshot(file, {asOf}))), asOf),
                          {"/lanes/*/state"}) == pick(status, {"/lanes/*/state"}),
                     "the export at " + where);
             for (const LaneHistory& lane : history.lanes) {

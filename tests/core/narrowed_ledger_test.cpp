@@ -170,7 +170,7 @@ TEST_P(NarrowedLedger, JudgesALaneAsTheWholeLedgerDoesAndNamesNothingThatItNeeds
                     "a dump is no greener at " + formatInstant(asOf) + '\n' + linesOf(events));
             said += statusText(Workspace::of(narrowed), asOf);
             said +=
-                orRefuse(exportSnapshot(Workspace::of(narrowed), asOf).or_else([](const Problem& problem) {
+                orRefuse(exportSnapshot(Workspace::of(narrowed), {asOf}).or_else([](const Problem& problem) {
                     return Result<std::string>(problem.message);
                 }));
         }

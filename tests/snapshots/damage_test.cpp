@@ -1,4 +1,5 @@
 #include "app/present/status.h"
+#include "app/workspace/exporting.h"
 #include "snapshots/evidence_file.h"
 #include "snapshots/importers/importer.h"
 #include "snapshots/importers/joining.h"
@@ -299,7 +300,7 @@ Files snapshot(const Nightly& nightly) {
     Nightly whole = nightly;
     for (NightlyJob& job : whole.jobs)
         job.damage = None;
-    Json file = Json::parse(orRefuse(exportSnapshot(opened(runEvents(whole).text), at("12:00"))));
+    Json file = Json::parse(orRefuse(exportSnapshot(opened(runEvents(whole).text), {at("12:00")})));
     for (const NightlyJob& job : nightly.jobs)
         for (Json& receipt : file.at("scenario").at("receipts"))
             if (job.damage == UnknownStatus && receipt.at("laneId") == job.name)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/present/status.h"
+#include "app/workspace/exporting.h"
 
 /// Generated histories of recurring lanes, for use inside a property.
 namespace stillgreen {

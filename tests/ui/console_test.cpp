@@ -144,7 +144,8 @@ TEST_F(Console, ComparesTwoSnapshotsOrTwoInstants) {
 TEST_F(Console, ExportsCopiesAndSavesTheInstantShown) {
     open(samplePath("stale-dashboard"));
     press("Ctrl+Left");
-    answerDialog("Ctrl+E", box.path("out.json"));
+    press("Ctrl+E");
+    answerDialog("Return", box.path("out.json"));
     EXPECT_EQ(box.ask({"verify", "out.json"}, {"/asOf"}), "2026-07-28T09:05:00Z");
     press("Ctrl+Shift+M");
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(),

@@ -83,8 +83,25 @@ TEST_F(Console, NoLaneStaysGreenOnceItsLedgerIsLost) {
     EXPECT_FALSE(hasGreen(window));
 }
 
-TEST_F(Console, AnExportedSnapshotKnowsNothingOfEarlierTimes) {
-    box.must({"export", samplePath("fleet"), "--as-of", "2026-07-28T09:10Z", "-o", "out.json"});
+TEST_F(Console, TheExportDialogOffersTheSelectionTheSpanAndLeavingOutOutput) {
+    openLedger("stillgreen report fine success; stillgreen lane add job --tag etl --every 1h; "
+               "stillgreen run job -- sh -c 'echo zeppelin; exit 1' || true; stillgreen lane pause job");
+    press("Ctrl+E");
+    choose("Lanes", "Tagged etl (1 lane)");
+    choose("History", "The last 7 days");
+    find<QAbstractButton>("Leave out").setChecked(true);
+    answerDialog("Return", box.path("out.json"));
+    EXPECT_THAT(box.read("out.json"), testing::AllOf(Not(HasSubstr("zeppelin")), Not(HasSubstr("fine"))));
+
+    open(box.path("out.json"));
+    const Workspace& reopened = session.timeline()->workspace;
+    EXPECT_EQ(*reopened.ownInstant() - reopened.knownFrom(), std::chrono::days(7));
+    EXPECT_EQ(label("Tally"), "1 paused in trouble");
+}
+
+TEST_F(Console, AnExportedSnapshotKnowsNothingOfTimesBeforeItsHistory) {
+    box.must({"export", samplePath("fleet"), "--as-of", "2026-07-28T10:00Z", "--from", "2026-07-28T09:10Z",
+              "-o", "out.json"});
     open(box.path("out.json"));
     session.showInstant(at("08:20"));
     EXPECT_EQ(label("Governed answer"), "Not known");

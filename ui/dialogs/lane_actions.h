@@ -16,6 +16,7 @@ public:
 
     /// Selects lanes by their ids. If `incidents` are given, a note goes to those, which may have closed.
     void setLanes(std::vector<std::string> lanes, std::vector<Subject> incidents = {});
+    const std::vector<std::string>& selected() const { return lanes_; }
 
     QAction* const acknowledge;
     QAction* const unacknowledge;

@@ -156,8 +156,10 @@ void Inspector::presentDashboard(const DashboardHistory& dashboard) {
     const Status& status = *session.status();
     const DashboardLook look = lookOf(dashboard, status);
     title_->present(dashboard.name);
-    std::vector lines{"It " + look.detail + '.',
-                      "False green: " + falseGreenTotal(dashboard.falseGreen, status.times.asOf) + '.'};
+    std::vector lines{"It " + look.detail + '.', "False green: " +
+                                                     falseGreenTotal(dashboard.falseGreen, status.times.asOf,
+                                                                     status.assessment.fleet->horizon) +
+                                                     '.'};
     if (look.observation != nullptr && look.observation == status.assessment.dashboard)
         lines.insert(lines.end(), {"It gives the naive answer.", session.answers().whyNaive});
     summary_->presentLines(lines);

@@ -124,8 +124,8 @@ void OverviewPage::refresh() {
     cards_->present(status, session().answers());
     briefing_->present();
     why_->present(session().answers());
-    legend_->setFalseGreen(
-        qt(falseGreenTotal(session().timeline()->history.falseGreen, status.assessment.asOf)));
+    const History& history = session().timeline()->history;
+    legend_->setFalseGreen(qt(falseGreenTotal(history.falseGreen, status.assessment.asOf, history.horizon)));
     if (!session().timeline()->workspace.hasLanes())
         table_->setEmptyText("There are only records here. The Evidence page searches them.");
     else if (!status.assessment.lanes.empty())

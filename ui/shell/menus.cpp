@@ -7,6 +7,7 @@
 #include "app/sources/operations.h"
 #include "core/base/version.h"
 #include "ui/dialogs/connection_dialogs.h"
+#include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/handover_dialog.h"
 #include "ui/dialogs/palette.h"
 #include "ui/dialogs/set_up.h"
@@ -28,7 +29,7 @@ namespace stillgreen::ui {
 
 Menus::Menus(MainWindow& window, Session& session, Preferences& preferences, LaneActions& lanes)
     : QObject(&window), window_(window), session_(session), preferences_(preferences) {
-    buildFile();
+    buildFile(lanes);
     buildLanes(lanes);
     buildSetUp();
     buildView();
@@ -62,7 +63,7 @@ void Menus::hideWhenEmpty(QMenu* menu) {
     });
 }
 
-void Menus::buildFile() {
+void Menus::buildFile(const LaneActions& lanes) {
     QMenu* menu = window_.menuBar()->addMenu("&File");
     barActions.open = welcomeActions.openFiles =
         add(menu, "&Open…", {QKeySequence::Open}, Needs::Nothing,
@@ -83,13 +84,8 @@ void Menus::buildFile() {
     connect(recent, &QMenu::aboutToShow, this, [=, this] { listRecent(recent); });
     menu->addSeparator();
 
-    barActions.exportSnapshot =
-        add(menu, "&Export snapshot…", {{"Ctrl+E"}, QKeySequence::Save}, Needs::Lanes, [this] {
-            if (const QString path = QFileDialog::getSaveFileName(
-                    &window_, "Export the snapshot at this instant", "snapshot.json", "Snapshots (*.json)");
-                !path.isEmpty())
-                session_.exportTo(path.toStdString());
-        });
+    barActions.exportSnapshot = add(menu, "&Export snapshot…", {{"Ctrl+E"}, QKeySequence::Save}, Needs::Lanes,
+                                    [this, &lanes] { askToExport(window_, session_, lanes.selected()); });
     barActions.copyReport =
         add(menu, "&Copy report", {{"Ctrl+Shift+C"}}, Needs::Lanes, [this] { copyReport(false); });
     add(menu, "Copy report as &Markdown", {{"Ctrl+Shift+M"}}, Needs::Lanes, [this] { copyReport(true); });

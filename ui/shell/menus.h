@@ -28,7 +28,7 @@ private:
     QAction* needing(Request request, QAction* action);
     /// Hides `menu` while all of its actions are hidden. Call it after `needing`.
     void hideWhenEmpty(QMenu* menu);
-    void buildFile();
+    void buildFile(const LaneActions& lanes);
     void buildLanes(LaneActions& lanes);
     void buildSetUp();
     void buildView();
