@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 namespace stillgreen::bench {
 namespace {
 
@@ -57,6 +59,36 @@ void measureLargeFleet(benchmark::State& state) {
     record(state, {.what = "export, 100,000 lanes, peak memory",
                    .ours = peakBytes({"export"}, large),
                    .unit = Unit::Bytes});
+}
+
+/// Two days of hourly runs, each with the output that a typical job leaves.
+void measureExport(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const std::string path = scratch.path("ledger.db");
+    constexpr int hours = 48;
+    std::vector<Event> events;
+    for (int lane = 0; lane < fleetSize; ++lane)
+        events.emplace_back(declarationOf(lane, "@hourly", lastDue() - hours * 1h));
+    forEachRun(hours, [&](Run run) {
+        run.output = fmt::format("{:.<300}\n", "Copied the rows of " + run.lane);
+        events.emplace_back(std::move(run));
+        if (events.size() >= fleetSize)
+            orRefuse(Ledger(path).append(std::exchange(events, {}), clockNow()));
+    });
+    const std::string file = scratch.path("export.json");
+    record(state,
+           {"export of a day, 10,000 hourly lanes, peak memory", peakBytes({"export", "-o", file}, path),
+            "status", peakBytes({"status"}, path), Unit::Bytes});
+    record(state, {.what = "the same, its file",
+                   .ours = static_cast<double>(std::filesystem::file_size(file)),
+                   .unit = Unit::Bytes});
+    record(state, {.what = "verify of that file, peak memory",
+                   .ours = peakBytesOfStillgreen({"verify", file}),
+                   .unit = Unit::Bytes});
+    const auto seconds =
+        medianSeconds(3, {timed({"export", "-o", file}, path),
+                          timed({"history", "--from", formatInstant(lastDue() - 24h)}, path)});
+    record(state, {"export of a day, 10,000 hourly lanes", seconds[0], "history of that day", seconds[1]});
 }
 
 void measureLongChain(benchmark::State& state) {
@@ -134,8 +166,8 @@ void measureGrowthOfEachCommand(benchmark::State& state) {
         measureGrowthIn(state, dimension);
 }
 
-const bool scaleAdded = add("scale/fleet", measureLargeFleet) && add("scale/chain", measureLongChain) &&
-                        add("scale/summary", measureSummary) &&
+const bool scaleAdded = add("scale/fleet", measureLargeFleet) && add("scale/export", measureExport) &&
+                        add("scale/chain", measureLongChain) && add("scale/summary", measureSummary) &&
                         add("scale/growth", measureGrowthOfEachCommand);
 
 } // namespace
