@@ -49,7 +49,7 @@ FailingSince failingSince(const LaneVerdict& verdict, const Timeline& timeline, 
     if (!status.isKnown() || (!isTrouble(verdict.state()) && !isPausedInTrouble(verdict, asOf)))
         return {};
     if (const Concern* concern = triaged.concernOf(verdict);
-        concern != nullptr && concern->incident != nullptr)
+        concern != nullptr && concern->incident != nullptr && !verdict.lane->isSimplified())
         return {concern->incident->troubleSince};
     const std::optional<Instant> since = timeline.troubleSince(*verdict.lane, asOf);
     if (!since)
