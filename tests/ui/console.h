@@ -6,6 +6,7 @@
 #include "ui/shell/preferences.h"
 #include "ui/text.h"
 
+#include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QComboBox>
