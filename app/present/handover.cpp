@@ -85,30 +85,52 @@ std::vector<std::string> firstInWords(const std::vector<Item>& items, std::size_
 
 std::string whoHas(const CommonCause& cause, const Times& times) {
     const Concern& lead = cause.concerns.front();
-    std::vector<std::string> parts{remarksInWords(lead, times)};
-    if (lead.stage == Concern::Stage::Open)
-        parts.emplace_back("nobody has it");
-    for (const Concern& other : std::span(cause.concerns).subspan(1))
-        if (other.stage == Concern::Stage::Acknowledged && parts.size() < mostItemsHandedOver)
-            parts.push_back(shortLabelOf(other.lane(), times.asOf) + ' ' +
-                            acknowledgementInWords(*other.incident, times.asOf));
+    std::map<std::string, std::vector<std::string>> lanesByHolder;
+    for (const Concern& concern : cause.concerns)
+        if (concern.stage == Concern::Stage::Acknowledged)
+            lanesByHolder[acknowledgementInWords(*concern.incident, times.asOf)].push_back(
+                shortLabelOf(concern.lane(), times.asOf));
+    if (cause.concerns.size() == 1 || lanesByHolder.empty())
+        return joinedParts(
+            {remarksInWords(lead, times), lead.stage == Concern::Stage::Open ? "nobody has it" : ""});
+    std::vector<std::string> parts;
+    for (const auto& [holder, lanes] : lanesByHolder) {
+        if (lanes.size() == cause.concerns.size())
+            return fmt::format("all {} {}", lanes.size(), holder);
+        parts.push_back(listed(lanes, "and", 4) + ' ' + holder);
+    }
+    if (cause.stage == Concern::Stage::Open)
+        parts.emplace_back("nobody has the rest");
     return joinedParts(parts);
 }
 
+std::string whenAndWhere(const Concern& concern, const Times& times) {
+    const LaneVerdict& verdict = *concern.verdict;
+    const bool isHung = verdict.reason == Reason::Hung && verdict.open != nullptr;
+    const std::string when =
+        isHung ? "started " + times.brief(verdict.open->anchor()) : "since " + times.brief(concern.since);
+    const std::string hosts =
+        textOr(listed(hostsInThatState(verdict), "and", 4), focusOf(verdict, times.asOf).host);
+    return joinedParts({when, withPrefix("on ", hosts)});
+}
+
+std::string quotedError(const std::string& error) {
+    return error.empty() ? "" : "“" + shortened(error, 300) + "”";
+}
+
 std::string openCauseInWords(const CommonCause& cause, const Times& times) {
-    const Concern& lead = cause.concerns.front();
     std::vector<std::string> names;
     for (const Concern& concern : cause.concerns)
         if (cause.kind > CommonCause::Kind::Upstream || concern.upstream != nullptr)
             names.push_back(shortLabelOf(concern.lane(), times.asOf));
-    return joinedParts(
-        {(cause.hasNews() ? "New: " : "") + causeInWords(cause, times) +
-             inParentheses(listed(names, "and", 4)),
-         "since " + times.brief(lead.since), withPrefix("on ", focusOf(*lead.verdict, times.asOf).host),
-         cause.error.empty() ? "" : "“" + shortened(cause.error, 120) + "”", whoHas(cause, times)});
+    return joinedParts({(cause.hasNews() ? "New: " : "") + causeInWords(cause, times) +
+                            inParentheses(listed(names, "and", 4)),
+                        whenAndWhere(cause.concerns.front(), times), quotedError(cause.error),
+                        whoHas(cause, times)});
 }
 
-std::string pauseInWords(const PausedLane& paused, const Times& times) {
+std::string pauseInWords(const PausedLane& paused, const Triage& triage) {
+    const Times& times = triage.times;
     const LaneVerdict& verdict = *paused.verdict;
     std::string text =
         shortLabelOf(*verdict.lane, times.asOf) + (paused.mark == nullptr ? ", in maintenance" : "");
@@ -120,13 +142,16 @@ std::string pauseInWords(const PausedLane& paused, const Times& times) {
         parts.emplace_back("still failing");
     if (paused.mark != nullptr)
         parts.push_back(whoPausedInWords(*paused.mark));
+    for (const CommonCause& cause : triage.causes)
+        if (cause.concerns.front().verdict == &verdict && verdict.reason == Reason::Paused)
+            parts.push_back(quotedError(cause.error));
     return joinedParts(parts);
 }
 
 Page handoverPage(const Handover& handover) {
     const Status& status = handover.status;
     const Times& times = status.times;
-    Triage triage = triageOf(status, handover.incidents, handover.from);
+    const Triage triage = triageOf(status, handover.incidents, handover.from);
     const Answers answers = answersFor(status);
     Page page;
     page.heading("Handover, " + times.full(times.asOf))
@@ -134,8 +159,8 @@ Page handoverPage(const Handover& handover) {
                   .add(withPrefix(" ", mainCauseInWords(triage)) + ' ' + newsInWords(triage)));
 
     // A lane that is only paused is listed with the pauses.
-    std::erase_if(triage.causes,
-                  [](const CommonCause& cause) { return cause.stage == Concern::Stage::Paused; });
+    std::vector<CommonCause> open = triage.causes;
+    std::erase_if(open, [](const CommonCause& cause) { return cause.stage == Concern::Stage::Paused; });
     const auto labelOfLane = [&](const std::string& id) {
         const Lane* lane = status.assessment.fleet->lane(id);
         return lane != nullptr ? shortLabelOf(*lane, times.asOf) : id;
@@ -152,14 +177,25 @@ Page handoverPage(const Handover& handover) {
                            times.brief(*verdict->nextDueAt),
                            isTrouble(verdict->state()) ? ", its next chance to recover" : "");
     };
+    const std::vector<const LaneVerdict*> due = dueNextIn(status.assessment);
+    std::vector<std::string> dueNext = transformed(due, dueInWords);
+    const auto hasNextChance = [](const LaneVerdict& each) {
+        return each.nextDueAt && isTrouble(each.state());
+    };
+    const auto later =
+        std::ranges::count_if(status.assessment.lanes, hasNextChance) -
+        std::ranges::count_if(due, [&](const LaneVerdict* each) { return hasNextChance(*each); });
+    if (later > 0)
+        dueNext.push_back(
+            fmt::format("Not listed: the later chances of {} in trouble.", counted(later, "more lane")));
     return page
-        .bullets("Open", firstInWords(triage.causes, mostCausesHandedOver,
+        .bullets("Open", firstInWords(open, mostCausesHandedOver,
                                       [&](const CommonCause& each) { return openCauseInWords(each, times); }))
         .bullets("Notes", firstInWords(notesIn(handover), mostCausesHandedOver, noteInWords))
         .bullets("Recovered or closed", firstInWords(triage.ended, mostItemsHandedOver, endedInWords))
         .bullets("Paused", firstInWords(pausedLanesOf(status.assessment), mostItemsHandedOver,
-                                        [&](const PausedLane& each) { return pauseInWords(each, times); }))
-        .bullets("Due next", transformed(dueNextIn(status.assessment), dueInWords))
+                                        [&](const PausedLane& each) { return pauseInWords(each, triage); }))
+        .bullets("Due next", std::move(dueNext))
         .bullets("Cautions", firstInWords(overallCautions(status), 2,
                                           [](const Caution& caution) { return caution.message; }));
 }

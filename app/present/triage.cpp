@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace stillgreen {
 namespace {
@@ -43,23 +44,46 @@ std::optional<Concern::Stage> stageOfLane(const LaneVerdict& verdict, const Inci
     return open->acknowledgementAt(asOf) != nullptr ? Stage::Acknowledged : Stage::Open;
 }
 
+/// Whether a pause closed the incident, and the lane has had no success since. Its trouble then goes on.
+bool wasOnlyPaused(const Incident& incident, const Lane& lane, Instant asOf) {
+    const Run* success = lane.lastSuccessBy(asOf);
+    return !incident.isOpen() && incident.closedBy == ClosedBy::Paused &&
+           (success == nullptr || *success->endedAt < incident.closedAt);
+}
+
+/// The first of the lane's last incidents that only pauses have separated, or null if the last has ended.
+const Incident* firstOfUnbrokenTrouble(const LaneIncidents& lane, Instant asOf) {
+    const Incident* first = nullptr;
+    for (const Incident& incident : std::views::reverse(lane.incidents)) {
+        if (!incident.isOpen() && !wasOnlyPaused(incident, *lane.lane, asOf))
+            break;
+        first = &incident;
+    }
+    return first;
+}
+
 std::vector<Concern> concernsOf(const Status& status, const IncidentList& incidents,
                                 std::optional<Instant> lookedAt) {
     const Instant asOf = status.assessment.asOf;
-    std::unordered_map<std::string_view, const Incident*> openByLane;
+    std::unordered_map<std::string_view, const LaneIncidents*> byLane;
     for (const LaneIncidents& lane : incidents.lanes)
-        if (!lane.incidents.empty() && lane.incidents.back().isOpen())
-            openByLane.emplace(lane.lane->id(), &lane.incidents.back());
+        if (!lane.incidents.empty())
+            byLane.emplace(lane.lane->id(), &lane);
 
     std::vector<Concern> concerns;
     for (const LaneVerdict& verdict : status.assessment.lanes) {
-        const auto found = openByLane.find(verdict.lane->id());
-        const Incident* open = found != openByLane.end() ? found->second : nullptr;
+        const Incident* open = nullptr;
+        const Incident* first = nullptr;
+        if (const auto found = byLane.find(verdict.lane->id()); found != byLane.end()) {
+            const Incident& last = found->second->incidents.back();
+            open = last.isOpen() ? &last : nullptr;
+            first = firstOfUnbrokenTrouble(*found->second, asOf);
+        }
         const std::optional<Concern::Stage> stage = stageOfLane(verdict, open, asOf);
         if (!stage)
             continue;
         Concern concern{&verdict, open, *stage};
-        concern.since = open != nullptr ? open->troubleSince : whenReasonArose(verdict, asOf);
+        concern.since = first != nullptr ? first->troubleSince : whenReasonArose(verdict, asOf);
         const Instant changedAt =
             open != nullptr ? std::max(open->openedAt, open->latestReasonAt) : concern.since;
         concern.isNew = lookedAt && changedAt > *lookedAt && *stage != Concern::Stage::Paused;
@@ -105,11 +129,27 @@ std::vector<std::size_t> linkToUpstreams(std::vector<Concern>& concerns, Instant
     return roots;
 }
 
+/// The error of the lane's failed run, also while the lane is paused. If hosts failed in different ways, each
+/// error follows the name of its host.
 std::string errorOfConcern(const Concern& concern, Instant asOf) {
-    const Run* run = troubledRunOf(*concern.verdict);
-    if (run == nullptr || concern.verdict->reason != Reason::Failed)
+    constexpr std::size_t mostErrors = 3;
+    const LaneVerdict& verdict = *concern.verdict;
+    if (verdict.butForPause != Reason::Failed || verdict.deciding == nullptr)
         return {};
-    return errorInOneLine(*run, concern.lane().settingsAt(asOf));
+    const LaneSettings& settings = concern.lane().settingsAt(asOf);
+    std::string error = errorInOneLine(*verdict.deciding, settings);
+    if (verdict.hosts.size() < 2)
+        return error;
+    std::set<std::string> seen;
+    std::vector<std::string> parts;
+    for (const HostVerdict& host : verdict.hosts) {
+        const Run* run = lastResultOn(concern.lane(), host.host, asOf);
+        if (run == nullptr || run->outcome != Outcome::Failed || parts.size() == mostErrors)
+            continue;
+        if (const std::string own = errorInOneLine(*run, settings); !own.empty() && seen.insert(own).second)
+            parts.push_back(joinedParts({run->host, own}, ": "));
+    }
+    return parts.size() > 1 ? joinedParts(parts) : error;
 }
 
 /// What errors must share to count as the same: all but their times, sizes and ids. It is empty for an
@@ -138,7 +178,9 @@ std::vector<CommonCause> groupedByCause(std::vector<Concern> concerns, Instant a
         if (roots[index] != index)
             continue;
         std::string error = errorOfConcern(concern, asOf);
-        const std::pair key(isFromOutage(concern) ? Kind::Outage : Kind::SameError, essenceOfError(error));
+        // A paused lane stands alone, since it is not counted among the problems.
+        const std::pair key(isFromOutage(concern) ? Kind::Outage : Kind::SameError,
+                            concern.stage == Concern::Stage::Paused ? "" : essenceOfError(error));
         causeOfRoot[index] = causes.size();
         if (key.first == Kind::Outage || !key.second.empty())
             causeOfRoot[index] = shared.try_emplace(key, causes.size()).first->second;
@@ -213,9 +255,18 @@ Triage triageOf(const Status& status, const IncidentList& incidents, std::option
                           toneOf(lead.verdict->reason) != Tone::Bad, lead.since);
     });
 
+    // An incident that a pause closed has not ended while its lane is still among the concerns.
+    std::unordered_set<std::string_view> concerned;
+    for (const CommonCause& cause : triage.causes)
+        for (const Concern& concern : cause.concerns)
+            concerned.insert(concern.lane().id());
+    const auto hasEnded = [&](const Incident& incident, const Lane& lane) {
+        return !incident.isOpen() &&
+               !(concerned.contains(lane.id()) && wasOnlyPaused(incident, lane, status.times.asOf));
+    };
     for (const LaneIncidents& lane : incidents.lanes)
         for (const Incident& incident : lane.incidents)
-            if (lookedAt && !incident.isOpen() && incident.closedAt > *lookedAt)
+            if (lookedAt && hasEnded(incident, *lane.lane) && incident.closedAt > *lookedAt)
                 triage.ended.push_back({lane.lane.get(), &incident});
     std::ranges::stable_sort(triage.ended, std::greater(),
                              [](const EndedIncident& each) { return each.incident->closedAt; });
@@ -325,9 +376,24 @@ std::string newsInWords(const Triage& triage) {
 
 std::string endingInWords(const EndedIncident& ended, const Times& times) {
     const Incident& incident = *ended.incident;
-    return fmt::format("{} at {}, {} at {}", reasonsInWords(incident, *ended.lane),
-                       times.brief(incident.openedAt), closingInWords(incident.closedBy),
-                       times.brief(incident.closedAt));
+    return joinedParts({fmt::format("{} at {}, {} at {}", reasonsInWords(incident, *ended.lane),
+                                    times.brief(incident.openedAt), closingInWords(incident.closedBy),
+                                    times.brief(incident.closedAt)),
+                        errorOfIncident(incident, *ended.lane)});
+}
+
+std::string errorOfIncident(const Incident& incident, const Lane& lane) {
+    const auto results = lane.resultsBy(incident.openedAt);
+    if (incident.reason != Reason::Failed || results.empty() || results.back()->outcome != Outcome::Failed)
+        return {};
+    return errorInOneLine(*results.back(), lane.settingsAt(incident.openedAt));
+}
+
+const Run* lastResultOn(const Lane& lane, std::string_view host, Instant asOf) {
+    for (const Run* run : std::views::reverse(lane.resultsBy(asOf)))
+        if (run->host == host)
+            return run;
+    return nullptr;
 }
 
 LaneFocus focusOf(const LaneVerdict& verdict, Instant asOf) {

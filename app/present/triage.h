@@ -94,8 +94,14 @@ inline constexpr Duration newByDefault = std::chrono::hours(24);
 /// `Since 18:00: 3 new problems, 2 broke and recovered.` Empty without `lookedAt`.
 [[nodiscard]] std::string newsInWords(const Triage& triage);
 
-/// `failed at 02:10, recovered at 03:10`
+/// `failed at 02:10, recovered at 03:10`, followed by the error if there was one.
 [[nodiscard]] std::string endingInWords(const EndedIncident& ended, const Times& times);
+
+/// The error of the failed run that opened the incident, or empty.
+[[nodiscard]] std::string errorOfIncident(const Incident& incident, const Lane& lane);
+
+/// The last result that `host` reported for the lane, or null.
+[[nodiscard]] const Run* lastResultOn(const Lane& lane, std::string_view host, Instant asOf);
 
 /// What to show first when a lane is opened.
 struct LaneFocus {

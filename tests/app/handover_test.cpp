@@ -67,9 +67,9 @@ TEST_F(NightOnCall, ListsEachLaneOnceUnderItsCauseWithTheAcknowledgedAfterTheRes
 }
 
 TEST_F(NightOnCall, MarksOnlyWhatBeganOrClosedSinceTheReaderLooked) {
-    EXPECT_EQ(handover({"/closed/*/lane", "/closed/*/closedBy"}), "resting blip paused recovered");
+    EXPECT_EQ(handover({"/closed/*/lane", "/closed/*/closedBy"}), "blip recovered");
     EXPECT_EQ(handover({"/open/0/new", "/open/1/new", "/closed/*/lane"}, "2026-07-28T02:05Z"),
-              "false true resting blip");
+              "false true blip");
     EXPECT_EQ(handover({"/open/1/new", "/closed"}, "2026-07-28T07:00Z"), "false []");
 }
 
@@ -91,6 +91,28 @@ TEST_F(NightOnCall, ALaneWhoseRunsFailedBeforeItsUpstreamBrokeIsNotBlamedOnIt) {
     EXPECT_EQ(handover({"/open/6/lane", "/open/6/upstream"}), "early null");
 }
 
+TEST_F(NightOnCall, APauseNeitherHidesAnErrorNorMakesOldTroubleYoung) {
+    box.must({"lane", "pause", "disk", "--at", "2026-07-28T06:00Z"});
+    EXPECT_THAT(box.run({"handover", "--as-of", "2026-07-28T06:30Z"}).out,
+                testing::AllOf(HasSubstr("“write: No space left”"), Not(HasSubstr("closed by a pause"))));
+    box.must({"lane", "resume", "disk", "--at", "2026-07-28T07:00Z"});
+    EXPECT_THAT(box.run({"handover", "--lane", "disk", "--as-of", "2026-07-28T08:00Z"}).out,
+                testing::AllOf(HasSubstr("since 02:01"), Not(HasSubstr("closed"))));
+}
+
+TEST_F(NightOnCall, TheHandoverNamesEveryFailingHostAndSaysOnceWhoHasACause) {
+    events.clear();
+    lane("certs");
+    run("certs", "28T02:01", "failed", R"(,"host":"web-2","summary":"nginx error")");
+    run("certs", "28T02:02", "failed", R"(,"host":"web-4","summary":"rate limited")");
+    box.must({"import", box.write("more.jsonl", events)});
+    for (const char* id : {"mail-1", "mail-2"})
+        box.must({"ack", id, "--by", "sam", "--at", "2026-07-28T05:00Z"});
+    EXPECT_THAT(box.run({"handover", "--as-of", "2026-07-28T08:00Z"}).out,
+                testing::AllOf(HasSubstr("on web-2 and web-4 · “web-2: nginx error · web-4: rate limited”"),
+                               HasSubstr("all 2 acknowledged by sam")));
+}
+
 TEST_F(NightOnCall, ANoteGoesToAClosedIncidentFromWhenItIsWritten) {
     EXPECT_THAT(box.must({"note", "blip", "It was DNS.", "--at", "2026-07-28T07:00Z"}),
                 HasSubstr("that closed at 2026-07-28T03:00:00Z"));
@@ -100,7 +122,7 @@ TEST_F(NightOnCall, ANoteGoesToAClosedIncidentFromWhenItIsWritten) {
     EXPECT_EQ(notesAt("2026-07-28T08:00Z"), "It was DNS.");
     EXPECT_EQ(notesAt("2026-07-28T06:00Z"), "");
 
-    const std::string id = handover({"/closed/1/id"});
+    const std::string id = handover({"/closed/0/id"});
     box.must({"report", "blip", "failed", "--at", "2026-07-28T07:30Z"});
     box.must({"note", "blip", "Twice.", "--incident", id, "--at", "2026-07-28T07:40Z"});
     EXPECT_EQ(notesAt("2026-07-28T08:00Z"), "It was DNS. Twice.");

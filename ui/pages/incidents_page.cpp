@@ -1,7 +1,9 @@
 #include "ui/pages/incidents_page.h"
 
 #include "app/present/lane_words.h"
+#include "app/present/phrases.h"
 #include "app/present/run_views.h"
+#include "app/present/triage.h"
 #include "app/workspace/incident_reading.h"
 #include "core/base/text.h"
 #include "ui/dialogs/connection_dialogs.h"
@@ -20,8 +22,9 @@ std::vector<EvidenceLink> storyOf(const Lane& lane, const Incident& incident, co
     std::vector<EvidenceLink> links{
         {"Opened", times.brief(incident.openedAt), fmt::format("it {}", lanePredicate(incident.reason))}};
     if (const auto results = lane.resultsBy(incident.openedAt); isBadRun(incident.reason) && !results.empty())
-        links.push_back({"Run", "Ended " + times.brief(*results.back()->endedAt), results.back()->summary,
-                         Tone::Muted, Subject::of(*results.back())});
+        links.push_back({"Run", "Ended " + times.brief(*results.back()->endedAt),
+                         textOr(errorOfIncident(incident, lane), results.back()->summary), Tone::Muted,
+                         Subject::of(*results.back())});
     if (!incident.causedBy.empty())
         links.push_back({"Caused by", incident.causedBy, "", Tone::Muted, Subject::lane(incident.causedBy)});
     for (const Remark& remark : incident.remarks) {

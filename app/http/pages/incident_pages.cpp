@@ -40,6 +40,7 @@ bool incidentMatches(const LaneFilter& filter, const ListedIncident& listed, Ins
     std::string text = fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", lane.id(), settings.label, settings.owner,
                                    fmt::join(settings.tags, "\n"), reasonsInWords(incident, lane),
                                    stateInWords(incident, *listed.lane, asOf).text, incident.causedBy);
+    text += '\n' + errorOfIncident(incident, lane);
     for (const Remark& remark : incident.remarks)
         text += '\n' + remark.saidBy() + '\n' + remark.note;
     text = asciiLower(text);

@@ -188,6 +188,13 @@ private:
         return html;
     }
 
+    /// A host's name, which leads to its last run.
+    std::string hostName(std::string_view host) const {
+        const std::string name = textOr(host, "an unnamed one");
+        const Run* run = lastResultOn(lane_, host, times_.asOf);
+        return run != nullptr ? link(runUrl(page_, *run, times_.asOf), name, audience_) : wrapped(name);
+    }
+
     std::string hostsSection() const {
         const LaneVerdict& verdict = view_.details->verdict;
         std::vector<HostVerdict> hosts = verdict.hosts;
@@ -196,8 +203,7 @@ private:
         for (const auto& [host, reason] : hosts)
             if (!items.isFull())
                 items.add("<li>" +
-                          itemHead(wrapped(textOr(host, "an unnamed one")),
-                                   {std::string(reasonInWords(reason)), toneOf(reason)}) +
+                          itemHead(hostName(host), {std::string(reasonInWords(reason)), toneOf(reason)}) +
                           "</li>");
         if (items.count() < hosts.size())
             items.add("<li>" + smallPrint(fmt::format("And {} more.", hosts.size() - items.count())) +

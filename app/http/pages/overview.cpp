@@ -3,6 +3,7 @@
 #include "app/lanes/listing.h"
 #include "app/present/answers.h"
 #include "app/present/cautions.h"
+#include "app/present/handover.h"
 #include "app/present/lane_words.h"
 #include "app/present/phrases.h"
 #include "core/base/text.h"
@@ -55,7 +56,7 @@ public:
         if (status_.assessment.lanes.empty())
             body += firstSteps;
         else if (!audience_.isPublic)
-            body += filterForm(page_, query_.filter, "Name, error, tag:etl…",
+            body += filterForm(page_, query_.filter, "Name, error, tag:etl, host:db…",
                                hiddenField("id", isOneOf(query_.tag, ". ..") ? query_.tag : ""), audience_);
         if (showsTriage_)
             body += triageSections() + endedSection() + cautionsSection() + tagsSection();
@@ -67,14 +68,18 @@ public:
 private:
     Piece standingWord() const { return {std::string(standingInWords(answers_.standing)), answers_.tone()}; }
 
-    /// Words match a lane's error and its incident's notes too, as well as what `LaneFilter` looks at.
+    /// Words match a concern's error, details and notes too, as well as what `LaneFilter` looks at.
     bool matches(const LaneFilter& filter, const ListedLane& lane) const {
         if (filter.picks(*lane.verdict, times_.asOf))
             return true;
         if (lane.concern == nullptr || filter.words.empty())
             return false;
         std::string text = lane.cause->error + '\n' + stateInWords(*lane.concern).text + '\n' +
-                           remarksInWords(*lane.concern, times_);
+                           remarksInWords(*lane.concern, times_) + '\n' + laneDetail(*lane.verdict, times_);
+        for (const Pause& pause : lane.verdict->lane->pauses())
+            if (const Mark* mark =
+                    pause.isInForceAt(times_.asOf) ? markOf(pause, *lane.verdict->lane) : nullptr)
+                text += '\n' + mark->note;
         if (lane.concern->incident != nullptr)
             for (const Remark& remark : lane.concern->incident->remarks)
                 text += '\n' + remark.note;

@@ -144,11 +144,12 @@ std::string acknowledgeButton(const Incident& incident, std::size_t together, In
     if (!audience.mayAcknowledge || !incident.isUnattendedAt(asOf))
         return "";
     const std::string caption = together > 1 ? fmt::format("Acknowledge all {}", together) : "Acknowledge";
+    const bool hasFields = mustGiveName(audience) || together > 1;
     const std::string form = laneForm(
         incident.lane, "ack",
-        fmt::format(R"({}{}{}<button class="quiet">{}</button>)", hiddenField("incident", incident.id),
+        fmt::format(R"({}{}{}{}<button class="quiet">{}</button>)", hiddenField("incident", incident.id),
                     hiddenField("alike", together > 1 ? formatInstant(asOf) : ""), nameField(audience),
-                    caption),
+                    hasFields ? std::string_view(optionalNoteField) : "", caption),
         audience);
     return mustGiveName(audience) ? foldedForm(caption + "…", incident, form) : form;
 }
