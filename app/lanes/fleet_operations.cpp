@@ -1,11 +1,11 @@
 #include "app/lanes/activity.h"
 #include "app/lanes/applying.h"
-#include "app/lanes/fleet_stats.h"
 #include "app/lanes/lane_details.h"
 #include "app/lanes/lane_graph.h"
 #include "app/lanes/lanes_file.h"
 #include "app/lanes/operations.h"
 #include "app/lanes/runs.h"
+#include "app/present/fleet_stats.h"
 #include "snapshots/documents/yaml.h"
 
 #include <nlohmann/json.hpp>

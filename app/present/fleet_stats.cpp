@@ -1,4 +1,4 @@
-#include "app/lanes/fleet_stats.h"
+#include "app/present/fleet_stats.h"
 
 #include "app/present/history.h"
 #include "app/present/phrases.h"
