@@ -1,1 +1,1 @@
-stillgreen_module(USES core-base PRIVATE date::date-tz)
+stillgreen_module(USES core-base PRIVATE date::date-tz PkgConfig::ical)

@@ -8,11 +8,11 @@ namespace {
 
 using namespace std::chrono;
 
-enum Direction : int { Backwards = -1, Forwards = 1 };
+using enum Direction;
 
 constexpr int none = -1;
 
-bool contains(NumberSet set, unsigned number) {
+bool hasNumber(NumberSet set, unsigned number) {
     return (set >> number & 1U) != 0;
 }
 
@@ -34,9 +34,10 @@ std::optional<seconds> nearestTimeOfDay(const Pattern& pattern, seconds from, Di
     const int edge = direction == Forwards ? 0 : 59;
 
     for (int hour = nearest(pattern.hours, startHour, direction); hour != none;
-         hour = nearest(pattern.hours, hour + direction, direction)) {
+         hour = nearest(pattern.hours, hour + static_cast<int>(direction), direction)) {
         for (int minute = nearest(pattern.minutes, hour == startHour ? startMinute : edge, direction);
-             minute != none; minute = nearest(pattern.minutes, minute + direction, direction)) {
+             minute != none;
+             minute = nearest(pattern.minutes, minute + static_cast<int>(direction), direction)) {
             const bool atStart = hour == startHour && minute == startMinute;
             if (const int second = nearest(pattern.seconds, atStart ? startSecond : edge, direction);
                 second != none)
@@ -48,7 +49,7 @@ std::optional<seconds> nearestTimeOfDay(const Pattern& pattern, seconds from, Di
 
 bool matchesMonth(const Pattern& pattern, year_month_day date) {
     const auto yearIndex = static_cast<std::size_t>(int{date.year()} - Pattern::firstYear);
-    return contains(pattern.months, unsigned{date.month()}) &&
+    return hasNumber(pattern.months, unsigned{date.month()}) &&
            (pattern.years.none() || (yearIndex < pattern.years.size() && pattern.years[yearIndex]));
 }
 
@@ -88,10 +89,10 @@ bool matchesDay(const Pattern& pattern, year_month_day date, weekday dayOfWeek) 
     const unsigned fromEnd = unsigned{(date.year() / date.month() / last).day()} - number + 1;
     const NumberSet weekdays = pattern.weekdays | pattern.nthWeekdays.at((number - 1) / 7) |
                                pattern.nthLastWeekdays.at((fromEnd - 1) / 7);
-    const bool byDay = contains(pattern.days, number) || contains(pattern.daysFromEnd, fromEnd) ||
+    const bool byDay = hasNumber(pattern.days, number) || hasNumber(pattern.daysFromEnd, fromEnd) ||
                        (pattern.workdayNearest && isWorkdayNearest(date, *pattern.workdayNearest));
     const bool byWeekday =
-        contains(weekdays, dayOfWeek.c_encoding()) || matchesWeekCycle(pattern, date, dayOfWeek);
+        hasNumber(weekdays, dayOfWeek.c_encoding()) || matchesWeekCycle(pattern, date, dayOfWeek);
     if (pattern.eitherDayMatches)
         return byDay || byWeekday;
     return byDay && byWeekday;

@@ -17,6 +17,9 @@ constexpr NumberSet only(int number) {
     return NumberSet{1} << static_cast<unsigned>(number);
 }
 
+/// The way in which a search goes through time.
+enum class Direction : int { Backwards = -1, Forwards = 1 };
+
 /// What a scheduler does when the clocks skip some times (a gap) or show them twice (a repeat).
 enum class ClockRule {
     /// A skipped time is not due, and a repeated time is due the first time.

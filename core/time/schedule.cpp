@@ -1,7 +1,9 @@
 #include "core/time/schedule.h"
 
 #include "core/base/text.h"
+#include "core/time/holiday_shift.h"
 #include "core/time/on_calendar.h"
+#include "core/time/recurrence.h"
 
 #include <fmt/core.h>
 
@@ -39,11 +41,11 @@ bool isNeverDue(const Timing& timing) {
 }
 
 Result<Schedule> Schedule::from(Timing timing) {
-    const int kinds = int{!timing.cron.empty()} + int{!timing.calendar.empty()} +
+    const int kinds = int{!timing.cron.empty()} + int{!timing.calendar.empty()} + int{!timing.rrule.empty()} +
                       int{timing.every.has_value()} + int{timing.dueAt.has_value()};
     if (kinds > 1)
         return fail(ProblemCode::Schedule, "a lane has one kind of schedule, and this has several",
-                    "Keep one of cron, calendar, every and dueAt.");
+                    "Keep one of cron, calendar, rrule, every and dueAt.");
     if (timing.every && *timing.every <= Duration::zero())
         return fail(
             {ProblemCode::Schedule, "an interval cannot be zero", {.path = "every"}, "Write it like 15m."});
@@ -57,6 +59,13 @@ Result<Schedule> Schedule::from(Timing timing) {
     for (const std::string& text : timing.calendar)
         schedule.patterns_.push_back(TRY(checked(parseOnCalendar(text, *zone), "calendar", text)));
     schedule.zone_ = schedule.patterns_.size() == 1 ? schedule.patterns_.front().zone : *zone;
+    if (!timing.rrule.empty()) {
+        Result<Recurrence> recurrence = Recurrence::parse(timing.rrule, *zone);
+        if (!recurrence)
+            return fail(atPath(recurrence.error(), "rrule"));
+        schedule.zone_ = recurrence->zone();
+        schedule.recurrence_ = std::make_shared<const Recurrence>(std::move(*recurrence));
+    }
     schedule.timing_ = std::move(timing);
     return schedule;
 }
@@ -68,7 +77,7 @@ Schedule Schedule::once(Instant dueAt) {
 }
 
 Schedule::Kind Schedule::kind() const {
-    if (!patterns_.empty())
+    if (!patterns_.empty() || recurrence_)
         return Kind::Clock;
     if (timing_.every)
         return Kind::Interval;
@@ -78,18 +87,32 @@ Schedule::Kind Schedule::kind() const {
 }
 
 Instant Schedule::after(Instant instant, Instant origin) const {
+    if (holidays_.isEmpty() || timing_.dueAt)
+        return plainAfter(instant, origin);
+    const auto plain = [this, &origin](Instant from) { return plainAfter(from, origin); };
+    return HolidayShift(holidays_, timing_.onHoliday, zone_, Direction::Forwards, plain).nearest(instant);
+}
+
+Instant Schedule::before(Instant instant) const {
+    if (holidays_.isEmpty())
+        return plainBefore(instant);
+    const auto plain = [this](Instant from) { return plainBefore(from); };
+    return HolidayShift(holidays_, timing_.onHoliday, zone_, Direction::Backwards, plain).nearest(instant);
+}
+
+Instant Schedule::plainAfter(Instant instant, Instant origin) const {
     if (timing_.dueAt)
         return *timing_.dueAt > instant ? *timing_.dueAt : never;
     if (const auto every = timing_.every)
         return std::min(never, origin + *every * ((std::max(instant, origin) - origin) / *every + 1));
-    Instant first = never;
+    Instant first = recurrence_ ? recurrence_->after(instant) : never;
     for (const Pattern& pattern : patterns_)
         first = std::min(first, pattern.after(instant));
     return first;
 }
 
-Instant Schedule::before(Instant instant) const {
-    Instant last = distantPast;
+Instant Schedule::plainBefore(Instant instant) const {
+    Instant last = recurrence_ ? recurrence_->before(instant) : distantPast;
     for (const Pattern& pattern : patterns_)
         last = std::max(last, pattern.before(instant));
     return last;

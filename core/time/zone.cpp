@@ -160,6 +160,18 @@ ZonePeriod Zone::periodAt(Instant instant) const {
     return {{clamped(info.begin), std::min(clamped(info.end), rules_->tail.begins())}, info.offset};
 }
 
+Instant Zone::instantOf(LocalTime local) const {
+    // No zone is a whole day from UTC, so the search begins before any period that could show this time.
+    ZonePeriod period = periodAt(Instant{local.time_since_epoch()} - std::chrono::days(1));
+    while (period.toInstant(local) >= period.span.to && period.span.to < never) {
+        const ZonePeriod next = periodAt(period.span.to);
+        if (next.toInstant(local) < next.span.from)
+            break;
+        period = next;
+    }
+    return period.toInstant(local);
+}
+
 std::vector<Instant> Zone::instantsAt(LocalTime local) const {
     constexpr std::chrono::days beyondAnyOffset{1};
     const Instant asUtc{local.time_since_epoch()};

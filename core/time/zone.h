@@ -41,6 +41,10 @@ public:
     /// repeated one.
     std::vector<Instant> instantsAt(LocalTime local) const;
 
+    /// The one instant that RFC 5545 means by `local`: the first of a repeated time, and for a skipped time
+    /// the instant that it would have been without the change.
+    Instant instantOf(LocalTime local) const;
+
 private:
     struct Rules;
     std::shared_ptr<const Rules> rules_;
