@@ -29,10 +29,6 @@ std::string sparklineOf(std::span<const Duration> values) {
     return line;
 }
 
-Json secondsJson(std::optional<Duration> length) {
-    return length ? numberJson(std::chrono::duration<double>(*length).count()) : Json();
-}
-
 /// `97% of 40`. The share is rounded down, so that 100% means every due time.
 std::string shareInWords(std::size_t served, std::size_t due) {
     return due == 0 ? "" : fmt::format("{}% of {}", served * 100 / due, due);
@@ -77,6 +73,12 @@ Page statsPage(const FleetStats& stats) {
         .table(std::move(table));
 }
 
+} // namespace
+
+Json secondsJson(std::optional<Duration> length) {
+    return length ? numberJson(std::chrono::duration<double>(*length).count()) : Json();
+}
+
 Json laneStatsJson(const LaneStats& lane) {
     return {{"id", lane.lane->id()},
             {"due", lane.due},
@@ -96,8 +98,6 @@ Json laneStatsJson(const LaneStats& lane) {
             {"acknowledgeP50Seconds", secondsJson(percentile(lane.toAcknowledge, 50))},
             {"recoverP50Seconds", secondsJson(percentile(lane.toRecover, 50))}};
 }
-
-} // namespace
 
 Result<FleetStats> statsOf(const Workspace& workspace, std::optional<Instant> from,
                            const StatusQuery& query) {

@@ -18,6 +18,8 @@ struct FleetStats {
 [[nodiscard]] Result<FleetStats> statsOf(const Workspace& workspace, std::optional<Instant> from,
                                          const StatusQuery& query);
 
+[[nodiscard]] Json secondsJson(std::optional<Duration> length);
+[[nodiscard]] Json laneStatsJson(const LaneStats& lane);
 [[nodiscard]] Report report(const FleetStats& stats);
 
 } // namespace stillgreen

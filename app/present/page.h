@@ -72,6 +72,11 @@ struct Page {
 
 [[nodiscard]] std::string toTerminal(const Page& page, bool colour);
 [[nodiscard]] std::string toMarkdown(const Page& page);
+/// A whole HTML document with inline styles, as mail needs.
+[[nodiscard]] std::string toHtml(const Page& page);
+
+/// Escapes `text` for HTML, both in content and in a quoted attribute.
+[[nodiscard]] std::string escapedForHtml(std::string_view text);
 
 /// `text` on one line, with control codes and direction overrides spelled out, as `\x1b`.
 [[nodiscard]] std::string printable(std::string_view text);

@@ -46,13 +46,13 @@ std::string badgeSvg(std::string_view label, const Piece& word) {
     const std::size_t whole = left + widthInBadge(word.text) + 2 * margin;
     const auto textAt = [](std::size_t from, std::string_view text) {
         return fmt::format(R"(<text x="{}" y="14" textLength="{}" lengthAdjust="spacingAndGlyphs">{}</text>)",
-                           from + margin, widthInBadge(text), escapedLines(text));
+                           from + margin, widthInBadge(text), escapedForHtml(text));
     };
     return fmt::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="20" role="img"><title>{1}: {2}</title><rect width="{0}" height="20" rx="3" fill="{3}"/>)"
         R"(<path d="M3 0H{4}V20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#444"/><g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">{5}{6}</g></svg>)"
         "\n",
-        whole, escapedLines(name), word.text, badgeColourOf(word.tone), left, textAt(0, name),
+        whole, escapedForHtml(name), word.text, badgeColourOf(word.tone), left, textAt(0, name),
         textAt(left, word.text));
 }
 

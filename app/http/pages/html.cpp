@@ -49,19 +49,8 @@ std::string Audience::href(const PageUrl& url) const {
     return escaped((root.empty() ? "./" : root) + url.text());
 }
 
-std::string escapedLines(std::string_view text) {
-    std::string safe;
-    for (const char each : text) {
-        if (contains("<>&\"'", {&each, 1}))
-            safe += fmt::format("&#{};", int{each});
-        else
-            safe += each;
-    }
-    return safe;
-}
-
 std::string escaped(std::string_view text) {
-    return escapedLines(printable(text));
+    return escapedForHtml(printable(text));
 }
 
 std::string wrapped(std::string_view text, std::size_t mostBytes) {

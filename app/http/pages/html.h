@@ -49,8 +49,6 @@ struct Audience {
 };
 
 [[nodiscard]] std::string escaped(std::string_view text);
-/// Like `escaped`, but keeps line ends and tabs.
-[[nodiscard]] std::string escapedLines(std::string_view text);
 /// Text for a narrow screen: shortened to `mostBytes`, and free to break after `_`, `.` and `/`. A command
 /// between backquotes is set as code.
 [[nodiscard]] std::string wrapped(std::string_view text, std::size_t mostBytes = 400);

@@ -136,7 +136,7 @@ std::string handoverHtml(const Handover& handover, std::int64_t hours, const Aud
         R"(<textarea readonly rows="10" aria-label="The handover as Markdown">{}</textarea><nav>{}</nav></section>)",
         smallPrint("As of " + times.full(times.asOf) + '.'),
         spanChoices(PageUrl("handover"), hours, {8, 12, 24, 72}, audience), reportInHtml(page),
-        escapedLines(toMarkdown(page)), link(audience.self.with("as", "text"), "As text", audience));
+        escapedForHtml(toMarkdown(page)), link(audience.self.with("as", "text"), "As text", audience));
     return document({"Handover",
                      {"", toneOf(handover.status.assessment.standing)},
                      handover.status.assessment.holdsUntil - times.asOf},

@@ -145,7 +145,7 @@ private:
                            smallPrint(joinedParts({factsOf(*run), withPrefix("id ", run->id)}));
         if (!run->summary.empty())
             html += R"(<p class="text">)" +
-                    escapedLines(plainTextOf(shortened(run->summary, mostSummaryBytes))) + "</p>";
+                    escapedForHtml(plainTextOf(shortened(run->summary, mostSummaryBytes))) + "</p>";
         bool isCut = run->summary.size() > mostSummaryBytes;
         if (!run->output.empty()) {
             const bool isBad = result.tone == Tone::Bad || result.tone == Tone::Warning;

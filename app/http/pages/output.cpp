@@ -58,7 +58,7 @@ std::vector<std::string> linesOfOutput(std::string_view output, bool& isCut) {
             isCut = isCut || part.size() > room;
             if (part.empty() || room == 0)
                 continue;
-            const std::string html = escapedLines(shortened(part, room));
+            const std::string html = escapedForHtml(shortened(part, room));
             lines.back() += css.empty() ? html : fmt::format(R"(<span style="{}">{}</span>)", css, html);
         }
     }

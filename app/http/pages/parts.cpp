@@ -40,7 +40,7 @@ std::string remarkInHtml(const Remark& remark, const Times& times) {
         what = "acknowledged" + withPrefix(" until ", times.briefIfAny(unlessNever(remark.until)));
     return fmt::format(
         R"(<div class="note">{}{}</div>)",
-        escapedLines(trimmed(printableLines(shortened(remark.note, 1000)))),
+        escapedForHtml(trimmed(printableLines(shortened(remark.note, 1000)))),
         smallPrint(joinedParts({joinedParts({remark.saidBy(), what}, " "), times.brief(remark.at)})));
 }
 
