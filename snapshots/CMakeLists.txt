@@ -10,4 +10,4 @@ file(CONFIGURE OUTPUT sample_files.inc CONTENT "@rows@" @ONLY)
 set_source_files_properties(samples.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR} COMPILE_OPTIONS -Wno-overlength-strings)
 
-stillgreen_module(USES core-ledger core-net PRIVATE core-markdown PkgConfig::utf8proc tomlplusplus::tomlplusplus yaml-cpp)
+stillgreen_module(USES core-ledger core-net PRIVATE core-markdown PkgConfig::ical PkgConfig::utf8proc tomlplusplus::tomlplusplus yaml-cpp)

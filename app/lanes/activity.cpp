@@ -39,6 +39,10 @@ std::string noteOn(const Run& run) {
     return fmt::format("{}{}{}", outcome, run.summary.empty() ? "" : ": ", run.summary);
 }
 
+std::string noteOn(const HolidayList& list) {
+    return fmt::format("{}: {}", list.name, counted(list.days.size(), "day"));
+}
+
 std::string noteOn(const Rename& rename) {
     return fmt::format("{} to {}", rename.from, rename.to);
 }

@@ -4,8 +4,10 @@
 #include "app/present/lane_words.h"
 #include "core/base/byte_stream.h"
 #include "core/base/text.h"
+#include "core/base/transformed.h"
 #include "core/json/array.h"
 #include "core/reconcile/inputs.h"
+#include "core/reconcile/pauses.h"
 #include "snapshots/documents/yaml.h"
 
 #include <fmt/format.h>
@@ -43,6 +45,9 @@ public:
 
     void take(const LanesFile& file) {
         applied = {file.name, file.lanes.size(), {}, {}, options_.dryRun};
+        applied.notes = file.notes;
+        applied.today = dayOf(options_.at, Zone());
+        planHolidays(file);
         std::set<std::string_view> listed;
         for (const auto& [id, given] : file.lanes) {
             listed.insert(id);
@@ -77,6 +82,49 @@ private:
         return declarationAt(*lane, options_.at);
     }
 
+    /// Stores each list that differs. Another file may repeat a list, but not change it. Pruning gives up
+    /// this file's claim to a list that it no longer has. The list stays, since lanes and routes may use it.
+    void planHolidays(const LanesFile& file) {
+        std::vector<HolidayList> after;
+        for (const HolidayList& given : file.holidays) {
+            const HolidayList* stored = known_.holidays.versionAt(given.name, options_.at);
+            if (stored != nullptr && stored->days == given.days)
+                continue;
+            if (stored != nullptr && !stored->managedBy.empty() && stored->managedBy != file.name)
+                throw Refusal({ProblemCode::DuplicateId,
+                               fmt::format("the holidays {} are managed by {}, and have other days there",
+                                           inQuotes(given.name), inQuotes(stored->managedBy)),
+                               {.path = "holidays." + given.name},
+                               "Leave the list out here to use that one, or give this one another name."});
+            Applied::HolidayChange change{given.name, stored == nullptr};
+            const std::span<const Day> before = stored != nullptr ? stored->days : std::span<const Day>();
+            std::ranges::set_difference(given.days, before, std::back_inserter(change.added));
+            std::ranges::set_difference(before, given.days, std::back_inserter(change.removed));
+            applied.holidays.push_back(std::move(change));
+            events.emplace_back(
+                after.emplace_back(HolidayList{given.name, options_.at, given.days, file.name}));
+        }
+        for (const std::string_view name : known_.holidays.names()) {
+            const HolidayList& stored = *known_.holidays.versionAt(name, options_.at);
+            if (std::ranges::count(after, name, &HolidayList::name) == 0)
+                after.push_back(stored);
+            const bool isListed = std::ranges::count(file.holidays, name, &HolidayList::name) > 0;
+            if (options_.prune && !isListed && stored.managedBy == file.name)
+                events.emplace_back(HolidayList{stored.name, options_.at, stored.days});
+        }
+        holidays_ = HolidayLists(std::move(after));
+    }
+
+    void requireSoundCalendar(const std::string& id, LaneSettings settings) const {
+        holidays_.giveTo(settings.schedule, options_.at);
+        const Result<void> sound = holidays_.require(settings.schedule.timing().holidays).and_then([&] {
+            return requireUnexcusedDueTime(settings, options_.at);
+        });
+        if (!sound)
+            refuse(sound.error().code, id + '.' + sound.error().where.path, sound.error().message,
+                   sound.error().help);
+    }
+
     void planLane(const std::string& id, const SettingsPatch& given) {
         const Lane* lane = find(id);
         if (lane != nullptr && lane->id() != id)
@@ -92,6 +140,7 @@ private:
         // A lane that an import or a source declares keeps that declaration, and the file only overlays it.
         const bool isFed = declared != nullptr && !declared->system.empty();
         const LaneSettings wanted = given.appliedTo(isFed ? declared->settings : LaneSettings());
+        requireSoundCalendar(id, wanted);
         after_[id] = wanted.needs;
         const std::size_t planned = events.size();
         const bool isDeclaredSo =
@@ -157,6 +206,7 @@ private:
 
     const Fleet& known_;
     const ApplyOptions& options_;
+    HolidayLists holidays_; ///< The lists as they will be once the file is applied.
     std::unordered_map<std::string_view, const Lane*> byId_;
     /// The `needs` of each lane that will exist once the file is applied.
     std::map<std::string, std::vector<std::string>> after_;
@@ -173,8 +223,33 @@ Json differencesOf(const Applied::Change& change) {
     return differences;
 }
 
-Page appliedPage(const Applied& applied) {
+/// `27 days; the next are 2026-12-25, 2026-12-28 and 4 more`.
+std::string daysInWords(const std::vector<Day>& days, Day today) {
+    constexpr std::size_t mostNamed = 5;
+    if (days.size() <= mostNamed)
+        return days.empty() ? "no day" : listed(transformed(days, formatDay));
+    const std::vector ahead(std::ranges::lower_bound(days, today), days.end());
+    if (ahead.empty())
+        return counted(days.size(), "day") + ", all in the past";
+    return fmt::format("{}, with {} to come", counted(days.size(), "day"),
+                       listed(transformed(ahead, formatDay), "and", mostNamed));
+}
+
+std::vector<Line> holidayLines(const Applied& applied) {
     std::vector<Line> lines;
+    for (const Applied::HolidayChange& change : applied.holidays) {
+        lines.emplace_back(fmt::format("{} holidays {}", change.isNew ? '+' : '~', change.name),
+                           change.isNew ? Tone::Good : Tone::Warning);
+        if (change.isNew || !change.added.empty())
+            lines.emplace_back("    added: " + daysInWords(change.added, applied.today));
+        if (!change.removed.empty())
+            lines.emplace_back("    removed: " + daysInWords(change.removed, applied.today));
+    }
+    return lines;
+}
+
+Page appliedPage(const Applied& applied) {
+    std::vector<Line> lines = holidayLines(applied);
     std::array<std::size_t, 3> counts{};
     for (const Applied::Change& change : applied.changes) {
         const auto kind = static_cast<std::size_t>(change.kind);
@@ -196,9 +271,11 @@ Page appliedPage(const Applied& applied) {
     Page page;
     page.paragraph(std::move(lines));
     const std::string added = counted(counts[0], "lane");
-    if (applied.changes.empty())
+    if (!applied.changesAnything())
         page.line(fmt::format("Nothing to change: the ledger agrees with {}, which has {}.", applied.name,
                               counted(applied.lanes, "lane")));
+    else if (applied.changes.empty())
+        page.line(fmt::format("{} the holidays, and no lane.", applied.dryRun ? "Would change" : "Changed"));
     else if (applied.dryRun)
         page.line(fmt::format("Would add {}, change {} and retire {}.", added, counts[1], counts[2]));
     else
@@ -219,8 +296,12 @@ Result<Applied> applyLanesFile(const Ledger& ledger, const Input& file, const Ap
     std::string name;
     if (file.name != displayName("-"))
         name = std::filesystem::path(file.name).stem().string();
-    TRY(yaml::decodeFile(file.name, file.text,
-                         [&](const json::Value& root) { plan.take(readLanesFile(root, name)); }));
+    const auto readCalendar = [&](const std::string& path) {
+        return readInput(std::filesystem::path(file.name).parent_path() / path, options.encoding);
+    };
+    TRY(yaml::decodeFile(file.name, file.text, [&](const json::Value& root) {
+        plan.take(readLanesFile(root, name, readCalendar));
+    }));
     if (!options.dryRun && !plan.events.empty())
         TRY(ledger.append(std::move(plan.events), now));
     return std::move(plan.applied);
@@ -232,11 +313,18 @@ Report report(const Applied& applied) {
                 {"change", nameList("added", "changed", "retired").at(static_cast<std::size_t>(change.kind))},
                 {"settings", differencesOf(change)}};
     };
+    const auto holidaysJson = [](const Applied::HolidayChange& change) -> Json {
+        return {{"name", change.name},
+                {"change", change.isNew ? "added" : "changed"},
+                {"added", json::arrayOf(change.added, formatDay)},
+                {"removed", json::arrayOf(change.removed, formatDay)}};
+    };
     return {[&] { return appliedPage(applied); },
-            [&, changeJson]() -> Json {
+            [&, changeJson, holidaysJson]() -> Json {
                 return {{"name", applied.name},
                         {"dryRun", applied.dryRun},
                         {"changes", json::arrayOf(applied.changes, changeJson)},
+                        {"holidays", json::arrayOf(applied.holidays, holidaysJson)},
                         {"leftOver", applied.leftOver}};
             }};
 }

@@ -6,6 +6,7 @@
 #include "app/lanes/operations.h"
 #include "app/lanes/runs.h"
 #include "app/present/fleet_stats.h"
+#include "app/present/period_summary.h"
 #include "snapshots/documents/yaml.h"
 
 #include <nlohmann/json.hpp>
@@ -22,12 +23,14 @@ struct ApplyLanes {
 
 Result<Applied> applyLanes(const ApplyLanes& request, const Context& context) {
     const Input file = TRY(readInput(request.file, context.reading().encoding));
-    return applyLanesFile(context.ledger, file,
-                          {context.happenedAt(request.at), request.prune, request.dryRun}, context.now());
+    return applyLanesFile(
+        context.ledger, file,
+        {context.happenedAt(request.at), request.prune, request.dryRun, context.reading().encoding},
+        context.now());
 }
 
 Reply showApplied(const Applied& applied) {
-    return {report(applied), exitAttentionIf(applied.dryRun && !applied.changes.empty())};
+    return {report(applied), exitAttentionIf(applied.dryRun && applied.changesAnything()), applied.notes};
 }
 
 Operation applyOperation() {
@@ -261,30 +264,55 @@ Operation laneGraphOperation() {
                      "The lanes, and an edge from each to those that need it."}};
 }
 
-Result<FleetStats> getStats(const LanesOverTime& request, const Context& context) {
-    const LaneSelection selection = TRY(request.selection(context));
-    return statsOf(selection.workspace, request.from, selection.query);
+struct ShowStats {
+    LanesOverTime span;
+    bool isBrief = false;
+};
+
+struct Stats {
+    FleetStats span;
+    std::optional<PeriodSummary> summary;
+};
+
+Result<Stats> getStats(const ShowStats& request, const Context& context) {
+    const LaneSelection selection = TRY(request.span.selection(context));
+    Stats stats{TRY(statsOf(selection.workspace, request.span.from, selection.query))};
+    if (request.isBrief)
+        stats.summary = TRY(summaryOf(stats.span, selection.workspace, selection.query));
+    return stats;
 }
 
-Reply showStats(const FleetStats& stats, const LanesOverTime& request, const Options& /*options*/) {
-    return {report(stats), exitFine, noteIfPruned(request.from, stats.from)};
+Reply showStats(const Stats& stats, const ShowStats& request, const Options& /*options*/) {
+    return {stats.summary ? report(*stats.summary) : report(stats.span), exitFine,
+            noteIfPruned(request.span.from, stats.span.from)};
 }
 
 Operation statsOperation() {
+    const Accessor span(&ShowStats::span);
     return {
         .name = "stats",
         .summary = "Report how each lane did, and how long the dashboard was green while it was not.",
         .example = "stillgreen stats --format markdown > week.md\nstillgreen stats --tag etl --from "
                    "2026-07-01T00:00Z --format csv",
         .parameters = withReadingFlags(withSelectors(
-            &LanesOverTime::selector,
-            {evidenceFiles(&LanesOverTime::files),
-             {&LanesOverTime::from, "--from", "TIME", "By default, a week before the end.", {"from"}},
-             {&LanesOverTime::to,
+            span.part(&LanesOverTime::selector),
+            {evidenceFiles(span.part(&LanesOverTime::files)),
+             {span.part(&LanesOverTime::from),
+              "--from",
+              "TIME",
+              "By default, a week before the end.",
+              {"from"}},
+             {span.part(&LanesOverTime::to),
               "--to",
               "TIME",
               "By default, the instant that `status` would judge.",
               {"to", "By default, now."}},
+             {&ShowStats::isBrief,
+              "--brief",
+              "",
+              "Only the short report that `reports` in config.yaml sends, with the change from the period "
+              "before.",
+              {"brief", "Only the totals, the worst lanes and the change from the period before."}},
              limitKey()})),
         .run = answeredBy(getStats, showStats),
         .reach = onServer(Role::Viewer),

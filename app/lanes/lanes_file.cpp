@@ -1,5 +1,9 @@
 #include "app/lanes/lanes_file.h"
+#include "core/base/text.h"
+#include "core/json/array.h"
+#include "snapshots/documents/calendar_file.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -46,10 +50,45 @@ Json schemaOfSetting() {
         return nameSchema();
 }
 
+Json holidaysSchema() {
+    const Json date{{"type", "string"}, {"pattern", "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}};
+    const Json file{{"type", "object"},
+                    {"properties", {{"ics", {{"type", "string"}}}}},
+                    {"required", Json::array({"ics"})},
+                    {"additionalProperties", false}};
+    return {{"type", {"object", "null"}},
+            {"description", "Lists of holidays by name: dates, or the all-day events of an iCalendar file."},
+            {"additionalProperties", {{"anyOf", {oneOrMany(date), file}}}}};
+}
+
+std::vector<Day> readHolidays(const json::Value& value, const CalendarReader& readCalendar,
+                              std::vector<std::string>& notes) {
+    const auto readDay = [](const json::Value& day) { return day.orRefuse(parseDay(day.text())); };
+    if (value.is(json::Kind::Array))
+        return value.orRefuse(listOfDays(value.list(readDay)));
+    if (!value.is(json::Kind::Object))
+        return {readDay(value)};
+    value.allowKeys({"ics"});
+    const json::Value path = value.at("ics");
+    if (isAbsoluteUrl(path.text()) && contains(path.text(), "://"))
+        path.refuse("expected the path of a file, found a URL", "Download the calendar beside this file.");
+    CalendarDays calendar =
+        path.orRefuse(readCalendar(path.string()).and_then(readCalendarFile).map_error([](Problem problem) {
+            problem.message = describe(problem);
+            problem.where = {};
+            return problem;
+        }));
+    if (!calendar.timedEvents.empty())
+        notes.push_back(fmt::format("{}: left out {} with a time of day: {}", path.text(),
+                                    counted(calendar.timedEvents.size(), "event"),
+                                    listed(calendar.timedEvents, "and", 3)));
+    return std::move(calendar.days);
+}
+
 } // namespace
 
-LanesFile readLanesFile(const json::Value& root, std::string name) {
-    root.allowKeys({"name", "defaults", "lanes"});
+LanesFile readLanesFile(const json::Value& root, std::string name, const CalendarReader& readCalendar) {
+    root.allowKeys({"name", "holidays", "defaults", "lanes"});
     const auto patchIn = [](const json::Value& value) {
         return value.is(json::Kind::Null) ? SettingsPatch() : readPatch(value, Spelling::Text);
     };
@@ -57,6 +96,16 @@ LanesFile readLanesFile(const json::Value& root, std::string name) {
     if (file.name.empty())
         root.refuse("this file has no name of its own", "Begin it with a line such as name: data-team");
     const SettingsPatch defaults = root.maybe("defaults", patchIn).value_or(SettingsPatch());
+
+    if (const auto lists = root.find("holidays"); lists && !lists->is(json::Kind::Null))
+        lists->forEachMember([&](std::string_view list, const json::Value& value) {
+            if (list.empty())
+                lists->refuse("a list here has no name");
+            file.holidays.push_back(
+                {.name = std::string(list), .days = readHolidays(value, readCalendar, file.notes)});
+        });
+    if (!file.holidays.empty() && !root.has("lanes"))
+        return file;
 
     const json::Value lanes = root.at("lanes");
     lanes.forEachMember([&](std::string_view id, const json::Value& value) {
@@ -78,6 +127,7 @@ const Declaration* declarationAt(const Lane& lane, Instant instant) {
 Json lanesFileOf(const Assessment& assessment, std::string name) {
     Json::object_t lanes;
     std::set<std::string> managers;
+    std::map<std::string, const HolidayList*> holidays;
     for (const LaneVerdict& verdict : assessment.lanes) {
         const Lane& lane = *verdict.lane;
         const Declaration* declared = declarationAt(lane, assessment.asOf);
@@ -87,12 +137,17 @@ Json lanesFileOf(const Assessment& assessment, std::string name) {
             lanes.emplace_back(lane.id(), toJson(patchOf(lane.settingsAt(assessment.asOf))));
         if (declared != nullptr && !declared->managedBy.empty())
             managers.insert(declared->managedBy);
+        for (const std::string& list : lane.settingsAt(assessment.asOf).schedule.timing().holidays)
+            holidays.emplace(list, lane.holidayLists().versionAt(list, assessment.asOf));
     }
     if (name.empty() && managers.size() == 1)
         name = *managers.begin();
     Json file = Json::object();
     if (!name.empty())
         file["name"] = name;
+    for (const auto& [list, version] : holidays)
+        if (version != nullptr)
+            file["holidays"][list] = json::arrayOf(version->days, formatDay);
     file["lanes"] = std::move(lanes);
     return file;
 }
@@ -110,9 +165,10 @@ Json lanesFileSchema() {
         {"type", "object"},
         {"properties",
          {{"name", nameSchema()},
+          {"holidays", holidaysSchema()},
           {"defaults", settings},
           {"lanes", {{"type", "object"}, {"additionalProperties", settings}}}}},
-        {"required", Json::array({"lanes"})},
+        {"anyOf", {{{"required", Json::array({"lanes"})}}, {{"required", Json::array({"holidays"})}}}},
         {"additionalProperties", false},
         {"definitions",
          {{"settings",

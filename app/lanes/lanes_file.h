@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workspace/workspace.h"
+#include "core/base/files.h"
 #include "core/events/settings_json.h"
 #include "core/reconcile/assessment.h"
 
@@ -14,11 +15,17 @@ struct LanesFile {
     std::string name;
     /// Each lane's id and settings, in the file's order and with the file's defaults applied.
     std::vector<std::pair<std::string, SettingsPatch>> lanes;
+    std::vector<HolidayList> holidays; ///< Each has only its name and its days.
+    std::vector<std::string> notes;    ///< What was left out of the calendar files.
 };
+
+/// Reads a calendar file by the path that a lanes file gives.
+using CalendarReader = std::function<Result<Input>(const std::string& path)>;
 
 /// Decodes a lanes file from `root`, whose scalars are all text. `name` is used if the file states no name.
 /// Throws a Refusal.
-[[nodiscard]] LanesFile readLanesFile(const json::Value& root, std::string name);
+[[nodiscard]] LanesFile readLanesFile(const json::Value& root, std::string name,
+                                      const CalendarReader& readCalendar);
 
 /// A lanes file for the assessment's lanes, such that applying it changes nothing. For a lane that a source
 /// or an import declares, it holds only the settings that a person set.

@@ -60,7 +60,13 @@ struct DueTimes {
 
 Result<DueTimes> scheduleAskedFor(const ShowSchedule& request, const Context& context) {
     if (request.lane.empty()) {
-        const WholeSettings whole = TRY(wholeSettingsOf(request.settings, context.options));
+        WholeSettings whole = TRY(wholeSettingsOf(request.settings, context.options));
+        if (const std::vector<std::string>& names = request.settings.values.holidays; !names.empty()) {
+            const HolidayLists lists = TRY(emptyIfAbsent(context.ledger.holidayLists()));
+            if (const Result<void> known = lists.require(names); !known)
+                return fail(ProblemCode::Usage, known.error().message, known.error().help);
+            lists.giveTo(whole.settings.schedule, context.now());
+        }
         return DueTimes{whole.settings.schedule, {}, whole.notes};
     }
     const auto fleet =
@@ -70,7 +76,8 @@ Result<DueTimes> scheduleAskedFor(const ShowSchedule& request, const Context& co
 
 Result<DueTimes> findDueTimes(const ShowSchedule& request, const Context& context) {
     if (request.lane.empty() != request.settings.givesSchedule())
-        return fail(ProblemCode::Usage, "give either a lane, or one of --cron, --calendar and --every",
+        return fail(ProblemCode::Usage,
+                    "give either a lane, or one of --cron, --calendar, --rrule and --every",
                     "See `stillgreen schedule --help`.");
     if (request.after && request.before)
         return fail(ProblemCode::Usage, "--after and --before do not go together");

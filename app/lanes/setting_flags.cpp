@@ -149,7 +149,8 @@ Result<WholeSettings> wholeSettingsOf(const SettingsPatch& patch, const Options&
     WholeSettings whole;
     if (!patch.given.contains("tz") && !options.localZone.empty()) {
         written.tz = TRY(Zone::called(options.localZone)).name();
-        if (!written.cron.empty() || !written.calendar.empty() || !written.maintenance.empty())
+        if (!written.cron.empty() || !written.calendar.empty() || !written.rrule.empty() ||
+            !written.holidays.empty() || !written.maintenance.empty())
             whole.notes.push_back("no --tz was given, so the zone is this machine's: " + written.tz);
     }
     whole.settings = TRY(parsedSettings(written));

@@ -57,6 +57,7 @@ std::optional<Grant> grantToStore(EventKind kind) {
     case EventKind::Doubt:
     case EventKind::Due:
     case EventKind::Incomplete:
+    case EventKind::Holidays:
     case EventKind::Record: return Grant::Lanes;
     default: return std::nullopt;
     }
@@ -78,6 +79,13 @@ Result<void> requireAboutOwnLane(const Event& event) {
                                 inQuotes(alias->lane)),
                     "Import these files once with an editor's token for all lanes. This one can then import "
                     "the same jobs.");
+    if (const auto* list = std::get_if<HolidayList>(&event))
+        return fail(
+            ProblemCode::Forbidden,
+            fmt::format("a token that is narrowed to some lanes cannot change the holidays {}, so nothing "
+                        "was stored",
+                        inQuotes(list->name)),
+            "Any lane may use that list. Apply it with an editor's token for all lanes.");
     if (kindOf(event) == EventKind::Incomplete)
         return fail(
             ProblemCode::Forbidden,

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/transformed.h"
 #include "core/json/array.h"
+#include "core/reconcile/pauses.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -91,12 +92,45 @@ Result<void> requireLanes(const Ledger& ledger, std::vector<std::string> ids, In
     return fail(flag.empty() ? fleet.error() : atPath(fleet.error(), flag));
 }
 
-/// The ledger locates a cycle of `needs` as a path in a lanes file. This points the problem at `--needs`
-/// instead.
+/// The ledger locates a problem of settings as a path in a lanes file. This points it at the flag instead.
 Problem placedAtFlag(Problem problem) {
     if (problem.where.path.ends_with(".needs"))
         problem.where.path = "--needs";
+    if (isOneOf(problem.where.path, "holidays maintenance"))
+        problem.where.path.insert(0, "--");
     return problem;
+}
+
+/// Refuses an overlay of the schedule or the windows after which no due time would be watched.
+Result<void> requireWatchedDueTimes(const Ledger& ledger, const std::vector<Event>& events) {
+    std::vector<const Overlay*> overlays;
+    LedgerQuery query{.settingsOnly = true};
+    for (const Event& event : events) {
+        const auto* overlay = std::get_if<Overlay>(&event);
+        if (overlay == nullptr || !overlay->settings->changesDueTimes())
+            continue;
+        overlays.push_back(overlay);
+        query.lanes.push_back(overlay->lane);
+    }
+    if (overlays.empty())
+        return {};
+    const Fleet fleet = TRY(ledger.read(query));
+    for (const Overlay* overlay : overlays) {
+        const Lane* lane = fleet.lane(overlay->lane);
+        LaneEvents after;
+        if (lane != nullptr)
+            after = {.declarations = {lane->declarations().begin(), lane->declarations().end()},
+                     .overlays = {lane->overlays().begin(), lane->overlays().end()}};
+        after.overlays.push_back(*overlay);
+        after.holidays = fleet.holidays;
+        const Lane changed(overlay->lane, std::move(after));
+        if (Result<void> watched = requireUnexcusedDueTime(changed.settingsAt(overlay->at), overlay->at);
+            !watched) {
+            watched.error().message.insert(0, fmt::format("for the lane {}, ", inQuotes(overlay->lane)));
+            return fail(placedAtFlag(watched.error()));
+        }
+    }
+    return {};
 }
 
 /// Stores `event` and `further` in one transaction, and describes `event`.
@@ -141,6 +175,7 @@ Result<std::vector<StoredEvent>> recordEvents(const Ledger& ledger, const std::v
     }
     TRY(requireLanes(ledger, std::move(ids), now));
     TRY(requireLanes(ledger, {needed.begin(), needed.end()}, now, "--needs"));
+    TRY(requireWatchedDueTimes(ledger, events));
     const Appended appended = TRY(ledger.append(events, now).map_error(placedAtFlag));
     return transformed(events, [&](const Event& event) { return describeStored(event, appended); });
 }
@@ -169,11 +204,13 @@ Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now)
     return store(ledger, rename, {}, now);
 }
 
-Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declaration, Instant now) {
+Result<StoredEvent> declareLane(const Ledger& ledger, Declaration declaration, Instant now) {
     std::vector<std::string> needed = declaration.settings.needs;
     std::erase(needed, declaration.lane);
     TRY(requireLanes(ledger, std::move(needed), now, "--needs"));
     const Fleet fleet = TRY(emptyIfAbsent(ledger.read({now, now, {declaration.lane}})));
+    fleet.holidays.giveTo(declaration.settings.schedule, declaration.at);
+    TRY(requireUnexcusedDueTime(declaration.settings, declaration.at).map_error(placedAtFlag));
     const Lane* lane = fleet.lane(declaration.lane);
     if (lane == nullptr)
         return store(ledger, declaration, {}, now);

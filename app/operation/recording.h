@@ -30,8 +30,7 @@ struct StoredEvent {
 [[nodiscard]] Result<StoredEvent> renameLane(const Ledger& ledger, Rename rename, Instant now);
 
 /// Replaces all of a lane's settings, so it withdraws its overlays too. The hint says what was dropped.
-[[nodiscard]] Result<StoredEvent> declareLane(const Ledger& ledger, const Declaration& declaration,
-                                              Instant now);
+[[nodiscard]] Result<StoredEvent> declareLane(const Ledger& ledger, Declaration declaration, Instant now);
 
 /// The hint to show when a run has created a lane that was never declared, and so has no schedule.
 [[nodiscard]] std::string undeclaredLaneHint(std::string_view lane);

@@ -307,7 +307,9 @@ std::string rhythmInWords(const Rhythm& rhythm) {
     return "lately it has run at least every " + lengthInWords(rhythm.longestGap);
 }
 
-std::string scheduleInWords(const Schedule& schedule) {
+namespace {
+
+std::string dueTimesInWords(const Schedule& schedule) {
     const Timing& timing = schedule.timing();
     if (timing.every)
         return "every " + formatDuration(*timing.every);
@@ -315,9 +317,24 @@ std::string scheduleInWords(const Schedule& schedule) {
         return "once, at " + formatInstant(*timing.dueAt);
     if (schedule.kind() == Schedule::Kind::None)
         return "no schedule";
+    if (!timing.rrule.empty())
+        return fmt::format("{} ({})", fmt::join(words(timing.rrule), " "), schedule.zone().name());
     if (timing.cron.empty())
         return fmt::format("calendar {} ({})", fmt::join(timing.calendar, "; "), schedule.zone().name());
     return fmt::format("cron {} ({})", fmt::join(timing.cron, "; "), schedule.zone().name());
+}
+
+} // namespace
+
+std::string scheduleInWords(const Schedule& schedule) {
+    constexpr auto rules = nameList("not on the holidays {}", "on the working day after the holidays {}",
+                                    "on the working day before the holidays {}");
+    const Timing& timing = schedule.timing();
+    if (timing.holidays.empty() || timing.dueAt || schedule.kind() == Schedule::Kind::None)
+        return dueTimesInWords(schedule);
+    return dueTimesInWords(schedule) + ", but " +
+           fmt::format(fmt::runtime(rules.at(static_cast<std::size_t>(timing.onHoliday))),
+                       listed(timing.holidays));
 }
 
 Line stateLine(Reason reason) {

@@ -77,6 +77,7 @@ bool isShown(EventKind kind) {
     case EventKind::Doubt:
     case EventKind::Due:
     case EventKind::Incomplete:
+    case EventKind::Holidays:
     case EventKind::Lost: return true;
     }
     return false;

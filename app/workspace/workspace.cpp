@@ -98,6 +98,10 @@ Result<Workspace> Workspace::of(std::vector<ImportedFile> files, std::string nam
     workspace.dating_.ownInstant = joined.ownInstant;
     workspace.dating_.capturedAt = joined.capturedAt;
     workspace.readings_ = std::make_shared<const std::vector<Reading>>(std::move(joined.readings));
+    const HolidayLists holidays(*allOf<HolidayList>(joined.events));
+    for (const Event& event : joined.events)
+        if (const Result<void> known = holidays.require(holidaysNamedBy(event)); !known)
+            return fail(inFile(known.error(), workspace.name_));
     Result<Fleet> fleet = fleetFrom(std::move(joined.events));
     if (!fleet)
         return fail(inFile(fleet.error(), workspace.name_));

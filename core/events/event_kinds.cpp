@@ -199,6 +199,10 @@ void completeDashboard(Dashboard& dashboard, const Value& object, Instant /*now*
         object.refuse("a dashboard has either tiles, or both tilesFrom and tilesHash");
 }
 
+void completeHolidayList(HolidayList& list, const Value& object, Instant /*now*/) {
+    list.days = object.orRefuse(listOfDays(std::move(list.days)));
+}
+
 Field<Dashboard> dashboardTiles() {
     struct List {
         std::vector<Tile> tiles;
@@ -412,6 +416,14 @@ std::vector<Codec> kindsAboutSourcesAndRecords() {
             .at = &Horizon::at,
             .fields = {required("at", &Horizon::at), carriedIncidents(),
                        optional("decisionsBefore", &Horizon::decisionsBefore)}}),
+        kind<HolidayList>({
+            .rules = {EventKind::Holidays, "holidays", Scope::AllLanes, Lookup::All},
+            .visibility = Visibility::Shared,
+            .at = &HolidayList::at,
+            .fields = {required("name", &HolidayList::name), required("at", &HolidayList::at),
+                       required("days", &HolidayList::days), optional("managedBy", &HolidayList::managedBy),
+                       madeBy(&HolidayList::by)},
+            .complete = completeHolidayList}),
         kind<Outage>({
             .rules = {EventKind::Outage, "outage", Scope::AllLanes, Lookup::All},
             .visibility = Visibility::Shared,
@@ -449,7 +461,8 @@ Field<Message> messageNotices() {
         optional("reason", &Notice::reason), optional("acknowledgedBy", &Notice::acknowledgedBy),
         optional("caused", &Notice::caused), optional("thread", &Notice::thread), optional("crowd", &Notice::groupSize),
         optional("endsThread", &Notice::endsThread), optional("headline", &Notice::headline), optional("label", &Notice::label),
-        optional("text", &Notice::text), optional("details", &Notice::details), optional("host", &Notice::host)});
+        optional("text", &Notice::text), optional("details", &Notice::details), optional("host", &Notice::host),
+        optional("html", &Notice::html)});
 }
 
 std::vector<Codec> kindsAboutIncidents() {
@@ -476,7 +489,7 @@ std::vector<Codec> kindsAboutIncidents() {
             .at = &Message::at,
             .fields = {required("id", &Message::id), required("channel", &Message::channel), required("at", &Message::at),
                        optional("standing", &Message::standing), messageNotices(),
-                       optional("restored", &Message::restored)}}),
+                       optional("restored", &Message::restored), optional("heldSince", &Message::heldSince)}}),
         kind<Delivery>({
             .rules = {EventKind::Delivery, "delivery"},
             .subject = &Delivery::channel,

@@ -53,6 +53,7 @@ enum class EventKind {
     Revoke,
     Uuid, ///< A lane's ping UUID was issued.
     Link, ///< A message's link to a lane was issued.
+    Holidays,
 };
 
 /// All of a lane's settings from `at` on. Nothing carries over from an earlier declaration.
@@ -82,6 +83,15 @@ struct Overlay {
     Instant at;
     /// Held by pointer, since every Event is as large as the largest kind.
     std::shared_ptr<const SettingsPatch> settings;
+    Actor by;
+};
+
+/// All the days of one list of holidays, from `at` on. The first version also covers earlier instants.
+struct HolidayList {
+    std::string name;
+    Instant at;
+    std::vector<Day> days; ///< Sorted, with no repeats.
+    std::string managedBy; ///< The name of the lanes file that gave the list.
     Actor by;
 };
 
@@ -410,9 +420,10 @@ inline constexpr std::string_view healthchecksSystem = "healthchecks";
 /// A fact, a decision or the like, from core/decisions/entries.h. No verdict on a lane depends on one.
 struct Entry;
 
-using Event = std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay,
-                           Outage, Rename, ListingRead, Remark, Message, Delivery, Undo, Doubt, NextDue,
-                           IncompleteInput, Revocation, IssuedSecret, std::shared_ptr<const Entry>>;
+using Event =
+    std::variant<Declaration, Run, Mark, Dashboard, Horizon, RecordVersion, Alias, LogLine, Overlay, Outage,
+                 Rename, ListingRead, Remark, Message, Delivery, Undo, Doubt, NextDue, IncompleteInput,
+                 Revocation, IssuedSecret, HolidayList, std::shared_ptr<const Entry>>;
 
 /// The last version of each record that has not been retired, in the order of their ids.
 [[nodiscard]] std::vector<RecordVersion> currentRecords(std::span<const RecordVersion> versions);

@@ -8,6 +8,7 @@
 #include "core/evidence/verdict.h"
 #include "core/time/cron.h"
 #include "core/time/duration.h"
+#include "core/time/holidays.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -25,8 +26,8 @@ inline constexpr bool isA<Template<Arguments...>, Template> = true;
 
 /// The enums that people type by hand. They are read in any case, and with spaces around them.
 template <class Enum>
-concept TypedByHand =
-    std::same_as<Enum, Outcome> || std::same_as<Enum, Verdict> || std::same_as<Enum, CronDialect>;
+concept TypedByHand = std::same_as<Enum, Outcome> || std::same_as<Enum, Verdict> ||
+    std::same_as<Enum, CronDialect> || std::same_as<Enum, OnHoliday>;
 
 /// Converts a JSON value to a `Member`. Throws a Refusal if it has the wrong type or form.
 template <class Member>
@@ -45,6 +46,8 @@ Member read(const json::Value& value) {
         return value.instant();
     else if constexpr (std::same_as<Member, Duration>)
         return value.duration();
+    else if constexpr (std::same_as<Member, Day>)
+        return value.orRefuse(parseDay(value.text()));
     else if constexpr (std::same_as<Member, bool>)
         return value.boolean();
     else if constexpr (std::same_as<Member, double>)
@@ -106,6 +109,8 @@ void write(std::string& line, const Member& member) {
         json::appendQuoted(line, formatInstant(member));
     } else if constexpr (std::same_as<Member, Duration>) {
         json::appendQuoted(line, formatDuration(member));
+    } else if constexpr (std::same_as<Member, Day>) {
+        json::appendQuoted(line, formatDay(member));
     } else if constexpr (std::same_as<Member, Premise>) {
         json::appendQuoted(line, member.stored());
     } else if constexpr (std::same_as<Member, ProbeDefinition>) {

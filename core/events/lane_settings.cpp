@@ -10,7 +10,7 @@ namespace stillgreen {
 namespace {
 
 bool isKindOfSchedule(std::string_view key) {
-    return isOneOf(key, "cron calendar every dueAt");
+    return isOneOf(key, "cron calendar rrule every dueAt");
 }
 
 std::string_view kindOfScheduleIn(const SettingsPatch::Keys& keys) {
@@ -71,6 +71,15 @@ bool SettingsPatch::givesSchedule() const {
     return !kindOfScheduleIn(given).empty();
 }
 
+bool SettingsPatch::changesDueTimes() const {
+    bool changes = false;
+    forEachSetting([&]<class Member, class Owner>(Member Owner::* /*member*/, const SettingName& name) {
+        if (std::same_as<Owner, Timing> || name.key == "maintenance")
+            changes = changes || given.contains(name.key) || withdrawn.contains(name.key);
+    });
+    return changes;
+}
+
 void SettingsPatch::add(const SettingsPatch& later) {
     const bool replacesSchedule = later.givesSchedule();
     std::erase_if(given, [&](const std::string& key) {
@@ -111,7 +120,7 @@ SettingsPatch::Keys differencesBetween(const WrittenSettings& one, const Written
 
 std::vector<std::string> chosenKeys(const SettingsPatch& patch) {
     SettingsPatch::Keys chosen = patch.given;
-    if (chosen.contains("cron") || chosen.contains("calendar"))
+    if (chosen.contains("cron") || chosen.contains("calendar") || chosen.contains("rrule"))
         chosen.insert({"tz", "dialect"});
     return {chosen.begin(), chosen.end()};
 }

@@ -116,12 +116,20 @@ void forEachSetting(const auto& visit) {
     visit(&LaneSettings::label, {"label", "--label", "TEXT", "A name for people."});
     visit(&Timing::cron, {"cron", "--cron", "EXPRESSION", "Five cron fields, or @daily and the like."});
     visit(&Timing::calendar, {"calendar", "--calendar", "EXPRESSION", "A systemd OnCalendar expression."});
+    visit(&Timing::rrule,
+          {"rrule", "--rrule", "RECURRENCE",
+           "An RFC 5545 recurrence, as 'DTSTART:20260601T090000 RRULE:FREQ=WEEKLY;INTERVAL=2'."});
     visit(&Timing::every, {"every", "--every", "DURATION", "An interval, counted from the last run."});
     visit(&Timing::dueAt, {"dueAt", "--due-at", "TIME", "One due time, in place of a recurring schedule."});
     visit(&Timing::tz, {"tz", "", "", "The IANA zone of the schedule and the windows."});
     visit(&Timing::dialect,
           {"dialect", "--dialect", "NAME",
            "Whose --cron it is: debian (the default), kubernetes, gitlab, airflow or pg_cron."});
+    visit(&Timing::holidays,
+          {"holidays", "--holidays", "LIST", "A list of days on which it does not run, from a lanes file."});
+    visit(&Timing::onHoliday, {"onHoliday", "--on-holiday", "skip|next|previous",
+                               "A due time on a holiday is dropped (the default), or moves to the next or "
+                               "the previous working day."});
     visit(&LaneSettings::grace, {"grace", "--grace", "DURATION", "Time allowed to start."});
     visit(&LaneSettings::maxRuntime,
           {"maxRuntime", "--max-runtime", "DURATION", "Time allowed to finish, once started."});
@@ -179,8 +187,11 @@ struct SettingsPatch {
     Keys given;
     Keys withdrawn; ///< The keys for which this patch cancels earlier patches.
 
-    /// Whether the patch sets `cron`, `calendar`, `every` or `dueAt`.
+    /// Whether the patch sets `cron`, `calendar`, `rrule`, `every` or `dueAt`.
     bool givesSchedule() const;
+
+    /// Whether the patch sets or withdraws a part of the schedule, or the maintenance windows.
+    bool changesDueTimes() const;
 
     /// Merges a later patch into this one. A schedule of one kind replaces a schedule of any other kind.
     void add(const SettingsPatch& later);
@@ -194,8 +205,8 @@ struct SettingsPatch {
 [[nodiscard]] SettingsPatch::Keys differencesBetween(const WrittenSettings& one,
                                                      const WrittenSettings& other);
 
-/// The keys to record as chosen by the person who gave this patch. A cron or calendar expression depends on
-/// its zone and dialect, so choosing one also chooses those.
+/// The keys to record as chosen by the person who gave this patch. A cron, calendar or rrule expression
+/// depends on its zone and dialect, so choosing one also chooses those.
 [[nodiscard]] std::vector<std::string> chosenKeys(const SettingsPatch& patch);
 
 } // namespace stillgreen

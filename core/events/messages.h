@@ -11,10 +11,10 @@
 namespace stillgreen {
 
 /// What a notification can be about.
-enum class Topic { Lane, Outage, Decision, Approval, Dashboard };
+enum class Topic { Lane, Outage, Decision, Approval, Dashboard, Report };
 
 constexpr auto namesOf(Topic /*tag*/) {
-    return nameList("lane", "outage", "decision", "approval", "dashboard");
+    return nameList("lane", "outage", "decision", "approval", "dashboard", "report");
 }
 
 enum class NoticeKind { Opened, Changed, Reminder, Acknowledged, Closed };
@@ -24,7 +24,8 @@ constexpr auto namesOf(NoticeKind /*tag*/) {
 }
 
 /// One change to an incident, as part of a message. It holds enough to send the message again, and to know
-/// later what the channel was told.
+/// later what the channel was told. A scheduled report is one closed notice, whose times are those of its
+/// period.
 struct Notice {
     NoticeKind kind = NoticeKind::Opened;
     Topic topic = Topic::Lane;
@@ -46,6 +47,7 @@ struct Notice {
     std::string text;    ///< The headline, and any further lines.
     std::string details; ///< The incident, in JSON.
     std::string host;    ///< The host that the lane runs on, if that host seems to be down.
+    std::string html;    ///< For a report: the text in HTML, for mail.
 };
 
 /// A notification to one channel. It is stored before it is sent, so that every attempt has the same id and
@@ -59,6 +61,10 @@ struct Message {
     /// A restored message is not sent. It records what the channel had been told before the ledger was
     /// restored from an earlier copy.
     bool restored = false;
+    /// The earliest closing among the incidents that this message left out, to wait for a route's hours.
+    Instant heldSince = never;
+
+    bool isReport() const { return !notices.empty() && notices.front().topic == Topic::Report; }
 };
 
 /// One attempt to send a message.

@@ -104,7 +104,7 @@ void writeMembers(const SettingsPatch& patch, std::string& line) {
         }
         // A schedule with one expression is written as a string, and not as a list.
         if constexpr (std::same_as<Owner, Timing> && fields::isA<Member, std::vector>)
-            if ((patch.values.*member).size() == 1)
+            if ((patch.values.*member).size() == 1 && name.key != "holidays")
                 return writeSetting(fields::withKey(line, name.key), (patch.values.*member).front());
         writeSetting(fields::withKey(line, name.key), patch.values.*member);
     });

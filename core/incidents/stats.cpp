@@ -70,9 +70,13 @@ private:
         const auto earlier = lane_.resultsBy(span_.from - tick);
         Instant due = (earlier.empty() ? span_.from : earlier.back()->anchor()) + period;
         due += std::max<std::int64_t>(0, (span_.from - due) / period) * period;
+        const auto addUnlessHoliday = [&](Instant missed) {
+            if (!settings_.schedule.isHoliday(dayOf(missed, settings_.schedule.zone())))
+                add(missed, {});
+        };
         const auto passUntil = [&](Instant instant) {
             for (; due + settings_.grace <= instant && due + period / 2 <= instant; due += period)
-                add(due, {});
+                addUnlessHoliday(due);
         };
         for (const Run& run : lane_.runsAnchoredIn(span_)) {
             passUntil(run.anchor());
@@ -82,7 +86,7 @@ private:
             due = run.anchor() + period;
         }
         for (; due < span_.to; due += period)
-            add(due, {});
+            addUnlessHoliday(due);
     }
 
     const Lane& lane_;

@@ -45,6 +45,7 @@ public:
     }
 
     void add(std::span<const Event* const> events) {
+        requireKnownHolidays(events);
         readRelated(events);
         for (const Event* event : events) {
             const std::string line = eventLine(*event);
@@ -67,6 +68,20 @@ public:
     }
 
 private:
+    void requireKnownHolidays(std::span<const Event* const> events) {
+        std::set<std::string> named;
+        std::vector<HolidayList> lists;
+        for (const Event* event : events) {
+            std::ranges::copy(holidaysNamedBy(*event), std::inserter(named, named.end()));
+            if (const auto* list = std::get_if<HolidayList>(event))
+                lists.push_back(*list);
+        }
+        if (named.empty())
+            return;
+        store_.eventsOfKind(EventKind::Holidays, decoder_.into(lists));
+        orRefuse(HolidayLists(std::move(lists)).require(std::vector(named.begin(), named.end())));
+    }
+
     void readRelated(std::span<const Event* const> events) {
         std::set<std::string> declared;
         std::set<std::string> overlaid;

@@ -371,6 +371,13 @@ Result<std::vector<Alias>> Ledger::aliases() const {
     return aliases;
 }
 
+Result<HolidayLists> Ledger::holidayLists() const {
+    std::vector<HolidayList> lists;
+    TRY(readAll({EventKind::Holidays},
+                [&](Event event) { lists.push_back(std::get<HolidayList>(std::move(event))); }));
+    return HolidayLists(std::move(lists));
+}
+
 Result<void> Ledger::readAll(std::initializer_list<EventKind> kinds,
                              const std::function<void(Event)>& visit) const {
     return readStore([&](Store& store) {

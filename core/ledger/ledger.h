@@ -117,6 +117,7 @@ public:
     [[nodiscard]] Result<std::vector<Alias>> aliases() const;
     [[nodiscard]] Result<Renames> renames() const;
     [[nodiscard]] Result<std::vector<ListingRead>> listingsSince(Instant from) const;
+    [[nodiscard]] Result<HolidayLists> holidayLists() const;
     /// Visits all events of `kinds`, one kind after another, each in stored order. `kinds` must not include
     /// Run.
     [[nodiscard]] Result<void> readAll(std::initializer_list<EventKind> kinds,

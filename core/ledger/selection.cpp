@@ -115,12 +115,13 @@ private:
     }
 
     std::vector<LaneOutline> outlines() {
+        const HolidayLists holidays = selected_.events.holidayLists();
         std::vector<LaneOutline> lanes;
         std::unordered_map<std::string_view, std::size_t> positions;
         for (auto& [id, own] : settings_) {
             positions.emplace(id, lanes.size());
             lanes.push_back({renames_.allIds(id),
-                             settingsOverTime(std::move(own.declarations), std::move(own.overlays)),
+                             settingsOverTime(std::move(own.declarations), std::move(own.overlays), holidays),
                              {},
                              ledgerQuery_.lanes.empty()});
             std::ranges::copy(lanes.back().ids, std::back_inserter(selected_.lanes));

@@ -152,7 +152,8 @@ LaneEvents settingsAndMarksOf(const Lane& lane, Instant from, Instant to) {
                       .remarks = knownBy(lane.remarks(), to, &Remark::at),
                       .formerIds = {lane.formerIds().begin(), lane.formerIds().end()},
                       .doubts = knownBy(lane.doubts(), to, &Doubt::countsFrom),
-                      .nextDues = knownBy(lane.nextDues(), to, &NextDue::at)};
+                      .nextDues = knownBy(lane.nextDues(), to, &NextDue::at),
+                      .holidays = lane.holidayLists()};
     // The first declaration also covers the runs before it.
     if (events.declarations.empty() && !lane.declarations().empty())
         events.declarations.push_back(lane.declarations().front());

@@ -200,6 +200,7 @@ void FleetBuilder::add(Event&& event) {
                           [&](Dashboard& each) { fleet_.dashboards.push_back(std::move(each)); },
                           [&](IncompleteInput& each) { fleet_.incompleteInputs.push_back(std::move(each)); },
                           [&](Outage& each) { outages_.push_back(each); },
+                          [&](HolidayList& each) { holidays_.push_back(std::move(each)); },
                           [&](Rename& each) { renames_.emplace_back(std::move(each)); }, moveHorizon,
                           fileAlias, [](auto& /*bears on no verdict*/) {}},
                event);
@@ -229,11 +230,13 @@ Result<Fleet> FleetBuilder::build() && {
     }
 
     Fleet fleet = std::move(fleet_);
+    fleet.holidays = HolidayLists(std::move(holidays_));
     std::vector<std::shared_ptr<Lane>> lanes;
     lanes.reserve(lanes_.size());
     while (!lanes_.empty()) {
         const auto lane = lanes_.extract(lanes_.begin());
         lane.mapped().outages = outages_;
+        lane.mapped().holidays = fleet.holidays;
         lane.mapped().formerIds = known.formerIds(lane.key());
         lanes.push_back(TRY(laneFrom(lane.key(), std::move(lane.mapped()))));
     }

@@ -17,6 +17,7 @@ struct Fleet {
     Instant horizon = distantPast;     ///< No earlier instant can be verified.
     std::vector<CarriedIncident> openAtHorizon;
     std::vector<IncompleteInput> incompleteInputs; ///< In any order, including those since cleared.
+    HolidayLists holidays;
 
     /// Finds a lane by its current or a former id. Null if there is none.
     const Lane* lane(std::string_view id) const;
@@ -61,6 +62,7 @@ public:
     const std::map<std::string, LaneEvents, std::less<>>& lanes() const { return lanes_; }
     std::span<const Dashboard> dashboards() const { return fleet_.dashboards; }
     Renames renames() const { return Renames::among(renames_); }
+    HolidayLists holidayLists() const { return HolidayLists(holidays_); }
 
     /// Returns the fleet, with its lanes sorted by id. The order of the events, and duplicates, make no
     /// difference. Fails if lanes need one another in a cycle.
@@ -70,6 +72,7 @@ private:
     Fleet fleet_;
     std::map<std::string, LaneEvents, std::less<>> lanes_;
     std::vector<Outage> outages_;
+    std::vector<HolidayList> holidays_;
     std::vector<Event> renames_;
 };
 

@@ -17,10 +17,10 @@ auto upTo(const Items& items, Instant instant, Time time = {}) {
 } // namespace
 
 std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
-                                          std::vector<Overlay> overlays) {
+                                          std::vector<Overlay> overlays, const HolidayLists& holidays) {
     std::ranges::sort(declarations, {}, &Declaration::at);
     if (overlays.empty())
-        return declarations;
+        return holidays.appliedTo(std::move(declarations));
     std::ranges::sort(overlays, {}, &Overlay::at);
     std::set<Instant> changes{distantPast};
     for (const Declaration& declaration : declarations)
@@ -40,22 +40,29 @@ std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
             base = (declared.empty() ? declarations.front() : declared.back()).settings;
         history.push_back({overlays.front().lane, at, inForce.appliedTo(base)});
     }
-    return history;
+    return holidays.appliedTo(std::move(history));
 }
 
 Lane::Lane(std::string id, LaneEvents events, std::string host)
     : id_(std::move(id)), host_(std::move(host)), formerIds_(std::move(events.formerIds)),
       declarations_(std::move(events.declarations)), overlays_(std::move(events.overlays)),
       marks_(std::move(events.marks)), remarks_(std::move(events.remarks)), runs_(std::move(events.runs)),
-      atHorizon_(events.atHorizon), isSimplified_(events.isSimplified) {
+      holidays_(std::move(events.holidays)), atHorizon_(events.atHorizon),
+      isSimplified_(events.isSimplified) {
     std::ranges::sort(declarations_, {}, &Declaration::at);
     std::ranges::sort(overlays_, {}, &Overlay::at);
     std::ranges::sort(remarks_, {}, [](const Remark& remark) { return std::tie(remark.at, remark); });
     remarks_.erase(std::ranges::unique(remarks_).begin(), remarks_.end());
     isFromHealthchecks_ = !events.healthchecksAliases.empty() ||
                           std::ranges::count(declarations_, healthchecksSystem, &Declaration::system) > 0;
-    if (!overlays_.empty())
-        overlaid_ = settingsOverTime(declarations_, overlays_);
+    bool holidaysChanged = false;
+    for (Declaration& declaration : declarations_) {
+        holidays_.giveTo(declaration.settings.schedule, declaration.at);
+        for (const std::string& name : declaration.settings.schedule.timing().holidays)
+            holidaysChanged |= holidays_.versionAt(name, declaration.at) != holidays_.versionAt(name, never);
+    }
+    if (!overlays_.empty() || holidaysChanged)
+        overlaid_ = settingsOverTime(declarations_, overlays_, holidays_);
 
     std::set<std::string> needed;
     for (const Declaration& declaration : settingsHistory()) {
@@ -97,6 +104,7 @@ void Lane::splitByHost(const LaneEvents& events, std::map<std::string, std::vect
             runsByHost[run.host].push_back(run);
     for (auto& [name, runs] : runsByHost) {
         LaneEvents own = events;
+        own.holidays = holidays_;
         own.runs = std::move(runs);
         own.furtherEnds[""] = std::move(furtherEnds[name]);
         byHost_.emplace_back(id_, std::move(own), name);

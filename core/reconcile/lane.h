@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/reconcile/holiday_lists.h"
 #include "core/reconcile/marks.h"
 
 #include <map>
@@ -36,6 +37,7 @@ struct LaneEvents {
     IncidentProgress atHorizon; ///< Known only for a lane from an export's history.
     /// The lane comes from an export with no history, which has each lane's state but not its exact reason.
     bool isSimplified = false;
+    HolidayLists holidays;
 };
 
 /// What was wrong with a needed lane when a run began.
@@ -53,9 +55,11 @@ struct InputFinding {
     bool isBad() const { return kind <= Kind::NotDone; }
 };
 
-/// Applies the overlays to the declarations. Returns the effective settings at each change, in time order.
+/// Applies the overlays and the holidays to the declarations. Returns the effective settings at each change,
+/// in time order.
 [[nodiscard]] std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
-                                                        std::vector<Overlay> overlays);
+                                                        std::vector<Overlay> overlays,
+                                                        const HolidayLists& holidays = {});
 
 /// Everything known about one lane, indexed so that a question about an instant costs what
 /// happened around that instant, not the whole history. Immutable once it is in a Fleet.
@@ -87,6 +91,8 @@ public:
     std::span<const Mark> seenWithFindings() const { return seenWithFindings_; }
     /// The outages that can bear on this lane, in any order.
     std::span<const Outage> outages() const { return outages_; }
+
+    const HolidayLists& holidayLists() const { return holidays_; }
 
     const IncidentProgress& atHorizon() const { return atHorizon_; }
     bool isSimplified() const { return isSimplified_; }
@@ -138,9 +144,9 @@ public:
     /// All overlays up to `instant`, merged into one patch.
     SettingsPatch overlayAt(Instant instant) const;
 
-    /// The effective settings after each declaration or overlay, in time order.
+    /// The effective settings after each declaration, overlay or change of holidays, in time order.
     std::span<const Declaration> settingsHistory() const {
-        return overlays_.empty() ? declarations_ : overlaid_;
+        return overlaid_.empty() ? declarations_ : overlaid_;
     }
 
     /// When the schedule or its zone last changed, or `distantPast`. A lane's first schedule is no change.
@@ -216,7 +222,7 @@ private:
     std::vector<std::string> formerIds_;
     std::vector<Declaration> declarations_;
     std::vector<Overlay> overlays_;
-    std::vector<Declaration> overlaid_; ///< Empty unless there are overlays.
+    std::vector<Declaration> overlaid_; ///< Empty unless there are overlays, or the lane's holidays changed.
     std::vector<Mark> marks_;           ///< All marks except `seen` marks.
     std::vector<Pause> pauses_;
     std::vector<Outage> outages_; ///< All outages if a run came by ping, else only those that lost data.
@@ -242,6 +248,7 @@ private:
     std::vector<Instant> skippedAnchors_;
     std::vector<Instant> ends_;
     std::vector<Instant> eventTimes_;
+    HolidayLists holidays_;
     IncidentProgress atHorizon_;
     bool isSimplified_ = false;
     bool hasSeveralHosts_ = false;

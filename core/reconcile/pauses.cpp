@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace stillgreen {
+namespace {
+
+/// When the windows that cover `instant` end, or `instant` if none does.
+Instant endOfWindows(std::span<const MaintenanceWindow> windows, Instant instant) {
+    Instant until = instant;
+    for (const MaintenanceWindow& window : windows)
+        if (const Instant began = window.starts.before(instant + tick); began > distantPast)
+            until = std::max(until, began + window.length);
+    return until;
+}
+
+} // namespace
 
 Pauses::Pauses(const Lane& lane, Instant asOf)
     : lane_(lane), asOf_(asOf), planned_(lane.pausesKnownAt(asOf)),
@@ -17,10 +29,7 @@ std::optional<Pauses::Cover> Pauses::covering(Instant instant) const {
     if (!hasWindows_ || instant >= never)
         return std::nullopt;
 
-    Instant until = instant;
-    for (const MaintenanceWindow& window : lane_.settingsAt(std::min(instant, asOf_)).maintenance)
-        if (const Instant began = window.starts.before(instant + tick); began > distantPast)
-            until = std::max(until, began + window.length);
+    Instant until = endOfWindows(lane_.settingsAt(std::min(instant, asOf_)).maintenance, instant);
     // A window applies only while the settings that define it are in force.
     const auto history = lane_.settingsHistory();
     if (const auto next = std::ranges::upper_bound(history, instant, {}, &Declaration::at);
@@ -50,6 +59,36 @@ Instant Pauses::nextStart(Instant instant) const {
         for (const MaintenanceWindow& window : lane_.settingsAt(asOf_).maintenance)
             next = std::min(next, window.starts.after(instant, distantPast));
     return next;
+}
+
+Result<void> requireUnexcusedDueTime(const LaneSettings& settings, Instant from) {
+    // The search follows this many windows, which is over a year of hourly ones.
+    constexpr int mostWindows = 10'000;
+    const Schedule& schedule = settings.schedule;
+    const auto dueFrom = [&](Instant instant) {
+        // An interval counts from the last run, so it can fall due at any instant.
+        const bool hasOwnTimes =
+            schedule.kind() == Schedule::Kind::Clock || schedule.kind() == Schedule::Kind::Once;
+        return hasOwnTimes ? schedule.after(instant - tick, distantPast) : instant;
+    };
+    if (settings.maintenance.empty() || dueFrom(from) == never)
+        return {};
+
+    int excused = 0;
+    for (Instant due = dueFrom(from); excused < mostWindows && due < never;) {
+        const Instant until = endOfWindows(settings.maintenance, due);
+        // A change of clocks can leave a gap between windows twice a year. That watches nothing.
+        const ZonePeriod period = schedule.zone().periodAt(due);
+        const bool isNearChange = due - period.span.from < std::chrono::days(1) && excused > 0;
+        if (until == due && !isNearChange)
+            return {};
+        ++excused;
+        due = dueFrom(std::max(until, due + std::chrono::minutes(1)));
+    }
+    return fail({ProblemCode::Schedule,
+                 "the maintenance windows would excuse every due time, so a dead job would not be noticed",
+                 {.path = "maintenance"},
+                 "To keep alerts for working hours, give its route `hours` in config.yaml instead."});
 }
 
 } // namespace stillgreen

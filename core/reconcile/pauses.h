@@ -29,4 +29,8 @@ private:
     bool hasWindows_;
 };
 
+/// Refuses settings whose maintenance windows would excuse every due time after `from`. The problem's path is
+/// `maintenance`.
+[[nodiscard]] Result<void> requireUnexcusedDueTime(const LaneSettings& settings, Instant from);
+
 } // namespace stillgreen

@@ -68,7 +68,53 @@ void measureApply(benchmark::State& state) {
                    Unit::Count});
 }
 
-const bool fleetAdded = add("fleet/questions", measureQuestions) && add("fleet/growth", measureGrowth) &&
+/// Lanes that are due on working days, on each month's last working day, or every second week. Each has a
+/// time of day of its own, and has served its last ten due times.
+std::string workingHistory(std::optional<int> yearOfStart) {
+    constexpr auto crons = nameList("* * 1-5", "L * *", "* * 1");
+    constexpr auto rules =
+        nameList("FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR", "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1",
+                 "FREQ=WEEKLY;INTERVAL=2");
+    const Instant declaredAt = lastDue() - std::chrono::days(365);
+    HolidayList bank{"bank", declaredAt};
+    for (int count = 0; count < 120; ++count)
+        bank.days.push_back(orRefuse(parseDay("2018-01-01")) + std::chrono::days(count * 33));
+    const HolidayLists lists({bank});
+    std::string lines = yearOfStart ? eventLine(bank) + '\n' : "";
+    for (int lane = 0; lane < fleetSize; ++lane) {
+        const int hour = lane / 60 % 24;
+        Timing timing{.tz = "Europe/Berlin"};
+        if (yearOfStart) {
+            timing.rrule = fmt::format("DTSTART:{}01{:02}T{:02}{:02}00 RRULE:{}", *yearOfStart, lane % 28 + 1,
+                                       hour, lane % 60, rules.at(lane % 3));
+            timing.holidays = {"bank"};
+            timing.onHoliday = static_cast<OnHoliday>(lane / 3 % 3);
+        } else {
+            timing.cron = {fmt::format("{} {} {}", lane % 60, hour, crons.at(lane % 3))};
+        }
+        Declaration declared{
+            fmt::format("lane-{}", lane), declaredAt, {.schedule = orRefuse(Schedule::from(timing))}};
+        lists.giveTo(declared.settings.schedule, declaredAt);
+        lines += eventLine(declared) + '\n';
+        Instant due = lastDue() - 1h;
+        for (int age = 0; age < 10; ++age)
+            lines += eventLine(runOf(lane, age, due = declared.settings.schedule.before(due))) + '\n';
+    }
+    return lines;
+}
+
+void measureCalendars(benchmark::State& state) {
+    const harness::Scratch scratch;
+    const auto status =
+        medianSeconds(9, {timedStatus(ledgerOf(scratch, "cron.db", workingHistory(std::nullopt))),
+                          timedStatus(ledgerOf(scratch, "recent.db", workingHistory(2025))),
+                          timedStatus(ledgerOf(scratch, "old.db", workingHistory(2016)))});
+    record(state, {"status, with recurrences and holidays", status[1], "with plain cron", status[0]});
+    record(state, {"the same, with DTSTART ten years back", status[2], "with plain cron", status[0]});
+}
+
+const bool fleetAdded = add("fleet/calendars", measureCalendars) &&
+                        add("fleet/questions", measureQuestions) && add("fleet/growth", measureGrowth) &&
                         add("fleet/apply", measureApply);
 
 } // namespace

@@ -175,6 +175,10 @@ private:
                               [&](NextDue& each) { own.nextDues.push_back(std::move(each)); },
                               [&](Run& each) { own.runs.push_back(std::move(each)); },
                               [&](Outage& each) { outages_.push_back(each); },
+                              [&](HolidayList& each) {
+                                  shared_.add(std::move(each));
+                                  holidays_ = shared_.holidayLists();
+                              },
                               [&](Dashboard& each) { shared_.add(std::move(each)); },
                               [&](IncompleteInput& each) { shared_.add(std::move(each)); },
                               [&](Horizon& each) {
@@ -190,6 +194,7 @@ private:
         LaneExcerpt lane = std::exchange(lane_, {});
         readLaneContext(value, lane);
         lane.outages = outages_;
+        lane.events.holidays = holidays_;
         lane.events.runs.shrink_to_fit();
         for (const Declaration& declaration : lane.events.declarations)
             if (const auto source = sources_.find(declaration.source); source != sources_.end())
@@ -207,6 +212,7 @@ private:
     bool hasHorizon_ = false;
     FleetBuilder shared_;
     std::vector<Outage> outages_;
+    HolidayLists holidays_;
     Lane::Sources sources_;
     LaneExcerpt lane_;
     std::vector<LanePointer> lanes_;
@@ -258,7 +264,25 @@ void ExcerptWriter::addOutagesAndSources(const LaneExcerpt& lane) {
                  {"states", json::arrayOf(statesOfSource(*source, from_, asOf_), sourceStateJson)}}));
 }
 
+/// Adds the lists that no earlier lane has needed, without the file and the person that gave them.
+void ExcerptWriter::addHolidays(const LaneEvents& events) {
+    std::set<std::string> names;
+    for (const Declaration& each : events.declarations)
+        std::ranges::copy(each.settings.schedule.timing().holidays, std::inserter(names, names.end()));
+    for (const Overlay& each : events.overlays)
+        std::ranges::copy(each.settings->values.holidays, std::inserter(names, names.end()));
+    for (const std::string& name : names) {
+        if (!holidayLists_.insert(name).second)
+            continue;
+        const std::vector<const HolidayList*> versions = events.holidays.versionsOf(name);
+        for (const HolidayList* version : versions)
+            if (version->at <= asOf_ || version == versions.front())
+                addShared(HolidayList{name, version->at, version->days});
+    }
+}
+
 void ExcerptWriter::addLane(LaneExcerpt lane) {
+    addHolidays(lane.events);
     addOutagesAndSources(lane);
     const auto addAll = [&](auto& events) {
         for (auto& event : events)

@@ -50,6 +50,7 @@ public:
 
 private:
     void addLine(const std::string& line);
+    void addHolidays(const LaneEvents& events);
     void addOutagesAndSources(const LaneExcerpt& lane);
 
     Instant from_;
@@ -58,6 +59,7 @@ private:
     ExcerptReader reader_{ExcerptReader::Keeps::LastInstant};
     std::set<std::tuple<Instant, Instant, bool>> outages_;
     std::set<std::string> sources_;
+    std::set<std::string> holidayLists_;
 };
 
 } // namespace stillgreen

@@ -43,7 +43,7 @@ bool addTo(LaneSettings& settings, const LaneSettings& more) {
         expressions.erase(std::ranges::unique(expressions).begin(), expressions.end());
     }
     const Result<Schedule> both = Schedule::from(timing);
-    if (!both || other.tz != timing.tz || other.every != timing.every)
+    if (!both || other.tz != timing.tz || other.every != timing.every || other.rrule != timing.rrule)
         return false;
     settings.schedule = *both;
     settings.grace = std::max(settings.grace, more.grace);

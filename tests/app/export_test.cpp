@@ -112,7 +112,7 @@ void checkReopening(const std::vector<Event>& events, Instant from, Instant asOf
 
 TEST(ExportProperty, ItReopensAndReplaysAsTheLedgerStood) {
     checkProperty(150, [] {
-        std::vector<Event> events = oneIn(3) ? anyPolledEvents() : anyEvents();
+        std::vector<Event> events = withAnyCalendars(oneIn(3) ? anyPolledEvents() : anyEvents());
         addWhatPeopleWrite(events);
         addDashboardsWithTiles(events);
         if (oneIn(4))

@@ -11,7 +11,7 @@ std::shared_ptr<const Fleet> fleetOf(const std::vector<Event>& events) {
 
 TEST(LaneProperty, OrderAndDuplicatesChangeNothing) {
     checkProperty(150, [] {
-        std::vector<Event> events = anyEvents();
+        std::vector<Event> events = withAnyCalendars(anyEvents());
         const Instant asOf = anyMoment();
         const std::string expected = statusText(opened(linesOf(events)), asOf);
         const std::vector<Event> repeated(events.begin(),
@@ -25,7 +25,7 @@ TEST(LaneProperty, OrderAndDuplicatesChangeNothing) {
 TEST(LaneProperty, WithNoMoreEventsStatesHoldUntilExactlyHoldsUntil) {
     checkProperty(300, [] {
         const Instant asOf = anyMoment();
-        std::vector<Event> events = anyEvents();
+        std::vector<Event> events = withAnyCalendars(anyEvents());
         std::erase_if(events, [&](const Event& event) { return instantOf(event) > asOf; });
         for (const LaneVerdict& verdict : assess(fleetOf(events), asOf).lanes) {
             const Instant until = verdict.holdsUntil;
@@ -41,7 +41,7 @@ TEST(LaneProperty, WithNoMoreEventsStatesHoldUntilExactlyHoldsUntil) {
 
 TEST(LaneProperty, TheExportAgreesWithStatusAndTurnsWhenItWould) {
     checkProperty(300, [] {
-        const std::vector<Event> events = anyEvents();
+        const std::vector<Event> events = withAnyCalendars(anyEvents());
         const Instant asOf = anyMoment();
         const Assessment live = assess(fleetOf(events), asOf);
         const Workspace exported = opened(orRefuse(exportSnapshot(opened(linesOf(events)), {asOf})));
@@ -58,7 +58,7 @@ TEST(LaneProperty, TheExportAgreesWithStatusAndTurnsWhenItWould) {
 
 TEST(LaneProperty, AJudgeThatRemembersSaysWhatAFreshOneDoes) {
     checkProperty(200, [] {
-        const std::vector<Event> events = anyEvents();
+        const std::vector<Event> events = withAnyCalendars(anyEvents());
         for (const auto fleet = fleetOf(events); const LanePointer& lane : fleet->lanes) {
             LaneJudge remembering(*lane);
             for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += anyOf({5min, 5min, 35min})) {

@@ -39,7 +39,7 @@ std::string dumpOf(const Ledger& ledger) {
 
 TEST_P(AnyLedger, AnswersAsTheWholeListOfEventsDoes) {
     checkProperty(60, [&] {
-        const std::vector<Event> events = anyEvents();
+        const std::vector<Event> events = withAnyCalendars(anyEvents());
         ledger = ledgerOf(events, fresh());
         const Workspace file = opened(linesOf(events));
         for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += 25min)
@@ -106,7 +106,7 @@ TEST_P(AnyLedger, RenamingALaneChangesNoAnswerButItsId) {
 
 TEST_P(AnyLedger, PruningThenDumpingChangesNoLaterAnswer) {
     checkProperty(60, [&] {
-        const std::vector<Event> events = anyEvents();
+        const std::vector<Event> events = withAnyCalendars(anyEvents());
         ledger = ledgerOf(events, fresh());
         const Instant horizon = anyMoment();
         const Pruned pruned = orRefuse(ledger.prune({.horizon = {horizon}}));

@@ -12,7 +12,9 @@
 #include "core/markdown/outline.h"
 #include "core/net/mcp_framing.h"
 #include "core/time/duration.h"
+#include "core/time/hours.h"
 #include "core/time/written_time.h"
+#include "snapshots/documents/calendar_file.h"
 #include "snapshots/documents/document.h"
 #include "snapshots/documents/ignore_rules.h"
 #include "snapshots/documents/yaml.h"
@@ -69,6 +71,24 @@ void cron(std::string_view bytes) {
 
 void calendar(std::string_view bytes) {
     walk({.calendar = {std::string(bytes)}});
+}
+
+void recurrence(std::string_view bytes) {
+    walk({.rrule = std::string(bytes)});
+}
+
+void calendarFile(std::string_view bytes) {
+    if (const Result<CalendarDays> calendar = readCalendarFile({"holidays.ics", repairUtf8(bytes)}))
+        require(!calendar->days.empty() && std::ranges::is_sorted(calendar->days),
+                "a calendar has days, in order");
+}
+
+void workingHours(std::string_view bytes) {
+    if (const Result<Hours> hours = Hours::parse(std::vector{std::string(bytes)}, oddZone())) {
+        const Instant opening = hours->openingFrom(now, {});
+        require(opening >= now && hours->openingFrom(opening, {}) == opening,
+                "the hours include their opening");
+    }
 }
 
 /// Whatever is accepted can be judged.
@@ -163,7 +183,9 @@ void markdownPage(std::string_view bytes) {
 
 void lanesFile(std::string_view bytes) {
     std::ignore = yaml::decodeFile("lanes.yaml", repairUtf8(bytes), [](const json::Value& root) {
-        for (const auto& [id, patch] : readLanesFile(root, "fuzz").lanes)
+        for (const auto& [id, patch] : readLanesFile(root, "fuzz", [](const std::string& path) {
+                                           return Input{path, ""};
+                                       }).lanes)
             require(!id.empty(), "a lane has an id");
     });
 }
@@ -192,11 +214,14 @@ const std::map<std::string, Target>& targets() {
         {"front-matter", frontMatter},
         {"gitignore", ignoreRules},
         {"hook", hookInput},
+        {"hours", workingHours},
+        {"ics", calendarFile},
         {"imports", anyImport},
         {"lanes-file", lanesFile},
         {"markdown", markdownPage},
         {"mcp", mcpFraming},
         {"redaction", redaction},
+        {"rrule", recurrence},
         {"shell", shellLine},
         {"snapshot", [](std::string_view bytes) { readAs("snapshot", bytes); }},
         {"times", times}};

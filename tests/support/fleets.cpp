@@ -211,6 +211,31 @@ std::vector<Event> anyEvents() {
     return events;
 }
 
+std::vector<Event> withAnyCalendars(std::vector<Event> events) {
+    if (oneIn(2))
+        return events;
+    for (Event& event : events) {
+        auto* declaration = std::get_if<Declaration>(&event);
+        if (declaration == nullptr || oneIn(3))
+            continue;
+        WrittenSettings written = WrittenSettings::of(declaration->settings);
+        if (!written.cron.empty() && oneIn(2)) {
+            written.cron.clear();
+            written.rrule = "DTSTART:20160101T000000 RRULE:FREQ=MINUTELY;INTERVAL=50";
+        }
+        // The day changes there at 07:00 UTC, in the middle of the generated moments.
+        written.tz = "America/Los_Angeles";
+        written.holidays = {"bank"};
+        written.onHoliday = anyOf({OnHoliday::Skip, OnHoliday::Next, OnHoliday::Previous});
+        declaration->settings = orRefuse(written.parsed());
+    }
+    const Day monday = orRefuse(parseDay("2026-07-27"));
+    for (const Instant moment : {at("00:00"), anyMoment(), anyMoment()})
+        events.insert(events.begin(),
+                      HolidayList{"bank", moment, {monday + std::chrono::days(anyInt(0, 2))}});
+    return events;
+}
+
 std::vector<Event> anyPolledEvents() {
     const auto anyLane = [] { return "lane-" + std::to_string(anyInt(1, 3)); };
     std::vector<Event> events = anyEvents();

@@ -12,6 +12,8 @@ Instant anyMoment();
 /// Up to three lanes with every kind of event: changed schedules, pauses, windows, hosts, inputs,
 /// overlapping, hung and repeated runs, reports with and without ids, and dashboards.
 std::vector<Event> anyEvents();
+/// `events`, in which some lanes now have a recurrence, and holidays from a list that changes.
+std::vector<Event> withAnyCalendars(std::vector<Event> events);
 
 /// The same lanes, fed by a source whose polls sometimes fail, look at a lane, or cannot read one.
 std::vector<Event> anyPolledEvents();

@@ -36,6 +36,21 @@ TEST_F(Console, AddsALaneWithItsDueTimesInViewAndThenEditsIt) {
                                HasSubstr("1h")));
 }
 
+TEST_F(Console, AddsALaneWithARecurrenceAndHolidays) {
+    box.must({"apply", box.write("lanes.yaml", "holidays: {bank: [2099-06-01]}")});
+    click("Add a lane…");
+    type("sprint");
+    fill("Zone", "UTC");
+    fill("Rrule", "DTSTART:20990601T090000 RRULE:FREQ=WEEKLY;INTERVAL=2");
+    fill("Holidays", "bank");
+    fill("On holiday", "next");
+    EXPECT_THAT(plainText("Reply"),
+                testing::AllOf(HasSubstr("2099-06-02T09:00"), HasSubstr("2099-06-15T09:00")));
+    click("Add");
+    EXPECT_THAT(box.must({"lane", "export"}),
+                testing::AllOf(HasSubstr("INTERVAL=2"), HasSubstr("onHoliday: next")));
+}
+
 TEST_F(Console, TestsAndAddsASourceAndThenPollsItHere) {
     harness::WebServer web;
     web.put("/runs", {"", 500});

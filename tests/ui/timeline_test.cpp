@@ -26,6 +26,17 @@ TEST(TimeScale, TicksAreRoundInTheZoneShown) {
     EXPECT_THAT(labels, ElementsAre("23:00", "29 Jul", "01:00"));
 }
 
+TEST(Bars, AHolidayIsADayInTheLanesZoneAndHasNoDueTime) {
+    const Schedule daily =
+        orRefuse(Schedule::from({.cron = {"0 6 * * *"}, .tz = "Europe/Berlin", .holidays = {"bank"}}));
+    const Lane lane("job",
+                    {.declarations = {{"job", at("00:00"), {.schedule = daily}}},
+                     .holidays = HolidayLists({{"bank", at("00:00"), {orRefuse(parseDay("2026-07-29"))}}})});
+    const TimeScale scale{{at("00:00"), at("00:00") + 72h}, 0, 600};
+    EXPECT_TRUE(holidaysOf(lane, scale) == (std::vector<Span>{{at("22:00"), at("2026-07-29T22:00Z")}}));
+    EXPECT_THAT(dueTimesOf(lane, scale), ElementsAre(at("04:00"), at("2026-07-30T04:00Z")));
+}
+
 TEST(Bars, AFailureIsPaintedOverAllTheSuccessesInItsPixel) {
     std::vector<stillgreen::Run> runs;
     for (int minute = 0; minute < 5000; ++minute)

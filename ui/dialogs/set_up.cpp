@@ -37,12 +37,15 @@ void addSettings(Form& form, const Accessor<SettingsPatch>& patch, const Json& s
         // An expression or a keyword may have a comma in it, and a name hardly ever.
         char separator = '\0';
         if (parameter.repeats())
-            separator = isOneOf(key, "tags needs hosts") ? ',' : ';';
+            separator = isOneOf(key, "tags needs hosts holidays") ? ',' : ';';
         std::vector<std::string> values;
         if (const auto found = settings.find(key); found != settings.end() && found->is_array())
             std::ranges::transform(*found, std::back_inserter(values), settingInWords);
         else if (found != settings.end())
             values.push_back(settingInWords(*found));
+        // A field has one line, and a recurrence reads the same with spaces between its lines.
+        if (key == "rrule" && !values.empty())
+            values.front() = fmt::to_string(fmt::join(words(values.front()), " "));
         const QString help =
             qt(parameter.help)
                 .replace("May be repeated.", QString("Put %1 between several.").arg(separator))
@@ -65,7 +68,7 @@ template <class Arguments>
 RequestDialog::MakeRequests nextDueTimes(const Form& form) {
     return [&form](const Options& options) -> Result<Requests> {
         const auto isOfSchedule = [](std::string_view key) {
-            return isOneOf(key, "cron calendar every dialect tz");
+            return isOneOf(key, "cron calendar rrule every dialect tz holidays onHoliday");
         };
         Request typed = TRY(form.filled(Request::of(Arguments(), options), isOfSchedule));
         const SettingsPatch& schedule = typed.as<Arguments>().settings;
@@ -110,8 +113,8 @@ void addLane(QWidget& parent, Session& session) {
     const Destination destination = ledgerToChange(session);
     auto* dialog = new RequestDialog(parent, session, destination, "Add a lane", "Add");
     Form& form = dialog->form();
-    const std::string usual =
-        "Say when the job is due, with one of Cron, Calendar and Every. Its next due times appear below.";
+    const std::string usual = "Say when the job is due, with one of Cron, Calendar, Rrule and Every. Its "
+                              "next due times appear below.";
     dialog->introduce(usual);
     form.addText({&DeclareLane::lane, "id", "Id", "What its job reports as, such as backup."});
     addSettings(form, &DeclareLane::settings, {{"tz", Zone::local().value_or(Zone()).name()}});

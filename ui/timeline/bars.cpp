@@ -67,7 +67,7 @@ std::vector<Bar> barsOf(const Lane& lane, const TimeScale& scale, Instant until)
 std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale) {
     constexpr double roomForEach = 14;
     std::vector<Instant> times;
-    const auto declarations = lane.declarations();
+    const auto declarations = lane.settingsHistory();
     for (std::size_t index = 0; index < declarations.size(); ++index) {
         const Schedule& schedule = declarations[index].settings.schedule;
         // An interval's due times depend on the runs, so only the verdict knows them.
@@ -83,6 +83,24 @@ std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale) {
         }
     }
     return times;
+}
+
+std::vector<Span> holidaysOf(const Lane& lane, const TimeScale& scale) {
+    const Schedule& latest = lane.settingsAt(scale.view.to).schedule;
+    const auto hasHolidays = [](const Declaration& each) {
+        return !each.settings.schedule.timing().holidays.empty();
+    };
+    const auto dayCount = std::chrono::ceil<std::chrono::days>(scale.view.to - scale.view.from).count();
+    if (static_cast<double>(dayCount) > scale.width ||
+        std::ranges::none_of(lane.settingsHistory(), hasHolidays))
+        return {};
+    std::vector<Span> holidays;
+    const Zone& zone = latest.zone();
+    for (Day day = dayOf(scale.view.from, zone); day <= dayOf(scale.view.to, zone); ++day)
+        if (const Span span{zone.instantOf(day), zone.instantOf(day + std::chrono::days(1))};
+            lane.settingsAt(span.to - tick).schedule.isHoliday(day))
+            holidays.push_back(span);
+    return holidays;
 }
 
 } // namespace stillgreen::ui

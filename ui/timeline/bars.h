@@ -26,4 +26,7 @@ struct Bar {
 /// The due times in view, by the schedule in force at each; none if they would be too close together to draw.
 [[nodiscard]] std::vector<Instant> dueTimesOf(const Lane& lane, const TimeScale& scale);
 
+/// The holidays in view, by the schedule in force as each ends; none if a day is narrower than a pixel.
+[[nodiscard]] std::vector<Span> holidaysOf(const Lane& lane, const TimeScale& scale);
+
 } // namespace stillgreen::ui

@@ -57,6 +57,8 @@ public:
             addBand({{distantPast, knownFrom}, Tone::Muted, "not known"});
         if (timeline.readFrom > std::max(knownFrom, scale_.view.from))
             addBand({{knownFrom, timeline.readFrom}, Tone::Muted, "not read yet"});
+        for (const Span& holiday : holidaysOf(lane, scale_))
+            addBand({holiday, Tone::Muted, "holiday"});
         const std::vector<Span> pauses = lane.pausesKnownAt(never);
         for (const Span& pause : pauses)
             addBand({pause, Tone::Muted, "paused"});
