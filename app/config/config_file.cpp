@@ -18,8 +18,8 @@ Result<void> decodeConfiguration(const std::string& text,
 }
 
 void refuseUnknownSections(const json::Value& root) {
-    root.allowKeys({"channels", "routes", "heartbeat", "link", "linkKey", "tz", "sources", "public",
-                    "handbooks", "hooks", "probes", "retention", "keys", "tokens", "proxy"});
+    root.allowKeys({"channels", "routes", "reports", "heartbeat", "link", "linkKey", "tz", "sources",
+                    "public", "handbooks", "hooks", "probes", "retention", "keys", "tokens", "proxy"});
 }
 
 std::string withHome(const std::string& path) {

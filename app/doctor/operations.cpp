@@ -1,5 +1,6 @@
 #include "app/doctor/operations.h"
 
+#include "app/doctor/calendars.h"
 #include "app/operation/client_operations.h"
 #include "app/operation/server_client.h"
 #include "app/runner/backlog.h"
@@ -44,6 +45,7 @@ struct Diagnosis {
     std::string zone;
     /// Who the server that the user has named takes them for. Empty if they have named none.
     std::optional<Result<Caller>> caller;
+    std::vector<std::string> holidayFaults;
 
     Retention retention() const { return configuration ? (*configuration)->retention : Retention(); }
     std::vector<std::string> revoked() const {
@@ -52,7 +54,7 @@ struct Diagnosis {
     int exitStatus() const {
         const bool isSound =
             configuration && (!health || health->store.faults.empty()) && (!caller || *caller);
-        return isSound ? exitAttentionIf(!backlog.empty()) : exitProblem;
+        return isSound ? exitAttentionIf(!backlog.empty() || !holidayFaults.empty()) : exitProblem;
     }
 };
 
@@ -100,6 +102,7 @@ Page checksPage(const Diagnosis& diagnosis) {
                          {"Integrity",
                           store.faults.empty() ? Line("ok", Tone::Good) : Line("damaged", Tone::Bad)}}})
         .bullets("Faults", store.faults)
+        .bullets("Holidays", diagnosis.holidayFaults)
         .bullets("Revoked", diagnosis.revoked());
 }
 
@@ -141,6 +144,7 @@ Json checksJson(const Diagnosis& diagnosis) {
         {"zone", diagnosis.zone},
         {"configuration", configurationJson(diagnosis)},
         {"faults", store.faults},
+        {"holidays", diagnosis.holidayFaults},
         {"spooled", health.spooled}};
 }
 
@@ -176,13 +180,19 @@ Result<Diagnosis> diagnose(const NoArguments& /*request*/, const Context& contex
     const auto configuration = service::Configuration::load();
     const Result<Ledger::Health> health = context.ledger.examine(context.now());
     const std::optional<Result<Caller>> caller = askNamedServer(context.options);
-    if (const Result<Zone> zone = Zone::local(); health)
+    if (const Result<Zone> zone = Zone::local(); health) {
+        // A ledger that cannot be read is reported by its own faults.
+        const auto holidayFaults = faultsOfHolidays(
+            context.ledger, configuration ? (*configuration)->notifications : notify::Settings(),
+            context.now());
         return Diagnosis{context.ledger.path(),
                          *health,
                          configuration,
                          backlog,
                          zone ? zone->name() : zone.error().message,
-                         caller};
+                         caller,
+                         holidayFaults.value_or(std::vector<std::string>())};
+    }
 
     const bool reportsElsewhere = caller || !backlog.empty() || !environmentValue("STILLGREEN_TO").empty();
     const bool needsNoLedger =

@@ -36,14 +36,19 @@ std::string fittedText(std::string_view text, std::size_t room, Markup markup) {
 }
 
 Json changeOf(const Attempt& attempt, const Notice& notice) {
-    return {{"kind", nameOf(notice.kind)},
-            {"lane", notice.topic == Topic::Lane ? Json(notice.subject) : Json()},
-            {"topic", nameOf(notice.topic)},
-            {"subject", notice.subject},
-            {"reason", notice.reason},
-            {"text", notice.text},
-            {"incident", Json::parse(notice.details, nullptr, false)},
-            {"link", textOrNull(attempt.linkTo(notice))}};
+    Json change{{"kind", kindOfChange(notice)},
+                {"lane", notice.topic == Topic::Lane ? Json(notice.subject) : Json()},
+                {"topic", nameOf(notice.topic)},
+                {"subject", notice.subject},
+                {"reason", notice.reason},
+                {"text", notice.text},
+                {"incident", Json::parse(notice.details, nullptr, false)},
+                {"link", textOrNull(attempt.linkTo(notice))}};
+    if (notice.topic == Topic::Report) {
+        Json figures = std::exchange(change["incident"], nullptr);
+        change["report"] = std::move(figures);
+    }
+    return change;
 }
 
 Json briefChangeOf(const Attempt& attempt, const Notice& notice) {
@@ -70,7 +75,13 @@ std::string silentHostsOf(const Message& message) {
 
 } // namespace
 
+std::string_view kindOfChange(const Notice& notice) {
+    return notice.topic == Topic::Report ? nameOf(notice.topic) : nameOf(notice.kind);
+}
+
 std::string countsOf(const Message& message) {
+    if (message.isReport())
+        return "A report";
     constexpr auto verbs = nameList("opened", "changed", "still open", "acknowledged", "closed");
     std::vector<std::string> counts;
     for (std::size_t kind = 0; kind < verbs.size(); ++kind)

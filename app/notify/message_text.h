@@ -6,6 +6,9 @@
 /// Renders a stored message for a receiver.
 namespace stillgreen::notify {
 
+/// The `kind` of a change in JSON: the notice's own, or `report`.
+[[nodiscard]] std::string_view kindOfChange(const Notice& notice);
+
 /// A one-line title: the only headline, or a summary such as `3 opened and 1 closed: a, b, c and d`.
 [[nodiscard]] std::string titleOf(const Message& message);
 

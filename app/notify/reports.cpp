@@ -33,6 +33,10 @@ Page sendingPage(const Sender::Progress& progress, const Times& times) {
     Page page;
     page.table(std::move(table));
     for (const Sender::ChannelState& channel : progress.channels)
+        if (channel.held.count > 0)
+            page.line(fmt::format("Held for {} until its hours begin, {}: {}.", channel.name,
+                                  times.full(channel.held.until), counted(channel.held.count, "change")));
+    for (const Sender::ChannelState& channel : progress.channels)
         if (!channel.isSentHere)
             page.line(
                 fmt::format("Another process is sending to {}, so this one sent it nothing.", channel.name));
@@ -52,7 +56,7 @@ Page logPage(std::span<const LogEntry> log, const Times& times) {
 
 Json logEntryJson(const LogEntry& entry) {
     const auto changeJson = [](const Notice& notice) -> Json {
-        return {{"kind", nameOf(notice.kind)},
+        return {{"kind", kindOfChange(notice)},
                 {"topic", nameOf(notice.topic)},
                 {"subject", notice.subject},
                 {"incident", notice.incident},
@@ -83,6 +87,8 @@ Report report(const Sender::Progress& progress, const Times& times) {
                 {"sent", channel.accepted},
                 {"owed", channel.owed},
                 {"dueAt", toJson(unlessNever(channel.dueAt))},
+                {"held", channel.held.count},
+                {"heldUntil", toJson(unlessNever(channel.held.until))},
                 {"failure", textOrNull(channel.failure)}};
     };
     return {[&, times] { return sendingPage(progress, times); },

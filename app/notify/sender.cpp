@@ -2,6 +2,7 @@
 
 #include "app/notify/dashboard_alerts.h"
 #include "app/notify/retries.h"
+#include "app/notify/scheduled_reports.h"
 #include "core/base/limits.h"
 #include "core/ledger/spool_files.h"
 
@@ -101,6 +102,7 @@ Result<Feed> Sender::follow(Instant now) {
             outbox.log = {};
         for (auto& [name, log] : TRY(channelLogsIn(ledger_)))
             outboxes_[name].log = std::move(log);
+        TRY(readHolidays());
     }
     for (const Event& event : feed.events) {
         if (const auto* message = std::get_if<Message>(&event); message && !sendsTo(message->channel))
@@ -109,6 +111,18 @@ Result<Feed> Sender::follow(Instant now) {
             outboxes_[delivery->channel].log.add(*delivery);
     }
     return feed;
+}
+
+/// A list that the ledger lacks holds nothing back, since to refuse it would tell nobody of anything.
+Result<void> Sender::readHolidays() {
+    const std::set<std::string> names = settings_->holidaysInUse();
+    if (names.empty())
+        return {};
+    holidays_ = TRY(emptyIfAbsent(ledger_.holidayLists()));
+    if (const Result<void> known = holidays_.require(std::vector(names.begin(), names.end())); !known)
+        warnings_.push_back(known.error().message + ", so the route that names it sends on those days too. " +
+                            known.error().help);
+    return {};
 }
 
 /// Brings `alerts_` up to date. Returns whether any alert may have changed.
@@ -207,15 +221,43 @@ Result<void> Sender::retireLaneOf(const std::string& channel, const Outbox& outb
     return store(ledger_, {Mark{EventKind::Retire, lane, now + tick}}, now);
 }
 
+std::optional<Terms> Sender::termsFor(const Alert& alert, const std::string& channel, Instant now) const {
+    if (alert.topic != Topic::Lane || alert.lane != nullptr)
+        return settings_->termsFor(alert, channel, now, holidays_);
+    // An incident that no longer exists is routed by its lane.
+    const auto lane = follower_.incidents().lanes().find(alert.subject);
+    if (lane == follower_.incidents().lanes().end())
+        return std::nullopt;
+    Alert ofLane = alert;
+    ofLane.lane = &lane->second;
+    return settings_->termsFor(ofLane, channel, now, holidays_);
+}
+
+Result<void> Sender::write(const Message& message, Outbox& outbox, Instant now) {
+    TRY(store(leases_.under(laneOfChannel(message.channel)), {message}, now));
+    outbox.log.add(message);
+    return {};
+}
+
 Result<void> Sender::composeFor(const Channel& channel, Outbox& outbox, Instant now) {
-    if (!outbox.log.queue().admitsMessage() || (comparedAt_ != now && now < outbox.state.dueAt))
+    if (!outbox.log.queue().admitsMessage() || (comparedAt_ != now && now < outbox.nextMessageAt()))
         return {};
-    const auto routing = [&](const Alert& alert) { return settings_->termsFor(alert, channel.name, now); };
+    const auto routing = [&](const Alert& alert) { return termsFor(alert, channel.name, now); };
     Difference difference = outbox.log.differenceFrom(alerts_, routing, newsSince(outbox.log, now), now);
     outbox.state.owed = difference.items.size();
     outbox.state.dueAt = difference.dueAt;
+    outbox.state.held = difference.held;
     if (!sendsTo(channel.name))
         return {};
+
+    const OwedReport report = nextReportFor(channel.name, *settings_, outbox.log, now);
+    outbox.reportDueAt = report.period.to;
+    if (report.isDueBy(now)) {
+        Message message = composeReport(report, ledger_, channel.name, now);
+        message.standing =
+            nameOf(TRY(contextOf(ledger_, follower_.incidents(), {now, settings_->zone})).standing);
+        return write(message, outbox, now);
+    }
 
     Message message{"mark", channel.name, now};
     if (!difference.items.empty() && (pace_ == Pace::OnceNow || difference.dueAt <= now)) {
@@ -228,11 +270,11 @@ Result<void> Sender::composeFor(const Channel& channel, Outbox& outbox, Instant 
         context.advice = adviser_.adviceOn(difference, times);
         message = compose(difference, channel.name, outbox.log, context);
     } else if (!difference.items.empty() ||
-               !isTimeAgain(outbox.log.caughtUpAt().value_or(never), markedEvery, now)) {
+               !isTimeAgain(outbox.log.writtenAt().value_or(never), markedEvery, now)) {
         return {};
     }
-    TRY(store(leases_.under(laneOfChannel(channel.name)), {message}, now));
-    outbox.log.add(message);
+    message.heldSince = difference.held.since;
+    TRY(write(message, outbox, now));
     outbox.state.owed = 0;
     outbox.state.dueAt = never;
     return {};
@@ -337,7 +379,8 @@ Sender::Progress Sender::progress(Instant now) const {
         state.dueAt = std::min(queue.admitsMessage() ? state.dueAt : never, nextTryOf(queue, now));
         result.isBusy = result.isBusy || outbox.attempt.valid();
         if (state.isSentHere && !outbox.attempt.valid())
-            result.wakeAt = std::min(result.wakeAt, state.dueAt);
+            result.wakeAt = std::min(
+                {result.wakeAt, state.dueAt, queue.admitsMessage() ? outbox.nextMessageAt() : never});
     }
     return result;
 }

@@ -23,6 +23,7 @@ public:
         Instant dueAt = never;    ///< When the next attempt is.
         std::string failure;      ///< The last answer, while attempts fail or a part stands refused.
         bool isSentHere = false;  ///< False if another process holds the channel's lease.
+        Difference::Held held;    ///< The changes that wait for a route's hours. They are not among `owed`.
     };
 
     struct Progress {
@@ -30,7 +31,8 @@ public:
         bool isBusy = false;   ///< An attempt is under way, or the next step has something to do.
         Instant wakeAt = never;
         std::vector<ChannelState> channels;
-        std::vector<std::string> warnings; ///< Lost events, or a bookmark that cannot be saved.
+        std::vector<std::string>
+            warnings; ///< Lost events, an unknown list of holidays, or an unsaved bookmark.
     };
 
     enum class Pace {
@@ -67,7 +69,10 @@ private:
         std::set<std::string> skipsBackOff; ///< The ids of the messages to try again at once.
         std::set<std::string> failedHere; ///< The ids of the messages not to retry, unless the pace is Usual.
         Instant repeatedAt = distantPast;
+        Instant reportDueAt = never;
         ChannelState state;
+
+        Instant nextMessageAt() const { return std::min({state.dueAt, state.held.until, reportDueAt}); }
     };
 
     Result<void> takeStep(Instant now);
@@ -79,6 +84,9 @@ private:
     Result<void> storeReply(const std::string& channel, Outbox& outbox, Instant now);
     Result<void> updateLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
     Result<void> retireLaneOf(const std::string& channel, const Outbox& outbox, Instant now);
+    Result<void> readHolidays();
+    std::optional<Terms> termsFor(const Alert& alert, const std::string& channel, Instant now) const;
+    Result<void> write(const Message& message, Outbox& outbox, Instant now);
     Result<void> composeFor(const Channel& channel, Outbox& outbox, Instant now);
     const DeliveryQueue::Entry* nextToTry(const Outbox& outbox, Instant now) const;
     void attemptIfDue(const Channel& channel, Outbox& outbox, Instant now);
@@ -101,6 +109,7 @@ private:
     bool isServer_ = false;
     std::vector<std::string> warnings_; ///< The warnings of the current step.
     Follower follower_{ledger_};
+    HolidayLists holidays_; ///< Read only if a route names a list.
     Adviser adviser_{ledger_};
     std::vector<Alert> decisionAlerts_;
     std::vector<Alert> dashboardAlerts_;

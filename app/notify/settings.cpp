@@ -25,23 +25,33 @@ std::vector<std::string> readChannelNames(const Value& value, const Settings& se
     return names;
 }
 
+std::vector<std::string> textsAt(const Value& object, std::string_view key) {
+    return object.maybe(key, readTexts).value_or(std::vector<std::string>());
+}
+
+LaneSelector selectorIn(const Value& match) {
+    return {textsAt(match, "lane"), textsAt(match, "tag"), textsAt(match, "owner")};
+}
+
+Zone zoneIn(const Value& object, const Zone& byDefault) {
+    return object.maybe("tz", [](const Value& value) { return value.orRefuse(Zone::called(value.text())); })
+        .value_or(byDefault);
+}
+
 void readMatch(const Value& match, Route& route) {
     match.allowKeys({"lane", "tag", "owner", "topic"});
-    const auto texts = [&](std::string_view key) {
-        return match.maybe(key, readTexts).value_or(std::vector<std::string>());
-    };
-    route.lanes = {texts("lane"), texts("tag"), texts("owner")};
+    route.lanes = selectorIn(match);
     if (!match.has("topic"))
         return;
     constexpr std::array routable{Topic::Lane, Topic::Decision, Topic::Approval, Topic::Dashboard};
     route.topics.clear();
-    for (const std::string& name : texts("topic"))
+    for (const std::string& name : textsAt(match, "topic"))
         route.topics.push_back(routable.at(match.at("topic").orRefuse(
             positionAmong(nameList("lane", "decision", "approval", "dashboard"), name))));
 }
 
 Route readRoute(const Value& value, const Settings& settings) {
-    value.allowKeys({"match", "to", "wait", "remind", "escalate"});
+    value.allowKeys({"match", "to", "wait", "remind", "escalate", "hours", "tz", "holidays"});
     Route route;
     if (value.has("match"))
         readMatch(value.at("match"), route);
@@ -53,7 +63,38 @@ Route readRoute(const Value& value, const Settings& settings) {
         return Route::Escalation{escalate.at("after").duration(),
                                  readChannelNames(escalate.at("to"), settings)};
     });
+    route.holidays = textsAt(value, "holidays");
+    const Zone zone = zoneIn(value, settings.zone);
+    route.hours = value.maybe(
+        "hours", [&](const Value& hours) { return hours.orRefuse(Hours::parse(readTexts(hours), zone)); });
+    if (!route.hours && !route.holidays.empty())
+        route.hours = orRefuse(Hours::parse(std::vector<std::string>{"00:00-24:00"}, zone));
     return route;
+}
+
+ScheduledReport readReport(const Value& value, const Settings& settings) {
+    value.allowKeys({"name", "cron", "tz", "match", "to"});
+    ScheduledReport report{.to = readChannelNames(value.at("to"), settings)};
+    const std::string cron = value.at("cron").string();
+    report.schedule =
+        value.orRefuse(Schedule::from({.cron = {cron}, .tz = zoneIn(value, settings.zone).name()}));
+    if (value.has("match")) {
+        const Value match = value.at("match");
+        match.allowKeys({"lane", "tag", "owner"});
+        report.lanes = selectorIn(match);
+    }
+    std::vector<std::string> picked;
+    for (const auto& [key, names] : {std::pair{"lane", &report.lanes.lanes},
+                                     {"tag", &report.lanes.tags},
+                                     {"owner", &report.lanes.owners}})
+        if (!names->empty())
+            picked.push_back(fmt::format("{} {}", key, listed(*names, "or")));
+    const std::string about = picked.empty() ? "all lanes" : listed(picked);
+    report.title = value.maybe("name", &Value::string).value_or("Report on " + about);
+    report.key =
+        sha256(fmt::format("{}\n{}\n{}\n{}", report.title, about, cron, report.schedule.zone().name()))
+            .substr(0, 12);
+    return report;
 }
 
 std::string readUrl(const Value& value) {
@@ -72,6 +113,17 @@ Settings::Heartbeat readHeartbeat(const Value& value) {
     heartbeat.every = std::max<Duration>(value.maybe("every", &Value::duration).value_or(heartbeat.every),
                                          std::chrono::seconds(1));
     return heartbeat;
+}
+
+/// The route's terms, held until its hours begin if `now` is outside them.
+Terms termsOf(const Route& route, const HolidayLists& holidays, Instant now) {
+    Terms terms = route.terms;
+    if (!route.hours)
+        return terms;
+    if (const Instant opening = route.hours->openingFrom(now, holidays.holidaysAt(route.holidays, now));
+        opening > now)
+        terms.heldUntil = opening;
+    return terms;
 }
 
 /// When a link that is sent at `now` expires. It is a whole hour, so that the attempts at one message mostly
@@ -134,6 +186,7 @@ std::string Links::to(const Notice& notice, Instant now) const {
 Settings Settings::read(const Value& root) {
     refuseUnknownSections(root);
     Settings settings;
+    settings.zone = zoneIn(root, Zone());
     if (const auto channels = root.find("channels"); channels && !channels->is(json::Kind::Null))
         channels->forEachMember([&](std::string_view name, const Value& entry) {
             settings.channels.push_back(Channel::read(std::string(name), entry));
@@ -141,13 +194,13 @@ Settings Settings::read(const Value& root) {
     if (const auto routes = root.find("routes"); routes && !routes->is(json::Kind::Null))
         routes->forEachItem(
             [&](const Value& route) { settings.routes.push_back(readRoute(route, settings)); });
+    if (const auto reports = root.find("reports"); reports && !reports->is(json::Kind::Null))
+        reports->forEachItem(
+            [&](const Value& report) { settings.reports.push_back(readReport(report, settings)); });
     settings.heartbeat = root.maybe("heartbeat", readHeartbeat);
     std::string base = root.maybe("link", readUrl).value_or("");
     base.erase(base.find_last_not_of('/') + 1);
     settings.links = {std::move(base), root.maybe("linkKey", readSecret).value_or("")};
-    settings.zone =
-        root.maybe("tz", [](const Value& value) { return value.orRefuse(Zone::called(value.text())); })
-            .value_or(Zone());
     return settings;
 }
 
@@ -161,17 +214,28 @@ bool Settings::isRouted(Topic topic) const {
         routes, [&](const Route& route) { return std::ranges::count(route.topics, topic) > 0; });
 }
 
-std::optional<Terms> Settings::termsFor(const Alert& alert, const std::string& channel, Instant now) const {
+std::set<std::string> Settings::holidaysInUse() const {
+    std::set<std::string> names;
+    for (const Route& route : routes)
+        names.insert(route.holidays.begin(), route.holidays.end());
+    return names;
+}
+
+std::optional<Terms> Settings::termsFor(const Alert& alert, const std::string& channel, Instant now,
+                                        const HolidayLists& holidays) const {
     const bool isOfLane = alert.topic == Topic::Lane;
     if (isOfLane && alert.subject == laneOfChannel(channel))
         return std::nullopt;
 
     std::optional<Terms> terms;
     const auto apply = [&](Terms more) {
-        const Terms before = terms.value_or(more);
+        // Only the routes that can tell the channel soonest count.
+        if (terms && terms->heldUntil < more.heldUntil)
+            return;
+        const Terms before = terms && terms->heldUntil == more.heldUntil ? *terms : more;
         const auto [sooner, later] = std::minmax(before.remind, more.remind);
         terms = {std::min(before.wait, more.wait), sooner > Duration::zero() ? sooner : later,
-                 before.isEscalation && more.isEscalation};
+                 before.isEscalation && more.isEscalation, more.heldUntil};
     };
     static const LaneSettings none;
     const bool isUnattended = alert.isOpen() && alert.acknowledgement == nullptr && !alert.inMaintenance;
@@ -185,7 +249,7 @@ std::optional<Terms> Settings::termsFor(const Alert& alert, const std::string& c
             route.to.size() == 1 && laneOfChannel(route.to.front()) == alert.subject;
         isMatched = isMatched || !leadsOnlyToItself;
         if (std::ranges::count(route.to, channel) > 0)
-            apply(route.terms);
+            apply(termsOf(route, holidays, now));
         const bool escalatesHere = route.escalation && std::ranges::count(route.escalation->to, channel) > 0;
         if (escalatesHere && isUnattended && now >= alert.openedAt + route.escalation->after)
             apply({Duration::zero(), route.terms.remind, true});

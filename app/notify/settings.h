@@ -3,6 +3,7 @@
 #include "app/notify/channel.h"
 #include "app/workspace/lane_selector.h"
 #include "core/incidents/channel_log.h"
+#include "core/time/hours.h"
 
 namespace stillgreen::notify {
 
@@ -17,6 +18,17 @@ struct Route {
     std::vector<std::string> to;
     Terms terms;
     std::optional<Escalation> escalation;
+    std::optional<Hours> hours;        ///< Outside these, all that the route would tell waits.
+    std::vector<std::string> holidays; ///< The names of the ledger's lists of days that have no hours.
+};
+
+struct ScheduledReport {
+    std::string title;
+    std::string
+        key; ///< Identifies the report in the record of what was sent. It changes when the entry does.
+    Schedule schedule;
+    LaneSelector lanes;
+    std::vector<std::string> to;
 };
 
 /// Makes and checks the signed links in messages. A link lets its holder see one lane, and acknowledge its
@@ -57,6 +69,7 @@ struct Settings {
 
     std::vector<Channel> channels;
     std::vector<Route> routes;
+    std::vector<ScheduledReport> reports;
     std::optional<Heartbeat> heartbeat;
     Links links;
     Zone zone; ///< The time zone of the times in messages.
@@ -70,7 +83,10 @@ struct Settings {
     bool isRouted(Topic topic) const;
     /// The terms on which `alert` goes to `channel`, or nothing if it does not. Every matching route applies,
     /// and a lane that matches none goes to every channel.
-    std::optional<Terms> termsFor(const Alert& alert, const std::string& channel, Instant now) const;
+    std::optional<Terms> termsFor(const Alert& alert, const std::string& channel, Instant now,
+                                  const HolidayLists& holidays) const;
+    /// The names of the lists of holidays that the routes use.
+    std::set<std::string> holidaysInUse() const;
 };
 
 /// The id of the lane that exists while messages to that channel fail.

@@ -105,6 +105,18 @@ private:
         return alert.topic == Topic::Outage ? outageTerms_.at(&alert) : routing_(alert);
     }
 
+    bool isHeld(const Alert& alert) const { return termsOf(alert).value_or(Terms()).heldUntil > now_; }
+
+    /// Counts a change as held, and returns true, if `terms` make it wait for a route's hours.
+    bool holds(const std::optional<Terms>& terms, Instant unannouncedClosing = never) {
+        if (!terms || terms->heldUntil <= now_)
+            return false;
+        Difference::Held& held = difference_.held;
+        held = {held.count + 1, std::min(held.until, terms->heldUntil),
+                std::min(held.since, unannouncedClosing)};
+        return true;
+    }
+
     /// Groups the alerts caused by an outage. Those whose incidents overlap become one outage alert.
     void gatherOutages() {
         std::vector<const Alert*> outages;
@@ -119,6 +131,8 @@ private:
                 outageTerms_.emplace(outages.back(), *terms);
             }
             Alert& outage = difference_.outages.back();
+            Instant& heldUntil = outageTerms_.at(&outage).heldUntil;
+            heldUntil = std::min(heldUntil, terms->heldUntil);
             if (alert->isOpen() && (!outage.isOpen() || alert->acknowledgement == nullptr))
                 outage.acknowledgement = alert->acknowledgement;
             if (alert->closedAt > outage.closedAt)
@@ -185,7 +199,9 @@ private:
             notice.kind = NoticeKind::Closed;
             notice.closedAt = now_;
             notice.closedBy = endOfVanished(told);
-            owe(std::move(notice), nullptr, now_);
+            const Alert vanished{notice.topic, notice.subject, notice.incident, notice.openedAt, now_};
+            if (!holds(routing_(vanished)))
+                owe(std::move(notice), nullptr, now_);
             return;
         }
 
@@ -194,15 +210,19 @@ private:
         const std::optional<Terms> terms = termsOf(alert);
         const bool isReminderDue =
             terms && terms->remind > Duration::zero() && now_ >= told.acceptedAt + terms->remind;
+        const auto update = [&](NoticeKind kind, Instant happenedAt) {
+            if (!holds(terms))
+                heard.item = oweUpdate(kind, told, alert, happenedAt);
+        };
         if (!alert.isOpen())
-            heard.item = oweUpdate(NoticeKind::Closed, told, alert, alert.closedAt);
+            update(NoticeKind::Closed, alert.closedAt);
         else if (alert.acknowledgement != nullptr &&
                  noticeOf(alert).acknowledgedBy != told.notice.acknowledgedBy)
-            heard.item = oweUpdate(NoticeKind::Acknowledged, told, alert, alert.acknowledgement->at);
+            update(NoticeKind::Acknowledged, alert.acknowledgement->at);
         else if (alert.reason != told.notice.reason)
-            heard.item = oweUpdate(NoticeKind::Changed, told, alert, alert.reasonAt);
+            update(NoticeKind::Changed, alert.reasonAt);
         else if (isReminderDue && alert.acknowledgement == nullptr && !alert.inMaintenance)
-            heard.item = oweUpdate(NoticeKind::Reminder, told, alert, now_);
+            update(NoticeKind::Reminder, now_);
     }
 
     const Alert* causeOf(const Alert& alert) const {
@@ -218,12 +238,12 @@ private:
     }
 
     /// The alert under which the channel hears of a cause: the cause itself, or the outage that it is part
-    /// of. Null if the channel does not hear of it.
+    /// of. Null if the channel does not hear of it, or not until a route's hours begin.
     const Alert* bearerOf(const Alert& cause) const {
         if (heard_.contains(&cause))
-            return &cause;
+            return isHeld(cause) ? nullptr : &cause;
         const auto outage = outageOf_.find(&cause);
-        if (outage == outageOf_.end() || !heard_.contains(outage->second))
+        if (outage == outageOf_.end() || !heard_.contains(outage->second) || isHeld(*outage->second))
             return nullptr;
         return outage->second;
     }
@@ -258,6 +278,9 @@ private:
         if (heard.told != nullptr && (heard.told->notice.kind == NoticeKind::Closed ||
                                       (heard.told->caused.contains(alert.id) && !isRepeated)))
             return;
+        // An alert outside its hours is listed in a notice that goes anyway, but causes none.
+        if (!heard.item && holds(termsOf(alert), alert.closedAt))
+            return;
         if (heard.told != nullptr && !heard.item)
             heard.item = oweUpdate(NoticeKind::Changed, *heard.told, bearer, alert.openedAt);
         difference_.items[*heard.item].caused.push_back(&alert);
@@ -272,6 +295,8 @@ private:
         if (!terms)
             return;
         const auto sendAlone = [&](Instant happenedAt) {
+            if (holds(terms, alert.closedAt))
+                return;
             Notice notice = noticeOf(alert);
             notice.host = alert.host ? alert.host->name : "";
             if (terms->wait > Duration::zero())
@@ -321,14 +346,22 @@ void ChannelLog::add(const Message& message) {
                 told_[notice.incident] = {notice, message.at, message.at};
         return;
     }
+    if (message.isReport()) {
+        Instant& end = lastReportEnds_[message.notices.front().label];
+        end = std::max(end, message.notices.front().closedAt);
+        queue_.add(message);
+        return;
+    }
+    writtenAt_ = message.at;
+    caughtUpAt_ = std::min(message.at, message.heldSince);
+
     // Forget closed alerts once they are no longer compared: after two days, or after 32 for a cause, whose
     // dependants may run monthly.
     std::erase_if(told_, [&](const auto& each) {
         const Told& told = each.second;
         const Duration keptFor = std::chrono::days(told.caused.empty() ? 2 : 32);
-        return std::max(told.notice.closedAt, told.at) < message.at - keptFor;
+        return std::max(told.notice.closedAt, told.at) < *caughtUpAt_ - keptFor;
     });
-    caughtUpAt_ = message.at;
 
     for (const Notice& notice : message.notices) {
         Told& told = told_.try_emplace(notice.incident, Told{.acceptedAt = message.at}).first->second;
@@ -354,6 +387,11 @@ void ChannelLog::add(const Delivery& delivery) {
                 told != told_.end() && notice.kind != NoticeKind::Closed)
                 told->second.acceptedAt = delivery.at;
     queue_.add(delivery);
+}
+
+Instant ChannelLog::lastReportEnd(const std::string& name) const {
+    const auto found = lastReportEnds_.find(name);
+    return found != lastReportEnds_.end() ? found->second : distantPast;
 }
 
 std::vector<Notice> ChannelLog::open() const {

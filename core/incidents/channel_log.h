@@ -58,6 +58,7 @@ struct Terms {
     Duration wait = std::chrono::seconds(30);
     Duration remind = std::chrono::hours(4); ///< Zero for never.
     bool isEscalation = false;               ///< The alert reaches this channel only by escalation.
+    Instant heldUntil = distantPast;         ///< Outside the route's hours: when they next begin.
 };
 
 /// Gives the terms on which an alert goes to one channel, or nothing if no route sends it there now.
@@ -75,6 +76,15 @@ struct Difference {
     std::vector<Item> items;
     Instant dueAt = never;     ///< When the first item has waited long enough. All items are sent together.
     std::deque<Alert> outages; ///< Each stands for the lanes that one outage left unobserved.
+
+    /// The changes that wait for a route's hours, and so are not among `items`.
+    struct Held {
+        std::size_t count = 0;
+        Instant until = never; ///< When the first of them may go.
+        Instant since = never; ///< The earliest closing of an alert that was never announced.
+    };
+
+    Held held;
 };
 
 /// What one channel has been told, and which messages it has yet to accept. It is built by replaying the
@@ -87,6 +97,11 @@ public:
     const DeliveryQueue& queue() const { return queue_; }
     /// The last instant at which every pending notice had been put in a message. Empty for a new channel.
     std::optional<Instant> caughtUpAt() const { return caughtUpAt_; }
+    /// When the last message other than a report was written. Empty for a new channel. A sender writes no
+    /// such message while a report is owed, so every report that was due by then has been written too.
+    std::optional<Instant> writtenAt() const { return writtenAt_; }
+    /// The end of the period of the last report called `name`, or `distantPast`.
+    Instant lastReportEnd(const std::string& name) const;
     /// The last notice of each alert that the channel believes to be open.
     std::vector<Notice> open() const;
 
@@ -113,6 +128,8 @@ private:
     std::map<std::string, Told> told_; ///< By the alert's id.
     DeliveryQueue queue_;
     std::optional<Instant> caughtUpAt_;
+    std::optional<Instant> writtenAt_;
+    std::map<std::string, Instant> lastReportEnds_;
 };
 
 } // namespace stillgreen::notify

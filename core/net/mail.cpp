@@ -32,8 +32,18 @@ std::string subjectHeader(std::string_view text) {
     return fmt::to_string(fmt::join(encoded, "\r\n "));
 }
 
-std::string contentOf(const Letter& letter, std::span<const Receipt> turnedDown) {
+/// A MIME part with its headers, such as one of type `text/plain`.
+std::string partOf(std::string_view type, std::string_view content) {
     constexpr std::size_t lineLength = 76;
+    std::string part =
+        fmt::format("Content-Type: {}; charset=utf-8\r\nContent-Transfer-Encoding: base64\r\n\r\n", type);
+    const std::string encoded = toBase64(fmt::to_string(fmt::join(split(content, "\n"), "\r\n")));
+    for (std::size_t at = 0; at < encoded.size(); at += lineLength)
+        part += encoded.substr(at, lineLength) + "\r\n";
+    return part;
+}
+
+std::string contentOf(const Letter& letter, std::span<const Receipt> turnedDown) {
     std::string subject = letter.subject;
     std::ranges::replace_if(
         subject, [](char each) { return isAscii(each) && each < ' '; }, ' ');
@@ -44,13 +54,15 @@ std::string contentOf(const Letter& letter, std::span<const Receipt> turnedDown)
     if (!letter.repliesTo.empty())
         text += fmt::format("In-Reply-To: <{}>\r\nReferences: <{}>\r\n", letter.repliesTo.front(),
                             fmt::join(letter.repliesTo, ">\r\n <"));
-    text += "Auto-Submitted: auto-generated\r\nMIME-Version: 1.0\r\nContent-Type: text/plain; "
-            "charset=utf-8\r\nContent-Transfer-Encoding: base64\r\n\r\n";
-    const std::string plain = letter.body(turnedDown);
-    const std::string body = toBase64(fmt::to_string(fmt::join(split(plain, "\n"), "\r\n")));
-    for (std::size_t at = 0; at < body.size(); at += lineLength)
-        text += body.substr(at, lineLength) + "\r\n";
-    return text;
+    text += "Auto-Submitted: auto-generated\r\nMIME-Version: 1.0\r\n";
+    const std::string plain = partOf("text/plain", letter.body(turnedDown));
+    if (letter.html.empty())
+        return text + plain;
+    // Base64 has no hyphen, so the boundary cannot occur in a part.
+    return text +
+           fmt::format(
+               "Content-Type: multipart/alternative; boundary={0}\r\n\r\n--{0}\r\n{1}--{0}\r\n{2}--{0}--\r\n",
+               "stillgreen-part", plain, partOf("text/html", letter.html));
 }
 
 /// Records a negative SMTP reply in `receipt`. `isAboutRecipient` is false for a reply that any recipient

@@ -31,7 +31,7 @@ struct Receipt {
     bool isFinal = false;
 };
 
-/// A plain-text mail. Its addresses have no display name, as in `ops@example.com`, and its message ids have
+/// A mail. Its addresses have no display name, as in `ops@example.com`, and its message ids have
 /// no angle brackets.
 struct Letter {
     std::string from;
@@ -42,6 +42,7 @@ struct Letter {
     Instant date;
     std::string id;
     std::vector<std::string> repliesTo;
+    std::string html; ///< If it is not empty, it goes beside the plain body as an alternative.
 };
 
 /// Whether `text` is a mail address that can go into a header and an SMTP envelope without quoting.

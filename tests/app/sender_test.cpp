@@ -530,6 +530,66 @@ TEST_F(OnHosts, LanesThatAreJudgedByHostNameTheOneThatDiedAndNotTheLastToRun) {
     EXPECT_THAT(notify::titleOf(message(0)), testing::StartsWith("Host db1 is silent."));
 }
 
+TEST_F(Sending, OutsideItsHoursARouteHoldsAllButAnEscalationAndHoldsUpNothing) {
+    route("[{match: {lane: 'low*'}, to: ops, hours: '08:00-18:00', escalate: {after: 4h, to: pager}},"
+          " {match: {lane: high}, to: ops, remind: 0s}]");
+    fails("01:00", "low-brief");
+    succeeds("01:10", "low-brief");
+    fails("02:00", "low-long");
+    fails("03:00", "high");
+    EXPECT_THAT(heard("09:00"), ElementsAre("03:00 opened high failed",
+                                            "08:00 opened low-long failed, closed low-brief recovered"));
+    EXPECT_THAT(heard("09:00", "pager"), ElementsAre("06:00 opened low-long failed"));
+}
+
+TEST_F(Sending, AHeldCauseDoesNotHoldWhatNeedsIt) {
+    route("[{match: {lane: low}, to: ops, hours: '08:00-18:00', remind: 0s}, {match: {lane: high}, to: ops, "
+          "remind: 0s}]");
+    declare("low");
+    declare("high", R"("needs":["low"])");
+    fails("01:00", "low");
+    fails("02:00", "high");
+    EXPECT_THAT(heard("09:00"), ElementsAre("02:00 opened high failed", "08:00 opened low failed"));
+}
+
+TEST_F(Sending, WhatEndsOnFridayEveningIsToldOnceAfterALongWeekend) {
+    add(HolidayList{"office", at("00:00"), {orRefuse(parseDay("2026-08-03"))}});
+    route(
+        "[{match: {lane: 'low*'}, to: ops, hours: Mon-Fri 08:00-18:00, tz: Europe/Berlin, holidays: office},"
+        " {match: {lane: high}, to: ops}]");
+    downUntil("2026-07-31T15:00Z");
+    fails("2026-07-31T15:10Z", "low-told");
+    fails("2026-07-31T17:00Z", "low");
+    for (const char* lane : {"low", "low-told"})
+        succeeds("2026-07-31T17:30Z", lane);
+    fails("2026-07-31T18:00Z", "high");
+    succeeds("2026-07-31T18:10Z", "high");
+    until("2026-07-31T20:00Z");
+    for (const char* time : {"2026-08-01T12:00Z", "2026-08-03T07:00Z", "2026-08-04T05:00Z"}) {
+        downUntil(time);
+        until(now + 70min);
+    }
+    EXPECT_THAT(heard("2026-08-04T08:00Z"),
+                ElementsAre("15:10 opened low-told failed", "18:00 opened high failed",
+                            "18:10 closed high recovered",
+                            "06:00 closed low-told recovered, closed low recovered"));
+}
+
+TEST_F(Sending, AReportIsSentOnceAndLateIfNobodyWasRunning) {
+    route("[{to: []}]\nreports: [{cron: '0 * * * *', to: ops, name: hourly}, {cron: '0 2 * * *', to: ops, "
+          "name: daily}]");
+    declare("job");
+    until("02:30");
+    downUntil("01:50");
+    until("02:40");
+    downUntil("05:20");
+    EXPECT_THAT(heard("05:50"), ElementsAre("01:00 closed hourly ", "02:00 closed hourly ",
+                                            "02:00 closed daily ", "05:20 closed hourly "));
+    const Notice& late = inboxes.at("ops").accepted.back().second.notices.front();
+    EXPECT_EQ(late.openedAt, at("02:00"));
+    EXPECT_EQ(late.closedAt, at("05:00"));
+}
+
 TEST_F(Sending, OneOfTwoSendsAndTheOtherTakesOver) {
     fails("01:00");
     until("01:10");
@@ -620,6 +680,31 @@ struct SendingUnderFaults : Sending {
         require(seen.empty(), "a message was given up\n" + history);
         return notices;
     }
+
+    void requireWithinHours(const Inbox& inbox, const std::string& history) const {
+        if (settings->routes.empty() || !settings->routes.front().hours)
+            return;
+        const notify::Route& route = settings->routes.front();
+        for (const auto& [instant, message] : inbox.attempts)
+            for (const Notice& notice : message.notices)
+                require(notice.topic != Topic::Lane || !route.lanes.matches(notice.subject, {}) ||
+                            route.hours->openingFrom(message.at, {}) == message.at,
+                        "outside the hours: " + notice.headline + '\n' + history);
+    }
+
+    /// The reports' periods follow one another with no gap and no overlap, up to the last due time.
+    void requireEveryPeriodOnce(const std::vector<Notice>& notices, const std::string& history) const {
+        std::optional<Instant> end;
+        for (const Notice& notice : notices) {
+            if (notice.topic != Topic::Report)
+                continue;
+            require(notice.openedAt == end.value_or(notice.openedAt),
+                    "a period is missing or repeated\n" + history);
+            end = notice.closedAt;
+        }
+        require(end == settings->reports.front().schedule.before(now),
+                "the last report is missing\n" + history);
+    }
 };
 
 TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSame) {
@@ -632,8 +717,12 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
         ledger.engine().keepConnections(true);
         add(LogLine{"first", at("00:00"), "so that the ledger exists"});
         useMailboxes(chance(2) ? std::vector<std::string>{"a", "b", "c"} : std::vector<std::string>());
-        route(anyOf<std::string>(
-            {"[]", "[{to: [ops, pager], wait: 0s, remind: 1h}]", "[{to: [ops, pager], wait: 10m}]"}));
+        const auto routes = anyOf<std::string>(
+            {"[]", "[{to: [ops, pager], wait: 0s, remind: 1h}]", "[{to: [ops, pager], wait: 10m}]",
+             "[{to: [ops, pager], hours: [03:00-04:00, 09:00-09:20, 13:00-00:00]}]",
+             "[{match: {lane: lane-1}, to: [ops, pager], hours: 13:00-00:00}]"});
+        const bool hasReports = chance(2);
+        route(routes + (hasReports ? "\nreports: [{cron: '0 */3 * * *', to: [ops, pager]}]" : ""));
         for (auto& [name, inbox] : inboxes)
             misbehave(inbox);
         live(events);
@@ -647,6 +736,9 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
 
         for (const auto& [name, inbox] : inboxes) {
             const std::vector<Notice> notices = noticesInOrder(inbox, linesOf(events));
+            requireWithinHours(inbox, linesOf(events));
+            if (hasReports)
+                requireEveryPeriodOnce(notices, linesOf(events));
             for (const LaneIncidents& found :
                  orRefuse(readIncidents(Workspace::of(ledger), distantPast, now, {}, true))) {
                 for (const Incident& incident : found.incidents) {

@@ -38,7 +38,9 @@ class Handler:
             if envelope.rcpt_tos[0].startswith(name):
                 return answer
         letter = email.message_from_bytes(envelope.content, policy=email.policy.strict)
-        print(json.dumps({**letter, "rcpt": envelope.rcpt_tos, "body": letter.get_content()}), flush=True)
+        plain, html = letter.get_body("plain"), letter.get_body("html")
+        bodies = {"body": plain.get_content(), "html": html.get_content() if html else None}
+        print(json.dumps({**letter, "rcpt": envelope.rcpt_tos, **bodies}), flush=True)
         return "250 OK"
 
 def check(server, session, envelope, mechanism, given):

@@ -47,7 +47,8 @@ struct MailPeer : Peer {
     /// Has it answer `RCPT` or `DATA` so for that recipient, or take the mail again if `text` is empty. After
     /// a 421 it hangs up, and for `hang` it never answers `RCPT`.
     void answer(std::string_view command, std::string_view address, const std::string& text) const;
-    /// A JSON list of what it has accepted, as Python's parser reads it: the headers, `rcpt` and `body`.
+    /// A JSON list of what it has accepted, as Python's parser reads it: the headers, `rcpt`, `body` and
+    /// `html`.
     std::string letters() const;
 };
 

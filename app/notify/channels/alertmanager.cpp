@@ -25,6 +25,15 @@ Json alertOf(const Attempt& attempt, const Notice& notice, Instant endsAt) {
     return alert;
 }
 
+/// Alertmanager tells its receivers only of an alert that fires, so a report fires for a quarter of an hour.
+Json alertOfReport(const Attempt& attempt, const Notice& report) {
+    Json alert = alertOf(attempt, report, attempt.now + std::chrono::minutes(15));
+    alert["labels"].update(
+        {{"alertname", "StillgreenReport"}, {"severity", "info"}, {"report", report.subject}});
+    alert["startsAt"] = toJson(attempt.now);
+    return alert;
+}
+
 /// `latestEnd` is the latest instant at which a closed alert is said to have ended.
 Json alertsOf(const Attempt& attempt, std::span<const Notice> notices, Instant latestEnd) {
     constexpr Instant longAgo{std::chrono::sys_days{std::chrono::year{2000} / 1 / 1}};
@@ -66,6 +75,10 @@ Reply sendAlerts(const Attempt& attempt, const Endpoint& endpoint) {
     // A Date header is rounded down to the second, and some servers renew it only once a second.
     constexpr std::chrono::seconds dateError(2);
     const std::vector<Notice>& notices = attempt.message.notices;
+    if (attempt.message.isReport())
+        return postTo(attempt, endpoint,
+                      json::compact(Json::array({alertOfReport(attempt, notices.front())})))
+            .reply;
     const Posted posted = postAlerts(attempt, endpoint, notices, attempt.now);
     if (!posted.isAccepted() || !posted.date)
         return posted.reply;

@@ -65,6 +65,8 @@ mail::Letter letterOf(const Attempt& attempt, const std::string& from, const std
         if (notice.thread != message.id && letter.repliesTo.size() < mostReferences &&
             std::ranges::count(letter.repliesTo, notice.thread + domain) == 0)
             letter.repliesTo.push_back(notice.thread + domain);
+    if (message.isReport())
+        letter.html = message.notices.front().html;
     return letter;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/incidents/channel_log.h"
+#include "core/net/url.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -184,9 +185,28 @@ private:
     std::vector<std::pair<std::string, Reply>> invalid_; ///< The events that PagerDuty objects to.
 };
 
+/// Sends a report as a change event, which PagerDuty shows on the service and which pages nobody.
+Reply sendChangeEvent(const Attempt& attempt, const std::string& alertsUrl, const std::string& key) {
+    constexpr std::string_view route = "/enqueue";
+    std::string path = http::pathOf(alertsUrl);
+    if (path.ends_with(route))
+        path.insert(path.size() - route.size(), "/change");
+    const Notice& report = attempt.message.notices.front();
+    const Json payload{{"summary", shortened(report.headline, 1000)},
+                       {"source", "stillgreen"},
+                       {"timestamp", toJson(report.closedAt)},
+                       {"custom_details", {{"text", report.text}}}};
+    return post(attempt, http::withPath(alertsUrl, path),
+                json::compact({{"routing_key", key}, {"payload", payload}}));
+}
+
 Send configurePagerDuty(ConfigEntry& settings) {
-    return [url = settings.url("https://events.pagerduty.com/v2/enqueue"), key = settings.secret("key")](
-               const Attempt& attempt) { return PagerAttempt(attempt).send(url, key); };
+    return [url = settings.url("https://events.pagerduty.com/v2/enqueue"),
+            key = settings.secret("key")](const Attempt& attempt) {
+        if (attempt.message.isReport())
+            return sendChangeEvent(attempt, url, key);
+        return PagerAttempt(attempt).send(url, key);
+    };
 }
 
 } // namespace
