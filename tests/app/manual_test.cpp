@@ -103,6 +103,18 @@ TEST(Manual, TheExamplesOfAFleetAndOfIncidentsWorkAsTyped) {
     EXPECT_THAT(box.must({"doctor"}), HasSubstr("4 sources"));
 }
 
+TEST(Manual, TheExamplesOfWorkingCalendarsWorkAsTyped) {
+    const Sandbox box;
+    const std::string manual = page("docs/calendars.md");
+    box.must({"apply", box.write("lanes.yaml", blocksIn(manual, "yaml").at(0))});
+    EXPECT_THAT(
+        manual,
+        HasSubstr(box.shell("stillgreen schedule close --after 2026-08-01T00:00Z --count 2 | tail -2").out +
+                  "```"));
+    box.configure("channels: {mail: {kind: command, run: 'true'}}" + blocksIn(manual, "yaml").at(1));
+    EXPECT_THAT(box.run({"doctor"}).out, HasSubstr("1 channel"));
+}
+
 TEST(Manual, TheCommandReferenceIsWhatTheCommandsSay) {
     EXPECT_EQ(Sandbox().must({"generate", "markdown"}), page("docs/commands.md")) << "Run ./dev docs";
 }
