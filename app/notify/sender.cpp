@@ -224,12 +224,16 @@ Result<void> Sender::retireLaneOf(const std::string& channel, const Outbox& outb
 std::optional<Terms> Sender::termsFor(const Alert& alert, const std::string& channel, Instant now) const {
     if (alert.topic != Topic::Lane || alert.lane != nullptr)
         return settings_->termsFor(alert, channel, now, holidays_);
-    // An incident that no longer exists is routed by its lane.
-    const auto lane = follower_.incidents().lanes().find(alert.subject);
-    if (lane == follower_.incidents().lanes().end())
+    // An incident that no longer exists is routed by its lane's settings. If those cannot be read, its
+    // closing is sent at once.
+    const Result<Fleet> fleet =
+        ledger_.read({.from = now, .to = now, .lanes = {alert.subject}, .settingsOnly = true});
+    const Lane* found = fleet ? fleet->lane(alert.subject) : nullptr;
+    if (found == nullptr)
         return std::nullopt;
+    const LaneIncidents lane{*std::ranges::find(fleet->lanes, found, &LanePointer::get)};
     Alert ofLane = alert;
-    ofLane.lane = &lane->second;
+    ofLane.lane = &lane;
     return settings_->termsFor(ofLane, channel, now, holidays_);
 }
 
