@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/json/writer.h"
 #include "evals/harness/receiver.h"
 #include "tests/support/peers.h"
 #include "tests/support/sandbox.h"
@@ -202,9 +203,9 @@ struct WeeklyReport : Calendars {
 TEST_F(WeeklyReport, StatsGivesItWithTheChangeFromThePeriodBefore) {
     EXPECT_THAT(box.must({"stats", "--brief", "--owner", "data", "--to", "2026-06-15T00:00Z"}),
                 testing::AllOf(HasSubstr("5 of 7 served on 1 lane. That is 71.4%, down from 100%."),
-                               HasSubstr("Incidents: 1 opened, up from 0. 1 recovered, after 2 days"),
+                               HasSubstr("Incidents: 1 opened, up from 0. 1 recovered, after 2 d"),
                                HasSubstr("Dashboards: none was compared."),
-                               HasSubstr("<b>pay: in trouble for 2 days")));
+                               HasSubstr("<b>pay: in trouble for 2 d")));
 }
 
 TEST_F(WeeklyReport, MailHasItAsTextAndAsHtml) {

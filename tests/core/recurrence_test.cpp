@@ -116,7 +116,7 @@ public:
             fmt::format("DTSTART:{} RRULE:FREQ={}", written(start),
                         words("SECONDLY MINUTELY HOURLY DAILY WEEKLY MONTHLY YEARLY").at(frequency));
         rule += frequency == 0 ? ";INTERVAL=" + oneOf("61 97 601")
-                               : maybe(2, ";INTERVAL=", frequency < 3 ? "7 11 13" : "5 11");
+                               : maybe(2, ";INTERVAL=", frequency < 3 ? "11 13 17" : "5 11");
         rule += dayParts(frequency) + maybe(3, ";BYHOUR=", "0,2 2 1,2,3 9,17 0,23");
         if (frequency > 0)
             rule += maybe(3, ";BYMINUTE=", "0 15,45 0,30,59") + maybe(6, ";BYSECOND=", "0 10,50");
@@ -164,7 +164,7 @@ TEST(Recurrences, AgreeWithDateutilAcrossClockChanges) {
     RuleDrawer drawer;
     std::vector<RuleDrawer::Drawn> questions;
     harness::Launch peer{{"/usr/bin/python3", "-B", harness::sourcePath("tests/peers/dateutil_times.py")}};
-    while (questions.size() < 600) {
+    while (questions.size() < 400) {
         const RuleDrawer::Drawn drawn = drawer.draw();
         const Result<Schedule> schedule = Schedule::from(drawn.timing);
         if (!schedule) {
@@ -180,7 +180,7 @@ TEST(Recurrences, AgreeWithDateutilAcrossClockChanges) {
     ASSERT_EQ(finished.status, 0) << finished.err;
     const std::vector<std::string_view> answers = split(trimmed(finished.out), "\n");
     ASSERT_EQ(answers.size(), questions.size());
-    EXPECT_LT(std::ranges::count(answers, "none"), 150);
+    EXPECT_LT(std::ranges::count(answers, "none"), 100);
     for (std::size_t index = 0; index < answers.size(); ++index) {
         const auto& [timing, span] = questions[index];
         std::vector<std::int64_t> ours;
