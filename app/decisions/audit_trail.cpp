@@ -27,6 +27,18 @@ GuardedAction actionIn(const Entry& entry, const Value& details) {
 
 } // namespace
 
+Json withRunId(Json details, const std::string& runId) {
+    if (!runId.empty())
+        details["runId"] = runId;
+    return details;
+}
+
+std::string detailOf(const AuditRecord& record, std::string_view key) {
+    json::Document document;
+    orRefuse(document.parsePart(record.details));
+    return std::string(document.root().textAt(key));
+}
+
 Result<AuditTrail> auditOf(const Workspace& workspace, std::string_view knownHead) {
     AuditTrail trail;
     std::size_t unreadable = 0;

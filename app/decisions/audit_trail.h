@@ -2,6 +2,7 @@
 
 #include "app/workspace/workspace.h"
 #include "core/decisions/audit.h"
+#include "core/json/writer.h"
 
 namespace stillgreen {
 
@@ -13,6 +14,12 @@ struct AuditTrail {
 /// Reads the audit trail and verifies its hash chain. An unreadable entry is reported in `chain.fault`, and
 /// does not make the call fail.
 [[nodiscard]] Result<AuditTrail> auditOf(const Workspace& workspace, std::string_view knownHead = {});
+
+/// The details of an audit entry, with the run id unless that is empty.
+[[nodiscard]] Json withRunId(Json details, const std::string& runId);
+
+/// The text under `key` in the entry's details, or empty. Throws a Refusal if the details are damaged.
+[[nodiscard]] std::string detailOf(const AuditRecord& record, std::string_view key);
 
 /// A person's answer to a request for approval.
 struct ApprovalAnswer {

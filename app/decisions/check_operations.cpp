@@ -9,6 +9,7 @@
 #include "app/decisions/words.h"
 #include "app/operation/client.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/events/event_kinds.h"
 #include "core/process/supervisor.h"
 
@@ -220,7 +221,8 @@ Result<int> guardAction(const GuardAction& guard, const Context& context, Termin
         if (!end.started)
             terminal.note(end.output);
         ruling.exitStatus = end.exitStatus;
-        if (const Result<void> recorded = referee.recordEnds({{ruling.id, end.exitStatus, end.at}});
+        if (const Result<void> recorded =
+                referee.recordEnds({{ruling.id, end.exitStatus, end.at, ruling.checked.runId}});
             !recorded)
             terminal.note("warning: the command's end is not in the audit: " + describe(recorded.error()));
     }
@@ -324,10 +326,19 @@ Operation trustOperation() {
 struct ReadAudit {
     bool verifies = false;
     std::string head;
+    std::string runId;
 };
 
 Result<AuditTrail> readAudit(const ReadAudit& request, const Context& context) {
-    return auditOf(Workspace::of(context.ledger), request.head);
+    if (!request.runId.empty() && (request.verifies || !request.head.empty()))
+        return fail(ProblemCode::Usage,
+                    "--run-id does not go with --verify or --head, which cover the whole chain");
+    AuditTrail trail = TRY(auditOf(Workspace::of(context.ledger), request.head));
+    if (!request.runId.empty())
+        std::erase_if(trail.entries, [&](const EntryPointer& entry) {
+            return detailOf(*entry->as<AuditRecord>(), "runId") != request.runId;
+        });
+    return trail;
 }
 
 Reply showAudit(const AuditTrail& trail, const ReadAudit& request, const Options& options) {
@@ -354,7 +365,8 @@ Operation auditOperation() {
                    "\"$(cat /elsewhere/head)\"",
         .parameters = {{&ReadAudit::verifies, "--verify", "", "Check the hash chain, and print its head."},
                        {&ReadAudit::head, "--head", "HASH",
-                        "A head that was printed earlier, which the chain must still hold."}},
+                        "A head that was printed earlier, which the chain must still hold."},
+                       runIdOption(&ReadAudit::runId, "Only the entries that were marked with this id.")},
         .run = answeredBy(readAudit, showAudit),
         .reach = onServer(Role::Viewer)};
 }
@@ -395,6 +407,20 @@ const Operation& operationSentFor(const Operation& operation) {
     return operation.name == "check" ? *Request::of(CheckPremises()).operation : operation;
 }
 
+Parameter runIdOption(const Accessor<std::string>& runId, std::string_view help) {
+    const auto parse = [runId](Request& request, const std::string& text) -> Result<void> {
+        if (text.empty() || text.size() > limits::labelBytes || !isUtf8(text))
+            return fail(ProblemCode::Usage,
+                        fmt::format("a run id is text in UTF-8, of 1 to {} bytes", limits::labelBytes));
+        runId.in(request) = text;
+        return {};
+    };
+    const auto texts = [runId](Request& request) {
+        return std::vector(runId.in(request).empty() ? 0 : 1, runId.in(request));
+    };
+    return {Argument::parsedBy(parse, texts), "--run-id", "ID", help};
+}
+
 Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters parameters) {
     const Accessor options = flags.part(&CheckFlags::options);
     parameters.insert(parameters.end(),
@@ -402,7 +428,8 @@ Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters paramete
                        {options.part(&CheckOptions::budget), "--budget", "DURATION",
                         "The most that all of the checking may take. By default 30s."},
                        {between(1, CheckOptions::maxWorkers, options.part(&CheckOptions::workers)),
-                        "--workers", "N", "How many sources are probed at once. By default 8."}});
+                        "--workers", "N", "How many sources are probed at once. By default 8."},
+                       runIdOption(options.part(&CheckOptions::runId))});
     return parameters;
 }
 

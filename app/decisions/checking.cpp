@@ -1,5 +1,6 @@
 #include "app/decisions/checking.h"
 
+#include "app/decisions/audit_trail.h"
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/probe_settings.h"
 #include "core/base/transformed.h"
@@ -62,6 +63,7 @@ public:
         for (const Premise& premise : graph_->reached(PremiseKind::Unknown))
             if (const auto definition = probes::definitionOnTheSpot(premise.id))
                 checked_.findings[premise] = findingOnTheSpot(premise, *definition);
+        checked_.runId = options_.runId;
         checked_.troubled = graph_->evaluate(checked_.findings);
         if (!references_.empty()) {
             checked_.decisions = graph_->reached(PremiseKind::Decision);
@@ -275,9 +277,10 @@ void recordCheck(EntryStore& entries, const CheckResult& checked, bool ofEveryDe
                 {"reason", nameOf(each.second.reason)}};
     };
     entries.audit(AuditEvent::Check,
-                  {{"references", std::move(references)},
-                   {"state", nameOf(checked.state())},
-                   {"premises", json::arrayOf(findings, findingJson)}},
+                  withRunId({{"references", std::move(references)},
+                             {"state", nameOf(checked.state())},
+                             {"premises", json::arrayOf(findings, findingJson)}},
+                            checked.runId),
                   checked.times.asOf);
 }
 

@@ -40,6 +40,7 @@ struct CheckOptions {
     /// answer is still judged from the ledger.
     std::optional<CallerFindings> callerFindings;
     bool mayRecord = true; ///< If false, `check` stores nothing, and says so in a warning.
+    std::string runId;     ///< The caller's name for its run or request, for the audit. May be empty.
 
     /// The premise's entry in `callerFindings`, which must be set. Without one, it was not checked.
     Finding callerFindingFor(const Premise& premise) const;
@@ -58,6 +59,7 @@ struct CheckResult {
     std::vector<Premise> decisions; ///< The decisions that the check reached.
     std::vector<std::string> toDecideAgain;
     std::vector<std::string> warnings;
+    std::string runId; ///< As in the check's options.
 
     Freshness state() const;
     /// When time alone would next change the result. A probed source may change at any moment, so if one was

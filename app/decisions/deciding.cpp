@@ -1,5 +1,6 @@
 #include "app/decisions/deciding.h"
 
+#include "app/decisions/audit_trail.h"
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
 #include "app/operation/ingestion.h"
@@ -29,17 +30,19 @@ std::optional<Observation> storedWithSignaturesOf(EntryStore& entries, const Obs
     return stored;
 }
 
-void storeObservation(EntryStore& entries, const Observation& given, AuditEvent event, Instant now) {
+void storeObservation(EntryStore& entries, const Observation& given, AuditEvent event, Instant now,
+                      const std::string& runId = {}) {
     const std::optional<Observation> stored = storedWithSignaturesOf(entries, given);
     if (!stored && event == AuditEvent::Trust)
         throw Refusal({ProblemCode::NotFound, "there is no observation " + inQuotes(given.id)});
     const Observation& observation = stored ? *stored : given;
     entries.add({now, observation});
     entries.audit(event,
-                  {{"observation", observation.id},
-                   {"source", probes::titleOf(observation.definition)},
-                   {"strategy", nameOf(observation.definition.strategy)},
-                   {"fingerprint", textOrNull(observation.fingerprint)}},
+                  withRunId({{"observation", observation.id},
+                             {"source", probes::titleOf(observation.definition)},
+                             {"strategy", nameOf(observation.definition.strategy)},
+                             {"fingerprint", textOrNull(observation.fingerprint)}},
+                            runId),
                   now);
 }
 
@@ -103,15 +106,17 @@ Result<probes::Prober::Observed> readToObserve(const Ledger& ledger, ProbeDefini
     });
 }
 
-Result<void> storeObserved(const Ledger& ledger, const Observation& observation, Instant now) {
-    return ledger.writeEntries(
-        [&](EntryStore& entries) { storeObservation(entries, observation, AuditEvent::Observation, now); });
+Result<void> storeObserved(const Ledger& ledger, const Observation& observation, Instant now,
+                           const std::string& runId) {
+    return ledger.writeEntries([&](EntryStore& entries) {
+        storeObservation(entries, observation, AuditEvent::Observation, now, runId);
+    });
 }
 
 Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,
                                          const CheckOptions& options) {
     probes::Prober::Observed observed = TRY(readToObserve(ledger, std::move(definition), options));
-    TRY(storeObserved(ledger, observed.observation, options.now));
+    TRY(storeObserved(ledger, observed.observation, options.now, options.runId));
     return observed;
 }
 
@@ -165,7 +170,7 @@ Result<StoredEntry> decide(const Ledger& ledger, const DecisionRequest& request,
     StoredEntry noted{{options.now, decision}};
     TRY(ledger.writeEntries([&](EntryStore& entries) {
         for (const Observation& observation : observations)
-            storeObservation(entries, observation, AuditEvent::Observation, options.now);
+            storeObservation(entries, observation, AuditEvent::Observation, options.now, options.runId);
         const EntryState before(entries.about(EventKind::Decision, std::array{decision.label}), never,
                                 options.now);
         noted.isNew = !before.stands({PremiseKind::Decision, decision.label, decision.id});

@@ -11,7 +11,8 @@ namespace stillgreen {
 
 /// Stores an observation that was read just now, here or by a server's caller. If the ledger has it already,
 /// that one only gains its signatures.
-[[nodiscard]] Result<void> storeObserved(const Ledger& ledger, const Observation& observation, Instant now);
+[[nodiscard]] Result<void> storeObserved(const Ledger& ledger, const Observation& observation, Instant now,
+                                         const std::string& runId = {});
 
 /// Reads a source, and stores what it found.
 [[nodiscard]] Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition definition,

@@ -1,5 +1,6 @@
 #include "app/decisions/guarding.h"
 
+#include "app/decisions/audit_trail.h"
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
 #include "app/present/phrases.h"
@@ -10,7 +11,6 @@
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/json/array.h"
-#include "core/json/reader.h"
 #include "core/ledger/entry_store.h"
 
 #include <fmt/format.h>
@@ -66,13 +66,15 @@ Json withCaller(Json details, const Ledger& ledger, const GuardRequest& request)
     return details;
 }
 
-void storeApproval(EntryStore& entries, const Approval& approval, Instant now) {
+void storeApproval(EntryStore& entries, const Approval& approval, Instant now,
+                   const std::string& runId = {}) {
     entries.add({now, approval});
     entries.audit(AuditEvent::Approval,
-                  {{"approval", approval.id},
-                   {"stage", nameOf(approval.stage)},
-                   {"action", approval.action},
-                   {"by", textOrNull(approval.by)}},
+                  withRunId({{"approval", approval.id},
+                             {"stage", nameOf(approval.stage)},
+                             {"action", approval.action},
+                             {"by", textOrNull(approval.by)}},
+                            runId),
                   now);
 }
 
@@ -88,7 +90,7 @@ Approval approvalFor(EntryStore& entries, const std::string& binding, const Guar
             return approval;
         if (approval.stage == Approval::Stage::Granted && now <= approval.until) {
             approval.stage = Approval::Stage::Used;
-            storeApproval(entries, approval, now);
+            storeApproval(entries, approval, now, ruling.checked.runId);
             return approval;
         }
     }
@@ -98,7 +100,7 @@ Approval approvalFor(EntryStore& entries, const std::string& binding, const Guar
                    ruling.action,
                    request.remote ? request.remote->folder : repairUtf8(realPath(".")),
                    causesInWords(ruling.checked.causes(), ruling.checked.times)};
-    storeApproval(entries, asked, now);
+    storeApproval(entries, asked, now, ruling.checked.runId);
     return asked;
 }
 
@@ -120,13 +122,8 @@ bool mayPass(const Problem& problem) {
 
 void auditEnds(EntryStore& entries, std::span<const ActionEnd> ends) {
     for (const ActionEnd& end : ends)
-        entries.audit(AuditEvent::Exit, {{"guard", end.ruling}, {"exitStatus", end.exitStatus}}, end.at);
-}
-
-std::string detailOf(const AuditRecord& record, std::string_view key) {
-    json::Document document;
-    orRefuse(document.parsePart(record.details));
-    return std::string(document.root().textAt(key));
+        entries.audit(AuditEvent::Exit,
+                      withRunId({{"guard", end.ruling}, {"exitStatus", end.exitStatus}}, end.runId), end.at);
 }
 
 /// The latest start or exit in the audit for each of `rulings` that has one. It reads back from the newest
@@ -166,7 +163,8 @@ Result<void> checkAndRecord(const Ledger& ledger, const GuardRequest& request, c
         ruling.allowed = mayRun(checked.state(), request.policy,
                                 ruling.approval && ruling.approval->stage == Approval::Stage::Used);
         const auto audit = [&](AuditEvent event, Json details) {
-            entries.audit(event, withCaller(std::move(details), ledger, request), checked.times.asOf);
+            entries.audit(event, withCaller(withRunId(std::move(details), checked.runId), ledger, request),
+                          checked.times.asOf);
         };
         audit(AuditEvent::Policy,
               rulingDetails(ruling, checked.state(), causesInWords(checked.causes(), checked.times)));
@@ -273,7 +271,8 @@ Result<void> recordRemoteEnds(const Ledger& ledger, std::span<const ActionEnd> e
             if (step.event == AuditEvent::Exit)
                 continue;
             if (step.event == AuditEvent::Start && detailOf(step, "by") == ledger.actor()) {
-                auditEnds(entries, std::array{end});
+                auditEnds(entries,
+                          std::array{ActionEnd{end.ruling, end.exitStatus, end.at, detailOf(step, "runId")}});
                 step.event = AuditEvent::Exit;
             } else {
                 outcome = fail(ProblemCode::NotFound,
@@ -286,7 +285,7 @@ Result<void> recordRemoteEnds(const Ledger& ledger, std::span<const ActionEnd> e
 
 Result<void> recordExit(const Ledger& ledger, Ruling& ruling, int exitStatus, Instant now) {
     ruling.exitStatus = exitStatus;
-    return recordEnds(ledger, std::array{ActionEnd{ruling.id, exitStatus, now}});
+    return recordEnds(ledger, std::array{ActionEnd{ruling.id, exitStatus, now, ruling.checked.runId}});
 }
 
 Result<void> recordBlock(const Ledger& ledger, const GuardRequest& request,

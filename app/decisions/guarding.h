@@ -52,6 +52,7 @@ struct ActionEnd {
     std::string ruling; ///< The id of the ruling that allowed the action.
     int exitStatus = 0;
     Instant at;
+    std::string runId; ///< That of the ruling. A server takes it from its own audit instead.
 };
 
 [[nodiscard]] Result<RemoteAction> remoteActionOf(const GuardRequest& request);

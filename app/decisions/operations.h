@@ -21,7 +21,11 @@ struct CheckFlags {
     [[nodiscard]] CheckOptions optionsIn(const Context& context) const;
 };
 
-/// Adds `--scope`, `--budget` and `--workers`.
+[[nodiscard]] Parameter
+runIdOption(const Accessor<std::string>& runId,
+            std::string_view help = "Mark the entries that this adds to the audit, for `audit --run-id`.");
+
+/// Adds `--scope`, `--budget`, `--workers` and `--run-id`.
 [[nodiscard]] Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters parameters);
 
 struct GuardAction {

@@ -66,18 +66,20 @@ Observation readSentObservation(const json::Value& sent, Instant now) {
 
 struct StoreObservations {
     std::vector<Observation> observations;
+    std::string runId;
 
     static Operation operation();
 };
 
 Result<Reply> storeSentObservations(const StoreObservations& request, const Context& context) {
     for (const Observation& observation : request.observations)
-        TRY(storeObserved(context.ledger, observation, context.now()));
+        TRY(storeObserved(context.ledger, observation, context.now(), request.runId));
     return emptyReply();
 }
 
 Operation StoreObservations::operation() {
-    return {.parameters = {observationsParameter(&StoreObservations::observations)},
+    return {.parameters = {observationsParameter(&StoreObservations::observations),
+                           runIdOption(&StoreObservations::runId)},
             .run = answeredBy(storeSentObservations, std::identity()),
             .reach = onServer(Role::Editor),
             .usesClock = true,
@@ -156,10 +158,11 @@ Parameter observationsParameter(const Accessor<std::vector<Observation>>& observ
     return jsonLinesParameter("observations", add, lines);
 }
 
-Result<void> keepObservation(const Observation& observation, const Context& context) {
+Result<void> keepObservation(const Observation& observation, const std::string& runId,
+                             const Context& context) {
     if (context.server == nullptr)
-        return storeObserved(context.ledger, observation, context.now());
-    TRY(context.server->run(Request::of(StoreObservations{{observation}}, {.format = Format::Json})));
+        return storeObserved(context.ledger, observation, context.now(), runId);
+    TRY(context.server->run(Request::of(StoreObservations{{observation}, runId}, {.format = Format::Json})));
     return {};
 }
 

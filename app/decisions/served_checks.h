@@ -26,7 +26,8 @@ namespace stillgreen {
 [[nodiscard]] Parameter observationsParameter(const Accessor<std::vector<Observation>>& observations);
 
 /// These are `storeObserved` and `storeTrust`, done by the context's server if it has one.
-[[nodiscard]] Result<void> keepObservation(const Observation& observation, const Context& context);
+[[nodiscard]] Result<void> keepObservation(const Observation& observation, const std::string& runId,
+                                           const Context& context);
 [[nodiscard]] Result<void> keepTrust(const Observation& endorsed, const Context& context);
 
 /// The reply of a private operation that has nothing to say.

@@ -128,6 +128,7 @@ Result<void> Referee::askForRuling(const GuardRequest& request, const CheckOptio
     RemoteAction action = TRY(remoteActionOf(request));
     MakeRuling sent{request.references, request.policy, std::move(action), {ledger_.scope()}};
     sent.flags.options.thisSlot = options.thisSlot;
+    sent.flags.options.runId = options.runId;
     sent.flags.options.budget = std::max(deadline.left(), tick);
     sent.flags.options.callerFindings = std::move(findings);
 
