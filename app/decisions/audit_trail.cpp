@@ -3,6 +3,7 @@
 #include "core/ledger/entry_store.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 

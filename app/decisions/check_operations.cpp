@@ -58,16 +58,6 @@ Result<Workspace> scopedWorkspace(const Context& context, const CheckFlags& flag
     return TRY(context.workspace(files)).inScope(TRY(context.ledgerIn(flags.scope)).scope());
 }
 
-struct FindStale {
-    std::vector<std::string> files;
-    std::string since;
-    bool listsAll = false;
-    CheckFlags flags;
-
-    /// The operation that a server runs for a client.
-    static Operation operation();
-};
-
 Result<Staleness> findStale(const FindStale& request, const Context& context) {
     if (request.listsAll && !request.since.empty())
         return fail(ProblemCode::Usage, "--all and --since do not go together");
@@ -121,20 +111,6 @@ Operation staleOperation() {
                      .list = "alerts"}};
 }
 
-Operation FindStale::operation() {
-    Operation operation = staleOperation();
-    operation.run = answeredBy(findStale, showStaleness);
-    return takingFindings(std::move(operation), "stale_with_findings", Role::Viewer, &FindStale::flags);
-}
-
-struct CheckPremises {
-    std::vector<std::string> references;
-    CheckFlags flags;
-
-    /// The operation that a server runs for a client.
-    static Operation operation();
-};
-
 Result<CheckResult> checkPremises(const CheckPremises& request, const Context& context) {
     if (request.references.empty())
         return fail({ProblemCode::Schema,
@@ -171,12 +147,6 @@ Operation checkOperation() {
                          "Check some premises, and all that they rest on, just before acting on them. Act "
                          "only if `state` is "
                          "CURRENT."}};
-}
-
-Operation CheckPremises::operation() {
-    Operation operation = checkOperation();
-    operation.run = answeredBy(checkPremises, showCheck);
-    return takingFindings(std::move(operation), "check_with_findings", Role::Operator, &CheckPremises::flags);
 }
 
 Result<CheckResult> requireCurrent(const CheckPremises& request, const Context& context) {
@@ -372,6 +342,18 @@ Operation auditOperation() {
 }
 
 } // namespace
+
+Operation FindStale::operation() {
+    Operation operation = staleOperation();
+    operation.run = answeredBy(findStale, showStaleness);
+    return takingFindings(std::move(operation), "stale_with_findings", Role::Viewer, &FindStale::flags);
+}
+
+Operation CheckPremises::operation() {
+    Operation operation = checkOperation();
+    operation.run = answeredBy(checkPremises, showCheck);
+    return takingFindings(std::move(operation), "check_with_findings", Role::Operator, &CheckPremises::flags);
+}
 
 Operation AnswerApproval::operation() {
     return {.name = "approve",

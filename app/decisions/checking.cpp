@@ -53,8 +53,14 @@ public:
 
     Result<CheckResult> run() && {
         TRY(read());
-        if (!options_.offline && !options_.asOf && !options_.callerFindings && probe())
-            TRY(read());
+        if (!options_.offline && !options_.asOf && !options_.callerFindings) {
+            std::vector<const Observation*> observations = unprobedObservations();
+            TRY(takeReadersResults(observations));
+            if (!observations.empty()) {
+                probe(observations);
+                TRY(read());
+            }
+        }
         checked_.findings =
             TRY(ledgerFindings(workspace_, graph_->reached(PremiseKind::Lane),
                                graph_->reached(PremiseKind::Record), checked_.times, options_));
@@ -90,8 +96,8 @@ private:
         return {};
     }
 
-    /// Probes the observations that were reached and have no finding yet. Returns whether there were any.
-    bool probe() {
+    /// The observations that were reached, and whose sources have yet to be read.
+    std::vector<const Observation*> unprobedObservations() const {
         std::vector<const Observation*> observations;
         for (const Premise& premise : graph_->reached(PremiseKind::Observation)) {
             const Entry* entry = checked_.entryState->observation(premise.id);
@@ -100,12 +106,36 @@ private:
             if (!prober_.findingUnprobed(*entry->as<Observation>(), checked_.times.asOf))
                 observations.push_back(entry->as<Observation>());
         }
-        if (observations.empty())
-            return false;
+        return observations;
+    }
+
+    /// Makes the findings for those of `observations` that a program's own function reads, and removes them
+    /// from the list. Such functions ran before the ledger was read, so it need not be read again for them.
+    Result<void> takeReadersResults(std::vector<const Observation*>& observations) {
+        const auto hasReader = [](const Observation* each) { return each->definition.probe == readerProbe; };
+        std::vector<const Observation*> withReaders;
+        std::ranges::copy_if(observations, std::back_inserter(withReaders), hasReader);
+        std::erase_if(observations, hasReader);
+        ReaderResults results;
+        if (!withReaders.empty() && options_.askReaders)
+            results = TRY(options_.askReaders(transformed(withReaders, &Observation::id)));
+        for (const Observation* observation : withReaders) {
+            Finding& finding = probed_[{PremiseKind::Observation, observation->id}];
+            if (const auto result = results.find(observation->id); result != results.end()) {
+                finding = probes::findingAfter(result->second.probed, *observation);
+                finding.took = result->second.took;
+            } else {
+                finding = probes::findingAbout(*observation, FindingReason::NotChecked,
+                                               "only the Python process that observed it has its reader");
+            }
+        }
+        return {};
+    }
+
+    void probe(const std::vector<const Observation*>& observations) {
         std::vector<Finding> findings = prober_.probe(observations, deadline_, options_.workers);
         for (std::size_t index = 0; index < findings.size(); ++index)
             probed_[{PremiseKind::Observation, observations[index]->id}] = std::move(findings[index]);
-        return true;
     }
 
     /// The finding for a reference such as `file:PATH` that names no stored observation. With no fingerprint

@@ -13,6 +13,18 @@ namespace stillgreen {
 /// What a server's caller has found on its own machine: of observations, records' files and `absent:PATH`.
 using CallerFindings = std::map<Premise, Finding>;
 
+/// The probe of a source that a function in a Python program reads. Only that program can read it again.
+inline constexpr std::string_view readerProbe = "python";
+
+/// What such a function returned.
+struct ReaderResult {
+    Result<probes::ProbeResult> probed;
+    Duration took{0};
+};
+
+/// By the id of the observation.
+using ReaderResults = std::map<std::string, ReaderResult>;
+
 struct CheckOptions {
     static constexpr std::size_t maxWorkers = 64;
 
@@ -41,6 +53,9 @@ struct CheckOptions {
     std::optional<CallerFindings> callerFindings;
     bool mayRecord = true; ///< If false, `check` stores nothing, and says so in a warning.
     std::string runId;     ///< The caller's name for its run or request, for the audit. May be empty.
+    /// Given the ids of the `readerProbe` observations that a check has reached, it returns the results for
+    /// those that the caller can read. The others are unverifiable. If it fails, so does the check.
+    std::function<Result<ReaderResults>(const std::vector<std::string>& observations)> askReaders;
 
     /// The premise's entry in `callerFindings`, which must be set. Without one, it was not checked.
     Finding callerFindingFor(const Premise& premise) const;

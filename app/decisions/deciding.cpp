@@ -4,6 +4,7 @@
 #include "app/decisions/ledger_premises.h"
 #include "app/decisions/words.h"
 #include "app/operation/ingestion.h"
+#include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/decisions/scope.h"
 #include "core/ledger/entry_store.h"
@@ -120,6 +121,10 @@ Result<probes::Prober::Observed> observe(const Ledger& ledger, ProbeDefinition d
     return observed;
 }
 
+std::string uniqueLabel() {
+    return "unlabelled-" + randomHex(8);
+}
+
 Result<PreparedDecision> prepareDecision(const Ledger& ledger, DecisionRequest request,
                                          const CheckOptions& options) {
     TRY(requireValid({options.now, Decision{.label = request.label, .content = request.content}}));
@@ -146,6 +151,8 @@ Result<PreparedDecision> prepareDecision(const Ledger& ledger, DecisionRequest r
     if (!pages.empty())
         TRY(ledger.append({}, options.now));
     CheckResult checked = TRY(examine(Workspace::of(ledger).with(pages), request.references, options));
+    if (request.onChecked)
+        request.onChecked(checked);
     TRY(requireUsable(checked, request.label));
     if (!pages.empty())
         TRY(ledger.append({pages.begin(), pages.end()}, options.now));

@@ -24,7 +24,12 @@ struct DecisionRequest {
     std::vector<std::string> references;   ///< `file:`, `git:`, `absent:` and a URL are observed on the spot.
     std::optional<Duration> lasts;         ///< The decision retires by itself after this long.
     std::vector<Observation> observations; ///< Further premises, whose sources have been read already.
+    /// If set, it is shown the check of the premises, also when the decision is refused because of it.
+    std::function<void(const CheckResult&)> onChecked;
 };
+
+/// A label that no other decision has, for one that is never to be replaced.
+[[nodiscard]] std::string uniqueLabel();
 
 struct PreparedDecision {
     DecisionRequest request; ///< What it named to observe on the spot has moved to its `observations`.

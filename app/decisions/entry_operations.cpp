@@ -130,13 +130,6 @@ Operation factListOperation() {
                          "The live facts, oldest first."}};
 }
 
-struct ObserveSource {
-    ProbeDefinition definition;
-    std::optional<std::int64_t> maxBytes; ///< By default, enough for the largest file that is allowed.
-    bool printsBytes = false;
-    CheckFlags flags;
-};
-
 Result<probes::Prober::Observed> observeSource(const ObserveSource& request, const Context& context) {
     ProbeDefinition definition = request.definition;
     definition.maxBytes = request.maxBytes.value_or(std::max(definition.maxBytes, definition.maxFileBytes));
@@ -275,14 +268,6 @@ Operation observeOperation() {
                      .untrusted = "content"}};
 }
 
-struct Decide {
-    DecisionRequest decision;
-    CheckFlags flags;
-
-    /// The operation that a server runs for a client.
-    static Operation operation();
-};
-
 /// A decision that makes an observation needs the role that `observe` does.
 Permission permissionToDecide(const std::any& arguments) {
     const DecisionRequest& decision = std::any_cast<const Decide&>(arguments).decision;
@@ -354,14 +339,6 @@ Operation decideOperation() {
                                     "with that label.",
                      .grant = Grant::Decisions,
                      .destroys = true}};
-}
-
-Operation Decide::operation() {
-    Operation operation = decideOperation();
-    operation.run = answeredBy(recordDecision);
-    operation.parameters.push_back(
-        observationsParameter(Accessor(&Decide::decision).part(&DecisionRequest::observations)));
-    return takingFindings(std::move(operation), "decide_with_findings", Role::Operator, &Decide::flags);
 }
 
 Operation retireOperation() {
@@ -461,6 +438,14 @@ Operation changesOperation() {
 }
 
 } // namespace
+
+Operation Decide::operation() {
+    Operation operation = decideOperation();
+    operation.run = answeredBy(recordDecision);
+    operation.parameters.push_back(
+        observationsParameter(Accessor(&Decide::decision).part(&DecisionRequest::observations)));
+    return takingFindings(std::move(operation), "decide_with_findings", Role::Operator, &Decide::flags);
+}
 
 Operation Withdraw::operation() {
     return retireOperation();

@@ -32,6 +32,8 @@ std::string folderAndArgumentsOf(const GuardRequest& request) {
     addPart(text, std::to_string(request.action.size()));
     for (const std::string& argument : request.action)
         addPart(text, argument);
+    if (!request.actionState.empty())
+        addPart(text, request.actionState);
     return text;
 }
 
@@ -231,14 +233,16 @@ Result<RemoteAction> remoteActionOf(const GuardRequest& request) {
 Result<CheckResult> awaitCurrent(const Ledger& ledger, const GuardRequest& request, CheckOptions options,
                                  Deadline& deadline) {
     using namespace std::chrono_literals;
-    const Deadline waiting(request.wait);
-    for (Duration pause = 50ms; true; pause = std::min<Duration>(2 * pause, 2s)) {
+    const Deadline waiting(request.wait - request.waited);
+    while (true) {
         deadline = Deadline(options.budget);
         Result<CheckResult> checked = examine(Workspace::of(ledger), request.references, options);
         const bool isCurrent = checked && checked->state() == Freshness::Current;
         const bool failsForGood = !checked && !mayPass(checked.error());
         if (isCurrent || failsForGood || waiting.passed())
             return checked;
+        // Each pause is as long as the wait so far, so the pauses double.
+        const Duration pause = std::clamp<Duration>(request.wait - waiting.left(), 50ms, 2s);
         std::this_thread::sleep_for(std::min(pause, waiting.left()));
         options.now = clockNow();
     }

@@ -20,6 +20,10 @@ struct GuardRequest {
     std::vector<std::string> action;    ///< The action's program and arguments, or just a name.
     Duration wait{0};                   ///< How long to wait for the premises to become current.
     std::optional<RemoteAction> remote; ///< Set on a server, where it takes the place of `action`.
+    /// Whatever else decides what the action does, such as the state of a function's arguments. An approval
+    /// is bound to it too. It is never shown or stored.
+    std::string actionState;
+    Duration waited{0}; ///< How much of `wait` has passed already, for a wait that is being resumed.
 };
 
 /// A ruling that a server has made, in the server's words.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/decisions/deciding.h"
 #include "app/decisions/guarding.h"
 #include "app/operation/common_parameters.h"
 
@@ -27,6 +28,39 @@ runIdOption(const Accessor<std::string>& runId,
 
 /// Adds `--scope`, `--budget`, `--workers` and `--run-id`.
 [[nodiscard]] Parameters withCheckFlags(const Accessor<CheckFlags>& flags, Parameters parameters);
+
+struct ObserveSource {
+    ProbeDefinition definition;
+    std::optional<std::int64_t> maxBytes; ///< By default, enough for the largest file that is allowed.
+    bool printsBytes = false;
+    CheckFlags flags;
+};
+
+struct Decide {
+    DecisionRequest decision;
+    CheckFlags flags;
+
+    /// The operation that a server runs for a client.
+    static Operation operation();
+};
+
+struct CheckPremises {
+    std::vector<std::string> references;
+    CheckFlags flags;
+
+    /// The operation that a server runs for a client.
+    static Operation operation();
+};
+
+struct FindStale {
+    std::vector<std::string> files;
+    std::string since;
+    bool listsAll = false;
+    CheckFlags flags;
+
+    /// The operation that a server runs for a client.
+    static Operation operation();
+};
 
 struct GuardAction {
     GuardRequest request;

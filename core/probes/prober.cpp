@@ -179,6 +179,11 @@ Finding findingAbout(const Observation& observation, FindingReason reason, std::
             .detail = std::move(detail)};
 }
 
+Finding findingAfter(const Result<ProbeResult>& probed, const Observation& observation) {
+    const Probe given = [&](const Request& /*request*/) { return orRefuse(probed); };
+    return findingFrom(read(given, {observation.definition, Deadline()}), observation);
+}
+
 Result<Prober::Observed> Prober::observe(ProbeDefinition definition, Instant now) const {
     TRY(probeCalled(definition.probe, *this));
     definition = TRY(completed(std::move(definition), now, loadSettings));

@@ -39,6 +39,9 @@ struct Prober {
 [[nodiscard]] Finding findingAbout(const Observation& observation, FindingReason reason,
                                    std::string detail = {});
 
+/// The finding for an observation whose source somebody else has read, or has failed to read.
+[[nodiscard]] Finding findingAfter(const Result<ProbeResult>& probed, const Observation& observation);
+
 /// The built-in probes, by name.
 [[nodiscard]] std::map<std::string, Probe> builtInProbes();
 
