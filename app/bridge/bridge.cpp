@@ -1,7 +1,8 @@
 #include "app/bridge/bridge.h"
 
 #include "app/api/table.h"
-#include "app/decisions/operations.h"
+#include "app/bridge/readings.h"
+#include "app/bridge/requests.h"
 #include "app/decisions/reports.h"
 #include "app/decisions/served_guard.h"
 #include "app/runner/delivery.h"
@@ -24,31 +25,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using json::Value;
-
-const Operation& commandIn(const Value& request) {
-    const std::string_view name = request.at("command").text();
-    const auto found = std::ranges::find(operations(), name, &Operation::name);
-    if (found == operations().end() || !isOneOf(name, "observe decide retire check guard approve"))
-        request.refuse("the bridge has no command " + inQuotes(name));
-    return *found;
-}
-
-/// Python's keyword arguments are the command's flags, so each value comes as the text of a flag.
-Request requestIn(const Value& message) {
-    const Operation& command = commandIn(message);
-    Request request = Request::blank(command, {.format = Format::Json});
-    message.at("values").forEachMember([&](std::string_view name, const Value& texts) {
-        const auto parameter = std::ranges::find(command.parameters, name, &Parameter::name);
-        if (parameter == command.parameters.end())
-            throw Refusal({.message = std::string(command.name) + " takes no " + inQuotes(name)});
-        texts.forEachItem([&](const Value& text) {
-            orRefuse(parameter->argument.read(request, std::string(text.textOrEmpty()), name));
-        });
-    });
-    if (command.program)
-        command.program->in(request) = message.at("action").list(&Value::string);
-    return request;
-}
 
 /// Its threads take turns to wait for a request, and each serves the one that it got.
 class Server {
@@ -106,8 +82,8 @@ private:
         const Value root = request.root();
         if (!root.has("ended"))
             return root.at("id").integer() >= 0;
-        keepEnds(
-            {{root.at("ended").string(), static_cast<int>(root.at("exitStatus").integer()), clockNow()}});
+        keepEnds({{root.at("ended").string(), static_cast<int>(root.at("exitStatus").integer()), clockNow(),
+                   std::string(root.textAt("runId"))}});
         return false;
     }
 
@@ -154,12 +130,45 @@ private:
         if (message.textAt("command") == "report")
             return deliverRun(message);
         Request request = requestIn(message);
-        if (request.operation->program)
-            return ruleOn(request.as<GuardAction>(), {{}, request.options, ledger_});
-        if (server_ != nullptr)
-            return Json::parse(
-                orRefuse(runThrough(*server_, request, {userName()}, ledger_.scope()).and_then(jsonTextOf)));
-        return orRefuse(LocalClient({userName()}, ledger_).run(request)).report.json();
+        if (request.operation->name == "audit")
+            flushEnds(Ledger::defaultTimeout);
+        Readings readings(message);
+        if (CheckOptions* options = checkOptionsIn(request))
+            readings.offerTo(*options);
+        Result<Json> result = catching([&] {
+            if (request.operation->program)
+                return ruleOn(request.as<GuardAction>(), {{}, request.options, ledger_});
+            return request.operation->name == "decide" ? decideOn(request) : answerTo(request);
+        });
+        if (!readings.wanted().empty())
+            return {{"wanted", readings.wanted()}};
+        return orRefuse(std::move(result));
+    }
+
+    Json answerTo(const Request& request) const {
+        const Reply reply =
+            orRefuse(server_ != nullptr ? runThrough(*server_, request, {userName()}, ledger_.scope())
+                                        : LocalClient({userName()}, ledger_).run(request));
+        Json result = reply.report.document ? Json::parse(orRefuse(jsonTextOf(reply))) : reply.report.json();
+        if (!reply.notes.empty())
+            result["remarks"] = reply.notes;
+        return result;
+    }
+
+    /// A decision that is refused because a premise does not hold is answered with the check that showed it.
+    Json decideOn(Request request) const {
+        Json refusal;
+        request.as<Decide>().decision.onChecked = [&](const CheckResult& checked) {
+            if (checked.state() != Freshness::Current)
+                refusal = report(checked).json();
+        };
+        Result<Json> made = catching([&] { return answerTo(request); });
+        if (made || made.error().code != ProblemCode::PremiseNotCurrent)
+            return orRefuse(std::move(made));
+        // That check does not cover `absent:PATH`, nor what a server finds a moment later.
+        if (refusal.is_null())
+            refusal = {{"state", nameOf(Freshness::StaleSource)}, {"error", toJson(made.error())}};
+        return {{"refused", std::move(refusal)}};
     }
 
     Json ruleOn(const GuardAction& guard, const Context& context) {
@@ -190,6 +199,12 @@ private:
         OutputTail tail;
         tail.add(std::get<Run>(event).output);
         std::get<Run>(event).output = tail.text();
+        // A ledger in memory must not be given the reports that other processes have left waiting.
+        if (ledger_.path().empty() && !request.has("to")) {
+            std::get<Run>(event).host = hostName();
+            orRefuse(ledger_.append({std::move(event)}, clockNow()));
+            return {{"gotThrough", true}, {"warnings", Json::array()}};
+        }
         DestinationFlags flags{.caFile = options_.caFile, .isInsecure = options_.isInsecure};
         if (request.has("caFile"))
             flags.caFile = request.textAt("caFile");

@@ -7,7 +7,8 @@ namespace stillgreen::bridge {
 /// Serves the Python package, whose protocol is private to the two, until the input ends or is no request.
 ///
 /// Each request is a line of JSON with an `id`, a `command`, its `values` under the names that the command
-/// line has, and the caller's working `folder`. The answer has that `id`, and a `result` or an `error`.
+/// line has, and the caller's working `folder`. Each value is a list of texts, numbers or booleans. The
+/// answer has that `id`, and a `result` or an `error`. readings.h has the keys for the program's own readers.
 /// Requests are served side by side, with the user's own rights, from the context's ledger or server.
 ///
 /// The caller runs a guarded action itself, so `guard` only rules, and `{"ended": RULING, "exitStatus": N}`

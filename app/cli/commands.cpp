@@ -137,10 +137,16 @@ struct ServeBridge {
 
 Result<int> runBridge(const ServeBridge& request, const Context& context, Terminal& /*terminal*/) {
     Context served = context;
-    // The working folder follows the caller's, and the ledger must not move with it.
     if (const std::string& location = context.ledger.location();
-        context.server == nullptr && !isServerLocation(location))
-        served.ledger = Ledger(realPath(location)).actingAs(context.caller.name);
+        context.server == nullptr && !isServerLocation(location)) {
+        const bool isInMemory = location == ":memory:";
+        // A ledger in memory has no identity for a search index to be cached under.
+        if (isInMemory)
+            ::setenv("STILLGREEN_CACHE_MIB", "0", 1);
+        // The working folder follows the caller's, and the ledger must not move with it.
+        const Ledger ledger = isInMemory ? Ledger::inMemory() : Ledger(realPath(location));
+        served.ledger = ledger.actingAs(context.caller.name);
+    }
     served.ledger = TRY(served.ledger.inScope(request.scope));
     std::signal(SIGPIPE, SIG_IGN);
     TRY(bridge::serve(served, STDIN_FILENO, STDOUT_FILENO));

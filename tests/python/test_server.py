@@ -4,11 +4,12 @@ import subprocess
 import tempfile
 
 from home import Home
+from test_ledger import LedgerCalls
 
 import stillgreen
 
 
-class AgainstAServer(Home):
+class AgainstAServer(LedgerCalls, Home):
     def setUp(self):
         super().setUp()
         os.environ["STILLGREEN_TOKEN"] = "0123456789abcdef"

@@ -17,10 +17,12 @@ from ._results import Error, Json
 
 MAX_REQUEST_BYTES = 16 << 20
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+
 
 def _line(message: Json) -> bytes:
     try:
-        line = json.dumps(message, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+        line = _ENCODER.encode(message).encode() + b"\n"
     except (TypeError, ValueError) as error:
         raise Error(f"this cannot be sent: {error}", "usage") from error
     if len(line) > MAX_REQUEST_BYTES:

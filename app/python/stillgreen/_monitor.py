@@ -1,10 +1,12 @@
 """Reports a job's runs. Nothing that goes wrong here reaches the job."""
 
+import contextlib
 import logging
 import os
 import traceback
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
+from typing import Any
 
 from ._bridge import Bridge
 from ._results import Error, Json
@@ -36,6 +38,22 @@ class Run:
     _start_got_through: bool = field(default=False, init=False, repr=False)
 
 
+def _additions_of(run: Run) -> Json:
+    """A metric may be any kind of number, or a `timedelta` for seconds. One that is None was not measured."""
+    metrics: Any = run.metrics
+    if isinstance(metrics, dict):
+        metrics = {name: _metric(value) for name, value in metrics.items() if value is not None}
+    return {key: value for key, value in [("summary", run.summary), ("metrics", metrics)] if value}
+
+
+def _metric(value: Any) -> Any:
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    with contextlib.suppress(Exception):
+        return value if isinstance(value, str) else float(value)
+    return value
+
+
 class Monitor(Wrapper[Run]):
     """Made by `monitor`. Entering it gives the `Run`."""
 
@@ -61,9 +79,7 @@ class Monitor(Wrapper[Run]):
             end["outcome"] = "failed"
             end["exitCode"] = exit_status(error)
             end["output"] = _storable("".join(traceback.format_exception(error)))[-100_000:]
-        added = {
-            key: value for key, value in [("summary", state.summary), ("metrics", state.metrics)] if value
-        }
+        added = _additions_of(state)
         try:
             try:
                 yield from self._report(state, end | added)

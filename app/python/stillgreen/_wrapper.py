@@ -17,13 +17,14 @@ State = TypeVar("State")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Use:
-    """One call of a decorated function, or one entry into a block."""
+    """One call of a decorated function, or one entry into a block. `_begin` may replace its arguments."""
 
     name: str
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = field(default_factory=dict)
+    function: Callable[..., Any] | None = None
 
 
 def is_pause(error: BaseException | None) -> bool:
@@ -88,20 +89,20 @@ class Wrapper(abc.ABC, Generic[State]):
         return state
 
     @contextlib.contextmanager
-    def _around(self, use: Use) -> Iterator[None]:
+    def _around(self, use: Use) -> Iterator[Use]:
         state = run(self._begin(use))
         try:
-            yield
+            yield use
         except BaseException as error:
             run(self._end(state, error))
             raise
         run(self._end(state, None))
 
     @contextlib.asynccontextmanager
-    async def _around_async(self, use: Use) -> AsyncIterator[None]:
+    async def _around_async(self, use: Use) -> AsyncIterator[Use]:
         state = await arun(self._begin(use))
         try:
-            yield
+            yield use
         except BaseException as error:
             await arun(self._end(state, error))
             raise
@@ -112,21 +113,21 @@ class Wrapper(abc.ABC, Generic[State]):
         name = f"{function.__module__}.{getattr(function, '__qualname__', type(function).__name__)}"
 
         def plain(*args: Any, **kwargs: Any) -> Any:
-            with self._around(Use(name, args, kwargs)):
-                return function(*args, **kwargs)
+            with self._around(Use(name, args, kwargs, function)) as use:
+                return function(*use.args, **use.kwargs)
 
         def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-            with self._around(Use(name, args, kwargs)):
-                return (yield from function(*args, **kwargs))
+            with self._around(Use(name, args, kwargs, function)) as use:
+                return (yield from function(*use.args, **use.kwargs))
 
         async def coroutine(*args: Any, **kwargs: Any) -> Any:
-            async with self._around_async(Use(name, args, kwargs)):
-                return await function(*args, **kwargs)
+            async with self._around_async(Use(name, args, kwargs, function)) as use:
+                return await function(*use.args, **use.kwargs)
 
         async def async_generator(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
             async with (
-                self._around_async(Use(name, args, kwargs)),
-                contextlib.aclosing(function(*args, **kwargs)) as items,
+                self._around_async(Use(name, args, kwargs, function)) as use,
+                contextlib.aclosing(function(*use.args, **use.kwargs)) as items,
             ):
                 async for item in items:
                     yield item
