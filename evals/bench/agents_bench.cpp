@@ -48,9 +48,12 @@ void measurePython(benchmark::State& state) {
                                    harness::sourcePath("evals/bench/guarded_call.py")));
         Ratio ratio{fmt::format("a guarded call from Python, on {} KiB", kibibytes), 0,
                     "its hash and a commit, from Python"};
-        if (!(std::istringstream(finished.out) >> ratio.ours >> ratio.baseline))
+        Ratio onReader{fmt::format("the same, on a Python reader of {} KiB", kibibytes), 0, "on the file"};
+        if (!(std::istringstream(finished.out) >> ratio.ours >> ratio.baseline >> onReader.ours))
             throw std::runtime_error(finished.err);
+        onReader.baseline = ratio.ours;
         record(state, std::move(ratio));
+        record(state, std::move(onReader));
     }
 }
 
