@@ -11,11 +11,11 @@ import stillgreen
 
 def main(config: str) -> int:
     for _ in range(3):
-        seen = stillgreen.observe(config)
-        target = json.loads(seen.text)["target"]
-        plan = stillgreen.decide("deploy", f"Deploy to {target}", on=seen)
         try:
-            # However long the planning took, the file is read again just before the action.
+            seen = stillgreen.observe(config)
+            target = json.loads(seen.text)["target"]
+            # However long the planning took, the file is read again here, and just before the action.
+            plan = stillgreen.decide(f"Deploy to {target}", on=seen)
             with stillgreen.guarded(plan):
                 print("deploying to", target)
             return 0

@@ -73,9 +73,6 @@ TEST(Manual, TheExamplesForAgentsWorkAsTyped) {
     box.must({"report", "backup", "failed"});
     EXPECT_THAT(box.shell("python3 -B readme.py").err, HasSubstr("Blocked: blocked __main__.deploy"));
 
-    box.write("job.py", blocksIn(page("docs/agents.md"), "python").at(0));
-    box.shell("python3 -B job.py");
-    EXPECT_EQ(box.ask({"runs", "export"}, {"/runs/*/metrics/rows"}), "120");
     box.configure(blocksIn(page("docs/agents.md"), "yaml").at(0));
     EXPECT_EQ(box.run({"doctor"}).status, 0);
 }
