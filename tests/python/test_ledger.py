@@ -156,6 +156,7 @@ class Values(Home):
             ):
                 pass
         self.assertEqual(self.definition(self.file, max_age=0.0001)["maxAge"], "1ms")
+        self.assertRaisesRegex(stillgreen.Error, "^max_age: ", self.client.observe, self.file, max_age=-1)
 
     def test_parameters_and_arguments_keep_their_meaning(self):
         noon = datetime(2100, 1, 2, 12, tzinfo=timezone(timedelta(hours=2)))

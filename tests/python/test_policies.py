@@ -220,11 +220,13 @@ class Approving(Home):
         limit, login = 9, "never-shown"
 
         @self.guarded(action="pay")
-        def pay(self, account, password, currency="EUR"):
+        def pay(self, account, password, options, currency="EUR"):
             return limit, login
 
-        shown = self.approved(lambda: pay(Payment(5, None), "ops", "hunter2"))
-        for words in ("pay ", "limit=9", "Payment(amount=5)", "account=", "ops", "EUR"):
+        shown = self.approved(
+            lambda: pay(Payment(5, None), "ops", "hunter2", {"to": "b", "token": "hunter2"})
+        )
+        for words in ("pay ", "limit=9", "Payment(amount=5)", "account=ops", "currency=EUR", '{"to": "b"'):
             self.assertIn(words, shown)
         self.assertNotRegex(self.command("dump"), "hunter2|never-shown")
 

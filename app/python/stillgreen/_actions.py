@@ -86,15 +86,22 @@ def _has_own_repr(value: object) -> bool:
 def _shown(value: object, hides_text: bool) -> str:
     """The `repr`, with no address. An object that has none is shown by its public attributes."""
     if isinstance(value, str):
-        return repr(value)
+        return value if value.isprintable() else ascii(value)
+    if isinstance(value, _NO_SECRET) and not isinstance(value, os.PathLike):
+        return str(value)
     if _has_own_repr(value):
-        return _ADDRESS.sub("", repr(value))
+        return _tidied(repr(value))
     names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
     public = {name: getattr(value, name, None) for name in names if not name.startswith("_")}
     fields = [
         f"{name}={each!r}" for name, each in public.items() if not hides_text or isinstance(each, _NO_SECRET)
     ]
-    return _ADDRESS.sub("", f"{type(value).__name__}({', '.join(fields)})")
+    return _tidied(f"{type(value).__name__}({', '.join(fields)})")
+
+
+def _tidied(text: str) -> str:
+    """The action is shown as a shell command, in which a single quote takes four characters."""
+    return _ADDRESS.sub("", text if '"' in text else text.replace("'", '"'))
 
 
 def _parts_of(value: object) -> list[Any] | None:

@@ -128,6 +128,8 @@ class _Process:
             future, _ = self._waiting.pop(answer["id"])
         if failure := answer.get("error"):
             message = ". ".join(filter(None, [failure["message"], failure.get("help")]))
+            if (flag := failure["where"]["path"] or "").startswith("--"):
+                message = f"{flag[2:].replace('-', '_')}: {message}"
             future.set_exception(Error(message, failure["code"]))
         else:
             future.set_result(answer["result"])
