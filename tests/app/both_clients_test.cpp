@@ -65,6 +65,7 @@ constexpr std::array readingCommandLines{
     "changes HEAD~9",
     "approve",
     "audit",
+    "audit --run-id none",
     "audit --verify",
     "audit --verify --head 0000",
     "source list --as-of $AT",

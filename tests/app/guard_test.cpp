@@ -1,6 +1,9 @@
+#include "evals/harness/database.h"
 #include "evals/harness/sockets.h"
 #include "evals/harness/web_server.h"
 #include "tests/support/sandbox.h"
+
+#include <fmt/format.h>
 
 namespace stillgreen {
 namespace {
@@ -152,6 +155,31 @@ TEST(Examples, ThePythonAgentActsOnWhatItRead) {
                                         harness::sourcePath("docs/examples/agent.py") + " config.json");
     EXPECT_EQ(finished.status, 0);
     EXPECT_EQ(finished.out, "deploying to staging\n");
+}
+
+TEST(PythonValues, MeanTheSameToPostgres) {
+    const Sandbox box;
+    const harness::Database database;
+    box.configureProbes(fmt::format(R"({{"postgres": {{"db": "{}"}}}})", database.url()));
+    box.write("ask.py", R"py(
+import datetime as time, decimal, stillgreen
+noon = time.datetime(2026, 1, 2, 12, tzinfo=time.timezone(time.timedelta(hours=2)))
+for test, value in [
+    ("$1::boolean IS FALSE", False),
+    ("$1::numeric = 1.1", decimal.Decimal("1.10")),
+    ("$1::timestamptz = '2026-01-02 10:00Z'", noon),
+    ("$1::interval = '-1.5 s'", time.timedelta(seconds=-1.5)),
+    ("$1::bytea = decode('00ff', 'hex')", b"\0\xff"),
+    ("$1::jsonb -> 'a' = 'null'", {"a": None}),
+    (r"""$1::text[] = ARRAY['a,"\', NULL, 'NULL']""", ['a,"\\', None, "NULL"]),
+    ("$1::text = ''", ""),
+]:
+    seen = stillgreen.observe("db", "postgres", query="SELECT " + test, param=[value])
+    print("same" if seen.text == '[["t"]]\n' and stillgreen.check(seen) else test, end=" ")
+)py");
+    const Finished finished =
+        box.shell("PYTHONPATH=" + harness::sourcePath("app/python") + " python3 -B ask.py");
+    EXPECT_EQ(finished.out + finished.err, "same same same same same same same same ");
 }
 
 TEST_F(GuardCommand, WaitsForItsPremisesButNoLongerThanItWasTold) {
