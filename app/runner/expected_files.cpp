@@ -4,6 +4,7 @@
 #include "core/base/redaction.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "core/reconcile/size_rule.h"
 
 #include <fmt/format.h>
 
@@ -12,9 +13,6 @@
 
 namespace stillgreen {
 namespace {
-
-/// A file is too small if it has shrunk by more than this factor.
-constexpr std::int64_t mostShrinking = 100;
 
 /// Returns nothing unless `path` is a regular file, so a folder's size is never checked.
 std::optional<std::int64_t> sizeOfFile(const std::string& path) {
@@ -95,16 +93,14 @@ ExpectedFiles::ExpectedFiles(std::span<const std::string> paths, std::span<const
 /// Empty if the file is large enough.
 std::string ExpectedFiles::whyTooSmall(const File& file) const {
     const std::optional<std::int64_t> bytes = sizeOfFile(file.path);
-    if (!bytes)
+    if (!bytes || !isTooSmall(*bytes, file.goodBytes, minBytes_))
         return {};
     const std::string finding = fmt::format("It exited cleanly, but {} is too small: it holds {}", file.name,
                                             counted(*bytes, "byte"));
-    if (minBytes_ && *bytes < *minBytes_)
+    if (minBytes_)
         return fmt::format("{}, and --min-size is {}.", finding, *minBytes_);
-    if (!minBytes_ && *bytes * mostShrinking < file.goodBytes)
-        return fmt::format("{}, down from {}. If that is right, say with --min-size what is enough.", finding,
-                           file.goodBytes);
-    return {};
+    return fmt::format("{}, down from {}. If that is right, say with --min-size what is enough.", finding,
+                       file.goodBytes);
 }
 
 void ExpectedFiles::judge(Run& run) const {
