@@ -119,6 +119,16 @@ void Connection::query(const char* sql, const std::vector<Parameter>& parameters
     readRows(visit);
 }
 
+std::vector<Column> Connection::columnsOf(const char* cursor) {
+    require(PQsendDescribePortal(handle_.get(), cursor) == 1);
+    flush();
+    std::vector<Column> columns;
+    while (const auto result = nextResult())
+        for (int index = 0; index < PQnfields(result.get()); ++index)
+            columns.push_back({PQfname(result.get(), index), PQftype(result.get(), index)});
+    return columns;
+}
+
 void Connection::copy(const char* sql, const Values& rows) {
     require(PQsendQuery(handle_.get(), sql) == 1);
     flush();

@@ -33,6 +33,11 @@ private:
     int index_;
 };
 
+struct Column {
+    std::string name;
+    unsigned type = 0; ///< The type's OID.
+};
+
 /// A connection to a server. Failures are thrown as a Refusal with the code `storage`, and never show a
 /// password. After a failure the connection can only be destroyed, which rolls back.
 class Connection {
@@ -49,6 +54,8 @@ public:
     void execute(const std::string& sql, const Visitor& visit = {});
     /// Runs one statement. Its rows come in binary and are streamed, so a result may be of any size.
     void query(const char* sql, const std::vector<Parameter>& parameters, const Visitor& visit = {});
+    /// The columns of an open cursor, even if it has no rows.
+    std::vector<Column> columnsOf(const char* cursor);
     /// Runs a `COPY … FROM STDIN (FORMAT binary)`.
     void copy(const char* sql, const Values& rows);
 

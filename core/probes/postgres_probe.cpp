@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/postgres/connection.h"
+#include "core/postgres/read_only.h"
 #include "core/probes/settings.h"
 
 #include <fmt/format.h>
@@ -27,27 +27,16 @@ std::string rowText(const postgres::Row& row) {
 std::vector<std::string> rowsOf(const Request& request, const std::string& settings,
                                 const std::string& query) {
     const ProbeDefinition& definition = request.definition;
-    const auto left = [&] { return std::max(request.deadline.left(), tick); };
-    postgres::Connection connection(settings, left());
-    // Fix the session's output formats, so that the same values give the same text for every user and
-    // machine.
-    connection.setTimeout(left());
-    connection.execute(fmt::format("BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL timezone = "
-                                   "'UTC'; SET LOCAL datestyle = 'ISO, YMD'; "
-                                   "SET LOCAL intervalstyle = 'postgres'; SET LOCAL extra_float_digits = 3; "
-                                   "SET LOCAL bytea_output = 'hex'",
-                                   left().count()));
+    postgres::Connection connection(settings, std::max(request.deadline.left(), tick));
     std::vector<postgres::Parameter> parameters;
     for (const std::string& text : definition.parameters)
         parameters.push_back({postgres::Type::Inferred, text});
-    // Declaring a cursor makes the server refuse anything but a single statement that only reads.
-    connection.setTimeout(left());
-    connection.query(("DECLARE observed NO SCROLL CURSOR FOR " + query).c_str(), parameters);
+    // The zone is fixed, so that the same values give the same text for every user and machine.
+    postgres::ReadOnlyQuery selection(connection, query, parameters, "UTC", request.deadline);
 
     std::vector<std::string> rows;
     std::int64_t bytes = 0;
-    connection.setTimeout(left());
-    connection.execute("FETCH ALL FROM observed", [&](const postgres::Row& row) {
+    selection.forEachRow([&](const postgres::Row& row) {
         bytes += std::ssize(rows.emplace_back(rowText(row)));
         if (bytes > definition.maxFileBytes)
             giveUp("the rows are larger than " + counted(definition.maxFileBytes, "byte"),
