@@ -1,1 +1,1 @@
-stillgreen_module(USES app-operation)
+stillgreen_module(USES app-operation PRIVATE SQLite::SQLite3)

@@ -67,6 +67,24 @@ std::string helpForHttpStatus(int status) {
 
 } // namespace
 
+ImportedFile& Fetch::beginResults(std::string_view kind) {
+    reading.now = clockNow();
+    ImportedFile& file = results.emplace(source, reading);
+    file.system = file.reading.format = file.reading.title = kind;
+    file.listsRuns = true;
+    file.runList.goesOn = false;
+    return file;
+}
+
+FoundJob& Fetch::jobOfResults(std::string_view name) {
+    FoundJob& job = results.value().job(name);
+    job.isHistory = true;
+    // Old results may have been deleted, so their absence does not make the job owe runs from before its
+    // lane.
+    job.createdAt = now;
+    return job;
+}
+
 std::string Fetch::recall(std::string_view name) const {
     return cacheFolder.empty() ? "" : readBytes(cacheFolder + '/' + sha256(name).substr(0, 32)).value_or("");
 }

@@ -4,7 +4,9 @@
 #include "core/base/deadline.h"
 #include "core/json/writer.h"
 #include "core/process/child.h"
+#include "core/reconcile/fleet.h"
 #include "core/time/zone.h"
+#include "snapshots/importers/imported_file.h"
 
 #include <set>
 #include <stop_token>
@@ -30,6 +32,11 @@ struct Fetch {
     /// Returns the cursor: every run that began before it has been seen to its end. It is `distantPast` on a
     /// first poll.
     std::function<Instant()> since;
+    /// Reads a lane from the ledger, with its runs from `from` on. The name lacks the source's prefix. Null
+    /// if there is no such lane.
+    std::function<LanePointer(const std::string& name, Instant from)> storedLane;
+    std::string source;  ///< The source's name.
+    ReadOptions reading; ///< How the source's answers are read.
 
     std::vector<Answer> answers;
     bool listsEveryJob = false;      ///< If set, a job that the answers lack has vanished.
@@ -37,6 +44,17 @@ struct Fetch {
     std::optional<Zone> zone;        ///< The zone of times in the answers that have none.
     Instant retryAt = distantPast;   ///< When the server's rate limit ends.
     std::set<std::string> pagesRead; ///< The URLs that `WebApi::get` has been asked for.
+
+    /// What a kind has made into runs itself, since files and rows have no format for an importer to read.
+    std::optional<ImportedFile> results;
+    bool mayBeginWithNothing = false; ///< Even a first poll may show no job.
+
+    /// Begins `results`, as a complete list of the runs that are new. `kind` must be a literal.
+    ImportedFile& beginResults(std::string_view kind);
+    /// The job of that name in `results`. With no run, its lane falls due as usual.
+    FoundJob& jobOfResults(std::string_view name);
+    /// The name of a source's only lane: its key `lane`, or else the source's own name.
+    const std::string& ownLane() const { return reading.lane.empty() ? source : reading.lane; }
 
     /// Returns what `keep` cached under `name`, or an empty string. The cache may be lost at any time.
     std::string recall(std::string_view name) const;

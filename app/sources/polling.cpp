@@ -58,6 +58,11 @@ public:
                                                                       sha256(source.entry).substr(0, 8)},
           fetch_{polled_.at, Deadline(source.timeout), stop, source.authorities} {
         fetch_.since = [this] { return since(); };
+        fetch_.storedLane = [this](const std::string& name, Instant from) { return storedLane(name, from); };
+        fetch_.source = source.name;
+        fetch_.reading = source.reading;
+        fetch_.reading.capturedAt = polled_.at;
+        fetch_.reading.link = "source:" + percentEncoded(source.name);
         if (!ledger.path().empty())
             fetch_.cacheFolder =
                 fmt::format("{}/stillgreen/sources/{}", userFolder("XDG_CACHE_HOME", ".cache"),
@@ -102,14 +107,27 @@ private:
         return *since_ -= 10min;
     }
 
+    LanePointer storedLane(const std::string& name, Instant from) const {
+        // Runs that others reported to the lane may be newer than the source's own, so several are read.
+        const Fleet fleet = orRefuse(ledger_.read({.from = from,
+                                                   .to = never,
+                                                   .lanes = {source_.reading.prefix + name},
+                                                   .listing = {.count = 10},
+                                                   .withoutSources = true}));
+        return fleet.lanes.empty() ? nullptr : fleet.lanes.front();
+    }
+
     std::vector<ImportedFile> readAnswers() {
-        ReadOptions options = source_.reading;
+        ReadOptions options = fetch_.reading;
         options.now = clockNow();
-        options.capturedAt = polled_.at;
         options.zone = fetch_.zone ? fetch_.zone : options.zone;
-        options.link = "source:" + percentEncoded(source_.name);
         options.hasLane = laneLookupIn(ledger_);
         std::vector<ImportedFile> files;
+        if (fetch_.results) {
+            // A run from a clock that is ahead must not make the poll seem later than it was.
+            fetch_.results->capturedAt = fetch_.results->writtenAt = polled_.at;
+            files.push_back(std::move(*fetch_.results));
+        }
         for (Fetch::Answer& answer : fetch_.answers) {
             options.format = answer.format;
             files.push_back(orRefuse(readImportedFile(
@@ -133,8 +151,8 @@ private:
                           .fedLanes = fedLanes()},
                          knownLanesOf(ledger_));
         Result<importers::Joined> joined = importers::join(readAnswers(), knownLanesOf(ledger_), &poll);
-        if (!joined &&
-            (joined.error().code != ProblemCode::NothingFound || !fetch_.mayShowNothing || !continues))
+        const bool mayBeEmpty = fetch_.mayBeginWithNothing || (fetch_.mayShowNothing && continues);
+        if (!joined && (joined.error().code != ProblemCode::NothingFound || !mayBeEmpty))
             throw Refusal(joined.error());
         importers::Joined found = std::move(joined).value_or(importers::Joined());
         found.events.emplace_back(run_);

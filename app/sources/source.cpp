@@ -34,9 +34,9 @@ std::string readEncoding(const Value& value) {
 } // namespace
 
 std::span<const SourceKind* const> allKinds() {
-    static constexpr std::array kinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,
-                                      &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind,
-                                      &pgCronKind,  &resticKind, &systemdKind, &uptimeKumaKind};
+    static constexpr std::array kinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,        &fileKind,
+                                      &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind, &pgCronKind,
+                                      &resticKind,  &sqlKind,    &systemdKind, &uptimeKumaKind};
     return kinds;
 }
 

@@ -26,7 +26,10 @@ Fetcher makeFetcher(ConfigEntry& settings) {
     return Class(settings);
 }
 
-// Each kind is defined in its own file of kinds/.
+// Each kind is defined in its own file of kinds/. These two look at what a job made, and not at a scheduler.
+extern const SourceKind fileKind, sqlKind;
+
+// These ask a system that runs or watches jobs.
 extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
     kubernetesKind, pgCronKind, resticKind, systemdKind, uptimeKumaKind;
 

@@ -112,8 +112,26 @@ void measureIntervals(benchmark::State& state) {
                    std::chrono::duration<double>(longest).count(), "their interval", 5});
 }
 
-const bool pollAdded = add("poll/quiet", measureQuietPoll) && add("poll/day", measureDayOfPolls) &&
-                       add("poll/intervals", measureIntervals);
+void measureQuietFolder(benchmark::State& state) {
+    const harness::Home home;
+    const auto now = std::filesystem::file_time_type::clock::now();
+    for (int file = 1; file <= 10'000; ++file)
+        std::filesystem::last_write_time(home.write(fmt::format("dumps/shop-{}.gz", file), "dump"),
+                                         now - file * 1h);
+    home.configure(
+        fmt::format("sources: {{dumps: {{kind: file, path: '{}'}}}}", home.path("dumps/shop-*.gz")));
+    const auto sync = [&] { runToSuccess(home.launch({"sync"})); };
+    sync();
+    sync();
+    const auto find = [&] {
+        runToSuccess({{"find", home.path("dumps"), "-name", "shop-*.gz", "-mmin", "-5"}});
+    };
+    const auto seconds = medianSeconds(21, {find, sync});
+    record(state, {"sync, a folder of 10,000 unchanged files", seconds[1], "find -name -mmin", seconds[0]});
+}
+
+const bool pollAdded = add("poll/quiet", measureQuietPoll) && add("poll/folder", measureQuietFolder) &&
+                       add("poll/day", measureDayOfPolls) && add("poll/intervals", measureIntervals);
 
 } // namespace
 } // namespace stillgreen::bench

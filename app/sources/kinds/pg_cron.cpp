@@ -1,7 +1,6 @@
+#include "app/sources/kinds/sql_table.h"
 #include "app/sources/source.h"
-#include "core/net/url.h"
 #include "core/postgres/connection.h"
-#include "core/postgres/url.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -32,13 +31,7 @@ SELECT json_build_object(
 )";
 
 Fetcher configurePgCron(ConfigEntry& settings) {
-    std::string url = settings.secret("url");
-    if (!postgres::isUnambiguous(url))
-        settings.entry().at("url").refuse("it is not clear which part of this is the password",
-                                          "Give the password under its own key.");
-    if (const std::string password = settings.optionalSecret("password"); !password.empty())
-        url += (contains(url, "?") ? "&password=" : "?password=") + http::pathSegment(password);
-    return [url](Fetch& fetch) {
+    return [url = postgresUrlIn(settings)](Fetch& fetch) {
         std::string query = fmt::format(fmt::runtime(pgCronQuery), "-infinity", 100);
         if (fetch.since() != distantPast)
             query = fmt::format(fmt::runtime(pgCronQuery), formatInstant(fetch.since()), 100'000);
