@@ -17,18 +17,30 @@ std::string fingerprintOf(std::string_view content, const ProbeResult& probed) {
     return sha256(content) + (probed.frame.empty() ? "" : '+' + sha256(probed.frame).substr(0, 16));
 }
 
-Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts) {
+/// The value that `pointer` names. An MCP result wraps what the server has to say, so a pointer that names
+/// nothing in the whole result is tried on its structured content, and on its first text.
+std::optional<std::string> selectedIn(const std::string& text, const std::string& pointer,
+                                      const ProbeDefinition& definition) {
+    std::optional<std::string> value = json::canonicalAt(text, pointer);
+    for (const char* wrapping : {"/structuredContent", "/content/0/text", "/contents/0/text"})
+        if (!value && definition.probe == "mcp")
+            value = json::canonicalAt(text, wrapping + pointer);
+    return value;
+}
+
+Digest partsOf(const ProbeResult& probed, std::span<const std::string> parts,
+               const ProbeDefinition& definition) {
     json::Document document;
     const bool needsJson = parts.front().starts_with('/');
     const Result<std::string> text = needsJson ? decodeText(probed.bytes) : std::string();
-    if (needsJson && (!text || !document.parse(*text)))
+    if (needsJson && (!text || !document.parse(json::withLongNumbersQuoted(*text))))
         giveUp("the source is not JSON, so no part of it can be selected");
     std::string values;
     std::vector<std::string> shown;
     for (const std::string& part : parts) {
         std::optional<std::string> value;
         if (part.starts_with('/'))
-            value = json::canonicalAt(*text, part);
+            value = selectedIn(*text, part, definition);
         else if (const auto header = probed.headers.find(asciiLower(part)); header != probed.headers.end())
             value = header->second;
         if (!value)
@@ -53,9 +65,9 @@ Digest digestOf(const ProbeResult& probed, const ProbeDefinition& definition) {
     if (definition.absent)
         return {fingerprintOf("", probed), probed.summary};
     if (!definition.version.empty())
-        return partsOf(probed, std::array{definition.version});
+        return partsOf(probed, std::array{definition.version}, definition);
     if (!definition.select.empty())
-        return partsOf(probed, definition.select);
+        return partsOf(probed, definition.select, definition);
     const std::string fingerprint = fingerprintOf(probed.bytes, probed);
     // The digits in the summary have to depend on the frame too, so that they change whenever the fingerprint
     // does.

@@ -265,6 +265,23 @@ TEST_F(McpProbe, SeesAChangeInTheLastDigitOfALongNumber) {
     EXPECT_EQ(after("echo 12345678901234567890124 > count"), "differs");
 }
 
+TEST_F(McpProbe, SelectsFromWhatAResultWraps) {
+    box.write("server.sh",
+              R"(read -r l; echo '{"jsonrpc":"2.0","id":1,"result":{}}'; read -r l; cat result)");
+    box.configureProbes(R"({"mcp": {"docs": {"command": ["sh", "server.sh"]}}})");
+    const std::string text = R"("{\"limit\": 5, \"at\": 7}")";
+    for (const auto& [result, pointer] : std::vector<std::pair<std::string, std::string>>{
+             {R"({"contents": [{"text": )" + text + "}]}", "/contents/0/text/limit"},
+             {R"({"contents": [{"text": )" + text + "}]}", "/limit"},
+             {R"({"content": [{"type": "text", "text": )" + text + "}]}", "/limit"},
+             {R"({"structuredContent": {"limit": 5, "at": 7, "wei": 25000000000000000000}})", "/limit"}}) {
+        box.write("result", R"({"jsonrpc":"2.0","id":2,"result":)" + result + "}\n");
+        observe({"mcp", "docs", "--resource", "a://b", "--select", pointer});
+        EXPECT_EQ(after("sed -i 's/: 7/: 8/' result"), "holds") << result;
+        EXPECT_EQ(after("sed -i 's/: 5/: 6/' result"), "differs") << result;
+    }
+}
+
 TEST_F(Probes, AStrangersLedgerRunsNoProgramRequestOrQueryUntilItIsTrusted) {
     harness::WebServer web;
     harness::Database database;
@@ -305,6 +322,38 @@ TEST_F(Probes, ASelectedNumberIsComparedToItsLastDigit) {
     observe({"file", "a.json", "--select", "/n", "--select", "/m"});
     EXPECT_EQ(after("sed -i s/1.50/1.5/ a.json"), "holds");
     EXPECT_EQ(after("sed -i s/90123/90124/ a.json"), "differs");
+}
+
+TEST_F(Probes, ANumberOfAnySizeCanBeSelectedAndStopsNoOtherFromBeing) {
+    const std::string huge = '1' + std::string(400, '0');
+    for (const auto& [number, next] :
+         std::map<std::string, std::string>{{"25000000000000000000", "25000000000000000001"},
+                                            {"18446744073709551615", "18446744073709551616"},
+                                            {"-10000000000000000000", "10000000000000000000"},
+                                            {huge, huge + '0'},
+                                            {"1e400", "1e401"}}) {
+        for (const auto& [pointer, reason] : {std::pair{"/wei", "differs"}, {"/state", "holds"}}) {
+            box.write("a.json", fmt::format(R"({{"wei": {}, "state": "open"}})", number));
+            observe({"file", "a.json", "--select", pointer});
+            EXPECT_EQ(after(), "holds") << number;
+            box.write("a.json", fmt::format(R"({{"wei": {}, "state": "open"}})", next));
+            EXPECT_EQ(after(), reason) << number;
+        }
+    }
+    box.write("a.json", R"({"wei": 0025000000000000000000.1.2, "state": "open"})");
+    EXPECT_THAT(refusal({"file", "a.json", "--select", "/state"}), HasSubstr("not JSON"));
+}
+
+TEST_F(Probes, APointerGoesOnIntoTextThatHoldsJson) {
+    box.write("a.json",
+              R"({"body": "{\"a/b\": [25000000000000000000], \"at\": 1}", "word": "plain", "deep": ")" +
+                  std::string(100'000, '[') + std::string(100'000, ']') + "\"}");
+    for (const char* pointer : {"/word/0", "/deep/0", "/body/a~1b/0/0", "/body/none"})
+        EXPECT_THAT(refusal({"file", "a.json", "--select", pointer}), HasSubstr("not_found")) << pointer;
+    observe({"file", "a.json", "--select", "/body/a~1b/0"});
+    EXPECT_EQ(after("sed -i 's/: 1}/: 2}/' a.json"), "holds");
+    EXPECT_EQ(after("sed -i 's/000]/001]/' a.json"), "differs");
+    EXPECT_EQ(after("sed -i 's/001]/001/' a.json"), "gone");
 }
 
 TEST_F(Probes, AWeakEtagIsTheSameVersion) {
