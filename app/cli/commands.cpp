@@ -10,7 +10,7 @@
 #include "app/dashboards/review_report.h"
 #include "app/http/server.h"
 #include "app/lanes/operations.h"
-#include "app/mcp/server.h"
+#include "app/mcp/transport.h"
 #include "app/operation/client_operations.h"
 #include "core/base/files.h"
 #include "core/base/folders.h"
@@ -110,7 +110,8 @@ Result<int> runMcp(const ServeMcp& request, const Context& context, Terminal& te
         return terminal.show({documentOf(json::pretty(openAiFunctions(backend)))});
     // A mistyped path should stop the server, and not merely fail each call.
     TRY(backend.followerFor(Endpoint::Access::Records));
-    TRY(mcp::Server(backend).serve(STDIN_FILENO, STDOUT_FILENO));
+    mcp::Server server(backend);
+    TRY(mcp::serve(server, STDIN_FILENO, STDOUT_FILENO));
     return exitFine;
 }
 

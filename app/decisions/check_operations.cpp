@@ -421,6 +421,7 @@ CheckOptions CheckFlags::optionsIn(const Context& context) const {
     whole.asOf = context.options.fixedInstant();
     whole.zone = context.zone();
     whole.callerRoots = context.caller.roots;
+    whole.cancelled = context.caller.cancelled;
     // Any caller's check is audited, but a caller's own findings are stored only if they may write.
     const Caller& caller = context.caller;
     const bool mayWrite =

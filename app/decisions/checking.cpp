@@ -70,6 +70,8 @@ public:
             if (const auto definition = probes::definitionOnTheSpot(premise.id))
                 checked_.findings[premise] = findingOnTheSpot(premise, *definition);
         checked_.runId = options_.runId;
+        if (options_.cancelled.stop_requested())
+            return fail(ProblemCode::Probe, "the check was cancelled");
         checked_.troubled = graph_->evaluate(checked_.findings);
         if (!references_.empty()) {
             checked_.decisions = graph_->reached(PremiseKind::Decision);
@@ -269,9 +271,9 @@ CallerFindings CheckResult::forServer() const {
 
 probes::Prober proberFor(const Ledger* ledger, const CheckOptions& options) {
     if (ledger == nullptr)
-        return {probes::Signer(), {}, options.extraProbes, loadProbeSettings};
+        return {probes::Signer(), {}, options.extraProbes, loadProbeSettings, options.cancelled};
     return {ledger->path().empty() ? probes::Signer::ephemeral() : probes::Signer(), ledger->files(),
-            options.extraProbes, loadProbeSettings};
+            options.extraProbes, loadProbeSettings, options.cancelled};
 }
 
 Result<probes::Prober::Observed> readSource(const Ledger* ledger, ProbeDefinition definition,

@@ -56,6 +56,7 @@ struct CheckOptions {
     /// Given the ids of the `readerProbe` observations that a check has reached, it returns the results for
     /// those that the caller can read. The others are unverifiable. If it fails, so does the check.
     std::function<Result<ReaderResults>(const std::vector<std::string>& observations)> askReaders;
+    std::stop_token cancelled; ///< Once it is triggered, a check or a reading of a source fails at once.
 
     /// The premise's entry in `callerFindings`, which must be set. Without one, it was not checked.
     Finding callerFindingFor(const Premise& premise) const;

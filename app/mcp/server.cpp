@@ -2,8 +2,6 @@
 
 #include "app/api/schemas.h"
 #include "app/mcp/bounding.h"
-#include "core/base/descriptor.h"
-#include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/net/mcp_framing.h"
@@ -12,8 +10,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-
-#include <unistd.h>
 
 namespace stillgreen::mcp {
 namespace {
@@ -86,7 +82,7 @@ Value objectAt(const Value& holder, std::string_view key) {
 
 } // namespace
 
-std::string Server::answer(std::optional<std::string_view> message) {
+std::string Server::answer(std::optional<std::string_view> message, const Cancellers& cancellers) {
     json::Document document;
     if (!message)
         return json::compact(
@@ -94,21 +90,32 @@ std::string Server::answer(std::optional<std::string_view> message) {
     if (const Result<void> parsed = document.parsePart(*message); !parsed)
         return json::compact(errorReply(nullptr, {ErrorCode::Parse, parsed.error().message}));
 
+    const auto cancellationOf = [&](const Value& request) {
+        const auto found = request.has("id") ? cancellers.find(request.at("id").json()) : cancellers.end();
+        return found != cancellers.end() ? found->second.get_token() : std::stop_token();
+    };
+    std::vector<std::pair<std::stop_token, Json>> replies;
+    const auto handle = [&](const Value& request) {
+        if (const std::stop_token cancelled = cancellationOf(request); !cancelled.stop_requested())
+            replies.emplace_back(cancelled, replyTo(request, cancelled));
+    };
     const Value root = document.root();
-    Json reply;
-    // Only one revision has batches.
-    if (root.is(Kind::Array) && root.size() > 0 && revision_ == "2025-03-26") {
-        root.forEachItem([&](const Value& each) {
-            if (Json one = replyTo(each); !one.is_null())
-                reply.push_back(std::move(one));
-        });
-    } else {
-        reply = replyTo(root);
-    }
-    return reply.is_null() ? "" : json::compact(reply);
+    const bool isBatch = root.is(Kind::Array) && root.size() > 0 && takesBatches_;
+    if (isBatch)
+        root.forEachItem(handle);
+    else
+        handle(root);
+
+    Json wanted;
+    for (auto& [cancelled, reply] : replies)
+        if (!reply.is_null() && !cancelled.stop_requested())
+            wanted.push_back(std::move(reply));
+    if (wanted.is_null())
+        return {};
+    return json::compact(isBatch ? wanted : wanted.front());
 }
 
-Json Server::replyTo(const Value& message) {
+Json Server::replyTo(const Value& message, const std::stop_token& cancelled) {
     const bool hasMethod = message.has("method") && message.at("method").is(Kind::String);
     // A notification is never answered, and nor is an answer.
     if (hasMethod ? !message.has("id") : message.has("result") || message.has("error"))
@@ -126,7 +133,8 @@ Json Server::replyTo(const Value& message) {
         const Value parameters = objectAt(message, "params");
         const bool isStateless =
             objectAt(parameters, "_meta").has(revisionKey) || method == "server/discover";
-        Json result = isStateless ? statelessResultOf(method, parameters) : resultOf(method, parameters);
+        Json result = isStateless ? statelessResultOf(method, parameters, cancelled)
+                                  : resultOf(method, parameters, cancelled);
         return {{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(result)}};
     } catch (const Fault& fault) {
         return errorReply(id, fault);
@@ -135,12 +143,14 @@ Json Server::replyTo(const Value& message) {
     }
 }
 
-Json Server::resultOf(std::string_view method, const Value& parameters) {
+Json Server::resultOf(std::string_view method, const Value& parameters, const std::stop_token& cancelled) {
     if (method == "initialize") {
         const auto* const asked =
             std::ranges::find(handshakeRevisions, parameters.at("protocolVersion").text());
-        revision_ = asked != handshakeRevisions.end() ? *asked : handshakeRevisions.front();
-        Json result{{"protocolVersion", revision_}, {"serverInfo", identity()}};
+        const std::string_view revision =
+            asked != handshakeRevisions.end() ? *asked : handshakeRevisions.front();
+        takesBatches_ = revision == "2025-03-26";
+        Json result{{"protocolVersion", revision}, {"serverInfo", identity()}};
         result.update(introduction());
         return result;
     }
@@ -149,11 +159,12 @@ Json Server::resultOf(std::string_view method, const Value& parameters) {
     if (method == "tools/list")
         return listTools();
     if (method == "tools/call")
-        return callTool(parameters);
+        return callTool(parameters, cancelled);
     throw Fault{ErrorCode::UnknownMethod, "there is no method " + inQuotes(method)};
 }
 
-Json Server::statelessResultOf(std::string_view method, const Value& parameters) {
+Json Server::statelessResultOf(std::string_view method, const Value& parameters,
+                               const std::stop_token& cancelled) {
     const Value meta = parameters.at("_meta");
     if (const std::string_view asked = meta.at(revisionKey).text(); asked != statelessRevision)
         throw Fault{ErrorCode::UnsupportedRevision,
@@ -164,7 +175,7 @@ Json Server::statelessResultOf(std::string_view method, const Value& parameters)
     if (isOneOf(method, "initialize ping"))
         throw Fault{ErrorCode::UnknownMethod, "the stateless revision has no method " + inQuotes(method)};
 
-    Json result = method == "server/discover" ? introduction() : resultOf(method, parameters);
+    Json result = method == "server/discover" ? introduction() : resultOf(method, parameters, cancelled);
     if (method == "server/discover")
         result["supportedVersions"] = supportedRevisions();
     if (method != "tools/call")
@@ -186,44 +197,28 @@ Json Server::listTools() const {
     return {{"tools", std::move(tools)}};
 }
 
-Json Server::callTool(const Value& parameters) {
+Json Server::callTool(const Value& parameters, const std::stop_token& cancelled) {
     const std::string_view name = parameters.at("name").text();
     const auto operation =
         std::ranges::find(servedOperations(), name, [](const Operation& each) { return each.endpoint.name; });
     if (operation == servedOperations().end() || !operation->endpoint.isTool)
         throw Fault{ErrorCode::InvalidParameters, "there is no tool " + inQuotes(name)};
+    Caller caller = backend_.callerVia("mcp");
+    caller.cancelled = cancelled;
     // A tool that only the token's role rules out is left for the server to refuse, with its own reason.
-    if (!authorise(backend_.callerVia("mcp"), Request::blank(*operation)))
+    if (!authorise(caller, Request::blank(*operation)))
         throw Fault{ErrorCode::InvalidParameters,
                     fmt::format("there is no tool {}, unless the user passes --allow {} or --allow-write",
                                 inQuotes(name), nameOf(operation->endpoint.grant))};
     // In a document of their own, so that a problem's path begins with the argument.
     json::Document arguments({}, backend_.settings().reading.assumedZone());
     orRefuse(arguments.parse(objectAt(parameters, "arguments").json()));
-    Result<Json> performed = answerAsJson(*operation, arguments.root(), backend_, backend_.callerVia("mcp"));
+    Result<Json> performed = answerAsJson(*operation, arguments.root(), backend_, caller);
     const Json content = performed ? labelled(bounded(std::move(*performed)), operation->endpoint)
                                    : bounded({{"error", toJson(performed.error())}});
     return {{"content", Json::array({{{"type", "text"}, {"text", json::compact(content)}}})},
             {"structuredContent", content},
             {"isError", !performed}};
-}
-
-Result<void> Server::serve(int input, int output) {
-    Framer framer;
-    bool written = true;
-    const auto reply = [&](std::optional<std::string_view> message) {
-        if (const std::string line = answer(message); written && !line.empty())
-            written = writeAll(output, line + '\n');
-    };
-    std::vector<char> buffer(std::size_t{1} << 16U);
-    for (ssize_t count = 1; count != 0 && written;) {
-        count = ::read(input, buffer.data(), buffer.size());
-        if (count < 0 && errno != EINTR)
-            return fail(systemProblem("read", "standard input"));
-        // The last message may lack its newline.
-        framer.feed(count == 0 ? "\n" : std::string_view(buffer.data(), std::max<ssize_t>(count, 0)), reply);
-    }
-    return written ? Result<void>() : fail(systemProblem("write", "standard output"));
 }
 
 } // namespace stillgreen::mcp

@@ -5,6 +5,8 @@
 #include "app/present/times.h"
 #include "app/workspace/follower.h"
 
+#include <stop_token>
+
 namespace stillgreen {
 
 class Client;
@@ -22,6 +24,8 @@ struct Caller {
     bool hasVisibleArguments = false;
     /// Shows the page and asks the question. Empty if there is nobody to ask.
     std::function<bool(const Page&, std::string_view question)> confirm;
+    /// Is triggered when the caller cancels the request. Probes then stop, and their findings are not stored.
+    std::stop_token cancelled;
 
     bool isNarrow() const { return !lanes.lanes.empty() || !lanes.tags.empty(); }
     /// Whether the caller has a role, and it is a lower one than `least`.

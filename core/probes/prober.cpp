@@ -60,7 +60,8 @@ public:
 
     std::vector<Reading> run(Deadline deadline, std::size_t workers) && {
         for (std::size_t next = 0; true; collect()) {
-            while (next < definitions_.size() && running_.size() < workers && !deadline.passed())
+            while (next < definitions_.size() && running_.size() < workers && !deadline.passed() &&
+                   !prober_.cancelled.stop_requested())
                 start(next++, deadline);
             if (running_.empty())
                 return std::move(readings_);
@@ -75,7 +76,7 @@ private:
 
     struct Mailbox {
         std::mutex mutex;
-        std::condition_variable arrived;
+        std::condition_variable_any arrived;
         std::map<std::size_t, Reading> readings;
     };
 
@@ -113,7 +114,8 @@ private:
         for (const auto& [index, running] : running_)
             soonest = std::min<Clock::time_point>(soonest, running.since + running.allowed + grace);
         std::unique_lock lock(mailbox_->mutex);
-        mailbox_->arrived.wait_until(lock, soonest, [&] { return !mailbox_->readings.empty(); });
+        mailbox_->arrived.wait_until(lock, prober_.cancelled, soonest,
+                                     [&] { return !mailbox_->readings.empty(); });
         std::map<std::size_t, Reading> arrived = std::exchange(mailbox_->readings, {});
         std::erase_if(running_, [&](const auto& each) {
             const auto& [index, running] = each;
@@ -123,6 +125,9 @@ private:
                 reading.digest = std::move(arrived[index].digest);
                 if (keepsBytes_)
                     reading.bytes = std::move(arrived[index].bytes);
+            } else if (prober_.cancelled.stop_requested()) {
+                noteAbandonedThread();
+                reading.digest = fail(ProblemCode::Probe, "the probe was cancelled");
             } else if (took >= running.allowed + grace) {
                 noteAbandonedThread();
                 reading.digest =

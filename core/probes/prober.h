@@ -3,6 +3,8 @@
 #include "core/probes/digest.h"
 #include "core/probes/trust.h"
 
+#include <stop_token>
+
 namespace stillgreen::probes {
 
 /// Records observations of sources, and later checks whether the sources still match them.
@@ -15,6 +17,8 @@ struct Prober {
     /// abandoned if it overruns its timeout.
     std::map<std::string, Probe> extraProbes;
     SettingsLoader loadSettings = nullptr;
+    /// Once it is triggered, no probe is started or waited for, and those that have not answered fail.
+    std::stop_token cancelled;
 
     struct Observed {
         Observation observation;

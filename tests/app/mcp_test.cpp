@@ -180,6 +180,89 @@ TEST_F(Mcp, ACallerObservesOnlyWhatTheUserAllowsAndThatHoldsOnEveryCheck) {
     EXPECT_EQ(box.run({"check", id}).status, 3);
 }
 
+/// A conversation in which each step waits for the server, and in which the decision `plan` rests on a source
+/// that answers only once the file `open` exists.
+struct SlowMcp : Mcp {
+    void SetUp() override {
+        box.write("source.sh", R"(touch asked; for _ in $(seq 1200); do [ -e open ] && break; sleep 0.05; done
+            read -r l; echo '{"jsonrpc":"2.0","id":1,"result":{}}'
+            read -r l; echo '{"jsonrpc":"2.0","id":2,"result":{"contents":[]}}')");
+        box.configureProbes(R"({"mcp": {"slow": {"command": ["sh", "source.sh"]}}})");
+        box.write("open", "");
+        const std::string id =
+            box.ask({"observe", "mcp", "slow", "--resource", "a://b", "--timeout", "2m"}, {"/id"});
+        box.must({"decide", "plan", "Go", "--on", id});
+        box.shell("rm open asked");
+    }
+
+    static std::string send(const std::string& message) { return "echo " + shellWord(message) + '\n'; }
+    static std::string ping(std::string_view id) {
+        return fmt::format(R"({{"jsonrpc":"2.0","id":{},"method":"ping"}})", id);
+    }
+    static std::string tool(std::string_view id, std::string_view name, std::string_view values) {
+        return fmt::format(
+            R"({{"jsonrpc":"2.0","id":{},"method":"tools/call","params":{{"name":"{}","arguments":{}}}}})",
+            id, name, values);
+    }
+    static std::string slowCheck(std::string_view id) {
+        return tool(id, "check_freshness", R"({"references":["decision:plan"]})");
+    }
+    static std::string cancel(std::string_view id) {
+        return fmt::format(
+            R"({{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":{}}}}})", id);
+    }
+
+    /// Runs a shell script whose output is the server's input. Returns the ids of the replies, in order.
+    std::string repliesTo(const std::string& script) const {
+        const Finished finished = box.shell(fmt::format(
+            R"(await() {{ for _ in $(seq 400); do "$@" && return; sleep 0.05; done; echo "no $*" >&2; }}
+            touch replies; {{ {} }} | stillgreen mcp --allow-write > replies || echo failed >&2
+            touch open; jq -j '[..|objects|select(.jsonrpc)|.id]|tojson' replies)",
+            script));
+        EXPECT_EQ(finished.err, "");
+        return finished.out;
+    }
+
+    const std::string awaitProbe = "await test -e asked\n";
+};
+
+TEST_F(SlowMcp, APingIsAnsweredDuringACallAndOtherRequestsKeepTheirOrder) {
+    // None of these cancellations names the call: an id that is text differs from a number.
+    EXPECT_EQ(repliesTo(send(slowCheck("1")) + awaitProbe + send(tool("2", "get_status", "{}")) +
+                        send(cancel(R"("1")")) + send(cancel("99")) + send(cancel("{}")) +
+                        send(R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":7})") +
+                        send(ping("3")) + "await test -s replies; touch open\n"),
+              "[3][1][2]");
+}
+
+TEST_F(SlowMcp, ACancelledCallStopsStoresNothingAndGetsNoAnswer) {
+    const std::string before = box.must({"dump"});
+    const std::string write = R"({"subject":"a","predicate":"b","object":"c"})";
+    EXPECT_EQ(repliesTo(send(slowCheck(R"("a")")) + awaitProbe + send(tool("2", "record_fact", write)) +
+                        send(tool("3", "get_status", "{}")) + send(cancel("2")) + send(cancel(R"("a")")) +
+                        "await test -s replies\n" + send(cancel("3"))),
+              "[3]");
+    EXPECT_EQ(box.must({"dump"}), before);
+    EXPECT_EQ(repliesTo(send(tool("2", "record_fact", write))), "[2]");
+    EXPECT_NE(box.must({"dump"}), before);
+}
+
+TEST_F(SlowMcp, OneCallOfABatchCanBeCancelled) {
+    EXPECT_EQ(repliesTo(send(request("initialize", R"({"protocolVersion":"2025-03-26"})")) +
+                        send(fmt::format("[{},{}]", slowCheck("2"), tool("3", "get_status", "{}"))) +
+                        awaitProbe + send(fmt::format("[{}]", ping("4"))) +
+                        send(fmt::format("[{}]", cancel("2")))),
+              "[1][4][3]");
+}
+
+TEST_F(Mcp, StopsWithAnErrorWhenItCannotWriteAnAnswer) {
+    const Finished finished = box.shell("mkfifo in; exec 3<> in; printf %s " +
+                                        shellWord(request("tools/call", R"({"name":"get_status"})")) +
+                                        " >&3; timeout 60 stillgreen mcp < in > /dev/full");
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_THAT(finished.err, HasSubstr("No space left"));
+}
+
 TEST_F(Mcp, AnErrorAboutAMessageWithNoIdHasNone) {
     EXPECT_THAT(exchange("{broken\n7\n"
                          R"({"jsonrpc":"2.0","id":null,"method":"ping"})"),
