@@ -1,62 +1,18 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "core/base/shell_syntax.h"
 
-/// A parser for one line of shell. Every view points into the text that was parsed, so a caller can edit that
-/// text in place and leave the rest of it byte for byte.
 namespace stillgreen::crontabs {
 
-struct Pipeline;
-/// Pipelines in the order in which they are written, each with the operator that follows it.
-using CommandList = std::vector<Pipeline>;
-
-struct Redirection {
-    std::string_view sign; ///< Such as `>`, `2>&` or `&>`.
-    std::string_view target;
-};
-
-struct ShellCommand {
-    enum class Kind : std::uint8_t { Simple, Subshell, Group, If, Loop };
-
-    Kind kind = Kind::Simple;
-    std::string_view text;
-    /// A simple command's words, with quotes and without redirections.
-    std::vector<std::string_view> words;
-    std::vector<Redirection> redirections;
-    std::vector<CommandList> conditions; ///< What follows `if`, `elif`, `while` or `until`.
-    std::vector<CommandList> bodies;     ///< An `if` with an `else` has one body more than it has conditions.
-    std::string_view closer;             ///< The `)`, `}`, `fi` or `done` of a compound command.
-};
-
-struct Pipeline {
-    std::vector<ShellCommand> commands; ///< Never empty.
-    std::string_view text;
-    std::string_view link; ///< `&&`, `||`, `;` or `&`. Empty where the list ends without one.
-    bool isNegated = false;
-    bool isTested = false; ///< The pipeline's status decides what runs next.
-};
-
-/// Parses a line. Fails, with an empty optional, on a syntax error, a `case`, a function or a here-document.
-/// No list in the result is empty.
-[[nodiscard]] std::optional<CommandList> parseShell(std::string_view line);
-
-/// Whether `holds` is true of any pipeline, however deep in compound commands. Quoted scripts are not
-/// entered.
-bool anyPipeline(const CommandList& list, const std::function<bool(const Pipeline&)>& holds);
-
-/// The word with its quoting removed. Variables and substitutions stay as they are written.
-[[nodiscard]] std::string valueOf(std::string_view word);
-
-/// The last part of the word's path: `/usr/bin/flock` gives `flock`.
-[[nodiscard]] std::string baseNameOf(std::string_view word);
-
-/// Whether the word is `NAME=value`.
-[[nodiscard]] bool isAssignment(std::string_view word);
+using sh::anyPipeline;
+using sh::baseNameOf;
+using sh::CommandList;
+using sh::isAssignment;
+using sh::parseShell;
+using sh::Pipeline;
+using sh::Redirection;
+using sh::ShellCommand;
+using sh::valueOf;
 
 /// Whether the line has a construct to which bash and dash give different meanings.
 [[nodiscard]] bool dependsOnShell(const CommandList& list);
