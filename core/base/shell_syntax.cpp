@@ -1,87 +1,12 @@
 #include "core/base/shell_syntax.h"
 
-#include "core/base/names.h"
-#include "core/base/shell_words.h"
+#include "core/base/shell_tokens.h"
 #include "core/base/text.h"
 
 #include <algorithm>
 
 namespace stillgreen::sh {
 namespace {
-
-struct Token {
-    enum class Kind : std::uint8_t { Word, Control, Redirection, End };
-    Kind kind = Kind::End;
-    std::string_view text;
-};
-
-/// The length of the word that `text` begins with. Empty if a quote or a substitution is left open.
-std::optional<std::size_t> lengthOfWord(std::string_view text) {
-    std::string closers;
-    std::size_t at = 0;
-    for (; at < text.size(); ++at) {
-        const char character = text[at];
-        const char closer = closers.empty() ? '\0' : closers.back();
-        const std::string_view pair = text.substr(at, 2);
-        const bool isLiteral = closer == '\'' || closer == '`';
-        if (character == '\\' && closer != '\'') {
-            ++at;
-        } else if (!closers.empty() && character == closer) {
-            closers.pop_back();
-        } else if (isLiteral) {
-            continue;
-        } else if (pair == "$(" || pair == "${" || (closers.empty() && (pair == "<(" || pair == ">("))) {
-            closers += text[++at] == '(' ? ')' : '}';
-        } else if (character == '`' || character == '"' || (character == '\'' && closer != '"')) {
-            closers += character;
-        } else if (character == '(' && closer == ')') {
-            closers += ')';
-        } else if (closers.empty() &&
-                   (character == ' ' || character == '\t' || contains(shellOperators, pair.substr(0, 1)))) {
-            break;
-        }
-    }
-    if (!closers.empty())
-        return std::nullopt;
-    return std::min(at, text.size());
-}
-
-/// The operator that `text` begins with, or a token of the kind End if it begins with a word.
-Token operatorAt(std::string_view text) {
-    const std::size_t digits =
-        text.starts_with('&') ? 0 : std::min(text.find_first_not_of("0123456789"), text.size());
-    const std::string_view rest = text.substr(digits);
-    if (rest.starts_with("<(") || rest.starts_with(">("))
-        return {};
-    for (const std::string_view sign :
-         nameList("&>>", "&>", "<<<", "<<", ">>", ">&", "<&", "<>", ">|", "<", ">"))
-        if (rest.starts_with(sign) && (digits == 0 || !sign.starts_with('&')))
-            return {Token::Kind::Redirection, text.substr(0, digits + sign.size())};
-    for (const std::string_view sign : nameList("&&", "||", "|&", ";", "&", "|", "(", ")"))
-        if (text.starts_with(sign))
-            return {Token::Kind::Control, text.substr(0, sign.size())};
-    return {};
-}
-
-std::optional<std::vector<Token>> tokensOf(std::string_view line) {
-    std::vector<Token> tokens;
-    for (;;) {
-        line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-        if (line.empty() || line.starts_with('#'))
-            break;
-        Token token = operatorAt(line);
-        if (token.kind == Token::Kind::End) {
-            const std::optional<std::size_t> length = lengthOfWord(line);
-            if (!length)
-                return std::nullopt;
-            token = {Token::Kind::Word, line.substr(0, *length)};
-        }
-        tokens.push_back(token);
-        line.remove_prefix(token.text.size());
-    }
-    tokens.emplace_back();
-    return tokens;
-}
 
 /// A block has the status of its last pipeline, so that one is tested too.
 void markTested(Pipeline& pipeline) {
@@ -96,6 +21,9 @@ public:
     explicit ShellParser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
 
     std::optional<CommandList> parse() {
+        skipLineEnds();
+        if (isAtEnd())
+            return CommandList();
         CommandList list = readList();
         if (hasFailed_ || !isAtEnd())
             return std::nullopt;
@@ -116,6 +44,13 @@ private:
             return false;
         ++position_;
         return true;
+    }
+
+    bool isAtLineEnd() const { return next().text == "\n"; }
+
+    void skipLineEnds() {
+        while (isAtLineEnd())
+            ++position_;
     }
 
     void giveUp() {
@@ -139,10 +74,12 @@ private:
         CommandList list;
         if (++depth_ > deepestNesting)
             giveUp();
+        skipLineEnds();
         for (bool goesOn = true; goesOn && !hasFailed_;) {
             Pipeline& pipeline = list.emplace_back(readPipeline());
-            if (isAt("&& || ; &"))
+            if (isAt("&& || ; &") || isAtLineEnd())
                 pipeline.link = take();
+            skipLineEnds();
             if (pipeline.link.size() == 2)
                 markTested(pipeline);
             goesOn = pipeline.isTested || (!pipeline.link.empty() && !isAtCloser());
@@ -162,9 +99,10 @@ private:
     Pipeline readPipeline() {
         const std::size_t first = position_;
         Pipeline pipeline{.isNegated = accept("!")};
-        do
+        do {
+            skipLineEnds();
             pipeline.commands.push_back(readCommand());
-        while (accept("| |&"));
+        } while (accept("| |&"));
         pipeline.text = textFrom(first);
         return pipeline;
     }
@@ -195,10 +133,10 @@ private:
                 command.words.push_back(take());
             } else if (next().kind == Token::Kind::Redirection) {
                 const std::string_view sign = take();
-                const bool isHereDocument = sign.ends_with("<<") && !sign.ends_with("<<<");
-                if (next().kind != Token::Kind::Word || isHereDocument)
+                if (next().kind != Token::Kind::Word)
                     giveUp();
-                command.redirections.push_back({sign, take()});
+                const std::string_view hereDocument = next().hereDocument;
+                command.redirections.push_back({sign, take(), hereDocument});
             } else {
                 return;
             }
@@ -235,8 +173,10 @@ private:
         command.kind = ShellCommand::Kind::Loop;
         if (take() == "for") {
             while (next().kind == Token::Kind::Word)
-                take();
-            expect(";");
+                command.loopWords.push_back(take());
+            if (!isAtLineEnd())
+                expect(";");
+            skipLineEnds();
             expect("do");
         } else {
             command.conditions.push_back(readCondition("do"));
@@ -258,9 +198,29 @@ std::optional<CommandList> parseShell(std::string_view line) {
     if (line.size() > longestLine)
         return std::nullopt;
     std::optional<std::vector<Token>> tokens = tokensOf(line);
+    if (!tokens || tokens->size() == 1 || std::ranges::any_of(*tokens, [](const Token& token) {
+            return token.text == "\n" || beginsHereDocument(token.text);
+        }))
+        return std::nullopt;
+    return ShellParser(std::move(*tokens)).parse();
+}
+
+std::optional<CommandList> parseScript(std::string_view script) {
+    std::optional<std::vector<Token>> tokens = tokensOf(script);
     if (!tokens)
         return std::nullopt;
     return ShellParser(std::move(*tokens)).parse();
+}
+
+std::vector<std::string_view> substitutionsIn(std::string_view word) {
+    return scriptsIn(word, false);
+}
+
+std::vector<std::string_view> substitutionsIn(const Redirection& redirection) {
+    if (!beginsHereDocument(redirection.sign))
+        return substitutionsIn(redirection.target);
+    const bool isQuoted = valueOf(redirection.target) != redirection.target;
+    return scriptsIn(isQuoted ? "" : redirection.hereDocument, true);
 }
 
 bool anyPipeline(const CommandList& list, const std::function<bool(const Pipeline&)>& holds) {
@@ -281,7 +241,9 @@ std::string valueOf(std::string_view word) {
         const std::string_view following = word.substr(at + 1, 1);
         const bool isEscape = word[at] == '\\' && !following.empty() &&
                               (quote == '\0' || (quote == '"' && contains("$`\"\\", following)));
-        if (isEscape)
+        if (word[at] == '\\' && following == "\n" && quote != '\'')
+            ++at;
+        else if (isEscape)
             value += word[++at];
         else if (quote != '\0' && word[at] == quote)
             quote = '\0';

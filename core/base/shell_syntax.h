@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-/// A parser for one line of shell. Every view points into the text that was parsed, so a caller can edit that
-/// text in place and leave the rest of it byte for byte.
+/// A parser for the shell's language. Every view points into the text that was parsed, so a caller can edit
+/// that text in place and leave the rest of it byte for byte.
 namespace stillgreen::sh {
 
 struct Pipeline;
@@ -18,6 +18,7 @@ using CommandList = std::vector<Pipeline>;
 struct Redirection {
     std::string_view sign; ///< Such as `>`, `2>&` or `&>`.
     std::string_view target;
+    std::string_view hereDocument; ///< The lines between `<<WORD` and that word.
 };
 
 struct ShellCommand {
@@ -28,15 +29,16 @@ struct ShellCommand {
     /// A simple command's words, with quotes and without redirections.
     std::vector<std::string_view> words;
     std::vector<Redirection> redirections;
-    std::vector<CommandList> conditions; ///< What follows `if`, `elif`, `while` or `until`.
-    std::vector<CommandList> bodies;     ///< An `if` with an `else` has one body more than it has conditions.
-    std::string_view closer;             ///< The `)`, `}`, `fi` or `done` of a compound command.
+    std::vector<std::string_view> loopWords; ///< What follows `for`: the variable, `in` and the values.
+    std::vector<CommandList> conditions;     ///< What follows `if`, `elif`, `while` or `until`.
+    std::vector<CommandList> bodies; ///< An `if` with an `else` has one body more than it has conditions.
+    std::string_view closer;         ///< The `)`, `}`, `fi` or `done` of a compound command.
 };
 
 struct Pipeline {
     std::vector<ShellCommand> commands; ///< Never empty.
     std::string_view text;
-    std::string_view link; ///< `&&`, `||`, `;` or `&`. Empty where the list ends without one.
+    std::string_view link; ///< `&&`, `||`, `;`, `&` or a line end. Empty where the list ends without one.
     bool isNegated = false;
     bool isTested = false; ///< The pipeline's status decides what runs next.
 };
@@ -44,6 +46,16 @@ struct Pipeline {
 /// Parses a line. Fails, with an empty optional, on a syntax error, a `case`, a function or a here-document.
 /// No list in the result is empty.
 [[nodiscard]] std::optional<CommandList> parseShell(std::string_view line);
+
+/// Like `parseShell`, for any number of lines, with here-documents. A script with no command gives an empty
+/// list.
+[[nodiscard]] std::optional<CommandList> parseScript(std::string_view script);
+
+/// The scripts that a word runs as `$(script)`, `<(script)` or between backquotes.
+[[nodiscard]] std::vector<std::string_view> substitutionsIn(std::string_view word);
+
+/// The same for a redirection's target or here-document.
+[[nodiscard]] std::vector<std::string_view> substitutionsIn(const Redirection& redirection);
 
 /// Whether `holds` is true of any pipeline, however deep in compound commands. Quoted scripts are not
 /// entered.

@@ -309,7 +309,7 @@ private:
     }
 
     void repairRedirections(const ShellCommand& command) {
-        for (const auto& [sign, target] : command.redirections) {
+        for (const auto& [sign, target, hereDocument] : command.redirections) {
             if (!editor_.setting.isDash || !sign.starts_with('&') ||
                 !editor_.repairs(
                     false, "its shell is dash, which takes `&>` for an `&` and does not wait for the job"))
