@@ -43,7 +43,7 @@ constexpr std::array tasks{
     Task{"Work as a team", "login,activity", "whoami,logout,token add,token list,token revoke"},
     Task{"Guard decisions and agents", "decide,stale,guard,hook install,mcp",
          "check,observe,fact add,fact retract,fact "
-         "list,retire,commit,log,changes,approve,trust,audit,hook,bridge"},
+         "list,retire,commit,log,changes,approve,trust,audit,hook,hook status,hook forget,bridge"},
     Task{"Search and check documents", "search,validate", "show,ingest,verify,export,diff"},
     Task{"Look after the ledger", "doctor,backup", "restore,prune,dump,generate"}};
 

@@ -1,5 +1,6 @@
 #include "app/hook/installing.h"
 
+#include "app/hook/answers.h"
 #include "core/base/folders.h"
 #include "core/base/secrets.h"
 #include "core/json/reader.h"
@@ -8,38 +9,92 @@
 #include <filesystem>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 namespace stillgreen::hook {
 namespace {
 
-/// Where an agent keeps its hooks, and how it spells them.
+/// Where an agent keeps its hooks, and how it spells them. Lists of events are separated by spaces.
 struct Dialect {
     std::string_view projectFile;
-    std::string_view userFile; ///< Relative to the home folder.
-    std::string_view events;   ///< Event names, separated by spaces.
-    std::string_view tools;    ///< The pattern of tool names. Copilot has none.
+    const char* userVariable = nullptr; ///< The environment variable that moves `userFolder`.
+    std::string_view userFolder;        ///< Appended to the home folder.
+    std::string_view userFile;          ///< Relative to `userFolder`.
+    std::string_view before;
+    std::string_view after;
+    std::string_view afterBatch;
+    std::string_view judged;   ///< The pattern of the tools that the hook may block.
+    std::string_view followed; ///< The pattern of the tools that it only follows.
 };
 
 constexpr std::array dialects{
-    Dialect{".claude/settings.json", ".claude/settings.json", "PreToolUse PostToolUse PostToolUseFailure",
-            "Read|Edit|MultiEdit|NotebookEdit|Write|Bash"},
-    Dialect{".codex/hooks.json", ".codex/hooks.json", "PreToolUse PostToolUse", "Bash|apply_patch"},
-    Dialect{".gemini/settings.json", ".gemini/settings.json", "BeforeTool AfterTool",
-            "read_file|read_many_files|write_file|replace|run_shell_command"},
-    Dialect{".github/hooks/stillgreen.json", ".copilot/hooks/stillgreen.json",
-            "preToolUse postToolUse postToolUseFailure", ""},
+    Dialect{".claude/settings.json", "CLAUDE_CONFIG_DIR", "/.claude", "settings.json", "PreToolUse",
+            "PostToolUse PostToolUseFailure", "PostToolBatch",
+            "Edit|MultiEdit|NotebookEdit|Write|Bash|PowerShell|Monitor", "Read|ExitWorktree|mcp__.*"},
+    Dialect{".codex/hooks.json", "CODEX_HOME", "/.codex", "hooks.json", "PreToolUse", "PostToolUse", "",
+            "Bash|apply_patch", "mcp__.*"},
+    // Gemini looks for a pattern anywhere in a tool's name.
+    Dialect{".gemini/settings.json", "GEMINI_CLI_HOME", "", ".gemini/settings.json", "BeforeTool",
+            "AfterTool", "", "^(write_file|replace|run_shell_command)$",
+            "^(read_file|read_many_files|mcp_.*)$"},
+    Dialect{".github/hooks/stillgreen.json", "COPILOT_HOME", "/.copilot", "hooks/stillgreen.json",
+            "preToolUse", "postToolUse postToolUseFailure", "",
+            "bash|powershell|write_bash|write_powershell|create|edit|str_replace_editor|apply_patch", "view"},
 };
 
 const Dialect& dialectOf(Agent agent) {
     return dialects.at(static_cast<std::size_t>(agent));
 }
 
-Json entryFor(Agent agent, const std::string& command) {
-    if (agent == Agent::Copilot)
-        return {{"type", "command"}, {"bash", command}, {"timeoutSec", agentsTimeout.count()}};
+std::string userFileOf(const Dialect& dialect) {
+    const std::string moved = environmentValue(dialect.userVariable);
+    return fmt::format("{}/{}", moved.empty() ? homeFolder() + std::string(dialect.userFolder) : moved,
+                       dialect.userFile);
+}
+
+/// Without `|| exit 2`, most agents would take a crash or a missing program for a pass. Copilot's model would
+/// not be told why. Its cloud agent, which alone has that variable, has no program, no rules and no
+/// colleague.
+std::string judgingCommand(Agent agent, const std::string& program, const std::string& flags) {
+    std::string command = fmt::format("{} hook{} || exit {}", program, flags, exitBlocksAgent);
+    if (agent != Agent::Copilot)
+        return command;
+    return fmt::format(
+        R"(command -v {} >/dev/null || {{ test -n "$COPILOT_AGENT_PROMPT" && exit 0; echo {}; }}; {})",
+        program,
+        shellWord(denialFor("Stillgreen's hook is set up here, but the program was not found. Ask "
+                            "the user to install it, or to remove the hook.")),
+        command);
+}
+
+Json entryFor(Agent agent, std::string_view matcher, const std::string& command) {
+    Json entry = Json::object();
+    if (!matcher.empty())
+        entry["matcher"] = matcher;
     const auto timeout = agent == Agent::Gemini ? Duration(agentsTimeout).count() : agentsTimeout.count();
-    return {{"matcher", dialectOf(agent).tools},
-            {"hooks", Json::array({{{"type", "command"}, {"command", command}, {"timeout", timeout}}})}};
+    if (agent == Agent::Copilot)
+        entry.update({{"type", "command"}, {"bash", command}, {"timeoutSec", timeout}});
+    else
+        entry["hooks"] = Json::array({{{"type", "command"}, {"command", command}, {"timeout", timeout}}});
+    return entry;
+}
+
+/// Each entry with its event. Only one of them can block, so a machine without the program can still read,
+/// and no tool's result is ever withheld.
+std::vector<std::pair<std::string_view, Json>> entriesFor(Agent agent, const std::string& program,
+                                                          const std::string& flags) {
+    const Dialect& dialect = dialectOf(agent);
+    const std::string following = fmt::format("{} hook{} || true", program, flags);
+    std::vector<std::pair<std::string_view, Json>> entries;
+    entries.emplace_back(dialect.before,
+                         entryFor(agent, dialect.judged, judgingCommand(agent, program, flags)));
+    entries.emplace_back(dialect.before, entryFor(agent, dialect.followed, following));
+    for (const std::string_view event : words(dialect.after))
+        for (const std::string_view tools : {dialect.judged, dialect.followed})
+            entries.emplace_back(event, entryFor(agent, tools, following));
+    if (!dialect.afterBatch.empty())
+        entries.emplace_back(dialect.afterBatch, entryFor(agent, "", following));
+    return entries;
 }
 
 bool isOurs(const Json& entry) {
@@ -117,26 +172,65 @@ Result<SettingsEdit> unchanged(Agent agent, bool forUser) {
     const Dialect& dialect = dialectOf(agent);
     std::string file(dialect.projectFile);
     if (forUser)
-        file = homeFolder() + '/' + std::string(dialect.userFile);
+        file = userFileOf(dialect);
     const std::optional<std::string> bytes = TRY(bytesOf(file));
     return SettingsEdit{file, bytes, bytes};
 }
 
+bool runsAfterEdits(const Json& entry) {
+    if (!entry.is_object() || !entry.contains("matcher") || !entry["matcher"].is_string())
+        return true;
+    const RE2 matcher(entry["matcher"].get<std::string>(), RE2::Quiet);
+    return !matcher.ok() || RE2::PartialMatch("Edit", matcher) ||
+           std::ranges::any_of(
+               nameList("Write", "apply_patch", "replace", "write_file", "edit", "create"),
+               [&](std::string_view tool) { return RE2::FullMatch(std::string(tool), matcher); });
+}
+
+bool hasOtherHookAfterEditsIn(const std::string& file) {
+    const Result<Json> found =
+        bytesOf(file).and_then([&](const auto& bytes) { return settingsIn(file, bytes); });
+    const Json hooks = withoutOurs(found.value_or(Json::object())).value("hooks", Json::object());
+    return std::ranges::any_of(
+        nameList("PostToolUse", "postToolUse", "AfterTool"), [&](std::string_view event) {
+            const auto entries = hooks.find(event);
+            return entries != hooks.end() && std::any_of(entries->begin(), entries->end(), runsAfterEdits);
+        });
+}
+
 } // namespace
 
-Result<SettingsEdit> SettingsEdit::installing(Agent agent, bool forUser, const std::string& command) {
+bool hasOtherHookAfterEdits(const std::string& folder) {
+    namespace fs = std::filesystem;
+    std::vector<std::string> files{folder + "/.claude/settings.local.json"};
+    for (const Dialect& dialect : dialects)
+        for (const fs::path& file : {fs::path(folder) / dialect.projectFile, fs::path(userFileOf(dialect))}) {
+            files.push_back(file);
+            // Copilot reads every file in its folder of hooks.
+            std::error_code error;
+            if (file.filename() == "stillgreen.json")
+                for (fs::directory_iterator entry(file.parent_path(), error), end; !error && entry != end;
+                     entry.increment(error))
+                    if (entry->path().extension() == ".json" && entry->path() != file)
+                        files.push_back(entry->path());
+        }
+    return std::ranges::any_of(files, hasOtherHookAfterEditsIn);
+}
+
+Result<SettingsEdit> SettingsEdit::installing(Agent agent, bool forUser, const std::string& program,
+                                              const std::string& flags) {
     SettingsEdit edit = TRY(unchanged(agent, forUser));
     const Json found = TRY(settingsIn(edit.file, edit.before));
     Json settings = withoutOurs(found);
     if (agent == Agent::Copilot)
         settings.emplace("version", 1);
-    for (const std::string_view event : words(dialectOf(agent).events)) {
+    for (const auto& [event, entry] : entriesFor(agent, program, flags)) {
         Json& entries = settings["hooks"][std::string(event)];
         if (!entries.is_null() && !entries.is_array())
             return fail({ProblemCode::Schema,
                          "expected a list of hooks",
                          {.file = edit.file, .path = "hooks." + std::string(event)}});
-        entries.push_back(entryFor(agent, command));
+        entries.push_back(entry);
     }
     // nlohmann::json sorts its keys, so this comparison ignores their order.
     if (nlohmann::json(settings) != nlohmann::json(found))

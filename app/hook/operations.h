@@ -6,4 +6,9 @@ namespace stillgreen {
 
 [[nodiscard]] Operations hookOperations();
 
+/// These are among `hookOperations`.
+[[nodiscard]] Operation hookInstallOperation();
+[[nodiscard]] Operation hookStatusOperation();
+[[nodiscard]] Operation hookForgetOperation();
+
 } // namespace stillgreen

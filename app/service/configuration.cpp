@@ -22,7 +22,7 @@ void stampSecretFiles(const json::Value& value, std::map<std::string, std::strin
 
 std::shared_ptr<const Configuration> configurationIn(const json::Value& root) {
     auto configuration = std::make_shared<Configuration>();
-    std::ignore = hookRulesIn(root);
+    std::ignore = hookSettingsIn(root);
     std::ignore = handbooksIn(root);
     validateProbeSettings(root);
     stampSecretFiles(root, configuration->secretFiles);

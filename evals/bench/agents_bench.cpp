@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "evals/bench/ratios.h"
 #include "evals/harness/home.h"
 #include <fmt/format.h>
@@ -38,6 +39,46 @@ void measureShortCommands(benchmark::State& state) {
         record(state, {command.first, seconds[0], "two inserts by the sqlite3 shell", seconds[1]});
     }
 }
+
+/// A command and a read are each two runs of the hook. The files are of 16 KiB, in 40 folders.
+void measureLongSession(benchmark::State& state) {
+    const harness::Home home;
+    const auto call = [&](int files, std::string_view tool, const std::string& arguments) {
+        return [&home, files, tool, arguments] {
+            for (const std::string_view event : {"PreToolUse", "PostToolUse"})
+                runToSuccess(home.launch(
+                    {"hook"},
+                    fmt::format(
+                        R"({{"session_id":"{}","hook_event_name":"{}","tool_name":"{}","tool_input":{}}})",
+                        files, event, tool, arguments)));
+        };
+    };
+    const auto nameOfFile = [](int files, int index) {
+        return fmt::format("{}/src/module-{}/file-{}.py", files, index % 40, index);
+    };
+    for (const int files : {20, 2000}) {
+        for (int index = 0; index < files; ++index)
+            home.write(nameOfFile(files, index), std::string(16'384, 'x'));
+        call(files, "Bash", fmt::format(R"({{"command":"cat {}/src/*/*.py"}})", files))();
+        if (!contains(home.run({"hook", "status", "--json", "--session", std::to_string(files)}).out,
+                      fmt::format(R"("files": {},)", files)))
+            throw std::runtime_error("the hook did not note every file");
+    }
+    const auto command = [&](int files) { return call(files, "Bash", R"({"command":"make"})"); };
+    const auto edit = [&](int files) {
+        return [&, files] {
+            const std::string path = home.path(nameOfFile(files, 0));
+            call(files, "Read", fmt::format(R"({{"file_path":"{}"}})", path))();
+            call(files, "Edit", fmt::format(R"({{"file_path":"{}"}})", path))();
+        };
+    };
+    const auto seconds = medianSeconds(51, {command(2000), command(20), edit(2000), edit(20)});
+    record(state, {"hook, around a command, with 2,000 files read", seconds[0], "with 20", seconds[1]});
+    record(state,
+           {"hook, around a read and an edit, with 2,000 files read", seconds[2], "with 20", seconds[3]});
+}
+
+const bool longSessionAdded = add("agents/long-session", measureLongSession);
 
 void measurePython(benchmark::State& state) {
     const harness::Home home;

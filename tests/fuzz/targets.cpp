@@ -6,6 +6,7 @@
 #include "app/present/status.h"
 #include "core/base/encoding.h"
 #include "core/base/redaction.h"
+#include "core/base/shell_syntax.h"
 #include "core/base/shell_words.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
@@ -142,11 +143,14 @@ void anyImport(std::string_view bytes) {
 
 void hookInput(std::string_view bytes) {
     if (const Result<hook::ToolCall> call = hook::ToolCall::from(std::string(bytes)))
-        for (const std::string& file : call->files)
-            require(file.starts_with('/'), "a file is named by its absolute path");
+        for (const hook::FileName& file : call->effects.written)
+            require(file.path.starts_with('/'), "a file is named by its absolute path");
 }
 
 void shellLine(std::string_view bytes) {
+    if (const auto line = sh::parseShell(bytes))
+        require(sh::parseScript(bytes).value().size() == line->size(), "a line means the same as a script");
+    std::ignore = sh::parseScript(bytes);
     const char* previousEnd = bytes.data();
     for (const std::string_view word : shellWords(bytes)) {
         require(previousEnd <= word.data() && word.data() + word.size() <= bytes.data() + bytes.size(),
