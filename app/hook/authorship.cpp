@@ -2,6 +2,7 @@
 
 #include "app/hook/installing.h"
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -34,8 +35,11 @@ Moment changedAt(const SeenFile& file) {
 
 bool isAmong(const std::string& path, const std::set<std::string>& places) {
     const std::string real = realPath(path);
-    return std::ranges::any_of(
-        places, [&](const std::string& place) { return isWithin(path, place) || isWithin(real, place); });
+    return std::ranges::any_of(places, [&](const std::string& place) {
+        if (!place.starts_with('/'))
+            return contains(path + '/', '/' + place + '/');
+        return isWithin(path, place) || isWithin(real, place);
+    });
 }
 
 using Claim = std::function<bool(const std::string& path, const SeenFile&)>;
@@ -96,7 +100,8 @@ void expectPatch(const PatchedFile& file, const std::string& path, OpenCall& cal
         call.patched[file.movedTo.empty() ? path : file.movedTo] = std::to_string(digest);
 }
 
-/// Codex applies a patch in a shell command by itself, and then reports no end.
+/// Codex applies a patch in a shell command by itself, and then reports no end. Nor does it for a patch that
+/// fails halfway.
 void creditPatch(Session& session, OpenCall& call, Moment now) {
     std::erase_if(call.patched, [&](const auto& expected) {
         if (digestOfFile(expected.first) != expected.second)
@@ -118,8 +123,10 @@ void creditWritten(Session& session, OpenCall& call, Moment until) {
         credited.insert({path, realPath(path)});
         return true;
     });
-    for (const std::string& path : credited)
-        call.written.erase(path);
+    std::erase_if(call.written, [&](const std::string& place) {
+        return std::ranges::any_of(
+            credited, [&](const std::string& path) { return path == place || path.ends_with('/' + place); });
+    });
 }
 
 /// Returns whether `open` can account for nothing more.
@@ -141,7 +148,7 @@ bool settle(Session& session, OpenCall& open, const ToolCall& call, Moment now) 
         return isFormatted || (hasMovedOn && now > open.endedAt + formatterTime);
     }
     // The user has refused a call whose batch ends before it does.
-    if (isBatchOver || (open.isPatch && open.patched.empty() && !open.writesAnywhere))
+    if (isBatchOver || (open.isPatch && open.patched.empty() && open.isCommand && !open.writesAnywhere))
         return true;
     if (open.isCommand && !open.isPatch)
         creditWritten(session, open, open.startedAt + tooSoonForAPerson);
@@ -153,7 +160,8 @@ bool settle(Session& session, OpenCall& open, const ToolCall& call, Moment now) 
 void noteSeen(Session& session, const std::string& subagent, const std::string& path,
               const std::string& fingerprint, Moment now) {
     SeenFiles& files = session.agents[subagent];
-    if (fingerprint.empty()) {
+    // A name that is not UTF-8 could be neither stored nor told to the agent.
+    if (fingerprint.empty() || !isUtf8(path)) {
         files.erase(path);
         return;
     }
@@ -163,6 +171,7 @@ void noteSeen(Session& session, const std::string& subagent, const std::string& 
         file.fingerprint = fingerprint;
         file.size = file.current.size;
         file.teammates.clear();
+        file.isOnlySearched = false;
         file.clearNotice();
         if (!file.isCurrent())
             file.look(name, now);
@@ -182,6 +191,7 @@ OpenCall openCallFor(const ToolCall& call, const Session& session, Moment now) {
                   .isPatch = !effects.patched.empty(),
                   .writesAnywhere = effects.writesAnywhere,
                   .goesOn = effects.goesOn};
+    open.written.insert(effects.writtenNames.begin(), effects.writtenNames.end());
     std::map<std::string, std::string> found;
     for (const FileName& name : effects.written) {
         const std::string path = found[name.path] = pathAmongKnown(name, session);

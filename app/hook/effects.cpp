@@ -13,14 +13,7 @@ void addShellPatch(const Invocation& invocation, Effects& effects) {
         invocation.arguments.size() > 1 ? invocation.arguments[1] : invocation.hereDocument;
     effects.acts = true;
     effects.addPatch(invocation.folder, patch);
-    const std::vector<PatchedFile> files = filesOfPatch(patch);
-    effects.writesAnywhere = effects.writesAnywhere || files.empty();
-    for (PatchedFile file : files) {
-        file.path = pathFrom(invocation.folder, file.path);
-        if (!file.movedTo.empty())
-            file.movedTo = pathFrom(invocation.folder, file.movedTo);
-        effects.patched.push_back(std::move(file));
-    }
+    effects.writesAnywhere = effects.writesAnywhere || effects.patched.empty();
 }
 
 void addReads(const Invocation& invocation, const ProgramUse& use, Effects& effects) {
@@ -29,20 +22,31 @@ void addReads(const Invocation& invocation, const ProgramUse& use, Effects& effe
         printed.insert(printed.end(), invocation.inputs.begin(), invocation.inputs.end());
     for (const std::string& path : printed)
         effects.reads.push_back({fileNamed(invocation.folder, path), invocation.program() == "tail",
-                                 invocation.certainty == Invocation::Certainty::Runs});
+                                 use.isSearch, invocation.certainty == Invocation::Certainty::Runs});
+}
+
+void addWritten(const std::string& folder, const std::string& path, Effects& effects) {
+    effects.written.push_back({pathFrom(folder, path)});
+    std::string name = std::filesystem::path(path).lexically_normal();
+    while (name.starts_with("../"))
+        name.erase(0, 3);
+    if (name.ends_with('/'))
+        name.pop_back();
+    if (!name.empty() && !name.starts_with('/') && !isOneOf(name, ". .."))
+        effects.writtenNames.push_back(name);
 }
 
 void addWrites(const Invocation& invocation, const ProgramUse& use, Effects& effects) {
     const std::string_view program = invocation.program();
     for (const std::string& path : use.written)
-        effects.written.push_back({pathFrom(invocation.folder, path)});
+        addWritten(invocation.folder, path, effects);
     // What the agent knew of a file still matters once it has moved it.
     if (use.kind == ProgramUse::Kind::WritesNamed && !use.written.empty() &&
         (program == "mv" || (program == "tee" && !invocation.hereDocument.empty())))
         effects.authored.push_back(effects.written.back());
     for (const std::string& output : invocation.outputs) {
         const std::string path = pathFrom(invocation.folder, output);
-        effects.written.push_back({path});
+        addWritten(invocation.folder, output, effects);
         if (isOneOf(program, "echo printf") || (program == "cat" && !invocation.hereDocument.empty()))
             effects.authored.push_back({path});
         else if (use.kind == ProgramUse::Kind::Unknown)
@@ -103,11 +107,15 @@ void Effects::addEdit(const std::string& folder, const std::string& path) {
 }
 
 void Effects::addPatch(const std::string& folder, std::string_view patch) {
-    for (const PatchedFile& file : filesOfPatch(patch)) {
+    for (PatchedFile& file : filesOfPatch(patch)) {
         // A file that is added is never one that exists in another folder.
         addEdit(folder, file.change == PatchedFile::Change::Add ? pathFrom(folder, file.path) : file.path);
-        if (!file.movedTo.empty())
-            addEdit(folder, pathFrom(folder, file.movedTo));
+        file.path = pathFrom(folder, file.path);
+        if (!file.movedTo.empty()) {
+            file.movedTo = pathFrom(folder, file.movedTo);
+            addEdit(folder, file.movedTo);
+        }
+        patched.push_back(std::move(file));
     }
 }
 

@@ -15,6 +15,7 @@ struct FileName {
 
 struct FileRead : FileName {
     bool isTail = false;          ///< Only its end is read, as a log's is.
+    bool isSearch = false;        ///< Only the lines that match are shown.
     bool survivesFailure = false; ///< It was printed even if the call as a whole failed.
 };
 
@@ -24,11 +25,13 @@ struct Effects {
     bool writesAnywhere = false; ///< It may change files outside `written`.
     bool goesOn = false;         ///< It may still be at work after the agent has its result.
     std::vector<FileRead> reads;
-    std::vector<FileName> written;    ///< Files and folders that it is expected to change.
-    std::vector<FileName> authored;   ///< Those of `written` whose new text the agent supplies.
+    std::vector<FileName> written;  ///< Files and folders that it is expected to change.
+    std::vector<FileName> authored; ///< Those of `written` whose new text the agent supplies.
+    /// The relative paths among a command's `written`, without `../`, in case it runs in another folder.
+    std::vector<std::string> writtenNames;
     std::vector<std::string> named;   ///< Each of its arguments, taken as a path.
     std::vector<std::string> logs;    ///< Files that take the output of a program.
-    std::vector<PatchedFile> patched; ///< Those of `authored` that a patch in a shell command changes.
+    std::vector<PatchedFile> patched; ///< Those of `authored` that a patch changes.
 
     [[nodiscard]] static Effects of(const CommandLine& line);
 

@@ -170,20 +170,19 @@ Result<int> runAgentsHook(const RunHook& request, const Context& context, Termin
 }
 
 Operation agentsHookOperation() {
-    return {
-        .name = "hook",
-        .summary =
-            "Block a coding agent's edit or command once somebody else has changed a file that it read.",
-        .details =
-            "The agent runs it before and after each tool. It is silent, or exits 2 with the reason.\nA "
-            "command that only looks is not blocked. It does not see a file that a search or a script read.",
-        .example = "stillgreen hook install claude",
-        .parameters = {{&RunHook::budget, "--budget", "DURATION",
-                        "Block after this long. By default 20s. Keep it below the agent's time-out."},
-                       scopeOption(&RunHook::scope)},
-        .run = takenOverBy(runAgentsHook),
-        .reach = {Place::Caller},
-        .usesClock = true};
+    return {.name = "hook",
+            .summary =
+                "Block a coding agent's edit or command once somebody else has changed a file that it read.",
+            .details =
+                "The agent runs it before and after each tool. It is silent, or exits 2 with the reason.\nA "
+                "command that only looks is not blocked. It does not see a file that a script read.",
+            .example = "stillgreen hook install claude",
+            .parameters = {{&RunHook::budget, "--budget", "DURATION",
+                            "Block after this long. By default 20s. Keep it below the agent's time-out."},
+                           scopeOption(&RunHook::scope)},
+            .run = takenOverBy(runAgentsHook),
+            .reach = {Place::Caller},
+            .usesClock = true};
 }
 
 } // namespace

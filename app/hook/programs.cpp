@@ -89,11 +89,13 @@ ProgramUse useOfAwk(Words arguments) {
 ProgramUse useOfGrep(Words arguments) {
     if (hasFlag(arguments, "--pre"))
         return {};
-    std::vector<std::string> operands = operandsOf(arguments);
+    std::vector<std::string> operands = operandsOf(arguments, "-A -B -C -m -g -t --glob --type");
     const bool matchesAll = !operands.empty() && (operands[0].empty() || isOneOf(operands[0], "^ . .* $"));
-    if (!matchesAll || hasFlag(arguments, "-c -l -L -q -v --count --files --files-with-matches"))
+    if (hasFlag(arguments, "-c -l -L -q --count --files --files-with-matches"))
         return {UseKind::Looks};
-    return {UseKind::Looks, withoutFirst(std::move(operands))};
+    return {.kind = UseKind::Looks,
+            .printed = withoutFirst(std::move(operands)),
+            .isSearch = !matchesAll || hasFlag(arguments, "-v")};
 }
 
 bool gitOnlyLooks(std::string_view command, Words rest) {
@@ -144,19 +146,24 @@ ProgramUse useOfGit(Words arguments) {
 
 ProgramUse useOfWriter(std::string_view program, Words arguments) {
     std::vector<std::string> written = operandsOf(arguments);
-    if (!isOneOf(program, "cp ln mv") || written.size() < 2 || hasFlag(arguments, "-t --target-directory"))
-        return {.kind = UseKind::WritesNamed, .written = std::move(written)};
-    if (program != "mv")
+    if (isOneOf(program, "cp ln mv") && (written.size() < 2 || hasFlag(arguments, "-t --target-directory")))
+        return {};
+    if (isOneOf(program, "cp ln"))
         written.erase(written.begin(), written.end() - 1);
     return {.kind = UseKind::WritesNamed, .written = std::move(written)};
 }
 
-/// A formatter or generator is expected to rewrite the paths that it is given, or else its folder.
+/// A package manager is expected to rewrite its own files. A formatter or generator is expected to rewrite
+/// the paths that it is given, or else its folder.
 ProgramUse useOfOther(const Invocation& invocation) {
     static const RE2 rewrites(
         R"((.*[/:_-])?(fmt|format|fix|write|generate|codegen|black|isort|gofmt|rustfmt))"
         R"((\.sh)?)");
     const Words all = invocation.arguments;
+    if (hasWord(all, "install add update tidy") &&
+        isOneOf(invocation.program(), "npm pnpm yarn cargo go uv poetry"))
+        return {.written = {"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "Cargo.toml",
+                            "Cargo.lock", "go.mod", "go.sum", "pyproject.toml", "uv.lock", "poetry.lock"}};
     const bool isRewriter =
         std::ranges::any_of(all, [](const std::string& word) { return RE2::FullMatch(word, rewrites); }) ||
         (invocation.program() == "perl" && hasWord(all, "-i -pi"));

@@ -13,8 +13,9 @@ struct ProgramUse {
     };
 
     Kind kind = Kind::Unknown;
-    std::vector<std::string> printed; ///< The files whose text it prints. A search prints none.
+    std::vector<std::string> printed; ///< The files whose text it prints.
     std::vector<std::string> written; ///< Files, and folders with all that is in them.
+    bool isSearch = false;            ///< It prints only the lines that match.
 };
 
 /// Leaves redirections out of account.

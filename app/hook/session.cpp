@@ -68,6 +68,8 @@ SeenFile seenFileIn(const json::Value& value) {
             file.blocks = static_cast<int>(member.integer());
         else if (key == "tailed")
             file.isTailed = member.boolean();
+        else if (key == "searched")
+            file.isOnlySearched = member.boolean();
         else if (key == "live")
             file.isLive = member.boolean();
         else if (key == "gitIgnored")
@@ -103,6 +105,7 @@ std::string textOfFiles(const SeenFiles& files) {
         add("editedAt", file.editedAt.time_since_epoch().count());
         add("blocks", file.blocks);
         add("tailed", file.isTailed);
+        add("searched", file.isOnlySearched);
         add("live", file.isLive);
         if (file.isGitIgnored)
             text += fmt::format(R"(,"gitIgnored":{})", *file.isGitIgnored);

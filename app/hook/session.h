@@ -35,6 +35,7 @@ struct SeenFile {
     Moment editedAt;    ///< When the agent last supplied the file's text.
     int blocks = 0;     ///< How many of its changes in a row have blocked the agent.
     bool isTailed = false;
+    bool isOnlySearched = false;      ///< The agent has seen only the lines that a search found.
     bool isLive = false;              ///< It has been found to change all the time.
     std::optional<bool> isGitIgnored; ///< Asked once for each change that is noticed.
 
@@ -58,15 +59,16 @@ struct OpenCall {
     Moment startedAt;
     Moment endedAt;
     bool isCommand = false;
-    bool isPatch = false; ///< It is a patch in a shell command.
+    bool isPatch = false; ///< It is known by its result, in `patched`.
     bool writesAnywhere = false;
     bool goesOn = false;
     bool isLatest = true; ///< Its agent has begun no other call since.
+    /// Files and folders that it is expected to change. A relative path stands for one in any folder.
     std::set<std::string> written;
     std::set<std::string> authored;
     /// The version of each file to be read, from before the read, so that a change during it is noticed.
     std::map<std::string, std::string> reads;
-    /// For each file of a patch whose end may go unreported, the digest of its lines once it is patched.
+    /// For each file of a patch, the digest of its lines once it is patched.
     std::map<std::string, std::string> patched;
 
     bool hasEnded() const { return endedAt != Moment(); }

@@ -74,6 +74,7 @@ Result<AgentStatuses> statusOfSessions(const SessionChoice& choice, const Contex
 std::string_view standingInWords(hook::Standing standing) {
     constexpr auto all =
         nameList("is current", "is on the ignore list, and blocks nothing",
+                 "was only searched, and blocks only an edit of it",
                  "was changed by another agent of the session, and blocks only a call that names it",
                  "changes all the time, and blocks only a call that names it",
                  "is ignored by Git, and blocks only a call that names it", "is gone", "has changed");

@@ -91,7 +91,8 @@ bool outrunsItsReader(const std::string& path, const SeenFile& file, Moment now)
     constexpr int mostBlocks = 3;
     if (file.wasTold() || file.onDisk.empty())
         return false;
-    return file.blocks >= mostBlocks || (file.isTailed && file.blocks > 0 && hasOnlyGrown(path, file)) ||
+    const int mostWhileGrowing = file.isTailed ? 1 : 2;
+    return file.blocks >= mostBlocks || (file.blocks >= mostWhileGrowing && hasOnlyGrown(path, file)) ||
            keepsChanging(path, file, now);
 }
 
@@ -115,6 +116,8 @@ std::map<std::string, Standing> standingsOf(SeenFiles& files, const Session& ses
         Standing& standing = standings[path] = file.onDisk.empty() ? Standing::Gone : Standing::Changed;
         if (isOnIgnoreList(rules, path, session.folder))
             standing = Standing::Ignored;
+        else if (file.isOnlySearched)
+            standing = Standing::Searched;
         else if (!file.hasOutsideChange())
             standing = Standing::Teammate;
         else if (file.isLive || isNamedAsLog(path) || session.logs.contains(path) ||
@@ -124,7 +127,15 @@ std::map<std::string, Standing> standingsOf(SeenFiles& files, const Session& ses
             unasked[path] = &file;
         file.isLive = file.isLive || standing == Standing::Live;
     }
+    // A repository of dotfiles may ignore a whole project, which says nothing about that project's files.
+    SeenFile project;
+    if (!unasked.empty())
+        unasked[session.folder] = &project;
     askGitAbout(unasked);
+    if (project.isGitIgnored == true && stampOf(session.folder + "/.git").empty())
+        for (const auto& [path, file] : unasked)
+            if (isWithin(path, session.folder))
+                file->isGitIgnored = false;
     for (auto& [path, standing] : standings)
         if (blocksEveryAction(standing) && files.at(path).isGitIgnored == true)
             standing = Standing::GitIgnored;

@@ -9,6 +9,7 @@ namespace stillgreen::hook {
 enum class Standing {
     Current,
     Ignored,    ///< It is on the user's ignore list, and blocks nothing.
+    Searched,   ///< The agent has only searched it. It blocks only an edit of it.
     Teammate,   ///< Another agent of the session has changed it. It blocks only a call that names it.
     Live,       ///< It changes all the time, as a log does. It blocks only a call that names it, and once.
     GitIgnored, ///< It blocks only a call that names it.
@@ -17,7 +18,7 @@ enum class Standing {
 };
 
 constexpr auto namesOf(Standing /*tag*/) {
-    return nameList("current", "ignored", "teammate", "live", "git-ignored", "gone", "changed");
+    return nameList("current", "ignored", "searched", "teammate", "live", "git-ignored", "gone", "changed");
 }
 
 constexpr bool blocksEveryAction(Standing standing) {

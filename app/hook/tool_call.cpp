@@ -2,6 +2,7 @@
 
 #include "app/config/config_entry.h"
 #include "app/config/config_file.h"
+#include "app/hook/codex_transcript.h"
 #include "app/hook/file_search.h"
 #include "app/hook/mended_json.h"
 #include "core/base/checksum.h"
@@ -73,7 +74,7 @@ std::vector<std::string> textsAt(const Value& arguments, std::initializer_list<s
 /// Gemini drops the `@` with which a user mentions a file, unless a file has that name.
 std::vector<std::string> pathsIn(const Value& arguments, const std::string& folder) {
     std::vector<std::string> paths =
-        textsAt(arguments, {"file_path", "notebook_path", "absolute_path", "path", "filePath"});
+        textsAt(arguments, {"file_path", "notebook_path", "absolute_path", "path"});
     for (std::string& path : paths) {
         path = withHome(path);
         if (path.starts_with('@') && stampOf(pathFrom(folder, path.substr(0, path.find('/')))).empty())
@@ -132,8 +133,10 @@ std::optional<std::string> outputIn(const std::optional<Value>& result) {
     return std::nullopt;
 }
 
-void readCommand(const Value& arguments, const std::optional<Value>& result, ToolCall& call) {
-    std::string folder = call.folder;
+void readCommand(const Value& input, const Value& arguments, ToolCall& call) {
+    const std::optional<Value> result = resultIn(input);
+    std::string folder = pathFrom(call.folder, workdirInTranscript(optionalText(input, "transcript_path"),
+                                                                   optionalText(input, "tool_use_id")));
     for (const std::string_view key : {"dir_path", "directory", "workdir"})
         folder = pathFrom(folder, optionalText(arguments, key));
     call.command = CommandLine::parse(commandIn(arguments), folder);
@@ -185,17 +188,17 @@ ToolCall::Kind kindOf(const std::string& tool, const Value& arguments) {
     return tool.starts_with("mcp_") ? Kind::Mcp : Kind::Other;
 }
 
-void readArguments(const Value& arguments, const std::optional<Value>& result, ToolCall& call) {
+void readArguments(const Value& input, const Value& arguments, ToolCall& call) {
     call.kind = kindOf(asciiLower(call.tool), arguments);
     if (call.kind == ToolCall::Kind::Command)
-        readCommand(arguments, result, call);
+        readCommand(input, arguments, call);
     else if (call.kind == ToolCall::Kind::Edit)
         readEdit(arguments, call);
     else if (call.kind == ToolCall::Kind::Mcp)
         readMcpArguments(arguments, call);
     else if (call.kind == ToolCall::Kind::Read)
         for (const std::string& path : call.tool == "read_many_files"
-                                           ? manyFilesIn(arguments, result, call.folder)
+                                           ? manyFilesIn(arguments, resultIn(input), call.folder)
                                            : pathsIn(arguments, call.folder))
             call.effects.reads.push_back({{pathFrom(call.folder, path)}});
 }
@@ -231,7 +234,7 @@ ToolCall callIn(const Value& input) {
     const bool isJsonInText = given.is(json::Kind::String) && trimmed(given.textOrEmpty()).starts_with('{') &&
                               inner.parse(mendedJson(given.textOrEmpty()));
     const Value arguments = isJsonInText ? inner.root() : given;
-    readArguments(arguments, resultIn(input), call);
+    readArguments(input, arguments, call);
     call.signature = signatureOfCall(call, arguments);
     call.id = input.has("tool_use_id") ? optionalText(input, "tool_use_id") : call.signature;
     if (input.has("duration_ms") && input.at("duration_ms").is(json::Kind::Number))

@@ -20,13 +20,14 @@ bool isVirtualFile(std::string_view path) {
 
 /// Whether the call edits the file, or has it or a folder of it as an argument. The working directory is not
 /// such a folder, and neither is one above it.
-bool namesFile(const ToolCall& call, const OpenCall& open, const std::string& path) {
+bool namesFile(const ToolCall& call, const OpenCall& open, const std::string& path, const SeenFile& file) {
     const std::string real = realPath(path);
     if (open.authored.contains(path) || (call.kind == ToolCall::Kind::Edit && open.written.contains(real)))
         return true;
-    return !isNamedAsLog(path) && std::ranges::any_of(call.effects.named, [&](const std::string& named) {
-        return (isWithin(path, named) || isWithin(real, named)) && !isWithin(call.folder, named);
-    });
+    return !isNamedAsLog(path) && !file.isOnlySearched &&
+           std::ranges::any_of(call.effects.named, [&](const std::string& named) {
+               return (isWithin(path, named) || isWithin(real, named)) && !isWithin(call.folder, named);
+           });
 }
 
 /// A file that is gone cannot be read again, and Claude Code may not even report the attempt. So it is
@@ -52,7 +53,7 @@ Objection objectionTo(Session& session, const ToolCall& call, const OpenCall& op
             continue;
         const bool blocksAll =
             blocksEveryAction(standing) && !mayBeWorkInProgress(session, call, path, file, now);
-        if (!blocksAll && !namesFile(call, open, path))
+        if (!blocksAll && !namesFile(call, open, path, file))
             continue;
         (file.onDisk.empty() ? objection.gone : objection.changed).push_back(path);
         if (file.hasOutsideChange() && !file.wasTold()) {
@@ -81,7 +82,7 @@ bool showsLineOf(const std::string& output, const std::string& path) {
 
 /// The one file that a command may have printed, when there is none where the hook expected it.
 std::optional<std::string> printedElsewhere(const FileRead& read, const ToolCall& call) {
-    if (read.shortName.empty() || call.stage != ToolCall::Stage::Succeeded ||
+    if (read.shortName.empty() || read.isSearch || call.stage != ToolCall::Stage::Succeeded ||
         (call.output && contains(*call.output, read.shortName + ": No such file")))
         return std::nullopt;
     std::vector<std::string> found = filesEndingWith(call.folder, read.shortName);
@@ -92,17 +93,24 @@ std::optional<std::string> printedElsewhere(const FileRead& read, const ToolCall
 
 void noteRead(Session& session, const ToolCall& call, const std::string& path, const std::string& fingerprint,
               Moment now) {
-    if (isVirtualFile(path))
+    const auto anyRead = [&](const auto& holds) {
+        return std::ranges::any_of(call.effects.reads, [&](const FileRead& read) {
+            return holds(read) && (read.path == path || path.ends_with('/' + read.shortName));
+        });
+    };
+    const bool isSearch = anyRead([](const FileRead& read) { return read.isSearch; }) &&
+                          !anyRead([](const FileRead& read) { return !read.isSearch; });
+    SeenFiles& files = session.agents[call.subagent];
+    // A search does not show what has changed in a file that was read.
+    if (isVirtualFile(path) || (isSearch && files.contains(path) && !files.at(path).isOnlySearched))
         return;
     noteSeen(session, call.subagent, path, fingerprint, now);
-    SeenFiles& files = session.agents[call.subagent];
     const auto seen = files.find(path);
     if (seen == files.end())
         return;
     SeenFile& file = seen->second;
-    file.isTailed = std::ranges::any_of(call.effects.reads, [&](const FileRead& read) {
-        return read.isTail && (read.path == path || path.ends_with('/' + read.shortName));
-    });
+    file.isOnlySearched = isSearch;
+    file.isTailed = anyRead([](const FileRead& read) { return read.isTail; });
     if (file.isLive && now.time_since_epoch() - file.current.changed > 5min) {
         file.isLive = false;
         file.blocks = 0;

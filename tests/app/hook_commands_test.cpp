@@ -76,7 +76,8 @@ TEST(HookCommands, AFileIsReadIfItsTextReachesTheAgent) {
              {"grep x a; cat b | wc -l; cat c > d; x=$(cat e); git show HEAD:f", ""}}) {
         std::vector<std::string> files;
         for (const hook::FileRead& read : effectsOfLine(line, box.path()).reads)
-            files.push_back(read.path.substr(box.path("a").size() - 1));
+            if (!read.isSearch)
+                files.push_back(read.path.substr(box.path("a").size() - 1));
         EXPECT_EQ(fmt::to_string(fmt::join(files, " ")), expected) << line;
     }
 }

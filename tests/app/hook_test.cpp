@@ -160,6 +160,7 @@ TEST(Hook, AFileThatOutrunsItsReaderStopsBlocking) {
         return blocks;
     };
     EXPECT_EQ(blocksOf("cat state", "date +%N > state"), 3);
+    EXPECT_EQ(blocksOf("cat state", "echo tick >> state"), 2);
     EXPECT_EQ(blocksOf("tail state", "echo tick >> state"), 1);
 }
 
@@ -241,6 +242,43 @@ TEST(Hook, CodexMayReadInAFolderThatItDoesNotName) {
     agent.begin(reading);
     agent.end(reading, {{"tool_response", "a colleague's\n"}});
     EXPECT_FALSE(agent.isBlocked());
+}
+
+TEST(Hook, CodexsFolderIsFoundInItsTranscriptOrAllowedFor) {
+    const RatesReader agent("codex");
+    agent.use(agent.shell("sed -i s/one/two/ rates.py"), "sed -i s/one/two/ src/rates.py");
+    EXPECT_FALSE(agent.isBlocked());
+
+    agent.change("a colleague's\n");
+    agent.box.write("rates.py", "another file of that name");
+    const Json item{{"type", "function_call"},
+                    {"name", "exec_command"},
+                    {"arguments", R"({"cmd":"cat rates.py","workdir":"src"})"},
+                    {"call_id", "call_7"}};
+    agent.box.write("transcript", Json{{"type", "response_item"}, {"payload", item}}.dump() + '\n');
+    for (const char* event : {"PreToolUse", "PostToolUse"})
+        agent.fire(event, agent.shell("cat rates.py"), {{"tool_use_id", "call_7"}});
+    EXPECT_FALSE(agent.isBlocked());
+}
+
+TEST(Hook, AFileThatWasOnlySearchedBlocksOnlyAnEditOfIt) {
+    const CodingAgent agent("codex");
+    agent.box.write("config", "a");
+    agent.run("rg -n -C 3 port config");
+    agent.box.write("config", "b");
+    EXPECT_EQ(agent.run("./check config"), "");
+    EXPECT_THAT(agent.edit("config"), HasSubstr("config has changed"));
+    EXPECT_EQ(agent.read("config") + agent.edit("config"), "");
+}
+
+TEST(Hook, AProjectThatGitIgnoresAsAWholeIsStillGuarded) {
+    const CodingAgent agent("claude");
+    agent.box.shell("git init -q; echo '*' > .gitignore");
+    const Json inProject{{"cwd", agent.box.path("shop")}};
+    agent.box.write("shop/config", "a");
+    agent.end(agent.reading("shop/config"), inProject);
+    agent.box.write("shop/config", "b");
+    EXPECT_THAT(agent.act(), HasSubstr("config has changed"));
 }
 
 TEST(Hook, GeminisFoldersGlobsAndShortNames) {
