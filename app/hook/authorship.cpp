@@ -23,6 +23,7 @@ constexpr auto backgroundTime = 2min;
 constexpr auto longestCall = 10min;
 /// How long a patch may wait for the user's approval.
 constexpr auto approvalTime = 12h;
+constexpr auto longestDelegation = 2h;
 
 constexpr std::string_view digestOfAbsence = "absent";
 
@@ -129,12 +130,32 @@ void creditWritten(Session& session, OpenCall& call, Moment until) {
     });
 }
 
+/// Credits `call` with the edits of the sessions that began while it ran, or soon after it went to the
+/// background.
+void creditDelegatedEdits(Session& session, const OpenCall& call) {
+    std::optional<std::multimap<std::string, OthersEdit>> edits;
+    credit(session, call.subagent, call.startedAt, [&](const std::string& path, const SeenFile& file) {
+        if (!edits)
+            edits = editsOfOtherSessions(session.id, call.startedAt);
+        const auto [first, end] = edits->equal_range(realPath(path));
+        return std::any_of(first, end, [&](const auto& edit) {
+            const Moment began = edit.second.sessionBeganAt;
+            return edit.second.fingerprint == file.onDisk && began > call.startedAt &&
+                   (!call.hasEnded() || began < call.endedAt + backgroundTime);
+        });
+    });
+}
+
 /// Returns whether `open` can account for nothing more.
 bool settle(Session& session, OpenCall& open, const ToolCall& call, Moment now) {
     const bool isSameAgent = open.subagent == call.subagent;
     const bool isBatchOver = isSameAgent && call.stage == ToolCall::Stage::BatchEnded;
     if (!open.patched.empty() && now < open.startedAt + approvalTime)
         creditPatch(session, open, now);
+    if (open.delegates) {
+        creditDelegatedEdits(session, open);
+        return now > open.startedAt + longestDelegation;
+    }
     if (open.hasEnded() && open.goesOn) {
         creditWritten(session, open, open.endedAt + backgroundTime);
         return open.written.empty() || now > open.endedAt + backgroundTime;
@@ -189,6 +210,7 @@ OpenCall openCallFor(const ToolCall& call, const Session& session, Moment now) {
                   .startedAt = now,
                   .isCommand = call.kind == ToolCall::Kind::Command,
                   .isPatch = !effects.patched.empty(),
+                  .delegates = call.kind == ToolCall::Kind::Delegation,
                   .writesAnywhere = effects.writesAnywhere,
                   .goesOn = effects.goesOn};
     open.written.insert(effects.writtenNames.begin(), effects.writtenNames.end());
@@ -213,14 +235,14 @@ void creditEndedCall(Session& session, const OpenCall& ended, const ToolCall& ca
     // What changed while the agent waited for the user's permission is not the call's work. The second allows
     // for the start of this hook.
     const Moment began = call.duration ? now - *call.duration - 1s : Moment();
-    std::optional<std::set<std::string>> others;
+    std::optional<std::multimap<std::string, OthersEdit>> others;
     credit(session, ended.subagent, ended.startedAt, [&](const std::string& path, const SeenFile& file) {
         if (!ended.writesAnywhere)
             return isAmong(path, ended.written);
         if (changedAt(file) < began && file.current.changed > 0s)
             return false;
         if (!others)
-            others = editedByOtherSessions(session.id, ended.startedAt);
+            others = editsOfOtherSessions(session.id, ended.startedAt);
         return !others->contains(realPath(path));
     });
     if (hasSucceeded)

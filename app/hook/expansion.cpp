@@ -4,6 +4,7 @@
 #include "core/base/shell_syntax.h"
 #include "core/base/text.h"
 
+#include <algorithm>
 #include <glob.h>
 
 namespace stillgreen::hook {
@@ -96,7 +97,9 @@ std::vector<std::string> matchesOf(const std::string& pattern) {
 
 Expansion expand(std::string_view word, const ShellState& shell) {
     const std::optional<WordPattern> pattern = patternOf(word, shell);
-    if (!pattern)
+    // Each pair of braces multiplies the work.
+    constexpr int mostBraces = 8;
+    if (!pattern || (pattern->hasWildcard && std::ranges::count(pattern->text, '{') > mostBraces))
         return {{sh::valueOf(word)}, false};
     if (!pattern->hasWildcard || isOneOf(word, "[ [[ {}"))
         return {{pattern->text}};

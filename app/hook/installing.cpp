@@ -30,7 +30,7 @@ struct Dialect {
 constexpr std::array dialects{
     Dialect{".claude/settings.json", "CLAUDE_CONFIG_DIR", "/.claude", "settings.json", "PreToolUse",
             "PostToolUse PostToolUseFailure", "PostToolBatch",
-            "Edit|MultiEdit|NotebookEdit|Write|Bash|PowerShell|Monitor", "Read|ExitWorktree|mcp__.*"},
+            "Edit|MultiEdit|NotebookEdit|Write|Bash|PowerShell|Monitor", "Read|Agent|ExitWorktree|mcp__.*"},
     Dialect{".codex/hooks.json", "CODEX_HOME", "/.codex", "hooks.json", "PreToolUse", "PostToolUse", "",
             "Bash|apply_patch", "mcp__.*"},
     // Gemini looks for a pattern anywhere in a tool's name.
@@ -39,7 +39,8 @@ constexpr std::array dialects{
             "^(read_file|read_many_files|mcp_.*)$"},
     Dialect{".github/hooks/stillgreen.json", "COPILOT_HOME", "/.copilot", "hooks/stillgreen.json",
             "preToolUse", "postToolUse postToolUseFailure", "",
-            "bash|powershell|write_bash|write_powershell|create|edit|str_replace_editor|apply_patch", "view"},
+            "bash|powershell|write_bash|write_powershell|create|edit|str_replace_editor|apply_patch",
+            "view|task"},
 };
 
 const Dialect& dialectOf(Agent agent) {

@@ -130,10 +130,10 @@ OpenCall openCallIn(const json::Value& value) {
     return {std::string(value.textAt("id")), std::string(value.textAt("subagent")),
             momentIn(value.at("startedAt")), momentIn(value.at("endedAt")),
             value.flagAt("command"),         value.flagAt("patch"),
-            value.flagAt("writesAnywhere"),  value.flagAt("goesOn"),
-            value.flagAt("latest"),          pathSetIn(value.at("written")),
-            pathSetIn(value.at("authored")), textMapIn(value.at("reads")),
-            textMapIn(value.at("patched"))};
+            value.flagAt("delegates"),       value.flagAt("writesAnywhere"),
+            value.flagAt("goesOn"),          value.flagAt("latest"),
+            pathSetIn(value.at("written")),  pathSetIn(value.at("authored")),
+            textMapIn(value.at("reads")),    textMapIn(value.at("patched"))};
 }
 
 std::string textOfSummary(const Session& session) {
@@ -145,6 +145,7 @@ std::string textOfSummary(const Session& session) {
                          {"endedAt", call.endedAt.time_since_epoch().count()},
                          {"command", call.isCommand},
                          {"patch", call.isPatch},
+                         {"delegates", call.delegates},
                          {"writesAnywhere", call.writesAnywhere},
                          {"goesOn", call.goesOn},
                          {"latest", call.isLatest},
@@ -158,6 +159,7 @@ std::string textOfSummary(const Session& session) {
             subagents.push_back(id);
     const nlohmann::json summary{{"id", session.id},
                                  {"folder", session.folder},
+                                 {"firstAt", session.firstAt.time_since_epoch().count()},
                                  {"lastAt", session.lastAt.time_since_epoch().count()},
                                  {"subagents", subagents},
                                  {"calls", std::move(calls)},
@@ -181,6 +183,7 @@ Result<Session> loadSession(const std::string& place, std::map<std::string, std:
         load(summaryName, [&](const json::Value& root) {
             session.id = root.textAt("id");
             session.folder = root.textAt("folder");
+            session.firstAt = momentIn(root.at("firstAt"));
             session.lastAt = momentIn(root.at("lastAt"));
             for (const std::string& subagent : pathSetIn(root.at("subagents")))
                 session.agents.try_emplace(subagent);
@@ -296,8 +299,8 @@ std::vector<std::string> placesOfSessions() {
     return places;
 }
 
-std::set<std::string> editedByOtherSessions(const std::string& id, Moment since) {
-    std::set<std::string> paths;
+std::multimap<std::string, OthersEdit> editsOfOtherSessions(const std::string& id, Moment since) {
+    std::multimap<std::string, OthersEdit> edits;
     const std::string own = placeOfSession(id);
     for (const std::string& place : placesOfSessions()) {
         if (place == own || lastWriteIn(place) < since - std::chrono::seconds(2))
@@ -308,9 +311,9 @@ std::set<std::string> editedByOtherSessions(const std::string& id, Moment since)
         for (const auto& [subagent, files] : other.agents)
             for (const auto& [path, file] : files)
                 if (file.editedAt > since)
-                    paths.insert(realPath(path));
+                    edits.emplace(realPath(path), OthersEdit{file.fingerprint, other.firstAt});
     }
-    return paths;
+    return edits;
 }
 
 } // namespace stillgreen::hook

@@ -59,7 +59,8 @@ struct OpenCall {
     Moment startedAt;
     Moment endedAt;
     bool isCommand = false;
-    bool isPatch = false; ///< It is known by its result, in `patched`.
+    bool isPatch = false;   ///< It is known by its result, in `patched`.
+    bool delegates = false; ///< It starts a subagent that has a session of its own.
     bool writesAnywhere = false;
     bool goesOn = false;
     bool isLatest = true; ///< Its agent has begun no other call since.
@@ -77,6 +78,7 @@ struct OpenCall {
 struct Session {
     std::string id;
     std::string folder; ///< Where its agent began.
+    Moment firstAt;
     Moment lastAt;
     /// The files of each subagent by its id, and of the main agent under the empty id.
     std::map<std::string, SeenFiles> agents;
@@ -105,7 +107,14 @@ private:
 [[nodiscard]] std::string placeOfSession(const std::string& id);
 [[nodiscard]] std::vector<std::string> placesOfSessions();
 
-/// The real paths of the files that other sessions than `id` have edited after `since`.
-[[nodiscard]] std::set<std::string> editedByOtherSessions(const std::string& id, Moment since);
+/// A file's latest edit by another session.
+struct OthersEdit {
+    std::string fingerprint; ///< The version that the other session knows.
+    Moment sessionBeganAt;
+};
+
+/// The edits that other sessions than `id` have made after `since`, by the file's real path.
+[[nodiscard]] std::multimap<std::string, OthersEdit> editsOfOtherSessions(const std::string& id,
+                                                                          Moment since);
 
 } // namespace stillgreen::hook

@@ -190,17 +190,24 @@ ToolCall::Kind kindOf(const std::string& tool, const Value& arguments) {
 
 void readArguments(const Value& input, const Value& arguments, ToolCall& call) {
     call.kind = kindOf(asciiLower(call.tool), arguments);
-    if (call.kind == ToolCall::Kind::Command)
-        readCommand(input, arguments, call);
-    else if (call.kind == ToolCall::Kind::Edit)
-        readEdit(arguments, call);
-    else if (call.kind == ToolCall::Kind::Mcp)
-        readMcpArguments(arguments, call);
-    else if (call.kind == ToolCall::Kind::Read)
+    // Claude Code has tools of these names too, but never gives the time.
+    if (isOneOf(call.tool, "task Task Agent") && input.has("timestamp"))
+        call.kind = ToolCall::Kind::Delegation;
+    switch (call.kind) {
+    case ToolCall::Kind::Command: return readCommand(input, arguments, call);
+    case ToolCall::Kind::Edit: return readEdit(arguments, call);
+    case ToolCall::Kind::Mcp: return readMcpArguments(arguments, call);
+    case ToolCall::Kind::Read:
         for (const std::string& path : call.tool == "read_many_files"
                                            ? manyFilesIn(arguments, resultIn(input), call.folder)
                                            : pathsIn(arguments, call.folder))
             call.effects.reads.push_back({{pathFrom(call.folder, path)}});
+        return;
+    case ToolCall::Kind::Delegation:
+        call.effects.goesOn = optionalText(arguments, "mode") == "background";
+        return;
+    case ToolCall::Kind::Other: return;
+    }
 }
 
 /// Leaves out the new text of an edit, which an agent may write anew when it tries again.

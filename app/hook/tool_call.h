@@ -21,7 +21,14 @@ struct ToolCall {
         Refused,    ///< The tool never ran.
         BatchEnded, ///< Claude Code has run all the calls of one reply, and their hooks. No tool is named.
     };
-    enum class Kind { Other, Read, Edit, Command, Mcp };
+    enum class Kind {
+        Other,
+        Read,
+        Edit,
+        Command,
+        Mcp,
+        Delegation, ///< Copilot starts a subagent, whose calls will come as those of a new session.
+    };
 
     Stage stage = Stage::Other;
     Kind kind = Kind::Other;

@@ -183,10 +183,11 @@ void endCall(Session& session, const ToolCall& call, Moment now) {
     if (call.effects.goesOn)
         session.logs.insert(call.effects.logs.begin(), call.effects.logs.end());
     const bool mayBeFormatted = call.kind == ToolCall::Kind::Edit && call.stage == ToolCall::Stage::Succeeded;
-    if (!ended->written.empty() && (mayBeFormatted || call.effects.goesOn))
+    if ((!ended->written.empty() || ended->delegates) && (mayBeFormatted || call.effects.goesOn))
         session.calls.push_back({.subagent = call.subagent,
-                                 .startedAt = now,
+                                 .startedAt = ended->delegates ? ended->startedAt : now,
                                  .endedAt = now,
+                                 .delegates = ended->delegates,
                                  .goesOn = call.effects.goesOn,
                                  .written = std::move(ended->written)});
 }
@@ -202,8 +203,10 @@ void lookAtFiles(Session& session, Moment now) {
 Objection follow(Session& session, const ToolCall& call, const std::vector<std::string>& ignored,
                  Moment now) {
     session.id = call.session;
-    if (session.folder.empty())
+    if (session.folder.empty()) {
         session.folder = call.folder;
+        session.firstAt = now;
+    }
     // Each run is later than the last, even if it had to wait for its turn or the clock was set back.
     now = session.lastAt = std::max(now, session.lastAt + 2us);
     lookAtFiles(session, now);

@@ -216,6 +216,29 @@ TEST(Hook, ASubagentHasItsOwnReadsAndWorksForItsParent) {
     EXPECT_TRUE(agent.isBlocked());
 }
 
+TEST(Hook, CopilotsSubagentIsTheSessionThatBeginsDuringATask) {
+    RatesReader agent("copilot");
+    const auto editIn = [&](const std::string& session) {
+        agent.session = session;
+        agent.read("src/rates.py");
+        EXPECT_EQ(agent.edit("src/rates.py", session), "");
+        agent.session = "one";
+    };
+    editIn("neighbour");
+    agent.read("src/rates.py");
+    const CodingAgent::Tool task{"task", {{"prompt", "Mend the rates"}}};
+    for (const char* session : {"child", "neighbour"}) {
+        agent.begin(task);
+        editIn(session);
+        agent.end(task);
+        EXPECT_EQ(agent.isBlocked(), session == std::string("neighbour"));
+    }
+    agent.read("src/rates.py");
+    agent.use({"task", {{"mode", "background"}}});
+    editIn("later");
+    EXPECT_FALSE(agent.isBlocked());
+}
+
 TEST(Hook, APatchWithNoReportedEndIsKnownByItsResult) {
     const RatesReader agent("codex");
     const auto patch = [&](std::string_view prefix, std::string_view file, const char* before,
