@@ -40,8 +40,8 @@ ExportChoices<std::vector<std::string>> laneChoices(const Assessment& assessment
     choices.add("All lanes", {});
     if (!selected.empty())
         choices.add("Selected: " + listed(selected, "and", 2), selected);
-    for (auto& [label, ids] : groups)
-        choices.add(label + " (" + counted(ids.size(), "lane") + ')', std::move(ids));
+    for (const auto& [label, ids] : groups)
+        choices.add(label + " (" + counted(ids.size(), "lane") + ')', ids);
     return choices;
 }
 
