@@ -345,9 +345,11 @@ bool Session::replay(Instant instant, bool mayFollow) {
     const auto judge = [timeline = shown_.timeline, instant, at = now(), zone = zone_,
                         isLost = lost_.has_value()] {
         // Before what has been read, or was pruned, nothing can be judged; the window shows the nearest that
-        // can.
+        // can. A snapshot says instead that it does not know.
+        const Instant prunedAt =
+            timeline->workspace.snapshot() != nullptr ? distantPast : timeline->fleet->horizon;
         const auto status = std::make_shared<const Status>(
-            timeline->statusAt(std::max({instant, timeline->readFrom, timeline->fleet->horizon}), at, zone));
+            timeline->statusAt(std::max({instant, timeline->readFrom, prunedAt}), at, zone));
         return Judged{status, answersFor(*status, isLost)};
     };
     const auto show = [this, instant](Judged judged) {
@@ -369,7 +371,7 @@ bool Session::replay(Instant instant, bool mayFollow) {
 
 void Session::showInstant(Instant instant) {
     instant = std::clamp(instant, distantPast + tick, never - tick);
-    if (instant < shown_.timeline->fleet->horizon)
+    if (instant < shown_.timeline->fleet->horizon && shown_.timeline->workspace.snapshot() == nullptr)
         Q_EMIT done("What came before " + status_->times.full(shown_.timeline->fleet->horizon) +
                     " was pruned, and cannot be verified.");
     reachBackTo(instant);
