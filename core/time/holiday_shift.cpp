@@ -4,14 +4,13 @@
 
 namespace stillgreen {
 
-using std::chrono::days;
-
 Instant HolidayShift::nearestUnmoved(Instant instant) const {
     for (Instant due = plain_(instant); due != none();) {
         const Day day = dayOf(due, zone_);
         if (!holidays_.contains(day, zone_))
             return due;
-        const Instant edge = forwards_ ? zone_.instantOf(day + days(1)) - tick : zone_.instantOf(day);
+        const Instant edge =
+            forwards_ ? zone_.instantOf(day + std::chrono::days(1)) - tick : zone_.instantOf(day);
         due = plain_(isPast(edge, due) ? edge : due);
     }
     return none();
@@ -19,10 +18,10 @@ Instant HolidayShift::nearestUnmoved(Instant instant) const {
 
 /// The nearest due time past `instant` among those that move from `holiday` to `target`.
 Instant HolidayShift::nearestMoved(Day holiday, Day target, Instant instant) const {
-    const Span span{zone_.instantOf(holiday), zone_.instantOf(holiday + days(1))};
+    const Span span{zone_.instantOf(holiday), zone_.instantOf(holiday + std::chrono::days(1))};
     // On a day on which the clocks change, times of day are not in the order of their instants.
     const auto isPlainDay = [&](Day day) {
-        return zone_.instantOf(day + days(1)) - zone_.instantOf(day) == days(1);
+        return zone_.instantOf(day + std::chrono::days(1)) - zone_.instantOf(day) == std::chrono::days(1);
     };
     const bool keepsOrder = isPlainDay(holiday) && isPlainDay(target);
 
@@ -42,7 +41,7 @@ Instant HolidayShift::nearestMoved(Day holiday, Day target, Instant instant) con
 
 /// The nearest due time past `instant` among those that move to the working day `target`.
 Instant HolidayShift::nearestMovedTo(Day target, Instant instant) const {
-    const days towardsHoliday(rule_ == OnHoliday::Next ? -1 : 1);
+    const std::chrono::days towardsHoliday(rule_ == OnHoliday::Next ? -1 : 1);
     Instant best = none();
     for (Day day = target + towardsHoliday; !holidays_.isWorkingDay(day, zone_); day += towardsHoliday)
         if (holidays_.contains(day, zone_))
@@ -59,9 +58,10 @@ Instant HolidayShift::nearest(Instant instant) const {
     auto [first, last] = holidays_.range();
     const Day from = dayOf(instant, zone_);
     const Day to = dayOf(best, zone_);
-    first = std::max(first - days(3), forwards_ ? from : to);
-    last = std::min(last + days(3), forwards_ ? to : from);
-    for (Day day = forwards_ ? first : last; first <= day && day <= last; day += days(forwards_ ? 1 : -1)) {
+    first = std::max(first - std::chrono::days(3), forwards_ ? from : to);
+    last = std::min(last + std::chrono::days(3), forwards_ ? to : from);
+    for (Day day = forwards_ ? first : last; first <= day && day <= last;
+         day += std::chrono::days(forwards_ ? 1 : -1)) {
         const Instant moved = holidays_.isWorkingDay(day, zone_) ? nearestMovedTo(day, instant) : none();
         if (moved != none())
             return nearer(best, moved);
