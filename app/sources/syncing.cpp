@@ -11,6 +11,21 @@
 namespace stillgreen::sources {
 namespace {
 
+/// Keeps the ledger open while it lives. A poll makes over a dozen short transactions, and opening the ledger
+/// for each costs more than they do.
+class KeptConnections {
+public:
+    explicit KeptConnections(const Ledger& ledger) : engine_(ledger.engine()) {
+        engine_.keepConnections(true);
+    }
+    KeptConnections(const KeptConnections&) = delete;
+    KeptConnections& operator=(const KeptConnections&) = delete;
+    ~KeptConnections() { engine_.keepConnections(false); }
+
+private:
+    Engine& engine_;
+};
+
 Result<Polled> pollInTurn(const Ledger& ledger, const Source& source) {
     for (const Deadline deadline(source.timeout + Ledger::defaultTimeout); !deadline.passed();
          std::this_thread::sleep_for(std::chrono::milliseconds(50)))
@@ -62,6 +77,7 @@ Json polledJson(const Polled& polled) {
 
 Result<std::vector<Polled>> pollEach(const Ledger& ledger, std::span<const Source> sources) {
     std::signal(SIGPIPE, SIG_IGN);
+    const KeptConnections kept(ledger);
     std::vector<std::future<Result<Polled>>> running;
     for (const Source& source : sources)
         running.push_back(std::async(std::launch::async, pollInTurn, std::cref(ledger), std::cref(source)));
