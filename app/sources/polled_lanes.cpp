@@ -70,6 +70,13 @@ Result<void> takeOwnEventsAsJobs(ImportedFile& file) {
     return {};
 }
 
+/// The settings to declare again for a job that brings none. What a person set is kept by the overlay alone,
+/// so that it ends when they take it back.
+LaneSettings settingsBeneathOverlay(const Lane& lane) {
+    const SettingsPatch defaults{.given = lane.overlayAt(never).given};
+    return defaults.appliedTo(lane.declarations().back().settings);
+}
+
 } // namespace
 
 Result<void> PolledLanes::admit(ImportedFile& file) {
@@ -119,7 +126,7 @@ Result<void> PolledLanes::prepare(const std::string& lane, std::span<const Menti
     held_.insert(lane);
     const bool isDeclared = known != nullptr && !known->declarations().empty();
     if (std::ranges::none_of(mentions, [](const Mention& each) { return givesSettings(*each.job); }))
-        mentions.front().job->settings = isDeclared ? known->declarations().back().settings : LaneSettings();
+        mentions.front().job->settings = isDeclared ? settingsBeneathOverlay(*known) : LaneSettings();
     for (const Mention& each : mentions)
         if (each.job->settings && !poll_.tags.empty())
             each.job->settings->tags = poll_.tags;

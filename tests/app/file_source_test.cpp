@@ -57,6 +57,15 @@ TEST_F(FileSource, EachVersionIsOneRunThatEndedAtItsModificationTime) {
     EXPECT_EQ(box.sync(), "s: 1 lane, and nothing new.\n");
 }
 
+TEST_F(FileSource, ASettingThatLeavesTheLanesFileEnds) {
+    box.must({"apply", box.write("lanes.yaml", "lanes: {dump: {every: 1d, require: bytes > 100}}")});
+    dump("shop-1.gz", 10, 2h);
+    EXPECT_EQ(syncedReason(), "unmet");
+    EXPECT_EQ(syncedReason(), "unmet");
+    box.must({"apply", box.write("lanes.yaml", "lanes: {dump: {every: 1d}}")});
+    EXPECT_EQ(syncedReason(), "succeeded");
+}
+
 TEST_F(FileSource, RotatingLinkingAndDeletingAreNoRunsAndUndoNone) {
     dump("shop-1.gz", 10, 2h);
     dump("shop-2.gz", 20, 1h);
