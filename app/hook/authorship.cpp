@@ -263,13 +263,13 @@ void creditUnreportedWork(Session& session, const ToolCall& call, Moment now) {
 bool mayBeWorkInProgress(const Session& session, const ToolCall& call, const std::string& path,
                          const SeenFile& file, Moment now) {
     return !file.wasTold() && std::ranges::any_of(session.calls, [&](const OpenCall& open) {
-        if (open.hasEnded() || open.isPatch || file.noticedAt <= open.startedAt)
+        if (open.hasEnded() || open.isPatch || !open.isLatest || file.noticedAt <= open.startedAt)
             return false;
         // One agent runs only commands side by side, and starts them together.
         const bool isRunning = open.subagent == call.subagent
                                    ? open.isCommand && call.kind == ToolCall::Kind::Command &&
                                          now < open.startedAt + tooSoonForAPerson
-                                   : open.isLatest && now < open.startedAt + longestCall;
+                                   : now < open.startedAt + longestCall;
         return isRunning && (open.writesAnywhere || isAmong(path, open.written));
     });
 }

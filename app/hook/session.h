@@ -63,7 +63,7 @@ struct OpenCall {
     bool delegates = false; ///< It starts a subagent that has a session of its own.
     bool writesAnywhere = false;
     bool goesOn = false;
-    bool isLatest = true; ///< Its agent has begun no other call since.
+    bool isLatest = true; ///< Its agent has not moved on, by a later call or by reading a file.
     /// Files and folders that it is expected to change. A relative path stands for one in any folder.
     std::set<std::string> written;
     std::set<std::string> authored;

@@ -180,6 +180,9 @@ void endCall(Session& session, const ToolCall& call, Moment now) {
         ended = openCallFor(call, session, now - 1us);
     creditEndedCall(session, *ended, call, now);
     noteReads(session, *ended, call, now);
+    for (OpenCall& other : session.calls)
+        if (other.subagent == call.subagent && !ended->reads.empty())
+            other.isLatest = false;
     if (call.effects.goesOn)
         session.logs.insert(call.effects.logs.begin(), call.effects.logs.end());
     const bool mayBeFormatted = call.kind == ToolCall::Kind::Edit && call.stage == ToolCall::Stage::Succeeded;

@@ -368,6 +368,12 @@ TEST(Hook, WorkThatGoesOnOrRunsBesideACallIsTheAgentsOwn) {
     agent.use({"mcp__files__write", {{"path", "src/rates.py"}}}, "echo written > src/rates.py");
     EXPECT_FALSE(agent.isBlocked());
 
+    agent.begin(agent.shell("make one"));
+    agent.change("made");
+    EXPECT_EQ(agent.begin(agent.shell("make two")) + agent.end(agent.shell("make one")) +
+                  agent.end(agent.shell("make two")),
+              "");
+
     agent.use({"Bash", {{"command", "npm run dev"}, {"run_in_background", true}}});
     agent.change("a colleague's");
     EXPECT_TRUE(agent.isBlocked());
