@@ -163,10 +163,14 @@ bool settle(Session& session, OpenCall& open, const ToolCall& call, Moment now) 
     if (open.hasEnded()) {
         // An edit's other hooks have all ended by the time that its agent begins another call.
         const bool hasMovedOn = isSameAgent && call.stage == ToolCall::Stage::Before;
-        const bool isFormatted = isBatchOver || (hasMovedOn && hasOtherHookAfterEdits(session.folder));
+        const bool isInBatch =
+            isBatchOver && std::ranges::any_of(call.effects.written, [&](const FileName& file) {
+                return open.written.contains(file.path);
+            });
+        const bool isFormatted = isInBatch || (hasMovedOn && hasOtherHookAfterEdits(session.folder));
         if (isFormatted)
             creditWritten(session, open, open.endedAt + formatterTime);
-        return isFormatted || (hasMovedOn && now > open.endedAt + formatterTime);
+        return isFormatted || isBatchOver || (hasMovedOn && now > open.endedAt + formatterTime);
     }
     // The user has refused a call whose batch ends before it does.
     if (isBatchOver || (open.isPatch && open.patched.empty() && open.isCommand && !open.writesAnywhere))

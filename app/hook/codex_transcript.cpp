@@ -3,6 +3,7 @@
 #include "core/base/locked_files.h"
 #include "core/json/reader.h"
 
+#include <algorithm>
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -192,12 +192,13 @@ private:
     void walkPipeline(const sh::Pipeline& pipeline, ShellState& shell, const Surroundings& around) {
         const std::vector<sh::ShellCommand>& commands = pipeline.commands;
         const auto lastSink = std::find_if_not(commands.rbegin(), commands.rend(), passesTextOn).base();
+        const auto lastShell = std::find_if(commands.rbegin(), commands.rend(), mayRunText).base();
         for (auto command = commands.begin(); command != commands.end(); ++command) {
             const bool isShown = command + 1 >= lastSink && !redirectsOutput(*command);
             const bool hasOwnShell = commands.size() > 1 || command->kind == sh::ShellCommand::Kind::Subshell;
             ShellState copy = shell;
             walkCommand(*command, hasOwnShell ? copy : shell, isShown ? around : around.hidden());
-            if (std::any_of(command, commands.end(), mayRunText))
+            if (command < lastShell)
                 guessScripts(*command, shell, around);
         }
     }

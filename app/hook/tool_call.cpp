@@ -231,8 +231,14 @@ ToolCall callIn(const Value& input) {
     if (call.session.empty())
         call.session = call.folder;
     call.subagent = optionalText(input, input.has("agentId") ? "agentId" : "agent_id");
-    if (call.stage == Stage::BatchEnded)
+    if (call.stage == Stage::BatchEnded) {
+        input.at("tool_calls").forEachItem([&](const Value& each) {
+            if (const Value arguments = each.at("tool_input");
+                kindOf(asciiLower(each.textAt("tool_name")), arguments) == ToolCall::Kind::Edit)
+                std::ignore = catching([&] { readEdit(arguments, call); });
+        });
         return call;
+    }
 
     const bool isCopilot = input.has("toolName");
     call.tool = input.at(isCopilot ? "toolName" : "tool_name").string();

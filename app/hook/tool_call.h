@@ -19,7 +19,7 @@ struct ToolCall {
         Succeeded,
         Failed,
         Refused,    ///< The tool never ran.
-        BatchEnded, ///< Claude Code has run all the calls of one reply, and their hooks. No tool is named.
+        BatchEnded, ///< Claude Code has run all the calls of one reply, and their hooks.
     };
     enum class Kind {
         Other,
@@ -36,10 +36,10 @@ struct ToolCall {
     std::string subagent; ///< Empty for the main agent.
     std::string folder;   ///< The agent's working directory.
     std::string tool;
-    std::string id;        ///< The same before and after the call.
-    std::string signature; ///< The same for a call that is tried again.
-    CommandLine command;   ///< Empty unless the kind is Command.
-    Effects effects;
+    std::string id;                    ///< The same before and after the call.
+    std::string signature;             ///< The same for a call that is tried again.
+    CommandLine command;               ///< Empty unless the kind is Command.
+    Effects effects;                   ///< At the end of a batch, those of all its edits.
     std::optional<Duration> duration;  ///< How long the tool ran, without the wait for the user's permission.
     std::optional<std::string> output; ///< What a command printed, if the agent says.
 

@@ -126,12 +126,15 @@ struct RatesReader : CodingAgent {
 
     void change(std::string_view text) const { box.write("src/rates.py", text); }
     bool isBlocked() const { return contains(edit("other"), "rates.py has changed"); }
-    void endBatch() const { fire("PostToolBatch", Tool{"", Json::object()}, Json::object()); }
+    void endBatch(const Tool& tool) const {
+        const Json call{{"tool_name", tool.name}, {"tool_input", tool.arguments}};
+        fire("PostToolBatch", tool, {{"tool_calls", Json::array({call})}});
+    }
 };
 
 TEST(Hook, ALogOrAFileThatGitIgnoresBlocksOnlyWhatNamesIt) {
     const CodingAgent agent("claude");
-    agent.box.shell("git init -q; printf 'build\\n.env\\n*.lock\\n' > .gitignore; mkdir build");
+    agent.box.shell(R"(git init -q; printf 'build\n.env\n*.lock\n' > .gitignore; mkdir build)");
     const std::string files = "server.log .env build/out.js yarn.lock";
     agent.box.shell("touch " + files + "; git add -f yarn.lock");
     EXPECT_EQ(agent.run("tail /proc/uptime " + files), "");
@@ -348,7 +351,7 @@ TEST(Hook, WorkThatGoesOnOrRunsBesideACallIsTheAgentsOwn) {
     RatesReader agent("claude");
     agent.edit("src/rates.py");
     agent.change("formatted by a plugin's hook");
-    agent.endBatch();
+    agent.endBatch(agent.editing("src/rates.py"));
     EXPECT_FALSE(agent.isBlocked());
 
     agent.use({"Bash", {{"command", "black src"}, {"run_in_background", true}}});
@@ -389,9 +392,14 @@ TEST(Hook, AChangeThatACallCannotHaveMadeIsNotItsWork) {
     expectNoticed("during a command that names what it writes");
 
     agent.begin(agent.shell("sed -i s/a/b/ src/rates.py"));
-    agent.endBatch();
+    agent.endBatch(agent.shell("sed -i s/a/b/ src/rates.py"));
     agent.change("three");
     expectNoticed("after a command that the user refused");
+
+    agent.edit("src/rates.py", "interrupted");
+    agent.change("four");
+    agent.endBatch(agent.shell("ls"));
+    expectNoticed("after an edit whose batch never ended");
 
     agent.begin(agent.shell("make test"));
     agent.session = "two";
