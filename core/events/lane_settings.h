@@ -122,9 +122,9 @@ void forEachSetting(const auto& visit) {
     visit(&Timing::every, {"every", "--every", "DURATION", "An interval, counted from the last run."});
     visit(&Timing::dueAt, {"dueAt", "--due-at", "TIME", "One due time, in place of a recurring schedule."});
     visit(&Timing::tz, {"tz", "", "", "The IANA zone of the schedule and the windows."});
-    visit(&Timing::dialect,
-          {"dialect", "--dialect", "NAME",
-           "Whose --cron it is: debian (the default), kubernetes, gitlab, airflow or pg_cron."});
+    visit(&Timing::dialect, {"dialect", "--dialect", "NAME",
+                             "Whose --cron it is: debian (the default), kubernetes, gitlab, airflow, "
+                             "pg_cron, prefect or temporal."});
     visit(&Timing::holidays,
           {"holidays", "--holidays", "LIST", "A list of days on which it does not run, from a lanes file."});
     visit(&Timing::onHoliday, {"onHoliday", "--on-holiday", "skip|next|previous",
