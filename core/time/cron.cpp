@@ -7,8 +7,8 @@ namespace stillgreen {
 namespace {
 
 /// In the order of CronDialect.
-constexpr std::array cronReaders{cron::readDebian, cron::readKubernetes, cron::readGitLab, cron::readAirflow,
-                                 cron::readPgCron};
+constexpr std::array cronReaders{cron::readDebian, cron::readKubernetes, cron::readGitLab,  cron::readAirflow,
+                                 cron::readPgCron, cron::readPrefect,    cron::readTemporal};
 static_assert(cronReaders.size() == allNames<CronDialect>.size());
 
 bool startsWithZone(std::string_view expression, CronDialect dialect) {

@@ -5,10 +5,10 @@
 namespace stillgreen {
 
 /// The scheduler whose cron syntax, day rule and handling of clock changes apply to an expression.
-enum class CronDialect { Debian, Kubernetes, GitLab, Airflow, PgCron };
+enum class CronDialect { Debian, Kubernetes, GitLab, Airflow, PgCron, Prefect, Temporal };
 
 constexpr auto namesOf(CronDialect /*tag*/) {
-    return nameList("debian", "kubernetes", "gitlab", "airflow", "pg_cron");
+    return nameList("debian", "kubernetes", "gitlab", "airflow", "pg_cron", "prefect", "temporal");
 }
 
 /// Reads the fields of an expression, or a macro such as `@daily`. Refuses what it cannot follow

@@ -11,6 +11,8 @@ namespace stillgreen::cron {
 [[nodiscard]] Pattern readGitLab(std::string_view expression, const Zone& zone);
 [[nodiscard]] Pattern readAirflow(std::string_view expression, const Zone& zone);
 [[nodiscard]] Pattern readPgCron(std::string_view expression, const Zone& zone);
+[[nodiscard]] Pattern readPrefect(std::string_view expression, const Zone& zone);
+[[nodiscard]] Pattern readTemporal(std::string_view expression, const Zone& zone);
 
 inline constexpr auto weekdayNames =
     nameList("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday");

@@ -170,8 +170,10 @@ void allowForChangeAtStart(const Pattern& pattern, const ZonePeriod& period, Due
     };
 
     switch (pattern.clockRule) {
-    case ClockRule::Follow: break;
-    case ClockRule::Once: due.from = std::max(newStart, oldStart); break;
+    case ClockRule::Follow:
+    case ClockRule::Later: break;
+    case ClockRule::Once:
+    case ClockRule::Neither: due.from = std::max(newStart, oldStart); break;
     case ClockRule::CatchUp:
         due.from = std::max(newStart, oldStart);
         if (firstSkipped())
@@ -196,7 +198,10 @@ DueInPeriod dueIn(const Pattern& pattern, const ZonePeriod& period) {
     DueInPeriod due{.from = period.toLocal(period.span.from), .to = period.toLocal(period.span.to)};
     if (period.span.from > distantPast)
         allowForChangeAtStart(pattern, period, due);
-    if (pattern.clockRule == ClockRule::Postpone && period.span.to < never)
+    const bool leavesOutFirstTime = pattern.clockRule == ClockRule::Postpone ||
+                                    pattern.clockRule == ClockRule::Later ||
+                                    pattern.clockRule == ClockRule::Neither;
+    if (leavesOutFirstTime && period.span.to < never)
         due.to = std::min(due.to, pattern.zone.toLocal(period.span.to));
     return due;
 }

@@ -33,6 +33,10 @@ enum class ClockRule {
     Postpone,
     /// The wait from one due time to the next is measured as if the clocks did not change during it.
     KeepWait,
+    /// A skipped time is not due, and a repeated time is due the second time.
+    Later,
+    /// Neither a skipped time nor a repeated one is due.
+    Neither,
 };
 
 /// One weekday in every `length`th week. Week 1 starts on Tuesday, 1 January 2019.

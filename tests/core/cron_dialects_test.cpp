@@ -250,8 +250,38 @@ TEST(OnCalendar, FindsItsOnlyTimeFromWithinARepeatedHour) {
     EXPECT_EQ(schedule.before(at("2026-10-25T01:10Z")), at("2026-10-25T00:30Z"));
 }
 
+TEST(PrefectCron, EitherDayMatchesUnlessAnAmpersandAsksForBoth) {
+    expectFromJuly(Prefect, "0 0 13 * fri", "07-03 07-10 07-13");
+    expectFromJuly(Prefect, "0 0 13 * fri&", "11-13 08-13");
+    expectFromJuly(Prefect, "0 0 L * 5& 30", "07-31T00:00:30 04-30T00:00:30");
+    expectUnreadable(Prefect, {"0 0 13 * &", "0 0 13& * 5", "0 0 * *"});
+}
+
+TEST(PrefectCron, OwesNoSkippedTimeAndARepeatedOneOnce) {
+    expectAtGap(Prefect, "30 2 * * *", "03-30T00:30");
+    expectAtRepeat(Prefect, "30 2 * * *", "10-25T00:30 10-26T01:30");
+    expectAtRepeat(Prefect, "0 * * * *", "10-25T00:00 10-25T02:00");
+}
+
+TEST(TemporalCron, BothDaysMustMatchAndAYearComesBeforeSecondsDo) {
+    expectFromJuly(Temporal, "0 0 13 * fri", "11-13 08-13");
+    expectFromJuly(Temporal, "0 0 * * 7", "07-05 07-12");
+    expectFromJuly(Temporal, "@monthly", "07-01 08-01");
+    expectTimes({.cron = {"15,45 10 4 29 2 * 2028-2100/8"}, .dialect = Temporal}, "2028-02-29T04:10:20Z",
+                "02-29T04:10:45 02-29T04:10:15");
+    const Schedule once = orRefuse(Schedule::from({.cron = {"0 3 1 1 * 2030"}, .dialect = Temporal}));
+    EXPECT_EQ(walk(once, at("2026-01-01T00:00Z"), 2), std::vector{at("2030-01-01T03:00Z")});
+    expectUnreadable(Temporal, {"0 0 L * *", "0 0 * * 5#2", "0 22-2 * * *", "0 0 * * * 1999", "@every 5m"});
+}
+
+TEST(TemporalCron, OwesOnlyWhatTemporalIsSureToRunAtAClockChange) {
+    expectAtGap(Temporal, "30 2 * * *", "03-30T00:30");
+    expectAtRepeat(Temporal, "30 2 * * *", "10-25T01:30 10-26T01:30");
+    expectAtRepeat(Temporal, "0,30 * * * *", "10-25T02:00 10-25T02:30");
+}
+
 TEST(Schedule, IsNeverDueOnlyIfEveryExpressionIsReadAndMatchesNothing) {
-    for (const CronDialect dialect : {Debian, Kubernetes, GitLab, Airflow, PgCron}) {
+    for (const CronDialect dialect : {Debian, Kubernetes, GitLab, Airflow, PgCron, Prefect, Temporal}) {
         const Timing timing{.cron = {"0 0 31 2 *", "0 0 31 4,6 *"}, .dialect = dialect};
         EXPECT_TRUE(isNeverDue(timing)) << dialect;
         EXPECT_FALSE(Schedule::from(timing)) << dialect;
