@@ -117,7 +117,9 @@ void RunFilter::tellRetryApart(Run& report) {
         // With the same outcome, the run may only have been touched, so it is not said to have begun again.
         const Instant began = report.outcome == newest.outcome ? newest.anchor : newest.end;
         report.id = idOfAttemptAt(report.id, *report.endedAt);
-        report.scheduledAt = std::exchange(report.startedAt, began);
+        if (!report.scheduledAt)
+            report.scheduledAt = report.startedAt;
+        report.startedAt = began;
         return;
     }
     report.id = newestId;
