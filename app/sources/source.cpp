@@ -34,9 +34,10 @@ std::string readEncoding(const Value& value) {
 } // namespace
 
 std::span<const SourceKind* const> allKinds() {
-    static constexpr std::array kinds{&airflowKind, &borgKind,   &commandKind, &dbtKind,        &fileKind,
-                                      &gitHubKind,  &gitLabKind, &httpKind,    &kubernetesKind, &pgCronKind,
-                                      &resticKind,  &sqlKind,    &systemdKind, &uptimeKumaKind};
+    static constexpr std::array kinds{&airflowKind,    &borgKind,    &commandKind,  &dbtKind,
+                                      &fileKind,       &gitHubKind,  &gitLabKind,   &httpKind,
+                                      &kubernetesKind, &pgCronKind,  &prefectKind,  &resticKind,
+                                      &sqlKind,        &systemdKind, &temporalKind, &uptimeKumaKind};
     return kinds;
 }
 

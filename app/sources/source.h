@@ -31,7 +31,7 @@ extern const SourceKind fileKind, sqlKind;
 
 // These ask a system that runs or watches jobs.
 extern const SourceKind airflowKind, borgKind, commandKind, dbtKind, gitHubKind, gitLabKind, httpKind,
-    kubernetesKind, pgCronKind, resticKind, systemdKind, uptimeKumaKind;
+    kubernetesKind, pgCronKind, prefectKind, resticKind, systemdKind, temporalKind, uptimeKumaKind;
 
 [[nodiscard]] std::span<const SourceKind* const> allKinds();
 [[nodiscard]] std::vector<std::string_view> kindNames();

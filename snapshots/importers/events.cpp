@@ -11,7 +11,9 @@ using json::Value;
 bool recognisesDocument(const Value& root) {
     if (root.has("events"))
         return !root.has("results");
-    return itselfOrFirstHas(root, "type") && !itselfOrFirstHas(root, "claims") && !root.has("title");
+    // A record, an error's body and one of Temporal's workflow executions have a type too.
+    return itselfOrFirstHas(root, "type") && !itselfOrFirstHas(root, "claims") && !root.has("title") &&
+           !itselfOrFirstHas(root, "execution");
 }
 
 void readDocument(const Value& root, ImportedFile& imported) {

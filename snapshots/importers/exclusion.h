@@ -13,6 +13,8 @@ enum class Exclusion {
     Superseded,
     /// A push or a pull request says nothing of the schedule.
     NotScheduledRun,
+    /// A run that belongs to no deployment or schedule is part of no job that is ever due.
+    RunOfNoSchedule,
     /// A run by hand on another branch did not do the schedule's work.
     OtherBranch,
     /// A ruleset's run belongs to no workflow of the repository.
@@ -52,6 +54,7 @@ constexpr ExclusionWords wordsFor(Exclusion rule) {
     case Exclusion::NotStarted: return {"run", "it has not started"};
     case Exclusion::Superseded: return {"run", "it has no end, and a later run has a result"};
     case Exclusion::NotScheduledRun: return {"run", "a schedule did not start them; --all takes them too"};
+    case Exclusion::RunOfNoSchedule: return {"run", "it belongs to no deployment or schedule"};
     case Exclusion::OtherBranch: return {"run", "it was dispatched on another branch than the schedule's"};
     case Exclusion::RulesetRun: return {"run", "it has no workflow's name, as a ruleset's has not"};
     case Exclusion::RunOfRemovedJob: return {"run", "its job has been unscheduled"};

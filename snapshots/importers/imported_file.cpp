@@ -172,7 +172,12 @@ Schedule ImportedFile::follow(Timing timing, FoundJob& job) {
             return !parsed;
         });
     }
-    return orRefuse(Schedule::from(std::move(timing)));
+    Result<Schedule> schedule = Schedule::from(timing);
+    if (schedule || timing.rrule.empty())
+        return orRefuse(std::move(schedule));
+    noteOmission("schedule", schedule.error().message, job.lane);
+    include(job.scheduleGaps, {Gap::UnknownSchedule});
+    return {};
 }
 
 void ImportedFile::finishNotes() {

@@ -19,6 +19,8 @@ std::span<const Importer> all() {
                                   githubWorkflowList,
                                   kubernetes,
                                   airflow,
+                                  prefect,
+                                  temporal,
                                   statuspage,
                                   healthchecks,
                                   gatus,

@@ -45,12 +45,14 @@ extern const Importer healthchecks;
 extern const Importer journal;
 extern const Importer kubernetes;
 extern const Importer pgCron;
+extern const Importer prefect;
 extern const Importer prometheus;
 extern const Importer restic;
 extern const Importer runList;
 extern const Importer snapshot;
 extern const Importer statuspage;
 extern const Importer systemCrontab;
+extern const Importer temporal;
 extern const Importer timer;
 extern const Importer uptimeKuma;
 

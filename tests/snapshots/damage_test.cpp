@@ -175,6 +175,58 @@ Files pgCron(const Nightly& nightly) {
     return {jsonFile({{"job", jobs}, {"job_run_details", runs}, {"timezone", "UTC"}})};
 }
 
+Files prefect(const Nightly& nightly) {
+    const Json deployments = nightly.eachJob([](const NightlyJob& job) -> Json {
+        const Json schedule{{"active", true}, {"schedule", {{"cron", job.cron()}, {"timezone", job.zone()}}}};
+        return {{"id", std::to_string(job.number)},
+                {"name", job.name},
+                {"flow_id", "f"},
+                {"schedules", Json::array({schedule})}};
+    });
+    const Json runs = nightly.eachRun([](const NightlyRun& run) -> Json {
+        return {{"id", std::to_string(run.id())},
+                {"flow_id", "f"},
+                {"deployment_id", std::to_string(run.job->number)},
+                {"auto_scheduled", true},
+                {"state_type", run.status("COMPLETED")},
+                {"expected_start_time", run.start()},
+                {"start_time", run.start()},
+                {"end_time", run.end()}};
+    });
+    return {jsonFile({{"results", deployments}, {"count", nightly.totalJobs()}}),
+            jsonFile({{"results", runs}, {"count", runs.size()}})};
+}
+
+Files temporal(const Nightly& nightly) {
+    const auto range = [](const Json& start, int end) {
+        return Json::array({{{"start", start}, {"end", end}}});
+    };
+    const Json schedules = nightly.eachJob([&](const NightlyJob& job) -> Json {
+        const Json calendar{
+            {"second", range(0, 0)},
+            {"minute", range(0, 0)},
+            {"hour", range(2, 2)},
+            {"dayOfMonth", range(1, 31)},
+            {"month", range(1, 12)},
+            {"dayOfWeek", range(job.damage == UnknownSchedule ? Json(job.junk) : Json(0), 6)}};
+        return {{"scheduleId", job.name},
+                {"info",
+                 {{"spec", {{"structuredCalendar", Json::array({calendar})}, {"timezoneName", job.zone()}}},
+                  {"futureActionTimes", Json::array({formatInstant(at("02:00") + 24h)})}}}};
+    });
+    const Json executions = nightly.eachRun([](const NightlyRun& run) -> Json {
+        const Json attributes{{"TemporalScheduledById", run.job->name},
+                              {"TemporalScheduledStartTime", run.start()}};
+        return {{"execution", {{"workflowId", run.job->name + '-' + run.start()}}},
+                {"status", run.status("WORKFLOW_EXECUTION_STATUS_COMPLETED")},
+                {"startTime", run.start()},
+                {"closeTime", run.end()},
+                {"searchAttributes", {{"indexedFields", attributes}}}};
+    });
+    return {jsonFile({{"schedules", schedules}, {"nextPageToken", nightly.lacksPage ? "more" : ""}}),
+            jsonFile({{"executions", executions}})};
+}
+
 Files systemd(const Nightly& nightly) {
     const auto entry = [](const NightlyRun& run, const char* id, const char* text, const Json& time) -> Json {
         const Result<Instant> instant = parseInstant(time.is_string() ? time.get<std::string>() : "");
@@ -373,6 +425,8 @@ const std::vector<Specimen>& specimens() {
          kubernetes,
          {UnknownStatus, UnknownSchedule, UnknownZone, NullTime, BadTime, MissingPage}},
         {"PgCron", pgCron, {UnknownStatus, UnknownSchedule, NullTime, BadTime}},
+        {"Prefect", prefect, {UnknownStatus, UnknownSchedule, UnknownZone, NullTime, BadTime, MissingPage}},
+        {"Temporal", temporal, {UnknownStatus, UnknownSchedule, UnknownZone, NullTime, BadTime, MissingPage}},
         {"Systemd", systemd, {UnknownStatus, UnknownSchedule, UnknownZone, NullTime, BadTime}},
         {"Restic", restic, {NullTime, BadTime}},
         {"Borg", borg, {NullTime, BadTime}},
