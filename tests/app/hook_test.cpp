@@ -90,7 +90,8 @@ TEST_P(AgentsHook, WithoutTheProgramOnlyEditsAndCommandsAreDenied) {
     EXPECT_THAT(agent.edit("config"), HasSubstr("not found"));
     for (const char* tool : {"Read", "view", "read_file", "grep", "report_progress", "mcp_db_replace"})
         EXPECT_EQ(agent.use({tool, Json::object()}), "") << tool;
-    EXPECT_EQ(agent.end(agent.shell("make")) + agent.fire("PostToolBatch", "", "{}"), "");
+    EXPECT_EQ(agent.end(agent.shell("make")), "");
+    EXPECT_EQ(agent.fire("PostToolBatch", "", "{}"), "");
     box.environment["COPILOT_AGENT_PROMPT"] = "Mend the build";
     EXPECT_EQ(agent.act().empty(), agent.name == "copilot");
 }
@@ -141,12 +142,14 @@ TEST(Hook, ALogOrAFileThatGitIgnoresBlocksOnlyWhatNamesIt) {
     agent.box.shell("echo more | tee -a " + files);
     EXPECT_THAT(agent.act(),
                 AllOf(HasSubstr("yarn.lock"), Not(HasSubstr(".env")), Not(HasSubstr("server.log"))));
-    EXPECT_EQ(agent.read("yarn.lock") + agent.act() + agent.edit("other"), "");
+    EXPECT_EQ(agent.read("yarn.lock"), "");
+    EXPECT_EQ(agent.act(), "");
+    EXPECT_EQ(agent.edit("other"), "");
     EXPECT_THAT(agent.run("./start --env-file=.env"), HasSubstr(".env has changed"));
     EXPECT_THAT(agent.run("cp -r build/ site"), HasSubstr("out.js has changed"));
     EXPECT_THAT(agent.edit("server.log"), HasSubstr("server.log has changed"));
-    EXPECT_EQ(agent.use(agent.reading("server.log"), "echo more >> server.log") + agent.edit("server.log"),
-              "");
+    EXPECT_EQ(agent.use(agent.reading("server.log"), "echo more >> server.log"), "");
+    EXPECT_EQ(agent.edit("server.log"), "");
 }
 
 TEST(Hook, AFileThatOutrunsItsReaderStopsBlocking) {
@@ -197,7 +200,8 @@ TEST(Hook, AChangeOfBranchGivesAShortMessageWithAWayOut) {
     const std::string message = agent.act();
     EXPECT_LT(message.size(), 10'000U);
     const std::vector<std::string_view> parts = split(message, "`");
-    EXPECT_EQ(agent.run(std::string(parts.at(parts.size() - 2))) + agent.act(), "");
+    EXPECT_EQ(agent.run(std::string(parts.at(parts.size() - 2))), "");
+    EXPECT_EQ(agent.act(), "");
 }
 
 TEST(Hook, ASubagentHasItsOwnReadsAndWorksForItsParent) {
@@ -214,7 +218,8 @@ TEST(Hook, ASubagentHasItsOwnReadsAndWorksForItsParent) {
 
     agent.change("a colleague's");
     agent.subagent = "third";
-    EXPECT_EQ(agent.read("src/rates.py") + agent.edit("src/rates.py"), "");
+    EXPECT_EQ(agent.read("src/rates.py"), "");
+    EXPECT_EQ(agent.edit("src/rates.py"), "");
     agent.subagent = "";
     EXPECT_TRUE(agent.isBlocked());
 }
@@ -294,7 +299,8 @@ TEST(Hook, AFileThatWasOnlySearchedBlocksOnlyAnEditOfIt) {
     agent.box.write("config", "b");
     EXPECT_EQ(agent.run("./check config"), "");
     EXPECT_THAT(agent.edit("config"), HasSubstr("config has changed"));
-    EXPECT_EQ(agent.read("config") + agent.edit("config"), "");
+    EXPECT_EQ(agent.read("config"), "");
+    EXPECT_EQ(agent.edit("config"), "");
 }
 
 TEST(Hook, AProjectThatGitIgnoresAsAWholeIsStillGuarded) {
@@ -373,9 +379,9 @@ TEST(Hook, WorkThatGoesOnOrRunsBesideACallIsTheAgentsOwn) {
 
     agent.begin(agent.shell("make one"));
     agent.change("made");
-    EXPECT_EQ(agent.begin(agent.shell("make two")) + agent.end(agent.shell("make one")) +
-                  agent.end(agent.shell("make two")),
-              "");
+    EXPECT_EQ(agent.begin(agent.shell("make two")), "");
+    EXPECT_EQ(agent.end(agent.shell("make one")), "");
+    EXPECT_EQ(agent.end(agent.shell("make two")), "");
 
     agent.use({"Bash", {{"command", "npm run dev"}, {"run_in_background", true}}});
     agent.change("a colleague's");
@@ -386,7 +392,8 @@ TEST(Hook, AChangeThatACallCannotHaveMadeIsNotItsWork) {
     RatesReader agent("claude");
     const auto expectNoticed = [&](const char* what) {
         EXPECT_THAT(agent.act(), HasSubstr("rates.py has changed")) << what;
-        EXPECT_EQ(agent.read("src/rates.py") + agent.act(), "");
+        EXPECT_EQ(agent.read("src/rates.py"), "");
+        EXPECT_EQ(agent.act(), "");
     };
     agent.use(agent.shell("mkdir out && git push"), "echo two > src/rates.py");
     expectNoticed("during a command that names what it writes");
