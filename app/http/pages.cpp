@@ -223,7 +223,8 @@ private:
 
     Result<Reply> showMany(const Status& status, const std::string& tag) {
         if (isBadge())
-            return badgeReply(textOr(tag, "stillgreen"), wordOfStanding(status.assessment.standing));
+            return badgeReply(textOr(tag, "stillgreen"),
+                              {wordOfStanding(status.assessment.standing).text, answersFor(status).tone()});
         const Instant asOf = status.times.asOf;
         // A stranger can neither search hidden text nor make the server read far back.
         const OverviewQuery query{tag, asker_ ? std::string(trimmed(typed("q"))) : "", skip(),
@@ -325,7 +326,8 @@ private:
             back_ =
                 PageUrl::checked(form["back"]).value_or(PageUrl::of("lanes", signedFor).with("pass", pass));
         } else if (action == "ack" && form.contains("alike")) {
-            TRY(acknowledgeAlike(id, TRY(parseInstant(form["alike"])), form["by"], caller));
+            TRY(acknowledgeAlike(id, TRY(parseInstant(form["alike"])),
+                                 std::any_cast<const Acknowledge&>(change.arguments), caller));
         }
         if (action != "ack")
             TRY(LocalClient(caller, context_.ledger).run(change));
@@ -336,7 +338,7 @@ private:
     }
 
     /// Acknowledges the other incidents that lead the cause of the lane `id`, if they were open at `shownAt`.
-    Result<void> acknowledgeAlike(const std::string& id, Instant shownAt, const std::string& by,
+    Result<void> acknowledgeAlike(const std::string& id, Instant shownAt, const Acknowledge& given,
                                   const Caller& caller) const {
         const Status status = TRY(statusOf(context_.follower, query_));
         const IncidentList incidents = TRY(incidentsFrom(status.times.asOf, status.times));
@@ -347,8 +349,10 @@ private:
             for (const Incident* incident : acknowledgedTogether(cause))
                 if (incident->lane != id && incident->openedAt <= shownAt)
                     TRY(acknowledgeUnlessOvertaken(
-                        stillgreen::Request::of(
-                            Acknowledge{.lane = incident->lane, .by = by, .incident = incident->id}),
+                        stillgreen::Request::of(Acknowledge{.lane = incident->lane,
+                                                            .note = given.note,
+                                                            .by = given.by,
+                                                            .incident = incident->id}),
                         "", caller, context_.ledger, query_.zone));
         }
         return {};

@@ -38,7 +38,8 @@ std::vector<PausedLane> pausedLanesOf(const Assessment& assessment) {
         }
     }
     std::ranges::stable_sort(paused, {}, [&](const PausedLane& each) {
-        return std::tuple(each.span.from > assessment.asOf, each.span.to);
+        return std::tuple(each.span.from > assessment.asOf,
+                          !isPausedInTrouble(*each.verdict, assessment.asOf), each.span.to);
     });
     return paused;
 }
@@ -63,14 +64,28 @@ std::vector<const LaneVerdict*> dueNextIn(const Assessment& assessment) {
     return chosen;
 }
 
+/// A note, and the lanes on which its author left the same words.
+struct SharedNote {
+    const Remark* remark = nullptr;
+    std::vector<std::string> lanes;
+};
+
 /// The notes on the incidents that are open or have ended since, newest first.
-std::vector<const Remark*> notesIn(const Handover& handover) {
-    std::vector<const Remark*> notes;
-    for (const Incident* incident : handover.incidents.inOrder())
-        for (const Remark& remark : incident->remarks)
-            if (!remark.note.empty())
-                notes.push_back(&remark);
-    std::ranges::stable_sort(notes, std::greater(), &Remark::at);
+std::vector<SharedNote> notesIn(const Handover& handover) {
+    std::map<std::pair<std::string_view, std::string_view>, SharedNote> byWords;
+    for (const Incident* incident : handover.incidents.inOrder()) {
+        for (const Remark& remark : incident->remarks) {
+            if (remark.note.empty())
+                continue;
+            SharedNote& note = byWords[{remark.note, remark.saidBy()}];
+            if (note.remark == nullptr || remark.at > note.remark->at)
+                note.remark = &remark;
+            if (note.lanes.empty() || note.lanes.back() != remark.lane)
+                note.lanes.push_back(remark.lane);
+        }
+    }
+    std::vector<SharedNote> notes = transformed(byWords, [](const auto& each) { return each.second; });
+    std::ranges::stable_sort(notes, std::greater(), [](const SharedNote& each) { return each.remark->at; });
     return notes;
 }
 
@@ -104,14 +119,23 @@ std::string whoHas(const CommonCause& cause, const Times& times) {
     return joinedParts(parts);
 }
 
-std::string whenAndWhere(const Concern& concern, const Times& times) {
-    const LaneVerdict& verdict = *concern.verdict;
-    const bool isHung = verdict.reason == Reason::Hung && verdict.open != nullptr;
+/// When the trouble began, and the hosts of all the lanes that lead the cause.
+std::string whenAndWhere(const CommonCause& cause, const Times& times) {
+    const Concern& lead = cause.concerns.front();
+    const bool isHung = lead.verdict->reason == Reason::Hung && lead.verdict->open != nullptr;
     const std::string when =
-        isHung ? "started " + times.brief(verdict.open->anchor()) : "since " + times.brief(concern.since);
-    const std::string hosts =
-        textOr(listed(hostsInThatState(verdict), "and", 4), focusOf(verdict, times.asOf).host);
-    return joinedParts({when, withPrefix("on ", hosts)});
+        isHung ? "started " + times.brief(lead.verdict->open->anchor()) : "since " + times.brief(lead.since);
+    std::set<std::string> hosts;
+    for (const Concern& concern : cause.concerns) {
+        if (concern.upstream != nullptr)
+            continue;
+        const std::vector<std::string> troubled = hostsInThatState(*concern.verdict);
+        hosts.insert(troubled.begin(), troubled.end());
+        if (troubled.empty())
+            hosts.insert(focusOf(*concern.verdict, times.asOf).host);
+    }
+    hosts.erase("");
+    return joinedParts({when, withPrefix("on ", listed(std::vector(hosts.begin(), hosts.end()), "and", 4))});
 }
 
 std::string quotedError(const std::string& error) {
@@ -125,8 +149,7 @@ std::string openCauseInWords(const CommonCause& cause, const Times& times) {
             names.push_back(shortLabelOf(concern.lane(), times.asOf));
     return joinedParts({(cause.hasNews() ? "New: " : "") + causeInWords(cause, times) +
                             inParentheses(listed(names, "and", 4)),
-                        whenAndWhere(cause.concerns.front(), times), quotedError(cause.error),
-                        whoHas(cause, times)});
+                        whenAndWhere(cause, times), quotedError(cause.error), whoHas(cause, times)});
 }
 
 std::string pauseInWords(const PausedLane& paused, const Triage& triage) {
@@ -139,7 +162,9 @@ std::string pauseInWords(const PausedLane& paused, const Triage& triage) {
     text += ", until " + textOr(times.briefIfAny(unlessNever(paused.span.to)), "somebody resumes it");
     std::vector<std::string> parts{text};
     if (isPausedInTrouble(verdict, times.asOf))
-        parts.emplace_back("still failing");
+        parts.push_back(stateOf(verdict.butForPause) == LaneState::Missing
+                            ? fmt::format("still {}", reasonInWords(verdict.butForPause))
+                            : "still failing");
     if (paused.mark != nullptr)
         parts.push_back(whoPausedInWords(*paused.mark));
     for (const CommonCause& cause : triage.causes)
@@ -165,9 +190,11 @@ Page handoverPage(const Handover& handover) {
         const Lane* lane = status.assessment.fleet->lane(id);
         return lane != nullptr ? shortLabelOf(*lane, times.asOf) : id;
     };
-    const auto noteInWords = [&](const Remark* note) {
-        return fmt::format("{}, {}{}: {}", labelOfLane(note->lane), times.brief(note->at),
-                           withPrefix(", ", note->saidBy()), shortened(note->note, 300));
+    const auto noteInWords = [&](const SharedNote& shared) {
+        const Remark* note = shared.remark;
+        return fmt::format("{}, {}{}: {}", listed(transformed(shared.lanes, labelOfLane), "and", 3),
+                           times.brief(note->at), withPrefix(", ", note->saidBy()),
+                           shortened(note->note, 300));
     };
     const auto endedInWords = [&](const EndedIncident& ended) {
         return shortLabelOf(*ended.lane, times.asOf) + ": " + endingInWords(ended, times);
@@ -214,7 +241,7 @@ Json openConcernsJson(const Triage& triage) {
                             {"new", concern.isNew},
                             {"cause", causeInWords(cause, triage.times)},
                             {"upstream", valueOrNull(concern.upstream, idOfLane)},
-                            {"error", textOrNull(concern.upstream == nullptr ? cause.error : "")},
+                            {"error", textOrNull(concern.error)},
                             {"incident", valueOrNull(concern.incident, incidentJson)}});
         }
     }

@@ -170,6 +170,8 @@ bool isFromOutage(const Concern& concern) {
 std::vector<CommonCause> groupedByCause(std::vector<Concern> concerns, Instant asOf) {
     using Kind = CommonCause::Kind;
     const std::vector<std::size_t> roots = linkToUpstreams(concerns, asOf);
+    for (Concern& concern : concerns)
+        concern.error = errorOfConcern(concern, asOf);
     std::vector<CommonCause> causes;
     std::vector<std::size_t> causeOfRoot(concerns.size());
     std::map<std::pair<Kind, std::string>, std::size_t> shared;
@@ -177,15 +179,14 @@ std::vector<CommonCause> groupedByCause(std::vector<Concern> concerns, Instant a
         const Concern& concern = concerns[index];
         if (roots[index] != index)
             continue;
-        std::string error = errorOfConcern(concern, asOf);
         // A paused lane stands alone, since it is not counted among the problems.
         const std::pair key(isFromOutage(concern) ? Kind::Outage : Kind::SameError,
-                            concern.stage == Concern::Stage::Paused ? "" : essenceOfError(error));
+                            concern.stage == Concern::Stage::Paused ? "" : essenceOfError(concern.error));
         causeOfRoot[index] = causes.size();
         if (key.first == Kind::Outage || !key.second.empty())
             causeOfRoot[index] = shared.try_emplace(key, causes.size()).first->second;
         if (causeOfRoot[index] == causes.size()) {
-            causes.push_back({Kind::Alone, {concern}, std::move(error), concern.stage});
+            causes.push_back({Kind::Alone, {concern}, concern.error, concern.stage});
             continue;
         }
         CommonCause& cause = causes[causeOfRoot[index]];
@@ -245,10 +246,12 @@ Triage triageOf(const Status& status, const IncidentList& incidents, std::option
     if (!status.isKnown())
         return triage;
     triage.causes = groupedByCause(concernsOf(status, incidents, lookedAt), status.assessment.asOf);
-    for (CommonCause& cause : triage.causes)
+    for (CommonCause& cause : triage.causes) {
         std::ranges::stable_sort(cause.concerns, {}, [](const Concern& each) {
             return std::tuple(each.upstream != nullptr, each.stage, !each.isNew, each.since);
         });
+        cause.error = cause.concerns.front().error;
+    }
     std::ranges::stable_sort(triage.causes, {}, [](const CommonCause& cause) {
         const Concern& lead = cause.concerns.front();
         return std::tuple(cause.stage, !cause.hasNews(), -std::ssize(cause.concerns),
@@ -344,10 +347,15 @@ std::string newsInWords(const Triage& triage) {
     if (!triage.lookedAt)
         return {};
     std::size_t problems = 0;
-    for (const CommonCause& cause : triage.causes)
-        problems += std::ranges::count_if(cause.concerns, [](const Concern& each) {
-            return each.isNew && isTrouble(each.verdict->state());
-        });
+    std::size_t brokeAndPaused = 0;
+    for (const CommonCause& cause : triage.causes) {
+        for (const Concern& concern : cause.concerns) {
+            if (concern.isNew && isTrouble(concern.verdict->state()))
+                ++problems;
+            else if (concern.stage == Concern::Stage::Paused && concern.since > *triage.lookedAt)
+                ++brokeAndPaused;
+        }
+    }
     std::size_t brokeAndRecovered = 0;
     std::size_t recovered = 0;
     std::size_t closed = 0;
@@ -362,6 +370,8 @@ std::string newsInWords(const Triage& triage) {
     std::vector<std::string> parts;
     if (problems > 0)
         parts.push_back(counted(problems, "new problem"));
+    if (brokeAndPaused > 0)
+        parts.push_back(fmt::format("{} broke and {} paused", brokeAndPaused, isOrAre(brokeAndPaused)));
     if (brokeAndRecovered > 0)
         parts.push_back(fmt::format("{} broke and recovered", brokeAndRecovered));
     if (recovered > 0)

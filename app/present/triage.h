@@ -24,6 +24,7 @@ struct Concern {
     bool isNew = false; ///< It began, or its reason changed, after the reader last looked.
     /// The lane in trouble, furthest upstream, that explains this one. Null if there is none.
     const LaneVerdict* upstream = nullptr;
+    std::string error; ///< The line of error of the lane's own failed run, or empty.
 
     const Lane& lane() const { return *verdict->lane; }
 };

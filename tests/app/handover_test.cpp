@@ -113,6 +113,23 @@ TEST_F(NightOnCall, TheHandoverNamesEveryFailingHostAndSaysOnceWhoHasACause) {
                                HasSubstr("all 2 acknowledged by sam")));
 }
 
+TEST_F(NightOnCall, ASharedCauseKeepsEachLanesHostAndErrorAndASharedNoteIsSaidOnce) {
+    events.clear();
+    for (const std::string number : {"1", "2"}) {
+        lane("dump-" + number);
+        run("dump-" + number, "28T02:01", "failed",
+            fmt::format(R"(,"host":"db-{0}","summary":"could not write to file{0} at all")", number));
+    }
+    box.must({"import", box.write("more.jsonl", events)});
+    for (const char* id : {"dump-1", "dump-2"})
+        box.must({"ack", id, "--by", "sam", "--note", "Freeing space.", "--at", "2026-07-28T05:00Z"});
+    EXPECT_THAT(box.run({"handover", "--as-of", "2026-07-28T08:00Z"}).out,
+                testing::AllOf(HasSubstr("on db-1 and db-2"),
+                               HasSubstr("dump-1 and dump-2, 05:00, sam: Freeing space."),
+                               HasSubstr("1 broke and is paused")));
+    EXPECT_THAT(handover({"/open/*/error"}), HasSubstr("file1 at all could not write to file2"));
+}
+
 TEST_F(NightOnCall, ANoteGoesToAClosedIncidentFromWhenItIsWritten) {
     EXPECT_THAT(box.must({"note", "blip", "It was DNS.", "--at", "2026-07-28T07:00Z"}),
                 HasSubstr("that closed at 2026-07-28T03:00:00Z"));

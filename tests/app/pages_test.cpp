@@ -48,6 +48,15 @@ TEST_F(Pages, NeedTheTokenAndShowUsersTextAsText) {
     EXPECT_THAT(visit("/badge.svg", "-u any:t0ken"), AllOf(HasSubstr("<svg"), HasSubstr("attention")));
 }
 
+TEST_F(Pages, ABadgeIsNotGreenOverAPausedFailureAndTheHistoryHasItsError) {
+    constexpr auto green = "#17753a";
+    box.must({"report", "payroll", "success"});
+    box.must({"lane", "pause", "site"});
+    EXPECT_THAT(visit("/badges/lanes/payroll.svg", "-u any:t0ken"), HasSubstr(green));
+    EXPECT_THAT(visit("/badge.svg", "-u any:t0ken"), AllOf(HasSubstr("<svg"), Not(HasSubstr(green))));
+    EXPECT_THAT(visit("/incidents", "-u any:t0ken"), HasSubstr("inner detail"));
+}
+
 TEST_F(Pages, APublicTagShowsStatesAndNoOutput) {
     for (const char* path :
          {"/tags/shown", "/lanes/site", "/badges/tags/shown.svg", "/badges/lanes/site.svg"})

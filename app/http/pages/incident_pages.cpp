@@ -98,7 +98,7 @@ std::string historyHtml(const IncidentList& incidents, const HistoryQuery& query
                               itemHead(laneLink(lane.id(), lane.labelAt(times.asOf), audience) + ' ' +
                                            escaped(reasonsInWords(*incident, lane)),
                                        stateInWords(*incident, *found, times.asOf)),
-                              incidentStory(*incident, times, audience),
+                              incidentStory(*incident, lane, times, audience),
                               acknowledgeButton(*incident, 1, times.asOf, audience),
                               noteForm(*incident, audience)));
     }

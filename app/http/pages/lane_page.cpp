@@ -174,7 +174,7 @@ private:
                 items.add(fmt::format("<li{}>{}{}{}{}</li>", keyAttribute("incident", incident.id),
                                       itemHead(escaped(reasonsInWords(incident, *found.lane)),
                                                stateInWords(incident, found, times_.asOf)),
-                                      incidentStory(incident, times_, audience_),
+                                      incidentStory(incident, *found.lane, times_, audience_),
                                       acknowledgementForms(incident, times_.asOf, audience_),
                                       noteForm(incident, audience_)));
         if (isOpen)

@@ -28,11 +28,10 @@ constexpr std::string_view firstSteps =
     R"(stillgreen run backup -- ./backup.sh</pre></li><li>A job on another machine can fetch its lane's URL when it ends:)"
     R"(<pre>stillgreen lane list --urls</pre></li></ul><small>This page will show each lane by itself.</small></section>)";
 
-/// A lane to list, with its concern and that concern's cause if it has one.
+/// A lane to list, with its concern if it has one.
 struct ListedLane {
     const LaneVerdict* verdict = nullptr;
     const Concern* concern = nullptr;
-    const CommonCause* cause = nullptr;
 };
 
 class OverviewWriter {
@@ -74,7 +73,7 @@ private:
             return true;
         if (lane.concern == nullptr || filter.words.empty())
             return false;
-        std::string text = lane.cause->error + '\n' + stateInWords(*lane.concern).text + '\n' +
+        std::string text = lane.concern->error + '\n' + stateInWords(*lane.concern).text + '\n' +
                            remarksInWords(*lane.concern, times_) + '\n' + laneDetail(*lane.verdict, times_);
         for (const Pause& pause : lane.verdict->lane->pauses())
             if (const Mark* mark =
@@ -97,7 +96,7 @@ private:
         for (const CommonCause& cause : triage_.causes) {
             for (const Concern& concern : cause.concerns) {
                 isConcern[concern.verdict - verdicts.data()] = true;
-                lanes.push_back({concern.verdict, &concern, &cause});
+                lanes.push_back({concern.verdict, &concern});
             }
         }
         if (!audience_.isPublic && query_.filter.empty())
@@ -325,9 +324,8 @@ private:
         const Concern* concern = listed.concern;
         if (concern != nullptr && !audience_.isPublic)
             return fmt::format("<li{}>{}{}{}{}{}</li>", keyAttribute("lane", verdict.lane->id()),
-                               concernLines(*concern),
-                               errorLine(concern->upstream == nullptr ? listed.cause->error : ""),
-                               latestNoteOn(*concern), stripOf(verdict), buttonFor(*concern));
+                               concernLines(*concern), errorLine(concern->error), latestNoteOn(*concern),
+                               stripOf(verdict), buttonFor(*concern));
         const Piece state = concern != nullptr ? stateInWords(*concern) : stateOfVerdict(verdict, status_);
         return fmt::format(
             R"(<li class="lane">{}<small>{}</small>{}</li>)",

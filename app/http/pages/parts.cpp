@@ -4,6 +4,7 @@
 #include "app/present/lane_words.h"
 #include "app/present/phrases.h"
 #include "app/present/run_views.h"
+#include "app/present/triage.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/events/event_kinds.h"
@@ -154,7 +155,8 @@ std::string acknowledgeButton(const Incident& incident, std::size_t together, In
     return mustGiveName(audience) ? foldedForm(caption + "…", incident, form) : form;
 }
 
-std::string incidentStory(const Incident& incident, const Times& times, const Audience& audience) {
+std::string incidentStory(const Incident& incident, const Lane& lane, const Times& times,
+                          const Audience& audience) {
     constexpr std::size_t mostRemarks = 6;
     std::string when =
         fmt::format("Opened {}, {}", times.brief(incident.openedAt), times.ago(incident.openedAt));
@@ -166,7 +168,8 @@ std::string incidentStory(const Incident& incident, const Times& times, const Au
             joinedParts({when, incident.acknowledgementAt(times.asOf) != nullptr ? "acknowledged" : ""}));
 
     const std::string cause = incident.causedByOutage ? "an outage of the server" : incident.causedBy;
-    std::string html = smallPrint(joinedParts({when, withPrefix("caused by ", cause)}));
+    std::string html =
+        smallPrint(joinedParts({when, withPrefix("caused by ", cause), errorOfIncident(incident, lane)}));
     const std::span<const Remark> remarks = incident.remarks;
     if (remarks.size() > mostRemarks)
         html += smallPrint(fmt::format("`stillgreen incidents` has {}.",

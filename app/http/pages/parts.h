@@ -43,7 +43,7 @@ struct StripView {
                                             const Audience& audience);
 
 /// The body of an incident's item: when it opened and closed, its cause, and its notes.
-[[nodiscard]] std::string incidentStory(const Incident& incident, const Times& times,
+[[nodiscard]] std::string incidentStory(const Incident& incident, const Lane& lane, const Times& times,
                                         const Audience& audience);
 [[nodiscard]] std::string noteForm(const Incident& incident, const Audience& audience);
 
