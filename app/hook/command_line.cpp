@@ -52,6 +52,12 @@ bool passesTextOn(const sh::ShellCommand& command) {
            !redirectsOutput(command);
 }
 
+/// Whether a command in a pipeline prints at least the lines of its input that match.
+bool passesMatchesOn(const sh::ShellCommand& command) {
+    return passesTextOn(command) ||
+           (isSimpleCallOf(command, "grep egrep fgrep rg") && !redirectsOutput(command));
+}
+
 /// Whether a command may run its standard input as a script.
 bool mayRunText(const sh::ShellCommand& command) {
     return isSimpleCallOf(command, "sh bash dash zsh sudo su ssh");
@@ -198,6 +204,9 @@ private:
             const bool hasOwnShell = commands.size() > 1 || command->kind == sh::ShellCommand::Kind::Subshell;
             ShellState copy = shell;
             walkCommand(*command, hasOwnShell ? copy : shell, isShown ? around : around.hidden());
+            if (!isShown && around.isShown && passesTextOn(*command) &&
+                std::all_of(command, commands.end(), passesMatchesOn))
+                line_.invocations.back().isFiltered = true;
             if (command < lastShell)
                 guessScripts(*command, shell, around);
         }

@@ -28,6 +28,7 @@ struct Invocation {
         false; ///< An argument or the folder depends on something that only the shell knows.
     bool hasUnknownOutputs = false; ///< The same for a redirection's target.
     bool isShown = true;            ///< What it prints reaches the agent, whole or in part.
+    bool isFiltered = false;        ///< What it prints reaches the agent only through `grep` or the like.
     bool isInBackground = false;
 
     /// The program's name, without `/bin/` or `/usr/bin/`. Any other folder stays, so `./cat` is not `cat`.

@@ -22,7 +22,8 @@ void addReads(const Invocation& invocation, const ProgramUse& use, Effects& effe
         printed.insert(printed.end(), invocation.inputs.begin(), invocation.inputs.end());
     for (const std::string& path : printed)
         effects.reads.push_back({fileNamed(invocation.folder, path), invocation.program() == "tail",
-                                 use.isSearch, invocation.certainty == Invocation::Certainty::Runs});
+                                 use.isSearch || invocation.isFiltered,
+                                 invocation.certainty == Invocation::Certainty::Runs});
 }
 
 void addWritten(const std::string& folder, const std::string& path, Effects& effects) {
@@ -90,7 +91,7 @@ Effects Effects::of(const CommandLine& line) {
         effects.writesAnywhere =
             effects.writesAnywhere || use.kind == ProgramUse::Kind::Unknown || invocation.hasUnknownOutputs;
         effects.goesOn = effects.goesOn || invocation.isInBackground;
-        if (invocation.isShown)
+        if (invocation.isShown || invocation.isFiltered)
             addReads(invocation, use, effects);
         addWrites(invocation, use, effects);
         addNames(invocation, effects);

@@ -292,6 +292,15 @@ TEST(Hook, CodexsFolderIsFoundInItsTranscriptOrAllowedFor) {
     EXPECT_FALSE(agent.isBlocked());
 }
 
+TEST(Hook, AFileThatIsPipedThroughGrepCountsAsSearched) {
+    const CodingAgent agent("claude");
+    agent.box.write("config", "port a");
+    agent.run("cat config | grep port | head");
+    agent.box.write("config", "port b");
+    EXPECT_EQ(agent.run("./check"), "");
+    EXPECT_THAT(agent.edit("config"), HasSubstr("config has changed"));
+}
+
 TEST(Hook, AFileThatWasOnlySearchedBlocksOnlyAnEditOfIt) {
     const CodingAgent agent("codex");
     agent.box.write("config", "a");
