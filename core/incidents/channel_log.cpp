@@ -347,8 +347,7 @@ void ChannelLog::add(const Message& message) {
         return;
     }
     if (message.isReport()) {
-        Instant& end = lastReportEnds_[message.notices.front().label];
-        end = std::max(end, message.notices.front().closedAt);
+        lastReportEnds_[message.notices.front().label] = message.notices.front().closedAt;
         queue_.add(message);
         return;
     }

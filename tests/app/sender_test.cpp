@@ -590,6 +590,15 @@ TEST_F(Sending, AReportIsSentOnceAndLateIfNobodyWasRunning) {
     EXPECT_EQ(late.closedAt, at("05:00"));
 }
 
+TEST_F(Sending, AReportByAClockThatWasDaysAheadNeitherSilencesNorRepeatsTheNext) {
+    route("[{to: []}]\nreports: [{cron: '0 2 * * *', to: ops, name: daily}]");
+    until("00:40");
+    downUntil("2026-08-09T09:00Z");
+    until(now + 1min);
+    downUntil("01:00");
+    EXPECT_THAT(heard("02:05"), ElementsAre("09:00 closed daily ", "02:00 closed daily "));
+}
+
 TEST_F(Sending, OneOfTwoSendsAndTheOtherTakesOver) {
     fails("01:00");
     until("01:10");
