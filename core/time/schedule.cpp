@@ -63,7 +63,9 @@ Result<Schedule> Schedule::from(Timing timing) {
         Result<Recurrence> recurrence = Recurrence::parse(timing.rrule, *zone);
         if (!recurrence)
             return fail(atPath(recurrence.error(), "rrule"));
-        schedule.zone_ = recurrence->zone();
+        // A zone that the lane names decides its holidays, whichever zone its rule counts in.
+        if (timing.tz == Timing().tz)
+            schedule.zone_ = recurrence->zone();
         schedule.recurrence_ = std::make_shared<const Recurrence>(std::move(*recurrence));
     }
     schedule.timing_ = std::move(timing);

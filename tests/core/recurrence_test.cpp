@@ -198,6 +198,13 @@ Holidays holidaysOn(std::string_view days) {
     return Holidays().changedTo(list, distantPast);
 }
 
+TEST(HolidayRule, AHolidayIsADayInTheLanesZoneAndNotInItsRules) {
+    Schedule schedule = orRefuse(Schedule::from(
+        {.tz = "Europe/Berlin", .rrule = "DTSTART;TZID=America/New_York:20260101T220000 FREQ=DAILY"}));
+    schedule.setHolidays(holidaysOn("2027-01-05"));
+    EXPECT_EQ(schedule.after(at("2027-01-04T12:00Z"), distantPast), at("2027-01-06T03:00Z"));
+}
+
 TEST(HolidayRule, AgreesWithMovingEachDueTimeByItself) {
     checkProperty(300, [] {
         // Egypt changes its clocks at midnight on working days: 24 April and 30 October 2026.
