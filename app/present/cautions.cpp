@@ -168,6 +168,10 @@ std::vector<Caution> cautionsFor(const LaneVerdict& verdict, const Times& times)
     if (has(verdict.gaps, Gap::UnsearchedOutput))
         add("unsearched_output", "wrote more than was kept, and the rest was not searched for its failure "
                                  "keywords. Its next run settles this.");
+    if (!verdict.nextDueAt && settings.schedule.kind() == Schedule::Kind::Clock &&
+        settings.schedule.after(times.asOf, distantPast) == never)
+        add("schedule_ended", "is never due again by its schedule, so its last result stands for good.",
+            fmt::format(" Give it a new one, or retire it: stillgreen lane retire {}", shellWord(lane.id())));
     if (has(verdict.gaps, Gap::UnknownSchedule))
         add("unknown_schedule", "has a schedule that cannot be followed, so a missed run cannot be seen.",
             fmt::format(" Give it one: stillgreen lane set {} --cron '0 2 * * *'", shellWord(lane.id())));

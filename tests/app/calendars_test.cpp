@@ -65,6 +65,16 @@ TEST_F(Calendars, AMonthEndMovesToTheWorkingDayBefore) {
               "2026-09-01T06:00:00Z");
 }
 
+TEST_F(Calendars, ARecurrenceThatHasEndedIsCautioned) {
+    apply("lanes: {twice: {rrule: 'DTSTART:20260602T060000 RRULE:FREQ=DAILY;COUNT=2'}}");
+    const auto cautionsAfter = [&](const std::string& time) {
+        box.must({"report", "twice", "success", "--at", time});
+        return box.ask({"status", "--as-of", time}, {"/cautions/*/code"});
+    };
+    EXPECT_EQ(cautionsAfter("2026-06-02T06:01Z"), "");
+    EXPECT_EQ(cautionsAfter("2026-06-03T06:01Z"), "schedule_ended");
+}
+
 TEST_F(Calendars, ChangingAListExcusesNoOtherMissAndInventsNone) {
     apply(paying("2026-06-04, 2026-06-08"));
     box.must({"report", "pay", "success", "--at", "2026-06-03T06:05Z"});
