@@ -23,6 +23,9 @@ INSTANTIATE_TEST_SUITE_P(, AnyLedger, testing::Values("SQLite", "PostgreSQL"),
 /// In any order and in several transactions, as events really arrive.
 Ledger ledgerOf(std::vector<Event> events, Ledger ledger) {
     shuffle(events);
+    // A lane can only name a list of holidays that the ledger has.
+    if (const auto list = std::ranges::find(events, EventKind::Holidays, kindOf); list != events.end())
+        std::iter_swap(events.begin(), list);
     for (auto first = events.begin(); first != events.end();) {
         const auto last = first + std::min<std::ptrdiff_t>(anyInt(1, 25), events.end() - first);
         orRefuse(ledger.append({first, last}, later()));
