@@ -49,11 +49,11 @@ TEST_F(Pages, NeedTheTokenAndShowUsersTextAsText) {
 }
 
 TEST_F(Pages, ABadgeIsNotGreenOverAPausedFailureAndTheHistoryHasItsError) {
-    constexpr auto green = "#17753a";
+    constexpr auto goodColour = "#17753a";
     box.must({"report", "payroll", "success"});
     box.must({"lane", "pause", "site"});
-    EXPECT_THAT(visit("/badges/lanes/payroll.svg", "-u any:t0ken"), HasSubstr(green));
-    EXPECT_THAT(visit("/badge.svg", "-u any:t0ken"), AllOf(HasSubstr("<svg"), Not(HasSubstr(green))));
+    EXPECT_THAT(visit("/badges/lanes/payroll.svg", "-u any:t0ken"), HasSubstr(goodColour));
+    EXPECT_THAT(visit("/badge.svg", "-u any:t0ken"), AllOf(HasSubstr("<svg"), Not(HasSubstr(goodColour))));
     EXPECT_THAT(visit("/incidents", "-u any:t0ken"), HasSubstr("inner detail"));
 }
 
