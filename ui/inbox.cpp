@@ -7,7 +7,7 @@ namespace stillgreen::ui {
 namespace {
 
 Result<std::shared_ptr<const Triaged>> readTriage(Follower& follower, const Timeline& timeline,
-                                                  std::shared_ptr<const Status> status,
+                                                  const std::shared_ptr<const Status>& status,
                                                   std::optional<Instant> lookedAt, EndedIncidents& ended) {
     const auto triaged = std::make_shared<Triaged>(Triaged{status, {status->times}});
     const Instant asOf = status->times.asOf;

@@ -66,7 +66,7 @@ Json reviewFrom(const Workspace& workspace, const StatusQuery& query, Instant fr
 }
 
 Ledger ledgerHolding(const std::vector<Event>& events) {
-    const Ledger ledger = Ledger::inMemory();
+    Ledger ledger = Ledger::inMemory();
     orRefuse(ledger.append(events, at("2027-01-01T00:00Z")));
     return ledger;
 }

@@ -156,7 +156,7 @@ private:
     }
 
     std::string newsLine() const {
-        const std::string line = "<p>" + escaped(newsInWords(triage_)) + "</p>";
+        std::string line = "<p>" + escaped(newsInWords(triage_)) + "</p>";
         const bool hasNews =
             !triage_.ended.empty() || std::ranges::any_of(triage_.causes, &CommonCause::hasNews);
         // What is marked as seen is the news of all lanes, so a tag's page has no button.
