@@ -77,6 +77,14 @@ void HolidayLists::giveTo(Schedule& schedule, Instant instant) const {
 std::vector<Declaration> HolidayLists::appliedTo(std::vector<Declaration> history) const {
     if (!lists_)
         return history;
+    // The first settings also cover earlier instants, each with the holidays that were known then.
+    const auto hadChanged = [&](const std::string& name) {
+        return inForce(name, distantPast) != inForce(name, history.front().at);
+    };
+    if (!history.empty() &&
+        std::ranges::any_of(history.front().settings.schedule.timing().holidays, hadChanged))
+        history.insert(history.begin(), Declaration(history.front()))->at = distantPast;
+
     std::vector<Declaration> added;
     for (std::size_t index = 0; index < history.size(); ++index) {
         Declaration& declaration = history[index];

@@ -59,7 +59,7 @@ Lane::Lane(std::string id, LaneEvents events, std::string host)
     for (Declaration& declaration : declarations_) {
         holidays_.giveTo(declaration.settings.schedule, declaration.at);
         for (const std::string& name : declaration.settings.schedule.timing().holidays)
-            holidaysChanged |= holidays_.versionAt(name, declaration.at) != holidays_.versionAt(name, never);
+            holidaysChanged |= holidays_.versionAt(name, distantPast) != holidays_.versionAt(name, never);
     }
     if (!overlays_.empty() || holidaysChanged)
         overlaid_ = settingsOverTime(declarations_, overlays_, holidays_);
@@ -67,7 +67,7 @@ Lane::Lane(std::string id, LaneEvents events, std::string host)
     std::set<std::string> needed;
     for (const Declaration& declaration : settingsHistory()) {
         needed.insert(declaration.settings.needs.begin(), declaration.settings.needs.end());
-        if (declaration.at > distantPast || overlays_.empty())
+        if (declaration.at > distantPast || overlaid_.empty())
             eventTimes_.push_back(declaration.at);
     }
     everNeeded_.assign(needed.begin(), needed.end());

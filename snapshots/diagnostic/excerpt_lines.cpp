@@ -271,14 +271,12 @@ void ExcerptWriter::addHolidays(const LaneEvents& events) {
         std::ranges::copy(each.settings.schedule.timing().holidays, std::inserter(names, names.end()));
     for (const Overlay& each : events.overlays)
         std::ranges::copy(each.settings->values.holidays, std::inserter(names, names.end()));
-    // A lane's first declaration also covers the runs before it, with the holidays of its own time.
-    const Instant until =
-        events.declarations.empty() ? asOf_ : std::max(asOf_, events.declarations.front().at);
     for (const std::string& name : names) {
+        if (!holidayLists_.insert(name).second)
+            continue;
         const std::vector<const HolidayList*> versions = events.holidays.versionsOf(name);
         for (const HolidayList* version : versions)
-            if ((version->at <= until || version == versions.front()) &&
-                holidayLists_.emplace(name, version->at).second)
+            if (version->at <= asOf_ || version == versions.front())
                 addShared(HolidayList{name, version->at, version->days});
     }
 }

@@ -59,7 +59,7 @@ private:
     ExcerptReader reader_{ExcerptReader::Keeps::LastInstant};
     std::set<std::tuple<Instant, Instant, bool>> outages_;
     std::set<std::string> sources_;
-    std::set<std::pair<std::string, Instant>> holidayLists_;
+    std::set<std::string> holidayLists_;
 };
 
 } // namespace stillgreen
