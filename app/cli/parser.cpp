@@ -1,6 +1,7 @@
 #include "app/cli/parser.h"
 
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -95,6 +96,12 @@ Result<GivenTexts> splitArguments(const Operation& command, const Parameters& op
     return given;
 }
 
+/// Whether the option's value identifies something. With its invalid bytes replaced, as those of other text
+/// are, two such values could become one.
+bool takesName(const Parameter& option) {
+    return isOneOf(option.isPositional() ? option.name : option.value, "LANE NEW ID NAME TAG");
+}
+
 Result<void> readGiven(const Parameter& option, const std::vector<std::string>& texts, Request& request) {
     if (const std::string set = environmentValue(std::string(option.variable).c_str());
         texts.empty() && !set.empty())
@@ -104,6 +111,10 @@ Result<void> readGiven(const Parameter& option, const std::vector<std::string>& 
             return fail({.message = "the value is empty",
                          .where = {.path = std::string(option.longName())},
                          .help = "If it comes from a variable, check that it is set."});
+        if (takesName(option) && !isUtf8(text))
+            return fail({.message = inQuotes(repairUtf8(text)) + " is not UTF-8",
+                         .where = {.path = std::string(option.longName())},
+                         .help = "Save the script or crontab that holds it as UTF-8."});
         TRY(option.argument.read(request, text, option.longName()));
     }
     return {};

@@ -1,5 +1,7 @@
 #include "core/ledger/appending.h"
 
+#include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/decisions/entry_state.h"
 #include "core/ledger/dashboard_store.h"
 #include "core/ledger/decoder.h"
@@ -27,6 +29,17 @@ Sequence storeAs(const std::string& actor, Store& store, Event event) {
     if (!actor.empty())
         attribute(event, actor);
     return storeEvent(store, event, eventLine(event));
+}
+
+/// An event is stored as JSON, in which invalid bytes are replaced, so it must not be filed under those
+/// bytes. A lane's id is refused and not repaired, since two lanes could become one.
+void settleEncoding(Event& event) {
+    if (!isUtf8(laneOf(event)))
+        throw Refusal({.message = "the lane's id " + inQuotes(repairUtf8(laneOf(event))) + " is not UTF-8"});
+    if (auto* run = std::get_if<Run>(&event))
+        for (std::string* name : {&run->id, &run->host})
+            if (!isUtf8(*name))
+                *name = repairUtf8(*name);
 }
 
 /// Stores the events that are not runs. Like RunAppender, it reads all that it needs before it writes, so
@@ -334,6 +347,7 @@ Appended appendEvents(Store& store, std::vector<Event> events, const Progress& p
     std::unordered_map<std::string_view, std::vector<Run*>> reportsByLane;
     std::vector<const Event*> standing;
     for (Event& event : events) {
+        settleEncoding(event);
         if (auto* report = std::get_if<Run>(&event))
             reportsByLane[report->lane].push_back(report);
         else

@@ -157,11 +157,12 @@ Result<Finished> run(Command command, const RunOptions& options) {
     if (!child)
         return fail(systemProblem("start", program));
     constexpr std::chrono::milliseconds betweenLooks(50);
-    while (options.deadline && !child.waitUntil(Deadline(std::min(options.deadline->left(), betweenLooks)))) {
+    for (bool hasEnded = !options.deadline; !hasEnded;) {
+        hasEnded = child.waitUntil(Deadline(std::min(options.deadline->left(), betweenLooks))).has_value();
         if (sizeOf(output) + sizeOf(error) > limits::answerBytes)
             return fail(ProblemCode::Limit, fmt::format("{} has printed over {} MiB", program,
                                                         limits::answerBytes / limits::mebibyte));
-        if (options.deadline->passed() || options.stop.stop_requested())
+        if (!hasEnded && (options.deadline->passed() || options.stop.stop_requested()))
             child.signal(SIGKILL);
     }
     const Exit exit = child.wait();

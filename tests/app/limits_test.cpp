@@ -1,5 +1,6 @@
 #include "core/base/files.h"
 #include "core/base/limits.h"
+#include "core/ledger/ledger.h"
 #include "tests/support/sandbox.h"
 
 #include <fmt/format.h>
@@ -42,6 +43,40 @@ TEST_F(Limits, AFile) {
     EXPECT_EQ(around(limits::fileBytes, "(echo '" + event + "'; yes \"$(repeat ' ' 60000)\") | head -c $n",
                      "status -"),
               "accepted, then limit");
+}
+
+TEST_F(Limits, TheAnswerOfACommandThatEndsAtOnce) {
+    // Seeking makes the output that long in no time.
+    box.configure(fmt::format(
+        "sources: {{big: {{kind: command, run: 'dd bs=1 count=0 seek={} status=none of=/dev/stdout'}}}}",
+        limits::answerBytes + 1));
+    const Finished finished = box.run({"sync"});
+    EXPECT_THAT(finished.out + finished.err, HasSubstr("has printed over 256 MiB"));
+}
+
+TEST_F(Limits, ANameThatIsNotUtf8) {
+    const std::string latin = "caf\xE9";
+    box.must({"report", "tea", "success"});
+    for (const Sandbox::Arguments& command : {Sandbox::Arguments{"report", latin, "failed"},
+                                              {"lane", "add", latin},
+                                              {"lane", "rename", "tea", latin},
+                                              {"lane", "add", "milk", "--tag", latin},
+                                              {"report", "tea", "failed", "--host", latin}})
+        EXPECT_EQ(box.ask(command, {"/error/message"}), "\"caf\uFFFD\" is not UTF-8") << command.front();
+    box.must({"report", "tea", "failed", "--summary", latin});
+    EXPECT_EQ(
+        box.run({"status", box.write(latin + ".csv", "job,status,end\na,failed,2026-07-28T08:00Z\n")}).status,
+        1);
+
+    const Ledger ledger(box.path("other.db"));
+    EXPECT_THAT(
+        problemOf(ledger.append({stillgreen::Run{.lane = latin, .endedAt = at("08:00")}}, at("09:00")))
+            .message,
+        HasSubstr("is not UTF-8"));
+    orRefuse(
+        ledger.append({stillgreen::Run{.lane = "a", .id = latin, .startedAt = at("08:00")}}, at("09:00")));
+    orRefuse(ledger.append({stillgreen::Run{.lane = "a", .id = latin, .endedAt = at("08:01")}}, at("09:00")));
+    EXPECT_EQ(box.ask({"doctor", "--db", ledger.path()}, {"/runs"}), "1");
 }
 
 TEST_F(Limits, NestingAndText) {
