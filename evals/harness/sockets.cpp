@@ -60,9 +60,12 @@ void CountingRelay::relay(const Descriptor& client, const Descriptor& server, co
             continue;
         const std::size_t from = ends[0].revents != 0 ? 0 : 1;
         const ssize_t count = ::read(ends.at(from).fd, buffer.data(), buffer.size());
-        if (count <= 0 || ::send(ends.at(1 - from).fd, buffer.data(), count, MSG_NOSIGNAL) != count)
+        if (count <= 0)
             return;
+        // Count before passing the answer on, or the client could end, and the count be taken, without it.
         roundTrips_ += std::exchange(speaker, from) == 0 && from == 1 ? 1 : 0;
+        if (::send(ends.at(1 - from).fd, buffer.data(), count, MSG_NOSIGNAL) != count)
+            return;
     }
 }
 
