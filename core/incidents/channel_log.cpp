@@ -338,12 +338,32 @@ private:
     std::unordered_map<const Alert*, Terms> outageTerms_;
 };
 
+/// A closed alert is forgotten once it is no longer compared: after two days, or after 32 for a cause, whose
+/// dependants may run monthly.
+Instant ChannelLog::expiryOf(const Told& told) {
+    if (told.notice.kind != NoticeKind::Closed && told.notice.closedAt == never)
+        return never;
+    const Instant closedAt = unlessNever(told.notice.closedAt).value_or(told.at);
+    return std::max(closedAt, told.at) + std::chrono::days(told.caused.empty() ? 2 : 32);
+}
+
+void ChannelLog::forgetExpired() {
+    for (; !expiries_.empty() && expiries_.begin()->first < caughtUpAt_; expiries_.erase(expiries_.begin()))
+        if (const auto told = told_.find(expiries_.begin()->second);
+            told != told_.end() && expiryOf(told->second) < caughtUpAt_)
+            told_.erase(told);
+}
+
 void ChannelLog::add(const Message& message) {
+    const auto noteExpiry = [&](const Told& told) {
+        if (const Instant expiry = expiryOf(told); expiry < never)
+            expiries_.emplace(expiry, told.notice.incident);
+    };
     if (message.restored) {
         for (const Notice& notice : message.notices)
             if (const auto told = told_.find(notice.incident);
                 told == told_.end() || told->second.at < message.at)
-                told_[notice.incident] = {notice, message.at, message.at};
+                noteExpiry(told_[notice.incident] = {notice, message.at, message.at});
         return;
     }
     if (message.isReport()) {
@@ -353,14 +373,7 @@ void ChannelLog::add(const Message& message) {
     }
     writtenAt_ = message.at;
     caughtUpAt_ = std::min(message.at, message.heldSince);
-
-    // Forget closed alerts once they are no longer compared: after two days, or after 32 for a cause, whose
-    // dependants may run monthly.
-    std::erase_if(told_, [&](const auto& each) {
-        const Told& told = each.second;
-        const Duration keptFor = std::chrono::days(told.caused.empty() ? 2 : 32);
-        return std::max(told.notice.closedAt, told.at) < *caughtUpAt_ - keptFor;
-    });
+    forgetExpired();
 
     for (const Notice& notice : message.notices) {
         Told& told = told_.try_emplace(notice.incident, Told{.acceptedAt = message.at}).first->second;
@@ -372,6 +385,7 @@ void ChannelLog::add(const Message& message) {
         told.at = message.at;
         if (notice.kind != NoticeKind::Closed)
             told.acceptedAt = message.at;
+        noteExpiry(told);
     }
     if (!message.notices.empty())
         queue_.add(message);

@@ -125,7 +125,12 @@ private:
         std::set<std::string> caused; ///< The ids already listed as caused by this alert.
     };
 
+    static Instant expiryOf(const Told& told);
+    void forgetExpired();
+
     std::map<std::string, Told> told_; ///< By the alert's id.
+    /// When each closed alert can be forgotten. An entry is out of date if the alert was told of again.
+    std::multimap<Instant, std::string> expiries_;
     DeliveryQueue queue_;
     std::optional<Instant> caughtUpAt_;
     std::optional<Instant> writtenAt_;
