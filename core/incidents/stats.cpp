@@ -7,12 +7,15 @@
 namespace stillgreen {
 namespace {
 
+/// The runs that name their due time, by that time.
+using ScheduledRuns = std::multimap<Instant, const Run*>;
+
 /// Counts the due times of a stretch in which the lane's settings stay the same.
 class DueCounter {
 public:
-    DueCounter(const Lane& lane, Span span, Instant asOf, LaneStats& stats)
-        : lane_(lane), settings_(lane.settingsAt(span.from)), span_(span), asOf_(asOf), pauses_(lane, asOf),
-          stats_(stats) {}
+    DueCounter(const Lane& lane, const ScheduledRuns& scheduled, Span span, Instant asOf, LaneStats& stats)
+        : lane_(lane), scheduled_(scheduled), settings_(lane.settingsAt(span.from)), span_(span), asOf_(asOf),
+          pauses_(lane, asOf), stats_(stats) {}
 
     void count() {
         if (settings_.schedule.kind() == Schedule::Kind::Interval)
@@ -53,9 +56,15 @@ private:
 
     void countSlots() {
         std::map<Instant, Slot> slots;
-        for (const Run& run : lane_.runsAnchoredIn({span_.from - settings_.early, asOf_ + tick}))
-            note(slots[slotOf(run, settings_)], run);
         const Schedule& schedule = settings_.schedule;
+        // A run from the next due time on counts for a later slot, unless it names an earlier one.
+        const Instant next = std::min(schedule.after(span_.to - tick, distantPast), asOf_ + tick);
+        for (const Run& run : lane_.runsAnchoredIn({span_.from - settings_.early, next}))
+            note(slots[slotOf(run, settings_)], run);
+        for (auto named = scheduled_.lower_bound(span_.from);
+             named != scheduled_.end() && named->first < span_.to; ++named)
+            if (const Run& run = *named->second; run.anchor() >= next && run.anchor() <= asOf_)
+                note(slots[slotOf(run, settings_)], run);
         for (Instant due = schedule.after(span_.from - tick, distantPast); due < span_.to;
              due = schedule.after(due, distantPast)) {
             const auto found = slots.find(due);
@@ -90,6 +99,7 @@ private:
     }
 
     const Lane& lane_;
+    const ScheduledRuns& scheduled_;
     const LaneSettings& settings_;
     Span span_;
     Instant asOf_;
@@ -115,11 +125,16 @@ void addTrouble(const LaneHistory& lane, const History& history, LaneStats& stat
 
 LaneStats statsOf(const LaneHistory& lane, const History& history, std::span<const Incident> incidents) {
     LaneStats stats{lane.lane};
+    ScheduledRuns scheduled;
+    for (const Run& run : lane.lane->runs())
+        if (run.scheduledAt)
+            scheduled.emplace_hint(scheduled.end(), *run.scheduledAt, &run);
     Instant from = lane.changes.front().at;
     for (const Declaration& change : lane.lane->settingsHistory())
         if (change.at > from && change.at <= history.to)
-            DueCounter(*lane.lane, {std::exchange(from, change.at), change.at}, history.to, stats).count();
-    DueCounter(*lane.lane, {from, history.to + tick}, history.to, stats).count();
+            DueCounter(*lane.lane, scheduled, {std::exchange(from, change.at), change.at}, history.to, stats)
+                .count();
+    DueCounter(*lane.lane, scheduled, {from, history.to + tick}, history.to, stats).count();
 
     for (const Run* run :
          lane.lane->resultsBy(history.to).subspan(lane.lane->resultsBy(history.from - tick).size())) {

@@ -161,10 +161,13 @@ private:
     }
 
     void remember(const Event& event) {
+        const auto insertInOrder = []<class Item>(std::vector<Item>& items, const Item& item) {
+            items.insert(std::ranges::upper_bound(items, item.at, {}, &Item::at), item);
+        };
         if (const auto* declaration = std::get_if<Declaration>(&event))
-            lanes_[declaration->lane].first.push_back(*declaration);
+            insertInOrder(lanes_[declaration->lane].first, *declaration);
         else if (const auto* overlay = std::get_if<Overlay>(&event))
-            overlays_[overlay->lane].push_back(*overlay);
+            insertInOrder(overlays_[overlay->lane], *overlay);
         else if (kindOf(event) == EventKind::Retire)
             lanes_[std::string(laneOf(event))].second.push_back(std::get<Mark>(event));
     }

@@ -33,11 +33,15 @@ Result<std::shared_ptr<Lane>> laneFrom(const std::string& id, LaneEvents events)
     removeUndone(events.marks, events.undos);
     std::ranges::sort(events.declarations, {},
                       [](const Declaration& each) { return std::pair(!each.dated, each.at); });
-    for (Declaration& declaration : std::exchange(events.declarations, {}))
+    for (Declaration& declaration : std::exchange(events.declarations, {})) {
+        const auto place =
+            std::ranges::upper_bound(events.declarations, declaration.at, {}, &Declaration::at);
         if (TRY(addsTo(events.declarations, events.marks, declaration)))
-            events.declarations.push_back(std::move(declaration));
+            events.declarations.insert(place, std::move(declaration));
+    }
     for (const Alias& alias : events.healthchecksAliases)
         letAnyHostDo(events.declarations, alias.at);
+    std::ranges::stable_sort(events.overlays, {}, &Overlay::at);
     for (const Overlay& overlay : events.overlays)
         TRY(requireAgreement(events.overlays, overlay));
     events.runs = runsFrom(events.runs);
@@ -251,12 +255,10 @@ Result<Fleet> FleetBuilder::build() && {
 
 Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> marks,
                     const Declaration& declaration) {
-    const Declaration* current = nullptr;
-    for (const Declaration& each : known)
-        if (each.at <= declaration.at && (current == nullptr || each.at > current->at))
-            current = &each;
-    if (current == nullptr)
+    const auto later = std::ranges::upper_bound(known, declaration.at, {}, &Declaration::at);
+    if (later == known.begin())
         return true;
+    const Declaration* current = &*std::prev(later);
 
     const bool repeats = current->settings == declaration.settings;
     if (current->at == declaration.at && !repeats)
@@ -280,9 +282,7 @@ Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> ma
 }
 
 Result<void> requireAgreement(std::span<const Overlay> known, const Overlay& overlay) {
-    for (const Overlay& other : known) {
-        if (other.at != overlay.at)
-            continue;
+    for (const Overlay& other : std::ranges::equal_range(known, overlay.at, {}, &Overlay::at)) {
         if (const std::string_view key = overlay.settings->conflictWith(*other.settings); !key.empty())
             return fail(ProblemCode::AmbiguousTie,
                         fmt::format("the {} of the lane {} is set twice at {}, to different values", key,

@@ -79,11 +79,12 @@ private:
 [[nodiscard]] Result<Fleet> fleetFrom(std::vector<Event> events);
 
 /// Fails if `overlay` and one of `known` give a key different values at the same instant.
+/// `known` must be in time order.
 [[nodiscard]] Result<void> requireAgreement(std::span<const Overlay> known, const Overlay& overlay);
 
 /// Whether `declaration` says anything that the lane's `known` declarations do not. It does not if it is a
 /// duplicate, or is undated and repeats the current settings. Fails if another declaration has the same
-/// instant and different settings.
+/// instant and different settings. `known` must be in time order.
 [[nodiscard]] Result<bool> addsTo(std::span<const Declaration> known, std::span<const Mark> marks,
                                   const Declaration& declaration);
 

@@ -14,6 +14,12 @@ auto upTo(const Items& items, Instant instant, Time time = {}) {
     return std::span(items.begin(), std::ranges::upper_bound(items, instant, {}, time));
 }
 
+/// The last of the sorted `times` that is not after `instant`, or `distantPast`.
+Instant lastBy(const std::vector<Instant>& times, Instant instant) {
+    const auto passed = upTo(times, instant);
+    return passed.empty() ? distantPast : passed.back();
+}
+
 } // namespace
 
 std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,
@@ -64,24 +70,8 @@ Lane::Lane(std::string id, LaneEvents events, std::string host)
     if (!overlays_.empty() || holidaysChanged)
         overlaid_ = settingsOverTime(declarations_, overlays_, holidays_);
 
-    std::set<std::string> needed;
-    for (const Declaration& declaration : settingsHistory()) {
-        needed.insert(declaration.settings.needs.begin(), declaration.settings.needs.end());
-        if (declaration.at > distantPast || overlaid_.empty())
-            eventTimes_.push_back(declaration.at);
-    }
-    everNeeded_.assign(needed.begin(), needed.end());
-    for (const Declaration& declaration : declarations_)
-        if (!declaration.source.empty())
-            needed.insert(declaration.source);
-    everUpstream_.assign(needed.begin(), needed.end());
-
-    const bool isPinged = std::ranges::any_of(runs_, &Run::cameByPing);
-    std::ranges::copy_if(events.outages, std::back_inserter(outages_),
-                         [&](const Outage& outage) { return isPinged || outage.lost; });
-    for (const Outage& outage : outages_)
-        eventTimes_.push_back(outage.at);
-
+    indexSettings();
+    indexOutages(events.outages);
     if (host_.empty() && std::ranges::any_of(settingsHistory(), [](const Declaration& each) {
             return each.settings.hosts.areJudgedApart();
         }))
@@ -111,6 +101,42 @@ void Lane::splitByHost(const LaneEvents& events, std::map<std::string, std::vect
     }
 }
 
+void Lane::indexSettings() {
+    std::set<std::string> needed;
+    const Schedule* current = nullptr;
+    for (const Declaration& declaration : settingsHistory()) {
+        needed.insert(declaration.settings.needs.begin(), declaration.settings.needs.end());
+        if (declaration.at > distantPast || overlaid_.empty())
+            eventTimes_.push_back(declaration.at);
+        hasMaintenance_ = hasMaintenance_ || !declaration.settings.maintenance.empty();
+
+        const Schedule& schedule = declaration.settings.schedule;
+        if (current != nullptr && schedule != *current)
+            scheduleChanges_.push_back(declaration.at);
+        if (current != nullptr || schedule.kind() != Schedule::Kind::None)
+            current = &schedule;
+    }
+    everNeeded_.assign(needed.begin(), needed.end());
+    for (const Declaration& declaration : declarations_)
+        if (!declaration.source.empty())
+            needed.insert(declaration.source);
+    everUpstream_.assign(needed.begin(), needed.end());
+}
+
+void Lane::indexOutages(std::span<const Outage> outages) {
+    const bool isPinged = std::ranges::any_of(runs_, &Run::cameByPing);
+    std::ranges::copy_if(outages, std::back_inserter(outages_),
+                         [&](const Outage& outage) { return isPinged || outage.lost; });
+    std::ranges::stable_sort(outages_, {}, &Outage::at);
+    for (const Outage& outage : outages_) {
+        eventTimes_.push_back(outage.at);
+        if (furthestOutages_.empty() || outage.until > furthestOutages_.back()->until)
+            furthestOutages_.push_back(&outage);
+        if (outage.lost && (furthestLosses_.empty() || outage.until > furthestLosses_.back()->until))
+            furthestLosses_.push_back(&outage);
+    }
+}
+
 void Lane::indexMarks() {
     std::ranges::sort(marks_, {}, [](const Mark& mark) { return std::pair(mark.at, mark.kind); });
     for (const Mark& mark : marks_) {
@@ -122,6 +148,21 @@ void Lane::indexMarks() {
     }
     std::erase_if(marks_, [](const Mark& mark) { return mark.kind == EventKind::Seen; });
     pauses_ = pausesFrom(marks_, declarations_);
+    pauseIndex_ = PauseIndex(pauses_);
+
+    for (const Mark& mark : marks_) {
+        if (mark.kind == EventKind::Retire && mark.host.empty())
+            retirements_.push_back(mark.at);
+        else if (mark.kind == EventKind::Retire && mark.host == host_)
+            hostRetirements_.push_back(mark.at);
+        else if (mark.kind == EventKind::Gone)
+            goneTimes_.push_back(mark.at);
+        else if (mark.kind == EventKind::Lost)
+            lostMarks_.push_back(&mark);
+    }
+    for (const Declaration& declaration : declarations_)
+        if (retiredAt(declaration.at - tick))
+            revivals_.push_back(declaration.at);
 }
 
 /// Sorts the doubts and announced due times. On a tie the least reassuring comes last, and so wins: the doubt
@@ -134,8 +175,20 @@ void Lane::indexFindings(std::vector<Doubt> doubts, std::vector<NextDue> nextDue
     std::ranges::sort(nextDues_, [](const NextDue& left, const NextDue& right) {
         return std::tie(left.at, right.dueAt) < std::tie(right.at, left.dueAt);
     });
-    std::ranges::transform(doubts_, std::back_inserter(eventTimes_), &Doubt::countsFrom);
+    std::ranges::transform(doubts_, std::back_inserter(doubtTimes_), &Doubt::countsFrom);
+    std::ranges::sort(doubtTimes_);
+    eventTimes_.insert(eventTimes_.end(), doubtTimes_.begin(), doubtTimes_.end());
     std::ranges::transform(nextDues_, std::back_inserter(eventTimes_), &NextDue::at);
+
+    std::map<std::string_view, std::vector<const Doubt*>> byInput;
+    for (const Doubt& doubt : doubts_) {
+        std::vector<const Doubt*>& latest = byInput[doubt.input];
+        while (!latest.empty() && latest.back()->countsFrom() >= doubt.countsFrom())
+            latest.pop_back();
+        latest.push_back(&doubt);
+    }
+    for (auto& [input, latest] : byInput)
+        doubtsByInput_.push_back(std::move(latest));
 }
 
 void Lane::indexRuns() {
@@ -193,9 +246,8 @@ bool Lane::isAmong(const std::unordered_set<std::string_view>& ids) const {
 
 bool Lane::hostIsRetiredAt(Instant instant) const {
     const auto begun = upTo(runs_, instant, &Run::anchor);
-    return std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
-        return mark.host == host_ && (begun.empty() || mark.at >= begun.back().anchor());
-    });
+    const auto retired = upTo(hostRetirements_, instant);
+    return !retired.empty() && (begun.empty() || retired.back() >= begun.back().anchor());
 }
 
 std::span<const InputFinding> Lane::inputsOf(const Run& run) const {
@@ -235,10 +287,10 @@ bool Lane::existsAt(Instant instant) const {
 std::optional<Instant> Lane::retiredAt(Instant instant) const {
     const auto declared = upTo(declarations_, instant, &Declaration::at);
     const Instant lastDeclared = declared.empty() ? distantPast : declared.back().at;
-    for (const Mark& mark : upTo(marks_, instant, &Mark::at))
-        if (mark.kind == EventKind::Retire && mark.host.empty() && mark.at > lastDeclared)
-            return mark.at;
-    return std::nullopt;
+    const auto first = std::ranges::upper_bound(retirements_, lastDeclared);
+    if (first == retirements_.end() || *first > instant)
+        return std::nullopt;
+    return *first;
 }
 
 bool Lane::isRetiredByPersonAt(Instant instant) const {
@@ -250,11 +302,7 @@ bool Lane::isRetiredByPersonAt(Instant instant) const {
 }
 
 Instant Lane::revivedBy(Instant instant) const {
-    Instant revived = distantPast;
-    for (const Declaration& declaration : upTo(declarations_, instant, &Declaration::at))
-        if (retiredAt(declaration.at - tick))
-            revived = declaration.at;
-    return revived;
+    return lastBy(revivals_, instant);
 }
 
 const LaneSettings& Lane::settingsAt(Instant instant) const {
@@ -271,51 +319,28 @@ const std::string& Lane::labelAt(Instant instant) const {
 }
 
 Instant Lane::scheduleChangedBy(Instant instant) const {
-    Instant changed = distantPast;
-    const Schedule* current = nullptr;
-    for (const Declaration& declaration : upTo(settingsHistory(), instant, &Declaration::at)) {
-        const Schedule& schedule = declaration.settings.schedule;
-        if (current != nullptr && schedule != *current)
-            changed = declaration.at;
-        if (current != nullptr || schedule.kind() != Schedule::Kind::None)
-            current = &schedule;
-    }
-    return changed;
+    return lastBy(scheduleChanges_, instant);
 }
 
 std::vector<Span> Lane::pausesKnownAt(Instant instant) const {
     std::vector<Span> pauses;
     for (const Pause& pause : upTo(pauses_, instant, &Pause::plannedAt))
         pauses.push_back(pause.knownAt(instant));
-    std::erase_if(pauses, [](const Span& pause) { return pause.from >= pause.to; });
-    std::ranges::sort(pauses, {}, &Span::from);
-
-    std::vector<Span> merged;
-    for (const Span& pause : pauses)
-        if (!merged.empty() && pause.from <= merged.back().to)
-            merged.back().to = std::max(merged.back().to, pause.to);
-        else
-            merged.push_back(pause);
-    return merged;
+    return mergedSpans(std::move(pauses));
 }
 
 const Outage* Lane::outageDuring(Span span, bool byPing, Instant instant) const {
-    const Outage* last = nullptr;
-    for (const Outage& outage : outages_) {
-        const bool applies = (byPing || outage.lost) && outage.at <= instant;
-        const Instant endToBeat = last != nullptr ? last->until : span.from;
-        if (applies && outage.at < span.to && outage.until > endToBeat)
-            last = &outage;
-    }
-    return last;
+    const auto begun =
+        upTo(byPing ? furthestOutages_ : furthestLosses_, std::min(instant, span.to - tick), &Outage::at);
+    return !begun.empty() && begun.back()->until > span.from ? begun.back() : nullptr;
 }
 
 bool Lane::hasLostTroubleAt(Instant instant) const {
-    return std::ranges::any_of(upTo(marks_, instant, &Mark::at), [&](const Mark& mark) {
-        if (mark.kind != EventKind::Lost || revivedBy(instant) > mark.until)
+    return std::ranges::any_of(upTo(lostMarks_, instant, &Mark::at), [&](const Mark* mark) {
+        if (revivedBy(instant) > mark->until)
             return false;
         const auto results = resultsBy(instant);
-        return results.empty() || *results.back()->endedAt <= mark.until;
+        return results.empty() || *results.back()->endedAt <= mark->until;
     });
 }
 
@@ -344,10 +369,7 @@ Instant Lane::owesSince(Instant instant) const {
 }
 
 bool Lane::hasVanishedBy(Instant instant) const {
-    Instant gone = distantPast;
-    for (const Mark& mark : upTo(marks_, instant, &Mark::at))
-        if (mark.kind == EventKind::Gone)
-            gone = mark.at;
+    const Instant gone = lastBy(goneTimes_, instant);
     if (gone == distantPast)
         return false;
     const auto declared = upTo(declarations_, instant, &Declaration::at);
@@ -355,8 +377,7 @@ bool Lane::hasVanishedBy(Instant instant) const {
 }
 
 bool Lane::hasEvidenceBetween(Instant from, Instant to) const {
-    const bool wasReadAgain = std::ranges::any_of(
-        doubts_, [&](const Doubt& each) { return each.countsFrom() > from && each.countsFrom() <= to; });
+    const bool wasReadAgain = upTo(doubtTimes_, to).size() > upTo(doubtTimes_, from).size();
     return wasReadAgain || lastSeenBy(to) > from || countEnded(from, to) > 0 ||
            !runsAnchoredIn({from + tick, to + tick}).empty();
 }
@@ -390,14 +411,11 @@ std::string_view Lane::causeSeenAt(Instant instant) const {
 }
 
 std::vector<const Doubt*> Lane::doubtsAt(Instant instant) const {
-    std::map<std::string_view, const Doubt*> latest;
-    for (const Doubt& doubt : doubts_)
-        if (doubt.countsFrom() <= instant)
-            latest[doubt.input] = &doubt;
     std::vector<const Doubt*> unsettled;
-    for (const auto& [input, doubt] : latest)
-        if (!doubt->gaps.empty())
-            unsettled.push_back(doubt);
+    for (const std::vector<const Doubt*>& ofInput : doubtsByInput_)
+        if (const auto counted = upTo(ofInput, instant, &Doubt::countsFrom);
+            !counted.empty() && !counted.back()->gaps.empty())
+            unsettled.push_back(counted.back());
     return unsettled;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/reconcile/holiday_lists.h"
-#include "core/reconcile/marks.h"
+#include "core/reconcile/pause_index.h"
 
 #include <map>
 #include <memory>
@@ -89,7 +89,7 @@ public:
     /// The time of every `seen` mark, and the marks themselves where they have `gaps` or `from`.
     std::span<const Instant> seenTimes() const { return seen_; }
     std::span<const Mark> seenWithFindings() const { return seenWithFindings_; }
-    /// The outages that can bear on this lane, in any order.
+    /// The outages that can bear on this lane, in the order in which they began.
     std::span<const Outage> outages() const { return outages_; }
 
     const HolidayLists& holidayLists() const { return holidays_; }
@@ -154,6 +154,9 @@ public:
 
     /// The pauses as they were known at `instant`, planned ones too: merged, and in order.
     std::vector<Span> pausesKnownAt(Instant instant) const;
+    const PauseIndex& pauseIndex() const { return pauseIndex_; }
+    /// Whether the lane's settings have ever had a maintenance window.
+    bool hasMaintenance() const { return hasMaintenance_; }
 
     /// The outage that ends last, among those that overlap `span` and had begun by `instant`; or null. If
     /// `byPing` is false the report needs no server, so only outages that lost data count.
@@ -212,6 +215,8 @@ public:
 
 private:
     void splitByHost(const LaneEvents& events, std::map<std::string, std::vector<Instant>>& furtherEnds);
+    void indexSettings();
+    void indexOutages(std::span<const Outage> outages);
     void indexMarks();
     void indexFindings(std::vector<Doubt> doubts, std::vector<NextDue> nextDues);
     void indexRuns();
@@ -239,6 +244,20 @@ private:
     std::map<std::pair<Instant, std::optional<Instant>>, std::vector<InputFinding>> inputs_;
     std::vector<Run> runs_;
 
+    PauseIndex pauseIndex_;
+    std::vector<Instant> scheduleChanges_;
+    std::vector<Instant> retirements_;
+    std::vector<Instant> hostRetirements_;
+    std::vector<Instant> revivals_;
+    std::vector<Instant> goneTimes_;
+    std::vector<const Mark*> lostMarks_;
+    /// The outages that end later than all that began before them, and the same among those that lost data.
+    std::vector<const Outage*> furthestOutages_;
+    std::vector<const Outage*> furthestLosses_;
+    std::vector<Instant> doubtTimes_;
+    /// For each input, the doubts that are ever its latest, in the order in which they take effect.
+    std::vector<std::vector<const Doubt*>> doubtsByInput_;
+
     /// For each of `runs_`, the latest end among the runs up to it.
     std::vector<Instant> latestEndSoFar_;
     std::vector<const Run*> unfinished_;
@@ -252,6 +271,7 @@ private:
     IncidentProgress atHorizon_;
     bool isSimplified_ = false;
     bool hasSeveralHosts_ = false;
+    bool hasMaintenance_ = false;
     bool isFromHealthchecks_ = false;
 };
 

@@ -21,6 +21,18 @@ std::string sourceOfPause(const Mark& pause, std::span<const Declaration> declar
 
 } // namespace
 
+std::vector<Span> mergedSpans(std::vector<Span> spans) {
+    std::erase_if(spans, [](const Span& span) { return span.from >= span.to; });
+    std::ranges::sort(spans, {}, &Span::from);
+    std::vector<Span> merged;
+    for (const Span& span : spans)
+        if (!merged.empty() && span.from <= merged.back().to)
+            merged.back().to = std::max(merged.back().to, span.to);
+        else
+            merged.push_back(span);
+    return merged;
+}
+
 void removeUndone(std::vector<Mark>& marks, std::span<const Undo> undos) {
     if (undos.empty())
         return;

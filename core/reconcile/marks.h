@@ -24,6 +24,9 @@ struct Pause {
     }
 };
 
+/// The spans that are not empty, in order. Those that overlap or touch become one.
+[[nodiscard]] std::vector<Span> mergedSpans(std::vector<Span> spans);
+
 /// Removes each mark that one of `undos` cancels, whatever the time of the undo.
 void removeUndone(std::vector<Mark>& marks, std::span<const Undo> undos);
 

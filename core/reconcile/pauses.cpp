@@ -16,17 +16,10 @@ Instant endOfWindows(std::span<const MaintenanceWindow> windows, Instant instant
 
 } // namespace
 
-Pauses::Pauses(const Lane& lane, Instant asOf)
-    : lane_(lane), asOf_(asOf), planned_(lane.pausesKnownAt(asOf)),
-      hasWindows_(std::ranges::any_of(lane.settingsHistory(), [](const Declaration& each) {
-          return !each.settings.maintenance.empty();
-      })) {}
-
 std::optional<Pauses::Cover> Pauses::covering(Instant instant) const {
-    if (const auto pause = std::ranges::upper_bound(planned_, instant, {}, &Span::to);
-        pause != planned_.end() && pause->contains(instant))
-        return Cover{pause->to};
-    if (!hasWindows_ || instant >= never)
+    if (const Instant end = lane_.pauseIndex().endOf(instant, asOf_); end > instant)
+        return Cover{end};
+    if (!lane_.hasMaintenance() || instant >= never)
         return std::nullopt;
 
     Instant until = endOfWindows(lane_.settingsAt(std::min(instant, asOf_)).maintenance, instant);
@@ -53,11 +46,9 @@ Instant Pauses::endOf(Instant instant) const {
 }
 
 Instant Pauses::nextStart(Instant instant) const {
-    const auto pause = std::ranges::upper_bound(planned_, instant, {}, &Span::from);
-    Instant next = pause != planned_.end() ? pause->from : never;
-    if (hasWindows_)
-        for (const MaintenanceWindow& window : lane_.settingsAt(asOf_).maintenance)
-            next = std::min(next, window.starts.after(instant, distantPast));
+    Instant next = lane_.pauseIndex().nextStart(instant, asOf_);
+    for (const MaintenanceWindow& window : lane_.settingsAt(asOf_).maintenance)
+        next = std::min(next, window.starts.after(instant, distantPast));
     return next;
 }
 

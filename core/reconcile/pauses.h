@@ -7,14 +7,14 @@ namespace stillgreen {
 /// A lane's pauses and maintenance windows, as they were known at one instant.
 class Pauses {
 public:
-    Pauses(const Lane& lane, Instant asOf);
+    Pauses(const Lane& lane, Instant asOf) : lane_(lane), asOf_(asOf) {}
 
     struct Cover {
         Instant until;
         bool isMaintenance = false;
     };
 
-    bool isEmpty() const { return planned_.empty() && !hasWindows_; }
+    bool isEmpty() const { return lane_.pauses().empty() && !lane_.hasMaintenance(); }
     /// The pause that covers `instant`, or else the maintenance window that does.
     std::optional<Cover> covering(Instant instant) const;
     /// The first instant, from `instant` on, that no pause or window covers.
@@ -25,8 +25,6 @@ public:
 private:
     const Lane& lane_;
     Instant asOf_;
-    std::vector<Span> planned_;
-    bool hasWindows_;
 };
 
 /// Refuses settings whose maintenance windows would excuse every due time after `from`. The problem's path is

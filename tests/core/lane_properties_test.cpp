@@ -22,6 +22,41 @@ TEST(LaneProperty, OrderAndDuplicatesChangeNothing) {
     });
 }
 
+TEST(LaneProperty, ThePauseIndexAgreesWithTheListOfKnownPauses) {
+    checkProperty(300, [] {
+        const auto minute = [](int least, int most) { return at("00:00") + anyInt(least, most) * 1min; };
+        LaneEvents events;
+        for (int count = anyInt(0, 12); count > 0; --count) {
+            Mark pause{
+                .kind = EventKind::Pause, .lane = "a", .at = minute(0, 40), .id = std::to_string(count)};
+            if (oneIn(2))
+                pause.from = minute(0, 40);
+            if (!oneIn(4))
+                pause.until = pause.from.value_or(pause.at) + anyInt(0, 10) * 1min;
+            if (oneIn(2))
+                events.marks.push_back(
+                    {.kind = EventKind::Resume, .lane = "a", .at = minute(0, 50), .pauses = {pause.id}});
+            events.marks.push_back(std::move(pause));
+        }
+        const Lane lane("a", std::move(events));
+        for (Instant asOf = at("00:00"); asOf < at("00:55"); asOf += 3min) {
+            const std::vector<Span> known = lane.pausesKnownAt(asOf);
+            for (Instant instant = at("00:00"); instant < at("00:55"); instant += 1min) {
+                Instant end = instant;
+                Instant nextStart = never;
+                for (const Span& pause : known) {
+                    if (pause.contains(instant))
+                        end = pause.to;
+                    if (pause.from > instant)
+                        nextStart = std::min(nextStart, pause.from);
+                }
+                require(lane.pauseIndex().endOf(instant, asOf) == end, "the end of the pause");
+                require(lane.pauseIndex().nextStart(instant, asOf) == nextStart, "the next pause");
+            }
+        }
+    });
+}
+
 TEST(LaneProperty, WithNoMoreEventsStatesHoldUntilExactlyHoldsUntil) {
     checkProperty(300, [] {
         const Instant asOf = anyMoment();
