@@ -33,9 +33,12 @@ void LiveIncidents::note(const Feed& feed) {
     if (startsOver_)
         return;
     touched_.merge(feed.lanes());
-    for (const Event& event : feed.events)
-        if (rulesOf(kindOf(event)).scope == Scope::Lane)
-            touchedFrom_ = std::min(touchedFrom_, earliestEffectOf(event) - tick);
+    for (const Event& event : feed.events) {
+        if (rulesOf(kindOf(event)).scope != Scope::Lane)
+            continue;
+        touchedFrom_ = std::min(touchedFrom_, earliestEffectOf(event) - tick);
+        onlyRunsTouched_ = onlyRunsTouched_ && kindOf(event) == EventKind::Run;
+    }
 }
 
 Result<bool> LiveIncidents::update(const Workspace& workspace, Instant since, Instant asOf,
@@ -52,6 +55,7 @@ Result<bool> LiveIncidents::update(const Workspace& workspace, Instant since, In
     startsOver_ = !done;
     touched_.clear();
     touchedFrom_ = never;
+    onlyRunsTouched_ = true;
     return done.map([] { return true; });
 }
 
@@ -95,38 +99,99 @@ Result<void> LiveIncidents::readChanged(const Workspace& workspace, Instant chan
             earliest = std::min(earliest, lane->second.incidents.back().openedAt);
     for (auto due = deadlines_.begin(); due != deadlines_.end() && due->first <= asOf_; ++due)
         ids.insert(due->second);
+    if (onlyRunsTouched_ && workspace.ledger() != nullptr && !ids.empty()) {
+        TRY(readUnendedTrouble(workspace, ids, changedFrom));
+        if (ids.empty())
+            return {};
+    }
     return read(workspace, ids, std::max(changedFrom, earliest));
+}
+
+/// Brings up to date, and removes from `ids`, the lanes that have an open incident and have stayed in trouble
+/// since before `from`. Their incidents go on, so the runs before `from` need not be read again.
+Result<void> LiveIncidents::readUnendedTrouble(const Workspace& workspace, std::set<std::string>& ids,
+                                               Instant from) {
+    // Once a cause has closed, the runs since then decide when the incident is sent by itself.
+    const auto hasClosedCause = [&](const Incident& incident) {
+        const auto cause = lanes_.find(incident.causedBy);
+        return !incident.causedBy.empty() && (cause == lanes_.end() || !hasOpenIncident(cause->second) ||
+                                              cause->second.incidents.back().openedAt > incident.openedAt);
+    };
+    std::vector<std::string> unended;
+    Fleet resumed;
+    resumed.horizon = from;
+    for (const std::string& id : ids) {
+        const auto known = lanes_.find(id);
+        if (known == lanes_.end() || !hasOpenIncident(known->second))
+            continue;
+        const Incident& incident = known->second.incidents.back();
+        if (std::max(known->second.progress.troubleSince, incident.latestReasonAt) > from ||
+            hasClosedCause(incident))
+            continue;
+        unended.push_back(id);
+        resumed.openAtHorizon.push_back(toCarry(incident, *known->second.lane));
+    }
+    if (unended.empty())
+        return {};
+
+    const auto fleet =
+        TRY(workspace.fleet({.from = from, .to = never, .lanes = unended, .withInputs = true}));
+    if (fleet->horizon > from)
+        return {};
+    std::ranges::copy_if(fleet->lanes, std::back_inserter(resumed.lanes), [&](const LanePointer& lane) {
+        return std::ranges::binary_search(unended, lane->id());
+    });
+    for (LaneIncidents& fresh : incidentsOf(resumed, from, asOf_)) {
+        if (fresh.progress.troubleSince != from)
+            continue;
+        // Whether an outage still explains an incident depends on the runs since that outage.
+        Incident& incident = fresh.incidents.back();
+        if (incident.causedByOutage && incident.latestReason == Reason::Unobserved)
+            continue;
+        const Entry& known = lanes_.at(incident.lane);
+        incident.latestReasonAt = std::max(incident.latestReasonAt, known.incidents.back().latestReasonAt);
+        fresh.progress.latestReasonAt = incident.latestReasonAt;
+        fresh.progress.troubleSince = known.progress.troubleSince;
+        fresh.certainFrom = from;
+        ids.erase(incident.lane);
+        replace(std::move(fresh), from);
+    }
+    return {};
 }
 
 /// Replaces what is known of the lanes `ids` from `from` on. An empty set means all lanes.
 Result<void> LiveIncidents::read(const Workspace& workspace, const std::set<std::string>& ids, Instant from) {
+    const std::vector<std::string> wanted(ids.begin(), ids.end());
+    for (LaneIncidents& fresh : TRY(readIncidents(workspace, from, asOf_, wanted, true)))
+        replace(std::move(fresh), from);
+    return {};
+}
+
+/// Replaces what is known of one lane from `from` on.
+void LiveIncidents::replace(LaneIncidents fresh, Instant from) {
     // A closed incident is kept for a day longer than asked, since a channel may not have had its closing
     // yet.
     const auto isKept = [&](const Incident& incident) {
         return incident.closedAt <= from &&
                (incident.closedAt >= since_ - std::chrono::days(1) || mayBeCause(incident));
     };
-    const std::vector<std::string> wanted(ids.begin(), ids.end());
-    for (LaneIncidents& fresh : TRY(readIncidents(workspace, from, asOf_, wanted, true))) {
-        const std::string id = fresh.lane->id();
-        Entry& known = lanes_[id];
-        std::vector<Incident> kept;
-        std::ranges::copy_if(known.incidents, std::back_inserter(kept), isKept);
-        fresh.incidents.insert(fresh.incidents.begin(), kept.begin(), kept.end());
-        deadlines_.erase({known.nextChange, id});
-        if (fresh.nextChange < never)
-            deadlines_.emplace(fresh.nextChange, id);
-        known = {std::move(fresh)};
-        known.hostSigns = hostSignsOf(known, asOf_);
-        if (known.verdict)
-            known.compared = ComparedLane::of(*known.lane, asOf_, known.verdict->reason);
-        if (!known.incidents.empty())
-            continue;
-        if (known.verdict)
-            known.verdict = LaneVerdict{.reason = known.verdict->reason, .gaps = known.verdict->gaps};
-        known.lane.reset();
-    }
-    return {};
+    const std::string id = fresh.lane->id();
+    Entry& known = lanes_[id];
+    std::vector<Incident> kept;
+    std::ranges::copy_if(known.incidents, std::back_inserter(kept), isKept);
+    fresh.incidents.insert(fresh.incidents.begin(), kept.begin(), kept.end());
+    deadlines_.erase({known.nextChange, id});
+    if (fresh.nextChange < never)
+        deadlines_.emplace(fresh.nextChange, id);
+    known = {std::move(fresh)};
+    known.hostSigns = hostSignsOf(known, asOf_);
+    if (known.verdict)
+        known.compared = ComparedLane::of(*known.lane, asOf_, known.verdict->reason);
+    if (!known.incidents.empty())
+        return;
+    if (known.verdict)
+        known.verdict = LaneVerdict{.reason = known.verdict->reason, .gaps = known.verdict->gaps};
+    known.lane.reset();
 }
 
 /// Whether `incident` may be the cause of another incident that is kept.

@@ -37,6 +37,8 @@ private:
     Result<void> readAll(const Workspace& workspace, const std::vector<Notice>& announced);
     Result<void> readChanged(const Workspace& workspace, Instant changedFrom);
     Result<void> read(const Workspace& workspace, const std::set<std::string>& ids, Instant from);
+    Result<void> readUnendedTrouble(const Workspace& workspace, std::set<std::string>& ids, Instant from);
+    void replace(LaneIncidents fresh, Instant from);
     bool mayBeCause(const Incident& incident) const;
 
     Instant since_ = never;
@@ -48,6 +50,7 @@ private:
     bool startsOver_ = true;
     std::set<std::string> touched_;
     Instant touchedFrom_ = never;
+    bool onlyRunsTouched_ = true;
 };
 
 /// Whether the lane is in trouble, or has an open incident.

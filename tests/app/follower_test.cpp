@@ -95,6 +95,68 @@ TEST_P(Following, EqualsAFreshReadAfterAnyEventsLateOnesSpooledOnesAndAPrune) {
     });
 }
 
+TEST_P(Following, EqualsAFreshReadAfterEachRunOfLanesThatMostlyFail) {
+    const auto inFull = [](const std::vector<LaneIncidents>& lanes) {
+        std::string text = troubleIn(lanes);
+        for (const LaneIncidents& lane : lanes)
+            for (const Incident& incident : lane.incidents)
+                if (incident.isOpen())
+                    text += fmt::format(
+                        "{} {} {} {}\n", nameOf(incident.reason), formatInstant(incident.troubleSince),
+                        formatInstant(incident.latestReasonAt), formatInstant(lane.nextChange));
+        return text;
+    };
+    checkProperty(GetParam() == "SQLite" ? 20 : 3, [&] {
+        const Schedule schedule = orRefuse(Schedule::from({.cron = {"*/10 * * * *"}}));
+        std::vector<Event> events{Declaration{"input", at("00:00"), {.schedule = schedule, .grace = 5min}}};
+        LaneSettings settings{.schedule = schedule, .grace = 5min};
+        settings.needs = {"input"};
+        settings.alertAfter = anyOf({1, 3});
+        settings.recoverAfter = anyOf({1, 2});
+        events.emplace_back(Declaration{"job", at("00:00"), settings});
+        ledger = fresh();
+        orRefuse(ledger.append(events, later()));
+        Follower follower(ledger);
+        for (Instant now = at("00:10"); now < at("04:00"); now += anyOf({1min, 4min, 10min, 25min})) {
+            stillgreen::Run run =
+                success(anyOf({"input", "job", "job"}), now - anyOf({0min, 0min, 2min, 30min}));
+            if (!oneIn(4))
+                run.outcome = Outcome::Failed;
+            if (!oneIn(5))
+                orRefuse(ledger.append({events.emplace_back(run)}, later()));
+            if (oneIn(15))
+                orRefuse(ledger.append(
+                    {events.emplace_back(Remark{.lane = "job", .at = now, .note = "noted"})}, later()));
+            orRefuse(follower.readFeed());
+            const std::string followed = inFull(orRefuse(follower.troubleAt(now)));
+            const std::string read =
+                inFull(orRefuse(readIncidents(Workspace::of(ledger), now, now, {}, true)));
+            require(followed == read, fmt::format("{}\n{}instead of\n{}{}", formatInstant(now), followed,
+                                                  read, linesOf(events)));
+        }
+    });
+}
+
+TEST_P(Following, ReadsOnlyTheRecentRunsOfALaneThatKeepsFailing) {
+    const auto failure = [](Instant end) {
+        return stillgreen::Run{.lane = "job", .endedAt = end, .outcome = Outcome::Failed};
+    };
+    std::vector<Event> events{
+        Declaration{"job", at("00:00"), {.schedule = orRefuse(Schedule::from({.every = 1min}))}}};
+    for (Instant end = at("00:01"); end <= at("10:00"); end += 1min)
+        events.emplace_back(failure(end));
+    orRefuse(ledger.append(events, later()));
+    Follower follower(ledger);
+    orRefuse(follower.readFeed());
+    orRefuse(follower.troubleAt(at("10:00")));
+    orRefuse(ledger.append({failure(at("10:01"))}, later()));
+    orRefuse(follower.readFeed());
+    const LaneIncidents lane = orRefuse(follower.troubleAt(at("10:01"))).at(0);
+    EXPECT_EQ(lane.incidents.at(0).openedAt, at("00:01"));
+    EXPECT_EQ(lane.verdict->deciding->endedAt, at("10:01"));
+    EXPECT_LT(lane.lane->runs().size(), 50U);
+}
+
 TEST_P(Following, MissesNothingOfWritersThatBeginInOneOrderAndAskToCommitInAnother) {
     orRefuse(ledger.append({success("first", at("00:00"))}, later()));
     Follower follower(ledger);
