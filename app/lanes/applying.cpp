@@ -48,6 +48,8 @@ public:
         applied.notes = file.notes;
         applied.today = dayOf(options_.at, Zone());
         planHolidays(file);
+        events.reserve(events.size() + file.lanes.size());
+        applied.changes.reserve(file.lanes.size());
         std::set<std::string_view> listed;
         for (const auto& [id, given] : file.lanes) {
             listed.insert(id);

@@ -108,6 +108,9 @@ LanesFile readLanesFile(const json::Value& root, std::string name, const Calenda
         return file;
 
     const json::Value lanes = root.at("lanes");
+    std::size_t count = 0;
+    lanes.forEachMember([&](std::string_view, const json::Value&) { ++count; });
+    file.lanes.reserve(count);
     lanes.forEachMember([&](std::string_view id, const json::Value& value) {
         if (id.empty())
             lanes.refuse("a lane here has no id", "If it is called null or ~, put that in quotes.");

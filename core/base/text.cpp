@@ -181,7 +181,15 @@ std::string didYouMean(std::string_view typed, std::span<const std::string_view>
 }
 
 bool isOneOf(std::string_view word, std::string_view list) {
-    return std::ranges::count(words(list), word) > 0;
+    if (word.empty() || word.find_first_of(whiteSpace) != std::string_view::npos)
+        return false;
+    const auto isEdge = [&](std::size_t at) {
+        return at >= list.size() || contains(whiteSpace, list.substr(at, 1));
+    };
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1))
+        if ((at == 0 || isEdge(at - 1)) && isEdge(at + word.size()))
+            return true;
+    return false;
 }
 
 std::optional<double> parseNumber(std::string_view text) {

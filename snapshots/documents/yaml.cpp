@@ -10,6 +10,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -30,59 +31,138 @@ std::size_t lineAt(const YAML::Mark& mark) {
              "Look for an alias that refers to itself.");
 }
 
-/// Converts YAML nodes to JSON. It limits the size of the result, because aliases let a few lines expand to
-/// billions of values.
-class Converter {
+/// Builds JSON from a parser's events, since yaml-cpp's own tree takes over twenty times the text's size. It
+/// limits the size of the result, because aliases let a few lines expand to billions of values.
+class Converter : public YAML::EventHandler {
 public:
     Converter(Scalars scalars, std::size_t maxBytes) : scalars_(scalars), maxBytes_(maxBytes) {}
 
-    Json convert(const YAML::Node& node, std::size_t depth = 0) {
-        constexpr std::size_t bytesForAnyValue = 32;
-        spent_ += bytesForAnyValue + node.Scalar().size();
-        if (spent_ > maxBytes_)
-            refuseAt(node.Mark(), ProblemCode::Limit,
-                     fmt::format("this YAML expands to over {} MiB", maxBytes_ / limits::mebibyte),
-                     "Look for aliases of aliases.");
-        if (depth > limits::nesting)
-            refuseDepth(node.Mark());
-        if (node.IsScalar())
-            return convertScalar(node);
-        if (node.IsMap())
-            return convertMap(node, depth);
-        Json list = node.IsSequence() ? Json::array() : Json();
-        for (const YAML::Node& item : node)
-            list.push_back(convert(item, depth + 1));
-        return list;
+    std::vector<Document> documents;
+
+    // At a stray comma between documents, yaml-cpp consumes nothing and would give empty documents for ever.
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        if (std::exchange(lastStart_, mark.pos) == mark.pos)
+            throw YAML::ParserException(mark, "stray punctuation, such as a comma");
     }
+    void OnDocumentEnd() override { anchored_.clear(); }
+    void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        add({.mark = mark, .bytes = spend(mark, bytesOfValue())}, anchor);
+    }
+    void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  const std::string& text) override {
+        add({convertScalar(text, tag), text, mark, spend(mark, bytesOfValue() + text.size())}, anchor);
+    }
+    void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        const auto found = anchored_.find(anchor);
+        if (found == anchored_.end() || open_.size() + found->second.height > limits::nesting)
+            refuseDepth(mark);
+        spend(mark, found->second.bytes);
+        Node copy = found->second;
+        copy.mark = mark;
+        add(std::move(copy), YAML::NullAnchor);
+    }
+    void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                         YAML::EmitterStyle::value /*style*/) override {
+        begin(mark, anchor, false);
+    }
+    void OnSequenceEnd() override { end(); }
+    void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                    YAML::EmitterStyle::value /*style*/) override {
+        begin(mark, anchor, true);
+    }
+    void OnMapEnd() override { end(); }
 
 private:
-    Json convertScalar(const YAML::Node& node) const {
-        if (scalars_ == Scalars::Text || node.Tag() != "?")
-            return node.Scalar();
-        if (scalars_ == Scalars::AsInJson)
-            return Json::accept(node.Scalar()) ? Json::parse(node.Scalar()) : Json(node.Scalar());
-        if (const auto number = parseInteger(node.Scalar()))
-            return *number;
-        const std::string word = asciiLower(node.Scalar());
-        if (isOneOf(word, "true false"))
-            return word == "true";
-        return node.Scalar();
+    struct Node {
+        Json value;
+        std::string text; ///< A scalar as it was written, in case it is a key.
+        YAML::Mark mark;
+        std::size_t bytes = 0;
+        std::size_t height = 0; ///< How many levels lie below it.
+    };
+
+    /// A list or a map that has not ended yet. A map's keys and values take turns among its children.
+    struct Collection {
+        Node node;
+        YAML::anchor_t anchor;
+        bool isMap;
+        std::vector<Node> children;
+    };
+
+    /// What the next node costs apart from its text. A key costs nothing more.
+    std::size_t bytesOfValue() const {
+        const bool isKey = !open_.empty() && open_.back().isMap && open_.back().children.size() % 2 == 0;
+        return isKey ? 0 : 32;
     }
 
-    Json convertMap(const YAML::Node& map, std::size_t depth) {
+    std::size_t spend(const YAML::Mark& mark, std::size_t bytes) {
+        spent_ += bytes;
+        // Anchors inside anchors are copied once for each.
+        if (spent_ > maxBytes_ || spentOnAnchors_ > 4 * maxBytes_)
+            refuseAt(mark, ProblemCode::Limit,
+                     fmt::format("this YAML expands to over {} MiB", maxBytes_ / limits::mebibyte),
+                     "Look for aliases of aliases.");
+        if (open_.size() > limits::nesting)
+            refuseDepth(mark);
+        return bytes;
+    }
+
+    void begin(const YAML::Mark& mark, YAML::anchor_t anchor, bool isMap) {
+        open_.push_back({{.mark = mark, .bytes = spend(mark, bytesOfValue())}, anchor, isMap});
+    }
+
+    void end() {
+        Collection ended = std::move(open_.back());
+        open_.pop_back();
+        ended.node.value = ended.isMap ? convertMap(ended.children) : Json::array();
+        for (Node& child : ended.children) {
+            ended.node.bytes += child.bytes;
+            ended.node.height = std::max(ended.node.height, child.height + 1);
+            if (!ended.isMap)
+                ended.node.value.push_back(std::move(child.value));
+        }
+        add(std::move(ended.node), ended.anchor);
+    }
+
+    void add(Node node, YAML::anchor_t anchor) {
+        if (anchor != YAML::NullAnchor) {
+            spentOnAnchors_ += node.bytes;
+            spend(node.mark, 0);
+            anchored_.emplace(anchor, node);
+        }
+        if (open_.empty())
+            documents.push_back({std::move(node.value), lineAt(node.mark)});
+        else
+            open_.back().children.push_back(std::move(node));
+    }
+
+    Json convertScalar(const std::string& text, const std::string& tag) const {
+        if (scalars_ == Scalars::Text || tag != "?")
+            return text;
+        if (scalars_ == Scalars::AsInJson)
+            return Json::accept(text) ? Json::parse(text) : Json(text);
+        if (const auto number = parseInteger(text))
+            return *number;
+        const std::string word = asciiLower(text);
+        if (isOneOf(word, "true false"))
+            return word == "true";
+        return text;
+    }
+
+    Json convertMap(std::span<Node> children) const {
         Json::object_t object;
+        object.reserve(children.size() / 2);
         std::set<std::string> keys;
         Json merged = Json::array();
-        for (const auto& member : map) {
-            const std::string& key = member.first.Scalar();
-            spent_ += key.size();
-            Json value = convert(member.second, depth + 1);
+        for (; children.size() >= 2; children = children.subspan(2)) {
+            const std::string& key = children[0].text;
+            Json& value = children[1].value;
             if (key == "<<")
                 merged = value.is_array() ? std::move(value) : Json::array({std::move(value)});
             else if (keys.insert(key).second)
                 object.emplace_back(key, std::move(value));
             else if (scalars_ == Scalars::Text)
-                refuseAt(member.first.Mark(), ProblemCode::Schema,
+                refuseAt(children[0].mark, ProblemCode::Schema,
                          fmt::format("the key {} comes twice", inQuotes(key)),
                          "Keep only the one that is right.");
         }
@@ -96,6 +176,10 @@ private:
     Scalars scalars_;
     std::size_t maxBytes_;
     std::size_t spent_ = 0;
+    std::size_t spentOnAnchors_ = 0;
+    int lastStart_ = -1;
+    std::vector<Collection> open_;
+    std::map<YAML::anchor_t, Node> anchored_;
 };
 
 /// A key may itself hold a dot, so the path is matched against the keys and not split.
@@ -140,47 +224,15 @@ void emit(YAML::Emitter& out, const Json& value) {
     }
 }
 
-/// Stops a parser that makes no progress. At a stray comma between documents, yaml-cpp consumes nothing and
-/// would return empty documents for ever.
-class ProgressCheck : public YAML::EventHandler {
-public:
-    void OnDocumentStart(const YAML::Mark& mark) override {
-        if (std::exchange(lastStart_, mark.pos) == mark.pos)
-            throw YAML::ParserException(mark, "stray punctuation, such as a comma");
-    }
-    void OnDocumentEnd() override {}
-    void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
-    void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
-    void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                  const std::string& /*value*/) override {}
-    void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                         YAML::EmitterStyle::value /*style*/) override {}
-    void OnSequenceEnd() override {}
-    void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                    YAML::EmitterStyle::value /*style*/) override {}
-    void OnMapEnd() override {}
-
-private:
-    int lastStart_ = -1;
-};
-
-std::vector<YAML::Node> loadAll(const std::string& text) {
-    std::istringstream stream(text);
-    YAML::Parser parser(stream);
-    for (ProgressCheck check; parser.HandleNextDocument(check);) {
-    }
-    return YAML::LoadAll(text);
-}
-
 } // namespace
 
 std::vector<Document> parse(const std::string& text, Scalars scalars, std::size_t maxBytes) {
     try {
         Converter converter(scalars, maxBytes);
-        std::vector<Document> documents;
-        for (const YAML::Node& node : loadAll(text))
-            documents.push_back({converter.convert(node), lineAt(node.Mark())});
-        return documents;
+        std::istringstream stream(text);
+        for (YAML::Parser parser(stream); parser.HandleNextDocument(converter);) {
+        }
+        return std::move(converter.documents);
     } catch (const YAML::DeepRecursion& error) {
         refuseDepth(error.mark);
     } catch (const YAML::Exception& error) {
@@ -219,6 +271,7 @@ Result<void> decodeFile(const std::string& name, const std::string& text,
                            "Write one to a line, as in key: value"});
         json::Document document;
         orRefuse(document.parsePart(documents.empty() ? "{}" : json::compact(documents.front().value)));
+        documents.clear();
         decode(document.root());
     });
     if (!decoded) {
