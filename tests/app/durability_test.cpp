@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "tests/support/properties.h"
 #include "tests/support/sandbox.h"
 
 #include <csignal>
@@ -21,7 +22,7 @@ std::string manyRuns(int count, const std::string& lane) {
 TEST(Durability, KillingAWriterLosesNothingAcknowledgedAndHalvesNoImport) {
     constexpr int batch = 400;
     const Sandbox box;
-    std::mt19937 random(7);
+    std::mt19937 random(seedOr(7));
     std::vector<bool> acknowledged;
     // The delay hunts for the length of a write, so that kills land inside one on any machine.
     double delay = 5000;

@@ -3,6 +3,7 @@
 #include "evals/harness/receiver.h"
 #include "evals/harness/served.h"
 #include "tests/support/ledgers.h"
+#include "tests/support/properties.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -193,7 +194,7 @@ TEST_P(TwoSenders, ThatAreKilledAtAnyPointTellAnUnwillingReceiverEverythingInOrd
     constexpr int kills = 100;
     constexpr int lanes = 5;
     harness::Receiver receiver;
-    receiver.answerWith([dice = std::mt19937(1)](const auto&) mutable {
+    receiver.answerWith([dice = std::mt19937(seedOr(1))](const auto&) mutable {
         return std::vector<HookAnswer>{
             {"", 500}, {"", 429, {{"Retry-After", "1"}}}, {"", 403}, {.delay = 300ms}, {}, {}, {}, {}}
             .at(dice() % 8);
@@ -201,7 +202,7 @@ TEST_P(TwoSenders, ThatAreKilledAtAnyPointTellAnUnwillingReceiverEverythingInOrd
     box.environment["STILLGREEN_DB"] = ledger.location();
     box.configure(webhookTo(receiver));
 
-    std::mt19937 dice(2);
+    std::mt19937 dice(seedOr(2));
     std::array<std::optional<harness::Process>, 2> senders;
     std::array<bool, lanes> isDown{};
     const auto flip = [&](int lane) {

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/time/schedule.h"
 #include "evals/harness/process.h"
+#include "tests/support/properties.h"
 #include "tests/support/values.h"
 
 #include <fmt/format.h>
@@ -382,7 +383,7 @@ private:
     }
 
     CronDialect dialect_;
-    std::mt19937 random_{20'260'329};
+    std::mt19937 random_{seedOr(20'260'329)};
 };
 
 /// Whether the clocks have already shown the time that they show at `due`.

@@ -157,7 +157,7 @@ private:
         }
     }
 
-    std::mt19937 random_{5545};
+    std::mt19937 random_{seedOr(5545)};
 };
 
 TEST(Recurrences, AgreeWithDateutilAcrossClockChanges) {

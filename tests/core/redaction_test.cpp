@@ -2,6 +2,7 @@
 #include "core/base/redaction/cuts.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "tests/support/properties.h"
 
 #include <gmock/gmock.h>
 
@@ -274,7 +275,7 @@ TEST(Redaction, RemovesASecretOfAnyLength) {
 }
 
 TEST(Redaction, SettlesOnAnyMixtureOfLines) {
-    std::mt19937 random(1);
+    std::mt19937 random(seedOr(1));
     for (int round = 0; round < 3000; ++round) {
         std::string text;
         for (int piece = 0; piece < 4; ++piece) {

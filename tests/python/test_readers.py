@@ -4,6 +4,7 @@ import dataclasses
 import gc
 import json
 import multiprocessing
+import os
 import random
 import sqlite3
 import subprocess
@@ -55,7 +56,7 @@ class Readers(Home):
     def test_a_premise_is_current_exactly_while_its_value_is_the_one_observed(self):
         values = [None, "None", "null", 1, "1", b"1", True, 1.5, "", [], {}, [1, 2], [2, 1], {"a": None}]
         values += [10**30, 10**30 + 1, date(2026, 1, 1), Row(Decimal(1), "a"), Row(Decimal(1), "b"), {1, 3}]
-        chance = random.Random(36)
+        chance = random.Random(int(os.environ.get("STILLGREEN_SEED") or 36))
         for first in values:
             self.value = first
             seen = self.client.observe("value", reader=self.read)

@@ -99,7 +99,7 @@ TEST(RankingProperty, PruningReturnsExactlyWhatScoringEverythingDoes) {
 }
 
 TEST(Ranking, IsExactAcrossAFullSegment) {
-    std::mt19937 random(1);
+    std::mt19937 random(seedOr(1));
     const auto records = shared(randomRecords(Segment::maxRecords + 300, 3, random));
     const Index index = Index().with(records);
     const Request request{orRefuse(Query::parse("w0 w27")), at("05:00"), 20};
@@ -221,7 +221,7 @@ TEST(Freshness, AStaleRecordNeverLeadsUnlessAsked) {
 }
 
 TEST(RankingProperty, AnExplanationAddsUpToTheScore) {
-    std::mt19937 random(1);
+    std::mt19937 random(seedOr(1));
     const Index index = Index().with(shared(randomRecords(200, 12, random)));
     const Query query = orRefuse(Query::parse("how w1opens LogIn w2"));
     for (const Hit& hit : rank(index, {query, distantPast, 200})) {

@@ -4,6 +4,7 @@
 #include "snapshots/importers/cron_names.h"
 #include "snapshots/importers/cron_secrets.h"
 #include "tests/support/polled_box.h"
+#include "tests/support/properties.h"
 
 #include <fmt/format.h>
 
@@ -207,7 +208,7 @@ TEST_F(Crontab, WhatCannotBeRepairedSafelyIsSaid) {
 }
 
 TEST_F(Crontab, NoGeneratedLineHidesAFailureUnsaid) {
-    std::mt19937 random(7); // NOLINT(*-msc51-cpp): a failure has to be repeatable.
+    std::mt19937 random(seedOr(7));
     const auto oneOf = [&](std::initializer_list<std::string> choices) {
         return choices.begin()[random() % choices.size()];
     };

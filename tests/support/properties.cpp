@@ -1,15 +1,27 @@
 #include "tests/support/properties.h"
 
 #include "core/base/deadline.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
 namespace stillgreen {
 
+std::uint32_t seedOr(std::uint32_t usual) {
+    const std::string given = environmentValue("STILLGREEN_SEED");
+    if (given.empty())
+        return usual;
+    const std::optional<std::int64_t> seed = parseInteger(given);
+    if (!seed)
+        throw std::invalid_argument("STILLGREEN_SEED is not a whole number: " + given);
+    return static_cast<std::uint32_t>(*seed);
+}
+
 void checkProperty(int cases, const std::function<void()>& property) {
     rc::detail::TestParams parameters;
-    parameters.seed = 20260728;
+    parameters.seed = seedOr(20260728);
     parameters.maxSuccess = cases;
     // A costly property could shrink for hours, so once that has had its time every smaller case passes.
     std::optional<Deadline> shrinking;
@@ -27,6 +39,7 @@ void checkProperty(int cases, const std::function<void()>& property) {
     };
     EXPECT_TRUE(rc::detail::checkTestable(attempt, rc::detail::TestMetadata(), parameters)
                     .is<rc::detail::SuccessResult>())
+        << "STILLGREEN_SEED=" << parameters.seed << '\n'
         << smallestFailure.substr(0, 8000);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <random>
 #include <string>
@@ -8,9 +9,12 @@
 
 namespace stillgreen {
 
-/// Checks a property on `cases` generated inputs, the same ones on every run. The property draws
-/// its input with the functions below, and states its claim with `require`. RapidCheck shrinks a
-/// failing input before it is reported.
+/// The seed of generated inputs: `$STILLGREEN_SEED` if that is set, and otherwise `usual`.
+std::uint32_t seedOr(std::uint32_t usual);
+
+/// Checks a property on `cases` generated inputs, which depend only on the seed. The property draws its input
+/// with the functions below, and states its claim with `require`. RapidCheck shrinks a failing input before
+/// it is reported.
 void checkProperty(int cases, const std::function<void()>& property);
 
 void require(bool claim, const std::string& what);
