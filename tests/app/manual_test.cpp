@@ -22,14 +22,24 @@ std::vector<std::string> blocksIn(const std::string& text, const std::string& la
     return blocks;
 }
 
+/// The first exit status that the line's comment gives, as in `# exits 1, since`. With none it is 0.
+int statedStatusOf(std::string_view line) {
+    const std::string_view stated = "exits ";
+    const std::size_t found = line.find(stated, line.find(" # "));
+    return found == std::string_view::npos ? 0 : std::stoi(std::string(line.substr(found + stated.size())));
+}
+
 /// Types each line of a page's shell examples, with stand-ins for the reader's own programs and files.
 void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sandbox& box = {}) {
-    box.write("runs.csv", "job,status,end\nexport,ok,2026-07-28T08:00Z\n");
+    const std::string justNow = formatInstant(clockNow() - 1min);
+    box.write("runs.csv", "job,status,end\nexport,ok," + justNow + '\n');
     box.write("docs/backup.md", "# The backup failed\n");
     box.write("status-page.json", R"({"page": {"name": "Status"}, "status": {"indicator": "none"}})");
     box.write(
         "bin/kubectl",
-        R"(echo '{"kind": "List", "items": [{"kind": "CronJob", "metadata": {"name": "a", "namespace": "n"}, "spec": {"schedule": "0 2 * * *"}}]}')");
+        R"(echo '{"kind": "List", "items": [{"kind": "CronJob", "metadata": {"name": "a", "namespace": "n"}, "spec": {"schedule": "0 2 * * *"}, )"
+        R"("status": {"lastScheduleTime": ")" +
+            justNow + R"(", "lastSuccessfulTime": ")" + justNow + R"("}}]}')");
     box.shell("chmod +x bin/kubectl; ln -s /bin/true bin/restic; ln -s /bin/true prune.sh");
     std::size_t lines = 0;
     for (const std::string& block : blocksIn(text, "sh")) {
@@ -40,12 +50,7 @@ void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sa
                 line.starts_with("stillgreen open") || line.starts_with("stillgreen discover"))
                 continue;
             const Finished finished = box.shell(fmt::format("PATH=$PWD/bin:$PATH; {}", line));
-            EXPECT_THAT(finished.status,
-                        contains(line, "stillgreen status") || contains(line, "stillgreen incidents")
-                            ? testing::Matcher<int>(testing::AnyOf(0, 1, 3))
-                            : 0)
-                << line << '\n'
-                << finished.err;
+            EXPECT_EQ(finished.status, statedStatusOf(line)) << line << '\n' << finished.err;
             ++lines;
         }
     }
