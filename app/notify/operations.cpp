@@ -160,12 +160,13 @@ struct RemovedChannel {
 Result<RemovedChannel> removeChannel(const RemoveChannel& request, const Context& context) {
     const std::string text = TRY(configurationReplacing("channel", request.name, Json()));
     const Result<void> read = decodeConfiguration(text, notify::Settings::read);
-    if (!read && read.error().where.path.starts_with("routes"))
-        return fail(
-            {ProblemCode::Usage,
-             "the channel was not removed, since a route would then be at fault: " + read.error().message,
-             {.file = configurationFile(), .path = read.error().where.path},
-             "Take the channel out of that route first."});
+    for (const std::string user : {"route", "report"})
+        if (!read && read.error().where.path.starts_with(user))
+            return fail({ProblemCode::Usage,
+                         fmt::format("the channel was not removed, since a {} would then be at fault: {}",
+                                     user, read.error().message),
+                         {.file = configurationFile(), .path = read.error().where.path},
+                         fmt::format("Take the channel out of that {} first.", user)});
     const bool isLast = TRY(configuredEntries("channel")).size() == 1;
     TRY(writeConfiguration(text, Json::object()));
     TRY(retireIfPresent(context.ledger, {notify::laneOfChannel(request.name)}, context.now()));
@@ -238,7 +239,7 @@ Operation SetChannel::operation() {
 Operation RemoveChannel::operation() {
     return {.name = "channel remove",
             .summary = "Remove a channel from config.yaml.",
-            .details = "It is refused while a route names the channel.",
+            .details = "It is refused while a route or a report names the channel.",
             .example = "stillgreen channel remove ops",
             .parameters = {{&RemoveChannel::name, "NAME", "", "Its name.", {}, Presence::Required}},
             .run = answeredBy(removeChannel, showRemovedChannel),

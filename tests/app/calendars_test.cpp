@@ -246,6 +246,14 @@ TEST_F(WeeklyReport, AlertmanagerFiresItSoThatItsReceiversHear) {
               "StillgreenReport info");
 }
 
+TEST_F(Calendars, AChannelThatAReportNamesIsNotRemoved) {
+    const std::string configuration =
+        "channels: {out: {kind: command, run: 'true'}}\nreports: [{cron: '@daily', to: out}]\n";
+    box.configure(configuration);
+    EXPECT_THAT(box.run({"channel", "remove", "out"}).err, HasSubstr("a report would then be at fault"));
+    EXPECT_EQ(box.read(".config/stillgreen/config.yaml"), configuration);
+}
+
 TEST_F(WeeklyReport, AProgramGetsItsFigures) {
     sendThrough("{kind: command, run: 'cat >> heard.json'}");
     EXPECT_EQ(pick(box.read("heard.json"), {"/changes/0/kind", "/changes/0/report/lanes/*/id"}),
