@@ -5,19 +5,31 @@
 #include <fmt/format.h>
 
 namespace stillgreen {
+namespace {
+
+using UsersByList = std::map<std::string, std::vector<std::string>>;
+
+Result<void> addLanesTo(UsersByList& users, const Ledger& ledger, Instant now) {
+    const Fleet fleet = TRY(ledger.read({.from = now, .to = now, .settingsOnly = true}));
+    for (const LanePointer& lane : fleet.lanes) {
+        if (lane->retiredAt(now))
+            continue;
+        for (const std::string& name : lane->settingsAt(now).schedule.timing().holidays)
+            users[name].push_back(lane->id());
+    }
+    return {};
+}
+
+} // namespace
 
 Result<std::vector<std::string>> faultsOfHolidays(const Ledger& ledger, const notify::Settings& settings,
                                                   Instant now) {
     const HolidayLists lists = TRY(emptyIfAbsent(ledger.holidayLists()));
-    std::map<std::string, std::vector<std::string>> users;
+    UsersByList users;
     for (const std::string& name : settings.holidaysInUse())
         users[name].emplace_back("a route");
     if (!lists.names().empty())
-        for (const Fleet fleet = TRY(ledger.read({.from = now, .to = now, .settingsOnly = true}));
-             const LanePointer& lane : fleet.lanes)
-            for (const std::string& name : lane->settingsAt(now).schedule.timing().holidays)
-                if (!lane->retiredAt(now))
-                    users[name].push_back(lane->id());
+        TRY(addLanesTo(users, ledger, now));
 
     std::vector<std::string> faults;
     for (const auto& [name, usedBy] : users) {
