@@ -47,6 +47,13 @@ std::optional<Instant> dueTimeOfDagRun(const Value& entry, std::string_view type
     return intervalEnd;
 }
 
+/// A task that is mapped over a list fails once for each item, and is named once.
+std::string failedTasksInWords(std::vector<std::string> tasks) {
+    tasks.erase(std::ranges::unique(tasks).begin(), tasks.end());
+    return fmt::format("Airflow says “success”, but the {} {} failed.", tasks.size() == 1 ? "task" : "tasks",
+                       listed(tasks, "and", 3));
+}
+
 Accounted readDagRun(const Value& entry, FoundJob& job, ImportedFile& imported) {
     job.isHistory = job.reusesIds = imported.listsRuns = true;
     Run run{.id = entry.at(entry.has("run_id") ? "run_id" : "dag_run_id").string(),
@@ -57,6 +64,12 @@ Accounted readDagRun(const Value& entry, FoundJob& job, ImportedFile& imported) 
     run.scheduledAt = dueTimeOfDagRun(entry, type);
     run.manual = type == "manual";
     run.url = fmt::format("airflow:dags/{}/runs/{}", percentEncoded(job.lane), percentEncoded(run.id));
+    if (const auto tasks = entry.find("failed_tasks"); tasks && state == "success") {
+        run.summary = failedTasksInWords(tasks->list(&Value::string));
+        return imported.addRun(job, std::move(run), "failed", airflowStates);
+    }
+    if (entry.flagAt("tasks_withheld"))
+        run.summary = "Airflow says “success”, but does not let us see whether a task failed.";
     if (state != "queued")
         return imported.addRun(job, std::move(run), state, airflowStates);
     if (type == "scheduled")

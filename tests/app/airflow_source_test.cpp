@@ -11,6 +11,7 @@ struct AirflowSource : WebSource {
     int release = 301; ///< 2.5 is 205.
     Json dags = Json::array();
     Json runs = Json::array(); ///< In the order of their ids.
+    Json tasks = Json::array();
     std::map<std::string, std::string> zones;
     std::size_t pageSize = 2;
     const Instant due = std::chrono::floor<std::chrono::minutes>(clockNow() - 3h);
@@ -62,6 +63,32 @@ struct AirflowSource : WebSource {
         return pageOf("dag_runs", wanted, request);
     }
 
+    /// `run` is the id of a run of `dag`, or both are `~`.
+    void serveTasksOf(const std::string& dag, const std::string& run) {
+        serveSignedIn(fmt::format("/dags/{}/dagRuns/{}/taskInstances", dag, run),
+                      [=, this](const ApiRequest& request) {
+                          const std::string date = isThird() ? "run_after" : "execution_date";
+                          Json wanted = Json::array();
+                          std::ranges::copy_if(tasks, std::back_inserter(wanted), [&](const Json& task) {
+                              return (dag == "~" || (task["dag_id"] == dag && task["dag_run_id"] == run)) &&
+                                     task["state"] == valueIn(request.query, "state") &&
+                                     task[date] >= valueIn(request.query, (date + "_gte").c_str());
+                          });
+                          return pageOf("task_instances", wanted, request);
+                      });
+    }
+
+    /// Adds a task to the run that was added last.
+    void addTask(const std::string& id, const std::string& state, int mapIndex = -1) {
+        const Json& run = runs.back();
+        tasks.push_back({{"dag_id", run["dag_id"]},
+                         {"dag_run_id", run["dag_run_id"]},
+                         {"task_id", id},
+                         {"map_index", mapIndex},
+                         {"state", state},
+                         {isThird() ? "run_after" : "execution_date", run["data_interval_end"]}});
+    }
+
     void start(int version, std::string_view settings = {}) {
         release = version;
         serve(below(isThird() ? "/monitor/health" : "/health"),
@@ -72,6 +99,7 @@ struct AirflowSource : WebSource {
         });
         serveSignedIn("/dags", [this](const ApiRequest& request) { return pageOf("dags", dags, request); });
         serveSignedIn("/dags/~/dagRuns", [this](const ApiRequest& request) { return runsOf("~", request); });
+        serveTasksOf("~", "~");
         box.use(fmt::format("{{kind: airflow, user: ops, password: {{env: API_TOKEN}}, url: '{}'{}}}",
                             server.url(), settings));
     }
@@ -151,6 +179,58 @@ TEST_F(AirflowSource, OneThatListsNoDagOrHasNoSchedulerFailsItsPoll) {
     box.expectFailedPoll("scheduler is not healthy");
     answerInstead("health", {"", 503});
     box.expectFailedPoll("answered 503");
+}
+
+struct AirflowTasks : AirflowSource {
+    void addRunsWithFailedTasks() {
+        addDag("hidden");
+        addDag("mended");
+        addRun("mended", due - 24h, "success");
+        addTask("load", "failed");
+        addRun("mended", due, "success");
+        addTask("load", "success");
+        addRun("hidden", due, "success");
+        addTask("load", "failed", 0);
+        addTask("load", "failed", 1);
+        addTask("clean_up", "success");
+    }
+};
+
+TEST_F(AirflowTasks, AFailedTaskFailsARunThatAirflowCallsASuccess) {
+    start(301);
+    addRunsWithFailedTasks();
+    answerInstead("taskInstances", {"", 500});
+    box.expectFailedPoll("answered 500");
+    meddle({});
+    EXPECT_EQ(box.syncedReasons(), "hidden=failed mended=succeeded source/s=succeeded");
+    EXPECT_THAT(box.must({"runs", "hidden"}), HasSubstr("but the task load failed"));
+}
+
+TEST_F(AirflowTasks, AmongTooManyToListEachDagsLastSuccessIsAskedAbout) {
+    start(210);
+    pageSize = 100;
+    addDag("wide");
+    addRun("wide", due, "failed");
+    for (int item = 0; item < 2001; ++item)
+        addTask("each", "failed", item);
+    addRunsWithFailedTasks();
+    for (const char* dag : {"hidden", "mended"})
+        serveTasksOf(dag, "scheduled__" + formatInstant(due));
+    EXPECT_EQ(box.syncedReasons(), "hidden=failed mended=succeeded source/s=succeeded wide=failed");
+}
+
+TEST_F(AirflowTasks, AirflowIsBelievedIfTheSourceSaysSo) {
+    start(301, ", ignoreFailedTasks: true");
+    addRunsWithFailedTasks();
+    EXPECT_EQ(box.syncedReasons(), "hidden=succeeded mended=succeeded source/s=succeeded");
+}
+
+TEST_F(AirflowTasks, ARunSaysSoIfItsTasksAreWithheld) {
+    start(301);
+    addRunsWithFailedTasks();
+    answerInstead("taskInstances", {"", 403});
+    EXPECT_EQ(box.syncedReasons(), "hidden=succeeded mended=succeeded source/s=succeeded");
+    EXPECT_THAT(box.ask({"runs", "hidden"}, {"/runs/0/summary"}), HasSubstr("does not let us see"));
 }
 
 TEST_F(AirflowSource, VersionTwoIsAskedWithBasicAuthenticationAndGivesEachDagsZone) {

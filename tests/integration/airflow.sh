@@ -18,11 +18,12 @@ start airflow dag-processor
 start airflow scheduler --skip-serve-logs
 
 eventually stillgreen source add airflow url="$url" user=ops password.env=PASSWORD
-has_run() { stillgreen sync && [[ $(stillgreen runs --json | jq '[.runs[] | select(.outcome and .lane != "source/airflow")] | length') == 2 ]]; }
+has_run() { stillgreen sync && [[ $(stillgreen runs --json | jq '[.runs[] | select(.outcome and .lane != "source/airflow")] | length') == 3 ]]; }
 eventually has_run
 expect 'a DAG in another zone is not blamed' "none missed" "$(reasons | grep -q missed || echo none missed)"
 sed -i 's|kind: airflow|&, tz: Asia/Tokyo|' .config/stillgreen/config.yaml
-expect 'a success, a failure and a pause, over pages of two' 'bad=failed good=succeeded held=paused source/airflow=succeeded' "$(reasons)"
+expect 'a success, a failure and a pause, over pages of two' 'bad=failed good=succeeded held=paused hidden=failed source/airflow=succeeded' "$(reasons)"
+expect 'a success that hides a failed task' 'but the task work failed' "$(stillgreen runs hidden)"
 expect 'a quiet poll' 'nothing new' "$(stillgreen sync)"
 expect 'a wrong password' '401' "$(PASSWORD=wrong stillgreen sync || true)"
 

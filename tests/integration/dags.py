@@ -1,10 +1,10 @@
-"""Three daily DAGs: one that succeeds, one that fails and one that is paused."""
+"""Four daily DAGs: one that succeeds, one that fails, one that hides its failure and one that is paused."""
 
 import pendulum
 from airflow import DAG
 from airflow.decorators import task
 
-for name in ("good", "bad", "held"):
+for name in ("good", "bad", "hidden", "held"):
     with DAG(
         name,
         schedule="0 2 * * *",
@@ -15,7 +15,13 @@ for name in ("good", "bad", "held"):
 
         @task
         def work(dag_name):
-            if dag_name == "bad":
+            if dag_name != "good":
                 raise RuntimeError("no rows")
 
-        work(name)
+        @task(trigger_rule="all_done")
+        def clean_up():
+            pass
+
+        done = work(name)
+        if name == "hidden":
+            done >> clean_up()

@@ -1,4 +1,4 @@
-#include "app/sources/kinds/airflow_api.h"
+#include "app/sources/kinds/airflow_tasks.h"
 #include "app/sources/source.h"
 #include "core/net/url.h"
 
@@ -14,8 +14,9 @@ namespace {
 /// `zone_problem`, for the importer to read.
 class AirflowPoll {
 public:
-    AirflowPoll(Fetch& fetch, AirflowApi api)
-        : fetch_(fetch), api_(std::move(api)), halfTime_(fetch.deadline.left() / 2) {}
+    AirflowPoll(Fetch& fetch, AirflowApi api, bool readsTasks)
+        : fetch_(fetch), api_(std::move(api)), readsTasks_(readsTasks), halfTime_(fetch.deadline.left() / 2) {
+    }
 
     void run() {
         // By default a DAG whose file is gone is left out.
@@ -26,6 +27,8 @@ public:
         listSharedRuns();
         for (auto& [key, dag] : dags.byId)
             addOwnRuns(dag);
+        if (readsTasks_)
+            addFailedTasks(api_, runs_);
         for (auto& [key, dag] : dags.byId)
             addZone(dag);
         fetch_.keep(readDagsNote, fmt::format("{}\n", fmt::join(readNow_, "\n")));
@@ -179,6 +182,7 @@ private:
 
     Fetch& fetch_;
     AirflowApi api_;
+    bool readsTasks_;
     Duration halfTime_;
     std::map<std::string, Json> runs_;
     bool sharedIsWhole_ = true;
@@ -195,13 +199,15 @@ Fetcher configureAirflow(ConfigEntry& settings) {
     if (settings.entry().has("password"))
         login = {{"username", settings.entry().at("user").string()},
                  {"password", settings.secret("password")}};
-    return [api, login, secrets = settings.secrets](Fetch& fetch) {
-        AirflowPoll(fetch, AirflowApi(fetch, api, login, secrets)).run();
+    const bool readsTasks =
+        !settings.entry().maybe("ignoreFailedTasks", &json::Value::writtenBoolean).value_or(false);
+    return [api, login, readsTasks, secrets = settings.secrets](Fetch& fetch) {
+        AirflowPoll(fetch, AirflowApi(fetch, api, login, secrets), readsTasks).run();
     };
 }
 
 } // namespace
 
-const SourceKind airflowKind{"airflow", "url user password token", configureAirflow};
+const SourceKind airflowKind{"airflow", "url user password token ignoreFailedTasks", configureAirflow};
 
 } // namespace stillgreen::sources

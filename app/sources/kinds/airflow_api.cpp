@@ -10,7 +10,10 @@ namespace {
 constexpr std::size_t airflowPageSize = 100;
 
 std::string idOfAirflowEntry(const Json& entry) {
-    return entry.at("dag_id").get<std::string>() + '\n' + json::compact(entry.value("dag_run_id", Json()));
+    if (!entry.contains("task_id"))
+        return AirflowApi::runIdOf(entry);
+    return fmt::format("{}\n{}\n{}", AirflowApi::runIdOf(entry), json::compact(entry["task_id"]),
+                       entry.value("map_index", -1));
 }
 
 } // namespace
@@ -41,6 +44,10 @@ Json AirflowApi::findHealth() {
     throw Refusal(wasAnswered(*ofSecond, 404) ? *ofThird : *ofSecond);
 }
 
+std::string AirflowApi::runIdOf(const Json& entry) {
+    return entry.at("dag_id").get<std::string>() + '\n' + json::compact(entry.value("dag_run_id", Json()));
+}
+
 Json AirflowApi::get(std::string_view path) const {
     return api_.get(fetch_, fmt::format("/api/v{}{}", isThird_ ? 2 : 1, path)).json();
 }
@@ -53,6 +60,11 @@ AirflowApi::Entries AirflowApi::list(std::string_view path, const char* key, std
     for (std::size_t offset = 0; offset < most;) {
         const Json page =
             get(fmt::format("{}&limit={}&offset={}", path, std::min(most, airflowPageSize), offset));
+        if (!page.contains(key))
+            throw Refusal({ProblemCode::UnknownFormat,
+                           fmt::format("the answer has no list of {}", key),
+                           {},
+                           "Check the source's kind and url."});
         const std::size_t total = page.at("total_entries");
         std::vector<std::string> ids;
         for (const Json& entry : page.at(key))

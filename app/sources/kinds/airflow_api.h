@@ -11,7 +11,7 @@ namespace stillgreen::sources {
 /// The REST API of Airflow 2 or 3, for the length of one poll. Paths are relative to `/api/v1` or `/api/v2`.
 class AirflowApi {
 public:
-    /// DAGs or runs keyed by id, so that an entry that appears on two pages counts once.
+    /// DAGs, runs or tasks keyed by id, so that an entry that appears on two pages counts once.
     struct Entries {
         std::map<std::string, Json> byId;
         bool areAll = true;
@@ -22,6 +22,9 @@ public:
     AirflowApi(Fetch& fetch, WebApi api, const Json& login, std::vector<std::string> secrets);
 
     bool isThird() const { return isThird_; }
+
+    /// The key in `Entries` of a run, or of the run that a task belongs to.
+    static std::string runIdOf(const Json& entry);
 
     Json get(std::string_view path) const;
 
