@@ -32,7 +32,9 @@ Operation statusOperation() {
     return {
         .name = "status",
         .summary = "Show the naive answer beside the governed one, and why.",
-        .details = "Exits 0 if every due lane is healthy, 1 if one needs attention, and 3 if none is due.",
+        .details =
+            "Exits 0 if every due lane is healthy, 1 if one needs attention, and 3 if no job is due or "
+            "the evidence is incomplete.",
         .example = "stillgreen status\nstillgreen status snapshot.json --as-of "
                    "2026-07-28T08:20:00Z\nkubectl get cronjobs,jobs -A -o json | stillgreen status -",
         .parameters = withReadingFlags(withSelectors(

@@ -112,7 +112,7 @@ Result<MessageContext> contextOf(const Ledger& ledger, const LiveIncidents& inci
     AssessmentSummary summary;
     for (const auto& [id, lane] : incidents.lanes())
         if (lane.verdict)
-            summary.tally(*lane.verdict, false, 1);
+            summary.tally(id, *lane.verdict, false, 1);
     // No lane has an empty id, so this reads only the events that belong to no lane.
     const Fleet fleet = TRY(ledger.read({times.asOf, times.asOf, {""}}));
     summary.conclude(fleet, times.asOf, nullptr);

@@ -42,12 +42,17 @@ std::size_t Assessment::receiptsNewerThan(const Dashboard& observed) const {
     return std::min(count, maxNewerReceiptsCounted);
 }
 
-void AssessmentSummary::tally(const LaneVerdict& verdict, bool lastResultIsRed, int step) {
+void AssessmentSummary::tally(std::string_view id, const LaneVerdict& verdict, bool lastResultIsRed,
+                              int step) {
     const Reason reason = verdict.reason;
     barringGreen += verdict.barsGreen() ? step : 0;
     lanesByState.at(static_cast<std::size_t>(stateOf(reason))) += step;
     if (verdict.state() == LaneState::Healthy && verdict.restsOnAgent())
         healthyByAgent += step;
+    if (!isOurOwnLane(id)) {
+        jobs += step;
+        healthyJobs += verdict.state() == LaneState::Healthy ? step : 0;
+    }
     if (lastResultIsRed)
         redLastResults += step;
     if (reason == Reason::Paused)
@@ -92,7 +97,7 @@ Assessment assess(std::shared_ptr<const Fleet> fleet, Instant asOf, std::span<co
         }
         const LaneVerdict& verdict = assessment.lanes.emplace_back(judge(lane, asOf));
         assessment.holdsUntil = std::min(assessment.holdsUntil, verdict.holdsUntil);
-        assessment.tally(verdict, !lastResultLooksGreen(lane, asOf), 1);
+        assessment.tally(lane.id(), verdict, !lastResultLooksGreen(lane, asOf), 1);
     }
 
     assessment.dashboard = naiveDashboardOf(*assessment.fleet, assessment);

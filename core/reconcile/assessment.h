@@ -33,6 +33,8 @@ struct AssessmentSummary {
     std::size_t barringGreen = 0;       ///< Lanes with a gap that could hide a failure.
     bool hasIncompleteInput = false;
     std::size_t healthyByAgent = 0; ///< Healthy lanes whose only evidence is an AI agent's report.
+    std::size_t jobs = 0;           ///< Lanes other than those of sources and channels.
+    std::size_t healthyJobs = 0;
     Verdict naive = Verdict::Attention;
     Standing standing = Standing::Unverified;
 
@@ -48,10 +50,15 @@ struct AssessmentSummary {
     std::size_t count(LaneState state) const { return lanesByState.at(static_cast<std::size_t>(state)); }
     std::size_t troubleCount() const { return count(LaneState::Attention) + count(LaneState::Missing); }
     bool hasDoubts() const { return barringGreen > 0 || hasIncompleteInput; }
-    std::size_t dueCount() const { return troubleCount() + count(LaneState::Healthy); }
+    /// The lanes that have a result to judge by. A source or a channel that works says nothing of the jobs,
+    /// so it counts only if a job is due too, or if there is no job.
+    std::size_t dueCount() const {
+        const bool isNoJobDue = jobs > 0 && healthyJobs + troubleCount() == 0;
+        return isNoJobDue ? 0 : troubleCount() + count(LaneState::Healthy);
+    }
 
-    /// Adds a lane to the totals if `step` is 1, or removes it if `step` is -1.
-    void tally(const LaneVerdict& verdict, bool lastResultIsRed, int step);
+    /// Adds the lane `id` to the totals if `step` is 1, or removes it if `step` is -1.
+    void tally(std::string_view id, const LaneVerdict& verdict, bool lastResultIsRed, int step);
     /// Sets `naive` and `standing`, once all lanes are tallied. `dashboard` gives the naive answer, and may
     /// be null. Reads the incomplete inputs of `fleet`, but not its lanes.
     void conclude(const Fleet& fleet, Instant instant, const Dashboard* dashboard);

@@ -6,10 +6,6 @@
 namespace stillgreen {
 namespace {
 
-bool isOurOwnLane(std::string_view id) {
-    return id.starts_with("source/") || id.starts_with("channel/");
-}
-
 /// Whether a lane with this reason is known to be in trouble. An unobserved lane may well be fine.
 bool countsAgainstGreen(std::optional<Reason> reason) {
     return reason && isTrouble(stateOf(*reason)) && reason != Reason::Unobserved;

@@ -55,6 +55,11 @@ struct InputFinding {
     bool isBad() const { return kind <= Kind::NotDone; }
 };
 
+/// Whether the lane records the polls of a source or the deliveries to a channel, and not a user's job.
+[[nodiscard]] inline bool isOurOwnLane(std::string_view id) {
+    return id.starts_with("source/") || id.starts_with("channel/");
+}
+
 /// Applies the overlays and the holidays to the declarations. Returns the effective settings at each change,
 /// in time order.
 [[nodiscard]] std::vector<Declaration> settingsOverTime(std::vector<Declaration> declarations,

@@ -153,7 +153,7 @@ std::optional<Reason> LiveAssessment::remove(const Lane& lane) {
     newerReceipts_ -= share.newerReceipts;
     if (!share.verdict)
         return std::nullopt;
-    summary_.tally(*share.verdict, share.isRed, -1);
+    summary_.tally(lane.id(), *share.verdict, share.isRed, -1);
     inTrouble_.erase({share.verdict->state(), lane.id()});
     holdsUntil_.erase(holdsUntil_.find(share.verdict->holdsUntil));
     return share.verdict->reason;
@@ -170,7 +170,7 @@ std::optional<LaneVerdict> LiveAssessment::add(const LanePointer& lane) {
         share.verdict = judge(*lane, asOf_);
         share.deadline = share.verdict->unchangedUntil;
         share.isRed = !lastResultLooksGreen(*lane, asOf_);
-        summary_.tally(*share.verdict, share.isRed, 1);
+        summary_.tally(lane->id(), *share.verdict, share.isRed, 1);
         holdsUntil_.insert(share.verdict->holdsUntil);
         if (isTrouble(share.verdict->state()))
             inTrouble_[{share.verdict->state(), lane->id()}] = lane.get();
