@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace stillgreen {
 namespace {
@@ -135,9 +136,19 @@ Result<Ledger> ledgerForTrial(const Ledger& real, Instant now) {
     return trial;
 }
 
+/// Makes the entry's `path` absolute, since `serve` and cron poll from other folders.
+Json withAbsolutePath(Json entry) {
+    if (const Json path = entry.value("path", Json()); path.is_string() && path != "") {
+        std::error_code error;
+        if (const std::filesystem::path given = withHome(path); given.is_relative())
+            entry["path"] = (std::filesystem::current_path(error) / given).lexically_normal().string();
+    }
+    return entry;
+}
+
 Result<Polls> addSource(const AddSource& request, const Context& context) {
     const std::string& name = request.entry.chosenName();
-    const Json entry = TRY(request.entry.json(context.caller));
+    const Json entry = withAbsolutePath(TRY(request.entry.json(context.caller)));
     const Source source = TRY(Source::from(name, entry));
     // Nothing would poll a source that is added to a section with a fault.
     TRY(readConfiguration(sources::sourcesIn));
@@ -163,7 +174,7 @@ Result<Polls> addSource(const AddSource& request, const Context& context) {
 
 Result<Polls> setSource(const SetSource& request, const Context& context) {
     const std::string& name = request.change.name;
-    const Json entry = TRY(request.change.json("source", context.caller));
+    const Json entry = withAbsolutePath(TRY(request.change.json("source", context.caller)));
     const Source source = TRY(Source::from(name, entry));
     const std::string text = TRY(configurationReplacing("source", name, entry));
     Polls trial = TRY(pollNow(TRY(ledgerForTrial(context.ledger, context.now())), {&source, 1}));

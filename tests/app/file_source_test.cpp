@@ -44,6 +44,23 @@ struct FileSource : LocalSource {
     }
 };
 
+TEST_F(FileSource, APollThatWorksDoesNotMakeTheAnswerGreenBeforeAnyJobHasRun) {
+    box.must({"sync"});
+    EXPECT_EQ(box.ask({"status"}, {"/standing", "/headline"}), "unverified No lane is due");
+    EXPECT_EQ(box.run({"status", "--lane", "source/s"}).status, 0);
+    dump("shop-1.gz", 7, 1h);
+    box.must({"sync"});
+    EXPECT_EQ(box.ask({"status"}, {"/standing", "/headline"}), "healthy All 2 due lanes are healthy");
+}
+
+TEST_F(FileSource, ARelativePathIsAddedAsAnAbsoluteOne) {
+    box.configure("");
+    box.must({"source", "add", "file", "path=./dumps/*.gz", "lane=dump"});
+    dump("shop-1.gz", 7, 1h);
+    EXPECT_EQ(box.shell("cd / && stillgreen sync").status, 0);
+    EXPECT_EQ(box.ask({"runs", "dump"}, {"/runs/*/metrics/bytes"}), "7");
+}
+
 TEST_F(FileSource, EachVersionIsOneRunThatEndedAtItsModificationTime) {
     box.shell("touch -d 2026-03-01T02:04:05.250Z dumps/shop-1.gz");
     dump("other.gz", 7, 1h);

@@ -1,10 +1,11 @@
+#include "app/config/config_file.h"
 #include "app/sources/source.h"
 
 namespace stillgreen::sources {
 namespace {
 
 Fetcher configureDbt(ConfigEntry& settings) {
-    return [folder = settings.entry().at("path").string()](Fetch& fetch) {
+    return [folder = withHome(settings.entry().at("path").string())](Fetch& fetch) {
         const std::string target = stampOf(folder + "/dbt_project.yml").empty() ? folder : folder + "/target";
         for (const char* name : {"/run_results.json", "/sources.json"})
             if (!stampOf(target + name).empty())
