@@ -87,16 +87,22 @@ Result<void> Sender::seekLeases(Instant now) {
     return {};
 }
 
+/// Whether the ledger has gone back to an earlier copy. If so, the loss is recorded and the next read starts
+/// over.
+Result<bool> Sender::noticeLoss(Instant now) {
+    const std::optional<Outage> lost = bookmark_ ? TRY(bookmark_->recordAnyLoss(now)) : std::nullopt;
+    if (lost) {
+        warnings_.push_back(lossInWords(*lost));
+        follower_.startOver();
+    }
+    return lost.has_value();
+}
+
 /// Reads the ledger's new events, including the messages that other processes have sent to their channels.
 Result<Feed> Sender::follow(Instant now) {
     Feed feed = TRY(follower_.readFeed());
-    if (feed.startsOver && bookmark_) {
-        if (const std::optional<Outage> lost = TRY(bookmark_->recordAnyLoss(now))) {
-            warnings_.push_back(lossInWords(*lost));
-            follower_.startOver();
-            feed = TRY(follower_.readFeed());
-        }
-    }
+    if (feed.startsOver && TRY(noticeLoss(now)))
+        feed = TRY(follower_.readFeed());
     if (feed.startsOver) {
         for (auto& [name, outbox] : outboxes_)
             outbox.log = {};
@@ -413,6 +419,9 @@ Result<void> Sender::takeStep(Instant now) {
     for (auto& [name, outbox] : outboxes_)
         TRY(storeReply(name, outbox, now));
     const bool hasChanged = TRY(updateAlerts(feed, now));
+    // The lanes were read after the feed. If the ledger went back in between, its lost runs look missed.
+    if (hasChanged && TRY(noticeLoss(now)))
+        return takeStep(now);
     for (const auto& [name, outbox] : outboxes_) {
         if (sendsTo(name))
             TRY(updateLaneOf(name, outbox, now));

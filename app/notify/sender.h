@@ -78,6 +78,7 @@ private:
     Result<void> takeStep(Instant now);
     Result<void> seekLeases(Instant now);
     bool sendsTo(const std::string& channel) const;
+    Result<bool> noticeLoss(Instant now);
     Result<Feed> follow(Instant now);
     Result<bool> updateAlerts(const Feed& feed, Instant now);
     bool laneExists(const std::string& id) const;

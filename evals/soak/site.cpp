@@ -148,8 +148,9 @@ void Site::requireNeverMissed(const std::string& lane) {
     };
     const nlohmann::json incidents =
         nlohmann::json::parse(machines_.front().home.run({"incidents", "--json"}).out).at("incidents");
-    require(!anyChange(receiver_, isMiss) && std::none_of(incidents.begin(), incidents.end(), isMiss),
+    require(std::none_of(incidents.begin(), incidents.end(), isMiss),
             fmt::format("{} never calls {} missed", name_, lane));
+    require(!anyChange(receiver_, isMiss), fmt::format("{} never tells that {} was missed", name_, lane));
 }
 
 void Site::noteAcknowledged(const std::string& id) {

@@ -609,6 +609,39 @@ TEST_F(Sending, OneOfTwoSendsAndTheOtherTakesOver) {
     EXPECT_THAT(heard("01:20"), ElementsAre("01:00 opened job failed"));
 }
 
+TEST_F(Sending, RunsThatTheLedgerLosesInTheMiddleOfAStepAreNotCalledMissed) {
+    // The sender stores a channel's answer after it has read the feed, and before it reads the lanes.
+    std::function<void(Store&)> meanwhile;
+    const std::thread::id stepper = std::this_thread::get_id();
+    ::setenv("XDG_STATE_HOME", box.path("state").c_str(), 1);
+    sender.emplace(ledger.writingOnlyIf([&](Store& store) {
+        if (std::this_thread::get_id() == stepper && meanwhile)
+            std::exchange(meanwhile, {})(store);
+    }),
+                   settings);
+    sender->keepBookmark(true);
+    declare("job", R"("every":"10m","grace":"1m")");
+    succeeds("00:31");
+    until("00:32");
+    const Ledger backup(box.path("backup.db"));
+    orRefuse(ledger.backUp(backup.path()));
+    for (const char* time : {"00:40", "00:50", "01:00"})
+        succeeds(time);
+    add(stillgreen::Run{.lane = "other", .endedAt = at("00:59")});
+    orRefuse(sender->step(now));
+    sender->awaitAttempts(1min);
+    add(stillgreen::Run{.lane = "job", .endedAt = now + tick, .outcome = Outcome::Success});
+    meanwhile = [&](Store& store) {
+        store.clear();
+        orRefuse(backup.transact(Store::Access::Read, [&](Store& earlier) { copyEvents(earlier, store); }));
+    };
+    now += 2s;
+    EXPECT_THAT(heard("01:05"), testing::Each(Not(HasSubstr("missed"))));
+    EXPECT_FALSE(meanwhile);
+    sender.reset();
+    ::unsetenv("XDG_STATE_HOME");
+}
+
 /// Generated histories arrive late and out of order, while receivers, the sender and the clock all misbehave.
 struct SendingUnderFaults : Sending {
     std::mt19937 random;
