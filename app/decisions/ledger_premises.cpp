@@ -157,6 +157,25 @@ Finding findingFor(const Premise& premise, std::span<const RecordVersion* const>
     return finding;
 }
 
+/// Updates the finding of a `stored` record that holds, whose file now reads as `edited`. The text is the
+/// same, but dates and sources are no part of a version.
+void judgeEditedDates(Record edited, const Record& stored, Instant now, Finding& finding) {
+    // The ledger does not say whether a page's expiry was its own, or came from `--valid-for` or from Git.
+    const bool hasLostExpiry = stored.isPage() && stored.expiry() && edited.validUntil == never;
+    const bool wasRedated = edited.dated() && stored.dated() && edited.updatedAt != stored.updatedAt;
+    if (hasLostExpiry && !wasRedated) {
+        finding.reason = FindingReason::Error;
+        finding.detail = "its page was edited, and does not say until when it is valid. Ingest it again";
+        return;
+    }
+    if (hasLostExpiry)
+        assumeValidity(edited, stored.validUntil - stored.updatedAt);
+    const Instant asIngested = finding.holdsUntil;
+    judgeQuality(edited, now, finding);
+    if (finding.reason == FindingReason::Holds)
+        finding.holdsUntil = std::min(finding.holdsUntil, asIngested);
+}
+
 /// Compares a stored record with its file, which may have been edited since it was ingested, and updates
 /// `finding`.
 void checkDocument(const RecordVersion& version, const CheckOptions& options, Finding& finding) {
@@ -170,31 +189,19 @@ void checkDocument(const RecordVersion& version, const CheckOptions& options, Fi
         fs::is_regular_file(root, error) ? root : root / version.content->receipt->documentPath;
     const bool isThere = fs::is_regular_file(file, error);
     const Record& stored = *version.content;
-    ReadOptions reading{.zone = options.zone, .now = options.now, .readsPages = stored.isPage()};
-    if (stored.isPage() && stored.dated() && stored.expiry())
-        reading.validFor = stored.validUntil - stored.updatedAt;
+    const ReadOptions reading{.zone = options.zone, .now = options.now, .readsPages = stored.isPage()};
     std::optional<Record> read;
     // Whoever stored the record chose the path, so no file is read that could not have been ingested.
     if (isThere && holdsDocuments(file)) {
         const Result<std::string> bytes = readBytes(file);
+        if (bytes && sha256(*bytes) == stored.receipt->contentSha256)
+            return;
         read = readDocument({file.filename()}, bytes, reading, nullptr).record;
-        // The ledger does not keep the encoding that a document was ingested in, but equal bytes are equal
-        // text.
-        if (!read && bytes && sha256(*bytes) == stored.receipt->contentSha256)
-            read = stored;
     }
     if (read && !read->isPage() && read->id != version.id)
         read.reset();
-    if (read && versionOf(*read) == finding.fingerprint) {
-        // The text is the same, but dates and sources are no part of a version, so the file's quality is
-        // judged too. A page is judged again only if its file now expires sooner.
-        const Instant asIngested = finding.holdsUntil;
-        if (!read->isPage() || (read->expiry() && read->validUntil < asIngested))
-            judgeQuality(*read, options.now, finding);
-        if (finding.reason == FindingReason::Holds)
-            finding.holdsUntil = std::min(finding.holdsUntil, asIngested);
-        return;
-    }
+    if (read && versionOf(*read) == finding.fingerprint)
+        return judgeEditedDates(*read, stored, options.now, finding);
     // Any Markdown file reads as a page, so a page's new text is not repeated to whoever stored its path.
     finding.now = stored.isPage() ? "" : textIfAny(read, &Record::summary);
     finding.fingerprint = textIfAny(read, versionOf);

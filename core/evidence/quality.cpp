@@ -34,7 +34,7 @@ Validity validityWith(const Record& record, bool hasErrors) {
 
 std::string expiryMessage(const Record& record) {
     if (!record.expiry())
-        return "The page has no date, so nothing shows that it is current.";
+        return "The page has no date that can be read, so nothing shows that it is current.";
     return fmt::format("The {} at {}.", record.isPage() ? "page was due for review" : "record expired",
                        formatInstant(record.validUntil));
 }

@@ -173,9 +173,10 @@ private:
         const auto due = instantAt("review_in", "a period such as 6 months", [&](const std::string& text) {
             return afterPeriod(updatedAt.value_or(Instant()), text);
         });
-        if (!updatedAt || !due)
-            return never;
-        return *due;
+        if (updatedAt && due)
+            return *due;
+        // An expiry that cannot be read may have passed.
+        return textAt("validUntil").empty() ? never : distantPast;
     }
 
     const PageSource& source_;

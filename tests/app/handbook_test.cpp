@@ -237,6 +237,29 @@ TEST_F(Handbooks, APageIsAPremise) {
     EXPECT_EQ(stateWith("Keep 60 days."), 1);
 }
 
+TEST_F(Handbooks, APageThatLosesItsExpiryIsNoLongerKnownToBeCurrent) {
+    const auto stateWith = [&](const std::string& dates) {
+        box.write("docs/policy.md", "---\ntags: [a]\n" + dates + "\n---\nKeep 90 days.");
+        return box.run({"check", "page:policy.md"}).status;
+    };
+    stateWith("date: " + ago(48h));
+    box.must({"ingest", "docs", "--pages", "--valid-for", "30d"});
+    EXPECT_EQ(box.run({"check", "page:policy.md"}).status, 0);
+    EXPECT_EQ(stateWith(""), 3);
+    EXPECT_EQ(stateWith("date: " + ago(1h)), 0);
+    EXPECT_EQ(stateWith("date: 2020-01-01"), 1);
+
+    stateWith("date: 2020-01-01\nvalidUntil: 2999-01-01");
+    box.must({"ingest", "docs", "--pages", "--valid-for", "30d"});
+    EXPECT_EQ(stateWith("date: 2020-01-01\nvalidUntil: 2998-01-01"), 0);
+    EXPECT_EQ(stateWith("date: 2020-01-01"), 3);
+}
+
+TEST_F(Handbooks, APageWhoseExpiryCannotBeReadIsStale) {
+    box.write("docs/policy.md", "---\nvalidUntil: 31 Smarch 2020\n---\nKeep 90 days.");
+    EXPECT_EQ(box.ask({"validate", "docs", "--pages"}, {"/records/*/state"}), "degraded");
+}
+
 TEST_F(Handbooks, ALaneInTroubleIsOfferedWhatToRead) {
     box.write("docs/run/backup.md",
               "---\nlast_reviewed_on: 2025-01-10\nreview_in: 6 months\n---\n# Backup\nAt two.");
