@@ -2,7 +2,6 @@
 
 #include "app/present/phrases.h"
 #include "core/base/text.h"
-#include "core/decisions/entry_state.h"
 #include "core/ledger/entry_store.h"
 
 #include <fmt/format.h>
@@ -33,6 +32,18 @@ std::vector<Entry> onlyIn(const EntryState& one, const EntryState& other) {
             entries.push_back(*entry);
     }
     return entries;
+}
+
+Result<std::vector<EntryPointer>> committableEntries(const Workspace& workspace) {
+    return workspace.entries([](EntryStore& store) {
+        return store.ofKinds({EventKind::Fact, EventKind::Decision, EventKind::Commit});
+    });
+}
+
+/// Replays the entries before the commit with that id, or all of them if there is no such commit.
+EntryState stateUpTo(const std::vector<EntryPointer>& entries, std::string_view id) {
+    const auto isIt = [&](const EntryPointer& entry) { return isCommit(entry) && entry->id() == id; };
+    return EntryState({entries.begin(), std::ranges::find_if(entries, isIt)});
 }
 
 } // namespace
@@ -81,26 +92,23 @@ Result<EntryPointer> commitCalled(const Workspace& workspace, const std::string&
     return fail(ProblemCode::Usage, "several commits begin with " + inQuotes(name), help);
 }
 
+Result<EntryState> stateAtCommit(const Workspace& workspace, std::string_view id) {
+    return stateUpTo(TRY(committableEntries(workspace)), id);
+}
+
 Result<Changes> changesBetween(const Workspace& workspace, const std::string& from, const std::string& to) {
     Changes changes;
     if (!from.empty())
         changes.from = TRY(commitCalled(workspace, from))->id();
     if (!to.empty())
         changes.to = TRY(commitCalled(workspace, to))->id();
-    const std::vector<EntryPointer> entries = TRY(workspace.entries([](EntryStore& store) {
-        return store.ofKinds({EventKind::Fact, EventKind::Decision, EventKind::Commit});
-    }));
+    const std::vector<EntryPointer> entries = TRY(committableEntries(workspace));
     if (const auto last = std::find_if(entries.rbegin(), entries.rend(), isCommit);
         from.empty() && last != entries.rend())
         changes.from = (*last)->id();
 
-    const auto upTo = [&](const std::string& id) {
-        return EntryState({entries.begin(), std::ranges::find_if(entries, [&](const EntryPointer& entry) {
-                               return isCommit(entry) && entry->id() == id;
-                           })});
-    };
-    const EntryState before = changes.from.empty() ? EntryState() : upTo(changes.from);
-    const EntryState after = upTo(changes.to);
+    const EntryState before = changes.from.empty() ? EntryState() : stateUpTo(entries, changes.from);
+    const EntryState after = stateUpTo(entries, changes.to);
     changes.added = onlyIn(after, before);
     changes.removed = onlyIn(before, after);
     return changes;

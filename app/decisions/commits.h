@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/workspace/workspace.h"
-#include "core/decisions/entries.h"
+#include "core/decisions/entry_state.h"
 
 namespace stillgreen {
 
@@ -17,6 +17,9 @@ struct CommitLog {
 
 /// The commit that `name` means: a prefix of its id, `HEAD` or `HEAD~N`.
 [[nodiscard]] Result<EntryPointer> commitCalled(const Workspace& workspace, const std::string& name);
+
+/// The facts and decisions as they stood at the commit with that id.
+[[nodiscard]] Result<EntryState> stateAtCommit(const Workspace& workspace, std::string_view id);
 
 struct Changes {
     std::string from; ///< A commit's id; empty for the beginning.

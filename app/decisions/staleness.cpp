@@ -4,6 +4,21 @@
 #include "core/ledger/entry_store.h"
 
 namespace stillgreen {
+namespace {
+
+/// Whether the alert is known to have begun before the commit. Within the commit's own millisecond, only the
+/// order of the facts and decisions can tell.
+bool beganBefore(const DecisionAlert& alert, const Entry& commit, const EntryState& committed) {
+    if (const Instant began = alert.beganAt().value_or(never); began != commit.at)
+        return began < commit.at;
+    return std::ranges::any_of(alert.status.causes, [&](const Cause& cause) {
+        const Premise& premise = cause.premise();
+        const bool isEntry = premise.kind == PremiseKind::Fact || premise.kind == PremiseKind::Decision;
+        return isEntry && committed.findingFor(premise).changedAt == commit.at;
+    });
+}
+
+} // namespace
 
 Freshness Staleness::state() const {
     if (alerts.empty())
@@ -25,15 +40,16 @@ std::size_t Staleness::staleCount() const {
 
 Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& options,
                               const std::string& since) {
-    const Instant committed = since.empty() ? distantPast : TRY(commitCalled(workspace, since))->at;
+    const EntryPointer commit = since.empty() ? nullptr : TRY(commitCalled(workspace, since));
     Staleness staleness;
     staleness.checked = TRY(check(workspace, {}, options));
     staleness.decisions = staleness.checked.entryState->liveDecisions().size();
     staleness.alerts =
         alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.entryState);
-    const auto isEarlier = [&](const DecisionAlert& alert) {
-        return !since.empty() && alert.beganAt().value_or(never) <= committed;
-    };
+    if (!commit)
+        return staleness;
+    const EntryState committed = TRY(stateAtCommit(workspace, commit->id()));
+    const auto isEarlier = [&](const DecisionAlert& alert) { return beganBefore(alert, *commit, committed); };
     std::ranges::copy_if(staleness.alerts, std::back_inserter(staleness.earlier), isEarlier);
     std::erase_if(staleness.alerts, isEarlier);
     return staleness;

@@ -27,6 +27,19 @@ TEST_F(Decisions, AValueThatChangesWithNoRetractionIsStaleUntilItComesBack) {
     EXPECT_EQ(alerts(), "");
 }
 
+TEST_F(Decisions, SinceGoesByTheOrderOfEntriesWithinTheCommitsMillisecond) {
+    box.must({"decide", "early", "x", "--on", fact("a", "1")});
+    box.must({"decide", "late", "x", "--on", fact("b", "1")});
+    fact("a", "2");
+    box.must({"commit", "-m", "first"});
+    fact("b", "2");
+    box.shell(
+        R"(stillgreen dump | grep -v '"type":"audit"' | sed 's/"at":"[^"]*"/"at":"2026-01-01T00:00:00Z"/' > tied.jsonl)");
+    box.must({"import", "tied.jsonl", "--db", "tied.db"});
+    EXPECT_EQ(box.ask({"stale", "--since", "HEAD", "--db", "tied.db"}, {"/alerts/*/label", "/earlier"}),
+              "late 1");
+}
+
 TEST_F(Decisions, AnAlertSurvivesAnUnrelatedCommitAndSinceKeepsOnlyLaterOnes) {
     box.must({"decide", "early", "x", "--on", fact("a", "1")});
     box.must({"decide", "late", "x", "--on", fact("b", "1")});

@@ -3,7 +3,6 @@ import inspect
 import json
 import os
 import sqlite3
-import time
 import uuid
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
@@ -27,8 +26,6 @@ class LedgerCalls:
         self.assertEqual((self.client.stale().state, list(self.client.stale())), ("CURRENT", []))
         self.assertFalse(self.client.changes())
 
-        # `since` goes by the millisecond, so the retraction has to come in a later one than the commit.
-        time.sleep(0.002)
         self.client.retract_fact(redis)
         self.assertEqual((self.client.facts(), self.client.facts("Redis")), ([version], []))
         self.assertEqual(self.client.facts(predicate="version")[0].object, "15")
