@@ -190,6 +190,8 @@ private:
             walkPipeline(pipeline, shell, here);
             if (!pipeline.isTested)
                 here = around;
+            else if (pipeline.link == "||")
+                here.lowerTo(Certainty::Optional);
             else if (!isSimpleCallOf(pipeline.commands.front(), "cd"))
                 here.lowerTo(Certainty::Conditional);
         }
@@ -228,7 +230,7 @@ private:
         for (const sh::CommandList& condition : command.conditions)
             walkList(condition, shell, around);
         if (!command.conditions.empty())
-            around.lowerTo(Certainty::Conditional);
+            around.lowerTo(Certainty::Optional);
         if (command.loopWords.size() > 2)
             return walkLoop(command, shell, around);
         for (const sh::CommandList& body : command.bodies)
@@ -240,7 +242,7 @@ private:
         const std::string name(loop.loopWords.front());
         bool hasUnknownValues = false;
         for (const std::string_view word : std::span(loop.loopWords).subspan(2)) {
-            walkSubstitutions(sh::substitutionsIn(word), shell, around);
+            walkSubstitutions(sh::substitutionsIn(word), shell, around.hidden());
             const Expansion expansion = expand(word, shell);
             for (const std::string& value : expansion.values) {
                 if (!expansion.isKnown || line_.invocations.size() > mostUnrolled) {
@@ -259,7 +261,7 @@ private:
     void walkSubstitutions(const std::vector<std::string_view>& scripts, const ShellState& shell,
                            const Surroundings& around) {
         for (const std::string_view script : scripts)
-            walkScript(script, shell, around.hidden());
+            walkScript(script, shell, around);
     }
 
     Invocation invocationOf(const sh::ShellCommand& command, const ShellState& shell,
@@ -269,15 +271,16 @@ private:
                               .hasUnknownWords = !shell.isFolderKnown,
                               .isShown = around.isShown,
                               .isInBackground = around.isInBackground};
+        const bool printsItsWords = isSimpleCallOf(command, "echo printf");
         for (const std::string_view word : command.words) {
-            walkSubstitutions(sh::substitutionsIn(word), shell, around);
+            walkSubstitutions(sh::substitutionsIn(word), shell, printsItsWords ? around : around.hidden());
             invocation.words.push_back(sh::valueOf(word));
             Expansion expansion = expand(word, shell);
             invocation.hasUnknownWords = invocation.hasUnknownWords || !expansion.isKnown;
             std::ranges::move(expansion.values, std::back_inserter(invocation.arguments));
         }
         for (const sh::Redirection& redirection : command.redirections) {
-            walkSubstitutions(sh::substitutionsIn(redirection), shell, around);
+            walkSubstitutions(sh::substitutionsIn(redirection), shell, around.hidden());
             addRedirection(redirection, shell, invocation);
         }
         unwrap(invocation);

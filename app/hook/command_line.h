@@ -10,6 +10,7 @@ struct Invocation {
     enum class Certainty {
         Runs,        ///< No failure earlier in the line can skip it.
         Conditional, ///< It runs unless something before it fails.
+        Optional,    ///< It follows `||` or is in a branch, so the line can succeed without it.
         Guessed,     ///< It is text that may be a command, such as an argument of `sudo`. Only rules use it.
     };
 

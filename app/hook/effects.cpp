@@ -23,7 +23,8 @@ void addReads(const Invocation& invocation, const ProgramUse& use, Effects& effe
     for (const std::string& path : printed)
         effects.reads.push_back({fileNamed(invocation.folder, path), invocation.program() == "tail",
                                  use.isSearch || invocation.isFiltered,
-                                 invocation.certainty == Invocation::Certainty::Runs});
+                                 invocation.certainty == Invocation::Certainty::Runs,
+                                 invocation.certainty == Invocation::Certainty::Optional});
 }
 
 void addWritten(const std::string& folder, const std::string& path, Effects& effects) {

@@ -17,6 +17,7 @@ struct FileRead : FileName {
     bool isTail = false;          ///< Only its end is read, as a log's is.
     bool isSearch = false;        ///< Only the lines that match are shown.
     bool survivesFailure = false; ///< It was printed even if the call as a whole failed.
+    bool mayBeSkipped = false;    ///< The call can succeed without printing it.
 };
 
 /// What a tool call does to files, as far as its arguments say. Every path is absolute.

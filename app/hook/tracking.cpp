@@ -104,6 +104,10 @@ void noteRead(Session& session, const ToolCall& call, const std::string& path, c
     // A search does not show what has changed in a file that was read.
     if (isVirtualFile(path) || (isSearch && files.contains(path) && !files.at(path).isOnlySearched))
         return;
+    // A command such as `ls || cat FILE` shows a change only if its output has the file's text.
+    if (files.contains(path) && !anyRead([](const FileRead& read) { return !read.mayBeSkipped; }) &&
+        !showsLineOf(call.output.value_or(""), path))
+        return;
     noteSeen(session, call.subagent, path, fingerprint, now);
     const auto seen = files.find(path);
     if (seen == files.end())

@@ -73,6 +73,7 @@ TEST(HookCommands, AFileIsReadIfItsTextReachesTheAgent) {
              {"d=src; for f in a b; do cat \"${d}/$f\"; done", "src/a src/b"},
              {"bash -lc \"sed -n -e 1,5p 'a b'\"", "a b"},
              {"rg -n '' a; jq . b; make && cat c", "a b c"},
+             {R"sh(echo "$(cat a)" $(wc -l < b); echo $(cat c) > d; make $(cat e))sh", "a"},
              {"grep x a; cat b | wc -l; cat c > d; x=$(cat e); git show HEAD:f", ""}}) {
         std::vector<std::string> files;
         for (const hook::FileRead& read : effectsOfLine(line, box.path()).reads)

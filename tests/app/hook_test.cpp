@@ -60,6 +60,16 @@ TEST_P(AgentsHook, LookingPassesWhileBlockedAndNeitherClearsNorHidesAChange) {
     EXPECT_THAT(agent.run("ls"), HasSubstr("lane:tests"));
 }
 
+TEST_P(AgentsHook, AReadThatMayHaveBeenSkippedClearsNoChange) {
+    box.write("config", "target: production\n");
+    for (const char* line : {"ls || cat config", "if false; then cat config; fi"}) {
+        EXPECT_EQ(agent.run(line), "");
+        EXPECT_THAT(agent.act(), HasSubstr("config has changed")) << line;
+    }
+    EXPECT_EQ(agent.run("ls && cat config"), "");
+    EXPECT_EQ(agent.act(), "");
+}
+
 TEST_P(AgentsHook, ARuleHoldsACommandToItsPremises) {
     box.configure(R"(hooks: [{match: "^./deploy", require: ["lane:tests"]}])");
     EXPECT_THAT(agent.run("./deploy"), HasSubstr("no ledger"));
