@@ -156,7 +156,11 @@ private:
 
         const SettingsPatch inForce = lane != nullptr ? lane->overlayAt(options_.at) : SettingsPatch();
         SettingsPatch overlay = isFed ? given : SettingsPatch();
-        if (inForce.given != overlay.given || (isFed && lane->settingsAt(options_.at) != wanted)) {
+        // No scheduler changes the settings of a check from Healthchecks, so those that agree need no
+        // overlay.
+        const bool needsOtherKeys =
+            inForce.given != overlay.given && !(isFed && declared->system == healthchecksSystem);
+        if (needsOtherKeys || (isFed && lane->settingsAt(options_.at) != wanted)) {
             std::ranges::set_difference(inForce.given, overlay.given,
                                         std::inserter(overlay.withdrawn, overlay.withdrawn.end()));
             events.emplace_back(

@@ -85,6 +85,19 @@ std::vector<Day> readHolidays(const json::Value& value, const CalendarReader& re
     return std::move(calendar.days);
 }
 
+/// An import gives a lane its scheduler's settings again in another ledger. Nothing does that for a check
+/// from Healthchecks, so all of its settings are written.
+SettingsPatch exportedSettingsOf(const Lane& lane, Instant asOf) {
+    const Declaration* declared = declarationAt(lane, asOf);
+    if (declared == nullptr || declared->system.empty())
+        return patchOf(lane.settingsAt(asOf));
+    SettingsPatch settings;
+    if (declared->system == healthchecksSystem)
+        settings = patchOf(lane.settingsAt(asOf));
+    settings.add(lane.overlayAt(asOf));
+    return settings;
+}
+
 } // namespace
 
 LanesFile readLanesFile(const json::Value& root, std::string name, const CalendarReader& readCalendar) {
@@ -134,10 +147,7 @@ Json lanesFileOf(const Assessment& assessment, std::string name) {
     for (const LaneVerdict& verdict : assessment.lanes) {
         const Lane& lane = *verdict.lane;
         const Declaration* declared = declarationAt(lane, assessment.asOf);
-        if (declared != nullptr && !declared->system.empty())
-            lanes.emplace_back(lane.id(), toJson(lane.overlayAt(assessment.asOf)));
-        else
-            lanes.emplace_back(lane.id(), toJson(patchOf(lane.settingsAt(assessment.asOf))));
+        lanes.emplace_back(lane.id(), toJson(exportedSettingsOf(lane, assessment.asOf)));
         if (declared != nullptr && !declared->managedBy.empty())
             managers.insert(declared->managedBy);
         for (const std::string& list : lane.settingsAt(assessment.asOf).schedule.timing().holidays)

@@ -73,6 +73,17 @@ TEST_F(PingRules, ACreatedLaneIsOwedDailyWithAnHourOfGrace) {
     EXPECT_EQ(box.ask({"dump"}, {"/events/0/hosts", "/events/0/system"}), "any healthchecks");
 }
 
+TEST_F(PingRules, ACreatedLaneIsExportedWithItsSchedule) {
+    curl("/ping/key/job?create=1");
+    box.must({"lane", "set", "job", "--owner", "ana"});
+    const std::string file = box.write("lanes.yaml", box.must({"lane", "export"}));
+    EXPECT_EQ(box.run({"apply", file, "--dry-run"}).status, 0);
+    box.must({"apply", file, "--db", "other.db"});
+    EXPECT_EQ(box.ask({"lane", "export", "--db", "other.db"},
+                      {"/lanes/job/every", "/lanes/job/grace", "/lanes/job/owner"}),
+              "1d 1h ana");
+}
+
 TEST_F(PingRules, AStartReplacesTheLastOnACreatedLane) {
     curl("/ping/key/job/log?create=1");
     for (const Duration age : {30min, 20min, 19min})
