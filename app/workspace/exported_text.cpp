@@ -1,6 +1,7 @@
 #include "app/workspace/exported_text.h"
 
 #include "core/base/limits.h"
+#include "core/base/redaction.h"
 #include "core/events/event_kinds.h"
 #include "core/reconcile/hints.h"
 #include "core/reconcile/run_verdict.h"
@@ -25,6 +26,22 @@ void redactAll(std::vector<Content>& events) {
         Event event(std::move(content));
         redact(event);
         content = std::get<Content>(std::move(event));
+    }
+}
+
+/// A ledger keeps a description and a runbook as they were typed, since a link in them has to work.
+void redactProse(LaneSettings& settings) {
+    settings.description = redacted(settings.description);
+    settings.runbook = redacted(settings.runbook);
+}
+
+void redactProse(LaneEvents& events) {
+    for (Declaration& declaration : events.declarations)
+        redactProse(declaration.settings);
+    for (Overlay& overlay : events.overlays) {
+        auto patch = std::make_shared<SettingsPatch>(*overlay.settings);
+        redactProse(patch->values);
+        overlay.settings = std::move(patch);
     }
 }
 
@@ -65,6 +82,7 @@ void ExportedText::prepare(LaneExcerpt& lane, const LaneVerdict& verdict, Span s
         run.nonce.clear();
         run.goodSizes.clear();
     }
+    redactProse(events);
     if (needsRedaction_) {
         redactAll(events.runs);
         redactAll(events.marks);

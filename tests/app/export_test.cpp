@@ -163,6 +163,18 @@ void rehash(Json& snapshot) {
     snapshot["records"][0]["sources"][1]["contentHash"] = sha256(historyTextIn(snapshot).get<std::string>());
 }
 
+TEST(Export, SecretsInADescriptionOrARunbookAreRedacted) {
+    const Sandbox box;
+    box.must({"lane", "add", "job", "--description", "Nightly. DB_PASS=hunter4"});
+    box.must({"lane", "set", "job", "--runbook", "https://ana:hunter5@wiki.example.com/job?token=hunter6"});
+    box.must({"report", "job", "failed"});
+    box.must({"export", "-o", "shared.json"});
+    EXPECT_THAT(
+        box.read("shared.json"),
+        testing::AllOf(HasSubstr("Nightly."), HasSubstr("wiki.example.com/job"), Not(HasSubstr("hunter"))));
+    EXPECT_EQ(box.run({"verify", "shared.json"}).status, 0);
+}
+
 TEST(ExportProperty, AnEditedCopyIsRefused) {
     checkProperty(60, [] {
         const Workspace events = opened(linesOf(anyEvents()));
