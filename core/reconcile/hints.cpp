@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace stillgreen {
 namespace {
@@ -49,13 +50,16 @@ std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
         return std::nullopt;
 
     std::optional<Duration> shared;
+    std::set<Instant> dueTimes;
     for (const Run* run : results.last(recentResults)) {
         const Duration late = run->anchor() - schedule.before(run->anchor() + tick);
         const Duration early = schedule.after(run->anchor(), distantPast) - run->anchor();
         const Duration away = late <= early ? late : -early;
         const Duration offset = std::chrono::round<QuarterHours>(away);
         const bool looksLikeZone = abs(offset) >= 30min && abs(offset) <= 14h && abs(away - offset) <= 5min;
-        if (!looksLikeZone || shared.value_or(offset) != offset)
+        // Several attempts for one due time show no habit.
+        const bool isAnotherDueTime = dueTimes.insert(run->anchor() - away).second;
+        if (!looksLikeZone || !isAnotherDueTime || shared.value_or(offset) != offset)
             return std::nullopt;
         shared = offset;
     }
