@@ -41,10 +41,14 @@ Metrics MetricsFile::read(const std::function<void(std::string_view)>& warn) con
     }
     Metrics metrics;
     std::vector<Problem> problems;
-    for (const std::string_view line : split(input->text, "\n"))
-        if (!trimmed(line).empty())
-            if (const Result<void> added = addMetric(metrics, line); !added)
-                problems.push_back(added.error());
+    for (const std::string_view line : split(input->text, "\n")) {
+        if (trimmed(line).empty())
+            continue;
+        // A name's last value counts, so an earlier one must not stand in for one that cannot be read.
+        metrics.erase(std::string(trimmed(line.substr(0, line.find('=')))));
+        if (const Result<void> added = addMetric(metrics, line); !added)
+            problems.push_back(added.error());
+    }
     if (!problems.empty())
         warn(fmt::format("warning: left out {} of $STILLGREEN_METRICS: {}", counted(problems.size(), "line"),
                          problems.front().message));

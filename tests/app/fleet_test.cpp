@@ -208,6 +208,21 @@ TEST(FleetScale, AChainOfTenThousandIsJudgedToItsEndAndItsCycleRefused) {
     EXPECT_LT(refused.err.size(), 1000U);
 }
 
+TEST(Metrics, AnEarlierValueDoesNotStandInForALastOneThatCannotBeRead) {
+    const Sandbox box;
+    box.must({"lane", "add", "job", "--require", "rows >= 1000"});
+    box.run({"run", "job", "--", "sh", "-c", "printf 'rows=5000\\nrows=NaN\\n' >> $STILLGREEN_METRICS"});
+    EXPECT_EQ(box.ask({"status"}, {"/lanes/0/reason"}), "unmet");
+}
+
+TEST(ZoneOffset, AttemptsForOneDueTimeRaiseNoSuspicion) {
+    const Sandbox box;
+    box.must({"lane", "add", "job", "--cron", "0 2 * * *", "--at", "2026-07-01T03:00Z"});
+    for (const char* time : {"2026-07-01T04:00Z", "2026-07-01T04:01Z", "2026-07-01T04:02Z"})
+        box.must({"report", "job", "success", "--at", time});
+    EXPECT_EQ(box.ask({"status", "--as-of", "2026-07-01T05:00Z"}, {"/cautions/*/code"}), "");
+}
+
 TEST(RunMetrics, ComeFromAFlagTheJobsFileAndATablesColumns) {
     const Sandbox box;
     box.must({"report", "flag", "success", "--metric", "rows=120"});
