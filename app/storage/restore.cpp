@@ -66,7 +66,7 @@ Result<std::pair<Outage, std::vector<Event>>> outagesOf(const Ledger& backup, In
 
 Result<Restored> restore(const RestoreBackup& request, const Context& context) {
     const Ledger& ledger = context.ledger;
-    const Ledger backup(request.file);
+    const Ledger backup = Ledger(request.file).reportingTo(ledger.progress());
     TRY(requireSoundBackup(backup, ledger, clockNow()));
     const Result<Ledger::Health> health = ledger.examine(clockNow());
     const bool isAbsent =

@@ -5,6 +5,7 @@
 #include "core/decisions/entry_state.h"
 #include "core/ledger/dashboard_store.h"
 #include "core/ledger/decoder.h"
+#include "core/ledger/scanning.h"
 #include "core/ledger/selection.h"
 #include "core/reconcile/fleet.h"
 #include "core/reconcile/reports.h"
@@ -370,13 +371,13 @@ Appended appendEvents(Store& store, std::vector<Event> events, const Progress& p
     return appended;
 }
 
-void copyEvents(Store& from, Store& to) {
+void copyEvents(Store& from, Store& to, const Progress& progress, std::string_view stage) {
     constexpr std::size_t runsAtOnce = 50'000;
     Appended appended;
     StandingAppender standing(to, appended);
     StoredEventDecoder decoder;
     std::vector<Event> runs;
-    from.eventsAfter(0, [&](Sequence sequence, std::string_view body) {
+    scanEvents(from, progress, stage, [&](Sequence sequence, std::string_view body) {
         Event event = decoder.decode(sequence, body);
         if (kindOf(event) == EventKind::Run)
             runs.push_back(std::move(event));

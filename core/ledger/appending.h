@@ -22,7 +22,7 @@ Appended appendEvents(Store& store, std::vector<Event> events, const Progress& p
 Sequence storeEvent(Store& store, const Event& event, std::string_view line);
 
 /// Copies all events into an empty store, which may be another engine's. Events keep their order, except
-/// runs.
-void copyEvents(Store& from, Store& to);
+/// runs. `stage` names the work for `progress`.
+void copyEvents(Store& from, Store& to, const Progress& progress = {}, std::string_view stage = {});
 
 } // namespace stillgreen

@@ -17,8 +17,8 @@ namespace {
 /// Each `plan` function holds the rule for some kinds of event.
 class PrunePlanner {
 public:
-    PrunePlanner(Store& store, const PruneTerms& terms)
-        : store_(store), terms_(terms), horizon_(terms.horizon.at) {}
+    PrunePlanner(Store& store, const PruneTerms& terms, const Progress& progress)
+        : store_(store), terms_(terms), progress_(progress), horizon_(terms.horizon.at) {}
 
     PrunePlan plan() && {
         plan_.outcome.horizon = horizon_;
@@ -72,8 +72,10 @@ private:
                                      });
         planDashboards(needed);
         plan_.needed = std::move(needed.sequences);
-        for (const std::string& lane : needed.lanes)
+        for (std::size_t done = 0; const std::string& lane : needed.lanes) {
+            progress_("planning", done++, needed.lanes.size());
             planRuns(lane);
+        }
 
         const Renames renames = needed.events.renames();
         const Fleet fleet = orRefuse(std::move(needed.events).build());
@@ -402,6 +404,7 @@ private:
 
     Store& store_;
     const PruneTerms& terms_;
+    const Progress& progress_;
     Instant horizon_;
     StoredEventDecoder decoder_;
     PrunePlan plan_;
@@ -420,8 +423,8 @@ bool PrunePlan::mayRemove(const RunRow& run) const {
     });
 }
 
-PrunePlan planPruning(Store& store, const PruneTerms& terms) {
-    return PrunePlanner(store, terms).plan();
+PrunePlan planPruning(Store& store, const PruneTerms& terms, const Progress& progress) {
+    return PrunePlanner(store, terms, progress).plan();
 }
 
 Horizon horizonIn(Store& store) {

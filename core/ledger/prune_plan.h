@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/ledger/store.h"
 
 #include <map>
@@ -53,7 +54,7 @@ struct PrunePlan {
 };
 
 /// Decides what to remove, by the rules in docs/ledger.md. Call it inside a transaction.
-[[nodiscard]] PrunePlan planPruning(Store& store, const PruneTerms& terms);
+[[nodiscard]] PrunePlan planPruning(Store& store, const PruneTerms& terms, const Progress& progress = {});
 
 /// The ledger's latest horizon, or one at `distantPast` if it was never pruned.
 [[nodiscard]] Horizon horizonIn(Store& store);

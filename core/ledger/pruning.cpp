@@ -52,6 +52,7 @@ void Pruner::removeRuns(Store& store, std::size_t most) {
                             });
         store.removeRuns(lane.lane, runs);
         store.removeEvents(reports);
+        removedRuns_ += runs.size();
         if (runs.size() < most)
             ++nextLane_;
         most -= std::max<std::size_t>(runs.size(), 1);

@@ -6,18 +6,16 @@
 #include "core/ledger/ledger.h"
 #include "core/ledger/listening.h"
 #include "core/ledger/pruning.h"
+#include "core/ledger/scanning.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <limits>
 #include <thread>
 
 namespace stillgreen {
 namespace {
-
-constexpr Sequence beforeAll = std::numeric_limits<Sequence>::min();
 
 /// Estimates how fast a ledger grows, from the share of the events' text that is recent.
 class Growth {
@@ -48,19 +46,6 @@ private:
     double recent_ = 0;
 };
 
-/// Visits every event in order, and reports how far it has come.
-void visitAll(Store& store, const Progress& progress, std::string_view stage,
-              const Store::EventVisitor& visit) {
-    constexpr std::size_t eventsBetweenReports = 4096;
-    const Sequence last = progress.listener ? store.lastSequence() : 0;
-    std::size_t count = 0;
-    store.eventsAfter(beforeAll, [&](Sequence sequence, std::string_view body) {
-        if (++count % eventsBetweenReports == 0)
-            progress(stage, std::clamp<Sequence>(sequence, 0, last), last);
-        visit(sequence, body);
-    });
-}
-
 /// Checks a backup. Pages are copied as they are, so damage within an event shows only when the copy is read.
 Result<void> requireSound(const Ledger& copy, const std::string& original, const std::string& file) {
     const Result<Ledger::Health> health = copy.examine(distantPast);
@@ -79,7 +64,7 @@ Result<void> requireSound(const Ledger& copy, const std::string& original, const
 Result<void> Ledger::dump(const std::function<void(std::string_view line)>& write) const {
     return readWithSpool([&](Store& store, std::span<const Event> spooled) {
         Result<void> whole;
-        visitAll(store, progress_, "reading", [&](Sequence sequence, std::string_view body) {
+        scanEvents(store, progress_, "reading", [&](Sequence sequence, std::string_view body) {
             // A zero byte means that the event is damaged. Dump the others anyway, and report the first
             // damage at the end.
             if (body.find('\0') == std::string_view::npos)
@@ -96,7 +81,7 @@ Result<void> Ledger::dump(const std::function<void(std::string_view line)>& writ
 Result<Pruned> Ledger::prune(const PruneTerms& terms) const {
     TRY(requireWhole("prune the ledger"));
     PrunePlan plan;
-    TRY(readStore([&](Store& store) { plan = planPruning(store, terms); }));
+    TRY(readStore([&](Store& store) { plan = planPruning(store, terms, progress_); }));
     Pruned pruned = plan.outcome;
     if (terms.dryRun || pruned.total() == 0)
         return pruned;
@@ -114,6 +99,7 @@ Result<Pruned> Ledger::prune(const PruneTerms& terms) const {
     };
     Pruner pruner(std::move(plan), terms.now);
     TRY(inSteps([&] {
+        progress_("pruning", std::min(pruner.removed(), pruned.total()), pruned.total());
         return transact(Store::Access::Write, [&](Store& store) { pruner.step(store); }).map([&] {
             return !pruner.isDone();
         });
@@ -171,11 +157,11 @@ Result<void> Ledger::replaceWith(const Ledger& backup, std::vector<Event> furthe
     TRY(requireWhole("restore the ledger"));
     return transact(Store::Access::Write, [&](Store& store) {
         if (!keptAs.empty())
-            orRefuse(
-                Ledger(keptAs).transact(Store::Access::Write, [&](Store& kept) { copyEvents(store, kept); }));
+            orRefuse(Ledger(keptAs).transact(
+                Store::Access::Write, [&](Store& kept) { copyEvents(store, kept, progress_, "keeping"); }));
         store.clear();
         orRefuse(backup.transact(Store::Access::Read, [&](Store& earlier) {
-            copyEvents(earlier, store);
+            copyEvents(earlier, store, progress_, "copying");
             if (lastListeningIn(store.leases()) == distantPast)
                 copyListening(earlier, store);
         }));
@@ -198,7 +184,7 @@ Result<Ledger::Health> Ledger::examine(Instant now) const {
             return;
         StoredEventDecoder decoder;
         Growth growth(now);
-        visitAll(store, progress_, "checking", [&](Sequence sequence, std::string_view body) {
+        scanEvents(store, progress_, "checking", [&](Sequence sequence, std::string_view body) {
             growth.add(instantOf(decoder.decode(sequence, body)), body.size());
         });
         health.horizon = horizonIn(store).at;

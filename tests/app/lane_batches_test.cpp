@@ -102,5 +102,22 @@ TEST(LaneBatches, ProgressIsShownOnlyOnATerminal) {
     EXPECT_EQ(box.run({"history"}).err, "");
 }
 
+TEST(LaneBatches, RestoreAndPruneShowProgressToo) {
+    const Sandbox box;
+    std::vector<Event> runs{Declaration{"job", at("2025-01-01T00:00Z"), {.validFor = 24h}}};
+    for (int minute = 0; minute < 5000; ++minute)
+        runs.emplace_back(stillgreen::Run{
+            .lane = "job", .endedAt = at("2025-01-01T00:00Z") + minute * 1min, .outcome = Outcome::Success});
+    box.must({"import", box.write("runs.jsonl", linesOf(runs))});
+    box.must({"backup", "copy.db"});
+    const auto shownBy = [&](const char* command) {
+        return box.shell(fmt::format("script -qc 'stillgreen {} >/dev/null' /dev/null", command)).out;
+    };
+    EXPECT_THAT(shownBy("restore copy.db"),
+                testing::AllOf(HasSubstr("keeping  [###"), HasSubstr("copying  [###")));
+    EXPECT_THAT(shownBy("prune --older-than 1d"),
+                testing::AllOf(HasSubstr("planning ["), HasSubstr("pruning  [###")));
+}
+
 } // namespace
 } // namespace stillgreen
