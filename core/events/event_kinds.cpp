@@ -471,14 +471,14 @@ std::vector<Codec> kindsAboutIncidents() {
                                 jobText("note", &Remark::note)};
     return {
         kind<Remark>({
-            .rules = {EventKind::Ack, "ack", Scope::Lane, Lookup::All},
+            .rules = {EventKind::Ack, "ack", Scope::Lane, Lookup::Recent},
             .visibility = Visibility::OwnLane,
             .subject = &Remark::lane,
             .at = &Remark::at,
             .fields = {together(remark), optional("until", &Remark::until), optional("withdrawn", &Remark::isWithdrawal)},
             .check = [](const Remark& ack) { return requireInOrder("acknowledgement", ack.at, ack.until); }}),
         kind<Remark>({
-            .rules = {EventKind::Note, "note", Scope::Lane, Lookup::All},
+            .rules = {EventKind::Note, "note", Scope::Lane, Lookup::Recent},
             .visibility = Visibility::OwnLane,
             .subject = &Remark::lane,
             .at = &Remark::at,

@@ -23,6 +23,9 @@ enum class Scope {
 enum class Lookup {
     None,
     All,
+    /// All of them for a lane that is named, and only those from the span on for a query of all lanes. It is
+    /// for events that bear on no verdict.
+    Recent,
     InForce,  ///< For each subject, the newest when the span begins, and those in the span.
     RunIndex, ///< The events that the ledger's index of runs points to.
 };

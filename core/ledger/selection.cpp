@@ -81,33 +81,32 @@ private:
         if (ledgerQuery_.lanes.empty()) {
             for (const std::string& id : store_.lanesWithRuns({}))
                 settings_.try_emplace(renames_.currentId(id));
-            selectAboutLanes([&](EventKind kind) { selectOfAllLanes(kind); });
+            selectAboutLanes([&](const KindRules& rules) { selectOfAllLanes(rules); });
         }
         for (std::vector<std::string> wanted = ledgerQuery_.lanes; !wanted.empty();) {
             std::vector<std::string> ids;
             for (const std::string& id : wanted)
                 if (settings_.try_emplace(renames_.currentId(id)).second)
                     std::ranges::move(renames_.allIds(id), std::back_inserter(ids));
-            wanted = selectAboutLanes([&](EventKind kind) { store_.eventsAbout(kind, ids, keepEvent()); });
+            wanted = selectAboutLanes(
+                [&](const KindRules& rules) { store_.eventsAbout(rules.kind, ids, keepEvent()); });
         }
     }
 
-    /// Remarks bear on no verdict, and none is older than its incident. So earlier ones are needed only by an
-    /// incident that was carried over the horizon.
-    void selectOfAllLanes(EventKind kind) {
-        const bool isRemark = kind == EventKind::Ack || kind == EventKind::Note;
-        if (isRemark && ledgerQuery_.from > selected_.events.horizon())
-            store_.eventsSince(kind, ledgerQuery_.from, keepEvent());
+    /// A span that begins at the horizon gets the earlier remarks too, for an incident that was carried over.
+    void selectOfAllLanes(const KindRules& rules) {
+        if (rules.lookup == Lookup::Recent && ledgerQuery_.from > selected_.events.horizon())
+            store_.eventsSince(rules.kind, ledgerQuery_.from, keepEvent());
         else
-            store_.eventsOfKind(kind, keepEvent());
+            store_.eventsOfKind(rules.kind, keepEvent());
     }
 
-    /// Calls `read` for each kind of lane event that is read in full. Returns the lanes that the settings
-    /// found there need.
-    std::vector<std::string> selectAboutLanes(const std::function<void(EventKind)>& read) {
+    /// Calls `read` for each kind of lane event that is read in full for a named lane. Returns the lanes that
+    /// the settings found there need.
+    std::vector<std::string> selectAboutLanes(const std::function<void(const KindRules&)>& read) {
         for (const KindRules& rules : eventKinds())
-            if (rules.lookup == Lookup::All && rules.isAboutLane)
-                read(rules.kind);
+            if ((rules.lookup == Lookup::All || rules.lookup == Lookup::Recent) && rules.isAboutLane)
+                read(rules);
         return std::exchange(needed_, {});
     }
 
