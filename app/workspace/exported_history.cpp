@@ -3,6 +3,7 @@
 #include "app/workspace/exported_dashboards.h"
 #include "app/workspace/exported_text.h"
 #include "app/workspace/incident_reading.h"
+#include "app/workspace/lane_batches.h"
 #include "core/base/limits.h"
 #include "core/events/repeated_tiles.h"
 #include "core/reconcile/hints.h"
@@ -13,8 +14,6 @@
 
 namespace stillgreen {
 namespace {
-
-constexpr std::size_t lanesInOneRead = 250;
 
 /// The sorted current ids of the query's lanes. With no selection, retired lanes are among them.
 Result<std::vector<std::string>> idsToExport(const Workspace& workspace, const ExportQuery& query) {
@@ -40,8 +39,9 @@ class HistoryExporter {
 public:
     HistoryExporter(const Workspace& workspace, const ExportQuery& query, std::vector<std::string> ids,
                     const Fleet& shared, Instant from)
-        : workspace_(workspace), query_(query), ids_(std::move(ids)), shared_(shared), from_(from),
-          writer_(from, query.asOf), text_(ids_.size(), query.withOutput, workspace.ledger() == nullptr),
+        : workspace_(query.lanes.empty() ? workspace.allowingAbsentLanes() : workspace), query_(query),
+          ids_(std::move(ids)), shared_(shared), from_(from), writer_(from, query.asOf),
+          text_(ids_.size(), query.withOutput, workspace.ledger() == nullptr),
           dashboards_(dashboardsDuring(shared, from, query.asOf)) {
         for (const Dashboard& dashboard : dashboards_)
             if (dashboard.observedAt < from)
@@ -49,13 +49,11 @@ public:
     }
 
     std::optional<ExportedHistory> collect() && {
-        const std::size_t inOneRead = workspace_.ledger() != nullptr ? lanesInOneRead : ids_.size();
-        for (std::span<const std::string> rest = ids_; !rest.empty();) {
-            const auto some = rest.first(std::min(rest.size(), inOneRead));
-            rest = rest.subspan(some.size());
-            if (!addLanes({some.begin(), some.end()}))
-                return std::nullopt;
-        }
+        if (!ids_.empty())
+            orRefuse(
+                readInBatches(workspace_, ids_, [&](const Workspace&, const std::vector<std::string>& ids) {
+                    return isTooLarge() ? 0 : addLanes(ids);
+                }));
         addIncompleteInputs();
         if (!query_.lanes.empty())
             orRefuse(keepTilesAbout(ids_, dashboards_, workspace_, query_.asOf));
@@ -76,14 +74,11 @@ private:
     bool isTooLarge() const { return writer_.size() > limits::exportedHistoryBytes; }
 
     std::shared_ptr<const Fleet> read(std::vector<std::string> ids, Instant from) const {
-        // A lane that was selected has to exist, but one of the whole ledger may begin later.
-        if (const Ledger* ledger = workspace_.ledger(); ledger != nullptr && query_.lanes.empty())
-            return std::make_shared<const Fleet>(orRefuse(ledger->read({from, query_.asOf, std::move(ids)})));
         return orRefuse(workspace_.fleet({from, query_.asOf, std::move(ids)}));
     }
 
-    /// Returns false as soon as the history is too large.
-    bool addLanes(const std::vector<std::string>& ids) {
+    /// Adds lanes until the history is too large. Returns how many runs they had.
+    std::size_t addLanes(const std::vector<std::string>& ids) {
         const auto fleet = read(ids, from_);
         if (fleet->horizon > from_)
             throw Refusal(prunedProblem(from_, fleet->horizon));
@@ -101,10 +96,13 @@ private:
         if (!begun.empty())
             for (LaneIncidents& each : orRefuse(readIncidents(workspace_, from_, from_, begun)))
                 atFirst.emplace(each.lane->id(), std::move(each));
-        return std::ranges::all_of(lanes, [&](const Lane* lane) {
-            addLane(*lane, atFirst[lane->id()]);
-            return !isTooLarge();
-        });
+        std::size_t runs = 0;
+        for (const Lane* lane : lanes) {
+            runs += lane->runs().size();
+            if (!isTooLarge())
+                addLane(*lane, atFirst[lane->id()]);
+        }
+        return runs;
     }
 
     /// The time of the oldest dashboard whose newer receipts have not all been counted, or `never`.
@@ -162,7 +160,8 @@ private:
         }
     }
 
-    const Workspace& workspace_;
+    /// A lane that was selected has to exist, but one of the whole ledger may begin later.
+    const Workspace workspace_;
     const ExportQuery& query_;
     const std::vector<std::string> ids_;
     const Fleet& shared_; ///< Only what belongs to no lane is read from it.
