@@ -75,11 +75,11 @@ Result<IncidentList> incidentsOf(const Workspace& workspace, const StatusQuery& 
 
 Result<IncidentList> outlinedIncidentsOf(const Workspace& workspace, const StatusQuery& query, Instant from) {
     IncidentList list{{workspace.instant(query.asOf, query.now), query.zone}};
-    const Instant asOf = list.times.asOf;
     const auto readBatch = [&](const Workspace& source,
                                const std::vector<std::string>& ids) -> Result<std::size_t> {
         std::size_t runs = 0;
-        for (LaneIncidents& found : TRY(readIncidents(source, std::min(asOf, from - tick), asOf, ids))) {
+        for (IncidentList some = TRY(incidentsOf(source, {list.times.asOf, query.now, ids}, from));
+             LaneIncidents & found : some.lanes) {
             runs += found.lane->runs().size();
             found.lane = outlineOf(*found.lane);
             if (found.verdict)
