@@ -165,7 +165,7 @@ private:
                                  std::vector<Version>& versions) const {
         const auto& [name, goodBytes] = last.goodSizes.front();
         for (const MatchedFile& file : files) {
-            if (storableName(file.path) != name || !isTooSmall(file.stamp.size, goodBytes, rules_.minBytes))
+            if (!isTooSmall(file.stamp.size, goodBytes, rules_.minBytes) || storableName(file.path) != name)
                 continue;
             std::erase_if(versions, [&](const Version& each) { return each.file.path == file.path; });
             versions.push_back({file, runOf(file, true, goodBytes)});
