@@ -311,7 +311,8 @@ public:
             fields[2] = "*";
         if (dialect_ == GitLab && oneIn(8))
             fields.insert(fields.begin(), list(0, 59));
-        if (dialect_ == Airflow && oneIn(8))
+        // Debian's croniter loses the Sunday at the end of a range if there is a field of seconds.
+        if (dialect_ == Airflow && oneIn(8) && fields[4] != "fri-sun")
             fields.push_back(list(0, 59));
         return fmt::to_string(fmt::join(fields, " "));
     }
