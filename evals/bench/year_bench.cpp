@@ -24,12 +24,13 @@ constexpr auto commandsAboutNow = nameList(
     "check decision:pin-1", "changes", "source list", "notify", "notify --log", "flush",
     "report lane-5 success", "run lane-6 -- true", "report failing failed", "ack failing", "note failing $N",
     "lane add new-$N --every 1d", "lane set lane-7 --owner $N", "lane pause lane-8 --for 1h",
-    "guard lane:lane-5 -- true", "fact add a b $N");
+    "guard lane:lane-5 -- true", "fact add a b $N", "apply lanes.yaml", "sync", "import runs.csv",
+    "decide plan-$N x --on lane:lane-5");
 
 constexpr auto commandsOnWholeHistory =
     nameList("history", "history --json", "stats --from $FIRST", "incidents --from $FIRST",
              "dashboards --from $FIRST", "activity", "log", "audit --verify", "dump", "dump --json", "doctor",
-             "backup copy.db", "prune --older-than 7d --dry-run");
+             "backup copy.db", "prune --older-than 7d --dry-run", "restore copy.db --db restored.db");
 
 constexpr auto routesAboutNow =
     nameList("/v1/summary", "/v1/status", "/v1/lanes", "/v1/lanes/lane-21", "/v1/lanes/lane-21/details",
@@ -46,9 +47,12 @@ public:
                              {"STILLGREEN_PING_KEY", "key"},
                              {"WEEK", formatInstant(now - 168h)},
                              {"FIRST", formatInstant(now - (days + 1) * 24h)}};
+        home_.write("lanes.yaml", "lanes: {applied: {every: 1d}}");
+        const std::string runs = home_.write("runs.csv", "job,status,end\nlisted,ok," + formatInstant(now));
         home_.configure(
-            fmt::format("channels: {{hook: {{kind: webhook, url: '{}'}}}}\nroutes: [{{to: hook, wait: 0s}}]",
-                        hook_.url()));
+            fmt::format("channels: {{hook: {{kind: webhook, url: '{}'}}}}\nroutes: [{{to: hook, wait: 0s}}]\n"
+                        "sources: {{table: {{kind: command, run: [cat, '{}']}}}}",
+                        hook_.url(), runs));
         storeDays(Ledger(home_.path("ledger.db")), days, now);
     }
 
