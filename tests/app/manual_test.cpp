@@ -60,9 +60,9 @@ void typeExamplesOf(const std::string& text, std::size_t expectedLines, const Sa
 TEST(Manual, TheReadmesExamplesWorkAsTyped) {
     harness::Receiver phone("/");
     phone.answerWith(harness::WebServer::Page{R"({"id":"a","event":"message"})"});
-    typeExamplesOf(replaced(page("README.md"), "url: https://ntfy.sh", "url: " + phone.root()), 15);
-    ASSERT_EQ(phone.accepted().size(), 1U);
-    EXPECT_THAT(phone.accepted().front(), HasSubstr("Only a drill."));
+    typeExamplesOf(replaced(page("README.md"), "url=https://ntfy.sh", "url=" + phone.root()), 15);
+    ASSERT_EQ(phone.accepted().size(), 2U);
+    EXPECT_THAT(phone.accepted().back(), HasSubstr("Only a drill."));
     EXPECT_EQ(pick(blocksIn(page("README.md"), "json").at(0),
                    {"/mcpServers/stillgreen/command", "/mcpServers/stillgreen/args/0"}),
               "stillgreen mcp");
