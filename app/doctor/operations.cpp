@@ -218,9 +218,9 @@ Operation doctorOperation() {
             .summary =
                 "Check the ledger and the configuration, and list the reports that have not been delivered.",
             .details =
-                "It changes nothing. Exits 1 if a report is waiting or set aside, and 2 if the ledger is "
-                "absent or "
-                "damaged, or config.yaml has a fault.\nA machine that reports to a server needs no ledger. "
+                "It changes nothing. Exits 1 if a report is waiting or set aside, or a list of holidays has "
+                "run out, and 2 if the ledger is absent or damaged, or config.yaml has a fault.\nA machine "
+                "that reports to a server needs no ledger. "
                 "If a server is named, it also exits 2 unless that takes your token.",
             .example = "stillgreen doctor",
             .run = answeredBy(diagnose, showDiagnosis),
