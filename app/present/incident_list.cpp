@@ -78,8 +78,8 @@ Result<IncidentList> outlinedIncidentsOf(const Workspace& workspace, const Statu
     const auto readBatch = [&](const Workspace& source,
                                const std::vector<std::string>& ids) -> Result<std::size_t> {
         std::size_t runs = 0;
-        for (IncidentList some = TRY(incidentsOf(source, {list.times.asOf, query.now, ids}, from));
-             LaneIncidents & found : some.lanes) {
+        IncidentList some = TRY(incidentsOf(source, {list.times.asOf, query.now, ids}, from));
+        for (LaneIncidents& found : some.lanes) {
             runs += found.lane->runs().size();
             found.lane = outlineOf(*found.lane);
             if (found.verdict)

@@ -138,11 +138,12 @@ Result<Ledger> ledgerForTrial(const Ledger& real, Instant now) {
 
 /// Makes the entry's `path` absolute, since `serve` and cron poll from other folders.
 Json withAbsolutePath(Json entry) {
-    if (const Json path = entry.value("path", Json()); path.is_string() && path != "") {
-        std::error_code error;
-        if (const std::filesystem::path given = withHome(path); given.is_relative())
-            entry["path"] = (std::filesystem::current_path(error) / given).lexically_normal().string();
-    }
+    const Json path = entry.value("path", Json());
+    if (!path.is_string())
+        return entry;
+    std::error_code error;
+    if (const std::filesystem::path given = withHome(path); !given.empty() && given.is_relative())
+        entry["path"] = (std::filesystem::current_path(error) / given).lexically_normal().string();
     return entry;
 }
 

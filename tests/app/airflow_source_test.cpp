@@ -72,7 +72,7 @@ struct AirflowSource : WebSource {
                           std::ranges::copy_if(tasks, std::back_inserter(wanted), [&](const Json& task) {
                               return (dag == "~" || (task["dag_id"] == dag && task["dag_run_id"] == run)) &&
                                      task["state"] == valueIn(request.query, "state") &&
-                                     task[date] >= valueIn(request.query, (date + "_gte").c_str());
+                                     task[date] >= valueIn(request.query, date + "_gte");
                           });
                           return pageOf("task_instances", wanted, request);
                       });
