@@ -17,7 +17,8 @@ using json::Value;
 constexpr Duration longestDagRun = std::chrono::hours(6);
 
 bool isAirflow(const Value& root) {
-    return root.has("dag_runs") || root.has("dags") || itselfOrFirstHas(root, "dag_id");
+    return root.has("dag_runs") || root.has("dags") || root.has("task_instances") ||
+           itselfOrFirstHas(root, "dag_id");
 }
 
 constexpr StatusWords airflowStates{.system = "Airflow", .open = "running", .succeeded = "success"};
@@ -47,11 +48,10 @@ std::optional<Instant> dueTimeOfDagRun(const Value& entry, std::string_view type
     return intervalEnd;
 }
 
-/// A task that is mapped over a list fails once for each item, and is named once.
-std::string failedTasksInWords(std::vector<std::string> tasks) {
-    tasks.erase(std::ranges::unique(tasks).begin(), tasks.end());
-    return fmt::format("Airflow says “success”, but the {} {} failed.", tasks.size() == 1 ? "task" : "tasks",
-                       listed(tasks, "and", 3));
+Accounted readTaskInstance(const Value& task, FoundJob& job) {
+    if (wordAt(task, "state") == "failed")
+        job.failedTasks[task.at("dag_run_id").string()].insert(task.at("task_id").string());
+    return ImportedFile::partOfLater();
 }
 
 Accounted readDagRun(const Value& entry, FoundJob& job, ImportedFile& imported) {
@@ -64,12 +64,8 @@ Accounted readDagRun(const Value& entry, FoundJob& job, ImportedFile& imported) 
     run.scheduledAt = dueTimeOfDagRun(entry, type);
     run.manual = type == "manual";
     run.url = fmt::format("airflow:dags/{}/runs/{}", percentEncoded(job.lane), percentEncoded(run.id));
-    if (const auto tasks = entry.find("failed_tasks"); tasks && state == "success") {
-        run.summary = failedTasksInWords(tasks->list(&Value::string));
-        return imported.addRun(job, std::move(run), "failed", airflowStates);
-    }
-    if (entry.flagAt("tasks_withheld"))
-        run.summary = "Airflow says “success”, but does not let us see whether a task failed.";
+    if (entry.flagAt("tasks_unlisted"))
+        run.summary = "Airflow says “success”, but has no list that would show a failed task.";
     if (state != "queued")
         return imported.addRun(job, std::move(run), state, airflowStates);
     if (type == "scheduled")
@@ -108,14 +104,24 @@ bool listsNewestFirst(const Value& page) {
     return !starts.empty() && starts.front() > starts.back();
 }
 
+std::string_view keyOfAirflowList(const Value& root) {
+    for (const std::string_view key : {"dags", "task_instances"})
+        if (root.has(key))
+            return key;
+    return "dag_runs";
+}
+
 void readAirflow(const Value& root, ImportedFile& imported) {
     imported.system = "airflow";
     if (root.has("dag_runs") && !std::exchange(imported.listsRuns, true))
         imported.newestFirst = listsNewestFirst(root);
     countPages(root, "dags", "total_entries", imported.jobList);
     countPages(root, "dag_runs", "total_entries", imported.runList);
-    forEachEntry(root, root.has("dags") ? "dags" : "dag_runs", imported, [&](const Value& entry) {
+    countPages(root, "task_instances", "total_entries", imported.taskList);
+    forEachEntry(root, keyOfAirflowList(root), imported, [&](const Value& entry) {
         FoundJob& job = imported.job(entry.at("dag_id").string());
+        if (entry.has("task_id"))
+            return imported.readOf(job, [&] { return readTaskInstance(entry, job); });
         const bool isRun = entry.has("dag_run_id") || entry.has("run_id") || root.has("dag_runs");
         return imported.readOf(job, [&] { return (isRun ? readDagRun : readDag)(entry, job, imported); });
     });

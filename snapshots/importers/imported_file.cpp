@@ -181,6 +181,8 @@ Schedule ImportedFile::follow(Timing timing, FoundJob& job) {
 }
 
 void ImportedFile::finishNotes() {
+    if (taskList.isCut())
+        note("The list of tasks goes on, so a run may have a failed task that is not in this file.");
     for (const auto& [reason, omission] : std::exchange(omissions_, {})) {
         const std::vector<std::string> names(omission.names.begin(), omission.names.end());
         note(fmt::format("Left out {}{}: {}.", counted(omission.count, reason.second),

@@ -48,6 +48,8 @@ struct FoundJob {      // NOLINT(*.Padding): there is one for each job, so membe
     /// Runs known only indirectly, as from a job's status. The ledger may have them under another id.
     std::vector<Run> secondHand;
     std::vector<std::string> stillOpen; ///< The ids of the runs that the file says are in progress.
+    /// The names of the tasks that failed, by the id of their run, which may be in another file.
+    std::map<std::string, std::set<std::string>> failedTasks;
     Gaps historyGaps;
     std::string whySwitchedOff; ///< Words that follow "switched off by its scheduler".
     std::string
@@ -131,6 +133,7 @@ public:
     bool continuesEarlier = false; ///< Whatever is older than this file has been imported before.
     importers::Listing jobList;
     importers::Listing runList;
+    importers::Listing taskList;
     Gaps historyGaps; ///< Gaps that apply to every lane that the file covers.
 
     /// The name under which a ledger remembers the file's system: `system`, or else the format, plus any

@@ -7,6 +7,7 @@
 #include "snapshots/importers/cut_short.h"
 #include "snapshots/importers/dashboards.h"
 #include "snapshots/importers/doubts.h"
+#include "snapshots/importers/failed_tasks.h"
 #include "snapshots/importers/incomplete_inputs.h"
 #include "snapshots/importers/lane_names.h"
 #include "snapshots/importers/run_filter.h"
@@ -436,6 +437,7 @@ private:
         if (poll_ != nullptr)
             TRY(poll_->prepare(currentId, mentions, lane));
 
+        failRunsWithFailedTasks(mentions);
         correctByRuns(mentions, lane);
         Joined own;
         Coverage coverage = coverageOf(currentId, mentions, files_, lane, earlier_);

@@ -47,12 +47,42 @@ TEST_F(AirflowTasks, AirflowIsBelievedIfTheSourceSaysSo) {
     EXPECT_EQ(box.syncedReasons(), "hidden=succeeded mended=succeeded source/s=succeeded");
 }
 
-TEST_F(AirflowTasks, ARunSaysSoIfItsTasksAreWithheld) {
+TEST_F(AirflowTasks, APollFailsIfItsUserMayNotReadThem) {
     start(301);
     addRunsWithFailedTasks();
     answerInstead("taskInstances", {"", 403});
+    box.expectFailedPoll("does not let this user read tasks");
+}
+
+TEST_F(AirflowTasks, ARunSaysSoIfTheServerHasNoListOfThem) {
+    start(202);
+    addRunsWithFailedTasks();
+    answerInstead("taskInstances", {"", 404});
     EXPECT_EQ(box.syncedReasons(), "hidden=succeeded mended=succeeded source/s=succeeded");
-    EXPECT_THAT(box.ask({"runs", "hidden"}, {"/runs/0/summary"}), HasSubstr("does not let us see"));
+    EXPECT_THAT(box.ask({"runs", "hidden"}, {"/runs/0/summary"}), HasSubstr("has no list"));
+}
+
+TEST_F(AirflowTasks, ASavedListOfThemCountsInAnyOrderAndInAnyFile) {
+    addRunsWithFailedTasks();
+    const std::string runList = Json{{"dag_runs", runs}, {"total_entries", runs.size()}}.dump();
+    const std::string taskList = Json{{"task_instances", tasks}, {"total_entries", tasks.size()}}.dump();
+    box.write("runs.json", runList);
+    box.write("tasks.json", taskList);
+    box.write("both.json", taskList + runList);
+    EXPECT_EQ(box.ask({"status", "runs.json", "tasks.json"}, {"/lanes/*/reason"}), "failed succeeded");
+    EXPECT_EQ(box.ask({"status", "both.json"}, {"/lanes/*/reason"}), "failed succeeded");
+
+    const harness::Finished alone = box.run({"status", "tasks.json"});
+    EXPECT_EQ(alone.status, 2);
+    EXPECT_THAT(alone.err, HasSubstr("the run itself is not"));
+}
+
+TEST_F(AirflowTasks, AListOfThemThatGoesOnIsNoted) {
+    addRunsWithFailedTasks();
+    box.write("runs.json", Json{{"dag_runs", runs}}.dump());
+    box.write("tasks.json", Json{{"task_instances", tasks}, {"total_entries", 500}}.dump());
+    const harness::Finished read = box.run({"import", "runs.json", "tasks.json"});
+    EXPECT_THAT(read.out + read.err, HasSubstr("The list of tasks goes on"));
 }
 
 } // namespace

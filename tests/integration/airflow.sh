@@ -24,6 +24,10 @@ expect 'a DAG in another zone is not blamed' "none missed" "$(reasons | grep -q 
 sed -i 's|kind: airflow|&, tz: Asia/Tokyo|' .config/stillgreen/config.yaml
 expect 'a success, a failure and a pause, over pages of two' 'bad=failed good=succeeded held=paused hidden=failed source/airflow=succeeded' "$(reasons)"
 expect 'a success that hides a failed task' 'but the task work failed' "$(stillgreen runs hidden)"
+token=$(curl -s --json '{"username": "ops", "password": "sesame"}' "$url/auth/token" | jq -r .access_token)
+curl -sH "Authorization: Bearer $token" "$url/api/v2/dags/hidden/dagRuns?order_by=-start_date" \
+    "$url/api/v2/dags/~/dagRuns/~/taskInstances?state=failed&order_by=-start_date" >lists.json
+expect 'the same in piped lists' 'but the task work failed' "$(stillgreen status - <lists.json || true)"
 expect 'a quiet poll' 'nothing new' "$(stillgreen sync)"
 expect 'a wrong password' '401' "$(PASSWORD=wrong stillgreen sync || true)"
 

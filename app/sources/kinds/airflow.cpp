@@ -27,8 +27,7 @@ public:
         listSharedRuns();
         for (auto& [key, dag] : dags.byId)
             addOwnRuns(dag);
-        if (readsTasks_)
-            addFailedTasks(api_, runs_);
+        const Json tasks = readsTasks_ ? failedTasksIn(api_, runs_) : Json::array();
         for (auto& [key, dag] : dags.byId)
             addZone(dag);
         fetch_.keep(readDagsNote, fmt::format("{}\n", fmt::join(readNow_, "\n")));
@@ -37,6 +36,9 @@ public:
         fetch_.answers.push_back({"the list of runs",
                                   json::compact({{"dag_runs", listOf(runs_)}, {"next_cursor", ""}}),
                                   "airflow"});
+        if (!tasks.empty())
+            fetch_.answers.push_back(
+                {"the list of failed tasks", json::compact({{"task_instances", tasks}}), "airflow"});
         fetch_.listsEveryJob = true;
     }
 

@@ -12,9 +12,14 @@ namespace {
 constexpr std::size_t mostFailedTasks = 2000;
 constexpr std::size_t failedTasksOfOneRun = 10;
 
-/// The date by which the list of tasks can be limited to the run and later ones, or empty.
+/// The key of the date by which the list of tasks can be limited to one run and later ones.
+const char* dateKeyOf(const AirflowApi& api) {
+    return api.isThird() ? "run_after" : "execution_date";
+}
+
+/// The run's date, or empty.
 std::string dateOfDagRun(const AirflowApi& api, const Json& run) {
-    const Json date = run.value(api.isThird() ? "run_after" : "execution_date", Json());
+    const Json date = run.value(dateKeyOf(api), Json());
     return date.is_string() ? date.get<std::string>() : "";
 }
 
@@ -24,8 +29,7 @@ AirflowApi::Entries listFailedTasks(const AirflowApi& api, std::string_view dag,
     if (api.isThird())
         path += "&order_by=id";
     if (!since.empty())
-        path += fmt::format("&{}_gte={}", api.isThird() ? "run_after" : "execution_date",
-                            http::pathSegment(since));
+        path += fmt::format("&{}_gte={}", dateKeyOf(api), http::pathSegment(since));
     return api.list(path, "task_instances", most);
 }
 
@@ -46,33 +50,37 @@ std::map<std::string, Json> failedTasksOf(const AirflowApi& api, std::span<Json*
     return tasks;
 }
 
-/// Whether asking again would not help, because the user's role or a gateway keeps the tasks from us.
-bool areTasksWithheld(const Problem& problem) {
-    return AirflowApi::wasAnswered(problem, 403) || AirflowApi::wasAnswered(problem, 404) ||
-           problem.code == ProblemCode::UnknownFormat;
+/// Whether the server has no list of all runs' tasks, as before Airflow 2.3.
+bool lacksListOfTasks(const Problem& problem) {
+    return AirflowApi::wasAnswered(problem, 404) || problem.code == ProblemCode::UnknownFormat;
 }
 
 } // namespace
 
-void addFailedTasks(const AirflowApi& api, std::map<std::string, Json>& runs) {
+Json failedTasksIn(const AirflowApi& api, std::map<std::string, Json>& runs) {
     std::vector<Json*> successes;
     for (auto& [id, run] : runs)
         if (run.value("state", Json()) == "success")
             successes.push_back(&run);
+    Json failed = Json::array();
     if (successes.empty())
-        return;
+        return failed;
     std::ranges::sort(successes, {}, [&](const Json* run) { return dateOfDagRun(api, *run); });
 
     std::map<std::string, Json> tasks;
     if (const auto problem = api.problemOf([&] { tasks = failedTasksOf(api, successes); })) {
-        if (!areTasksWithheld(*problem))
+        if (AirflowApi::wasAnswered(*problem, 403))
+            failPoll("Airflow does not let this user read tasks, so a success could hide a failed one",
+                     "Give the user the Viewer role, or set the source's ignoreFailedTasks: true.");
+        if (!lacksListOfTasks(*problem))
             throw Refusal(*problem);
         for (Json* run : successes)
-            (*run)["tasks_withheld"] = true;
+            (*run)["tasks_unlisted"] = true;
     }
-    for (const auto& [id, task] : tasks)
-        if (const auto run = runs.find(AirflowApi::runIdOf(task)); run != runs.end())
-            run->second["failed_tasks"].push_back(task.at("task_id"));
+    for (auto& [id, task] : tasks)
+        if (runs.contains(AirflowApi::runIdOf(task)))
+            failed.push_back(std::move(task));
+    return failed;
 }
 
 } // namespace stillgreen::sources
