@@ -57,13 +57,13 @@ std::optional<Duration> suspectedZoneOffset(const Lane& lane, Instant asOf) {
         const Duration away = late <= early ? late : -early;
         const Duration offset = std::chrono::round<QuarterHours>(away);
         const bool looksLikeZone = abs(offset) >= 30min && abs(offset) <= 14h && abs(away - offset) <= 5min;
-        // Several attempts for one due time show no habit.
-        const bool isAnotherDueTime = dueTimes.insert(run->anchor() - away).second;
-        if (!looksLikeZone || !isAnotherDueTime || shared.value_or(offset) != offset)
+        if (!looksLikeZone || shared.value_or(offset) != offset)
             return std::nullopt;
         shared = offset;
+        dueTimes.insert(run->anchor() - away);
     }
-    return shared;
+    // Several attempts for one due time show no habit.
+    return dueTimes.size() > 1 ? shared : std::nullopt;
 }
 
 bool keepsSkipping(const LaneVerdict& verdict) {

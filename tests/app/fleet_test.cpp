@@ -223,6 +223,14 @@ TEST(ZoneOffset, AttemptsForOneDueTimeRaiseNoSuspicion) {
     EXPECT_EQ(box.ask({"status", "--as-of", "2026-07-01T05:00Z"}, {"/cautions/*/code"}), "");
 }
 
+TEST(ZoneOffset, IsSuspectedOfAJobThatTriesAgain) {
+    const Sandbox box;
+    box.must({"lane", "add", "job", "--cron", "0 2 * * *", "--at", "2026-07-01T03:00Z"});
+    for (const char* time : {"2026-07-01T04:00Z", "2026-07-02T04:00Z", "2026-07-02T04:01Z"})
+        box.must({"report", "job", "success", "--at", time});
+    EXPECT_EQ(box.ask({"status", "--as-of", "2026-07-02T05:00Z"}, {"/cautions/*/code"}), "zone_offset");
+}
+
 TEST(RunMetrics, ComeFromAFlagTheJobsFileAndATablesColumns) {
     const Sandbox box;
     box.must({"report", "flag", "success", "--metric", "rows=120"});
