@@ -14,8 +14,17 @@ Footprint Footprint::of(const std::string& process) {
     double allPages = 0;
     double residentPages = 0;
     std::ifstream("/proc/" + process + "/statm") >> allPages >> residentPages;
-    const std::filesystem::directory_iterator open("/proc/" + process + "/fd");
-    return {residentPages * ::getpagesize(), static_cast<double>(std::distance(begin(open), end(open)))};
+    Footprint footprint{residentPages * ::getpagesize()};
+    for (const auto& descriptor : std::filesystem::directory_iterator("/proc/" + process + "/fd")) {
+        std::error_code closedSince;
+        const std::filesystem::path file = std::filesystem::read_symlink(descriptor, closedSince);
+        // Each connection has its own descriptor of the log.
+        if (file.extension() == ".db-wal")
+            ++footprint.sqliteConnections;
+        else if (file.extension() != ".db")
+            ++footprint.descriptors;
+    }
+    return footprint;
 }
 
 void require(bool holds, const std::string& promise) {

@@ -186,6 +186,9 @@ void Site::requireSound(const Footprint& early) {
     const Footprint late = footprint();
     requireFlat(name_ + ": memory, in MB", early.residentBytes / 1e6, late.residentBytes / 1e6, 1.5);
     requireFlat(name_ + ": descriptors", early.descriptors, late.descriptors, 1.5);
+    // The engine keeps up to eight idle connections. A ping and the sender may each have one more in use.
+    fmt::print("{}: {} connections to SQLite\n", name_, late.sqliteConnections);
+    require(late.sqliteConnections <= 10, name_ + " keeps no more connections than its pool holds");
 }
 
 } // namespace stillgreen::soak

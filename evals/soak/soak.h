@@ -16,7 +16,8 @@ void injectFaults(std::chrono::minutes length);
 /// What a process holds.
 struct Footprint {
     double residentBytes = 0;
-    double descriptors = 0;
+    double descriptors = 0; ///< All but those of a SQLite ledger, of which a burst of requests leaves more.
+    int sqliteConnections = 0;
 
     /// `process` is its id, or `self`.
     [[nodiscard]] static Footprint of(const std::string& process);

@@ -194,6 +194,7 @@ void simulateFleet(int days) {
     requireFlat("the file, in MB", earlyBytes / 1e6, lateBytes / 1e6, 1.15);
     requireFlat("memory, in MB", early.residentBytes / 1e6, late.residentBytes / 1e6, 1.25);
     requireFlat("descriptors", early.descriptors, late.descriptors, 1.25);
+    requireFlat("connections", early.sqliteConnections, late.sqliteConnections, 1.25);
 }
 
 } // namespace stillgreen::soak
