@@ -156,10 +156,9 @@ private:
 
         const SettingsPatch inForce = lane != nullptr ? lane->overlayAt(options_.at) : SettingsPatch();
         SettingsPatch overlay = isFed ? given : SettingsPatch();
-        // No scheduler changes the settings of a check from Healthchecks, so those that agree need no
-        // overlay.
+        // Settings that agree need an overlay only where an import could change them.
         const bool needsOtherKeys =
-            inForce.given != overlay.given && !(isFed && declared->system == healthchecksSystem);
+            inForce.given != overlay.given && (!isFed || isDeclaredByImports(*declared));
         if (needsOtherKeys || (isFed && lane->settingsAt(options_.at) != wanted)) {
             std::ranges::set_difference(inForce.given, overlay.given,
                                         std::inserter(overlay.withdrawn, overlay.withdrawn.end()));

@@ -85,14 +85,13 @@ std::vector<Day> readHolidays(const json::Value& value, const CalendarReader& re
     return std::move(calendar.days);
 }
 
-/// An import gives a lane its scheduler's settings again in another ledger. Nothing does that for a check
-/// from Healthchecks, so all of its settings are written.
+/// The settings that an import would give the lane again in another ledger are left out.
 SettingsPatch exportedSettingsOf(const Lane& lane, Instant asOf) {
     const Declaration* declared = declarationAt(lane, asOf);
     if (declared == nullptr || declared->system.empty())
         return patchOf(lane.settingsAt(asOf));
     SettingsPatch settings;
-    if (declared->system == healthchecksSystem)
+    if (!isDeclaredByImports(*declared))
         settings = patchOf(lane.settingsAt(asOf));
     settings.add(lane.overlayAt(asOf));
     return settings;

@@ -34,6 +34,12 @@ using CalendarReader = std::function<Result<Input>(const std::string& path)>;
 /// The JSON Schema of a lanes file, for editors.
 [[nodiscard]] Json lanesFileSchema();
 
+/// Whether an import from the lane's scheduler declares it again. Nothing does that for a check from
+/// Healthchecks, nor for a lane that a person declared.
+[[nodiscard]] inline bool isDeclaredByImports(const Declaration& declared) {
+    return !declared.system.empty() && declared.system != healthchecksSystem;
+}
+
 /// The lane's newest declaration at or before `instant`, or null.
 [[nodiscard]] const Declaration* declarationAt(const Lane& lane, Instant instant);
 
