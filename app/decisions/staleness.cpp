@@ -6,11 +6,9 @@
 namespace stillgreen {
 namespace {
 
-/// Whether the alert is known to have begun before the commit. Within the commit's own millisecond, only the
-/// order of the facts and decisions can tell.
-bool beganBefore(const DecisionAlert& alert, const Entry& commit, const EntryState& committed) {
-    if (const Instant began = alert.beganAt().value_or(never); began != commit.at)
-        return began < commit.at;
+/// Whether one of the alert's facts or decisions had changed, in the commit's own millisecond, when the
+/// commit was made. Only the order of the entries can tell that.
+bool beganJustBefore(const DecisionAlert& alert, const Entry& commit, const EntryState& committed) {
     return std::ranges::any_of(alert.status.causes, [&](const Cause& cause) {
         const Premise& premise = cause.premise();
         const bool isEntry = premise.kind == PremiseKind::Fact || premise.kind == PremiseKind::Decision;
@@ -48,8 +46,14 @@ Result<Staleness> stalenessOf(const Workspace& workspace, const CheckOptions& op
         alertsFor(std::exchange(staleness.checked.troubled, {}), *staleness.checked.entryState);
     if (!commit)
         return staleness;
-    const EntryState committed = TRY(stateAtCommit(workspace, commit->id()));
-    const auto isEarlier = [&](const DecisionAlert& alert) { return beganBefore(alert, *commit, committed); };
+    const auto isTied = [&](const DecisionAlert& alert) { return alert.beganAt() == commit->at; };
+    std::optional<EntryState> committed;
+    if (std::ranges::any_of(staleness.alerts, isTied))
+        committed.emplace(TRY(stateAtCommit(workspace, commit->id())));
+    const auto isEarlier = [&](const DecisionAlert& alert) {
+        return isTied(alert) ? beganJustBefore(alert, *commit, *committed)
+                             : alert.beganAt().value_or(never) < commit->at;
+    };
     std::ranges::copy_if(staleness.alerts, std::back_inserter(staleness.earlier), isEarlier);
     std::erase_if(staleness.alerts, isEarlier);
     return staleness;
