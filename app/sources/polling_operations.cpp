@@ -143,7 +143,7 @@ Json withAbsolutePath(Json entry) {
         return entry;
     std::error_code error;
     if (const std::filesystem::path given = withHome(path); !given.empty() && given.is_relative())
-        entry["path"] = (std::filesystem::current_path(error) / given).lexically_normal().string();
+        entry["path"] = std::filesystem::absolute(given, error).lexically_normal().string();
     return entry;
 }
 
