@@ -1,5 +1,6 @@
 #include "app/notify/message_text.h"
 #include "app/storage/retention.h"
+#include "tests/support/scoped_variable.h"
 #include "tests/support/sending.h"
 
 namespace stillgreen {
@@ -469,7 +470,7 @@ TEST_F(Sending, RunsThatTheLedgerLosesInTheMiddleOfAStepAreNotCalledMissed) {
     // The sender stores a channel's answer after it has read the feed, and before it reads the lanes.
     std::function<void(Store&)> meanwhile;
     const std::thread::id stepper = std::this_thread::get_id();
-    ::setenv("XDG_STATE_HOME", box.path("state").c_str(), 1);
+    const ScopedVariable stateHome("XDG_STATE_HOME", box.path("state"));
     sender.emplace(ledger.writingOnlyIf([&](Store& store) {
         if (std::this_thread::get_id() == stepper && meanwhile)
             std::exchange(meanwhile, {})(store);
@@ -495,7 +496,6 @@ TEST_F(Sending, RunsThatTheLedgerLosesInTheMiddleOfAStepAreNotCalledMissed) {
     EXPECT_THAT(heard("01:05"), testing::Each(Not(HasSubstr("missed"))));
     EXPECT_FALSE(meanwhile);
     sender.reset();
-    ::unsetenv("XDG_STATE_HOME");
 }
 
 } // namespace

@@ -3,10 +3,9 @@
 #include "app/config/token_entries.h"
 #include "core/base/secrets.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/scoped_variable.h"
 
 #include <fmt/format.h>
-
-#include <cstdlib>
 
 namespace stillgreen {
 namespace {
@@ -14,10 +13,7 @@ namespace {
 /// Points this process at the sandbox's configuration folder.
 struct StoredTokens : testing::Test {
     Sandbox box;
-    std::string formerFolder = environmentValue("XDG_CONFIG_HOME");
-
-    void SetUp() override { ::setenv("XDG_CONFIG_HOME", box.path(".config").c_str(), 1); }
-    void TearDown() override { ::setenv("XDG_CONFIG_HOME", formerFolder.c_str(), 1); }
+    ScopedVariable configHome{"XDG_CONFIG_HOME", box.path(".config")};
 
     std::string text() const { return box.read(".config/stillgreen/config.yaml"); }
     std::string withoutToken(const std::string& yaml, const std::string& name) const {
