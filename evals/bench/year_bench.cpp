@@ -115,6 +115,10 @@ void measureYear(benchmark::State& state) {
 
     for (const std::string_view command : commandsAboutNow)
         compare(command, 3, [&](Team& team) { team.run(command); });
+    compare("fact add, then commit", 3, [](Team& team) {
+        team.run("fact add a c $N");
+        team.run("commit -m $N");
+    });
     for (const std::string_view command : commandsOnWholeHistory) {
         double peak = 0;
         compare(command, 1, [&](Team& team) { peak = std::max(peak, team.run(command)); });
