@@ -48,9 +48,10 @@ std::optional<Instant> dueTimeOfDagRun(const Value& entry, std::string_view type
     return intervalEnd;
 }
 
-Accounted readTaskInstance(const Value& task, FoundJob& job) {
+Accounted readTaskInstance(const Value& task, ImportedFile& imported) {
     if (wordAt(task, "state") == "failed")
-        job.failedTasks[task.at("dag_run_id").string()].insert(task.at("task_id").string());
+        imported.failedTasks[{task.at("dag_id").string(), task.at("dag_run_id").string()}].insert(
+            task.at("task_id").string());
     return ImportedFile::partOfLater();
 }
 
@@ -119,9 +120,9 @@ void readAirflow(const Value& root, ImportedFile& imported) {
     countPages(root, "dag_runs", "total_entries", imported.runList);
     countPages(root, "task_instances", "total_entries", imported.taskList);
     forEachEntry(root, keyOfAirflowList(root), imported, [&](const Value& entry) {
-        FoundJob& job = imported.job(entry.at("dag_id").string());
         if (entry.has("task_id"))
-            return imported.readOf(job, [&] { return readTaskInstance(entry, job); });
+            return readTaskInstance(entry, imported);
+        FoundJob& job = imported.job(entry.at("dag_id").string());
         const bool isRun = entry.has("dag_run_id") || entry.has("run_id") || root.has("dag_runs");
         return imported.readOf(job, [&] { return (isRun ? readDagRun : readDag)(entry, job, imported); });
     });

@@ -17,26 +17,31 @@ void failByTasks(Run& run, const std::set<std::string>& tasks) {
 
 } // namespace
 
-void failRunsWithFailedTasks(std::span<const Mention> mentions) {
-    std::map<std::string, std::set<std::string>> tasksByRun;
-    for (const Mention& each : mentions)
-        for (const auto& [run, tasks] : each.job->failedTasks)
+void failRunsWithFailedTasks(std::span<ImportedFile> files) {
+    decltype(ImportedFile::failedTasks) tasksByRun;
+    for (const ImportedFile& file : files)
+        for (const auto& [run, tasks] : file.failedTasks)
             tasksByRun[run].insert(tasks.begin(), tasks.end());
     if (tasksByRun.empty())
         return;
 
-    std::set<std::string_view> listedRuns;
-    for (const Mention& each : mentions) {
-        for (Run& run : each.job->runs) {
-            listedRuns.insert(run.id);
-            if (run.endedAt && run.outcome == Outcome::Success && tasksByRun.contains(run.id))
-                failByTasks(run, tasksByRun.at(run.id));
+    std::set<std::pair<std::string, std::string>> listedRuns;
+    for (ImportedFile& file : files) {
+        for (FoundJob& job : file.jobs) {
+            for (Run& run : job.runs) {
+                const auto tasks = tasksByRun.find({job.lane, run.id});
+                if (tasks == tasksByRun.end())
+                    continue;
+                listedRuns.insert(tasks->first);
+                if (run.endedAt && run.outcome == Outcome::Success)
+                    failByTasks(run, tasks->second);
+            }
         }
     }
-    for (const auto& [job, file] : mentions)
-        for (const auto& [run, tasks] : job->failedTasks)
+    for (ImportedFile& file : files)
+        for (const auto& [run, tasks] : file.failedTasks)
             if (!listedRuns.contains(run))
-                file->noteOmission("run", "its failed task is listed, but the run itself is not", job->lane);
+                file.noteOmission("run", "its failed task is listed, but the run itself is not", run.first);
 }
 
 } // namespace stillgreen::importers

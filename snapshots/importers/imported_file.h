@@ -48,8 +48,6 @@ struct FoundJob {      // NOLINT(*.Padding): there is one for each job, so membe
     /// Runs known only indirectly, as from a job's status. The ledger may have them under another id.
     std::vector<Run> secondHand;
     std::vector<std::string> stillOpen; ///< The ids of the runs that the file says are in progress.
-    /// The names of the tasks that failed, by the id of their run, which may be in another file.
-    std::map<std::string, std::set<std::string>> failedTasks;
     Gaps historyGaps;
     std::string whySwitchedOff; ///< Words that follow "switched off by its scheduler".
     std::string
@@ -115,6 +113,9 @@ public:
     Reading reading;
     std::deque<FoundJob> jobs;
     std::vector<Event> events; ///< Events that can be stored as they are.
+    /// The names of the tasks that failed, by their job's name and their run's id. The run may be in another
+    /// file.
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> failedTasks;
     FoundDashboard dashboard;
     std::string warning; ///< The words with which the source marked this answer as partial, if it did.
     /// When the file's content was captured. An importer may set a lower bound.

@@ -437,7 +437,6 @@ private:
         if (poll_ != nullptr)
             TRY(poll_->prepare(currentId, mentions, lane));
 
-        failRunsWithFailedTasks(mentions);
         correctByRuns(mentions, lane);
         Joined own;
         Coverage coverage = coverageOf(currentId, mentions, files_, lane, earlier_);
@@ -522,6 +521,7 @@ Result<Joined> join(std::vector<ImportedFile> files, const KnownLanes& ledger, P
         files, {}, [](const ImportedFile& file) { return std::pair(file.capturedAt, file.writtenAt); });
     TRY(addDashboardEvents(files));
     joinPages(files);
+    failRunsWithFailedTasks(files);
     const std::vector<Doubt> knownDoubts = TRY(ledger.doubts());
     const std::string source = poll != nullptr ? poll->source() : "";
     const Instant oldestRun = oldestRunIn(files);

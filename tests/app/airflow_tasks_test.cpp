@@ -77,6 +77,16 @@ TEST_F(AirflowTasks, ASavedListOfThemCountsInAnyOrderAndInAnyFile) {
     EXPECT_THAT(alone.err, HasSubstr("the run itself is not"));
 }
 
+TEST_F(AirflowTasks, AListOfThemDoesNotClearTheDoubtAboutAnUnreadableRun) {
+    addRunsWithFailedTasks();
+    box.write("tasks.json", Json{{"task_instances", tasks}}.dump());
+    runs.back()["end_date"] = "soon";
+    box.must({"import", box.write("runs.json", Json{{"dag_runs", runs}}.dump())});
+    EXPECT_EQ(box.ask({"status", "--lane", "hidden"}, {"/lanes/0/reason"}), "unobserved");
+    EXPECT_EQ(box.run({"import", "tasks.json"}).status, 2);
+    EXPECT_EQ(box.ask({"status", "--lane", "hidden"}, {"/lanes/0/reason"}), "unobserved");
+}
+
 TEST_F(AirflowTasks, AListOfThemThatGoesOnIsNoted) {
     addRunsWithFailedTasks();
     box.write("runs.json", Json{{"dag_runs", runs}}.dump());
