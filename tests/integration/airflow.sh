@@ -27,7 +27,7 @@ expect 'a success that hides a failed task' 'but the task work failed' "$(stillg
 token=$(curl -s --json '{"username": "ops", "password": "sesame"}' "$url/auth/token" | jq -r .access_token)
 curl -sH "Authorization: Bearer $token" "$url/api/v2/dags/hidden/dagRuns?order_by=-start_date" \
     "$url/api/v2/dags/~/dagRuns/~/taskInstances?state=failed&order_by=-start_date" >lists.json
-expect 'the same in piped lists' 'but the task work failed' "$(stillgreen status - --json <lists.json || true)"
+expect 'the same in piped lists' 'hidden: failed' "$(stillgreen status - <lists.json || true)"
 expect 'a quiet poll' 'nothing new' "$(stillgreen sync)"
 expect 'a wrong password' '401' "$(PASSWORD=wrong stillgreen sync || true)"
 
