@@ -77,23 +77,27 @@ Result<Restored> restore(const RestoreBackup& request, const Context& context) {
         return fail(health.error());
 
     // A ledger that cannot say which alerts were open leaves that to this machine's bookmark.
-    const Instant now = clockNow();
-    const notify::OpenAlerts alerts =
-        isSound ? TRY(notify::OpenAlerts::in(ledger, now)) : notify::Bookmark(ledger).alerts();
-    auto [lost, events] = TRY(outagesOf(backup, now));
-    std::ranges::move(TRY(alerts.eventsFor(backup, lost, now)), std::back_inserter(events));
-    // A ping URL that has been revoked must not work again.
-    if (isSound)
-        TRY(ledger.readAll({EventKind::Revoke},
-                           [&, &all = events](Event event) { all.push_back(std::move(event)); }));
+    const notify::OpenAlerts bookmarked = isSound ? notify::OpenAlerts() : notify::Bookmark(ledger).alerts();
+    Restored restored{ledger.path(), backup.path(), {}, {}, isAbsent ? "" : placeToKeep(ledger, clockNow())};
+    const auto eventsToCarryOver = [&]() -> Result<std::vector<Event>> {
+        const Instant now = clockNow();
+        const notify::OpenAlerts alerts = isSound ? TRY(notify::OpenAlerts::in(ledger, now)) : bookmarked;
+        auto [lost, events] = TRY(outagesOf(backup, now));
+        std::ranges::move(TRY(alerts.eventsFor(backup, lost, now)), std::back_inserter(events));
+        // A ping URL that has been revoked must not work again.
+        if (isSound)
+            TRY(ledger.readAll({EventKind::Revoke},
+                               [&all = events](Event event) { all.push_back(std::move(event)); }));
+        restored.lost = lost;
+        restored.lanes = alerts.lanes;
+        return std::move(events);
+    };
 
-    Restored restored{ledger.path(), backup.path(), lost, alerts.lanes,
-                      isAbsent ? "" : placeToKeep(ledger, now)};
     if (!isSound && !isAbsent)
         TRY(ledger.engine().setAside(restored.keptAs).map_error([&](const Problem& problem) {
             return inFile(problem, ledger.path());
         }));
-    TRY(ledger.replaceWith(backup, std::move(events), isSound ? restored.keptAs : "")
+    TRY(ledger.replaceWith(backup, eventsToCarryOver, isSound ? restored.keptAs : "")
             .map_error([&](Problem problem) {
                 if (!isSound && !isAbsent)
                     problem.help = "The damaged ledger is now " + restored.keptAs +

@@ -177,10 +177,12 @@ public:
     /// Replaces `file` with a SQLite ledger that holds one consistent state of this one, and its spool.
     [[nodiscard]] Result<void> backUp(const std::string& file) const;
 
-    /// Atomically replaces all events with those of `backup`, followed by `further`. Other processes may keep
-    /// using the ledger. If `keptAs` is not empty, the old events are saved in a new SQLite ledger at that
-    /// path.
-    [[nodiscard]] Result<void> replaceWith(const Ledger& backup, std::vector<Event> further,
+    /// Atomically replaces all events with those of `backup`, followed by those that `further` returns. Other
+    /// processes may keep using the ledger. `further` is called once they can write no more, so it may read
+    /// the ledger's last state. If `keptAs` is not empty, the old events are saved in a new SQLite ledger at
+    /// that path.
+    [[nodiscard]] Result<void> replaceWith(const Ledger& backup,
+                                           const std::function<Result<std::vector<Event>>()>& further,
                                            const std::string& keptAs) const;
 
     struct Health {

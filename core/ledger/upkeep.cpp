@@ -152,10 +152,14 @@ Result<void> Ledger::backUp(const std::string& file) const {
     return written;
 }
 
-Result<void> Ledger::replaceWith(const Ledger& backup, std::vector<Event> further,
+Result<void> Ledger::replaceWith(const Ledger& backup,
+                                 const std::function<Result<std::vector<Event>>()>& further,
                                  const std::string& keptAs) const {
     TRY(requireWhole("restore the ledger"));
+    // An older format is upgraded in a write of its own, since PostgreSQL's upgrade would block `further`.
+    TRY(transact(Store::Access::Write, [](Store&) {}));
     return transact(Store::Access::Write, [&](Store& store) {
+        std::vector<Event> events = further ? orRefuse(further()) : std::vector<Event>();
         if (!keptAs.empty())
             orRefuse(Ledger(keptAs).transact(
                 Store::Access::Write, [&](Store& kept) { copyEvents(store, kept, progress_, "keeping"); }));
@@ -165,7 +169,7 @@ Result<void> Ledger::replaceWith(const Ledger& backup, std::vector<Event> furthe
             if (lastListeningIn(store.leases()) == distantPast)
                 copyListening(earlier, store);
         }));
-        appendEvents(store, std::move(further));
+        appendEvents(store, std::move(events));
     });
 }
 

@@ -1,3 +1,4 @@
+#include "core/ledger/appending.h"
 #include "core/ledger/trail.h"
 #include "tests/support/machines.h"
 
@@ -62,6 +63,21 @@ TEST_P(Restoring, BesideARunningServer) {
     backUpAndFail();
     one.must({"restore", "copy.db"});
     expectBothToBeUnobservedAndThenToRecover();
+}
+
+TEST_P(Restoring, KeepsAFailureThatIsStoredWhileItWaitsForItsTurn) {
+    one.must({"backup", "copy.db"});
+    std::optional<harness::Process> restoring;
+    orRefuse(Ledger(location).transact(Store::Access::Write, [&](Store& store) {
+        appendEvents(store,
+                     {stillgreen::Run{.lane = "broken", .endedAt = clockNow(), .outcome = Outcome::Failed}});
+        restoring.emplace(one.launch({"restore", "copy.db"}));
+        std::this_thread::sleep_for(1s);
+    }));
+    ASSERT_EQ(restoring->wait(), 0) << restoring->err();
+    EXPECT_EQ(lanes(), "broken fine unobserved succeeded");
+    one.run({"notify"});
+    EXPECT_TRUE(comesToHear(receiver, "opened broken"));
 }
 
 TEST_P(Restoring, ByHandIsNoticedByAServerWithNoChannelBeforeItAnswers) {

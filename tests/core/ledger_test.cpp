@@ -294,6 +294,25 @@ TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
     EXPECT_THAT(orRefuse(ledger.examine(later())).store.faults, IsEmpty());
 }
 
+TEST_P(AnyLedger, AnOlderFormatCanBeReadWhileItIsReplaced) {
+    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v2");
+    if (database)
+        database->execute(orRefuse(readBytes(fixture + ".sql")));
+    else
+        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
+    const std::string before = dumpOf(ledger);
+    std::string last;
+    orRefuse(ledger.replaceWith(
+        Ledger::inMemory(),
+        [&]() -> Result<std::vector<Event>> {
+            last = dumpOf(ledger);
+            return {};
+        },
+        ""));
+    EXPECT_EQ(last, before);
+    EXPECT_EQ(dumpOf(ledger), "");
+}
+
 TEST_P(AnyLedger, FormatVersion3OpensWholeAndTakesMore) {
     const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v3");
     if (database)
