@@ -283,8 +283,9 @@ struct Daemon::Callbacks {
 Daemon::Daemon(Descriptor socket, Router& router, Connections& connections, Certificate certificate)
     : router_(router), connections_(connections), certificate_(std::move(certificate)) {
     const bool isSecure = !certificate_.key.empty();
+    // The library's epoll loop is not used, since it goes back to sleep when exactly 128 sockets are ready.
     daemon_ = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (isSecure ? MHD_USE_TLS : 0), 0, nullptr,
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (isSecure ? MHD_USE_TLS : 0), 0, nullptr,
         nullptr, &Callbacks::onRequest, this, MHD_OPTION_LISTEN_SOCKET,
         ::fcntl(socket.number(), F_DUPFD_CLOEXEC, 0), MHD_OPTION_CONNECTION_LIMIT, Connections::hardMost,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, headerBytes, MHD_OPTION_NOTIFY_COMPLETED, &Callbacks::onCompleted,

@@ -5,6 +5,10 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+#include <thread>
+
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -78,6 +82,26 @@ TEST_F(Exhaustion, ALimitOnFileSizeIsNamedByEveryCommandThatMeetsIt) {
     }
     EXPECT_FALSE(box.has("copy.db"));
     EXPECT_EQ(box.must({"dump"}), before);
+}
+
+TEST_F(Exhaustion, RequestsThatArriveInOneBurstAreAllAnswered) {
+    using namespace std::chrono_literals;
+    start();
+    // This is as many events as libmicrohttpd takes from epoll at once.
+    const auto clients = stall(128, "GET /health HTTP/1.1\r\nHost: 127.0.0.1\r\n");
+    std::this_thread::sleep_for(300ms);
+    server->process().signal(SIGSTOP);
+    std::this_thread::sleep_for(100ms);
+    for (const Descriptor& client : clients)
+        ::send(client.number(), "\r\n", 2, MSG_NOSIGNAL);
+    server->process().signal(SIGCONT);
+    for (const Descriptor& client : clients) {
+        pollfd reply{client.number(), POLLIN, 0};
+        ASSERT_EQ(::poll(&reply, 1, 20'000), 1);
+        std::string status(12, ' ');
+        ASSERT_EQ(::recv(client.number(), status.data(), status.size(), MSG_WAITALL), 12);
+        EXPECT_EQ(status, "HTTP/1.1 200");
+    }
 }
 
 TEST_F(Exhaustion, IdleConnectionsGiveWayToAPingAndTheLogSaysSo) {
