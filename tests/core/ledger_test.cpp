@@ -15,6 +15,16 @@ struct AnyLedger : OnEachEngine {
         return ledger.append({stillgreen::Run{.lane = "job", .endedAt = end, .outcome = Outcome::Success}},
                              later());
     }
+
+    /// Fills the ledger's place with the fixture of a format, and returns the events that it holds.
+    std::string loadFormat(int version) const {
+        const std::string fixture = harness::sourcePath(fmt::format("tests/fixtures/ledger-v{}", version));
+        if (database)
+            database->execute(orRefuse(readBytes(fixture + ".sql")));
+        else
+            box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
+        return orRefuse(readBytes(fixture + ".jsonl"));
+    }
 };
 
 INSTANTIATE_TEST_SUITE_P(, AnyLedger, testing::Values("SQLite", "PostgreSQL"),
@@ -278,29 +288,20 @@ TEST_P(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
 }
 
 TEST_P(AnyLedger, FormatVersion2OpensWholeAndTakesMore) {
-    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v2");
-    if (database)
-        database->execute(orRefuse(readBytes(fixture + ".sql")));
-    else
-        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
-    EXPECT_EQ(dumpOf(ledger), orRefuse(readBytes(fixture + ".jsonl")));
+    const std::string events = loadFormat(2);
+    EXPECT_EQ(dumpOf(ledger), events);
     box.environment = {{"STILLGREEN_DB", ledger.location()}};
     box.write(".config/stillgreen/signing.key", "fixture");
     EXPECT_EQ(box.ask({"check", "vouched", "upper"}, {"/references/*/state"}), "CURRENT STALE_REASONING");
     EXPECT_EQ(box.ask({"audit", "--verify"}, {"/ok", "/entries"}), "true 5");
     EXPECT_EQ(orRefuse(ledger.examine(later())).store.formatVersion, ledgerFormatVersion);
     EXPECT_EQ(box.ask({"runs", "--host", "vault"}, {"/runs/*/run"}), "b2");
-    EXPECT_THAT(dumpOf(ledger), testing::StartsWith(orRefuse(readBytes(fixture + ".jsonl"))));
+    EXPECT_THAT(dumpOf(ledger), testing::StartsWith(events));
     EXPECT_THAT(orRefuse(ledger.examine(later())).store.faults, IsEmpty());
 }
 
 TEST_P(AnyLedger, AnOlderFormatCanBeReadWhileItIsReplaced) {
-    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v2");
-    if (database)
-        database->execute(orRefuse(readBytes(fixture + ".sql")));
-    else
-        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
-    const std::string before = dumpOf(ledger);
+    const std::string events = loadFormat(2);
     std::string last;
     orRefuse(ledger.replaceWith(
         Ledger::inMemory(),
@@ -309,17 +310,12 @@ TEST_P(AnyLedger, AnOlderFormatCanBeReadWhileItIsReplaced) {
             return {};
         },
         ""));
-    EXPECT_EQ(last, before);
+    EXPECT_EQ(last, events);
     EXPECT_EQ(dumpOf(ledger), "");
 }
 
 TEST_P(AnyLedger, FormatVersion3OpensWholeAndTakesMore) {
-    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v3");
-    if (database)
-        database->execute(orRefuse(readBytes(fixture + ".sql")));
-    else
-        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
-    const std::string events = orRefuse(readBytes(fixture + ".jsonl"));
+    const std::string events = loadFormat(3);
     const auto reasons = [&] {
         return pick(statusText(Workspace::of(ledger), at("09:00")), {"/lanes/*/reason"});
     };
@@ -340,12 +336,7 @@ TEST_P(AnyLedger, FormatVersion3OpensWholeAndTakesMore) {
 }
 
 TEST_P(AnyLedger, FormatVersion4OpensWholeAndTakesMore) {
-    const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v4");
-    if (database)
-        database->execute(orRefuse(readBytes(fixture + ".sql")));
-    else
-        box.write("data/ledger.db", orRefuse(readBytes(fixture + ".db")));
-    const std::string events = orRefuse(readBytes(fixture + ".jsonl"));
+    const std::string events = loadFormat(4);
     EXPECT_EQ(dumpOf(ledger), events);
     EXPECT_EQ(orRefuse(ledger.examine(later())).store.formatVersion, 4);
     EXPECT_EQ(pick(statusText(Workspace::of(ledger), at("09:00")), {"/lanes/*/reason"}),
