@@ -156,8 +156,10 @@ Result<void> Ledger::replaceWith(const Ledger& backup,
                                  const std::function<Result<std::vector<Event>>()>& further,
                                  const std::string& keptAs) const {
     TRY(requireWhole("restore the ledger"));
-    // An older format is upgraded in a write of its own, since PostgreSQL's upgrade would block `further`.
-    TRY(transact(Store::Access::Write, [](Store&) {}));
+    // An existing ledger is upgraded in a write of its own, since PostgreSQL's upgrade would block `further`.
+    const auto doNothing = [](Store&) {};
+    if (transact(Store::Access::Read, doNothing))
+        TRY(transact(Store::Access::Write, doNothing));
     return transact(Store::Access::Write, [&](Store& store) {
         std::vector<Event> events = further ? orRefuse(further()) : std::vector<Event>();
         if (!keptAs.empty())

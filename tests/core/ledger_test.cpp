@@ -268,6 +268,11 @@ TEST_P(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
     EXPECT_EQ(box.shell("sha256sum data/*").out, before);
 }
 
+TEST_P(LedgerFile, IsNotCreatedByAReplacementThatFails) {
+    EXPECT_FALSE(ledger.replaceWith(Ledger(box.path("absent.db")), {}, ""));
+    EXPECT_EQ(problemOf(ledger.requireReadable()).code, ProblemCode::NoLedger);
+}
+
 TEST_P(LedgerFile, FormatVersion1OpensWholeAndTakesMore) {
     const std::string fixture = harness::sourcePath("tests/fixtures/ledger-v1");
     const Ledger old(box.write("old.db", orRefuse(readBytes(fixture + ".db"))));
