@@ -149,6 +149,9 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
                  orRefuse(readIncidents(Workspace::of(ledger), distantPast, now, {}, true))) {
                 for (const Incident& incident : found.incidents) {
                     const auto tellsOfIt = [&](const Notice& notice) {
+                        // Late evidence may remove the cause under which an incident was listed.
+                        if (std::ranges::count(notice.caused, incident.id) > 0)
+                            return true;
                         // Late evidence may split an incident that was told of, and its closing then names
                         // the last part.
                         if (notice.subject == incident.lane && notice.openedAt == incident.openedAt)
