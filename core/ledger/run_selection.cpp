@@ -44,6 +44,34 @@ Instant endOfNth(std::vector<Instant> ends, std::size_t count) {
 
 } // namespace
 
+/// The index knows nothing of a spooled report, which may join a stored run and move it in time. So that run
+/// is selected, and the lane is read from the earliest instant that the report or the run names.
+std::vector<RunSelector::Need> RunSelector::needsOfSpooled() {
+    std::vector<Need> needs;
+    std::vector<RunName> names;
+    std::vector<std::size_t> owners;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+        if (lanes_[lane].spooled.empty())
+            continue;
+        Need& need = needs.emplace_back(Need{lane, ledgerQuery_.from, ledgerQuery_.to});
+        for (const Run* report : lanes_[lane].spooled) {
+            need.from = std::min(need.from, report->anchor() - tick);
+            if (!report->id.empty())
+                for (const std::string& id : lanes_[lane].ids)
+                    names.push_back({id, report->id});
+            followInputs(lane, {.anchor = report->anchor()});
+        }
+        owners.resize(names.size(), needs.size() - 1);
+    }
+    store_.runsNamed(names, [&](std::size_t name, const RunRow& run) {
+        Need& need = needs[owners[name]];
+        need.from = std::min(need.from, run.anchor - tick);
+        keep(run);
+        followInputs(need.lane, {.anchor = run.anchor});
+    });
+    return needs;
+}
+
 std::vector<RunSelector::Need> RunSelector::withHosts(std::vector<Need> needs) {
     std::vector<std::string> ids;
     std::vector<std::size_t> owners;
@@ -183,7 +211,7 @@ std::vector<RunSelector::Need> RunSelector::uncovered() {
 }
 
 std::vector<Sequence> RunSelector::toJudgeBy() {
-    std::vector<Need> needs;
+    std::vector<Need> needs = needsOfSpooled();
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
         needs.push_back({lane, ledgerQuery_.from, ledgerQuery_.to});
     for (bool isFirstRound = true; !needs.empty(); isFirstRound = false) {
@@ -204,7 +232,7 @@ std::vector<Sequence> RunSelector::toCompareWith(const std::set<std::string_view
     std::vector<NewestRuns> requests;
     for (std::size_t position = 0; position < lanes_.size(); ++position) {
         const LaneOutline& lane = lanes_[position];
-        if (newest_[position].mayBeUnusual ||
+        if (newest_[position].mayBeUnusual || !lane.spooled.empty() ||
             std::ranges::any_of(lane.ids, [&](const std::string& id) { return measured.contains(id); }))
             for (const std::string& id : lane.ids)
                 requests.push_back({id, Outcome::Success, ledgerQuery_.from, successesCompared});

@@ -14,6 +14,7 @@ struct LaneOutline {
     std::vector<std::size_t> inputs;   ///< The positions of the lanes that it has ever needed.
     bool isAskedFor = true;            ///< False if the lane is read only because another needs it.
     std::vector<std::size_t> sources;  ///< The positions of the lanes of the sources that have ever fed it.
+    std::vector<const Run*> spooled;   ///< The lane's reports that wait in the spool.
 };
 
 /// Searches the index of runs for those that a LedgerQuery needs. The `to…` functions return the sequences of
@@ -59,6 +60,7 @@ private:
         bool mayBeUnusual = false;
     };
 
+    std::vector<Need> needsOfSpooled();
     std::vector<Need> withHosts(std::vector<Need> needs);
     std::vector<std::vector<RunRow>> newestResults(std::span<const Need> needs, std::size_t least);
     void select(std::span<const Need> needs, bool isFirstRound);

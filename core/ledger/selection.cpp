@@ -20,9 +20,15 @@ void sortWithoutRepeats(std::vector<Value>& values) {
 
 class Selector {
 public:
-    Selector(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter, const Relay* relay)
-        : store_(store), ledgerQuery_(ledgerQuery), filter_(filter), relay_(relay) {}
+    Selector(Store& store, std::span<const Event> spooled, const LedgerQuery& ledgerQuery,
+             const EventFilter& filter, const Relay* relay)
+        : store_(store), ledgerQuery_(ledgerQuery), filter_(filter), relay_(relay) {
+        for (const Event& event : spooled)
+            if (const auto* report = std::get_if<Run>(&event))
+                spooled_.push_back(report);
+    }
 
+    /// The result lacks the spooled reports, but has the stored events that are needed to judge them.
     SelectedEvents select() && {
         selectWholeKinds();
         const std::vector<LaneOutline> lanes = outlines();
@@ -81,6 +87,8 @@ private:
         if (ledgerQuery_.lanes.empty()) {
             for (const std::string& id : store_.lanesWithRuns({}))
                 settings_.try_emplace(renames_.currentId(id));
+            for (const Run* report : spooled_)
+                settings_.try_emplace(renames_.currentId(report->lane));
             selectAboutLanes([&](const KindRules& rules) { selectOfAllLanes(rules); });
         }
         for (std::vector<std::string> wanted = ledgerQuery_.lanes; !wanted.empty();) {
@@ -138,6 +146,9 @@ private:
         sortWithoutRepeats(selected_.lanes);
         for (const std::string& id : ledgerQuery_.lanes)
             lanes[positions.at(renames_.currentId(id))].isAskedFor = true;
+        for (const Run* report : spooled_)
+            if (const auto lane = positions.find(renames_.currentId(report->lane)); lane != positions.end())
+                lanes[lane->second].spooled.push_back(report);
         for (LaneOutline& lane : lanes) {
             for (const std::string& id : settings_.at(lane.ids.front()).sources)
                 if (const auto source = positions.find(renames_.currentId(id)); source != positions.end())
@@ -236,6 +247,7 @@ private:
     const LedgerQuery& ledgerQuery_;
     const EventFilter& filter_;
     const Relay* relay_;
+    std::vector<const Run*> spooled_;
     std::set<std::string> relayedWithMetrics_;
     StoredEventDecoder decoder_;
     SelectedEvents selected_;
@@ -248,12 +260,12 @@ private:
 
 SelectedEvents selectEvents(Store& store, const LedgerQuery& ledgerQuery, const EventFilter& filter,
                             const Relay* relay) {
-    return Selector(store, ledgerQuery, filter, relay).select();
+    return Selector(store, {}, ledgerQuery, filter, relay).select();
 }
 
 FleetBuilder eventsFor(Store& store, std::span<const Event> spooled, const LedgerQuery& ledgerQuery,
                        const EventFilter& filter, const Relay* relay) {
-    SelectedEvents selected = selectEvents(store, ledgerQuery, filter, relay);
+    SelectedEvents selected = Selector(store, spooled, ledgerQuery, filter, relay).select();
     for (Event event : spooled) {
         const bool isWanted = ledgerQuery.lanes.empty() || laneOf(event).empty() ||
                               std::ranges::binary_search(selected.lanes, laneOf(event));

@@ -268,6 +268,37 @@ TEST_P(LedgerFile, WhatIsNotOursOrIsNewerIsRefusedUntouched) {
     EXPECT_EQ(box.shell("sha256sum data/*").out, before);
 }
 
+TEST_P(LedgerFile, AnswersAlikeWhetherAReportIsSpooledOrStored) {
+    checkProperty(60, [&] {
+        const std::vector<Event> events = anyEvents();
+        std::vector<Event> stored;
+        std::vector<Event> spooled;
+        for (const Event& event : events)
+            (kindOf(event) == EventKind::Run && oneIn(8) ? spooled : stored).push_back(event);
+        ledger = fresh();
+        orRefuse(ledger.append(stored, later()));
+        for (const Event& event : spooled)
+            orRefuse(ledger.spool(event));
+        const Workspace file = opened(linesOf(events));
+        for (Instant asOf = at("00:00"); asOf < at("14:00"); asOf += 55min)
+            require(statusText(Workspace::of(ledger), asOf) == statusText(file, asOf),
+                    formatInstant(asOf) + "\n" + linesOf(stored) + "and in the spool\n" + linesOf(spooled));
+    });
+}
+
+TEST_P(LedgerFile, ASpooledSuccessOfARunThatFailedLongAgoIsNoNewSuccess) {
+    stillgreen::Run retried{.lane = "job", .id = "r1", .endedAt = at("00:10"), .outcome = Outcome::Failed};
+    orRefuse(ledger.append(
+        {Declaration{"job", at("00:00"), {.schedule = orRefuse(Schedule::from({.every = 1h}))}}, retried},
+        later()));
+    for (Instant end = at("01:00"); end <= at("06:00"); end += 1h)
+        orRefuse(addRun(end));
+    retried.endedAt = at("09:00");
+    retried.outcome = Outcome::Success;
+    orRefuse(ledger.spool(retried));
+    EXPECT_EQ(pick(statusText(Workspace::of(ledger), at("09:05")), {"/lanes/0/reason"}), "missed");
+}
+
 TEST_P(LedgerFile, IsNotCreatedByAReplacementThatFails) {
     EXPECT_FALSE(ledger.replaceWith(Ledger(box.path("absent.db")), {}, ""));
     EXPECT_EQ(problemOf(ledger.requireReadable()).code, ProblemCode::NoLedger);
