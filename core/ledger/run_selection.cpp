@@ -132,6 +132,9 @@ void RunSelector::select(std::span<const Need> needs, bool isFirstRound) {
             keep(*success);
         if (isFirstRound && need.host.empty() && !results.empty())
             newest_[need.lane] = {results.front().end, newestStandsOut(results)};
+        for (std::size_t next = 1; next < lane.settings.size() && lane.settings[next].at <= need.from; ++next)
+            if (results.empty() || lane.settings[next].at > results.front().end)
+                beforeChanges_[lane.settings[next].at - tick].insert(need.lane);
 
         Instant since = distantPast;
         if (!results.empty())

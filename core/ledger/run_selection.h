@@ -36,6 +36,11 @@ public:
     /// judged.
     [[nodiscard]] std::map<std::size_t, Instant> earliestAsInput() const;
 
+    /// The instant before each change of settings that no result has followed, with the positions of the
+    /// lanes that changed then. A lane is judged at that instant too, since a miss outlasts a change of
+    /// schedule.
+    const std::map<Instant, std::set<std::size_t>>& beforeChanges() const { return beforeChanges_; }
+
     /// A result that a lane's rhythm is measured from. Only its end time is needed.
     struct RhythmResult {
         std::size_t lane = 0;
@@ -74,6 +79,7 @@ private:
     std::span<const LaneOutline> lanes_;
     std::vector<Newest> newest_;
     std::set<std::pair<std::size_t, Instant>> asked_;
+    std::map<Instant, std::set<std::size_t>> beforeChanges_;
     std::vector<Need> pending_;
     std::vector<Sequence> reports_;
     std::vector<RhythmResult> rhythmResults_;

@@ -162,11 +162,14 @@ private:
         return lanes;
     }
 
-    void selectInForce() {
+    void selectMarks(std::span<const std::string> ids, Instant from, Instant to) {
         for (const KindRules& rules : eventKinds())
             if (rules.lookup == Lookup::InForce && rules.isAboutLane)
-                store_.eventsInForce(rules.kind, selected_.lanes, ledgerQuery_.from, ledgerQuery_.to,
-                                     keepEvent());
+                store_.eventsInForce(rules.kind, ids, from, to, keepEvent());
+    }
+
+    void selectInForce() {
+        selectMarks(selected_.lanes, ledgerQuery_.from, ledgerQuery_.to);
         if (ledgerQuery_.withoutDashboards)
             return;
         visitDashboards(store_, ledgerQuery_.from, ledgerQuery_.to, keepEvent());
@@ -175,28 +178,39 @@ private:
             store_.eventsAt(keys, keepEvent());
     }
 
-    /// Selects an input's `seen` marks and announced due times back to `since`, because an input is judged as
-    /// it stood when a run began.
-    void selectInForceSince(const LaneOutline& lane, Instant since) {
-        const auto hasLaterMark = [&](const std::string& id) {
+    /// Whether a `seen` mark or an announced due time that was selected for the lane is later than `instant`.
+    /// If none is, the selected ones were in force then too.
+    bool hasMarkAfter(const LaneOutline& lane, Instant instant) const {
+        return std::ranges::any_of(lane.ids, [&](const std::string& id) {
             const auto found = selected_.events.lanes().find(id);
-            const auto isLater = [&](const auto& each) { return each.at > since; };
+            const auto isLater = [&](const auto& each) { return each.at > instant; };
             return found != selected_.events.lanes().end() &&
                    (std::ranges::any_of(found->second.marks, isLater) ||
                     std::ranges::any_of(found->second.nextDues, isLater));
-        };
-        if (std::ranges::none_of(lane.ids, hasLaterMark))
-            return;
-        for (const KindRules& rules : eventKinds())
-            if (rules.lookup == Lookup::InForce && rules.isAboutLane)
-                store_.eventsInForce(rules.kind, lane.ids, since, ledgerQuery_.from, keepEvent());
+        });
+    }
+
+    /// Selects the `seen` marks and announced due times for the instants before the query at which lanes are
+    /// judged: an input as it stood when a run began, and any lane as it stood before its settings changed.
+    void selectEarlierMarks(std::span<const LaneOutline> lanes, const RunSelector& runs) {
+        for (const auto& [lane, since] : runs.earliestAsInput())
+            if (hasMarkAfter(lanes[lane], since))
+                selectMarks(lanes[lane].ids, since, ledgerQuery_.from);
+        for (const auto& [instant, changed] : runs.beforeChanges()) {
+            std::vector<std::string> ids;
+            for (const std::size_t lane : changed)
+                if (hasMarkAfter(lanes[lane], instant))
+                    std::ranges::copy(lanes[lane].ids, std::back_inserter(ids));
+            sortWithoutRepeats(ids);
+            if (!ids.empty())
+                selectMarks(ids, instant, instant);
+        }
     }
 
     void selectRuns(std::span<const LaneOutline> lanes) {
         RunSelector runs(store_, ledgerQuery_, lanes);
         std::vector<Sequence> reports = runs.toJudgeBy();
-        for (const auto& [lane, since] : runs.earliestAsInput())
-            selectInForceSince(lanes[lane], since);
+        selectEarlierMarks(lanes, runs);
         addNewerReceipts(reports);
         if (ledgerQuery_.listing.count > 0)
             std::ranges::copy(runs.toList(), std::back_inserter(reports));

@@ -134,8 +134,12 @@ std::vector<Content> knownBy(std::span<const Content> events, Instant to, Time t
 void addSeenMarks(const Lane& lane, Instant from, Instant to, std::vector<Mark>& marks) {
     std::optional<Instant> previous;
     const Instant first = lane.lastSeenBy(from).value_or(from);
+    // A miss outlasts a change of schedule, so the lane is also judged as it stood before each change.
+    std::set<std::optional<Instant>> beforeChanges;
+    for (const Declaration& each : lane.settingsHistory())
+        beforeChanges.insert(lane.lastSeenBy(each.at - tick));
     for (const Instant at : lane.seenTimes()) {
-        if (at < first || at > to || std::exchange(previous, at) == at)
+        if ((at < first && !beforeChanges.contains(at)) || at > to || std::exchange(previous, at) == at)
             continue;
         const auto withFindings = std::ranges::equal_range(lane.seenWithFindings(), at, {}, &Mark::at);
         if (withFindings.empty())

@@ -57,6 +57,17 @@ TEST_F(Truth, AHostsLaterRunDoesNotEraseAMissFromBeforeAChangeOfSchedule) {
     EXPECT_EQ(statusAt("01T03:40", {"/lanes/0/reason"}), "missed");
 }
 
+TEST_F(Truth, HavingVanishedOnceDoesNotEraseAMissFromBeforeAChangeOfSchedule) {
+    declare();
+    given(R"({"type":"gone","lane":"job","at":"2026-06-01T00:10Z"})");
+    given(R"({"type":"seen","lane":"job","at":"2026-06-01T00:20Z"})");
+    given(R"({"type":"lane","id":"job","at":"2026-06-01T04:00Z","cron":"0 12 * * *"})");
+    given(R"({"type":"seen","lane":"job","at":"2026-06-01T04:00Z"})");
+    EXPECT_EQ(statusAt("01T05:00"), "missed");
+    box.must({"export", "--from", time("01T04:30"), "--as-of", time("01T05:00"), "-o", "shared.json"});
+    EXPECT_EQ(box.ask({"status", "shared.json"}, {"/lanes/0/reason"}), "missed");
+}
+
 TEST_F(Truth, AHealthyHeadlineCountsThePausedLanesAndTheirFailures) {
     declare();
     ran("01T02:05", "success");
