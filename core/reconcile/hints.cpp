@@ -80,10 +80,15 @@ const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf) {
 
 const Run* runSinceRetirement(const Lane& lane, Instant asOf) {
     const std::optional<Instant> retired = lane.retiredAt(asOf);
-    const auto later = std::ranges::upper_bound(lane.runs(), asOf, {}, &Run::anchor);
-    if (!retired || later == lane.runs().begin())
+    if (!retired)
         return nullptr;
-    return std::prev(later)->anchor() > *retired ? &*std::prev(later) : nullptr;
+    const std::span<const Run> since = lane.runsAnchoredIn({*retired + tick, asOf + tick});
+    if (since.empty())
+        return nullptr;
+    // Of runs that began together, an open one comes first and then the worst. No later end may decide.
+    return &*std::ranges::min_element(
+        lane.runsAnchoredIn({since.back().anchor(), asOf + tick}), {},
+        [&](const Run& run) { return run.isOpenAt(asOf) ? std::nullopt : std::optional(run.outcome); });
 }
 
 bool ranOnlyByHand(const LaneVerdict& verdict, Instant asOf) {

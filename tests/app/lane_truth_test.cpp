@@ -92,6 +92,14 @@ TEST_F(Truth, ARetiredLaneThatRunsIsMentionedAndOwesNothingForItsRetirement) {
                 HasSubstr("job is retired, but still runs: failed at 2 Jun 02:05"));
 }
 
+TEST_F(Truth, OfARetiredLanesRunsThatBeganTogetherTheOpenOneIsMentioned) {
+    declare();
+    box.must({"lane", "retire", "job", "--at", time("01T01:00")});
+    given(R"({"type":"run","lane":"job","run":"0","startedAt":"2026-06-01T02:00Z"})");
+    ran("01T02:05", "success", R"(,"startedAt":"2026-06-01T02:00Z")");
+    EXPECT_THAT(statusAt("01T03:00", {"/cautions/*/message"}), HasSubstr("still runs: started at 02:00"));
+}
+
 TEST_F(Truth, SkippingStopsBeingNormalAfterAWeekAndAnExportSaysSoToo) {
     declare(R"(,"maySkip":true)");
     for (int day = 2; day <= 9; ++day)
