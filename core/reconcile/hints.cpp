@@ -97,8 +97,11 @@ bool ranOnlyByHand(const LaneVerdict& verdict, Instant asOf) {
         settings.schedule.kind() != Schedule::Kind::Clock)
         return false;
     const Instant slot = slotOf(*verdict.deciding, settings);
+    // Where each host must report, one host's scheduler says nothing of another's.
+    const std::string& host = verdict.deciding->host;
+    const bool isOfOneHost = settings.hosts.areJudgedApart() && !host.empty();
     return std::ranges::none_of(verdict.lane->runsDuring(slot - settings.early, asOf), [&](const Run* run) {
-        return !run->manual && slotOf(*run, settings) == slot;
+        return !run->manual && (!isOfOneHost || run->host == host) && slotOf(*run, settings) == slot;
     });
 }
 

@@ -68,6 +68,13 @@ TEST_F(Truth, HavingVanishedOnceDoesNotEraseAMissFromBeforeAChangeOfSchedule) {
     EXPECT_EQ(box.ask({"status", "shared.json"}, {"/lanes/0/reason"}), "missed");
 }
 
+TEST_F(Truth, AnotherHostsScheduledRunDoesNotHideThatOneHostRanOnlyByHand) {
+    declare(R"(,"hosts":"each")");
+    ran("01T02:06", "success", R"(,"host":"b")");
+    ran("01T02:05", "success", R"(,"host":"a","manual":true)");
+    EXPECT_THAT(statusAt("01T03:00", {"/cautions/*/code"}), HasSubstr("ran_by_hand"));
+}
+
 TEST_F(Truth, AHealthyHeadlineCountsThePausedLanesAndTheirFailures) {
     declare();
     ran("01T02:05", "success");
