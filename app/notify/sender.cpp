@@ -234,9 +234,11 @@ std::optional<Terms> Sender::termsFor(const Alert& alert, const std::string& cha
     // closing is sent at once.
     const Result<Fleet> fleet =
         ledger_.read({.from = now, .to = now, .lanes = {alert.subject}, .settingsOnly = true});
-    const Lane* found = fleet ? fleet->lane(alert.subject) : nullptr;
-    if (found == nullptr)
+    if (!fleet)
         return std::nullopt;
+    const Lane* found = fleet->lane(alert.subject);
+    if (found == nullptr)
+        return settings_->termsFor(alert, channel, now, holidays_);
     const LaneIncidents lane{*std::ranges::find(fleet->lanes, found, &LanePointer::get)};
     Alert ofLane = alert;
     ofLane.lane = &lane;

@@ -238,11 +238,12 @@ std::optional<Terms> Settings::termsFor(const Alert& alert, const std::string& c
                  before.isEscalation && more.isEscalation, more.heldUntil};
     };
     static const LaneSettings none;
+    const LaneSettings& settings = alert.lane != nullptr ? alert.lane->lane->settingsAt(now) : none;
     const bool isUnattended = alert.isOpen() && alert.acknowledgement == nullptr && !alert.inMaintenance;
     bool isMatched = false;
     for (const Route& route : routes) {
         if (std::ranges::count(route.topics, alert.topic) == 0 ||
-            !route.lanes.matches(alert.subject, isOfLane ? alert.lane->lane->settingsAt(now) : none))
+            !route.lanes.matches(alert.subject, settings))
             continue;
         // A route that leads only to the failing channel itself would tell nobody of it.
         const bool leadsOnlyToItself =

@@ -399,6 +399,18 @@ TEST_F(Sending, OutsideItsHoursARouteHoldsAllButAnEscalationAndHoldsUpNothing) {
     EXPECT_THAT(heard("09:00", "pager"), ElementsAre("06:00 opened low-long failed"));
 }
 
+TEST_F(Sending, ACorrectionWaitsForTheHoursThoughItsLaneWasNeverDeclared) {
+    route("[{to: ops, hours: [01:00-03:00, 08:00-09:00], remind: 0s}]");
+    until("01:00");
+    stillgreen::Run run{.lane = "job", .id = "r1", .startedAt = at("01:00")};
+    add(run);
+    until("04:00");
+    run.endedAt = at("01:05");
+    run.outcome = Outcome::Success;
+    add(run);
+    EXPECT_THAT(heard("09:00"), ElementsAre("02:00 opened job hung", "08:00 closed job corrected"));
+}
+
 TEST_F(Sending, AHeldCauseDoesNotHoldWhatNeedsIt) {
     route("[{match: {lane: low}, to: ops, hours: '08:00-18:00', remind: 0s}, {match: {lane: high}, to: ops, "
           "remind: 0s}]");
