@@ -3,6 +3,8 @@
 #include "tests/support/properties.h"
 #include "tests/support/sending.h"
 
+#include <nlohmann/json.hpp>
+
 namespace stillgreen {
 namespace {
 
@@ -60,6 +62,11 @@ struct SendingUnderFaults : Sending {
                 if (known.lane == incident.lane && known.closedAt > incident.openedAt)
                     return false;
         return true;
+    }
+
+    static bool listsAsCaused(const Notice& notice, const std::string& lane) {
+        const auto lanes = Json::parse(notice.details).value("caused", std::vector<std::string>());
+        return std::ranges::count(lanes, lane) > 0;
     }
 
     /// Repeats are of the newest message alone, and each incident opens once before it closes once.
@@ -156,9 +163,10 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
                         // the last part.
                         if (notice.subject == incident.lane && notice.openedAt == incident.openedAt)
                             return true;
-                        return notice.kind == NoticeKind::Closed && notice.openedAt <= incident.closedAt &&
-                               notice.closedAt >= incident.openedAt &&
+                        return notice.kind == NoticeKind::Closed && notice.topic != Topic::Report &&
+                               notice.openedAt <= incident.closedAt && notice.closedAt >= incident.openedAt &&
                                (notice.subject == incident.lane || notice.subject == incident.causedBy ||
+                                listsAsCaused(notice, incident.lane) ||
                                 (incident.causedByOutage && notice.topic == Topic::Outage));
                     };
                     require(incident.lane == notify::laneOfChannel(name == "ops" ? name : "pager") ||
