@@ -1,5 +1,7 @@
 #include "core/reconcile/owing.h"
 
+#include "core/reconcile/run_verdict.h"
+
 #include <algorithm>
 #include <ranges>
 #include <set>
@@ -52,10 +54,22 @@ std::vector<const Run*> nearbyResults(const Lane& lane, const LaneSettings& sett
     return results;
 }
 
-const Run* decidingRun(std::span<const Run* const> results, const LaneSettings& settings) {
+using RankedRun = std::pair<decltype(rankOf({}, {})), const Run*>;
+
+/// Orders results so that the deciding one comes first. Of two with the same rank, the worse verdict does.
+auto decidingFirst(const Lane& lane, const LaneSettings& settings) {
+    return [&](const RankedRun& left, const RankedRun& right) {
+        if (left.first != right.first)
+            return left.first > right.first;
+        return verdictOn(lane, *left.second, settings) < verdictOn(lane, *right.second, settings);
+    };
+}
+
+const Run* decidingRun(const Lane& lane, std::span<const Run* const> results, const LaneSettings& settings) {
     if (results.size() <= 1)
         return results.empty() ? nullptr : results.front();
-    return std::ranges::max(results, {}, [&](const Run* run) { return rankOf(*run, settings); });
+    return std::ranges::min(results, decidingFirst(lane, settings),
+                            [&](const Run* run) { return RankedRun(rankOf(*run, settings), run); });
 }
 
 std::span<const Run* const> anchoredFrom(std::span<const Run* const> runs, Instant from) {
@@ -156,10 +170,10 @@ Span windowOf(Instant due, const LaneSettings& settings) {
 
 std::vector<const Run*> lastResultsOfSlot(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
-    std::vector<std::pair<decltype(rankOf({}, settings)), const Run*>> ranked;
+    std::vector<RankedRun> ranked;
     for (const Run* run : nearbyResults(lane, settings, asOf))
         ranked.emplace_back(rankOf(*run, settings), run);
-    std::ranges::stable_sort(ranked, std::ranges::greater{}, [](const auto& each) { return each.first; });
+    std::ranges::stable_sort(ranked, decidingFirst(lane, settings));
 
     std::vector<const Run*> last;
     std::set<std::string_view> hosts;
@@ -291,7 +305,7 @@ Owing OwingTracker::at(Instant asOf, const Pauses& pauses) {
     settings_ = &settings;
 
     const std::vector<const Run*> results = nearbyResults(lane, settings, asOf);
-    Owing owing{.deciding = decidingRun(results, settings)};
+    Owing owing{.deciding = decidingRun(lane, results, settings)};
     if (owing.deciding != nullptr && tellsHostsApart(lane, settings)) {
         owing.lastByHost = lastResultsOfSlot(lane, asOf);
         std::erase_if(owing.lastByHost, [&](const Run* run) { return !namesHost(*run, settings); });

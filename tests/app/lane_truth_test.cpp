@@ -75,6 +75,18 @@ TEST_F(Truth, AnotherHostsScheduledRunDoesNotHideThatOneHostRanOnlyByHand) {
     EXPECT_THAT(statusAt("01T03:00", {"/cautions/*/code"}), HasSubstr("ran_by_hand"));
 }
 
+TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortDecides) {
+    declare(R"(,"require":["rows >= 1"])");
+    for (const auto& [day, emptyRun] : {std::pair{"01", 1}, {"02", 2}}) {
+        const std::string end = fmt::format("{}T02:05", day);
+        for (const int run : {1, 2})
+            given(fmt::format(R"({{"type":"run","lane":"job","run":"{}-{}","endedAt":"{}",)"
+                              R"("outcome":"success","metrics":{{"rows":{}}}}})",
+                              day, run, time(end), run == emptyRun ? 0 : 5));
+        EXPECT_EQ(statusAt(end), "unmet") << day;
+    }
+}
+
 TEST_F(Truth, AHealthyHeadlineCountsThePausedLanesAndTheirFailures) {
     declare();
     ran("01T02:05", "success");

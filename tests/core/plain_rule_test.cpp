@@ -341,9 +341,13 @@ private:
             return timing().dueAt ? std::tuple(*run.end, *run.end, *run.end, badness(run.outcome))
                                   : std::tuple(slot(run), run.anchor(), *run.end, badness(run.outcome));
         };
+        const auto outranks = [&](const PlainRun& run, const PlainRun& other) {
+            return rank(run) > rank(other) ||
+                   (!timing().dueAt && rank(run) == rank(other) && resultOf(run) < resultOf(other));
+        };
         const PlainRun* best = nullptr;
         for (const PlainRun& run : runs_)
-            if (run.isResult(asOf_) && (best == nullptr || rank(run) > rank(*best)))
+            if (run.isResult(asOf_) && (best == nullptr || outranks(run, *best)))
                 best = &run;
         return best;
     }
