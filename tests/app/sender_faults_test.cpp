@@ -159,6 +159,10 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
                         // Late evidence may remove the cause under which an incident was listed.
                         if (std::ranges::count(notice.caused, incident.id) > 0)
                             return true;
+                        // Late evidence may move an incident's opening back, and so change its id.
+                        if (notice.topic == Topic::Outage && listsAsCaused(notice, incident.lane) &&
+                            Span{incident.openedAt, incident.closedAt}.contains(notice.openedAt))
+                            return true;
                         // Late evidence may split an incident that was told of, and its closing then names
                         // the last part.
                         if (notice.subject == incident.lane && notice.openedAt == incident.openedAt)
