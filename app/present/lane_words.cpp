@@ -161,7 +161,8 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
         if (has(verdict.gaps, Gap::SwitchedOff))
             return whySwitchedOff(*verdict.lane, times.asOf);
         if (!verdict.dueAt)
-            return "has never reported a run";
+            return verdict.deciding == nullptr ? "has never reported a run"
+                                               : "has finished no run since its schedule changed";
         return "missed its run due " + due;
     case Reason::New:
         if (!verdict.dueAt)

@@ -361,8 +361,12 @@ void LaneJudge::rememberEarlierMiss(const Lane& part, Memory& memory, Instant as
         const Reason reason = earlier.reasonAt(before);
         // If the zone was guessed wrongly, its due times were never real, so none was missed.
         if ((reason == Reason::Missed || reason == Reason::Unobserved) &&
-            !has(earlier.gaps, Gap::UnknownZone))
-            memory.earlierMiss = {earlier.missedDue, earlier.missedAt};
+            !has(earlier.gaps, Gap::UnknownZone)) {
+            // A run whose end went unheard leaves a lane unobserved before any due time has passed.
+            const bool hasPassed = earlier.missedAt <= before;
+            memory.earlierMiss = {hasPassed ? earlier.missedDue : never,
+                                  hasPassed ? earlier.missedAt : before};
+        }
         if (memory.earlierMiss || reason == Reason::Hung ||
             part.settingsAt(before).schedule.kind() == Schedule::Kind::Once)
             return;

@@ -87,6 +87,17 @@ TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortDecides) {
     }
 }
 
+TEST_F(Truth, AChangeOfScheduleDoesNotMendARunWhoseEndWasLost) {
+    declare(R"(,"maxRuntime":"20m")");
+    ran("01T02:05", "success");
+    given(R"({"type":"run","lane":"job","run":"lost","startedAt":"2026-06-01T04:00Z"})");
+    given(R"({"type":"outage","at":"2026-06-01T04:05Z","until":"2026-06-01T04:10Z","lost":true})");
+    given(R"({"type":"lane","id":"job","at":"2026-06-01T04:30Z","cron":"0 12 * * *"})");
+    EXPECT_EQ(statusAt("01T04:25"), "unobserved");
+    EXPECT_EQ(statusAt("01T04:35", {"/lanes/0/reason", "/lanes/0/detail"}),
+              "missed has finished no run since its schedule changed · running since 04:00");
+}
+
 TEST_F(Truth, AHealthyHeadlineCountsThePausedLanesAndTheirFailures) {
     declare();
     ran("01T02:05", "success");
