@@ -3,6 +3,7 @@
 #include "core/reconcile/hints.h"
 #include "core/reconcile/owing.h"
 #include "core/reconcile/rhythm.h"
+#include "core/reconcile/schedule_changes.h"
 
 #include <algorithm>
 
@@ -132,9 +133,11 @@ void RunSelector::select(std::span<const Need> needs, bool isFirstRound) {
             keep(*success);
         if (isFirstRound && need.host.empty() && !results.empty())
             newest_[need.lane] = {results.front().end, newestStandsOut(results)};
-        for (std::size_t next = 1; next < lane.settings.size() && lane.settings[next].at <= need.from; ++next)
-            if (results.empty() || lane.settings[next].at > results.front().end)
-                beforeChanges_[lane.settings[next].at - tick].insert(need.lane);
+        // A listed host may have no result, and so no need of its own.
+        const Instant mendedAt = results.empty() || needsEachHost(lane) ? distantPast : results.front().end;
+        const std::vector<Instant> changes = scheduleChangesIn(lane.settings);
+        for (const Instant change : unmendedChanges(changes, mendedAt, need.from))
+            beforeChanges_[change - tick].insert(need.lane);
 
         Instant since = distantPast;
         if (!results.empty())

@@ -36,9 +36,8 @@ public:
     /// judged.
     [[nodiscard]] std::map<std::size_t, Instant> earliestAsInput() const;
 
-    /// The instant before each change of settings that no result has followed, with the positions of the
-    /// lanes that changed then. A lane is judged at that instant too, since a miss outlasts a change of
-    /// schedule.
+    /// The instant before each of the lanes' `unmendedChanges`, with the positions of the lanes that changed
+    /// then.
     const std::map<Instant, std::set<std::size_t>>& beforeChanges() const { return beforeChanges_; }
 
     /// A result that a lane's rhythm is measured from. Only its end time is needed.

@@ -191,7 +191,7 @@ private:
     }
 
     /// Selects the `seen` marks and announced due times for the instants before the query at which lanes are
-    /// judged: an input as it stood when a run began, and any lane as it stood before its settings changed.
+    /// judged: an input as it stood when a run began, and any lane as it stood before its schedule changed.
     void selectEarlierMarks(std::span<const LaneOutline> lanes, const RunSelector& runs) {
         for (const auto& [lane, since] : runs.earliestAsInput())
             if (hasMarkAfter(lanes[lane], since))

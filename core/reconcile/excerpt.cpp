@@ -2,6 +2,7 @@
 
 #include "core/reconcile/assessment.h"
 #include "core/reconcile/hints.h"
+#include "core/reconcile/schedule_changes.h"
 
 #include <algorithm>
 #include <set>
@@ -131,15 +132,32 @@ std::vector<Content> knownBy(std::span<const Content> events, Instant to, Time t
     return known;
 }
 
-void addSeenMarks(const Lane& lane, Instant from, Instant to, std::vector<Mark>& marks) {
-    std::optional<Instant> previous;
-    const Instant first = lane.lastSeenBy(from).value_or(from);
-    // A miss outlasts a change of schedule, so the lane is also judged as it stood before each change.
-    std::set<std::optional<Instant>> beforeChanges;
-    for (const Declaration& each : lane.settingsHistory())
-        beforeChanges.insert(lane.lastSeenBy(each.at - tick));
-    for (const Instant at : lane.seenTimes()) {
-        if ((at < first && !beforeChanges.contains(at)) || at > to || std::exchange(previous, at) == at)
+/// The instants whose marks are needed to judge the lane at `from`: that one, and the one before each change
+/// of schedule that a miss of the lane, or of one of its hosts, can have outlasted.
+std::vector<Instant> instantsJudgedFor(const Lane& lane, Instant from) {
+    const auto results = lane.resultsBy(from);
+    const Instant mendedAt =
+        results.empty() || !lane.byHost().empty() ? distantPast : *results.back()->endedAt;
+    std::vector<Instant> instants;
+    for (const Instant change : unmendedChanges(lane.scheduleChanges(), mendedAt, from))
+        instants.push_back(change - tick);
+    instants.push_back(from);
+    return instants;
+}
+
+/// Whether a mark made at `at`, and replaced by another at `replacedAt`, is in force at one of the sorted
+/// `instants` or after the last.
+bool isNeeded(Instant at, Instant replacedAt, std::span<const Instant> instants) {
+    const auto next = std::ranges::lower_bound(instants, at);
+    return next == instants.end() || *next < replacedAt;
+}
+
+void addSeenMarks(const Lane& lane, std::span<const Instant> instants, Instant to, std::vector<Mark>& marks) {
+    const auto times = lane.seenTimes();
+    for (std::size_t index = 0; index < times.size() && times[index] <= to; ++index) {
+        const Instant at = times[index];
+        const Instant replacedAt = index + 1 < times.size() ? times[index + 1] : never;
+        if (at == replacedAt || !isNeeded(at, replacedAt, instants))
             continue;
         const auto withFindings = std::ranges::equal_range(lane.seenWithFindings(), at, {}, &Mark::at);
         if (withFindings.empty())
@@ -156,15 +174,16 @@ LaneEvents settingsAndMarksOf(const Lane& lane, Instant from, Instant to) {
                       .remarks = knownBy(lane.remarks(), to, &Remark::at),
                       .formerIds = {lane.formerIds().begin(), lane.formerIds().end()},
                       .doubts = knownBy(lane.doubts(), to, &Doubt::countsFrom),
-                      .nextDues = knownBy(lane.nextDues(), to, &NextDue::at),
                       .holidays = lane.holidayLists()};
     // The first declaration also covers the runs before it.
     if (events.declarations.empty() && !lane.declarations().empty())
         events.declarations.push_back(lane.declarations().front());
-    addSeenMarks(lane, from, to, events.marks);
-    const auto later = std::ranges::upper_bound(events.nextDues, from, {}, &NextDue::at);
-    if (later != events.nextDues.begin())
-        events.nextDues.erase(events.nextDues.begin(), std::prev(later));
+    const std::vector<Instant> instants = instantsJudgedFor(lane, from);
+    addSeenMarks(lane, instants, to, events.marks);
+    const auto dues = lane.nextDues();
+    for (std::size_t index = 0; index < dues.size() && dues[index].at <= to; ++index)
+        if (isNeeded(dues[index].at, index + 1 < dues.size() ? dues[index + 1].at : never, instants))
+            events.nextDues.push_back(dues[index]);
     return events;
 }
 

@@ -1,8 +1,10 @@
 #include "core/reconcile/judge.h"
 
 #include "core/reconcile/run_verdict.h"
+#include "core/reconcile/schedule_changes.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace stillgreen {
 namespace {
@@ -339,18 +341,18 @@ void LaneJudge::rememberEarlierMiss(const Lane& part, Memory& memory, Instant as
     const auto results = part.resultsBy(asOf);
     const Instant mendedAt =
         std::max(results.empty() ? distantPast : *results.back()->endedAt, part.revivedBy(asOf));
-    const Instant changedAt = part.scheduleChangedBy(asOf);
-    if (changedAt <= mendedAt || part.settingsAt(asOf).schedule.kind() == Schedule::Kind::Once) {
+    const std::span<const Instant> changes = unmendedChanges(part.scheduleChanges(), mendedAt, asOf);
+    if (changes.empty() || part.settingsAt(asOf).schedule.kind() == Schedule::Kind::Once) {
         memory.scheduleChangedAt = never;
         memory.earlierMiss.reset();
         return;
     }
-    if (std::exchange(memory.scheduleChangedAt, changedAt) == changedAt)
+    if (std::exchange(memory.scheduleChangedAt, changes.back()) == changes.back())
         return;
 
     memory.earlierMiss.reset();
-    for (Instant before = changedAt - tick; before >= mendedAt;
-         before = part.scheduleChangedBy(before) - tick) {
+    for (const Instant change : std::views::reverse(changes)) {
+        const Instant before = change - tick;
         Memory fresh{OwingTracker(part)};
         Deadlines earlier = Deadlines::of(lane_, part, fresh, Pauses(part, before), before);
         // A job that could not be read, or whose records were lost, has not missed a run for that reason

@@ -1,6 +1,7 @@
 #include "core/reconcile/lane.h"
 
 #include "core/reconcile/rhythm.h"
+#include "core/reconcile/schedule_changes.h"
 
 #include <algorithm>
 #include <tuple>
@@ -105,19 +106,13 @@ void Lane::splitByHost(const LaneEvents& events, std::map<std::string, std::vect
 
 void Lane::indexSettings() {
     std::set<std::string> needed;
-    const Schedule* current = nullptr;
     for (const Declaration& declaration : settingsHistory()) {
         needed.insert(declaration.settings.needs.begin(), declaration.settings.needs.end());
         if (declaration.at > distantPast || overlaid_.empty())
             eventTimes_.push_back(declaration.at);
         hasMaintenance_ = hasMaintenance_ || !declaration.settings.maintenance.empty();
-
-        const Schedule& schedule = declaration.settings.schedule;
-        if (current != nullptr && schedule != *current)
-            scheduleChanges_.push_back(declaration.at);
-        if (current != nullptr || schedule.kind() != Schedule::Kind::None)
-            current = &schedule;
     }
+    scheduleChanges_ = scheduleChangesIn(settingsHistory());
     everNeeded_.assign(needed.begin(), needed.end());
     for (const Declaration& declaration : declarations_)
         if (!declaration.source.empty())

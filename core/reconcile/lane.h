@@ -156,6 +156,7 @@ public:
 
     /// When the schedule or its zone last changed, or `distantPast`. A lane's first schedule is no change.
     Instant scheduleChangedBy(Instant instant) const;
+    std::span<const Instant> scheduleChanges() const { return scheduleChanges_; }
 
     /// The pauses as they were known at `instant`, planned ones too: merged, and in order.
     std::vector<Span> pausesKnownAt(Instant instant) const;

@@ -68,6 +68,18 @@ TEST_F(Truth, HavingVanishedOnceDoesNotEraseAMissFromBeforeAChangeOfSchedule) {
     EXPECT_EQ(box.ask({"status", "shared.json"}, {"/lanes/0/reason"}), "missed");
 }
 
+TEST_F(Truth, AMissOfAnAnnouncedDueTimeOutlastsAChangeOfScheduleInAnExportToo) {
+    declare();
+    ran("01T02:05", "success");
+    given(R"({"type":"lane","id":"job","at":"2026-06-01T03:00Z","gaps":["unknown_schedule"]})");
+    given(R"({"type":"due","lane":"job","at":"2026-06-01T03:00Z","dueAt":"2026-06-01T04:00Z"})");
+    given(R"({"type":"lane","id":"job","at":"2026-06-01T05:00Z","cron":"0 12 * * *"})");
+    given(R"({"type":"due","lane":"job","at":"2026-06-01T05:00Z","dueAt":"2026-06-01T12:00Z"})");
+    EXPECT_EQ(statusAt("01T06:00"), "missed");
+    box.must({"export", "--from", time("01T05:30"), "--as-of", time("01T06:00"), "-o", "shared.json"});
+    EXPECT_EQ(box.ask({"status", "shared.json"}, {"/lanes/0/reason"}), "missed");
+}
+
 TEST_F(Truth, AnotherHostsScheduledRunDoesNotHideThatOneHostRanOnlyByHand) {
     declare(R"(,"hosts":"each")");
     ran("01T02:06", "success", R"(,"host":"b")");
