@@ -155,8 +155,7 @@ private:
                 relevant = std::min(relevant, relevantSince(run->anchor(), run->scheduledAt, settings.early));
             runs.push_back(run);
         }
-        std::ranges::stable_sort(runs, std::ranges::greater{},
-                                 [&](const Run* run) { return rankOf(*run, settings); });
+        sortDecidingFirst(runs, lane_, settings);
         return runs.size() >= count && std::ranges::all_of(std::span(runs).first(count), [&](const Run* run) {
                    return *run->endedAt >= since && isBadRun(verdictOn(lane_, *run, settings)) == bad;
                });

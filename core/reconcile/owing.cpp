@@ -54,6 +54,10 @@ std::vector<const Run*> nearbyResults(const Lane& lane, const LaneSettings& sett
     return results;
 }
 
+auto rankOf(const Run& run, const LaneSettings& settings) {
+    return std::tuple(slotOf(run, settings), run.anchor(), run.endedAt);
+}
+
 using RankedRun = std::pair<decltype(rankOf({}, {})), const Run*>;
 
 /// Orders results so that the deciding one comes first. Of two with the same rank, the worse verdict does.
@@ -63,6 +67,15 @@ auto decidingFirst(const Lane& lane, const LaneSettings& settings) {
             return left.first > right.first;
         return verdictOn(lane, *left.second, settings) < verdictOn(lane, *right.second, settings);
     };
+}
+
+std::vector<RankedRun> inDecidingOrder(std::span<const Run* const> results, const Lane& lane,
+                                       const LaneSettings& settings) {
+    std::vector<RankedRun> ranked;
+    for (const Run* run : results)
+        ranked.emplace_back(rankOf(*run, settings), run);
+    std::ranges::stable_sort(ranked, decidingFirst(lane, settings));
+    return ranked;
 }
 
 const Run* decidingRun(const Lane& lane, std::span<const Run* const> results, const LaneSettings& settings) {
@@ -111,6 +124,10 @@ Instant slotOf(const Run& run, const LaneSettings& settings) {
         slot = earlyForNext ? next : schedule.before(slot + tick);
     }
     return std::min(slot, run.scheduledAt.value_or(never));
+}
+
+void sortDecidingFirst(std::span<const Run*> results, const Lane& lane, const LaneSettings& settings) {
+    std::ranges::transform(inDecidingOrder(results, lane, settings), results.begin(), &RankedRun::second);
 }
 
 Instant relevantSince(Instant anchor, std::optional<Instant> scheduledAt, Duration early) {
@@ -170,10 +187,8 @@ Span windowOf(Instant due, const LaneSettings& settings) {
 
 std::vector<const Run*> lastResultsOfSlot(const Lane& lane, Instant asOf) {
     const LaneSettings& settings = lane.settingsAt(asOf);
-    std::vector<RankedRun> ranked;
-    for (const Run* run : nearbyResults(lane, settings, asOf))
-        ranked.emplace_back(rankOf(*run, settings), run);
-    std::ranges::stable_sort(ranked, decidingFirst(lane, settings));
+    const std::vector<RankedRun> ranked =
+        inDecidingOrder(nearbyResults(lane, settings, asOf), lane, settings);
 
     std::vector<const Run*> last;
     std::set<std::string_view> hosts;

@@ -17,10 +17,9 @@ namespace stillgreen {
 /// The span in which a run's anchor must lie for the run to count for `due`.
 [[nodiscard]] Span windowOf(Instant due, const LaneSettings& settings);
 
-/// A sort key for results. The result with the greatest key decides the lane's state.
-[[nodiscard]] inline auto rankOf(const Run& run, const LaneSettings& settings) {
-    return std::tuple(slotOf(run, settings), run.anchor(), run.endedAt, -static_cast<int>(run.outcome));
-}
+/// Sorts results of `lane` so that the deciding one comes first: by the greater slot, then anchor, then end,
+/// and then by the worse verdict.
+void sortDecidingFirst(std::span<const Run*> results, const Lane& lane, const LaneSettings& settings);
 
 /// Takes the anchor and `scheduledAt` of any result of a lane. Once that result has finished, no run that
 /// ended before the returned instant can affect the lane's state. `early` must be at least the lane's `early`

@@ -26,6 +26,21 @@ struct Truth : testing::Test {
                           time(end), outcome, more));
     }
 
+    /// Declares a lane whose runs must report some rows.
+    void declareCounting(const std::string& lane, const std::string& settings) const {
+        given(
+            fmt::format(R"({{"type":"lane","id":"{}","at":"2026-06-01T00:00Z","require":["rows >= 1"],{}}})",
+                        lane, settings));
+    }
+
+    /// Reports two successes with the same end, of which run 1 or run 2 has no rows.
+    void ranTwice(const std::string& lane, const std::string& end, int emptyRun) const {
+        for (const int run : {1, 2})
+            given(fmt::format(R"({{"type":"run","lane":"{}","run":"{}","endedAt":"{}",)"
+                              R"("outcome":"success","metrics":{{"rows":{}}}}})",
+                              lane, run, time(end), run == emptyRun ? 0 : 5));
+    }
+
     std::string statusAt(const std::string& when,
                          const Sandbox::Arguments& pointers = {"/lanes/0/reason"}) const {
         return box.ask({"status", "--as-of", time(when)}, pointers);
@@ -96,6 +111,17 @@ TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortDecides) {
                               R"("outcome":"success","metrics":{{"rows":{}}}}})",
                               day, run, time(end), run == emptyRun ? 0 : 5));
         EXPECT_EQ(statusAt(end), "unmet") << day;
+    }
+}
+
+TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortCountsTowardsAnIncident) {
+    for (const int emptyRun : {1, 2}) {
+        const std::string lane = fmt::format("job-{}", emptyRun);
+        declareCounting(lane, R"("cron":"0 2 * * *","alertAfter":2)");
+        ranTwice(lane, "01T02:05", emptyRun);
+        box.must({"report", lane, "failed", "--at", time("02T02:05")});
+        EXPECT_EQ(box.ask({"incidents", "--lane", lane, "--as-of", time("02T03:00")}, {"/incidents/*/lane"}),
+                  lane);
     }
 }
 
