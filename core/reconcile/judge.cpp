@@ -93,13 +93,18 @@ struct LaneJudge::Deadlines {
         return deadlines;
     }
 
-    /// A lane with one due time is met by its newest receipt, if that is no older than the due time.
+    /// A lane with one due time is met by its newest receipt, if that is no older than the due time. Of
+    /// several that are equally new, the worst decides.
     void lookAtSingleDueTime(const Lane& lane, Instant dueAt, Instant asOf) {
         const auto results = lane.resultsBy(asOf);
-        if (!results.empty() && results.back()->endedAt >= dueAt)
-            owing.deciding = results.back();
-        else
+        if (!results.empty() && results.back()->endedAt >= dueAt) {
+            const auto newest = std::ranges::equal_range(results, results.back()->endedAt, {}, &Run::endedAt);
+            owing.deciding = std::ranges::min(std::views::reverse(newest), {}, [&](const Run* run) {
+                return verdictOn(lane, *run, lane.settingsAt(asOf));
+            });
+        } else {
             missedAt = missedDue = owing.firstOwed = dueAt;
+        }
         if (const auto open = lane.runsDuring(asOf + tick, asOf); !open.empty())
             owing.newestOpen = owing.overdue = open.back();
     }

@@ -103,15 +103,15 @@ TEST_F(Truth, AnotherHostsScheduledRunDoesNotHideThatOneHostRanOnlyByHand) {
 }
 
 TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortDecides) {
-    declare(R"(,"require":["rows >= 1"])");
-    for (const auto& [day, emptyRun] : {std::pair{"01", 1}, {"02", 2}}) {
-        const std::string end = fmt::format("{}T02:05", day);
-        for (const int run : {1, 2})
-            given(fmt::format(R"({{"type":"run","lane":"job","run":"{}-{}","endedAt":"{}",)"
-                              R"("outcome":"success","metrics":{{"rows":{}}}}})",
-                              day, run, time(end), run == emptyRun ? 0 : 5));
-        EXPECT_EQ(statusAt(end), "unmet") << day;
+    int lanes = 0;
+    for (const char* schedule : {R"("cron":"0 2 * * *")", R"("dueAt":"2026-06-01T02:00Z")"}) {
+        for (const int emptyRun : {1, 2}) {
+            const std::string lane = fmt::format("job-{}", ++lanes);
+            declareCounting(lane, schedule);
+            ranTwice(lane, "01T02:05", emptyRun);
+        }
     }
+    EXPECT_EQ(statusAt("01T03:00", {"/lanes/*/reason"}), "unmet unmet unmet unmet");
 }
 
 TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortCountsTowardsAnIncident) {

@@ -342,8 +342,7 @@ private:
                                   : std::tuple(slot(run), run.anchor(), *run.end, badness(run.outcome));
         };
         const auto outranks = [&](const PlainRun& run, const PlainRun& other) {
-            return rank(run) > rank(other) ||
-                   (!timing().dueAt && rank(run) == rank(other) && resultOf(run) < resultOf(other));
+            return rank(run) > rank(other) || (rank(run) == rank(other) && resultOf(run) < resultOf(other));
         };
         const PlainRun* best = nullptr;
         for (const PlainRun& run : runs_)
