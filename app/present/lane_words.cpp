@@ -161,8 +161,9 @@ std::string whatHappened(const LaneVerdict& verdict, const Times& times) {
         if (has(verdict.gaps, Gap::SwitchedOff))
             return whySwitchedOff(*verdict.lane, times.asOf);
         if (!verdict.dueAt)
-            return verdict.deciding == nullptr ? "has never reported a run"
-                                               : "has finished no run since its schedule changed";
+            return verdict.lane->scheduleChangedBy(times.asOf) > distantPast
+                       ? "has finished no run since its schedule changed"
+                       : "has never reported a run";
         return "missed its run due " + due;
     case Reason::New:
         if (!verdict.dueAt)

@@ -136,6 +136,15 @@ TEST_F(Truth, AChangeOfScheduleDoesNotMendARunWhoseEndWasLost) {
               "missed has finished no run since its schedule changed · running since 04:00");
 }
 
+TEST_F(Truth, ALaneWhoseOnlyRunsEndWasLostIsNotSaidNeverToHaveReported) {
+    declare(R"(,"maxRuntime":"20m")");
+    given(R"({"type":"run","lane":"job","run":"lost","startedAt":"2026-06-01T01:00Z"})");
+    given(R"({"type":"outage","at":"2026-06-01T01:05Z","until":"2026-06-01T01:10Z","lost":true})");
+    given(R"({"type":"lane","id":"job","at":"2026-06-01T01:30Z","cron":"0 12 * * *"})");
+    EXPECT_EQ(statusAt("01T01:35", {"/lanes/0/reason", "/lanes/0/detail"}),
+              "missed has finished no run since its schedule changed · running since 01:00");
+}
+
 TEST_F(Truth, AHealthyHeadlineCountsThePausedLanesAndTheirFailures) {
     declare();
     ran("01T02:05", "success");
