@@ -38,6 +38,19 @@ std::optional<double> usualIfFarFrom(double value, std::vector<double> earlier) 
     return std::nullopt;
 }
 
+/// Whether `result` was started by hand, and the scheduler started no run for its due time.
+bool isOnlyByHand(const Lane& lane, const Run& result, Instant asOf) {
+    if (!result.manual)
+        return false;
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    const Instant slot = slotOf(result, settings);
+    // Where each host must report, one host's scheduler says nothing of another's.
+    const bool isOfOneHost = settings.hosts.areJudgedApart() && !result.host.empty();
+    return std::ranges::none_of(lane.runsDuring(slot - settings.early, asOf), [&](const Run* run) {
+        return !run->manual && (!isOfOneHost || run->host == result.host) && slotOf(*run, settings) == slot;
+    });
+}
+
 } // namespace
 
 using namespace std::chrono_literals;
@@ -92,17 +105,18 @@ const Run* runSinceRetirement(const Lane& lane, Instant asOf) {
 }
 
 bool ranOnlyByHand(const LaneVerdict& verdict, Instant asOf) {
-    const LaneSettings& settings = verdict.lane->settingsAt(asOf);
-    if (verdict.deciding == nullptr || !verdict.deciding->manual ||
-        settings.schedule.kind() != Schedule::Kind::Clock)
+    const Lane& lane = *verdict.lane;
+    const LaneSettings& settings = lane.settingsAt(asOf);
+    if (settings.schedule.kind() != Schedule::Kind::Clock)
         return false;
-    const Instant slot = slotOf(*verdict.deciding, settings);
-    // Where each host must report, one host's scheduler says nothing of another's.
-    const std::string& host = verdict.deciding->host;
-    const bool isOfOneHost = settings.hosts.areJudgedApart() && !host.empty();
-    return std::ranges::none_of(verdict.lane->runsDuring(slot - settings.early, asOf), [&](const Run* run) {
-        return !run->manual && (!isOfOneHost || run->host == host) && slotOf(*run, settings) == slot;
-    });
+    if (verdict.deciding != nullptr && isOnlyByHand(lane, *verdict.deciding, asOf))
+        return true;
+    return settings.hosts.areJudgedApart() && std::ranges::any_of(lane.byHost(), [&](const Lane& host) {
+               if (std::ranges::count(verdict.hosts, host.host(), &HostVerdict::host) == 0)
+                   return false;
+               const std::vector<const Run*> last = lastResultsOfSlot(host, asOf);
+               return !last.empty() && isOnlyByHand(lane, *last.front(), asOf);
+           });
 }
 
 bool standsOut(Duration newest, std::span<const Duration> before) {

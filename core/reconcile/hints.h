@@ -19,7 +19,8 @@ inline constexpr std::size_t recentResults = 3;
 /// The last result of a lane that is not due, if it did not succeed; else null.
 [[nodiscard]] const Run* uncountedFailure(const LaneVerdict& verdict, Instant asOf);
 
-/// Whether the deciding run was started by hand, and the scheduler started none for its due time.
+/// Whether the deciding run, or that of a host which must report, was started by hand, and the scheduler
+/// started none for its due time.
 [[nodiscard]] bool ranOnlyByHand(const LaneVerdict& verdict, Instant asOf);
 
 /// How many of a lane's successes `unusualMeasures` looks at, the newest included.

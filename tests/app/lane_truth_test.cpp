@@ -100,6 +100,9 @@ TEST_F(Truth, AnotherHostsScheduledRunDoesNotHideThatOneHostRanOnlyByHand) {
     ran("01T02:06", "success", R"(,"host":"b")");
     ran("01T02:05", "success", R"(,"host":"a","manual":true)");
     EXPECT_THAT(statusAt("01T03:00", {"/cautions/*/code"}), HasSubstr("ran_by_hand"));
+    ran("02T02:05", "success", R"(,"host":"a")");
+    ran("02T02:06", "success", R"(,"host":"b","manual":true)");
+    EXPECT_THAT(statusAt("02T03:00", {"/cautions/*/code"}), HasSubstr("ran_by_hand"));
 }
 
 TEST_F(Truth, OfTwoSuccessesAtTheSameInstantTheOneThatFallsShortDecides) {
