@@ -158,7 +158,8 @@ Result<void> Ledger::replaceWith(const Ledger& backup,
     TRY(requireWhole("restore the ledger"));
     // An existing ledger is upgraded in a write of its own, since PostgreSQL's upgrade would block `further`.
     const auto doNothing = [](Store&) {};
-    if (transact(Store::Access::Read, doNothing))
+    if (const Result<void> read = transact(Store::Access::Read, doNothing);
+        read || read.error().code != ProblemCode::NoLedger)
         TRY(transact(Store::Access::Write, doNothing));
     return transact(Store::Access::Write, [&](Store& store) {
         std::vector<Event> events = further ? orRefuse(further()) : std::vector<Event>();
