@@ -69,6 +69,34 @@ struct SendingUnderFaults : Sending {
         return std::ranges::count(lanes, lane) > 0;
     }
 
+    /// Whether `notice` closes something that was open while `incident` was.
+    static bool closesOver(const Notice& notice, const Incident& incident) {
+        return notice.kind == NoticeKind::Closed && notice.topic != Topic::Report &&
+               notice.openedAt <= incident.closedAt && notice.closedAt >= incident.openedAt;
+    }
+
+    /// Whether `notice` is about the incident's own lane at that time. Late evidence may split an incident
+    /// that was told of, and its closing then names the last part.
+    static bool tellsOfItself(const Notice& notice, const Incident& incident) {
+        return notice.subject == incident.lane &&
+               (notice.openedAt == incident.openedAt || closesOver(notice, incident));
+    }
+
+    /// Whether `notice` is about a lane or an outage that caused `incident`. Late evidence may remove that
+    /// cause, or move the incident's opening and so change its id. So a notice that lists only the lane
+    /// counts if their times meet.
+    static bool tellsUnderACause(const Notice& notice, const Incident& incident) {
+        if (std::ranges::count(notice.caused, incident.id) > 0)
+            return true;
+        const bool isOutage = notice.topic == Topic::Outage;
+        if (isOutage && Span{incident.openedAt, incident.closedAt}.contains(notice.openedAt) &&
+            listsAsCaused(notice, incident.lane))
+            return true;
+        return closesOver(notice, incident) &&
+               (notice.subject == incident.causedBy || (isOutage && incident.causedByOutage) ||
+                listsAsCaused(notice, incident.lane));
+    }
+
     /// Repeats are of the newest message alone, and each incident opens once before it closes once.
     static std::vector<Notice> noticesInOrder(const Inbox& inbox, const std::string& history) {
         std::vector<Notice> notices;
@@ -156,22 +184,7 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
                  orRefuse(readIncidents(Workspace::of(ledger), distantPast, now, {}, true))) {
                 for (const Incident& incident : found.incidents) {
                     const auto tellsOfIt = [&](const Notice& notice) {
-                        // Late evidence may remove the cause under which an incident was listed.
-                        if (std::ranges::count(notice.caused, incident.id) > 0)
-                            return true;
-                        // Late evidence may move an incident's opening back, and so change its id.
-                        if (notice.topic == Topic::Outage && listsAsCaused(notice, incident.lane) &&
-                            Span{incident.openedAt, incident.closedAt}.contains(notice.openedAt))
-                            return true;
-                        // Late evidence may split an incident that was told of, and its closing then names
-                        // the last part.
-                        if (notice.subject == incident.lane && notice.openedAt == incident.openedAt)
-                            return true;
-                        return notice.kind == NoticeKind::Closed && notice.topic != Topic::Report &&
-                               notice.openedAt <= incident.closedAt && notice.closedAt >= incident.openedAt &&
-                               (notice.subject == incident.lane || notice.subject == incident.causedBy ||
-                                listsAsCaused(notice, incident.lane) ||
-                                (incident.causedByOutage && notice.topic == Topic::Outage));
+                        return tellsOfItself(notice, incident) || tellsUnderACause(notice, incident);
                     };
                     require(incident.lane == notify::laneOfChannel(name == "ops" ? name : "pager") ||
                                 std::ranges::any_of(notices, tellsOfIt) || cameToLightLate(incident, events),
