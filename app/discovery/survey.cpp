@@ -93,7 +93,7 @@ public:
         const std::set<std::string> ids = TRY(emptyIfAbsent(scratch_.laneIds()));
         StatusQuery query{.now = clockNow(), .zone = options_.zone.value_or(Zone::local().value_or(Zone()))};
         std::ranges::copy_if(ids, std::back_inserter(query.lanes),
-                             [](const std::string& id) { return !id.starts_with("source/"); });
+                             [](const std::string& id) { return !isSourceLane(id); });
         if (!query.lanes.empty())
             survey_.status = TRY(statusOf(Workspace::of(scratch_), query));
         return std::move(survey_);

@@ -2,6 +2,7 @@
 
 #include "app/sources/fetch.h"
 #include "core/base/text_stream.h"
+#include "core/reconcile/lane.h"
 #include "snapshots/read_options.h"
 
 namespace stillgreen::sources {
@@ -60,7 +61,7 @@ struct Source {
     [[nodiscard]] static Source read(std::string name, const json::Value& entry);
     [[nodiscard]] static Result<Source> from(std::string name, const Json& entry);
 
-    std::string laneId() const { return "source/" + name; }
+    std::string laneId() const { return std::string(sourceLanePrefix) + name; }
 
     /// Decodes an answer. A kind that takes the key `encoding` refuses invalid bytes. The other kinds read
     /// systems that define their own encoding, where a stray byte in one job's file must not fail the poll.

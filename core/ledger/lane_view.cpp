@@ -22,11 +22,6 @@ constexpr std::string_view unnumberedMask = "(hidden lane)";
 constexpr std::array kindsOfView{EventKind::Lane, EventKind::Set, EventKind::Rename, EventKind::Doubt,
                                  EventKind::Incomplete};
 
-/// Whether a field that may hold a format or a system's name holds the lane of a source.
-bool isSourceLane(std::string_view name) {
-    return name.starts_with("source/");
-}
-
 std::span<const std::string> needsIn(const Event& event) {
     if (const auto* declaration = std::get_if<Declaration>(&event))
         return declaration->settings.needs;

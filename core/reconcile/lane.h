@@ -55,9 +55,16 @@ struct InputFinding {
     bool isBad() const { return kind <= Kind::NotDone; }
 };
 
+/// How the id of a lane that records the polls of a source begins.
+inline constexpr std::string_view sourceLanePrefix = "source/";
+
+[[nodiscard]] inline bool isSourceLane(std::string_view id) {
+    return id.starts_with(sourceLanePrefix);
+}
+
 /// Whether the lane records the polls of a source or the deliveries to a channel, and not a user's job.
 [[nodiscard]] inline bool isOurOwnLane(std::string_view id) {
-    return id.starts_with("source/") || id.starts_with("channel/");
+    return isSourceLane(id) || id.starts_with("channel/");
 }
 
 /// Applies the overlays and the holidays to the declarations. Returns the effective settings at each change,

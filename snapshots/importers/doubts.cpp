@@ -44,8 +44,7 @@ void DoubtCollector::add(const std::string& lane, const ImportedFile& file, cons
     // clears those of a source that is no longer polled.
     for (auto other = latest_.lower_bound({lane, ""}); other != latest_.end() && other->first.first == lane;
          ++other) {
-        const bool replacesSource =
-            job != nullptr && job->isHistory && other->first.second.starts_with("source/");
+        const bool replacesSource = job != nullptr && job->isHistory && isSourceLane(other->first.second);
         if (!source_.empty() || replacesSource)
             doubtAbout(other->first, file);
     }
