@@ -10,6 +10,12 @@ inline Instant later() {
     return at("2026-08-01T00:00Z");
 }
 
+inline std::string dumpOf(const Ledger& ledger) {
+    std::string lines;
+    orRefuse(ledger.dump([&](std::string_view line) { lines.append(line) += '\n'; }));
+    return lines;
+}
+
 /// A fixture for tests that run on each engine. Its parameter is "SQLite" or "PostgreSQL".
 struct OnEachEngine : testing::TestWithParam<std::string> {
     Sandbox box;
