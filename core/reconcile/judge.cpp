@@ -396,7 +396,9 @@ std::vector<LaneJudge::Deadlines> LaneJudge::partsAt(Instant asOf, const Pauses&
     const LaneSettings& settings = lane_.settingsAt(asOf);
     std::vector<Deadlines> parts;
     std::set<std::string_view> accountedFor;
-    if (settings.hosts.areJudgedApart() && settings.schedule.kind() != Schedule::Kind::Once) {
+    const bool judgesHostsApart =
+        settings.hosts.areJudgedApart() && settings.schedule.kind() != Schedule::Kind::Once;
+    if (judgesHostsApart) {
         for (const Lane& host : lane_.byHost()) {
             const bool owes = owesRunsAt(host, settings.hosts, asOf);
             if (owes || host.hostIsRetiredAt(asOf))
@@ -408,16 +410,16 @@ std::vector<LaneJudge::Deadlines> LaneJudge::partsAt(Instant asOf, const Pauses&
             parts.back().host = host.host();
         }
     }
-    if (parts.empty()) {
+    if (parts.empty())
         parts.push_back(deadlinesOf(lane_, whole_, asOf, pauses));
+    if (!judgesHostsApart)
         return parts;
-    }
 
     // A host that is not expected to run can still fail. That counts until a run of a later slot has
     // finished.
     for (const Run* run : lastResultsOfSlot(lane_, asOf))
         if (const Reason result = verdictOn(lane_, *run, settings);
-            isBadRun(result) && !accountedFor.contains(run->host))
+            isBadRun(result) && !accountedFor.contains(run->host) && run != parts.front().owing.deciding)
             parts.push_back({.host = run->host,
                              .result = result,
                              .owing = {.deciding = run},

@@ -95,6 +95,15 @@ TEST_F(Truth, AMissOfAnAnnouncedDueTimeOutlastsAChangeOfScheduleInAnExportToo) {
     EXPECT_EQ(box.ask({"status", "shared.json"}, {"/lanes/0/reason"}), "missed");
 }
 
+TEST_F(Truth, RetiringTheOnlyHostDoesNotMendAFailureThatNamesNoHost) {
+    declare(R"(,"hosts":"each")");
+    ran("01T02:05", "failed");
+    ran("01T02:06", "success", R"(,"host":"a")");
+    given(R"({"type":"retire","lane":"job","host":"a","at":"2026-06-01T03:00Z"})");
+    EXPECT_EQ(statusAt("01T02:30"), "failed");
+    EXPECT_EQ(statusAt("01T03:30"), "failed");
+}
+
 TEST_F(Truth, AnotherHostsScheduledRunDoesNotHideThatOneHostRanOnlyByHand) {
     declare(R"(,"hosts":"each")");
     ran("01T02:06", "success", R"(,"host":"b")");
