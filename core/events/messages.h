@@ -61,7 +61,7 @@ struct Message {
     /// A restored message is not sent. It records what the channel had been told before the ledger was
     /// restored from an earlier copy.
     bool restored = false;
-    /// The earliest closing among the incidents that this message left out, to wait for a route's hours.
+    /// From when the incidents are pending that this message left out, to wait for a route's hours.
     Instant heldSince = never;
 
     bool isReport() const { return !notices.empty() && notices.front().topic == Topic::Report; }

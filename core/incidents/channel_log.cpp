@@ -68,8 +68,8 @@ Alert Alert::of(const LaneIncidents& lane, const Incident& incident, Instant now
 
 class ChannelLog::Comparer {
 public:
-    Comparer(const Routing& routing, Instant since, Instant now)
-        : routing_(routing), since_(since), now_(now) {}
+    Comparer(const Routing& routing, Instant since, Instant caughtUpAt, Instant now)
+        : routing_(routing), since_(since), caughtUpAt_(caughtUpAt), now_(now) {}
 
     Difference compare(std::span<const Alert> alerts, const std::map<std::string, Told>& told) && {
         for (const Alert& alert : alerts)
@@ -108,12 +108,22 @@ private:
     bool isHeld(const Alert& alert) const { return termsOf(alert).value_or(Terms()).heldUntil > now_; }
 
     /// Counts a change as held, and returns true, if `terms` make it wait for a route's hours.
-    bool holds(const std::optional<Terms>& terms, Instant unannouncedClosing = never) {
+    bool holds(const std::optional<Terms>& terms) {
         if (!terms || terms->heldUntil <= now_)
             return false;
         Difference::Held& held = difference_.held;
-        held = {held.count + 1, std::min(held.until, terms->heldUntil),
-                std::min(held.since, unannouncedClosing)};
+        ++held.count;
+        held.until = std::min(held.until, terms->heldUntil);
+        return true;
+    }
+
+    /// Like `holds`, for the first news of `alert`. The channel does not catch up past the opening of such an
+    /// alert, since late evidence may show that it closed at any time after that.
+    bool holdsNews(const Alert& alert) {
+        if (!holds(termsOf(alert)))
+            return false;
+        Instant& since = difference_.held.since;
+        since = std::min({since, alert.closedAt, std::max(alert.openedAt, caughtUpAt_)});
         return true;
     }
 
@@ -279,7 +289,7 @@ private:
                                       (heard.told->caused.contains(alert.id) && !isRepeated)))
             return;
         // An alert outside its hours is listed in a notice that goes anyway, but causes none.
-        if (!heard.item && holds(termsOf(alert), alert.closedAt))
+        if (!heard.item && holdsNews(alert))
             return;
         if (heard.told != nullptr && !heard.item)
             heard.item = oweUpdate(NoticeKind::Changed, *heard.told, bearer, alert.openedAt);
@@ -295,7 +305,7 @@ private:
         if (!terms)
             return;
         const auto sendAlone = [&](Instant happenedAt) {
-            if (holds(terms, alert.closedAt))
+            if (holdsNews(alert))
                 return;
             Notice notice = noticeOf(alert);
             notice.host = alert.host ? alert.host->name : "";
@@ -327,6 +337,7 @@ private:
 
     const Routing& routing_;
     Instant since_;
+    Instant caughtUpAt_;
     Instant now_;
     Difference difference_;
     std::vector<const Alert*> all_;
@@ -417,7 +428,7 @@ std::vector<Notice> ChannelLog::open() const {
 
 Difference ChannelLog::differenceFrom(std::span<const Alert> alerts, const Routing& routing, Instant since,
                                       Instant now) const {
-    return Comparer(routing, since, now).compare(alerts, told_);
+    return Comparer(routing, since, caughtUpAt_.value_or(now), now).compare(alerts, told_);
 }
 
 void ChannelLog::assignThreads(Message& message, const std::map<std::string, Instant>& heardAt) const {

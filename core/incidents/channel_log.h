@@ -81,7 +81,7 @@ struct Difference {
     struct Held {
         std::size_t count = 0;
         Instant until = never; ///< When the first of them may go.
-        Instant since = never; ///< The earliest closing of an alert that was never announced.
+        Instant since = never; ///< From when the alerts that were never announced are pending.
     };
 
     Held held;

@@ -411,6 +411,15 @@ TEST_F(Sending, ACorrectionWaitsForTheHoursThoughItsLaneWasNeverDeclared) {
     EXPECT_THAT(heard("09:00"), ElementsAre("02:00 opened job hung", "08:00 closed job corrected"));
 }
 
+TEST_F(Sending, AHeldFailureIsToldThoughItsRecoveryIsReportedHoursLate) {
+    route("[{to: ops, hours: '08:00-18:00'}]");
+    fails("01:00");
+    until("06:00");
+    sender.reset();
+    succeeds("01:10");
+    EXPECT_THAT(heard("09:00"), ElementsAre("08:00 closed job recovered"));
+}
+
 TEST_F(Sending, AHeldCauseDoesNotHoldWhatNeedsIt) {
     route("[{match: {lane: low}, to: ops, hours: '08:00-18:00', remind: 0s}, {match: {lane: high}, to: ops, "
           "remind: 0s}]");
