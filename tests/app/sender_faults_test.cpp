@@ -52,14 +52,16 @@ struct SendingUnderFaults : Sending {
             add(event);
     }
 
-    /// Whether it takes evidence that may have arrived over an hour after its end, which makes it history.
+    /// Whether it takes evidence that may have arrived over an hour after its end, which makes it history. An
+    /// earlier, shorter form of the incident does not count if that came to light late too.
     static bool cameToLightLate(const Incident& incident, std::vector<Event> events) {
         std::erase_if(events,
                       [&](const Event& event) { return instantOf(event) > incident.closedAt + 30min; });
         for (const LaneIncidents& found :
              incidentsOf(orRefuse(fleetFrom(events)), distantPast, incident.closedAt))
             for (const Incident& known : found.incidents)
-                if (known.lane == incident.lane && known.closedAt > incident.openedAt)
+                if (known.lane == incident.lane && known.closedAt > incident.openedAt &&
+                    (known.closedAt >= incident.closedAt || !cameToLightLate(known, events)))
                     return false;
         return true;
     }
@@ -69,32 +71,22 @@ struct SendingUnderFaults : Sending {
         return std::ranges::count(lanes, lane) > 0;
     }
 
-    /// Whether `notice` closes something that was open while `incident` was.
-    static bool closesOver(const Notice& notice, const Incident& incident) {
-        return notice.kind == NoticeKind::Closed && notice.topic != Topic::Report &&
-               notice.openedAt <= incident.closedAt && notice.closedAt >= incident.openedAt;
-    }
-
-    /// Whether `notice` is about the incident's own lane at that time. Late evidence may split an incident
-    /// that was told of, and its closing then names the last part.
-    static bool tellsOfItself(const Notice& notice, const Incident& incident) {
-        return notice.subject == incident.lane &&
-               (notice.openedAt == incident.openedAt || closesOver(notice, incident));
-    }
-
-    /// Whether `notice` is about a lane or an outage that caused `incident`. Late evidence may remove that
-    /// cause, or move the incident's opening and so change its id. So a notice that lists only the lane
-    /// counts if their times meet.
-    static bool tellsUnderACause(const Notice& notice, const Incident& incident) {
+    /// Whether `notice` tells of `incident`, by itself or under its cause. Late evidence may split an
+    /// incident, move its opening and so change its id, or remove its cause. So a notice that names the lane
+    /// or its cause counts if it opened during the incident, or closes something that was open at the same
+    /// time.
+    static bool tellsOf(const Notice& notice, const Incident& incident) {
         if (std::ranges::count(notice.caused, incident.id) > 0)
             return true;
-        const bool isOutage = notice.topic == Topic::Outage;
-        if (isOutage && Span{incident.openedAt, incident.closedAt}.contains(notice.openedAt) &&
-            listsAsCaused(notice, incident.lane))
-            return true;
-        return closesOver(notice, incident) &&
-               (notice.subject == incident.causedBy || (isOutage && incident.causedByOutage) ||
-                listsAsCaused(notice, incident.lane));
+        if (notice.topic == Topic::Report)
+            return false;
+        const bool namesLane = notice.subject == incident.lane || listsAsCaused(notice, incident.lane);
+        const bool namesCause =
+            notice.subject == incident.causedBy || (notice.topic == Topic::Outage && incident.causedByOutage);
+        const bool openedDuring = Span{incident.openedAt, incident.closedAt}.contains(notice.openedAt);
+        const bool closesOver = notice.kind == NoticeKind::Closed && notice.openedAt <= incident.closedAt &&
+                                notice.closedAt >= incident.openedAt;
+        return (namesLane && openedDuring) || ((namesLane || namesCause) && closesOver);
     }
 
     /// Repeats are of the newest message alone, and each incident opens once before it closes once.
@@ -183,9 +175,7 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
             for (const LaneIncidents& found :
                  orRefuse(readIncidents(Workspace::of(ledger), distantPast, now, {}, true))) {
                 for (const Incident& incident : found.incidents) {
-                    const auto tellsOfIt = [&](const Notice& notice) {
-                        return tellsOfItself(notice, incident) || tellsUnderACause(notice, incident);
-                    };
+                    const auto tellsOfIt = [&](const Notice& notice) { return tellsOf(notice, incident); };
                     require(incident.lane == notify::laneOfChannel(name == "ops" ? name : "pager") ||
                                 std::ranges::any_of(notices, tellsOfIt) || cameToLightLate(incident, events),
                             fmt::format("{} never heard of {} at {}\n{}\n{}", name, incident.lane,
