@@ -454,7 +454,8 @@ private:
         const Instant slotEnds = slot(run) + (timing().cron.empty() ? halfPeriod() : 0ms);
         return run.isOpen(asOf_) && limit <= asOf_ && !anyRun([&](const PlainRun& other) {
                    return other.isResult(asOf_) && other.anchor() >= limit &&
-                          (slot(other) > slotEnds || (slot(other) >= slot(run) && speaksFor(other, run)));
+                          (slot(other) > slotEnds ||
+                           (slot(other) >= slot(run) && (!namesHost(run) || speaksFor(other, run))));
                });
     }
 
