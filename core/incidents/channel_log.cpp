@@ -166,9 +166,11 @@ private:
         return found;
     }
 
+    /// Counts as heard the alerts whose closing was told. A lane's incident is news again if late evidence
+    /// shows that it went on after that message.
     void passOver(const Told& told) {
         for (const Alert* alert : overlapping(told.notice, told.notice.closedAt - tick))
-            if (!alert->isOpen())
+            if (!alert->isOpen() && (alert->topic != Topic::Lane || alert->closedAt <= told.at))
                 heard_.emplace(alert, Heard{&told});
     }
 

@@ -420,6 +420,17 @@ TEST_F(Sending, AHeldFailureIsToldThoughItsRecoveryIsReportedHoursLate) {
     EXPECT_THAT(heard("09:00"), ElementsAre("08:00 closed job recovered"));
 }
 
+TEST_F(Sending, TroubleThatOutlastedTheNewsOfItsRecoveryIsToldThoughItIsOverByThen) {
+    route("[{to: ops, hours: [01:00-03:00, 08:00-09:00], wait: 0s}]");
+    fails("01:00");
+    succeeds("01:10");
+    until("04:00");
+    fails("01:10");
+    succeeds("05:00");
+    EXPECT_THAT(heard("09:00"), ElementsAre("01:00 opened job failed", "01:10 closed job recovered",
+                                            "08:00 closed job recovered"));
+}
+
 TEST_F(Sending, AHeldCauseDoesNotHoldWhatNeedsIt) {
     route("[{match: {lane: low}, to: ops, hours: '08:00-18:00', remind: 0s}, {match: {lane: high}, to: ops, "
           "remind: 0s}]");
