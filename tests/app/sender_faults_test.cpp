@@ -71,22 +71,27 @@ struct SendingUnderFaults : Sending {
         return std::ranges::count(lanes, lane) > 0;
     }
 
-    /// Whether `notice` tells of `incident`, by itself or under its cause. Late evidence may split an
-    /// incident, move its opening and so change its id, or remove its cause. So a notice that names the lane
-    /// or its cause counts if it opened during the incident, or closes something that was open at the same
-    /// time.
-    static bool tellsOf(const Notice& notice, const Incident& incident) {
+    /// Whether a `notice` that was written at `writtenAt` tells of `incident`, by itself or under its cause.
+    /// Late evidence may split an incident, move its opening and so change its id, or remove its cause. So a
+    /// notice also counts if it names the lane, or closes its cause, and speaks of a time when the incident
+    /// was open.
+    static bool tellsOf(const Notice& notice, Instant writtenAt, const Incident& incident) {
         if (std::ranges::count(notice.caused, incident.id) > 0)
             return true;
-        if (notice.topic == Topic::Report)
-            return false;
         const bool namesLane = notice.subject == incident.lane || listsAsCaused(notice, incident.lane);
-        const bool namesCause =
-            notice.subject == incident.causedBy || (notice.topic == Topic::Outage && incident.causedByOutage);
-        const bool openedDuring = Span{incident.openedAt, incident.closedAt}.contains(notice.openedAt);
-        const bool closesOver = notice.kind == NoticeKind::Closed && notice.openedAt <= incident.closedAt &&
-                                notice.closedAt >= incident.openedAt;
-        return (namesLane && openedDuring) || ((namesLane || namesCause) && closesOver);
+        const bool closesCause =
+            notice.kind == NoticeKind::Closed && (notice.subject == incident.causedBy ||
+                                                  (notice.topic == Topic::Outage && incident.causedByOutage));
+        return (namesLane || closesCause) && notice.openedAt <= incident.closedAt &&
+               unlessNever(notice.closedAt).value_or(writtenAt) >= incident.openedAt;
+    }
+
+    static bool wasTold(const Inbox& inbox, const Incident& incident) {
+        for (const auto& [instant, message] : inbox.attempts)
+            for (const Notice& notice : message.notices)
+                if (notice.topic != Topic::Report && tellsOf(notice, message.at, incident))
+                    return true;
+        return false;
     }
 
     /// Repeats are of the newest message alone, and each incident opens once before it closes once.
@@ -175,9 +180,8 @@ TEST_F(SendingUnderFaults, EveryIncidentIsToldAndClosedInOrderAndARepeatIsTheSam
             for (const LaneIncidents& found :
                  orRefuse(readIncidents(Workspace::of(ledger), distantPast, now, {}, true))) {
                 for (const Incident& incident : found.incidents) {
-                    const auto tellsOfIt = [&](const Notice& notice) { return tellsOf(notice, incident); };
                     require(incident.lane == notify::laneOfChannel(name == "ops" ? name : "pager") ||
-                                std::ranges::any_of(notices, tellsOfIt) || cameToLightLate(incident, events),
+                                wasTold(inbox, incident) || cameToLightLate(incident, events),
                             fmt::format("{} never heard of {} at {}\n{}\n{}", name, incident.lane,
                                         formatInstant(incident.openedAt), routes, linesOf(events)));
                 }
