@@ -112,13 +112,17 @@ void injectFaults(std::chrono::minutes length) {
                 (site->*step)(arguments...);
         };
     };
+    const auto failOver = [&] {
+        std::ranges::for_each(sites, &Site::holdFailingJob);
+        std::ranges::for_each(sites, &Site::loseCommits);
+    };
     using Kind = Fault::Kind;
     const std::vector<Fault> faults{
         {.name = "kill -9", .begin = everywhere(&Site::start), .kind = Kind::KillsServers},
         {"the servers are away", everywhere(&Site::stop), everywhere(&Site::start), Kind::KillsServers},
         {"a server is frozen", everywhere(&Site::setFrozen, true), everywhere(&Site::setFrozen, false)},
         {"a restore", everywhere(&Site::restore)},
-        {"a failover loses commits", everywhere(&Site::loseCommits)},
+        {"a failover loses commits", failOver},
         {"a full disk", [&] { disk.fill(); }, [&] { disk.clear(); }},
         {"PostgreSQL crashes", [&] { database.crash(); }, [&] { database.start(); }},
         {"the clock is an hour behind", stepClock(-1h), stepClock(1h), Kind::StepsClock},

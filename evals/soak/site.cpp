@@ -86,8 +86,13 @@ void Site::restore() {
     forgetAcknowledged();
 }
 
+void Site::holdFailingJob() {
+    jobsHost_.write("held", "");
+}
+
 void Site::loseCommits() {
     orRefuse(Ledger(ledger_).replaceWith(Ledger(machines_.front().home.path("copy.db")), {}, ""));
+    std::filesystem::remove(jobsHost_.path("held"));
     forgetAcknowledged();
 }
 
@@ -120,7 +125,8 @@ void Site::reportByCommand(int round) {
 }
 
 void Site::startFailingJob(const std::string& lane) {
-    failingJob_.emplace(jobsHost_.launch({"run", lane, "--", "sh", "-c", "sleep 1; exit 1"}));
+    failingJob_.emplace(jobsHost_.launch(
+        {"run", lane, "--", "sh", "-c", "sleep 1; while [ -e held ]; do sleep 0.1; done; exit 1"}));
 }
 
 void Site::startPunctualJob(const std::string& lane) {

@@ -34,6 +34,9 @@ public:
     void reportByCommand(int round);
     /// Starts a job on another host, under `run --to`, that fails a second later.
     void startFailingJob(const std::string& lane);
+    /// Keeps the failing job running until `loseCommits` is done. Nobody can be told of a failure that is
+    /// lost before any server has read it.
+    void holdFailingJob();
     /// Starts a job that is due every three seconds, and pings every second with no retry.
     void startPunctualJob(const std::string& lane);
 
